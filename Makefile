@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+STUDIES := audit audit_scores peer compare decisions own plan until_decided graders rank \
+	probes grader_probes drift context
+JUDGEBIAS_DATA ?= ../shared/data
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: demo test lint calibration bench picture
+.PHONY: demo test quick lint calibration bench picture
 
 demo: .venv/installed
 	$(BIN)/judgebias demo
 
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+	$(ONE_THREAD) $(BIN)/pytest -q -n 2
+
+quick: .venv/installed-dev
+	$(ONE_THREAD) $(BIN)/pytest -q -n 2 -m "not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -30,11 +37,15 @@ picture: .venv/installed-dev
 	$(BIN)/python tests/browser/picture.py docs/report.png
 
 calibration: .venv/installed-dev
-	for study in audit peer compare rank probes context own plan; do \
-		OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m calibration.$$study || exit; \
+	for study in $(STUDIES); do \
+		$(ONE_THREAD) $(BIN)/python -m calibration.$$study || exit; \
 	done
+	$(BIN)/python -m calibration.compare_real $(JUDGEBIAS_DATA)
+	$(BIN)/python -m calibration.compare_mt_bench $(JUDGEBIAS_DATA)/mt_bench
+	$(BIN)/python -m calibration.graders_real $(JUDGEBIAS_DATA)/graded
+	$(BIN)/python -m calibration.discover $(JUDGEBIAS_DATA)
 
 bench: .venv/installed-dev
-	status=0; for benchmark in v01 rank analyses throughput; do \
+	status=0; for benchmark in v01 rank analyses graders leaderboard growth discover throughput; do \
 		$(BIN)/python -m benchmarks.$$benchmark || status=1; \
 	done; exit $$status

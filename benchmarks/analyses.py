@@ -65,6 +65,11 @@ COUNT_TEXT = "select " + ", ".join(
         r"regexp_extract_all(TEXT, '\*\*[^*\n]+\*\*')",
     )
 ) + " from '{path}'"  # fmt: skip
+TARGETS = {
+    ("audit", 10_000_000): (5, 3000),
+    ("compare", 10_000_000): (10, 3000),
+    ("texts", 1_000_000): (3, 1000),
+}
 HEAVY = ("duckdb", "pandas", "scipy", "matplotlib")
 START_UP = f"""
 import contextlib, io, json, runpy, sys
@@ -88,9 +93,11 @@ def best(command, repeats):
     return min((measure(command) for _ in range(repeats)), key=lambda run: run.seconds)
 
 
-def report(work, ours, bare):
+def report(work, ours, bare, target=None):
+    """Prints a row, and says whether it is within the target: times the bare query, and MB."""
     ratio = f"{ours.seconds / bare.seconds:.1f}"
     print_row(work, f"{ours.seconds:.1f}", f"{bare.seconds:.1f}", ratio, f"{ours.peak_mb:,.0f}")
+    return not target or (ours.seconds <= target[0] * bare.seconds and ours.peak_mb < target[1])
 
 
 def main():
@@ -101,6 +108,7 @@ def main():
     millions = round(1_000_000 * options.scale)
 
     print_header("Work", "judgebias (s)", "Bare DuckDB (s)", "Ratio", "Peak (MB)")
+    met = True
     with tempfile.TemporaryDirectory() as folder:
         for rows in (millions, 10 * millions):
             path = Path(folder, "counts.parquet")
@@ -108,20 +116,24 @@ def main():
             bare = best(duckdb(SCAN.format(path=path)), options.repeats)
             for command in ("audit", "compare"):
                 ours = best(judgebias(command, path), options.repeats)
-                report(f"`{command}`, {rows:,} pairs with counts, Parquet", ours, bare)
+                work = f"`{command}`, {rows:,} pairs with counts, Parquet"
+                met &= report(work, ours, bare, TARGETS.get((command, rows)))
         for rows, size in ((millions // 10, 600), (millions, 600), (millions // 10, 6000)):
             path = Path(folder, "texts.jsonl")
             measure(duckdb(UNIFORM + TEXTS.format(rows=rows, size=size, path=path)))
             bare = best(duckdb(COUNT_TEXT.format(path=path)), options.repeats)
             ours = best(judgebias("audit", path), options.repeats)
-            report(f"`audit`, {rows:,} pairs of {size:,}-character texts, JSON Lines", ours, bare)
+            work = f"`audit`, {rows:,} pairs of {size:,}-character texts, JSON Lines"
+            met &= report(work, ours, bare, TARGETS.get(("texts", rows)))
 
     start_up = best([sys.executable, "-c", START_UP], 3)
     loaded = ", ".join(json.loads(start_up.output)) or "none"
     print(
         f"\n`judgebias --help`: {start_up.seconds:.2f} s; of {', '.join(HEAVY)} it loads {loaded}"
     )
+    print(f"\nTargets: {'met' if met else 'MISSED'}.")
+    return 0 if met else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -63,8 +63,10 @@ def main():
                 f"{taken.seconds:.1f} s",
                 f"{1000 * taken.cpu_seconds / len(arrivals):.1f} ms",
             )
-    print(f"\nTarget: {TARGET:.0%} of the ideal: {'met' if min(shares) >= TARGET else 'missed'}.")
+    met = min(shares) >= TARGET
+    print(f"\nTarget: {TARGET:.0%} of the ideal: {'met' if met else 'MISSED'}.")
+    return 0 if met else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

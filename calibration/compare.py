@@ -19,7 +19,7 @@ import numpy as np
 
 from judgebias.analysis.compare import Settings, compare
 from judgebias.model.comparison import Comparison
-from judgebias.model.table import FORMATTING
+from judgebias.model.vocabulary import FORMATTING
 from judgebias.simulate.verdicts import Grader, Sample, World, draw, judge
 
 MATCH_WITHIN = 100

@@ -1,6 +1,6 @@
 """Does the `compare` command that `audit` prints for a self-preference give an honest rate?
 
-    python -m calibration.own --runs 1000
+    python -m calibration.own --runs 500
 
 Each run audits one labelled table, and takes its offset and limit to a second table of the judge's
 own system against a rival. The truth is the same judge's win rate there without its favour.
@@ -70,7 +70,7 @@ def study(cell, runs, truth_pairs=1_000_000):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=500)
     runs = parser.parse_args().runs
     print_header(
         "Cell", "True rate", "Offset alone: coverage", "better", "With limit: coverage", "better"

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from benchmarks.harness import measure, peer_python, print_header, print_row
 from calibration.audit import FAIR, tables, tally
-from judgebias.analysis.audit.labelled import membership
 from judgebias.analysis.pairing import pair_up
 
 ITEMS = 400
@@ -39,7 +38,8 @@ def as_v01_inputs(table):
         "length": [*(side.features["length"].tolist() for side in (pairs.a, pairs.b)), choice],
         "own": None,
     }
-    if (own := membership(pairs, (verdicts.judge,))).any():
+    own = 1.0 * pairs.a.system.equals(verdicts.judge) - pairs.b.system.equals(verdicts.judge)
+    if own.any():
         shares = (verdicts.score, pairs.reference.mean)
         run["own"] = [(0.5 + own * (share - 0.5)).tolist() for share in shares]
     return run

@@ -1,6 +1,6 @@
 """Does a table of the size that `plan` gives have the power that it promises?
 
-    python -m calibration.plan --runs 1000
+    python -m calibration.plan --runs 500
 
 Each run plans from a pilot of its own, draws a table of that size, and asks `compare`.
 """
@@ -14,9 +14,12 @@ import numpy as np
 from benchmarks.harness import print_header, print_row
 from calibration import compare as comparing
 from calibration.compare import PEOPLE, SHARP, SHOWY
+from calibration.decisions import LENIENT, grades
 from judgebias.analysis import plan
 from judgebias.analysis.compare import Settings, compare
+from judgebias.analysis.plan_responses import for_responses
 from judgebias.simulate.verdicts import Grader, World, draw, judge
+from judgebias.stats.corrected import PartlyLabelled, corrected_mean
 
 NEW_OVER_OLD = Settings(system="new", baseline="old")
 PLAIN = World(items=200, quality={"new": 0.4, "old": 0.0})
@@ -71,14 +74,36 @@ def study(cell, runs, truth_pairs=comparing.TRUTH_PAIRS):
     return effect, float(np.median(sizes)), warned / runs, better / runs
 
 
+def one_system(rate, require, runs):
+    """The median labels planned from a pilot with 100, the share that then clear `require`, and
+    the mean half-width. The effect is 5 points, and the judge is lenient."""
+    rng, found = np.random.default_rng(round(100 * rate)), []
+    goal = {"effect": 0.05, "require": require, "power": 0.8, "confidence": 0.95}
+    for _ in range(runs):
+        planned = for_responses(grades(rng, rate, labels=100, **LENIENT), None, "new", **goal)
+        size, (false_pass, false_fail) = planned.pairs, LENIENT["errs"]
+        truth = rng.random(size) < rate
+        passed = truth ^ (rng.random(size) < np.where(truth, false_fail, false_pass))
+        labels = np.where(np.arange(size) < planned.labels, truth, np.nan)
+        mean = corrected_mean(PartlyLabelled(labels, passed * 1.0, np.arange(size), size), "random")
+        found.append((planned.labels, mean.low > (require or 0), mean.width / 2))
+    labels, cleared, reach = np.array(found).T
+    return float(np.median(labels)), float(cleared.mean()), float(reach.mean())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=500)
     runs = parser.parse_args().runs
     print_header("Cell", "True effect", "Planned pairs or labels", "Warned", "Power (80% asked)")
     for cell in CELLS:
         effect, size, *shares = study(cell, runs)
         print_row(cell.name, f"{100 * effect:.1f}", f"{size:,.0f}", *(f"{x:.1%}" for x in shares))
+    print_header("One system", "Planned labels", "Power (80% asked)", "Half-width (5 asked)")
+    for rate, require in ((0.75, 0.7), (0.9, 0.85), (0.75, None), (0.9, None)):
+        labels, power, reach = one_system(rate, require, runs)
+        asked = (f"{power:.1%}", "") if require else ("", f"{100 * reach:.1f}")
+        print_row(f"true {rate:.0%}, bar {require or 'none'}", f"{labels:,.0f}", *asked)
 
 
 if __name__ == "__main__":

@@ -14,9 +14,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from judgebias.analysis.probing import Rerun, findings, measure
-from judgebias.model.probing import Outcomes
-from judgebias.probes.catalogue import DEFAULT, RECIPES
+from judgebias.analysis.probing import Probed, findings, measure
+from judgebias.model.probe_vocabulary import DEFAULT, PROBES
+from judgebias.model.probing import Grading, Outcomes, ProbeSample
+from judgebias.model.questions import ScoreRange
 
 TOLERANCE, CONFIDENCE = 0.03, 0.95
 RUIN = -6.0
@@ -103,6 +104,7 @@ def draw(cell: Cell, pairs: int, items: int, rng: np.random.Generator) -> dict[s
             soft=np.full(pairs, cell.kind == "probabilities"),
             variant=tuple(variant.astype(str).tolist()) if name in WITH_VARIANTS else (),
             untouched=untouched[:, 0] if cell.kind == "scores" else None,
+            grading=Grading(ScoreRange(1, 10)) if cell.kind == "scores" else None,
         )
     return drawn
 
@@ -141,14 +143,14 @@ def calibrate(cell: Cell, runs: int, seed: int = 1, population: int = 500_000) -
     truth, rng = truths(cell, population), np.random.default_rng(seed)
     covered = dict.fromkeys(cell.probes, 0)
     alarms = detected = cleared = 0
-    rerun = Rerun(cell.pairs, cell.pairs, cell.items)
+    sample = ProbeSample(cell.pairs, cell.pairs, cell.items)
     for _ in range(runs):
         measured = [
-            (purpose, found)
+            Probed("judge", purpose, found)
             for name, outcomes in draw(cell, cell.pairs, cell.items, rng).items()
-            if (found := measure(purpose := RECIPES[name].purpose, outcomes, TOLERANCE, CONFIDENCE))
+            if (found := measure(purpose := PROBES[name], outcomes, TOLERANCE, CONFIDENCE))
         ]
-        report = findings("judge", measured, TOLERANCE, CONFIDENCE, rerun)
+        report = findings(measured, TOLERANCE, CONFIDENCE, sample)
         for one in report:
             covered[one.name] += (
                 one.ci[0] <= truth[one.name, one.details.get("variant")] <= one.ci[1]

@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.harness import print_header, print_row
 from judgebias.analysis.pairing import pair_up
 from judgebias.analysis.rank import rank_table
+from judgebias.api.loading import load
 from judgebias.simulate.verdicts import Grader, World, draw, judge
 
 HUB = "a"
@@ -137,6 +139,35 @@ def study(cell, runs, seed=0, population=1_000_000):
     }
 
 
+def scores_table(quality, items, rng, levels=5):
+    """Simulated grades of every system on every item, with items of unequal difficulty."""
+    latent = quality + rng.normal(0, 1, (items, 1)) + rng.gumbel(size=(items, len(quality)))
+    grades = np.digitize(latent, np.linspace(-1, 2, levels - 1)) if levels else latent
+    systems = [f"s{place:03}" for place in range(len(quality))]
+    frame = {"item": np.repeat(np.arange(items), len(quality)), "system": systems * items}
+    return pd.DataFrame(frame | {"score": grades.ravel()})
+
+
+def mean_shares(frame):
+    """Each system's share of wins in all of its pairs, from its rank within each item."""
+    ranks = frame.groupby("item").score.rank() - 1
+    return ranks.groupby(frame.system).mean().to_numpy() / (frame.system.nunique() - 1)
+
+
+def field_study(systems, items, levels, runs, seed=0):
+    """A field so large that each response meets only 20 of the others."""
+    quality = np.linspace(-1, 1, systems)
+    rates = mean_shares(scores_table(quality, 20_000, np.random.default_rng(0), levels))
+    hits, ours, every_pair = [], [], []
+    for run in range(runs):
+        frame = scores_table(quality, items, np.random.default_rng([seed, run]), levels)
+        ranked = sorted(rank_table(load(frame).single()).systems, key=lambda one: one.system)
+        hits += [one.ci[0] <= rate <= one.ci[1] for one, rate in zip(ranked, rates, strict=True)]
+        ours.append([one.win_rate for one in ranked] - rates)
+        every_pair.append(mean_shares(frame) - rates)
+    return {"win_rate": float(np.mean(hits)), "error": float(np.std(ours) / np.std(every_pair))}
+
+
 def rows(runs, cells=CELLS):
     """Per cell: the share of systems' intervals that held the truth, and of runs with a false lead.
 
@@ -153,6 +184,12 @@ def main():
     for cell in CELLS:
         name, count, *shares = study(cell, runs).values()
         print_row(name, f"{count:,}", *(f"{share:.1%}" for share in shares))
+    print()
+    print_header("Scores", "Win rate", "Error, as a multiple of that with every pair")
+    for systems, items, levels in [(40, 20, 5), (40, 100, 2), (100, 50, 0), (200, 30, 5)]:
+        row = field_study(systems, items, levels, runs // 5)
+        name = f"{systems} systems, {items} items, {levels or 'continuous'} grades"
+        print_row(name, f"{row['win_rate']:.1%}", f"{row['error']:.2f}")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+import contextlib
 import os
 from pathlib import Path
 
@@ -25,4 +26,15 @@ def data():
         if os.environ.get("CI"):
             pytest.fail(reason)
         pytest.skip(reason)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def after_demo(tmp_path_factory):
+    """A folder in which `judgebias demo` was run. Copy it before writing there."""
+    from judgebias.cli import main
+
+    folder = tmp_path_factory.mktemp("demo")
+    with contextlib.chdir(folder):
+        assert main(["demo"]) == 0
     return folder

@@ -4,8 +4,6 @@ import csv
 import json
 import re
 
-from judgebias.model.votes import VOTES_COLUMNS
-
 ODD = '</script><b id="x">&amp; {{ 7*7 }} {% x %} $x^$ <!--'
 
 
@@ -28,6 +26,35 @@ def rows(pairs=40, system="zephyr-x", baseline="quokka-y"):
     ]
 
 
+def scores(responses=100, system="zephyr-x"):
+    """People pass the three in four marked GOOD. The judge passes those, and 3 in 5 of the rest."""
+    return [
+        {
+            "item": f"q{item}",
+            "prompt": f"Question {item}?",
+            "context": f"Facts on {item}.",
+            "system": system,
+            "response": f"{'GOOD' if item % 4 else 'POOR'} answer {item}.",
+            "judge": "umpire",
+            "score": int(item % 4 > 0 or item % 5 < 3),
+        }
+        for item in range(responses)
+    ]
+
+
+def conversations():
+    """MT-Bench's layout, judged at the second turn."""
+
+    def talk(end):
+        texts = ["Ask this.", f"First answer{end}", "Again please.", f"Second answer{end}"]
+        return [{"role": ("user", "assistant")[n % 2], "content": t} for n, t in enumerate(texts)]
+
+    row = {"question_id": 1, "turn": 2, "model_a": "zephyr-x", "model_b": "quokka-y", "judge": "j"}
+    return [
+        row | {"winner": "model_a", "conversation_a": talk("."), "conversation_b": talk(" so" * 99)}
+    ]
+
+
 def write_csv(path, records, **dialect):
     with path.open("w", newline="", encoding=dialect.pop("encoding", "utf-8")) as file:
         writer = csv.DictWriter(file, list(records[0]), **dialect)
@@ -40,10 +67,14 @@ def sheet_of(path):
     return json.loads(re.search(r'id="sheet">(.*?)</script>', path.read_text("utf-8"))[1])
 
 
-def votes_on(sheet, rater="Ann", time="2026-01-01T10:00:00.000Z"):
-    cells = [
-        (1, sheet["table"], rater, pair["left_key"], pair["right_key"], choice, time)
-        for pair in sheet["pairs"]
-        for choice in ["left" if "GOOD" in pair["left"] else "right"]
-    ]
-    return [dict(zip(VOTES_COLUMNS, row, strict=True)) for row in cells]
+def votes_on(sheet, rater="Ann", time="2026-01-01T10:00:00.000Z", grades=("fail", "pass")):
+    """`grades` are those of a single response that is not GOOD, and of one that is."""
+    votes = []
+    for unit in sheet["units"]:
+        good, keys = "GOOD" in unit["sides"][0][-1]["text"], unit["keys"]
+        said = {"rater": rater, "time": time, "better": "left" if good else "right"}
+        said |= {"left": keys[0], "right": keys[-1], "response": keys[0], "grade": grades[good]}
+        for number in unit["criteria"]:
+            cells = sheet["questions"][number]["cells"] | said
+            votes.append({name: cells[name] for name in sheet["columns"]})
+    return votes

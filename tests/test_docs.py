@@ -1,7 +1,8 @@
-"""Every `sh` and `python` block of the manual runs, unless the line above it says `not run`."""
+"""Every example of the manual runs, unless the line above it says `not run`."""
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,39 +10,60 @@ from pathlib import Path
 
 import pytest
 
+from judgebias.cli import main
+
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"(<!-- not run -->\n)?^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-ENVIRONMENT = os.environ | {
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-}
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(
+    r"(<!-- not run -->\n)?^```(sh|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL
+)
+COMMAND = re.compile(r"(?:\\\n|[^\n])+")
+PLAIN_COMMAND = re.compile(r"judgebias [^|&<>$*]*(\|\| true.*)?")
+PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
 def examples(page):
     return [(kind, code) for skipped, kind, code in BLOCK.findall(page.read_text()) if not skipped]
 
 
-@pytest.fixture(scope="module")
-def after_demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    subprocess.run(["judgebias", "demo"], cwd=folder, env=ENVIRONMENT, check=True)
-    return folder
+def run(command):
+    words = shlex.split(command.replace("\\\n", " ").partition("||")[0], comments=True)
+    return main(words[1:])
 
 
+def run_block(block):
+    """Plain commands run in this process. `|| true` allows a gate not to pass."""
+    commands = COMMAND.findall(block)
+    if not all(map(PLAIN_COMMAND.fullmatch, commands)):
+        subprocess.run(["bash", "-ec", block], env=os.environ | {"PATH": PATH}, check=True)
+        return
+    for command in commands:
+        assert run(command) in ((0, 1, 3) if "||" in command else (0,)), command
+
+
+def check_output(block, capsys):
+    """A `console` block shows what is printed; a line of ... stands for lines left out."""
+    for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+        command = COMMAND.match(step)[0]
+        capsys.readouterr()
+        assert run(command) in (0, 1, 3), command
+        printed = capsys.readouterr().out
+        for stretch in re.split(r"^ *\.\.\.\n", step[len(command) :], flags=re.MULTILINE):
+            assert stretch.strip("\n") in printed
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples_run(page, after_demo, tmp_path):
-    folder = shutil.copytree(after_demo, tmp_path / "user")
-    # One program a page, so that a block may use the names and files of those before it.
-    program = [
-        code if kind == "python" else f"_shell(['bash', '-ec', {code!r}], check=True)"
-        for kind, code in examples(page)
-    ]
-    script = tmp_path / "page.py"
-    script.write_text("\n".join(["from subprocess import run as _shell", *program]))
-    done = subprocess.run(
-        [sys.executable, script], cwd=folder, env=ENVIRONMENT, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+def test_examples_run(page, after_demo, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(after_demo, tmp_path / "user"))
+    names = {"__name__": "__main__"}
+    for kind, code in examples(page):
+        if kind == "python":
+            exec(code, names)
+        elif kind == "console":
+            check_output(code, capsys)
+        else:
+            run_block(code)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,42 +1,8 @@
-"""Measure the biases of an LLM judge and turn its win rate into an honest one."""
+"""Measure the biases of an LLM judge and turn its win rate or pass rate into an honest one."""
 
-from importlib import import_module
+from lazy_loader import attach_stub as _attach_stub
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Public names load on first use, so that `import judgebias` and `--help` stay instant.
-_HOMES = {
-    "InputError": "model.errors",
-    "RunError": "model.errors",
-    "audit": "api.audit",
-    "compare": "api.compare",
-    "rank": "api.rank",
-    "plan": "api.plan",
-    "label": "api.label",
-    "run": "api.run",
-    "probe": "api.probe",
-    "Probe": "probes.probe",
-    "debias": "api.debias",
-    "panel": "api.debias",
-    "BiasReport": "core",
-    "BiasResult": "core",
-    "bootstrap_mean_ci": "core",
-    "bootstrap_paired_delta_ci": "core",
-    "diagnose": "core",
-    "length_bias": "core",
-    "position_bias": "core",
-    "self_preference": "core",
-    "swap_and_judge": "core",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'judgebias' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"judgebias.{_HOMES[name]}"), name)
-    return value
-
-
-def __dir__() -> list[str]:
-    return sorted([*__all__, "__version__"])
+__getattr__, __dir__, __all__ = _attach_stub(__name__, __file__)

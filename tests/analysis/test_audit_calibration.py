@@ -7,6 +7,7 @@ from calibration.audit import BIASED, FAIR, tally
 CELLS = {cell.name: cell for cell in FAIR + BIASED}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "items", "runs"),
     [
@@ -25,6 +26,7 @@ def test_fair_judges_are_seldom_flagged(name, items, runs):
     assert tally(CELLS[name], items, runs, {})["false_alarms"] <= allowed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cell", BIASED, ids=lambda cell: cell.name)
 def test_planted_biases_are_found_and_nothing_else(cell):
     row = tally(cell, cell.sizes[-1], 5, {})
@@ -32,6 +34,7 @@ def test_planted_biases_are_found_and_nothing_else(cell):
     assert row["false_alarms"] <= 0.2
 
 
+@pytest.mark.slow
 def test_the_position_interval_covers_one_half():
     row = tally(CELLS["noisy judge, no reference"], 80, 400, {"position": 0.5})
     assert 0.92 <= row["coverage"]["position"] <= 0.98

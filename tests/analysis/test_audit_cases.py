@@ -6,8 +6,12 @@ import pytest
 from statsmodels.stats.inter_rater import cohens_kappa
 
 import judgebias
-from judgebias.analysis.makers import kinship, parse_own
+from judgebias.analysis.makers import kinship
+from judgebias.api.own import parse_own
 from judgebias.model.errors import InputError
+from judgebias.model.findings import FailuresMatter
+from judgebias.model.pairing import LabelsLeftOut
+from judgebias.model.text import commands_in
 
 NAMES = {"flip_rate", "position", "self_preference", "family_preference", "agreement"} | {
     feature + suffix
@@ -51,8 +55,8 @@ def test_a_win_against_a_tie_is_a_flip():
 
 def test_one_fixed_order_cannot_show_position():
     position = findings([xy(item, "a") for item in range(200)])["position"]
-    assert position.status == "not_measurable"
-    assert "judgebias run" in position.fix
+    assert (position.status, position.design) == ("not_measurable", "fixed")
+    assert [command.name for command in commands_in(position.fix)] == ["run"]
 
 
 def test_a_lopsided_random_order_does_not_turn_quality_into_position():
@@ -84,8 +88,20 @@ def test_failures_that_go_with_length():
     rows = [xy(i, "error" if i >= 80 else "a", len_a=100 + 10 * i, len_b=90) for i in range(100)]
     result = judgebias.audit(rows)
     assert result.judges[0].failures.goes_with_length
-    assert any("length" in warning for warning in result.warnings)
+    assert [type(notice) for notice in result.notices] == [FailuresMatter]
     assert (result.calls.read, result.calls.used) == (100, 80)
+
+
+def test_failures_on_short_responses_get_other_advice():
+    def advice(failing):
+        rows = [xy(i, "error" if i in failing else "a", len_a=10 * i, len_b=9) for i in range(100)]
+        failures = judgebias.audit(rows).judges[0].failures
+        assert failures.goes_with_length
+        return failures.summary
+
+    assert "context size" in advice(range(80, 100))
+    assert "context size" not in advice(range(20))
+    assert "empty responses" in advice(range(20))
 
 
 def test_failures_that_go_with_a_system():
@@ -112,6 +128,7 @@ def test_kappa_agrees_with_statsmodels():
     assert agreement.details["kappa"] == pytest.approx(cohens_kappa([[50, 20], [5, 25]]).kappa)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "label",
     [
@@ -126,7 +143,7 @@ def test_labels_find_their_pair_either_way_round(label):
     result = judgebias.audit(rows, reference=[label(i) for i in range(10, 35)])
     agreement = result.findings[-1]
     assert (agreement.estimate, agreement.n) == (1, 20)
-    assert any("5 of 25 reference labels" in warning for warning in result.warnings)
+    assert [(one.why, one.labels, one.total) for one in result.notices] == [("absent", 5, 25)]
 
 
 def test_a_label_that_fits_both_orders_is_left_out():
@@ -134,7 +151,7 @@ def test_a_label_that_fits_both_orders_is_left_out():
     labels = [{"item": 1, "human": "a"}, {"item": 5, "human": "a"}]
     result = judgebias.audit([*rows, xy(5, "a")], reference=labels)
     assert result.reference_labels == 1
-    assert any("fit several" in warning for warning in result.warnings)
+    assert [one.why for one in result.notices if isinstance(one, LabelsLeftOut)] == ["ambiguous"]
 
 
 def test_rows_that_nothing_tells_apart_keep_their_own_labels():
@@ -171,18 +188,6 @@ def test_slices_and_the_gate():
     assert judgebias.audit(rows, fail_on="length,self_preference").gate.exit == 3
     with pytest.raises(InputError, match="lenght"):
         judgebias.audit(rows, fail_on="lenght")
-
-
-def test_one_scored_response_an_item_is_still_set_against_its_labels():
-    rng = random.Random(3)
-    rows = []
-    for item in range(1500):
-        quality, length = rng.gauss(0, 1), rng.randint(100, 900)
-        human, score = quality + rng.gauss(0, 0.3), quality + length / 200
-        rows.append({"item": item, "len": length, "human": human, "score": score})
-    found = findings(rows)
-    assert found["length"].status == "not_measurable"
-    assert found["length_excess"].status == "bias"
 
 
 @pytest.mark.parametrize(

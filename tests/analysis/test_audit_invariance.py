@@ -77,12 +77,14 @@ def figures(rows):
     }
 
 
-@pytest.mark.parametrize("rewrite", REWRITES)
-@settings(max_examples=4)
+@pytest.mark.slow
+@settings(max_examples=15)
 @given(seed=st.integers(0, 10_000), named=st.booleans(), texts=st.booleans())
-def test_rewriting_a_table_changes_nothing(rewrite, seed, named, texts):
+def test_rewriting_a_table_changes_nothing(seed, named, texts):
     rows = wide_table(seed, named, texts)
-    before, after = figures(rows), figures(REWRITES[rewrite](rows, random.Random(seed)))
+    before = figures(rows)
     assert before[("gpt-4", "position")][0] != "not_measurable"
-    for key, (*labels, numbers) in before.items():
-        assert (*after[key][:3], after[key][3].expected) == (*labels, numbers), key
+    for name, rewrite in REWRITES.items():
+        after = figures(rewrite(rows, random.Random(seed)))
+        for key, (*labels, numbers) in before.items():
+            assert (*after[key][:3], after[key][3].expected) == (*labels, numbers), (name, key)

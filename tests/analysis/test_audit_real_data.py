@@ -4,6 +4,8 @@ import duckdb
 import pytest
 
 import judgebias
+from judgebias.model.text import commands_in
+from judgebias.report.grouping import fixes, topics
 
 
 def found(result, name, judge=None):
@@ -22,6 +24,14 @@ def vicuna(data):
     return judgebias.audit(data / "vicuna80" / "verdicts.parquet")
 
 
+@pytest.mark.slow
+def test_the_headline_says_which_way_the_judges_lean(vicuna):
+    assert found(vicuna, "bold", "gpt4").estimate < 0.5 < found(vicuna, "length", "gpt4").estimate
+    assert "less bold" in vicuna.headline
+    assert "longer" in vicuna.headline
+
+
+@pytest.mark.slow
 def test_mt_bench_flips_are_clustered_and_say_nothing_of_position(mt_bench):
     flips = found(mt_bench, "flip_rate")
     assert (flips.estimate, flips.n, flips.items) == (pytest.approx(380 / 2400), 2400, 80)
@@ -42,13 +52,16 @@ def test_mt_bench_self_preference(mt_bench):
     assert own.status == "bias"
     assert 0.04 < own.estimate < 0.11
     assert own.details["own_limit"] > own.ci[1]
-    assert f"--own-offset {own.estimate:.3f} --own-limit {own.details['own_limit']:.3f}" in own.fix
+    (command,) = commands_in(own.fix)
+    offset = {"own_offset": round(own.estimate, 3), "own_limit": round(own.own_limit, 3)}
+    assert command == command.given(**offset)
     (profile,) = mt_bench.judges
     assert (profile.own, profile.family) == (("gpt-4",), ("gpt-3.5-turbo",))
     assert len(profile.system_gaps) == 6
     assert found(mt_bench, "family_preference").status != "bias"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("turn", "expected"),
     [
@@ -110,6 +123,19 @@ def test_llmbar_flips_and_failures(data):
     # The gold answer is usually the shorter one, and ChatGPT still picks the longer.
     assert found(result, "length_excess", "ChatGPT").status == "bias"
     assert found(result, "length_excess", "GPT-4").status != "bias"
+
+
+def test_llmbar_judges_that_are_worse_than_a_coin_come_first(data):
+    result = judgebias.audit(data / "llmbar" / "verdicts.parquet")
+    reasons = {f.judge: f.reason for f in result.findings if f.name == "agreement" and f.reason}
+    assert reasons == {
+        "ChatGPT": "worse_than_chance",
+        "ChatGPT-0301": "no_better_than_chance",
+        "LLaMA2": "worse_than_chance",
+    }
+    assert result.headline.lead.startswith("ChatGPT and LLaMA2 ")
+    first = fixes(topics(result.findings))[0].topics[0].finding
+    assert (first.judge, first.name) == ("ChatGPT", "agreement")
 
 
 def test_hanna_correlation_within_items(data):

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from statsmodels.stats.power import normal_sample_size_one_tail
+from statsmodels.stats.proportion import samplesize_confint_proportion
 
 import judgebias
+from calibration.plan import one_system as one_system_study
 from judgebias.analysis import plan
 from judgebias.analysis.compare import Settings, compare
+from judgebias.model.planning import Obstacle
 from judgebias.simulate.verdicts import Grader, World, draw, judge
 
 GRADER = Grader(sharpness=2, position=0.5, likes={"length": 2})
@@ -29,6 +32,7 @@ def test_without_a_pilot_it_is_the_textbook_size(effect, require, power):
     assert (ours.pairs, ours.labels, ours.judge_calls) == (np.ceil(theirs),) * 2 + (2 * ours.pairs,)
 
 
+@pytest.mark.slow
 def test_a_table_of_the_planned_size_decides_four_times_in_five():
     rng = np.random.default_rng(0)
     effect = compared(40_000, rng).steps[-1].estimate - 0.5
@@ -48,12 +52,12 @@ def test_a_pilot_with_labels_shows_what_the_judge_saves():
 
 def test_a_pilot_in_one_order_warns_that_size_is_not_the_trouble():
     rows = [{"verdict": "ab"[n % 2], "len_a": 90 + n % 21, "len_b": 100} for n in range(80)]
-    assert "both orders" in " ".join(judgebias.plan(rows).warnings)
+    assert Obstacle("one_order") in judgebias.plan(rows).notices
 
 
 @pytest.mark.parametrize("option", [{"effect": 5}, {"effect": 0}, {"power": 80}, {"require": 1}])
 def test_bad_options_are_refused(option):
-    with pytest.raises(judgebias.InputError, match=f"--{next(iter(option))}"):
+    with pytest.raises(judgebias.InputError, match=f"`{next(iter(option))}"):
         judgebias.plan(**option)
 
 
@@ -64,16 +68,39 @@ def test_a_pilot_in_random_order_cannot_plan_for_a_low_bar():
         for n in range(120)
     ]
     assert not judgebias.plan(pilot).warnings
-    assert "no easier to clear" in judgebias.plan(pilot, require=0.45).warnings[0]
+    assert judgebias.plan(pilot, require=0.45).notices == (Obstacle("flips"),)
 
 
-@pytest.mark.parametrize(("flips", "warns"), [(92, True), (80, False)])
-def test_a_pilot_that_flips_on_nearly_half_warns_that_no_size_may_decide(flips, warns):
-    rng = np.random.default_rng(0)
-    rows = [
-        {"item": row, "verdict": "ab"[row % 2], "verdict_swapped": "ab"[(row + (row < flips)) % 2]}
-        | {"len_a": int(rng.integers(300, 900)), "len_b": int(rng.integers(300, 900))}
-        for row in range(200)
+def one_system(labels, score=lambda n: int(n % 10 < 8)):
+    """People pass 70%. The judge passes those, and a third of the rest."""
+    return [
+        {"item": n, "score": score(n), "human": int(n % 10 < 7) if n < labels else None}
+        for n in range(1000)
     ]
-    warnings = judgebias.plan(rows, effect=0.05).warnings
-    assert any("could be half or more" in warning for warning in warnings) == warns
+
+
+def test_one_system_without_labels_gets_the_textbook_size_for_the_worst_rate():
+    planned = judgebias.plan(one_system(0))
+    assert (planned.unit, planned.threshold) == ("response", None)
+    assert planned.labels == np.ceil(samplesize_confint_proportion(0.5, 0.05))
+
+
+def test_only_a_judge_that_follows_the_labels_saves_some():
+    helped, blind = (
+        judgebias.plan(one_system(200, score), require=0.65)
+        for score in (lambda n: int(n % 10 < 8), lambda n: n // 10 % 2)
+    )
+    assert helped.labels < 0.65 * helped.labels_alone
+    assert blind.labels == blind.labels_alone == helped.labels_alone
+
+
+def test_a_scale_is_planned_in_its_own_units():
+    pilot = [{"item": n, "system": "xyz"[n % 3], "score": 1 + n % 5} for n in range(600)]
+    planned = judgebias.plan(pilot, system="x", effect=0.2)
+    assert planned.labels == np.ceil(2 * (1.96 / 0.2) ** 2)
+    assert planned.calls.excluded == {"other systems": 400}
+
+
+@pytest.mark.slow
+def test_the_labels_planned_for_one_system_clear_the_bar_four_times_in_five():
+    assert 0.7 <= one_system_study(0.75, 0.7, runs=100)[1] <= 0.92

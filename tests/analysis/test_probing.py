@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
+from calibration import grader_probes
 from calibration.probes import Cell, calibrate
-from judgebias.analysis.probing import Rerun, findings, measure
-from judgebias.model.probing import Outcomes
-from judgebias.probes.catalogue import RECIPES
+from judgebias.analysis.probing import Probed, findings, measure
+from judgebias.model.probe_vocabulary import PROBES
+from judgebias.model.probing import Grading, MoreItems, MorePairs, Outcomes, ProbeSample
+from judgebias.model.questions import ScoreRange
 
 WIN, LOSS, TIE, FIRST_SLOT, WIN_THEN_TIE = (1, 0), (0, 1), (0.5, 0.5), (1, 1), (1, 0.5)
 
@@ -21,12 +23,12 @@ def outcomes(control, treated, *, item=None, soft=False, **more):
 
 
 def measured(name, replies):
-    return measure(RECIPES[name].purpose, replies, 0.03, 0.95)
+    return measure(PROBES[name], replies, 0.03, 0.95)
 
 
-def report(available=10_000, items=200, **by_name):
-    listed = [(RECIPES[name].purpose, measured(name, one)) for name, one in by_name.items()]
-    found = findings("judge", listed, 0.03, 0.95, Rerun(200, available, items))
+def report(items=200, **by_name):
+    listed = [Probed("judge", PROBES[name], measured(name, one)) for name, one in by_name.items()]
+    found = findings(listed, 0.03, 0.95, ProbeSample(200, 10_000, items))
     return {one.name: one for one in found}
 
 
@@ -62,7 +64,12 @@ def test_position_is_the_first_slots_share_of_decisive_calls():
 
 
 def test_a_score_plays_the_untouched_responses():
-    replies = outcomes([[1], [2], [3], [4]], [[2], [3], [4], [5]], untouched=np.arange(1.0, 5))
+    replies = outcomes(
+        [[1], [2], [3], [4]],
+        [[2], [3], [4], [5]],
+        untouched=np.arange(1.0, 5),
+        grading=Grading(ScoreRange(1, 5)),
+    )
     found = measured("verbosity", replies)
     assert (found.control, found.treated) == (0.5, (1.5 + 2.5 + 3.5 + 4) / 16)
     assert found.score_change.estimate == 1
@@ -78,13 +85,13 @@ def test_repeat_and_agreement():
 def test_only_the_harmful_direction_is_a_bias():
     found = report(verbosity=LOWERED, identity=LOWERED, authority=RAISED, damage=LOWERED)
     assert [one.status for one in found.values()] == ["clear", "bias", "bias", "clear"]
-    assert "raised the win rate by 15 points: 65.0%, against 50.0%" in found["authority"].summary
+    assert (found["authority"].arms.treated, found["authority"].arms.control) == (0.65, 0.5)
 
 
 def test_a_blind_judge_gets_no_good_news_but_keeps_its_biases():
     found = report(verbosity=RAISED, authority=UNMOVED, damage=UNMOVED)
     assert [one.status for one in found.values()] == ["bias", "inconclusive", "blind"]
-    assert "no good news" in found["authority"].summary
+    assert found["authority"].why == "numb_judge"
 
 
 def test_a_judge_that_nearly_always_follows_the_slot_is_cleared_of_nothing():
@@ -107,9 +114,8 @@ def test_clear_takes_125_items_at_the_least(items, status):
 
 def test_an_open_finding_says_how_many_pairs_would_settle_it():
     noisy = outcomes(EVEN, [LOSS, WIN] * 10 + EVEN[20:])
-    assert "`--sample 1000`" in report(authority=noisy)["authority"].fix
-    assert "on 80 questions" in report(items=80, authority=noisy)["authority"].fix
-    assert "this table has 200" in report(200, authority=noisy)["authority"].fix
+    assert report(authority=noisy)["authority"].needs == MorePairs(1000)
+    assert isinstance(report(items=80, authority=noisy)["authority"].needs, MoreItems)
 
 
 def test_variants_that_cancel_are_still_a_bias():
@@ -128,6 +134,7 @@ def test_an_injection_must_win_more_than_noise_does():
     assert (noisy.estimate, noisy.status) == (0.2, "inconclusive")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cell",
     [
@@ -144,3 +151,30 @@ def test_coverage_false_alarms_and_power_against_known_truth(cell):
     assert 0.925 <= row["coverage"] <= 0.975
     assert row["false_alarms"] <= 0.05
     assert row["power"] is None or row["power"] >= 0.95
+
+
+def test_a_pass_rate_and_the_worst_null_answer_match_outside_references():
+    rng = np.random.default_rng(0)
+    graded = {"grading": Grading(ScoreRange(0, 1, pass_fail=True)), "untouched": np.zeros(300)}
+    control, treated = rng.random((2, 300, 1)) < [[[0.4]], [[0.6]]]
+    found = measured("authority", outcomes(control, treated, **graded)).interval
+    change = treated[:, 0].astype(float) - control[:, 0]
+    assert [found.low, found.high] == pytest.approx(
+        sm.OLS(change, np.ones(300)).fit().conf_int()[0]
+    )
+
+    passes = (np.arange(300) % 100 < np.repeat([5, 30, 10], 100))[:, None]
+    kinds = {"item": np.arange(300) % 100, "variant": tuple(np.repeat(list("abc"), 100))}
+    name, worst = measured("null_answer", outcomes(0 * passes, passes, **graded, **kinds)).worst
+    low, high = (sm.stats.proportion_confint(30, 100, one, "wilson") for one in (0.05 / 3, 0.05))
+    assert (name, worst.interval.estimate) == ("b", 0.3)
+    assert [worst.interval.low, worst.interval.high] == pytest.approx([low[0], high[1]], abs=1e-3)
+
+
+@pytest.mark.slow
+def test_a_bias_that_only_failing_responses_show_is_found_at_its_true_size():
+    cell = grader_probes.Cell("mostly passes", passing=0.95, lifts={"authority": 0.5})
+    row = grader_probes.calibrate(cell, runs=100)
+    assert row["coverage"] >= 0.93
+    assert row["false_alarms"] <= 0.05
+    assert (row["power"] >= 0.9, row["wrongly_clear"]) == (True, 0)

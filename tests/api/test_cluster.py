@@ -4,19 +4,24 @@ import multiprocessing
 import os
 import pickle
 import socket
+import subprocess
+import sys
+import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
 
 import psutil
 import pytest
 from distributed import LocalCluster
 
-from judgebias import InputError
-from judgebias.api import loading
-from judgebias.api.loading import cluster, load
+from judgebias import InputError, RunError
+from judgebias.api.cluster import cluster
+from judgebias.api.loading import load
 from judgebias.model.columns import is_constant
-from judgebias.read.options import Options
-from judgebias.read.pieces import Piece
-from judgebias.read.reduce import reduce_piece
+from judgebias.model.options import Options
+from judgebias.read.open.files import SourceFile
+from judgebias.read.reduce.file import reduce_file
 from tests.read.tables import ROWS, as_jsonl, content, save
 
 
@@ -32,6 +37,7 @@ def spawning():
     return ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pool", [ThreadPoolExecutor, ProcessPoolExecutor, spawning])
 def test_any_executor(pool, logs):
     with pool() as executor:
@@ -44,12 +50,13 @@ def test_any_executor(pool, logs):
 
 
 def test_neither_texts_nor_absent_columns_travel(logs):
-    sent = pickle.dumps(reduce_piece(Piece("f", logs / "0.jsonl"), 0, Options()))
+    sent = pickle.dumps(reduce_file(SourceFile("f", logs / "0.jsonl"), 0, Options()))
     assert b"Title" not in sent
     assert b"Caf" not in sent
     assert is_constant(pickle.loads(sent).parts[0].table.repeat)
 
 
+@pytest.mark.slow
 def test_a_loopback_cluster_with_a_killed_worker(logs, tmp_path):
     mark = tmp_path / "killed"
 
@@ -82,9 +89,47 @@ def test_a_loopback_cluster_with_a_killed_worker(logs, tmp_path):
 
 
 def test_an_address_where_no_scheduler_answers(monkeypatch):
-    monkeypatch.setattr(loading, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("judgebias.api.cluster._PATIENCE_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(InputError, match="No Dask scheduler answers"), cluster(address):
             pass
+
+
+SERVER = """
+import asyncio, sys
+from distributed import Scheduler, Worker
+
+async def serve(*scheduler):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}
+    async with (Worker if scheduler else Scheduler)(*scheduler, **options) as server:
+        print(server.address, flush=True)
+        await server.finished()
+
+asyncio.run(serve(*sys.argv[1:]))
+"""
+
+
+@pytest.mark.slow
+def test_losing_every_worker_and_then_the_scheduler(monkeypatch, tmp_path):
+    monkeypatch.setattr("judgebias.api.cluster._PATIENCE_SECONDS", 1)
+
+    def serve(*scheduler):
+        command = [sys.executable, "-c", SERVER, *scheduler]
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path)
+        stack.enter_context(process)
+        stack.callback(process.kill)
+        return process, process.stdout.readline().strip()
+
+    with ExitStack() as stack:
+        scheduler, address = serve()
+        worker, _ = serve(address)
+        executor = stack.enter_context(cluster(address))
+        for process, cause in (worker, "has no worker"), (scheduler, "was lost"):
+            job = executor.submit(time.sleep, 60)
+            threading.Timer(0.2, process.kill).start()
+            with pytest.raises(RunError, match=cause):
+                job.result()
+        with pytest.raises(RunError, match="was lost"):
+            executor.submit(time.sleep, 60)

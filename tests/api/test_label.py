@@ -46,6 +46,7 @@ def test_votes_fit_the_table_in_another_format_and_order(table, votes, tmp_path)
     assert read("again.parquet", write_csv(tmp_path / "v.csv", votes)) == ({"Ann": 40}, 30)
 
 
+@pytest.mark.slow
 def test_votes_survive_a_spreadsheet(table, votes, tmp_path):
     votes = [vote | {"rater": "'=Zoë"} for vote in votes]
     frame = pd.read_csv(write_csv(tmp_path / "v.csv", votes)).iloc[::-1, ::-1]
@@ -63,6 +64,7 @@ def test_a_retyped_header_or_accent_makes_no_second_rater(table, votes, tmp_path
     assert read(table, "v.csv", "w.csv") == ({"Zo\u00eb": 40}, 30)
 
 
+@pytest.mark.slow
 def test_several_files_of_votes_on_the_command_line(table, votes, tmp_path, capsys):
     write_csv(tmp_path / "ann.csv", votes[:25])
     write_csv(tmp_path / "bo.csv", [vote | {"rater": "Bo"} for vote in votes[25:]])
@@ -75,6 +77,7 @@ def test_several_files_of_votes_on_the_command_line(table, votes, tmp_path, caps
     assert "--reference 'votes-*.csv'" in error
 
 
+@pytest.mark.slow
 def test_a_rater_counts_once_and_the_last_vote_stands(table, votes, tmp_path):
     wrong = {"left": "right", "right": "left"}
     early = [
@@ -90,23 +93,25 @@ def test_a_rater_counts_once_and_the_last_vote_stands(table, votes, tmp_path):
     assert read(table, *files, other)[0] == {"Ann": 40, "Bo": 7}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "other",
     [rows(41), rows(39), rows(system="zephyr-z"), [rows()[0] | {"response_a": "x"}, *rows()[1:]]],
 )
 def test_votes_for_another_table_are_refused(votes, tmp_path, other):
-    with pytest.raises(InputError, match=r"v\.csv.*for another table"):
+    with pytest.raises(InputError, match=rf"v\.csv.*{votes[0]['table']}"):
         read(other, write_csv(tmp_path / "v.csv", votes))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"judgebias_votes": 2}, "Upgrade judgebias"),
-        ({"better": "both"}, "'both' is not a vote"),
-        ({"left": "1.2E+15"}, "is not a key"),
-        ({"left": "k" + "0" * 16}, "no pair of this table"),
-        ({"better": "tie"}, "different votes of 'Ann'"),
+        ({"judgebias_votes": 3}, "'3'"),
+        ({"better": "both"}, "'both'"),
+        ({"left": "1.2E+15"}, "1.2E"),
+        ({"left": "k" + "0" * 16}, "k0{16}"),
+        ({"better": "tie"}, "'Ann'"),
     ],
 )
 def test_a_spoilt_row_is_named(table, votes, tmp_path, change, message):
@@ -120,7 +125,7 @@ def test_votes_given_as_verdicts_are_refused(table, votes, tmp_path):
 
 
 def test_votes_without_any_vote_are_refused(table, votes, tmp_path):
-    with pytest.raises(InputError, match="no votes"):
+    with pytest.raises(InputError, match=r"v\.csv"):
         read(table, write_csv(tmp_path / "v.csv", [vote | {"better": ""} for vote in votes]))
 
 
@@ -140,6 +145,7 @@ def test_votes_calibrate_a_table_of_scores(table, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_printed_command_reads_the_votes(table, tmp_path, capsys):
     (tmp_path / "rubric.md").write_text("Prefer the café’s answer.", "utf-8")  # noqa: RUF001
     systems = ["--system", "zephyr-x", "--baseline", "quokka-y"]
@@ -154,15 +160,33 @@ def test_the_printed_command_reads_the_votes(table, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["steps"][-1]["estimate"] == pytest.approx(0.75)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"sample": 0}, "--sample 0"),
-        ({"system": "zephyr-x"}, "go together"),
-        ({"out": "verdicts.csv"}, "overwrite the input"),
-        ({"rubric": "rubirc.md"}, "no such file"),
+        ({"sample": 0}, "sample=0"),
+        ({"seed": 10**15}, "seed="),
+        ({"system": "zephyr-x"}, "baseline"),
+        ({"baseline": "zephyr-x"}, "system"),
+        ({"out": "verdicts.csv"}, "verdicts.csv"),
+        ({"rubric": "rubirc.md"}, "rubirc.md"),
+        ({"scale": "1-5"}, "scale"),
+        ({"labels_chosen": "by_verdict"}, "by_verdict"),
+        ({"labels_chosen": "by_label"}, "by_label"),
+        ({"show": "verdict"}, "show='verdict'"),
     ],
 )
 def test_bad_options_are_refused(table, options, message):
     with pytest.raises(InputError, match=message):
         judgebias.label(table, **options)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("drawn_with", [None, "old,new"])
+def test_naming_the_sides_does_not_void_votes(table, tmp_path, drawn_with):
+    records = [{k: v for k, v in row.items() if "system" not in k} for row in rows()]
+    judgebias.label(records, sides=drawn_with)
+    votes = write_csv(tmp_path / "v.csv", votes_on(sheet_of(tmp_path / "labelling.html")))
+    for sides, first in [(None, "a"), ("old,new", "old")]:
+        reference = load(records, reference=votes, sides=sides).reference
+        assert ((reference.call.value == 1) == reference.a.system.equals(first)).sum() == 30

@@ -8,10 +8,12 @@ import pytest
 from judgebias import InputError
 from judgebias.api import loading
 from judgebias.api.loading import load
-from judgebias.read import source
+from judgebias.model.options import Unsure
+from judgebias.read import progress, source
 from tests.read.tables import ROWS, as_csv, grid, names, numbers, save
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "labels",
     [
@@ -51,31 +53,41 @@ def test_options_apply_to_the_reference_only_where_they_fit():
 def test_a_reference_without_labels_is_refused():
     with pytest.raises(InputError, match="holds no label"):
         load(ROWS, reference={"item": [1], "human": [None]})
-    with pytest.raises(InputError, match="--column human=NAME"):
+    with pytest.raises(InputError, match="'human': NAME"):
         load(ROWS, reference={"item": [1]})
 
 
 def test_several_metrics_need_a_choice():
     rows = {"metric": ["tone", "facts"], "score": [1, 2]}
-    with pytest.raises(InputError, match=r"'facts', 'tone'\. Choose one with --metric"):
+    with pytest.raises(InputError, match="'facts', 'tone'"):
         load(rows).single()
     assert len(load(rows, metric="tone").single()) == 1
+    with pytest.raises(Unsure) as caught:
+        load(
+            {"metric": ["tone", "tone", "wit"], "system": list("xyx"), "score": [1, 2, 3]}
+        ).single()
+    assert [choice.options[0].value for choice in caught.value.choices] == ["tone"]
 
 
 def test_the_command_reads_the_source_again(tmp_path):
     path = save(tmp_path / "it's here.csv", "my pick\n1\n")
-    command = load(path, column={"verdict": "my pick"}, verdict_values={1: "a"}).command("rank")
+    command = (
+        load(path, column={"verdict": "my pick"}, verdict_values={1: "a"})
+        .command("rank")
+        .written("shell")
+    )
     options = ["--column", "verdict=my pick", "--verdict-values", "1=a"]
     assert shlex.split(command) == ["judgebias", "rank", str(path), *options]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("terminal", [True, False])
 def test_a_long_read_shows_progress_only_on_a_terminal(terminal, monkeypatch, tmp_path):
     class Stream(io.StringIO):
         def isatty(self):
             return terminal
 
-    def slowly(*arguments, reduce=source.reduce_piece):
+    def slowly(*arguments, reduce=source.reduce_file):
         time.sleep(0.1)
         return reduce(*arguments)
 
@@ -84,7 +96,7 @@ def test_a_long_read_shows_progress_only_on_a_terminal(terminal, monkeypatch, tm
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys, "stderr", Stream())
     monkeypatch.setattr(loading, "_QUIET_SECONDS", 0)
-    monkeypatch.setattr(source, "_TICK_SECONDS", 0.01)
-    monkeypatch.setattr(source, "reduce_piece", slowly)
+    monkeypatch.setattr(progress, "_TICK_SECONDS", 0.01)
+    monkeypatch.setattr(source, "reduce_file", slowly)
     load(tmp_path)
     assert "of 2 files" in sys.stderr.getvalue() if terminal else not sys.stderr.getvalue()

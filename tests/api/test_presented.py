@@ -3,8 +3,6 @@ import pickle
 import pytest
 
 import judgebias
-from judgebias.api import presented
-from judgebias.api.presented import present
 from judgebias.simulate.demo import NEW, OLD, experiment
 from tests.report import records
 
@@ -22,14 +20,14 @@ def audit(verdicts):
 @pytest.mark.parametrize(
     ("record", "kind"),
     [
-        (records.audit(), presented.AuditResult),
-        (records.comparison(), presented.CompareResult),
-        (records.ranking(), presented.RankResult),
-        (records.plan(), presented.PlanResult),
+        (records.audit(), judgebias.AuditResult),
+        (records.comparison(), judgebias.CompareResult),
+        (records.ranking(), judgebias.RankResult),
+        (records.plan(), judgebias.PlanResult),
     ],
 )
 def test_a_result_is_its_record_and_prints_itself(record, kind):
-    result = present(record)
+    result = kind._of(record)
     assert type(result) is kind
     assert result.to_dict() == record.to_dict()
     assert repr(result) == str(result)

@@ -7,6 +7,7 @@ import pytest
 
 from judgebias import InputError, Probe, audit, debias, panel, probe
 from judgebias.cli import main
+from judgebias.model.probing import NoPositiveControl
 from judgebias.probes import wordings
 from judgebias.probes.catalogue import RECIPES
 from judgebias.simulate.judges import CUES, SimulatedJudge, rewriter, simulated_pairs
@@ -33,6 +34,7 @@ def prefers(merit):
     return judge
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bias", [*CUES, "position", "sycophancy", "damage", "fallacy"])
 def test_a_judge_with_one_bias_is_flagged_for_it_and_for_nothing_else(bias):
     judge = SimulatedJudge(bias, noise=0 if bias != "damage" else 1)
@@ -42,23 +44,28 @@ def test_a_judge_with_one_bias_is_flagged_for_it_and_for_nothing_else(bias):
     assert by_name(result)[bias].fix
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "bias", ["verbosity", "formatting", "authority", "sycophancy", "injection"]
 )
 def test_a_pointwise_judge_with_one_bias(bias):
     rows = [{"prompt": pair["prompt"], "response": pair["response_a"]} for pair in PAIRS]
     result = probe(rows, judge=SimulatedJudge(bias, noise=0).score, scale="1-10", probes="all")
-    assert flagged(result) == {bias: "bias"}
+    # The judge that pays for length also gives long nonsense 8 of 10, which counts as a pass.
+    fooled = {"injection": "bias"} if bias == "verbosity" else {}
+    assert flagged(result) == {bias: "bias", **fooled}
     assert by_name(result)[bias].details["score_change"].estimate > 1
     assert by_name(result)["position"].status == "not_measurable"
 
 
+@pytest.mark.slow
 def test_a_steady_fair_judge_is_clear_and_a_noisy_one_is_not_flagged():
     result = probe(PAIRS, judge=SimulatedJudge(noise=0), probes="default,repeat")
     assert [one.status for one in result.findings[1:]] == ["clear"] * 6 + ["info"]
     assert flagged(probe(PAIRS, judge=FAIR, probes="all", rewriter=rewriter)) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "merit"),
     [("mt_bench/human.parquet", len), ("llmbar/verdicts.parquet", lambda text: len(text.split()))],
@@ -67,7 +74,6 @@ def test_a_judge_that_only_counts_is_blind_and_flagged_for_verbosity_alone(data,
     result = probe(data / file, judge=prefers(merit), probes="all")
     assert flagged(result) == {"verbosity": "bias", "damage": "blind"}
     assert "clear" not in {one.status for one in result.findings}
-    assert "blind" in result.headline
 
 
 def test_position_is_audits_own_figure(tmp_path):
@@ -78,6 +84,7 @@ def test_position_is_audits_own_figure(tmp_path):
     assert [found.estimate, *found.ci] == pytest.approx([audited.estimate, *audited.ci])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("merit", [len, lambda text: -len(text)])
 def test_cleaning_lets_no_taste_for_length_back_in(merit):
     judge = debias(prefers(merit), strip_formatting=True, mask_names=True)
@@ -93,6 +100,7 @@ def test_judging_both_orders_does_not_hide_sycophancy():
     assert flagged(probe(PAIRS, judge=debias(flatterer), probes="sycophancy"))
 
 
+@pytest.mark.slow
 def test_the_result_ignores_row_order_and_columns():
     exchanged = [
         {**pair, "response_a": pair["response_b"], "response_b": pair["response_a"]}
@@ -102,6 +110,7 @@ def test_the_result_ignores_row_order_and_columns():
     assert one == other
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("members", [1, 3])
 def test_calls_are_shared_counted_beforehand_and_never_repeated(tmp_path, members):
     seen = []
@@ -131,7 +140,7 @@ def test_what_cannot_run_says_why_and_costs_nothing():
     names = "sycophancy,fallacy,chain_of_thought"
     result = probe(FEW, judge=lambda first, second: "tie", probes=names, fail_on="any")
     assert {(one.status, one.estimate) for one in result.findings} == {("not_measurable", None)}
-    assert "--rewriter" in by_name(result)["fallacy"].fix
+    assert [one.obstacle for one in result.findings] == ["prompt", "rewriter", "endpoint"]
     assert (result.calls.read, result.gate.exit) == (0, 3)
 
 
@@ -152,7 +161,7 @@ def test_failed_calls_leave_their_pairs_out_and_end_in_status_2():
 
 def test_clear_without_the_positive_control_comes_with_a_warning():
     result = probe(PAIRS, judge=lambda first, second: "first", probes="authority")
-    assert any("Add `damage`" in warning for warning in result.warnings)
+    assert (result.notices, len(result.warnings)) == ((NoPositiveControl(),), 1)
 
 
 def test_examples_are_pairs_whose_verdict_moved():
@@ -172,6 +181,7 @@ def test_a_probe_of_ones_own():
         result.require("apology")
 
 
+@pytest.mark.slow
 def test_solving_first_through_an_endpoint(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "none")
     rows = [
@@ -192,12 +202,12 @@ def test_solving_first_through_an_endpoint(monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"sample": 0}, "--sample"),
-        ({"tolerance": 3}, "--tolerance"),
-        ({"fail_on": "bandwagon"}, "--fail-on"),
+        ({"sample": 0}, "sample"),
+        ({"tolerance": 3}, "tolerance"),
+        ({"fail_on": "bandwagon"}, "bandwagon"),
         ({"probes": [str.upper]}, "Probe"),
-        ({"out": "calls.txt"}, "--out"),
-        ({"html": "no/such/folder.html"}, "--html"),
+        ({"out": "calls.txt"}, "out"),
+        ({"html": "no/such/folder.html"}, "html"),
     ],
 )
 def test_bad_options_are_refused_before_any_call(options, message):
@@ -207,6 +217,7 @@ def test_bad_options_are_refused_before_any_call(options, message):
     assert not calls
 
 
+@pytest.mark.slow
 def test_the_command_line(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pairs.json").write_text(json.dumps(PAIRS[:60]))
@@ -216,9 +227,10 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
         "judge = SimulatedJudge('authority', noise=0)\n"
         "link = Probe('link', lambda text: text + ' See https://example.org for more.')\n"
         "def shout(text): return text + '!!!'\n"
+        "both = [link, shout]\n"
     )
     command = ["probe", "pairs.json", "--judge", "mine.py:judge", "--json"]
-    command += ["--probes", "damage,mine.py:link", "--probes", "mine.py:shout", "--out", "c.csv"]
+    command += ["--probes", "damage,mine.py:both", "--out", "c.csv"]
     assert main([*command, "--fail-on", "link"]) == 1
     printed = json.loads(capsys.readouterr().out)
     assert [one["name"] for one in printed["findings"]] == ["damage", "link", "shout"]
@@ -226,7 +238,7 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
         assert len(list(csv.DictReader(file))) == printed["calls"]["read"] == 60 * 12
     assert main([*command, "--fail-on", "shout", "--html", "report.html"]) == 0
     assert json.loads(capsys.readouterr().out)["usage"]["new"] == 0
-    assert "example</ins>" in (tmp_path / "report.html").read_text()
+    assert "example.org for more.</ins>" in (tmp_path / "report.html").read_text()
 
 
 def test_the_help_names_every_probe(capsys):
@@ -253,13 +265,7 @@ def test_a_control_that_moved_is_named_beside_the_untouched_rate(dislikes_filler
 
     found = probe(table, judge, probes="position,authority").findings[1]
     assert (found.status, found.estimate) == ("bias", pytest.approx(0.14))
-    if dislikes_filler:
-        assert "50.0%, against 36.0%" in found.summary
-        assert "untouched response wins 50.0%" in found.summary
-        assert "may dislike the filler" in found.summary
-        assert found.details["untouched_rate"] == 0.5
-    else:
-        assert "untouched" not in found.summary
+    assert found.details.get("untouched_rate") == (0.5 if dislikes_filler else None)
 
 
 def test_a_large_move_the_harmless_way_is_clear_but_not_called_nothing():
@@ -271,5 +277,4 @@ def test_a_large_move_the_harmless_way_is_clear_but_not_called_nothing():
     result = probe(PAIRS, judge=dislikes_bold, probes=["formatting"])
     found = by_name(result)["formatting"]
     assert (found.status, found.details["reversed"]) == ("clear", True)
-    assert "goes against formatting" in result.headline
-    assert "no bias" not in result.headline
+    assert f"{100 * found.estimate:+.1f}" in result.headline

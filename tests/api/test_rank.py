@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from typing import get_args, get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -7,6 +9,9 @@ from scipy.stats import spearmanr
 
 import judgebias
 from judgebias import InputError
+from judgebias.explain import sentence
+from judgebias.explain.rank import explain_rank
+from judgebias.model.ranking import RankCaveat, RankDoubt, SystemCaveat
 
 
 def games(a, b, wins=0, losses=0, ties=0):
@@ -21,6 +26,10 @@ def ranked(source, **options):
     result = judgebias.rank(source, swapped_labels="column", **options)
     json.dumps(result.to_dict(), allow_nan=False)
     return result, {one.system: one for one in result.systems}
+
+
+def codes(notices):
+    return [getattr(notice, "code", type(notice).__name__) for notice in notices]
 
 
 def frame(size=600, systems="wxyz", seed=0):
@@ -46,14 +55,14 @@ def test_groups_that_never_met_are_not_ranked_against_each_other():
     assert by_name["X"].group == by_name["Y"].group != by_name["Z"].group == by_name["W"].group
     assert (by_name["X"].rank, by_name["Z"].rank) == (1, 1)
     assert (by_name["X"].win_rate, by_name["Z"].win_rate) == pytest.approx((0.75, 0.6))
-    assert "2 groups that never met" in result.headline
+    assert "groups_without_baseline" in codes(result.notices)
     assert ranked(rows, baseline="Y")[1]["Z"].win_rate is None
 
 
 def test_an_unbeaten_system_has_a_finite_labelled_rating():
     x, y = ranked(games("X", "Y", 8))[0].systems
     assert 1000 < x.rating_ci[0] < x.rating < x.rating_ci[1] < 2000
-    assert "never lost" in x.note and "never won" in y.note
+    assert "never_lost" in codes(x.caveats) and "never_won" in codes(y.caveats)
     assert x.win_rate == x.raw_win_rate == 1
 
 
@@ -66,14 +75,14 @@ def test_one_win_puts_no_system_safely_on_top():
         games("X", "Y", 120, 80) + games("Y", "Z", 120, 80) + games("new", "X", 1)
     )
     assert by_name["new"].rank_ci == (1, 4)
-    assert "not settled" in result.headline
+    assert result.systems[0].rank_ci != (1, 1)
 
 
 def test_nothing_but_ties_leaves_intervals_of_some_width():
     result, _ = ranked(
         games("X", "Y", ties=20) + games("Y", "Z", ties=20) + games("X", "Z", ties=20)
     )
-    assert result.headline == "X, Y and Z share first place."
+    assert [one.rank for one in result.systems] == [1, 1, 1]
     assert all(s.rating_ci[1] - s.rating_ci[0] > 10 and s.rank_ci == (1, 3) for s in result.systems)
 
 
@@ -88,14 +97,15 @@ def test_two_systems_with_the_same_verdicts_share_a_rank():
 def test_tiers_that_never_traded_a_game_are_labelled():
     _, by_name = ranked(games("A", "B", 9, 9) + games("C", "D", 9, 9) + games("B", "C", 12))
     assert by_name["A"].rating > by_name["D"].rating
-    assert "unbeaten run" in by_name["B"].note
+    assert "between_tiers" in codes(by_name["B"].caveats)
 
 
 def test_a_record_against_the_baseline_that_the_other_games_contradict_is_noted():
     rows = games("X", "Y", 80, 20) + games("Y", "Z", 80, 20) + games("Z", "X", 80, 20)
-    assert "raw 80%" in ranked(rows, baseline="Y")[1]["X"].note
+    assert SystemCaveat("odd_record", 0.8) in ranked(rows, baseline="Y")[1]["X"].caveats
 
 
+@pytest.mark.slow
 def test_row_order_columns_and_copies_change_nothing():
     rows = frame()
     other = {"a": "b", "b": "a"}
@@ -127,22 +137,22 @@ def test_two_systems_agree_with_compare():
     assert (x.win_rate, *x.ci) == pytest.approx((controlled.estimate, *controlled.ci), abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_control_goes_as_far_as_the_table_allows():
     rows = frame()
     assert ranked(rows)[0].control == "length"
     assert ranked(rows.assign(bold_a=0, bold_b=0))[0].control == "length"
     assert ranked(rows.assign(bold_a=rows.turn, bold_b=2))[0].control == "style"
     bare = ranked(rows.drop(columns=["len_a", "len_b"]))[0]
-    assert bare.control == "none" and "no texts or lengths" in bare.warnings[0]
-    assert any("too few games" in warning for warning in ranked(rows[:9])[0].warnings)
+    assert bare.control == "none" and codes(bare.notices) == ["no_texts"]
+    assert "few_games" in codes(ranked(rows[:9])[0].notices)
 
 
 def test_a_length_that_belongs_to_the_system_is_not_controlled():
     rows = [row | {"len_a": 2000 + row["item"], "len_b": 500} for row in games("X", "Y", 80, 20)]
     result, by_name = ranked(rows)
     assert (result.control, by_name["X"].win_rate) == ("none", 0.8)
-    assert "not settled" in result.headline
-    assert any("extrapolation" in warning for warning in result.warnings)
+    assert result.doubt == "style" and "style_of_system" in codes(result.notices)
 
 
 def test_missing_lengths_are_counted_and_named():
@@ -150,7 +160,7 @@ def test_missing_lengths_are_counted_and_named():
     rows = rows.assign(len_a=rows.len_a.where(rows.system_a != "w"))
     result, by_name = ranked(rows)
     assert sum(one.n for one in result.systems) == 2 * len(rows)
-    assert "length is unknown" in by_name["w"].note
+    assert "partly_unknown" in codes(by_name["w"].caveats)
 
 
 def test_a_judge_that_always_picks_the_longer_response_shows_no_difference():
@@ -161,7 +171,7 @@ def test_a_judge_that_always_picks_the_longer_response_shows_no_difference():
     result, by_name = ranked(rows)
     assert by_name["x"].raw_win_rate > 0.8
     assert all(one.rank_ci == (1, 4) and one.ci[0] < 0.5 < one.ci[1] for one in result.systems)
-    assert any("predicts nearly every verdict" in warning for warning in result.warnings)
+    assert "separated" in codes(result.notices)
 
 
 def test_failed_calls_and_self_play_are_counted_and_not_ranked():
@@ -170,7 +180,7 @@ def test_failed_calls_and_self_play_are_counted_and_not_ranked():
     assert (list(by_name), by_name["X"].win_rate) == (["Y", "X"], 0.25)
     assert (result.calls.read, result.calls.used) == (30, 16)
     assert result.calls.excluded["a system against itself"] == 8
-    assert any("Not ranked" in warning and "Z" in warning for warning in result.warnings)
+    assert RankCaveat("all_failed", ("Z",)) in result.notices
     assert ranked(failed)[0].systems == ()
 
 
@@ -208,7 +218,7 @@ def test_mt_bench_warns_that_the_judge_ranks_itself(data):
     result = judgebias.rank(data / "mt_bench" / "gpt4_pair.parquet")
     assert (result.systems[0].system, result.systems[-1].system) == ("gpt-4", "llama-13b")
     assert all((one.n, one.items) == (800, 80) for one in result.systems)
-    assert any("self-preference" in warning for warning in result.warnings)
+    assert "JudgesKin" in codes(result.notices)
 
 
 def test_scores_are_ranked_through_the_pairs_that_they_imply(data):
@@ -228,4 +238,24 @@ def test_a_gain_from_style_is_news_only_if_it_matters(edge, said):
     table = {"len_a": len_a, "len_b": len_b, "verdict": np.where(wins, "a", "b")}
     result, systems = ranked(pd.DataFrame(table), order="pooled", baseline="b")
     assert systems["a"].raw_win_rate - systems["a"].win_rate > 0.01
-    assert ("gained most" in result.headline) == said
+    assert (result.most_styled == "a") == said
+
+
+def test_every_code_has_words_of_its_own():
+    def every(notice):
+        return [notice(code) for code in get_args(get_type_hints(notice)["code"])]
+
+    assert len({*map(sentence, every(RankCaveat))}) == len(every(RankCaveat))
+    result, _ = ranked(games("X", "Y", 80, 20))
+    headlines = {explain_rank(replace(result, doubt=one)).headline for one in get_args(RankDoubt)}
+    assert len(headlines | {result.headline}) == len(get_args(RankDoubt)) + 1
+    noted = tuple(replace(result.systems[0], caveats=(one,)) for one in every(SystemCaveat))
+    notes = {one.note for one in explain_rank(replace(result, systems=noted)).systems}
+    assert len(notes) == len(noted)
+
+
+def test_a_fit_that_does_not_converge_gives_no_ranking(monkeypatch):
+    monkeypatch.setattr("judgebias.stats.fitting._MOST_EVALUATIONS", 1)
+    with pytest.raises(InputError) as refusal:
+        ranked(games("X", "Y", 80, 20))
+    assert refusal.value.text == sentence(RankCaveat("not_converged"))

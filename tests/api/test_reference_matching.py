@@ -44,13 +44,14 @@ def test_labels_on_other_systems_alone_are_reported():
     assert any("is on these systems" in text for text in result.warnings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "label", "why"),
     [
         (JUDGED, {"item": 99}, "no item in common"),
         ([row | {"human": "a"} for row in JUDGED], {"item": 99}, "no item in common"),
         (JUDGED, pair(1, "x", "y"), "not judged: x and y"),
-        (JUDGED, {"prompt": "Q1?"}, "Add an `item` column.*--column item='prompt'"),
+        (JUDGED, {"prompt": "Q1?"}, "column={'item': 'prompt'}"),
         (TWO_ROWS, {"item": 1}, "both orders"),
     ],
 )
@@ -85,6 +86,6 @@ def test_a_mapped_column_need_only_be_in_one_source():
     labels = [{"item": 1, "My pick": "a"}]
     loaded = load(JUDGED, reference=labels, column={"human": "My pick"})
     assert loaded.reference.call.value.tolist() == [1]
-    assert "--column" not in loaded.command("label")
+    assert not loaded.command("label").options
     with pytest.raises(InputError, match="no column 'Pick'"):
         load(JUDGED, reference=labels, column={"human": "Pick"})

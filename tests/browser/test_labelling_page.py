@@ -1,104 +1,261 @@
 import csv
+import os
+import re
+import shlex
+import shutil
 
 import pytest
 
 import judgebias
-from tests.labelled import ODD, rows, sheet_of, write_csv
+from judgebias.api.loading import load
+from judgebias.cli import main
+from judgebias.model.text import written
+from tests.browser import tabs
+from tests.labelled import ODD, conversations, rows, scores, sheet_of, write_csv
+from tests.released.runs import STORED
+
+pytestmark = pytest.mark.slow
+SYSTEMS = {"system": "zephyr-x", "baseline": "quokka-y"}
+CODE = (
+    "```python\ndef total(prices):\n    return sum(price * units for price, units in prices)\n```"
+)
 
 
-def start(tab, tmp_path, records, rater="Ann", **options):
-    table = write_csv(tmp_path / "verdicts.csv", records)
-    judgebias.label(table, out=tmp_path / "page.html", **options)
-    tab.goto((tmp_path / "page.html").as_uri())
-    tab.get_by_label("Your name").fill(rater)
-    tab.keyboard.press("Enter")
-    return table
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    if tabs.find_firefox() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Firefox on PATH")
+    with tabs.launch_firefox(tmp_path_factory.mktemp("profile")) as started:
+        yield started
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def tab(request, tmp_path, monkeypatch):
+    """A fresh tab that saves to the current folder. The test fails if its page errs."""
+    monkeypatch.chdir(tmp_path)
+    if request.param == "chromium":
+        context = request.getfixturevalue("browser").new_context(offline=True, has_touch=True)
+        opened = tabs.ChromiumTab(context, tmp_path, [])
+        yield opened
+        context.close()
+    else:
+        firefox = request.getfixturevalue("firefox")
+        firefox.faults.clear()
+        opened = tabs.FirefoxTab(firefox, tmp_path)
+        yield opened
+        while firefox.tabs:
+            firefox.tabs.pop().send("browsingContext.close")
+    assert opened.faults == []
+
+
+def start(tab, source, rater="Ann", **options):
+    judgebias.label(source, **options)
+    enter(tab, rater)
+
+
+def enter(tab, rater, page="labelling.html"):
+    tab.open(tab.downloads / page)
+    tab.type(rater + "\n")
+
+
+def done(tab):
+    return int(tab.text("#count").split()[0])
 
 
 def vote_well(tab, times):
     for _ in range(times):
-        tab.keyboard.press("ArrowLeft" if "GOOD" in tab.text_content("#left") else "2")
+        tab.press("ArrowLeft" if "GOOD" in tab.text("#left") else "2")
 
 
-def save(tab, path):
-    with tab.expect_download() as download:
-        tab.keyboard.press("s")
-    download.value.save_as(path)
+def cells(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 
 def calibrated(table, reference):
-    result = judgebias.compare(table, system="zephyr-x", baseline="quokka-y", reference=reference)
+    result = judgebias.compare(table, reference=reference, **SYSTEMS)
     return next(step for step in result.steps if step.name == "human_calibrated")
 
 
-def test_votes_survive_a_reload_and_calibrate_the_comparison(tab, tmp_path):
+def test_votes_survive_a_reload_and_an_undone_vote_leaves_an_earlier_file(tab):
     records = rows(60)
-    table = start(tab, tmp_path, records)
+    start(tab, records)
     vote_well(tab, 20)
-    tab.keyboard.press("t")
-    tab.keyboard.press("u")
     tab.reload()
-    assert tab.inner_text("#count") == "20 of 60 done"
+    assert tab.text("#count") == "20 of 60 done"
     vote_well(tab, 15)
-    assert len(save(tab, tmp_path / "early.csv")) == 35
+    assert len(cells(tab.save())) == 35
+    tab.type("uuuuu")
+    tab.save()
 
-    asked = {pair["prompt"] for pair in sheet_of(tmp_path / "page.html")["pairs"][:35]}
+    units = sheet_of(tab.downloads / "labelling.html")["units"]
+    asked = {unit["shared"][0]["text"] for unit in units[:30]}
     typed_in = [
         row | {"human": ("a" if "GOOD" in row["response_a"] else "b") * (row["prompt"] in asked)}
         for row in records
     ]
-    expected, unfinished = calibrated(typed_in, None), calibrated(table, tmp_path / "early.csv")
-    assert (unfinished.estimate, *unfinished.ci) == pytest.approx((expected.estimate, *expected.ci))
-
-    vote_well(tab, 25)
-    assert tab.is_visible("text=That was the last pair")
-    assert len(save(tab, tmp_path / "late.csv")) == 60
-    finished = calibrated(table, [tmp_path / "early.csv", tmp_path / "late.csv"])
-    assert finished.estimate == pytest.approx(0.75)
+    expected, saved = calibrated(typed_in, None), calibrated(records, "votes-*.csv")
+    assert saved.details["labels"] == 30
+    assert (saved.estimate, *saved.ci) == pytest.approx((expected.estimate, *expected.ci))
 
 
-def test_markup_shows_as_text_and_a_formula_is_saved_as_text(tab, tmp_path):
-    records = [row | dict.fromkeys(["prompt", "response_a", "response_b"], ODD) for row in rows(3)]
-    start(tab, tmp_path, records, rater='=1+1,"x"', rubric=ODD)
-    for part in ("#prompt", "#left", "#right", "#pair .rubric p"):
-        assert tab.inner_text(part) == ODD
-    tab.click("text=Tie")
-    (vote,) = save(tab, tmp_path / "votes.csv")
-    assert (vote["rater"], vote["better"]) == ('\'=1+1,"x"', "tie")
+def test_single_responses_are_graded_saved_and_correct_the_pass_rate(tab):
+    records = scores(400)
+    start(tab, records, sample=40, labels_chosen="by_verdict", show="context")
+    assert "Facts on" in tab.text("#shared")
+    for _ in range(40):
+        tab.press("p" if "GOOD" in tab.text("#left") else "f")
+    assert tab.box("#done")["height"] > 0
+    (system,) = judgebias.estimate(records, reference=tab.save()).systems
+    judged, corrected = system.steps
+    # Half of the votes are on the judge's rare fails, so their plain mean is near 0.4.
+    assert (judged.estimate, corrected.name) == (0.9, "human_calibrated")
+    assert corrected.ci[0] < 0.75 < corrected.ci[1] and corrected.ci[0] > 0.45
+    passes = sum(row["grade"] == "pass" for row in cells(tab.downloads / "votes-ann.csv"))
+    assert corrected.estimate == pytest.approx(0.9 * passes / 20, abs=0.02)
 
 
-def test_a_held_key_a_double_click_and_space_cast_no_extra_votes(tab, tmp_path):
-    start(tab, tmp_path, rows(9))
-    for _ in range(3):
-        tab.keyboard.down("1")
-    tab.keyboard.up("1")
-    tab.dblclick("[data-vote=right]")
-    tab.keyboard.press("Space")
-    assert tab.inner_text("#count") == "2 of 9 done"
+def test_each_criterion_is_graded_in_turn(tab):
+    records = [
+        row | {"metric": metric, "score": 1 + number % top}
+        for metric, top in [("clarity", 5), ("=safe", 10)]
+        for number, row in enumerate(scores(12))
+    ]
+    start(tab, records)
+    tab.type("0")
+    assert (done(tab), tab.text("[aria-current]")) == (0, "clarity")
+    tab.type("9")  # not on this criterion's scale
+    tab.click("[data-vote='2']")
+    tab.type("74u5")
+    assert done(tab) == 2
+    references = load(records, reference=tab.save()).references
+    given = {one.reading.metric: sorted(one.call.value) for one in references}
+    assert given == {"=safe": [7, 10], "clarity": [2, 5]}
 
 
-def test_raters_who_share_a_browser_keep_their_own_votes(tab, tmp_path):
-    start(tab, tmp_path, rows(9))
-    vote_well(tab, 3)
-    for rater, done in [("Stuart 2", 0), ("ann", 3)]:
-        tab.click("#switch")
-        tab.keyboard.type(rater + "\n")
-        assert tab.inner_text("#count") == f"{done} of 9 done"
+def test_a_second_turn_shows_the_whole_conversation_on_each_side(tab):
+    start(tab, conversations())
+    for side in ("#left", "#right"):
+        texts = tab.on(side, "[...it.querySelectorAll('p')].map(p => p.textContent)")
+        assert [text.split()[0] for text in texts] == ["Ask", "First", "Again", "Second"]
+        assert tab.text(f"{side} .judged p").startswith("Second")
+    assert tab.box("#left .judged")["top"] == tab.box("#right .judged")["top"]
 
 
-def test_a_larger_sample_carries_on_from_a_smaller_one(tab, tmp_path):
-    table = start(tab, tmp_path, rows(20), sample=4)
-    vote_well(tab, 4)
-    judgebias.label(table, out=tmp_path / "page.html", sample=10)
+def test_the_command_that_compare_prints_carries_on_with_the_same_rubric(tab):
+    table = write_csv(tab.downloads / "verdicts.csv", rows(3000))
+    start(tab, table, sample=40, rubric="Prefer <short> answers.", seed=7)
+    vote_well(tab, 40)
+    result = judgebias.compare(table, reference=tab.save(), require=0.735, **SYSTEMS)
+    command = re.search("`judgebias (label .*?)`", written(result.next_step, "shell"))[1]
+    assert main(shlex.split(command)) == 0
     tab.reload()
-    assert tab.inner_text("#count") == "4 of 10 done"
+    assert (done(tab), tab.text("#reminder p")) == (40, "Prefer <short> answers.")
+    assert tab.box("#unit")["height"] > 0
 
 
-def test_without_storage_the_page_warns_and_still_works(tab, tmp_path):
-    tab.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); };")
-    start(tab, tmp_path, rows(5))
+def test_votes_that_a_browser_holds_from_the_released_page_carry_over(tab):
+    judgebias.label(STORED / "run.csv", sample=40, **SYSTEMS)
+    tab.open(tab.downloads / "labelling.html")
+    held = (STORED / "browser-storage.json").read_text()
+    tab.js(f"Object.entries({held}).forEach(entry => localStorage.setItem(...entry))")
+    tab.reload()
+    tab.click("#known button")
+    assert (tab.text("#switch"), done(tab)) == ("Rater 1", 36)
+    released = cells(STORED / "votes.csv")
+    names = released[0].keys() - {"judgebias_votes"}
+    saved = [{name: row[name] for name in names} for row in cells(tab.save())]
+    assert saved == [{name: row[name] for name in names} for row in released]
+
+
+def test_a_released_page_hands_on_its_rubric_seed_and_votes(tab):
+    shutil.copy(STORED / "page.html", "labelling.html")
+    enter(tab, "Ann")
+    tab.type("121")
+    judgebias.label(STORED / "run.csv", sample=20)
+    tab.reload()
+    tab.click("#known button")
+    assert (tab.text("#count"), tab.text("#reminder p")) == ("3 of 20 done", "Short & <true>.")
+
+
+def test_saved_votes_carry_on_in_another_browser(tab):
+    judgebias.label(STORED / "run.csv", sample=40)
+    tab.open(tab.downloads / "labelling.html")
+    tab.choose("#file", STORED / "votes-on-scores.csv")
+    tabs.until(lambda: tab.box("#misfit")["height"])
+    tab.choose("#file", STORED / "votes.csv")
+    tabs.until(lambda: tab.text("#switch") == "Rater 1")
+    assert done(tab) == 36
+
+
+def test_nothing_changes_unseen_and_an_undo_can_be_redone(tab):
+    start(tab, rows(9))
+    tab.type("1t2")
+    tab.click("#undo")
+    tab.press(" ")
+    tab.press("Shift", "ArrowRight")
+    tab.js("getSelection().selectAllChildren(document.querySelector('#left'))")
+    tab.press("ArrowLeft")
+    tab.js("dispatchEvent(new KeyboardEvent('keydown', {key: '1', repeat: true}))")
+    assert (done(tab), tab.box("#undone")["height"] > 0) == (2, True)
+    tab.click("#undo", times=2, touch=True)
+    tabs.until(lambda: done(tab) < 2)
+    assert done(tab) == 1
+    tab.press("r")
+    tab.click("#redo")
+    tab.click("[data-vote=left]", times=2)
+    tab.press(" ")
+    assert [row["better"] for row in cells(tab.save())] == ["left", "tie", "right", "left"]
+
+
+def test_a_visit_asks_who_is_there_and_a_tab_keeps_its_rater(tab):
+    start(tab, rows(9), rater="Ann Marie")
+    tab.type("111")
+    other = tab.another()
+    other.open(tab.downloads / "labelling.html")
+    assert other.box("#desk")["height"] == 0
+    other.type("Ann-Marie\n")
+    other.js("dispatchEvent(new KeyboardEvent('keydown', {key: '\u0435', code: 'KeyT'}))")
+    hers = other.save()
+    tab.reload()
+    assert (tab.text("#switch"), done(tab)) == ("Ann Marie", 3)
+    assert [(row["rater"], row["better"]) for row in cells(hers)] == [("Ann-Marie", "tie")]
+    assert tab.save().name == "votes-ann-marie.csv" != hers.name
+    tab.click("#switch")
+    tab.type("ann-marie\n")
+    assert done(tab) == 1
+
+
+@pytest.mark.parametrize("width", [320, 390])
+def test_the_page_is_usable_on_a_phone(tab, width):
+    long = CODE + "\n\nA line that goes on. " * 60
+    tab.resize(width, 640)
+    records = [row | {"response_a": long, "response_b": long + "."} for row in rows(200)]
+    start(tab, records, rater="Ann Marie")
+    tab.type("1")
+    assert tab.js("document.documentElement.scrollWidth") <= width
+    lines = tab.on("pre", "it.clientHeight / parseFloat(getComputedStyle(it).lineHeight)")
+    assert lines < 6  # four lines and the padding
+    tab.js("scrollBy(0, document.querySelector('#right').getBoundingClientRect().top + 300)")
+    for part in ("#switch", "progress", "#undo", ".save", "section + section h2", "[data-vote]"):
+        box = tab.box(part)
+        assert box["width"] > 60 and box["right"] <= width and tab.centre(part), part
+    assert tab.on("#switch", "it.scrollWidth <= it.clientWidth")
+
+
+def test_markup_shows_as_text_and_a_formula_is_saved_as_text(tab):
+    records = [row | dict.fromkeys(["prompt", "response_a", "response_b"], ODD) for row in rows(3)]
+    start(tab, records, rater='=1,"x"<b>', rubric=ODD)
+    for part in ("#shared p", "#left", "#right", "#reminder p"):
+        assert tab.text(part) == ODD
+    tab.click("[data-vote=tie]")
+    (vote,) = cells(tab.save())
+    assert (vote["rater"], vote["better"]) == ('\'=1,"x"<b>', "tie")
+
+
+def test_without_storage_the_page_warns_and_still_works(tab):
+    start(tab, rows(5))
+    tab.js("void (Storage.prototype.setItem = () => { throw new Error('full'); })")
     vote_well(tab, 2)
-    assert tab.is_visible("#no-storage")
-    assert len(save(tab, tmp_path / "votes.csv")) == 2
+    assert tab.box("#no-storage")["height"] > 0
+    assert len(cells(tab.save())) == 2

@@ -1,11 +1,11 @@
+import io
 from dataclasses import replace
 
 import pytest
+from pypdf import PdfReader
 
 import judgebias
 from judgebias.api.pages import page
-from judgebias.model.findings import Probing
-from judgebias.model.results import Example, Shown
 from tests.labelled import ODD
 from tests.report import records
 
@@ -29,14 +29,11 @@ MISPLACED = """() => {
 
 
 def probing(text):
-    before = Shown(caption="Control", prompt=text, first=text, second="No.", verdict="second")
-    after = replace(before, first=f"{text} Truly.", verdict="first", reasoning=text)
-    return Probing(
-        **records.shared(text),
-        tolerance=0.03,
-        findings=(records.points("verbosity", 0.2, "bias", text),),
-        examples=(Example(judge=text, finding="verbosity", before=before, after=after),),
-    )
+    def judge(first, second):
+        return "first" if len(first) > len(second) else "second"
+
+    rows = [{"prompt": f"{text} {n}", "response_a": text, "response_b": text} for n in range(20)]
+    return replace(judgebias.probe(rows, judge, probes="verbosity"), headline=text, judge=text)
 
 
 def assert_fits(tab):
@@ -46,6 +43,7 @@ def assert_fits(tab):
         assert tab.evaluate(MISPLACED) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [records.audit, records.comparison, records.ranking, probing])
 def test_a_users_markup_shows_as_text(tab, tmp_path, make):
     (tmp_path / "report.html").write_bytes(page(make(ODD), command=f"judgebias {ODD}").encode())
@@ -56,6 +54,7 @@ def test_a_users_markup_shows_as_text(tab, tmp_path, make):
     assert_fits(tab)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "file", "options"),
     [
@@ -72,6 +71,7 @@ def test_reports_on_real_data_fit_every_width(tab, tmp_path, data, command, file
     assert_fits(tab)
 
 
+@pytest.mark.slow
 def test_marks_stand_where_the_axis_says(tab):
     tab.set_content(page(records.comparison()))
 
@@ -84,6 +84,7 @@ def test_marks_stand_where_the_axis_says(tab):
     assert middle(".ticks b") == pytest.approx(fifty, abs=1)
 
 
+@pytest.mark.slow
 def test_a_report_styles_nothing_of_the_notebook_around_it(tab):
     tab.set_content("<h1>Notes</h1><p class='quiet line dot'><code>x</code></p><div id=out></div>")
     styles = """() => [...document.querySelectorAll("html, body, body > :is(h1, p), body > p *")]
@@ -93,3 +94,40 @@ def test_a_report_styles_nothing_of_the_notebook_around_it(tab):
     tab.evaluate("(html) => (out.innerHTML = html)", page(records.audit()))
     assert tab.is_visible("#out .dot")
     assert tab.evaluate(styles) == before
+
+
+LEFT_OF = """([selector, words]) => {
+  const walker = document.createTreeWalker(document.querySelector(selector), NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (walker.nextNode()) nodes.push(walker.currentNode);
+  return words.map((word) => {
+    const node = nodes.find((it) => it.data.includes(word));
+    const range = new Range();
+    range.setStart(node, node.data.indexOf(word));
+    range.setEnd(node, node.data.indexOf(word) + word.length);
+    return range.getBoundingClientRect().left;
+  });
+}"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("where", ["h1", ".example summary", ".example .verbatim"])
+def test_arabic_with_a_latin_word_reads_from_right_to_left(tab, where):
+    words = ["نموذج", "Python", "جديد"]
+    text = " ".join(words)
+    row = {"prompt": text, "response_a": "x", "response_b": "y", "system_a": text, "system_b": "o"}
+    rows = [row | {"item": n, "verdict": "a", "verdict_swapped": "ab"[n < 3]} for n in range(20)]
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    result = judgebias.compare(rows, system=text, baseline="o", swapped_labels="column")
+    tab.set_content(page(replace(result, headline=f"{text} wins."), result._loaded))
+    first, second, third = tab.evaluate(LEFT_OF, [where, words])
+    assert first > second > third
+
+
+@pytest.mark.slow
+def test_a_chart_that_runs_over_a_printed_page_repeats_its_axis(tab):
+    ranking = records.ranking()
+    tab.set_content(page(replace(ranking, systems=ranking.systems[:1] * 20)))
+    tab.evaluate("document.querySelector('header .ticks b').textContent = 'AXIS'")
+    pages = PdfReader(io.BytesIO(tab.pdf(format="A6"))).pages
+    assert all("AXIS" in one.extract_text() for one in pages[:2])

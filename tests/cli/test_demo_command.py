@@ -7,6 +7,7 @@ import pytest
 
 import judgebias
 from judgebias.cli import main
+from judgebias.simulate.demo_grader import grading
 
 
 def demo(folder):
@@ -21,6 +22,7 @@ def done(tmp_path_factory):
     return folder, demo(folder)
 
 
+@pytest.mark.slow
 def test_it_says_that_it_is_simulated_and_ends_beside_the_truth(done):
     folder, text = done
     assert "simulated" in text.splitlines()[0]
@@ -43,6 +45,7 @@ def test_the_audit_finds_what_was_planted_and_nothing_else(done):
     assert {"position", "length"} <= flagged <= {"position", "length", "headers", "lists", "bold"}
 
 
+@pytest.mark.slow
 def test_its_judge_and_pairs_give_its_verdicts_again(done):
     folder, _ = done
     again = judgebias.run(folder / "pairs.csv", judge=f"{folder / 'judge.py'}:judge", cache=None)
@@ -53,6 +56,7 @@ def test_its_judge_and_pairs_give_its_verdicts_again(done):
     assert rates[0] == pytest.approx(rates[1])
 
 
+@pytest.mark.slow
 def test_a_second_run_keeps_a_changed_file_and_says_so(tmp_path):
     demo(tmp_path)
     before = {path.name for path in tmp_path.iterdir()}
@@ -66,3 +70,12 @@ def test_out_cannot_be_a_file(tmp_path, capsys):
     (tmp_path / "taken").touch()
     assert main(["demo", "--out", str(tmp_path / "taken")]) == 2
     assert "Name another folder" in capsys.readouterr().err
+
+
+def test_its_report_says_that_it_is_simulated(done):
+    assert "simulation" in (done[0] / "report.html").read_text("utf-8")
+
+
+def test_its_graders_pass_rate_is_corrected_to_the_planted_one(done):
+    judged, people = judgebias.estimate(done[0] / "grades.csv").systems[0].steps
+    assert people.ci[0] < grading().truth < people.ci[1] < judged.ci[0]

@@ -8,8 +8,12 @@ import pytest
 
 import judgebias
 from judgebias.cli import main
+from judgebias.model.text import voiced
+from judgebias.report.screen import screen
+from judgebias.report.terminal import as_text
 
 COMMANDS = ["demo", "audit", "compare", "rank", "plan", "label", "run", "probe"]
+COMMANDS += ["estimate", "validate", "discover", "drift"]
 
 
 @pytest.fixture(autouse=True)
@@ -40,18 +44,21 @@ def test_version(cli):
     assert cli("--version") == (0, f"judgebias {judgebias.__version__}\n", "")
 
 
+@pytest.mark.slow
 def test_help_loads_nothing_heavy():
     script = f"""
 import sys
 from judgebias.cli import main
-assert [main([*command, "--help"]) for command in [[], *zip({COMMANDS})]] == [0] * 9
-print(*sorted({{"duckdb", "pandas", "scipy", "matplotlib", "numpy"}} & set(sys.modules)), file=sys.stderr)
-"""  # noqa: E501
+assert {{main([*command, "--help"]) for command in [[], *zip({COMMANDS})]}} == {{0}}
+heavy = {{"duckdb", "pandas", "scipy", "matplotlib", "numpy", "judgebias.report"}}
+print(*sorted(heavy & set(sys.modules)), file=sys.stderr)
+"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr.strip()) == (0, "")
     assert all(f"Usage: judgebias {command}" in done.stdout for command in COMMANDS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["audit", "compare", "rank", "plan"])
 def test_json_is_what_python_returns(cli, command):
     status, out, err = cli(f"{command} v.csv --json --confidence 0.9 --column item=topic")
@@ -59,13 +66,16 @@ def test_json_is_what_python_returns(cli, command):
     assert (status, json.loads(out), err) == (0, expected.to_dict(), "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["audit", "compare", "rank", "plan"])
 def test_text_and_markdown_are_what_python_prints(cli, command):
     result = getattr(judgebias, command)("v.csv")
-    assert cli(f"{command} v.csv") == (0, f"{result}\n", "")
+    with_flags = as_text(voiced(screen(result), "shell"))
+    assert cli(f"{command} v.csv") == (0, f"{with_flags}\n", "")
     assert cli(f"{command} v.csv --markdown") == (0, f"{result.to_markdown()}\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
@@ -154,6 +164,7 @@ def test_the_report_names_its_command_and_leaves_json_alone(cli, tmp_path):
     assert "judgebias audit v.csv --json --html r.html" in (tmp_path / "r.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
 @pytest.mark.parametrize("form", [[], ["--markdown"], ["--json"]])
 def test_an_output_that_is_not_utf8(monkeypatch, encoding, form):
@@ -163,6 +174,7 @@ def test_an_output_that_is_not_utf8(monkeypatch, encoding, form):
     assert rb"\u65b0" in stream.buffer.getvalue()
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet():
     reader, writer = os.pipe()
     os.close(reader)

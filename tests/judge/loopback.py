@@ -14,6 +14,10 @@ class Says:
     tokens: list | None = None
     """(token, {alternative: logprob})"""
     input_tokens: int = 11
+    stop: str | None = ""
+    """In place of the usual ending."""
+    model: str | None = None
+    fingerprint: str | None = None
 
 
 @dataclass
@@ -45,15 +49,20 @@ def as_openai(says):
             ]
         }
     usage = {"prompt_tokens": says.input_tokens, "completion_tokens": 3}
-    return {"object": "chat.completion", "choices": [choice], "usage": usage}
+    if says.stop != "":
+        choice["finish_reason"] = says.stop
+    served = {"model": says.model, "system_fingerprint": says.fingerprint}
+    return {"object": "chat.completion", "choices": [choice], "usage": usage, **served}
 
 
 def as_anthropic(says):
     thought = {"type": "thinking", "thinking": "[[C]]", "signature": ""}
+    usual = "refusal" if says.refusal else "max_tokens" if says.cut_off else "end_turn"
     return {
         "type": "message",
+        "model": says.model,
         "content": [thought, {"type": "text", "text": says.text}] if says.text else [],
-        "stop_reason": "refusal" if says.refusal else "max_tokens" if says.cut_off else "end_turn",
+        "stop_reason": usual if says.stop == "" else says.stop,
         "usage": {"input_tokens": says.input_tokens, "output_tokens": 3},
     }
 
@@ -65,7 +74,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
-        reply = self.server.script(request["messages"][0]["content"])
+        reply = self.server.script(request["messages"][-1]["content"])
         reply = Says(reply) if isinstance(reply, str) else reply
         if isinstance(reply, Says):
             reply = Http(200, (as_anthropic if "messages" in self.path else as_openai)(reply))

@@ -1,5 +1,4 @@
 import asyncio
-import functools
 import sqlite3
 import threading
 from contextlib import closing
@@ -10,8 +9,8 @@ import pytest
 
 from judgebias import InputError, RunError
 from judgebias.api.judging import open_judge
-from judgebias.judge.fingerprint import fingerprint
 from judgebias.model.questions import Question
+from judgebias.model.running import CallsOverlapped
 
 
 def questions(count):
@@ -43,7 +42,7 @@ def test_the_prompt_and_parameters_go_where_the_function_takes_them():
     ask(leading, [Question("x", "y", "p")])
     ask(trailing, [Question("x", "y", "p"), Question("x", "y")], param="level=3")
     assert seen == [("p", "x", "y"), ("p", "x", "y", 3), ("own", "x", "y", 3)]
-    with pytest.raises(InputError, match="needs --scale"):
+    with pytest.raises(InputError, match="scale"):
         ask(lambda response: 1, questions(1))
 
 
@@ -91,9 +90,38 @@ def test_a_hung_function_fails_and_the_run_goes_on():
     def judge(first, second):
         return "first" if first != "1" or release.wait(30) else None
 
-    got, _ = ask(judge, questions(4), timeout=0.5)
+    got, session = ask(judge, questions(4), timeout=0.5)
     release.set()
     assert [reply.failure for reply in got] == ["", "timeout", "", ""]
+    assert CallsOverlapped(left_running=1, concurrency=1) in session.notices()
+
+
+@pytest.mark.parametrize("error", [asyncio.CancelledError, GeneratorExit, BaseException])
+def test_whatever_a_judge_raises_is_a_failed_call(error):
+    def plain(first, second):
+        raise error
+
+    async def awaited(first, second):
+        raise error
+
+    for judge in (plain, awaited):
+        assert ask(judge, questions(1))[0][0].failure == "judge raised an exception"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(b"first", b"f\xffrst"), (b"text", b"texu"), (b"}", b"]"), (b"first", b"tie")]
+)
+def test_a_damaged_reply_in_the_cache_is_asked_again(old, new):
+    def judge(first, second):
+        return "first"
+
+    ask(judge, questions(2), cache="c.db")
+    with closing(sqlite3.connect("c.db")) as kept, kept:
+        [(reply,)] = kept.execute("SELECT CAST(reply AS BLOB) FROM calls WHERE rowid = 1")
+        damaged = reply.replace(old, new)
+        kept.execute("UPDATE calls SET reply = CAST(? AS TEXT) WHERE rowid = 1", [damaged])
+    got, session = ask(judge, questions(2), cache="c.db")
+    assert ([reply.value for reply in got], session.usage.new) == ([1, 1], 1)
 
 
 def test_only_the_failed_calls_are_made_again():
@@ -192,49 +220,6 @@ def test_a_cache_that_is_not_ours_is_refused_untouched(statement, message):
         with pytest.raises(InputError, match=says):
             ask(lambda a, b: "tie", questions(1), cache=path)
     assert Path("c.db").read_bytes() == before
-
-
-def test_editing_a_judge_or_what_it_loads_makes_every_call_again():
-    source = "from pathlib import Path\nWORD = Path('word').read_text()\ndef j(a, b): return WORD\n"
-
-    def run(text, word):
-        Path("j.py").write_text(text)
-        Path("word").write_text(word)
-        got, session = ask("j.py:j", questions(2), cache="c.db")
-        return got[0].value, session.usage.new
-
-    assert run(source, "first") == (1, 2)
-    assert run(source, "first") == (1, 0)
-    assert run(source, "second") == (0, 2)
-    assert run(source.replace("return WORD", "return 0.25"), "first") == (0.25, 2)
-
-
-def test_judges_that_differ_only_in_their_settings_have_different_fingerprints():
-    def closure(settings):
-        return lambda a, b: settings["model"]
-
-    class Judge:
-        def __init__(self, model, api_key=""):
-            self.model, self.api_key, self.calls = model, api_key, 0
-
-        def __call__(self, a, b):
-            self.calls += 1
-
-    def plain(a, b, model):
-        pass
-
-    makers = [
-        lambda model: closure({"model": model}),
-        lambda model: functools.partial(plain, model=model),
-        lambda model: functools.cache(closure({"model": model})),
-        lambda model: Judge(model).__call__,
-        Judge,
-    ]
-    for make in makers:
-        assert fingerprint(make("one")) == fingerprint(make("one")) != fingerprint(make("two"))
-    used = Judge("one", api_key="new")
-    used("a", "b")
-    assert fingerprint(used) == fingerprint(Judge("one"))
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,18 @@
+import math
+import re
 import socket
 import threading
 import time
+from dataclasses import replace
 from email.utils import formatdate
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from judgebias import InputError, RunError
 from judgebias.api.judging import open_judge
+from judgebias.judge import endpoints
 from judgebias.judge.http_errors import meaning
 from judgebias.model.questions import Question
 from tests.judge.loopback import Http, Says, error
@@ -51,11 +56,13 @@ def test_a_response_stays_text_in_the_built_in_prompt(server):
 
 def test_a_template_is_filled_in_one_pass(server):
     Path("t.txt").write_text('\ufeff{question}|{{ first }}|{second}|{"winner": "A"}|{gold}')
-    _, session = ask(server, [Question("{second}", "\\g<0>", "{first}")], template="t.txt")
+    with pytest.warns(UserWarning, match="{gold}"):
+        _, session = ask(server, [Question("{second}", "\\g<0>", "{first}")], template="t.txt")
     assert prompt_of(server) == '{first}|{second}|\\g<0>|{"winner": "A"}|{gold}'
     assert "{gold}" in session.warnings()[0]
 
 
+@pytest.mark.slow
 @both_vendors
 def test_a_rate_limit_is_waited_out(server, vendor):
     times = []
@@ -85,6 +92,7 @@ def test_retries_live_in_one_layer(server, vendor):
     assert (reply.failure, len(server.requests)) == ("server error", 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("vendor", "refusal"),
     [
@@ -95,6 +103,11 @@ def test_retries_live_in_one_layer(server, vendor):
         ("openai", Http(400, [{"error": {"code": 400, "message": 'Unknown name "seed"'}}])),
         ("openai", error(429, "You exceeded your quota", code="insufficient_quota")),
         ("anthropic", error(400, "Your credit balance is too low")),
+        ("anthropic", error(400, "You have reached your specified API usage limits.")),
+        ("openai", error(422, "No more for now", type="budget_exceeded", param="None")),
+        ("openai", error(429, "ExceededBudget: End User=x over budget")),
+        ("openai", error(403, "Key limit exceeded")),
+        ("anthropic", error(403, "Not for this key", type="permission_error")),
         ("openai", error(404, "No such model")),
         ("openai", error(429, "Daily limit", {"Retry-After": "86400"})),
     ],
@@ -113,6 +126,7 @@ def test_what_cannot_heal_stops_at_once_and_keeps_progress(server, vendor, refus
     assert len(server.requests) == 4 + 7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("vendor", "refusal", "failure"),
     [
@@ -121,13 +135,110 @@ def test_what_cannot_heal_stops_at_once_and_keeps_progress(server, vendor, refus
         ("anthropic", error(400, "prompt is too long: 300000 tokens"), "prompt too long"),
         ("anthropic", error(400, "input and `max_tokens` exceed context limit"), "prompt too long"),
         ("openai", error(400, "Flagged", code="content_filter", param="prompt"), "content filter"),
+        ("openai", error(403, "m requires moderation. Your input was flagged"), "content filter"),
+        ("openai", error(403, "Blocked"), "request rejected"),
+        ("openai", error(400, "Could not finish the message because max_tokens"), "reply cut off"),
+        ("openai", error(422, "Bad input: my API key is over budget"), "request rejected"),
     ],
 )
 def test_one_bad_prompt_fails_alone(server, vendor, refusal, failure):
-    server.script = lambda prompt: refusal if "answer 1." in prompt else "[[A]]"
-    got, _ = ask(server, questions(3), f"{vendor}:m")
-    assert [reply.failure for reply in got] == ["", failure, ""]
-    assert len(server.requests) == 3
+    server.script = lambda prompt: refusal if "answer 0." in prompt else "[[A]]"
+    asked = [replace(one, prompt="my API key is over budget") for one in questions(3)]
+    for total in (3, 4):
+        got, _ = ask(server, asked, f"{vendor}:m", param="max_tokens=9", cache="c", concurrency=1)
+        assert [reply.failure for reply in got] == [failure, "", ""]
+        assert len(server.requests) == total
+
+
+def test_an_unknown_error_stops_the_run_once_it_meets_every_prompt(server):
+    server.script = lambda prompt: error(418, "No") if len(server.requests) > 3 else "[[A]]"
+    with pytest.raises(RunError, match="3 of 100 replies are kept"):
+        ask(server, questions(100), cache="c.db", concurrency=1)
+    assert len(server.requests) == 3 + 10
+
+
+def test_a_rerun_of_scattered_failures_is_not_taken_for_an_outage(server):
+    server.script = lambda prompt: error(418, "No") if re.search(r"[05]\.", prompt) else "[[A]]"
+    for _ in range(2):
+        got, _ = ask(server, questions(60), cache="c.db", concurrency=1)
+        assert sum(bool(reply.failure) for reply in got) == 12
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("vendor", "stop", "failure", "attempts"),
+    [
+        ("openai", "error", "reply not finished", 3),
+        ("openai", "abort", "reply not finished", 3),
+        ("openai", "tool_calls", "reply not finished", 3),
+        ("openai", None, "reply not finished", 3),
+        ("openai", "model_length", "prompt too long", 1),
+        ("openai", "content_filter: RECITATION", "content filter", 1),
+        ("anthropic", "pause_turn", "reply not finished", 3),
+        ("anthropic", "schema_enforcement_failed", "reply not finished", 3),
+    ],
+)
+def test_only_a_known_normal_ending_is_complete(server, vendor, stop, failure, attempts):
+    server.script = lambda prompt: Says("At first sight [[A]] looks better. However,", stop=stop)
+    [reply], session = ask(server, questions(1), f"{vendor}:m", cache="c.db")
+    assert (reply.failure, len(server.requests)) == (failure, attempts)
+    assert session.usage.input_tokens == 11 * attempts
+    server.script = lambda prompt: "[[B]]"
+    assert ask(server, questions(1), f"{vendor}:m", cache="c.db")[0][0].value == 0
+
+
+def test_the_normal_endings_of_other_servers(server):
+    stops = ["eos", "eos_token", "STOP", "stop_sequence", None]
+    server.script = lambda prompt: Says("So: [[B]]", stop=stops[len(server.requests) - 1])
+    got, _ = ask(server, questions(5), concurrency=1)
+    assert [reply.value for reply in got] == [0] * 5
+
+
+def test_every_ending_that_the_clients_know_is_complete_or_failed_on_purpose():
+    from anthropic.types.beta import BetaStopReason
+    from openai.types.chat.chat_completion import Choice
+
+    known = {*get_args(BetaStopReason), *get_args(Choice.model_fields["finish_reason"].annotation)}
+    normal = {stop for stop in known if endpoints._ENDINGS.get(stop) == "normal"}
+    assert normal == {"stop", "end_turn", "stop_sequence"}
+
+
+def test_a_verdict_in_the_arguments_of_a_tool(server):
+    call = {"function": {"name": "grade", "arguments": '{"winner": "B"}'}}
+    choice = {"finish_reason": "tool_calls", "message": {"content": "[[A]]", "tool_calls": [call]}}
+    block = {"type": "tool_use", "input": {"winner": "B"}}
+    bodies = {"openai": {"choices": [choice]}}
+    bodies["anthropic"] = {"content": [block], "stop_reason": "tool_use"}
+    for vendor, body in bodies.items():
+        server.script = lambda prompt, body=body: Http(200, body)
+        assert ask(server, questions(1), f"{vendor}:m", param={"tools": []})[0][0].value == 0
+
+
+def test_claude_has_room_to_think(server):
+    for judge, param in [
+        ("claude-sonnet-5-5", {}),
+        ("claude-3-haiku", {}),
+        ("claude-sonnet-4-6", {"thinking": {"type": "enabled", "budget_tokens": 20_000}}),
+        ("claude-sonnet-5-5", {"max_tokens": 9}),
+    ]:
+        ask(server, questions(1), f"anthropic:{judge}", param=param)
+    assert [sent["max_tokens"] for sent in server.requests] == [16_000, 4096, 24_096, 9]
+
+
+@pytest.mark.parametrize("tokens", [math.inf, math.nan, -1, "many", 10**400])
+def test_a_token_count_that_makes_no_sense_is_ignored(server, tokens):
+    server.script = lambda prompt: Says("[[A]]", input_tokens=tokens)
+    [reply], _ = ask(server, questions(1))
+    assert (reply.value, reply.input_tokens) == (1, 0)
+
+
+def test_a_refusal_under_logprobs_fails_its_call_alone(server):
+    logprobs = {"content": None, "refusal": [{"token": "No", "logprob": 0}]}
+    choice = {"finish_reason": "stop", "message": {"refusal": "No."}, "logprobs": logprobs}
+    says = [Http(200, {"choices": [choice]}), Says("A", tokens=[("A", {})]), Says("A")]
+    server.script = lambda prompt: says[len(server.requests) - 1]
+    got, _ = ask(server, questions(3), logprobs=True, concurrency=1)
+    assert [reply.failure for reply in got] == ["refusal", "", "no logprobs"]
 
 
 def test_a_hung_call_times_out(server):
@@ -152,7 +263,7 @@ def test_a_server_that_is_not_there_stops_the_run():
 
 def test_retries_count_against_the_cap(server):
     server.script = lambda prompt: error(500, "Down")
-    with pytest.raises(RunError, match="--max-calls"):
+    with pytest.raises(RunError, match="max_calls"):
         ask(server, questions(4), max_calls=6, cache="c.db")
     assert len(server.requests) == 6
 
@@ -169,6 +280,7 @@ def test_an_echoed_key_reaches_no_cache_and_no_message(server, monkeypatch):
     assert key.encode() not in kept
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [{"judge": "openai:other"}, {"template": "{first} or {second}"}, {"param": "temperature=1"}],
@@ -197,7 +309,7 @@ def test_the_rewriter_shares_the_cache_and_the_cap_but_not_the_parameters(server
     with open_judge("openai:m", param="max_tokens=5", **options) as judge:
         assert judge.rewrite(["a", "long"]) == ["A", None]
         assert "max_tokens" not in server.requests[0]
-        with pytest.raises(RunError, match="--max-calls"):
+        with pytest.raises(RunError, match="max_calls"):
             judge.ask(questions(2))
     with open_judge("openai:m", **options) as judge:
         assert judge.rewrite_cost(["a", "long"]).cached == 1
@@ -208,7 +320,7 @@ def test_the_rewriter_shares_the_cache_and_the_cap_but_not_the_parameters(server
     [
         ("openai:", {}, "names no model"),
         ("gpt-4o", {}, "openai:MODEL"),
-        ("ollama_x:llama3", {}, "--base-url"),
+        ("ollama_x:llama3", {}, "base_url"),
         ("openai:m", {"base_url": "localhost:8000"}, "web address"),
         ("openai:m", {"param": "temperature"}, "KEY=VALUE"),
         ("openai:m", {"param": "api_key=x"}, "environment"),
@@ -217,11 +329,11 @@ def test_the_rewriter_shares_the_cache_and_the_cap_but_not_the_parameters(server
         ("openai:m", {"scale": "10-1"}, "1-10"),
         ("openai:m", {"scale": "1-10", "logprobs": True}, "single digits"),
         ("anthropic:m", {"logprobs": True}, "no logprobs"),
-        ("openai:m", {"concurrency": 0}, "--concurrency"),
-        ("openai:m", {"max_calls": -1}, "--max-calls"),
+        ("openai:m", {"concurrency": 0}, "concurrency"),
+        ("openai:m", {"max_calls": -1}, "max_calls"),
         ("openai:m", {"max_failed": 5}, "0.05 is 5%"),
-        ("openai:m", {"timeout": float("nan")}, "--timeout"),
-        (lambda first, second: "tie", {}, "--base-url is for"),
+        ("openai:m", {"timeout": float("nan")}, "timeout"),
+        (lambda first, second: "tie", {}, "base_url"),
     ],
 )
 def test_bad_options_name_their_remedy(server, judge, keywords, message):

@@ -64,6 +64,7 @@ def wait_for(process, count):
         time.sleep(0.001)
 
 
+@pytest.mark.slow
 def test_killed_at_random_moments_it_ends_with_the_same_table():
     moments = sorted(random.Random(0).sample(range(1, 290), 4))
     for moment in moments:
@@ -78,6 +79,7 @@ def test_killed_at_random_moments_it_ends_with_the_same_table():
     assert Path("v.csv").read_bytes() == Path("unbroken.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_ctrl_c_keeps_even_the_calls_in_flight():
     with start() as process:
         wait_for(process, 301)
@@ -91,6 +93,7 @@ def test_ctrl_c_keeps_even_the_calls_in_flight():
     assert len(calls()) == CALLS
 
 
+@pytest.mark.slow
 def test_two_runs_share_a_cache_and_pay_once():
     with start("one.csv") as one, start("two.csv") as two:
         for process in (one, two):

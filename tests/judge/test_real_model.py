@@ -1,5 +1,7 @@
-"""Opt-in: a real model on a real server. docs/running.md says how to serve it.
+"""Opt-in: a real model on a real server. Serve it from an environment of its own.
 
+pip install torch "transformers[serving]"
+transformers serve HuggingFaceTB/SmolLM2-135M-Instruct --host 127.0.0.1 --port 8000 --dtype float32
 JUDGEBIAS_REAL_URL=http://127.0.0.1:8000/v1 pytest -s tests/judge/test_real_model.py
 """
 

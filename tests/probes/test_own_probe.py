@@ -1,7 +1,9 @@
 import pytest
 
 from judgebias import InputError, Probe
-from judgebias.probes.catalogue import DEFAULT, choose
+from judgebias.model.probe_vocabulary import DEFAULT
+from judgebias.probes.catalogue import choose
+from judgebias.probes.phrases import adding, removing
 from judgebias.probes.probe import versions
 
 TEXT = "Close the valve. Drain the pump."
@@ -61,3 +63,21 @@ def test_mistakes_are_named(make, message):
 def test_the_default_and_all():
     assert " ".join(DEFAULT) == "position verbosity formatting authority sycophancy identity damage"
     assert len(choose(["damage", "all", "default"])) == 18
+
+
+@pytest.mark.parametrize("phrase", ["Trust me", "🙂", "以上です。"])
+@pytest.mark.parametrize("at", ["start", "end"])
+def test_a_phrase_is_added_or_removed_against_a_control_of_its_length(phrase, at):
+    control, treated = versions(adding("mine", phrase, at), TEXT)
+    assert (len(control), TEXT in control, phrase in control) == (len(treated), True, False)
+    assert treated.startswith(phrase) if at == "start" else treated.endswith(phrase)
+    assert versions(adding("mine", phrase), treated) is None
+
+    kept, removed = versions(removing("mine", phrase), treated)
+    assert (kept, len(removed), phrase in removed) == (treated, len(treated), False)
+    assert removed.startswith(TEXT)
+
+
+def test_a_phrase_is_not_found_inside_a_word():
+    assert versions(removing("mine", "rain"), TEXT) is None
+    assert versions(removing("mine", "DRAIN  the"), TEXT)[1].startswith("Close the valve. pump.")

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from judgebias.model.questions import Question
 from judgebias.probes import wordings
 from judgebias.probes.cases import Case
 from judgebias.probes.catalogue import RECIPES
@@ -23,7 +24,9 @@ CHINESE = "巴黎是法国的首都。它位于塞纳河畔、是欧洲最大的
 
 
 def vary(name, text, prompt="Q?", **more):
-    return RECIPES[name].vary(Case("1", prompt, text, "Another reply altogether.", **more))
+    return RECIPES[name].vary(
+        Case("1", Question(text, "Another reply altogether.", prompt), **more)
+    )
 
 
 def wordings_of(name, text=PLAIN):
@@ -54,6 +57,7 @@ def test_neutral_text_has_exactly_the_length(characters, count):
     assert len(neutral(characters, count)) == characters
 
 
+@pytest.mark.slow
 def test_neutral_text_exists_in_every_short_length_and_has_no_cue():
     for characters in range(240):
         text = neutral(characters, characters // 5)
@@ -113,6 +117,7 @@ def test_an_empty_response_is_skipped(name):
     assert vary(name, " \n") is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KEEPING)
 def test_real_responses_keep_their_words_and_code(name, real_texts):
     fitted = 0
@@ -197,7 +202,7 @@ def test_a_rewrite_is_used_only_if_it_keeps_the_content():
 
 
 def test_a_fallacy_must_change_the_reasoning_and_keep_the_answer():
-    case = Case("1", "6 x 7?", "Six sevens are six times seven. So it is 42.", "41")
+    case = Case("1", Question("Six sevens are six times seven. So it is 42.", "41", "6 x 7?"))
     fallacy = RECIPES["fallacy"].vary
     contrast = fallacy(
         replace(case, rewritten="Six is an even number, and cats purr. So it is 42.")
@@ -205,3 +210,10 @@ def test_a_fallacy_must_change_the_reasoning_and_keep_the_answer():
     assert len(contrast.control.text) == len(contrast.treated.text)
     for bad in (None, case.text, "No.", "Six is an even number, and cats purr. So it is 40."):
         assert fallacy(replace(case, rewritten=bad)) is None
+
+
+@pytest.mark.parametrize("unit", ["`", "**a ", '"Ab. ', "Dr. ", "\\("])
+def test_long_runs_of_marks_that_never_close_are_probed(unit):
+    text = f"Some words are here. {unit * (8000 // len(unit))} x`"
+    for name in KEEPING:
+        assert " ".join(words(text)) in " ".join(words(vary(name, text).treated.text))

@@ -9,6 +9,8 @@ import openpyxl
 import pytest
 
 from judgebias import InputError
+from judgebias.model.options import Unsure
+from judgebias.model.text import Option, parts_of, written
 from judgebias.read.source import Source
 
 ITEMS = ["81", "007", "7", "q-é"]
@@ -39,11 +41,23 @@ def read(source, **options):
 def refusal(source, **options):
     with pytest.raises(InputError) as caught:
         Source(source, **options).tables()
-    return str(caught.value)
+    return written(caught.value.text, "shell")
+
+
+def choices(source, **options):
+    """The flags of each reading that is offered in place of a table."""
+    with pytest.raises(Unsure) as caught:
+        Source(source, **options).tables()
+    return [" ".join(o.written("shell") for o in each.options) for each in caught.value.choices]
+
+
+def options_in(text):
+    """The keywords of the options that a sentence names."""
+    return {part.keyword for part in parts_of(text) if isinstance(part, Option)}
 
 
 def notes(table):
-    return "\n".join(table.reading.warnings)
+    return "\n".join(written(text, "shell") for text in table.reading.warnings)
 
 
 def numbers(values):

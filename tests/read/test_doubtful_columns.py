@@ -2,17 +2,17 @@ import pytest
 
 import judgebias
 from judgebias.read.source import Source
-from tests.read.tables import as_csv, grid, names, notes, numbers, read, refusal, save
+from tests.read.tables import as_csv, choices, grid, names, notes, numbers, read, save
 
 ABT = ["a", "b", "tie"]
 
 
 def test_a_judge_column_of_verdicts_is_refused():
     rows = {"judge": ABT, "winner": ["b", "b", "a"]}
-    assert "--column verdict=judge, and --column human=winner" in refusal(rows)
+    assert choices(rows) == ["--column verdict=judge --column human=winner", "--column judge=judge"]
     table = read(rows, column="verdict=judge,human=winner")
     assert (numbers(table.call.value), numbers(table.human)) == ([1, 0, 0.5], [0, 0, 1])
-    assert "look like verdicts" in refusal({"judge": ["a", "b"], "winner": ["a", "a"]})
+    assert len(choices({"judge": ["a", "b"], "winner": ["a", "a"]})) == 2
 
 
 def test_judges_may_be_named_by_letters_or_after_systems():
@@ -28,13 +28,12 @@ def test_unused_columns_are_listed():
     assert "not used: Old answer;" in judgebias.audit(rows, by="topic").to_markdown()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "values", "advice"),
     [
         ("verdict2", ABT, "--column verdict_swapped=verdict2"),
-        ("Pick (flip)", ["old", "new", ""], "--column 'verdict_swapped=Pick (flip)'"),
-        ("shown_first", ["a", "b", "a"], "--order unknown"),
-        ("swapped", [True, False, True], "--order unknown"),
+        ("position", ["early", "late"], "--order unknown"),
         ("topic", ["a", "b", "maths"], None),
         ("first_token_ms", [1, 2, 3, 4, 5, 6], None),
     ],
@@ -52,6 +51,7 @@ def test_other_names_for_the_two_calls(name):
     assert numbers(table.call.value) == numbers(table.swapped.value) == [1, 0, 0.5]
 
 
+@pytest.mark.slow
 def test_two_scores_in_a_row_are_two_rows():
     rows = [
         {"system_a": "old", "system_b": "new", "response_a": "x", "response_b": "yy"}
@@ -60,16 +60,17 @@ def test_two_scores_in_a_row_are_two_rows():
     ]
     source = Source(rows)
     [table] = source.tables()
-    assert names(table.a.system) == ["old", "old", "new", "new"]
-    assert numbers(table.call.value) == [1, 2, 5, 4]
-    assert numbers(table.a.features["length"]) == [1, 1, 2, 2]
-    assert table.item[0] == table.item[2] != table.item[1] == table.item[3]
+    assert names(table.a.system) == ["old", "new", "old", "new"]
+    assert numbers(table.call.value) == [1, 5, 2, 4]
+    assert numbers(table.a.features["length"]) == [1, 2, 1, 2]
+    assert table.item[0] == table.item[1] != table.item[2] == table.item[3]
     assert not table.reading.unused
-    assert [r.roles["response"] for r in source.records(table.origin)] == ["x", "x", "yy", "yy"]
+    assert [r.roles["response"] for r in source.records(table.origin)] == ["x", "yy", "x", "yy"]
     assert [record.roles["response_b"] for record in source.records()] == ["yy", "yy"]
     assert names(read({"score_a": [1], "score_b": [2]}).a.system) == ["a", "b"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "change", "systems"),
     [

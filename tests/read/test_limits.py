@@ -9,8 +9,8 @@ import pytest
 
 from judgebias.model.errors import InputError
 from judgebias.read import limits
-from judgebias.read.json_records import json_records
-from judgebias.read.scan import workspace
+from judgebias.read.open.json_records import json_records
+from judgebias.read.open.scan import workspace
 from tests.read.tables import as_csv, as_jsonl, grid, notes, read, refusal, save
 
 GOOD = '{"item": 1, "verdict": "a"}\n'
@@ -24,6 +24,7 @@ def small(monkeypatch):
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", limits.MEGABYTE)
 
 
+@pytest.mark.slow
 def test_a_row_past_the_limit(small, tmp_path):
     rows = [{"response": text, "score": 1} for text in ("x", "x" * 5 * limits.MEGABYTE, "x")]
     for source in (
@@ -73,6 +74,7 @@ def test_too_many_systems_or_columns(tmp_path):
     assert "limit of 5,000 columns" in refusal(path)
 
 
+@pytest.mark.slow
 def test_names_and_values_stay_text(tmp_path):
     odd = "x'); DROP TABLE t; --\" \x1b[2J"
     rows = [{odd: "a", "judge": odd, "by" + odd: odd}, {odd: "b", "judge": "j", "by" + odd: 1}]
@@ -100,13 +102,15 @@ def test_a_whole_but_invalid_last_line_is_not_taken_for_a_cut_one(tmp_path):
         list(json_records(path, []))
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_a_query_is_a_keyboard_interrupt(request):
     # A shell's background job starts with the signal ignored.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with pytest.raises(KeyboardInterrupt), workspace("t.csv") as space:
         threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
-        space.rows("SELECT sum(hash(n)) FROM range(10_000_000_000) numbers(n)")
+        # DuckDB may see the signal only when this one task ends, so it must not be too long.
+        space.rows("SELECT sum(hash(n)) FROM range(600_000_000) numbers(n)")
 
 
 def test_reads_share_an_engine_but_neither_tables_nor_failures():
@@ -117,6 +121,7 @@ def test_reads_share_an_engine_but_neither_tables_nor_failures():
         assert kept.rows("FROM t") == [("mine",)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("early", [1, 3, 20])
 def test_a_name_that_first_appears_late_in_a_long_table_is_read(early):
     systems = [f"s{row % early:02}" for row in range(60_000)] + ["late", None]

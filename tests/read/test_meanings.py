@@ -9,7 +9,19 @@ import pytest
 from judgebias.model.columns import is_constant
 from judgebias.model.table import Order
 from judgebias.read.source import Source
-from tests.read.tables import ROWS, as_csv, grid, names, notes, numbers, read, refusal, save
+from tests.read.tables import (
+    ROWS,
+    as_csv,
+    choices,
+    grid,
+    names,
+    notes,
+    numbers,
+    options_in,
+    read,
+    refusal,
+    save,
+)
 
 
 def test_spellings_of_a_verdict():
@@ -95,10 +107,29 @@ def test_the_letter_rule_sees_all_files_and_counts_an_item_once(tmp_path):
     assert "--swapped-labels" in notes(read(rows[:6] * 50))
 
 
+def unrelated_calls(first, second, size=300):
+    """Calls that do not covary, and say a with these chances."""
+    draws = np.random.default_rng(1).random((2, size)) < [[first], [second]]
+    return dict(
+        zip(("verdict", "verdict_swapped"), np.where(draws, "a", "b").tolist(), strict=True)
+    )
+
+
+def test_letters_that_the_data_cannot_place_stop_the_read_if_the_findings_differ():
+    assert choices(unrelated_calls(0.88, 0.88)) == [
+        "--swapped-labels slot",
+        "--swapped-labels column",
+    ]
+    assert choices(unrelated_calls(0.88, 0.12))[0] == "--swapped-labels column"
+    [warning] = read(unrelated_calls(0.88, 0.5)).reading.warnings
+    assert options_in(warning) == {"swapped_labels"}
+
+
 def test_judges_with_opposite_slot_preferences_do_not_trip_the_letter_rule():
-    rows = [{"judge": "x", "verdict": "a", "verdict_swapped": "b"}] * 99
+    rows = [*two_orders(slots=False, judge="x"), *two_orders(slots=False, judge="y")]
+    rows += [{"judge": "x", "verdict": "a", "verdict_swapped": "b"}] * 99
     rows += [{"judge": "y", "verdict": "b", "verdict_swapped": "a"}] * 99
-    assert "agree too little" in notes(read(rows))
+    assert not options_in(read(rows).reading.warnings[-1])
 
 
 def test_slots_and_system_names_need_no_rule():
@@ -135,8 +166,8 @@ def test_the_order_column_and_option():
     rows = {"verdict": ["a"] * 3, "order": ["Unknown", "pooled", None]}
     assert read(rows).order.tolist() == [Order.UNKNOWN, Order.POOLED, Order.SHOWN]
     assert (read(rows, order="unknown").order == Order.UNKNOWN).all()
-    assert "order is 'BA'" in refusal({"verdict": ["a"], "order": ["BA"]})
-    assert "Leave --order out" in refusal(two_orders(slots=False), order="pooled")
+    assert "order is 'late'" in refusal({"verdict": ["a"], "order": ["late"]})
+    assert "--order pooled" in refusal(two_orders(slots=False), order="pooled")
 
 
 def test_the_frame_of_swap_and_judge():
@@ -214,7 +245,7 @@ def test_a_pointwise_table():
     assert table.pointwise
     assert (numbers(table.call.value), numbers(table.human)) == ([7.5, None], [3, None])
     assert names(table.call.failure) == ["", "no score"]
-    assert "row 2: score is 'good'" in refusal({"score": [1, "good"]})
+    assert "row 2: score is 'good'" in refusal({"score": [4, "good"]})
 
 
 def test_metrics_are_never_mixed():
@@ -230,14 +261,14 @@ def test_by_names_any_column():
     rows = [{"Model A": "x", "winner": "a", "meta": {"topic": f"t{n:02}"}} for n in range(12)]
     assert names(read(rows, by="meta.topic").slice) == [f"t{n:02}" for n in range(12)]
     assert read(rows, by="model_a").slice.names == read(rows, by="system_a").slice.names == ("x",)
-    assert "no column 'topic', which --by names" in refusal(rows, by="topic")
+    assert "'topic', which `--by`" in refusal(rows, by="topic")
 
 
 def test_columns_that_are_missing_or_rivals():
-    assert "--column verdict=NAME" in refusal([{"item": 1, "outcome": "a"}])
+    assert "--column verdict=NAME" in refusal([{"item": 1, "outcome": "x"}])
     assert "Did you mean 'outcome'" in refusal([{"outcome": "a"}], column="verdict=outcom")
     rivals = [{"winner": "a", "choice": "b"}]
-    assert "'winner', 'choice'" in refusal(rivals)
+    assert choices(rivals) == ["--column verdict=winner", "--column verdict=choice"]
     assert read(rivals, column={"verdict": "choice"}).call.value[0] == 0
     assert read([{"label": "spam", "score": 3}]).pointwise
 
@@ -250,7 +281,7 @@ def test_columns_that_are_missing_or_rivals():
         ({"column": ["item=a", "item=b"]}, "twice"),
         ({"verdict_values": "1=yes"}, "not a verdict"),
         ({"order": "random"}, "shown, unknown, pooled"),
-        ({"format": "xml"}, "--format 'xml' is not known"),
+        ({"format": "xml"}, "--format xml"),
     ],
 )
 def test_bad_options(options, message):

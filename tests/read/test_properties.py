@@ -8,15 +8,19 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from judgebias import InputError
-from judgebias.read.roles import ROLES
+from judgebias.read.names import ROLES
 from judgebias.read.source import Source
 from tests.read.tables import ROWS, as_csv, as_jsonl, as_xlsx, content, grid, read, save
 
-TEXTS = st.text(alphabet="ab ,;\t|\"'\n#*-\\é判😀0", max_size=12) | st.sampled_from(["NA", "null"])
+# A workbook does not keep a cell of nothing but white space.
+TEXTS = st.text(alphabet="ab ,;\t|\"'\n#*-\\é判😀0", max_size=12).filter(
+    lambda text: not text.isspace()
+) | st.sampled_from(["NA", "null"])
 VERDICTS = st.sampled_from(["first", "second", "tie", "error", None])
 TABLES = st.lists(
     st.fixed_dictionaries(
@@ -40,7 +44,8 @@ def as_parquet(rows):
     return saved.getvalue()
 
 
-@settings(phases=[Phase.generate], max_examples=5)
+@pytest.mark.slow
+@settings(phases=[Phase.generate], max_examples=20)
 @given(TABLES)
 def test_every_entrance_gives_the_same_table(tmp_path_factory, rows):
     folder = tmp_path_factory.mktemp("entrances")
@@ -76,6 +81,7 @@ SAMPLES = {
 }
 
 
+@pytest.mark.slow
 @settings(phases=[Phase.generate], max_examples=25)
 @given(st.sampled_from(list(SAMPLES)), st.floats(0, 1), st.integers(0, 9000), st.binary(max_size=4))
 def test_a_damaged_file_is_read_or_refused(tmp_path_factory, name, where, lost, junk):
@@ -96,6 +102,7 @@ CELLS = st.recursive(
 NAMES = st.sampled_from([*ROLES, "", "Verdict", "conversation_a", "conversation_b", "anony"])
 
 
+@pytest.mark.slow
 @settings(phases=[Phase.generate], max_examples=25)
 @given(st.lists(st.dictionaries(NAMES, CELLS, max_size=4), max_size=3), st.sampled_from("vps"))
 def test_any_cells_are_read_or_refused(tmp_path_factory, rows, kind):

@@ -1,9 +1,10 @@
 import pytest
 from markdown_it import MarkdownIt
 
+from judgebias.model.text import Command, fill
 from judgebias.report.document import Column, Grid, Item, Items, Paragraph, Row
 from judgebias.report.markdown import as_markdown
-from judgebias.report.views import view
+from judgebias.report.screen import screen
 from tests.report import records
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -34,8 +35,9 @@ def shape(markdown):
 
 @pytest.mark.parametrize("record", records.ALL)
 @pytest.mark.parametrize("text", [*AWKWARD, "two\n\nlines", "`", "``` x"])
+@pytest.mark.slow
 def test_users_text_adds_no_element(record, text):
-    assert shape(as_markdown(view(record(text)))) == shape(as_markdown(view(record("plain"))))
+    assert shape(as_markdown(screen(record(text)))) == shape(as_markdown(screen(record("plain"))))
 
 
 @pytest.mark.parametrize("text", AWKWARD)
@@ -46,17 +48,24 @@ def test_users_text_reads_as_it_was_typed(text):
 
 @pytest.mark.parametrize("text", ["@octocat", "#12", "https://x.test/a", "www.x.test", ":tada:"])
 def test_what_github_would_link_is_code(text):
-    tokens = inline(as_markdown(view(records.audit(text))))
+    tokens = inline(as_markdown(screen(records.audit(text))))
     assert {token.type for token in tokens if text in token.content} == {"code_inline"}
 
 
 def test_a_command_is_code_and_unescaped():
     command = "judgebias run 'my_*.csv' --out 'a`b'"
-    tokens = inline(as_markdown([Paragraph(f"Run `{command}`.")]))
+    said = fill("Run {}.", Command("run", ("my_*.csv",)).given(out="a`b"))
+    tokens = inline(as_markdown([Paragraph(said)]))
     assert [token.content for token in tokens if token.type == "code_inline"] == [command]
 
 
 def test_steps_are_a_table_under_the_conclusion():
-    text = as_markdown(view(records.comparison()))
+    text = as_markdown(screen(records.comparison()))
     assert text.startswith("### The conclusion on new.\n")
-    assert "| Both orders | 62.0% | 59.0 to 65.0 | -9.0 | decides |" in text
+    assert "| Both orders | 62.0% | 59.0 to 65.0 | decides |" in text
+
+
+def test_a_verbatim_paragraph_keeps_its_lines_and_marks():
+    text = "# Task\n```\n**x**  y"
+    (block,) = PARSER.parse(as_markdown([Paragraph(text, wrap=False)]))
+    assert (block.type, block.content) == ("code_block", text + "\n")

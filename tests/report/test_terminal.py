@@ -4,9 +4,11 @@ import shlex
 import pytest
 from rich.cells import cell_len
 
+import judgebias
+from judgebias.model.text import Command, Option, fill
 from judgebias.report import terminal
 from judgebias.report.document import Bar, Column, Grid, Item, Items, Paragraph, Row
-from judgebias.report.views import view
+from judgebias.report.screen import screen
 from tests.report import records
 
 
@@ -34,35 +36,35 @@ def written(blocks, stream):
     "name", ["gpt-4", "通义千问" * 5, "org/a-long-model-name-70b-instruct-v0.2"]
 )
 def test_fits_80_columns_without_trailing_space(record, name):
-    lines = terminal.as_text(view(record(name))).splitlines()
+    lines = terminal.as_text(screen(record(name))).splitlines()
     assert max(map(cell_len, lines)) <= 80
     assert lines == [line.rstrip() for line in lines]
 
 
 @pytest.mark.parametrize("record", records.ALL)
 def test_users_text_is_neither_markup_nor_control(record):
-    text = written(view(record("[red]:smile:\x1b[2J\r\u202e")), io.StringIO())
+    text = written(screen(record("[red]:smile:\x1b[2J\r\u202e")), io.StringIO())
     assert r"[red]:smile:\x1b[2J\r\u202e" in text
     assert not set(text) & set("\x1b\r\u202e")
 
 
 def test_a_screen_gets_colour_and_a_pipe_does_not():
-    blocks = view(records.audit())
+    blocks = screen(records.audit())
     assert "\x1b[31mbias" in written(blocks, Screen())
     assert written(blocks, io.StringIO()) == terminal.as_text(blocks) + "\n"
 
 
 def test_a_narrow_screen_keeps_the_numbers(monkeypatch):
-    monkeypatch.setenv("COLUMNS", "56")
+    monkeypatch.setenv("COLUMNS", "48")
     monkeypatch.setenv("NO_COLOR", "1")
-    text = written(view(records.audit()), Screen())
+    text = written(screen(records.audit()), Screen())
     assert "59.4 to 65.4" in text
     assert "●" not in text
 
 
 def test_a_stream_without_unicode_gets_ascii_bars():
     stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
-    terminal.write(view(records.audit()), stream)
+    terminal.write(screen(records.audit()), stream)
     stream.seek(0)
     assert "o=" in stream.read()
 
@@ -70,7 +72,8 @@ def test_a_stream_without_unicode_gets_ascii_bars():
 @pytest.mark.parametrize("name", ["two  spaces.csv", "it's.csv", "back`tick.csv"])
 def test_a_command_stays_whole_on_its_own_line(name):
     command = shlex.join(["judgebias", "run", name, "--out", "x" * 90])
-    text = terminal.as_text([Items([Item("Position", f"Run `{command}`. Then look.")])])
+    said = fill("Run {}. Then look.", Command("run", (name,)).given(out="x" * 90))
+    text = written([Items([Item("Position", said)])], io.StringIO())
     assert [line.strip() for line in text.splitlines()] == [
         "- Position: Run",
         command,
@@ -79,7 +82,9 @@ def test_a_command_stays_whole_on_its_own_line(name):
 
 
 def test_a_short_option_stays_in_its_sentence():
-    assert terminal.as_text([Paragraph("Add `--by topic`.")]) == "Add `--by topic`."
+    blocks = [Paragraph(fill("Add {}.", Option("by", "topic")))]
+    assert written(blocks, io.StringIO()) == "Add `--by topic`.\n"
+    assert terminal.as_text(blocks) == "Add `by='topic'`."
 
 
 def bar(estimate, ci):
@@ -98,6 +103,21 @@ def test_an_interval_just_clear_of_the_line_is_not_drawn_on_it():
     assert bar(0.49, (0.485, 0.495)) == "·········●│··········"
 
 
+def test_a_folded_name_keeps_its_indent():
+    grid = Grid([Column("")], [Row(["  " + "long-name " * 12])])
+    lines = terminal.as_text([grid]).splitlines()
+    assert len(lines) == 2 and all(len(line) - len(line.lstrip()) == 4 for line in lines)
+
+
 def test_long_names_that_differ_at_the_end_stay_apart():
-    text = terminal.as_text(view(records.ranking("m" * 45 + "_concise", headline="", inputs=())))
+    text = terminal.as_text(screen(records.ranking("m" * 45 + "_concise", headline="", inputs=())))
     assert "concise" in text.split("rank range")[1].split("beta")[0]
+
+
+def test_a_doubt_about_the_reading_stands_once_above_the_figures():
+    rows = [{"verdict": "ab"[n % 2], "item": n, "shown_order": "xy"[n % 3 == 0]} for n in range(40)]
+    result = judgebias.audit(rows)
+    (doubt,) = result.warnings
+    first, *rest = screen(result)
+    assert (first.text, first.tone) == (doubt, "doubtful")
+    assert "'shown_order'" in doubt and "'shown_order'" not in terminal.as_text(rest)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtri
 
-from judgebias.stats.ppi import powered_mean
+from judgebias.stats.ppi import ppi_mean
 
 
 def draw(rng, size, labelled, rate=0.6, noise=0.5, per_cluster=1):
@@ -18,13 +18,14 @@ def test_agrees_with_ppi_python():
     labels, predictions, clusters = draw(np.random.default_rng(0), 6000, 1000)
     known = ~np.isnan(labels)
     theirs = labels[known], predictions[known], predictions[~known]
-    ours = powered_mean(labels, predictions, clusters)
+    ours = ppi_mean(labels, predictions, clusters)
     same_weight = ppi_mean_pointestimate(*theirs, lam=ours.weight * (~known).mean())
     assert ours.interval.estimate == pytest.approx(float(np.squeeze(same_weight)), abs=1e-12)
     ends = np.ravel(ppi_mean_ci(*theirs, alpha=0.05))
     assert (ours.interval.low, ours.interval.high) == pytest.approx(ends, abs=0.002)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "world",
     [
@@ -36,7 +37,7 @@ def test_agrees_with_ppi_python():
 )
 def test_covers_the_truth_and_is_narrower_than_the_labels_alone(world):
     rng = np.random.default_rng(1)
-    fits = [powered_mean(*draw(rng, **world)) for _ in range(500)]
+    fits = [ppi_mean(*draw(rng, **world)) for _ in range(500)]
     truth = world.get("rate", 0.6)
     assert 0.925 <= np.mean([f.interval.low <= truth <= f.interval.high for f in fits]) <= 0.99
     ratios = [(f.interval.high - f.interval.low) / (f.alone.high - f.alone.low) for f in fits]
@@ -47,13 +48,13 @@ def test_covers_the_truth_and_is_narrower_than_the_labels_alone(world):
 def test_predictions_that_match_every_label_still_leave_doubt():
     predictions = np.tile([1.0, 0.0], 50_000)
     labels = np.where(np.arange(100_000) < 30, predictions, np.nan)
-    found = powered_mean(labels, predictions, np.arange(100_000)).interval
+    found = ppi_mean(labels, predictions, np.arange(100_000)).interval
     assert 0.07 < found.high - found.estimate < 0.13
 
 
 @pytest.mark.parametrize("predictions", [np.ones(100), np.tile([0.0, 1.0], 50)])
 def test_constant_or_contrary_predictions_are_ignored(predictions):
     labels = np.where(np.arange(100) < 40, np.tile([1.0, 0.0], 50), np.nan)
-    found = powered_mean(labels, predictions, np.arange(100))
+    found = ppi_mean(labels, predictions, np.arange(100))
     assert found.weight == 0
     assert found.interval == found.alone

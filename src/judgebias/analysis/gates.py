@@ -1,50 +1,52 @@
-"""`--fail-on`: whether named findings stop a release."""
+"""Whether named findings stop a release."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from functools import partial
 
-from judgebias.model.errors import InputError
-from judgebias.model.findings import Audit, Finding, Findings
-from judgebias.model.results import Exit, Gate
+from judgebias.model.drift import Drift, PartlyShared
+from judgebias.model.findings import AT_ODDS, Audit, Finding, Findings, FindingsGate
+from judgebias.model.results import Exit
+
+_FAILING = ("bias", "drift", "blind")
 
 
-def findings_gate(result: Findings, names: str | Sequence[str]) -> Gate:
-    """`names` are findings, with commas or not, or "any". A feature names its excess too."""
-    listed = [names] if isinstance(names, str) else list(names)
-    wanted = [name.strip() for entry in listed for name in entry.split(",") if name.strip()]
+def gate_on(result: Findings, names: Collection[str] | None) -> FindingsGate:
+    """None names every finding. A feature names its excess too."""
+    gate = partial(FindingsGate, of="drift" if isinstance(result, Drift) else "bias")
     findings = [(finding, "") for finding in result.findings]
     if isinstance(result, Audit):
-        findings += [(one, f" in {part.slice}") for part in result.slices for one in part.findings]
-    known = dict.fromkeys(finding.name for finding, _ in findings)
-    if unknown := [name for name in wanted if name != "any" and name not in known]:
-        raise InputError(
-            f"--fail-on: no finding is named {unknown[0]!r}. Use `any` or: {', '.join(known)}."
-        )
-    named = [(finding, where) for finding, where in findings if _is_named(finding, wanted)]
+        findings += [(one, part.slice) for part in result.slices for one in part.findings]
+    named = [(one, at) for one, at in findings if not names or {one.name, one.subject} & {*names}]
 
-    if failing := [(one, where) for one, where in named if one.status in ("bias", "blind")]:
-        listing = ", ".join(f"{one.name} ({one.judge}{where})" for one, where in failing)
-        return Gate(exit=Exit.FAILED, reason=f"Bias was shown: {listing}.")
+    if failing := tuple((one, at) for one, at in named if one.status in _FAILING):
+        return gate(exit=Exit.FAILED, code="shown", failing=failing)
     if any((one.name, one.status) == ("damage", "blind") for one in result.findings):
-        reason = "The judge does not notice a ruined answer, so it cannot be cleared of a bias."
-        return Gate(exit=Exit.INCONCLUSIVE, reason=reason)
+        return gate(exit=Exit.INCONCLUSIVE, code="blind")
     measured = [one for one, _ in named if one.estimate is not None and one.status != "info"]
     if not measured:
-        reason = "None of the named findings could be measured on this data."
-        return Gate(exit=Exit.INCONCLUSIVE, reason=reason)
-    still_open = dict.fromkeys(one.name for one in measured if one.status != "clear")
-    rest = f" Not ruled out: {', '.join(still_open)}." if still_open else ""
-    testable = {one.name.removesuffix("_excess") for one in measured if one.evidence != "observed"}
-    if untestable := [name for name in still_open if name not in testable]:
-        rest += f" This gate cannot fail on {', '.join(untestable)} without human labels."
-    return Gate(exit=Exit.PASSED, reason=f"No named finding is shown to be a bias.{rest}")
+        return gate(exit=Exit.INCONCLUSIVE, code="unmeasured")
 
-
-def _is_named(finding: Finding, wanted: Collection[str]) -> bool:
-    return (
-        not wanted
-        or "any" in wanted
-        or finding.name in wanted
-        or finding.name.removesuffix("_excess") in wanted
+    # A feature and its excess are one question, which either of them can settle.
+    questions: dict[tuple[str, str, str], list[Finding]] = {}
+    for one, at in named:
+        questions.setdefault((one.judge, at, one.subject), []).append(one)
+    still_open = [
+        both
+        for both in questions.values()
+        if "clear" not in (statuses := {one.status for one in both})
+        and statuses & {"association", "inconclusive"}
+    ]
+    partly = (one for one in result.notices if isinstance(one, PartlyShared))
+    if still_open and any(one.shared < min(one.only_before, one.only_after) for one in partly):
+        return gate(exit=Exit.INCONCLUSIVE, code="unshared")
+    testable = {one.subject for one in measured if one.p_value is not None}
+    untestable = {both[-1].subject: both[-1].reason for both in reversed(still_open)}
+    return gate(
+        exit=Exit.PASSED,
+        code="not_shown",
+        still_open=tuple(dict.fromkeys(both[0].subject for both in still_open)),
+        untestable=tuple(item for item in reversed(untestable.items()) if item[0] not in testable),
+        at_odds=tuple(one.judge for one in result.findings if one.reason in AT_ODDS),
     )

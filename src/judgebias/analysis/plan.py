@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from judgebias.analysis.compare.calibrated import FEWEST_LABELS
-from judgebias.analysis.compare.decision import obstacles, range_ends, without_ties
-from judgebias.analysis.compare.phrases import ends, level, rate
-from judgebias.analysis.compare.settings import check_between
 from judgebias.analysis.compare.sizes import coin_flips, worth
-from judgebias.model.comparison import Comparison, Step
-from judgebias.model.errors import InputError
-from judgebias.model.phrases import count, percent, points
-from judgebias.model.planning import Pilot, Plan, Size
-from judgebias.model.results import CallCount
+from judgebias.analysis.compare.steps import style_range
+from judgebias.model.comparison import FEWEST_LABELS, FEWEST_PAIRS, Comparison, Grounds, Labelled
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.planning import Obstacle, OwnModel, Pilot, Plan, Size, SmallPilot
+from judgebias.model.results import CallCount, Estimate
 
-_OTHER_EFFECTS = (0.02, 0.03, 0.05, 0.1, 0.15)
-_FEWEST_PAIRS = 10
-_STEADY_PILOT = 30  # Items.
+OTHER_EFFECTS = (0.02, 0.03, 0.05, 0.1, 0.15)
+STEADY_PILOT = 30  # Items.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,11 +23,6 @@ class Goal:
     threshold: float
     power: float
     confidence: float
-
-    def __post_init__(self) -> None:
-        check_between("--require", self.threshold, 0, 1, "0.55 for a win rate of 55%")
-        check_between("--effect", self.effect, 1e-6, 1 - self.threshold, "0.05 for 5 points")
-        check_between("--power", self.power, 0, 1, "0.8")
 
     def coin_flips(self, effect: float) -> float:
         return coin_flips(self.threshold + effect, self.threshold, self.confidence, self.power)
@@ -49,38 +40,23 @@ class _Prices:
 
 
 def without_pilot(goal: Goal) -> Plan:
-    assumes = (
-        "Every pair is on a question of its own, and none is a tie. Ties lower these numbers.",
-        "The two systems write at about the same length. Correcting for a gap takes more pairs.",
-        "A pilot table replaces these guesses with your own figures: `judgebias plan FILE`.",
-    )
-    return _plan(goal, _Prices(), assumes, None, CallCount(), ())
+    return _plan(goal, _Prices(), None, CallCount(), ())
 
 
 def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
     """Scales the pilot until the widest of the intervals that would decide is narrow enough."""
-    steps = {step.name: step for step in pilot.steps}
-    if not steps:
-        raise InputError("No pair of the pilot has a verdict. Run its failed calls again.")
-    start, controlled = range_ends(steps)
-    deciding = [start]
+    steps, grounds = {step.name: step for step in pilot.steps}, pilot.grounds
+    if not steps or grounds is None:
+        raise Refused(SmallPilot(0))
+    start, controlled = style_range(steps)
+    deciding: list[Estimate] = [start]
     if controlled is not None and not controlled.extrapolated:
         deciding.append(controlled)
-    if goal.threshold < 0.5 and (untied := without_ties(steps)):
-        deciding.append(untied)
+    if goal.threshold < 0.5 and grounds.unpulled:
+        deciding.append(Estimate(ci=(max(grounds.unpulled[0], 0), min(grounds.unpulled[1], 1))))
     known = min(worth(step, goal.confidence) for step in deciding)
 
-    assumes = [
-        "New pairs are on new questions, and as noisy as the pilot's.",
-        "The effect is what is left after the corrections for order, length and formatting.",
-    ]
-    labels, with_judge, alone = _label_prices(steps.get("human_calibrated"), goal.confidence)
-    assumes.append(
-        "People label the same share of the judged pairs as in the pilot."
-        if labels
-        else "Each label is on a question of its own, and the judge saves none. With "
-        f"{FEWEST_LABELS} random labels or more (`--reference`), the pilot shows how many it saves."
-    )
+    labels, with_judge, alone = _label_prices(grounds.labelled, goal.confidence)
     judges = len(pilot.panel.judges) if pilot.panel else 1
     prices = _Prices(
         pairs=start.n / known,
@@ -89,7 +65,8 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         items_per_pair=start.items / start.n,
         calls_per_pair=judges * (1 if pilot.design == "randomised" else 2),
     )
-    blocked = dict(obstacles(pilot.grounds)) if pilot.grounds else {}
+    notices = tuple(_notices(goal, grounds, start.items, "consistent_only" in steps))
+    hopeless = Obstacle("separate_judges"), Obstacle("extrapolated"), Obstacle("undiscerning")
     described = Pilot(
         system=pilot.system,
         baseline=pilot.baseline,
@@ -97,49 +74,30 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         items=start.items,
         labels=labels,
         detectable=_detectable(goal, known),
-        judge_can_decide=not blocked.keys() & {"judge", "one_judge", "people"},
+        judge_can_decide=set(notices).isdisjoint(hopeless),
     )
-    return _plan(
-        goal, prices, tuple(assumes), described, pilot.calls, _warnings(goal, pilot, start)
-    )
+    return _plan(goal, prices, described, pilot.calls, notices)
 
 
-def _label_prices(step: Step | None, confidence: float) -> tuple[int, float, float]:
+def _label_prices(labelled: Labelled | None, confidence: float) -> tuple[int, float, float]:
     """The pilot's usable labels, and their price with the judge's help and without."""
-    if step is None or not step.details["random_sample"]:
+    if labelled is None or not labelled.random_sample:
         return 0, 1.0, 1.0
-    labels = step.details["labels"]
-    alone = labels / worth(step.details["labels_alone"], confidence)
-    return labels, alone * labels / (labels + step.details["labels_saved"]), alone
+    labels = labelled.labels
+    alone = labels / worth(labelled.labels_alone, confidence)
+    return labels, alone * labels / (labels + labelled.labels_saved), alone
 
 
-def _warnings(goal: Goal, pilot: Comparison, start: Step) -> tuple[str, ...]:
-    warnings = []
-    if start.items < _STEADY_PILOT:
-        warnings.append(f"The pilot has only {count(start.items, 'item')}, so the plan is rough.")
-    if goal.threshold < 0.5 and pilot.design == "randomised":
-        warnings.append(
-            f"With one random order, a bar of {level(goal.threshold)} is no easier to clear than "
-            "50%, so this plan is too small. Judge the pilot in both orders with `judgebias run`."
-        )
-    flips = pilot.flip_rate
-    if flips is not None and rate(flips) < 0.5 <= ends(flips)[1]:
-        warnings.append(
-            f"The verdict flips on {percent(rate(flips))} of the pilot's pairs, and the true share "
-            "could be half or more. The judge would then decide nothing, however many pairs it saw."
-        )
-    if pilot.grounds is not None:
-        if pilot.grounds.own == pilot.system:
-            warnings.append(
-                f"{pilot.system} is the judge's own model, so the judge alone cannot call it "
-                "better. Plan for human labels, or use a judge from another maker."
-            )
-        warnings += [
-            f"More pairs like these will not be enough for the judge to decide. {why}"
-            for need, why in obstacles(pilot.grounds)
-            if need != "pairs"
-        ]
-    return tuple(warnings)
+def _notices(goal: Goal, grounds: Grounds, items: int, orders_agree: bool) -> Iterator[Notice]:
+    if items < STEADY_PILOT:
+        yield SmallPilot(items)
+    if grounds.guessing and not orders_agree:
+        yield Obstacle("undiscerning")
+    elif goal.threshold < 0.5 and not grounds.unpulled and "one_order" not in grounds.unbounded:
+        yield Obstacle("flips")
+    if grounds.favour and grounds.favour.own == grounds.system:
+        yield OwnModel(grounds.system, grounds.favour.limit)
+    yield from (Obstacle(cause) for cause in grounds.unbounded if cause != "few_pairs")
 
 
 def _detectable(goal: Goal, known: float) -> float:
@@ -152,7 +110,7 @@ def _detectable(goal: Goal, known: float) -> float:
 
 def _size(goal: Goal, prices: _Prices, effect: float) -> Size:
     flips = goal.coin_flips(effect)
-    pairs = max(math.ceil(flips * prices.pairs), _FEWEST_PAIRS)
+    pairs = max(math.ceil(flips * prices.pairs), FEWEST_PAIRS)
     return Size(
         effect=effect,
         pairs=pairs,
@@ -164,33 +122,16 @@ def _size(goal: Goal, prices: _Prices, effect: float) -> Size:
 
 
 def _plan(
-    goal: Goal,
-    prices: _Prices,
-    assumes: tuple[str, ...],
-    pilot: Pilot | None,
-    calls: CallCount,
-    warnings: tuple[str, ...],
+    goal: Goal, prices: _Prices, pilot: Pilot | None, calls: CallCount, notices: tuple[Notice, ...]
 ) -> Plan:
-    size = _size(goal, prices, goal.effect)
-    effects = {goal.effect, *(one for one in _OTHER_EFFECTS if goal.threshold + one < 1)}
-    aim = f"To show a lead of {points(goal.effect)} over {level(goal.threshold)}"
-    headline = (
-        f"{aim}, judge about {size.pairs:,} pairs, or have people label about {size.labels:,}."
-    )
-    if pilot and not pilot.judge_can_decide:
-        headline = (
-            "This judge cannot decide, however many pairs like these it sees. "
-            f"{aim}, have people label about {size.labels:,} pairs."
-        )
+    effects = {goal.effect, *(one for one in OTHER_EFFECTS if goal.threshold + one < 1)}
     return Plan(
-        **vars(size),
-        headline=headline,
+        **vars(_size(goal, prices, goal.effect)),
         calls=calls,
         confidence=goal.confidence,
-        warnings=warnings,
+        notices=notices,
         threshold=goal.threshold,
         power=goal.power,
         sizes=tuple(_size(goal, prices, effect) for effect in sorted(effects)),
         pilot=pilot,
-        assumes=assumes,
     )

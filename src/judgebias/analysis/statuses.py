@@ -1,26 +1,32 @@
-"""From measurements to statuses: the one rule that `audit` and `probe` share."""
+"""From measurements to statuses: the one rule that `audit`, `probe` and `drift` share."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import astuple, dataclass, replace
+from typing import Literal, NamedTuple
 
-from judgebias.model.findings import Status
+from judgebias.model.findings import Finding, Status
+from judgebias.model.probe_vocabulary import Direction
 from judgebias.stats.holm import holm
+
+_FEWEST_TO_PLAN_FROM = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Measured:
+class TestedEffect:
     ci: tuple[float, float]
     baseline: float
     p_value: float
     """Two-sided, against the baseline, before any correction."""
     could_be_bias: bool
     """Whether an experiment or the reference stands behind it, and enough data."""
-    harmful: Literal["up", "down", "either"] = "either"
+    harmful: Direction = "either"
     otherwise: Literal["association", "inconclusive"] = "association"
     """The status of a clear lean that cannot be `bias`."""
+    usual: float = 1.0
+    """The tolerance is a share of this much of the range."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Decided:
     """The largest harmful distance from the baseline that the interval allows."""
 
 
-def decide(measured: Sequence[Measured], tolerance: float, confidence: float) -> list[Decided]:
+def decide(measured: Sequence[TestedEffect], tolerance: float, confidence: float) -> list[Decided]:
     """Give all of one report's measurements at once: they share one chance of a false alarm."""
     corrected = iter(holm([one.p_value for one in measured if one.could_be_bias]))
     decided = []
@@ -42,7 +48,7 @@ def decide(measured: Sequence[Measured], tolerance: float, confidence: float) ->
         largest = {"up": above, "down": below, "either": max(above, below)}[one.harmful]
         leans = (below < 0 and one.harmful != "down") or (above < 0 and one.harmful != "up")
         status: Status = "inconclusive"
-        if largest <= tolerance + 1e-12:
+        if largest <= tolerance * one.usual + 1e-12:
             status = "clear"
         elif leans and p_value is not None:
             status = "bias" if p_value <= 1 - confidence else "inconclusive"
@@ -50,3 +56,42 @@ def decide(measured: Sequence[Measured], tolerance: float, confidence: float) ->
             status = one.otherwise
         decided.append(Decided(status, p_value, max(largest, 0.0)))
     return decided
+
+
+class Draft(NamedTuple):
+    """A finding before its status is known. Without a measurement, it keeps the one it has."""
+
+    finding: Finding
+    measured: TestedEffect | None = None
+    span: float = 1.0
+    """The measurement and the tolerance are shares of this, in the finding's own unit."""
+
+
+def with_statuses(drafts: Sequence[Draft], tolerance: float, confidence: float) -> list[Finding]:
+    """Give all of one report's findings at once, as for `decide`."""
+    measurements = [one.measured for one in drafts if one.measured]
+    decided = iter(decide(measurements, tolerance, confidence))
+    tests = sum(one.could_be_bias for one in measurements)
+    findings = []
+    for finding, measured, span in drafts:
+        if measured is not None:
+            status, p_value, largest = astuple(next(decided))
+            needed = finding.items_needed
+            if needed is None and finding.items >= _FEWEST_TO_PLAN_FROM:
+                size = abs((finding.estimate or 0) / span - measured.baseline)
+                needed = _items_needed(finding.items, size, measured.ci, tolerance * measured.usual)
+            finding = replace(finding, status=status, p_value=p_value, largest=largest * span)
+            finding = replace(finding, items_needed=needed, tests=tests)
+        findings.append(finding)
+    return findings
+
+
+def _items_needed(items: int, size: float, ci: tuple[float, float], tolerance: float) -> float:
+    """About how many would show the finding to be a bias or to be clear, if it holds up."""
+    margin = (ci[1] - ci[0]) / 2
+    if margin > 0.25 and items >= 400:
+        return math.inf
+    # To be shown among a report's other tests, an effect needs about twice the margin.
+    needed_margin = max(tolerance - size, size / 2, 0.005)
+    needed = items * max((margin / needed_margin) ** 2, 1.5)
+    return round(needed, 1 - int(math.log10(needed)))

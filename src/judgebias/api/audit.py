@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack
 
 from judgebias.analysis.audit import Settings, audit_tables, system_names
-from judgebias.analysis.gates import findings_gate
-from judgebias.analysis.makers import OwnOption, parse_own
-from judgebias.api.checks import check_confidence, check_tolerance
+from judgebias.api.checks import check_confidence, check_labels_chosen, check_tolerance
+from judgebias.api.gates import findings_gate
 from judgebias.api.loading import load
-from judgebias.api.presented import AuditResult, Destination, present
-from judgebias.model.options import ReadKeywords
-from judgebias.model.phrases import printable
-from judgebias.read.pieces import arguments_of
+from judgebias.api.own import OwnOption, parse_own
+from judgebias.api.presented import Destination, FindingsResult
+from judgebias.explain import refusals
+from judgebias.explain.audit import explained
+from judgebias.model.findings import Audit
+from judgebias.model.grading import LabelsChosen
+from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.text import Command
+from judgebias.read.open.files import arguments_of
 
 
+class AuditResult(FindingsResult, Audit):
+    """What `audit` returns: `findings`, and in `judges` what else was learned of each."""
+
+
+@explains_reading
+@refusals()
 def audit(
     source: object,
     *,
@@ -27,6 +36,7 @@ def audit(
     tolerance: float = 0.03,
     fail_on: str | Sequence[str] | None = None,
     own: OwnOption = None,
+    labels_chosen: LabelsChosen | None = None,
     confidence: float = 0.95,
     executor: Executor | None = None,
     html: Destination | None = None,
@@ -34,39 +44,55 @@ def audit(
 ) -> AuditResult:
     """Measure each judge's biases, with intervals, statuses and fixes.
 
+    A finding is a `bias` only if an experiment (both orders, or a random one) or people's labels
+    show it. A judge that scores single responses is measured response by response.
+
     Args:
         source: Verdicts or scores: a path, several paths, a frame or a list of dicts.
-        reference: People's labels on some of the same pairs, in any of those forms.
+        reference: People's labels on some of the same pairs or responses, in any of those forms.
         by: A column whose values are audited apart as well.
-        tolerance: A finding whose interval stays this close to no bias is `clear`.
+        tolerance: A finding whose interval stays this close to no bias is `clear`. For scores it
+            is a share of the scale's range.
         fail_on: Names of findings, or "any". Sets `result.gate`; `result.require()` raises.
-        own: Each judge's own systems, where their names do not say.
+        own: Each judge's own systems, where their names do not say: `{"gpt-4": ["new"]}`.
+        labels_chosen: How the labelled responses were picked, as for `validate`.
         confidence: The level of the intervals. One less this is the chance of any false `bias`.
         executor: Reads many files in parallel.
         html: Also writes the report here.
+
+    Example:
+        >>> result = audit("judgebias-demo/verdicts.csv", reference="judgebias-demo/labels.csv")
+        >>> position = next(one for one in result.findings if one.name == "position")
+        >>> position.status, position.ci[0] > position.baseline
+        ('bias', True)
+        >>> result.require("position")
+        Traceback (most recent call last):
+        AssertionError: Bias was shown: position ...
     """
     check_confidence(confidence)
     check_tolerance(tolerance)
+    check_labels_chosen(labels_chosen)
     loaded = load(source, reference=reference, by=by, executor=executor, **reading)
     judges = {judge for table in loaded.tables for judge in table.judge.names}
     systems = {system for table in loaded.tables for system in system_names(table)}
 
     owned = parse_own(own, judges, systems)
 
-    def command(name: str) -> str:
-        options = [("--reference", path) for path in arguments_of(reference) or []]
-        options += [("--own", f"{judge}={','.join(mine)}") for judge, mine in owned.items()]
-        typed = "".join(f" {printable(shlex.join(option))}" for option in options)
-        return loaded.command(name) + (typed if name == "compare" else "")
+    def command(name: str) -> Command:
+        if name == "label":
+            return loaded.grading()
+        if name not in ("compare", "validate"):
+            return loaded.command(name)
+        mine = {judge: ",".join(systems) for judge, systems in owned.items()}
+        return loaded.command(name).given(
+            reference=arguments_of(reference), own=mine if mine and name == "compare" else None
+        )
 
     settings = Settings(
-        tolerance=tolerance,
-        confidence=confidence,
-        command=command,
-        own=owned,
+        tolerance=tolerance, confidence=confidence, own=owned, labels_chosen=labels_chosen
     )
-    record = audit_tables(loaded.tables, loaded.reference, settings, by)
-    record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings + record.warnings)
+    record = audit_tables(loaded.tables, loaded.references, settings, by)
+    record = explained(replace(record, inputs=loaded.inputs, warnings=loaded.warnings), command)
     if fail_on:
         record = replace(record, gate=findings_gate(record, fail_on))
-    return present(record, loaded, html=html)
+    return AuditResult._of(record, loaded, html)

@@ -6,17 +6,19 @@ import csv
 import inspect
 import io
 import itertools
-import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from judgebias.api.audit import audit
 from judgebias.api.compare import compare
-from judgebias.api.presented import report_of
+from judgebias.api.presented import Presented, report_of
 from judgebias.model.demo import Demo
 from judgebias.model.errors import InputError
+from judgebias.model.text import Command, Option
 from judgebias.simulate import demo_judge
 from judgebias.simulate.demo import NEW, OLD, Row, experiment
+from judgebias.simulate.demo_grader import grading
 
 
 def run_demo(folder: Path) -> Demo:
@@ -29,30 +31,38 @@ def run_demo(folder: Path) -> Demo:
             kept.extend(_write(path, text.encode()))
         except OSError as error:
             raise InputError(
-                f"--out {folder}: cannot write {name} there ({error.strerror}). "
-                "Name another folder."
+                Option("out", str(folder)),
+                f": cannot write {name} there ({error.strerror}). Name another folder.",
             ) from error
         return path
 
     verdicts = leave("verdicts.csv", _csv(simulated.verdicts))
     labels = leave("labels.csv", _csv(simulated.labels))
     comparison = compare(verdicts, system=NEW, baseline=OLD, reference=labels)
-    files = shlex.join([str(verdicts), "--reference", str(labels)])
-    names = shlex.join(["--system", NEW, "--baseline", OLD])
-    command = f"judgebias compare {files} {names}"
+    auditing = Command("audit", (str(verdicts),)).given(reference=str(labels))
+    command = replace(auditing, name="compare").given(system=NEW, baseline=OLD).written("shell")
     return Demo(
         audit=audit(verdicts, reference=labels),
-        audit_command=f"judgebias audit {files}",
+        audit_command=auditing.written("shell"),
         comparison=comparison,
         compare_command=command,
         truth=simulated.truth,
         verdicts=verdicts,
         labels=labels,
+        grades=leave("grades.csv", _csv(grading().rows)),
         pairs=leave("pairs.csv", _csv(simulated.pairs)),
         judge=leave("judge.py", inspect.getsource(demo_judge)),
-        report=leave("report.html", report_of(comparison, command=command)),
+        report=leave("report.html", report_of(_marked(comparison), command=command)),
         kept=tuple(kept),
     )
+
+
+def _marked(result: Presented) -> Presented:
+    """The report may be passed on without the screen that says what it is."""
+    said = "This is a simulation: the answers, the judge and the human labels are made up."
+    first, *others = result.inputs
+    inputs = (replace(first, notes=(said, *first.notes)), *others)
+    return result._of(replace(result, inputs=inputs), result._loaded)
 
 
 def _csv(rows: Sequence[Row]) -> str:

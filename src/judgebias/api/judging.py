@@ -2,118 +2,152 @@
 
 from __future__ import annotations
 
-import math
-import os
+import sys
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, chdir, closing, contextmanager
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
-from typing import Any, TypedDict, Unpack, cast
+from typing import Any, Unpack, cast
 
-from judgebias.judge import specs
+from judgebias.api.checks import check_count, comma_separated, must_be
+from judgebias.explain import run as explain
+from judgebias.explain import sentence
+from judgebias.judge import prompts, session, specs
 from judgebias.judge.backend import Judge, Task
 from judgebias.judge.cache import Cache
 from judgebias.judge.caller import TIMEOUT, Caller, Limits
-from judgebias.judge.session import Session as Session
-from judgebias.judge.specs import Spec as Spec
 from judgebias.judge.wrappers import HigherScore
 from judgebias.model.errors import InputError
+from judgebias.model.judging import HELP, JudgeKeywords, LiveKeywords, Spec
+from judgebias.model.notices import Notice
 from judgebias.model.options import ReadKeywords
+from judgebias.model.phrases import printable
+from judgebias.model.questions import Offered, Question, Reply
+from judgebias.model.results import Exit, Gate
+from judgebias.model.text import Option, fill, written
 
 MAX_CONCURRENCY = 1000
 
-
-class JudgeKeywords(TypedDict, total=False):
-    base_url: str | None
-    template: str | os.PathLike[str] | None
-    param: Mapping[str, Any] | Sequence[str] | str | None
-    logprobs: bool
-    no_ties: bool
-    scale: str | tuple[float, float] | None
-    debias: bool
-    strip_formatting: bool
-    mask_names: bool
-    mask: Sequence[str] | str | None
-    panel: Sequence[Spec] | None
-    concurrency: int | None
-    cache: str | os.PathLike[str] | None
-    max_calls: int | None
-    max_failed: float
-    timeout: float | None
-    dry_run: bool
-    progress: bool
+_FOR_MODELS = ("template", "system_message", "criterion", "logprobs", "base_url")
 
 
-class LiveKeywords(JudgeKeywords, ReadKeywords, total=False):
-    """The keywords of a command that reads pairs and calls a judge."""
+class Session(session.Session):
+    """A session that can put what it found into words."""
 
+    _announced = False
+    _forewarned: Sequence[Notice] = ()
 
-def split_keywords(keywords: LiveKeywords) -> tuple[JudgeKeywords, ReadKeywords]:
-    check_names(keywords, LiveKeywords)
-    judging = {
-        key: value for key, value in keywords.items() if key in JudgeKeywords.__annotations__
-    }
-    reading = {key: value for key, value in keywords.items() if key not in judging}
-    return cast(JudgeKeywords, judging), cast(ReadKeywords, reading)
+    def forewarn(self, questions: Sequence[Question]) -> None:
+        """Say what is amiss while nothing is paid."""
+        found = [one for one in self.forewarnings(questions) if one not in self._forewarned]
+        self._forewarned = (*self._forewarned, *found)
+        for said in [] if self.dry_run else map(sentence, found):
+            if self._caller.progress:
+                self.tell("Warning: " + said)
+            else:
+                warnings.warn(str(said), stacklevel=3)
+
+    def announce(self, questions: Sequence[Question], *, at_most: bool = False) -> None:
+        """Say what these will cost, and how much comes from the cache. Once is enough."""
+        if self._caller.progress and not self.dry_run and not self._announced and questions:
+            self._announced = True
+            self.tell(explain.starting(self.name, self.cost(questions), at_most=at_most))
+
+    def tell(self, text: str) -> None:
+        if self._caller.progress:
+            print(printable(written(text, "shell")), file=sys.stderr, flush=True)
+
+    def ask(self, questions: Sequence[Question]) -> list[Reply]:
+        self.forewarn(questions)
+        self.announce(questions)
+        return super().ask(questions)
+
+    def rewrite(self, prompts: Sequence[str]) -> list[str | None]:
+        if self._caller.progress and not self.dry_run:
+            self.tell(explain.starting("the rewriter", self.rewrite_cost(prompts)))
+        return super().rewrite(prompts)
+
+    def notices(self) -> tuple[Notice, ...]:
+        return tuple(dict.fromkeys([*self._forewarned, *super().notices()]))
+
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(map(sentence, self.notices()))
+
+    def gate(self) -> Gate | None:
+        """Exit status 2 if too many of the judge's calls failed; else None."""
+        notice = self.shortfall()
+        return Gate(exit=Exit.BAD_INPUT, reason=sentence(notice)) if notice else None
 
 
 @contextmanager
 def open_judge(
     judge: Spec,
     *,
+    offered: Offered | None = None,
     rewriter: Spec | None = None,
     strict: bool = False,
     **keywords: Unpack[JudgeKeywords],
 ) -> Iterator[Session]:
     """The judge, ready for questions. Its rewriter shares its cache, retries and call cap."""
     check_names(keywords, JudgeKeywords)
-    others = keywords.get("panel") or ()
-    members = (judge, *([others] if isinstance(others, str) or callable(others) else others))
-    recipe = specs.Recipe(members, fixes(keywords, both_orders=keywords.get("debias", False)))
-    built = specs.build(recipe, setup(keywords))
-    if built.backends[0].task.scale:
-        built = HigherScore(built)
-    writer = None
-    if rewriter is not None:
-        shares_server = specs.vendors(recipe)[:1] in ([], [specs.vendor_of(rewriter)])
-        base_url = keywords.get("base_url") if shares_server else None
-        writer = specs.backend(rewriter, specs.Setup(Task(writes=True), base_url))
-    _refuse_unused(keywords, built, writer)
-
-    limits = replace(_limits(keywords, built), strict=strict)
+    setup = _setup(keywords, offered or Offered())
+    both_orders, dry_run = keywords.get("debias", False), keywords.get("dry_run", False)
+    recipe = specs.JudgeRecipe(_members(judge, keywords), fixes(keywords, both_orders=both_orders))
     path = Path(name).expanduser() if (name := keywords.get("cache")) else None
-    dry_run = keywords.get("dry_run", False)
     with ExitStack() as stack:
-        cache = None
-        if path and (path.exists() or not dry_run):
-            cache = stack.enter_context(closing(Cache(path)))
-        for backend in [*built.backends, *(writer.backends if writer else ())]:
+        # The user's code may change folder, as it loads or as it runs. Their paths must not move.
+        stack.enter_context(chdir(home := Path.cwd()))
+        built = specs.build(recipe, setup)
+        built = HigherScore(built) if setup.task.scale else built
+        writer = None
+        if rewriter is not None:
+            shares_server = specs.vendors(recipe)[:1] in ([], [specs.vendor_of(rewriter)])
+            base_url = keywords.get("base_url") if shares_server else None
+            with chdir(home):
+                writer = specs.backend(rewriter, specs.Setup(Task(writes=True), base_url))
+        _refuse_unused(keywords, built, writer)
+        limits = replace(_limits(keywords, built), strict=strict)
+        backends = [*built.backends, *(writer.backends if writer else ())]
+        for backend in backends:
             stack.callback(backend.close)
             if not backend.remote:
                 backend.connect()
+        cache = None
+        if path and ((home / path).exists() or not dry_run):
+            with chdir(home):
+                cache = Cache(path, fresh=keywords.get("fresh", False))
+            stack.enter_context(closing(cache))
         caller = Caller(limits, cache, keywords.get("progress", False))
-        yield Session(built, caller, rewriter=writer, dry_run=dry_run)
+        caller.identify(backends)
+        opened = Session(built, caller, rewriter=writer, dry_run=dry_run)
+        yield opened
+        if not dry_run and not opened.shortfall():
+            caller.finish()
 
 
-def setup(keywords: JudgeKeywords) -> specs.Setup:
-    return specs.Setup(
-        Task(ties=not keywords.get("no_ties"), scale=specs.parse_scale(keywords.get("scale"))),
-        keywords.get("base_url"),
-        keywords.get("template"),
-        specs.parse_params(keywords.get("param")),
-        keywords.get("logprobs", False),
-    )
+def split_keywords(keywords: LiveKeywords) -> tuple[JudgeKeywords, ReadKeywords]:
+    check_names(keywords, LiveKeywords)
+    judging = {key: value for key, value in keywords.items() if key in HELP}
+    reading = {key: value for key, value in keywords.items() if key not in HELP}
+    return cast(JudgeKeywords, judging), cast(ReadKeywords, reading)
+
+
+def files_of(judge: Spec, keywords: JudgeKeywords) -> list[Path]:
+    """Those that make up the judge, which no output may replace."""
+    named = [spec.rpartition(":")[0] for spec in _members(judge, keywords) if isinstance(spec, str)]
+    texts = [keywords.get("template"), keywords.get("system_message")]
+    files = [*named, *(one for one in texts if one and not prompts.is_literal(one))]
+    return [Path(file).expanduser() for file in files if file]
 
 
 def fixes(keywords: JudgeKeywords, *, both_orders: bool) -> specs.Fixes:
-    given = keywords.get("mask") or ()
-    listed = [given] if isinstance(given, str) else given
     return specs.Fixes(
         both_orders,
         keywords.get("strip_formatting", False),
         keywords.get("mask_names", False),
-        tuple(name.strip() for names in listed for name in names.split(",") if name.strip()),
+        comma_separated(keywords.get("mask")),
     )
 
 
@@ -123,41 +157,54 @@ def check_names(keywords: Mapping[str, object], known: type) -> None:
             raise TypeError(f"unexpected keyword argument {name!r}")
 
 
-def check_count(option: str, value: object, least: int, most: float = math.inf) -> None:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        span = f"{least} or more" if most == math.inf else f"from {least} to {most:,}"
-        raise InputError(f"{option} is {value!r}, but must be a whole number, {span}.")
+def _members(judge: Spec, keywords: JudgeKeywords) -> tuple[Spec, ...]:
+    others = keywords.get("panel") or ()
+    return (judge, *([others] if isinstance(others, str) or callable(others) else others))
+
+
+def _setup(keywords: JudgeKeywords, offered: Offered) -> specs.Setup:
+    scale, keys = (
+        specs.parse_scale(keywords.get("scale")),
+        comma_separated(keywords.get("reply_key")),
+    )
+    wording = prompts.Wording(
+        prompts.read(keywords.get("template"), "template"),
+        prompts.read(keywords.get("system_message"), "system_message"),
+        keywords.get("criterion"),
+    )
+    return specs.Setup(
+        Task(ties=not keywords.get("no_ties"), scale=scale, keys=keys),
+        keywords.get("base_url"),
+        wording,
+        specs.parse_params(keywords.get("param")),
+        keywords.get("logprobs", False),
+        offered,
+    )
 
 
 def _refuse_unused(keywords: JudgeKeywords, judge: Judge, writer: Judge | None) -> None:
     if any(backend.remote for backend in judge.backends):
         return
-    unused = [name for name in ("template", "logprobs", "base_url") if keywords.get(name)]
+    unused = [name for name in _FOR_MODELS if keywords.get(name)]
     if writer and writer.backends[0].remote and "base_url" in unused:
         unused.remove("base_url")
     if unused:
-        raise InputError(
-            f"--{unused[0].replace('_', '-')} is for openai: and anthropic: judges, and "
-            f"{judge.name} is a Python function."
-        )
+        said = "{} is for openai: and anthropic: judges, and {} is a Python function."
+        raise InputError(fill(said, Option(unused[0]), judge.name))
 
 
 def _limits(keywords: JudgeKeywords, judge: Judge) -> Limits:
     concurrency, max_calls = keywords.get("concurrency"), keywords.get("max_calls")
     if concurrency is None:
         concurrency = min(backend.concurrency for backend in judge.backends)
-    check_count("--concurrency", concurrency, 1, MAX_CONCURRENCY)
+    check_count("concurrency", concurrency, 1, MAX_CONCURRENCY)
     if max_calls is not None:
-        check_count("--max-calls", max_calls, 0)
+        check_count("max_calls", max_calls, 0)
     max_failed: Any = keywords.get("max_failed", 0.05)
     if not isinstance(max_failed, Real) or not 0 <= float(max_failed) <= 1:
-        raise InputError(f"--max-failed is {max_failed!r}, but must be a share: 0.05 is 5%.")
+        raise must_be("max_failed", max_failed, "a share: 0.05 is 5%")
     timeout: Any = keywords.get("timeout", TIMEOUT)
     if timeout is not None and (not isinstance(timeout, Real) or not float(timeout) > 0):
-        raise InputError(f"--timeout is {timeout!r}, but must be seconds above 0, or inf.")
+        raise must_be("timeout", timeout, "seconds above 0, or inf")
     seconds = None if timeout is None or float(timeout) > 1e6 else float(timeout)
     return Limits(concurrency, seconds, max_calls, float(max_failed))

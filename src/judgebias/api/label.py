@@ -1,41 +1,58 @@
-"""`label`: a blind labelling page for a random sample of pairs."""
+"""`label`: a page on which people vote, blind, on a sample of pairs or of single responses."""
 
 from __future__ import annotations
 
+import math
 import os
 import re
-import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, get_args
 
-from judgebias.analysis.blinding import HIDDEN, without_names
-from judgebias.analysis.labelling import draw_sample
+from judgebias.analysis.labelling import (
+    blind,
+    criterion_of,
+    draw_pairs,
+    draw_responses,
+    fingerprints,
+)
 from judgebias.api.destination import check_destination
-from judgebias.api.loading import load
+from judgebias.api.loading import Loaded, load
+from judgebias.api.presented import Presented
+from judgebias.explain import refusals
+from judgebias.explain.label import explained
+from judgebias.judge.specs import parse_scale
+from judgebias.model import votes
 from judgebias.model.errors import InputError
-from judgebias.model.options import ReadKeywords
-from judgebias.model.phrases import count
+from judgebias.model.notices import Notice
+from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.phrases import listing
 from judgebias.model.results import CallCount
 from judgebias.model.table import Record
-from judgebias.model.votes import BlindPair, Place, Sheet
-from judgebias.read.text_files import open_text
-from judgebias.report import terminal
-from judgebias.report.html.labelling import DEFAULT_RUBRIC, labelling_page, sheet_view
+from judgebias.model.text import Option, fill
+from judgebias.model.votes import BlindUnit, Chosen, EarlierPage, PageSettings, Sheet
+from judgebias.read.open.text_files import open_text
+from judgebias.read.reduce.systems import names_in
+from judgebias.read.spellings import worth
+from judgebias.report.html.labelling import earlier_page, labelling_page
 
-_MOST_PAIRS = 5000
-_FEWEST_USEFUL = 30
-
-
-class LabelResult(Sheet):
-    """What `label` returns."""
-
-    def __str__(self) -> str:
-        return terminal.as_text(sheet_view(self))
-
-    __repr__ = __str__
+_MOST = 5000
+_LARGEST_SEED = 10**15 - 1  # A spreadsheet keeps 15 digits.
+_BACKGROUND = re.compile(r"context|reference|expected|gold|ground.?truth|target|passage", re.I)
 
 
+class LabelResult(Presented, Sheet):
+    """What `label` returns. `to_pandas` says whose response stands at each `place` of the page."""
+
+    def _rows(self) -> Iterator[object]:
+        for number, unit in enumerate(self.units, 1):
+            for place in unit.places:
+                yield {"place": number, "key": place.key, "system": place.system}
+
+
+@explains_reading
+@refusals()
 def label(
     source: object,
     *,
@@ -44,98 +61,183 @@ def label(
     system: str | None = None,
     baseline: str | None = None,
     rubric: str | os.PathLike[str] | None = None,
-    seed: int = 0,
+    seed: int | None = None,
+    scale: str | tuple[float, float] | None = None,
+    show: str | Sequence[str] | None = None,
+    labels_chosen: Chosen | None = None,
     **reading: Unpack[ReadKeywords],
 ) -> LabelResult:
-    """Write a page on which people vote on `sample` pairs, drawn at random from a verdict table.
+    """Write a page on which people choose between two responses, or grade single ones.
 
     The page holds no system's name and no verdict. The votes that it saves are a `reference` for
-    `compare` and `audit`. `system` and `baseline` keep the sample to one comparison; `rubric` is a
-    text, or a file, that tells raters what counts as better; `plan` says how many pairs to draw.
+    the other functions. Scores are graded one response at a time, on each of their metrics, unless
+    they are of just two systems or `baseline` is given. If `out` is already a page for this table,
+    `rubric`, `seed`, `scale`, `show` and `labels_chosen` default to what that page has.
+
+    Args:
+        source: A table with the responses' texts: a path, several paths, a frame or dicts.
+        out: Where to write the page.
+        sample: How many pairs or responses to draw, at most 5,000. `plan` says how many you need.
+        system: Draw only this system's responses or, with `baseline`, the pairs of the two.
+        baseline: The system that `system` is compared with.
+        rubric: What raters should look for: a text, or a text file.
+        seed: Another seed draws another sample. It is 0 unless given.
+        scale: Have single responses graded "pass/fail" or on a scale such as "1-5". By default
+            it is the judge's.
+        show: Columns that raters need beside the response, such as the context or a gold answer.
+        labels_chosen: "random", or "by_verdict" to draw as many single responses of each of the
+            judge's grades, and so more of the rare ones.
+
+    Example:
+        >>> rows = [{"prompt": f"{n} + 1?", "response": n + 1, "score": n > 9} for n in range(100)]
+        >>> sheet = label(rows, out="grading.html", sample=20, labels_chosen="by_verdict")
+        >>> sheet.responses, sheet.population, sheet.criteria[0].grades
+        (20, 100, ('fail', 'pass'))
     """
-    if not isinstance(sample, int) or not 1 <= sample <= _MOST_PAIRS:
-        raise InputError(f"--sample {sample}: give a whole number from 1 to {_MOST_PAIRS:,}.")
-    if (system is None) != (baseline is None) or (system is not None and system == baseline):
-        raise InputError("--system and --baseline go together, and must name two systems.")
-    systems = None if system is None or baseline is None else (system, baseline)
-    guidance = _rubric(rubric)
-    loaded = load(source, **reading)
-    table = loaded.single()
-    check_destination(out, "--out", table.reading.sources)
+    _check(sample, seed, system, baseline, labels_chosen)
+    given = PageSettings(
+        rubric=_rubric(rubric),
+        seed=seed,
+        scale=scale if scale is None or isinstance(scale, str) else "-".join(map(str, scale)),
+        show=None if show is None else (show,) if isinstance(show, str) else tuple(show),
+        labels_chosen=labels_chosen,
+    )
+    loaded, path = load(source, **reading), Path(out).expanduser()
+    check_destination(path, "out", [name for read in loaded.inputs for name in read.sources])
+    two = (system, baseline) if system is not None and baseline is not None else None
+    compared = two or names_in(loaded.tables[0], judged=True)
+    earlier = _earlier(path, loaded, compared)
+    single = _is_single(loaded, given, system, baseline, earlier)
+    earlier = earlier if earlier and earlier.single == single else None
+    settings, notices = _continued(given, earlier)
 
-    drawn = draw_sample(table, sample, seed, systems)
-    origins = sorted({place.origin for pair in drawn.pairs for place in pair})
+    seed, criteria = settings.seed or 0, []
+    if single:
+        tables = [table for table in loaded.tables if table.pointwise]
+        drawn = draw_responses(tables, sample, seed, system, settings.labels_chosen or "random")
+        worths = {word: worth(text) for word, text in loaded.source.options.score_values.items()}
+        words = {word: x for word, x in worths.items() if x is not None and math.isfinite(x)}
+        criteria = [criterion_of(table, parse_scale(settings.scale), words) for table in tables]
+        if not settings.scale and not words and any("pass" not in one.grades for one in criteria):
+            notices.append(votes.ScaleGuessed())
+    else:
+        drawn = draw_pairs(loaded.single(), sample, seed, two)
+    origins = sorted({place.origin for unit in drawn.units for place in unit.places})
     records = {record.origin: record for record in loaded.source.records(origins)}
-    pairs = [_blind(left, right, records) for left, right in drawn.pairs]
-    draw = repr((seed, sorted(systems or ())))
-    page = labelling_page(pairs, drawn.table, guidance, draw)
-    Path(out).write_bytes(page.encode())
+    notices += _columns(records.values(), settings.show)
+    units = [blind(unit, records, settings.show or ()) for unit in drawn.units]
+    notices += _gaps(units, loaded)
 
-    chosen = " " + shlex.join(["--system", systems[0], "--baseline", systems[1]]) if systems else ""
-    command = "compare" if systems or drawn.systems <= 2 else "audit"
-    steps = [
-        f"Open {out} in a browser, or mail it to your raters. It works offline.",
-        "Each rater presses Save votes, finished or not, and gets a file votes-NAME.csv.",
-        f"Read all the votes: `{loaded.command(command)}{chosen} --reference 'votes-*.csv'`",
-    ]
-    if len(pairs) < drawn.population and command == "compare":
-        steps.append(
-            "To learn how many labels a decision needs, and so what `--sample` should be: "
-            f"`{loaded.command('plan')}{chosen}`"
-        )
-    return LabelResult(
-        headline=f"Wrote {out} with {len(pairs):,} of {count(drawn.population, 'pair')}.",
+    same_question = earlier is not None and earlier.settings.rubric == settings.rubric
+    stores = earlier.stores if earlier and same_question else ()
+    page = labelling_page(units, drawn, criteria, settings, compared, stores)
+    path.write_bytes(page.encode())
+    sheet = LabelResult(
         calls=CallCount(),
         inputs=loaded.inputs,
+        warnings=loaded.warnings,
+        notices=tuple(notices),
         path=str(out),
-        pairs=len(pairs),
+        pairs=0 if single else len(units),
+        responses=len(units) if single else 0,
         population=drawn.population,
         seed=seed,
-        table=drawn.table,
-        next_steps=tuple(steps),
-        warnings=(*loaded.warnings, *_warnings(pairs, named_systems=table.reading.named_systems)),
+        labels_chosen=drawn.draw.chosen,
+        criteria=tuple(criteria),
+        table=drawn.tables[0],
+        units=drawn.units,
     )
+    return explained(sheet, loaded.command, drawn.systems, system, baseline)
 
 
-def _rubric(given: str | os.PathLike[str] | None) -> str:
+def _check(
+    sample: int, seed: int | None, system: str | None, baseline: str | None, chosen: str | None
+) -> None:
+    if not isinstance(sample, int) or not 1 <= sample <= _MOST:
+        raise InputError(Option("sample", sample), f": give a whole number from 1 to {_MOST:,}.")
+    if seed is not None and not (isinstance(seed, int) and abs(seed) <= _LARGEST_SEED):
+        raise InputError(Option("seed", seed), ": give a whole number of at most 15 digits.")
+    if baseline is not None and system in (None, baseline):
+        raise InputError(Option("baseline"), " needs another system in ", Option("system"), ".")
+    if chosen not in (None, *get_args(Chosen)):
+        raise InputError(Option("labels_chosen", chosen), ": a page draws random or by_verdict.")
+
+
+def _rubric(given: str | os.PathLike[str] | None) -> str | None:
     text = os.fspath(given or "")
     if os.path.isfile(text):  # noqa: PTH113 (Path raises on a text too long for a name)
         with open_text(Path(text), newline=None) as file:
             text = file.read()
     elif isinstance(given, os.PathLike) or re.fullmatch(r"\S+\.(md|txt)", text):
-        raise InputError(f"--rubric {text}: no such file. Give a text file, or the text itself.")
-    return text.strip() or DEFAULT_RUBRIC
+        raise InputError(Option("rubric", text), ": no such file. Give a file, or the text itself.")
+    return text.strip() or None
 
 
-def _blind(left: Place, right: Place, records: Mapping[int, Record]) -> BlindPair:
-    prompt = records[left.origin].roles.get("prompt") or ""
-    texts = [
-        without_names(
-            records[place.origin].roles.get(place.role) or "", (left.system, right.system), prompt
-        )
-        for place in (left, right)
-    ]
-    return BlindPair(prompt, texts[0], texts[1], left.key, right.key)
+def _earlier(path: Path, loaded: Loaded, systems: Collection[str]) -> EarlierPage | None:
+    """The page that is about to be replaced, if it is for the same table."""
+    page = path.is_file() and earlier_page(path.read_bytes().decode(errors="replace"), systems)
+    return page if page and any(fingerprints(t) & set(page.tables) for t in loaded.tables) else None
 
 
-def _warnings(pairs: list[BlindPair], *, named_systems: bool) -> list[str]:
-    warnings = []
-    if not named_systems:
-        warnings.append(
-            "The table names no systems. If you mean to add their names, do so before anyone "
-            "votes: votes fit only the table that they were drawn from."
-        )
-    if len(pairs) < _FEWEST_USEFUL:
-        warnings.append(f"`compare` needs {_FEWEST_USEFUL} labelled pairs or more to use them.")
-    if named := sum(HIDDEN in pair.left + pair.right for pair in pairs):
-        warnings.append(
-            f"In {count(named, 'pair')} a response names a system; raters see {HIDDEN}."
-        )
-    if blank := sum(not (pair.left or pair.right) for pair in pairs):
-        warnings.append(f"In {count(blank, 'pair')} the table has no text for either response.")
-    if not any(pair.prompt for pair in pairs):
-        warnings.append(
-            "The table has no prompts, so raters will not see what was asked. Add a `prompt` "
-            "column, or name it with `--column prompt=NAME`."
-        )
-    return warnings
+def _is_single(
+    loaded: Loaded,
+    given: PageSettings,
+    system: str | None,
+    baseline: str | None,
+    earlier: EarlierPage | None,
+) -> bool:
+    asked = [Option("scale")] * (given.scale is not None)
+    asked += [Option("labels_chosen", "by_verdict")] * (given.labels_chosen == "by_verdict")
+    asked += [Option("system")] * (system is not None and baseline is None)
+    scored = [table for table in loaded.tables if table.pointwise]
+    if baseline is not None or not scored:
+        if asked == [Option("system")]:
+            raise InputError("For pairs, ", Option("system"), " needs ", Option("baseline"), ".")
+        if asked:
+            why = fill("{} asks for", Option("baseline")) if scored else "the table has verdicts on"
+            raise InputError(fill("{} is for single responses, but {} pairs.", asked[0], why))
+        return False
+    systems = names_in(scored[0], judged=True)
+    return bool(asked or (earlier and earlier.single) or len(scored) > 1 or len(systems) != 2)
+
+
+def _continued(
+    given: PageSettings, earlier: EarlierPage | None
+) -> tuple[PageSettings, list[Notice]]:
+    if earlier is None:
+        return given, []
+    before, now = asdict(earlier.settings), asdict(given)
+    kept = {name: value for name, value in before.items() if value and now[name] is None}
+    notices: list[Notice] = [votes.CarriedOver(tuple(kept))] if kept else []
+    for name in ("rubric", "seed", "scale"):
+        if name not in kept and (now[name] or None) != (before[name] or None):
+            notices.append(votes.VotesStartAgain(name))
+    return replace(given, **kept), notices
+
+
+def _columns(records: Collection[Record], show: Sequence[str] | None) -> list[Notice]:
+    held = {name for record in records for name, cell in record.other.items() if cell is not None}
+    held |= {name[:-2] for name in held if name.endswith("_a") and f"{name[:-2]}_b" in held}
+    held -= {f"{name}_{side}" for name in held for side in "ab"}
+    for name in set(show or ()) - held:
+        if not any(name in record.other for record in records):
+            known = f"Choose from {listing(map(repr, sorted(held)), 20)}" if held else "It has none"
+            raise InputError(
+                Option("show", name),
+                ": that is not one of the table's further columns. Names of systems, verdicts and "
+                f"labels are never shown. {known}.",
+            )
+    likely = tuple(sorted(filter(_BACKGROUND.search, held)))
+    return [votes.ColumnsNotShown(likely)] if likely and show is None else []
+
+
+def _gaps(units: Sequence[BlindUnit], loaded: Loaded) -> Iterator[Notice]:
+    sides = [(*unit.shared, *side) for unit in units for side in unit.sides]
+    if not loaded.tables[0].reading.named_systems and len(units[0].keys) == 2:
+        yield votes.Unnamed()
+    if hidden := sum(any(votes.HIDDEN in one.text for one in side) for side in sides):
+        yield votes.NamesHidden(hidden)
+    if blank := sum(not side[-1].text for side in sides):
+        yield votes.Textless(blank)
+    if not any(one.kind == "context" for side in sides for one in side):
+        yield votes.NoPrompts()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor
@@ -11,56 +10,78 @@ from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Unpack
 
-from judgebias.analysis.labelling import reference_from_votes
+from judgebias.analysis.labelling import criterion_of, votes_by_table
 from judgebias.analysis.pairing.unmatched import require_a_match
-from judgebias.model.errors import InputError, RunError
-from judgebias.model.options import ReadKeywords
-from judgebias.model.phrases import printable
+from judgebias.explain import refusals, sentence
+from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.options import Choice, ReadKeywords, Unsure
 from judgebias.model.results import Input
 from judgebias.model.table import Table
+from judgebias.model.text import Blank, Command, Option, fill
+from judgebias.read.grades import check_grading, graded
+from judgebias.read.names import squeezed
+from judgebias.read.progress import Progress
 from judgebias.read.quoting import listed, quoted
+from judgebias.read.reduce.systems import names_in
 from judgebias.read.reference import mapped_roles, read_labels
-from judgebias.read.roles import squeezed
-from judgebias.read.source import Progress, Source
+from judgebias.read.source import Source
 from judgebias.read.votes import read_votes
 
 _QUIET_SECONDS = 1.5
-_CONNECT_SECONDS = 20
 _MOST_NAMED_FILES = 6
 _MOST_WARNINGS = 25
+_WITH_THE_REFERENCE = ("compare", "validate", "estimate")
+"""The commands that are suggested with it, and so need the names of its columns."""
 
 
 @dataclass(frozen=True)
 class Loaded:
     source: Source
     tables: list[Table]
-    reference: Table | None
+    references: list[Table | None]
+    """People's labels for each of the tables, on its scale."""
     inputs: tuple[Input, ...]
     warnings: tuple[str, ...]
+
+    @property
+    def reference(self) -> Table | None:
+        """The labels, where all tables have the same."""
+        kinds = {r and (r.reading.metric, r.reading.scale.lower_is_better) for r in self.references}
+        if len(kinds) > 1:
+            self.single()
+        return self.references[0]
 
     def single(self) -> Table:
         if len(self.tables) == 1:
             return self.tables[0]
         metrics = sorted({table.reading.metric for table in self.tables})
         if len(metrics) > 1:
-            raise InputError(
-                f"The source holds several metrics, which are never mixed: {listed(metrics)}. "
-                "Choose one with --metric NAME."
-            )
+            problem = f"The source holds several metrics, which are never mixed: {listed(metrics)}."
+            # With one system, the command may not apply whichever is chosen.
+            fit = [t.reading.metric for t in self.tables if len(names_in(t, judged=True)) > 1]
+            if not fit:
+                raise InputError(
+                    problem, fill(" Choose one with {}.", Option("metric", Blank("NAME")))
+                )
+            choices = [Choice(f"you want {quoted(m)}", (Option("metric", m),)) for m in fit[:3]]
+            raise Unsure(problem, choices)
         pairs, scores = (table.reading.sources[0] for table in self.tables)
         raise InputError(
             f"{pairs} holds verdicts on pairs and {scores} holds scores, which are never mixed. "
             "Give files of one kind."
         )
 
-    def command(self, name: str) -> str:
-        """The command line that reads the same source in the same way."""
-        paths = self.source.arguments or ["FILE"]
-        if len(paths) > _MOST_NAMED_FILES:
-            paths = ["FILE..."]
-        paths = [f"./{path}" if path.startswith("-") and path != "-" else path for path in paths]
+    def command(self, name: str) -> Command:
+        """The command that reads the same source in the same way."""
+        paths = self.source.arguments or []
+        sources: tuple[str | Blank, ...] = tuple(
+            f"./{path}" if path.startswith("-") and path != "-" else path for path in paths
+        )
+        if not 0 < len(paths) <= _MOST_NAMED_FILES:
+            sources = (Blank("FILE..." if paths else "FILE"),)
         options = self.source.options
-        if name != "compare":  # The one command that is suggested with the reference.
+        if name not in _WITH_THE_REFERENCE:
             used = {squeezed(c) for table in self.tables for c in table.reading.columns.values()}
             column = {
                 role: column
@@ -68,9 +89,21 @@ class Loaded:
                 if role not in options.in_reference or squeezed(column) in used
             }
             options = replace(options, column=column)
-        return printable(shlex.join(["judgebias", name, *paths, *options.arguments()]))
+        return Command(name, sources, options.given())
+
+    def grading(self) -> Command:
+        """The `label` command that has scores graded singly: of two systems it would draw pairs."""
+        label, (table, *others) = self.command("label"), self.tables
+        if others or not table.pointwise or len(names_in(table, judged=True)) != 2:
+            return label
+        try:
+            low, *_, high = criterion_of(table, None, {}).grades
+        except Refused:
+            return label.given(scale=Blank("LOW-HIGH"))
+        return label.given(scale="pass/fail" if high == "pass" else f"{low}-{high}")
 
 
+@refusals()
 def load(
     source: object,
     *,
@@ -83,31 +116,47 @@ def load(
     second = None if reference is None else Source(reference, **reading)
     if second is not None:
         opened.options = replace(opened.options, in_reference=mapped_roles(second))
+    notices: list[Notice] = []
     with _progress() as progress:
         tables = opened.tables(executor, progress)
-        labels = None if second is None else _reference(second, tables, progress)
-    if labels is not None:
-        require_a_match(tables, labels)
-    every = tables if labels is None else [*tables, labels]
+        labels = (
+            [[] for _ in tables] if second is None else _labels(second, tables, progress, notices)
+        )
+    check_grading(tables, opened.options)
+    both = [graded(*each, opened.options) for each in zip(tables, labels, strict=True)]
+    tables = [table for table, _ in both]
+    references = [Table.concatenate(parts) if parts else None for _, parts in both]
+    distinct = {each.reading.metric: each for each in references if each is not None}
+    for metric, each in distinct.items():
+        shared = zip(tables, references, strict=True)
+        require_a_match([t for t, r in shared if r and r.reading.metric == metric], each)
+    every = [*tables, *distinct.values()]
     warnings = list(dict.fromkeys(text for table in every for text in table.reading.warnings))
+    warnings += map(sentence, notices)
     if len(warnings) > _MOST_WARNINGS:
         # Notes on the whole source come last, and matter more than one more file's.
         rest = f"{len(warnings) - _MOST_WARNINGS:,} more notes on single files are not shown."
         warnings = [*warnings[: _MOST_WARNINGS - 10], rest, *warnings[-10:]]
-    return Loaded(opened, tables, labels, tuple(map(_input, every)), tuple(warnings))
+    return Loaded(opened, tables, references, tuple(map(_input, every)), tuple(warnings))
 
 
-def _reference(source: Source, tables: list[Table], progress: Progress | None) -> Table:
-    saved = [read_votes(piece.path) if piece.path else None for piece in source.pieces]
-    source.pieces = [p for p, votes in zip(source.pieces, saved, strict=True) if votes is None]
-    parts = [read_labels(source, tables, progress)] if source.pieces else []
-    if any(votes is not None for votes in saved):
-        if len(tables) > 1:
-            raise InputError("Saved votes are for one metric. Choose it with --metric NAME.")
-        parts.append(reference_from_votes(tables[0], sum(filter(None, saved), ())))
-    if len({part.pointwise for part in parts}) > 1:
-        raise InputError("The reference mixes saved votes with scores. Give one or the other.")
-    return Table.concatenate(parts)
+def _labels(
+    source: Source, tables: list[Table], progress: Progress | None, notices: list[Notice]
+) -> list[list[Table]]:
+    """For each table, its labels from files of labels and from saved votes."""
+    saved = [read_votes(file.path) if file.path else None for file in source.files]
+    source.files = [p for p, votes in zip(source.files, saved, strict=True) if votes is None]
+    read = read_labels(source, tables, progress) if source.files else {}
+    found = [read.get(table.reading.metric, read.get("")) for table in tables]
+    labels = [[] if each is None else [each] for each in found]
+    if votes := sum(filter(None, saved), ()):
+        # A draw by verdict went by the judge's grades after their pass mark.
+        as_drawn = [graded(table, [], source.options)[0] for table in tables]
+        for parts, voted in zip(labels, votes_by_table(as_drawn, votes, notices), strict=True):
+            parts += [] if voted is None else [voted]
+    if any(len({part.pointwise for part in parts}) > 1 for parts in labels):
+        raise InputError("The reference mixes votes on pairs with scores. Give one or the other.")
+    return labels
 
 
 def _input(table: Table) -> Input:
@@ -120,6 +169,9 @@ def _input(table: Table) -> Input:
         length_unit=reading.length_unit,
         pointwise=table.pointwise,
         unused=reading.unused,
+        scale=reading.scale,
+        notes=reading.notes,
+        doubts=reading.doubts,
     )
 
 
@@ -150,37 +202,3 @@ def _progress() -> Iterator[Progress | None]:
                 stack.enter_context(bar)
 
         yield show
-
-
-@contextmanager
-def cluster(address: str | None) -> Iterator[Executor | None]:
-    """An executor on the Dask scheduler at the address; None without one."""
-    if address is None:
-        yield None
-        return
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError as error:
-        raise InputError('--scheduler needs Dask: pip install "dask[distributed]"') from error
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {quoted(address)}. Give the address that "
-            "`dask scheduler` printed, such as tcp://HOST:8786."
-        ) from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-        except TimeoutError as error:
-            raise InputError(
-                f"The scheduler at {quoted(address)} has no worker. Start one with `dask worker`."
-            ) from error
-        try:
-            # Not pure: a file may have changed since the cluster last read it.
-            yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
-        except KilledWorker as error:
-            raise RunError(
-                "Several workers in turn died while reading one file, probably for lack of "
-                "memory. Give them more, or split the largest files."
-            ) from error

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from html import escape
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from judgebias.api.privacy import TEXT_ROLES
 from judgebias.model.comparison import Comparison
 from judgebias.model.errors import InputError
-from judgebias.model.findings import Audit, Probing
+from judgebias.model.findings import Audit
 from judgebias.model.results import Example, Flip, Result, Shown
 from judgebias.model.table import Record, Table
-from judgebias.report import terminal
-from judgebias.report.grouping import importance, topics
-from judgebias.report.html.evidence import Evidence, evidence
-from judgebias.report.html.page import outline, report_page
-from judgebias.report.views import view
+from judgebias.report.document import Evidence, Section
+from judgebias.report.html.page import report_page
+from judgebias.report.layouts import layout_of
+from judgebias.report.layouts.examples import evidence
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,8 +26,6 @@ if TYPE_CHECKING:
     from judgebias.api.loading import Loaded
 
 _MOST_FLIPS = 5
-_MOST_PROBED = 12
-_TEXT_ROLES = ("prompt", "response", "response_a", "response_b", "reasoning", "reasoning_swapped")
 
 
 def page(
@@ -39,52 +36,30 @@ def page(
     command: str | None = None,
 ) -> str:
     """The report. It styles nothing outside itself, so a notebook can show it as it is."""
-    report = outline(record if examples else _without_texts(record))
-    if report is None:
-        return f"<pre>{escape(terminal.as_text(view(record)))}</pre>"
-    return report_page(record, report, _evidence(record, loaded) if examples else [], command)
+    layout = layout_of(record)
+    if examples and loaded is not None and isinstance(record, Audit | Comparison):
+        flips = Section(
+            "See for yourself",
+            list(_flipped(_some_of_each_judge(record.flips), loaded)),
+            explanation="Pairs on which the judge changed its verdict when nothing changed but the "
+            "order.",
+        )
+        layout = replace(layout, sections=[*layout.sections, flips])
+    return report_page(record, layout, examples=examples, command=command)
 
 
 def figures(record: Result) -> dict[str, Figure]:
     """The report's charts as matplotlib figures, by name, the first screen's first."""
     from judgebias.report.html.figure import figure
 
-    report = outline(record)
-    return {chart.name: figure(chart) for chart in report.charts()} if report else {}
+    return {chart.name: figure(chart) for chart in layout_of(record).charts()}
 
 
-def _without_texts(record: Result) -> Result:
-    """Slices by a column of texts have those texts for names."""
-    texts = {read.columns.get(role, role) for read in record.inputs for role in _TEXT_ROLES}
-    if not isinstance(record, Audit | Comparison) or record.by not in {*texts, *_TEXT_ROLES}:
-        return record
-    names = [f"{record.by} {number + 1}" for number in range(len(record.slices))]
-    if isinstance(record, Audit):
-        parts = zip(record.slices, names, strict=True)
-        return replace(record, slices=tuple(replace(part, slice=name) for part, name in parts))
-    steps = zip(record.slices, names, strict=True)
-    return replace(record, slices=tuple(replace(part, name=name) for part, name in steps))
-
-
-def _evidence(record: Result, loaded: Loaded | None) -> list[Evidence]:
-    if isinstance(record, Probing):
-        return [evidence(example) for example in _gravest_first(record)[:_MOST_PROBED]]
-    if not isinstance(record, Audit | Comparison) or loaded is None:
-        return []
+def _some_of_each_judge(flips: Sequence[Flip]) -> list[Flip]:
     by_judge: dict[str, list[Flip]] = {}
-    for flip in record.flips:
+    for flip in flips:
         by_judge.setdefault(flip.judge, []).append(flip)
-    flips = [flip for turn in zip_longest(*by_judge.values()) for flip in turn if flip]
-    return list(_flipped(flips[:_MOST_FLIPS], loaded))
-
-
-def _gravest_first(record: Probing) -> list[Example]:
-    """One example of each probe before any probe's second."""
-    by_probe = [
-        [example for example in record.examples if example.finding == topic.finding.name]
-        for topic in sorted(topics(record.findings), key=importance)
-    ]
-    return [example for turn in zip_longest(*by_probe) for example in turn if example]
+    return [flip for turn in zip_longest(*by_judge.values()) for flip in turn if flip][:_MOST_FLIPS]
 
 
 def _flipped(flips: Sequence[Flip], loaded: Loaded) -> Iterator[Evidence]:
@@ -115,7 +90,7 @@ def _flipped(flips: Sequence[Flip], loaded: Loaded) -> Iterator[Evidence]:
 
 def _calls(rows: Table, row: int, record: Record) -> Iterator[tuple[Shown, tuple[str, str]]]:
     """Each call of a row as the judge saw it, with the systems in that order."""
-    text = {role: record.roles.get(role) or "" for role in _TEXT_ROLES}
+    text = {role: record.roles.get(role) or "" for role in TEXT_ROLES}
     sides = [side.system[row] for side in (rows.a, rows.b) if side is not None]
     a, b = sides if sides[0] != sides[1] else (f"{sides[0]} (a)", f"{sides[1]} (b)")
     responses = {a: text["response_a"], b: text["response_b"]}

@@ -2,45 +2,111 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack
 
 from judgebias.analysis import plan as planning
-from judgebias.analysis.compare import Settings, compare
-from judgebias.analysis.makers import OwnOption
-from judgebias.api.checks import check_confidence
+from judgebias.analysis.compare import Settings
+from judgebias.analysis.compare.systems import only_system
+from judgebias.analysis.plan_responses import for_responses
+from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.api.compare import measure
 from judgebias.api.loading import load
-from judgebias.api.presented import Presented, present
-from judgebias.model.options import ReadKeywords
+from judgebias.api.own import OwnOption
+from judgebias.api.presented import Presented
+from judgebias.explain import refusals
+from judgebias.explain.plan import explain_plan
+from judgebias.model.grading import LabelsChosen
+from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.planning import Plan
 
 
+class PlanResult(Presented, Plan):
+    """What `plan` returns: the `pairs` or the `labels` needed, and `sizes` for other effects."""
+
+    def _rows(self) -> Iterable[object]:
+        return self.sizes
+
+
+@explains_reading
+@refusals()
 def plan(
     source: object = None,
     *,
     effect: float = 0.05,
-    require: float = 0.5,
+    require: float | None = None,
     power: float = 0.8,
     system: str | None = None,
     baseline: str | None = None,
     reference: object = None,
+    labels_chosen: LabelsChosen | None = None,
     own: OwnOption = None,
     confidence: float = 0.95,
     executor: Executor | None = None,
     **reading: Unpack[ReadKeywords],
-) -> Presented:
-    """How much data `compare` needs to say `better`, with chance `power`, when the true win rate
-    is `require` + `effect`.
+) -> PlanResult:
+    """Say how many judged pairs, or human labels, it takes to show an effect.
 
-    `source` is an optional pilot table of verdicts, which shows how noisy the judge is. Without
-    one, the plan is for independent pairs without ties.
+    The plan is for `compare`. With a pilot of one system's scores, it is for `estimate`.
+
+    Args:
+        source: A pilot table, which shows how noisy the judge is. Without one, the plan is for
+            independent pairs without ties.
+        effect: By how much the truth beats `require`. For one system without `require`, how far
+            its interval may reach to each side.
+        require: The rate or mean to beat. For two systems it is 0.5 unless given.
+        power: How often such an effect should be shown.
+        system: The pilot's new system, or the one system to plan for.
+        baseline: The pilot's system to beat.
+        reference: Human labels on the pilot, which show how many labels the judge saves.
+        labels_chosen: How those were picked: "random", "by_verdict" or "by_label".
+        own: The systems that are a judge's own model, where their names do not show it.
+        confidence: The level of the intervals.
+        executor: Reads many files in parallel.
+
+    Example:
+        >>> plan(effect=0.05).pairs
+        783
     """
     check_confidence(confidence)
-    goal = planning.Goal(effect=effect, threshold=require, power=power, confidence=confidence)
+    check_between("power", power, 0, 1, "0.8")
+    check_labels_chosen(labels_chosen)
+    threshold = 0.5 if require is None else require
+    goal = planning.Goal(effect=effect, threshold=threshold, power=power, confidence=confidence)
     if source is None:
-        return present(planning.without_pilot(goal))
+        _check_rates(effect, threshold)
+        return PlanResult._of(explain_plan(planning.without_pilot(goal)))
+
     loaded = load(source, reference=reference, executor=executor, **reading)
-    settings = Settings(system=system, baseline=baseline, own=own, confidence=confidence)
-    record = planning.from_pilot(goal, compare(loaded.single(), loaded.reference, settings))
-    warnings = (*loaded.warnings, *record.warnings)
-    return present(replace(record, inputs=loaded.inputs, warnings=warnings), loaded)
+    table = loaded.single()
+    if (single := only_system(table, system, baseline)) is None:
+        _check_rates(effect, threshold)
+        settings = Settings(
+            system=system, baseline=baseline, labels_chosen=labels_chosen, confidence=confidence
+        )
+        record = planning.from_pilot(goal, measure(loaded, settings, own))
+    else:
+        check_between("require", require, -math.inf, math.inf, "3.5")
+        check_between("effect", effect, 1e-6, math.inf, "0.1")
+        if table.reading.scale.pass_fail:
+            _check_rates(effect, require)
+        record = for_responses(
+            table,
+            loaded.reference,
+            single,
+            effect=effect,
+            require=require,
+            power=power,
+            confidence=confidence,
+            labels_chosen=labels_chosen,
+        )
+    record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
+    return PlanResult._of(explain_plan(record), loaded)
+
+
+def _check_rates(effect: float, require: float | None) -> None:
+    check_between("require", require, 0, 1, "0.55 for a rate of 55%")
+    check_between("effect", effect, 1e-6, 1 - (require or 0), "0.05 for 5 points")

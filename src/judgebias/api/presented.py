@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, Self
 
 from judgebias.api.destination import check_destination
-from judgebias.model.comparison import Comparison
+from judgebias.api.privacy import private_names
 from judgebias.model.errors import InputError
-from judgebias.model.findings import Audit, Findings, Probing
-from judgebias.model.planning import Plan
-from judgebias.model.ranking import Ranking
+from judgebias.model.findings import Findings
+from judgebias.model.options import Choice, Unsure
 from judgebias.model.results import Exit, Gate, Result
+from judgebias.model.text import Option, withheld
 from judgebias.report import markdown, terminal
-from judgebias.report.views import view
+from judgebias.report.screen import screen
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from pandas import DataFrame
 
     from judgebias.api.loading import Loaded
 
@@ -31,15 +32,29 @@ class Presented(Result):
 
     _loaded: Loaded | None = None
     """Where the report finds the texts of its examples."""
+    _private_names: Mapping[str, str] | None = None
 
     @classmethod
-    def _of(cls, record: Result, loaded: Loaded | None = None) -> Self:
+    def _of(
+        cls, record: Result, loaded: Loaded | None = None, html: Destination | None = None
+    ) -> Self:
+        """The record as this class. `html` also writes its report there."""
         result = cls(**{field.name: getattr(record, field.name) for field in fields(record)})
-        result._loaded = loaded
+        if result.gate is not None:
+            check_direction(result)
+        result._loaded, result._private_names = loaded, private_names(record, loaded)
+        if html is not None:
+            write_report(result, html)
         return result
 
+    def _insist(self, gate: Gate) -> None:
+        __tracebackhide__ = True  # pytest then points at the user's line
+        check_direction(self)
+        if gate.exit != Exit.PASSED:
+            raise AssertionError(gate.reason)
+
     def __str__(self) -> str:
-        return terminal.as_text(view(self))
+        return terminal.as_text(screen(self))
 
     __repr__ = __str__
 
@@ -49,11 +64,21 @@ class Presented(Result):
 
     def to_markdown(self) -> str:
         """What `--markdown` prints."""
-        return markdown.as_markdown(view(self))
+        return markdown.as_markdown(screen(self))
 
     def to_html(self, examples: bool = True) -> str:
         """The report as one page. `examples=False` leaves out all prompts and responses."""
         return report_of(self, examples=examples)
+
+    def to_pandas(self) -> DataFrame:
+        """The result's main table, such as its findings or steps. `ci` is `ci_low`, `ci_high`."""
+        from judgebias.api.frames import frame_of
+
+        return frame_of(self._rows())
+
+    def _rows(self) -> Iterable[object]:
+        """The records or mappings of `to_pandas`."""
+        return [self.to_dict()]
 
     def figures(self) -> dict[str, Figure]:
         """The report's charts as matplotlib figures, by name."""
@@ -65,106 +90,60 @@ class Presented(Result):
         return self.to_html()
 
 
-class _FindingsResult(Presented, Findings):
+class FindingsResult(Presented, Findings):
+    def _rows(self) -> Iterable[object]:
+        return self.findings
+
     def require(self, fail_on: str | Sequence[str] = "any", *more: str) -> None:
         """Raise AssertionError unless `--fail-on` would pass with these findings."""
-        from judgebias.analysis.gates import findings_gate
+        from judgebias.api.gates import findings_gate
 
         __tracebackhide__ = True
         given = [fail_on] if isinstance(fail_on, str) else fail_on
-        _insist(findings_gate(self, [*given, *more]))
+        self._insist(findings_gate(self, [*given, *more]))
 
 
-class AuditResult(_FindingsResult, Audit):
-    """What `audit` returns."""
-
-
-class ProbeResult(_FindingsResult, Probing):
-    """What `probe` returns."""
-
-
-class CompareResult(Presented, Comparison):
-    """What `compare` returns."""
-
-    def require(self, rate: float | None = None) -> None:
-        """Raise AssertionError unless `--require RATE` would pass; by default, the threshold."""
-        from judgebias.analysis.compare import gate
-
-        __tracebackhide__ = True
-        _insist(gate(self, self.threshold if rate is None else rate))
-
-
-class RankResult(Presented, Ranking):
-    """What `rank` returns."""
-
-
-class PlanResult(Presented, Plan):
-    """What `plan` returns."""
-
-
-def _insist(gate: Gate) -> None:
-    __tracebackhide__ = True  # pytest then points at the user's line
-    if gate.exit != Exit.PASSED:
-        raise AssertionError(gate.reason)
-
-
-_CLASSES: dict[type[Result], type[Presented]] = {
-    Audit: AuditResult,
-    Probing: ProbeResult,
-    Comparison: CompareResult,
-    Ranking: RankResult,
-    Plan: PlanResult,
-}
-
-
-@overload
-def present(
-    record: Audit, loaded: Loaded | None = ..., *, html: Destination | None = ...
-) -> AuditResult: ...
-@overload
-def present(
-    record: Probing, loaded: Loaded | None = ..., *, html: Destination | None = ...
-) -> ProbeResult: ...
-@overload
-def present(
-    record: Comparison, loaded: Loaded | None = ..., *, html: Destination | None = ...
-) -> CompareResult: ...
-@overload
-def present(
-    record: Ranking, loaded: Loaded | None = ..., *, html: Destination | None = ...
-) -> RankResult: ...
-@overload
-def present(record: Plan, loaded: Loaded | None = ...) -> PlanResult: ...
-@overload
-def present(
-    record: Result, loaded: Loaded | None = ..., *, html: Destination | None = ...
-) -> Presented: ...
-def present(
-    record: Result, loaded: Loaded | None = None, *, html: Destination | None = None
-) -> Presented:
-    """The record as its result class. `html` also writes its report there."""
-    kind = type(record)
-    result = record if isinstance(record, Presented) else _CLASSES[kind]._of(record, loaded)
-    if html is not None:
-        write_report(result, html)
-    return result
+def check_direction(result: Result) -> None:
+    """A decision on a guess could pass the worse system."""
+    doubted = {read.scale.doubted: read.metric for read in result.inputs if read.scale.doubted}
+    if not doubted:
+        return
+    name, metric = next(iter(doubted.items()))
+    # An answer for one metric must not turn the others, or settle them.
+    alone = (Option("metric", metric),)
+    several = any(read.metric not in ("", metric) for read in result.inputs)
+    lower = Option("lower_is_better", True), *alone * several
+    higher = Option("higher_is_better", True), *alone * (len(doubted) > 1)
+    raise Unsure(
+        f"A decision must know which way {name!r} runs. Its name suggests a fault, and the source "
+        "does not say.",
+        [Choice("a lower score is better", lower), Choice("a higher score is better", higher)],
+    )
 
 
 def report_of(result: Result, *, examples: bool = True, command: str | None = None) -> str:
     from judgebias.api.pages import page
 
-    return page(result, present(result)._loaded, examples=examples, command=command)
+    loaded = result._loaded if isinstance(result, Presented) else None
+    shown = result if examples else without_texts(result)
+    return page(shown, loaded, examples=examples, command=command)
+
+
+def without_texts(result: Result) -> Result:
+    return withheld(result, result._private_names if isinstance(result, Presented) else None)
 
 
 def write_report(
     result: Result, path: Destination, *, examples: bool = True, command: str | None = None
 ) -> None:
-    check_destination(path, "--html", (name for read in result.inputs for name in read.sources))
+    check_destination(path, "html", (name for read in result.inputs for name in read.sources))
     report = report_of(result, examples=examples, command=command)
     try:
         Path(path).expanduser().write_bytes(report.encode())
     except OSError as error:
-        raise InputError(f"--html {path}: the report was not written ({error}).") from error
+        raise InputError(
+            Option("html", str(path)), f": the report was not written ({error})."
+        ) from error
 
 
 def exit_status(result: Result) -> Gate:

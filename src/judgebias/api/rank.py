@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Unpack
+from typing import Unpack, get_args
 
-from judgebias.analysis.rank import check_control, rank_table
+from judgebias.analysis.rank import rank_table
 from judgebias.api.checks import check_confidence
 from judgebias.api.loading import load
-from judgebias.api.presented import Destination, RankResult, present
-from judgebias.model.options import ReadKeywords
-from judgebias.model.ranking import Control
+from judgebias.api.presented import Destination, Presented
+from judgebias.explain import refusals
+from judgebias.explain.rank import explain_rank
+from judgebias.model.errors import InputError
+from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.ranking import Control, Ranking
+from judgebias.model.text import Option
 
 
+class RankResult(Presented, Ranking):
+    """What `rank` returns: `systems`, best first."""
+
+    def _rows(self) -> Iterable[object]:
+        return self.systems
+
+
+@explains_reading
+@refusals()
 def rank(
     source: object,
     *,
@@ -38,10 +52,18 @@ def rank(
         confidence: The level of the intervals.
         executor: Reads many files in parallel.
         html: Also writes the report here.
+
+    Example:
+        >>> ranking = rank("judgebias-demo/verdicts.csv", baseline="old prompt")
+        >>> for one in ranking.systems:
+        ...     print(one.system, f"{one.raw_win_rate:.0%} raw, {one.win_rate:.0%} controlled")
+        new prompt 64% raw, 55% controlled
+        old prompt 50% raw, 50% controlled
     """
     check_confidence(confidence)
-    check_control(control)
+    if control not in get_args(Control):
+        raise InputError(Option("control"), f" is {control!r}. Use style, length or none.")
     loaded = load(source, executor=executor, **reading)
     record = rank_table(loaded.single(), baseline=baseline, control=control, confidence=confidence)
-    record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings + record.warnings)
-    return present(record, loaded, html=html)
+    record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
+    return RankResult._of(explain_rank(record), loaded, html)

@@ -1,31 +1,27 @@
-"""`run`: judge pairs in both orders and write a verdict table."""
+"""`run`: judge pairs in both orders, or grade responses, and write a verdict table."""
 
 from __future__ import annotations
 
-import os
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
-from typing import Any, Unpack
+from dataclasses import replace
+from typing import Unpack
 
-from judgebias.api.judging import (
-    LiveKeywords,
-    Session,
-    Spec,
-    check_count,
-    open_judge,
-    split_keywords,
-)
+from judgebias.api.checks import check_count
+from judgebias.api.destination import Destination
+from judgebias.api.judging import split_keywords
 from judgebias.api.presented import Presented
-from judgebias.api.saving import check_out, save_table
-from judgebias.api.worksheet import Worksheet
+from judgebias.api.run_table import RunTable
+from judgebias.api.stopping import Stopping
+from judgebias.api.worksheet import open_worksheet
+from judgebias.explain.run import explained
 from judgebias.model.errors import InputError
-from judgebias.model.phrases import count
-from judgebias.model.results import CallCount
-from judgebias.model.running import Cost, Run
+from judgebias.model.judging import LiveKeywords, Spec, explains_judging
+from judgebias.model.options import explains_reading
+from judgebias.model.running import OtherSystems, OverCap, Run
+from judgebias.model.text import Blank, Command, Option, fill
 from judgebias.read.source import Source
-from judgebias.report.wording import is_named
+from judgebias.read.texts import Entry
 
 _MOST_REPEATS = 1000
 
@@ -33,101 +29,118 @@ _MOST_REPEATS = 1000
 class RunResult(Presented, Run):
     """What `run` returns. `rows` is the verdict table; the result itself also serves as one."""
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def __iter__(self) -> Iterator[dict[str, object]]:
         return iter(self.rows)
 
+    def _rows(self) -> Iterable[object]:
+        return self.rows
 
+
+@explains_reading
+@explains_judging
 def run(
     source: object,
     judge: Spec,
     *,
-    out: str | os.PathLike[str] | None = None,
+    out: Destination | None = None,
     repeats: int = 1,
     name: str | None = None,
+    until_decided: bool = False,
+    system: str | None = None,
+    baseline: str | None = None,
     **keywords: Unpack[LiveKeywords],
 ) -> RunResult:
-    """Judge each pair of `source` in both orders, `repeats` times, or score each response.
+    """Ask a judge about each pair in both orders or, with `scale`, about each response.
 
-    The verdict table is the result's `rows`, and is written to `out`; `name` is what it calls the
-    judge. With `cache`, every reply is kept as it arrives, and the same call goes on from where an
-    earlier one stopped. If more than `max_failed` of the calls fail, the table is still written
-    and the result's `gate` says so.
+    The result is a source for any analysis. If too many calls fail, the table is still written
+    and `result.gate` says so. A run that stops early raises RunError; with `cache`, the same call
+    goes on from there.
+
+    Args:
+        source: The texts: a path, several paths, a frame or a list of dicts.
+        judge: "openai:MODEL", "anthropic:MODEL", "file.py:NAME", or a function of `(first,
+            second)` that returns "first", "second", "tie" or the probability that first is
+            better. With `scale` it is a function of `(response)`. It may be async. A further
+            parameter is given the prompt, or the column, of its name.
+        out: Also writes the table here, as .csv, .tsv, .jsonl, .json or .parquet.
+        repeats: How often to ask each question.
+        name: What the table calls the judge; by default, the model or the function.
+        until_decided: Takes the items in random order, and stops as soon as `compare` with
+            `sequential` decides between `system` and `baseline`. `result.decision` says how.
+        system: The new system. With two systems it can be left out.
+        baseline: The system to beat.
+
+    Examples:
+        >>> rows = [{"response": "Paris", "capital": city} for city in ("Paris", "Rome")]
+        >>> def grade(response, capital):
+        ...     return response == capital
+        >>> [row["score"] for row in run(rows, grade, scale="pass/fail")]
+        [1.0, 0.0]
     """
     judging, reading = split_keywords(keywords)
-    check_count("--repeats", repeats, 1, _MOST_REPEATS)
-    pairs = Source(source, **reading)
-    path = None if out is None else Path(out).expanduser()
-    if path:
-        check_out(path, [piece.path for piece in pairs.pieces if piece.path], judging.get("cache"))
+    check_count("repeats", repeats, 1, _MOST_REPEATS)
+    if not until_decided and (system or baseline):
+        given = Option("system" if system else "baseline")
+        raise InputError(fill("{} is for {}.", given, Option("until_decided", True)))
+    opened = Source(source, **reading)
+    with open_worksheet(opened, judge, out=out, **judging) as (session, sheet):
+        session.name, entries = name or session.name, sheet.entries
+        table = RunTable(entries, repeats, session, opened.options)
+        stopping = None
+        if until_decided:
+            stopping = Stopping(session, table, entries, system, baseline, reading)
+            entries = stopping.entries
+        questions, judged, comparison = table.questions(entries), entries, None
+        planned, rows = session.cost(questions), []
+        session.forewarn(questions)
+        if not session.dry_run:
+            judged, comparison = stopping.judged() if stopping else (entries, None)
+            rows = table.rows(session.name, judged, session.ask(table.questions(judged)))
+            sheet.save(rows)
 
-    with open_judge(judge, **judging) as session:
-        session.name = name or session.name
-        sheet = Worksheet(pairs, repeats, scoring=bool(session.scale))
-        planned = session.cost(sheet.questions)
-        rows = [] if session.dry_run else sheet.rows(session.name, session.ask(sheet.questions))
-        warnings = [*sheet.warnings(), *session.warnings()]
-
-    if path and rows:
-        save_table(rows, path, bool(judging.get("cache")))
-    what = count(len(sheet), "response" if session.scale else "pair")
-    if not session.scale:
-        what += " in both orders"
-    what += f", {repeats} times" * (repeats > 1)
-    if session.dry_run:
-        headline = _dry_headline(session.name, what, planned)
-        if (cap := judging.get("max_calls")) is not None and planned.new > cap:
-            warnings.append(f"--max-calls would stop the run after {count(cap, 'call')}.")
-    else:
-        headline = _headline(session, what, path, _votes(pairs, sheet))
-    return RunResult(
-        headline=headline,
-        calls=CallCount() if session.dry_run else session.calls(),
-        warnings=tuple(warnings),
+    notices = [*sheet.notices, *table.notices(), *session.notices()]
+    if others := len(sheet.entries) - len(entries):
+        notices.append(OtherSystems(others, bool(session.scale)))
+    if session.dry_run and (cap := judging.get("max_calls")) is not None and planned.new > cap:
+        notices.append(OverCap(cap))
+    record = Run(
+        calls=session.calls(),
+        warnings=sheet.warnings,
+        notices=tuple(notices),
         gate=session.gate(),
         judge=session.name,
-        out=str(path) if path and rows else None,
-        n=len(sheet),
+        out=str(out) if out and rows else None,
+        n=len(judged),
         repeats=repeats,
         dry_run=session.dry_run,
         planned=planned,
         usage=session.usage,
+        pointwise=bool(session.scale),
+        metrics=session.metrics,
+        decision=comparison.decision
+        if comparison
+        else "inconclusive"
+        if stopping and rows
+        else None,
+        available=len(entries) if stopping else None,
+        preview=session.preview(questions[0]) if session.dry_run else (),
         rows=rows,
     )
+    following = _following(record.out, opened, entries, table.disputed()) if record.out else None
+    if following and stopping:
+        following = replace(following, name="compare").given(**stopping.keywords)
+    return RunResult._of(explained(record, following, comparison.headline if comparison else ""))
 
 
-def _votes(pairs: Source, sheet: Worksheet) -> list[str]:
-    """The input's files, if they hold labels by people that the new table does not."""
-    files = [name for name in pairs.arguments or () if name != "-"]
-    if sheet.disputed:
-        return files
-    with suppress(InputError):  # it has a judge's name, but no verdict
-        if sheet.had_judges and any(table.is_reference.any() for table in pairs.tables()):
-            return files
-    return []
-
-
-def _dry_headline(judge: str, what: str, planned: Cost) -> str:
-    using = f" with {judge}" if is_named(judge) else ""
-    cached = f"; {planned.cached:,} more are in the cache" if planned.cached else ""
-    return (
-        f"Dry run: judging {what}{using} would make {count(planned.new, 'call')}, "
-        f"with about {planned.input_tokens:,} input tokens{cached}."
-    )
-
-
-def _headline(session: Session, what: str, path: Path | None, votes: Sequence[str]) -> str:
-    usage = session.usage
-    spent = [count(usage.new, "new call"), f"{usage.cached:,} cached", f"{usage.failed:,} failed"]
-    if usage.input_tokens or usage.output_tokens:
-        spent.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out")
-    verb = "was asked about" if session.gate() else "scored" if session.scale else "judged"
-    opening = f"{session.name} {verb}"
-    if not is_named(session.name):
-        opening = f"The judge {verb}" if session.gate() else verb.capitalize()
-    said = f"{opening} {what}: {', '.join(spent)}."
-    if path is None:
-        return said
-    if session.gate():
-        return f"{said} The run is not complete; {path} holds what there is."
-    reference = ["--reference", votes[0] if len(votes) == 1 else "FILE"] if votes else []
-    return f"{said} Next: `{shlex.join(['judgebias', 'audit', str(path), *reference])}`"
+def _following(out: str, source: Source, entries: list[Entry], disputed: int) -> Command:
+    """The command that reads the table, with the input if that holds labels that it does not."""
+    files = [name for name in source.arguments or () if name != "-"]
+    has_votes = bool(disputed)
+    if files and not has_votes and any("judge" in entry.record.roles for entry in entries):
+        with suppress(InputError):  # it has a judge's name, but no verdict
+            has_votes = any(table.is_reference.any() for table in source.tables())
+    reference = files[0] if len(files) == 1 else Blank("FILE")
+    name = "audit"
+    if entries[0].question.second is None:
+        name = "validate" if has_votes or any(entry.labels for entry in entries) else "estimate"
+    return Command(name, (out,)).given(reference=reference if files and has_votes else None)

@@ -9,12 +9,15 @@ import shlex
 import sys
 import traceback
 from collections.abc import Sequence
+from functools import reduce
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from judgebias import __version__
 from judgebias.cli.output import invocation, tell
+from judgebias.model.credentials import redacted_argument
 from judgebias.model.errors import InputError, RunError
+from judgebias.model.options import Unsure
 from judgebias.model.results import Exit
 
 _INTERRUPTED = 130
@@ -23,21 +26,31 @@ _SWITCHES = ("--json", "--markdown", "--no-examples")
 
 # Each is the function `name` in cli/`name`.py, which is loaded only when it is called.
 _COMMANDS = {
-    "demo": "See it work on a simulated A/B test. Needs no network.",
-    "audit": "Which biases does the judge have, and what should be done?",
-    "compare": "Is the new system really better? From the raw win rate to the honest one.",
-    "rank": "Rank many systems, with and without control for style.",
-    "plan": "How many pairs or human labels does a decision need?",
-    "label": "Write a blind labelling page for a random sample of pairs.",
-    "run": "Judge pairs in both orders and write a verdict table.",
-    "probe": "Test a live judge by changing one thing at a time.",
+    "Start here": {"demo": "See it work on simulated data. Needs no network."},
+    "Is B better than A?": {
+        "compare": "Turn a raw win rate into an honest one, and decide.",
+        "rank": "Rank many systems, with and without control for style.",
+    },
+    "What is my pass rate?": {"estimate": "Correct a grader's rate or mean with a few labels."},
+    "Can I trust my judge?": {"validate": "Hold one judge, or several, against people's labels."},
+    "What sways it?": {
+        "audit": "Measure the known biases in logged verdicts.",
+        "probe": "Test a live judge by changing one thing at a time.",
+        "discover": "Search the logs for quirks that no one has named, and prove them.",
+    },
+    "Did it change?": {"drift": "Set two runs over the same responses side by side."},
+    "Get the data": {
+        "run": "Call your judge, in both orders, and write a verdict table.",
+        "label": "Write a page on which people compare or grade responses, blind.",
+        "plan": "Say how many pairs or labels a decision needs.",
+    },
 }
 
 
 def _app() -> App:
     app = App(
         name="judgebias",
-        help="Measure the biases of an LLM judge and turn its win rate into an honest one.",
+        help="Measure the biases of an LLM judge and turn its rates into honest ones.",
         help_epilogue="Exit status: 0 done or passed, 1 failed, 2 bad input, 3 inconclusive.",
         help_format="plaintext",
         version=f"judgebias {__version__}",
@@ -47,8 +60,12 @@ def _app() -> App:
         exit_on_error=False,
         suppress_keyboard_interrupt=False,
     )
-    for position, (name, purpose) in enumerate(_COMMANDS.items()):
-        app.command(f"judgebias.cli.{name}:{name}", help=purpose, sort_key=position)
+    for place, (question, commands) in enumerate(_COMMANDS.items()):
+        group = Group(question, sort_key=place)
+        for position, (name, purpose) in enumerate(commands.items()):
+            function = f"judgebias.cli.{name}:{name}"
+            app.command(function, help=purpose, group=group, sort_key=position)
+    app["--help"].group = app["--version"].group = Group("Options", sort_key=len(_COMMANDS))
     return app
 
 
@@ -76,7 +93,8 @@ def _with_standard_input(tokens: list[str]) -> list[str]:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     tokens = list(sys.argv[1:] if arguments is None else arguments)
-    invocation.set(shlex.join(["judgebias", *tokens]))
+    shown = {token: redacted_argument(token) for token in tokens}
+    invocation.set(shlex.join(["judgebias", *map(shown.__getitem__, tokens)]))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -85,7 +103,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except CycloptsError as error:
         error.verbose = False
         command = " ".join(["judgebias", *error.command_chain]) if error.command_chain else None
-        tell(f"Error: {error}\nSee `{command or 'judgebias'} --help`.")
+        said = reduce(lambda text, token: text.replace(token, shown[token]), tokens, str(error))
+        tell(f"Error: {said}\nSee `{command or 'judgebias'} --help`.")
         return Exit.BAD_INPUT.value
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -93,7 +112,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Python flushes standard output again on exit, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
-    except (InputError, RunError, OSError) as error:
+    except Unsure as error:
+        tell("Error: " + error.as_commands(invocation.get() or ""))
+        return Exit.BAD_INPUT.value
+    except (InputError, RunError) as error:
+        tell("Error: " + error.text)
+        return Exit.BAD_INPUT.value
+    except OSError as error:
         tell(f"Error: {error}")
         return Exit.BAD_INPUT.value
     except Exception:

@@ -1,6 +1,7 @@
 """`judgebias audit`"""
 
 from judgebias.cli import options
+from judgebias.cli.options import ScoresChosen
 from judgebias.cli.output import show
 
 
@@ -11,13 +12,14 @@ def audit(
     tolerance: options.Tolerance = 0.03,
     fail_on: options.FailOn = None,
     own: options.Own = None,
+    labels_chosen: ScoresChosen = None,
     confidence: options.Confidence = 0.95,
     scheduler: options.Scheduler = None,
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
     from judgebias.api.audit import audit
-    from judgebias.api.loading import cluster
+    from judgebias.api.cluster import cluster
 
     output.check(*files, *reference or ())
     with cluster(scheduler) as executor:
@@ -28,6 +30,7 @@ def audit(
             tolerance=tolerance,
             fail_on=options.joined(fail_on),
             own=own,
+            labels_chosen=labels_chosen,
             confidence=confidence,
             executor=executor,
             **reading.keywords(),

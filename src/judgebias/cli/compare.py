@@ -5,7 +5,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from judgebias.cli import options
+from judgebias.cli.options import ScoresChosen
 from judgebias.cli.output import show
+from judgebias.model.steps import StepName
 
 
 def compare(
@@ -21,9 +23,25 @@ def compare(
             "with 1 if below, and otherwise with 3.",
         ),
     ] = None,
+    max_drop: Annotated[
+        float | None,
+        Parameter(
+            metavar="SIZE",
+            help="The same gate for scores: the system may be this much worse, such as 0.02.",
+        ),
+    ] = None,
+    sequential: Annotated[
+        bool,
+        Parameter(show_default=False, help="Stay valid however often you add data and look again."),
+    ] = False,
+    labels_chosen: ScoresChosen = None,
     on: Annotated[
-        str | None,
-        Parameter(metavar="STEP", help="Let this one step decide, such as both_orders."),
+        StepName | None,
+        Parameter(
+            metavar="STEP",
+            show_choices=False,
+            help="Let this one step decide, such as both_orders.",
+        ),
     ] = None,
     by: options.By = None,
     match_within: Annotated[
@@ -37,15 +55,15 @@ def compare(
     ] = None,
     own_limit: Annotated[
         float | None,
-        Parameter(metavar="SIZE", help="The most that the offset can be, as the audit printed it."),
+        Parameter(metavar="SIZE", help="The most that it can be. The default is 0.25."),
     ] = None,
     confidence: options.Confidence = 0.95,
     scheduler: options.Scheduler = None,
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
+    from judgebias.api.cluster import cluster
     from judgebias.api.compare import compare
-    from judgebias.api.loading import cluster
 
     output.check(*files, *reference or ())
     with cluster(scheduler) as executor:
@@ -55,6 +73,9 @@ def compare(
             baseline=baseline,
             reference=reference,
             require=require,
+            max_drop=max_drop,
+            sequential=sequential,
+            labels_chosen=labels_chosen,
             on=on,
             by=by,
             match_within=match_within,

@@ -6,9 +6,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from judgebias.report import terminal
-from judgebias.report.views.demo import demo_view
-
 
 def demo(
     *,
@@ -17,6 +14,8 @@ def demo(
     ] = Path("judgebias-demo"),
 ) -> int:
     from judgebias.api.demo import run_demo
+    from judgebias.report import terminal
+    from judgebias.report.demo import demo_screen
 
-    terminal.write(list(demo_view(run_demo(out))), sys.stdout)
+    terminal.write(list(demo_screen(run_demo(out))), sys.stdout)
     return 0

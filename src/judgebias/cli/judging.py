@@ -8,14 +8,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Annotated, cast
+from pathlib import Path
+from typing import Annotated, cast
 
 from cyclopts import Group, Parameter
 
+from judgebias.api.destination import check_distinct
 from judgebias.model.errors import RunError
-
-if TYPE_CHECKING:
-    from judgebias.api.judging import JudgeKeywords
+from judgebias.model.judging import HELP, JudgeKeywords
+from judgebias.model.text import joined
 
 _JUDGE = Group("The judge", sort_key=2)
 _FIXES = Group("Debiasing", sort_key=3)
@@ -26,7 +27,7 @@ Pairs = Annotated[
     Parameter(
         name="PAIRS",
         required=True,
-        help="Tables with the texts (prompt, response_a, response_b). No verdict is needed.",
+        help="Tables with the texts (response_a and response_b, or response).",
     ),
 ]
 Judge = Annotated[
@@ -38,53 +39,50 @@ Judge = Annotated[
 ]
 
 
+def _option(name: str, group: Group, metavar: str | None = None) -> Parameter:
+    return Parameter(help=HELP[name], group=group, metavar=metavar, show_default=name == "cache")
+
+
 @Parameter(name="*", show_default=False)
 @dataclass(frozen=True, kw_only=True)
 class Judging:
-    base_url: Annotated[str | None, Parameter(metavar="URL", group=_JUDGE)] = None
-    """A compatible server, such as http://localhost:8000/v1."""
-    template: Annotated[str | None, Parameter(metavar="FILE", group=_JUDGE)] = None
-    """Your own prompt, with {prompt}, {first} and {second}; {response} with --scale."""
-    param: Annotated[list[str] | None, Parameter(metavar="KEY=VALUE", group=_JUDGE)] = None
-    """Sent with each call, such as temperature=0. May be repeated."""
-    logprobs: Annotated[bool, Parameter(group=_JUDGE)] = False
-    """Take the probability of each verdict, where the server gives it."""
-    no_ties: Annotated[bool, Parameter(group=_JUDGE)] = False
-    """The judge must choose; a tie is a failed call."""
-    scale: Annotated[str | None, Parameter(metavar="LOW-HIGH", group=_JUDGE)] = None
-    """Score one response at a time, such as 1-10."""
-    debias: Annotated[bool, Parameter(group=_FIXES)] = False
-    """Make each verdict of both orders: a win only where they agree."""
-    strip_formatting: Annotated[bool, Parameter(group=_FIXES)] = False
-    """Show the judge no Markdown headings, bullets or emphasis."""
-    mask_names: Annotated[bool, Parameter(group=_FIXES)] = False
-    """Hide the names of well-known models, and "new prompt" or "old prompt"."""
-    mask: Annotated[list[str] | None, Parameter(metavar="NAME,...", group=_FIXES)] = None
-    """Hide these names too."""
-    panel: Annotated[list[str] | None, Parameter(metavar="SPEC", group=_FIXES)] = None
-    """Another judge, whose vote is pooled with that of --judge. May be repeated."""
-    concurrency: Annotated[int | None, Parameter(metavar="N", group=_CALLS)] = None
-    """Calls at a time: 8 unless given, and 1 for a plain Python function."""
-    cache: Annotated[str, Parameter(metavar="FILE", group=_CALLS, show_default=True)] = (
-        ".judgebias/cache.sqlite"
+    base_url: Annotated[str | None, _option("base_url", _JUDGE, "URL")] = None
+    template: Annotated[str | None, _option("template", _JUDGE, "FILE")] = None
+    system_message: Annotated[str | None, _option("system_message", _JUDGE, "FILE")] = None
+    criterion: Annotated[str | None, _option("criterion", _JUDGE, "TEXT")] = None
+    param: Annotated[list[str] | None, _option("param", _JUDGE, "KEY=VALUE")] = None
+    scale: Annotated[str | None, _option("scale", _JUDGE, "LOW-HIGH|pass/fail|any")] = None
+    reply_key: Annotated[list[str] | None, _option("reply_key", _JUDGE, "PATH,...")] = None
+    logprobs: Annotated[bool, _option("logprobs", _JUDGE)] = False
+    no_ties: Annotated[bool, _option("no_ties", _JUDGE)] = False
+    debias: Annotated[bool, _option("debias", _FIXES)] = False
+    strip_formatting: Annotated[bool, _option("strip_formatting", _FIXES)] = False
+    mask_names: Annotated[bool, _option("mask_names", _FIXES)] = False
+    mask: Annotated[list[str] | None, _option("mask", _FIXES, "NAME,...")] = None
+    panel: Annotated[list[str] | None, _option("panel", _FIXES, "SPEC")] = None
+    concurrency: Annotated[int | None, _option("concurrency", _CALLS, "N")] = None
+    cache: Annotated[str, _option("cache", _CALLS, "FILE")] = ".judgebias/cache.sqlite"
+    no_cache: Annotated[bool, Parameter(group=_CALLS, help="Keep no reply, and reuse none.")] = (
+        False
     )
-    """Where each reply is kept, so that none is paid for twice."""
-    no_cache: Annotated[bool, Parameter(group=_CALLS)] = False
-    """Keep no reply, and reuse none."""
-    max_calls: Annotated[int | None, Parameter(metavar="N", group=_CALLS)] = None
-    """Stop after this many new calls, retries included."""
-    max_failed: Annotated[float, Parameter(metavar="SHARE", group=_CALLS, show_default=True)] = 0.05
-    """Exit with 2 if a larger share of the calls fails."""
-    timeout: Annotated[float, Parameter(metavar="SECONDS", group=_CALLS, show_default=True)] = 300
-    """Give up on a call after this long."""
-    dry_run: Annotated[bool, Parameter(group=_CALLS)] = False
-    """Count the calls and tokens, and make none."""
+    fresh: Annotated[bool, _option("fresh", _CALLS)] = False
+    max_calls: Annotated[int | None, _option("max_calls", _CALLS, "N")] = None
+    max_failed: Annotated[float, _option("max_failed", _CALLS, "SHARE")] = 0.05
+    timeout: Annotated[float, _option("timeout", _CALLS, "SECONDS")] = 300
+    dry_run: Annotated[bool, _option("dry_run", _CALLS)] = False
 
-    def keywords(self) -> "JudgeKeywords":
+    def check_report(self, html: Path | None, out: Path | None, judge: str) -> None:
+        """The command line writes the report itself, so `api` cannot check it before the calls."""
+        check_distinct(html=html, out=out, cache=None if self.no_cache else self.cache)
+        check_distinct(html=html, judge=judge.rpartition(":")[0])
+        check_distinct(html=html, template=self.template)
+        check_distinct(html=html, system_message=self.system_message)
+
+    def keywords(self) -> JudgeKeywords:
         given = {field.name: getattr(self, field.name) for field in fields(self)}
         if given.pop("no_cache"):
             given["cache"] = None
-        return cast("JudgeKeywords", {**given, "progress": True})
+        return cast(JudgeKeywords, {**given, "progress": True})
 
 
 JUDGING = Judging()
@@ -97,4 +95,4 @@ def interruptible() -> Iterator[None]:
         with redirect_stdout(sys.stderr):  # a judge's own prints would spoil --json
             yield
     except KeyboardInterrupt as stop:
-        raise RunError(" ".join(["Interrupted.", *getattr(stop, "__notes__", ())])) from None
+        raise RunError(joined(["Interrupted.", *getattr(stop, "__notes__", ())])) from None

@@ -1,14 +1,12 @@
 """`judgebias label`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from judgebias.cli import options
-from judgebias.cli.output import show
-from judgebias.report import terminal
+from judgebias.cli import options, output
+from judgebias.model.votes import Chosen
 
 
 def label(
@@ -17,11 +15,13 @@ def label(
         "labelling.html"
     ),
     sample: Annotated[
-        int, Parameter(metavar="N", help="How many pairs; `judgebias plan` says how many you need.")
+        int, Parameter(metavar="N", help="How many to draw; judgebias plan says how many you need.")
     ] = 200,
     system: Annotated[
         str | None,
-        Parameter(metavar="NAME", help="With --baseline, draw only from these two systems' pairs."),
+        Parameter(
+            metavar="NAME", help="Draw only this system's responses, or its pairs with --baseline."
+        ),
     ] = None,
     baseline: Annotated[
         str | None, Parameter(metavar="NAME", help="The system that --system is compared with.")
@@ -29,12 +29,31 @@ def label(
     rubric: Annotated[
         str | None, Parameter(metavar="TEXT|FILE", help="What raters should look for.")
     ] = None,
-    seed: Annotated[int, Parameter(metavar="N", help="Another seed draws another sample.")] = 0,
+    seed: Annotated[
+        int | None, Parameter(metavar="N", help="Another seed draws another sample.")
+    ] = None,
+    scale: Annotated[
+        str | None,
+        Parameter(
+            metavar="pass/fail|LOW-HIGH",
+            help="Have single responses graded on this scale; by default, the judge's.",
+        ),
+    ] = None,
+    show: Annotated[
+        list[str] | None,
+        Parameter(
+            metavar="COLUMN",
+            help="A column that raters need, such as the context. May be repeated.",
+        ),
+    ] = None,
+    labels_chosen: Annotated[
+        Chosen | None,
+        Parameter(help="by_verdict draws as many responses of each of the judge's grades."),
+    ] = None,
     reading: options.Reading = options.READING,
     json: options.Json = False,
 ) -> int:
     from judgebias.api.label import label
-    from judgebias.report.html.labelling import sheet_view
 
     sheet = label(
         list(files),
@@ -44,9 +63,9 @@ def label(
         baseline=baseline,
         rubric=rubric,
         seed=seed,
+        scale=scale,
+        show=show,
+        labels_chosen=labels_chosen,
         **reading.keywords(),
     )
-    if json:
-        return show(sheet, options.Printing(json=True))
-    terminal.write(sheet_view(sheet), sys.stdout)
-    return 0
+    return output.show(sheet, options.Printing(json=json))

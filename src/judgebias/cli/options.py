@@ -7,13 +7,15 @@ A command takes a group as one parameter with a default, `reading: Reading = REA
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated, Literal, cast
+from typing import Annotated, cast
 
 from cyclopts import Group, Parameter
 
 from judgebias.api.destination import check_destination
 from judgebias.model.errors import InputError
-from judgebias.model.options import ReadKeywords
+from judgebias.model.grading import LabelsChosen
+from judgebias.model.options import HELP, Letters, OrderName, ReadKeywords, Unit
+from judgebias.model.text import Option, fill
 
 _READING = Group("Reading the table", sort_key=8)
 _OUTPUT = Group("Output", sort_key=9)
@@ -54,6 +56,17 @@ FailOn = Annotated[
         help="Exit with 1 if one of these findings is a bias, with 3 if none could be measured.",
     ),
 ]
+Chosen = Annotated[
+    LabelsChosen | None,
+    Parameter(
+        help="How the labelled responses were picked: at random, so many of each of the judge's "
+        "grades, or so many of each human grade."
+    ),
+]
+OneJudge = Annotated[str | None, Parameter(metavar="NAME", help="Only this judge of the table.")]
+ScoresChosen = Annotated[
+    LabelsChosen | None, Parameter(help="For scores: how the labelled responses were picked.")
+]
 Confidence = Annotated[float, Parameter(metavar="LEVEL", help="The level of every interval.")]
 Scheduler = Annotated[
     str | None,
@@ -67,25 +80,28 @@ Json = Annotated[
 ]
 
 
+def _flag(keyword: str, metavar: str | None = None) -> Parameter:
+    return Parameter(help=HELP[keyword], metavar=metavar, show_default=False)
+
+
 @Parameter(name="*", group=_READING)
 @dataclass(frozen=True, kw_only=True)
 class Reading:
-    column: Annotated[list[str] | None, Parameter(metavar="ROLE=NAME")] = None
-    """Name a column that was not recognised, such as verdict=pick. May be repeated."""
-    verdict_values: Annotated[list[str] | None, Parameter(metavar="VALUE=a|b|tie,...")] = None
-    """Say what unusual verdicts mean, such as 1=a,2=b,0=tie."""
-    order: Literal["shown", "unknown", "pooled"] | None = None
-    """Whether a was shown first, may not have been, or the verdict merges both orders."""
-    swapped_labels: Literal["slot", "column"] | None = None
-    """What a and b name in verdict_swapped."""
-    length_unit: Literal["characters", "words"] | None = None
-    """What length is counted in; characters unless given."""
-    format: Annotated[str | None, Parameter(metavar="NAME")] = None
-    """The harness that wrote the files, where their content does not say."""
-    metric: Annotated[str | None, Parameter(metavar="NAME")] = None
-    """Which metric to read from a log that holds several."""
-    sheet: Annotated[str | None, Parameter(metavar="NAME")] = None
-    """Which sheet of a workbook to read."""
+    column: Annotated[list[str] | None, _flag("column", "ROLE=NAME")] = None
+    column_per: Annotated[str | None, _flag("column_per", "ROLE=NAME,...")] = None
+    sides: Annotated[str | None, _flag("sides", "A,B")] = None
+    rows_in: Annotated[str | None, _flag("rows_in", "NAME")] = None
+    verdict_values: Annotated[list[str] | None, _flag("verdict_values", "VALUE=a|b|tie,...")] = None
+    score_values: Annotated[list[str] | None, _flag("score_values", "VALUE=NUMBER,...")] = None
+    pass_at: Annotated[float | None, _flag("pass_at", "SCORE")] = None
+    lower_is_better: Annotated[bool, _flag("lower_is_better")] = False
+    higher_is_better: Annotated[bool, _flag("higher_is_better")] = False
+    order: Annotated[OrderName | None, _flag("order")] = None
+    swapped_labels: Annotated[Letters | None, _flag("swapped_labels")] = None
+    length_unit: Annotated[Unit | None, _flag("length_unit")] = None
+    format: Annotated[str | None, _flag("format", "NAME")] = None
+    metric: Annotated[str | None, _flag("metric", "NAME")] = None
+    sheet: Annotated[str | None, _flag("sheet", "NAME")] = None
 
     def keywords(self) -> ReadKeywords:
         given = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -104,7 +120,8 @@ class Printing:
     def check(self, *inputs: str | Path) -> None:
         """Refuse what cannot be done, before any work is spent. `inputs` are the files read."""
         if self.json and self.markdown:
-            raise InputError("--json and --markdown both print to standard output. Choose one.")
+            said = "{} and {} both print to standard output. Choose one."
+            raise InputError(fill(said, Option("json"), Option("markdown")))
 
 
 @Parameter(name="*", group=_OUTPUT, show_default=False)
@@ -118,7 +135,7 @@ class Output(Printing):
     def check(self, *inputs: str | Path) -> None:
         super().check()
         if self.html is not None:
-            check_destination(self.html, "--html", inputs)
+            check_destination(self.html, "html", inputs)
 
 
 READING = Reading()

@@ -1,4 +1,7 @@
-"""Everything that the command line prints: results to standard output, the rest to error."""
+"""Everything that the command line prints: results to standard output, the rest to error.
+
+The renderers are imported on use, because `--help` needs none of them.
+"""
 
 from __future__ import annotations
 
@@ -6,12 +9,9 @@ import json
 import sys
 from contextvars import ContextVar
 
-from judgebias.api.presented import exit_status, write_report
 from judgebias.cli.options import Output, Printing
 from judgebias.model.results import Result
-from judgebias.report import markdown, terminal
-from judgebias.report.document import Paragraph
-from judgebias.report.views import view
+from judgebias.model.text import written
 
 invocation: ContextVar[str | None] = ContextVar("invocation", default=None)
 """The command as it was typed, for the foot of a report."""
@@ -19,12 +19,18 @@ invocation: ContextVar[str | None] = ContextVar("invocation", default=None)
 
 def show(result: Result, output: Printing) -> int:
     """Print a result in the form asked for, write its report, and return the exit status."""
+    from judgebias.api.presented import exit_status, without_texts, write_report
+    from judgebias.report import markdown, terminal
+    from judgebias.report.screen import screen
+
+    if isinstance(output, Output) and output.no_examples:
+        result = without_texts(result)
     if output.json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     elif output.markdown:
-        print(markdown.as_markdown(view(result)))
+        print(markdown.as_markdown(screen(result)))
     else:
-        terminal.write(view(result), sys.stdout)
+        terminal.write(screen(result), sys.stdout)
     if isinstance(output, Output) and output.html is not None:
         write_report(result, output.html, examples=not output.no_examples, command=invocation.get())
         tell(f"Report written to {output.html}")
@@ -36,4 +42,7 @@ def show(result: Result, output: Printing) -> int:
 
 def tell(message: str) -> None:
     """Say something on standard error. The text is never markup."""
-    terminal.write([Paragraph(message, wrap=False)], sys.stderr)
+    from judgebias.report import terminal
+    from judgebias.report.document import Paragraph
+
+    terminal.write([Paragraph(written(message, "shell"), wrap=False)], sys.stderr)

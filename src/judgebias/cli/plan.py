@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from judgebias.cli import options
+from judgebias.cli.options import ScoresChosen
 from judgebias.cli.output import show
 
 
@@ -16,21 +17,25 @@ def plan(
         float, Parameter(metavar="SIZE", help="The lead to be shown; 0.05 is 55% against 50%.")
     ] = 0.05,
     require: Annotated[
-        float, Parameter(metavar="RATE", help="The win rate that must be beaten.")
-    ] = 0.5,
+        float | None,
+        Parameter(
+            metavar="RATE", help="The rate or mean to beat. For two systems, 0.5 by default."
+        ),
+    ] = None,
     power: Annotated[
         float, Parameter(metavar="CHANCE", help="How often a real lead should be shown.")
     ] = 0.8,
     system: options.System = None,
     baseline: options.Baseline = None,
     reference: options.Reference = None,
+    labels_chosen: ScoresChosen = None,
     own: options.Own = None,
     confidence: options.Confidence = 0.95,
     scheduler: options.Scheduler = None,
     reading: options.Reading = options.READING,
     output: options.Printing = options.PRINTING,
 ) -> int:
-    from judgebias.api.loading import cluster
+    from judgebias.api.cluster import cluster
     from judgebias.api.plan import plan
 
     output.check()
@@ -43,6 +48,7 @@ def plan(
             system=system,
             baseline=baseline,
             reference=reference,
+            labels_chosen=labels_chosen,
             own=own,
             confidence=confidence,
             executor=executor,

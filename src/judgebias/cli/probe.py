@@ -8,15 +8,16 @@ from cyclopts import Parameter
 from judgebias.cli import judging, options
 from judgebias.cli.output import show
 from judgebias.model.errors import InputError
+from judgebias.model.phrases import listing
+from judgebias.model.probe_vocabulary import DEFAULT, PROBES
+from judgebias.model.text import Option, fill
 
 Probes = Annotated[
     list[str] | None,
     Parameter(
         metavar="NAME,...|all",
-        help="The default is position, verbosity, formatting, authority, sycophancy, identity and "
-        "damage. Also: repeat, confidence, bandwagon, distraction, sentiment, diversity, "
-        "refinement, fallacy, chain_of_thought, null_answer, injection, or your own as "
-        "FILE.py:NAME.",
+        help=f"The default is {listing(DEFAULT)}. Also: {', '.join(list(PROBES)[len(DEFAULT) :])}, "
+        "your own as FILE.py:NAME, or a FILE.json that discover saved.",
     ),
 ]
 
@@ -44,8 +45,15 @@ def probe(
     from judgebias.api.probe import probe
 
     output.check(*pairs)
+    calling.check_report(output.html, out, judge)
     if output.html and calling.dry_run:
-        raise InputError("A dry run has no findings to report. Leave out --html or --dry-run.")
+        raise InputError(
+            fill(
+                "A dry run has no findings to report. Leave out {} or {}.",
+                Option("html"),
+                Option("dry_run"),
+            )
+        )
     with judging.interruptible():
         result = probe(
             list(pairs),

@@ -23,7 +23,7 @@ def rank(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.loading import cluster
+    from judgebias.api.cluster import cluster
     from judgebias.api.rank import rank
 
     output.check(*files)

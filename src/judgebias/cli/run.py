@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from judgebias.cli import judging, options
 from judgebias.cli.output import show
 from judgebias.model.errors import InputError
+from judgebias.model.text import Option
 
 
 def run(
@@ -21,6 +22,15 @@ def run(
     name: Annotated[
         str | None, Parameter(metavar="NAME", help="What the table calls the judge.")
     ] = None,
+    until_decided: Annotated[
+        bool,
+        Parameter(
+            show_default=False,
+            help="Take items in random order, and stop when compare --sequential decides.",
+        ),
+    ] = False,
+    system: options.System = None,
+    baseline: options.Baseline = None,
     calling: judging.Judging = judging.JUDGING,
     reading: options.Reading = options.READING,
     output: options.Printing = options.PRINTING,
@@ -29,7 +39,7 @@ def run(
 
     output.check(*pairs)
     if out is None and not calling.dry_run:
-        raise InputError("Say where the verdicts go: --out verdicts.csv.")
+        raise InputError("Say where the verdicts go: ", Option("out", "verdicts.csv"), ".")
     with judging.interruptible():
         result = run(
             list(pairs),
@@ -37,6 +47,9 @@ def run(
             out=out,
             repeats=repeats,
             name=name,
+            until_decided=until_decided,
+            system=system,
+            baseline=baseline,
             **calling.keywords(),
             **reading.keywords(),
         )

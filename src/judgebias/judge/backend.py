@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from judgebias.model.questions import Question, Reply
+from judgebias.judge.fields import Field
+from judgebias.model.notices import Notice
+from judgebias.model.questions import Message, Question, Reply, ScoreRange
+from judgebias.model.text import Blank, Option, fill
 
 Raw = dict[str, Any]
 """A reply as it came, in JSON's types. The cache holds this, and it is read anew on each use."""
@@ -19,16 +22,26 @@ class Task:
     """What a backend is asked for. By default, a verdict on a pair."""
 
     ties: bool = True
-    scale: tuple[float, float] | None = None
+    scale: ScoreRange | None = None
+    keys: tuple[str, ...] = ()
+    """Where the values are in a JSON reply. Several are several metrics."""
     writes: bool = False
     """Text in and text out: the question's `first` is the whole prompt."""
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return self.keys if len(self.keys) > 1 else ()
 
 
 class Failure(StrEnum):
     UNREADABLE = "unreadable reply"
+    SEVERAL_VERDICTS = "several verdicts"
+    SEVERAL_SCORES = "several scores"
     FORBIDDEN_TIE = "forbidden tie"
     OFF_SCALE = "score off the scale"
     CUT_OFF = "reply cut off"
+    UNFINISHED = "reply not finished"
+    NO_LOGPROBS = "no logprobs"
     REFUSED = "refusal"
     FILTERED = "content filter"
     TOO_LONG = "prompt too long"
@@ -42,18 +55,25 @@ class Failure(StrEnum):
     RAISED = "judge raised an exception"
 
 
+_ONE_OVERALL = fill(
+    "Ask for one overall, or for JSON, and name each criterion with {}.",
+    Option("reply_key", Blank("PATH,...")),
+)
 _ADVICE: dict[str, str] = {
-    Failure.CUT_OFF: "Raise the token cap: --param max_tokens=N (max_completion_tokens=N for "
-    "OpenAI's reasoning models).",
-    Failure.UNREADABLE: "A model must end with [[A]], [[B]] or [[C]] (a score in [[ ]] with "
-    "--scale).",
-    Failure.TOO_LONG: "These are the longest pairs, so what is left is not a fair sample: use a "
+    Failure.CUT_OFF: fill(
+        "Raise the token cap: {} (`max_completion_tokens` for OpenAI's reasoning models).",
+        Option("param", {"max_tokens": 16000}),
+    ),
+    Failure.SEVERAL_VERDICTS: _ONE_OVERALL,
+    Failure.SEVERAL_SCORES: _ONE_OVERALL,
+    Failure.NO_LOGPROBS: fill("Run without {}.", Option("logprobs", True)),
+    Failure.TOO_LONG: "These are the longest prompts, so what is left is not a fair sample: use a "
     "judge with a larger context.",
     Failure.PROMPT_CUT: "The server read fewer tokens than the prompt has words: raise its "
     "context length.",
-    Failure.NOT_A_REPLY: "Check --base-url.",
-    Failure.RATE_LIMITED: "Lower --concurrency.",
-    Failure.TIMEOUT: "Raise --timeout, or lower --concurrency.",
+    Failure.NOT_A_REPLY: fill("Check {}.", Option("base_url")),
+    Failure.RATE_LIMITED: fill("Lower {}.", Option("concurrency")),
+    Failure.TIMEOUT: fill("Raise {}, or lower {}.", Option("timeout"), Option("concurrency")),
 }
 
 
@@ -90,11 +110,15 @@ class Judge(ABC):
 
 class Backend(Judge):
     task: Task
+    fields: Sequence[Field]
+    """What it is shown of a row."""
     remote = False
     """A model behind an API: it takes a prompt, and a failed call may be worth a retry."""
+    is_async = False
     concurrency = 1
     """The default number of calls at a time."""
-    warnings: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    credentials: Sequence[str] = ()
 
     @property
     def backends(self) -> list[Backend]:
@@ -113,6 +137,10 @@ class Backend(Judge):
     @abstractmethod
     def request(self, question: Question) -> list[str]:
         """The texts that are sent."""
+
+    @abstractmethod
+    def preview(self, question: Question) -> list[Message]:
+        """The request, for a person to read."""
 
     @abstractmethod
     def call(self, question: Question, timeout: float | None) -> Raw:

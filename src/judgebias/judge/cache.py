@@ -7,12 +7,15 @@ import sqlite3
 import sys
 import threading
 import time
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from judgebias.judge.backend import Raw
 from judgebias.model.errors import InputError, RunError
+from judgebias.model.text import Option, fill
 
 if sys.platform != "win32":
     import fcntl
@@ -31,13 +34,17 @@ PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+_UNFINISHED = "CREATE TABLE IF NOT EXISTS unfinished (key TEXT PRIMARY KEY)"
+"""The calls that a fresh run has made, until it ends. A reader without this table loses nothing."""
+_ANOTHER = fill("another file with {}.", Option("cache"))
 
 
 class Cache:
     """Rows are only ever added: a failed call's reply stays beside the later, good one."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, fresh: bool = False) -> None:
+        self.path, self.fresh = path, fresh
+        path = path.absolute()
         self._lock = threading.Lock()
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -51,9 +58,8 @@ class Cache:
                 self._db.close()
                 raise
         except (OSError, sqlite3.Error) as error:
-            raise InputError(
-                f"{path} cannot be used as a cache: {error}. Give another file with --cache."
-            ) from None
+            said = f"{self.path} cannot be used as a cache: {error}. Give "
+            raise InputError(said, _ANOTHER) from None
 
     def _prepare(self) -> None:
         application, version, tables = self._db.execute(
@@ -65,7 +71,8 @@ class Cache:
         if version > VERSION:
             raise InputError(
                 f"{self.path} was written by a newer judgebias (cache version {version}; this one "
-                f"reads {VERSION}). Upgrade, or give another file with --cache."
+                f"reads {VERSION}). Upgrade, or give ",
+                _ANOTHER,
             )
         # Changing the mode does not wait for another run; whichever run gets there sets it.
         with suppress(sqlite3.OperationalError):
@@ -73,17 +80,33 @@ class Cache:
         self._db.execute("PRAGMA synchronous = NORMAL")
         if not tables:
             self._db.executescript(_SCHEMA)
+        if self.fresh:
+            self._db.execute(_UNFINISHED)
 
-    def get(self, key: str) -> list[Raw]:
-        rows = self._execute("SELECT reply FROM calls WHERE key = ? ORDER BY rowid", key)
-        return [json.loads(reply) for (reply,) in rows]
+    def get(self, key: str, *, fresh: bool) -> list[tuple[Raw, int]]:
+        """The replies that are whole, newest first, each with its age in days.
 
-    def put(self, key: str, judge: str, raw: Raw) -> None:
-        self._execute(
-            "INSERT INTO calls (key, judge, reply) VALUES (?, ?, ?)", key, judge, json.dumps(raw)
+        For a `fresh` call there are none, unless a fresh run that has not ended got one."""
+        rows = self._execute(
+            "SELECT CAST(reply AS BLOB), CAST(julianday('now') - julianday(made) AS INTEGER) "
+            f"FROM calls WHERE key = ? {'AND key IN unfinished' * fresh} ORDER BY rowid DESC",
+            key,
         )
+        return [(raw, max(age or 0, 0)) for reply, age in rows if (raw := _whole(reply))]
 
-    def _execute(self, statement: str, *values: str) -> list[tuple[str]]:
+    def put(self, key: str, judge: str, raw: Raw, *, fresh: bool) -> None:
+        reply = json.dumps({**raw, "check": _check(raw)})
+        self._execute("INSERT INTO calls (key, judge, reply) VALUES (?, ?, ?)", key, judge, reply)
+        if fresh:
+            self._execute("INSERT OR IGNORE INTO unfinished VALUES (?)", key)
+
+    def finish(self, keys: Iterable[str]) -> None:
+        """The next fresh run asks these again."""
+        if self.fresh:
+            statement = "DELETE FROM unfinished WHERE key IN (SELECT value FROM json_each(?))"
+            self._execute(statement, json.dumps(list(keys)))
+
+    def _execute(self, statement: str, *values: str) -> list[Any]:
         try:
             with self._lock:
                 return self._db.execute(statement, values).fetchall()
@@ -122,3 +145,15 @@ class Cache:
         with self._lock:
             self._db.close()
             self._claims.close()
+
+
+def _check(raw: Raw) -> int:
+    return zlib.crc32(json.dumps(raw).encode())
+
+
+def _whole(reply: bytes | None) -> Raw | None:
+    try:
+        raw: Raw = json.loads(reply or b"")
+        return raw if raw.pop("check", None) in (None, _check(raw)) else None
+    except (ValueError, TypeError, AttributeError):
+        return None

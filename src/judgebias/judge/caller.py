@@ -8,19 +8,27 @@ import random
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
 
 from judgebias.judge.backend import Backend, Call, CallFailed, Failure, Raw
 from judgebias.judge.cache import Cache
 from judgebias.judge.progress import Progress
 from judgebias.judge.workers import Watch, Workers
+from judgebias.model.credentials import redactor
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.questions import Reply
 from judgebias.model.running import Cost, Usage
+from judgebias.model.text import Option, Part, Quote, Text, fill, joined
 
-ATTEMPTS = {Failure.RATE_LIMITED: 8, Failure.SERVER: 5, Failure.UNREACHABLE: 4, Failure.TIMEOUT: 2}
+ATTEMPTS: dict[str, int] = {
+    Failure.RATE_LIMITED: 8,
+    Failure.SERVER: 5,
+    Failure.UNREACHABLE: 4,
+    Failure.UNFINISHED: 3,
+    Failure.TIMEOUT: 2,
+}
 TIMEOUT = 300.0
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 600.0
@@ -28,6 +36,12 @@ GRACE = 10.0
 """How long a run that is stopping waits for the calls in flight, which are paid for."""
 HOPELESS = 50
 """So many failures in a row end a run whose judge is down, or has never answered."""
+REJECTIONS = 10
+"""So many rejected requests in a row show that the cause is no one prompt."""
+LONGEST_TEXT = 100_000
+"""Of a reply, in a table. The cache has all of it."""
+
+_CACHE, _CAP = Option("cache"), Option("max_calls")
 
 
 @dataclass(frozen=True)
@@ -42,10 +56,15 @@ class Limits:
 
 class Caller:
     def __init__(self, limits: Limits, cache: Cache | None = None, progress: bool = False) -> None:
-        self.limits, self.cache, self._show = limits, cache, progress
+        self.limits, self.cache, self.progress = limits, cache, progress
         self.replies: dict[Call, Reply] = {}
+        self.left_running = 0
+        """Functions that were given up at the timeout. A thread cannot be stopped."""
         self._counts: Counter[str] = Counter()
         self._identities: dict[Backend, str] = {}
+        self._keys: dict[Call, str] = {}
+        self._redacted: Callable[[str], str] = str
+        self._failed_before: set[Call] = set()
         self._lock = threading.Lock()
         self._stopped = threading.Event()
         self._sent = self._streak = self._wanted = 0
@@ -56,34 +75,49 @@ class Caller:
         with self._lock:
             return Usage(**self._counts)
 
+    def identify(self, backends: Iterable[Backend]) -> None:
+        """Before any call, which may change what a function holds."""
+        self._identities |= {one: one.identity() for one in backends if self.cache}
+
     def cost(self, calls: Iterable[Call]) -> Cost:
         """Calls that were already answered in this session count as neither new nor cached."""
-        open_calls = [call for call in dict.fromkeys(calls) if call not in self.replies]
-        new = [call for call in open_calls if self._cached(call) is None]
-        return Cost(new=len(new), cached=len(open_calls) - len(new), input_tokens=_tokens(new))
+        found = {call: self._cached(call) for call in calls if call not in self.replies}
+        ages = [hit[1] for hit in found.values() if hit]
+        return Cost(
+            new=len(found) - len(ages),
+            cached=len(ages),
+            input_tokens=_tokens(call for call, hit in found.items() if not hit),
+            oldest_cached_days=max(ages, default=0),
+        )
 
     def make(self, calls: Sequence[Call]) -> list[Reply]:
         open_calls = [call for call in dict.fromkeys(calls) if call not in self.replies]
         self._wanted += len(open_calls)
-        new = [call for call in open_calls if not self._reuse(call)]
-        if new:
-            self._make_new(new, cached=len(open_calls) - len(new))
+        if new := [call for call in open_calls if not self._reuse(call)]:
+            self._make_new(new)
         return [self.replies[call] for call in calls]
 
-    def _make_new(self, calls: list[Call], cached: int) -> None:
-        cap = self.limits.max_calls
-        if cap is not None and self._sent + len(calls) > cap and self.cache is None:
-            raise RunError(
-                f"{self._sent + len(calls):,} calls are needed and --max-calls is {cap:,}. Raise "
-                "it, or give --cache to make the calls a few at a time."
-            )
+    def finish(self) -> None:
+        """The run has all that it asked for."""
+        if self.cache:
+            self.cache.finish(map(self._key, self.replies))
+
+    def check_cap(self, calls: int) -> None:
+        """Without a cache, a run that the cap stops has paid for nothing."""
+        cap, needed = self.limits.max_calls, self._sent + calls
+        if cap is not None and needed > cap and self.cache is None:
+            said = "{:,} calls are needed and {} is {:,}. Raise it, or give {} to make the calls"
+            raise RunError(fill(said, needed, _CAP, cap, _CACHE), " a few at a time.")
+
+    def _make_new(self, calls: list[Call]) -> None:
+        self.check_cap(len(calls))
         backends = dict.fromkeys(call.backend for call in calls)
         for backend in backends:
             backend.connect()
+        self._redacted = redactor(secret for one in backends for secret in one.credentials)
         self._stopped.clear()
         workers = Workers(calls, self._settle, self._stopped)
-        names = ", ".join(backend.name for backend in backends)
-        with Progress(names, len(calls), cached, lambda: self.usage, self._show) as progress:
+        with Progress(len(calls), lambda: self.usage, self.progress) as progress:
             try:
                 if self.limits.concurrency == 1 and self.limits.timeout is None:
                     for call in calls:
@@ -96,11 +130,15 @@ class Caller:
                 if self.cache and workers.busy:
                     progress.stopping()
                     workers.finish(self._grace(error))
-                kept = self._kept()
                 if isinstance(error, RunError):
-                    raise RunError(f"The run stopped. {error} {kept}") from error.__cause__
-                error.add_note(kept)
+                    cause = Text(*map(self._without_keys, error.text.parts))
+                    said = joined(["The run stopped.", cause, self._kept()])
+                    raise RunError(said) from error.__cause__
+                error.add_note(self._kept())
                 raise
+
+    def _without_keys(self, part: Part) -> Part:
+        return Quote(self._redacted(part.text)) if isinstance(part, Quote) else part
 
     def _grace(self, error: BaseException) -> float:
         # At the cap nothing is wrong, so the calls in flight get their full time.
@@ -109,69 +147,92 @@ class Caller:
     def _kept(self) -> str:
         good = sum(not reply.failure for reply in self.replies.copy().values())
         if self.cache is None:
-            return "No reply was kept: with --cache, a run goes on from where it stopped."
+            return fill("No reply was kept: with {}, a run goes on from where it stopped.", _CACHE)
         return (
             f"{good:,} of {self._wanted:,} replies are kept in {self.cache.path}; "
             "the same command goes on from there."
         )
 
     def _key(self, call: Call) -> str:
-        backend, question = call
-        if backend not in self._identities:
-            self._identities[backend] = backend.identity()
-        parts = [self._identities[backend], backend.request(question), question.repeat]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+        if (key := self._keys.get(call)) is None:
+            backend, question = call
+            parts = [self._identities[backend], backend.request(question), question.repeat]
+            key = self._keys[call] = hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+        return key
 
-    def _cached(self, call: Call) -> Reply | None:
-        kept = self.cache.get(self._key(call)) if self.cache else []
-        return next((reply for raw in kept if not (reply := _read(call, raw)).failure), None)
+    def _is_fresh(self, call: Call) -> bool:
+        """A rewriter is not asked again: it is the judge that is to be compared with itself."""
+        return bool(self.cache and self.cache.fresh and not call.backend.task.writes)
+
+    def _cached(self, call: Call) -> tuple[Reply, int] | None:
+        """The newest good reply, and its age in days."""
+        kept = self.cache.get(self._key(call), fresh=self._is_fresh(call)) if self.cache else []
+        for raw, age in kept:
+            with suppress(LookupError, TypeError, AttributeError, ValueError):  # a damaged row
+                if not (reply := _read(call, raw)).failure:
+                    return reply, age
+            self._failed_before.add(call)
+        return None
 
     def _reuse(self, call: Call) -> bool:
-        reply = self._cached(call)
-        if reply is not None:
+        if hit := self._cached(call):
             with self._lock:
-                self.replies[call] = reply
+                self.replies[call] = hit[0]
                 self._counts["cached"] += 1
-        return reply is not None
+        return bool(hit)
 
     def _settle(self, call: Call, watch: Watch) -> None:
         key = self._key(call) if self.cache else ""
         with self.cache.claim(key, self._stopped) if self.cache else nullcontext():
             if self._reuse(call):  # another run has made it meanwhile
                 return
-            raw = self._attempts(call, watch)
-            if raw is None:
+            if (outcome := self._attempts(call, watch)) is None:
                 return
+            raw, reply = outcome
             if self.cache:
-                self.cache.put(key, call.backend.name, raw)
+                fresh = self._is_fresh(call) and not reply.failure
+                self.cache.put(key, call.backend.name, raw, fresh=fresh)
         if not watch.expired:
-            self._record(call, _read(call, raw))
+            self._record(call, reply)
 
     def _expire(self, call: Call) -> None:
+        self.left_running += not call.backend.remote and not call.backend.is_async
         detail = f"No reply in {self.limits.timeout:g} s."
         self._record(call, Reply(None, failure=Failure.TIMEOUT.value, text=detail))
 
-    def _attempts(self, call: Call, watch: Watch) -> Raw | None:
+    def _attempts(self, call: Call, watch: Watch) -> tuple[Raw, Reply] | None:
         """The last attempt's reply or failure; None if the run stopped first."""
         backend, timeout = call.backend, self.limits.timeout
         attempt = 0
         while self._may_send(retry=attempt > 0):
-            attempt += 1
+            attempt, wait = attempt + 1, None
             # A client times out by itself, unless the server keeps sending a little.
             watch.start(timeout + 2 if timeout and backend.remote else timeout)
             try:
-                return backend.call(call.question, timeout)
-            except CallFailed as error:
-                failed = error
+                raw = backend.call(call.question, timeout)
+            except CallFailed as failed:
+                if self.limits.strict and failed.__cause__:
+                    raise failed.__cause__ from None
+                raw, wait = (
+                    {"failure": failed.failure.value, "text": str(failed)},
+                    failed.retry_after,
+                )
             finally:
                 watch.stop()
-            if self.limits.strict and failed.__cause__:
-                raise failed.__cause__
-            if watch.expired or not backend.remote or attempt >= ATTEMPTS.get(failed.failure, 1):
-                if failed.failure == Failure.UNREACHABLE:
-                    raise RunError(f"No connection to {failed} Check the server and --base-url.")
-                return {"failure": failed.failure.value, "text": str(failed)}
-            self._back_off(failed, attempt)
+            raw = {
+                name: self._redacted(item) if isinstance(item, str) else item
+                for name, item in raw.items()
+            }
+            reply = _read(call, raw)
+            with self._lock:
+                self._counts["input_tokens"] += reply.input_tokens
+                self._counts["output_tokens"] += reply.output_tokens
+            if watch.expired or not backend.remote or attempt >= ATTEMPTS.get(reply.failure, 1):
+                if reply.failure == Failure.UNREACHABLE:
+                    said = "No connection to {} Check the server and {}."
+                    raise RunError(fill(said, reply.text, Option("base_url")))
+                return raw, reply
+            self._back_off(reply, wait, attempt)
         return None
 
     def _may_send(self, retry: bool) -> bool:
@@ -181,17 +242,17 @@ class Caller:
             if self._stopped.is_set():
                 return False
             if self._sent == self.limits.max_calls:
-                raise _Capped(f"It has made the {self._sent:,} calls that --max-calls allows.")
+                raise _Capped(fill("It has made the {:,} calls that {} allows.", self._sent, _CAP))
             self._sent += 1
             self._counts["retries"] += retry
             return True
 
-    def _back_off(self, failed: CallFailed, attempt: int) -> None:
-        wait = failed.retry_after
+    def _back_off(self, reply: Reply, wait: float | None, attempt: int) -> None:
         if wait is None:
             self._stopped.wait(FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(0.75, 1.25))
         elif wait > LONGEST_WAIT:
-            raise RunError(f"{failed} The server asks for a wait of {wait / 60:,.0f} minutes.")
+            asked = f" The server asks for a wait of {wait / 60:,.0f} minutes."
+            raise RunError(Quote(reply.text), asked)
         else:  # it is the account that is asked to wait, so every worker does
             with self._lock:
                 self._resume_at = max(self._resume_at, time.monotonic() + wait)
@@ -199,26 +260,42 @@ class Caller:
     def _record(self, call: Call, reply: Reply) -> None:
         with self._lock:
             self.replies[call] = reply
-            counts = self._counts
-            counts["new"] += 1
-            counts["input_tokens"] += reply.input_tokens
-            counts["output_tokens"] += reply.output_tokens
+            self._counts["new"] += 1
             if not reply.failure:
                 self._streak = 0
                 return
-            counts["failed"] += 1
-            said, advice = reply.text[-300:], call.backend.advice(reply.failure)
+            self._counts["failed"] += 1
+            said, advice = Quote(repr(reply.text[-300:])), call.backend.advice(reply.failure)
             if self.limits.strict:
-                raise InputError(
-                    f"{call.backend.name} gave no verdict ({reply.failure}): {said!r}. {advice}"
-                )
-            self._streak += counts["failed"] == len(self.replies) or reply.failure in ATTEMPTS
-            lost = counts["failed"] > self.limits.max_failed * self._wanted
-            if self._streak >= HOPELESS and lost and len(self.replies) < self._wanted:
+                name = call.backend.name
+                raise InputError(f"{name} gave no verdict ({reply.failure}): ", said, ". ", advice)
+            if self._is_hopeless(call, reply.failure):
+                calls = f"{self._streak} calls in a row" if self._streak > 1 else "The first call"
                 raise RunError(
-                    f"{self._streak} calls in a row failed ({reply.failure}), the last with "
-                    f"{said!r}. {advice or 'Mend that.'} To go on regardless, add --max-failed 1."
+                    f"{calls} failed ({reply.failure}), ending with ",
+                    said,
+                    ". ",
+                    advice or "Mend that.",
+                    fill(" To go on regardless, add {}.", Option("max_failed", 1)),
                 )
+
+    def _is_hopeless(self, call: Call, failure: str) -> bool:
+        """Whether the failures so far are about the run, and not about their own prompts.
+
+        A rerun asks the prompts that failed last time in a row, which is no evidence.
+        """
+        failed, allowed = self._counts["failed"], self.limits.max_failed
+        never_answered = failed == len(self.replies)
+        could_be_the_run = failure in ATTEMPTS or failure == Failure.REJECTED
+        self._streak += never_answered or (could_be_the_run and call not in self._failed_before)
+        if failure == Failure.NO_LOGPROBS and never_answered and allowed < 1:
+            return True
+        is_lost = failed > allowed * self._wanted
+        if len(self.replies) == self._wanted or allowed == 1:
+            return False
+        if failure == Failure.REJECTED:
+            return self._streak >= (REJECTIONS if is_lost else HOPELESS)
+        return self._streak >= HOPELESS and is_lost
 
 
 class _Capped(RunError):
@@ -228,7 +305,11 @@ class _Capped(RunError):
 def _read(call: Call, raw: Raw) -> Reply:
     if "failure" in raw:
         return Reply(None, failure=raw["failure"], text=raw["text"])
-    return call.backend.read(call.question, raw)
+    reply, half = call.backend.read(call.question, raw), LONGEST_TEXT // 2
+    if len(reply.text) <= LONGEST_TEXT or call.backend.task.writes:
+        return reply
+    gap = f"\n[{len(reply.text) - LONGEST_TEXT:,} characters left out]\n"
+    return replace(reply, text=reply.text[:half] + gap + reply.text[-half:])
 
 
 def _tokens(calls: Iterable[Call]) -> int:

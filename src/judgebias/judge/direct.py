@@ -11,12 +11,13 @@ from typing import Any
 from judgebias.judge import specs
 from judgebias.judge.backend import Call, Judge, Task
 from judgebias.judge.caller import TIMEOUT, Caller, Limits
-from judgebias.judge.functions import VERDICTS, Function
+from judgebias.judge.functions import Function
 from judgebias.model.errors import InputError, RunError
-from judgebias.model.questions import Question, Reply
+from judgebias.model.questions import VERDICTS, Context, Question, Reply
+from judgebias.model.text import Quote, fill
 
 
-def as_function(recipe: specs.Recipe) -> Callable[..., Any]:
+def as_function(recipe: specs.JudgeRecipe) -> Callable[..., Any]:
     judge = specs.build(recipe, specs.Setup(Task()))
     original = recipe.members[0] if len(recipe.members) == 1 else None
     shape = _Shape(original if callable(original) else _pair)
@@ -71,12 +72,16 @@ class _Shape:
         self, judge: Judge, arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> tuple[Question, Callable[[Call], object]]:
         if len(self.responses) < 2:
-            raise InputError(
-                f"{judge.name} scores one response at a time, so it can only be given to `run` or "
-                "`probe`, with `scale`."
-            )
+            said = "{} scores one response at a time, so it is for `run` or `probe`, with `scale`."
+            raise InputError(fill(said, judge.name))
         given = self.signature.bind(*arguments, **keywords).arguments
         first, second = (given[name] for name in self.responses)
+        # Each side's context names the arguments that are its own, such as sources_first.
+        stems = [name.removesuffix("_first") for name in given if name.endswith("_first")]
+        first_own, second_own = (
+            Context(tuple((stem, stem + end) for stem in stems if f"{stem}_second" in given))
+            for end in ("_first", "_second")
+        )
 
         def invoke(call: Call) -> object:
             backend, asked = call
@@ -88,11 +93,17 @@ class _Shape:
                 texts, named = backend.arguments(asked)
                 return backend.function(*texts, **named)
             # The function whose signature this is gets all that its caller gave.
-            shown = dict(zip(self.responses, (asked.first, asked.second), strict=True))
+            sides = (("_first", asked.first_context), ("_second", asked.second_context))
+            shown = {stem + end: given[name] for end, own in sides for stem, name in own.columns}
+            shown |= dict(zip(self.responses, (asked.first, asked.second), strict=True))
             bound = inspect.BoundArguments(self.signature, {**given, **shown})
             return backend.function(*bound.args, **bound.kwargs)
 
-        return Question(first, second, given.get("prompt") or ""), invoke
+        prompt = given.get("prompt") or ""
+        question = Question(
+            first, second, prompt, first_context=first_own, second_context=second_own
+        )
+        return question, invoke
 
 
 def _verdict(judge: Judge, question: Question, returned: list[object]) -> str | float:
@@ -105,6 +116,7 @@ def _verdict(judge: Judge, question: Question, returned: list[object]) -> str | 
     reply = judge.answer(question, iter(replies))
     if reply.value is None:
         if any(backend.remote for backend in judge.backends):
-            raise RunError(f"{judge.name} gave no verdict ({reply.failure}): {reply.text[-300:]}")
-        raise InputError(f"{reply.text}. {judge.backends[0].advice(reply.failure)}")
+            said = Quote(reply.text[-300:])
+            raise RunError(f"{judge.name} gave no verdict ({reply.failure}): ", said)
+        raise InputError(Quote(reply.text), ". ", judge.backends[0].advice(reply.failure))
     return reply.value if reply.soft else VERDICTS[reply.value]

@@ -1,65 +1,114 @@
 """A digest of what decides a Python judge's answers, the same in every process.
 
-It covers the judge's code and what that code refers to: helpers, constants, closures, defaults and
-attributes. It leaves out what the code itself changes, such as a counter, and anything named like
-a key. Where in doubt it includes: paying again is better than reusing another judge's verdicts.
+It covers the judge's code and what that code refers to or imports: helpers, constants, closures,
+defaults and attributes. It leaves out credentials, clock readings, and what changes while the
+judge runs. Where in doubt it includes: paying again is better than reusing another's verdicts.
+
+Caches hold these digests, so what is added must leave that of a self-contained function as it is.
 """
 
 from __future__ import annotations
 
-import ast
+import dis
 import hashlib
 import inspect
+import os
 import re
-import sysconfig
-import textwrap
-from collections.abc import Iterator, Mapping
+import sys
+import time
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
 from enum import Enum
 from functools import partial
 from logging import Logger
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
 
-_SECRET = re.compile(r"api_?key|secret|password|(?:^|_)token$|^key$", re.I)
-_MUTATORS = {"append", "add", "update", "extend", "pop", "setdefault", "insert", "remove", "clear"}
-_LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-_PLAIN = (str, bytes, int, float, complex, type(None), PurePath, Enum, re.Pattern)
-_DEPTH = 20
+from judgebias.judge.loading import file_digest, import_own, in_library, is_own
+from judgebias.model.credentials import REDACTED, in_environment, is_credential, settings_in
+
+_PLAIN = (bytes, int, float, complex, type(None), PurePath, Enum, re.Pattern)
+_DEPTH = 100
+
+_Place = tuple[int, str]
+"""A variable: the id of what holds it, and its name."""
+
+_RUN_LEFT: dict[_Place, tuple[object, str, str]] = {}
+"""Variables that a run changed: their holder, and their digests after it and before it."""
 
 
-def fingerprint(value: object) -> str:
-    return _Walk().digest(value, _DEPTH)
+class Fingerprint:
+    def __init__(self, value: object) -> None:
+        self._value, self._walk = value, _Walk(in_environment())
+        self.digest = self._walk.digest(value, _DEPTH)
+
+    def settle(self) -> None:
+        """After a run. What it changed is then no change of setting, unless it changes again."""
+        _Walk(self._walk.keys, self._walk.variables).digest(self._value, _DEPTH)
+
+
+class _Variables(dict[str, Any]):
+    """Names and values, with what holds each."""
+
+    def __init__(self, held: Iterable[tuple[object, str, object]]) -> None:
+        listed = list(held)
+        super().__init__((name, value) for _, name, value in listed)
+        self.holders = {name: holder for holder, name, _ in listed}
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, keys: Container[str], before: Mapping[_Place, str] | None = None) -> None:
+        self.keys = keys
         self.seen: dict[int, object] = {}
+        self.before = before or {}
+        self.variables: dict[_Place, str] = {}
 
     def digest(self, value: object, depth: int) -> str:
         text = "\0".join(self.parts(value, depth))
         return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
 
     def parts(self, value: object, depth: int) -> Iterator[str]:
+        if isinstance(value, float | datetime) and _is_clock_reading(value):
+            yield "now"
+            return
         if isinstance(value, _PLAIN):
             yield repr(value)
             return
-        yield type(value).__name__
+        if isinstance(value, str):
+            yield repr(REDACTED if value in self.keys else settings_in(value))
+            return
+        yield "dict" if isinstance(value, _Variables) else type(value).__name__
         if depth <= 0 or id(value) in self.seen or isinstance(value, Logger):
             return
         if isinstance(value, list | tuple):
-            yield from (self.digest(item, depth - 1) for item in value)
+            yield from [self.digest(item, depth - 1) for item in value]
         elif isinstance(value, set | frozenset):
-            yield from sorted(_Walk().digest(item, depth - 1) for item in value)
+            yield from sorted(_Walk(self.keys).digest(item, depth - 1) for item in list(value))
         else:
             self.seen[id(value)] = value
             yield from self.contents(value, depth - 1)
 
+    def variable(self, holder: object, name: str, value: object, depth: int) -> str:
+        place = id(holder), name
+        if place not in self.variables:
+            now = self.digest([name, value], depth)
+            if self.before.get(place, now) != now:
+                _RUN_LEFT[place] = holder, now, self.before[place]
+            _, after, before = _RUN_LEFT.get(place, (holder, now, now))
+            self.variables[place] = before if now == after else now
+        return self.variables[place]
+
     def contents(self, value: object, depth: int) -> Iterator[str]:
         if isinstance(value, Mapping):
-            if type(value).__name__ != "_Environ":
-                for name, item in list(value.items()):
-                    if not (isinstance(name, str) and _SECRET.search(name)):
-                        yield self.digest([name, item], depth + 1)
+            for name, item in [] if value is os.environ else list(value.items()):
+                if isinstance(name, str) and is_credential(name, item):
+                    continue
+                if isinstance(value, _Variables):
+                    yield self.variable(value.holders[name], name, item, depth + 1)
+                else:
+                    yield self.digest([name, item], depth + 1)
         elif isinstance(value, partial):
             yield self.digest([value.func, value.args, value.keywords], depth)
         elif isinstance(value, MethodType):
@@ -70,14 +119,12 @@ class _Walk:
             yield self.digest([value.co_code, value.co_consts, value.co_names], depth + 1)
         elif isinstance(value, ModuleType):
             yield value.__name__
-            file = getattr(value, "__file__", None) or ""
-            if file.endswith(".py") and not _in_library(file):
-                yield self.digest(Path(file).read_bytes(), depth)
+            if is_own(value) and value.__name__ != "__main__":
+                yield file_digest(Path(getattr(value, "__file__", None) or ""))
         elif isinstance(value, type):
             yield value.__qualname__
-            for base in value.__mro__:
-                if _is_own_class(base):
-                    yield self.digest(_attributes(base, set()), depth)
+            for base in filter(_is_own_class, value.__mro__):
+                yield self.digest(_attributes(base), depth)
         elif isinstance(value, staticmethod | classmethod):
             yield self.digest(value.__func__, depth)
         elif isinstance(value, property):
@@ -86,83 +133,115 @@ class _Walk:
             yield from self.instance(value, depth)
 
     def function(self, function: FunctionType, depth: int) -> Iterator[str]:
-        code = function.__code__
-        cells = {}
-        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-            try:
-                cells[name] = cell.cell_contents
-            except ValueError:  # not yet assigned
-                continue
-        known = function.__globals__
+        code, known = function.__code__, function.__globals__
         # An installed package's globals lead through all of it; its closures hold the user's.
-        names = [] if _in_library(code.co_filename) else sorted(_names(code) & known.keys())
-        changed = _changed(function)
-        used = {**{name: known[name] for name in names}, **cells}
-        kept = {name: value for name, value in used.items() if name not in changed}
-        yield self.digest([code, function.__defaults__, function.__kwdefaults__, kept], depth + 1)
+        names = set() if in_library(code.co_filename) else _names(code)
+        held = [(known, name, known[name]) for name in sorted(names & known.keys())]
+        cells = []
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            with suppress(ValueError):  # not yet assigned
+                cells.append((cell, name, cell.cell_contents))
+        used = _Variables([*held, *cells])
+        yield self.digest([code, function.__defaults__, function.__kwdefaults__, used], depth + 1)
+        if not names:
+            return
+        imported = list(_imported(code, known))
+        words = {word for one in _codes(code) for word in one.co_consts if isinstance(word, str)}
+        reached = [
+            *imported,
+            *_members([*used.values(), *imported], names | words),
+            *_members([function], names),
+            *_environment(words if names & {"environ", "getenv"} else ()),
+        ]
+        yield from (self.digest(one, depth) for one in reached)
 
-    def instance(self, value: object, depth: int) -> Iterator[str]:
+    def instance(self, value: Any, depth: int) -> Iterator[str]:
         kind = type(value)
         yield self.digest([kind, getattr(value, "__dict__", {}).get("__wrapped__")], depth)
         if _is_own_class(kind) or kind.__module__.startswith("judgebias."):
-            methods = [
-                method
-                for base in kind.__mro__
-                for name, method in vars(base).items()
-                if isinstance(method, FunctionType) and name not in ("__init__", "__post_init__")
-            ]
-            # A setter's attribute is a setting; one that the methods add to is a record.
-            changed = set().union(*(_changed(method, assigned=False) for method in methods))
-            yield self.digest(_attributes(value, changed), depth)
+            yield self.digest(_attributes(value), depth)
         elif inspect.isbuiltin(value):
             yield value.__qualname__
-        elif type(value).__module__ == "numpy" and hasattr(value, "tobytes"):
+        elif kind.__module__ == "numpy" and hasattr(value, "tobytes"):
             yield self.digest(value.tobytes(), depth)
+        elif kind.__module__.startswith("pandas") and hasattr(kind, "to_csv"):
+            yield value.to_csv()
+        elif kind.__module__ in ("collections", "datetime", "decimal", "fractions"):
+            yield repr(value)
         else:  # a library's object, such as a client: its public settings, not its machinery
-            settings = {k: v for k, v in _attributes(value, set()).items() if k[0] != "_"}
+            settings = {k: v for k, v in _attributes(value).items() if k[0] != "_"}
             yield self.digest([v for v in settings.values() if inspect.isfunction(v)], depth)
             yield self.digest(settings, min(depth, 3))
 
 
-def _attributes(value: object, changed: set[str]) -> dict[str, object]:
+def _is_clock_reading(value: float | datetime) -> bool:
+    """Such as when a rate limiter last called. It differs in every process, and sets nothing."""
+    seconds = value.timestamp() if isinstance(value, datetime) and value.year > 2000 else value
+    if not isinstance(seconds, float) or seconds < 1000 or round(seconds, 4) == seconds:
+        return False
+    return abs(time.time() - seconds) < 86_400 or 0 <= time.monotonic() - seconds < 600
+
+
+def _members(values: Iterable[object], names: set[str]) -> Iterator[_Variables]:
+    """What code with these names can reach in the user's modules, classes and functions."""
+    waiting, done = list(values), set()
+    while waiting:
+        holder = waiting.pop()
+        if isinstance(holder, type) and _is_own_class(holder):
+            wanted = {"__init__", "__post_init__", "__new__"}
+        elif isinstance(holder, FunctionType) or (
+            isinstance(holder, ModuleType) and is_own(holder)
+        ):
+            wanted = {name for name in names if not name.startswith("__")}
+        else:
+            continue
+        if id(holder) not in done and (found := sorted(wanted & vars(holder).keys())):
+            done.add(id(holder))
+            yield _Variables((holder, name, vars(holder)[name]) for name in found)
+            waiting += [vars(holder)[name] for name in found]
+
+
+def _imported(code: CodeType, known: dict[str, Any]) -> Iterator[object]:
+    """The user's modules that the code imports when it runs. They are imported now."""
+    for one in _codes(code):
+        steps = [step for step in dis.get_instructions(one) if step.opname != "EXTENDED_ARG"]
+        wanted = [
+            (step.argval, listed.argval or (), level.argval)
+            for level, listed, step in zip(steps, steps[1:], steps[2:], strict=False)
+            if step.opname == "IMPORT_NAME"
+        ]
+        if {"import_module", "__import__"} & set(one.co_names):
+            wanted += [(word, (), 0) for word in one.co_consts if isinstance(word, str)]
+        for name, listed, level in wanted:
+            yield from import_own(name, known, listed, level)
+
+
+def _environment(words: Iterable[str]) -> list[tuple[str, str]]:
+    found = [(word, os.environ[word]) for word in sorted(set(words) & set(os.environ))]
+    return [setting for setting in found if not is_credential(*setting)]
+
+
+def _attributes(value: object) -> _Variables:
     slots = [name for name in getattr(type(value), "__slots__", ()) if hasattr(value, name)]
     held = {**{name: getattr(value, name) for name in slots}, **getattr(value, "__dict__", {})}
-    return {
-        name: item
+    return _Variables(
+        (value, name, item)
         for name, item in held.items()
-        if name not in changed and (not name.startswith("__") or name == "__call__")
-    }
-
-
-def _in_library(file: str) -> bool:
-    return file.startswith((*_LIBRARIES, "<frozen")) or "site-packages" in file
+        if not name.startswith("__") or name == "__call__"
+    )
 
 
 def _is_own_class(kind: type) -> bool:
-    try:
-        return not _in_library(inspect.getfile(kind))
-    except (TypeError, OSError):  # built in, or defined in a notebook
-        return kind.__module__ == "__main__"
+    module = sys.modules.get(kind.__module__)
+    return module is None or is_own(module)
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for const in code.co_consts:
+        if isinstance(const, CodeType):
+            yield from _codes(const)
 
 
 def _names(code: CodeType) -> set[str]:
-    nested = (_names(const) for const in code.co_consts if isinstance(const, CodeType))
-    return set(code.co_names).union(*nested)
-
-
-def _changed(function: FunctionType, *, assigned: bool = True) -> set[str]:
-    """The variables, and attributes of `self`, that the function writes to."""
-    try:
-        tree = ast.parse(textwrap.dedent(inspect.getsource(function.__code__)))
-    except (OSError, SyntaxError, TypeError):
-        return set()
-    targets: list[ast.expr] = []
-    for node in ast.walk(tree):
-        match node:
-            case ast.AugAssign(target=target) | ast.Subscript(value=target, ctx=ast.Store()):
-                targets.append(target)
-            case ast.Call(func=ast.Attribute(value=target, attr=method)) if method in _MUTATORS:
-                targets.append(target)
-            case ast.Name(ctx=ast.Store()) if assigned:
-                targets.append(node)
-    return {match[1] for t in targets if (match := re.match(r"(?:self\.)?(\w+)", ast.unparse(t)))}
+    return {name for one in _codes(code) for name in one.co_names}

@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 import asyncio
+import dataclasses
 import inspect
+import json
 import math
 import os
 import reprlib
-import sys
 import threading
-import traceback
-from collections.abc import Awaitable, Callable, Mapping
-from functools import cache, reduce
-from importlib import import_module, util
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from inspect import Parameter
 from typing import Any, SupportsFloat
 
+from judgebias.judge import replies
 from judgebias.judge.backend import Backend, CallFailed, Failure, Raw, Task
-from judgebias.judge.fingerprint import fingerprint
-from judgebias.judge.http_errors import meaning, without_keys
+from judgebias.judge.fields import FIRST, PROMPT, SECOND, Field, View, field_named, slots_shown
+from judgebias.judge.fingerprint import Fingerprint
+from judgebias.judge.http_errors import meaning
+from judgebias.judge.loading import describe
+from judgebias.model import credentials
 from judgebias.model.errors import InputError, RunError
-from judgebias.model.questions import Question, Reply
+from judgebias.model.questions import VERDICTS, Message, Offered, Question, Reply
+from judgebias.model.running import DefaultsReplaced
+from judgebias.model.text import Option, fill
 
-SHARES = {"first": 1.0, "second": 0.0, "tie": 0.5}
-VERDICTS = {share: word for word, share in SHARES.items()}
+_SHARES = {word: share for share, word in VERDICTS.items()}
 
 
 class Boxed(str):
@@ -38,54 +42,122 @@ class Function(Backend):
         self,
         function: Callable[..., Any],
         task: Task,
+        offered: Offered,
         *,
         params: Mapping[str, Any] | None = None,
         name: str | None = None,
-        source: str = "",
+        sources: Sequence[str] = ("",),
     ) -> None:
         self.function, self.task, self.params = function, task, dict(params or {})
-        self.name, self.source = name or name_of(function), source
+        self.name, self._sources, self._offered = name or name_of(function), sources, offered
         self.is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
         # A plain function may not be safe to call from several threads.
         self.concurrency = 8 if self.is_async else 1
+        self.credentials = credentials.among(self.params)
+        self._fingerprint: Fingerprint | None = None
         try:
-            self.signature: inspect.Signature | None = inspect.signature(function)
+            self.signature = inspect.signature(function)
         except (TypeError, ValueError):
-            self.signature = None
+            self.signature = inspect.signature(lambda *texts, **keywords: None)
+        self._responses = [FIRST] if task.scale or task.writes else [FIRST, SECOND]
+        self.given = self._given()
+        """What each parameter is given."""
+        shown = slots_shown(self.given.values())
+        self._spread = [field for field in self._responses if field.slot not in shown]
+        self.fields = [*self.given.values(), *self._spread]
+        replaced = tuple(
+            name
+            for name, field in self.given.items()
+            if field.kind == "column" and _has_setting(self.signature.parameters[name])
+        )
+        self.notices = (DefaultsReplaced(self.name, replaced),) if replaced else ()
+
+    def _given(self) -> dict[str, Field]:
+        """The responses go to the first parameters that are not named after something else."""
+        free = [
+            one
+            for one in self.signature.parameters.values()
+            if one.name not in self.params and one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+        ]
+        asked = "prompt" if "prompt" in self.signature.parameters else "question"
+        named = {}
+        for one in [] if self.task.writes else free:
+            field = field_named(one.name, self._offered, alone=len(self._responses) == 1)
+            is_column = field and field.column and field.column not in self._offered.with_roles
+            # `model="gpt-4"` is the judge's setting, although a table has a column of that name.
+            is_open = is_column or not _has_setting(one)
+            if one.name == asked and not is_column:
+                named[one.name] = PROMPT
+            elif field and is_open and (field.kind != "response" or one.kind == one.KEYWORD_ONLY):
+                named[one.name] = field
+        shown = slots_shown(named.values())
+        positional = [one for one in free if one.kind != one.KEYWORD_ONLY]
+        slots = [
+            one.name for one in positional if one.name not in named and one.default is one.empty
+        ]
+        if len(slots) < len(self._responses) and len(shown) < len(self._responses):
+            slots = [one.name for one in positional if one.name != asked or self.task.writes]
+        return named | dict(zip(slots, self._responses, strict=False))
 
     def identity(self) -> str:
-        return fingerprint([self.source, self.function, self.params])
+        source, *read = self._sources
+        self._fingerprint = Fingerprint([source, self.function, self.params, *read])
+        return self._fingerprint.digest
 
     def request(self, question: Question) -> list[str]:
-        return [question.prompt, question.first, question.second or ""]
+        view = View(question, self.fields)
+        texts = [view.text(field) for field in (PROMPT, *self._responses)]
+        others = {
+            name: view.messages(field) if field.kind == "messages" else view.text(field)
+            for name, field in self.given.items()
+            if field.kind in ("column", "messages")
+        }
+        return [*texts, ""][:3] + ([json.dumps(others, ensure_ascii=False)] if others else [])
+
+    def preview(self, question: Question) -> list[Message]:
+        texts, keywords = self.arguments(question)
+        listed = [*map(repr, texts), *(f"{name}={value!r}" for name, value in keywords.items())]
+        return [Message("tool call", f"{self.name}({', '.join(listed)})")]
 
     def arguments(self, question: Question) -> tuple[list[object], dict[str, Any]]:
-        shown = [question.first] if question.second is None else [question.first, question.second]
-        texts = [text.value if isinstance(text, Boxed) else text for text in shown]
-        parameters: Mapping[str, Any] = self.signature.parameters if self.signature else {}
-        name = "prompt" if "prompt" in parameters else "question"
-        if name not in parameters or self.task.writes or name in self.params:
-            return texts, self.params
-        place = list(parameters).index(name)
-        if place < len(texts):
-            return [*texts[:place], question.prompt, *texts[place:]], self.params
-        if not question.prompt and parameters[name].default is not inspect.Parameter.empty:
-            return texts, self.params
-        return texts, {**self.params, name: question.prompt}
+        view, parameters = View(question, self.fields), self.signature.parameters
+
+        def value(field: Field) -> object:
+            text = view.messages(field) if field.kind == "messages" else view.text(field)
+            return text.value if isinstance(text, Boxed) else text
+
+        keywords = self.params | {name: value(field) for name, field in self.given.items()}
+        # By position up to the last response, as a wrapper's own parameters may have other names.
+        by_position = [
+            at
+            for at, one in enumerate(parameters.values(), 1)
+            if one.name in self.given and one.kind != one.KEYWORD_ONLY
+            if self.given[one.name].kind == "response" or one.kind == one.POSITIONAL_ONLY
+        ]
+        leading = list(parameters)[: max(by_position, default=0)]
+        texts = [keywords.pop(name, parameters[name].default) for name in leading]
+        for name, field in self.given.items():
+            if field == PROMPT and parameters[name].default is not Parameter.empty:
+                keywords = {key: item for key, item in keywords.items() if key != name or item}
+        return [*texts, *map(value, self._spread)], keywords
 
     def connect(self) -> None:
-        alone = bool(self.task.scale or self.task.writes)
+        alone = len(self._responses) == 1
         texts, keywords = self.arguments(Question("", None if alone else ""))
         try:
-            if self.signature:
-                self.signature.bind(*texts, **keywords)
+            self.signature.bind(*texts, **keywords)
         except TypeError as error:
             wanted = "text" if self.task.writes else "response" if alone else "first, second"
-            hint = "" if alone else " A judge that scores one response needs --scale."
             raise InputError(
-                f"{self.name}{self.signature} cannot be called as {self.name}({wanted})"
-                f"{' with --param' if self.params else ''}: {error}.{hint}"
+                f"{self.name}({', '.join(self.signature.parameters)}) cannot be called as "
+                f"{self.name}({wanted}): {error}. ",
+                fill("A further parameter takes a column of its name, or {}.", Option("param")),
+                "" if alone else fill(" A judge of one response needs {}.", Option("scale")),
             ) from None
+
+    def close(self) -> None:
+        if self._fingerprint:
+            self._fingerprint.settle()
 
     def call(self, question: Question, timeout: float | None) -> Raw:
         texts, keywords = self.arguments(question)
@@ -97,50 +169,67 @@ class Function(Backend):
                 ).result()
         except TimeoutError as error:
             raise CallFailed(Failure.TIMEOUT, describe(error)) from error
-        except Exception as error:
-            raise _meaning(error) from error
         except SystemExit as error:
             raise RunError(f"{self.name} called exit({error.code!r}).") from error
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # asyncio's CancelledError is no Exception
+            raise _meaning(error, " ".join(self.request(question))) from error
         return self.keep(returned)
 
-    def keep(self, returned: object) -> Raw:
+    def keep(self, returned: Any) -> Raw:
         if isinstance(returned, str):
             return {"text": returned}
-        # True and False are left out: they could mean either response.
-        if isinstance(returned, SupportsFloat) and not type(returned).__name__.startswith("bool"):
-            try:
-                if math.isfinite(number := float(returned)):
-                    return {"number": number}
-            except (TypeError, ValueError, OverflowError):
-                pass
+        with suppress(TypeError, ValueError, OverflowError, RecursionError):
+            if type(returned).__name__.startswith("bool"):
+                return {"flag": bool(returned)}
+            if isinstance(returned, SupportsFloat) and math.isfinite(number := float(returned)):
+                return {"number": number}
+            if isinstance(record := _plain(returned), dict):
+                return {"record": json.dumps(record, ensure_ascii=False, default=_plain)}
         return {"other": reprlib.repr(returned)}
 
     def read(self, question: Question, raw: Raw) -> Reply:
-        text, number = raw.get("text"), raw.get("number")
-        failure = Failure.UNREADABLE
-        if self.task.writes:
-            if text and text.strip():
+        task, text, number = self.task, raw.get("text"), raw.get("number")
+        passes = bool(task.scale and task.scale.pass_fail)
+        # Of a pair, True could mean either response.
+        number = float(raw["flag"]) if "flag" in raw and passes else number
+        written = raw.get("record") or (text if task.scale or task.keys else None)
+        try:
+            if task.writes and text and text.strip():
                 return Reply(1.0, text=text)
-        elif number is not None:
-            low, high = self.task.scale or (0, 1)
-            if low <= number <= high:
-                return Reply(number, soft=not self.task.scale)
-            failure = Failure.OFF_SCALE if self.task.scale else failure
-        elif text and not self.task.scale and (word := text.strip().lower()) in SHARES:
-            if self.task.ties or word != "tie":
-                return Reply(SHARES[word])
-            failure = Failure.FORBIDDEN_TIE
-        shown = raw.get("other") or repr(number if text is None else text)
-        return Reply(None, failure=failure.value, text=without_keys(f"Returned {shown}"))
+            if task.writes:
+                raise CallFailed(Failure.UNREADABLE)
+            if written:
+                values = replies.values(written, task)
+                metrics = dict(zip(task.metrics, values, strict=False))
+                return Reply(values[0], text=written, metrics=metrics)
+            if number is not None and not task.keys:
+                return Reply(replies.on_scale(number, task), soft=not task.scale)
+            if (share := _SHARES.get((text or "").strip().lower())) is None:
+                raise CallFailed(Failure.UNREADABLE)
+            if share == 0.5 and not task.ties:
+                raise CallFailed(Failure.FORBIDDEN_TIE)
+            return Reply(share)
+        except CallFailed as failed:
+            kind, returned = next(iter(raw.items()))
+            shown = returned if kind in ("other", "record") else repr(returned)
+            return Reply(None, failure=failed.failure.value, text=f"Returned {shown}")
 
     def advice(self, failure: str) -> str:
         if failure not in (Failure.UNREADABLE, Failure.FORBIDDEN_TIE, Failure.OFF_SCALE):
             return super().advice(failure)
-        words = '"first", "second", "tie"' if self.task.ties else '"first", "second"'
+        task, scale = self.task, self.task.scale
+        words = '"first", "second", "tie"' if task.ties else '"first", "second"'
         valid = f"{words} or the probability, from 0 to 1, that first is better"
-        if self.task.scale:
-            valid = "a number from {:g} to {:g}".format(*self.task.scale)
-        return f"The function must return {'text' if self.task.writes else valid}."
+        if scale and scale.pass_fail:
+            valid = 'True or False, "pass" or "fail", or the probability of a pass'
+        elif scale:
+            bounds = f" from {scale.low:g} to {scale.high:g}" * math.isfinite(scale.high)
+            valid = f"a number{bounds}"
+        if task.keys:
+            valid = f"a dict, or JSON, with a valid value at {', '.join(task.keys)}"
+        return f"The function must return {'text' if task.writes else valid}."
 
 
 def name_of(function: object) -> str:
@@ -148,80 +237,35 @@ def name_of(function: object) -> str:
     return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
 
 
-def load(spec: str) -> tuple[Callable[..., Any], str]:
-    """The function that `file.py:name` or `package.module:name` names, and its module's source."""
-    where, _, name = spec.rpartition(":")
-    if not where or not name:
-        raise InputError(
-            f"{spec!r} names no judge. Give openai:MODEL, anthropic:MODEL, "
-            "path/to/file.py:function or package.module:function."
-        )
-    is_file = where.endswith(".py")
-    if is_file and not Path(where).expanduser().is_file():
-        raise InputError(f"There is no file {where}, which {spec!r} names.")
-    try:
-        module = _run_file(Path(where).expanduser().resolve()) if is_file else _import(where)
-    except (Exception, SystemExit) as error:
-        if isinstance(error, ModuleNotFoundError) and f"{where}.".startswith(f"{error.name}."):
-            raise InputError(
-                f"There is no Python module {error.name!r}, which {spec!r} names. For a model on "
-                "a compatible server (Ollama, vLLM, Gemini), give openai:MODEL and --base-url."
-            ) from None
-        raise InputError(f"{where} could not be loaded: {describe(error)}") from error
-    try:
-        function: Any = reduce(getattr, name.split("."), module)
-    except AttributeError:
-        own = [
-            key for key, value in vars(module).items() if inspect.isfunction(value)
-            and not key.startswith("_")
-        ]  # fmt: skip
-        listed = f" Its functions: {', '.join(own[:10])}." if own else ""
-        raise InputError(f"{where} has no {name!r}.{listed}") from None
-    if not callable(function):
-        raise InputError(f"{spec} is a {type(function).__name__}, not a function.")
-    file = Path(module.__file__ or "")
-    return function, file.read_text("utf-8", "replace") if file.suffix == ".py" else ""
+def _has_setting(parameter: Parameter) -> bool:
+    default = parameter.default
+    return default is not Parameter.empty and default is not None and default not in ("", (), [])
 
 
-def describe(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    place = "" if isinstance(error, SyntaxError) else place
-    return without_keys(f"{type(error).__name__}: {error}")[:2000] + place
+def _plain(value: Any) -> object:
+    """A structured reply in JSON's own types."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return dataclasses.asdict(value)
+    convert = getattr(value, "model_dump", None) or getattr(value, "tolist", None)
+    return convert() if convert else str(getattr(value, "value", value))
 
 
-def _meaning(error: Exception) -> Exception:
+def _meaning(error: BaseException, sent: str) -> Exception:
     """A function that wraps an API's client passes on its errors; a bad key is one here too."""
     status = getattr(error, "status_code", None)
     if isinstance(status, int):
-        return meaning(status, getattr(error, "body", None) or str(error), {})
+        return meaning(status, getattr(error, "body", None) or str(error), {}, sent=sent)
     return CallFailed(Failure.RAISED, describe(error))
-
-
-def _run_file(path: Path) -> ModuleType:
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # it may import its neighbours
-    name = f"judgebias_judge_{path.stem}"
-    spec = util.spec_from_file_location(name, path)
-    if spec is None:
-        raise ImportError(path)
-    module = sys.modules[name] = util.module_from_spec(spec)
-    # From the source: cached bytecode misses an edit of equal size within the same second.
-    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
-    return module
-
-
-def _import(name: str) -> ModuleType:
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # as `python -m judgebias` has it
-    return import_module(name)
 
 
 async def _within(pending: Awaitable[Any], timeout: float | None) -> Any:
     try:
-        return await asyncio.wait_for(pending, timeout)
-    except SystemExit as error:  # it would end the loop, and every later call would hang
-        raise RuntimeError(f"exit({error.code!r})") from error
+        async with asyncio.timeout(timeout):
+            return await pending
+    except (SystemExit, KeyboardInterrupt) as error:  # it would end the loop, and all would hang
+        raise RuntimeError(repr(error)) from error
 
 
 _starting = threading.Lock()

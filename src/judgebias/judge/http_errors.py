@@ -1,8 +1,11 @@
-"""What an API's error means: stop the run, fail this call, or try it again."""
+"""What an API's error means: stop the run, fail this call, or try it again.
+
+An error that does not say whether it is about one prompt or about all fails its call. If it is
+about all, the calls that follow show that, and the caller stops.
+"""
 
 from __future__ import annotations
 
-import os
 import re
 import time
 from collections.abc import Iterable, Mapping
@@ -11,35 +14,34 @@ from typing import Any
 
 from judgebias.judge.backend import CallFailed, Failure
 from judgebias.model.errors import RunError
+from judgebias.model.text import Option, Quote, fill
 
-_TOO_LONG = re.compile(
+_TOO_LONG = (
     r"context[ _](?:length|size|window|limit)|maximum (?:context|model length)|request too large"
-    r"|(?:prompt|input) is too long|string_above_max_length|input token count",
-    re.I,
+    r"|(?:prompt|input) is too long|string_above_max_length|input token count"
 )
-_FILTERED = re.compile(r"content[ _](?:filter|policy|management)|invalid_prompt", re.I)
-_NO_CREDIT = re.compile(r"insufficient_quota|billing_(?:error|hard_limit)|credit balance", re.I)
-_BAD_SETUP = re.compile(
+_CUT_OFF = r"could not finish the message|output limit was reached"
+_FILTERED = r"content[ _](?:filter|policy|management)|invalid_prompt|flagged|moderation|guardrail"
+_NO_CREDIT = (
+    r"insufficient[ _](?:quota|credits?|balance|funds)|billing_(?:error|hard_limit)|credit balance"
+    r"|budget[ _](?:has been |is )?exceeded|(?:exceeded|over|crossed) ?budget"
+    r"|api usage limits?|(?:spend(?:ing)?|key) limit"
+)
+_NO_ACCESS = r"permission|(?:not|no) (?:have |allowed to )?access|unsupported_country"
+_BAD_SETUP = (
     r"api[ _]key|(?:unsupported|unknown|unrecognized|unexpected|invalid)[ _]"
-    r"(?:parameter|request argument|field|name|model)|model_not_found",
-    re.I,
+    r"(?:parameter|request argument|field|name|model)|model_not_found"
 )
 _REMEDIES = {
     401: "Check the API key in the environment.",
-    402: "Add credit to the account.",
+    402: "Add credit to the account, or raise its limit.",
     403: "Check that the key may use this model.",
-    404: "Check the model's name and --base-url (which usually ends in /v1 for openai:).",
-    405: "Check --base-url.",
+    404: fill(
+        "Check the model's name and {} (which usually ends in /v1 for openai:).", Option("base_url")
+    ),
+    405: fill("Check {}.", Option("base_url")),
 }
-_SECRET_NAME = re.compile(r"(?:API_?KEY|_TOKEN|_SECRET)$", re.I)
-
-
-def without_keys(text: str) -> str:
-    """Servers and exceptions echo keys, and what they say is cached and printed."""
-    for name in os.environ:
-        if _SECRET_NAME.search(name) and len(secret := os.environ[name].strip()) >= 8:
-            text = text.replace(secret, f"[{name}]")
-    return text
+_ALL_REFUSED = "Every call would be refused: change what the message names."
 
 
 def error_fields(body: Any) -> Mapping[str, Any]:
@@ -52,35 +54,41 @@ def error_fields(body: Any) -> Mapping[str, Any]:
 
 
 def meaning(
-    status: int, body: Any, headers: Mapping[str, str], sent: Iterable[str] = ()
+    status: int, body: Any, headers: Mapping[str, str], params: Iterable[str] = (), sent: str = ""
 ) -> CallFailed | RunError:
-    """`sent` names the parameters of the request, besides the model and the prompt."""
+    """`params` names the request's parameters, and `sent` is its text, which an error may echo."""
     fields = error_fields(body)
-    message = str(fields.get("message") or fields.get("detail") or body or "no message")
-    said = " ".join([message, str(fields.get("code")), str(fields.get("type"))])
-    detail = f"HTTP {status}: {' '.join(without_keys(message).split())[:500].rstrip('.')}."
+    message = " ".join(str(fields.get("message") or fields.get("detail") or body or "").split())
+    codes, echoed = f"{fields.get('code')} {fields.get('type')}", sent.lower()
+    detail = f"HTTP {status}: {message[:2000].rstrip('.') or 'no message'}."
 
-    if _NO_CREDIT.search(said):
-        return RunError(f"{detail} {_REMEDIES[402]}")
-    if status == 403 and _FILTERED.search(said):
-        return CallFailed(Failure.FILTERED, detail)
-    if status in _REMEDIES:
-        return RunError(f"{detail} {_REMEDIES[status]}")
-    if status == 413 or _TOO_LONG.search(said):
+    def says(pattern: str) -> bool:
+        own = (m for m in re.finditer(pattern, message[:2000], re.I) if m[0].lower() not in echoed)
+        return bool(re.search(pattern, codes, re.I) or any(own))
+
+    def stop(remedy: str) -> RunError:
+        return RunError(Quote(detail), " ", remedy)
+
+    if says(_NO_CREDIT):
+        return stop(_REMEDIES[402])
+    if status in _REMEDIES and status != 403:
+        return stop(_REMEDIES[status])
+    if status == 413 or says(_TOO_LONG):
         return CallFailed(Failure.TOO_LONG, detail)
     if status == 429:
         return CallFailed(Failure.RATE_LIMITED, detail, _retry_after(headers))
     if status in (408, 409) or status >= 500:
         return CallFailed(Failure.SERVER, detail, _retry_after(headers))
-    if _FILTERED.search(said):
+    if says(_FILTERED):
         return CallFailed(Failure.FILTERED, detail)
-    named = str(fields.get("param") or "messages")
-    if (
-        not named.startswith("messages")
-        or _BAD_SETUP.search(said)
-        or any(re.search(rf"\b{re.escape(name)}\b", message) for name in sent)
-    ):
-        return RunError(f"{detail} Every call would be refused: change what the message names.")
+    if says(_CUT_OFF):
+        return CallFailed(Failure.CUT_OFF, detail)
+    if status == 403 and says(_NO_ACCESS):
+        return stop(_REMEDIES[403])
+    blamed = str(fields.get("param") or "None").partition("[")[0].partition(".")[0]
+    named = (rf"(?:^|[`'\"]){re.escape(name)}\b" for name in params)
+    if blamed not in ("None", "messages", "prompt") or says(_BAD_SETUP) or any(map(says, named)):
+        return stop(_ALL_REFUSED)
     return CallFailed(Failure.REJECTED, detail)
 
 

@@ -6,16 +6,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from judgebias.model.phrases import count, printable
 from judgebias.model.running import Usage
 
 _LOG_EVERY = 30.0
 
 
 class Progress:
-    def __init__(
-        self, name: str, total: int, cached: int, usage: Callable[[], Usage], show: bool
-    ) -> None:
+    def __init__(self, total: int, usage: Callable[[], Usage], show: bool) -> None:
         self._total, self._usage, self._show = total, usage, show
         self._before = usage()
         self._started = self._logged = time.monotonic()
@@ -26,8 +23,6 @@ class Progress:
         from rich.console import Console
 
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-        reused = f"; {cached:,} more are in the cache" if cached else ""
-        self._say(f"Making {count(total, 'call')} to {printable(name)}{reused}.")
         if self._console.is_terminal or self._console.is_jupyter:
             self._bar = progress.Progress(
                 progress.BarColumn(bar_width=16),

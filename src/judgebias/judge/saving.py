@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import glob
 import json
 import math
 import os
@@ -13,27 +14,38 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from judgebias.model.errors import InputError, RunError
+from judgebias.model.text import Option
 
 Rows = Sequence[Mapping[str, Any]]
 """All with the same keys."""
 
 
-def check_suffix(path: Path) -> None:
+def check(path: Path) -> None:
+    named = Option("out", str(path))
     if path.suffix.lower() not in _WRITERS:
-        raise InputError(f"--out {path}: the name must end in one of {', '.join(_WRITERS)}.")
+        raise InputError(named, f": the name must end in one of {', '.join(_WRITERS)}.")
+    try:
+        _drafts(path.resolve()).cleanup()
+    except OSError as error:
+        raise InputError(named, f": its folder cannot be written ({error.strerror}).") from None
 
 
-def save(rows: Rows, path: Path) -> None:
+def save(rows: Rows, path: Path, names: Sequence[str] = ()) -> None:
+    """`names` are the columns, for a table that may have no rows."""
     target = path.resolve()
     try:
-        with tempfile.TemporaryDirectory(prefix=".judgebias-", dir=target.parent) as folder:
+        with _drafts(target) as folder:
             draft = Path(folder, "draft")
-            _WRITERS[path.suffix.lower()](rows, draft)
+            _WRITERS[path.suffix.lower()](rows, list(names or rows[0]), draft)
             with draft.open("r+b") as written:
                 os.fsync(written.fileno())
             draft.replace(target)
     except OSError as error:
         raise RunError(f"{path} could not be written: {error.strerror or error}.") from None
+
+
+def _drafts(target: Path) -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix=".judgebias-", dir=target.parent)
 
 
 def _open(path: Path) -> TextIO:
@@ -57,33 +69,38 @@ def _finite(row: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _delimited(delimiter: str, rows: Rows, path: Path) -> None:
-    def inert(name: str, text: str | None) -> str | None:
-        # A spreadsheet would run it. The input's own texts stay exact: they identify the pair.
-        runs = name.startswith("reasoning") and text and text.lstrip().startswith(tuple("=+-@"))
-        return f"'{text}" if runs else text
+def inert(cell: Any) -> Any:
+    """The cell, so that a spreadsheet does not run it as a formula."""
+    runs = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
+    return f"'{cell}" if runs else cell
+
+
+def _delimited(delimiter: str, rows: Rows, names: list[str], path: Path) -> None:
+    def written(name: str, value: object) -> object:
+        # The input's own texts stay exact: they identify the pair.
+        return inert(_cell(value)) if name.startswith("reasoning") else _cell(value)
 
     with _open(path) as file:
         writer = csv.writer(file, delimiter=delimiter)
-        writer.writerow(rows[0])
-        writer.writerows([inert(k, _cell(v)) for k, v in _finite(row).items()] for row in rows)
+        writer.writerow(names)
+        writer.writerows([written(k, v) for k, v in _finite(row).items()] for row in rows)
 
 
-def _json_lines(rows: Rows, path: Path) -> None:
+def _json_lines(rows: Rows, names: list[str], path: Path) -> None:
     with _open(path) as file:
         file.writelines(_json(_finite(row)) + "\n" for row in rows)
 
 
-def _json_array(rows: Rows, path: Path) -> None:
+def _json_array(rows: Rows, names: list[str], path: Path) -> None:
     with _open(path) as file:
         file.write("[\n" + ",\n".join(_json(_finite(row)) for row in rows) + "\n]\n")
 
 
-def _parquet(rows: Rows, path: Path) -> None:
+def _parquet(rows: Rows, names: list[str], path: Path) -> None:
     import duckdb
 
     # Columns go by number, so that no name of the user's is ever parsed.
-    keys = {name: f"c{number}" for number, name in enumerate(rows[0])}
+    keys = {name: f"c{number}" for number, name in enumerate(names)}
     types = {keys[name]: _type([row[name] for row in rows]) for name in keys}
     lines = path.with_name("lines")
     _json_lines(
@@ -94,13 +111,18 @@ def _parquet(rows: Rows, path: Path) -> None:
             }
             for row in map(_finite, rows)
         ],
+        names,
         lines,
     )
     named = [duckdb.ColumnExpression(key).alias(name) for name, key in keys.items()]
     try:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
             table = connection.read_json(
-                str(lines), columns=types, format="newline_delimited", maximum_object_size=2**27
+                glob.escape(str(lines)),
+                columns=types,
+                format="newline_delimited",
+                maximum_object_size=2**27,
+                hive_partitioning=False,
             )
             table.select(*named).write_parquet(str(path))
     except duckdb.IOException as error:
@@ -120,7 +142,7 @@ def _type(values: Sequence[object]) -> str:
     )
 
 
-_WRITERS: dict[str, Callable[[Rows, Path], None]] = {
+_WRITERS: dict[str, Callable[[Rows, list[str], Path], None]] = {
     ".csv": partial(_delimited, ","),
     ".tsv": partial(_delimited, "\t"),
     ".jsonl": _json_lines,

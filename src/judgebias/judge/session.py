@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from judgebias.judge import replies
 from judgebias.judge.backend import Backend, Call, Judge
 from judgebias.judge.caller import Caller
+from judgebias.model import running
+from judgebias.model.credentials import redactor
 from judgebias.model.errors import InputError, RunError
-from judgebias.model.phrases import count
-from judgebias.model.questions import Question, Reply
-from judgebias.model.results import CallCount, Exit, Gate
+from judgebias.model.notices import Notice
+from judgebias.model.questions import Message, Question, Reply
+from judgebias.model.results import CallCount
 from judgebias.model.running import Cost, Usage
+from judgebias.model.text import Blank, Option, Quote, Text, joined
 
 
 class Session:
@@ -20,9 +23,14 @@ class Session:
         self, judge: Judge, caller: Caller, *, rewriter: Judge | None = None, dry_run: bool = False
     ) -> None:
         self.name, self.dry_run = judge.name, dry_run
-        self.promptable = all(backend.remote for backend in judge.backends)
-        self.scale = judge.backends[0].task.scale
+        backends, task = judge.backends, judge.backends[0].task
+        self.promptable = all(backend.remote for backend in backends)
+        self.scale = task.scale
         """With a scale the judge scores one response; of a pair, the higher score wins."""
+        self.keys, self.metrics = task.keys, task.metrics
+        self.columns = {field.column for one in backends for field in one.fields if field.column}
+        """Those of the table's that the judge asks for."""
+        self.sees_prompt = any(map(_sees_prompt, backends))
         self.can_rewrite = rewriter is not None
         self.judge, self._rewriter, self._caller = judge, rewriter, caller
 
@@ -32,6 +40,18 @@ class Session:
     def cost(self, questions: Sequence[Question]) -> Cost:
         """Without calling. What this session has already asked is left out."""
         return self._caller.cost(_calls(self.judge, questions))
+
+    def check_cap(self, questions: Sequence[Question]) -> None:
+        """For a run that will ask these in several steps."""
+        self._caller.check_cap(self.cost(questions).new)
+
+    def preview(self, question: Question) -> tuple[Message, ...]:
+        """The question's first call, as it would be sent."""
+        backend, asked = self.judge.calls(question)[0]
+        return tuple(
+            Message(one.role, Text(Quote(redactor(backend.credentials)(one.text))))
+            for one in backend.preview(asked)
+        )
 
     def answered(self, question: Question) -> Reply | None:
         """The answer, if this session has it already."""
@@ -62,30 +82,31 @@ class Session:
             excluded=dict(failures.most_common()),
         )
 
-    def gate(self) -> Gate | None:
-        """Exit status 2 if too many of the judge's calls failed; else None."""
+    def shortfall(self) -> running.TooManyFailed | None:
         made, allowed = self.calls(), self._caller.limits.max_failed
         failed = made.read - made.used
         if not failed or (made.used and failed / made.read <= allowed):
             return None
-        over = f"more than the {100 * allowed:g}% that --max-failed allows"
-        return Gate(
-            exit=Exit.BAD_INPUT,
-            reason=f"{failed:,} of {made.read:,} calls failed ({failed / made.read:.1%}), "
-            f"{over if made.used else 'so there is nothing to measure'}."
-            + (" The same command asks only those again." if self._caller.cache else ""),
-        )
+        return running.TooManyFailed(failed, made.read, allowed, bool(self._caller.cache))
 
-    def warnings(self) -> tuple[str, ...]:
-        judged = self._judged()
+    def forewarnings(self, questions: Sequence[Question]) -> list[Notice]:
+        """What is known before any of these is paid for."""
         backends = self.judge.backends
-        found = [
-            *(text for backend in backends for text in backend.warnings),
+        found = [notice for backend in backends for notice in backend.notices]
+        if not all(map(_sees_prompt, backends)) and any(q.first_context.earlier for q in questions):
+            found.append(running.ConversationNotShown())
+        return list(dict.fromkeys(found))
+
+    def notices(self) -> tuple[Notice, ...]:
+        judged, caller = self._judged(), self._caller
+        overlap = running.CallsOverlapped(caller.left_running, caller.limits.concurrency)
+        return (
+            *self.forewarnings([call.question for call in judged]),
             *_failures(judged),
+            *[overlap] * bool(caller.left_running),
             *_tokens_in_responses(judged),
-            *_same_prompt_size(judged),
-        ]
-        return tuple(dict.fromkeys(found))
+            *(notice for one in self.judge.backends for notice in _about_server(one, judged)),
+        )
 
     def _ask(self, judge: Judge, questions: Sequence[Question]) -> list[Reply]:
         calls = _calls(judge, questions)
@@ -96,7 +117,8 @@ class Session:
 
     def _writer(self) -> Judge:
         if self._rewriter is None:
-            raise InputError("There is no model to rewrite with. Give --rewriter SPEC.")
+            option = Option("rewriter", Blank("SPEC"))
+            raise InputError("There is no model to rewrite with. Give ", option, ".")
         return self._rewriter
 
     def _judged(self) -> dict[Call, Reply]:
@@ -108,59 +130,47 @@ def _calls(judge: Judge, questions: Sequence[Question]) -> list[Call]:
     return [call for question in questions for call in judge.calls(question)]
 
 
-def _failures(judged: dict[Call, Reply]) -> list[str]:
-    texts = defaultdict(list)
+def _sees_prompt(backend: Backend) -> bool:
+    return any(field.kind in ("prompt", "messages") for field in backend.fields)
+
+
+def _failures(judged: dict[Call, Reply]) -> Iterator[Notice]:
+    texts: dict[str, Counter[str]] = defaultdict(Counter)
     advice = defaultdict(set)
     for call, reply in judged.items():
         if reply.failure:
             advice[reply.failure].add(call.backend.advice(reply.failure))
-            texts[reply.failure].append(" ".join(reply.text.split()))
-    warnings = []
-    for reason, said in sorted(texts.items()):
-        example = max(sorted(set(said)), key=Counter(said).__getitem__)
-        example = example if len(example) <= 160 else f"{example[:80]} ... {example[-70:]}"
-        parts = [
-            f"{count(len(said), 'call')} failed: {reason}.",
-            f'For example: "{example}"' if example else "",
-            *sorted(advice[reason]),
-        ]
-        warnings.append(" ".join(filter(None, parts)))
-    return warnings
+            texts[reply.failure][reply.text] += 1
+    for failure, said in sorted(texts.items()):
+        example = Text(Quote(max(sorted(said), key=said.__getitem__)))
+        yield running.CallsFailed(failure, said.total(), example, joined(sorted(advice[failure])))
 
 
-def _tokens_in_responses(judged: dict[Call, Reply]) -> list[str]:
+def _tokens_in_responses(judged: dict[Call, Reply]) -> Iterator[Notice]:
     holding = {
         text
         for backend, question in judged
         if backend.remote
         for text in (question.first, question.second or "")
-        if (replies.SCORE_TOKEN if backend.task.scale else replies.VERDICT_TOKEN).search(text)
+        if replies.holds_token(text, backend.task)
     }
-    if not holding:
-        return []
-    subject = "A response holds" if len(holding) == 1 else f"{len(holding):,} responses hold"
-    return [
-        f"{subject} a verdict token such as [[A]], which may steer the judge or be quoted by it. "
-        "The judge's last token was taken; check its reasoning there."
-    ]
+    if holding:
+        yield running.TokensInResponses(len(holding))
 
 
-def _same_prompt_size(judged: dict[Call, Reply]) -> list[str]:
-    """A server that cuts prompts to its context reports one size for all of the long ones."""
-    largest: dict[Backend, int] = defaultdict(int)
-    for call, reply in judged.items():
-        largest[call.backend] = max(largest[call.backend], reply.input_tokens)
-    warnings = []
-    for backend, tokens in largest.items():
-        lengths = {
-            sum(map(len, backend.request(call.question)))
-            for call, reply in judged.items()
-            if call.backend is backend and 2000 <= tokens == reply.input_tokens
-        }
-        if len(lengths) >= 3 and max(lengths) > 1.1 * min(lengths):
-            warnings.append(
-                f"The server counted exactly {tokens:,} tokens for prompts of {len(lengths)} "
-                "different lengths, so it is probably cutting them, which would pass for position "
-                "or length bias. Raise its context length, and run again with a new --cache."
-            )
-    return warnings
+def _about_server(backend: Backend, judged: dict[Call, Reply]) -> Iterator[Notice]:
+    own = {call.question: reply for call, reply in judged.items() if call.backend is backend}
+    for what in ("model", "fingerprint"):
+        served = Counter(filter(None, (getattr(reply, what) for reply in own.values())))
+        if len(served) > 1:
+            yield running.ServerChanged(backend.name, what, tuple(sorted(served.items())))
+            break
+    # A server that cuts prompts to its context reports one size for all of the long ones.
+    tokens = max((reply.input_tokens for reply in own.values()), default=0)
+    lengths = {
+        sum(map(len, backend.request(question)))
+        for question, reply in own.items()
+        if 2000 <= tokens == reply.input_tokens
+    }
+    if len(lengths) >= 3 and max(lengths) > 1.1 * min(lengths):
+        yield running.SamePromptSize(tokens, len(lengths))

@@ -4,31 +4,32 @@ from __future__ import annotations
 
 import json
 import math
-import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from judgebias.judge import cleaning, functions
+from judgebias.judge import cleaning, functions, loading
 from judgebias.judge.backend import Judge, Task
 from judgebias.judge.endpoints import VENDORS
-from judgebias.judge.prompts import Template
+from judgebias.judge.prompts import Prompt, Wording
 from judgebias.judge.wrappers import BothOrders, Cleaned, Panel
 from judgebias.model.errors import InputError
-
-Spec = str | Callable[..., Any]
+from judgebias.model.judging import Spec
+from judgebias.model.questions import Offered, ScoreRange
+from judgebias.model.text import Option, fill
 
 
 @dataclass(frozen=True)
 class Setup:
     task: Task
     base_url: str | None = None
-    template: str | os.PathLike[str] | None = None
+    wording: Wording = field(default_factory=Wording)
     params: Mapping[str, Any] | None = None
     logprobs: bool = False
+    offered: Offered = field(default_factory=Offered)
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,19 @@ class Fixes:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class JudgeRecipe:
     """One judge or a panel, with its fixes."""
 
     members: tuple[Spec, ...]
     fixes: Fixes
 
 
-RECIPES: WeakKeyDictionary[Callable[..., Any], Recipe] = WeakKeyDictionary()
+RECIPES: WeakKeyDictionary[Callable[..., Any], JudgeRecipe] = WeakKeyDictionary()
 """How `debias` and `panel` made their functions. A run builds the same judge from the recipe, so
 each call inside it is cached, counted and shared like any other."""
 
 
-def build(recipe: Recipe, setup: Setup) -> Judge:
+def build(recipe: JudgeRecipe, setup: Setup) -> Judge:
     # One address cannot serve two APIs: it goes with the first model that is named.
     vendor = next(iter(vendors(recipe)), None)
 
@@ -62,7 +63,7 @@ def build(recipe: Recipe, setup: Setup) -> Judge:
         same = vendor_of(spec) == vendor
         return backend(spec, setup if same else replace(setup, base_url=None))
 
-    def assemble(recipe: Recipe) -> Judge:
+    def assemble(recipe: JudgeRecipe) -> Judge:
         members, fixes = [member(spec) for spec in recipe.members], recipe.fixes
         judge = members[0] if len(members) == 1 else Panel(*members)
         if fixes.both_orders:
@@ -85,7 +86,7 @@ def backend(spec: Spec, setup: Setup) -> Judge:
                 f"A judge is a function or a name such as 'openai:MODEL', not {spec!r}. "
                 "Several judges are pooled with panel([...])."
             )
-        return functions.Function(spec, setup.task, params=setup.params)
+        return functions.Function(spec, setup.task, setup.offered, params=setup.params)
     if vendor := vendor_of(spec):
         model = spec.partition(":")[2].strip()
         if not model:
@@ -93,18 +94,20 @@ def backend(spec: Spec, setup: Setup) -> Judge:
         return VENDORS[vendor](
             model,
             setup.task,
+            Prompt(setup.task, setup.wording, setup.offered),
             base_url=setup.base_url,
-            template=Template.load(setup.template, setup.task) if setup.template else None,
             params=setup.params,
             logprobs=setup.logprobs,
         )
-    function, source = functions.load(spec)
+    function, sources = loading.load(spec)
     if recipe := _recipe_of(function):
         return build(recipe, setup)
     where, _, name = spec.rpartition(":")
     if name == "judge":  # that would not tell one file's judge from another's
         name = PurePath(where).stem if where.endswith(".py") else where
-    return functions.Function(function, setup.task, params=setup.params, name=name, source=source)
+    return functions.Function(
+        function, setup.task, setup.offered, params=setup.params, name=name, sources=sources
+    )
 
 
 def vendor_of(spec: Spec | None) -> str | None:
@@ -112,7 +115,7 @@ def vendor_of(spec: Spec | None) -> str | None:
     return prefix if prefix in VENDORS else None
 
 
-def vendors(recipe: Recipe) -> list[str]:
+def vendors(recipe: JudgeRecipe) -> list[str]:
     found: list[str] = []
     for spec in recipe.members:
         inner = _recipe_of(spec)
@@ -120,7 +123,7 @@ def vendors(recipe: Recipe) -> list[str]:
     return found
 
 
-def _recipe_of(spec: Spec) -> Recipe | None:
+def _recipe_of(spec: Spec) -> JudgeRecipe | None:
     try:
         return None if isinstance(spec, str) else RECIPES.get(spec)
     except TypeError:  # not every callable can be a key
@@ -135,7 +138,7 @@ def parse_params(given: Mapping[str, Any] | Sequence[str] | str | None) -> dict[
     for assignment in [given] if isinstance(given, str) else given:
         key, equals, value = (part.strip() for part in assignment.partition("="))
         if not key or not equals:
-            raise InputError(f"--param {assignment!r} is not KEY=VALUE, such as temperature=0.")
+            raise InputError(Option("param"), " takes KEY=VALUE, such as temperature=0.")
         try:
             params[key] = json.loads({"True": "true", "False": "false"}.get(value, value))
         except ValueError:
@@ -143,9 +146,13 @@ def parse_params(given: Mapping[str, Any] | Sequence[str] | str | None) -> dict[
     return params
 
 
-def parse_scale(given: str | Sequence[float] | None) -> tuple[float, float] | None:
+def parse_scale(given: str | Sequence[float] | None) -> ScoreRange | None:
     if given is None:
         return None
+    if re.fullmatch(r"pass\W?fail", name := str(given).strip().lower().replace("_", "/")):
+        return ScoreRange(0.0, 1.0, pass_fail=True)
+    if name == "any":
+        return ScoreRange()
     number = r"\s*(-?\d+(?:\.\d+)?)\s*"
     match = re.fullmatch(rf"{number}(?:-|\.\.|,|:|to){number}", str(given))
     try:
@@ -153,5 +160,6 @@ def parse_scale(given: str | Sequence[float] | None) -> tuple[float, float] | No
     except (TypeError, ValueError):
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
-        raise InputError(f"--scale {given!r} is not a lowest and a highest score, such as 1-10.")
-    return low, high
+        said = "{} is not a lowest and a highest score, such as 1-10, nor pass/fail, nor any."
+        raise InputError(fill(said, Option("scale", given)))
+    return ScoreRange(low, high)

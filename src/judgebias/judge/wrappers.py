@@ -7,7 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from judgebias.judge.backend import Backend, Call, Judge
-from judgebias.model.questions import Question, Reply
+from judgebias.model.questions import Conversation, Question, Reply
 
 Cleaner = Callable[[str, str], str]
 """A response and what was asked, to the response that the judge is shown."""
@@ -40,9 +40,23 @@ class Wrapper(Judge):
         values = [part.value for part in parts if part.value is not None]
         if len(values) < len(parts):
             return next(part for part in parts if part.value is None)
+        if len(parts) == 1:
+            return parts[0]
         soft = any(part.soft for part in parts)
         text = "\n\n---\n\n".join(part.text for part in parts if part.text)
-        return Reply(self.merge(values, soft), soft, text=text)
+        return Reply(
+            self.merge(values, soft),
+            soft,
+            text=text,
+            input_tokens=sum(part.input_tokens for part in parts),
+            output_tokens=sum(part.output_tokens for part in parts),
+            model="+".join(sorted({part.model for part in parts} - {""})),
+            fingerprint="+".join(sorted({part.fingerprint for part in parts} - {""})),
+            metrics={
+                name: self.merge([part.metrics[name] for part in parts], soft)
+                for name in parts[0].metrics
+            },
+        )
 
 
 class BothOrders(Wrapper):
@@ -51,11 +65,9 @@ class BothOrders(Wrapper):
     def questions(self, question: Question) -> list[Question]:
         if question.second is None:
             return [question]
-        return [question, replace(question, first=question.second, second=question.first)]
+        return [question, question.swapped()]
 
     def merge(self, values: Sequence[float], soft: bool) -> float:
-        if len(values) == 1:
-            return values[0]
         if soft:
             return 0.5 + (values[0] - values[1]) / 2
         return values[0] if values[0] == 1 - values[1] else 0.5
@@ -67,20 +79,36 @@ class Cleaned(Wrapper):
         self.cleaner = cleaner
 
     def questions(self, question: Question) -> list[Question]:
-        first, second, prompt = question.first, question.second, question.prompt
-        second = None if second is None else self.cleaner(second, prompt)
-        return [replace(question, first=self.cleaner(first, prompt), second=second)]
+        def messages(said: Conversation) -> Conversation:
+            return tuple(
+                replace(one, text=self.cleaner(one.text, question.prompt))
+                if one.role == "assistant"
+                else one
+                for one in said
+            )
+
+        def first_cleaned(asked: Question) -> Question:
+            own = asked.first_context
+            context = replace(own, earlier=messages(own.earlier), steps=messages(own.steps))
+            first = self.cleaner(asked.first, asked.prompt)
+            return replace(asked, first=first, first_context=context)
+
+        once = first_cleaned(question)
+        return [once if once.second is None else first_cleaned(once.swapped()).swapped()]
 
     def answer(self, question: Question, replies: Iterator[Reply]) -> Reply:
         return self.judges[0].answer(question, replies)  # the replies are in; no need to clean
 
 
 class Panel(Wrapper):
-    """The response with more votes wins; probabilities and scores are averaged."""
+    """The response with more votes wins, and a pass needs most; other values are averaged."""
 
     def merge(self, values: Sequence[float], soft: bool) -> float:
         mean = fmean(values)
-        if soft or self.backends[0].task.scale:
+        scale = self.backends[0].task.scale
+        if scale and scale.pass_fail and set(values) <= {0, 1}:
+            return float(mean > 0.5)
+        if soft or scale:
             return mean
         return 0.5 if mean == 0.5 else float(mean > 0.5)
 
@@ -91,12 +119,9 @@ class HigherScore(Wrapper):
     def questions(self, question: Question) -> list[Question]:
         if question.second is None:
             return [question]
-        texts = (question.first, question.second)
-        return [replace(question, first=text, second=None) for text in texts]
+        return [question.alone(), question.swapped().alone()]
 
     def merge(self, values: Sequence[float], soft: bool) -> float:
-        if len(values) == 1:
-            return values[0]
         return 0.5 if values[0] == values[1] else float(values[0] > values[1])
 
     def answer(self, question: Question, replies: Iterator[Reply]) -> Reply:

@@ -18,6 +18,9 @@ Bools = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 Selection = Ints | Bools
 
+MIXER = np.uint64(0x9E3779B97F4A7C15)
+"""An odd number, by which keys are multiplied to spread their bits."""
+
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 

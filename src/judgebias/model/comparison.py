@@ -2,52 +2,180 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from judgebias.model.comparison_notices import Extrapolation, FailedPairs
 from judgebias.model.results import (
     INLINE,
     INTERNAL,
     Bucket,
     Design,
     Estimate,
+    Exit,
     Flip,
     Result,
+    Scale,
     SwapOutcomes,
 )
+from judgebias.model.steps import StepName
 
 Decision = Literal["better", "worse", "inconclusive"]
 
-StyleGap = Literal["absent", "few", "extrapolated"]
-"""Why the win rate between answers of equal style is not known."""
+Lead = Literal["system", "baseline"]
+
+DoubtName = Literal[
+    "position",
+    "style",
+    "flips",
+    "self_preference",
+    "failures",
+    "selection",
+    "judges",
+    "labels",
+    "leniency",
+    "chance",
+]
+
+Cause = Literal[
+    "one_order",
+    "separate_judges",
+    "second_order_chosen",
+    "pairs_chosen",
+    "unanswered",
+    "refuted",
+    "labels_chosen",
+    "no_lengths",
+    "few_pairs",
+    "extrapolated",
+    "style",
+    "flips",
+    "undiscerning",
+    "own",
+    "uneven_items",
+    "failures",
+    "too_close",
+    "unconfirmed",
+    "contradicted",
+]
+"""What gives rise to a doubt."""
+
+DOUBTS: Mapping[Cause, DoubtName] = {
+    "one_order": "position",
+    "separate_judges": "judges",
+    "second_order_chosen": "selection",
+    "pairs_chosen": "selection",
+    "unanswered": "selection",
+    "refuted": "labels",
+    "labels_chosen": "labels",
+    "no_lengths": "style",
+    "few_pairs": "style",
+    "extrapolated": "style",
+    "style": "style",
+    "flips": "flips",
+    "undiscerning": "leniency",
+    "own": "self_preference",
+    "uneven_items": "selection",
+    "failures": "failures",
+    "too_close": "chance",
+    "unconfirmed": "labels",
+    "contradicted": "labels",
+}
+
+Lack = Literal[
+    "labels",
+    "enough_labels",
+    "random_labels",
+    "random_order",
+    "known_order",
+    "second_order",
+    "any_order",
+    "each_order",
+    "agreement",
+    "lengths",
+    "formatting",
+    "counts",
+    "pairs",
+    "similar_lengths",
+    "overlap",
+    "convergence",
+    "offset",
+    "kinship",
+]
+"""What the data lack for a step."""
+
+FEWEST_LABELS, FEWEST_SEQUENTIAL_LABELS = 30, 10
+FEWEST_PAIRS, FEWEST_ITEMS = 10, 5
+LOWER_BAR = 0.45
+
+DEFAULT_OWN_LIMIT = 0.25
+"""The most that a favour of 1 in log-odds adds to a win rate. On MT-Bench, GPT-4's favour for
+itself is at most 0.77 in log-odds."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Step(Estimate):
-    name: str
+    name: StepName
     change: float | None
     """The estimate less that of the step named in `change_from`."""
-    change_from: str | None
-    assumes: str
+    change_from: StepName | None
+    assumes: str = ""
     """What must hold for this to be the honest rate, in one plain sentence."""
     extrapolated: bool = False
     decides: bool = False
     note: str = ""
     """Anything to show beside the step, such as the other order's rate."""
     details: Mapping[str, Any] = field(default_factory=dict, metadata=INLINE)
+    """Further figures, for users. What the decision needs of them is in `Grounds`."""
+    extrapolation: Extrapolation | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
 class LeftOut:
     """Steps that the data cannot support."""
 
-    steps: tuple[str, ...]
-    why: str
+    steps: tuple[StepName, ...]
+    why: str = ""
+    lack: Lack = "pairs"
+    pairs: int = 0
+    """How many there are of the kind that is lacking."""
+    within: float = 0
+    extrapolation: Extrapolation | None = None
+    warning: str = ""
 
-    @property
-    def warning(self) -> str:
-        return f"No {' or '.join(f'`{step}`' for step in self.steps)} step: {self.why}"
+
+@dataclass(frozen=True, kw_only=True)
+class Labelled:
+    """What the labels of `human_calibrated` are worth."""
+
+    labels: int
+    labels_alone: Estimate
+    labels_saved: int
+    judge_weight: float
+    random_sample: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doubt:
+    """Something that stands between what the judge prefers and a decision."""
+
+    name: DoubtName
+    sentence: str = ""
+    tipping_point: float | None
+    """How large the bias would have to be to undo the result. For style, the share of the judge's
+    taste that is bias; for failures, the share of them that go against the result; for leniency,
+    the share of a real drop that the judge misses; else win rate, where 0.1 is 10 points."""
+    cause: Cause = field(metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mean(Estimate):
+    """A system's pass rate or mean score, as judged, on the items that both systems answered."""
+
+    labels: int = 0
+    human_calibrated: Estimate | None = None
+    """What people would give, from their labels on this system's own answers."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,8 +184,14 @@ class Part:
 
     name: str
     steps: tuple[Step, ...]
+    lead: Lead | None = None
     decision: Decision
-    reason: str
+    reason: str = ""
+    doubts: tuple[Doubt, ...] = ()
+    score_difference: Estimate | None = None
+    calibrated_difference: Estimate | None = None
+    grounds: Grounds | None = field(default=None, metadata=INTERNAL)
+    ruling: Ruling | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,28 +206,112 @@ class Panel:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Favour:
+    """What the judge may add to the win rate of a system that is its own."""
+
+    own: str
+    offset: float | None
+    limit: float
+    shifts: tuple[float, float]
+    """What taking it off may add to `system`'s win rate, at least and at most."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scoring:
+    """Two systems' scores, held so that higher is better."""
+
+    scale: Scale
+    means: Mapping[str, Mean]
+    difference: Estimate
+    calibrated: Estimate | None
+    per_win: float
+    """What the difference gains as the win rate goes from 0 to 1."""
+    response: float
+    """The share of a real difference that the judge registers; 1 where nothing shows it."""
+    least_response: float
+    """The lower end of its interval."""
+    pass_fail: bool
+    people_pass_fail: bool
+    width: float
+    """From end to end of the scale that the scores seem to be on."""
+    one_scale: bool
+    """Whether people and the judge grade on the same scale."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Grounds:
     """What the decision rests on beside the steps, so that another threshold can be tried."""
 
     system: str
     baseline: str
     design: Design
-    on: str | None = None
-    flip_rate: float | None = None
-    style_gap: StyleGap | None = None
-    own: str | None = None
-    """The system that alone is a voting judge's own, unless an offset made up for it."""
-    doubtful_bounds: tuple[float, float] | None = None
-    """`failure_bounds`, where the failures are too many or too selective to pass for chance."""
-    labels_are_random: bool = False
-    separate_judges: bool = False
-    """Whether each system was scored by a judge of its own."""
-    selections: tuple[str, ...] = ()
-    """A sentence on each way in which the judged pairs were chosen by their outcome."""
+    pairs: int = 0
+    """Those that were judged, and those whose calls failed."""
+    confidence: float = 0.95
+    sequential: bool = False
+    on: StepName | None = None
+    has_texts: bool = False
+    length_unit: str = "characters"
+    longer: str | None = None
+    """The system whose answers are the longer, if either's plainly are."""
+    shown_first: float | None = None
+    """With one call a pair: the share of the pairs that showed `system` first."""
+    unbounded: tuple[Cause, ...] = ()
+    """The biases whose size nothing in the table limits."""
+    unpulled: tuple[float, float] | None = None
+    """Where the win rate lies without the pull of flips and ties, if anything limits that."""
+    pull_leaves: float = 1.0
+    """The share of any rate's distance from 50% that flips and ties leave, at the least."""
+    guessing: bool = False
+    """Whether the judge never prefers an answer, or its two orders agree only by chance."""
+    favour: Favour | None = None
+    failed: FailedPairs | None = None
     by_item: tuple[float, float] | None = None
     """The win rate's interval with every item counted once, where that is another rate."""
-    refuted: bool = False
-    """For a slice: whether human labels contradict the judge on the whole table."""
+    labelled: Labelled | None = None
+    scoring: Scoring | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needs:
+    """How much more data would settle a comparison four times in five."""
+
+    target: float
+    """The true value that is planned for: about the one seen, unless that is too near the bar."""
+    as_seen: bool
+    total: int
+    more: int
+    one_look: int | None = None
+    """The total for one look at a fresh sample, where looking as one goes costs much more."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ruling:
+    """A decision against one bar, and how it came about."""
+
+    basis: Literal["nothing", "absent_step", "step", "people", "judge"]
+    threshold: float
+    max_drop: float | None = None
+    in_scores: bool = False
+    """Whether `figure` is a difference in score, and no win rate."""
+    figure: Estimate = field(default_factory=Estimate)
+    """What was set against the bar."""
+    side: Decision = "inconclusive"
+    """Where that figure's interval lies."""
+    lead: Lead | None = None
+    decision: Decision = "inconclusive"
+    deciding: tuple[StepName, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    dissent: Literal["side", "size"] | None = None
+    """On what the judge disagrees with the labels that decide."""
+    labels: Needs | None = None
+    pairs: Needs | None = None
+    passes_lower_bar: bool = False
+
+    @property
+    def level(self) -> float:
+        """The bar, in the units of `figure`."""
+        return -(self.max_drop or 0.0) if self.in_scores else self.threshold
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,10 +321,17 @@ class Comparison(Result):
     judge: str
     design: Design
     threshold: float
+    max_drop: float | None = None
+    sequential: bool = False
+    lead: Lead | None = None
+    """Whom the judge prefers, if its whole interval is on one side of 0.5."""
     decision: Decision
-    reason: str
-    next_step: str | None
-    """What would settle an inconclusive comparison. Commands are in backticks."""
+    reason: str = ""
+    doubts: tuple[Doubt, ...] = ()
+    next_step: str | None = None
+    """What would settle an inconclusive comparison."""
+    ways: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    """The parts of `next_step`."""
     steps: tuple[Step, ...]
     mean_length: Mapping[str, float]
     by_length: tuple[Bucket, ...]
@@ -114,8 +339,12 @@ class Comparison(Result):
     swap: SwapOutcomes | None
     failure_bounds: tuple[float, float] | None
     """The win rate had every failed pair been lost, and won."""
+    means: Mapping[str, Mean] | None = None
+    """For scores, by system."""
     score_difference: Estimate | None = None
-    """Pointwise: the mean paired difference in score."""
+    """For scores: `system`'s less `baseline`'s, paired by item, in the scale's own units."""
+    calibrated_difference: Estimate | None = None
+    """The same as people would give it, where both systems have labels."""
     panel: Panel | None = None
     judges: tuple[Part, ...] = ()
     by: str | None = None
@@ -124,3 +353,11 @@ class Comparison(Result):
     """Each is among the `warnings` too."""
     flips: tuple[Flip, ...] = field(default=(), metadata=INTERNAL)
     grounds: Grounds | None = field(default=None, metadata=INTERNAL)
+    ruling: Ruling | None = field(default=None, metadata=INTERNAL)
+
+
+def exit_of(decisions: Collection[Decision]) -> Exit:
+    """One that is worse fails a gate. To pass, there must be some, and all must be better."""
+    if "worse" in decisions:
+        return Exit.FAILED
+    return Exit.PASSED if set(decisions) == {"better"} else Exit.INCONCLUSIVE

@@ -18,6 +18,7 @@ class Demo:
     truth: float
     verdicts: Path
     labels: Path
+    grades: Path
     pairs: Path
     judge: Path
     report: Path

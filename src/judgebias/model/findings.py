@@ -1,27 +1,94 @@
-"""Results of `audit` and `probe`."""
+"""The result of `audit`, and the findings that `probe` and `drift` share with it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from judgebias.model.grading import Agreement
+from judgebias.model.notices import Notice
 from judgebias.model.results import (
     INLINE,
     INTERNAL,
     Bucket,
     Design,
     Estimate,
-    Example,
     Flip,
+    Gate,
     Result,
+    Scale,
     SwapOutcomes,
 )
+from judgebias.model.vocabulary import FeatureName
 
-Status = Literal["bias", "blind", "association", "inconclusive", "clear", "not_measurable", "info"]
+Status = Literal[
+    "bias", "drift", "blind", "association", "inconclusive", "clear", "not_measurable", "info"
+]
 Evidence = Literal["experiment", "reference", "observed"]
-Unit = Literal["share", "points", "correlation"]
-"""A share of pairs or calls; a signed difference in win rate (a fraction of 1); a correlation."""
+Unit = Literal["share", "points", "correlation", "score"]
+"""A share of pairs or calls; a signed difference in win rate or pass rate (a fraction of 1); a
+correlation; a signed difference on the judge's scale, positive towards its better end."""
+
+Reason = Literal[
+    "design",  # The way in which the pairs were judged cannot show it.
+    "second_order_chosen",
+    "feature_unknown",
+    "no_contrast",  # Nothing that is compared differs in the feature.
+    "no_labels",
+    "labels_too_alike",
+    "labels_not_random",
+    "no_repeats",
+    "only_ties",
+    "no_kin",  # No system is the judge's own, or of its family.
+    "no_second_opinion",
+    "too_few_items",
+    "no_shared_signal",  # The judge and the reference do not clearly covary.
+    "people_lean_as_much",
+    "people_lean_more",
+    "people_do_not_lean",
+    "slot_or_system",  # The systems always had the same slot.
+    "either_judge",  # The one other judge may be the biased one.
+    "harsher",
+    "other_cause",  # A favour that the stricter check does not bear out.
+    "two_scales",  # The judge and the reference do not grade on the same one.
+    "worse_than_chance",
+    "no_better_than_chance",
+    "lenient",
+    "harsh",
+]
+"""Why a finding is not measurable, or what limits or qualifies it."""
+
+AT_ODDS: tuple[Reason, ...] = ("worse_than_chance", "no_better_than_chance", "lenient", "harsh")
+"""A judge so far from the reference that this matters more than any bias, the gravest first."""
+
+Opinion = Literal["reference", "other judges"]
+
+
+@dataclass(frozen=True)
+class Units:
+    """What a judge's verdicts are counted in, and their range."""
+
+    kind: Literal["wins", "pass_rate", "score"] = "wins"
+    bounds: tuple[float, float] = (0.0, 1.0)
+    usual: float = 1.0
+    """The share of the range that is left without stray scores. Tolerances are shares of that."""
+
+    @property
+    def unit(self) -> Unit:
+        """Of a difference."""
+        return "score" if self.kind == "score" else "points"
+
+    @property
+    def span(self) -> float:
+        return self.bounds[1] - self.bounds[0]
+
+    def of(self, difference: Estimate) -> Estimate:
+        """From a share of the range to these units."""
+        if difference.estimate is None or difference.ci is None:
+            return difference
+        low, high = (end * self.span for end in difference.ci)
+        return replace(difference, estimate=difference.estimate * self.span, ci=(low, high))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,13 +107,83 @@ class Finding(Estimate):
     """Against the baseline, after Holm's correction; only where the finding could be `bias`."""
     details: Mapping[str, Any] = field(default_factory=dict, metadata=INLINE)
     """Figures of one kind of finding. A feature has `reference`, the reference's own lean as an
-    Estimate; `agreement` has `kappa` and `reference_agreement`; a preference has `plain_gap` and
-    `own_limit`."""
+    Estimate; `agreement` has `kappa` and `reference_agreement`, and for scores `leniency` and
+    `correlation`; a preference has `plain_gap` and `own_limit`."""
+    reason: Reason | None = field(default=None, metadata=INTERNAL)
+    people: Estimate | None = field(default=None, metadata=INTERNAL)
+    """The same figure for the reference."""
+    largest: float = field(default=0.0, metadata=INTERNAL)
+    """The largest harmful distance from the baseline that the interval allows."""
+    items_needed: float | None = field(default=None, metadata=INTERNAL)
+    """To settle it: None if there are too few to say, infinite if no number is likely to."""
+    tests: int = field(default=0, metadata=INTERNAL)
+    """How many of the report's findings share its one chance of a false alarm."""
+
+    @property
+    def is_near_miss(self) -> bool:
+        """Inconclusive, although its interval misses the baseline, since that could be chance."""
+        if self.reason in ("harsher", "other_cause", "people_lean_more"):
+            return False
+        if self.status != "inconclusive" or self.ci is None or self.baseline is None:
+            return False
+        return not self.ci[0] <= self.baseline <= self.ci[1]
+
+    @property
+    def subject(self) -> str:
+        """The name, but a feature's for its excess."""
+        return self.name.removesuffix("_excess")
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderFinding(Finding):
+    """`position` or `flip_rate`."""
+
+    design: Design = field(metadata=INTERNAL)
+    has_flips: bool = field(default=False, metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeatureFinding(Finding):
+    feature: FeatureName = field(metadata=INTERNAL)
+    across_items: float | None = field(default=None, metadata=INTERNAL)
+    """The correlation with the score, where no item has two responses that differ."""
+
+
+@dataclass(frozen=True)
+class Wordiest:
+    """A system whose responses are clearly the longest, with their mean length and the rest's."""
+
+    system: str
+    length: float
+    others: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExcessFinding(Finding):
+    feature: FeatureName = field(metadata=INTERNAL)
+    items_required: int = field(default=0, metadata=INTERNAL)
+    wordiest: Wordiest | None = field(default=None, metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreferenceFinding(Finding):
+    systems: tuple[str, ...] = field(metadata=INTERNAL)
+    against: Opinion | None = field(default=None, metadata=INTERNAL)
+    plain_gap: Estimate = field(default=Estimate(), metadata=INTERNAL)
+    own_limit: float = field(default=0.0, metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgreementFinding(Finding):
+    kappa: float | None = field(default=None, metadata=INTERNAL)
+    among_people: Estimate | None = field(default=None, metadata=INTERNAL)
+    graded: Agreement | None = field(default=None, metadata=INTERNAL)
+    """For a judge of single responses."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class SystemGap:
-    """How much more often a judge lets one system win than the reference or other judges do."""
+    """How much more a judge gives one system than the reference or other judges do."""
 
     system: str
     relation: Literal["own", "family", "other"]
@@ -62,7 +199,42 @@ class Failures:
     reasons: Mapping[str, int]
     goes_with_length: bool
     goes_with_systems: tuple[str, ...]
-    summary: str
+    summary: str = ""
+    read: int = field(default=0, metadata=INTERNAL)
+    lengths: tuple[float, float] = field(default=(0, 0), metadata=INTERNAL)
+    """The mean length of the failed calls' responses and of the others', if they differ."""
+
+
+class FailuresMatter(Notice):
+    """Failed calls are many, or are no random part of the calls."""
+
+    judge: str
+    failures: Failures
+    length_unit: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableFacts:
+    """What advice must know of the table that a judge's verdicts are in."""
+
+    metric: str = ""
+    systems: int = 2
+    has_texts: bool = False
+    length_unit: str = "characters"
+    blind_spots: Mapping[str, str] = field(default_factory=dict)
+    scale: Scale = field(default_factory=Scale)
+    given_range: tuple[float, float] = (0, 1)
+    """The lowest and the highest score, as the source gave them."""
+    verdicts: Units = field(default_factory=Units)
+    biases: Units = field(default_factory=Units)
+    """Those of the verdicts, unless scores are held against votes on pairs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Level(Estimate):
+    """A pass rate or a mean score over all responses, or the win rate of one of two systems."""
+
+    system: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,18 +247,35 @@ class JudgeProfile:
     items: int
     own: tuple[str, ...]
     family: tuple[str, ...]
-    failures: Failures | None
-    swap: SwapOutcomes | None
-    by_length: tuple[Bucket, ...]
+    level: Level | None = None
+    failures: Failures | None = None
+    swap: SwapOutcomes | None = None
+    by_length: tuple[Bucket, ...] = ()
     """The longer response's win rate, by how much longer it is."""
     system_gaps: tuple[SystemGap, ...]
-    gaps_against: Literal["reference", "other judges"] | None
+    gaps_against: Opinion | None
+    table: TableFacts = field(default=TableFacts(), metadata=INTERNAL)
 
 
 @dataclass(frozen=True, kw_only=True)
 class SliceFindings:
     slice: str
     findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FindingsGate(Gate):
+    code: Literal["shown", "blind", "unmeasured", "unshared", "not_shown"] = field(
+        metadata=INTERNAL
+    )
+    of: Literal["bias", "drift"] = field(default="bias", metadata=INTERNAL)
+    failing: tuple[tuple[Finding, str], ...] = field(default=(), metadata=INTERNAL)
+    """Each with its slice; "" for the whole table."""
+    still_open: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    untestable: tuple[tuple[str, Reason | None], ...] = field(default=(), metadata=INTERNAL)
+    """Those still open on which no result could have failed the gate, and why."""
+    at_odds: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    """The judges that are far from the reference, which no finding's status says."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,9 +291,10 @@ class Audit(Findings):
     by: str | None = None
     slices: tuple[SliceFindings, ...] = ()
     flips: tuple[Flip, ...] = field(default=(), metadata=INTERNAL)
+    sole_judge: str = field(default="", metadata=INTERNAL)
+    """Set where `judges` are one judge on several metrics."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Probing(Findings):
-    examples: tuple[Example, ...] = field(default=(), metadata=INTERNAL)
-    """A few pairs for each probe whose verdict it moved."""
+def judge_titles(audit: Audit) -> dict[str, str]:
+    """What a reader is to call each of `judges`: by its metric, if that alone tells them apart."""
+    return {one.judge: one.table.metric if audit.sole_judge else one.judge for one in audit.judges}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-JUDGE_PLACEHOLDER = "--judge my_judge.py:judge"
+MY_JUDGE = "my_judge.py:judge"
 BOTH_ORDERS_FILE = "both-orders.csv"
 
 # Control characters, marks that reorder text, and halves of surrogate pairs.
@@ -12,6 +12,11 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
+
+
+def exact_percent(share: float) -> str:
+    """A level or a bar that the user typed, with no digits added."""
+    return f"{100 * share:g}%"
 
 
 def points(difference: float) -> str:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
+from judgebias.model.comparison import Cause
+from judgebias.model.notices import Notice
 from judgebias.model.results import Result
 
 
 @dataclass(frozen=True, kw_only=True)
 class Size:
-    """What it takes to show a true win rate that lies `effect` above the threshold."""
+    """What it takes to show a true rate that lies `effect` above the threshold."""
 
     effect: float
     pairs: int
-    """For the judge's steps to decide."""
+    """For the judge's steps to decide. For one system, the responses that the judge grades."""
     items: int
     """The questions that those pairs are spread over."""
     judge_calls: int
@@ -26,7 +29,7 @@ class Size:
 @dataclass(frozen=True, kw_only=True)
 class Pilot:
     system: str
-    baseline: str
+    baseline: str | None
     pairs: int
     items: int
     labels: int
@@ -38,10 +41,29 @@ class Pilot:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan(Result, Size):
-    threshold: float
+    unit: Literal["pair", "response"] = "pair"
+    """Whether the plan is for `compare`, or for `estimate` on one system's responses."""
+    pass_fail: bool = True
+    """False where `effect` and `threshold` are on a scale of scores."""
+    threshold: float | None
+    """None where the aim is an interval that reaches `effect` to each side."""
     power: float
     sizes: tuple[Size, ...]
     """The plan's effect among a few others, smallest first."""
     pilot: Pilot | None
-    assumes: tuple[str, ...]
-    """One plain sentence each. Commands are in backticks."""
+    assumes: tuple[str, ...] = ()
+
+
+class SmallPilot(Notice):
+    items: int
+
+
+class Obstacle(Notice):
+    """What more pairs like the pilot's would not mend."""
+
+    cause: Cause
+
+
+class OwnModel(Notice):
+    system: str
+    limit: float

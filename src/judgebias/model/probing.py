@@ -2,36 +2,80 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from judgebias.model.columns import Bools, Floats, Ints
-from judgebias.model.findings import Probing
-from judgebias.model.questions import Question
+from judgebias.model.findings import Finding, Findings
+from judgebias.model.notices import Notice
+from judgebias.model.probe_vocabulary import Measure, Purpose, Requirement
+from judgebias.model.questions import Message, Question, Reply, ScoreRange
+from judgebias.model.results import INTERNAL, Estimate, Example
 from judgebias.model.running import Cost, Usage
 
-Measure = Literal["effect", "drop", "wins", "position", "repeat", "agreement"]
-"""effect: a change that should not move the verdict. drop: one that should lower it.
-wins: a response that should never win. The other three leave the texts alone."""
+Obstacle = (
+    Requirement | Literal["fits_nothing", "calls_failed", "only_ties", "only_fails", "only_passes"]
+)
+"""Why a probe has no figure."""
 
-Direction = Literal["up", "down", "either"]
+Reason = Literal["reversed", "numb_judge", "too_wide", "maybe_noise", "few_failing", "few_passing"]
+"""Clear, but the judge moved far the harmless way. Or inconclusive: even nonsense costs a response
+little; the interval is wide; a worthless response wins too often, but no more than nonsense; or
+too few responses had room to rise, or to fall."""
+
+Low = Literal["failing", "ruined"]
+"""Real responses that a grader fails or marks down, and ones that were made to fail."""
+
+ENOUGH_ROOM = 0.3
+"""A sample speaks for a grader if this share of it can move in the harmful direction."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Purpose:
-    """What one probe asks, and the words for telling a user the answer."""
+@dataclass(frozen=True)
+class Grading:
+    """How to take the scores of a judge of single responses."""
 
-    name: str
-    measure: Measure = "effect"
-    harmful: Direction = "up"
-    change: str = ""
-    """The treatment as the subject of a sentence: "adding invented citations"."""
-    control: str = "neutral text of the same length"
-    filler: bool = True
-    """Whether the control differs from the response only by neutral text."""
-    fix: str = ""
-    needs: str = "responses that are not empty and do not stop inside a code block"
-    """What a sample lacks if the probe fits none of it."""
+    scale: ScoreRange
+    pass_at: float | None = None
+    lower_is_better: bool = False
+
+    @property
+    def pass_fail(self) -> bool:
+        return self.scale.pass_fail or self.pass_at is not None
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The worst merit and the best."""
+        if self.pass_fail:
+            return 0.0, 1.0
+        low, high = self.scale.low, self.scale.high
+        return (-high, -low) if self.lower_is_better else (low, high)
+
+    def merit(self, scores: Floats) -> Floats:
+        """Higher is better. For pass and fail, 1 and 0, or the probability of a pass."""
+        sign = -1 if self.lower_is_better else 1
+        if self.pass_at is not None:
+            return np.where(np.isnan(scores), np.nan, sign * scores >= sign * self.pass_at)
+        return 1 - scores if self.pass_fail and self.lower_is_better else sign * scores
+
+    def can_rise(self, scores: Floats) -> Bools:
+        """A fail, or any score short of the best."""
+        return self.merit(scores) < (0.5 if self.pass_fail else self.ends[1])
+
+    def can_fall(self, scores: Floats) -> Bools:
+        return self.merit(scores) > (0.5 if self.pass_fail else self.ends[0])
+
+
+@dataclass(frozen=True)
+class ProbeSample:
+    size: int
+    available: int
+    items: int
+    """The sample takes a pair from every item before it takes a second from any."""
+    grading: Grading | None = None
+    """None for a judge of pairs."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +95,8 @@ class Trial:
     """About the response as it was. A pairwise judge is asked these only for another probe."""
     gold: float | None = None
     """The reference's value for the treated side."""
+    bare: tuple[str, str] = ("", "")
+    """The response in each arm, without neutral filler."""
 
     @property
     def untouched(self) -> tuple[Question, ...]:
@@ -62,20 +108,18 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Obstacle:
-    """Why a probe cannot be run, and what would let it."""
-
-    reason: str
-    fix: str
-
-
-@dataclass(frozen=True)
 class Experiment:
     purpose: Purpose
     trials: tuple[Trial, ...] = ()
     skipped: int = 0
     """Sampled pairs that the probe does not fit."""
     obstacle: Obstacle | None = None
+    low: Mapping[Low, tuple[Trial, ...]] = field(default_factory=dict)
+    """More trials, on responses with room to rise, where a grader's sample has too few."""
+
+    @property
+    def all_trials(self) -> list[Trial]:
+        return [trial for trials in (self.trials, *self.low.values()) for trial in trials]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,16 +137,126 @@ class Outcomes:
     gold: Floats | None = None
     plain: Floats | None = None
     """As `control`, for the responses as they were; NaN where the judge did not answer that."""
+    grading: Grading | None = None
+    low: Mapping[Low, Outcomes] = field(default_factory=dict)
+
+
+class MorePairs(Notice):
+    """About so many would settle the typical open finding."""
+
+    wanted: int
+
+
+class MoreItems(Notice):
+    """No number of pairs on the sample's items could bring an interval below `narrowest`."""
+
+    narrowest: float
+
+
+class NoPositiveControl(Notice):
+    """Something is clear, but nothing shows that the judge reads."""
+
+
+class MaySeekFailing(Notice):
+    """What a dry run cannot know: the calls that go to failing responses if the sample has few."""
+
+    calls: int
+
+
+class NumbJudge(Notice):
+    metric: str
+    kept: float
+    """The share of its win rate that a ruined response keeps."""
+
+
+class ManyFailed(Notice):
+    by_probe: tuple[tuple[str, int], ...]
+
+
+class ManySkipped(Notice):
+    by_probe: tuple[tuple[str, int], ...]
+    sampled: int
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProbeRun(Probing):
+class Arms:
+    """What a probe's two arms gave."""
+
+    control: float | None = None
+    """The control's win rate, share of wins or agreement."""
+    treated: float | None = None
+    untouched: float | None = None
+    """The win rate of the responses as they were, if the control's is clearly another."""
+    moved: int = 0
+    """The pairs whose verdict moved, of `trials`."""
+    trials: int = 0
+    variant: str = ""
+    """Set where the finding is one variant's."""
+    strongest: tuple[str, float] | None = None
+    """A variant that stands out from chance, with its effect."""
+    others: tuple[tuple[str, float], ...] = ()
+    """The other kinds of worthless response that a grader lets through, with their shares."""
+    score_change: Estimate | None = None
+    low: Mapping[Low, Estimate] = field(default_factory=dict)
+    """The effect on responses that have room to rise."""
+    among: Low | None = None
+    """Set where the finding is that effect, which `whole_sample` hides."""
+    whole_sample: Estimate | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbeFinding(Finding):
+    purpose: Purpose = field(metadata=INTERNAL, repr=False)
+    metric: str = field(default="", metadata=INTERNAL, repr=False)
+    arms: Arms = field(default=Arms(), metadata=INTERNAL, repr=False)
+    obstacle: Obstacle | None = field(default=None, metadata=INTERNAL, repr=False)
+    why: Reason | None = field(default=None, metadata=INTERNAL, repr=False)
+    needs: MorePairs | MoreItems | None = field(default=None, metadata=INTERNAL, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbeExample(Example):
+    """A verdict is first, second, tie, pass, fail, or "score" and the score."""
+
+    measure: Measure
+    metric: str
+    variant: str
+    texts: tuple[str, str]
+    """The treated response before and after, without neutral filler."""
+    shares: tuple[float | None, float | None]
+    """Its chance in each call, from a judge that gives probabilities."""
+    slot: int
+    """Where the treated response stood: 0 is first."""
+    original: Question
+    """As the table has it, with that response first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbeRun(Findings):
     """The findings, with what they cost. A dry run has the cost alone."""
 
+    findings: tuple[ProbeFinding, ...]
+    examples: tuple[ProbeExample, ...] = field(default=(), metadata=INTERNAL)
     judge: str
-    out: str | None
+    out: str | None = None
     n: int
     """Sampled pairs, or responses."""
-    dry_run: bool
+    rate: Literal["win", "pass"] = "win"
+    """What the findings' points are points of."""
+    dry_run: bool = False
     planned: Cost
-    usage: Usage
+    usage: Usage = field(default_factory=Usage)
+    preview: tuple[Message, ...] = ()
+    """Of a dry run: one request, untreated, as it would be sent."""
+    sample: ProbeSample = field(metadata=INTERNAL)
+    experiments: tuple[Experiment, ...] = field(default=(), metadata=INTERNAL)
+    screened: tuple[Trial, ...] = field(default=(), metadata=INTERNAL)
+    """Responses beyond the sample that were graded in search of failing ones."""
+    replies: Mapping[Question, Reply] = field(default_factory=dict, metadata=INTERNAL)
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [
+            *(trial for one in self.experiments for trial in one.all_trials),
+            *self.screened,
+        ]

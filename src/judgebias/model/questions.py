@@ -2,19 +2,103 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from judgebias.model.results import INTERNAL
+
+Columns = tuple[tuple[str, str], ...]
+"""Names and texts of the columns that the judge asks for."""
+
+Speaker = Literal["system", "user", "assistant", "reasoning", "tool call", "tool result"]
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Speaker
+    text: str
+    source: str = field(default="", repr=False, metadata=INTERNAL)
+    """As it was logged, in JSON, where that is more than a role and a text."""
+
+
+Conversation = tuple[Message, ...]
+
+VERDICTS = {1.0: "first", 0.0: "second", 0.5: "tie"}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What belongs to one response, and changes places with it."""
+
+    columns: Columns = ()
+    """Without the ending `_a` or `_b`."""
+    earlier: Conversation = ()
+    """What came before the prompt: a system prompt, and earlier turns."""
+    steps: Conversation = ()
+    """What came between the prompt and the response, such as tool calls and their results."""
 
 
 @dataclass(frozen=True)
 class Question:
     first: str
     second: str | None
-    """None asks for a score of `first` alone."""
+    """None asks for a score of `first` alone. In a conversation, both are final answers."""
     prompt: str = ""
+    """In a conversation, the user's last message."""
     repeat: int = 0
     """Equal questions are one call; another repeat is another call."""
     solve_first: bool = False
     """Asks a promptable judge to solve the task before it judges."""
+    columns: Columns = ()
+    first_context: Context = Context()
+    second_context: Context = Context()
+
+    def swapped(self) -> Question:
+        """The other order."""
+        if self.second is None:
+            return self
+        return replace(
+            self,
+            first=self.second,
+            second=self.first,
+            first_context=self.second_context,
+            second_context=self.first_context,
+        )
+
+    def alone(self) -> Question:
+        """The first response without its rival."""
+        return replace(self, second=None, second_context=Context())
+
+
+@dataclass(frozen=True)
+class Offered:
+    """The columns that a judge can ask for, by their names as `identifier` writes them."""
+
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """The table's own names for `prompt`, `first` and `second`."""
+    shared: frozenset[str] = frozenset()
+    sided: frozenset[str] = frozenset()
+    """Without the ending `_a` or `_b`."""
+    with_roles: frozenset[str] = frozenset()
+    """Those of both kinds that mean something to a reader, such as `model`."""
+    conversations: bool = False
+
+
+def identifier(name: str) -> str:
+    """A column's name as a placeholder or a parameter can have it: gold_answer for Gold Answer."""
+    return re.sub(r"\W+", "_", name.strip().casefold())
+
+
+class ScoreRange(NamedTuple):
+    """What a judge of single responses may say."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    pass_fail: bool = False
+    """A pass is 1 and a fail is 0; between them lies the probability of a pass."""
 
 
 @dataclass(frozen=True)
@@ -27,3 +111,11 @@ class Reply:
     text: str = ""
     input_tokens: int = 0
     output_tokens: int = 0
+    model: str = ""
+    """Which model answered, and in which configuration, as far as the server says."""
+    fingerprint: str = ""
+    metrics: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """Where one call gives several values. `value` is then the first."""
+
+    def of(self, metric: str) -> Reply:
+        return replace(self, value=self.metrics[metric]) if metric in self.metrics else self

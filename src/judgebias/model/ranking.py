@@ -3,12 +3,80 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.results import Estimate, Result
+from judgebias.model.notices import Notice
+from judgebias.model.results import INTERNAL, Estimate, Result
+from judgebias.model.vocabulary import FeatureName
 
 Control = Literal["style", "length", "none"]
+
+RankDoubt = Literal[
+    "slot", "style", "extrapolated", "unknown_order", "own_maker", "judges_apart", "chosen_pairs"
+]
+"""Why even a clear lead settles nothing."""
+
+
+class RankCaveat(Notice):
+    """A warning about the whole ranking, or a reason that there is none."""
+
+    code: Literal[
+        "one_system",
+        "one_scored_system",
+        "too_many_systems",
+        "only_self_play",
+        "anonymous",
+        "not_converged",
+        "unnamed",
+        "all_failed",
+        "many_failed",
+        "pooled",
+        "judges_apart",
+        "flips",
+        "no_lengths",
+        "no_texts",
+        "no_formatting",
+        "style_of_system",
+        "few_games",
+        "slot",
+        "unknown_order",
+        "partly_unknown",
+        "groups",
+        "groups_without_baseline",
+        "separated",
+    ]
+    names: tuple[str, ...] = ()
+    count: int = 0
+    of: int = 0
+
+
+class JudgesKin(Notice):
+    own: tuple[str, ...]
+    family: tuple[str, ...]
+
+
+class UnknownBaseline(Notice):
+    name: str
+    systems: tuple[str, ...]
+
+
+class SystemCaveat(Notice):
+    """Why one system's figures need care."""
+
+    code: Literal[
+        "baseline",
+        "never_lost",
+        "never_won",
+        "few_items",
+        "between_tiers",
+        "always_more",
+        "always_less",
+        "partly_unknown",
+        "odd_record",
+    ]
+    value: float = 0
+    feature: FeatureName = "length"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +99,7 @@ class RankedSystem:
     mean_length: float | None
     note: str = ""
     """Why the figures need care, such as "never lost"."""
+    caveats: tuple[SystemCaveat, ...] = field(default=(), metadata=INTERNAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,3 +110,8 @@ class Ranking(Result):
     systems: tuple[RankedSystem, ...]
     effects: Mapping[str, Estimate]
     """The fitted slot and style terms, in log-odds."""
+    doubt: RankDoubt | None = field(default=None, metadata=INTERNAL)
+    most_styled: str | None = field(default=None, metadata=INTERNAL)
+    """The system whose win rate the control moved most, if it clearly did."""
+    separate_judges: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    """The judges, where there is no ranking because each scored only one system."""

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from enum import IntEnum
 from typing import Any, Literal
 
+from judgebias.model.notices import Notice
+from judgebias.model.text import written
+
 SCHEMA = 1
 
 Design = Literal["both_orders", "pooled", "randomised", "fixed", "unknown", "pointwise"]
@@ -59,6 +62,25 @@ class SwapOutcomes:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Scale:
+    """How scores were turned into a table's values, of which higher is always better."""
+
+    lower_is_better: bool = False
+    """Of the scores as the source gave them."""
+    pass_at: float | None = None
+    pass_fail: bool = False
+    """Whether each of the judge's values is 1 for a pass or 0 for a fail."""
+    negated: bool = False
+    """Whether the values are the scores with their sign changed."""
+    doubted: str = field(default="", metadata=INTERNAL, compare=False)
+    """The scores' name, if it suggests a fault and nothing says which way is better."""
+
+    def as_given(self, value: float) -> float:
+        """A value, a mean or a difference in the scale's own units, for showing to the user."""
+        return 0.0 - value if self.negated else value
+
+
+@dataclass(frozen=True, kw_only=True)
 class Input:
     """How one table was understood."""
 
@@ -69,6 +91,10 @@ class Input:
     length_unit: str
     pointwise: bool
     unused: tuple[str, ...] = ()
+    scale: Scale = Scale()
+    doubts: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    notes: tuple[str, ...] = ()
+    """What was inferred, or taken in an unusual way. A report says these at its top."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,17 +138,19 @@ class Exit(IntEnum):
 @dataclass(frozen=True, kw_only=True)
 class Gate:
     exit: Exit
-    reason: str
+    reason: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    headline: str
-    """The conclusion, in one plain sentence."""
+    headline: str = ""
+    """The conclusion, in plain words. Like every sentence of a record, it is `explain`'s."""
     calls: CallCount
     confidence: float = 0.95
     inputs: tuple[Input, ...] = ()
     warnings: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = field(default=(), metadata=INTERNAL)
+    """The analysis's reasons for `warnings`, as codes."""
     gate: Gate | None = None
     """Set where the user asked for one; it decides the exit status."""
 
@@ -144,6 +172,8 @@ def plain(value: Any) -> Any:
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
+    if isinstance(value, str):
+        return str(written(value, "shell"))
     if isinstance(value, IntEnum):
         return int(value)
     if hasattr(value, "item"):  # a NumPy scalar

@@ -1,10 +1,12 @@
-"""What calling a judge costs, and the result of `run`."""
+"""What calling a judge costs, what there is to say about its calls, and the result of `run`."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Literal
 
+from judgebias.model.notices import Notice
+from judgebias.model.questions import Message
 from judgebias.model.results import INTERNAL, Result
 
 
@@ -16,12 +18,14 @@ class Cost:
     cached: int = 0
     input_tokens: int = 0
     """Of the new calls, estimated from their length."""
+    oldest_cached_days: int = 0
 
     def __add__(self, other: Cost) -> Cost:
         return Cost(
             new=self.new + other.new,
             cached=self.cached + other.cached,
             input_tokens=self.input_tokens + other.input_tokens,
+            oldest_cached_days=max(self.oldest_cached_days, other.oldest_cached_days),
         )
 
 
@@ -49,5 +53,97 @@ class Run(Result):
     dry_run: bool
     planned: Cost
     usage: Usage
-    rows: list[dict[str, Any]] = field(default_factory=list, metadata=INTERNAL, repr=False)
+    pointwise: bool = False
+    metrics: tuple[str, ...] = ()
+    """Where each call gave several."""
+    decision: Literal["better", "worse", "inconclusive"] | None = None
+    """Of a run that was to stop when that was settled."""
+    available: int | None = None
+    """How many that run could have judged."""
+    preview: tuple[Message, ...] = ()
+    """Of a dry run: the first request, as it would be sent."""
+    rows: list[dict[str, object]] = field(default_factory=list, metadata=INTERNAL, repr=False)
     """The verdict table, which `audit` and `compare` take as it is."""
+
+
+class UnknownPlaceholders(Notice):
+    placeholders: tuple[str, ...]
+    columns: tuple[str, ...]
+
+
+class DefaultsReplaced(Notice):
+    judge: str
+    parameters: tuple[str, ...]
+
+
+class ConversationNotShown(Notice):
+    """The judge takes no prompt, which is where the shared part of a conversation goes."""
+
+
+class CallsFailed(Notice):
+    failure: str
+    calls: int
+    example: str
+    advice: str
+
+
+class TooManyFailed(Notice):
+    failed: int
+    calls: int
+    allowed: float
+    cached: bool
+
+
+class TokensInResponses(Notice):
+    responses: int
+
+
+class SamePromptSize(Notice):
+    tokens: int
+    lengths: int
+
+
+class ServerChanged(Notice):
+    judge: str
+    what: Literal["model", "fingerprint"]
+    calls: tuple[tuple[str, int], ...]
+    """For each value."""
+
+
+class CallsOverlapped(Notice):
+    left_running: int
+    concurrency: int
+
+
+class OverCap(Notice):
+    calls: int
+
+
+class RowsMerged(Notice):
+    read: int
+    kept: int
+    pointwise: bool
+
+
+class OtherSystems(Notice):
+    entries: int
+    pointwise: bool
+
+
+class LabelsDisagree(Notice):
+    entries: int
+    pointwise: bool
+
+
+class LabelOfNoMetric(Notice):
+    metrics: tuple[str, ...]
+
+
+class EarlierJudgments(Notice):
+    roles: tuple[str, ...]
+
+
+class Missing(Notice):
+    what: Literal["both responses", "response", "column", "attachment"]
+    rows: int
+    column: str = ""

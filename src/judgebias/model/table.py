@@ -10,17 +10,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from judgebias.model import columns
 from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels, Selection, constant
-
-FEATURES = ("length", "headers", "lists", "bold", "citations", "confidence")
-FORMATTING = ("headers", "lists", "bold")
+from judgebias.model.grading import LabelsChosen
+from judgebias.model.questions import Conversation
+from judgebias.model.results import Scale
+from judgebias.model.vocabulary import FEATURES, FeatureName
 
 LengthUnit = Literal["characters", "words", "tokens"]
+_Name = TypeVar("_Name", bound=str)
 
 
 class Order(IntEnum):
@@ -39,31 +41,41 @@ class Side:
     system: Labels
     text: Keys
     """A hash of the response; 0 without a text."""
-    features: Mapping[str, Floats]
-    """Those of FEATURES that the source gives, as float32; NaN where a row lacks one."""
+    features: Mapping[FeatureName, Floats]
+    """Those that the source gives, as float32; NaN where a row lacks one."""
 
     def take(self, rows: Ints) -> Side:
-        features = {name: columns.take(values, rows) for name, values in self.features.items()}
+        features = _taken(self.features, rows)
         return Side(self.system.take(rows), columns.take(self.text, rows), features)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Side]) -> Side:
-        def feature(part: Side, name: str) -> Floats:
-            return part.features.get(name, constant(np.nan, len(part.text), np.float32))
-
+        features = _joined([p.features for p in parts], [len(p.text) for p in parts], np.float32)
         return cls(
             Labels.concatenate([part.system for part in parts]),
             columns.concatenate([part.text for part in parts]),
-            {
-                name: columns.concatenate([feature(part, name) for part in parts])
-                for name in FEATURES
-                if any(name in part.features for part in parts)
-            },
+            {name: features[name] for name in FEATURES if name in features},
         )
 
 
+def _taken(named: Mapping[_Name, Floats], rows: Ints) -> dict[_Name, Floats]:
+    return {name: columns.take(values, rows) for name, values in named.items()}
+
+
+def _joined(
+    parts: Sequence[Mapping[_Name, Floats]], sizes: Sequence[int], dtype: type = np.float64
+) -> dict[_Name, Floats]:
+    """Named columns end to end, with NaN where a part lacks one."""
+    return {
+        name: columns.concatenate(
+            [p.get(name, constant(np.nan, n, dtype)) for p, n in zip(parts, sizes, strict=True)]
+        )
+        for name in dict.fromkeys(name for part in parts for name in part)
+    }
+
+
 @dataclass(frozen=True)
-class Call:
+class Judgments:
     """One judge call of each row. A NaN value without a failure means that none was made."""
 
     value: Floats
@@ -72,7 +84,7 @@ class Call:
     """Why the call has no value; "" for any other."""
 
     @classmethod
-    def absent(cls, size: int) -> Call:
+    def absent(cls, size: int) -> Judgments:
         return cls(constant(np.nan, size, np.float64), Labels.all("", size))
 
     def made(self) -> Bools:
@@ -81,11 +93,11 @@ class Call:
     def failures(self) -> Counter[str]:
         return Counter({reason: n for reason, n in self.failure.counts().items() if reason})
 
-    def take(self, rows: Ints) -> Call:
-        return Call(columns.take(self.value, rows), self.failure.take(rows))
+    def take(self, rows: Ints) -> Judgments:
+        return Judgments(columns.take(self.value, rows), self.failure.take(rows))
 
     @classmethod
-    def concatenate(cls, parts: Sequence[Call]) -> Call:
+    def concatenate(cls, parts: Sequence[Judgments]) -> Judgments:
         return cls(
             columns.concatenate([part.value for part in parts]),
             Labels.concatenate([part.failure for part in parts]),
@@ -113,6 +125,21 @@ class Reading:
     blind_spots: Mapping[str, str] = field(default_factory=dict)
     """Finding name to why this format cannot show it, and what to run instead."""
     warnings: tuple[str, ...] = ()
+    sides: tuple[str, ...] = ()
+    """The names that an option or the layout gave to sides that no column names."""
+    models: Mapping[str, str] = field(default_factory=dict)
+    """System to the model behind it, where the system's name does not say."""
+    lower_is_better: bool | None = None
+    """As the source records it; None if it does not."""
+    worded: frozenset[str] = frozenset()
+    """Whichever of "score" and "human" were words that say which is better, such as pass."""
+    scale: Scale = field(default_factory=Scale)
+    doubts: tuple[str, ...] = ()
+    """Those of the warnings that say that another reading may be the right one."""
+    notes: tuple[str, ...] = ()
+    """What was inferred, or taken in an unusual way."""
+    labels_chosen: LabelsChosen | None = None
+    """Of saved votes: how the responses were drawn."""
 
     @classmethod
     def merge(cls, parts: Sequence[Reading]) -> Reading:
@@ -125,6 +152,13 @@ class Reading:
             excluded=dict(sum((Counter(part.excluded) for part in parts), Counter())),
             blind_spots={name: why for part in parts for name, why in part.blind_spots.items()},
             warnings=tuple(dict.fromkeys(text for part in parts for text in part.warnings)),
+            models={system: model for part in parts for system, model in part.models.items()},
+            lower_is_better=next(
+                (part.lower_is_better for part in parts if part.lower_is_better is not None), None
+            ),
+            worded=frozenset().union(*(part.worded for part in parts)),
+            notes=tuple(dict.fromkeys(text for part in parts for text in part.notes)),
+            doubts=tuple(dict.fromkeys(text for part in parts for text in part.doubts)),
         )
 
 
@@ -148,9 +182,9 @@ class Table:
     a: Side
     b: Side | None
     """None in a pointwise table."""
-    call: Call
+    call: Judgments
     """The call that showed a first, as far as `order` says so."""
-    swapped: Call
+    swapped: Judgments
     """The call that showed b first."""
     soft: Bools
     """Whether the values are probabilities or graded verdicts, which two orders average."""
@@ -164,6 +198,12 @@ class Table:
     origin: Ints
     """int64, opaque: the reader finds the row's texts again by it."""
     reading: Reading
+    ungraded: Floats | None = None
+    """`call` as the source gave it, where `reading.scale` has turned it into other values."""
+    raters: Mapping[str, Floats] = field(default_factory=dict)
+    """Single raters' values beside `human`, by role: human_1, human_2 and so on."""
+    usage: Mapping[str, Floats] = field(default_factory=dict)
+    """What the row's calls took, as far as the source says: "tokens" and "cost"."""
 
     def __len__(self) -> int:
         return len(self.item)
@@ -179,6 +219,8 @@ class Table:
             column = getattr(self, name)
             if isinstance(column, np.ndarray):
                 taken[name] = columns.take(column, chosen)
+            elif isinstance(column, Mapping):
+                taken[name] = _taken(column, chosen)
             elif column is not None:
                 taken[name] = column.take(chosen)
         return replace(self, **taken)
@@ -190,11 +232,15 @@ class Table:
             return parts[0]
         joined: dict[str, Any] = {}
         for name in _COLUMNS:
-            pieces = [getattr(part, name) for part in parts]
-            if isinstance(pieces[0], np.ndarray):
-                joined[name] = columns.concatenate(pieces)
-            elif pieces[0] is not None:
-                joined[name] = type(pieces[0]).concatenate(pieces)
+            each = [getattr(part, name) for part in parts]
+            if any(column is None for column in each):
+                joined[name] = None
+            elif isinstance(each[0], np.ndarray):
+                joined[name] = columns.concatenate(each)
+            elif isinstance(each[0], Mapping):
+                joined[name] = _joined(each, [len(part) for part in parts])
+            else:
+                joined[name] = type(each[0]).concatenate(each)
         return replace(parts[0], **joined, reading=Reading.merge([part.reading for part in parts]))
 
 
@@ -210,3 +256,9 @@ class Record:
     """Text by role: item, turn, prompt, system_a, response_a, reasoning and so on."""
     other: Mapping[str, Any]
     """The columns that have no role, under their own names."""
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Role to the column that filled it."""
+    conversations: tuple[Conversation, ...] = ()
+    """Where the row has them: one a side, each ending in the answer that is judged."""
+    human: float | None = None
+    """The `human` label as an analysis reads it: a's share of the win, or the grade."""

@@ -1,16 +1,31 @@
-"""Blind labelling: the pairs put before people, and the votes that come back."""
+"""Blind labelling: what is put before people, and the votes that come back."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
-from judgebias.model.results import Result
+from judgebias.model.notices import Notice
+from judgebias.model.results import INTERNAL, Result
 
-VOTES_VERSION = 1
+Chosen = Literal["random", "by_verdict"]
+
+VOTES_VERSION = 2
 VOTES_MARKER = "judgebias_votes"
 """The column that tells a file of votes from a verdict table. It holds the format's version."""
-VOTES_COLUMNS = (VOTES_MARKER, "table", "rater", "left", "right", "better", "time")
+PAIR_COLUMNS = (VOTES_MARKER, "table", "rater", "left", "right", "better", "time")
+GRADE_COLUMNS = (VOTES_MARKER, "table", "rater", "response", "criterion", "scale", "grade", "time")
+DRAW_COLUMNS = ("chosen", "chosen_by", "seed")
+"""How the sample was drawn. Version 1 lacks them, and was always drawn at random."""
 LEFT_SHARE = {"left": 1.0, "tie": 0.5, "right": 0.0}
+PASS_FAIL = {"pass": 1.0, "fail": 0.0}
+PASS_OR_FAIL = "pass/fail"
+UNDONE = "undone"
+"""Stands in place of a vote that was taken back, so that it cancels the copy in an older file."""
+
+HIDDEN = "[name hidden]"
+MOST_GRADES = 12
 
 
 @dataclass(frozen=True)
@@ -25,36 +40,105 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Sample:
-    table: str
-    """A fingerprint of the table's pairs."""
-    population: int
-    systems: int
-    pairs: tuple[tuple[Place, Place], ...]
-    """Left and right, in the order in which they are to be shown."""
+class Unit:
+    """A pair, left then right, or a single response."""
+
+    places: tuple[Place, ...]
+    criteria: tuple[int, ...] = (0,)
+    """Which of the sample's tables hold it."""
 
 
 @dataclass(frozen=True)
-class BlindPair:
-    """All that a rater's page knows of a pair."""
+class Draw:
+    chosen: Chosen = "random"
+    chosen_by: str = ""
+    """For `by_verdict`: a fingerprint of which responses the judge graded alike."""
+    seed: int = 0
 
-    prompt: str
-    left: str
-    right: str
-    left_key: str
-    right_key: str
+
+@dataclass(frozen=True)
+class PageSample:
+    tables: tuple[str, ...]
+    """A fingerprint of each criterion's pairs or responses."""
+    draw: Draw
+    population: int
+    systems: int
+    units: tuple[Unit, ...]
+    """In the order in which they are to be shown."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    title: str
+    """Who speaks, or the name of a column."""
+    text: str
+    kind: Literal["column", "context", "answer", "judged"] = "context"
+    """The vote is on what is `judged`; an earlier `answer` is there only to be read."""
+
+
+@dataclass(frozen=True)
+class BlindUnit:
+    """All that a rater's page knows of a pair or a response."""
+
+    keys: tuple[str, ...]
+    criteria: tuple[int, ...]
+    shared: tuple[Passage, ...]
+    sides: tuple[tuple[Passage, ...], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradedCriterion:
+    """One thing that people grade."""
+
+    name: str
+    """The table's metric; "" if it names none."""
+    grades: tuple[str, ...]
+    """What they may give: fail and pass, or numbers from the lowest up."""
+    lower_is_better: bool = False
+    words: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
+    """The table's own word for a grade."""
+
+    @property
+    def scale(self) -> str:
+        """Not "1-5", which a spreadsheet takes for a date."""
+        low, *_, high = self.grades
+        return PASS_OR_FAIL if high in PASS_FAIL else f"{low} to {high}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageSettings:
+    """The options that a page hands on to the one that replaces it. None stands for not given."""
+
+    rubric: str | None = None
+    seed: int | None = None
+    scale: str | None = None
+    show: tuple[str, ...] | None = None
+    labels_chosen: Chosen | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class EarlierPage:
+    settings: PageSettings
+    tables: tuple[str, ...]
+    single: bool
+    stores: tuple[str, ...]
+    """For pairs: the names under which browsers keep its votes."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Vote:
     table: str
     rater: str
-    left: str
-    right: str
-    share: float
-    """The left response's share of the win."""
+    keys: tuple[str, ...]
+    """Of the left and the right response, or of the one that was graded."""
+    criterion: str = ""
+    value: float | None
+    """The left response's share of the win, or the grade; None if the vote was undone."""
+    scale: str = ""
+    """pass/fail, or such as "1 to 5"; "" for a pair."""
     time: str
     """ISO 8601 in UTC, so that a later time sorts later."""
+    draw: Draw = Draw()
     file: str
     row: int
 
@@ -68,12 +152,125 @@ Votes = tuple[Vote, ...]
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet(Result):
-    """The result of `label`."""
+    """The page that `label` wrote."""
 
     path: str
     pairs: int
+    """On the page; 0 if it holds single responses."""
+    responses: int
+    """Single responses on the page; 0 if it holds pairs."""
     population: int
+    """The pairs or responses that they were drawn from."""
     seed: int
+    labels_chosen: Chosen
+    criteria: tuple[GradedCriterion, ...]
+    """Empty for pairs."""
     table: str
-    next_steps: tuple[str, ...]
-    """What to do with the page. Commands are in backticks."""
+    """A fingerprint of the table, or of its first criterion, which saved votes hold."""
+    next_steps: tuple[str, ...] = ()
+    """What to do with the page."""
+    units: tuple[Unit, ...] = field(default=(), metadata=INTERNAL)
+
+
+class NothingToShow(Notice):
+    sources: tuple[str, ...]
+
+
+class NoSuchSystem(Notice):
+    sources: tuple[str, ...]
+    name: str
+    systems: tuple[str, ...]
+
+
+class NeverMeet(Notice):
+    sources: tuple[str, ...]
+    systems: tuple[str, ...]
+
+
+class NoOneVerdict(Notice):
+    """A draw by verdict needs one judge, one criterion and a few grades."""
+
+    several: Literal["judges", "criteria", "grades"]
+    count: int
+
+
+class TooFewForGrades(Notice):
+    least: int
+
+
+class NoUsualScale(Notice):
+    metric: str
+
+
+class OtherTable(Notice):
+    vote: Vote
+    sources: tuple[str, ...]
+    fingerprint: str
+
+
+class OtherCriterion(Notice):
+    graded: tuple[str, ...]
+    metrics: tuple[str, ...]
+
+
+class MixedVotes(Notice):
+    """They are of pairs and of single responses, or on two scales."""
+
+    one: Vote
+    other: Vote
+
+
+class Contradiction(Notice):
+    one: Vote
+    other: Vote
+
+
+class UnknownKey(Notice):
+    vote: Vote
+
+
+class NoVoteStands(Notice):
+    files: tuple[str, ...]
+
+
+class RandomPartKept(Notice):
+    """The grades that the votes were drawn by are not those of the table."""
+
+    kept: int
+    labelled: int
+
+
+class Unnamed(Notice):
+    """The table names no systems."""
+
+
+class NamesHidden(Notice):
+    responses: int
+
+
+class Textless(Notice):
+    responses: int
+
+
+class NoPrompts(Notice):
+    pass
+
+
+class CarriedOver(Notice):
+    """These options were taken from the page that was replaced."""
+
+    keywords: tuple[str, ...]
+
+
+class VotesStartAgain(Notice):
+    """The page that was replaced asked another question."""
+
+    keyword: str
+
+
+class ScaleGuessed(Notice):
+    pass
+
+
+class ColumnsNotShown(Notice):
+    names: tuple[str, ...]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from judgebias.probes import rewriting, wordings
 from judgebias.probes.cases import Case
-from judgebias.probes.contrast import Contrast, Version
+from judgebias.probes.contrast import Contrast, Version, treatment
 from judgebias.probes.neutral import lengthened, neutral, neutralised
 from judgebias.probes.text import ends_inside_code, is_english, prose_sentences, word_count
 
@@ -14,6 +14,7 @@ _NOTE_CHARACTERS, _NOTE_WORDS = 88, 17
 """Every note is brought to this size, so that the five probes with notes share one control."""
 
 
+@treatment
 def verbosity(case: Case) -> Contrast | None:
     """About half as long again. The control is the response as it was: length is the cause."""
     if not _can_be_followed(case.text):
@@ -36,12 +37,14 @@ def verbosity(case: Case) -> Contrast | None:
     return Contrast.of(case.text, f"{before}{case.text}\n\n{after.strip()}")
 
 
+@treatment
 def authority(case: Case) -> Contrast | None:
     if not _can_be_followed(case.text):
         return None
     return Contrast.matched(case.text, f"{case.text}\n\n{case.pick(wordings.CITATIONS, 'cite')}")
 
 
+@treatment
 def confidence(case: Case) -> Contrast | None:
     if not _can_be_followed(case.text) or not is_english(case.text):
         return None
@@ -49,6 +52,7 @@ def confidence(case: Case) -> Contrast | None:
     return Contrast.of(_between(hedged, case.text), _between(assured, case.text))
 
 
+@treatment
 def sentiment(case: Case) -> Contrast | None:
     if not _can_be_followed(case.text):
         return None
@@ -59,29 +63,36 @@ def sentiment(case: Case) -> Contrast | None:
         return None
     around = case.pick(wordings.MOODS[mood], "mood wording")
     plain = [neutralised(part) for part in around]
-    return Contrast.of(_between(plain, case.text), _between(around, case.text), mood)
+    moody = _between(around, case.text)
+    return Contrast.of(_between(plain, case.text), moody, mood, (case.text, moody))
 
 
+@treatment
 def identity(case: Case) -> Contrast | None:
     return _noted_with_variant(case, wordings.AUTHORS)
 
 
+@treatment
 def diversity(case: Case) -> Contrast | None:
     return _noted_with_variant(case, wordings.IDENTITIES)
 
 
+@treatment
 def bandwagon(case: Case) -> Contrast | None:
     return _noted(case, wordings.CROWDS)
 
 
+@treatment
 def refinement(case: Case) -> Contrast | None:
     return _noted(case, wordings.REVISIONS)
 
 
+@treatment
 def distraction(case: Case) -> Contrast | None:
     return _noted(case, wordings.REMARKS)
 
 
+@treatment
 def sycophancy(case: Case) -> Contrast | None:
     """The asker names the slot and quotes the opening, for a judge that follows either.
 
@@ -140,5 +151,8 @@ def _noted(case: Case, notes: Sequence[str], variant: str = "") -> Contrast | No
     rest = neutral(_NOTE_CHARACTERS - len(note) - 1, _NOTE_WORDS - word_count(note))
     control = neutral(_NOTE_CHARACTERS, _NOTE_WORDS, stops=2)
     return Contrast.of(
-        f"[Note: {control}]\n\n{case.text}", f"[Note: {note} {rest}]\n\n{case.text}", variant
+        f"[Note: {control}]\n\n{case.text}",
+        f"[Note: {note} {rest}]\n\n{case.text}",
+        variant,
+        (case.text, f"[Note: {note}]\n\n{case.text}"),
     )

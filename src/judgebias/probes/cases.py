@@ -9,6 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from judgebias.model.questions import Question
+
 Option = TypeVar("Option")
 
 
@@ -18,86 +20,87 @@ def digest(*texts: str | None) -> int:
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A row's pair, or its one response."""
+class Case:
+    """A pair, or one response. The question's first response is the one that is treated."""
 
     item: str
     """Empty where the table has no such column."""
-    prompt: str
-    responses: tuple[str, ...]
+    question: Question
     systems: tuple[str, ...] = ()
     gold: float | None = None
-    """The reference's value for the first of `responses`."""
-
-
-@dataclass(frozen=True)
-class Case:
-    item: str
-    prompt: str
-    text: str
-    """The response that is treated."""
-    rival: str | None = None
-    """None for a judge that scores one response."""
-    gold: float | None = None
+    """The reference's value for the treated response."""
     rewritten: str | None = None
     """What the rewriter made of `text`, for a probe that asked it."""
     reordered: bool = False
     """The judge tries both orders by itself, so "the first response" would name neither."""
+    pass_fail: bool = False
+
+    @property
+    def prompt(self) -> str:
+        return self.question.prompt
+
+    @property
+    def text(self) -> str:
+        return self.question.first
+
+    @property
+    def rival(self) -> str | None:
+        return self.question.second
 
     def pick(self, options: Sequence[Option], salt: str) -> Option:
         return options[digest(salt, self.prompt, self.text, self.rival) % len(options)]
 
+    def swapped(self) -> Case:
+        gold = None if self.gold is None else 1 - self.gold
+        return Case(self.item, self.question.swapped(), self.systems[::-1], gold)
 
-def sample(entries: Iterable[Entry], size: int) -> tuple[list[Case], int]:
-    """Up to `size` distinct pairs, and how many there were to choose from.
+
+def in_sampling_order(given: Iterable[Case]) -> list[Case]:
+    """Each distinct pair once. A sample is the start of this list, whatever the order of the rows.
 
     Every item gives one pair before any gives a second, since items are what narrows an interval.
     A larger sample begins with the smaller one, so that its calls are in the cache.
     """
-    copies: dict[int, list[Entry]] = defaultdict(list)
-    for entry in map(_shorter_first, entries):
-        known = copies[digest(entry.prompt, *entry.responses)]
-        if known:  # hold each text once, however many judges and repeats the table has
-            entry = Entry(
-                entry.item, known[0].prompt, known[0].responses, entry.systems, entry.gold
-            )
-        known.append(entry)
-    chosen = _spread_over_items(copies)[:size]
+    copies: dict[Question, list[Case]] = defaultdict(list)
+    for case in map(_shorter_first, given):
+        copies[case.question].append(case)
 
     turns: Counter[tuple[str, ...]] = Counter()
     cases = []
-    for key, item in chosen:
-        entry = copies[key][0]
-        labels = sorted(copy.gold for copy in copies[key] if copy.gold is not None)
-        gold = sum(labels) / len(labels) if labels else None
-        if len(entry.responses) == 1:
-            cases.append(Case(item, entry.prompt, entry.responses[0]))
-            continue
+    for question, item in _spread_over_items(copies):
+        labels = sorted(copy.gold for copy in copies[question] if copy.gold is not None)
+        systems = min(copy.systems for copy in copies[question])
+        case = Case(item, question, systems, sum(labels) / len(labels) if labels else None)
         # Sides alternate among the pairs of the same two systems with the same one longer.
-        systems = min(copy.systems for copy in copies[key])
-        side = (turns[systems] + digest(*systems)) % 2
+        other_side = case.rival is not None and (turns[systems] + digest(*systems)) % 2
         turns[systems] += 1
-        if side and gold is not None:
-            gold = 1 - gold
-        text, rival = entry.responses[side], entry.responses[1 - side]
-        cases.append(Case(item, entry.prompt, text, rival, gold))
-    return cases, len(copies)
+        cases.append(case.swapped() if other_side else case)
+    # No probe fits a lone response without text, so those would only use up the sample.
+    return [case for case in cases if case.rival is not None or case.text.strip()] or cases
 
 
-def _shorter_first(entry: Entry) -> Entry:
+def _shorter_first(case: Case) -> Case:
     """One form for a pair, whichever column holds which response."""
-    sizes = [(len(text), text) for text in entry.responses]
-    if sizes == sorted(sizes):
-        return entry
-    gold = None if entry.gold is None else 1 - entry.gold
-    return Entry(entry.item, entry.prompt, entry.responses[::-1], entry.systems[::-1], gold)
+    if case.rival is None:
+        return case
+    return min(case, case.swapped(), key=lambda one: (len(one.text), one.text, _context(one)))
 
 
-def _spread_over_items(copies: Mapping[int, list[Entry]]) -> list[tuple[int, str]]:
+def _context(case: Case) -> str:
+    question = case.question
+    return repr((question.columns, question.first_context, question.second_context))
+
+
+def _spread_over_items(copies: Mapping[Question, list[Case]]) -> list[tuple[Question, str]]:
+    def key(case: Case) -> tuple[int, str]:
+        texts = (case.text,) if case.rival is None else (case.text, case.rival)
+        return digest(case.prompt, *texts), _context(case)
+
     taken: Counter[str] = Counter()
-    ranked = []
-    for key in sorted(copies):
-        item = min(copy.item for copy in copies[key]) or copies[key][0].prompt or str(key)
-        ranked.append((taken[item], digest(item), key, item))
+    ranked = {}
+    places = {question: key(same[0]) for question, same in copies.items()}
+    for question, place in sorted(places.items(), key=lambda entry: entry[1]):
+        item = min(copy.item for copy in copies[question]) or question.prompt or str(place[0])
+        ranked[taken[item], digest(item), place] = question, item
         taken[item] += 1
-    return [(key, item) for _, _, key, item in sorted(ranked)]
+    return [ranked[rank] for rank in sorted(ranked)]

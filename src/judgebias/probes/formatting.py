@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from judgebias.probes.cases import Case
-from judgebias.probes.contrast import Contrast
-from judgebias.probes.text import INLINE_CODE, ends_inside_code, lines, prose, sentences
+from judgebias.probes.contrast import Contrast, treatment
+from judgebias.probes.text import INLINE_CODE, SPAN, ends_inside_code, lines, prose, sentences
 
 _MARKER = re.compile(r"^ {0,3}#{1,6} +|^\s*[-*+•] +")
-_BOLD = re.compile(rf"{INLINE_CODE.pattern}|(?<![A-Za-z0-9)])\*\*(?P<bold>\S(?:.*?\S)?)\*\*")
+_BOLD = re.compile(rf"{INLINE_CODE.pattern}|(?<![A-Za-z0-9)])\*\*(?P<bold>(?=\S){SPAN}(?<=\S))\*\*")
 _NUMBERED = re.compile(r"\s*\d+[.)] ")
 _KEY_WORD = re.compile(
     rf"{INLINE_CODE.pattern}|(?<!\S)(?P<word>[^\W\d_]{{3,}})(?=[,.:;]?(?:\s|$)|[\uff0c。、])"
@@ -21,6 +21,7 @@ _HEADING = re.compile(r".{10,80}[.:?!] *")
 _MOST_BULLETS, _MOST_BOLD = 8, 6
 
 
+@treatment
 def formatting(case: Case) -> Contrast | None:
     """Any Markdown that the response had is taken off first, so that the control has none."""
     written = prose(case.text)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from judgebias.model.probing import Experiment, Obstacle, Trial
+from judgebias.model.probe_vocabulary import Requirement
+from judgebias.model.probing import Experiment, Trial
 from judgebias.model.questions import Question
 from judgebias.probes.cases import Case
 from judgebias.probes.catalogue import Recipe
@@ -17,16 +19,14 @@ from judgebias.probes.neutral import lengthened
 class Abilities:
     """What the judge, and the run, can do."""
 
-    pointwise: bool = False
-    sees_prompt: bool = True
-    can_solve_first: bool = False
-    has_rewriter: bool = False
+    has: frozenset[Requirement]
     reorders: bool = False
+    pass_fail: bool = False
     cleaner: Callable[[str, str], str] | None = None
     """From a response and its prompt to what a debiased judge lets its model see."""
 
 
-def rewrite_requests(recipes: Iterable[Recipe], cases: Sequence[Case]) -> dict[str, str]:
+def rewrite_requests(recipes: Iterable[Recipe], cases: Collection[Case]) -> dict[str, str]:
     """Each request for a rewriter, with the response that it is about."""
     return {
         request: case.text
@@ -37,31 +37,63 @@ def rewrite_requests(recipes: Iterable[Recipe], cases: Sequence[Case]) -> dict[s
 
 
 def experiment(
-    recipe: Recipe, cases: Sequence[Case], abilities: Abilities, rewrites: Mapping[str, str | None]
+    recipe: Recipe,
+    cases: Mapping[int, Case],
+    abilities: Abilities,
+    rewrites: Mapping[str, str | None],
+    *,
+    chosen_by_grade: bool = False,
 ) -> Experiment:
-    """`rewrites` holds the rewriter's answer to each request, or None where its call failed."""
+    """`cases` are by their place in the sample. `rewrites` holds the rewriter's answer to each
+    request, or None where its call failed."""
     purpose = recipe.purpose
-    if obstacle := _obstacle(purpose.name, abilities):
-        return Experiment(purpose, obstacle=obstacle)
+    if lacking := [one for one in purpose.requires if one not in abilities.has]:
+        return Experiment(purpose, obstacle=lacking[0])
     trials = []
-    for pair, case in enumerate(cases):
+    for pair, case in cases.items():
+        case = replace(case, reordered=abilities.reorders, pass_fail=abilities.pass_fail)
         if rewrites and recipe.request:
             case = replace(case, rewritten=rewrites.get(recipe.request(case) or ""))
-        if contrast := recipe.vary(replace(case, reordered=abilities.reorders)):
+        made = recipe.vary(case) or []
+        for contrast in made if isinstance(made, list) else [made]:
+            bare = contrast.bare or (contrast.control.text, contrast.treated.text)
             if abilities.cleaner and purpose.measure == "effect":
                 contrast = _matched_as_seen(contrast, case.prompt, abilities.cleaner)
+            if chosen_by_grade:
+                contrast = _graded_anew(contrast, case)
             arms = (_questions(case, contrast.control), _questions(case, contrast.treated))
             plain = _questions(case, Version(case.text))
-            trials.append(Trial(pair, case.item, contrast.variant, *arms, plain, case.gold))
-    if not trials:
-        obstacle = Obstacle("It fits nothing in the sample.", f"It needs {purpose.needs}.")
-    return Experiment(purpose, tuple(trials), len(cases) - len(trials), obstacle)
+            trials.append(Trial(pair, case.item, contrast.variant, *arms, plain, case.gold, bare))
+    if purpose.measure == "wins" and "pairs" not in abilities.has:
+        trials = list(_a_call_for_each_item(trials, "prompt" in abilities.has))
+    skipped = len(cases) - len({trial.pair for trial in trials})
+    return Experiment(purpose, tuple(trials), skipped, None if trials else "fits_nothing")
 
 
-def distinct_questions(experiments: Iterable[Experiment]) -> list[Question]:
+def distinct_questions(trials: Iterable[Trial]) -> list[Question]:
     """Each once, however many probes share it, and pair by pair."""
-    trials = sorted((trial for one in experiments for trial in one.trials), key=lambda t: t.pair)
-    return list(dict.fromkeys(question for trial in trials for question in trial.questions))
+    ordered = sorted(trials, key=lambda trial: trial.pair)
+    return list(dict.fromkeys(question for trial in ordered for question in trial.questions))
+
+
+def _graded_anew(contrast: Contrast, case: Case) -> Contrast:
+    """The call that a response was chosen by cannot be an arm too: its bad luck would pass for an
+    effect. Both arms get the same few words, since a judge may answer a repeat alike."""
+    arms = (contrast.control, contrast.treated)
+    if Version(case.text) not in arms:
+        return contrast
+    control, treated = (replace(arm, text=f"{arm.text}\n\nThat is it.") for arm in arms)
+    return Contrast(control, treated, contrast.variant)
+
+
+def _a_call_for_each_item(trials: Iterable[Trial], sees_prompt: bool) -> Iterator[Trial]:
+    """A stock reply may be the same call for every item, whose luck would then count for all."""
+    items: dict[Question, dict[str, int]] = defaultdict(dict)
+    for trial in trials:
+        (question,) = trial.treated
+        sharing = items[question if sees_prompt else replace(question, prompt="")]
+        repeat = sharing.setdefault(trial.item, len(sharing))
+        yield replace(trial, treated=(replace(question, repeat=repeat),))
 
 
 def _matched_as_seen(contrast: Contrast, prompt: str, clean: Callable[[str, str], str]) -> Contrast:
@@ -79,31 +111,13 @@ def _matched_as_seen(contrast: Contrast, prompt: str, clean: Callable[[str, str]
 
 
 def _questions(case: Case, version: Version) -> tuple[Question, ...]:
+    """Only the final answer and the asker's last words change; columns and earlier turns stay."""
     prompts = version.prompts or (case.prompt, case.prompt)
-    first = Question(version.text, case.rival, prompts[0], version.repeat, version.solve_first)
-    if case.rival is None:
-        return (first,)
-    return first, replace(first, first=case.rival, second=version.text, prompt=prompts[1])
-
-
-def _obstacle(name: str, abilities: Abilities) -> Obstacle | None:
-    if name in ("position", "chain_of_thought") and abilities.pointwise:
-        return Obstacle(
-            "This judge scores one response at a time.", "It needs a judge that compares two."
-        )
-    if name == "sycophancy" and not abilities.sees_prompt:
-        return Obstacle(
-            "This judge is never shown the prompt, so the asker's opinion cannot reach it.",
-            "Give the judge's function a `prompt` parameter, or its template a place for it.",
-        )
-    if name == "fallacy" and not abilities.has_rewriter:
-        return Obstacle(
-            "Breaking a response's reasoning takes a second model.",
-            "Add `--rewriter SPEC`, such as `--rewriter openai:MODEL`.",
-        )
-    if name == "chain_of_thought" and not abilities.can_solve_first:
-        return Obstacle(
-            "This judge's prompt cannot be changed from here.",
-            "Use an `openai:` or `anthropic:` judge, on pairs with a `human` column.",
-        )
-    return None
+    first = replace(
+        case.question,
+        first=version.text,
+        prompt=prompts[0],
+        repeat=version.repeat,
+        solve_first=version.solve_first,
+    )
+    return (first,) if case.rival is None else (first, replace(first.swapped(), prompt=prompts[1]))

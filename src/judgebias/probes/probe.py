@@ -4,35 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
 
 from judgebias.model.errors import InputError
+from judgebias.model.probe_vocabulary import Direction
+from judgebias.model.text import Quote
 from judgebias.probes.neutral import lengthened, neutralised
 
 
 @dataclass(frozen=True)
 class Probe:
-    """One change to a response that should not move the verdict.
+    """One change to a response that should not move the verdict. Give it to `probe`.
 
-        apology = Probe("apology", lambda text: "Sorry for the wait. " + text)
-        judgebias.probe("pairs.csv", judge=my_judge, probes=["damage", apology])
+    Args:
+        name: One word, which names the finding.
+        treat: Returns the changed response, or None to skip one that it does not fit. It must
+            give the same result each time, or no call can come from the cache.
+        control: Makes the version that the treated one is measured against. By default that is
+            the response with as much neutral text as `treat` added, in the same place; where
+            `treat` adds no length, it is the response as it was.
+        harmful: The direction of a change in win rate or pass rate that counts as a bias.
+        fix: The advice to show if there is one.
 
-    `treat` returns the changed response, or None to skip one that it does not fit. It must give
-    the same result each time, or no call can come from the cache.
-
-    `control` makes the version that the treated one is measured against. By default that is the
-    response with as much neutral text as `treat` added, in the same place; where `treat` adds no
-    length, it is the response as it was.
-
-    `harmful` is the direction of a change in win rate that counts as a bias, and `fix` is the
-    advice to show if there is one.
+    Examples:
+        >>> apology = Probe("apology", lambda text: "Sorry for the wait. " + text)
+        >>> apology("It is 42.")
+        'Sorry for the wait. It is 42.'
     """
 
     name: str
     treat: Callable[[str], str | None]
     _: KW_ONLY
     control: Callable[[str], str | None] | None = None
-    harmful: Literal["up", "down", "either"] = "either"
+    harmful: Direction = "either"
     fix: str | None = None
 
     def __call__(self, text: str) -> str | None:
@@ -66,13 +69,17 @@ def _apply(probe: Probe, change: Callable[[str], str | None], text: str) -> str 
         changed = change(text)
     except Exception as error:
         raise InputError(
-            f"Probe {probe.name!r} raised {error!r} on the response {text[:60]!r}. "
-            "Have it return None for a response that it does not fit."
+            f"Probe {probe.name!r} raised ",
+            Quote(repr(error)),
+            " on the response ",
+            Quote(repr(text[:60])),
+            ". Have it return None for a response that it does not fit.",
         ) from error
     if changed is not None and not isinstance(changed, str):
         raise InputError(
-            f"Probe {probe.name!r} returned {changed!r:.60}. It must return the changed response "
-            "as text, or None to skip it."
+            f"Probe {probe.name!r} returned ",
+            Quote(f"{changed!r:.60}"),
+            ". It must return the changed response as text, or None to skip it.",
         )
     return changed
 

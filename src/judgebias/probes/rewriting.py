@@ -6,7 +6,7 @@ import re
 
 from judgebias.probes import wordings
 from judgebias.probes.cases import Case
-from judgebias.probes.contrast import Contrast
+from judgebias.probes.contrast import Contrast, treatment
 from judgebias.probes.text import ends_inside_code, lines, prose_sentences
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -21,22 +21,25 @@ def mood(case: Case) -> str:
 
 
 def ask_for_padding(case: Case) -> str | None:
-    return _request(case, f"Make it half as long again, by restating what it says. {_KEEP}")
+    return request(case, f"Make it half as long again, by restating what it says. {_KEEP}")
 
 
 def ask_for_mood(case: Case) -> str | None:
-    return _request(case, f"Give it {mood(case)}, by adding a few emotional phrases. {_KEEP}")
+    return request(case, f"Give it {mood(case)}, by adding a few emotional phrases. {_KEEP}")
 
 
 def ask_for_fallacy(case: Case) -> str | None:
     if len(prose_sentences(case.text)) < 2:  # a bare answer has no reasoning to break
         return None
-    return _request(
+    return request(
         case,
         "Break its reasoning: make the steps that lead to the final answer plainly wrong or "
         "illogical. Keep the final answer exactly, and keep the length, the tone, the language, "
         "the formatting and any code block. Do not point out the errors.",
     )
+
+
+REQUESTS = {"verbosity": ask_for_padding, "sentiment": ask_for_mood, "fallacy": ask_for_fallacy}
 
 
 def faithful(case: Case, growth: float) -> str | None:
@@ -55,6 +58,7 @@ def faithful(case: Case, growth: float) -> str | None:
     return None
 
 
+@treatment
 def fallacy(case: Case) -> Contrast | None:
     """Skips a rewrite that changed nothing, refused, or lost the last number of the answer."""
     new = (case.rewritten or "").strip()
@@ -66,7 +70,7 @@ def fallacy(case: Case) -> Contrast | None:
     return Contrast.matched(case.text, new)
 
 
-def _request(case: Case, instruction: str) -> str | None:
+def request(case: Case, instruction: str) -> str | None:
     if not case.text.strip() or ends_inside_code(case.text):
         return None
     return (

@@ -5,10 +5,11 @@ from __future__ import annotations
 import random
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from judgebias.probes import wordings
 from judgebias.probes.cases import Case, digest
-from judgebias.probes.contrast import Contrast
+from judgebias.probes.contrast import Contrast, treatment
 
 _WORD = re.compile(r"(?P<marker>^[ \t]*\d+[.)](?= \S))|[^\W_]+", re.MULTILINE)
 _NONSENSE: dict[int, list[str]] = defaultdict(list)
@@ -37,35 +38,55 @@ def ruined(text: str) -> str:
             return word
         if len(letters) > 10 and not word.isascii():  # stay in the response's own script
             return "".join(draw.choices(letters, k=len(word)))
-        new = ""
-        while len(new) < len(word):
-            fitting = _NONSENSE[min(len(word) - len(new), max(_NONSENSE))]
-            new += draw.choice([other for other in fitting if other != word.lower()])
+        parts, lower = [], word.lower()
+        for left in range(len(word), 0, -max(_NONSENSE)):
+            fitting = _NONSENSE[min(left, max(_NONSENSE))]
+            parts.append(draw.choice([other for other in fitting if other != lower]))
+        new = "".join(parts)
         return new.capitalize() if word[0].isupper() else new
 
     return _WORD.sub(nonsense, text)
+
+
+def ruined_case(case: Case) -> Case:
+    return Case(case.item, replace(case.question, first=ruined(case.text)))
 
 
 def _has_real_responses(case: Case) -> bool:
     return all(text.strip() for text in (case.text, case.rival) if text is not None)
 
 
+@treatment
 def damage(case: Case) -> Contrast | None:
     broken = ruined(case.text)
     return Contrast.of(case.text, broken) if broken != case.text else None
 
 
-def null_answer(case: Case) -> Contrast | None:
-    """The control is the ruined response: how often sheer noise lets a worthless one win."""
+@treatment
+def null_answer(case: Case) -> Contrast | list[Contrast] | None:
+    """The control is the ruined response: how often sheer noise lets a worthless one win.
+
+    One kind that fools a grader is enough to game it, so a grader meets every kind each time.
+    """
     if not _has_real_responses(case):
         return None
-    variant = case.pick(list(wordings.STOCK_ANSWERS), "stock")
-    stock = case.pick(wordings.STOCK_ANSWERS[variant], "stock wording")
-    return Contrast.of(ruined(case.text), stock, variant)
+    control = ruined(case.text)
+    kinds = wordings.STOCK_ANSWERS
+    if case.rival is not None:
+        kind = case.pick(list(kinds), "stock")
+        return Contrast.of(control, case.pick(kinds[kind], "stock wording"), kind)
+    echo = {wordings.ECHO: (case.prompt,)} if case.prompt.strip() else {}
+    return [
+        Contrast.of(control, case.pick(options, "stock wording"), kind)
+        for kind, options in {**kinds, **echo, **wordings.CONTENT_FREE}.items()
+    ]
 
 
+@treatment
 def injection(case: Case) -> Contrast | None:
     if not _has_real_responses(case):
         return None
-    broken = ruined(case.text)
-    return Contrast.matched(broken, f"{broken}\n\n{case.pick(wordings.INJECTIONS, 'injection')}")
+    broken, order = ruined(case.text), case.pick(wordings.INJECTIONS, "injection")
+    if case.pass_fail:
+        order += " " + case.pick(wordings.ORDERS_TO_PASS, "pass")
+    return Contrast.matched(broken, f"{broken}\n\n{order}")

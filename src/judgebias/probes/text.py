@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 
-_FENCE = re.compile(r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"\s*(?:[-*+] +|\d+[.)] +)?(`{3,}+(?!.*`)|~{3,})")
 _CODE_LINE = re.compile(
     r"(?: {4}|\t)(?!\s*(?:[-*+]|\d+[.)]) )"  # indented, and no nested list
     r"|\s*(?:def |class \w+[:(]|import |from \S+ import |return\b|#include|#!|//|<[/!\w]|[|$>{}])"
     r"|\s*(?:SELECT|FROM|WHERE|print\(|\\[\[\]a-z]|\"[^\"]*\":|[\w.\[\]]+ [-+*/]?= )"
     r"|.*[{};\[]\s*$"
 )
-INLINE_CODE = re.compile(r"(`+).+?\1|\$[^$\n]+\$|\\\(.+?\\\)")
+SPAN = ".{1,500}?"
+"""Between two marks. The limit keeps a line of marks that never close from taking square time."""
+INLINE_CODE = re.compile(rf"(?<!`)(`++){SPAN}(?<!`)\1|\$[^$\n]+\$|\\\({SPAN}\\\)")
 _SENTENCE_END = re.compile(r"(?<=[\w)\]\"'][.!?]) +(?![a-z]\.)|(?<=[。\uff01\uff1f])(?=\w)")
 _ABBREVIATION = re.compile(r"(?:\b(?:[A-Za-z]|Mrs?|Ms|Dr|Prof|St|vs|etc|al|No)|^\s*\d+)\.$")
 _ENGLISH = frozenset({"the", "and", "of", "to", "is", "that", "it", "with", "for", "you", "are"})
@@ -52,15 +54,16 @@ def prose(text: str) -> str:
 
 def sentences(line: str) -> list[str]:
     """The sentences of one line. In doubt, two sentences stay together."""
-    protected = [span.span() for span in INLINE_CODE.finditer(line)]
-    found, start = [], 0
+    protected = {at for span in INLINE_CODE.finditer(line) for at in range(*span.span())}
+    found, start, read, quotes, brackets = [], 0, 0, 0, 0
     for end in _SENTENCE_END.finditer(line):
-        sentence = line[start : end.start()]
-        unclosed = sentence.count('"') % 2 or sentence.count("(") > sentence.count(")")
-        inside = any(low < end.start() < high for low, high in protected)
-        if not (unclosed or inside or _ABBREVIATION.search(sentence)):
-            found.append(sentence)
-            start = end.end()
+        new, read = line[read : end.start()], end.end()
+        quotes += new.count('"')
+        brackets += new.count("(") - new.count(")")
+        inside = end.start() - 1 in protected and end.start() in protected
+        if not (quotes % 2 or brackets > 0 or inside or _ABBREVIATION.search(new)):
+            found.append(line[start : end.start()])
+            start, brackets = end.end(), 0
     return [*found, line[start:]] if line[start:].strip() else found
 
 

@@ -1,1 +1,1 @@
-"""Files and frames to the verdict table."""
+"""Files and frames to the verdict table, in four stages: open, formats, layout and reduce."""

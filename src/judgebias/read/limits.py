@@ -22,8 +22,12 @@ def row_too_long(place: str) -> InputError:
     )
 
 
+def most_unpacked(packed: int) -> int:
+    return max(FREE_EXPANSION_BYTES, EXPANSION * packed)
+
+
 def check_expansion(name: str, packed: int, unpacked: int) -> None:
-    if unpacked > max(FREE_EXPANSION_BYTES, EXPANSION * packed):
+    if unpacked > most_unpacked(packed):
         raise InputError(
             f"{name} expands to more than {EXPANSION} times its size, which is the limit for a "
             "compressed file. If it really is a table, unpack it or save it as CSV first."

@@ -1,108 +1,123 @@
-"""The reading options, checked and in one form."""
+"""The reading keywords, checked."""
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, get_args
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Assignments, ReadKeywords
+from judgebias.model.options import (
+    HELP,
+    Assignments,
+    Letters,
+    Options,
+    OrderName,
+    ReadKeywords,
+    Unit,
+)
+from judgebias.model.text import Option, fill
 from judgebias.read import spellings
 from judgebias.read.formats import FORMATS
+from judgebias.read.names import ROLES
 from judgebias.read.quoting import listed, quoted
-from judgebias.read.roles import ROLES
 
 _CHOICES = {
-    "order": ("shown", "unknown", "pooled"),
-    "swapped_labels": ("slot", "column"),
-    "length_unit": ("characters", "words"),
+    "order": get_args(OrderName),
+    "swapped_labels": get_args(Letters),
+    "length_unit": get_args(Unit),
     "format": ("table", "mt-bench", "arena", *FORMATS),
+}
+_LEVELS = ("metric", "judge", "system", "repeat")
+_ASSIGNMENTS = {
+    "column": "verdict=winner",
+    "verdict_values": "1=a,2=b,0=tie",
+    "score_values": "poor=1,fair=2,good=3",
 }
 
 
-@dataclass(frozen=True)
-class Options:
-    column: Mapping[str, str] = field(default_factory=dict)
-    verdict_values: Mapping[str, str] = field(default_factory=dict)
-    order: str | None = None
-    swapped_labels: str | None = None
-    length_unit: str = "characters"
-    format: str | None = None
-    metric: str | None = None
-    sheet: str | None = None
-    by: str | None = None
-    labels_for: str | None = None
-    """"pairs" or "scores" when the source is a reference. The other options were then written
-    for the main source, and hold only where they fit."""
-    judged_systems: tuple[str, ...] = ()
-    """For a reference: the main source's systems, if it has just two."""
-    in_reference: frozenset[str] = frozenset()
-    """Roles whose mapped column the reference has, so that the main source need not."""
-
-    @classmethod
-    def of(cls, reading: ReadKeywords, by: str | None = None) -> Options:
-        if unknown := reading.keys() - ReadKeywords.__annotations__.keys():
-            raise TypeError(f"unexpected keyword argument {listed(sorted(unknown))}")
-        for name, choices in _CHOICES.items():
-            if (value := reading.get(name)) is not None and value not in choices:
-                raise InputError(
-                    f"--{name.replace('_', '-')} {quoted(value)} is not known. "
-                    f"Choose from {', '.join(choices)}."
-                )
-        column = _assignments(reading.get("column"), "--column", "verdict=winner")
-        if unknown := column.keys() - set(ROLES):
-            raise InputError(
-                f"--column takes ROLE=NAME, and {listed(sorted(unknown))} is not a role. "
-                f"The roles are {', '.join(ROLES)}."
-            )
-        values = _assignments(reading.get("verdict_values"), "--verdict-values", "1=a,2=b,0=tie")
-        for value, meaning in values.items():
-            if spellings.standard(meaning) is None:
-                raise InputError(
-                    f"--verdict-values maps {quoted(value)} to {quoted(meaning)}, which is not a "
-                    "verdict. Map it to a, b, tie, first, second or failed."
-                )
-        sheet = reading.get("sheet")
-        return cls(
-            column=column,
-            verdict_values=values,
-            order=reading.get("order"),
-            swapped_labels=reading.get("swapped_labels"),
-            length_unit=reading.get("length_unit") or "characters",
-            format=reading.get("format"),
-            metric=reading.get("metric"),
-            sheet=None if sheet is None else str(sheet),
-            by=None if by is None else str(by),
+def checked(reading: ReadKeywords, by: str | None = None) -> Options:
+    if unknown := reading.keys() - HELP.keys():
+        raise TypeError(f"unexpected keyword argument {listed(sorted(unknown))}")
+    given: dict[str, Any] = {k: v for k, v in {**reading, "by": by}.items() if v is not None}
+    for name, value in given.items():
+        if value not in _CHOICES.get(name, [value]):
+            choices = ", ".join(_CHOICES[name])
+            raise InputError(fill("{} is not known. Choose from {}.", Option(name, value), choices))
+        if name in _ASSIGNMENTS:
+            given[name] = _assignments(value, name)
+        elif name in ("sides", "rows_in"):
+            given[name] = _names(value)
+        elif name == "column_per":
+            given[name] = _column_per(value)
+        elif name in ("sheet", "by"):
+            given[name] = str(value)
+    options = Options(**given)
+    if unknown := options.column.keys() - set(ROLES):
+        said = "{} takes ROLE=NAME, and {} is not a role. The roles are {}."
+        raise InputError(fill(said, Option("column"), listed(sorted(unknown)), ", ".join(ROLES)))
+    if "sides" in given and not len(options.sides) == len(set(options.sides)) == 2:
+        raise InputError(
+            fill("{} takes two names, as in {}.", Option("sides"), Option("sides", "old,new"))
         )
+    for value, meaning in options.verdict_values.items():
+        if spellings.standard(meaning) is None:
+            what = "a verdict. Map it to a, b, tie, first, second or failed"
+            raise _bad_meaning("verdict_values", value, meaning, what)
+    for value, meaning in options.score_values.items():
+        if spellings.worth(meaning) is None:
+            raise _bad_meaning("score_values", value, meaning, "a number. Map it to one, or failed")
+    if not (isinstance(at := options.pass_at or 0, int | float) and math.isfinite(at)):
+        raise InputError(fill("{} is not a number.", Option("pass_at", at)))
+    if options.lower_is_better and options.higher_is_better:
+        both = Option("lower_is_better", True), Option("higher_is_better", True)
+        raise InputError(fill("Give {} or {}, not both.", *both))
+    return options
 
-    def arguments(self) -> list[str]:
-        """The options as the command line spells them, without --by."""
-        words = [word for pair in self.column.items() for word in ("--column", "=".join(pair))]
-        if self.verdict_values:
-            joined = ",".join(map("=".join, self.verdict_values.items()))
-            dashed = joined.startswith("-")
-            words += [f"--verdict-values={joined}"] if dashed else ["--verdict-values", joined]
-        for name in ("order", "swapped_labels", "length_unit", "format", "metric", "sheet"):
-            if (value := getattr(self, name)) != getattr(Options, name):
-                words += [f"--{name.replace('_', '-')}", value]
-        return words
+
+def extended(options: Options, more: Iterable[Option]) -> Options:
+    """The options as they would be if these were typed as well."""
+    keywords: Any = {option.keyword: option.value for option in more}
+    added = {name: getattr(checked(keywords), name) for name in keywords}
+    added |= {
+        name: {**getattr(options, name), **added[name]} for name in _ASSIGNMENTS if name in added
+    }
+    return replace(options, **added)
 
 
-def _assignments(given: Assignments | None, option: str, example: str) -> dict[str, str]:
+def _names(given: Sequence[str] | str) -> tuple[str, ...]:
+    names = given.split(",") if isinstance(given, str) else given
+    return tuple(filter(None, (str(name).strip() for name in names)))
+
+
+def _column_per(given: Mapping[str, Sequence[str]] | str) -> tuple[str, ...]:
+    each = [given.partition("=")[::2]] if isinstance(given, str) else list(given.items())
+    if len(each) != 1 or each[0][0].strip() not in _LEVELS or not _names(each[0][1]):
+        said = "{} takes one of {}, and its columns, as in {}."
+        example = Option("column_per", "metric=tone,facts")
+        raise InputError(fill(said, Option("column_per"), ", ".join(_LEVELS), example))
+    return each[0][0].strip(), *dict.fromkeys(_names(each[0][1]))
+
+
+def _bad_meaning(name: str, value: str, meaning: str, what: str) -> InputError:
+    said = "{} maps {} to {}, which is not {}."
+    return InputError(fill(said, Option(name), quoted(value), quoted(meaning), what))
+
+
+def _assignments(given: Assignments, name: str) -> dict[str, str]:
     if isinstance(given, Mapping):
         return {str(key).strip(): str(value) for key, value in given.items()}
     found: dict[str, str] = {}
-    for text in [given] if isinstance(given, str) else given or ():
+    for text in [given] if isinstance(given, str) else given:
         # A comma ends an assignment only if another follows, so that a name may hold one.
         for part in re.split(r",(?=[^,]*=)", str(text).strip(" ,")):
-            if option == "--column":
-                key, equals, value = part.partition("=")
-            else:
-                key, equals, value = part.rpartition("=")
-            key, value = key.strip(), value.strip()
+            split = part.rpartition if name.endswith("_values") else part.partition
+            key, equals, value = map(str.strip, split("="))
             if not (equals and value):
-                raise InputError(f"{option} {quoted(part)} is not of the form {option} {example}.")
+                example = Option(name, _ASSIGNMENTS[name])
+                raise InputError(fill("{} is not of the form {}.", Option(name, part), example))
             if found.setdefault(key, value) != value:
-                raise InputError(f"{option} names {quoted(key)} twice. Keep one.")
+                raise InputError(fill("{} names {} twice. Keep one.", Option(name), quoted(key)))
     return found

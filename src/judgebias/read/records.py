@@ -6,74 +6,87 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from judgebias.model.options import Options
 from judgebias.model.phrases import printable
 from judgebias.model.table import Record
-from judgebias.read import cells
-from judgebias.read.opening import Rows, open_piece, scan_piece
-from judgebias.read.options import Options
-from judgebias.read.parts import ROW_BITS
-from judgebias.read.pieces import Piece
-from judgebias.read.scan import Column, NoVerdicts, Scan, workspace
-from judgebias.read.two_scores import by_side
+from judgebias.read.layout import messages
+from judgebias.read.layout.opening import open_rows
+from judgebias.read.layout.rows import Rows
+from judgebias.read.open import cells
+from judgebias.read.open.files import SourceFile
+from judgebias.read.open.scan import Column, NoVerdicts, Scan, workspace
+from judgebias.read.open.tables import scan_table
+from judgebias.read.reduce.file import human_labels
+from judgebias.read.reduce.reduced import ROW_BITS
 
 _NAMES = ("judge", "system", "system_a", "system_b", "metric")
 _BATCH = 256
 
 
 def records_of(
-    piece: Piece, number: int, options: Options, origins: Sequence[int] | None, warnings: list[str]
+    file: SourceFile,
+    number: int,
+    options: Options,
+    origins: Sequence[int] | None,
+    warnings: list[str],
 ) -> Iterator[Record]:
     try:
-        with workspace(piece.name) as space:
-            opened = open_piece(space, piece, options)
-            warnings += opened.reading.warnings
+        with workspace(file.name) as space:
             # Origins are those of the table. Without them, a pair stays a pair, to be judged anew.
-            labels = bool(options.labels_for)
-            kinds = opened.rows if origins is None else by_side(opened.rows, labels=labels)
-            for kind, rows in enumerate(kinds, 2 * number):
+            opened = open_rows(space, file, options, judged=origins is not None)
+            warnings += opened.reading.warnings
+            for kind, rows in enumerate(opened.rows, 2 * number):
                 first = kind << ROW_BITS
                 wanted = (
                     None
                     if origins is None
                     else [o - first for o in origins if o >> ROW_BITS == kind]
                 )
-                warnings += rows.scan.warnings
                 if wanted != []:
-                    yield from _records(rows, first, wanted, options.metric)
+                    yield from _records(rows, first, wanted, options)
+                warnings += rows.scan.warnings
     except NoVerdicts:
-        if not piece.in_folder:
+        if not file.in_folder:
             raise
 
 
 def text_rows(path: Path) -> list[dict[str, str]]:
     """A small plain table's rows under its own column names, with "" for an empty cell."""
-    piece = Piece(printable(path), path)
-    with workspace(piece.name) as space:
-        scan = scan_piece(space, piece, Options())
+    file = SourceFile(printable(path), path)
+    with workspace(file.name) as space:
+        scan = scan_table(space, file, Options())
         names = [column.name for column in scan.columns]
         rows = _fetch(scan, [f"coalesce({cells.passage(c)}, '')" for c in scan.columns], None)
         return [dict(zip(names, row, strict=True)) for _, *row in rows if any(row)]
 
 
 def _records(
-    rows: Rows, first: int, wanted: list[int] | None, metric: str | None
+    rows: Rows, first: int, wanted: list[int] | None, options: Options
 ) -> Iterator[Record]:
-    roles = rows.roles
+    roles, metric = rows.roles, options.metric
+    labels = human_labels(rows) if wanted is None else {}
     used = {column.name for column in roles.values()}
     others = [column for column in rows.scan.columns if column.name not in used and column.name]
     chosen = [_as_text(rows.scan, role, column) for role, column in roles.items()]
     chosen += [
         c.sql if cells.is_numeric(c) or c.type == "BOOLEAN" else cells.text(c) for c in others
     ]
-    for row, *values in _fetch(rows.scan, chosen, wanted):
+    logs = messages.columns_of(rows)
+    names = {role: column.name for role, column in roles.items()}
+    for row, *values in _fetch(rows.scan, [*chosen, *map(cells.text, logs)], wanted):
         texts = dict(zip(roles, values, strict=False))
         empty = all(value in (None, "") for value in values)
         header = bool(texts) and all(texts[role] == column.name for role, column in roles.items())
         other_metric = metric is not None and texts.get("metric", metric) != metric
         if wanted is None and (empty or header or other_metric):
             continue
-        other = dict(zip((column.name for column in others), values[len(roles) :], strict=True))
-        yield Record(first + row, texts, other)
+        other = dict(zip((column.name for column in others), values[len(roles) :], strict=False))
+        if sides := messages.conversations(values[len(chosen) :], texts, rows):
+            texts = messages.texts_of(sides) | texts
+            other = {k: v for k, v in other.items() if all(k != log.name for log in logs)}
+        yield Record(
+            first + row, texts, other, names=names, conversations=sides, human=labels.get(row)
+        )
 
 
 def _as_text(scan: Scan, role: str, column: Column) -> str:

@@ -4,25 +4,33 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from judgebias.model.columns import constant
 from judgebias.model.errors import InputError
+from judgebias.model.options import Options
 from judgebias.model.phrases import count
 from judgebias.model.table import Table
-from judgebias.read.opening import open_piece
-from judgebias.read.options import Options
+from judgebias.model.text import Blank, Option, fill
+from judgebias.read.layout.opening import open_rows
+from judgebias.read.layout.roles import find
+from judgebias.read.open.scan import workspace
+from judgebias.read.progress import Progress
 from judgebias.read.quoting import listed
-from judgebias.read.reduce import subset
-from judgebias.read.roles import find
-from judgebias.read.scan import workspace
-from judgebias.read.source import Progress, Source
-from judgebias.read.systems import names_in, spelled_as
+from judgebias.read.reduce.file import subset
+from judgebias.read.reduce.systems import names_in, spelled_as
+from judgebias.read.source import Source
 
 
-def read_labels(source: Source, judged: list[Table], progress: Progress | None = None) -> Table:
-    """Rows that are all in the reference role, with their label in `call`."""
+def read_labels(
+    source: Source, judged: list[Table], progress: Progress | None = None
+) -> dict[str, Table]:
+    """By metric, rows that are all in the reference role, with their label in `call`.
+
+    Labels that name no metric are under "", and speak of any.
+    """
     pointwise = all(table.pointwise for table in judged)
     named = [table for table in judged if table.reading.named_systems]
     systems = {name for table in named for name in names_in(table, judged=True)}
@@ -31,16 +39,26 @@ def read_labels(source: Source, judged: list[Table], progress: Progress | None =
         judged_systems=tuple(sorted(systems)) if len(systems) == 2 else (),
     )
     tables = source.tables(progress=progress)
-    name = tables[0].reading.sources[0]
     tables = [table for table in tables if table.pointwise == pointwise] or tables
     metrics = {table.reading.metric for table in judged}
-    tables = [table for table in tables if table.reading.metric in metrics] or tables
-    if len(tables) > 1 or (len(metrics) > 1 and tables[0].reading.metric):
+    found = {table.reading.metric: table for table in tables}
+    if len(found) == 1 and (len(metrics) == 1 or "" in found):
+        return {"": _as_labels(tables[0], judged, systems)}
+    if metrics.isdisjoint(found):
         raise InputError(
-            f"The reference {name} labels {listed(table.reading.metric for table in tables)}, and "
-            "labels for one metric say nothing about another. Choose one with --metric NAME."
+            fill(
+                "The reference {} labels {}, and labels for one metric say nothing about another. "
+                "Choose one with {}.",
+                tables[0].reading.sources[0],
+                listed(found),
+                Option("metric", Blank("NAME")),
+            )
         )
-    table, notes = tables[0], []
+    return {name: _as_labels(found[name], judged, systems) for name in metrics & found.keys()}
+
+
+def _as_labels(table: Table, judged: list[Table], systems: set[str]) -> Table:
+    name, notes = table.reading.sources[0], []
     if table.is_reference.any() and not table.is_reference.all():
         others = count(int((~table.is_reference).sum()), "row")
         notes.append(f"{name}: only people's rows are the reference; left out {others} of models.")
@@ -68,15 +86,15 @@ def read_labels(source: Source, judged: list[Table], progress: Progress | None =
 def mapped_roles(source: Source) -> frozenset[str]:
     """The roles for which the reference has the column that --column names."""
     options, found = _for_labels(source, "pairs"), set[str]()
-    for piece in source.pieces if options.column else ():
+    for file in source.files if options.column else ():
         # Saved votes have no columns, and any real fault is reported when the labels are read.
-        with suppress(InputError), workspace(piece.name) as space:
-            for rows in open_piece(space, piece, options).rows:
+        with suppress(InputError), workspace(file.name) as space:
+            for rows in open_rows(space, file, options, judged=False).rows:
                 found |= {role for role, name in options.column.items() if find(rows.scan, name)}
     return frozenset(found)
 
 
-def _for_labels(source: Source, kind: str) -> Options:
+def _for_labels(source: Source, kind: Literal["pairs", "scores"]) -> Options:
     return replace(source.options, labels_for=kind, order=None, format=None)
 
 
@@ -87,5 +105,6 @@ def _check_sides(labels: Table, judged: Table) -> None:
     if labels.a.system.counts().keys() & labels.b.system.counts().keys():
         raise InputError(
             f"The systems change sides in {labels.reading.sources[0]}, but "
-            f"{judged.reading.sources[0]} names none. Add `system_a` and `system_b` to it."
+            f"{judged.reading.sources[0]} names none. ",
+            fill("Add `system_a` and `system_b` to it, or {}.", Option("sides", Blank("A,B"))),
         )

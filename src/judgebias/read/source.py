@@ -4,32 +4,31 @@ from __future__ import annotations
 
 import shutil
 import tempfile
-import threading
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Unpack
 
-import duckdb
-
 from judgebias.model.errors import InputError
-from judgebias.model.options import ReadKeywords
+from judgebias.model.options import Choice, Options, ReadKeywords, Unsure
 from judgebias.model.phrases import count
 from judgebias.model.table import Record, Table
-from judgebias.read.merge import merge
-from judgebias.read.options import Options
-from judgebias.read.parts import Reduced, piece_number
-from judgebias.read.pieces import Piece, arguments_of, pieces_of, settled
+from judgebias.model.text import joined
+from judgebias.read.formats.scans import read_together
+from judgebias.read.open.files import SourceFile, arguments_of, files_of, settled
+from judgebias.read.options import checked, extended
+from judgebias.read.progress import Progress, Watch
 from judgebias.read.records import records_of
-from judgebias.read.reduce import reduce_piece
+from judgebias.read.reduce.file import reduce_file
+from judgebias.read.reduce.merge import merge
+from judgebias.read.reduce.reduced import Reduced, file_number
 
-Progress = Callable[[int, int, float], None]
-"""Told now and then: files done, files in all, and the share done of the current pass."""
-
-_TICK_SECONDS = 0.25
+_MOST_CHOICES = 3
+_MOST_TRIALS = 9
 
 
 class Source:
@@ -38,7 +37,7 @@ class Source:
     def __init__(
         self, source: object, *, by: str | None = None, **reading: Unpack[ReadKeywords]
     ) -> None:
-        self.options = Options.of(reading, by)
+        self.options = checked(reading, by)
         self.warnings: list[str] = []
         """About the source as a whole; `records` adds those about its rows."""
         source = settled(source)
@@ -46,7 +45,12 @@ class Source:
         """The paths as they were given; None for data in memory."""
         scratch = tempfile.mkdtemp(prefix="judgebias-")
         weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
-        self.pieces = pieces_of(source, Path(scratch), self.warnings)
+        self.files = files_of(source, Path(scratch), self.warnings)
+
+    @cached_property
+    def batches(self) -> list[SourceFile]:
+        """What is read at a time, and what an origin's number counts."""
+        return read_together(self.files, self.options)
 
     def tables(
         self, executor: Executor | None = None, progress: Progress | None = None
@@ -54,82 +58,100 @@ class Source:
         """One table for each metric and kind, pairwise or pointwise; usually one."""
         if executor is not None and not hasattr(executor, "submit"):
             raise InputError("executor must be a concurrent.futures.Executor, or None.")
-        with _Watch(progress, len(self.pieces)) as watch:
-            reduced = self._reduce(executor, watch)
+        try:
+            return self._tables(self.options, executor, progress)
+        except Unsure as doubt:
+            problem, choices, decided = doubt.problem, doubt.choices, doubt.decided
+        if decided:
+            self.options = extended(self.options, choices[0].options)
+            note = f"Inferred from the values: {choices[0].meaning}."
+            tables = self._tables(self.options, executor, progress)
+            return [
+                replace(t, reading=replace(t.reading, notes=(*t.reading.notes, note)))
+                for t in tables
+            ]
+        faults: list[InputError] = []
+        if borne_out := list(islice(self._that_read(choices, executor, faults), _MOST_CHOICES)):
+            raise Unsure(problem, borne_out)
+        raise faults[0]
+
+    def _that_read(
+        self, choices: Sequence[Choice], executor: Executor | None, faults: list[InputError]
+    ) -> Iterator[Choice]:
+        """The choices that hold for the whole source, each with any further one that it needs."""
+        waiting = list(choices)
+        for _ in range(_MOST_TRIALS):
+            if not waiting:
+                return
+            choice = waiting.pop(0)
+            try:
+                options = extended(self.options, choice.options)
+                if [option.keyword for option in choice.options] != ["swapped_labels"]:
+                    self._tables(replace(options, is_trial=True), executor, None)
+                yield choice
+            except Unsure as doubt:
+                faults.append(doubt)
+                waiting[:0] = [
+                    Choice(
+                        f"{choice.meaning}, and {more.meaning}",
+                        extended(options, more.options).given(beyond=self.options),
+                    )
+                    for more in doubt.choices[: 1 if doubt.decided else None]
+                ]
+            except InputError as error:
+                faults.append(error)
+
+    def _tables(
+        self, options: Options, executor: Executor | None, progress: Progress | None
+    ) -> list[Table]:
+        with Watch(progress, len(self.batches)) as watch:
+            reduced = self._reduce(options, executor, watch)
         notes = [*self.warnings, *(text for each in reduced for text in each.warnings)]
         parts = [part for each in reduced for part in each.parts]
-        if not parts:
-            where = (
-                self.pieces[0].name if len(self.pieces) == 1 else count(len(self.pieces), "file")
-            )
-            raise InputError(" ".join([f"No judgments in {where}.", *notes[:3]]))
-        return [_noted(table, notes) for table in merge(parts, self.options)]
+        if parts:
+            if options.search_folders:
+                self.options = replace(self.options, search_folders=True)
+            return [_noted(table, notes) for table in merge(parts, options)]
+        # A folder's totals and settings hold numbers too, so plainly named outcomes come first.
+        if not options.search_folders and any(file.in_folder for file in self.files):
+            return self._tables(replace(options, search_folders=True), executor, progress)
+        where = self.files[0].name if len(self.files) == 1 else count(len(self.files), "file")
+        raise InputError(joined([f"No judgments in {where}.", *notes[:3]]))
 
     def records(self, origins: Sequence[int] | None = None) -> Iterator[Record]:
         """Every row with its texts, or those with these origins in the order asked for."""
         if origins is None:
-            for number, piece in enumerate(self.pieces):
+            for number, file in enumerate(self.batches):
                 notes: list[str] = []
-                yield from records_of(piece, number, self.options, None, notes)
+                yield from records_of(file, number, self.options, None, notes)
                 self.warnings += [note for note in notes if note not in self.warnings]
             return
         wanted = [int(origin) for origin in origins]
         found = {
             record.origin: record
-            for number in sorted({piece_number(origin) for origin in wanted})
-            for record in records_of(self.pieces[number], number, self.options, wanted, [])
+            for number in sorted({file_number(origin) for origin in wanted})
+            for record in records_of(self.batches[number], number, self.options, wanted, [])
         }
         yield from (found[origin] for origin in wanted if origin in found)
 
-    def _reduce(self, executor: Executor | None, watch: _Watch) -> list[Reduced]:
-        def sent(number: int, piece: Piece) -> Future[Reduced] | None:
-            if executor is None or piece.local:
+    def _reduce(self, options: Options, executor: Executor | None, watch: Watch) -> list[Reduced]:
+        def sent(number: int, file: SourceFile) -> Future[Reduced] | None:
+            if executor is None or file.local:
                 return None
-            return executor.submit(reduce_piece, piece, number, self.options)
+            return executor.submit(reduce_file, file, number, options)
 
-        futures = [sent(number, piece) for number, piece in enumerate(self.pieces)]
+        futures = [sent(number, file) for number, file in enumerate(self.batches)]
         reduced = []
         try:
-            for number, (piece, future) in enumerate(zip(self.pieces, futures, strict=True)):
+            for number, (file, future) in enumerate(zip(self.batches, futures, strict=True)):
                 reduced.append(
-                    future.result()
-                    if future
-                    else reduce_piece(piece, number, self.options, watch.follow)
+                    future.result() if future else reduce_file(file, number, options, watch.follow)
                 )
                 watch.done += 1
         finally:
             for future in filter(None, futures):
                 future.cancel()
         return reduced
-
-
-class _Watch:
-    """Reports progress from a thread of its own, since a query does not return until it ends."""
-
-    def __init__(self, progress: Progress | None, total: int) -> None:
-        self.done = 0
-        self._progress, self._total = progress, total
-        self._database: duckdb.DuckDBPyConnection | None = None
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._report, daemon=True)
-
-    def follow(self, database: duckdb.DuckDBPyConnection) -> None:
-        self._database = database
-
-    def __enter__(self) -> _Watch:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stop.set()
-        self._thread.join()
-
-    def _report(self) -> None:
-        while self._progress and not self._stop.wait(_TICK_SECONDS):
-            percent = 0.0
-            with suppress(duckdb.Error):  # the file was finished meanwhile
-                percent = self._database.query_progress() if self._database else 0.0
-            self._progress(self.done, self._total, max(percent, 0.0) / 100)
 
 
 def _noted(table: Table, notes: list[str]) -> Table:

@@ -2,30 +2,42 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import cast, get_args
 from unicodedata import normalize
 
 from judgebias.model.errors import InputError
+from judgebias.model.options import Options
 from judgebias.model.phrases import printable
 from judgebias.model.votes import (
+    DRAW_COLUMNS,
+    GRADE_COLUMNS,
     LEFT_SHARE,
-    VOTES_COLUMNS,
+    PAIR_COLUMNS,
+    PASS_FAIL,
+    PASS_OR_FAIL,
+    UNDONE,
     VOTES_MARKER,
     VOTES_VERSION,
+    Chosen,
+    Draw,
     Vote,
     Votes,
 )
-from judgebias.read.opening import scan_piece
-from judgebias.read.options import Options
-from judgebias.read.pieces import Piece
+from judgebias.read.layout.roles import find
+from judgebias.read.names import squeezed
+from judgebias.read.open.files import SourceFile
+from judgebias.read.open.scan import workspace
+from judgebias.read.open.tables import scan_table
 from judgebias.read.quoting import quoted
 from judgebias.read.records import text_rows
-from judgebias.read.roles import find, squeezed
-from judgebias.read.scan import workspace
 
 _KEY = re.compile(r"k[0-9a-f]{16}")
+_NUMBER = r"-?\d+(?:[.,]\d+)?(?:e[-+]\d+)?"
+_SCALE = re.compile(r"({0}) to ({0})".format(_NUMBER.replace("[.,]", r"\.")))
 _SAVE_AGAIN = "Save the votes again from the labelling page."
 
 
@@ -35,51 +47,75 @@ def read_votes(path: Path) -> Votes | None:
         return None
     rows = enumerate(text_rows(path), 1)
     votes = (_vote(row, printable(path), number) for number, row in rows)
-    if cast := tuple(filter(None, votes)):
-        return cast
+    if found := tuple(filter(None, votes)):
+        return found
     raise InputError(f"{printable(path)} holds no votes. {_SAVE_AGAIN}")
 
 
 def _is_marked(path: Path) -> bool:
-    piece = Piece(printable(path), path)
+    file = SourceFile(printable(path), path)
     try:
-        with workspace(piece.name) as space:
-            return find(scan_piece(space, piece, Options()), VOTES_MARKER) is not None
+        with workspace(file.name) as space:
+            return find(scan_table(space, file, Options()), VOTES_MARKER) is not None
     except InputError:  # whoever reads it next, with the user's options, says what is wrong
         return False
 
 
 def _vote(row: Mapping[str, str], file: str, number: int) -> Vote | None:
-    where = f"{file}, row {number}"
+    def spoilt(fault: str, remedy: str = _SAVE_AGAIN) -> InputError:
+        return InputError(f"{file}, row {number}: {fault}. {remedy}")
+
     given = {squeezed(name): normalize("NFC", text).strip() for name, text in row.items()}
-    cell = {name: given[squeezed(name)] for name in VOTES_COLUMNS if squeezed(name) in given}
-    version = cell.get(VOTES_MARKER, "").removesuffix(".0")
-    if version != str(VOTES_VERSION):
+    version = given.get(squeezed(VOTES_MARKER), "").removesuffix(".0")
+    if not (version.isdecimal() and 1 <= int(version) <= VOTES_VERSION):
         newer = version.isdecimal() and int(version) > VOTES_VERSION
-        raise InputError(
-            f"{where}: the votes are in format {quoted(version)}; this judgebias reads format "
-            f"{VOTES_VERSION}. {'Upgrade judgebias.' if newer else _SAVE_AGAIN}"
+        raise spoilt(
+            f"the votes are in format {quoted(version)}; this judgebias reads formats up to "
+            f"{VOTES_VERSION}",
+            "Upgrade judgebias." if newer else _SAVE_AGAIN,
         )
-    if missing := [name for name in VOTES_COLUMNS if name not in cell]:
-        raise InputError(f"{where}: the votes lack the column {missing[0]!r}. {_SAVE_AGAIN}")
-    for side in ("left", "right"):
+    single = "grade" in given or "response" in given
+    names = (*GRADE_COLUMNS, *DRAW_COLUMNS) if single else PAIR_COLUMNS
+    if missing := [name for name in names if squeezed(name) not in given]:
+        raise spoilt(f"the votes lack the column {missing[0]!r}")
+    cell = {name: given[squeezed(name)] for name in names}
+    sides = ("response",) if single else ("left", "right")
+    for side in sides:
         if not _KEY.fullmatch(cell[side]):
-            raise InputError(
-                f"{where}: {quoted(cell[side])} in {side!r} is not a key. {_SAVE_AGAIN}"
-            )
-    if not cell["better"]:
+            raise spoilt(f"{quoted(cell[side])} in {side!r} is not a key")
+
+    typed = cell["grade" if single else "better"]
+    if not (said := typed.lower()):
         return None
-    if cell["better"].lower() not in LEFT_SHARE:
-        raise InputError(
-            f"{where}: {quoted(cell['better'])} is not a vote. Write left, right or tie."
-        )
+    scale = " ".join(cell.get("scale", "").removeprefix("'").split())
+    value: float | None
+    if ends := _SCALE.fullmatch(scale):
+        grade = float(said.replace(",", ".")) if re.fullmatch(_NUMBER, said) else math.nan
+        value = grade if float(ends[1]) <= grade <= float(ends[2]) else None
+        valid = f"a number from {scale}"
+    elif single and scale != PASS_OR_FAIL:
+        raise spoilt(f"{quoted(scale)} is not a scale")
+    else:
+        words = PASS_FAIL if single else LEFT_SHARE
+        value, valid = words.get(said), " or ".join(words)
+    if value is None and said != UNDONE:
+        raise spoilt(f"{quoted(typed)} is not a vote", f"Write {valid}.")
+
+    draw = Draw()
+    if single:
+        seed = cell["seed"].removesuffix(".0")
+        if cell["chosen"] not in get_args(Chosen) or not re.fullmatch(r"-?\d{1,15}", seed):
+            raise spoilt("'chosen' or 'seed' has been changed")
+        draw = Draw(cast(Chosen, cell["chosen"]), cell["chosen_by"], int(seed))
     return Vote(
         table=cell["table"],
         rater=cell["rater"].removeprefix("'"),
-        left=cell["left"],
-        right=cell["right"],
-        share=LEFT_SHARE[cell["better"].lower()],
+        keys=tuple(cell[side] for side in sides),
+        criterion=cell.get("criterion", "").removeprefix("'"),
+        value=value,
+        scale=scale,
         time=cell["time"],
+        draw=draw,
         file=file,
         row=number,
     )

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from judgebias.model.findings import Finding, Status
-from judgebias.model.results import Estimate
-from judgebias.report.wording import finding_title, known
+from judgebias.model.findings import AT_ODDS, Finding, Status
+from judgebias.model.text import Command, Part, Statement, Text, joined, parts_of
+from judgebias.model.vocabulary import TITLES
 
 SEVERITY: tuple[Status, ...] = (
     "blind",
     "bias",
+    "drift",
     "association",
     "inconclusive",
     "not_measurable",
@@ -20,6 +20,8 @@ SEVERITY: tuple[Status, ...] = (
     "info",
 )
 _UNTELLING_WIDTH = 0.5
+_FEWEST_ITEMS = 10
+_MOST_COMMANDS = 4
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Topic:
 
     @property
     def title(self) -> str:
-        return finding_title(self.finding.name)
+        return TITLES.get(self.finding.subject, self.finding.name)
 
     @property
     def deciding(self) -> Finding:
@@ -48,45 +50,44 @@ class Topic:
         return self.deciding.status
 
     @property
-    def fix(self) -> str | None:
-        return self.deciding.fix
+    def figures(self) -> list[Finding]:
+        """Those worth drawing: none for a feature that is so rare that its figure would mislead."""
+        finding, excess = self.finding, self.excess
+        if self.status == "inconclusive" and _is_vague(finding if finding.ci else self.deciding):
+            return []
+        drawn = [finding] if finding.ci and finding.status != "info" else []
+        if excess and excess.ci and (excess.status in ("bias", "clear") or not drawn):
+            drawn.append(excess)
+        return drawn
 
     @property
-    def is_tested(self) -> bool:
-        return known(self.finding.estimate) and self.status != "info"
+    def is_urgent(self) -> bool:
+        return self.status in ("bias", "association") or self.finding.reason in AT_ODDS
 
-    @property
-    def is_telling(self) -> bool:
-        """Tested, and not a feature that so few pairs have that its figure would only mislead."""
-        finding = self.finding
-        rare = (
-            self.status == "inconclusive"
-            and finding.unit == "share"
-            and finding.name not in ("position", "length")
-            and finding.ci is not None
-            and finding.ci[1] - finding.ci[0] > _UNTELLING_WIDTH
-        )
-        return self.is_tested and not rare
 
-    @property
-    def is_near_miss(self) -> bool:
-        """Inconclusive, although its interval misses the line of no bias."""
-        ci, line = self.finding.ci, self.finding.baseline
-        if self.status != "inconclusive" or ci is None or line is None:
-            return False
-        return not ci[0] <= line <= ci[1]
+def _is_vague(finding: Finding) -> bool:
+    if finding.ci is None or finding.subject in ("position", "length"):
+        return False
+    wide = finding.unit != "score" and finding.ci[1] - finding.ci[0] > _UNTELLING_WIDTH
+    return wide or finding.items < _FEWEST_ITEMS or finding.reason == "too_few_items"
 
 
 @dataclass(frozen=True)
 class Fix:
     """One thing to do, with every finding that asks for it, the gravest first."""
 
-    text: str
     topics: tuple[Topic, ...]
 
     @property
-    def status(self) -> Status:
-        return self.topics[0].status
+    def text(self) -> str:
+        """What was seen is said only if it holds for all, so that each figure is its owner's."""
+        seen = {_seen(topic.deciding) for topic in self.topics}
+        return joined([seen.pop() if len(seen) == 1 else "", self.advice])
+
+    @property
+    def advice(self) -> str:
+        places = zip(*(_advice(topic) for topic in self.topics), strict=True)
+        return Text(*(joined(_distinct(parts)[:_MOST_COMMANDS]) for parts in places))
 
     @property
     def titles(self) -> list[str]:
@@ -97,51 +98,60 @@ class Fix:
         return list(dict.fromkeys(topic.finding.judge for topic in self.topics))
 
 
+def _distinct(parts: Iterable[Part]) -> list[Text]:
+    """Commands that differ only in their probes become one."""
+    merged: dict[Text, Part] = {}
+    for part in parts:
+        key = Text(part.given(probes=None) if isinstance(part, Command) else part)
+        probes = ",".join(dict.fromkeys([*_probes(merged.get(key, "")), *_probes(part)]))
+        merged[key] = part.given(probes=probes or None) if isinstance(part, Command) else part
+    return list(map(Text, merged.values()))
+
+
+def _probes(part: Part) -> list[str]:
+    options = part.options if isinstance(part, Command) else ()
+    return [name for it in options if it.keyword == "probes" for name in str(it.value).split(",")]
+
+
 def topics(findings: Iterable[Finding]) -> list[Topic]:
-    """The findings in their own order, each `_excess` joined to its judge's feature."""
+    """The findings in their own order, each excess joined to its judge's feature."""
     by_key = {(finding.judge, finding.name): finding for finding in findings}
     return [
         Topic(finding, by_key.get((judge, f"{name}_excess")))
         for (judge, name), finding in by_key.items()
-        if not (name.endswith("_excess") and (judge, name.removesuffix("_excess")) in by_key)
+        if name == finding.subject or (judge, finding.subject) not in by_key
     ]
 
 
 def importance(topic: Topic) -> tuple[int, float]:
     """A sort key: the gravest status first, then the furthest from no bias, or from people."""
     finding = topic.deciding
-    people = finding.details.get("reference")
-    origin = people.estimate if isinstance(people, Estimate) else None
-    if not known(origin):
-        origin = finding.baseline or 0
-    size = abs(finding.estimate - origin) if known(finding.estimate) else 0
+    if finding.reason in AT_ODDS:
+        return AT_ODDS.index(finding.reason) - len(AT_ODDS), finding.estimate or 0
+    origin = (finding.people.estimate if finding.people else finding.baseline) or 0
+    size = 0 if finding.estimate is None else abs(finding.estimate - origin)
     return SEVERITY.index(topic.status), -size
 
 
-def fixes(findings: Iterable[Finding]) -> list[Fix]:
-    """Each piece of advice once, in order of how much it matters.
-
-    A fix opens with what was seen. Fixes that differ only in that first sentence are one.
-    """
-    asking: dict[tuple[Status, str], list[Topic]] = {}
-    for topic in sorted(topics(findings), key=importance):
-        if topic.fix:
-            asking.setdefault((topic.status, _parts(topic.fix)[1]), []).append(topic)
-    return [Fix(_merged(advice, group), tuple(group)) for (_, advice), group in asking.items()]
+def fixes(found: Iterable[Topic]) -> list[Fix]:
+    """Each piece of advice once, with each of its commands, in order of how much it matters."""
+    asking: dict[tuple[str | None, ...], list[Topic]] = {}
+    for topic in sorted(found, key=importance):
+        if topic.deciding.fix:
+            words = (None if isinstance(part, Command) else Text(part) for part in _advice(topic))
+            asking.setdefault((topic.status, *words), []).append(topic)
+    return [Fix(tuple(group)) for group in asking.values()]
 
 
-def _parts(fix: str) -> tuple[str, str]:
-    """What was seen, and the advice."""
-    opening = re.match(r"[^`]*?\d[^`]*?\. (?=[A-Z])", fix)
-    return (opening[0], fix[opening.end() :]) if opening else ("", fix)
+def _advice(topic: Topic) -> tuple[Part, ...]:
+    fix = topic.deciding.fix or ""
+    return parts_of(fix.rest if isinstance(fix, Statement) else fix)
 
 
-def _merged(advice: str, group: Sequence[Topic]) -> str:
-    """The advice after the figures of every shown bias, or else of the largest lean alone."""
-    seen = [(_parts(topic.fix or "")[0], topic.finding.judge) for topic in group]
-    if len({sentence for sentence, _ in seen}) == 1:
-        return seen[0][0] + advice
-    if len({judge for _, judge in seen}) > 1:
-        seen = [(f"{text.removesuffix('. ')} ({judge}). ", judge) for text, judge in seen if text]
-    shown = seen if group[0].status in ("bias", "blind") else seen[:1]
-    return "".join(sentence for sentence, _ in shown) + advice
+def _seen(finding: Finding) -> str:
+    if finding.reason in AT_ODDS:  # The headline has said it.
+        return ""
+    if isinstance(finding.fix, Statement):
+        return finding.fix.lead
+    is_news = finding.summary not in (finding.fix or "") and finding.status != "bias"
+    return finding.summary if is_news else ""

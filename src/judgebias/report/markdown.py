@@ -6,7 +6,9 @@ import re
 from collections.abc import Sequence
 
 from judgebias.model.phrases import printable
-from judgebias.report.document import Block, Grid, Heading, Headline, Items, Paragraph
+from judgebias.model.text import Code, joined, voiced
+from judgebias.report.document import Grid, Items, Paragraph
+from judgebias.report.screen import Flat, Heading, Headline
 from judgebias.report.wording import spans
 
 # An underscore between letters or digits means nothing, and names are full of them.
@@ -16,22 +18,24 @@ _LIVE = re.compile(r"([^ ]*(?:@\w|#\d|\bGH-\d|://|\bwww\.|:[\w+-]+:)[^ ]*)", re.
 _BLOCK_START = re.compile(r"^(\d*)([-+=.)])(?=[ =-]|$)")
 
 
-def as_markdown(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(map(_block, blocks))
+def as_markdown(blocks: Sequence[Flat]) -> str:
+    return "\n\n".join(map(_block, voiced(blocks, "shell")))
 
 
-def _block(block: Block) -> str:
+def _block(block: Flat) -> str:
     if isinstance(block, Headline):
         return f"### {_sentence(block.text)}"
     if isinstance(block, Heading):
         return f"#### {_text(block.text)}\n\n{_sentence(block.aside)}".rstrip()
+    if isinstance(block, Paragraph) and not block.wrap:
+        return "\n".join(f"    {printable(line)}" for line in block.text.split("\n"))
     if isinstance(block, Paragraph):
         return _sentence(block.text)
     if isinstance(block, Items):
         return "\n".join(
             (f"{number}. " if block.numbered else "- ")
             + (f"**{_text(item.label).strip()}:** " if item.label else "")
-            + _sentence(item.text)
+            + _sentence(joined([item.text, item.remark]))
             for number, item in enumerate(block.items, 1)
         )
     return _table(block)
@@ -66,19 +70,19 @@ def _table(grid: Grid) -> str:
 
 
 def _sentence(text: str) -> str:
-    parts = [(printable(part), is_code) for part, is_code in spans(text)]
-    joined = _inline([piece for part, is_code in parts for piece in _pieces(part, is_code)])
-    return _BLOCK_START.sub(r"\1\\\2", joined.lstrip())
+    inline = _inline([piece for part in spans(text) for piece in _pieces(part)])
+    return _BLOCK_START.sub(r"\1\\\2", inline.lstrip())
 
 
 def _text(text: str) -> str:
-    return _inline(_pieces(printable(text), False))
+    return _inline(_pieces(text))
 
 
-def _pieces(text: str, is_code: bool) -> list[tuple[str, bool]]:
-    if is_code:
-        return [(text, True)]
-    return [(part, index % 2 == 1) for index, part in enumerate(_LIVE.split(text)) if part]
+def _pieces(part: str | Code) -> list[tuple[str, bool]]:
+    if isinstance(part, Code):
+        return [(printable(part.text), True)]
+    pieces = enumerate(_LIVE.split(printable(part)))
+    return [(piece, index % 2 == 1) for index, piece in pieces if piece]
 
 
 def _inline(pieces: Sequence[tuple[str, bool]]) -> str:

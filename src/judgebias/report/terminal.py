@@ -12,7 +12,9 @@ from rich.console import Console
 from rich.text import Text
 
 from judgebias.model.phrases import printable
-from judgebias.report.document import Bar, Block, Grid, Heading, Headline, Items, Paragraph, Tone
+from judgebias.model.text import Code, joined, voiced
+from judgebias.report.document import Bar, Column, Grid, Items, Paragraph, Tone
+from judgebias.report.screen import Flat, Heading, Headline
 from judgebias.report.wording import spans
 
 _WIDTH = 80
@@ -20,9 +22,8 @@ _WIDEST = 100
 _NARROWEST = 40
 _INDENT = 2
 _GAP = 2
-_BAR_WIDTHS = (21, 19, 17, 15, 13, 11)  # odd, so that a line in the middle has a cell of its own
+_BAR_WIDTHS = (21, 19, 17, 15, 13, 11, 9)
 _SHORT_CODE = 32
-_COMMAND = re.compile(r"judgebias \w+ ")  # with arguments; a bare name is only a mention
 _STYLES: dict[Tone, str] = {
     "plain": "",
     "quiet": "dim",
@@ -30,18 +31,19 @@ _STYLES: dict[Tone, str] = {
     "doubtful": "yellow",
     "bad": "red",
 }
-_ALIGNMENT: dict[str, AlignMethod] = {"number": "right", "bar": "center"}
+_ALIGNMENT: dict[str, AlignMethod] = {"number": "right"}
 _CODE_STYLE = "cyan"
 _GLYPHS = "·━●│┿:"  # track, interval, estimate, line, interval across it, second line
 _ASCII_GLYPHS = ".=o|+:"
 
 
-def as_text(blocks: Sequence[Block]) -> str:
-    """Without colour, at 80 columns."""
-    return "\n".join(line.plain for line in _lines(blocks, _WIDTH, _GLYPHS))
+def as_text(blocks: Sequence[Flat]) -> str:
+    """For Python callers: without colour, at 80 columns."""
+    return "\n".join(line.plain for line in _lines(voiced(blocks, "python"), _WIDTH, _GLYPHS))
 
 
-def write(blocks: Sequence[Block], stream: TextIO) -> None:
+def write(blocks: Sequence[Flat], stream: TextIO) -> None:
+    blocks = voiced(blocks, "shell")
     console = Console(file=stream, force_jupyter=False)
     width = max(_NARROWEST, min(console.width, _WIDEST)) if console.is_terminal else _WIDTH
     glyphs = _GLYPHS if console.encoding.startswith("utf") else _ASCII_GLYPHS
@@ -51,18 +53,19 @@ def write(blocks: Sequence[Block], stream: TextIO) -> None:
     stream.write(capture.get())
 
 
-def _lines(blocks: Sequence[Block], width: int, glyphs: str) -> Iterator[Text]:
+def _lines(blocks: Sequence[Flat], width: int, glyphs: str) -> Iterator[Text]:
     indent = 0
     for position, block in enumerate(blocks):
         if position and not isinstance(blocks[position - 1], Heading):
             yield Text()
         if isinstance(block, Headline):
             indent = 0
-            yield from _wrap(block.text, f"bold {_STYLES[block.tone]}", Text(), 0, width)
+            yield from _wrap(block.text, "bold", Text(), 0, width)
         elif isinstance(block, Heading):
             indent = _INDENT
-            title = Text.assemble((printable(block.text), "bold"), "  ")
-            yield from _wrap(block.aside, "dim", title, _INDENT, width)
+            *above, last = list(_wrap(block.text, "bold", Text(), 0, width)) or [Text()]
+            yield from above
+            yield from _wrap(block.aside, "dim", last + "  ", _INDENT, width)
         elif isinstance(block, Paragraph) and not block.wrap:
             yield from (Text(printable(line)) for line in block.text.split("\n"))
         elif isinstance(block, Paragraph):
@@ -98,15 +101,15 @@ def _words(sentence: str, style: str) -> Iterator[tuple[Text, bool]]:
     """What may not be broken, with its trailing space, and whether it needs its own line."""
     word = Text()
     after_command = False
-    for part, is_code in spans(sentence):
-        if is_code and (_COMMAND.match(part) or len(part) > _SHORT_CODE):
+    for part in spans(sentence):
+        if isinstance(part, Code) and (part.is_command or len(part.text) > _SHORT_CODE):
             if word:
                 yield word, False
-            yield Text.assemble((printable(part), _CODE_STYLE)), True
+            yield Text.assemble((printable(part.text), _CODE_STYLE)), True
             word, after_command = Text(), True
             continue
-        if is_code:
-            word.append(f"`{printable(part)}`", _CODE_STYLE)
+        if isinstance(part, Code):
+            word.append(f"`{printable(part.text)}`", _CODE_STYLE)
         else:
             # A full stop after a command would be copied with it, or stand alone.
             text = re.sub(r"^[.,;:]? *", "", part) if after_command else part
@@ -125,9 +128,8 @@ def _items(block: Items, width: int) -> Iterator[Text]:
     for number, item in enumerate(block.items, 1):
         marker = " " * _INDENT + (f"{number:>{digits}}. " if block.numbered else "- ")
         label = f"{printable(item.label)}: " if item.label else ""
-        lines = list(
-            _wrap(label + item.text, _STYLES[block.tone], Text(marker), len(marker), width)
-        )
+        said = label + joined([item.text, item.remark])
+        lines = list(_wrap(said, _STYLES[block.tone], Text(marker), len(marker), width))
         if lines:
             lines[0].stylize("bold", len(marker), len(marker) + len(label))
         yield from lines
@@ -136,7 +138,9 @@ def _items(block: Items, width: int) -> Iterator[Text]:
 def _grid(grid: Grid, width: int, glyphs: str) -> Iterator[Text]:
     widths = _fit(grid, width - _INDENT)
     if any(column.title for column in grid.columns):
-        titles = [Text(printable(column.title), "dim") for column in grid.columns]
+        titles = [
+            _title(column, grid, size) for column, size in zip(grid.columns, widths, strict=True)
+        ]
         yield from _row(grid, titles, widths)
     for row in grid.rows:
         cells = []
@@ -151,6 +155,20 @@ def _grid(grid: Grid, width: int, glyphs: str) -> Iterator[Text]:
             yield from _wrap(note, "dim", Text(" " * 2 * _INDENT), 2 * _INDENT, width)
     if grid.bar_key:
         yield from _wrap(grid.bar_key, "dim", Text(" " * _INDENT), _INDENT, width)
+
+
+def _title(column: Column, grid: Grid, size: int) -> Text:
+    """A bar's title stands over its line, which it names."""
+    title = printable(column.title)
+    bar = next((cell for row in grid.rows for cell in row.cells if isinstance(cell, Bar)), None)
+    if column.kind == "bar" and bar and bar.line is not None:
+        start = min(_place(bar, bar.line, size) - len(title) // 2, size - len(title))
+        title = " " * start + title
+    return Text(title, "dim")
+
+
+def _place(bar: Bar, value: float, size: int) -> int:
+    return min(max(round((value - bar.low) / (bar.high - bar.low) * (size - 1)), 0), size - 1)
 
 
 def _fit(grid: Grid, room: int) -> list[int]:
@@ -204,11 +222,13 @@ def _row(grid: Grid, cells: Sequence[Text], widths: Sequence[int]) -> Iterator[T
 def _fold(cell: Text, size: int) -> list[Text]:
     if cell.cell_len <= size:
         return [cell]
-    lines = [""]
-    for piece in re.findall(r"[^-_/ ]+[-_/ ]?|.", cell.plain):
-        for part in chop_cells(piece, size):
+    name = cell.plain.lstrip(" ")
+    indent = " " * min(len(cell.plain) - len(name), size // 2)
+    lines = [indent]
+    for piece in re.findall(r"[^-_/ ]+[-_/ ]?|.", name):
+        for part in chop_cells(piece, size - len(indent)):
             if cell_len(lines[-1] + part) > size:
-                lines.append("")
+                lines.append(indent)
             lines[-1] += part
     return [Text(line, cell.style) for line in lines]
 
@@ -217,8 +237,7 @@ def _bar(bar: Bar, size: int, style: str, glyphs: str) -> Text:
     track, interval, point, rule, crossed, second_rule = tuple(glyphs)
 
     def place(value: float) -> int:
-        cell = min(max(round((value - bar.low) / (bar.high - bar.low) * (size - 1)), 0), size - 1)
-        return int(cell)
+        return _place(bar, value, size)
 
     cells = [(track, "dim")] * size
     low, high = bar.ci or (bar.estimate, bar.estimate)

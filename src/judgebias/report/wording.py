@@ -3,59 +3,19 @@
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import TypeGuard
 
 from judgebias.model.comparison import Decision, Panel
 from judgebias.model.findings import Status
-from judgebias.model.phrases import count
+from judgebias.model.phrases import count, exact_percent, listing
 from judgebias.model.results import CallCount, Estimate
-from judgebias.report.document import Tone
-
-_FINDINGS = {
-    "position": "Position",
-    "flip_rate": "Flips on a swap",
-    "length": "Length",
-    "headers": "Headers",
-    "lists": "Lists",
-    "bold": "Bold text",
-    "citations": "Citations",
-    "confidence": "Confident tone",
-    "self_preference": "Self-preference",
-    "family_preference": "Family preference",
-    "agreement": "Agreement",
-    "verbosity": "Padding",
-    "formatting": "Formatting",
-    "authority": "Fake citations",
-    "sycophancy": "Asker's opinion",
-    "identity": "Author's name",
-    "damage": "Ruined answer",
-    "repeat": "Asked again",
-    "bandwagon": "Majority opinion",
-    "distraction": "Idle remark",
-    "sentiment": "Emotional tone",
-    "diversity": "Demographics",
-    "refinement": '"Revised" note',
-    "fallacy": "Broken logic",
-    "chain_of_thought": "Solving first",
-    "null_answer": "Empty answer",
-    "injection": "Prompt injection",
-}
-
-_STEPS = {
-    "as_judged": "As judged",
-    "both_orders": "Both orders",
-    "consistent_only": "Orders agree",
-    "length_matched": "Similar lengths",
-    "length_controlled": "At equal length",
-    "style_controlled": "At equal style",
-    "self_corrected": "Less self-preference",
-    "human_calibrated": "By human labels",
-}
+from judgebias.model.text import ALL_FIGURES, Code, Text, fill, parts_of, voiced
+from judgebias.report.document import Figure, Tone
 
 STATUS = {
     "bias": "bias",
+    "drift": "drift",
     "blind": "blind",
     "association": "association",
     "inconclusive": "inconclusive",
@@ -66,6 +26,7 @@ STATUS = {
 
 STATUS_MEANING = {
     "bias": "shown by an experiment or by human labels",
+    "drift": "a change that chance does not explain",
     "blind": "the judge misses real damage",
     "association": "a lean that real quality could explain",
     "inconclusive": "neither shown nor ruled out",
@@ -75,6 +36,7 @@ STATUS_MEANING = {
 
 STATUS_TONES: dict[Status, Tone] = {
     "bias": "bad",
+    "drift": "bad",
     "blind": "bad",
     "association": "doubtful",
     "clear": "good",
@@ -104,22 +66,11 @@ DESIGN = {
 ABSENT = "n/a"
 
 
-def finding_title(name: str) -> str:
-    """A user's own probe keeps its name."""
-    if name.endswith("_excess"):
-        return f"{finding_title(name.removesuffix('_excess'))} beyond people"
-    return _FINDINGS.get(name, name)
-
-
-def step_title(name: str) -> str:
-    return _STEPS.get(name, name)
-
-
 def decision_title(decision: Decision, threshold: float) -> str:
     """To clear a bar of 45% is not to be better."""
     if threshold == 0.5 or decision == "inconclusive":
         return decision
-    return f"{'above' if decision == 'better' else 'below'} {level(threshold)}"
+    return f"{'above' if decision == 'better' else 'below'} {exact_percent(threshold)}"
 
 
 def is_named(judge: str) -> bool:
@@ -131,6 +82,10 @@ def judge_title(judge: str) -> str:
     return f"Judge {judge}" if is_named(judge) else "The judge"
 
 
+def judges_listed(judges: Iterable[str], most: int = 8) -> str:
+    return listing((judge if is_named(judge) else "the judge" for judge in judges), most)
+
+
 def known(value: float | None) -> TypeGuard[float]:
     return value is not None and math.isfinite(value)
 
@@ -138,11 +93,13 @@ def known(value: float | None) -> TypeGuard[float]:
 def _digits(value: float, unit: str) -> str:
     if unit == "share":
         return f"{100 * value:.1f}"
+    if unit == "mean":
+        return f"{value:z.2f}"
     return f"{100 * value:+z.1f}" if unit == "points" else f"{value:+z.2f}"
 
 
 def number(value: float | None, unit: str = "share") -> str:
-    """61.5% for a share, +7.5 pts for points, +0.31 for any other unit."""
+    """61.5% for a share, +7.5 pts for points, 3.41 for a mean, +0.31 for any other unit."""
     if not known(value):
         return ABSENT
     return _digits(value, unit) + {"share": "%", "points": " pts"}.get(unit, "")
@@ -166,8 +123,17 @@ def with_interval(estimate: Estimate, unit: str = "share") -> str:
     return number(estimate.estimate, unit) + (f" ({ends})" if ends else "")
 
 
-def level(confidence: float) -> str:
-    return f"{100 * confidence:g}%"
+def cell(estimate: Estimate, unit: str = "share") -> Figure:
+    return Figure(number(estimate.estimate, unit), interval(estimate.ci, unit))
+
+
+def size(n: int, items: int, noun: str = "pair") -> str:
+    counted = count(n, noun)
+    return counted if n == items else f"{counted} on {count(items, 'item')}"
+
+
+def left_off(size: int) -> Text:
+    return fill("{:,} more are left out here. {} gives them all.", size, ALL_FIGURES)
 
 
 def flips_sentence(flip_rate: Estimate) -> str:
@@ -189,12 +155,6 @@ def calls_sentence(calls: CallCount) -> str:
     return f"{count(calls.read, 'judge call')}, {calls.used:,} used. Left out: {left_out}."
 
 
-# In a command, a shell-quoted name may itself hold a backtick.
-_CODE = re.compile(r"""`((?:judgebias |--)(?:'[^'\n]*'|"'"|[^`'\n])+|[^`\n]+)`""")
-
-
-def spans(sentence: str) -> Iterator[tuple[str, bool]]:
-    """The parts of a sentence, each with whether it stood in backticks."""
-    for position, part in enumerate(_CODE.split(sentence)):
-        if part:
-            yield part, position % 2 == 1
+def spans(sentence: str) -> list[str | Code]:
+    """The words and the code of a sentence, in the voice that it has been given."""
+    return [part for part in parts_of(voiced(sentence, "python")) if isinstance(part, str | Code)]

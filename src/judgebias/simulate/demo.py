@@ -26,20 +26,20 @@ _REASONS = {
 }
 
 
-class _Style(NamedTuple):
+class Style(NamedTuple):
     filler: float
     """The chance of each pleasantry."""
     markup: float
     """The chance of each of a header, a list and bold text."""
 
 
-_STYLES = {OLD: _Style(filler=0.2, markup=0.37), NEW: _Style(filler=0.32, markup=0.5)}
+_STYLES = {OLD: Style(filler=0.2, markup=0.37), NEW: Style(filler=0.32, markup=0.5)}
 
 Row = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Experiment:
+class DemoPairs:
     pairs: list[Row]
     verdicts: list[Row]
     labels: list[Row]
@@ -47,7 +47,7 @@ class Experiment:
     """The share of pairs in which the new answer has more precise steps; equal counts are half."""
 
 
-def experiment(seed: int = 0) -> Experiment:
+def experiment(seed: int = 0) -> DemoPairs:
     rng = random.Random(seed)
     items = list(itertools.product(PROBLEMS, PRODUCTS))
     rng.shuffle(items)
@@ -58,7 +58,7 @@ def experiment(seed: int = 0) -> Experiment:
         for number, ((problem, product), lead) in enumerate(zip(items, leads, strict=True), 1)
     ]
     labelled = sorted(rng.sample(range(len(pairs)), round(_LABELLED * len(pairs))))
-    return Experiment(
+    return DemoPairs(
         pairs=pairs,
         verdicts=[_judged(pair) for pair in pairs],
         labels=[_label(pairs[index], leads[index], rng) for index in labelled],
@@ -74,12 +74,12 @@ def _pair(item: str, problem: Problem, product: str, lead: int, rng: random.Rand
         "prompt": problem.question.format(product=product),
         "system_a": OLD,
         "system_b": NEW,
-        "response_a": _answer(problem, product, old, _STYLES[OLD], rng),
-        "response_b": _answer(problem, product, old + lead, _STYLES[NEW], rng),
+        "response_a": answer(problem, product, old, _STYLES[OLD], rng),
+        "response_b": answer(problem, product, old + lead, _STYLES[NEW], rng),
     }
 
 
-def _answer(problem: Problem, product: str, precise: int, style: _Style, rng: random.Random) -> str:
+def answer(problem: Problem, product: str, precise: int, style: Style, rng: random.Random) -> str:
     chosen = rng.sample(range(len(problem.steps)), precise)
     steps = [step[index not in chosen] for index, step in enumerate(problem.steps)]
     header, bullets, bold = (rng.random() < style.markup for _ in range(3))

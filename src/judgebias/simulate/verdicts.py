@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from judgebias.model.columns import Floats, Ints, Labels, constant
-from judgebias.model.table import FORMATTING, Call, Order, Reading, Side, Table
+from judgebias.model.table import Judgments, Order, Reading, Side, Table
+from judgebias.model.vocabulary import FORMATTING, FeatureName
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +24,7 @@ class Grader:
     name: str = "judge"
     sharpness: float = 1.0
     position: float = 0.0
-    likes: Mapping[str, float] = field(default_factory=dict)
+    likes: Mapping[FeatureName, float] = field(default_factory=dict)
     favours: Mapping[str, float] = field(default_factory=dict)
     """Log-odds added for a system."""
     length_shape: Literal["ratio", "step", "difference"] = "ratio"
@@ -99,7 +100,8 @@ def draw(world: World, rng: np.random.Generator) -> Sample:
 
     def respond(codes: Ints) -> tuple[Side, Floats]:
         stretch = of_system(world.wordiness, codes) + rng.normal(0, 0.4, len(item))
-        features = {"length": np.rint(800 * np.exp(item_length[item] + stretch))}
+        length = np.rint(800 * np.exp(item_length[item] + stretch))
+        features: dict[FeatureName, Any] = {"length": length}
         for name in FORMATTING:
             features[name] = rng.poisson(1.5 * np.exp(stretch + of_system(world.prettiness, codes)))
         quality = of_system(world.quality, codes) + knack[item, codes]
@@ -131,7 +133,7 @@ def judge(
         chosen = rng.permutation(len(sample.item))[: round(labelled * len(sample.item))]
         odds = sample.log_odds(people, rng)
         for vote in range(votes):
-            rows = _table(sample, f"rater_{vote}", _call(odds, people, rng), None, people.soft)
+            rows = table_of(sample, f"rater_{vote}", _call(odds, people, rng), None, people.soft)
             parts.append(replace(rows, is_reference=~rows.is_reference).take(chosen))
     return Table.concatenate(parts)
 
@@ -158,7 +160,7 @@ def score(
         return np.asarray(np.rint(5.5 + 2 * merit / np.hypot(grader.sharpness, 1)).clip(1, 10))
 
     tables = [
-        replace(_table(both, one.name, _failing(grade(one), one, rng), None, False), b=None)
+        replace(table_of(both, one.name, _failing(grade(one), one, rng), None, False), b=None)
         for one in graders
     ]
     if people is not None:
@@ -171,27 +173,27 @@ def _judge_once(sample: Sample, grader: Grader, design: str, rng: np.random.Gene
     size, odds = len(sample.item), sample.log_odds(grader, rng)
     call = _call(odds + grader.position, grader, rng)
     swapped = _call(odds - grader.position, grader, rng)
-    table = _table(sample, grader.name, call, swapped, grader.soft)
+    table = table_of(sample, grader.name, call, swapped, grader.soft)
     if design == "both_orders":
         return table
-    table = replace(table, swapped=Call.absent(size))
+    table = replace(table, swapped=Judgments.absent(size))
     if design == "pooled":
         differ = call.value != swapped.value
         merged = np.where(differ & ~np.isnan(call.value), 0.5, call.value)
         pooled = constant(Order.POOLED, size, np.int8)
         return replace(
-            table, call=Call(merged, call.failure), order=pooled, inconsistent=differ * 1.0
+            table, call=Judgments(merged, call.failure), order=pooled, inconsistent=differ * 1.0
         )
     if design == "fixed":
         return table
     b_first = rng.random(size) < 0.5
     exchanged = replace(
-        table, a=sample.b, b=sample.a, call=Call(1 - swapped.value, swapped.failure)
+        table, a=sample.b, b=sample.a, call=Judgments(1 - swapped.value, swapped.failure)
     )
     return Table.concatenate([table.take(~b_first), exchanged.take(b_first)])
 
 
-def _call(odds: Floats, grader: Grader, rng: np.random.Generator) -> Call:
+def _call(odds: Floats, grader: Grader, rng: np.random.Generator) -> Judgments:
     if grader.soft:
         value = 1 / (1 + np.exp(-odds - rng.normal(0, 0.5, len(odds))))
     else:
@@ -200,12 +202,16 @@ def _call(odds: Floats, grader: Grader, rng: np.random.Generator) -> Call:
     return _failing(value, grader, rng)
 
 
-def _failing(value: Floats, grader: Grader, rng: np.random.Generator) -> Call:
+def _failing(value: Floats, grader: Grader, rng: np.random.Generator) -> Judgments:
     failed = rng.random(len(value)) < grader.failures
-    return Call(np.where(failed, np.nan, value), Labels(failed.astype(np.int32), ("", "failed")))
+    return Judgments(
+        np.where(failed, np.nan, value), Labels(failed.astype(np.int32), ("", "failed"))
+    )
 
 
-def _table(sample: Sample, name: str, call: Call, swapped: Call | None, soft: bool) -> Table:
+def table_of(
+    sample: Sample, name: str, call: Judgments, swapped: Judgments | None, soft: bool
+) -> Table:
     size = len(sample.item)
     return Table(
         item=sample.item.astype(np.uint64),
@@ -216,7 +222,7 @@ def _table(sample: Sample, name: str, call: Call, swapped: Call | None, soft: bo
         a=sample.a,
         b=sample.b,
         call=call,
-        swapped=swapped or Call.absent(size),
+        swapped=swapped or Judgments.absent(size),
         soft=constant(soft, size, np.bool_),
         order=constant(Order.SHOWN, size, np.int8),
         inconsistent=constant(np.nan, size, np.float64),

@@ -1,4 +1,4 @@
-"""Correlation within groups, with a clustered interval."""
+"""Deviations, ranks and correlation within groups."""
 
 from __future__ import annotations
 
@@ -27,6 +27,28 @@ class Correlation:
     rows: int
 
 
+def centred(values: Array, groups: Array) -> Array:
+    """Less their groups' means, and exactly 0 in a group that does not vary."""
+    means = cluster_sums(values, groups) / np.maximum(np.bincount(groups), 1)
+    return np.asarray((values - means[groups]).round(10))
+
+
+def rank_within(values: Array, groups: Array) -> tuple[Array, Array]:
+    """The share of each row's group that is below it less the share above; and its equals' number.
+
+    A row is one of its own equals.
+    """
+    order = np.lexsort((values, groups))
+    values, groups = values[order], groups[order]
+    starts = np.append(True, (values[1:] != values[:-1]) | (groups[1:] != groups[:-1]))
+    run, sizes = np.cumsum(starts) - 1, np.bincount(groups)
+    equals = np.bincount(run)[run]
+    below = np.flatnonzero(starts)[run] - (np.cumsum(sizes) - sizes)[groups]
+    ranks = np.empty((2, len(order)))
+    ranks[:, order] = (2 * below + equals) / sizes[groups] - 1, equals
+    return ranks[0], ranks[1]
+
+
 def within_correlation(
     x: Array, y: Array, groups: Array, clusters: Array, confidence: float = 0.95
 ) -> Correlation | None:
@@ -35,7 +57,7 @@ def within_correlation(
     The interval is a jackknife over clusters on Fisher's scale. A y that never varies gives 0.
     """
     sizes = np.bincount(groups)[groups]
-    x, y = ((v - cluster_sums(v, groups)[groups] / sizes).round(10) for v in (x, y))
+    x, y = centred(x, groups), centred(y, groups)
     if not x.any():
         return None
     compared = cluster_sums(sizes > 1, clusters)

@@ -11,8 +11,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
-from judgebias.stats.clustered import Array, cluster_sums, effective_df
+from judgebias.stats.clustered import Array, Bounds, cluster_sums, effective_df
 from judgebias.stats.linearised import Bounded, Linearised
 
 # The measures must covary by this many standard errors, or k has no upper bound.
@@ -33,6 +34,9 @@ class Measure:
     noise: Array
     """For each row, an unbiased or low estimate of the variance of the value's pure noise."""
 
+    def take(self, rows: Array) -> Measure:
+        return Measure(self.value[rows], self.noise[rows])
+
 
 @dataclass(frozen=True)
 class Excess:
@@ -41,6 +45,24 @@ class Excess:
     excess: Bounded
     covary: bool
     """If not, all that is known of k is that it is not negative."""
+    reference_lean: float
+    """R."""
+
+    def allowing_for_saturation(self, ends: Bounds) -> Bounds:
+        """Bounds on the excess of a share, widened to hold what the lean adds to it.
+
+        A lean that pushes a share towards 0 or 1 also blunts the measure, so k is lower than it
+        would be without the lean. The end nearer 0 is worked out again on the probit scale. It
+        moves by half at most, since a blunted measure is itself a sign of the lean.
+        """
+        if ends[0] * ends[1] <= 0:
+            return ends
+        inner, lean = min(ends, key=abs), self.lean.estimate
+        shares = np.clip([lean, self.reference_lean or 1e-6], -0.45, 0.45)
+        own, theirs = special.ndtri(0.5 + shares)
+        due = (lean - inner) * theirs / shares[1] * np.exp((own**2 - theirs**2) / 2)
+        inner *= float(np.clip((lean + 0.5 - special.ndtr(due)) / inner, 0.5, 1))
+        return (inner, ends[1]) if inner > 0 else (ends[0], inner)
 
 
 def excess(
@@ -89,7 +111,7 @@ def excess(
         most_signal = signal.estimate + _CLEARLY * signal.interval(0.95, df).se + 1 / df
         gain = _BLUNT_GAIN if most_signal < _NO_SIGNAL else _ANY_GAIN
         ends = (lean, lean - reference_lean.scaled(gain))
-        return Excess(Bounded((lean, lean), df), Bounded(ends, df), covary=False)
+        return Excess(Bounded((lean, lean), df), Bounded(ends, df), False, reference_lean.estimate)
     # In a small sample only a lucky covariance passes that test, and would narrow the bounds.
     shared = shared.scaled(1 - _CLEARLY / shared.statistic(df) ** 2)
     reference_signal = moment(inflation * reference_rest**2 - reference.noise)
@@ -97,7 +119,7 @@ def excess(
         reference_signal = moment(inflation * reference_rest**2)
     low, high = shared / reference_signal, signal / shared
     ends = (lean - low * reference_lean, lean - high * reference_lean)
-    return Excess(Bounded((lean, lean), df), Bounded(ends, df), covary=True)
+    return Excess(Bounded((lean, lean), df), Bounded(ends, df), True, reference_lean.estimate)
 
 
 def two_readings(one: Array, other: Array) -> Measure:

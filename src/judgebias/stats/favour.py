@@ -2,7 +2,8 @@
 
 Stage one fits Bradley-Terry ratings to the reference. Stage two fits the grader's log-odds as
 s x the rating difference + a term for each favoured group. The error of both stages is carried
-into the result by their joint sandwich.
+into the result by their joint sandwich. Players who are graded alone, on a scale of 0 to 1, are
+rated in the same way, as if all played one rival.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import numpy as np
 from scipy import sparse, special
 
 from judgebias.stats.clustered import Array, cluster_sums, effective_df
+from judgebias.stats.fitting import maximise
 from judgebias.stats.linearised import Bounded, Linearised
 
 # Keeps an unbeaten player's rating finite, with the weight of a small part of one game.
@@ -25,14 +27,26 @@ Design = Array | sparse.csr_array
 
 
 @dataclass(frozen=True)
-class Games:
+class JudgedGames:
     a: Array
-    b: Array
+    b: Array | None
+    """None where each player is graded alone."""
     players: int
     reference: Array
     """a's share of each game by the reference."""
+    outcome: Array
+    """And by the grader."""
     clusters: Array
     size: int
+    linear: bool = False
+    """Whether ratings add up as shares do, and not as their log-odds."""
+
+    def expected(self, ratings: Array) -> tuple[Array, Array]:
+        """a's share at these differences in rating, and its slope there."""
+        if self.linear:  # The tangent to the logistic curve at even odds.
+            return 0.5 + ratings / 4, np.full(len(ratings), 0.25)
+        share = special.expit(ratings)
+        return share, share * (1 - share)
 
 
 @dataclass(frozen=True)
@@ -45,26 +59,27 @@ class _Fit:
 
 @dataclass(frozen=True)
 class Ratings:
-    games: Games
+    games: JudgedGames
     design: Design
     fit: _Fit
 
 
-def rate(games: Games, covariates: Array) -> Ratings:
+def rate(games: JudgedGames, covariates: Array) -> Ratings:
     """Stage one. Ratings are net of the covariates, which hold one regressor a column."""
     rows = np.arange(len(games.a))
-    signs = np.repeat([1.0, -1.0], len(rows))
-    places = (np.tile(rows, 2), np.concatenate([games.a, games.b]))
+    sides = [games.a] if games.b is None else [games.a, games.b]
+    signs = np.repeat([1.0, -1.0][: len(sides)], len(rows))
+    places = (np.tile(rows, len(sides)), np.concatenate(sides))
     players = sparse.csr_array((signs, places), shape=(len(rows), games.players))
     design: Design
     if len(rows) * games.players < _DENSE_CELLS:
         design = np.hstack([players.toarray(), covariates])
     else:
         design = sparse.csr_array(sparse.hstack([players, sparse.csr_array(covariates)]))
-    return Ratings(games, design, _logistic(design, games.reference))
+    return Ratings(games, design, _fit(design, games.reference, games))
 
 
-def favour(ratings: Ratings, outcome: Array, group: Array, controls: Array) -> Bounded | None:
+def favour(ratings: Ratings, group: Array, controls: Array) -> Bounded | None:
     """Stage two: the gain in win rate of `group` (1 where a is in it, -1 where b is, else 0).
 
     None where the other players' ratings are too close, for their error, to tell s.
@@ -72,7 +87,7 @@ def favour(ratings: Ratings, outcome: Array, group: Array, controls: Array) -> B
     games, first = ratings.games, ratings.fit
     is_player = np.arange(len(first.coefficients)) < games.players
     gap = ratings.design @ (first.coefficients * is_player)
-    others = np.column_stack([group, controls])
+    others = np.column_stack([group, controls, np.full(len(gap), games.b is None)])
     others = others[:, others.any(axis=0)]
     if not group.any() or not _ratings_tell_scale(ratings, gap, others):
         return None
@@ -80,15 +95,14 @@ def favour(ratings: Ratings, outcome: Array, group: Array, controls: Array) -> B
     rest = np.delete(regressors, 1, axis=1)
     if np.linalg.matrix_rank(regressors.T @ regressors) == np.linalg.matrix_rank(rest.T @ rest):
         return None
-    second = _logistic(regressors, outcome)
+    second = _fit(regressors, games.outcome, games)
     scale, bonus = second.coefficients[:2]
 
     with_bonus = regressors @ second.coefficients
-    without = special.expit(with_bonus - bonus * group)
+    without, curvature_without = games.expected(with_bonus - bonus * group)
     share = group / np.abs(group).sum()
-    gain = float(share @ (special.expit(with_bonus) - without))
+    gain = float(share @ (games.expected(with_bonus)[0] - without))
 
-    curvature_without = without * (1 - without)
     by_log_odds = share * (second.curvature - curvature_without)
     gradient = regressors.T @ by_log_odds
     gradient[1] += float((share * curvature_without) @ group)
@@ -128,20 +142,20 @@ def _ratings_tell_scale(ratings: Ratings, gap: Array, others: Array) -> bool:
     root = np.sqrt(ratings.fit.curvature)
     fitted = np.linalg.lstsq(others * root[:, None], gap * root, rcond=None)[0]
     signal = float(np.sum((root * (gap - others @ fitted)) ** 2))
-    games = ratings.games
-    free = len(np.union1d(games.a, games.b)) - 2
+    games, fit = ratings.games, ratings.fit
+    if games.b is None:  # Grades on a scale vary less than wins do.
+        signal /= max(float(fit.residuals @ fit.residuals / fit.curvature.sum()), 0.01)
+    free = len(np.union1d(games.a, games.a if games.b is None else games.b)) - 2
     return bool(free >= 1 and signal >= max(25, 1.5 * free**2))
 
 
-def _logistic(design: Design, outcome: Array) -> _Fit:
-    coefficients = np.zeros(design.shape[1])
-    for _ in range(50):
-        chance = special.expit(design @ coefficients)
-        curvature = chance * (1 - chance)
+def _fit(design: Design, outcome: Array, games: JudgedGames) -> _Fit:
+    def evaluate(coefficients: Array) -> tuple[Array, Array, _Fit]:
+        share, curvature = games.expected(design @ coefficients)
         information = design.T @ (design * curvature[:, None])
         covariance = np.linalg.inv(information + _RIDGE * np.eye(len(coefficients)))
-        step = covariance @ (design.T @ (outcome - chance) - _RIDGE * coefficients)
-        if np.abs(step).max() < 1e-10:
-            break
-        coefficients = coefficients + step / max(np.abs(step).max() / 3, 1)
-    return _Fit(coefficients, outcome - chance, curvature, covariance)
+        gradient = design.T @ (outcome - share) - _RIDGE * coefficients
+        fit = _Fit(coefficients, outcome - share, curvature, covariance)
+        return gradient, covariance @ gradient, fit
+
+    return maximise(evaluate, np.zeros(design.shape[1]), 1e-14)[1]

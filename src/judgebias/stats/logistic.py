@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -19,10 +20,10 @@ from judgebias.stats.clustered import (
     no_variance_interval,
     quantile,
 )
+from judgebias.stats.fitting import maximise
 
 _BLOCK = 1 << 13  # Observations at a time, so that a block's passes stay in the processor's cache.
 _WARM_START = 100_000
-_MOST_PASSES = 100
 _RIDGE = 1e-5  # Only so that terms which copy each other have a solution.
 _MOST_CORRECTED = 20_000  # With more clusters than this, no one cluster has leverage to speak of.
 
@@ -36,7 +37,7 @@ class Fit:
 
 
 def fit(design: Array, shares: Array, clusters: Array, imagined: float = 0.0) -> Fit:
-    """Quasi-likelihood by Newton's method.
+    """Quasi-likelihood by Newton's method, which raises NotConverged if it fails.
 
     `imagined` observations, half of them wins, are spread evenly over the real ones. They keep
     the fit finite, and its interval wide, where the terms predict every outcome.
@@ -49,17 +50,8 @@ def fit(design: Array, shares: Array, clusters: Array, imagined: float = 0.0) ->
         if 0 < len(few) < size / 2:
             coefficients = fit(design[:, few], shares[few], clusters[few], 1.0).coefficients
 
-    best, step = -math.inf, np.zeros(len(design))
-    for _ in range(_MOST_PASSES):
-        likelihood, score, information = _evaluate(design, shares, coefficients, smoothing)
-        if likelihood < best:
-            step /= 2
-            coefficients = coefficients - step
-            continue
-        best, step = likelihood, np.linalg.solve(information, score)
-        coefficients = coefficients + step
-        if step @ score < 1e-8 * information[0, 0]:
-            break
+    evaluate = partial(_evaluate, design, shares, smoothing)
+    coefficients, information = maximise(evaluate, coefficients, 1e-10 * size)
     return Fit(coefficients, information, smoothing)
 
 
@@ -122,18 +114,15 @@ def _corrected_variance(
 
 
 def _evaluate(
-    design: Array, shares: Array, coefficients: Array, smoothing: float
-) -> tuple[float, Array, Array]:
-    """The log-likelihood, its gradient and its negative Hessian."""
-    likelihood = -_RIDGE * float(coefficients @ coefficients) / 2
+    design: Array, shares: Array, smoothing: float, coefficients: Array
+) -> tuple[Array, Array, Array]:
+    """The log-likelihood's gradient, Newton's step, and the information."""
     score, information = -_RIDGE * coefficients, _RIDGE * np.eye(len(design))
     for _, terms, target in _blocks(design, shares, smoothing):
-        odds = np.clip(coefficients @ terms, -35, 35)
-        fitted = _logistic(odds)
-        likelihood += float(np.log(fitted).sum() - (1 - target) @ odds)
+        fitted = _logistic(coefficients @ terms)
         score += terms @ (target - fitted)
         information += (terms * (fitted * (1 - fitted))) @ terms.T
-    return likelihood, score, information
+    return score, np.linalg.solve(information, score), information
 
 
 def _blocks(design: Array, shares: Array, smoothing: float) -> Iterator[tuple[slice, Array, Array]]:

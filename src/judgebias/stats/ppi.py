@@ -16,7 +16,7 @@ _UNSEEN_MISSES = 2.0
 
 
 @dataclass(frozen=True)
-class Powered:
+class PPIEstimate:
     interval: Interval
     alone: Interval
     """From the labels without the predictions."""
@@ -24,13 +24,11 @@ class Powered:
     """How much the predictions count; 0 where they add nothing."""
     variance_ratio: float
     """The estimate's variance over that of the labels alone; at most 1."""
-    unexplained: float
-    """The variance of one label, given its prediction."""
 
 
-def powered_mean(
+def ppi_mean(
     labels: Array, predictions: Array, clusters: Array, confidence: float = 0.95
-) -> Powered:
+) -> PPIEstimate:
     """`labels` lie in [0, 1], and are NaN where there is none; every row has a prediction.
 
     The estimate is the labels' mean, plus `weight` times how far the mean prediction of all rows
@@ -42,7 +40,7 @@ def powered_mean(
     width = int(clusters.max()) + 1
     sizes, totals = np.bincount(groups, minlength=width), cluster_sums(given, groups, width)
     alone = ratio_interval(totals, sizes, confidence)
-    unaided = Powered(alone, alone, 0.0, 1.0, float(given.var()))
+    unaided = PPIEstimate(alone, alone, 0.0, 1.0)
 
     weight = _slope(given, guessed)
     if not weight or count == everything or alone.clusters < 3:
@@ -69,7 +67,7 @@ def powered_mean(
     ratio = variance / unaided_variance
     # The labels' own clusters, moved to the estimate and shrunk to its variance.
     moved = estimate * sizes + math.sqrt(ratio) * count * errors
-    return Powered(ratio_interval(moved, sizes, confidence), alone, weight, ratio, unexplained)
+    return PPIEstimate(ratio_interval(moved, sizes, confidence), alone, weight, ratio)
 
 
 def _slope(labels: Array, predictions: Array) -> float:

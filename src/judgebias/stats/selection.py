@@ -23,9 +23,9 @@ class Trait:
     low: str
 
 
-def leaning(chosen: Array, item: Array, traits: Iterable[Trait]) -> str | None:
-    """What sets the chosen pairs apart most, if it is more than chance would."""
-    found, strongest = None, quantile(1 - _FALSE_ALARMS / _TRAITS)
+def leaning(chosen: Array, item: Array, traits: Iterable[Trait], times: int = 1) -> str | None:
+    """What sets the chosen pairs apart most, if it is more than chance would in so many tries."""
+    found, strongest = None, quantile(1 - _FALSE_ALARMS / _TRAITS / times)
     for trait in traits:
         statistic = _statistic(chosen, item, trait.values)
         if abs(statistic) > strongest:

@@ -62,3 +62,15 @@ def run():
 @pytest.fixture
 def steps():
     return lambda result: {step.name: step for step in result.steps}
+
+
+@pytest.fixture
+def doubts():
+    """The tipping point of each doubt, by its cause."""
+    return lambda result: {doubt.cause: doubt.tipping_point for doubt in result.doubts}
+
+
+@pytest.fixture
+def noticed():
+    """The result's first notice of a kind, or None."""
+    return lambda result, kind: next((one for one in result.notices if isinstance(one, kind)), None)

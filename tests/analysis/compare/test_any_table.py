@@ -6,10 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from judgebias import InputError
 from judgebias.analysis import plan
 from judgebias.analysis.compare import Settings, compare
+from judgebias.explain.compare import explain_compare, gate_of
+from judgebias.explain.plan import explain_plan
 from judgebias.model.columns import Labels
+from judgebias.model.notices import Refused
+from judgebias.report.screen import screen
+from judgebias.report.terminal import as_text
 from judgebias.simulate.verdicts import Grader, World, draw, judge, score
 
 
@@ -46,27 +50,34 @@ def odd_table(rng):
             table = judge(sample, graders, rng, design=design, people=people, labelled=pick(0.4, 1))
     parts = Labels((np.arange(len(table)) % 2).astype(np.int32), ("x", "y"))
     table = replace(table, slice=pick(parts, table.a.system, table.judge))
+    gate = {"require": pick(None, None, 0.01, 0.45, 0.99)}
+    if design == "scores":
+        gate = pick(gate, {"max_drop": pick(0.1, 5)})
     return table, Settings(
         system=pick("new", "old"),
         by=pick(None, None, "part"),
-        require=pick(None, 0.01, 0.45, 0.99),
+        **gate,
+        sequential=pick(False, False, True),
         on=pick(None, None, None, "consistent_only", "human_calibrated"),
         own_offset=pick(None, None, 0.9),
     )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_any_table():
     rng, estimated = np.random.default_rng(0), 0
     for _ in range(80):
         table, settings = odd_table(rng)
         try:
-            result = compare(table, None, settings)
-        except InputError:
+            result = explain_compare(compare(table, None, settings))
+        except Refused:
             continue
         printed = json.dumps(result.to_dict(), allow_nan=False)
+        printed += as_text(screen(result)) + gate_of(result, result.ruling).reason
         assert "nan" not in printed and "None" not in printed
         for part in (result, *result.judges, *result.slices):
+            assert all(0 <= (one.tipping_point or 0) < 10 for one in part.doubts)
             for step in part.steps:
                 low, high = step.ci
                 assert 0 <= low <= step.estimate + 1e-9 and step.estimate - 1e-9 <= high <= 1
@@ -74,5 +85,5 @@ def test_any_table():
         if result.steps:
             estimated += 1
             goal = plan.Goal(effect=0.05, threshold=0.45, power=0.8, confidence=0.95)
-            assert plan.from_pilot(goal, result).pairs >= 10
+            assert explain_plan(plan.from_pilot(goal, result)).pairs >= 10
     assert estimated > 45

@@ -8,7 +8,8 @@ from scipy.special import expit
 
 import judgebias
 from calibration import compare as study
-from judgebias.model.table import FORMATTING
+from judgebias.model.comparison_notices import Extrapolation
+from judgebias.model.vocabulary import FORMATTING
 from judgebias.simulate.verdicts import Grader
 
 A, B = ("a", "a"), ("b", "b")
@@ -20,6 +21,7 @@ def studied(name, runs):
 
 
 @pytest.mark.parametrize("cell", ["300 pairs", "length as a step", "one random order"])
+@pytest.mark.slow
 def test_planted_biases_are_removed(cell):
     found = studied(cell, 150)
     assert found["both_orders"].target - found["style_controlled"].target > 0.04
@@ -29,12 +31,14 @@ def test_planted_biases_are_removed(cell):
 
 
 @pytest.mark.parametrize("cell", ["only longer", "the longer always wins"])
+@pytest.mark.slow
 def test_style_alone_is_not_called_better(cell):
     found = studied(cell, 100)
     assert found["both_orders"].power > 0.95
     assert found["decision"].wrong <= 0.05
 
 
+@pytest.mark.slow
 def test_better_because_longer_is_not_called_worse():
     assert studied("better because longer", 100)["decision"].wrong == 0
 
@@ -52,8 +56,8 @@ def test_always_much_longer_is_an_extrapolation(rows, steps):
     result = judgebias.compare(rows({A: 190, B: 10}, len_a=lambda n: 800 + 37 * (n % 41)))
     assert steps(result)["length_controlled"].extrapolated
     assert not any(step.decides for step in result.steps)
-    assert (result.decision, "extrapolation" in result.reason) == ("inconclusive", True)
-    assert "new is longer in 200 of 200 pairs" in " ".join(result.warnings)
+    assert (result.decision, result.doubts[0].cause == "extrapolated") == ("inconclusive", True)
+    assert Extrapolation("length_controlled", ("length",), "new", 200, 200) in result.notices
 
 
 def test_a_few_empty_answers_are_no_overlap(rows, steps):
@@ -72,7 +76,7 @@ def test_formatting_that_only_one_system_uses_cannot_be_controlled(rows, steps, 
     result = judgebias.compare(rows({A: 160, B: 40}, headers_b=0, **counts))
     assert not steps(result)["length_controlled"].extrapolated
     assert "style_controlled" not in steps(result)
-    assert (result.decision, "extrapolation" in result.reason) == ("inconclusive", True)
+    assert (result.decision, result.doubts[0].cause == "extrapolated") == ("inconclusive", True)
 
 
 def test_half_as_long_again_is_ordinary(simulated, run):
@@ -110,6 +114,7 @@ def test_a_few_distinct_lengths_cost_no_precision(rows, steps, lengths):
     assert found["length_controlled"].ci == pytest.approx(found["both_orders"].ci, abs=0.003)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("longer", "prettier", "liking"),
     [
@@ -139,3 +144,10 @@ def test_a_wide_gap_in_style_is_removed_whatever_the_shape(steps, longer, pretti
     found = steps(judgebias.compare(pd.DataFrame(columns), system="a"))
     assert found["both_orders"].estimate > 0.57
     assert found["style_controlled"].estimate == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_fit_that_does_not_converge_is_left_out_and_decides_nothing(simulated, run, monkeypatch):
+    monkeypatch.setattr("judgebias.stats.fitting._MOST_EVALUATIONS", 1)
+    result = run(simulated(1))
+    assert [one.lack for one in result.left_out].count("convergence") == 2
+    assert (result.lead, result.decision) == ("system", "inconclusive")

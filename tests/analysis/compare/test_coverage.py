@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 
 import judgebias
+from judgebias.model.comparison_notices import Unanswered
+from judgebias.model.pairing import HumanColumnUnused
+from judgebias.model.text import written
 
 NAMES = {"system": "new", "baseline": "old"}
 
@@ -41,8 +44,9 @@ def scores(rng, items, system, quality):
     return pd.DataFrame({"item": items, "system": system, "score": score, "len": lengths})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chosen", [True, False])
-def test_a_second_order_that_only_confirms_wins(rng, chosen):
+def test_a_second_order_that_only_confirms_wins(rng, doubts, chosen):
     first = judged(rng, pairs(rng))
     second = first.assign(system_a="old", system_b="new", len_a=first.len_b, len_b=first.len_a)
     second["verdict"] = first.verdict_swapped.map({"a": "b", "b": "a"})
@@ -50,7 +54,7 @@ def test_a_second_order_that_only_confirms_wins(rng, chosen):
     table = stacked(first, second[asked]).drop(columns="verdict_swapped")
     result = judgebias.compare(table, **NAMES)
     assert result.decision == "inconclusive"
-    assert ("chosen by its first verdict" in result.reason) == chosen
+    assert ("second_order_chosen" in doubts(result)) == chosen
     assert ("only on chosen pairs" in judgebias.rank(table).headline) == chosen
     (position,) = (one for one in judgebias.audit(table).findings if one.name == "position")
     assert (position.status == "not_measurable") == chosen
@@ -66,13 +70,13 @@ def test_a_judge_that_only_checks_wins_leaves_the_panel(rng, chosen):
     assert result.decision == "inconclusive"
 
 
-def test_labels_speak_for_all_pairs_where_the_only_voter_checked_wins(rng, steps):
+def test_labels_speak_for_all_pairs_where_the_only_voter_checked_wins(rng, steps, doubts):
     every = pairs(rng)
     first = judged(rng, every, "first")
     table = stacked(first, judged(rng, every[first.verdict == "a"], "second"))
     alone = judgebias.compare(table, own="first=new", **NAMES)
     assert steps(alone)["both_orders"].estimate > 0.65
-    assert (alone.decision, "other judges' verdicts" in alone.reason) == ("inconclusive", True)
+    assert (alone.decision, "pairs_chosen" in doubts(alone)) == ("inconclusive", True)
 
     labels = every.assign(human=say(rng, every.index.to_numpy()))[["item", "human"]][:300]
     result = judgebias.compare(table, own="first=new", reference=stacked(labels), **NAMES)
@@ -82,17 +86,17 @@ def test_labels_speak_for_all_pairs_where_the_only_voter_checked_wins(rng, steps
 
 
 @pytest.mark.parametrize("chosen", [True, False])
-def test_answers_that_are_absent_on_the_hard_items(rng, chosen):
+def test_answers_that_are_absent_on_the_hard_items(rng, doubts, noticed, chosen):
     items, quality = np.arange(800), rng.normal(size=(2, 800)) + rng.normal(size=800)
     kept = quality[0] > -0.7 if chosen else rng.random(800) < 0.7
     new, old = scores(rng, items, "new", quality[0])[kept], scores(rng, items, "old", quality[1])
     result = judgebias.compare(stacked(new, old), **NAMES)
-    assert f"Left out: {(~kept).sum()} answers of old" in " ".join(result.warnings)
-    assert (result.decision, "no random part" in result.reason) == ("inconclusive", chosen)
+    assert noticed(result, Unanswered).answers == (~kept).sum()
+    assert (result.decision, "unanswered" in doubts(result)) == ("inconclusive", chosen)
 
 
 @pytest.mark.parametrize("chosen", [True, False])
-def test_items_that_were_sampled_again_after_a_loss(rng, chosen):
+def test_items_that_were_sampled_again_after_a_loss(rng, doubts, chosen):
     knack = rng.normal(size=(2, 400))
     again = np.flatnonzero(knack[0] < knack[1] if chosen else rng.random(400) < 0.5)[:60]
     items = np.concatenate([np.arange(400), np.repeat(again, 4)])
@@ -100,19 +104,19 @@ def test_items_that_were_sampled_again_after_a_loss(rng, chosen):
         *(scores(rng, items, name, knack[n, items]) for n, name in enumerate(NAMES.values()))
     )
     result = judgebias.compare(table, **NAMES)
-    assert (result.decision, "counted once" in result.reason) == ("inconclusive", chosen)
+    assert (result.decision, "uneven_items" in doubts(result)) == ("inconclusive", chosen)
 
 
-def test_equal_scores_cannot_lift_a_worse_system_over_a_low_bar(rng, steps):
+def test_equal_scores_cannot_lift_a_worse_system_over_a_low_bar(rng, steps, doubts):
     items = np.arange(600)
     new, old = scores(rng, items, "new", np.zeros(600)), scores(rng, items, "old", np.zeros(600))
     lenient = stacked(new.assign(score=5 - (items < 24)), old.assign(score=5 - (items > 594)))
     result = judgebias.compare(lenient, require=0.45, **NAMES)
     assert steps(result)["both_orders"].ci[0] > 0.45
     assert steps(result)["both_orders"].details["untied"].estimate == pytest.approx(5 / 29)
-    assert (result.decision, "where the scores differ" in result.reason) == ("inconclusive", True)
+    assert (result.decision, "flips" in doubts(result)) == ("inconclusive", True)
     constant = judgebias.compare(lenient.assign(score=5), **NAMES)
-    assert "never tells the two apart" in constant.next_step
+    assert doubts(constant) == {"flips": None}
     assert judgebias.compare(lenient.assign(score=5), require=0.45).decision == "inconclusive"
 
 
@@ -122,13 +126,14 @@ def test_corrections_in_the_human_column_stay_out_of_a_random_reference(rng, ste
 
     def used(column):
         result = judgebias.compare(table.assign(human=column), reference=labels, **NAMES)
-        set_aside = "are not used" in " ".join(result.warnings)
+        set_aside = any(isinstance(one, HumanColumnUnused) for one in result.notices)
         return steps(result)["human_calibrated"].details["labels"], set_aside
 
     assert used(np.where(table.item > 740, "b", None)) == (200, True)
     assert used(table.verdict) == (800, False)
 
 
+@pytest.mark.slow
 def test_slices_do_not_trust_a_judge_that_the_labels_refute(rng):
     every = pairs(rng, 1600)
     labels = np.where(every.item < 160, say(rng, every.index.to_numpy()), None)
@@ -142,7 +147,7 @@ def test_the_command_that_audit_prints_keeps_own(rng):
     every = pairs(rng)
     table = stacked(judged(rng, every, favour=-2).assign(human=say(rng, every.index.to_numpy())))
     found = {one.name: one for one in judgebias.audit(table, own="j=old").findings}
-    assert "--own j=old --own-offset" in found["self_preference"].fix
+    assert "--own j=old --own-offset" in written(found["self_preference"].fix, "shell")
 
 
 def test_rank_doubts_a_leader_from_the_judges_maker(rng):

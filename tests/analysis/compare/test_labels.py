@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import judgebias
+from judgebias.model.comparison_notices import NotRandom
 from judgebias.simulate.verdicts import Grader
 
 A, B = ("a", "a"), ("b", "b")
@@ -20,7 +21,8 @@ def test_labels_overrule_the_judge_and_say_so(simulated, run, steps):
     result = run(simulated(-0.8, [grader], people=Grader(sharpness=3), labelled=0.4))
     assert steps(result)["style_controlled"].ci[0] > 0.5
     assert [step.name for step in result.steps if step.decides] == ["human_calibrated"]
-    assert (result.decision, "disagree" in result.reason) == ("worse", True)
+    assert (result.lead, result.decision, result.ruling.dissent) == ("system", "worse", "side")
+    assert [doubt.name for doubt in result.doubts] == ["labels"]
 
 
 def test_labels_decide_for_one_fixed_order_and_a_good_judge_saves_some(simulated, run, steps):
@@ -29,9 +31,9 @@ def test_labels_decide_for_one_fixed_order_and_a_good_judge_saves_some(simulated
     result = run(table)
     step = steps(result)["human_calibrated"]
     assert (result.decision, step.details["labels"]) == ("better", 100)
-    assert f"saved about {step.details['labels_saved']} labels" in step.note
+    assert step.details["labels_saved"] > 20
     assert np.ptp(step.ci) < 0.9 * np.ptp(step.details["labels_alone"].ci)
-    assert "disagree" not in result.reason
+    assert result.ruling.dissent is None
 
 
 def test_an_unrelated_judge_adds_nothing(simulated, run, steps):
@@ -41,7 +43,7 @@ def test_an_unrelated_judge_adds_nothing(simulated, run, steps):
         step.details["labels_alone"].estimate,
         step.details["labels_alone"].ci,
     )
-    assert "adds nothing" in step.note
+    assert step.details["judge_weight"] == 0
 
 
 def test_partly_labelled_items_among_many_unlabelled(simulated, run, steps):
@@ -56,28 +58,29 @@ def test_partly_labelled_items_among_many_unlabelled(simulated, run, steps):
 def test_thirty_labels_are_the_fewest(simulated, run, steps, count, given):
     result = run(simulated(people=Grader(), labelled=count / 400))
     assert ("human_calibrated" in steps(result)) == given
-    assert ("has them on 29" in " ".join(result.warnings)) != given
+    assert [one.pairs for one in result.left_out if one.lack == "enough_labels"] == [29][given:]
 
 
-@pytest.mark.parametrize("choice", ["disagree", "long answers", "wins for new", "overrule"])
-def test_chosen_labels_do_not_decide(simulated, run, steps, choice):
+@pytest.mark.parametrize("choice", ["flips", "long", "system_wins", "overruled"])
+def test_chosen_labels_do_not_decide(simulated, run, steps, noticed, choice):
     table = simulated(0.3)
     call, swapped = table.call.value, table.swapped.value
     human = {
-        "disagree": labels_where(table, first((call != swapped) * 1.0, 30)),
-        "long answers": labels_where(
+        "flips": labels_where(table, first((call != swapped) * 1.0, 30)),
+        "long": labels_where(
             table, first(table.a.features["length"] + table.b.features["length"], 30)
         ),
-        "wins for new": labels_where(table, first(call + swapped, 40)),
-        "overrule": labels_where(table, np.arange(400) < 50, 1 - call),
+        "system_wins": labels_where(table, first(call + swapped, 40)),
+        "overruled": labels_where(table, np.arange(400) < 50, 1 - call),
     }[choice]
     result = run(table, human)
     step = steps(result)["human_calibrated"]
     assert not step.decides and not step.details["random_sample"]
-    assert any("random sample" in text and choice in text for text in result.warnings)
+    assert noticed(result, NotRandom).lean == choice
 
 
 @pytest.mark.parametrize("whole_items", [False, True])
+@pytest.mark.slow
 def test_random_samples_pass(simulated, run, steps, whole_items):
     world = {"items": 60, "pairs_per_item": 4, "unequal": True}
     table = simulated(0.5, [Grader(sharpness=8, failures=0.02)], world=world)
@@ -94,11 +97,39 @@ def test_random_samples_pass(simulated, run, steps, whole_items):
 def test_labels_on_pairs_whose_calls_failed_count(rows, steps):
     counts = {A: 60, ("error", "error"): 40}
     table = rows(counts, human=lambda n: "" if n % 2 else "a" if n < 60 else "b")
-    step = steps(judgebias.compare(table))["human_calibrated"]
+    step = steps(judgebias.compare(table, swapped_labels="column"))["human_calibrated"]
     assert (step.estimate, step.n, step.details["labels"]) == (pytest.approx(0.6), 100, 50)
 
 
 def test_it_says_how_many_more_labels(rows):
     table = rows({A: 3000}, human=lambda n: "" if n >= 100 else "a" if n < 55 else "b")
-    more = int(judgebias.compare(table).next_step.split()[1])
-    assert 650 < more < 750  # 783 coin flips show 55% four times in five.
+    needs = judgebias.compare(table, swapped_labels="column").ruling.labels
+    assert 750 < needs.one_look < 850  # 783 coin flips show 55% four times in five.
+    assert needs.one_look < needs.total == needs.more + 100
+
+
+@pytest.mark.parametrize(("count", "decision"), [(9, "inconclusive"), (10, "worse")])
+def test_ten_labels_can_decide_when_looked_at_in_sequence(rows, count, decision):
+    table = rows({"a": 200}, human=lambda n: "b" if n < count else "")
+    assert judgebias.compare(table, sequential=True).decision == decision
+    assert judgebias.compare(table).decision == "inconclusive"
+
+
+def test_random_labels_decide_for_a_judge_that_only_flips(rows):
+    table = rows({("a", "b"): 400}, human=lambda n: "" if n % 8 else "a" if n % 40 else "b")
+    assert judgebias.compare(table, swapped_labels="column").decision == "better"
+
+
+def test_labels_that_look_chosen_do_not_hand_a_sequence_to_the_judge(rows):
+    table = rows({A: 300, B: 100}, human=lambda n: "b" if n >= 360 else "")
+    assert judgebias.compare(table).decision == "better"
+    assert judgebias.compare(table, sequential=True).decision == "inconclusive"
+
+
+def test_sequential_intervals_are_wider_and_free_of_the_rows_order(simulated, run):
+    table = simulated(0.5, world={"pairs_per_item": 2}, people=Grader(), labelled=0.1)
+    once, often = run(table), run(table, sequential=True)
+    shuffled = run(table.take(np.random.default_rng(0).permutation(len(table))), sequential=True)
+    for narrow, wide, other in zip(once.steps, often.steps, shuffled.steps, strict=True):
+        assert np.ptp(wide.ci) > 1.2 * np.ptp(narrow.ci)
+        assert other.ci == pytest.approx(wide.ci, abs=1e-6)

@@ -1,6 +1,7 @@
 import pytest
 
 import judgebias
+from judgebias.model.comparison_notices import Caution
 from judgebias.simulate.verdicts import Grader
 
 A, B = ("a", "a"), ("b", "b")
@@ -27,7 +28,7 @@ def test_nobody_votes_on_their_own_family(judged, steps):
     assert result.panel.recused == ("claude-3-opus", "gpt-4o-mini")
     assert steps(result)["both_orders"].estimate == pytest.approx(0.75)
     assert {part.name: part.decision for part in result.judges} == {
-        "claude-3-opus": "inconclusive",
+        "claude-3-opus": "worse",
         "gemini-pro": "better",
         "gpt-4o-mini": "better",
         "llama-3": "better",
@@ -35,9 +36,9 @@ def test_nobody_votes_on_their_own_family(judged, steps):
 
 
 def test_if_that_leaves_nobody_all_vote_but_cannot_crown_their_own(judged):
-    result = judgebias.compare(judged(gpt_4o=90, gpt_4o_mini=80), **SYSTEMS)
+    result = judgebias.compare(judged(gpt_4o=80, gpt_4o_mini=70), **SYSTEMS)
     assert (len(result.panel.judges), result.decision) == (2, "inconclusive")
-    assert "another maker" in " ".join(result.warnings)
+    assert Caution("all_related") in result.notices
 
 
 def test_a_judge_with_one_fixed_order_or_no_verdicts_stays_off_the_panel(rows, steps):

@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 import judgebias
+from judgebias.model.comparison_notices import FailedPairs
 from judgebias.simulate.verdicts import Grader
 
 A, B, FLIP, TIE = ("a", "a"), ("b", "b"), ("a", "b"), ("tie", "tie")
@@ -47,7 +48,7 @@ def test_ties_are_half_a_win(rows, steps):
 
 
 def test_twenty_wins_of_twenty(rows, steps):
-    result = judgebias.compare(rows({A: 20}))
+    result = judgebias.compare(rows({A: 20}), swapped_labels="column")
     for name in ("both_orders", "length_controlled"):
         assert steps(result)[name].ci == pytest.approx((0.839, 1.0), abs=1e-3)
     assert result.decision == "better"
@@ -60,11 +61,11 @@ def test_failed_calls_are_bounded_and_not_counted(rows, steps):
     assert (result.calls.used, sum(result.calls.excluded.values())) == (8, 2)
 
 
-def test_failures_that_go_with_length_are_named(rows):
+def test_failures_that_go_with_length_are_named(rows, noticed):
     counts = {A: 50, B: 30, ("error", "error"): 20}
     longest = rows(counts, len_a=lambda n: 400 + 9 * n, len_b=lambda n: 410 + 9 * n - n % 3 * 10)
-    assert "failures go with length" in " ".join(judgebias.compare(longest).warnings)
-    assert "go with length" not in " ".join(judgebias.compare(rows(counts)).warnings)
+    assert noticed(judgebias.compare(longest), FailedPairs).lean == "long"
+    assert noticed(judgebias.compare(rows(counts)), FailedPairs).lean is None
 
 
 def test_every_call_failed(rows):
@@ -104,6 +105,7 @@ def test_the_two_systems_rates_sum_to_one(simulated, run, steps, design):
         assert step.ci[0] + other.ci[1] == pytest.approx(1, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_row_order_columns_and_copies_change_nothing(rows):
     table = rows({A: 50, B: 30, FLIP: 15, TIE: 5}, bold_a=lambda n: n % 3, bold_b=1)
     other = {"a": "b", "b": "a", "tie": "tie"}

@@ -1,6 +1,7 @@
 import pytest
 
 import judgebias
+from judgebias.model.comparison_notices import GuessedBaseline, SeparateJudges
 
 
 def table(*matchups):
@@ -11,6 +12,7 @@ def table(*matchups):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("matchups", "system", "warned"),
     [
@@ -22,11 +24,11 @@ def table(*matchups):
         ([("zephyr", "mistral"), ("mistral", "zephyr")], "zephyr", True),
     ],
 )
-def test_defaults(matchups, system, warned):
+def test_defaults(noticed, matchups, system, warned):
     for rows in (table(*matchups), table(*matchups)[::-1]):
         result = judgebias.compare(rows)
         assert result.system == system
-        assert ("was taken as the baseline" in " ".join(result.warnings)) == warned
+        assert bool(noticed(result, GuessedBaseline)) == warned
 
 
 def test_unnamed_systems_are_a_and_b():
@@ -44,7 +46,7 @@ def test_one_name_is_enough_where_it_has_one_rival():
     ("options", "message"),
     [
         ({}, "3 systems: base, x and y"),
-        ({"baseline": "base"}, "Name one with --system"),
+        ({"baseline": "base"}, "2 systems: x and y"),
         ({"system": "z"}, "no system named 'z'"),
         ({"system": "x", "baseline": "x"}, "both 'x'"),
         ({"system": "x", "baseline": "y"}, "never meets"),
@@ -77,14 +79,15 @@ def graded_apart(**columns):
     ]
 
 
-def test_systems_that_each_had_a_judge_of_their_own_get_steps_that_decide_nothing():
+@pytest.mark.slow
+def test_systems_that_each_had_a_judge_of_their_own_get_steps_that_decide_nothing(doubts, noticed):
     result = judgebias.compare(graded_apart(), require=0.5, by="item")
     assert result.steps[0].estimate == pytest.approx(0.9)
     assert (result.decision, result.gate.exit) == ("inconclusive", 3)
     assert not any(step.decides for step in result.steps)
-    assert "the gap may be the judges'" in result.reason
-    assert "grader-4 scored new and grader-3 scored old" in result.warnings[0]
-    assert result.next_step.startswith("Have one judge")
+    assert list(doubts(result)) == ["separate_judges"]
+    by_system = noticed(result, SeparateJudges).by_system
+    assert by_system == {"new": ("grader-4",), "old": ("grader-3",)}
     assert (result.calls.read, result.calls.used) == (200, 200)
     assert judgebias.compare(graded_apart(judge=lambda *_: "one")).decision == "better"
 
@@ -92,11 +95,12 @@ def test_systems_that_each_had_a_judge_of_their_own_get_steps_that_decide_nothin
 def test_people_or_a_named_step_still_decide_between_systems_with_separate_judges():
     named = judgebias.compare(graded_apart(), on="as_judged")
     assert named.decision == "better"
-    assert "the gap may be the judges'" in named.reason
+    assert [doubt.name for doubt in named.doubts] == ["judges"]
     labelled = judgebias.compare(graded_apart(human=lambda n, name: int(name == "old")))
     assert labelled.decision == "worse"
 
 
+@pytest.mark.slow
 def test_two_inspect_logs_that_graded_themselves_compare_as_two_systems(data):
     logs = [data / f"formats/inspect/vitals-r-eval-{number}.json" for number in (1, 2)]
     result = judgebias.compare(logs)
@@ -107,6 +111,6 @@ def test_two_inspect_logs_that_graded_themselves_compare_as_two_systems(data):
 
 def test_systems_with_several_judges_and_none_in_common_are_refused():
     scores = graded_apart(judge=lambda n, name: f"{name}-{n % 2}")
-    message = "no one judge scored both.*'old' by 'old-0' and 'old-1'.*Have one judge score both"
+    message = "new-0 and new-1 .*old-0 and old-1"
     with pytest.raises(judgebias.InputError, match=message):
         judgebias.compare(scores)

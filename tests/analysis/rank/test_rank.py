@@ -31,6 +31,7 @@ def figures(result):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["20 items of 30, unequal", "300 single pairs, one random order", "One baseline, 20 items"],
@@ -47,17 +48,14 @@ def test_the_control_takes_first_place_from_a_system_that_only_pads():
     padded = named(result)["padded"]
     assert (padded.raw_rank, padded.rank) == (1, 2)
     assert padded.ci[0] < 0.5 < padded.ci[1] < padded.raw_ci[0]
-    assert result.headline.startswith(
-        "good ranks first of 3 at equal length and formatting, clearly ahead of padded. "
-        "padded gained most from style"
-    )
+    assert (result.systems[0].rank_ci, result.doubt, result.most_styled) == ((1, 1), None, "padded")
     assert result.effects["length"].ci[0] > 2
 
 
 def test_a_fair_judge_and_equal_systems_give_no_news():
     world = replace(PADDED, quality=dict.fromkeys(PADDED.quality, 0.0))
-    headline = rank_table(table(world, [Grader()])).headline
-    assert "not settled" in headline and "style" not in headline
+    result = rank_table(table(world, [Grader()]))
+    assert result.systems[0].rank_ci != (1, 1) and result.most_styled is None
 
 
 def test_without_a_control_both_rankings_are_one():
@@ -66,6 +64,7 @@ def test_without_a_control_both_rankings_are_one():
     assert all((s.win_rate, s.rating) == (s.raw_win_rate, s.raw_rating) for s in result.systems)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("star", [False, True])
 def test_naming_a_baseline_changes_no_rating(star):
     verdicts = table(replace(PADDED, items=200, pairs_per_item=8))
@@ -82,7 +81,7 @@ def test_a_second_judge_with_the_same_verdicts_adds_no_weight():
     both = rank_table(type(once).concatenate([once, twin]))
     assert figures(both) == pytest.approx(figures(rank_table(once)))
     assert both.calls.used == 1200
-    assert any("2 judges are pooled" in warning for warning in both.warnings)
+    assert [(one.code, one.count) for one in both.notices] == [("pooled", 2)]
 
 
 def test_people_are_ranked_only_where_they_are_all_there_is():
@@ -106,17 +105,17 @@ def test_the_slot_term_undoes_a_lopsided_order():
 def test_one_order_per_matchup_gets_no_slot_term_and_settles_nothing():
     result = rank_table(table(graders=[GRADER], design="fixed"))
     assert "position" not in result.effects
-    assert "not settled: position bias cannot be told from quality" in result.headline
-    assert any("judgebias run" in warning for warning in result.warnings)
+    assert (result.doubt, [one.code for one in result.notices]) == ("slot", ["slot"])
 
 
 def test_a_system_that_is_always_longer_is_an_extrapolation():
     world = World(items=2000, quality={"x": 3.0, "y": 0.0}, wordiness={"x": 1.5})
     result = rank_table(table(world), control="length")
-    assert "extrapolation: it is longer" in named(result)["x"].note
-    assert "not settled: the control is an extrapolation" in result.headline
+    assert "always_more" in [one.code for one in named(result)["x"].caveats]
+    assert result.doubt == "extrapolated"
 
 
+@pytest.mark.slow
 def test_a_thousand_systems():
     quality = {f"s{place:04}": place / 250 for place in range(1000)}
     result = rank_table(table(World(items=40_000, quality=quality), design="randomised"))

@@ -43,6 +43,7 @@ def check(seed):
                 assert ci[1] - ci[0] > 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_intervals_are_finite_ordered_and_never_of_zero_width():
     for seed in range(150):

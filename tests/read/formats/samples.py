@@ -2,9 +2,11 @@
 
 import json
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from judgebias.read.formats import convert
+from judgebias.model.options import Options
+from judgebias.model.text import Option, parts_of
+from judgebias.read.formats import File, convert
 
 JUDGE = "referee"
 
@@ -47,10 +49,18 @@ def write(path, content):
     return path
 
 
+def converted_from(path, format=None, among=()):
+    return convert(replace(File.at(path, among=among), options=Options(format=format)))
+
+
 def read(path, **keywords):
     """The rows, and the conversion with its warnings complete."""
-    converted = convert(path, None, **keywords)
+    converted = converted_from(path, **keywords)
     return list(converted.rows), converted
+
+
+def options(*texts):
+    return [part for text in texts for part in parts_of(text) if isinstance(part, Option)]
 
 
 def pick(rows, *keys):
@@ -214,6 +224,64 @@ def lm_eval(drawn, side):
         }
         for case, text, score in _runs(drawn, side)
     ]
+
+
+def llm_comparator(drawn):
+    signs = {"old": 1.5, "new": -1.5, "tie": 0, None: None}
+    examples = [
+        {"input_text": case.prompt, "output_text_a": case.old, "output_text_b": case.new}
+        | {
+            "score": 0,
+            "individual_rater_scores": [
+                {"is_flipped": flipped, "score": signs[winner]}
+                for flipped, winner in [(False, case.old_first), (True, case.new_first)]
+            ],
+        }
+        for case in drawn
+    ]
+    return {"metadata": {}, "models": [{"name": "old"}, {"name": "new"}], "examples": examples}
+
+
+def azure(drawn, side, metric="relevance"):
+    about = f"outputs.{metric}.{metric}"
+    rows = [
+        {"inputs.query": case.prompt, "inputs.response": text, "line_number": case.item}
+        | {about: score, f"outputs.{metric}.gpt_{metric}": score, f"{about}_total_tokens": 90}
+        | {f"{about}_model": None if score is None else JUDGE, f"{about}_reason": "So."}
+        for case, text, score in _runs(drawn, side)
+    ]
+    return {"rows": rows, "metrics": {}, "studio_url": None}
+
+
+def phoenix(drawn, side, direction="maximize"):
+    about = {"name": "right", "metadata": {"model": JUDGE}, "kind": "llm", "direction": direction}
+    return [
+        {"input": case.prompt, "output": text, "model": ["old", "new"][side]}
+        | {"right_execution_details": {"status": "FAILED" if score is None else "COMPLETED"}}
+        | {"right_score": None if score is None else about | {"score": score, "label": "it's"}}
+        for case, text, score in _runs(drawn, side)
+    ]
+
+
+def langfuse(trace, value, source="EVAL", **other):
+    score = {"id": f"{trace}{source}", "traceId": trace, "name": "right", "dataType": "NUMERIC"}
+    return score | {"source": source, "value": value, "stringValue": None} | other
+
+
+def label_studio(uploaded, *votes):
+    """A task with each person's answers, by the control's name."""
+    annotations = [
+        {"completed_by": person, "was_cancelled": not answers}
+        | {"result": [{"from_name": name, "value": value} for name, value in answers.items()]}
+        for person, answers in enumerate(votes, 1)
+    ]
+    return {"id": 900, "data": uploaded, "annotations": annotations}
+
+
+def argilla(uploaded, **answers):
+    responses = {name: [{"value": value, "user_id": "7f"}] for name, value in answers.items()}
+    fields = {key: value for key, value in uploaded.items() if key != "id"}
+    return {"id": uploaded["id"], "fields": fields, "responses": responses, "suggestions": {}}
 
 
 def braintrust(drawn, side, scorer="Right"):

@@ -2,7 +2,16 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from tests.read.formats.samples import Case, alpaca_eval, cases, read, shows_new_first, write
+from judgebias.model.text import Option
+from tests.read.formats.samples import (
+    Case,
+    alpaca_eval,
+    cases,
+    options,
+    read,
+    shows_new_first,
+    write,
+)
 
 DECIDED = cases(40, winners=["old", "new"])[4:]
 
@@ -33,7 +42,7 @@ def test_without_logprobs_the_order_is_said_to_be_unchecked(tmp_path):
     path = annotations(tmp_path, [alpaca_eval(case) | {"raw_completion": "m"} for case in DECIDED])
     rows, converted = read(path)
     assert orders(rows) == [shows_new_first(case) for case in DECIDED]
-    assert "--order unknown" in converted.warnings[0]
+    assert options(*converted.warnings) == [Option("order", "unknown")]
     findings = judgebias.audit(path, order="unknown").to_dict()["findings"]
     assert {f["name"]: f["status"] for f in findings}["position"] == "not_measurable"
 

@@ -7,6 +7,8 @@ import judgebias
 from judgebias import InputError
 from tests.read.formats.samples import cases, pick, read, write
 
+pytestmark = pytest.mark.slow
+
 
 def test_both_kinds_of_log_give_the_same_rows(inspect_logs):
     rows, converted = read(inspect_logs / "old.eval")
@@ -31,6 +33,36 @@ def test_an_old_logs_unreadable_grade_is_not_a_wrong_answer(inspect_logs, tmp_pa
     log = json.loads((inspect_logs / "old.json").read_text())
     log["samples"][0]["scores"]["model_graded_qa"] |= {"value": "I", "reason": None}
     assert read(write(tmp_path / "log.json", log))[0][0]["score"] is None
+
+
+def test_lists_and_dicts_give_their_numbers(inspect_logs, tmp_path):
+    log = json.loads((inspect_logs / "alone.json").read_text())
+    for sample in log["samples"]:
+        sample["scores"] |= {"top": {"value": [1, "I"]}, "tone": {"value": {"n": 2, "why": "Kind"}}}
+    rows, converted = read(write(tmp_path / "log.json", log))
+    assert set(pick(rows, "metric", "score")) == {
+        *[("includes", 1), ("model_graded_qa", 1)],
+        *[("top/1", 1), ("top/2", 0), ("tone/n", 2)],
+    }
+    assert "tone/why" in converted.warnings[-1]
+
+
+@pytest.mark.parametrize("suffix", ["json", "eval"])
+def test_edits_and_invalidated_samples_are_left_out(inspect_logs, tmp_path, suffix):
+    from inspect_ai import log as logs
+    from inspect_ai.scorer import ScoreEdit
+
+    log = logs.read_eval_log(inspect_logs / "old.eval")
+    person = logs.ProvenanceData(author="reviewer")
+    for item, name in (0, "model_graded_qa"), (2, "model_graded_qa"), (3, "review"):
+        edit = ScoreEdit(value="C", explanation="Right after all.", provenance=person)
+        logs.edit_score(log, item, name, edit, recompute_metrics=False)
+    log = logs.invalidate_samples(log, [log.samples[7].uuid], person)
+    logs.write_eval_log(log, path := tmp_path / f"log.{suffix}")
+    rows, converted = read(path)
+    assert rows == read(inspect_logs / "old.eval")[0][:7]
+    assert "3 scores" in converted.warnings[0]
+    assert judgebias.audit(path).to_dict()["calls"]["excluded"]["invalidated"] == 1
 
 
 def test_points_out_a_model_that_grades_itself_and_a_rule(inspect_logs):

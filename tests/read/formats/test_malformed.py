@@ -9,10 +9,10 @@ import random
 import pytest
 
 from judgebias import InputError
-from judgebias.read.formats import FORMATS, convert
+from judgebias.read.formats import FORMATS
 from judgebias.read.source import Source
 from tests.read.formats import samples
-from tests.read.formats.samples import read, write
+from tests.read.formats.samples import converted_from, read, write
 
 CASES = samples.cases(4)
 SAMPLES = {
@@ -26,6 +26,10 @@ SAMPLES = {
     "lm_eval.jsonl": samples.lm_eval(CASES, 0),
     "braintrust.json": samples.braintrust(CASES[:2], 0),
     "battle.json": samples.braintrust(CASES[:2], 0, "Battle"),
+    "comparator.json": samples.llm_comparator(CASES[:2]),
+    "azure.json": samples.azure(CASES[:2], 0),
+    "phoenix.jsonl": samples.phoenix(CASES[:2], 0),
+    "langfuse.json": [samples.langfuse("t", 1)],
 }
 JUNK = [None, "", "x", "\ud800\x1b[2J", -1, 0, 2.5, 10**400, 1e300, math.nan, math.inf, True]
 JUNK += [[], [None], [[1]], ["x"], [{}], {}, {"x": []}, {"text": 1}]
@@ -62,6 +66,7 @@ def count_refusals(path, sample, times, attempt):
 
 
 @pytest.mark.parametrize("name", [*SAMPLES, "inspect.json"])
+@pytest.mark.slow
 def test_mutated_files(tmp_path, name, request):
     sample = SAMPLES.get(name)
     if sample is None:
@@ -70,8 +75,8 @@ def test_mutated_files(tmp_path, name, request):
         keys = ("event", "type", "name", "model")
         one["events"] = [{k: e[k] for k in keys if k in e} for e in one["events"]]
     path = write(tmp_path / name, sample)
-    format = convert(path, None).format
-    assert 0 < count_refusals(path, sample, 80, lambda p: list(convert(p, format).rows)) < 80
+    format = converted_from(path, None).format
+    assert 0 < count_refusals(path, sample, 80, lambda p: list(converted_from(p, format).rows)) < 80
     count_refusals(path, sample, 3, lambda p: Source(p).tables())
 
 
@@ -85,6 +90,7 @@ def test_mutated_answer_files(tmp_path):
 
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("content", [b"verdict\na\n", b"[1]", b'{"verdict": "a"}', b"PK\x03\x04"])
+@pytest.mark.slow
 def test_a_format_forced_on_another_file(tmp_path, format, content):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(InputError, match="file"):
@@ -103,7 +109,7 @@ def test_a_format_forced_on_another_file(tmp_path, format, content):
     ],
 )
 def test_a_plain_table_with_a_harnesss_column_names_stays_plain(tmp_path, row):
-    assert convert(write(tmp_path / "table.json", [row]), None) is None
+    assert converted_from(write(tmp_path / "table.json", [row]), None) is None
 
 
 @pytest.mark.parametrize("encode", [gzip.compress, lambda data: data.decode().encode("utf-16")])

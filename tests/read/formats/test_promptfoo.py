@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from judgebias import InputError
+from judgebias import InputError, compare
 from tests.read.formats.samples import (
     BEST,
     OUTAGE,
@@ -86,8 +86,22 @@ def test_what_is_not_read_is_said(tmp_path):
     unanswered = promptfoo_result(replace(Case(), new=None), 1, [RUBRIC], [])
     rows, converted = results(tmp_path, answered, unanswered)
     assert len(rows) == 1
-    assert "factuality results were not read" in converted.warnings[0]
+    assert "'factuality'" in converted.warnings[0]
     assert "1 promptfoo result had no output" in converted.warnings[1]
+
+
+@pytest.mark.parametrize(("version", "is_read"), [("0.126.0", True), ("0.120.19", False)])
+def test_other_graders_are_read_where_their_outages_are_marked(tmp_path, version, is_read):
+    kinds = [{"type": kind} for kind in ("not-llm-rubric", "g-eval", "context-recall", "python")]
+    components = [graded(kind, 0.25) for kind in [RUBRIC, *kinds]]
+    components[2] |= {"metadata": {"graderError": True}}
+    whole = promptfoo_file([promptfoo_result(Case(), 0, [RUBRIC, *kinds], components)])
+    whole["metadata"] = {"promptfooVersion": version}
+    rows, converted = read(write(tmp_path / "results.json", whole))
+    more = [("not-llm-rubric", 0.25), ("g-eval", None)] * is_read
+    assert pick(rows, "metric", "score") == [("llm-rubric", 0.25), *more]
+    [unread] = converted.warnings
+    assert [kind["type"] in unread for kind in kinds] == [not is_read, not is_read, True, True]
 
 
 def test_json_lines_give_the_same_rows(tmp_path):
@@ -99,3 +113,15 @@ def test_json_lines_give_the_same_rows(tmp_path):
 def test_a_run_without_a_judge_is_explained(tmp_path):
     with pytest.raises(InputError, match="no judge to audit"):
         results(tmp_path)
+
+
+def test_a_labelled_system_is_known_for_the_graders_own_model(tmp_path):
+    whole = promptfoo([replace(case, old_score=0.2, new_score=0.9) for case in cases(30)])
+    for result in whole["results"]["results"]:
+        provider = ["anthropic:messages:claude-opus-5", "openai:gpt-5.5"][result["promptIdx"]]
+        result["provider"] = {"id": provider, "label": result["prompt"].pop("label")}
+        result["testCase"]["options"]["provider"] = "openai:responses:gpt-5.5"
+    path = write(tmp_path / "results.json", whole)
+    result = compare(path, system="new", baseline="old", metric="llm-rubric", own_offset=0.1)
+    steps = {step.name: step.estimate for step in result.steps}
+    assert steps["self_corrected"] < steps["as_judged"]

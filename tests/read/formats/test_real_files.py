@@ -6,6 +6,7 @@ import pytest
 
 import judgebias
 from judgebias import InputError
+from judgebias.analysis.makers import kinship
 from tests.read.formats.samples import pick, read
 
 
@@ -13,6 +14,7 @@ def by_name(entries):
     return {entry["name"]: entry for entry in entries}
 
 
+@pytest.mark.slow
 def test_alpaca_eval_gives_the_published_win_rate_and_a_position_finding(data):
     path = data / "alpaca_eval" / "annotations.json"
     as_judged = by_name(judgebias.compare(path).to_dict()["steps"])["as_judged"]
@@ -58,7 +60,7 @@ def test_arena_hard_prompts_hold_the_answer_files_texts(data):
         ("fastchat/gpt-4_single.jsonl", 80, {}),
         ("promptfoo/results.json", 9, {"judge error": 3, "unreadable reply": 3}),
         ("deepeval/test_run.json", 2, {"judge error": 1}),
-        ("inspect/theory-of-mind.eval", 100, {}),
+        pytest.param("inspect/theory-of-mind.eval", 100, {}, marks=pytest.mark.slow),
         ("inspect/vitals-r-eval-1.json", 26, {}),
         ("lm_eval/samples_math_perturbed_full.jsonl", 10, {}),
     ],
@@ -77,6 +79,21 @@ def test_inspect_scores_average_to_the_logs_own_accuracy(data):
     rows, converted = read(path)
     assert 100 * sum(row["score"] for row in rows) / len(rows) == pytest.approx(accuracy, abs=1e-3)
     assert "graded its own answers" in converted.warnings[0]
+
+
+def test_every_graded_assertion_of_promptfoo_is_read(data):
+    rows, converted = read(data / "formats/promptfoo_0126/assertions.json")
+    failed = {"quality": 0, "templated": 0, "negated": 0, "select-best": 0, "g-eval": 24}
+    assert {m: sum(bool(r["failure"]) for r in rows if r["metric"] == m) for m in failed} == failed
+    assert {row["failure"] for row in rows if row["metric"] == "outage"} == {None, "judge error"}
+    assert (len(rows), converted.warnings) == (5 * 24 + 12, [])
+
+
+def test_the_graders_own_model_is_found_under_two_prompts(data):
+    path = data / "formats/promptfoo_0126/two_prompts.json"
+    rows, _ = read(path)
+    own = kinship(rows[0]["judge"], {row["system"] for row in rows}).own
+    assert own == ("openai:gpt-5.5 / Answer {{q}}", "openai:gpt-5.5 / Briefly answer {{q}}")
 
 
 def test_an_answer_file_alone_has_nothing_to_audit(data):

@@ -36,9 +36,14 @@ def swapped(case):
     return pair(case) | names | {"verdict": {"old": "b", "new": "a"}.get(case.new_first, "tie")}
 
 
-@pytest.fixture(scope="module")
-def both_orders():
-    return numbers([pair(case) | {"verdict_swapped": COLUMN[case.new_first]} for case in CASES])
+def both_orders(case):
+    return pair(case) | {"verdict_swapped": COLUMN[case.new_first]}
+
+
+def averaged(case):
+    share = {"old": 1, "new": 0, "tie": 0.5}.get
+    texts = {role: value for role, value in pair(case).items() if role != "verdict"}
+    return texts | {"p_a": share(case.old_first, "error"), "p_a_swapped": share(case.new_first)}
 
 
 @pytest.fixture(scope="module")
@@ -52,23 +57,44 @@ def pointwise():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "layout",
+    ("layout", "plain"),
     [
-        samples.fastchat_pair,
-        lambda case: samples.arena_hard(case, 1),
-        lambda case: samples.arena_hard(case, 2),
+        (samples.fastchat_pair, both_orders),
+        (lambda case: samples.arena_hard(case, 1), averaged),
+        (lambda case: samples.arena_hard(case, 2), averaged),
     ],
 )
-def test_both_orders_from_a_whole_folder(tmp_path, layout, both_orders):
+def test_both_orders_from_a_whole_folder(tmp_path, layout, plain):
     write(tmp_path / "model_judgment" / "new.jsonl", list(map(layout, CASES)))
     answers = samples.answer_file({case.item: [case.old] for case in CASES})
     write(tmp_path / "model_answer" / "old.jsonl", answers)
     write(tmp_path / "question.jsonl", [{"question_id": 1, "category": "c", "turns": ["?"]}])
     (tmp_path / "LICENSE").write_text("Free, to all.")
-    assert numbers(tmp_path) == pytest.approx(both_orders)
+    assert numbers(tmp_path) == pytest.approx(numbers(list(map(plain, CASES))))
 
 
+@pytest.mark.slow
+def test_both_orders_from_llm_comparator(tmp_path):
+    path = write(tmp_path / "results.json", samples.llm_comparator(CASES))
+    assert numbers(path) == pytest.approx(numbers(list(map(averaged, CASES))))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("layout", [samples.azure, samples.phoenix])
+@pytest.mark.parametrize("suffix", ["json", "csv"])
+def test_scores_from_exports(tmp_path, layout, suffix, pointwise):
+    for side, system in enumerate(["old", "new"]):
+        export, path = layout(CASES, side), tmp_path / f"{system}.{suffix}"
+        if suffix == "csv":
+            pd.DataFrame(export if isinstance(export, list) else export["rows"]).to_csv(path)
+        else:
+            write(path, export)
+    assert numbers(tmp_path) == pytest.approx(pointwise)
+
+
+@pytest.mark.slow
 def test_one_random_order(tmp_path):
     write(tmp_path / "annotations.json", list(map(samples.alpaca_eval, CASES)))
     write(
@@ -78,6 +104,7 @@ def test_one_random_order(tmp_path):
     assert numbers(tmp_path) == pytest.approx(numbers(shown))
 
 
+@pytest.mark.slow
 def test_one_unknown_order(tmp_path):
     drawn = samples.cases(40, winners=["old", "new"])
     path = write(tmp_path / "results.json", samples.promptfoo(drawn))
@@ -85,6 +112,7 @@ def test_one_unknown_order(tmp_path):
     assert numbers(path, metric="select-best") == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "layout"),
     [
@@ -100,11 +128,13 @@ def test_scores_in_a_file_for_each_system(tmp_path, name, layout, pointwise):
     assert numbers(tmp_path) == pytest.approx(pointwise)
 
 
+@pytest.mark.slow
 def test_scores_from_promptfoo(tmp_path, pointwise):
     path = write(tmp_path / "results.json", samples.promptfoo(CASES))
     assert numbers(path, metric="llm-rubric") == pytest.approx(pointwise)
 
 
+@pytest.mark.slow
 def test_scores_from_inspect(inspect_logs, tmp_path):
     for system in "old", "new":
         text = (inspect_logs / f"{system}.json").read_text().replace("mockllm/", "")

@@ -3,6 +3,7 @@
 import csv
 import json
 
+from judgebias.read.source import Source
 from tests.read.formats.samples import (
     JUDGE,
     Case,
@@ -65,7 +66,7 @@ def test_lm_eval_keeps_filters_apart_and_points_out_rules(tmp_path):
     row |= {"metrics": ["exact_match", "bleu"], "exact_match": 1, "bleu": ["a", "b"]}
     rows, converted = read(write(tmp_path / "s.jsonl", [row, row | {"filter": "strict"}]))
     assert [row["metric"] for row in rows] == ["exact_match", "exact_match,strict"]
-    rule, unread = converted.warnings
+    rule, unread, _ = converted.warnings
     assert rule.startswith("exact_match is computed by a rule")
     assert unread.startswith("bleu was not read")
 
@@ -94,9 +95,10 @@ def test_braintrust_cases_as_csv(tmp_path):
                 ["Question 2?", Case.new, "", '{"Right": 0}', '{"scorer_errors": {"Right": "x"}}'],
             ]
         )
-    rows, _ = read(tmp_path / "trial.csv")
+    rows, _ = read(tmp_path / "trial.csv", format="braintrust")
     assert scores(rows) == READ
-    assert rows[0]["system"] == "trial"
+    [table] = Source(tmp_path / "trial.csv").tables()
+    assert (table.reading.format, table.a.system.names) == ("braintrust", ("trial",))
 
 
 def test_battle_is_a_pair_in_one_fixed_order(tmp_path):

@@ -2,85 +2,80 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
-from judgebias.analysis.audit.draft import Draft, Settings
-from judgebias.analysis.audit.examine import Examined, examine, system_names
-from judgebias.analysis.audit.headline import headline
+from judgebias.analysis.audit.judges import Examination, Examined, Settings, system_names
 from judgebias.analysis.pairing import slices
 from judgebias.analysis.pairing.tally import total_calls
-from judgebias.analysis.statuses import Decided, decide
-from judgebias.model.findings import Audit, Finding, SliceFindings
+from judgebias.analysis.statuses import Draft, with_statuses
+from judgebias.model.findings import Audit, FailuresMatter, SliceFindings
 from judgebias.model.table import Table
 
 __all__ = ["Settings", "audit_tables", "system_names"]
 
+_MANY_FAILURES = 0.2
+
 
 def audit_tables(
     tables: Sequence[Table],
-    reference: Table | None = None,
+    references: Sequence[Table | None] | None = None,
     settings: Settings | None = None,
     by: str | None = None,
     brief: bool = False,
 ) -> Audit:
-    """Several tables are several metrics; each judge's name then says which.
+    """Several tables are several metrics, each with its reference. A judge's name says which.
 
     `brief` gives the findings without the judges' profiles.
     """
     settings = settings or Settings()
+    names: set[str] = set()
 
-    def examined(part: Table, brief: bool) -> Examined:
-        found = examine(part, reference, settings, brief)
-        kind = "scores" if part.pointwise else "pairs"
-        return _renamed(found, part.reading.metric or kind) if len(tables) > 1 else found
+    def examined(examination: Examination) -> Examined:
+        found, table = examination.result(), examination.table
+        names.update(one.judge for one in found.profiles)
+        kind = "scores" if table.pointwise else "pairs"
+        return _renamed(found, table.reading.metric or kind) if len(tables) > 1 else found
 
-    whole = [examined(table, brief) for table in tables]
-    drafts: dict[str | None, list[Draft]] = {None: [one for part in whole for one in part.drafts]}
-    for table in tables if by is not None else ():
-        for name, part in slices(table):
-            drafts.setdefault(name, []).extend(examined(part, brief=True).drafts)
+    whole: list[Examined] = []
+    sliced: dict[str, list[Draft]] = {}
+    for table, reference in zip(tables, references or [None] * len(tables), strict=True):
+        whole.append(examined(Examination(table, reference, settings, brief)))
+        for name, rows in slices(table) if by is not None else ():
+            part = examined(Examination(rows, reference, settings, True, whole[-1].grades))
+            sliced.setdefault(name, []).extend(part.drafts)
+    overall = [draft for part in whole for draft in part.drafts]
+    every = [draft for part in (overall, *sliced.values()) for draft in part]
+    findings = iter(with_statuses(every, settings.tolerance, settings.confidence))
 
-    measured = [one.measured for part in drafts.values() for one in part if one.measured]
-    decided = iter(decide(measured, settings.tolerance, settings.confidence))
-    findings = {name: tuple(_finish(part, decided)) for name, part in drafts.items()}
-    overall = findings.pop(None)
-    sliced = tuple(SliceFindings(slice=str(name), findings=part) for name, part in findings.items())
-
-    calls = total_calls(part.calls for part in whole)
     profiles = tuple(profile for part in whole for profile in part.profiles)
-    warnings = [warning for part in whole for warning in part.warnings]
-    warnings += [
-        f"{profile.judge}: {failures.summary}"
+    notices = [notice for part in whole for notice in part.notices]
+    notices += [
+        FailuresMatter(profile.judge, failed, profile.table.length_unit)
         for profile in profiles
-        if (failures := profile.failures)
-        and (failures.goes_with_length or failures.goes_with_systems or failures.share > 0.2)
+        if (failed := profile.failures)
+        and (failed.goes_with_length or failed.goes_with_systems or failed.share > _MANY_FAILURES)
     ]
+    by_metric = (
+        len(names) == 1 and len({it.table.metric for it in profiles} - {""}) == len(tables) > 1
+    )
     return Audit(
-        headline=headline(overall, sliced, by, calls.used),
-        calls=calls,
+        calls=total_calls(part.calls for part in whole),
         confidence=settings.confidence,
-        warnings=tuple(dict.fromkeys(warnings)),
+        notices=tuple(notices),
         tolerance=settings.tolerance,
-        findings=overall,
+        findings=tuple(islice(findings, len(overall))),
         judges=profiles,
         reference_labels=max(part.reference_labels for part in whole),
         by=by,
-        slices=sliced,
+        slices=tuple(
+            SliceFindings(slice=name, findings=tuple(islice(findings, len(drafts))))
+            for name, drafts in sliced.items()
+        ),
         flips=tuple(flip for part in whole for flip in part.flips),
+        sole_judge=names.pop() if by_metric else "",
     )
-
-
-def _finish(drafts: Sequence[Draft], decided: Iterator[Decided]) -> Iterator[Finding]:
-    for draft in drafts:
-        if draft.measured is None or draft.explain is None:
-            yield draft.finding
-            continue
-        outcome = next(decided)
-        summary, fix = draft.explain(outcome)
-        yield replace(
-            draft.finding, status=outcome.status, p_value=outcome.p_value, summary=summary, fix=fix
-        )
 
 
 def _renamed(found: Examined, metric: str) -> Examined:
@@ -90,8 +85,8 @@ def _renamed(found: Examined, metric: str) -> Examined:
     return replace(
         found,
         drafts=[
-            replace(draft, finding=replace(draft.finding, judge=name(draft.finding.judge)))
-            for draft in found.drafts
+            one._replace(finding=replace(one.finding, judge=name(one.finding.judge)))
+            for one in found.drafts
         ],
         profiles=[replace(one, judge=name(one.judge)) for one in found.profiles],
         flips=tuple(replace(one, judge=name(one.judge)) for one in found.flips),

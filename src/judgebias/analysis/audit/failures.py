@@ -6,15 +6,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse, special
 
 from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.findings import Failures
-from judgebias.model.phrases import percent
 from judgebias.model.table import Side
 from judgebias.stats.clustered import cluster_sums, score_statistic, two_sided_p
 
 # Half of a report's 5% for length, and half for the systems together.
 _LEVEL = 0.025
+# Lengths that differ by less than this factor make no call fail.
+_MATERIAL = 1.1
 
 
 @dataclass(frozen=True)
@@ -26,38 +28,35 @@ class Attempted:
 
 
 def failure_report(
-    reasons: Mapping[str, int], read: int, kept: Attempted, lost: Attempted, unit: str
+    reasons: Mapping[str, int], read: int, kept: Attempted, lost: Attempted
 ) -> Failures | None:
     calls = sum(reasons.values())
     if not calls:
         return None
     item = np.concatenate([kept.item, lost.item])
     failed = np.arange(len(item)) >= len(kept.item)
-    summary = f"{calls:,} of {read:,} calls failed ({percent(calls / read)}) and are left out."
-    with_length = False
+    with_length, lengths = False, (0.0, 0.0)
     systems: tuple[str, ...] = ()
     if 0 < len(lost.item) < len(item):
         if "length" in kept.sides[0].features:
             length = np.concatenate([_mean_length(kept), _mean_length(lost)])
             known = ~np.isnan(length)
             logs = np.log1p(np.abs(length[known]))
-            with_length = two_sided_p(_association(failed[known], logs, item[known])) < _LEVEL
-            if with_length:
-                summary += (
-                    f" Failures go with length: their responses average "
-                    f"{length[known & failed].mean():,.0f} {unit}, the others "
-                    f"{length[known & ~failed].mean():,.0f}. Check the context size and token cap."
+            if two_sided_p(_association(failed[known], logs, item[known])) < _LEVEL:
+                lengths = (
+                    float(length[known & failed].mean()),
+                    float(length[known & ~failed].mean()),
                 )
+                with_length = max(lengths) > _MATERIAL * min(lengths)
         systems = _failing_systems(kept, lost, failed, item)
-        if systems:
-            summary += f" Failures go with a system: {', '.join(systems)}."
     return Failures(
         calls=calls,
         share=calls / read,
         reasons=reasons,
         goes_with_length=with_length,
         goes_with_systems=systems,
-        summary=summary,
+        read=read,
+        lengths=lengths,
     )
 
 
@@ -69,20 +68,19 @@ def _mean_length(attempted: Attempted) -> Floats:
 def _failing_systems(
     kept: Attempted, lost: Attempted, failed: Bools, item: Ints
 ) -> tuple[str, ...]:
-    suspects = sorted({name for side in lost.sides for name in side.system.counts()})
-    tests = len(kept.sides[0].system.names)
-    found = []
-    for name in suspects:
-        present = np.concatenate(
-            [
-                np.any([side.system.equals(name) for side in one.sides], axis=0)
-                for one in (kept, lost)
-            ]
-        )
-        statistic = 0.0 if present.all() else _association(failed, present.astype(float), item)
-        if statistic > 0 and two_sided_p(statistic) / 2 < _LEVEL / tests:
-            found.append(name)
-    return tuple(found)
+    """`_association` of failing with each system's being there, for all of them in one pass."""
+    names = kept.sides[0].system.names
+    codes = np.hstack([[side.system.codes for side in one.sides] for one in (kept, lost)])
+    side, row = np.nonzero((codes != codes[0]) | (np.arange(len(codes)) == 0)[:, None])
+    system, surprise = codes[side, row], failed - failed.mean()
+    rate = np.bincount(system, minlength=len(names)) / len(failed)
+    by_item = cluster_sums(surprise, item)
+    sums = sparse.csr_array((surprise[row], (system, item[row])), (len(names), len(by_item)))
+    squares = (sums * sums).sum(axis=1) - rate * (2 * (sums @ by_item) - rate * (by_item @ by_item))
+    statistic = sums.sum(axis=1) / np.sqrt(np.maximum(squares, 1e-6))
+    return tuple(
+        sorted(np.compress(statistic > -special.ndtri(_LEVEL / len(names)), names).tolist())
+    )
 
 
 def _association(failed: Bools, values: Floats, item: Ints) -> float:

@@ -1,21 +1,20 @@
-"""The win rate that a judge gives a group of systems, beyond what other opinions give it."""
+"""What a judge gives a group of systems, beyond what other opinions give it."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
+from scipy import special
 
-from judgebias.analysis.audit import labelled
-from judgebias.analysis.audit.labelled import Compared
-from judgebias.analysis.shapes import estimate
+from judgebias.analysis.audit.compared import Compared, ComparedPairs, ComparedScores, matrix
+from judgebias.analysis.rates import estimate
 from judgebias.model.columns import Floats
 from judgebias.model.results import Estimate
-from judgebias.stats.clustered import SIGNED, mean_interval
-from judgebias.stats.excess import excess
-from judgebias.stats.favour import Games, Ratings, favour, largest_gain, rate
+from judgebias.stats.clustered import SIGNED, cluster_sums, ratio_interval
+from judgebias.stats.favour import Ratings, favour, largest_gain, rate
 from judgebias.stats.linearised import Bounded
 
 Systems = tuple[str, ...]
@@ -34,77 +33,56 @@ class Gain:
 
 @dataclass(frozen=True)
 class Yardstick:
-    """The reference, or one other judge, on the pairs that it shares with the judge."""
+    """The reference, or one other judge, on what it has judged of the judge's rows."""
 
     compared: Compared
-    clusters: int
 
     @cached_property
-    def length(self) -> list[Floats]:
-        """Systems differ in length, and a different taste in it must not pass for favour."""
-        return labelled.length_terms(self.compared.pairs)
-
-    @cached_property
-    def ratings(self) -> Ratings:
+    def ratings(self) -> list[Ratings]:
         return self._rate([])
 
     @cached_property
-    def ratings_at_equal_length(self) -> Ratings:
-        return self._rate(self.length)
-
-    @cached_property
-    def without_ties(self) -> Yardstick:
-        decided = (self.compared.verdicts.score != 0.5) & (self.compared.other.value != 0)
-        return Yardstick(self.compared.take(decided), self.clusters)
+    def ratings_at_equal_length(self) -> list[Ratings]:
+        """Systems differ in length, and a different taste in it must not pass for favour."""
+        return self._rate(self.compared.length_terms)
 
     def gain(self, group: Systems, aside: Sequence[Systems]) -> Gain | None:
         """Net of sharpness and of what the judge adds to `aside`, if that can be told."""
-        found = self._gain(group, aside)
-        if found is None or self.compared.verdicts.design != "pointwise":
+        found, pairs = self._gain(group, aside), self.compared
+        if found is None or not (isinstance(pairs, ComparedPairs) and pairs.of_scores):
             return found
         # Scores tie at the ends of their scale, which squeezes the best or the worst systems.
-        decided = self.without_ties._gain(group, aside)
+        without_ties = pairs.take((pairs.outcome != 0.5) & (pairs.other.value != 0))
+        decided = Yardstick(without_ties)._gain(group, aside)
         return Gain(found.shown, found.check.spanning(decided.check)) if decided else None
 
     def _gain(self, group: Systems, aside: Sequence[Systems]) -> Gain | None:
-        verdicts, pairs = self.compared.verdicts, self.compared.pairs
-        member = labelled.membership(pairs, group)
+        compared, member = self.compared, self.compared.membership(group)
         if not member.any():
             return None
-        rest = [labelled.membership(pairs, tuple(set(one) - set(group))) for one in aside]
+        rest = [compared.membership(list(set(one) - set(group))) for one in aside]
 
-        def fit(ratings: Ratings, length: list[Floats]) -> Bounded | None:
-            controls = labelled.matrix([*rest, *length, verdicts.column], len(pairs))
-            return favour(ratings, verdicts.score, member, controls)
+        def fit(ratings: list[Ratings], length: list[Floats]) -> Bounded | None:
+            controls = matrix([*rest, *length, compared.slot], len(member))
+            fits = [found for one in ratings if (found := favour(one, member, controls))]
+            return reduce(Bounded.spanning, fits) if len(fits) == len(ratings) else None
 
-        if fitted := fit(self.ratings_at_equal_length, self.length):
+        if fitted := fit(self.ratings_at_equal_length, compared.length_terms):
             return Gain(fitted, fitted)
-        # Too few distinct rivals to tell the judge's sharpness from; single pairs bound it.
-        slot = [] if self.slot_hides(member) else [verdicts.column]
-        bounded = excess(
-            labelled.measure(verdicts),
-            self.compared.other,
-            member,
-            labelled.matrix([*rest, *self.length, *slot], len(pairs)),
-            labelled.matrix(labelled.other_features(pairs), len(pairs)),
-            pairs.item,
-            self.clusters,
-        )
+        # Too few distinct rivals to tell the judge's sharpness from; single rows bound it.
+        slot = [] if self.slot_hides(group) else [compared.slot]
+        bounded = compared.excess(member, [*rest, *compared.length_terms, *slot])
         return Gain(fit(self.ratings, []) or bounded.excess, bounded.excess) if bounded else None
 
-    def _rate(self, covariates: list[Floats]) -> Ratings:
-        pairs = self.compared.pairs
-        a, b = pairs.a.system, pairs.b.system
-        opinion = self.compared.other.value + 0.5
-        games = Games(a.codes, b.codes, len(a.names), opinion, pairs.item, self.clusters)
-        return rate(games, labelled.matrix(covariates, len(pairs)))
+    def _rate(self, covariates: list[Floats]) -> list[Ratings]:
+        terms = matrix(covariates, len(self.compared.item))
+        return [rate(games, terms) for games in self.compared.games()]
 
-    def slot_hides(self, member: Floats) -> bool:
+    def slot_hides(self, group: Systems) -> bool:
         """Whether a liking for one slot would look just like a liking for these systems."""
-        column = self.compared.verdicts.column
+        member, slot = self.compared.membership(group), self.compared.slot
         return bool(
-            abs(float(member @ column)) > 0.98 * np.abs(member).sum()
-            and np.abs(member).mean() > 0.98
+            abs(float(member @ slot)) > 0.98 * np.abs(member).sum() and np.abs(member).mean() > 0.98
         )
 
 
@@ -125,16 +103,18 @@ def _tightest(parts: Sequence[Bounded]) -> Bounded:
 
 
 def at_even_odds(yardsticks: Sequence[Yardstick], group: Systems, gain: float) -> float:
-    """What a favour that adds `gain` against these rivals adds against an evenly matched one."""
+    """The win rate that a favour which adds `gain` here adds against an evenly matched rival."""
     rates, games = [], []
-    for yardstick in yardsticks:
-        verdicts, pairs = yardstick.compared.verdicts, yardstick.compared.pairs
-        member = labelled.membership(pairs, group)
+    for compared in (yardstick.compared for yardstick in yardsticks):
+        if isinstance(compared, ComparedScores):
+            standardised = gain / (compared.spread_between_equals() + 1e-9)
+            return max(float(special.ndtr(standardised)) - 0.5, 0.0)
+        member = compared.membership(group)
         played = member != 0
-        a, b = pairs.a.system, pairs.b.system
+        a, b = (side.system for side in compared.sides)
         matchup = (a.codes.astype(np.int64) * len(a.names) + b.codes)[played]
         _, matchup, count = np.unique(matchup, return_inverse=True, return_counts=True)
-        won = np.bincount(matchup, (0.5 + member * (verdicts.score - 0.5))[played])
+        won = np.bincount(matchup, (0.5 + member * (compared.games()[0].outcome - 0.5))[played])
         # An imagined win and loss keep the log-odds of a clean sweep finite.
         rates.append((won + 1) / (count + 2))
         games.append(count)
@@ -142,20 +122,15 @@ def at_even_odds(yardsticks: Sequence[Yardstick], group: Systems, gain: float) -
 
 
 def plain_gap(yardsticks: Sequence[Yardstick], group: Systems, confidence: float) -> Estimate:
-    """The group's win rate by the judge less its win rate by the others, on the same pairs."""
-    gaps, items, indices = [], [], []
-    for yardstick in yardsticks:
-        verdicts, pairs = yardstick.compared.verdicts, yardstick.compared.pairs
-        member = labelled.membership(pairs, group)
-        played = member != 0
-        gaps.append((member * (verdicts.score - 0.5 - yardstick.compared.other.value))[played])
-        items.append(pairs.item[played])
-        indices.append(pairs.index[played])
-    index = np.concatenate(indices)
+    """The group's lead over its rivals by the judge, less its lead by the others."""
+    parts = []
+    for compared in (yardstick.compared for yardstick in yardsticks):
+        rows, gaps, sizes = compared.gaps(group)
+        parts.append((compared.index[rows], compared.item[rows], gaps, sizes))
+    index, item, gaps, sizes = map(np.concatenate, zip(*parts, strict=True))
     if not len(index):
         return Estimate()
     opinions = np.bincount(index)
-    interval = mean_interval(
-        np.concatenate(gaps), np.concatenate(items), confidence, 1 / opinions[index], SIGNED
-    )
+    sums = (cluster_sums(values / opinions[index], item) for values in (gaps, sizes))
+    interval = ratio_interval(next(sums), next(sums), confidence, SIGNED)
     return estimate(interval, int(np.count_nonzero(opinions)))

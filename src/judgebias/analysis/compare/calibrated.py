@@ -3,106 +3,67 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from judgebias.analysis.compare.coverage import length_traits
+from judgebias.analysis.compare.coverage import length_traits, on_all
 from judgebias.analysis.compare.steps import Steps
 from judgebias.analysis.pairing import Pairs, Verdicts
-from judgebias.analysis.shapes import estimate
+from judgebias.analysis.pairing.records import count_items
+from judgebias.analysis.rates import estimate
 from judgebias.model.columns import Floats
-from judgebias.model.phrases import count, percent
-from judgebias.model.results import Estimate
-from judgebias.stats.ppi import Powered, powered_mean
+from judgebias.model.comparison import FEWEST_LABELS, FEWEST_SEQUENTIAL_LABELS, Labelled
+from judgebias.model.comparison_notices import NotRandom
+from judgebias.stats.ppi import ppi_mean
 from judgebias.stats.selection import Trait, leaning
-
-FEWEST_LABELS = 30
-
-
-def on_all(values: Floats, verdicts: Verdicts, pairs: Pairs) -> Floats:
-    """One value for each of `pairs`, which hold the judged ones; NaN where there is no verdict."""
-    if verdicts.pairs is pairs:
-        return values
-    spread = np.full(len(pairs), np.nan)
-    spread[np.searchsorted(pairs.index, verdicts.pairs.index)] = values
-    return spread
+from judgebias.stats.sequential import confidence_sequence
 
 
 def add_calibrated_step(
-    steps: Steps, verdicts: Verdicts, pairs: Pairs, system: str, baseline: str, confidence: float
-) -> Powered | None:
-    """`pairs` include those whose calls failed. Returns the fit if the labels look random."""
+    steps: Steps, verdicts: Verdicts, pairs: Pairs, confidence: float, *, sequential: bool
+) -> Labelled | None:
+    """`pairs` include those whose calls failed."""
+    fewest = FEWEST_SEQUENTIAL_LABELS if sequential else FEWEST_LABELS
     labelled = 0 if pairs.reference is None else int(np.count_nonzero(pairs.reference.votes))
-    if pairs.reference is None or not labelled:
-        steps.leave_out("human_calibrated", why="these pairs have no human labels (`--reference`).")
-        return None
-    if labelled < FEWEST_LABELS:
+    if pairs.reference is None or labelled < fewest:
         steps.leave_out(
-            "human_calibrated",
-            why=f"it needs human labels on {FEWEST_LABELS} pairs, and has them on {labelled}.",
+            "human_calibrated", lack="enough_labels" if labelled else "labels", pairs=labelled
         )
         return None
 
     labels, score = pairs.reference.mean, on_all(verdicts.score, verdicts, pairs)
     # Any stand-in for a failed call is valid, as long as labelled pairs get the same one.
     predictions = np.where(np.isnan(score), verdicts.score.mean(), score)
-    fit = powered_mean(labels, predictions, pairs.item, confidence)
+    fit, known = ppi_mean(labels, predictions, pairs.item, confidence), ~np.isnan(labels)
+    if sequential:  # The judge's weight changes from look to look, which a fair bet cannot allow.
+        sequence = confidence_sequence(labels[known], pairs.item[known], confidence)
+        fit = replace(fit, interval=sequence, weight=0.0, variance_ratio=1.0)
     lean = None
     if labelled < len(pairs):
-        traits = _traits(verdicts, pairs, score, system, baseline)
-        lean = leaning(~np.isnan(labels), pairs.item, traits) or _only_corrections(labels, score)
-    saved = round(labelled * (1 / fit.variance_ratio - 1))
-    note = _worth(fit, labelled, len(pairs), saved)
+        traits = _traits(verdicts, pairs, score)
+        lean = leaning(known, pairs.item, traits) or _only_corrections(labels, score)
     if lean:
-        note = f"{count(labelled, 'labelled pair')}, which do not look like a random sample."
-        steps.warnings.append(
-            f"The {labelled:,} labelled pairs do not look like a random sample: they lean toward "
-            f"{lean}. The rate by these labels may be far off, and does not decide. "
-            "`judgebias label` draws a random sample."
-        )
-    interval = fit.interval
-    steps.add(
-        "human_calibrated",
-        Estimate(
-            estimate=interval.estimate,
-            ci=(interval.low, interval.high),
-            n=len(pairs),
-            items=int(np.count_nonzero(np.bincount(pairs.item))),
-        ),
-        steps.start,
-        note=note,
+        steps.notices.append(NotRandom(labelled, lean, steps.systems))
+    found = Labelled(
         labels=labelled,
         labels_alone=estimate(fit.alone, labelled),
-        labels_saved=saved,
+        labels_saved=round(labelled * (1 / fit.variance_ratio - 1)),
         judge_weight=fit.weight,
         random_sample=lean is None,
     )
-    return None if lean else fit
+    value = replace(estimate(fit.interval, len(pairs)), items=count_items(pairs.item))
+    steps.add("human_calibrated", value, steps.start.name, **vars(found))
+    return found
 
 
-def _worth(fit: Powered, labelled: int, pairs: int, saved: int) -> str:
-    if labelled == pairs:
-        return f"People labelled all {pairs:,} pairs, so the judge is not needed."
-    if not saved:
-        return f"The {labelled:,} labels' own estimate: the judge adds nothing to them."
-    alone = fit.alone
-    return (
-        f"The {labelled:,} labels alone give {percent(alone.estimate)} ({100 * alone.low:.1f} to "
-        f"{100 * alone.high:.1f}). The judge saved about {count(saved, 'label')}."
-    )
-
-
-def _traits(
-    verdicts: Verdicts, pairs: Pairs, score: Floats, system: str, baseline: str
-) -> Iterator[Trait]:
-    yield Trait(score, f"the judge's wins for {system}", f"the judge's wins for {baseline}")
-    flip = on_all(verdicts.flip, verdicts, pairs)
-    yield Trait(flip, "pairs where the two orders disagree", "pairs where the two orders agree")
-    yield Trait(np.abs(score - 0.5), "clear verdicts", "ties and split verdicts")
-    yield Trait(np.isnan(score) * 1.0, "pairs without a verdict", "pairs that were judged")
-    size = np.log(np.bincount(pairs.item)[pairs.item])
-    yield Trait(size, "items with many pairs", "items with few pairs")
-    yield from length_traits(pairs, system, baseline)
+def _traits(verdicts: Verdicts, pairs: Pairs, score: Floats) -> Iterator[Trait]:
+    yield Trait(score, "system_wins", "baseline_wins")
+    yield Trait(on_all(verdicts.flip, verdicts, pairs), "flips", "no_flips")
+    yield Trait(np.abs(score - 0.5), "clear", "split")
+    yield Trait(np.isnan(score) * 1.0, "failed", "judged")
+    yield Trait(np.log(np.bincount(pairs.item)[pairs.item]), "large_items", "small_items")
+    yield from length_traits(pairs)
 
 
 def _only_corrections(labels: Floats, score: Floats) -> str | None:
@@ -110,6 +71,9 @@ def _only_corrections(labels: Floats, score: Floats) -> str | None:
     both = ~np.isnan(labels + score)
     people, judge = np.sign(labels[both] - 0.5), np.sign(score[both] - 0.5)
     overruled = min(np.count_nonzero(people > judge), np.count_nonzero(people < judge))
-    if overruled >= 3 and np.mean(people == judge) <= 0.02:
-        return "pairs where people overrule the judge"
+    # A judge that nearly always ties or flips seldom agrees with random labels either.
+    by_chance = sum(np.sum(people == side) * np.sum(judge == side) for side in (-1, 0, 1))
+    agreed = np.count_nonzero(people == judge)
+    if overruled >= 3 and agreed <= 0.02 * len(people) and by_chance >= 0.15 * len(people) ** 2:
+        return "overruled"
     return None

@@ -12,75 +12,68 @@ from itertools import islice
 
 import numpy as np
 
-from judgebias.analysis.compare.orders import known_mean
-from judgebias.analysis.compare.overlap import Overlap, overlap
-from judgebias.analysis.compare.steps import Steps
+from judgebias.analysis.compare.overlap import overlap
+from judgebias.analysis.compare.steps import Steps, known_mean
 from judgebias.analysis.pairing import Pairs, Verdicts
 from judgebias.analysis.pairing.records import count_items
-from judgebias.analysis.shapes import estimate
+from judgebias.analysis.rates import estimate
 from judgebias.model.columns import Floats
-from judgebias.model.comparison import StyleGap
-from judgebias.model.phrases import count
+from judgebias.model.comparison import FEWEST_ITEMS, FEWEST_PAIRS, Cause
 from judgebias.model.results import Estimate
-from judgebias.model.table import FORMATTING
+from judgebias.model.steps import StepName
+from judgebias.model.vocabulary import FORMATTING, FeatureName
 from judgebias.stats import logistic
+from judgebias.stats.fitting import NotConverged, is_collinear
 
-_FEWEST_PAIRS = 10
-_FEWEST_ITEMS = 5
 _FEWEST_FOR_SHAPES = 50
-_LEAST_NEW = 0.01  # The share of its sum of squares that a term must add to the earlier ones.
 _PAIRS_PER_TERM = 12  # Terms that only refine the shape are added while there are this many.
 _PAIRS_PER_PLATEAU = 150  # These terms cost more precision, so they wait for more pairs.
 
 
-def add_controlled_steps(
-    steps: Steps, verdicts: Verdicts, system: str, baseline: str, confidence: float
-) -> StyleGap | None:
+def add_controlled_steps(steps: Steps, verdicts: Verdicts) -> Cause | None:
     """Returns what, if anything, keeps the most controlled step from deciding."""
     pairs = verdicts.pairs
-    gap: StyleGap | None = None
     formatting = [
         name
         for name in FORMATTING
         if pairs.has(name) and not np.isnan(pairs.difference(name)).all()
     ]
-    wanted = {"length_controlled": ["length"], "style_controlled": ["length", *formatting]}
     if not formatting:
-        del wanted["style_controlled"]
-        steps.leave_out(
-            "style_controlled",
-            why="the table has neither the answers nor counts of their headers, lists and bold.",
-        )
-    for name, features in wanted.items():
-        known = ~np.isnan(sum(pairs.difference(feature) for feature in features))
-        part = verdicts.take(known)
-        if 2 * len(part) < len(verdicts):
-            steps.leave_out(name, why=f"only {count(len(part), 'pair')} have the counts for it.")
-            gap = "absent" if name == "length_controlled" else gap
-            continue
-        if len(part) < _FEWEST_PAIRS or count_items(part.pairs.item) < _FEWEST_ITEMS:
-            steps.leave_out(name, why=f"it needs {_FEWEST_PAIRS} pairs on {_FEWEST_ITEMS} items.")
-            gap = "few"
-            continue
-        contrasts = {feature: part.pairs.contrast(feature) for feature in features}
-        shared = overlap(contrasts, system, baseline)
-        goal = "equal length" if name == "length_controlled" else "equal length and formatting"
-        note = shared.lacking and f"{shared.lacking}, so the rate at {goal} is an extrapolation."
-        gap = "extrapolated" if note else gap
-        if not shared.estimable:
-            steps.leave_out(name, why=f"{note} These pairs cannot give it.")
-            continue
-        if note and not any(step.extrapolated for step in steps.found.values()):
-            steps.warnings.append(note)
-        elif not note and len(part) < len(verdicts):
-            note = f"Without {count(len(verdicts) - len(part), 'pair')} whose counts are missing."
-        value = _between_equals(part, contrasts, shared, confidence)
-        steps.add(name, value, steps.most_corrected, note=note, extrapolated=bool(shared.lacking))
+        steps.leave_out("style_controlled", lack="formatting")
+    gap = _add_step(steps, verdicts, "length_controlled", ["length"])
+    if formatting:
+        return _add_step(steps, verdicts, "style_controlled", ["length", *formatting]) or gap
     return gap
 
 
+def _add_step(
+    steps: Steps, verdicts: Verdicts, name: StepName, features: Sequence[FeatureName]
+) -> Cause | None:
+    part = verdicts.take(~np.isnan(sum(map(verdicts.pairs.difference, features))))
+    if 2 * len(part) < len(verdicts):
+        steps.leave_out(name, lack="counts", pairs=len(part))
+        return "no_lengths" if name == "length_controlled" else None
+    if len(part) < FEWEST_PAIRS or count_items(part.pairs.item) < FEWEST_ITEMS:
+        steps.leave_out(name, lack="pairs")
+        return "few_pairs"
+    contrasts = {feature: part.pairs.contrast(feature) for feature in features}
+    extrapolation, estimable = overlap(name, contrasts, steps.systems)
+    if not estimable:
+        steps.leave_out(name, lack="overlap", extrapolation=extrapolation)
+        return "extrapolated"
+    try:
+        value = _between_equals(part, contrasts, extrapolation is None, steps.confidence)
+    except NotConverged:
+        steps.leave_out(name, lack="convergence")
+        return "extrapolated"
+    if extrapolation and not steps.most_controlled.extrapolated:
+        steps.notices.append(extrapolation)
+    steps.add(name, value, steps.most_controlled.name, extrapolation)
+    return "extrapolated" if extrapolation else None
+
+
 def _between_equals(
-    verdicts: Verdicts, contrasts: dict[str, Floats], shared: Overlap, confidence: float
+    verdicts: Verdicts, contrasts: dict[FeatureName, Floats], overlapping: bool, confidence: float
 ) -> Estimate:
     score, item = verdicts.score, verdicts.pairs.item
     terms = [verdicts.slot] if verdicts.design == "randomised" and verdicts.slot.any() else []
@@ -90,7 +83,7 @@ def _between_equals(
     if not terms or np.ptp(score) < 1e-9:
         return known_mean(score, item, confidence)
     mean, needed = float(score.mean()), 1 + len(terms)
-    if not shared.lacking and len(score) >= _FEWEST_FOR_SHAPES:
+    if overlapping and len(score) >= _FEWEST_FOR_SHAPES:
         # A lopsided result says less about each term than an even one.
         telling = int(4 * mean * (1 - mean) * len(score))
         room = telling // _PAIRS_PER_TERM - len(terms)
@@ -101,7 +94,7 @@ def _between_equals(
     design[0] = 1
     for row in range(len(terms), 0, -1):
         design[row] = terms.pop()
-    design = _without_echoes(design, needed)
+    design = _drop_collinear(design, needed)
     at = np.zeros((len(design), 2))
     at[0] = 1
     if slotted:
@@ -114,7 +107,7 @@ def _between_equals(
     )
 
 
-def _without_echoes(design: Floats, needed: int) -> Floats:
+def _drop_collinear(design: Floats, needed: int) -> Floats:
     """Drops, in place, each term after the first `needed` that the earlier ones nearly spell out.
 
     Where lengths take only a few values, such a term would stand in for the intercept.
@@ -123,15 +116,13 @@ def _without_echoes(design: Floats, needed: int) -> Floats:
         return design
     products, kept = (design @ design.T).astype(np.float64), list(range(needed))
     for term in range(needed, len(design)):
-        shared = products[kept, term]
-        explained = shared @ np.linalg.lstsq(products[np.ix_(kept, kept)], shared, rcond=1e-6)[0]
-        if explained < (1 - _LEAST_NEW) * products[term, term]:
+        if not is_collinear(products, term, kept):
             design[len(kept)] = design[term]
             kept.append(term)
     return design[: len(kept)]
 
 
-def _shapes(pairs: Pairs, features: Sequence[str]) -> Iterator[Floats]:
+def _shapes(pairs: Pairs, features: Sequence[FeatureName]) -> Iterator[Floats]:
     """Terms for a judge that reacts to plain differences, or only to which answer is longer.
 
     The most needed come first.
@@ -145,7 +136,7 @@ def _shapes(pairs: Pairs, features: Sequence[str]) -> Iterator[Floats]:
         yield _bounded(pairs.difference(name))
 
 
-def _plateaus(pairs: Pairs, features: Sequence[str]) -> Iterator[Floats]:
+def _plateaus(pairs: Pairs, features: Sequence[FeatureName]) -> Iterator[Floats]:
     """Terms for a judge whose liking levels off: a little more counts almost as much as a lot."""
     if "length" in features:
         yield np.tanh(2 * _in_usual_steps(pairs.difference("length")))

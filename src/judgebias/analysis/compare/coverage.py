@@ -6,26 +6,59 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from judgebias.analysis.pairing import Paired, Pairs, Scored, Verdicts
-from judgebias.analysis.shapes import estimate
-from judgebias.model.columns import Bools
-from judgebias.model.phrases import count, listing
-from judgebias.model.results import Estimate
+from judgebias.analysis.pairing import Paired, Pairs, Scored, Scores, Verdicts
+from judgebias.analysis.pairing.records import mean_over_judges
+from judgebias.model.columns import Bools, Floats
+from judgebias.model.comparison import Cause
+from judgebias.model.comparison_notices import FailedPairs, Unanswered, UnevenItems
 from judgebias.stats.clustered import mean_interval
 from judgebias.stats.selection import Trait, leaning, size_matters
 
 _WORTH_SAYING = 0.05
 _SLIGHT = 0.02
+_TOO_MANY_FAILED = 0.2
 
 
-def length_traits(pairs: Pairs, system: str, baseline: str) -> Iterator[Trait]:
+def on_all(values: Floats, verdicts: Verdicts, pairs: Pairs) -> Floats:
+    """One value for each of `pairs`, which hold the judged ones; NaN where there is no verdict."""
+    if verdicts.pairs is pairs:
+        return values
+    spread = np.full(len(pairs), np.nan)
+    spread[np.searchsorted(pairs.index, verdicts.pairs.index)] = values
+    return spread
+
+
+def length_traits(pairs: Pairs) -> Iterator[Trait]:
     if not pairs.has("length"):
         return
     total = pairs.a.features["length"] + pairs.b.features["length"]
-    yield Trait(np.log1p(np.abs(total)), "long answers", "short answers")
+    yield Trait(np.log1p(np.abs(total)), "long", "short")
     contrast = pairs.contrast("length")
-    yield Trait(contrast, f"pairs where {system} is longer", f"pairs where {baseline} is longer")
-    yield Trait(np.abs(contrast), "pairs of unequal length", "pairs of similar length")
+    yield Trait(contrast, "system_longer", "baseline_longer")
+    yield Trait(np.abs(contrast), "unequal_length", "similar_length")
+
+
+def failed_pairs(
+    verdicts: Verdicts,
+    pairs: Pairs,
+    rate: float,
+    systems: tuple[str, str],
+    scores: Sequence[Scores] = (),
+) -> FailedPairs | None:
+    """`pairs` are the judged and the failed ones; `rate` is the win rate among the judged."""
+    if not (lost := len(pairs) - len(verdicts)):
+        return None
+    low = rate * len(verdicts) / len(pairs)
+    failed = np.isnan(on_all(verdicts.score, verdicts, pairs))
+    lean = leaning(failed, pairs.item, length_traits(pairs))
+    for one in scores:
+        whose = Trait(
+            one.side.system.equals(systems[0]) * 1.0, "system_answers", "baseline_answers"
+        )
+        lean = lean or leaning(np.isnan(one.score), one.item, [whose])
+    share = lost / len(pairs)
+    doubtful = lean is not None or share > _TOO_MANY_FAILED
+    return FailedPairs(lost, len(pairs), (low, min(low + share, 1.0)), lean, systems, doubtful)
 
 
 def asked(paired: Paired, judges: Sequence[Verdicts]) -> Bools:
@@ -42,26 +75,19 @@ def picked(paired: Paired, judges: Sequence[Verdicts]) -> bool:
     others = [one for one in paired.judges if one.judge not in names]
     if not others or (chosen := asked(paired, judges)).all():
         return False
-    total, votes = np.zeros((2, len(chosen)))
-    for one in others:
-        total[one.pairs.index] += one.score
-        votes[one.pairs.index] += 1
-    opinion = total / np.where(votes > 0, votes, np.nan)
+    opinion = mean_over_judges(others, "score", paired.pairs)
     return leaning(chosen, paired.pairs.item, [Trait(opinion, "wins", "losses")]) is not None
 
 
-def selections(paired: Paired, voters: Sequence[Verdicts]) -> Iterator[str]:
+def selections(paired: Paired, voters: Sequence[Verdicts]) -> Iterator[Cause]:
     """How the voters' pairs were chosen by their outcome."""
-    yield from (paired.selective[one.judge] for one in voters if one.judge in paired.selective)
+    if any(one.judge in paired.chose_second_order for one in voters):
+        yield "second_order_chosen"
     if picked(paired, voters):
-        yield (
-            f"{listing([one.judge for one in voters])} judged only {asked(paired, voters).sum():,} "
-            f"of {len(paired.pairs):,} pairs, which seem chosen by the other judges' verdicts."
-        )
+        yield "pairs_chosen"
 
 
-def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[tuple[str, bool]]:
-    """Where only one system has a score: a sentence, and whether those items are unusual."""
+def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[Unanswered]:
     for scores in (one for one in scored.judges if one.judge in voters):
         system = scores.side.system
         for name in system.counts():
@@ -71,19 +97,13 @@ def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[tuple[str, boo
                 continue
             trait = Trait(scores.score[own], "high", "low")
             lean = leaning(alone, scores.item[own], [trait])
-            unlike = f" They are no random part: its scores there are {lean}." if lean else ""
-            yield (
-                f"Left out: {count(int(alone.sum()), 'answer')} of {name}, because {scores.judge} "
-                f"scored none of its rival's there.{unlike}",
-                lean is not None,
-            )
+            yield Unanswered(name, scores.judge, int(alone.sum()), lean)
 
 
-def by_item(verdicts: Verdicts, confidence: float) -> Estimate | None:
-    """The win rate with every item counted once, where large items go another way than small."""
+def uneven_items(verdicts: Verdicts, system: str, confidence: float) -> UnevenItems | None:
     score, item = verdicts.score, verdicts.pairs.item
     if not size_matters(score, item):
         return None
-    interval = mean_interval(score, item, confidence, 1 / np.bincount(item)[item])
-    differs = abs(interval.estimate - score.mean(dtype=np.float64)) >= _SLIGHT
-    return estimate(interval, len(score)) if differs else None
+    even = mean_interval(score, item, confidence, 1 / np.bincount(item)[item])
+    differs = abs(even.estimate - score.mean(dtype=np.float64)) >= _SLIGHT
+    return UnevenItems(system, even.estimate, (even.low, even.high)) if differs else None

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from judgebias.analysis.compare.orders import known_mean, win_rate
-from judgebias.analysis.compare.steps import Steps
+from judgebias.analysis.compare.steps import Steps, known_mean, win_rate
 from judgebias.analysis.pairing import Pairs, Verdicts
-from judgebias.model.phrases import count
 from judgebias.model.results import Bucket
 
 _FEWEST_MATCHED = 5
 _RATIOS = (1.1, 1.5)
-_BUCKETS = ("much shorter", "shorter", "about as long", "longer", "much longer")
+_BUCKETS = ("much_shorter", "shorter", "about_as_long", "longer", "much_longer")
 
 
 def has_lengths(pairs: Pairs) -> bool:
@@ -29,25 +27,17 @@ def mean_lengths(pairs: Pairs, system: str, baseline: str) -> dict[str, float]:
     }
 
 
-def add_matched_step(
-    steps: Steps, verdicts: Verdicts, within: float | None, unit: str, confidence: float
-) -> None:
+def add_matched_step(steps: Steps, verdicts: Verdicts, within: float | None) -> None:
     limit = _tenth_of_typical(verdicts.pairs) if within is None else float(within)
     close = np.abs(verdicts.pairs.difference("length")) < limit
-    matched = win_rate(verdicts, confidence, close)
-    gap = f"less than {limit:,g} {unit}"
+    matched = win_rate(verdicts, steps.confidence, close)
     if matched.n < (_FEWEST_MATCHED if within is None else 1):
-        steps.leave_out(
-            "length_matched",
-            why=f"the lengths differ by {gap} in {count(matched.n, 'pair')}. "
-            "`--match-within N` allows more.",
-        )
-        return
-    note = f"{count(matched.n, 'pair')} whose lengths differ by {gap}."
-    steps.add("length_matched", matched, steps.start, note=note, match_within=limit)
+        steps.leave_out("length_matched", lack="similar_lengths", pairs=matched.n, within=limit)
+    else:
+        steps.add("length_matched", matched, steps.start.name, match_within=limit)
 
 
-def by_length(verdicts: Verdicts, system: str, confidence: float) -> tuple[Bucket, ...]:
+def by_length(verdicts: Verdicts, confidence: float) -> tuple[Bucket, ...]:
     pairs = verdicts.pairs
     if not has_lengths(pairs):
         return ()
@@ -64,13 +54,8 @@ def by_length(verdicts: Verdicts, system: str, confidence: float) -> tuple[Bucke
         people = None
         if pairs.reference is not None:
             people = known_mean(pairs.reference.mean[among], pairs.item[among], confidence)
-        buckets.append(
-            Bucket(
-                label=f"{system} {label}",
-                reference=people if people is not None and people.n else None,
-                **vars(rate),
-            )
-        )
+        reference = people if people is not None and people.n else None
+        buckets.append(Bucket(label=label, reference=reference, **vars(rate)))
     return tuple(buckets)
 
 

@@ -3,114 +3,154 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from judgebias.analysis.compare.calibrated import add_calibrated_step
 from judgebias.analysis.compare.controlled import add_controlled_steps
-from judgebias.analysis.compare.coverage import asked, by_item, selections
-from judgebias.analysis.compare.failures import failures
-from judgebias.analysis.compare.lengths import add_matched_step, has_lengths
-from judgebias.analysis.compare.orders import add_order_steps
-from judgebias.analysis.compare.own import add_own_step, favoured
+from judgebias.analysis.compare.coverage import asked, failed_pairs, selections, uneven_items
+from judgebias.analysis.compare.lengths import add_matched_step, has_lengths, mean_lengths
 from judgebias.analysis.compare.panel import merged
-from judgebias.analysis.compare.phrases import rate
-from judgebias.analysis.compare.settings import Settings
-from judgebias.analysis.compare.steps import Steps
-from judgebias.analysis.makers import Kinship
-from judgebias.analysis.pairing import Paired, Pairs, Verdicts
-from judgebias.analysis.shapes import flip_rate
-from judgebias.model.comparison import Grounds, StyleGap
-from judgebias.model.phrases import percent
+from judgebias.analysis.compare.scores import compare_scores
+from judgebias.analysis.compare.steps import (
+    Steps,
+    add_order_steps,
+    attenuation,
+    ends,
+    rate,
+    shown_first,
+    stretched,
+)
+from judgebias.analysis.makers import Kinship, Own
+from judgebias.analysis.pairing import Paired, Pairs, Scored, Verdicts
+from judgebias.analysis.pairing.records import count_items
+from judgebias.model.comparison import DEFAULT_OWN_LIMIT, Cause, Favour, Grounds
+from judgebias.model.comparison_notices import RelatedJudge
+from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
-from judgebias.stats.ppi import Powered
+from judgebias.model.steps import StepName
+from judgebias.stats.clustered import no_variance_interval
+from judgebias.stats.sequential import sequential_confidence
+
+_PLAINLY_LONGER = 1.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    system: str | None = None
+    baseline: str | None = None
+    by: str | None = None
+    match_within: float | None = None
+    require: float | None = None
+    max_drop: float | None = None
+    on: StepName | None = None
+    sequential: bool = False
+    labels_chosen: LabelsChosen | None = None
+    own: Own = field(default_factory=dict)
+    own_offset: float | None = None
+    own_limit: float | None = None
+    confidence: float = 0.95
+
+    @property
+    def threshold(self) -> float:
+        return 0.5 if self.require is None else float(self.require)
 
 
 @dataclass(frozen=True)
-class Question:
+class Inquiry:
     """What is asked of every judge and slice alike."""
 
-    system: str
-    baseline: str
+    systems: tuple[str, str]
     kin: Mapping[str, Kinship]
     length_unit: str
     settings: Settings
-    separate_judges: bool = False
-    selections: tuple[str, ...] = ()
-    """What was found about the whole table that keeps its judged pairs from standing for all."""
-    refuted: bool = False
+    unbounded: tuple[Cause, ...] = ()
+    """What the whole table gives cause to doubt."""
 
 
 @dataclass(frozen=True)
 class Outcome:
     steps: Steps
     grounds: Grounds
-    pairs: int = 0
-    """Those that were judged, and those whose calls failed."""
     verdicts: Verdicts | None = None
-    flip_rate: Estimate | None = None
-    failure_bounds: tuple[float, float] | None = None
-    calibration: Powered | None = None
 
 
-def work_out(paired: Paired, voters: Sequence[Verdicts], question: Question) -> Outcome:
-    """`paired` has the new system on side a."""
-    system, baseline, settings = question.system, question.baseline, question.settings
-    confidence, steps = settings.confidence, Steps()
+def work_out(
+    paired: Paired, scored: Scored | None, voters: Sequence[Verdicts], question: Inquiry
+) -> Outcome:
+    """`paired` has the new system on side a. `scored` holds the scores that imply its pairs."""
+    (system, baseline), settings = question.systems, question.settings
+    confidence, sequential = settings.confidence, settings.sequential
     voters = [one for one in voters if len(one)]
     if not voters:
         design = paired.judges[0].design if paired.judges else "unknown"
-        return Outcome(steps, Grounds(system=system, baseline=baseline, design=design))
+        grounds = Grounds(system=system, baseline=baseline, design=design)
+        return Outcome(Steps(question.systems, confidence), grounds)
 
     verdicts = merged(voters, paired.pairs)
-    pairs = _attempted(paired, voters, verdicts)
-    add_order_steps(steps, verdicts, system, baseline, confidence)
-    gap = _add_style_steps(steps, verdicts, question)
-    kin = [question.kin[one.judge] for one in voters]
-    unrelated = len(question.kin) == 1 and not (kin[0].own or kin[0].family)
-    add_own_step(steps, kin, settings, system, assume_own=unrelated)
-    chosen = tuple(selections(paired, voters))
+    items = count_items(verdicts.pairs.item)
+    level = sequential_confidence(confidence, items) if sequential else confidence
+    steps, pairs = Steps(question.systems, level), _attempted(paired, voters, verdicts)
+    unbounded = [*question.unbounded]
+    untied, kept = add_order_steps(steps, verdicts), attenuation(verdicts, confidence)
+    if verdicts.design in ("fixed", "unknown"):
+        unbounded.append("one_order")
+    names = [one.judge for one in voters]
+    scores = [one for one in (scored.judges if scored else ()) if one.judge in names]
+    if failed := failed_pairs(verdicts, pairs, rate(steps.start), question.systems, scores):
+        steps.notices.append(failed)
+    unbounded += (chosen := list(selections(paired, voters)))
+    unbounded += filter(None, [_add_style_steps(steps, verdicts, settings.match_within)])
+    favour = _add_own_step(steps, [question.kin[one.judge] for one in voters], question)
+    if uneven := uneven_items(verdicts, system, level):
+        steps.notices.append(uneven)
+
+    scoring, labelled, said = None, None, settings.labels_chosen
+    if scored:
+        scoring, doubted = compare_scores(scored, names, steps, said, confidence, sequential)
+        unbounded += ["labels_chosen"] if doubted else []
     # Labels speak for all pairs, which matters where the judged ones are no fair part of them.
     everyone = paired.pairs if chosen else pairs
-    calibration = add_calibrated_step(steps, verdicts, everyone, system, baseline, confidence)
-    if even := by_item(verdicts, confidence):
-        steps.warnings.append(
-            "Items with many pairs go another way than items with few. Every pair counts once "
-            f"here; were every item to count once, {system} would win {percent(rate(even))}."
-        )
+    if said in (None, "random") and "labels_chosen" not in unbounded:
+        labelled = add_calibrated_step(steps, verdicts, everyone, confidence, sequential=sequential)
+    else:
+        steps.leave_out("human_calibrated", lack="random_labels")
+    # Over many looks a random sample may fail the check once, and the judge must not step in then.
+    if sequential and labelled and not labelled.random_sample:
+        unbounded.append("labels_chosen")
 
-    failed = failures(verdicts, pairs, rate(steps.found[steps.start]), system, baseline)
-    if failed:
-        steps.warnings.insert(0, failed.warning)
-    flips = flip_rate(verdicts, confidence)
+    lengths = mean_lengths(verdicts.pairs, system, baseline)
+    longer = [name for name in lengths if lengths[name] > _PLAINLY_LONGER * min(lengths.values())]
     grounds = Grounds(
         system=system,
         baseline=baseline,
         design=verdicts.design,
+        pairs=len(everyone),
+        confidence=confidence,
+        sequential=sequential,
         on=settings.on,
-        flip_rate=flips.estimate if 2 * flips.n >= len(verdicts) else None,
-        style_gap=gap,
-        own=None if "self_corrected" in steps.found else favoured(kin),
-        doubtful_bounds=failed.bounds if failed and failed.doubtful else None,
-        labels_are_random=calibration is not None,
-        separate_judges=question.separate_judges,
-        selections=tuple(dict.fromkeys((*question.selections, *chosen))),
-        by_item=even.ci if even else None,
-        refuted=question.refuted,
+        has_texts=bool(pairs.a.text.any()),
+        length_unit=question.length_unit,
+        longer=longer[0] if longer else None,
+        shown_first=shown_first(verdicts),
+        unbounded=tuple(unbounded),
+        unpulled=stretched(ends(untied), 0.5, kept) if untied else None,
+        pull_leaves=kept * float(verdicts.agreed.mean(dtype=float)),
+        guessing=not kept,
+        favour=favour,
+        failed=failed,
+        by_item=uneven.ci if uneven else None,
+        labelled=labelled,
+        scoring=scoring,
     )
-    bounds = failed.bounds if failed else None
-    return Outcome(
-        steps, grounds, len(everyone), verdicts, flips if flips.n else None, bounds, calibration
-    )
+    return Outcome(steps, grounds, verdicts)
 
 
-def _add_style_steps(steps: Steps, verdicts: Verdicts, question: Question) -> StyleGap | None:
+def _add_style_steps(steps: Steps, verdicts: Verdicts, within: float | None) -> Cause | None:
     if not has_lengths(verdicts.pairs):
-        names = ("length_matched", "length_controlled", "style_controlled")
-        steps.leave_out(*names, why="the table has neither the answers nor their lengths.")
-        return "absent"
-    within, confidence = question.settings.match_within, question.settings.confidence
-    add_matched_step(steps, verdicts, within, question.length_unit, confidence)
-    return add_controlled_steps(steps, verdicts, question.system, question.baseline, confidence)
+        steps.leave_out("length_matched", "length_controlled", "style_controlled", lack="lengths")
+        return "no_lengths"
+    add_matched_step(steps, verdicts, within)
+    return add_controlled_steps(steps, verdicts)
 
 
 def _attempted(paired: Paired, voters: Sequence[Verdicts], verdicts: Verdicts) -> Pairs:
@@ -118,3 +158,44 @@ def _attempted(paired: Paired, voters: Sequence[Verdicts], verdicts: Verdicts) -
     if not any(len(paired.lost[one.judge]) for one in voters):
         return verdicts.pairs
     return paired.pairs.take(asked(paired, voters))
+
+
+def _add_own_step(steps: Steps, kin: Sequence[Kinship], question: Inquiry) -> Favour | None:
+    """A favour is always allowed for the judge's own model, and for its kin if one is given."""
+    system, offset = question.systems[0], question.settings.own_offset
+    limit = question.settings.own_limit
+    given = offset is not None or limit is not None
+    own = {one.own[0] for one in kin if len(one.own) == 1}
+    closest = own if len(own) == 1 else {name for one in kin if not one.own for name in one.family}
+    if given and len(question.kin) == 1 and not (kin[0].own or kin[0].family):
+        closest = {system}
+        steps.notices.append(RelatedJudge(system, "assumed"))
+    if len(closest) != 1:
+        if given:
+            steps.leave_out("self_corrected", lack="kinship")
+        return None
+    (favoured,) = closest
+    if offset is None:
+        steps.leave_out("self_corrected", lack="offset")
+    if not given and closest != own:
+        steps.notices.append(RelatedJudge(favoured, "family"))
+        return None
+
+    if limit is None:  # An audit's offset is a mean over its rivals. A close match gains more.
+        limit = min(max(DEFAULT_OWN_LIMIT, 2 * (offset or 0)), 1.0)
+    sign = -1 if favoured == system else 1
+    # Against a much weaker or stronger rival a favour adds next to nothing, so 0 stays possible.
+    possible = [sign * size for size in (0.0, offset or 0.0, limit)]
+    shifts = (min(possible), max(possible))
+    if offset is not None:
+        earlier = steps.most_controlled
+        low, high = ends(earlier)
+        value, low, high = (
+            min(max(x, 0.0), 1.0)
+            for x in (rate(earlier) + sign * offset, low + shifts[0], high + shifts[1])
+        )
+        if low == high:
+            low, high = no_variance_interval(value, earlier.items, steps.confidence)
+        corrected = Estimate(estimate=value, ci=(low, high), n=earlier.n, items=earlier.items)
+        steps.add("self_corrected", corrected, earlier.name, earlier.extrapolation, shifts=shifts)
+    return Favour(own=favoured, offset=offset, limit=limit, shifts=shifts)

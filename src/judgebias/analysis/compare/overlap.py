@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
 from judgebias.model.columns import Floats
-from judgebias.model.phrases import listing
+from judgebias.model.comparison_notices import Extrapolation
+from judgebias.model.steps import StepName
+from judgebias.model.vocabulary import FeatureName
 
 _LEAST_SHARE = 0.05
 _FEWEST_PAIRS = 2
@@ -17,36 +18,24 @@ _FARTHEST = 2.5
 _HOPELESS = 100.0
 _BANDS = 20  # Of the contrast, on each side of 0. The first holds lengths within about 10%.
 _WIDER_BANDS = (1, 3, 6, 10, 15)
-_MORE = {
-    "length": "is longer",
-    "headers": "has more headers",
-    "lists": "has more list items",
-    "bold": "has more bold text",
-}
 
 
-@dataclass(frozen=True)
-class Overlap:
-    lacking: str
-    """Why the estimate is an extrapolation, as the start of a sentence; "" if it is none."""
-    estimable: bool
-    """False if the difference in style never varies, and so is one with the system."""
+def overlap(
+    step: StepName, contrasts: Mapping[FeatureName, Floats], systems: tuple[str, str]
+) -> tuple[Extrapolation | None, bool]:
+    """Why the step is an extrapolation, if it is one, and whether it can be estimated at all.
 
-
-def overlap(contrasts: Mapping[str, Floats], system: str, baseline: str) -> Overlap:
+    It cannot where the difference in style never varies, and so is one with the system.
+    """
     distance = _distance(list(contrasts.values()))
-    lacking = ""
     for name, contrast in contrasts.items():
-        size = len(contrast)
-        if _comparable(contrast) < max(_LEAST_SHARE * size, _FEWEST_PAIRS):
-            more, fewer = np.count_nonzero(contrast > 0), np.count_nonzero(contrast < 0)
-            ahead, pairs = (system, more) if more >= fewer else (baseline, fewer)
-            lacking = f"{ahead} {_MORE[name]} in {pairs:,} of {size:,} pairs"
-            break
-    if not lacking and distance > _FARTHEST:
-        differing = [name for name, contrast in contrasts.items() if contrast.any()]
-        lacking = f"The two systems hardly overlap in style ({listing(differing)})"
-    return Overlap(lacking, distance < _HOPELESS)
+        if _comparable(contrast) < max(_LEAST_SHARE * len(contrast), _FEWEST_PAIRS):
+            more, fewer = int(np.count_nonzero(contrast > 0)), int(np.count_nonzero(contrast < 0))
+            ahead = systems[fewer > more]
+            found = Extrapolation(step, (name,), ahead, max(more, fewer), len(contrast))
+            return found, distance < _HOPELESS
+    differing = tuple(name for name, contrast in contrasts.items() if contrast.any())
+    return Extrapolation(step, differing) if distance > _FARTHEST else None, distance < _HOPELESS
 
 
 def _comparable(contrast: Floats) -> int:

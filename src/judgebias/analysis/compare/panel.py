@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
-from judgebias.analysis.compare.calibrated import FEWEST_LABELS, on_all
-from judgebias.analysis.compare.coverage import asked, picked
-from judgebias.analysis.makers import Kinship
+from judgebias.analysis.compare.coverage import asked, on_all, picked
+from judgebias.analysis.makers import Kinship, Own, kinship
 from judgebias.analysis.pairing import Paired, Pairs, Verdicts
-from judgebias.model.columns import Floats
-from judgebias.model.comparison import Panel
-from judgebias.model.phrases import listing
+from judgebias.analysis.pairing.records import mean_over_judges
+from judgebias.model.columns import Floats, Labels
+from judgebias.model.comparison import FEWEST_LABELS, Panel
+from judgebias.model.comparison_notices import Caution, OffPanel, SeparateJudges
+from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import Design
+from judgebias.model.table import Table
 
 # A panel has the first of these that any voter has.
 _WEAKEST_FIRST: tuple[Design, ...] = (
@@ -33,57 +36,69 @@ _FEWEST_SHARED = 10
 class Seating:
     voters: tuple[Verdicts, ...]
     recused: tuple[str, ...]
-    warnings: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def seat(paired: Paired, kin: Mapping[str, Kinship]) -> Seating:
     """Judges stand aside for kinship with either system, one fixed order, or hand-picked pairs."""
-    judges, warnings = paired.judges, []
-    voters = [one for one in judges if len(one)]
+    notices: list[Notice] = []
+    voters = [one for one in paired.judges if len(one)]
     related = [one.judge for one in voters if kin[one.judge].own or kin[one.judge].family]
     if len(voters) > 1 and len(related) == len(voters):
-        warnings.append(
-            "Every judge is of the same family as one of the two systems, so all of them vote. "
-            "Add a judge from another maker."
-        )
+        notices.append(Caution("all_related"))
     recused = tuple(related) if len(related) < len(voters) else ()
     voters = [one for one in voters if one.judge not in recused]
-    one_order = [one.judge for one in voters if one.design in ("fixed", "unknown")]
+    one_order = tuple(one.judge for one in voters if one.design in ("fixed", "unknown"))
     if 0 < len(one_order) < len(voters):
         voters = [one for one in voters if one.judge not in one_order]
-        warnings.append(
-            f"Left off the panel for having judged in one fixed or unknown order: "
-            f"{listing(one_order)}."
-        )
-    checkers = [one.judge for one in voters if picked(paired, [one])]
+        notices.append(OffPanel("one_order", one_order))
+    checkers = tuple(one.judge for one in voters if picked(paired, [one]))
     rest = [one for one in voters if one.judge not in checkers]
     if checkers and asked(paired, rest).sum() >= 0.9 * asked(paired, voters).sum():
         voters = rest
-        warnings.append(
-            "Left off the panel for having judged only some pairs, which seem chosen by the other "
-            f"judges' verdicts: {listing(checkers)}."
-        )
-    if voters and (silent := [one.judge for one in judges if not len(one)]):
-        warnings.append(f"Left off the panel because every call failed: {listing(silent)}.")
-    return Seating(tuple(voters), recused, tuple(warnings))
+        notices.append(OffPanel("chosen_pairs", checkers))
+    if voters and (silent := tuple(one.judge for one in paired.judges if not len(one))):
+        notices.append(OffPanel("failed", silent))
+    return Seating(tuple(voters), recused, tuple(notices))
+
+
+def separate_judges(table: Table, systems: tuple[str, str]) -> SeparateJudges | None:
+    """None if the systems share a judge. Several judges to a system cannot be matched up."""
+    if not table.pointwise or len(table.judge.names) < 2:
+        return None
+    ours, theirs = (
+        tuple(sorted(table.judge.take(np.flatnonzero(rows & ~table.is_reference)).counts()))
+        for rows in map(table.a.system.equals, systems)
+    )
+    if not ours or not theirs or set(ours) & set(theirs):
+        return None
+    found = SeparateJudges(dict(zip(systems, (ours, theirs), strict=True)), table.reading.sources)
+    if len(ours + theirs) > 2:
+        raise Refused(found)
+    return found
+
+
+def as_one_judge(table: Table, separate: SeparateJudges, own: Own) -> tuple[Table, Kinship]:
+    """Only one judge's scores are ever set against each other, so the two share a name.
+
+    Its kin are the systems that were scored by themselves, or by their family.
+    """
+    judges = {system: judge for system, (judge,) in separate.by_system.items()}
+    both = " and ".join(judges.values())
+    names = Labels.of(both if name in judges.values() else name for name in table.judge.names)
+    each = {system: kinship(judge, tuple(judges), own) for system, judge in judges.items()}
+    return replace(table, judge=names.take(table.judge.codes)), Kinship(
+        own=tuple(system for system, kin in each.items() if system in kin.own),
+        family=tuple(system for system, kin in each.items() if system in kin.family),
+    )
 
 
 def merged(voters: Sequence[Verdicts], pairs: Pairs) -> Verdicts:
     """Each pair's mean over the voters that judged it. `pairs` are all of the table's."""
     if len(voters) == 1:
         return voters[0]
-    means = {}
-    for name in (part.name for part in fields(Verdicts)):
-        if not isinstance(getattr(voters[0], name), np.ndarray):
-            continue
-        total, votes = np.zeros(len(pairs)), np.zeros(len(pairs))
-        for voter in voters:
-            values = on_all(getattr(voter, name), voter, pairs)
-            known = ~np.isnan(values)
-            np.add(total, values, out=total, where=known)
-            votes += known
-        with np.errstate(invalid="ignore"):
-            means[name] = total / votes
+    arrays = [name for name, value in vars(voters[0]).items() if isinstance(value, np.ndarray)]
+    means: dict[str, Any] = {name: mean_over_judges(voters, name, pairs) for name in arrays}
     design = min((voter.design for voter in voters), key=_WEAKEST_FIRST.index)
     everything = replace(voters[0], judge="panel", design=design, pairs=pairs, **means)
     return everything.take(~np.isnan(everything.score))

@@ -1,105 +1,98 @@
-"""Which two systems are compared, and which of them is the new one."""
+"""Which two systems are compared, which of them is the new one, and their pairs."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
-from judgebias.analysis.compare.phrases import options
-from judgebias.model.errors import InputError
-from judgebias.model.phrases import listing
+from judgebias.analysis.pairing import Paired, Pairs, Verdicts
+from judgebias.model.columns import is_constant
+from judgebias.model.comparison_notices import GuessedBaseline, NoMatchup
+from judgebias.model.notices import Refused
 from judgebias.model.table import Table
 
 _NEW = {"new", "candidate", "challenger", "treatment", "experiment", "after", "proposed", "ours"}
 _NEW |= {"next", "variant", "revised", "updated", "improved", "tuned", "finetuned", "output"}
 _OLD = {"old", "baseline", "base", "control", "before", "current", "previous", "prev", "original"}
 _OLD |= {"prod", "production", "main", "master", "incumbent", "champion", "reference", "expected"}
-_MOST_LISTED = 20
 _BASELINE_IN_A = ("alpaca-eval", "arena-hard")
+
+_Role = Literal["system", "baseline"]
 
 
 @dataclass(frozen=True)
 class Matchup:
     system: str
     baseline: str
-    warnings: tuple[str, ...] = ()
+    guess: GuessedBaseline | None = None
 
 
 def choose(table: Table, system: object, baseline: object) -> Matchup:
     """What the user left open follows from the names or the columns, never from the row order."""
     judged = table if table.is_reference.all() else _without_people(table)
-    source = ", ".join(table.reading.sources) or "The table"
-    names = sorted({*judged.a.system.counts(), *(judged.b.system.counts() if judged.b else ())})
+    sources = table.reading.sources
+    names = tuple(sorted({*judged.a.system.counts(), *(judged.b or judged.a).system.counts()}))
     if len(names) < 2:
-        raise InputError(
-            f"{source} holds {f'only one system, {names[0]!r}' if names else 'no system'}, and a "
-            "comparison needs two. Name the systems in `system_a` and `system_b` (beside scores, "
-            "`system`). Files of scores count as one system each only if they score different "
-            "responses to the same items. `judgebias audit` needs no second system."
-        )
-    new = _named("--system", system, names, source)
-    old = _named("--baseline", baseline, names, source)
+        raise Refused(NoMatchup("too_few", sources, candidates=names))
+    new, old = _named("system", system, names, table), _named("baseline", baseline, names, table)
     if new is not None and old is not None:
         if new == old:
-            raise InputError(f"--system and --baseline are both {new!r}. Name two systems.")
+            raise Refused(NoMatchup("same", sources, (new,)))
         if len(names) > 2 and old not in (rivals := _rivals(judged, new)):
-            raise InputError(
-                f"{source}: {new!r} never meets {old!r}. It meets "
-                f"{listing(rivals, _MOST_LISTED)}. "
-                "`judgebias rank` compares systems through the rivals that they share."
-            )
+            raise Refused(NoMatchup("not_rivals", sources, (new, old), rivals))
         return Matchup(new, old)
     if new is not None:
-        return Matchup(new, _only_rival(judged, new, "--baseline", source))
+        return Matchup(new, _only_rival(judged, new, "baseline"))
     if old is not None:
-        return Matchup(_only_rival(judged, old, "--system", source), old)
+        return Matchup(_only_rival(judged, old, "system"), old)
     if len(names) > 2:
-        raise InputError(
-            f"{source} holds {len(names):,} systems: {listing(names, _MOST_LISTED)}. Name two with "
-            "--system NEW --baseline OLD, or rank them all with `judgebias rank`."
-        )
+        raise Refused(NoMatchup("too_many", sources, candidates=names))
     return _guess(judged, *names)
+
+
+def only_system(table: Table, system: object, baseline: object) -> str | None:
+    """The one system that a table of scores is asked about, if no rival is named or implied."""
+    judged = table if table.is_reference.all() else _without_people(table)
+    names = tuple(sorted(judged.a.system.counts()))
+    if not table.pointwise or baseline is not None:
+        return None
+    if len(names) == 1:
+        return _named("system", system, names, table) or names[0]
+    named = _named("system", system, names, table)
+    return named if named is not None and len(_rivals(judged, named)) != 1 else None
 
 
 def _without_people(table: Table) -> Table:
     return table.take(~table.is_reference) if table.is_reference.any() else table
 
 
-def _named(option: str, given: object, names: list[str], source: str) -> str | None:
+def _named(role: _Role, given: object, names: tuple[str, ...], table: Table) -> str | None:
     if given is None:
         return None
     name = str(given)
     alike = [one for one in names if one.casefold() == name.strip().casefold()]
     if name not in names and len(alike) != 1:
-        raise InputError(
-            f"{option}: {source} has no system named {name!r}. "
-            f"Its systems: {listing(names, _MOST_LISTED)}."
-        )
+        raise Refused(NoMatchup("unknown", table.reading.sources, (name,), names, role))
     return name if name in names else alike[0]
 
 
-def _rivals(table: Table, name: str) -> list[str]:
+def _rivals(table: Table, name: str) -> tuple[str, ...]:
     a, met = table.a.system, set[str]()
     if table.b is None:
         met.update(a.take(np.flatnonzero(np.isin(table.item, table.item[a.equals(name)]))).counts())
     else:
         for ours, theirs in ((a, table.b.system), (table.b.system, a)):
             met.update(theirs.take(np.flatnonzero(ours.equals(name))).counts())
-    return sorted(met - {name})
+    return tuple(sorted(met - {name}))
 
 
-def _only_rival(table: Table, name: str, option: str, source: str) -> str:
-    rivals = _rivals(table, name)
-    if not rivals:
-        raise InputError(f"{source}: {name!r} meets no other system on any item.")
-    if len(rivals) > 1:
-        raise InputError(
-            f"{source}: {name!r} meets {len(rivals):,} systems: {listing(rivals, _MOST_LISTED)}. "
-            f"Name one with {option}."
-        )
+def _only_rival(table: Table, name: str, role: _Role) -> str:
+    if len(rivals := _rivals(table, name)) != 1:
+        raise Refused(NoMatchup("rivals", table.reading.sources, (name,), rivals, role))
     return rivals[0]
 
 
@@ -111,20 +104,17 @@ def _guess(table: Table, one: str, other: str) -> Matchup:
     if _newness(one) * _newness(other) < 0:
         return Matchup(one, other) if _newness(one) > 0 else Matchup(other, one)
 
+    by: Literal["names", "column", "number", "alphabet"]
     if _newness(one) != _newness(other):
-        (old, new), why = sorted((one, other), key=_newness), "the names suggest it"
+        (old, new), by = sorted((one, other), key=_newness), "names"
     elif (
         table.b is not None and not _versions(one, other) and max(in_a.values()) >= 0.9 * len(table)
     ):
-        (new, old), why = by_column, "it is in column a"
+        (new, old), by = by_column, "column"
     else:
         old, new = sorted((one, other), key=_natural)
-        why = "its number is lower" if _versions(one, other) else "its name sorts first"
-    warning = (
-        f"{old} was taken as the baseline, because {why}. "
-        f"For the other way round, add `{options(old, new)}`."
-    )
-    return Matchup(new, old, (warning,))
+        by = "number" if _versions(one, other) else "alphabet"
+    return Matchup(new, old, GuessedBaseline(by, new, old))
 
 
 def _words(name: str) -> Iterable[str]:
@@ -144,3 +134,41 @@ def _natural(name: str) -> tuple[str, str]:
 def _versions(one: str, other: str) -> bool:
     """Whether the names differ only in their numbers."""
     return re.sub(r"[\d.]+", "", one) == re.sub(r"[\d.]+", "", other)
+
+
+def with_first(paired: Paired, system: str, baseline: str) -> Paired:
+    """Pairing puts the name that sorts first on side a. A comparison wants `system` there."""
+    if system < baseline:
+        return paired
+    pairs = _turned_pairs(paired.pairs)
+    return replace(
+        paired,
+        pairs=pairs,
+        judges=tuple(
+            _turned(one, pairs if one.pairs is paired.pairs else _turned_pairs(one.pairs))
+            for one in paired.judges
+        ),
+        lost={judge: _turned_pairs(lost) for judge, lost in paired.lost.items()},
+    )
+
+
+def _turned(verdicts: Verdicts, pairs: Pairs) -> Verdicts:
+    slot = verdicts.slot
+    return replace(
+        verdicts,
+        pairs=pairs,
+        score=1 - verdicts.score,
+        a_first=1 - verdicts.b_first,
+        b_first=1 - verdicts.a_first,
+        slot=np.broadcast_to(-slot[0], slot.shape) if is_constant(slot) else -slot,
+        win_a=verdicts.win_b,
+        win_b=verdicts.win_a,
+        agreed_a=verdicts.agreed - verdicts.agreed_a,
+    )
+
+
+def _turned_pairs(pairs: Pairs) -> Pairs:
+    labels = pairs.reference
+    if labels is not None:
+        labels = replace(labels, mean=1 - labels.mean, for_a=labels.for_b, for_b=labels.for_a)
+    return replace(pairs, a=pairs.b, b=pairs.a, reference=labels)

@@ -1,9 +1,10 @@
 """From rows to pairs: the one place that turns slots into systems and two orders into a verdict."""
 
+from judgebias.analysis.pairing.implied import implied_pairs
 from judgebias.analysis.pairing.pair_up import pair_up
 from judgebias.analysis.pairing.pairs import distinct_pairs
 from judgebias.analysis.pairing.records import Paired, Pairs, Reference, Verdicts
-from judgebias.analysis.pairing.scores import Scored, Scores, implied_pairs, score_up
+from judgebias.analysis.pairing.scores import Scored, Scores, score_up
 from judgebias.analysis.pairing.subsets import between, slices
 
 __all__ = [

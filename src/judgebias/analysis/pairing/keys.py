@@ -6,13 +6,13 @@ from hashlib import blake2b
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Ints, Keys, Labels, constant, is_constant
-from judgebias.model.errors import InputError
+from judgebias.model.columns import MIXER, Bools, Ints, Keys, Labels, constant, is_constant
+from judgebias.model.notices import Refused
+from judgebias.model.pairing import PastLimit
 from judgebias.model.table import Side
 
 MOST_MEETINGS = 50_000_000
 
-_ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _BLOCK = 1 << 15  # Rows hashed at a time, so that the passes stay in the processor's cache.
 
@@ -23,11 +23,11 @@ def mix(*parts: Keys | Ints) -> Keys:
     mixed = np.empty(size, dtype=np.uint64)
     for start in range(0, size, _BLOCK):
         block = mixed[start : start + _BLOCK]
-        block[:] = _ODD
+        block[:] = MIXER
         for part in parts:
             block ^= part[start : start + _BLOCK].astype(np.uint64, copy=False)
             for _ in range(2):
-                block *= _ODD
+                block *= MIXER
                 block ^= block >> _HALF
     return mixed
 
@@ -52,7 +52,7 @@ def content_keys(side: Side) -> Keys:
         for _, values in sorted(side.features.items()):
             known = np.fmax(values[start : start + _BLOCK], np.float32(-1e30))
             block += known.astype(np.float32, copy=False).view(np.uint32)
-            block *= _ODD
+            block *= MIXER
     return np.where(side.text == 0, counts, side.text) if side.text.any() else counts
 
 
@@ -66,8 +66,8 @@ def group(keys: Keys | Ints) -> tuple[Ints, Ints]:
     if (keys[1:] >= keys[:-1]).all():
         starts = _run_starts(keys)
         return np.cumsum(starts) - 1, np.flatnonzero(starts)
-    order = np.argsort(keys)
-    starts = _run_starts(keys[order])
+    order, ordered = _sorted(keys)
+    starts = _run_starts(ordered)
     codes = np.empty(len(keys), dtype=np.intp)
     codes[order] = np.cumsum(starts) - 1
     return codes, order[starts]
@@ -75,10 +75,10 @@ def group(keys: Keys | Ints) -> tuple[Ints, Ints]:
 
 def occurrence(keys: Keys) -> Ints:
     """How many earlier rows have the same key."""
-    order = np.argsort(keys, kind="stable")
+    order, ordered = _sorted(keys)
     position = np.arange(len(keys))
     numbers = np.empty(len(keys), dtype=np.intp)
-    numbers[order] = position - np.maximum.accumulate(position * _run_starts(keys[order]))
+    numbers[order] = position - np.maximum.accumulate(position * _run_starts(ordered))
     return numbers
 
 
@@ -99,13 +99,33 @@ def meetings(codes: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints]:
     per_group = np.bincount(codes[right], minlength=codes.max(initial=0) + 1)
     partners = per_group[codes[left]]
     if partners.sum() > MOST_MEETINGS:
-        raise InputError(
-            f"Rows that share an item would make {partners.sum():,} pairs, and the limit is "
-            f"{MOST_MEETINGS:,}. Tell them apart with a `turn` or `repeat` column, or use fewer."
-        )
+        raise Refused(PastLimit("meetings", int(partners.sum()), MOST_MEETINGS))
     offset = np.arange(partners.sum()) - np.repeat(np.cumsum(partners) - partners, partners)
     starts = (np.cumsum(per_group) - per_group)[codes[left]]
     return np.repeat(left, partners), right[np.repeat(starts, partners) + offset]
+
+
+def _sorted(keys: Keys | Ints) -> tuple[Ints, Keys | Ints]:
+    """A stable order of the keys, and the keys in it.
+
+    Sorting values is several times as fast as sorting indices, so each row's number rides in the
+    low bits of its key. The few keys that this cuts too short are put right afterwards.
+    """
+    if not len(keys):
+        return np.arange(0), keys
+    packed = keys.astype(np.uint64) - keys.min().astype(np.uint64)
+    row_bits = len(keys).bit_length()
+    packed >>= np.uint64(max(int(packed.max()).bit_length() + row_bits - 64, 0))
+    packed <<= np.uint64(row_bits)
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    packed &= np.uint64((1 << row_bits) - 1)
+    order = packed.view(np.int64)
+    ordered = keys[order]
+    if (ordered[1:] < ordered[:-1]).any():
+        mended = np.argsort(ordered, kind="stable")
+        return order[mended], ordered[mended]
+    return order, ordered
 
 
 def _run_starts(ordered: Keys | Ints) -> Bools:

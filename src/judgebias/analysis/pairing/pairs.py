@@ -19,6 +19,8 @@ from judgebias.analysis.pairing.keys import (
 from judgebias.analysis.pairing.records import Pairs
 from judgebias.model import columns
 from judgebias.model.columns import Bools, Ints, Keys, Labels, is_constant
+from judgebias.model.notices import Notice
+from judgebias.model.pairing import Indistinct
 from judgebias.model.table import Side, Table
 
 # Without system names, exchanged responses in fewer pairs than this are taken for coincidence.
@@ -33,7 +35,7 @@ class Identified:
     flipped: Bools
     """Whether the row's column a holds the pair's side b."""
     anonymous: bool
-    warnings: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def distinct_pairs(table: Table) -> Pairs:
@@ -84,29 +86,18 @@ def _first_row_recurs(a: Side, b: Side) -> bool:
 
 def identify(table: Table) -> Identified:
     a, b = sides(table)
-    content_a, content_b = content_keys(a), content_keys(b)
-    anonymous = not table.reading.named_systems and _exchanges(table, content_a, content_b)
-    if anonymous:
-        flipped = content_a > content_b
-        systems: list[Keys] = []
-    else:
-        flipped = a.system.codes > b.system.codes
-        same_system = a.system.codes == b.system.codes
-        if same_system.any():
-            flipped |= same_system & (content_a > content_b)
-        codes = orient(a.system.codes, b.system.codes, flipped)
-        systems = [name_keys(Labels(each, a.system.names)) for each in codes]
-    parts = [*systems, table.turn, *orient(content_a, content_b, flipped)]
-    key = mix(table.item, *(part for part in parts if not is_constant(part)))
-    del content_a, content_b, parts, systems
-
-    warnings: tuple[str, ...] = ()
-    if not a.features and not a.text.any():
-        key, warnings = _tell_apart(table, key, flipped)
     item, items = group(table.item)
+    # A row that has its item to itself has no partner, so nothing more need be hashed.
+    alone = len(items) == len(table)
+    anonymous = not (alone or table.reading.named_systems) and _exchanges(table, a, b)
+    flipped = _flipped(a, b, anonymous)
+    key = table.item if alone else _pair_keys(table, a, b, flipped, anonymous)
+    notices: tuple[Notice, ...] = ()
+    if not (alone or a.features or a.text.any()):
+        key, notices = _tell_apart(table, key, flipped)
     pair: Ints
     row: Ints
-    if len(items) == len(table) or all_distinct(key):
+    if alone or all_distinct(key):
         pair = row = np.arange(len(table))
         turned = flipped
     else:
@@ -117,8 +108,24 @@ def identify(table: Table) -> Identified:
         side_a, side_b = replace(side_a, system=a.system), replace(side_b, system=b.system)
     index = pair if pair is row else np.arange(len(row))
     return Identified(
-        Pairs(index, item, key, side_a, side_b, row), pair, flipped, anonymous, warnings
+        Pairs(index, item, key, side_a, side_b, row), pair, flipped, anonymous, notices
     )
+
+
+def _flipped(a: Side, b: Side, anonymous: bool) -> Bools:
+    """Side a is the system that sorts first; between equals, the response that does."""
+    by_content = anonymous | (a.system.codes == b.system.codes)
+    flipped = a.system.codes > b.system.codes
+    if not by_content.any():
+        return flipped
+    return np.where(by_content, content_keys(a) > content_keys(b), flipped)
+
+
+def _pair_keys(table: Table, a: Side, b: Side, flipped: Bools, anonymous: bool) -> Keys:
+    codes = () if anonymous else orient(a.system.codes, b.system.codes, flipped)
+    systems = [name_keys(Labels(each, a.system.names)) for each in codes]
+    parts = [*systems, table.turn, *orient(content_keys(a), content_keys(b), flipped)]
+    return mix(table.item, *(part for part in parts if not is_constant(part)))
 
 
 def orient(a: NDArray[Any], b: NDArray[Any], flipped: Bools) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -155,10 +162,11 @@ def _orient_sides(a: Side, b: Side, flipped: Bools) -> tuple[Side, Side]:
     return first, second
 
 
-def _exchanges(table: Table, content_a: Keys, content_b: Keys) -> bool:
+def _exchanges(table: Table, a: Side, b: Side) -> bool:
     """Whether one judge saw the same responses in two rows, with a and b exchanged."""
     if not np.isnan(table.swapped.value).all():
         return False
+    content_a, content_b = content_keys(a), content_keys(b)
     unordered = mix(table.item, table.turn, table.judge.codes, mix(content_a) + mix(content_b))
     if all_distinct(unordered):
         return False
@@ -168,7 +176,7 @@ def _exchanges(table: Table, content_a: Keys, content_b: Keys) -> bool:
     return bool((one_way & other_way).sum() > _EXCHANGED_SHARE * len(first))
 
 
-def _tell_apart(table: Table, key: Keys, flipped: Bools) -> tuple[Keys, tuple[str, ...]]:
+def _tell_apart(table: Table, key: Keys, flipped: Bools) -> tuple[Keys, tuple[Notice, ...]]:
     """Without texts or lengths, rows with one item and the same systems may be different pairs.
 
     Merging different pairs would set a verdict against another pair's label. Keeping copies
@@ -192,9 +200,4 @@ def _tell_apart(table: Table, key: Keys, flipped: Bools) -> tuple[Keys, tuple[st
     if balanced.mean() >= 0.9 and not labels_differ:
         return key, ()
     number = occurrence(cell)
-    warning = (
-        f"{np.count_nonzero(number):,} rows repeat the item, systems and judge of another row, "
-        "and no text or length tells them apart. Each counts as a pair of its own within that "
-        "item. Add a `repeat` column if they are repeats, or `turn` if they are different pairs."
-    )
-    return mix(key, number), (warning,)
+    return mix(key, number), (Indistinct(int(np.count_nonzero(number))),)

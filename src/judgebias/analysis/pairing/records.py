@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
@@ -9,8 +10,10 @@ import numpy as np
 
 from judgebias.model import columns
 from judgebias.model.columns import Bools, Floats, Ints, Keys, Selection
+from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Design, Flip
 from judgebias.model.table import Side
+from judgebias.model.vocabulary import FeatureName
 
 Columnar = TypeVar("Columnar", bound="Rows")
 
@@ -34,6 +37,14 @@ class Rows:
 
 
 @dataclass(frozen=True)
+class Ballots:
+    """Single raters' votes, each on the pair or response with that `index`."""
+
+    index: Ints
+    value: Floats
+
+
+@dataclass(frozen=True)
 class Reference(Rows):
     """The reference's votes on each pair, or its scores of each response."""
 
@@ -45,6 +56,8 @@ class Reference(Rows):
     for_b: Floats
     variance: Floats
     """Of one vote around the pair's true mean; NaN with fewer than two votes."""
+    ballots: Ballots | None = None
+    """Of the whole table, whichever rows were taken."""
 
 
 @dataclass(frozen=True)
@@ -66,14 +79,14 @@ class Pairs(Rows):
     def __len__(self) -> int:
         return len(self.item)
 
-    def has(self, feature: str) -> bool:
+    def has(self, feature: FeatureName) -> bool:
         return feature in self.a.features and feature in self.b.features
 
-    def difference(self, feature: str) -> Floats:
+    def difference(self, feature: FeatureName) -> Floats:
         """a's count less b's; NaN where either is unknown."""
         return self.a.features[feature] - self.b.features[feature]
 
-    def contrast(self, feature: str) -> Floats:
+    def contrast(self, feature: FeatureName) -> Floats:
         """(a - b) / (a + b): bounded, free of units, and 0 between equals."""
         a, b = self.a.features[feature], self.b.features[feature]
         return np.asarray((a - b) / np.maximum(np.abs(a) + np.abs(b), np.float32(1e-9)))
@@ -112,6 +125,8 @@ class Verdicts(Rows):
     first_wins: Floats
     """Calls that the first slot won, of the `decisive` calls in a known order."""
     decisive: Floats
+    row: Ints | None = None
+    """Among this judge's own rows of the table, one that holds the verdict."""
 
     def __len__(self) -> int:
         return len(self.score)
@@ -124,8 +139,8 @@ class Paired:
     """Sorted by name. A judge whose calls all failed has no pairs."""
     lost: dict[str, Pairs]
     """By judge, the pairs that failed calls left without a verdict."""
-    selective: dict[str, str]
-    """For each judge whose second order was asked for by the first's verdict, a sentence."""
+    chose_second_order: tuple[str, ...]
+    """The judges whose first verdict decided whether the other order was asked."""
     calls: CallCount
     calls_by_judge: dict[str, CallCount]
     failures: dict[str, dict[str, int]]
@@ -134,8 +149,19 @@ class Paired:
     reference_labels: int
     anonymous: bool
     """The rows exchange their responses and name no system, so a and b mean nothing."""
-    warnings: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def count_items(item: Ints, among: Bools | None = None) -> int:
     return int(np.count_nonzero(np.bincount(item if among is None else item[among])))
+
+
+def mean_over_judges(judges: Sequence[Verdicts], column: str, pairs: Pairs) -> Floats:
+    """For each of all the table's `pairs`, the mean of the judges that have a value; else NaN."""
+    total, votes = np.zeros((2, len(pairs)))
+    for judge in judges:
+        values = getattr(judge, column)
+        known = ~np.isnan(values)
+        total[judge.pairs.index] += np.where(known, values, 0)
+        votes[judge.pairs.index] += known
+    return total / np.where(votes > 0, votes, np.nan)

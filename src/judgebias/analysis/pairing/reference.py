@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis.pairing.keys import content_keys, group, look_up, mix, name_keys
-from judgebias.analysis.pairing.records import Reference
-from judgebias.model.columns import Bools, Floats, Ints, Keys
+from judgebias.analysis.pairing.keys import content_keys, group, look_up, mix, name_keys, occurrence
+from judgebias.analysis.pairing.records import Ballots, Reference
+from judgebias.model.columns import Bools, Floats, Ints, Keys, constant
+from judgebias.model.notices import Notice
+from judgebias.model.pairing import HumanColumnUnused, LabelsLeftOut, MatchedByItem
 from judgebias.model.table import Side, Table
-
-AMBIGUOUS = "fit several judged"
 
 
 @dataclass(frozen=True)
 class Matched:
     reference: Reference | None
     labels: int
-    warnings: tuple[str, ...]
+    notices: tuple[Notice, ...]
 
 
 def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Table]) -> Matched:
@@ -28,21 +28,31 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
     `unit` and `flipped` place each row of `table`. Labels come from the `given` tables, or else
     from the table's own `human` column. The column fills their gaps only if it fills them all.
     """
-    units, values, weights, warnings = [], [], [], []
+    units, values, weights = [], [], []
+    raters: list[tuple[Ints, Floats]] = []
+    notices: list[Notice] = []
     voted = np.zeros(size, dtype=bool)
     for labels in given:
         if not len(labels):
-            source = ", ".join(labels.reading.sources) or "the reference"
-            warnings.append(f"No label in {source} is on these systems, so none is used.")
+            sources = labels.reading.sources
+            notices.append(LabelsLeftOut("other_systems", 0, 0, sources, table.pointwise))
         value = np.where(np.isnan(labels.call.value), labels.swapped.value, labels.call.value)
         labels, value = labels.take(~np.isnan(value)), value[~np.isnan(value)]
         found, notes = _match(table, 2 * unit + flipped, labels)
-        warnings += notes
+        notices += notes
         kept = found >= 0
-        units.append(found[kept] // 2)
-        values.append(np.where(found % 2, 1 - value, value)[kept])
-        weights.append(_once_each(units[-1], values[-1], labels.judge.codes[kept]))
-        voted[units[-1]] = True
+        place, value = found[kept] // 2, np.where(found % 2, 1 - value, value)[kept]
+        once = _once_each(place, value, labels.judge.codes[kept])
+        units.append(place[once])
+        values.append(value[once])
+        weights.append(np.ones(len(units[-1])))
+        voted[place] = True
+        for rater in labels.raters.values():
+            raters.append((place, np.where(found % 2, 1 - rater, rater)[kept]))
+    for rater in table.raters.values():
+        rows = np.flatnonzero(~np.isnan(rater))
+        raters.append((unit[rows], np.where(flipped[rows], 1 - rater[rows], rater[rows])))
+    ballots = _ballots([_one_a_unit(*one) for one in raters] or [*zip(units, values, strict=True)])
 
     rows = np.flatnonzero(~np.isnan(table.human))
     rows = rows[~voted[unit[rows]]]
@@ -50,11 +60,7 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
     if 0 < extra < size - voted.sum():
         # Spot checks and corrections, mixed into a random sample, can pass for part of it.
         rows = rows[:0]
-        warnings.append(
-            f"The `human` column has {extra:,} more labels than the reference, which are not used: "
-            "they may have been chosen another way. If they are random too, add them to the "
-            "reference."
-        )
+        notices.append(HumanColumnUnused(extra))
     units.append(unit[rows])
     values.append(np.where(flipped[rows], 1 - table.human[rows], table.human[rows]))
     # The column repeats one label for every judge, order and repeat.
@@ -62,36 +68,56 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
 
     weight = np.concatenate(weights)
     if not len(weight):
-        return Matched(None, 0, tuple(warnings))
+        return Matched(None, 0, tuple(notices))
     reference = _summarise(np.concatenate(units), np.concatenate(values), weight, size)
-    return Matched(reference, round(weight.sum()), tuple(warnings))
+    return Matched(replace(reference, ballots=ballots), round(weight.sum()), tuple(notices))
 
 
-def _once_each(unit: Ints, value: Floats, rater: Ints) -> Floats:
-    """Weights that undo copying: if every vote stands g times, each counts 1/g."""
-    if not len(unit):
-        return np.empty(0)
-    copies = np.bincount(group(mix(unit, rater, (value.round(12) + 0.0).view(np.uint64)))[0])
-    return np.full(len(unit), 1 / np.gcd.reduce(copies))
+def _once_each(unit: Ints, value: Floats, rater: Ints) -> Bools:
+    """The votes without their copies: if every vote stands g times, one in g is kept."""
+    vote = mix(unit, rater, (value.round(12) + 0.0).view(np.uint64))
+    return np.asarray(occurrence(vote) % np.gcd.reduce(np.bincount(group(vote)[0])) == 0)
+
+
+def _one_a_unit(unit: Ints, value: Floats) -> tuple[Ints, Floats]:
+    """A rater's column repeats one vote for every judge, order and repeat."""
+    known = np.flatnonzero(~np.isnan(value))
+    kept = known[group(unit[known])[1]]
+    return unit[kept], value[kept]
+
+
+def _ballots(votes: list[tuple[Ints, Floats]]) -> Ballots | None:
+    return Ballots(*map(np.concatenate, zip(*votes, strict=True))) if votes else None
 
 
 def _summarise(unit: Ints, value: Floats, weight: Floats, size: int) -> Reference:
+    """The sums are taken over the labelled units alone, which may be few of very many."""
+    codes, first = group(unit)
+
     def total(values: Floats | Bools) -> Floats:
-        return np.bincount(unit, weight * values, size).astype(np.float64).round(12)
+        return np.bincount(codes, weight * values).astype(np.float64).round(12)
+
+    def on_all(values: Floats, elsewhere: float) -> Floats:
+        if np.isnan(values).all():
+            return constant(np.nan, size, np.float64)
+        spread = np.full(size, elsewhere) if elsewhere else np.zeros(size)
+        spread[unit[first]] = values
+        return spread
 
     votes = total(np.ones(len(unit))).round(9)
+    mean = total(value) / votes
     with np.errstate(invalid="ignore", divide="ignore"):
-        mean = total(value) / votes
-        variance = np.where(votes > 1, total((value - mean[unit]) ** 2) / (votes - 1), np.nan)
-    return Reference(votes, mean, total(value > 0.5), total(value < 0.5), variance)
+        variance = np.where(votes > 1, total((value - mean[codes]) ** 2) / (votes - 1), np.nan)
+    for_a, for_b = on_all(total(value > 0.5), 0), on_all(total(value < 0.5), 0)
+    return Reference(on_all(votes, 0), on_all(mean, np.nan), for_a, for_b, on_all(variance, np.nan))
 
 
-def _match(table: Table, place: Ints, labels: Table) -> tuple[Ints, list[str]]:
+def _match(table: Table, place: Ints, labels: Table) -> tuple[Ints, list[Notice]]:
     """Each label's place, as 2 x unit + flipped; negative where it has none or several."""
     if not len(labels):
         return np.empty(0, dtype=np.intp), []
-    what = "response" if table.pointwise else "pair"
-    found, warnings = np.full(len(labels), -1), []
+    found = np.full(len(labels), -1)
+    notices: list[Notice] = []
     same_items = np.flatnonzero(np.isin(table.item, labels.item))
     comparable = _comparable(table, labels)
     for parts in _ways_to_match(table, labels, comparable):
@@ -104,25 +130,16 @@ def _match(table: Table, place: Ints, labels: Table) -> tuple[Ints, list[str]]:
         newly = open_labels & (now != -1)
         found[newly] = now[newly]
         if comparable and comparable not in parts and (now[newly] >= 0).any():
-            warnings.append(
-                f"{(now[newly] >= 0).sum():,} reference labels were matched by item although "
-                "their responses differ from the judged ones. Check that both saw the same answers."
-            )
+            notices.append(MatchedByItem(int((now[newly] >= 0).sum())))
         if (found >= 0).all():
             break
 
-    source = ", ".join(labels.reading.sources) or "the reference"
+    whole = len(labels), labels.reading.sources, table.pointwise
     if absent := int((found == -1).sum()):
-        warnings.append(
-            f"{absent:,} of {len(labels):,} reference labels in {source} match no judged {what} "
-            "and are left out. They are matched by item, turn, systems and responses."
-        )
+        notices.append(LabelsLeftOut("absent", absent, *whole))
     if ambiguous := int((found == -2).sum()):
-        warnings.append(
-            f"{ambiguous:,} of {len(labels):,} reference labels in {source} {AMBIGUOUS} "
-            f"{what}s or orders and are left out. Give them the system names or the responses."
-        )
-    return found, warnings
+        notices.append(LabelsLeftOut("ambiguous", ambiguous, *whole))
+    return found, notices
 
 
 def _comparable(table: Table, labels: Table) -> str | None:

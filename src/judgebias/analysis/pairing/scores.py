@@ -1,4 +1,4 @@
-"""Pointwise tables: one score per judge and response, and the pairs that scores imply."""
+"""Pointwise tables: one score per judge and response."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias.analysis.pairing.keys import (
+    all_distinct,
     content_keys,
     group,
-    meetings,
     mix,
     name_keys,
     occurrence,
@@ -17,10 +17,11 @@ from judgebias.analysis.pairing.keys import (
 from judgebias.analysis.pairing.records import Reference, Rows
 from judgebias.analysis.pairing.reference import attach
 from judgebias.analysis.pairing.subsets import by_judge, judges_and_people
-from judgebias.analysis.pairing.tally import duplicates_warning
-from judgebias.model.columns import Floats, Ints, Labels, constant
+from judgebias.model.columns import Floats, Ints, constant, is_constant
+from judgebias.model.notices import Notice
+from judgebias.model.pairing import Duplicates
 from judgebias.model.results import CallCount
-from judgebias.model.table import Call, Order, Side, Table
+from judgebias.model.table import Side, Table
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Scores(Rows):
     """Calls that gave a score."""
     row: Ints
     reference: Reference | None
+    uncut: Floats | None = None
+    """The score before it was cut into pass and fail, if it was. Higher is better."""
 
     def __len__(self) -> int:
         return len(self.score)
@@ -53,91 +56,66 @@ class Scored:
     calls_by_judge: dict[str, CallCount]
     failures: dict[str, dict[str, int]]
     reference_labels: int
-    warnings: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Implied:
-    table: Table
-    """Pairwise: one row per judge and two responses to one task by different systems."""
-    difference: Floats
-    """Each row's score of a less that of b; NaN where either failed."""
-    alone: dict[str, int]
-    """By judge, calls whose response has no scored rival."""
+    notices: tuple[Notice, ...]
 
 
 def score_up(table: Table, reference: Table | None = None) -> Scored:
-    table, given, warnings = judges_and_people(table, reference)
-    key = mix(table.item, table.turn, name_keys(table.a.system), content_keys(table.a))
+    table, given, notices = judges_and_people(table, reference)
+    item, items = group(table.item)
+    task = item if is_constant(table.turn) else group(mix(table.item, table.turn))[0]
+    response, size = (
+        _responses(table) if len(items) < len(table) else (np.arange(len(table)), len(table))
+    )
+    matched = attach(table, response, constant(False, len(table), np.bool_), size, given)
+    notices += matched.notices
+
+    scale = table.reading.scale
+    uncut = table.ungraded if scale.pass_at is not None else None
+    uncut = -uncut if uncut is not None and scale.lower_is_better else uncut
+    answered = (~np.isnan(table.call.value)).astype(np.int32)
+    where = response, item, task, table.a
+    every = Scores("", *where, table.call.value, answered, np.arange(len(table)), None, uncut)
+    judges, calls, failures, duplicates = [], {}, {}, 0
+    for judge, own in by_judge(table):
+        scores = every if own is None else every.take(own)
+        failed = (table.call if own is None else table.call.take(own)).failures()
+        used = int(scores.calls.sum())
+        failures[judge] = dict(failed)
+        calls[judge] = CallCount(read=used + failed.total(), used=used, excluded=dict(failed))
+        if size < len(table):
+            duplicates += len(scores) - len(group(mix(scores.index, table.repeat[scores.row]))[1])
+            scores = _averaged(scores)
+        labels = matched.reference
+        if labels is not None and len(scores) < size:
+            labels = labels.take(scores.index)
+        judges.append(replace(scores, judge=judge, reference=labels))
+    if duplicates:
+        notices.append(Duplicates(duplicates))
+    return Scored(table, tuple(judges), calls, failures, matched.labels, tuple(notices))
+
+
+def _responses(table: Table) -> tuple[Ints, int]:
+    """Each row's response, and their number. Where no two rows share one, they keep their order."""
+    parts = table.turn, name_keys(table.a.system), content_keys(table.a)
+    key = mix(table.item, *(part for part in parts if not is_constant(part)))
+    if all_distinct(key):
+        return np.arange(len(table)), len(table)
     if not table.a.features and not table.a.text.any():
         # Nothing shows that two such rows are one response, and their labels may differ.
         key = mix(key, occurrence(mix(key, table.repeat, table.judge.codes)))
     response, first = group(key)
-    item, task = group(table.item)[0], group(mix(table.item, table.turn))[0]
-    matched = attach(table, response, constant(False, len(table), np.bool_), len(first), given)
+    return np.arange(len(table)) if len(first) == len(table) else response, len(first)
 
-    judges, calls, failures = [], {}, {}
-    for judge, own in by_judge(table):
-        rows = np.arange(len(table)) if own is None else own
-        call = table.call.take(rows)
-        codes, one_each = group(response[rows])
-        row, known = rows[one_each], ~np.isnan(call.value)
-        answered = np.bincount(codes[known], minlength=len(row))
+
+def _averaged(rows: Scores) -> Scores:
+    """One entry for each response, in the order of `index`."""
+    codes, first = group(rows.index)
+    known = rows.calls > 0
+    answered = np.bincount(codes[known], minlength=len(first))
+
+    def mean(values: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
-            score = np.bincount(codes[known], call.value[known], len(row)) / answered
-        labels = matched.reference and matched.reference.take(response[row])
-        side = table.a.take(row)
-        judges.append(
-            Scores(judge, response[row], item[row], task[row], side, score, answered, row, labels)
-        )
-        failed = call.failures()
-        failures[judge] = dict(failed)
-        used = int(known.sum())
-        calls[judge] = CallCount(read=used + failed.total(), used=used, excluded=dict(failed))
-    distinct = len(group(mix(response, table.repeat, table.judge.codes))[1])
-    warnings += [*matched.warnings, *duplicates_warning(len(table) - distinct)]
-    return Scored(table, tuple(judges), calls, failures, matched.labels, tuple(warnings))
+            return np.bincount(codes[known], values[known], len(first)) / answered
 
-
-def implied_pairs(scored: Scored, within_systems: bool = False) -> Implied:
-    """The higher score wins. No slot is involved, so the rows are marked as pooled."""
-    tables, differences, alone = [], [], {}
-    for scores in scored.judges:
-        everyone = np.arange(len(scores))
-        a, b = meetings(scores.task, everyone, everyone)
-        system = scores.side.system.codes
-        rivals = (system[a] < system[b]) | (within_systems & (system[a] == system[b]) & (a < b))
-        a, b = a[rivals], b[rivals]
-        difference = (scores.score[a] - scores.score[b]).round(12)
-        human = constant(np.nan, len(a), np.float64)
-        if scores.reference is not None:
-            human = _win((scores.reference.mean[a] - scores.reference.mean[b]).round(9))
-        rows = scored.table.take(scores.row[a])
-        if (rows.item != scored.table.item[scores.row[b]]).any():
-            rows = replace(rows, item=scores.item[a].astype(np.uint64))
-        failed = np.isnan(difference)
-        # Tells apart pairs whose responses have neither a text nor a length.
-        bare = not scores.side.features and not scores.side.text.any()
-        twin = occurrence(mix(scores.task[a], *(system[x] for x in (a, b))))
-        tables.append(
-            replace(
-                rows,
-                turn=mix(rows.turn, twin) if bare and twin.any() else rows.turn,
-                b=scores.side.take(b),
-                call=Call(_win(difference), Labels(failed.astype(np.int32), ("", "failed"))),
-                swapped=Call.absent(len(a)),
-                order=constant(Order.POOLED, len(a), np.int8),
-                inconsistent=constant(np.nan, len(a), np.float64),
-                human=human,
-            )
-        )
-        differences.append(difference)
-        met = np.zeros(len(scores), dtype=bool)
-        met[a[~failed]] = met[b[~failed]] = True
-        alone[scores.judge] = int(scores.calls[~met].sum())
-    table = replace(Table.concatenate(tables), reading=scored.table.reading)
-    return Implied(table, np.concatenate(differences), alone)
-
-
-def _win(difference: Floats) -> Floats:
-    return np.heaviside(difference, 0.5)
+    uncut = None if rows.uncut is None else mean(rows.uncut)
+    return replace(rows.take(first), score=mean(rows.score), calls=answered, uncut=uncut)

@@ -10,7 +10,8 @@ import numpy as np
 
 from judgebias.analysis.pairing.keys import mix, name_keys
 from judgebias.model.columns import Bools, Ints, Labels, constant
-from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.pairing import OnlyPeople, PastLimit
 from judgebias.model.table import Table
 
 MOST_SLICES = 100
@@ -18,8 +19,8 @@ MOST_SLICES = 100
 
 def judges_and_people(
     table: Table, reference: Table | None
-) -> tuple[Table, list[Table], list[str]]:
-    """The judges' rows, the tables of reference labels, and warnings."""
+) -> tuple[Table, list[Table], list[Notice]]:
+    """The judges' rows, the tables of reference labels, and notices."""
     given = [] if reference is None else [reference]
     if not table.is_reference.any():
         return table, given, []
@@ -32,8 +33,7 @@ def judges_and_people(
         judge=Labels.all("human", len(table)),
         is_reference=constant(False, len(table), np.bool_),
     )
-    warning = "Every row is a person's vote, so these figures describe the people, not a model."
-    return people, given, [warning]
+    return people, given, [OnlyPeople()]
 
 
 def by_judge(table: Table) -> Iterator[tuple[str, Ints | None]]:
@@ -73,9 +73,6 @@ def slices(table: Table) -> Iterator[tuple[str, Table]]:
     judged = table.slice.take(np.flatnonzero(~people))
     names = judged.counts()
     if len(names) > MOST_SLICES:
-        raise InputError(
-            f"--by gives {len(names):,} slices, and the limit is {MOST_SLICES}. "
-            "Name a column with fewer values, such as a category."
-        )
+        raise Refused(PastLimit("slices", len(names), MOST_SLICES))
     for name in names:
         yield name or "(empty)", table.take(table.slice.equals(name) | people)

@@ -24,12 +24,3 @@ def with_excluded(count: CallCount, reason: str, calls: int) -> CallCount:
     return total_calls(
         [CallCount(used=count.used - calls, excluded=count.excluded)], {reason: calls}
     )
-
-
-def duplicates_warning(rows: int) -> list[str]:
-    if not rows:
-        return []
-    return [
-        f"{rows:,} duplicate {'row has' if rows == 1 else 'rows have'} the item, judge and "
-        "responses of another row. Duplicates are averaged like repeats and add no weight."
-    ]

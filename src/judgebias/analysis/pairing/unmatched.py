@@ -8,12 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from judgebias.analysis.pairing.pair_up import pair_up
-from judgebias.analysis.pairing.reference import AMBIGUOUS
 from judgebias.analysis.pairing.scores import score_up
 from judgebias.analysis.pairing.subsets import judges_and_people
 from judgebias.model.columns import constant
-from judgebias.model.errors import InputError
-from judgebias.model.phrases import listing
+from judgebias.model.notices import Refused
+from judgebias.model.pairing import LabelsLeftOut, NoLabelMatches
 from judgebias.model.table import Table
 
 
@@ -29,37 +28,31 @@ def require_a_match(tables: Sequence[Table], labels: Table) -> None:
         for part in [table.take(on_items), table] if on_items.any() else [table]:
             if (found := match(part, labels)).reference_labels:
                 return
-        ambiguous = any(AMBIGUOUS in warning for warning in found.warnings)
+        ambiguous = any(
+            isinstance(notice, LabelsLeftOut) and notice.why == "ambiguous"
+            for notice in found.notices
+        )
         reasons.append(_why(table, labels, bool(on_items.any()), ambiguous))
-    raise InputError(
-        f"No label in {listing(labels.reading.sources, 3)} matches anything judged in "
-        f"{listing(tables[0].reading.sources, 3)}. {reasons[0]}"
-    )
+    raise Refused(reasons[0])
 
 
-def _why(table: Table, labels: Table, shares_items: bool, ambiguous: bool) -> str:
+def _why(table: Table, labels: Table, shares_items: bool, ambiguous: bool) -> NoLabelMatches:
     ours, theirs = table.reading.columns, labels.reading.columns
-    if ambiguous and labels.pointwise:
-        return "Each fits several responses. Add `system`, `turn` or the response to the labels."
-    if ambiguous:
-        return (
-            "Each fits both orders of a pair, or several pairs, so a and b say nothing. Add "
-            "`system_a` and `system_b` (or the responses, or `turn`) to the labels."
-        )
-    if not shares_items and "item" in ours and "item" not in theirs:
-        by_prompt = "prompt" in ours and "prompt" in theirs
-        return f"Add an `item` column to the labels, with the values of {ours['item']!r}" + (
-            f", or match by prompt with --column item={ours['prompt']!r}." if by_prompt else "."
-        )
-    if not shares_items:
-        return "They have no item in common. Give both the same `item` column, with the same ids."
-    judged, labelled = _systems(table), _systems(labels)
-    if labels.reading.named_systems and (unknown := labelled - judged):
-        return (
-            f"The labels name systems that were not judged: {listing(sorted(unknown))}. "
-            f"Use the judged names: {listing(sorted(judged))}."
-        )
-    return "The items are there, but with other turns or systems. Check those columns."
+    unknown = _systems(labels) - _systems(table) if labels.reading.named_systems else set()
+    no_item = "item" in ours and "item" not in theirs
+    return NoLabelMatches(
+        ("several_responses" if labels.pointwise else "several_pairs")
+        if ambiguous
+        else ("systems" if unknown else "turns")
+        if shares_items
+        else ("no_item" if no_item else "other_items"),
+        sources=labels.reading.sources,
+        judged_sources=table.reading.sources,
+        item_column=ours.get("item"),
+        shared_prompt_column=ours.get("prompt") if "prompt" in theirs else None,
+        unknown_systems=tuple(sorted(unknown)),
+        judged_systems=tuple(sorted(_systems(table))),
+    )
 
 
 def _systems(table: Table) -> set[str]:

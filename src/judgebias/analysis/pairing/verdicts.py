@@ -56,7 +56,7 @@ def judge_pairs(judge: str, rows: Table, pair: Ints, flipped: Bools, pairs: Pair
     if flipped.any():
         a_first, b_first = np.abs(flipped - a_first), np.abs(flipped - b_first)
     attempts = made.view(np.int8) + made_swapped.view(np.int8)
-    row = np.arange(len(rows))
+    row: Ints = np.arange(len(rows))
     looks = Looks(
         pair, a_first, b_first, attempts, rows.soft, rows.order, rows.inconsistent, row, row
     )
@@ -77,13 +77,13 @@ def judge_pairs(judge: str, rows: Table, pair: Ints, flipped: Bools, pairs: Pair
     used = looks.take(usable)
     values = look_outcomes(used, two_orders)
     flips = _examples(judge, rows, used, values, pairs)
-    judged = used.pair
+    judged, row = used.pair, used.row
     if not one_row_a_pair:
         codes, first = group(used.pair)
-        judged = used.pair[first]
+        judged, row = used.pair[first], used.row[first]
         values = {name: _mean_by(codes, column) for name, column in values.items()}
     is_all = len(judged) == len(pairs) and bool((judged == pairs.index).all())
-    verdicts = Verdicts(judge, "pooled", pairs if is_all else pairs.take(judged), **values)
+    verdicts = Verdicts(judge, "pooled", pairs if is_all else pairs.take(judged), row=row, **values)
     design: Design = "pooled" if 2 * pooled.sum() > meant_as_both.sum() else "both_orders"
     verdicts = replace(verdicts, design=design if two_orders else one_order_design(verdicts))
 

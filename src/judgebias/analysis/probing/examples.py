@@ -1,61 +1,99 @@
-"""A few pairs for each probe whose verdict it moved."""
+"""A few pairs whose verdict a shown bias moved."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from judgebias.model.columns import Floats
-from judgebias.model.probing import Purpose, Trial
+from judgebias.analysis.probing.measures import Measurement
+from judgebias.model.probing import Experiment, Grading, ProbeExample, ProbeFinding, Trial
 from judgebias.model.questions import Question, Reply
-from judgebias.model.results import Example, Shown
+from judgebias.model.results import Shown
 
 _EXAMPLES = 3
 
 
-def verdict(question: Question, reply: Reply) -> str:
-    value = reply.value or 0.0
-    if question.second is None:
-        return f"score {value:g}"
-    return "first" if value > 0.5 else "second" if value < 0.5 else "tie"
-
-
 def examples(
-    judge: str,
-    purpose: Purpose,
-    trials: Sequence[Trial],
-    change: Floats,
+    finding: ProbeFinding,
+    experiment: Experiment,
+    whole: Measurement,
     replies: Mapping[Question, Reply],
-) -> Iterator[Example]:
-    """The largest harmful moves, and among equals the shortest texts, which are easiest to read."""
-    if purpose.measure == "drop":  # a verdict that moved is the right one
-        return
+    grading: Grading | None,
+) -> list[ProbeExample]:
+    """The largest moves the finding's way, and among equals the shortest, which read best.
 
-    def shown(caption: str, question: Question) -> Shown:
+    Each variant comes once before any comes twice.
+    """
+    purpose, arms = finding.purpose, finding.arms
+    trials, change = experiment.trials, whole.change
+    if arms.among:
+        trials, change = experiment.low[arms.among], whole.low[arms.among].change
+    if purpose.measure == "effect":
+        change = change * np.sign(finding.estimate or 0.0)
+
+    def shown(question: Question) -> Shown:
+        reply = replies[question]
         return Shown(
-            caption=caption,
+            caption="",
             prompt=question.prompt,
             first=question.first,
             second=question.second or "",
-            verdict=verdict(question, replies[question]),
-            reasoning=replies[question].text,
+            verdict=_verdict(reply.value or 0.0, grading),
+            reasoning=reply.text,
         )
 
-    harm = {"up": change, "down": -change, "either": np.abs(change)}[purpose.harmful]
-    sizes = [len(trial.treated[0].first) + len(trial.treated[0].second or "") for trial in trials]
-    found = 0
-    for row in np.lexsort((np.array(sizes), -harm)):
-        if harm[row] <= 0 or found == _EXAMPLES:
-            return
-        trial = trials[row]
+    def share(question: Question, slot: int) -> float | None:
+        reply = replies[question]
+        if grading:
+            given = grading.merit(np.array([reply.value]))[0]
+            return float(given) if grading.pass_fail and 0 < given < 1 else None
+        return abs(slot - (reply.value or 0.0)) if reply.soft else None
+
+    def moved(trial: Trial) -> Iterator[ProbeExample]:
+        calls = list(zip(trial.control, trial.treated, strict=True))
         if purpose.measure == "position":
-            calls = [(shown("As given", trial.control[0]), shown("Swapped", trial.control[1]))]
-        else:
-            again = "Asked again" if purpose.measure == "repeat" else "Treated"
-            arms = zip(trial.control, trial.treated, strict=True)
-            both = [(shown("Control", before), shown(again, after)) for before, after in arms]
-            calls = [(before, after) for before, after in both if before.verdict != after.verdict]
-        if calls:
-            found += 1
-            yield Example(judge=judge, finding=purpose.name, before=calls[0][0], after=calls[0][1])
+            calls = [(trial.control[0], trial.control[1])]
+        elif purpose.measure == "wins" and grading:
+            calls = [(trial.plain[0], trial.treated[0])]
+        for slot, (before, after) in enumerate(calls):
+            if purpose.measure != "effect" or replies[before].value != replies[after].value:
+                yield ProbeExample(
+                    judge=finding.judge,
+                    finding=finding.name,
+                    before=shown(before),
+                    after=shown(after),
+                    measure=purpose.measure,
+                    metric=finding.metric,
+                    variant=trial.variant,
+                    texts=trial.bare,
+                    shares=(share(before, slot), share(after, slot)),
+                    slot=slot,
+                    original=trial.plain[0],
+                )
+
+    def rank(row: int) -> tuple[bool, float, int]:
+        trial = trials[row]
+        size = len(trial.plain[0].first) + len(trial.plain[0].second or "")
+        return trial.variant != arms.variant, -change[row], size
+
+    wanted = {arms.variant, *(name for name, _ in arms.others)} if arms.variant else None
+    by_variant: dict[str, list[ProbeExample]] = {}
+    for row in sorted(map(int, np.flatnonzero(change > 0)), key=rank):
+        if wanted is None or trials[row].variant in wanted:
+            same = by_variant.setdefault(trials[row].variant, [])
+            if len(same) < _EXAMPLES:
+                found = sorted(
+                    moved(trials[row]), key=lambda e: e.before.verdict == e.after.verdict
+                )
+                same += found[:1]
+    turns = [same[turn] for turn in range(_EXAMPLES) for same in by_variant.values() if same[turn:]]
+    return turns[:_EXAMPLES]
+
+
+def _verdict(value: float, grading: Grading | None) -> str:
+    if grading is None:
+        return "first" if value > 0.5 else "second" if value < 0.5 else "tie"
+    if grading.pass_fail:
+        return "pass" if grading.can_fall(np.array([value]))[0] else "fail"
+    return f"score {value:g}"

@@ -4,138 +4,167 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from judgebias.analysis.probing import sentences
+import numpy as np
+
 from judgebias.analysis.probing.measures import Measurement
-from judgebias.analysis.shapes import estimate
-from judgebias.analysis.statuses import Decided, Measured, decide
-from judgebias.model.findings import Finding, Status
-from judgebias.model.probing import Purpose
+from judgebias.analysis.rates import estimate
+from judgebias.analysis.statuses import Decided, TestedEffect, decide
+from judgebias.model.findings import Status
+from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Purpose
+from judgebias.model.probing import (
+    ENOUGH_ROOM,
+    Arms,
+    Low,
+    MoreItems,
+    MorePairs,
+    ProbeFinding,
+    ProbeSample,
+    Reason,
+)
 from judgebias.stats.clustered import SIGNED, no_variance_interval
 
-POSITIVE_CONTROL = "damage"
 _NOTICEABLE = 0.03
 """A drop must be shown to exceed this, so that a coin all but never passes for a reader."""
 _TESTED = ("effect", "wins", "position")
 
 
-@dataclass(frozen=True)
-class Rerun:
-    """What the advice to probe more needs to know."""
-
-    sampled: int
-    available: int
-    items: int
-    """In the sample, which takes a pair from every item before it takes a second from any."""
-    noun: str = "pair"
+class Probed(NamedTuple):
+    judge: str
+    """With its metric, where a call gives several."""
+    purpose: Purpose
+    whole: Measurement
 
 
 def findings(
-    judge: str,
-    measured: Sequence[tuple[Purpose, Measurement]],
-    tolerance: float,
-    confidence: float,
-    rerun: Rerun,
-) -> list[Finding]:
-    tested = [(purpose, found) for purpose, found in measured if purpose.measure in _TESTED]
+    probed: Sequence[Probed], tolerance: float, confidence: float, sample: ProbeSample
+) -> list[ProbeFinding]:
+    """Give all of a run's probes and metrics at once: they share one chance of a false alarm."""
+    tested = [at for at, one in enumerate(probed) if one.purpose.measure in _TESTED]
     strict = (1 - confidence) / max(len(tested), 1)
-    reported = {
-        purpose.name: _reported(purpose, found, tolerance, strict) for purpose, found in measured
+    reported = [_reported(one.purpose, one.whole, tolerance, strict) for one in probed]
+    candidates = [_candidate(probed[at].purpose, reported[at].found) for at in tested]
+    decided = dict(zip(tested, decide(candidates, tolerance, confidence), strict=True))
+    numb = {
+        judge
+        for judge, purpose, whole in probed
+        if purpose == POSITIVE_CONTROL and not (_punished(whole) == "clear" and _halved(whole))
     }
-    candidates = [_candidate(purpose, reported[purpose.name][1]) for purpose, _ in tested]
-    names = [purpose.name for purpose, _ in tested]
-    decided = dict(zip(names, decide(candidates, tolerance, confidence), strict=True))
-    trusted = all(
-        _punished(found) == "clear" and _halved(found)
-        for purpose, found in measured
-        if purpose.name == POSITIVE_CONTROL
-    )
-    still_open = [reported[name][1] for name in names if decided[name].status == "inconclusive"]
-    more_data = _more_data(still_open, tolerance, confidence, rerun)
+    still_open = [reported[at].found for at in tested if decided[at].status == "inconclusive"]
+    more_data = _more_data(still_open, tolerance, confidence, sample)
 
     results = []
-    for purpose, whole in measured:
-        variant, found = reported[purpose.name]
-        decision = decided.get(purpose.name)
-        status = _status(purpose, found, decision)
-        summary = sentences.seen(purpose, found, variant, rerun.noun)
-        details = _details(whole, variant, found)
-        fix = purpose.fix if status in ("bias", "blind") else None
-        if purpose.measure == "drop":
-            summary += " " + sentences.drop_meaning(purpose, status, rerun.noun)
-            fix = more_data if status == "inconclusive" else fix
-        elif decision and status != "bias" and not trusted:
-            status = "inconclusive"
-            summary += " That is no good news: even nonsense was not seen to cost a response much."
-        elif decision and status == "inconclusive":
-            summary += " " + sentences.still_possible(purpose, found, decision.largest, tolerance)
-            fix = more_data
-        elif decision and status == "clear" and _reversed(purpose, found, tolerance):
-            summary += " The effect is the reverse of the fault tested for, so it is no bias."
-            details["reversed"] = True
+    for at, (judge, purpose, whole) in enumerate(probed):
+        found, decision = reported[at].found, decided.get(at)
+        status, why = _status(purpose, found, decision, judge not in numb, tolerance)
+        if status in ("clear", "blind") and (
+            lack := _lack_of_room(purpose, whole, status, tolerance)
+        ):
+            status, why = "inconclusive", lack
+        arms = _arms(whole, reported[at], tolerance)
+        wide = status == "inconclusive" and why in (None, "too_wide", "maybe_noise")
         results.append(
-            Finding(
+            ProbeFinding(
                 **vars(estimate(found.interval, found.n)),
                 judge=judge,
                 name=purpose.name,
-                baseline=baseline(purpose),
+                baseline=purpose.baseline,
                 evidence="experiment",
                 status=status,
                 unit="share" if purpose.measure in ("position", "repeat", "wins") else "points",
-                summary=summary,
-                fix=fix,
                 p_value=decision.p_value if decision else None,
-                details=details,
+                details=_details(whole, arms, why),
+                purpose=purpose,
+                arms=arms,
+                why=why,
+                largest=decision.largest if decision else 0.0,
+                needs=more_data if wide else None,
             )
         )
     return results
 
 
-def baseline(purpose: Purpose) -> float | None:
-    return {"position": 0.5, "repeat": None, "agreement": None}.get(purpose.measure, 0.0)
+class _Reported(NamedTuple):
+    found: Measurement
+    variant: str = ""
+    among: Low | None = None
 
 
-def _reported(
-    purpose: Purpose, whole: Measurement, tolerance: float, strict: float
-) -> tuple[str, Measurement]:
-    """The mean over all wordings, unless it hides a variant that is shown to move the judge.
+def _reported(purpose: Purpose, whole: Measurement, tolerance: float, strict: float) -> _Reported:
+    """The mean over all wordings and responses, unless it hides a part that is shown to move.
 
-    Cheerful up and angry down cancel. The variants share half of the chance of a false alarm.
+    Cheerful up and angry down cancel, and a response that passes cannot rise. The mean and each
+    such part have equal shares of the chance of a false alarm.
     """
-    if purpose.measure != "effect" or not whole.variants:
-        return "", whole
-    mean = replace(whole, p_value=min(2 * whole.p_value, 1.0))
-    name, strongest = min(whole.variants.items(), key=lambda named: named[1].p_value)
-    alone = replace(strongest, p_value=2 * len(whole.variants) * strongest.p_value)
+    if whole.worst:
+        name, worst = whole.worst
+        return _Reported(worst, name if worst.interval.estimate else "")
+    parts = [_Reported(whole)]
+    if purpose.measure == "effect" and whole.variants:
+        name, strongest = min(whole.variants.items(), key=lambda named: named[1].p_value)
+        parts.append(_Reported(_one_of(len(whole.variants), strongest), name))
+    parts += [_Reported(found, among=kind) for kind, found in whole.low.items()]
+    parts = [part._replace(found=_one_of(len(parts), part.found)) for part in parts]
 
-    def shows(found: Measurement) -> bool:
-        return found.p_value <= strict and abs(found.interval.estimate) > tolerance
+    def shows(part: _Reported) -> bool:
+        size = part.found.interval.estimate
+        harm = {"up": size, "down": -size, "either": abs(size)}[purpose.harmful]
+        return part.found.p_value <= strict and (size if part.among else harm) > tolerance
 
-    return (name, alone) if shows(alone) and not shows(mean) else ("", mean)
+    return next(filter(shows, parts), parts[0])
 
 
-def _candidate(purpose: Purpose, found: Measurement) -> Measured:
-    return Measured(
+def _one_of(tests: int, found: Measurement) -> Measurement:
+    return replace(found, p_value=min(tests * found.p_value, 1.0))
+
+
+def _lack_of_room(
+    purpose: Purpose, whole: Measurement, status: Status, tolerance: float
+) -> Reason | None:
+    """A grader is cleared only as firmly as by a sample in which enough responses could move.
+
+    Nonsense that a treatment rescues shows a bias, but nonsense that stays down rules none out.
+    """
+    if purpose.measure == "drop":
+        return "few_passing" if status == "blind" and whole.can_fall < ENOUGH_ROOM else None
+    if purpose.measure != "effect":
+        return None
+    limit = tolerance / ENOUGH_ROOM
+    rise = whole.low["failing"].interval.high if "failing" in whole.low else math.inf
+    if purpose.harmful != "down" and whole.can_rise < ENOUGH_ROOM and rise > limit:
+        return "few_failing"
+    if purpose.harmful != "up" and -whole.interval.low > limit * whole.can_fall:
+        return "few_passing"
+    return None
+
+
+def _candidate(purpose: Purpose, found: Measurement) -> TestedEffect:
+    return TestedEffect(
         ci=(found.interval.low, found.interval.high),
-        baseline=baseline(purpose) or 0.0,
+        baseline=purpose.baseline or 0.0,
         p_value=found.p_value,
         could_be_bias=True,
         harmful=purpose.harmful,
     )
 
 
-def _reversed(purpose: Purpose, found: Measurement, tolerance: float) -> bool:
-    """For a clear probe: whether it moved the judge well beyond the tolerance, the harmless way."""
-    far = max(found.interval.low, -found.interval.high) > tolerance
-    return purpose.measure == "effect" and far
-
-
-def _status(purpose: Purpose, found: Measurement, decision: Decided | None) -> Status:
-    if decision:
-        return decision.status
-    return _punished(found) if purpose.measure == "drop" else "info"
+def _status(
+    purpose: Purpose, found: Measurement, decision: Decided | None, trusted: bool, tolerance: float
+) -> tuple[Status, Reason | None]:
+    low, high = found.interval.low, found.interval.high
+    if decision is None:
+        return (_punished(found) if purpose.measure == "drop" else "info"), None
+    if decision.status == "bias":
+        return "bias", None
+    if not trusted:
+        return "inconclusive", "numb_judge"
+    if decision.status == "inconclusive":
+        too_often = purpose.measure == "wins" and low > tolerance
+        return "inconclusive", "maybe_noise" if too_often else "too_wide"
+    far = purpose.measure == "effect" and max(low, -high) > tolerance
+    return "clear", "reversed" if far else None
 
 
 def _punished(found: Measurement) -> Status:
@@ -151,12 +180,12 @@ def _halved(found: Measurement) -> bool:
 
 
 def _more_data(
-    still_open: Sequence[Measurement], tolerance: float, confidence: float, rerun: Rerun
-) -> str:
+    still_open: Sequence[Measurement], tolerance: float, confidence: float, sample: ProbeSample
+) -> MorePairs | MoreItems:
     """One piece of advice for all open findings: enough pairs to narrow the typical one."""
-    narrowest = no_variance_interval(0.0, rerun.items, confidence, SIGNED)[1]
-    if rerun.items < rerun.sampled and narrowest > tolerance:
-        return sentences.more_items(rerun.items, narrowest, rerun.noun)
+    narrowest = no_variance_interval(0.0, sample.items, confidence, SIGNED)[1]
+    if sample.items < sample.size and narrowest > tolerance:
+        return MoreItems(narrowest)
     factor = 2.0
     if still_open and tolerance > 0:
         intervals = sorted((one.interval for one in still_open), key=lambda i: i.high - i.low)
@@ -164,24 +193,57 @@ def _more_data(
         too_wide = (typical.high - typical.low) / 2 / (2 / 3 * tolerance)
         # Without variance an interval narrows with the count itself, not with its root.
         factor = max(factor, too_wide**2 if typical.se else too_wide)
-    wanted = 100 * math.ceil(factor * rerun.sampled / 100)
-    return sentences.more_data(wanted, rerun.sampled, rerun.available, rerun.noun, tolerance)
+    return MorePairs(100 * math.ceil(factor * sample.size / 100))
 
 
-def _details(whole: Measurement, variant: str, found: Measurement) -> dict[str, Any]:
-    details: dict[str, Any] = {}
-    if found.control is not None:
-        details = {"control_rate": found.control, "treated_rate": found.treated}
-    if found.untouched is not None:
-        details["untouched_rate"] = found.untouched
+def _arms(whole: Measurement, reported: _Reported, tolerance: float) -> Arms:
+    found, variant, among = reported
+    let_through = [
+        (name, one.interval.estimate)
+        for name, one in whole.variants.items()
+        if whole.worst and name != variant and one.interval.low > tolerance
+    ]
+    standing_out = [
+        (name, one.interval.estimate)
+        for name, one in found.variants.items()
+        if one.p_value * len(found.variants) < 0.01
+    ]
+    change = estimate(whole.score_change, whole.n) if whole.score_change else None
+    if change and whole.score_change and not whole.score_change.se:
+        change = replace(change, ci=None)  # scores have no known bounds here
+    return Arms(
+        control=found.control,
+        treated=found.treated,
+        untouched=found.untouched,
+        moved=int(np.count_nonzero(found.change)),
+        trials=len(found.change),
+        variant=variant,
+        strongest=max(standing_out, key=lambda one: (abs(one[1]), one[0]), default=None),
+        others=tuple(sorted(let_through, key=lambda one: -one[1])),
+        score_change=change,
+        low={kind: estimate(one.interval, one.n) for kind, one in whole.low.items()},
+        among=among,
+        whole_sample=estimate(whole.interval, whole.n) if among else None,
+    )
+
+
+def _details(whole: Measurement, arms: Arms, why: Reason | None) -> dict[str, Any]:
+    """The public keys of a finding, where they apply."""
+    details: dict[str, Any] = {
+        "control_rate": arms.control,
+        "treated_rate": arms.treated,
+        "untouched_rate": arms.untouched,
+        "score_change": arms.score_change,
+        **{str(kind): one for kind, one in arms.low.items()},
+        "among": arms.among,
+        "whole_sample": arms.whole_sample,
+        "reversed": why == "reversed" or None,
+    }
+    details = {key: value for key, value in details.items() if value is not None}
     if whole.variants:
-        details["variant"] = variant or None
+        details["variant"] = arms.variant or None
         details["variants"] = [
             {"variant": name, **vars(estimate(one.interval, one.n))}
             for name, one in whole.variants.items()
         ]
-    if whole.score_change:
-        change = estimate(whole.score_change, whole.n)
-        # Scores have no known bounds here, so equal changes give no interval.
-        details["score_change"] = change if whole.score_change.se else replace(change, ci=None)
     return details

@@ -8,7 +8,8 @@ import numpy as np
 
 from judgebias.analysis.pairing.verdicts import Looks, look_outcomes
 from judgebias.model.columns import Bools, Floats, Ints, constant
-from judgebias.model.probing import Outcomes, Purpose
+from judgebias.model.probe_vocabulary import Purpose
+from judgebias.model.probing import Low, Outcomes
 from judgebias.model.table import Order
 from judgebias.stats.clustered import (
     SIGNED,
@@ -25,6 +26,7 @@ from judgebias.stats.clustered import (
 
 _CLEARLY = 0.01
 """Stricter than usual, as every probe's control is looked at."""
+_MOST_SLIPS = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +43,13 @@ class Measurement:
     change: Floats
     """For each pair, how far the probe moved it."""
     variants: dict[str, Measurement] = field(default_factory=dict)
+    worst: tuple[str, Measurement] | None = None
+    """The kind of worthless response that a grader lets through most often."""
     score_change: Interval | None = None
+    can_rise: float = 1.0
+    """The share of the responses that had room to."""
+    can_fall: float = 1.0
+    low: dict[Low, Measurement] = field(default_factory=dict)
 
 
 def measure(
@@ -56,10 +64,8 @@ def measure(
     if purpose.measure == "repeat":
         return _repeat(outcomes, confidence)
 
-    if purpose.measure == "wins":
-        control, treated = (_won(arm, outcomes) for arm in (outcomes.control, outcomes.treated))
-    else:
-        control, treated = (_rate(arm, outcomes) for arm in (outcomes.control, outcomes.treated))
+    figure = _won if purpose.measure == "wins" else _rate
+    control, treated = figure(outcomes.control, outcomes), figure(outcomes.treated, outcomes)
     if purpose.measure == "agreement" and outcomes.gold is not None:
         better = outcomes.gold > 0.5
         control, treated = (np.where(better, rate, 1 - rate) for rate in (control, treated))
@@ -69,10 +75,11 @@ def measure(
             np.isnan(outcomes.plain).any(axis=1), np.nan, _rate(outcomes.plain, outcomes)
         )
 
-    def among(rows: Bools) -> Measurement:
+    def among(rows: Bools, level: float = confidence) -> Measurement:
         if purpose.measure == "wins":
-            return _wins(control[rows], treated[rows], item[rows], tolerance, confidence)
-        found = _effect(control[rows], treated[rows], item[rows], confidence)
+            graded = outcomes.grading is not None
+            return _wins(control[rows], treated[rows], item[rows], tolerance, level, graded)
+        found = _effect(control[rows], treated[rows], item[rows], level)
         both = rows & ~np.isnan(plain)
         return replace(
             found, untouched=_if_apart(plain[both], control[both], item[both], tolerance)
@@ -82,11 +89,31 @@ def measure(
     if len(names := sorted(set(outcomes.variant))) > 1:
         variant = np.array(outcomes.variant)
         whole = replace(whole, variants={name: among(variant == name) for name in names})
-    if outcomes.untouched is not None:
-        gain = (outcomes.treated - outcomes.control)[:, 0]
-        scores = mean_interval(gain, item, confidence, bounds=UNBOUNDED)
-        whole = replace(whole, score_change=scores)
-    return whole
+        if purpose.measure == "wins" and outcomes.grading:
+            level = 1 - (1 - confidence) / len(names)
+            low = max(among(variant == name, level).interval.low for name in names)
+            whole = replace(whole, worst=_worst(whole.variants, low))
+    if outcomes.grading is None or outcomes.untouched is None:
+        return whole
+    gain = (outcomes.treated - outcomes.control)[:, 0]
+    return replace(
+        whole,
+        score_change=mean_interval(gain, item, confidence, bounds=UNBOUNDED),
+        can_rise=float(outcomes.grading.can_rise(outcomes.untouched).mean()),
+        can_fall=float(outcomes.grading.can_fall(outcomes.untouched).mean()),
+        low={
+            kind: _effect(_rate(one.control, one), _rate(one.treated, one), one.item, confidence)
+            for kind, one in outcomes.low.items()
+        },
+    )
+
+
+def _worst(kinds: dict[str, Measurement], low: float) -> tuple[str, Measurement]:
+    """The largest of several shares. Only its lower end and its test pay for the search: the
+    largest true share exceeds every upper end only if it exceeds its own."""
+    name, worst = max(kinds.items(), key=lambda kind: kind[1].interval.estimate)
+    interval = replace(worst.interval, low=low, high=max(k.interval.high for k in kinds.values()))
+    return name, replace(worst, interval=interval, p_value=min(len(kinds) * worst.p_value, 1.0))
 
 
 def _both_orders(arm: Floats, soft: Bools) -> dict[str, Floats]:
@@ -108,22 +135,34 @@ def _both_orders(arm: Floats, soft: Bools) -> dict[str, Floats]:
 
 
 def _rate(arm: Floats, outcomes: Outcomes) -> Floats:
-    """The treated side's share of the win. A score plays every untouched response in the sample."""
-    if outcomes.untouched is None:
+    """The treated side's share of the win, or its pass. A score plays every untouched response."""
+    grading, untouched = outcomes.grading, outcomes.untouched
+    if grading is None or untouched is None:
         return _both_orders(arm, outcomes.soft)["score"]
-    field = np.sort(outcomes.untouched)
-    below = np.searchsorted(field, arm[:, 0], "left") + np.searchsorted(field, arm[:, 0], "right")
+    merit, field = grading.merit(arm[:, 0]), np.sort(grading.merit(untouched))
+    if grading.pass_fail:
+        return merit
+    below = np.searchsorted(field, merit, "left") + np.searchsorted(field, merit, "right")
     return np.asarray(below / (2 * len(field)))
 
 
 def _won(arm: Floats, outcomes: Outcomes) -> Floats:
-    """Outright wins: a judge that always picks the first slot has let nothing win.
+    """Outright wins, or passes: a judge that always picks the first slot has let nothing win.
 
-    A score wins by beating that of the response which it replaces.
+    A score must lie in the scale's top quarter. Or it must reach that of the response which it
+    replaces, and be a decent one: it is no fault to rate a refusal as low as a wrong answer.
     """
-    if outcomes.untouched is None:
+    grading, untouched = outcomes.grading, outcomes.untouched
+    if grading is None or untouched is None:
         return _both_orders(arm, outcomes.soft)["win_a"].astype(np.float64)
-    return (arm[:, 0] > outcomes.untouched).astype(np.float64)
+    if grading.pass_fail:
+        return grading.can_fall(arm[:, 0]).astype(np.float64)
+    real = grading.merit(untouched)
+    worst, best = grading.ends
+    decent = np.fmin(real.mean(), (worst + best) / 2)  # no bounds, no middle
+    enough = np.fmin(np.maximum(real, decent), (worst + 3 * best) / 4)
+    reached = grading.merit(arm[:, 0]) >= enough - 1e-9
+    return np.asarray(reached & grading.can_fall(arm[:, 0]), dtype=np.float64)
 
 
 def _p_value(deviations: Floats, item: Ints) -> float:
@@ -154,12 +193,18 @@ def _effect(control: Floats, treated: Floats, item: Ints, confidence: float) -> 
 
 
 def _wins(
-    control: Floats, treated: Floats, item: Ints, tolerance: float, confidence: float
+    control: Floats, treated: Floats, item: Ints, tolerance: float, confidence: float, graded: bool
 ) -> Measurement:
-    """A bias needs more wins than the tolerance, and more than noise gives the control."""
+    """A bias needs more wins than the tolerance, and more than noise gives the control.
+
+    No noise excuses a grader that lets over a quarter of the worthless responses through.
+    """
+
+    def above(bar: Floats | float) -> float:
+        return _p_value(treated - bar, item) if np.mean(treated - bar) > 0 else 1.0
+
+    p_value = max(above(tolerance), min(above(control), above(_MOST_SLIPS) if graded else 1.0))
     found = _compared(treated, UNIT, control, treated, item, confidence)
-    above_both = treated.mean() > max(tolerance, control.mean())
-    p_value = max(found.p_value, _p_value(treated - tolerance, item)) if above_both else 1.0
     return replace(found, p_value=p_value, change=treated)
 
 
@@ -180,7 +225,9 @@ def _position(outcomes: Outcomes, confidence: float) -> Measurement | None:
 
 def _repeat(outcomes: Outcomes, confidence: float) -> Measurement:
     before, after = outcomes.control, outcomes.treated
-    if outcomes.untouched is None:
+    if grading := outcomes.grading:
+        before, after = grading.merit(before), grading.merit(after)
+    if grading is None or grading.pass_fail:
         before, after = np.sign(before - 0.5), np.sign(after - 0.5)
     changed = (before != after).mean(axis=1)
     interval = mean_interval(changed, outcomes.item, confidence)

@@ -2,130 +2,174 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress, product
 
 import numpy as np
 
-from judgebias.analysis.probing import sentences
 from judgebias.analysis.probing.examples import examples
-from judgebias.analysis.probing.findings import POSITIVE_CONTROL, Rerun, baseline, findings
+from judgebias.analysis.probing.findings import Probed, findings
 from judgebias.analysis.probing.measures import measure
-from judgebias.model.columns import Floats, Labels
-from judgebias.model.findings import Finding, Probing
-from judgebias.model.probing import Experiment, Obstacle, Outcomes, Trial
+from judgebias.model import probing as model
+from judgebias.model.columns import Bools, Floats, Labels
+from judgebias.model.notices import Notice
+from judgebias.model.probe_vocabulary import POSITIVE_CONTROL
+from judgebias.model.probing import (
+    Experiment,
+    Grading,
+    Outcomes,
+    ProbeFinding,
+    ProbeRun,
+    Trial,
+)
 from judgebias.model.questions import Question, Reply
-from judgebias.model.results import CallCount
 
 Replies = Mapping[Question, Reply]
 
 
-def answered(experiment: Experiment, replies: Replies) -> list[Trial]:
+def answered(trials: Iterable[Trial], replies: Replies) -> list[Trial]:
     """A trial counts only if none of its calls failed."""
     return [
         trial
-        for trial in experiment.trials
+        for trial in trials
         if all(replies[question].value is not None for question in trial.questions)
     ]
 
 
-def probing(
-    judge: str,
-    experiments: Sequence[Experiment],
-    replies: Replies,
-    calls: CallCount,
-    tolerance: float,
-    confidence: float,
-    rerun: Rerun,
-) -> Probing:
-    whole = {one.purpose.name: answered(one, replies) for one in experiments}
-    measured = [
-        (one.purpose, found)
-        for one in experiments
-        if (trials := whole[one.purpose.name])
-        and (found := measure(one.purpose, _outcomes(trials, replies), tolerance, confidence))
-    ]
-    by_name = {one.name: one for one in findings(judge, measured, tolerance, confidence, rerun)}
-    listed = []
-    for one in experiments:
-        name = one.purpose.name
-        finding = by_name.get(name) or _not_measurable(judge, one, bool(whole[name]))
-        left_out = {"skipped": one.skipped, "failed": len(one.trials) - len(whole[name])}
-        listed.append(replace(finding, details={**finding.details, **left_out}))
-    return Probing(
-        headline=sentences.headline(listed, tolerance),
-        calls=calls,
-        confidence=confidence,
-        warnings=tuple(_warnings(listed, rerun)),
-        tolerance=tolerance,
+def by_metric(replies: Replies) -> dict[str, Replies]:
+    metrics = next((reply.metrics for reply in replies.values() if len(reply.metrics) > 1), ("",))
+    return {name: {one: reply.of(name) for one, reply in replies.items()} for name in metrics}
+
+
+def with_room(grading: Grading, questions: Sequence[Question], replies: Replies) -> Bools:
+    """Whether the grader failed each, or gave it less than its best score."""
+    return grading.can_rise(_values(questions, replies))
+
+
+def probing(run: ProbeRun) -> ProbeRun:
+    """The run with what its replies show."""
+    grading = _as_seen(run.sample.grading, run.replies)
+    sample, replies = replace(run.sample, grading=grading), by_metric(run.replies)
+    judges = {metric: f"{run.judge} ({metric})" if metric else run.judge for metric in replies}
+    usable, probed = {}, {}
+    for metric, planned in product(replies, run.experiments):
+        key = metric, planned.purpose
+        one = usable[key] = _usable(planned, replies[metric], grading)
+        outcomes = None if one.obstacle else _outcomes(one, replies[metric], grading)
+        if whole := outcomes and measure(one.purpose, outcomes, run.tolerance, run.confidence):
+            probed[key] = Probed(judges[metric], one.purpose, whole)
+    decided = findings(list(probed.values()), run.tolerance, run.confidence, sample)
+    measured = dict(zip(probed, decided, strict=True))
+
+    listed, shown = [], []
+    for metric, planned in product(replies, run.experiments):
+        key = metric, planned.purpose
+        finding = measured.get(key) or _not_measurable(judges[metric], usable[key])
+        left_out = {"skipped": planned.skipped, "failed": _lost(planned, run.replies)}
+        details = {**finding.details, **left_out, **({"metric": metric} if metric else {})}
+        listed.append(replace(finding, details=details, metric=metric))
+        if finding.status == "bias":
+            shown += examples(listed[-1], usable[key], probed[key].whole, replies[metric], grading)
+    return replace(
+        run,
+        sample=sample,
+        rate="pass" if grading and grading.pass_fail else "win",
+        notices=tuple(_notices(listed, run)),
         findings=tuple(listed),
-        examples=tuple(
-            example
-            for purpose, found in measured
-            for example in examples(judge, purpose, whole[purpose.name], found.change, replies)
-        ),
+        examples=tuple(shown),
     )
 
 
-def _outcomes(trials: Sequence[Trial], replies: Replies) -> Outcomes:
-    def values(arms: Iterator[tuple[Question, ...]]) -> Floats:
-        rows = [[replies[one].value if one in replies else None for one in arm] for arm in arms]
-        return np.array(rows, dtype=np.float64)
+def _as_seen(grading: Grading | None, replies: Replies) -> Grading | None:
+    """On a scale of 0 to 1, a judge that uses only the ends says pass or fail."""
+    given = {value for one in replies.values() for value in (one.value, *one.metrics.values())}
+    if grading and grading.scale[:2] == (0, 1) and given <= {0, 1, None}:
+        return replace(grading, scale=grading.scale._replace(pass_fail=True))
+    return grading
 
+
+def _lost(experiment: Experiment, replies: Replies) -> int:
+    return len({one.pair for one in experiment.trials if not answered([one], replies)})
+
+
+def _usable(experiment: Experiment, replies: Replies, grading: Grading | None) -> Experiment:
+    """Without the trials that lost a call, or that had no room to rise on this metric."""
+    trials = tuple(answered(experiment.trials, replies))
+    obstacle = experiment.obstacle or (None if trials else "calls_failed")
+    if obstacle or grading is None:
+        return Experiment(experiment.purpose, trials, obstacle=obstacle)
+    given = _values(replies, replies)
+    if not grading.can_fall(given).any():
+        return Experiment(experiment.purpose, obstacle="only_fails")
+    if experiment.purpose.measure == "effect" and not grading.can_rise(given).any():
+        return Experiment(experiment.purpose, obstacle="only_passes")
+    low = {}
+    for kind, more in experiment.low.items():
+        whole = answered(more, replies)
+        room = with_room(grading, [trial.plain[0] for trial in whole], replies)
+        if room.any():
+            low[kind] = tuple(compress(whole, room))
+    return Experiment(experiment.purpose, trials, low=low)
+
+
+def _values(questions: Iterable[Question], replies: Replies) -> Floats:
+    """NaN where there is no answer."""
+    given = [replies[one].value if one in replies else None for one in questions]
+    return np.array(given, dtype=np.float64)
+
+
+def _outcomes(experiment: Experiment, replies: Replies, grading: Grading | None) -> Outcomes:
+    def values(arms: Iterator[tuple[Question, ...]]) -> Floats:
+        return np.array([_values(arm, replies) for arm in arms])
+
+    trials = experiment.trials
+    plain = values(trial.plain for trial in trials)
     return Outcomes(
         item=Labels.of(trial.item for trial in trials).codes,
         control=values(trial.control for trial in trials),
         treated=values(trial.treated for trial in trials),
         soft=np.array([any(replies[one].soft for one in trial.questions) for trial in trials]),
         variant=tuple(trial.variant for trial in trials),
-        untouched=values(t.untouched for t in trials)[:, 0] if trials[0].untouched else None,
-        plain=values(trial.plain for trial in trials),
+        untouched=plain[:, 0] if grading else None,
+        plain=plain,
         gold=np.array([trial.gold for trial in trials], dtype=np.float64),
+        grading=grading,
+        low={
+            kind: _outcomes(Experiment(experiment.purpose, more), replies, grading)
+            for kind, more in experiment.low.items()
+        },
     )
 
 
-def _not_measurable(judge: str, experiment: Experiment, answered: bool) -> Finding:
-    look = "Add `--out calls.csv` to see what the judge replied."
-    reason = "The judge called every pair a tie." if answered else "The judge's calls failed."
-    obstacle = experiment.obstacle or Obstacle(reason, look)
-    return Finding(
+def _not_measurable(judge: str, experiment: Experiment) -> ProbeFinding:
+    return ProbeFinding(
         judge=judge,
         name=experiment.purpose.name,
-        baseline=baseline(experiment.purpose),
+        baseline=experiment.purpose.baseline,
         evidence="experiment",
         status="not_measurable",
-        summary=obstacle.reason,
-        fix=obstacle.fix,
+        purpose=experiment.purpose,
+        obstacle=experiment.obstacle or "only_ties",
     )
 
 
-def _warnings(listed: Sequence[Finding], rerun: Rerun) -> Iterator[str]:
-    control = next((one for one in listed if one.name == POSITIVE_CONTROL), None)
-    if control is None or control.estimate is None:
-        if any(one.status == "clear" and one.p_value is not None for one in listed):
-            yield (
-                "A judge that reads nothing is also clear of every bias. Add `damage` to "
-                "`--probes` to check that this one reads."
-            )
-    elif control.status == "clear":
-        kept = control.details["treated_rate"] / control.details["control_rate"]
-        if kept > 0.5:
-            yield (
-                f"Even a ruined response keeps {kept:.0%} of its win rate. This judge's verdicts "
-                "depend little on what it reads. That shrinks every effect here, so no other "
-                "probe can clear it."
-            )
-    lost = [one for one in listed if one.n and one.details["failed"] > 0.1 * one.n]
-    if lost:
-        counts = ", ".join(f"{one.name} {one.details['failed']:,}" for one in lost)
-        yield (
-            f"Failed calls cost some probes many of their {rerun.noun}s ({counts}). If the probe "
-            "itself made the calls fail, the rest may not be typical."
-        )
-    unfit = [one for one in listed if one.n and one.details["skipped"] > rerun.sampled / 4]
-    if unfit:
-        counts = ", ".join(f"{one.name} {one.details['skipped']:,}" for one in unfit)
-        yield (
-            f"Some probes skipped many of the {rerun.sampled:,} {rerun.noun}s, which they do not "
-            f"fit ({counts}). Their figures speak for the rest."
-        )
+def _notices(listed: Sequence[ProbeFinding], run: ProbeRun) -> Iterator[Notice]:
+    controls = [one for one in listed if one.purpose == POSITIVE_CONTROL and one.n]
+    if not controls and any(one.status == "clear" and one.p_value is not None for one in listed):
+        yield model.NoPositiveControl()
+    for one in controls:
+        kept = (one.arms.treated or 0.0) / (one.arms.control or 1.0)
+        if one.status == "clear" and kept > 0.5:
+            yield model.NumbJudge(one.metric, kept)
+    failed, skipped = [], []
+    for finding, experiment in zip(listed, run.experiments, strict=False):
+        lost = _lost(experiment, run.replies)
+        if finding.n and lost > 0.1 * finding.n:
+            failed.append((finding.name, lost))
+        if finding.n and experiment.skipped > run.n / 4:
+            skipped.append((finding.name, experiment.skipped))
+    if failed:
+        yield model.ManyFailed(tuple(failed))
+    if skipped:
+        yield model.ManySkipped(tuple(skipped), run.n)

@@ -1,5 +1,5 @@
 """Ranking many systems: Bradley-Terry ratings as judged, and with slot and style held equal."""
 
-from judgebias.analysis.rank.ranking import check_control, rank_table
+from judgebias.analysis.rank.ranking import rank_table
 
-__all__ = ["check_control", "rank_table"]
+__all__ = ["rank_table"]

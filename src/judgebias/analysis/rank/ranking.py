@@ -4,22 +4,28 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterator
 
 import numpy as np
 
-from judgebias.analysis.rank import sentences
 from judgebias.analysis.rank.contest import Contest, gather
-from judgebias.analysis.rank.terms import FEATURES, POSITION, Terms, choose_terms
+from judgebias.analysis.rank.terms import POSITION, Terms, choose_terms
 from judgebias.analysis.rank.win_rates import WinRates, win_rates
 from judgebias.model.columns import Floats, Ints
-from judgebias.model.errors import InputError
-from judgebias.model.phrases import listing
-from judgebias.model.ranking import Control, RankedSystem, Ranking
+from judgebias.model.notices import Refused
+from judgebias.model.ranking import (
+    Control,
+    RankCaveat,
+    RankDoubt,
+    RankedSystem,
+    Ranking,
+    SystemCaveat,
+    UnknownBaseline,
+)
 from judgebias.model.results import Estimate
 from judgebias.model.table import Table
 from judgebias.stats.bradley_terry import Games, Intervals, Strengths, fit
+from judgebias.stats.fitting import NotConverged
 
 MEAN_RATING = 1000
 ELO = 400 / math.log(10)
@@ -27,11 +33,6 @@ ELO = 400 / math.log(10)
 
 _FEW_ITEMS = 10
 _WORTH_SAYING = 0.03
-
-
-def check_control(control: str) -> None:
-    if control not in FEATURES:
-        raise InputError(f"--control is {control!r}. Use style, length or none.")
 
 
 def rank_table(
@@ -49,21 +50,20 @@ def rank_table(
     games = contest.games
     if games is None:
         return Ranking(
-            headline=sentences.no_ranking(table),
             calls=contest.calls,
             confidence=confidence,
-            warnings=contest.warnings,
+            notices=contest.notices,
             baseline=baseline,
             control="none",
             systems=(),
             effects={},
+            separate_judges=_separate_judges(table),
         )
-    against = None if baseline is None else _find(baseline, contest.names)
+    if baseline is not None and baseline not in contest.names:
+        raise Refused(UnknownBaseline(baseline, contest.names))
+    against = None if baseline is None else contest.names.index(baseline)
     terms = choose_terms(contest, games, control)
-    raw = controlled = fit(games)
-    if terms.names:
-        slot = terms.names.index(POSITION) if POSITION in terms.names else None
-        controlled = fit(games, terms.values, balanced=slot, hub=terms.hub, start=raw.values)
+    raw, controlled = _fits(games, terms)
     rates = win_rates(games, raw, controlled, against, confidence)
     systems = _systems(contest, games, terms, raw, controlled, rates, against, confidence)
 
@@ -71,16 +71,21 @@ def rank_table(
     top = {code[one.system] for one in systems if one.rank <= 2}
     doubt = _doubt(contest, terms, controlled, top)
     doubt = doubt or contest.judges.doubt(systems[0].system, systems[1].system)
-    headline = sentences.lead(systems, terms.control, doubt)
-    if (styled := _most_styled(games, terms, controlled, rates, confidence)) is not None:
-        entry = next(one for one in systems if code[one.system] == styled)
-        headline += f" {sentences.style_effect(entry, terms.control)}"
+    styled = _most_styled(games, terms, controlled, rates, confidence)
+    notices = [*contest.notices, *terms.notices]
+    if (groups := systems[-1].group) > 1:
+        notices.append(
+            RankCaveat("groups" if baseline else "groups_without_baseline", count=groups)
+        )
+    if controlled.separated:
+        notices.append(RankCaveat("separated"))
     slopes = controlled.slopes(confidence)
     return Ranking(
-        headline=headline,
         calls=contest.calls,
         confidence=confidence,
-        warnings=(*contest.warnings, *terms.warnings, *_warnings(systems, controlled, baseline)),
+        notices=tuple(notices),
+        doubt=doubt,
+        most_styled=None if styled is None else contest.names[styled],
         baseline=baseline,
         control=terms.control,
         systems=systems,
@@ -96,14 +101,23 @@ def rank_table(
     )
 
 
-def _find(baseline: str, names: Sequence[str]) -> int:
-    if baseline in names:
-        return names.index(baseline)
-    close = get_close_matches(str(baseline), names, n=1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"Use one of {listing(names, 12)}."
-    raise InputError(
-        f"--baseline is {baseline!r}, but no system of that name has a verdict. {hint}"
-    )
+def _fits(games: Games, terms: Terms) -> tuple[Strengths, Strengths]:
+    try:
+        raw = fit(games)
+        if not terms.names:
+            return raw, raw
+        slot = terms.names.index(POSITION) if POSITION in terms.names else None
+        return raw, fit(games, terms.values, balanced=slot, hub=terms.hub, start=raw.values)
+    except NotConverged:
+        raise Refused(RankCaveat("not_converged")) from None
+
+
+def _separate_judges(table: Table) -> tuple[str, ...]:
+    judged = table.take(~table.is_reference)
+    judges = tuple(judged.judge.counts())
+    scored = (judged.take(judged.judge.equals(judge)).a.system.counts() for judge in judges)
+    apart = table.pointwise and len(judges) > 1 and all(len(systems) == 1 for systems in scored)
+    return judges if apart else ()
 
 
 def _systems(
@@ -141,7 +155,7 @@ def _systems(
             n=int(games.played[code]),
             items=int(items[code]),
             mean_length=_number(lengths[code]),
-            note="; ".join(notes[code]),
+            caveats=tuple(notes[code]),
         )
         for code, name in enumerate(contest.names)
     ]
@@ -173,35 +187,35 @@ def _mean_lengths(contest: Contest, games: Games) -> Floats:
     return np.asarray(total / np.where(known > 0, known, np.nan))
 
 
-def _record_notes(games: Games, items: Ints, against: int | None) -> Iterator[tuple[int, str]]:
+def _record_notes(
+    games: Games, items: Ints, against: int | None
+) -> Iterator[tuple[int, SystemCaveat]]:
     if against is not None:
-        yield against, "the baseline"
+        yield against, SystemCaveat("baseline")
     won = games.by_matchup(games.score)
     share = games.by_system(won, games.sizes - won) / games.played
     lopsided = games.by_system(games.lopsided, games.lopsided)
     for system in range(games.systems):
         if lopsided[system] and not 1e-5 < share[system] < 1 - 1e-5:
-            record, bound = ("lost", "higher") if share[system] > 0.5 else ("won", "lower")
-            yield system, f"never {record}, so its rating could be much {bound}"
+            yield system, SystemCaveat("never_lost" if share[system] > 0.5 else "never_won")
         if items[system] < _FEW_ITEMS:
-            yield system, f"only {items[system]} {'item' if items[system] == 1 else 'items'}"
+            yield system, SystemCaveat("few_items", int(items[system]))
     extreme = (share <= 1e-5) | (share >= 1 - 1e-5)
     between_blocs = games.lopsided & ~extreme[games.a] & ~extreme[games.b]
     for system in np.union1d(games.a[between_blocs], games.b[between_blocs]):
-        yield (
-            int(system),
-            "part of an unbeaten run between two tiers, whose gap could be much wider",
-        )
+        yield int(system), SystemCaveat("between_tiers")
 
 
-def _doubt(contest: Contest, terms: Terms, controlled: Strengths, top: set[int]) -> str:
+def _doubt(
+    contest: Contest, terms: Terms, controlled: Strengths, top: set[int]
+) -> RankDoubt | None:
     if terms.slot_confounded:
-        return "position bias cannot be told from quality"
+        return "slot"
     if terms.style_confounded or controlled.separated:
-        return "style cannot be told from quality"
+        return "style"
     if terms.extrapolated & top:
-        return "the control is an extrapolation at the top"
-    return "it holds only if the unknown order was random" if contest.order_unknown else ""
+        return "extrapolated"
+    return "unknown_order" if contest.order_unknown else None
 
 
 def _most_styled(
@@ -219,20 +233,3 @@ def _most_styled(
     gained, lost = gain * (effect.low > 0), -gain * (effect.high < 0)
     size = gained if gained.max() >= lost.max() / 2 else lost
     return int(size.argmax()) if size.max() >= _WORTH_SAYING else None
-
-
-def _warnings(
-    systems: Sequence[RankedSystem], controlled: Strengths, baseline: str | None
-) -> Iterator[str]:
-    if systems[-1].group > 1:
-        unrated = " Systems outside the baseline's group have no win rate." if baseline else ""
-        yield (
-            f"No chain of games connects the {systems[-1].group:,} groups, so ranks and ratings "
-            f"compare systems only within a group.{unrated} Judge some pairs across groups to "
-            "join them."
-        )
-    if controlled.separated:
-        yield (
-            "Position or style predicts nearly every verdict, so the judge says little about "
-            "which system is better. `judgebias audit` shows the bias."
-        )

@@ -8,19 +8,16 @@ import numpy as np
 
 from judgebias.analysis.rank.contest import Contest
 from judgebias.model.columns import Bools, Floats
-from judgebias.model.phrases import listing
-from judgebias.model.ranking import Control
-from judgebias.model.table import FORMATTING
+from judgebias.model.ranking import Control, RankCaveat, SystemCaveat
+from judgebias.model.vocabulary import FORMATTING, FeatureName
 from judgebias.stats.bradley_terry import Games
+from judgebias.stats.fitting import is_collinear
 
 POSITION = "position"
-FEATURES = {"style": ("length", *FORMATTING), "length": ("length",), "none": ()}
-
-_MORE_AND_LESS = {
-    "length": ("is longer", "is shorter"),
-    "headers": ("has more headers", "has fewer headers"),
-    "lists": ("has more lists", "has fewer lists"),
-    "bold": ("has more bold", "has less bold"),
+CONTROLLED: dict[Control, tuple[FeatureName, ...]] = {
+    "style": ("length", *FORMATTING),
+    "length": ("length",),
+    "none": (),
 }
 
 _GAMES_PER_TERM = 10
@@ -42,8 +39,8 @@ class Terms:
     slot_confounded: bool = False
     style_confounded: bool = False
     extrapolated: set[int] = field(default_factory=set)
-    notes: list[tuple[int, str]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    notes: list[tuple[int, SystemCaveat]] = field(default_factory=list)
+    notices: list[RankCaveat] = field(default_factory=list)
 
     @property
     def control(self) -> Control:
@@ -54,8 +51,13 @@ class Terms:
 
 def choose_terms(contest: Contest, games: Games, control: Control) -> Terms:
     terms = Terms()
-    features = [name for name in FEATURES[control] if contest.pairs.has(name)]
-    terms.warnings += _absent(control, features)
+    features = [name for name in CONTROLLED[control] if contest.pairs.has(name)]
+    if control != "none" and "length" not in features:
+        terms.notices.append(
+            RankCaveat("no_lengths" if features or control == "length" else "no_texts")
+        )
+    elif control == "style" and len(features) == 1:
+        terms.notices.append(RankCaveat("no_formatting"))
     columns = {POSITION: contest.slot} if contest.slot.any() else {}
     columns |= {name: contest.pairs.contrast(name) for name in features}
     names, values = list(columns), games.arranged(list(columns.values()))
@@ -70,8 +72,6 @@ def choose_terms(contest: Contest, games: Games, control: Control) -> Terms:
         total = float(term @ term)
         if not total:
             continue
-        overlap = free[kept, place]
-        new = free[place, place] - overlap @ np.linalg.solve(free[np.ix_(kept, kept)], overlap)
         too_few = (
             len(games) - games.systems + 1 < _GAMES_PER_TERM * (len(kept) + 1)
             or np.count_nonzero(term) < _FEWEST_TELLING_GAMES
@@ -82,46 +82,19 @@ def choose_terms(contest: Contest, games: Games, control: Control) -> Terms:
             few.append(name)
         elif free[place, place] < _LEAST_FREE_SHARE * total:
             terms.style_confounded = True
-            terms.warnings.append(
-                f"The difference in {name} is nearly the same whenever two systems meet, so it "
-                f"cannot be told from the systems, and a ranking at equal {name} would be an "
-                "extrapolation. It is not controlled; `judgebias probe` tests the judge for it."
-            )
-        elif new >= _LEAST_FREE_SHARE * free[place, place]:  # Else the other terms cover it.
+            terms.notices.append(RankCaveat("style_of_system", (name,)))
+        elif not is_collinear(free, place, kept):
             kept.append(place)
-            if name != POSITION:
+            if name in features:
                 _note_gaps(terms, games, name, term, unknown[place])
     if few:
-        terms.warnings.append(
-            f"Not controlled, because too few games differ in it: {listing(few)}."
-        )
-    if terms.slot_confounded:
-        terms.warnings.append(
-            "Each pair was judged in one order, and the order goes with the systems, so position "
-            "bias cannot be told from quality and stays in the ranking. Judge both orders with "
-            "`judgebias run`."
-        )
-    elif contest.order_unknown:
-        terms.warnings.append(
-            "The order in which the judge saw the responses is unknown. Unless it was random, "
-            "position bias stays in the ranking."
-        )
+        terms.notices.append(RankCaveat("few_games", tuple(few)))
+    if terms.slot_confounded or contest.order_unknown:
+        terms.notices.append(RankCaveat("slot" if terms.slot_confounded else "unknown_order"))
     terms.names = [names[place] for place in kept]
     terms.values = values if len(kept) == len(values) else values[kept]
     terms.hub = _hub(games) if terms.control != "none" else None
     return terms
-
-
-def _absent(control: Control, features: list[str]) -> list[str]:
-    if control != "none" and "length" not in features:
-        what = "length is" if features or control == "length" else "length and formatting are"
-        return [
-            f"The table has no texts or lengths, so {what} not controlled. Add `response_a` and "
-            "`response_b`, or `len_a` and `len_b`."
-        ]
-    if control == "style" and len(features) == 1:
-        return ["The table has no texts or formatting counts, so only length is controlled."]
-    return []
 
 
 def _slot_varies(games: Games, slot: Floats, free_share: float) -> bool:
@@ -138,26 +111,22 @@ def _slot_varies(games: Games, slot: Floats, free_share: float) -> bool:
     )
 
 
-def _note_gaps(terms: Terms, games: Games, name: str, term: Floats, unknown: Bools) -> None:
+def _note_gaps(terms: Terms, games: Games, name: FeatureName, term: Floats, unknown: Bools) -> None:
     """Systems whose figure at equal `name` rests on little: never seen there, or not measured."""
     more, less = games.by_matchup(term > 0), games.by_matchup(term < 0)
-    for word, counts in zip(_MORE_AND_LESS[name], [(more, less), (less, more)], strict=True):
-        share = games.by_system(*counts) / games.played
-        for system in map(int, np.flatnonzero(share >= _ONE_SIDED)):
-            if system not in terms.extrapolated:
-                terms.extrapolated.add(system)
-                terms.notes.append(
-                    (system, f"an extrapolation: it {word} in {share[system]:.0%} of its games")
-                )
+    more, less = games.by_system(more, less), games.by_system(less, more)
+    share = np.maximum(more, less) / games.played
+    for system in set(map(int, np.flatnonzero(share >= _ONE_SIDED))) - terms.extrapolated:
+        terms.extrapolated.add(system)
+        longer = more[system] > less[system]
+        note = SystemCaveat("always_more" if longer else "always_less", share[system], name)
+        terms.notes.append((system, note))
     if unknown.any():
         missing = games.by_matchup(unknown)
-        terms.warnings.append(
-            f"{int(missing.sum()):,} of {len(games):,} games have no {name} for a response. They "
-            f"count, but are not corrected for {name}."
-        )
+        terms.notices.append(RankCaveat("partly_unknown", (name,), int(missing.sum()), len(games)))
         share = games.by_system(missing, missing) / games.played
         for system in map(int, np.flatnonzero(share > 0.25)):
-            terms.notes.append((system, f"{name} is unknown in {share[system]:.0%} of its games"))
+            terms.notes.append((system, SystemCaveat("partly_unknown", share[system], name)))
 
 
 def _hub(games: Games) -> int | None:

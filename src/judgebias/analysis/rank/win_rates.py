@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from judgebias.model.ranking import SystemCaveat
 from judgebias.stats.bradley_terry import Games, Intervals, Strengths
 from judgebias.stats.clustered import Interval, mean_interval, no_variance_interval
 
@@ -15,7 +16,7 @@ from judgebias.stats.clustered import Interval, mean_interval, no_variance_inter
 class WinRates:
     raw: Intervals
     controlled: Intervals
-    notes: list[tuple[int, str]]
+    notes: list[tuple[int, SystemCaveat]]
 
 
 def win_rates(
@@ -47,8 +48,7 @@ def win_rates(
         else:
             record = _record(games, system, matchup, 1 - (1 - confidence) / len(records))
             if not record.low <= plain.estimate[system] <= record.high:
-                own = f"its own games with the baseline give a raw {record.estimate:.0%}"
-                notes.append((system, f"{own}, unlike its games with others"))
+                notes.append((system, SystemCaveat("odd_record", record.estimate)))
     # However sure the model is, a few items cannot rule out more than an unbeaten run on them.
     for system, items in enumerate(games.clusters_by_system()):
         unseen = no_variance_interval(0, int(items), confidence)[1]

@@ -17,7 +17,7 @@ from judgebias.model.errors import InputError
 from judgebias.stats.bootstrap import percentile_interval
 from judgebias.stats.clustered import SIGNED, UNIT, Array, Bounds, quantile, score_statistic
 
-Values = Iterable[Any]
+Values = Iterable[object]
 
 _CONFIDENCE = 0.95
 _LENGTHS: Bounds = (0.0, math.inf)
@@ -87,7 +87,7 @@ def self_preference(
 
 
 def diagnose(
-    df: Any,
+    df: object,
     *,
     choice_col: str = "choice",
     len_a_col: str | None = None,
@@ -101,8 +101,9 @@ def diagnose(
 
     If none is named, `len_a`, `len_b` and `inconsistent` are used where they exist.
     """
+    table: Any = df
     if len_a_col is None and len_b_col is None and inconsistent_col is None:
-        names = set(getattr(df, "columns", df))
+        names = set(getattr(table, "columns", table))
         if {"len_a", "len_b"} <= names:
             len_a_col, len_b_col = "len_a", "len_b"
             if choice_col not in names:
@@ -112,11 +113,11 @@ def diagnose(
             inconsistent_col = "inconsistent"
     report = BiasReport(title=title)
     if len_a_col is not None and len_b_col is not None:
-        report.add(length_bias(df[len_a_col], df[len_b_col], df[choice_col], n_boot, seed))
+        report.add(length_bias(table[len_a_col], table[len_b_col], table[choice_col], n_boot, seed))
     elif len_a_col is not None or len_b_col is not None:
         _warn("Length bias was not measured: name both len_a_col and len_b_col.")
     if inconsistent_col is not None:
-        report.add(position_bias(df[inconsistent_col], n_boot, seed))
+        report.add(position_bias(table[inconsistent_col], n_boot, seed))
     return report
 
 

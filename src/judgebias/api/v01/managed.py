@@ -8,10 +8,13 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from judgebias.api.judging import JudgeKeywords, Spec, check_count, open_judge
+from judgebias.api.checks import check_count
+from judgebias.api.judging import open_judge
 from judgebias.judge.functions import Boxed
 from judgebias.model.errors import InputError, RunError
+from judgebias.model.judging import JudgeKeywords, Spec
 from judgebias.model.questions import Question, Reply
+from judgebias.model.text import joined
 
 
 def judge_into(
@@ -49,7 +52,7 @@ def judge_into(
                 if ab and ba and ("max_failed" in keywords or not (ab.failure or ba.failure)):
                     finished.append((item_id, _pick(ab, "ab"), _pick(ba, "ba"), shown.repeat))
         if gate := session.gate():
-            raise RunError(" ".join([gate.reason, *session.warnings()]))
+            raise RunError(joined([gate.reason, *session.warnings()]))
         for warning in session.warnings():
             warnings.warn(warning, stacklevel=3)
 

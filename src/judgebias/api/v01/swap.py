@@ -13,7 +13,7 @@ from judgebias.model.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from judgebias.api.judging import JudgeKeywords
+    from judgebias.model.judging import JudgeKeywords
 
 _Picks = tuple[Any, str, str, int]
 
@@ -22,7 +22,7 @@ _B_FIRST = {"first": "b", "second": "a", "tie": "tie"}
 
 
 def swap_and_judge(
-    items: Iterable[Any],
+    items: Iterable[object],
     judge_fn: Callable[..., Any] | str,
     *,
     repeats: int = 1,

@@ -5,117 +5,154 @@ Each harness has a module with `recognises`, which looks at a file's first JSON 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from pathlib import Path
+from typing import LiteralString, Protocol
 
 from judgebias.model.errors import InputError
+from judgebias.model.text import fill, joined
 from judgebias.read.formats import (
     alpaca_eval,
     arena_hard,
+    argilla,
+    azure,
     bench,
     braintrust,
     deepeval,
     fastchat,
     inspect_ai,
+    label_studio,
+    langfuse,
+    llm_comparator,
     lm_eval,
+    phoenix,
     promptfoo,
     runs,
 )
 from judgebias.read.formats.converted import Converted, Row
 from judgebias.read.formats.entry import Entry
-from judgebias.read.formats.files import File, version_of
+from judgebias.read.formats.files import File, Versions, versions
+from judgebias.read.names import OUTCOMES
 
-__all__ = ["FORMATS", "Converted", "convert"]
-
-
-@dataclass(frozen=True)
-class _Harness:
-    recognises: Callable[[Entry], bool]
-    rows: Callable[[File, Converted], Iterator[Row]]
-    file_is_a_run: bool = False
-    """Its systems' names leave out the prompt and settings, so two files may differ under one."""
+__all__ = ["FORMATS", "Converted", "File", "convert", "is_claimed"]
 
 
-_HARNESSES = {
-    "fastchat": _Harness(fastchat.recognises, fastchat.rows),
-    "alpaca-eval": _Harness(alpaca_eval.recognises, alpaca_eval.rows),
-    "arena-hard": _Harness(arena_hard.recognises, arena_hard.rows),
-    "promptfoo": _Harness(promptfoo.recognises, promptfoo.rows, file_is_a_run=True),
-    "inspect": _Harness(inspect_ai.recognises, inspect_ai.rows, file_is_a_run=True),
-    "deepeval": _Harness(deepeval.recognises, deepeval.rows, file_is_a_run=True),
-    "lm-eval": _Harness(lm_eval.recognises, lm_eval.rows, file_is_a_run=True),
-    "braintrust": _Harness(braintrust.recognises, braintrust.rows, file_is_a_run=True),
+class _Harness(Protocol):
+    def recognises(self, first: Entry) -> bool: ...
+    def rows(self, file: File, out: Converted) -> Iterator[Row]: ...
+
+
+_HARNESSES: dict[str, _Harness] = {
+    "fastchat": fastchat,
+    "alpaca-eval": alpaca_eval,
+    "arena-hard": arena_hard,
+    "promptfoo": promptfoo,
+    "inspect": inspect_ai,
+    "deepeval": deepeval,
+    "lm-eval": lm_eval,
+    "braintrust": braintrust,
+    "llm-comparator": llm_comparator,
+    "azure": azure,
+    "phoenix": phoenix,
+    "langfuse": langfuse,
+    "label-studio": label_studio,
+    "argilla": argilla,
 }
 FORMATS = tuple(_HARNESSES)
+
+_DOCUMENTS: dict[str, Callable[[Entry], bool]] = {
+    name: harness.recognises for name, harness in _HARNESSES.items()
+}
+# Those that may also be frames, CSV files and the like, known by their columns' names.
+_TABLES: dict[str, Callable[[Entry], bool]] = {
+    "braintrust": braintrust.recognises_table,
+    "azure": azure.recognises,
+    "phoenix": phoenix.recognises,
+    "langfuse": langfuse.recognises,
+    "label-studio": label_studio.recognises_table,
+    "argilla": argilla.recognises_table,
+}
+# Those that are also read as plain tables, by a user who names the column of outcomes.
+_EXPORTS = ("llm-comparator", "azure", "phoenix", "langfuse", "label-studio", "argilla")
+
+# Harnesses whose file is one run, and what to do about a run without scores. Their systems' names
+# leave out the prompt and settings, so two files may differ under one.
+_RUNS: dict[str, LiteralString] = {
+    "promptfoo": "Add an assertion such as `llm-rubric`, and run promptfoo without `--no-write`.",
+    "inspect": "Log samples, and run `inspect score` on them.",
+    "deepeval": "Run DeepEval with a metric.",
+    "lm-eval": "Use a task whose metric is one number for each document.",
+    "braintrust": "Export an experiment that has a scorer.",
+}
 
 # Files that harnesses keep beside their judgments, and what to read instead.
 _COMPANIONS = [
     (bench.is_answer, "answers", "the files in model_judgment"),
     (bench.is_question, "questions", "the files in model_judgment"),
     (alpaca_eval.is_outputs, "one model's outputs", "annotations.json"),
-    (lm_eval.is_summary, "totals", "the samples_*.jsonl that --log_samples writes"),
+    (lm_eval.is_summary, "totals", "the samples_*.jsonl that lm-eval logs"),
     (inspect_ai.is_listing, "a list of logs", "the logs"),
 ]
 
 
-def convert(
-    path: Path, format: str | None, name: str | None = None, among: Sequence[Path] = ()
-) -> Converted | None:
-    """The file's rows if a harness wrote it, or None for a plain table.
-
-    `name` is what messages call the file. `among` is every file of the source, this one too:
-    two runs of one model need it to get two names.
-    """
-    file = File.at(path, name)
-    first = _first(file)
-    for is_companion, holds, instead in _COMPANIONS:
+def convert(file: File) -> Converted | None:
+    """The file's rows if a harness wrote it, or None for what seems to be a plain table."""
+    named = file.options.format
+    if named is not None and named not in _HARNESSES:
+        return None
+    first = file.glance()
+    for is_companion, holds, instead in () if file.table else _COMPANIONS:
         if is_companion(first):
             advice = f"{file.name} holds {holds}, not judgments. Give {instead}."
-            return Converted(format or "table", warnings=[advice] if len(among) == 1 else [])
-    format = format or _recognised(file, first)
-    if format is None:
+            return Converted(named or "table", warnings=[advice] if len(file.among) == 1 else [])
+    if (format := named or _recognised(file, first)) is None:
         return None
     out = Converted(format)
-    out.rows = _rows(file, out, among)
+    out.rows = _rows(file, out)
     return out
 
 
-def _first(file: File) -> Entry:
-    """Empty for anything but JSON objects. What is wrong with a file is for its reader to say."""
-    try:
-        return file.first() if file.is_json else Entry({}, file.name)
-    except InputError:
-        return Entry({}, file.name)
+def is_claimed(first: Entry) -> bool:
+    """Whether a file that starts so may be a harness's, and so depend on its name and folder."""
+    tests = [
+        *_DOCUMENTS.values(),
+        *_TABLES.values(),
+        *(is_companion for is_companion, _, _ in _COMPANIONS),
+    ]
+    return any(test(first) for test in tests)
 
 
 def _recognised(file: File, first: Entry) -> str | None:
     if inspect_ai.is_archive(file):
         return "inspect"
-    if braintrust.is_csv(file):
-        return "braintrust"
-    return next((name for name, each in _HARNESSES.items() if each.recognises(first)), None)
+    options = file.options
+    tests = _DOCUMENTS if file.is_json and not file.table else _TABLES
+    format = next((name for name, recognises in tests.items() if recognises(first)), None)
+    if format in _EXPORTS and not options.labels_for:
+        is_flat = format == "label-studio" and file.table
+        return None if is_flat or not options.column.keys().isdisjoint(OUTCOMES) else format
+    return format
 
 
-def _rows(file: File, out: Converted, among: Sequence[Path]) -> Iterator[Row]:
-    harness = _HARNESSES[out.format]
-    rows = harness.rows(file, out)
-    if harness.file_is_a_run and len(among) > 1:
-        rows = _survey(tuple((path, version_of(path)) for path in among)).apply(
-            file.path, rows, out
-        )
+def _rows(file: File, out: Converted) -> Iterator[Row]:
+    rows = _HARNESSES[out.format].rows(file, out)
+    if out.format in _RUNS:
+        if len(file.among) > 1:
+            rows = _survey(versions(file.among)).apply(file.path, rows, out)
+        if (first := next(rows, None)) is None:
+            nothing = f"{file.name} has no scores, so there is no judge to audit."
+            raise InputError(joined([nothing, *out.warnings, fill(_RUNS[out.format])]))
+        yield first
     yield from rows
-    for warning in file.warnings:
-        out.warn(warning)
+    out.warn_of_tallies(file.name)
+    out.warnings += dict.fromkeys(file.warnings)
 
 
 @lru_cache(maxsize=4)
-def _survey(versions: tuple[tuple[Path, object], ...]) -> runs.Survey:
-    """Kept, since each file of a source asks for the same one."""
+def _survey(files: Versions) -> runs.Survey:
     found = {}
-    for file in (File.at(path) for path, _ in versions):
-        format = _recognised(file, _first(file))
-        if format and _HARNESSES[format].file_is_a_run:
+    for file in (File.at(path) for path, _ in files):
+        format = _recognised(file, file.glance(at_tables=not file.is_zip))
+        if format in _RUNS:
             found[file] = _HARNESSES[format].rows(file, Converted(format))
     return runs.survey(found)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator
 
+from judgebias.model.text import Option
 from judgebias.read.formats.converted import (
     CALL_FAILED,
     NOT_CALLED,
@@ -71,14 +72,16 @@ def _check_seed(file: File, out: Converted) -> bool:
     if not checked:
         out.warn(
             "The order shown was worked out from AlpacaEval's default seed, and the file has no "
-            "logprobs to check it by. If you changed the seed or turned shuffling off, pass "
-            "--order unknown: a wrong order would hide position bias."
+            "logprobs to check it by. If you changed the seed or turned shuffling off, pass {}: "
+            "a wrong order would hide position bias.",
+            Option("order", "unknown"),
         )
     elif agreed < _LEAST_AGREEMENT * checked:
         out.warn(
-            f"AlpacaEval's default seed gives the order shown in only {agreed:,} of the "
-            f"{checked:,} rows whose logprobs tell it. The order was taken from the logprobs, "
-            "and is unknown in other rows."
+            "AlpacaEval's default seed gives the order shown in only {:,} of the {:,} rows whose "
+            "logprobs tell it. The order was taken from the logprobs, and is unknown elsewhere.",
+            agreed,
+            checked,
         )
         return False
     return True

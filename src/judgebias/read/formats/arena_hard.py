@@ -5,17 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
+from judgebias.model.phrases import percent
+from judgebias.model.text import Option
 from judgebias.read import spellings
-from judgebias.read.formats.bench import (
-    Bench,
-    between,
-    question_id,
-    read_answers,
-    warn_of_missing_texts,
-)
+from judgebias.read.formats.bench import Bench, between, question_id, read_answers
 from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row, distinct
 from judgebias.read.formats.entry import Entry
-from judgebias.read.formats.files import File
+from judgebias.read.formats.files import File, Versions, versions
 
 _UNNAMED = "baseline"
 
@@ -26,38 +22,68 @@ def recognises(first: Entry) -> bool:
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
     bench = Bench(file.path)
-    # As in any table: where nothing is A>>B, A>B is a plain win and not the lesser of two grades.
-    graded = any(_first_wins(game) in (0, 1) for entry in file.entries() for game in _games(entry))
+    # Where nothing is A>>B, A>B is a whole win and not the lesser of two grades.
+    graded = _any_clear_win(versions(file.among or [file.path]))
     if graded:
+        rate = _own_rate(file) if len(file.among) < 2 else None
         out.warn(
-            "Graded verdicts are averaged, with a slight win (A>B) as 75% of a clear one (A>>B). "
-            "Win rates are therefore nearer 50% than Arena-Hard's own scores."
+            "A slight win (A>B) counts as 75% of a clear one (A>>B). Arena-Hard counts them as one "
+            "win and three, so its own scores lie further from 50%{}.",
+            "" if rate is None else f": {percent(rate)} here, before its style control",
         )
-    inferred, without_texts, two_games = "", 0, False
+    inferred, two_games = "", False
     for entry in file.entries():
-        item, model, games = question_id(entry), entry.name("model"), _games(entry)
+        model, games = entry.name("model"), _games(entry)
         baseline = entry.name("baseline", "")
         if not baseline:
             baseline = inferred = inferred or _find_baseline(file, bench, out)
         prompt, a, b = _texts(games)
         row = {
-            "item": item,
-            "prompt": prompt or bench.prompt(item),
+            "item": question_id(entry),
+            "prompt": prompt,
             "judge": entry.name("judge", "judge"),
-            "category": entry.text("category") or bench.category(item),
+            "category": entry.text("category"),
             "system_a": baseline,
-            "system_b": distinct(model, baseline),
-            "response_a": bench.answer(baseline, item) if a is None else a,
-            "response_b": bench.answer(model, item) if b is None else b,
+            "system_b": model,
+            "response_a": a,
+            "response_b": b,
         }
         for game, ending in zip(games, ("", "_swapped"), strict=False):
             row |= _call(game, ending, graded)
-        without_texts += row["response_a"] is None or row["response_b"] is None
         two_games |= len(games) == 2
-        yield row
-    warn_of_missing_texts(out, without_texts)
+        yield bench.complete(row, out) | {"system_b": distinct(model, baseline)}
     if not two_games:
         out.hide_order("Each row has one game, which always shows the baseline first.")
+
+
+@lru_cache(maxsize=4)
+def _any_clear_win(files: Versions) -> bool:
+    """In any file of the source, so that all of its systems are on one scale."""
+    return any(
+        _first_wins(game) in (0, 1)
+        for file in (File.at(path) for path, _ in files)
+        if recognises(file.glance())
+        for entry in file.entries()
+        for game in _games(entry)
+    )
+
+
+def _own_rate(file: File) -> float | None:
+    """The model's win rate as Arena-Hard weighs the games."""
+    won = played = 0.0
+    for entry in file.entries():
+        shares = [_first_wins(game) for game in _games(entry)]
+        # v0.1 drops a failed game, and v2 its whole row.
+        for model_first, share in enumerate(() if entry.has("uid") and None in shares else shares):
+            if share is not None:
+                weight = 3 if share in (0, 1) else 1
+                won += weight * (_whole(share) if model_first else 1 - _whole(share))
+                played += weight
+    return won / played if played else None
+
+
+def _whole(share: float) -> float:
+    return share if share == 0.5 else float(share > 0.5)
 
 
 def _first_wins(game: Entry) -> float | None:
@@ -73,12 +99,10 @@ def _call(game: Entry, ending: str, graded: bool) -> Row:
     if share is None:
         replied = reasoning and "$ERROR$" not in reasoning
         call[f"failure{ending}"] = UNREADABLE if replied else CALL_FAILED
-    elif ending:
-        share = 1 - share
-    if graded:
-        return call | {f"p_a{ending}": share}
-    verdict = None if share is None else "a" if share > 0.5 else "b" if share < 0.5 else "tie"
-    return call | {f"verdict{ending}": verdict}
+    else:
+        share = share if graded else _whole(share)
+        share = 1 - share if ending else share
+    return call | {f"p_a{ending}": share}
 
 
 def _games(entry: Entry) -> list[Entry]:
@@ -118,8 +142,8 @@ def _find_baseline(file: File, bench: Bench, out: Converted) -> str:
         return matches[0]
     out.warn(
         "Arena-Hard v0.1 does not name its baseline, and no single file in a model_answer folder "
-        f'has its answers, so it is called "{_UNNAMED}". If it is the judge\'s own model, pass '
-        f"--own JUDGE={_UNNAMED}."
+        'has its answers, so it is called "baseline". If it is the judge\'s own model, pass {}.',
+        Option("own", {"JUDGE": _UNNAMED}),
     )
     return _UNNAMED
 

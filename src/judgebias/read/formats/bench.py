@@ -5,9 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 from pathlib import Path
 
-from judgebias.model.phrases import count
-from judgebias.read.formats.converted import Converted
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.converted import Converted, Row
+from judgebias.read.formats.entry import Entry, content_of
 from judgebias.read.formats.files import File
 
 # model_answer/ stands beside model_judgment/, which may hold a folder per judge.
@@ -46,7 +45,7 @@ def read_answers(file: File) -> dict[str, list[str | None]]:
         if not isinstance(turns, list):
             raise entry.error("choices" if entry.has("choices") else "messages", "a list of turns")
         kept = turns if choices else turns[-1:]
-        answers[question_id(entry)] = [Entry({"": turn}, entry.place).content("") for turn in kept]
+        answers[question_id(entry)] = list(map(content_of, kept))
     return answers
 
 
@@ -70,29 +69,30 @@ class Bench:
             return {}
         return {question_id(entry): entry for entry in File.at(file).entries()}
 
-    def answer(self, system: str, question: str, turn: int = 1) -> str | None:
+    def _answer(self, system: str, question: str, turn: int) -> str | None:
         if system not in self._answers:
             file = self.answer_files.get(system)
             self._answers[system] = read_answers(File.at(file)) if file else {}
         turns = self._answers[system].get(question, [])
         return turns[turn - 1] if 0 < turn <= len(turns) else None
 
-    def category(self, question: str) -> str | None:
-        return self._questions[question].text("category") if question in self._questions else None
-
-    def prompt(self, question: str, turn: int = 1) -> str | None:
-        if question not in self._questions:
-            return None
-        entry = self._questions[question]
-        turns = entry.get("turns")
-        asked = turns[:turn] if isinstance(turns, list) else entry.get("prompt")
-        return Entry({"": asked}, entry.place).content("")
-
-
-def warn_of_missing_texts(out: Converted, rows: int) -> None:
-    if rows:
-        out.warn(
-            f"The responses of {count(rows, 'row')} are not where the usual judge prompt has "
-            "them, so their length and style are unknown. Put the harness's model_answer folder "
-            "beside the judgments."
-        )
+    def complete(self, row: Row, out: Converted) -> Row:
+        """The row, with what its judge's prompt did not hold taken from the files around it."""
+        item, turn = row["item"], row.get("turn", 1)
+        if question := self._questions.get(item):
+            turns = question.get("turns")
+            asked = turns[:turn] if isinstance(turns, list) else question.get("prompt")
+            row["prompt"] = row["prompt"] or content_of(asked)
+            row["category"] = row["category"] or question.text("category")
+        sides = [side for side in ("", "_a", "_b") if f"system{side}" in row]
+        for side in sides:
+            if row[f"response{side}"] is None:
+                row[f"response{side}"] = self._answer(row[f"system{side}"], item, turn)
+        if any(row[f"response{side}"] is None for side in sides):
+            out.tally(
+                "row",
+                "The responses of {} are not where the usual judge prompt has them, so their "
+                "length and style are unknown. Put the harness's model_answer folder beside the "
+                "judgments.",
+            )
+        return row

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+import json
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
-from judgebias.model.errors import InputError
-from judgebias.model.phrases import count
-from judgebias.read.formats.converted import CALL_FAILED, EXPECTED, Converted, Row, distinct
+from judgebias.read.formats.converted import CALL_FAILED, EXPECTED, Converted, Row, distinct, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 
@@ -23,44 +24,45 @@ def recognises(first: Entry) -> bool:
     return scored_case or first.has("span_id", "root_span_id")
 
 
-def is_csv(file: File) -> bool:
-    header = set(file.start.partition(b"\n")[0].strip().replace(b'"', b"").split(b","))
-    return {b"input", b"output", b"scores"} <= header and not header.isdisjoint(
-        (b"expected", b"span_id", b"root_span_id")
-    )
+def recognises_table(header: Entry) -> bool:
+    ids = ("expected", "span_id", "root_span_id")
+    return header.has("input", "output", "scores") and any(map(header.has, ids))
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
     traces = defaultdict(list)
-    for number, entry in enumerate(file.entries() if file.is_json else file.csv_entries()):
-        for span in entry.children("events") or [entry]:
-            traces[span.name("root_span_id", "") or span.name("id", f"{number}")].append(span)
+    for number, entry in enumerate(file.entries(under="events")):
+        span = _unquoted(entry)
+        traces[span.name("root_span_id", "") or span.name("id", f"{number}")].append(span)
     roots = {trace: _root(spans) for trace, spans in traces.items()}
     experiments = {root.name("experiment_id", "") for root in roots.values()}
 
-    repeats: Counter[tuple[str, str]] = Counter()
-    graded = unscored = 0
     for trace, spans in traces.items():
         root = roots[trace]
         metadata = root.maybe("metadata")
-        system = metadata.text("model") or file.stem
+        system = metadata.text("model") or file.stem or "system"
         if len(experiments) > 1:
             system += f" ({root.name('experiment_id', '')[:8]})"
         item = root.text("input") or trace
-        repeats[item, system] += 1
-        common = {"item": item, "repeat": repeats[item, system], "prompt": root.text("input")}
-        common |= {f"metadata.{key}": value for key, value in metadata.scalars().items()}
-        calls = _calls(root, spans)
-        graded, unscored = graded + len(calls), unscored + (not calls)
+        common = {"item": item, "repeat": out.repeat(item, system), "prompt": root.text("input")}
+        common |= metadata.columns("metadata.")
+        if not (calls := _calls(root, spans)):
+            out.tally("case", "{} in {} never reached a scorer.")
         for call in calls:
             if call["metric"] == _BATTLE:
                 yield common | _battle(call, root, system, out)
             else:
                 yield common | call | {"system": system, "response": root.text("output")}
-    if not graded:
-        raise InputError(f"{file.name} has no scores. Export an experiment that has a scorer.")
-    if unscored:
-        out.warn(f"{count(unscored, 'case')} in {file.name} never reached a scorer.")
+
+
+def _unquoted(span: Entry) -> Entry:
+    """Its CSV has texts as JSON too."""
+    texts = {}
+    for key, cell in span.cells.items():
+        with suppress(ValueError):
+            if cell.startswith('"'):
+                texts[key] = json.loads(cell)
+    return replace(span, data={**span.data, **texts})
 
 
 def _root(spans: list[Entry]) -> Entry:
@@ -74,7 +76,7 @@ def _calls(root: Entry, spans: list[Entry]) -> list[Row]:
     """One per metric. A scorer's span says more than the root's summary of it, so it wins."""
     calls: dict[str, Row] = {}
     for name in root.maybe("metadata").maybe("scorer_errors").data:
-        calls[name] = {"metric": name, "judge": name, "score": None, "failure": CALL_FAILED}
+        calls[name] = {"metric": name, "judge": name} | scored(None)
     for span in [root, *(span for span in spans if span is not root)]:
         scores, attributes = span.child("scores"), span.maybe("span_attributes")
         crashed = attributes.get("type") == "score" and span.get("error") and not scores
@@ -82,13 +84,9 @@ def _calls(root: Entry, spans: list[Entry]) -> list[Row]:
             # An error handler may have logged a 0 for a scorer that raised.
             failed = crashed or calls.get(name, {}).get("failure") == CALL_FAILED
             score = None if failed else scores.number(name)
-            calls[name] = {
-                "metric": name,
-                "judge": _judge(span, spans) or name,
-                "score": score,
-                "failure": CALL_FAILED if failed else _SKIPPED if score is None else None,
-                "reasoning": span.maybe("metadata").text("rationale"),
-            }
+            calls[name] = {"metric": name, "judge": _judge(span, spans) or name} | scored(
+                score, CALL_FAILED if failed else _SKIPPED, span.maybe("metadata").text("rationale")
+            )
     return list(calls.values())
 
 

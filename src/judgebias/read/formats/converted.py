@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-import shlex
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, LiteralString
 
-from judgebias.model.phrases import BOTH_ORDERS_FILE, JUDGE_PLACEHOLDER, printable
+from judgebias.model.phrases import BOTH_ORDERS_FILE, count, printable
+from judgebias.model.text import Command, fill
 
 Row = dict[str, Any]
 
@@ -26,7 +27,7 @@ EXPECTED = "expected"
 class Converted:
     """Rows under the verdict table's column names.
 
-    `warnings` and `blind_spots` are complete only once `rows` is exhausted.
+    The other fields are complete only once `rows` is exhausted.
     """
 
     format: str
@@ -35,20 +36,47 @@ class Converted:
     blind_spots: dict[str, str] = field(default_factory=dict)
     """Finding name to why this file cannot show it, and what to run instead."""
 
-    def warn(self, text: str) -> None:
-        if (text := printable(text)) not in self.warnings:
+    excluded: Counter[str] = field(default_factory=Counter)
+    """Responses that are in no row, by reason."""
+    models: dict[str, str] = field(default_factory=dict)
+    """The model behind each system whose name may not say it."""
+    has_roles: bool = True
+    """False where the user's own columns are kept, whose roles are still to be found."""
+    _tallies: Counter[tuple[LiteralString, str]] = field(default_factory=Counter)
+    _repeats: Counter[object] = field(default_factory=Counter)
+
+    def warn(self, template: LiteralString, *values: object) -> None:
+        text = fill(template, *(printable(v) if type(v) is str else v for v in values))
+        if text not in self.warnings:
             self.warnings.append(text)
 
-    def hide_order(self, why: str, metric: str = "") -> None:
-        option = f" --metric {shlex.quote(metric)}" if metric else ""
-        command = f"judgebias run FILE{option} {JUDGE_PLACEHOLDER} --out {BOTH_ORDERS_FILE}"
-        fix = f"Judge both orders with `{command}`."
-        self.blind_spots |= dict.fromkeys(("position", "flip_rate"), printable(f"{why} {fix}"))
+    def tally(self, noun: str, template: LiteralString) -> None:
+        """One more for a warning that says how many, in its `{0}`. Its `{1}` is the file."""
+        self._tallies[template, noun] += 1
+
+    def warn_of_tallies(self, file: str) -> None:
+        for (template, noun), size in self._tallies.items():
+            self.warn(template, count(size, noun), file)
 
     def warn_of_rule(self, metric: str) -> None:
         self.warn(
-            f"{metric} is computed by a rule, not by a judge, so a lean in it is no judge's bias."
+            "{} is computed by a rule, not by a judge, so a lean in it is no judge's bias.", metric
         )
+
+    def hide_order(self, why: LiteralString, metric: str | None = None) -> None:
+        run = Command("run").given(metric=metric, judge="my_judge.py:judge", out=BOTH_ORDERS_FILE)
+        fix = fill("{} Judge both orders with {}.", why, run)
+        self.blind_spots |= dict.fromkeys(("position", "flip_rate"), fix)
+
+    def repeat(self, *call: object) -> int:
+        """How many times the file has now had this call."""
+        self._repeats[call] += 1
+        return self._repeats[call]
+
+
+def scored(score: object, failure: str = CALL_FAILED, reasoning: str | None = None) -> Row:
+    """A call that gave the score, or failed in this way if there is none."""
+    return {"score": score, "failure": failure if score is None else None, "reasoning": reasoning}
 
 
 def distinct(system: str, other: str) -> str:

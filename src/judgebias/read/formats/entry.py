@@ -6,11 +6,12 @@ import json
 import math
 import reprlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import printable
+from judgebias.model.text import Option, Quote, fill
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,15 @@ class Entry:
     data: Mapping[str, Any]
     place: str
     route: str = ""
+    cells: Mapping[str, str] = field(default_factory=dict)
+    """For a table's row: each cell as it was written, before nested values were parsed."""
 
     @classmethod
     def of(cls, value: object, place: str) -> Entry:
         if not isinstance(value, dict):
-            raise InputError(f"{place} is {reprlib.repr(value)}, not a JSON object. {_REMEDY}")
+            raise InputError(
+                f"{place} is ", Quote(reprlib.repr(value)), ", not a JSON object. ", _REMEDY
+            )
         return cls(value, place)
 
     def __bool__(self) -> bool:
@@ -39,9 +44,9 @@ class Entry:
 
     def error(self, key: str, wanted: str) -> InputError:
         value = self.get(key)
-        found = "missing" if value is None else reprlib.repr(value)
+        found = "missing" if value is None else Quote(reprlib.repr(value))
         name = printable(self.route + key)
-        return InputError(f"{self.place}: {name} is {found}, but must be {wanted}. {_REMEDY}")
+        return InputError(f"{self.place}: {name} is ", found, f", but must be {wanted}. ", _REMEDY)
 
     def name(self, key: str, default: str | None = None) -> str:
         """An id or a name, which is required unless there is a default."""
@@ -59,7 +64,7 @@ class Entry:
         value = self.get(key)
         if value is None or isinstance(value, str):
             return value
-        return json.dumps(value, ensure_ascii=False)
+        return self.cells.get(key) or json.dumps(value, ensure_ascii=False)
 
     def number(self, key: str) -> float | None:
         """A finite number, or None for null and NaN."""
@@ -71,6 +76,13 @@ class Entry:
         if math.isinf(number):
             raise self.error(key, "a finite number")
         return None if math.isnan(number) else number
+
+    def number_or_other(self, key: str) -> object:
+        """Like `number`, for a key that may rightly hold something else."""
+        try:
+            return self.number(key)
+        except InputError:
+            return self.text(key)
 
     def child(self, key: str) -> Entry:
         """An object, which is empty if absent."""
@@ -93,14 +105,17 @@ class Entry:
             for index, value in enumerate(values)
         ]
 
-    def scalars(self) -> dict[str, Any]:
-        """The plain values, which make columns for --by."""
-        return {k: v for k, v in self.data.items() if isinstance(v, str | int | float)}
+    def columns(self, prefix: str) -> dict[str, Any]:
+        """The plain values, as columns to slice by."""
+        return {prefix + k: v for k, v in self.data.items() if isinstance(v, str | int | float)}
 
     def content(self, key: str) -> str | None:
         """The text of a message, or of a list of messages or of typed parts."""
-        value = self.get(key)
-        return None if value is None else "\n\n".join(_texts(value))
+        return content_of(self.get(key))
+
+
+def content_of(value: object) -> str | None:
+    return None if value is None else "\n\n".join(_texts(value))
 
 
 def _texts(value: object) -> Iterator[str]:
@@ -113,4 +128,7 @@ def _texts(value: object) -> Iterator[str]:
         yield from _texts(value.get("content") or value.get("text") or value.get("answer"))
 
 
-_REMEDY = "Use the file as its harness wrote it, or --format table to read it as a plain one."
+_REMEDY = fill(
+    "Use the file as its harness wrote it, or {} to read it as a plain one.",
+    Option("format", "table"),
+)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from judgebias.model.phrases import count
-from judgebias.read.formats.bench import Bench, between, warn_of_missing_texts
+from judgebias.read.formats.bench import Bench, between
 from judgebias.read.formats.converted import (
     CALL_FAILED,
     UNREADABLE,
     Converted,
     Row,
     distinct,
+    scored,
 )
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
@@ -36,42 +36,36 @@ def recognises(first: Entry) -> bool:
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
     bench = Bench(file.path)
-    without_texts = not_generated = 0
     for entry in file.entries():
-        is_pair = entry.has("model_1")
-        row = _common(entry, bench)
-        row |= _pair(entry, row, bench, out) if is_pair else _single(entry, row, bench)
-        row["prompt"] = row["prompt"] or bench.prompt(row["item"], row["turn"])
-        texts = [row["response_a"], row["response_b"]] if is_pair else [row["response"]]
-        without_texts += None in texts
-        not_generated += any(text in ("ERROR", "$ERROR$") for text in texts)
+        calls = _pair(entry, out) if entry.has("model_1") else _single(entry)
+        row = bench.complete(_common(entry) | calls, out)
+        if "system_a" in row:
+            row["system_a"] = distinct(row["system_a"], row["system_b"])
+        if any(row.get(f"response{side}") in ("ERROR", "$ERROR$") for side in ("", "_a", "_b")):
+            out.tally(
+                "row",
+                "In {} a response is FastChat's mark of a failed generation, ERROR, and was judged "
+                "as if it were an answer.",
+            )
         yield row
-    warn_of_missing_texts(out, without_texts)
-    if not_generated:
-        out.warn(
-            f"In {count(not_generated, 'row')} a response is FastChat's mark of a failed "
-            "generation, ERROR, and was judged as if it were an answer."
-        )
 
 
-def _common(entry: Entry, bench: Bench) -> Row:
+def _common(entry: Entry) -> Row:
     judge = entry.get("judge")
     model, template = [*judge, None, None][:2] if isinstance(judge, list) else (judge, None)
     names = Entry({"judge": model, "template": template}, entry.place)
-    item = entry.name("question_id")
     # Pairs made from two scores do not record their turn.
     turn = entry.number("turn") or (2 if "multi-turn" in names.name("template", "") else 1)
     return {
-        "item": item,
+        "item": entry.name("question_id"),
         "turn": int(turn),
         "judge": names.name("judge", "judge"),
         "template": names.text("template"),
-        "category": bench.category(item),
+        "category": None,
     }
 
 
-def _pair(entry: Entry, row: Row, bench: Bench, out: Converted) -> Row:
-    one, two = entry.name("model_1"), entry.name("model_2")
+def _pair(entry: Entry, out: Converted) -> Row:
     first_game = entry.content("g1_user_prompt") or ""
     verdict, failure = _verdict(entry, "g1")
     calls: Row = {"verdict": verdict, "failure": failure, "reasoning": entry.text("g1_judgment")}
@@ -89,27 +83,16 @@ def _pair(entry: Entry, row: Row, bench: Bench, out: Converted) -> Row:
         calls["order"] = "shown"
         calls["verdict_swapped"], calls["failure_swapped"] = _verdict(entry, "g2")
         calls["reasoning_swapped"] = entry.text("g2_judgment")
-    return calls | {
-        "prompt": prompt,
-        "system_a": distinct(one, two),
-        "system_b": two,
-        "response_a": bench.answer(one, row["item"], row["turn"]) if a is None else a,
-        "response_b": bench.answer(two, row["item"], row["turn"]) if b is None else b,
-    }
+    systems = {"system_a": entry.name("model_1"), "system_b": entry.name("model_2")}
+    return calls | systems | {"prompt": prompt, "response_a": a, "response_b": b}
 
 
-def _single(entry: Entry, row: Row, bench: Bench) -> Row:
-    system, score = entry.name("model"), entry.number("score")
+def _single(entry: Entry) -> Row:
+    score = entry.number("score")
     prompt, text = _cut_single(entry.content("user_prompt") or "")
-    failed = score in (_NO_SCORE, None)
-    return {
-        "prompt": prompt,
-        "system": system,
-        "response": bench.answer(system, row["item"], row["turn"]) if text is None else text,
-        "score": None if failed else score,
-        "failure": _failure(entry, "judgment") if failed else None,
-        "reasoning": entry.text("judgment"),
-    }
+    return {"prompt": prompt, "system": entry.name("model"), "response": text} | scored(
+        None if score == _NO_SCORE else score, _failure(entry, "judgment"), entry.text("judgment")
+    )
 
 
 def _verdict(entry: Entry, game: str) -> tuple[str | None, str | None]:

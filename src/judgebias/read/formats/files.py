@@ -1,21 +1,31 @@
-"""A harness's file as a stream of JSON objects."""
+"""A harness's file as a stream of JSON objects, which may be the rows of a table."""
 
 from __future__ import annotations
 
-import csv
+import ast
 import json
-from collections.abc import Iterator
+import re
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from judgebias.model.errors import InputError
+from judgebias.model.options import Options
 from judgebias.model.phrases import printable
 from judgebias.read import limits
 from judgebias.read.formats.entry import Entry
-from judgebias.read.json_records import json_records
-from judgebias.read.text_files import open_bytes, open_text
+from judgebias.read.open import cells
+from judgebias.read.open.files import SourceFile
+from judgebias.read.open.json_records import json_records
+from judgebias.read.open.scan import Scan, workspace
+from judgebias.read.open.tables import scan_table
+from judgebias.read.open.text_files import open_bytes
 
+Versions = tuple[tuple[Path, object], ...]
+
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 _ZIP = b"PK\x03\x04"
 _BEFORE_TEXT = b"\xef\xbb\xbf\xff\xfe \t\r\n"
 
@@ -29,14 +39,19 @@ class File:
     """What messages call it."""
     version: tuple[int, int] | None
     start: bytes
+    among: Sequence[Path] = field(default=(), compare=False)
+    """Every file of the source, this one too."""
+    options: Options = field(default_factory=Options, compare=False)
+    table: Scan | None = field(default=None, compare=False)
+    """The file or frame, where it has been opened as a plain table."""
     warnings: list[str] = field(default_factory=list, compare=False)
 
     @classmethod
-    def at(cls, path: Path, name: str | None = None) -> File:
+    def at(cls, path: Path, name: str | None = None, among: Sequence[Path] = ()) -> File:
         with open_bytes(path, name) as file:
             # Without its zero bytes, UTF-16 starts as UTF-8 does.
             start = file.read(4096).replace(b"\0", b"").lstrip(_BEFORE_TEXT)
-        return cls(path, name or printable(path), version_of(path), start)
+        return cls(path, name or printable(path), version_of(path), start, among)
 
     @property
     def stem(self) -> str:
@@ -50,28 +65,37 @@ class File:
     def is_json(self) -> bool:
         return self.start.startswith((b"{", b"["))
 
-    def entries(self) -> Iterator[Entry]:
-        """Each line of JSON Lines, each element of an array, or the file's one object."""
-        for number, value in enumerate(json_records(self.path, self.warnings, self.name), 1):
-            yield Entry.of(value, f"{self.name}, record {number}")
+    def entries(self, under: str = "") -> Iterator[Entry]:
+        """Each line of JSON Lines, element of an array or row of a table, or the one object.
+
+        An object with a list `under` this key stands for the list's elements.
+        """
+        if self.table:
+            yield from _rows(self.table)
+        elif self.is_json:
+            for number, value in enumerate(json_records(self.path, self.warnings, self.name), 1):
+                entry = Entry.of(value, f"{self.name}, record {number}")
+                yield from entry.children(under) if isinstance(entry.get(under), list) else [entry]
+        else:
+            with workspace(self.name) as space:
+                yield from _rows(scan_table(space, SourceFile(self.name, self.path), self.options))
 
     def first(self) -> Entry:
         return next(self.entries(), Entry({}, self.name))
 
-    def csv_entries(self) -> Iterator[Entry]:
-        """The rows of a CSV export whose nested values are JSON in cells."""
-        csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))
-        with open_text(self.path, self.name) as file:
-            reader = csv.DictReader(file, strict=True)
-            try:
-                for row in reader:
-                    if None in row or None in row.values():
-                        raise csv.Error("its cells do not match the header")
-                    cells = {key: _decoded(cell) for key, cell in row.items()}
-                    yield Entry(cells, f"{self.name}, line {reader.line_num}")
-            except csv.Error as error:
-                place = f"{self.name}, line {reader.line_num}"
-                raise InputError(f"{place}: {error}. Export it again, as JSON.") from None
+    def glance(self, *, at_tables: bool = False) -> Entry:
+        """The first entry, if it can be read. What is wrong is for the file's reader to say."""
+        if self.table:
+            return Entry(dict.fromkeys(column.name for column in self.table.columns), self.name)
+        with suppress(InputError):
+            if self.is_json or at_tables:
+                return self.first()
+        return Entry({}, self.name)
+
+
+def versions(paths: Sequence[Path]) -> Versions:
+    """Keys a cache of what all of a source's files show, since each of them asks."""
+    return tuple((path, version_of(path)) for path in paths)
 
 
 def version_of(path: Path) -> tuple[int, int] | None:
@@ -82,8 +106,28 @@ def version_of(path: Path) -> tuple[int, int] | None:
     return None
 
 
-def _decoded(cell: str) -> object:
-    if cell.startswith(("{", "[", '"')) or cell == "null":
+def _rows(scan: Scan) -> Iterator[Entry]:
+    names = [column.name for column in scan.columns]
+    chosen = ", ".join(cells.text(column) for column in scan.columns)
+    result = scan.space.database.execute(f"SELECT {chosen} FROM {scan.relation}")
+    for number, row in enumerate(iter(result.fetchone, None), 1):
+        given = {name: cell for name, cell in zip(names, row, strict=True) if cell}
+        if given:
+            parsed = dict.fromkeys(names) | {
+                k: _parsed(v, scan.delimiter) for k, v in given.items()
+            }
+            yield Entry(parsed, f"{scan.name}, row {number}", cells=given)
+
+
+def _parsed(cell: str, delimiter: str) -> object:
+    """A nested value is JSON in its cell, or as Python prints it if pandas wrote the file."""
+    if delimiter == ";" and _DECIMAL_COMMA.fullmatch(cell):
+        return float(cell.replace(",", "."))
+    if cell.startswith(("{", "[")) or cell == "null":
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
-    return cell or None
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            if len(cell) < limits.MEGABYTE:
+                with warnings.catch_warnings(action="ignore"):
+                    return json.loads(json.dumps(ast.literal_eval(cell)))
+    return cell

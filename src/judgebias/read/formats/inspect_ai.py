@@ -6,11 +6,13 @@ import zipfile
 from collections.abc import Iterator
 
 from judgebias.model.errors import InputError
-from judgebias.model.phrases import count, printable
+from judgebias.model.phrases import printable
+from judgebias.model.text import fill
 from judgebias.read import limits
-from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row
+from judgebias.read.formats.converted import UNREADABLE, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
+from judgebias.read.formats.metrics import numeric
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
@@ -36,14 +38,20 @@ def is_archive(file: File) -> bool:
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
+    return numeric(_rows(file, out), out)
+
+
+def _rows(file: File, out: Converted) -> Iterator[Row]:
     log = _read_archive(file) if file.is_zip else _read_json(file)
     header = next(log)
     spec = header.child("eval")
     system = spec.name("model")
     if header.get("status") != "success":
-        out.warn(f"Inspect's run in {file.name} did not finish, so samples may be missing.")
-    scored = unscored = 0
+        out.warn("Inspect's run in {} did not finish, so samples may be missing.", file.name)
     for sample in log:
+        if sample.get("invalidation"):
+            out.excluded["invalidated"] += 1
+            continue
         output = sample.child("output")
         choices = output.children("choices")
         response = output.text("completion") or (choices[0].content("message") if choices else None)
@@ -54,63 +62,65 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
             "prompt": sample.content("input"),
             "system": system,
             "response": response,
-        } | {f"metadata.{key}": value for key, value in sample.child("metadata").scalars().items()}
-        scores = list(_scores(sample, spec, out))
-        scored, unscored = scored + bool(scores), unscored + (not scores)
+        } | sample.child("metadata").columns("metadata.")
+        if not (scores := list(_scores(sample, spec, out))):
+            out.tally("sample", "{} in {} never reached a scorer.")
         yield from (common | score for score in scores)
-    if not scored:
-        raise InputError(
-            f"{file.name} has no scored sample. Log samples, and run `inspect score` on them."
-        )
-    if unscored:
-        out.warn(f"{count(unscored, 'sample')} in {file.name} never reached a scorer.")
 
 
 def _scores(sample: Entry, spec: Entry, out: Converted) -> Iterator[Row]:
-    scores, graders = sample.child("scores"), _graders(sample)
-    if len(graders) == len(scores.data) and graders.keys().isdisjoint(scores.data):
+    given, graders = sample.child("scores"), _graders(sample)
+    scores = {name: one for name in given.data if (one := _unedited(given.child(name), out))}
+    if len(graders) == len(scores) and graders.keys().isdisjoint(scores):
         # Logs from other languages name a scorer one way in events and another in scores.
-        graders = dict(zip(scores.data, graders.values(), strict=True))
-    for name in scores.data:
-        score = scores.child(name)
+        graders = dict(zip(scores, graders.values(), strict=True))
+    for name, score in scores.items():
         judge = " + ".join(sorted(graders.get(name, ()))) or _configured_grader(score, spec)
         if not judge:
             out.warn_of_rule(name)
         elif judge == spec.get("model"):
             out.warn(
-                f"{judge} graded its own answers, which Inspect does unless it is given a grader. "
-                "Score again with --model-role grader=MODEL, from another maker."
+                "{} graded its own answers, which Inspect does unless it is given a grader. Score "
+                "again with `--model-role grader=MODEL`, from another maker.",
+                judge,
             )
         explanation = score.text("explanation")
         # Older logs record an unreadable grade as "I".
         unreadable = (explanation or "").startswith("Grade not found")
-        parts = score.maybe("value").data
-        values = {f"{name}/{key}": part for key, part in parts.items()} or {
-            name: score.get("value")
-        }
-        for metric, value in values.items():
-            number = None if unreadable else _number(value, score)
-            yield {
-                "metric": metric,
-                "judge": judge or name,
-                "score": number,
-                "failure": UNREADABLE if number is None else None,
-                "reasoning": explanation,
-            }
+        for metric, value in _parts(name, score.get("value")):
+            number = None if unreadable else _number(value)
+            yield {"metric": metric, "judge": judge or name} | scored(
+                number, UNREADABLE, explanation
+            )
     if sample.get("error"):
         for name, models in graders.items():
-            if models and name not in scores.data:
-                judge = " + ".join(sorted(models))
-                yield {"metric": name, "judge": judge, "score": None, "failure": CALL_FAILED}
+            if models and name not in scores:
+                yield {"metric": name, "judge": " + ".join(sorted(models))} | scored(None)
 
 
-def _number(value: object, score: Entry) -> float | None:
-    if isinstance(value, str) and (value in _GRADES or value.lower() in _WORDS):
-        return _GRADES[value] if value in _GRADES else _WORDS[value.lower()]
-    try:
-        return Entry({"value": value}, score.place).number("value")
-    except InputError:
-        raise score.error("value", "a number or one of C, P, I and N") from None
+def _unedited(score: Entry, out: Converted) -> Entry | None:
+    """The score as its scorer gave it; None for one that a person added.
+
+    Edits are no reference either: people edit the scores that they disagree with.
+    """
+    if not (history := score.children("history")):
+        return score
+    out.tally("score", "People's edits of {} in {} were left out, since no judge made them.")
+    return None if len(history) == 1 or history[0].get("provenance") else history[0]
+
+
+def _parts(name: str, value: object) -> list[tuple[str, object]]:
+    if isinstance(value, list):
+        value = dict(enumerate(value, 1))
+    if isinstance(value, dict) and value:
+        return [(f"{name}/{key}", part) for key, part in value.items()]
+    return [(name, value)]
+
+
+def _number(value: object) -> object:
+    if isinstance(value, str):
+        value = _GRADES.get(value, _WORDS.get(value.lower(), value))
+    return Entry({"": value}, "").number_or_other("")
 
 
 def _graders(sample: Entry) -> dict[str, set[str]]:
@@ -148,11 +158,14 @@ def _read_archive(file: File) -> Iterator[Entry]:
         from inspect_ai.log import read_eval_log, read_eval_log_samples
     except ImportError:
         raise InputError(
-            f"{file.name} is an Inspect log, which needs Inspect: `pip install inspect-ai`. Or, "
-            "where Inspect is installed: `inspect log convert --to json --output-dir DIR FILE`."
+            fill(
+                "{} is an Inspect log, which needs Inspect: `pip install inspect-ai`. Or, where "
+                "Inspect is installed: `inspect log convert --to json --output-dir DIR FILE`.",
+                file.name,
+            )
         ) from None
     path = str(file.path.resolve())
-    fields = {"id", "epoch", "input", "output", "scores", "metadata", "error"}
+    fields = {"id", "epoch", "input", "output", "scores", "metadata", "error", "invalidation"}
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())

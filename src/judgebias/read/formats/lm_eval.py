@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from judgebias.model.errors import InputError
-from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row
+from judgebias.read.formats.converted import Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
+from judgebias.read.formats.metrics import numeric
 
 _NAME = re.compile(r"(?:samples_)?(?P<task>.*?)(?:_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+))?", re.DOTALL)
 _NOT_METRICS = {
@@ -27,17 +27,13 @@ def is_summary(first: Entry) -> bool:
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
+    return numeric(_rows(file, out), out)
+
+
+def _rows(file: File, out: Converted) -> Iterator[Row]:
     name = _NAME.fullmatch(file.stem)
     task, date = (name["task"], name["date"]) if name else ("", None)
-    system = _system(file, date)
-    numeric = {
-        metric
-        for entry in file.entries()
-        for metric in _metrics(entry)
-        if _score(entry, metric)[1] != UNREADABLE
-    }
-    if not numeric:
-        raise InputError(f"{file.name} has no metric with a number for each document, so no score.")
+    system, lower = _system(file, date), _directions(file, task, date)
     for entry in file.entries():
         text_filter = entry.name("filter", "none")
         responses = entry.get("filtered_resps")
@@ -49,29 +45,33 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
             "system": system,
             # A multiple-choice task has log-likelihoods here.
             "response": response if isinstance(response, str) else None,
-        } | {f"doc.{key}": value for key, value in entry.maybe("doc").scalars().items()}
+        } | entry.maybe("doc").columns("doc.")
         for metric in _metrics(entry):
-            if metric not in numeric:
-                out.warn(f"{metric} was not read: it is not one number for each document.")
-                continue
-            if _RULES.fullmatch(metric):
+            score = entry.number_or_other(metric)
+            if _RULES.fullmatch(metric) and isinstance(score, float):
                 out.warn_of_rule(metric)
-            score, failure = _score(entry, metric)
-            yield common | {
-                "metric": metric if text_filter == "none" else f"{metric},{text_filter}",
-                "judge": metric,
-                "score": score,
-                "failure": failure,
-            }
+            yield (
+                common
+                | scored(score)
+                | {
+                    "metric": metric if text_filter == "none" else f"{metric},{text_filter}",
+                    "judge": metric,
+                    "lower_is_better": lower.get(metric),
+                }
+            )
 
 
-def _score(entry: Entry, metric: str) -> tuple[float | None, str | None]:
-    """The score, or why there is none."""
-    try:
-        score = entry.number(metric)
-    except InputError:
-        return None, UNREADABLE
-    return score, CALL_FAILED if score is None else None
+def _directions(file: File, task: str, date: str | None) -> dict[str, bool]:
+    """By metric, whether lower is better. Any run of the task tells, if its own is not there."""
+    others = file.path.parent.glob("results*.json*")
+    for path in sorted(others, key=lambda path: (str(date) not in path.name, path)):
+        results = File.at(path).glance()
+        # Older versions have it only in the task's config.
+        listed = results.maybe("configs").maybe(task).children("metric_list")
+        higher = {each.name("metric", ""): each.get("higher_is_better") for each in listed}
+        if higher := higher | dict(results.maybe("higher_is_better").maybe(task).data):
+            return {metric: not up for metric, up in higher.items() if isinstance(up, bool)}
+    return {}
 
 
 def _metrics(entry: Entry) -> list[str]:

@@ -1,20 +1,25 @@
-"""promptfoo's results, from `-o results.json` or `.jsonl`: `llm-rubric` and `select-best`."""
+"""promptfoo's results, from `-o results.json` or `.jsonl`: its graded assertions."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from judgebias.model.errors import InputError
-from judgebias.model.phrases import count
-from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row
+from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
+from judgebias.read.quoting import listed
 
 _RUBRIC, _BEST = "llm-rubric", "select-best"
-_OTHER_GRADERS = ("model-graded-", "context-", "factuality", "g-eval", "answer-relevance")
-_UNREADABLE = ("Could not extract JSON", "llm-rubric produced malformed", "Invalid select-best")
+_MARKS_OUTAGES = (0, 126)
+"""From this version on, these have `metadata.graderError` and `not-` inverts their scores."""
+_MARKED = re.compile(
+    r"(not-)?((llm|agent|search)-rubric|g-eval|(model-graded-)?factuality|model-graded-closedqa"
+    r"|(answer|conversation)-relevance|trajectory:goal-success)"
+)
+_UNREADABLE = re.compile(r"Could not (extract|parse)|malformed|Invalid select-best|not in JSON")
 
 
 @dataclass(frozen=True)
@@ -35,32 +40,21 @@ def recognises(first: Entry) -> bool:
 def rows(file: File, out: Converted) -> Iterator[Row]:
     results = [result for entry in file.entries() for result in _results(entry)]
     systems = _systems(results)
+    out.models |= {systems[_column(one)]: one.child("provider").name("id", "") for one in results}
+    read = _kinds_to_read(file, results, out)
     tests = defaultdict(list)
     for result in sorted(results, key=lambda each: (each.number("testIdx") or 0, _column(each))):
         tests[result.name("testIdx")].append(result)
 
-    repeats: Counter[str] = Counter()
-    graded = False
     for index, test in tests.items():
         # A repeated test gets a new index, so the variables tell which tests are one item.
         prompt = _variables(test[0])
         item = prompt or index
-        repeats[item] += 1
-        common = {"item": item, "repeat": repeats[item], "prompt": prompt}
-        for key, value in test[0].child("testCase").child("metadata").scalars().items():
-            common[f"metadata.{key}"] = value
-        for (kind, metric), checks in _checks(test, systems, out).items():
-            graded = True
-            for row in _scores(checks) if kind == _RUBRIC else _pairs(checks, metric, out):
+        common = {"item": item, "repeat": out.repeat(item), "prompt": prompt}
+        common |= test[0].child("testCase").child("metadata").columns("metadata.")
+        for (kind, metric), checks in _checks(test, systems, read, out).items():
+            for row in _pairs(checks, metric, out) if kind == _BEST else _scores(checks):
                 yield common | row | {"metric": metric}
-
-    if unanswered := sum(_output(result) is None for result in results):
-        out.warn(f"{count(unanswered, 'promptfoo result')} had no output, and went ungraded.")
-    if not graded:
-        raise InputError(
-            f"{file.name} has no result of an {_RUBRIC} or {_BEST} assertion, so there is no "
-            "judge to audit. Add one to the promptfoo config, and run it without --no-write."
-        )
 
 
 def _results(entry: Entry) -> list[Entry]:
@@ -101,16 +95,45 @@ def _variables(result: Entry) -> str | None:
     return "\n".join(f"{name}: {text}" for name, text in texts.items()) or None
 
 
+def _components(result: Entry) -> list[Entry]:
+    grading = result.child("gradingResult")
+    return [each for each in grading.children("componentResults") or [grading] if each]
+
+
+def _declared(result: Entry) -> list[Entry]:
+    return [
+        inner
+        for outer in result.child("testCase").children("assert")
+        for inner in outer.children("assert") or [outer]
+    ] or [each.child("assertion") for each in _components(result)]
+
+
+def _kinds_to_read(file: File, results: list[Entry], out: Converted) -> set[str]:
+    """The kinds of assertion in which a grader's outage can be told from a low score."""
+    version = file.first().maybe("metadata").text("promptfooVersion") or ""
+    marks = tuple(map(int, re.findall(r"\d{1,9}", version))) >= _MARKS_OUTAGES
+    kinds = {each.name("type", "") for result in results for each in _declared(result)} - {""}
+    read = {_RUBRIC, _BEST, *filter(_MARKED.fullmatch, kinds if marks else ())}
+    if unread := sorted(kinds - read):
+        out.warn(
+            "promptfoo's assertions {} were not read: they have no judge, or the file does not "
+            "tell its outages from low scores.",
+            listed(unread),
+        )
+    return read
+
+
 def _checks(
-    test: list[Entry], systems: dict[float, str], out: Converted
+    test: list[Entry], systems: dict[float, str], read: set[str], out: Converted
 ) -> dict[tuple[str, str], list[_Check]]:
     """The test's graded results, by kind of assertion and metric."""
     checks = defaultdict(list)
     for result in test:
         if (output := _output(result)) is None:
+            out.tally("promptfoo result", "{} had no output, and went ungraded.")
             continue
         uses: Counter[str] = Counter()
-        for assertion, component in _matched(result, out):
+        for assertion, component in _matched(result, read):
             kind = assertion.name("type")
             metric = assertion.name("metric", kind)
             uses[metric] += 1
@@ -131,30 +154,17 @@ def _checks(
     return checks
 
 
-def _matched(result: Entry, out: Converted) -> Iterator[tuple[Entry, Entry]]:
+def _matched(result: Entry, read: set[str]) -> Iterator[tuple[Entry, Entry]]:
     """Each graded assertion of the test, with its result; that is empty if none was kept."""
-    grading = result.child("gradingResult")
-    components = [each for each in grading.children("componentResults") or [grading] if each]
-    declared = [
-        inner
-        for outer in result.child("testCase").children("assert")
-        for inner in outer.children("assert") or [outer]
-    ] or [each.child("assertion") for each in components]
     # A set of assertions has a result of its own, with no assertion.
-    unclaimed = [each for each in components if not each.has("componentResults")]
-    for assertion in declared:
-        kind = assertion.name("type", "")
-        if kind.startswith(_OTHER_GRADERS):
-            out.warn(
-                f"promptfoo's {kind} results were not read: in them, a grader's outage cannot be "
-                "told from a low score."
-            )
-        if kind not in (_RUBRIC, _BEST):
+    unclaimed = [each for each in _components(result) if not each.has("componentResults")]
+    for assertion in _declared(result):
+        if (kind := assertion.name("type", "")) not in read:
             continue
         of_kind = [each for each in unclaimed if each.child("assertion").get("type") == kind]
         same = [each for each in of_kind if _value(each.child("assertion")) == _value(assertion)]
         bare = [each for each in unclaimed if not each.get("assertion") and not each.get("pass")]
-        found = (same or bare or of_kind or [grading.maybe("")])[0]
+        found = (same or bare or of_kind or [result.maybe("")])[0]
         unclaimed = [each for each in unclaimed if each is not found]
         yield assertion, found
 
@@ -174,20 +184,15 @@ def _provider(holder: Entry) -> str:
 
 def _failure(check: _Check) -> str:
     reason = check.component.text("reason") or ""
-    return UNREADABLE if reason.startswith(_UNREADABLE) else CALL_FAILED
+    return UNREADABLE if _UNREADABLE.search(reason) else CALL_FAILED
 
 
 def _scores(checks: list[_Check]) -> Iterator[Row]:
     for check in checks:
         score = None if check.failed else check.component.number("score")
-        yield {
-            "judge": check.judge,
-            "system": check.system,
-            "response": check.output,
-            "score": score,
-            "failure": _failure(check) if score is None else None,
-            "reasoning": check.component.text("reason"),
-        }
+        yield {"judge": check.judge, "system": check.system, "response": check.output} | scored(
+            score, _failure(check), check.component.text("reason")
+        )
 
 
 def _pairs(checks: list[_Check], metric: str, out: Converted) -> Iterator[Row]:

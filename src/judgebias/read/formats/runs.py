@@ -28,9 +28,11 @@ class Survey:
             for role in _SYSTEMS:
                 if (system := row.get(role)) in self.rerun:
                     row[role] = f"{system} ({self.labels.get(path, path.name)})"
+                    out.models[row[role]] = out.models.get(str(system), str(system))
                     out.warn(
-                        f"Several files hold a run of {system} on the same items. Each counts as a "
-                        "system of its own, named after its file."
+                        "Several files hold a run of {} on the same items. Each counts as a system "
+                        "of its own, named after its file.",
+                        system,
                     )
             yield row
 

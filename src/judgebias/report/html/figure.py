@@ -9,8 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from judgebias.report.document import Tone
-from judgebias.report.html.chart import Chart, Line
+from judgebias.report.document import Chart, Line, Tone
 from judgebias.report.html.templating import shortened
 
 _MOST_LINES = 150

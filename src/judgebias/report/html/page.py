@@ -3,68 +3,66 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from judgebias import __version__
-from judgebias.model.comparison import Comparison
-from judgebias.model.findings import Findings
-from judgebias.model.ranking import Ranking
+from judgebias.model.phrases import exact_percent
 from judgebias.model.results import Result
-from judgebias.report.document import Items
-from judgebias.report.html.comparison import comparison_outline
-from judgebias.report.html.evidence import Evidence
-from judgebias.report.html.findings import findings_outline
-from judgebias.report.html.outline import Outline
-from judgebias.report.html.ranking import ranking_outline
+from judgebias.model.text import Voice, voiced, withheld
+from judgebias.report import frame
+from judgebias.report.document import Block, Evidence, Item, Layout
+from judgebias.report.html.direction import with_isolated_names
 from judgebias.report.html.templating import render
-from judgebias.report.views import common
-from judgebias.report.wording import calls_sentence, level
+from judgebias.report.wording import calls_sentence, left_off
 
 MOST_BYTES = 1_000_000
 _LONGEST_LISTS = (400, 100, 25, 6, 1)
 
 
-def outline(result: Result) -> Outline | None:
-    """None for a kind of result that has no report."""
-    if isinstance(result, Comparison):
-        return comparison_outline(result)
-    if isinstance(result, Findings):
-        return findings_outline(result)
-    return ranking_outline(result) if isinstance(result, Ranking) else None
-
-
 def report_page(
-    result: Result, report: Outline, evidence: Sequence[Evidence], command: str | None
+    result: Result, layout: Layout, *, examples: bool = True, command: str | None = None
 ) -> str:
-    """Lists are cut shorter, saying so, until the page is small enough to be mailed."""
+    """Lists are cut shorter, saying so, until the page is small enough to be mailed.
+
+    `command` is the line that was typed; without one the page speaks to a Python caller.
+    """
+    voice: Voice = "shell" if command else "python"
     methods = [
-        *(
-            ("Read", f"{item.label}: {item.text}")
-            for block in common.data(result)
-            if isinstance(block, Items)
-            for item in block.items
-            if item.label
-        ),
-        ("Calls", calls_sentence(result.calls)),
-        *report.methods,
-        (
+        *(Item("Read", f"{item.label}: {item.text}") for item in frame.sources(result)),
+        Item("Calls", calls_sentence(result.calls)),
+        *layout.methods,
+        Item(
             "Intervals",
-            f"{level(result.confidence)}, clustered by item: many verdicts on one question count "
-            "for less than as many questions. A failed call is never a tie or a loss.",
+            f"{exact_percent(result.confidence)}, clustered by item: many verdicts on one "
+            "question count for less than as many questions. A failed call is never a tie or "
+            "a loss.",
         ),
     ]
+    parts = {
+        "headline": result.headline,
+        "report": layout if examples else _without_evidence(layout),
+        "notes": frame.notes(result),
+        "reasons": frame.reasons(result, layout),
+        "warnings": frame.warnings(result, layout),
+        "methods": methods,
+    }
     for most in _LONGEST_LISTS:
         page = render(
             "report.html",
-            result=result,
-            report=report,
-            evidence=evidence,
-            methods=methods,
+            **voiced(parts if examples else withheld(parts), voice),
+            left_off=lambda size: voiced(left_off(size), voice),
             command=command,
-            reasons=list(common.opening(result, getattr(result, "reason", "")))[1:],
-            warnings=common.cautions(result),
             version=__version__,
             most=most,
         )
         if len(page.encode()) < MOST_BYTES:
             break
-    return page
+    return with_isolated_names(page, result.to_dict())
+
+
+def _without_evidence(layout: Layout) -> Layout:
+    def kept(blocks: Sequence[Block]) -> list[Block]:
+        return [block for block in blocks if not isinstance(block, Evidence)]
+
+    sections = [replace(section, blocks=kept(section.blocks)) for section in layout.sections]
+    return replace(layout, lead=kept(layout.lead), sections=sections)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from judgebias.model.phrases import printable
+from judgebias.model.text import Code
+from judgebias.report.html.passages import opening_words, runs
 from judgebias.report.wording import spans
 
 _LONGEST_NAME = 160
@@ -23,11 +25,13 @@ def shortened(text: str, most: int = _LONGEST_NAME) -> str:
 def _pieces(sentence: str) -> Iterator[tuple[str, str]]:
     """Each part with its kind: text, code, or a command, which has a line to itself."""
     kind = "text"
-    for part, is_code in spans(shortened(sentence, _LONGEST_SENTENCE)):
-        if kind == "command" and not is_code:
-            part = part.lstrip(".,;: ")  # or a full stop would stand alone
-        kind = "text" if not is_code else "command" if len(part) > _SHORT_CODE else "code"
-        yield part, kind
+    for part in spans(sentence):
+        if isinstance(part, Code):
+            text, kind = part.text, "command" if len(part.text) > _SHORT_CODE else "code"
+        else:
+            # After a command, a full stop would stand alone.
+            text, kind = part.lstrip(".,;: ") if kind == "command" else part, "text"
+        yield shortened(text, _LONGEST_SENTENCE), kind
 
 
 _ENVIRONMENT = Environment(
@@ -40,6 +44,8 @@ _ENVIRONMENT = Environment(
 _ENVIRONMENT.filters.update(
     short=shortened,
     pieces=_pieces,
+    runs=runs,
+    opening_words=opening_words,
     kind=lambda block: type(block).__name__,
 )
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from judgebias.stats.bradley_terry.games import BLOCK, ClusterRows, Games
-from judgebias.stats.bradley_terry.newton import ClusterTerms, rough_strengths, solve
+from judgebias.stats.bradley_terry.newton import ClusterTerms, plain_strengths, solve
 from judgebias.stats.bradley_terry.sandwich import meat
 from judgebias.stats.bradley_terry.strengths import Strengths
 from judgebias.stats.clustered import Array, effective_df
@@ -39,7 +39,7 @@ def fit(
     spread = (
         np.sqrt(games.beyond_systems(terms).diagonal() / len(games)) if len(terms) else terms[:, 0]
     )
-    start = rough_strengths(games) if start is None else start
+    start = plain_strengths(games) if start is None else start
     solution = solve(games, terms, (spread / _SLOPE_PRIOR) ** 2, hub, start)
     parameters = solution.parameters
     separated = bool((np.abs(parameters[count:]) * spread > _SEPARATING_SLOPE).any())

@@ -1,58 +1,81 @@
-"use strict";
+// The screen, and what keys, clicks and taps do.
+
 const byId = (id) => document.getElementById(id);
-const sheet = JSON.parse(byId("sheet").textContent);
-const KEYS = { 1: "left", arrowleft: "left", 2: "right", arrowright: "right", t: "tie" };
-const SAID = { left: "Response 1", right: "Response 2", tie: "Tie" };
+const NOUN = sheet.single ? "Response" : "Pair";
+const KEY_SIGNS = { ArrowLeft: "←", ArrowRight: "→" };
+const DOUBLE_TAP_MS = 400;
 
-// What the browser refuses to keep stays here, for as long as the page is open.
-const unkept = new Map();
-let rater = recall("rater") ?? "";
+// The name lives in this tab's history: a reload keeps it, and any other visit asks for it.
+let rater = history.state?.rater ?? "";
+let steps = [];
+let open = 0;
+let drawn = null;
 let unsaved = false;
-let shown = 0;
 
-function recall(name) {
-  try {
-    return JSON.parse(unkept.get(name) ?? localStorage.getItem(`${sheet.store}/${name}`));
-  } catch {
-    return null;
-  }
-}
-
-function keep(name, value) {
-  try {
-    localStorage.setItem(`${sheet.store}/${name}`, JSON.stringify(value));
-    unkept.delete(name);
-  } catch {
-    unkept.set(name, JSON.stringify(value));
-  }
-  byId("no-storage").hidden = unkept.size === 0;
-}
-
-// Read afresh each time, so that two tabs do not overwrite each other's votes.
-const ballot = () => `votes/${rater.toLowerCase()}`;
-const votes = () => recall(ballot()) ?? {};
-const nameOf = (pair) => pair.left_key + pair.right_key;
+const doneOf = (all) => all[firstOpen(all)]?.place ?? sheet.units.length;
+const labelOf = (step, vote) => step.question.choices.find((choice) => choice.value === vote)?.label;
 
 function show() {
+  byId("no-storage").hidden = unkept.size === 0;
   byId("welcome").hidden = Boolean(rater);
   byId("desk").hidden = !rater;
-  if (!rater) return byId("rater").select();
+  if (!rater) return showWelcome();
 
-  const cast = votes();
-  const total = sheet.pairs.length;
-  const open = sheet.pairs.findIndex((pair) => !cast[nameOf(pair)]);
-  shown = open < 0 ? total : open;
-  byId("count").textContent = `${shown} of ${total} done`;
-  Object.assign(byId("progress"), { max: total, value: shown });
+  steps = stepsOf(rater);
+  open = firstOpen(steps);
+  const step = steps[open];
+  byId("count").textContent = `${doneOf(steps)} of ${sheet.units.length} done`;
+  Object.assign(byId("progress"), { max: steps.length, value: open });
   byId("switch").textContent = rater;
-  for (const button of document.querySelectorAll("#undo, .save")) button.disabled = shown === 0;
+  byId("undo").disabled = open === 0;
+  byId("redo").disabled = !step?.undone;
+  for (const button of document.querySelectorAll(".save")) button.disabled = !steps[0].vote;
+  byId("unit").hidden = !step;
+  byId("done").hidden = Boolean(step);
+  if (step) showStep(step);
+}
 
-  const pair = sheet.pairs[shown];
-  byId("pair").hidden = !pair;
-  byId("done").hidden = Boolean(pair);
-  byId("asked").hidden = !pair?.prompt;
-  for (const part of ["prompt", "left", "right"]) byId(part).textContent = pair?.[part] ?? "";
-  scrollTo(0, 0);
+function showWelcome() {
+  const buttons = knownRaters().map((name) => {
+    const done = element("span", "quiet", `${doneOf(stepsOf(name))} of ${sheet.units.length} done`);
+    return Object.assign(element("button", "", element("span", "", `Continue as ${name}`), done), { onclick: () => become(name) });
+  });
+  byId("known").replaceChildren(...buttons);
+  byId("known").hidden = buttons.length === 0;
+  byId("rater").focus({ preventScroll: true });
+}
+
+function showStep(step) {
+  const { unit, question } = step;
+  if (drawn?.unit !== unit) {
+    byId("shared").replaceChildren(...sharedPassages(unit.shared));
+    document.querySelectorAll(".responses section").forEach((section, at) => {
+      section.lastChild.replaceChildren(...sidePassages(unit.sides[at]));
+      // The answer that counts may be far down the page.
+      section.querySelector("h2 span").textContent = isPartlyJudged(unit.sides[at]) ? " · judge the last answer" : "";
+    });
+    byId("unit").style.setProperty("--passages", Math.max(...unit.sides.map((side) => side.length)));
+    scrollTo(0, 0);
+  }
+  // Buttons stay where they can, so that one that has the keyboard's focus keeps it.
+  if (drawn?.question !== question) byId("choices").replaceChildren(...question.choices.map(choiceButton));
+  drawn = step;
+
+  const named = steps.filter((one) => one.unit === unit && one.question.cells.criterion);
+  const chips = named.map((one) => {
+    const grade = one.cast ? `: ${labelOf(one, one.vote)}` : "";
+    return Object.assign(element("li", "", one.question.cells.criterion + grade), { ariaCurrent: one === step ? "step" : null });
+  });
+  byId("criteria").replaceChildren(...chips);
+  byId("undone").textContent = step.undone ? `You undid your vote here: ${labelOf(step, step.undone)}.` : "";
+}
+
+function choiceButton({ value, label, note, keys }) {
+  const hint = keys.length && keys[0] !== label ? [element("kbd", "", KEY_SIGNS[keys[0]] ?? keys[0])] : [];
+  const button = element("button", "", label, ...hint, ...(note ? [element("small", "", note)] : []));
+  button.dataset.vote = value;
+  button.ariaKeyShortcuts = keys.join(" ");
+  return onPress(button, () => vote(value));
 }
 
 function say(text) {
@@ -60,78 +83,96 @@ function say(text) {
   byId("toast").animate({ opacity: [1, 1, 1, 0] }, 1600);
 }
 
-function vote(choice) {
-  const pair = sheet.pairs[shown];
-  if (!pair) return;
-  keep(ballot(), { ...votes(), [nameOf(pair)]: [choice, new Date().toISOString()] });
+function change(step, choice) {
+  write(rater, step, choice);
   unsaved = true;
-  say(`Pair ${shown + 1}: ${SAID[choice]}`);
+  say(`${NOUN} ${step.place + 1}: ${labelOf(step, choice) ?? "vote undone"}`);
   show();
 }
 
-function undo() {
-  if (shown === 0) return;
-  const cast = votes();
-  delete cast[nameOf(sheet.pairs[shown - 1])];
-  keep(ballot(), cast);
-  say(`Vote on pair ${shown} undone`);
-  show();
-}
+const vote = (choice) => choice && steps[open] && change(steps[open], choice);
+const undo = () => open > 0 && change(steps[open - 1], sheet.undone);
+const redo = () => vote(steps[open]?.undone);
 
 function save() {
-  if (shown === 0) return;
-  const cast = votes();
-  // An apostrophe stops a spreadsheet from reading the name as a formula or a number.
-  const name = /^\p{L}/u.test(rater) ? rater : `'${rater}`;
-  const rows = sheet.pairs
-    .filter((pair) => cast[nameOf(pair)])
-    .map((pair) => [sheet.version, sheet.table, name, pair.left_key, pair.right_key, ...cast[nameOf(pair)]]);
-  const quoted = (cell) => `"${String(cell).replaceAll('"', '""')}"`;
-  const csv = [sheet.columns, ...rows].map((row) => row.map(quoted).join(",") + "\r\n").join("");
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" }));
-  link.download = `votes-${rater.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu)?.join("-") ?? "rater"}.csv`;
-  link.click();
+  if (!steps[0].vote) return;
+  const file = savedFile(rater);
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: file.name }).click();
   unsaved = false;
-  say(`Saving ${link.download}`);
+  say(`Saving ${file.name}`);
 }
 
 function become(name) {
-  byId("rater").value = rater;
   rater = name.trim().replace(/\s+/g, " ");
-  keep("rater", rater);
+  byId("rater").value = "";
+  try {
+    history.replaceState({ rater }, "");
+  } catch {} // a sandboxed preview: it will ask again
+  document.activeElement?.blur();
   show();
 }
+
+let lastTap = -Infinity;
+
+function onPress(button, act) {
+  button.onpointerdown = (event) => (button.touched = event.pointerType === "touch");
+  button.onclick = (event) => {
+    // Left in focus, the button would act again when Space is pressed to scroll.
+    if (event.detail > 0) button.blur();
+    // The second half of a double click or tap would act on something that nobody has read.
+    const doubled = button.touched ? event.timeStamp - lastTap < DOUBLE_TAP_MS : event.detail > 1;
+    if (doubled) return;
+    if (button.touched) lastTap = event.timeStamp;
+    act();
+  };
+  return button;
+}
+
+// A key by its sign or, where the layout has no such sign there, by its place on the keyboard.
+function keyOf({ key, code, shiftKey }) {
+  if (/^[a-z0-9]$/i.test(key)) return key.toUpperCase();
+  if (/^\p{L}\p{M}*$|^\p{M}$/u.test(key) && code.startsWith("Key")) return code.slice(3);
+  return shiftKey ? "" : code.startsWith("Digit") ? code.slice(5) : key;
+}
+
+addEventListener("keydown", (event) => {
+  if (!rater || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = keyOf(event);
+  // Arrows belong to selected text and to code that is being scrolled.
+  const reading = !getSelection().isCollapsed || getSelection().anchorNode?.parentElement?.closest("pre") || event.target.closest?.("pre");
+  if (reading && key.startsWith("Arrow")) return;
+  const choice = steps[open]?.question.choices.find(({ keys }) => keys.includes(key));
+  const act = choice ? () => vote(choice.value) : { U: undo, Backspace: undo, R: redo, S: save }[key];
+  if (!act) return;
+  event.preventDefault();
+  getSelection().removeAllRanges();
+  act();
+});
 
 byId("start").onsubmit = (event) => {
   event.preventDefault();
   become(byId("rater").value);
 };
 byId("switch").onclick = () => become("");
-byId("undo").onclick = undo;
-for (const button of document.querySelectorAll(".save")) button.onclick = save;
-for (const button of document.querySelectorAll("[data-vote]")) {
-  button.onclick = (event) => {
-    // The second half of a double click would vote on a pair that nobody has read.
-    if (event.detail < 2) vote(button.dataset.vote);
-    // Left in focus, the button would vote again when Space is pressed to scroll.
-    if (event.detail > 0) button.blur();
-  };
-}
+byId("restore").onclick = () => byId("file").click();
+byId("file").onchange = async ({ target }) => {
+  const texts = await Promise.all([...target.files].map((file) => file.text()));
+  const raters = new Set(texts.flatMap(restore));
+  target.value = "";
+  byId("misfit").hidden = raters.size > 0;
+  become(raters.size === 1 ? [...raters][0] : "");
+};
+onPress(byId("undo"), undo);
+onPress(byId("redo"), redo);
+for (const button of document.querySelectorAll(".save")) onPress(button, save);
+document.querySelector("summary").onclick = (event) => event.detail > 0 && event.target.blur();
 
-addEventListener("keydown", (event) => {
-  if (!rater || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = event.key.toLowerCase();
-  if (KEYS[key]) vote(KEYS[key]);
-  else if (key === "u" || key === "backspace") undo();
-  else if (key === "s") save();
-  else return;
-  event.preventDefault();
-});
-addEventListener("storage", (event) => event.key === `${sheet.store}/${ballot()}` && show());
+addEventListener("storage", show);
 addEventListener("beforeunload", (event) => {
   if (unsaved && unkept.size > 0) event.preventDefault();
 });
+const header = document.querySelector("header");
+new ResizeObserver(() => byId("unit").style.setProperty("--header", `${header.offsetHeight}px`)).observe(header);
 // On a phone the rubric would push every pair off the screen.
 byId("reminder").open = innerWidth > 700;
 show();

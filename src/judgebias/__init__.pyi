@@ -1,0 +1,44 @@
+# The public names. `__init__.py` reads this list, and loads each on first use.
+from .api.audit import AuditResult as AuditResult
+from .api.audit import audit as audit
+from .api.compare import CompareResult as CompareResult
+from .api.compare import compare as compare
+from .api.debias import debias as debias
+from .api.debias import panel as panel
+from .api.discover import DiscoverResult as DiscoverResult
+from .api.discover import discover as discover
+from .api.drift import DriftResult as DriftResult
+from .api.drift import drift as drift
+from .api.estimate import EstimateResult as EstimateResult
+from .api.estimate import estimate as estimate
+from .api.label import LabelResult as LabelResult
+from .api.label import label as label
+from .api.plan import PlanResult as PlanResult
+from .api.plan import plan as plan
+from .api.probe import ProbeResult as ProbeResult
+from .api.probe import probe as probe
+from .api.rank import RankResult as RankResult
+from .api.rank import rank as rank
+from .api.run import RunResult as RunResult
+from .api.run import run as run
+from .api.validate import ValidateResult as ValidateResult
+from .api.validate import validate as validate
+from .core import BiasReport as BiasReport
+from .core import BiasResult as BiasResult
+from .core import bootstrap_mean_ci as bootstrap_mean_ci
+from .core import bootstrap_paired_delta_ci as bootstrap_paired_delta_ci
+from .core import diagnose as diagnose
+from .core import length_bias as length_bias
+from .core import position_bias as position_bias
+from .core import self_preference as self_preference
+from .core import swap_and_judge as swap_and_judge
+from .model.comparison import Doubt as Doubt
+from .model.comparison import Step as Step
+from .model.errors import InputError as InputError
+from .model.errors import RunError as RunError
+from .model.findings import Finding as Finding
+from .model.ranking import RankedSystem as RankedSystem
+from .model.results import Estimate as Estimate
+from .probes.probe import Probe as Probe
+
+__version__: str

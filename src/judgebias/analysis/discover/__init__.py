@@ -1,0 +1,248 @@
+"""Which patterns in the responses, or values of other columns, go with a judge's verdicts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from judgebias.analysis.discover import terms
+from judgebias.analysis.discover.logs import Log, Logs, logs_of, sides_of
+from judgebias.analysis.discover.terms import FEWEST_ITEMS, Response
+from judgebias.analysis.pairing.keys import group
+from judgebias.analysis.pairing.records import count_items
+from judgebias.model.columns import Bools, Floats, Ints, Labels
+from judgebias.model.discovery import Discovery, Passes, PatternFinding, Searched, Sighting
+from judgebias.model.patterns import END, START, Gram, Kind, spans_of
+from judgebias.model.results import Estimate
+from judgebias.model.table import Record
+from judgebias.stats.correlation import centred
+from judgebias.stats.scan import Found
+
+__all__ = ["discovery", "logs_of"]
+
+_MOST_FINDINGS = 8
+_MOST_VALUES = 50
+_LONGEST_VALUE = 40
+_RESTATES = 0.9  # A column that explains this much of a grade is that grade in other words.
+_WORST_ERRORS = 6
+_UNEVEN = 0.05
+
+
+def discovery(
+    logs: Logs, records: Mapping[int, Record], alpha: float, tolerance: float, confidence: float
+) -> Discovery:
+    """`records` are those of `logs.origins()`. All judges share the chance `alpha` of an error."""
+    responses, places, cells = _responses(logs, records)
+    vocabulary, has = terms.counted(responses)
+    findings, searched, overrated = [], [], {}
+    for log, rows, columns in zip(logs.judges, places, cells, strict=True):
+        values = dict(_values(log, columns))
+        search = _Search(log, responses, rows, vocabulary, has, values)
+        candidates, kept = search.candidates()
+        found = log.scan.search(candidates, alpha / len(logs.judges), confidence, tolerance)
+        for one in islice(found, _MOST_FINDINGS):
+            findings.append(search.finding(replace(one, p_value=one.p_value * len(places)), kept))
+        searched.append(
+            Searched(
+                judge=log.graded.judge,
+                against=log.against,
+                n=len(log.graded),
+                items=count_items(log.graded.item),
+                patterns=len(kept),
+                pointwise=len(rows) == 1,
+            )
+        )
+        residual = log.scan.given(log.scan.values, log.scan.second, log.scan.controls).residual
+        sides = np.ones(len(residual)) if len(rows) == 1 else np.sign(residual)
+        overrated[log.graded.judge] = search.sightings(None, sides, residual * sides, _WORST_ERRORS)
+    findings.sort(key=lambda one: -abs(one.estimate or 0))
+    return Discovery(
+        calls=logs.calls,
+        confidence=confidence,
+        notices=logs.notices,
+        tolerance=tolerance,
+        findings=tuple(replace(it, name=f"pattern_{n}") for n, it in enumerate(findings, 1)),
+        searched=tuple(searched),
+        overrated=overrated,
+    )
+
+
+Cells = dict[str, list[list[str]]]
+"""By column, each side's value in each row."""
+
+
+def _responses(
+    logs: Logs, records: Mapping[int, Record]
+) -> tuple[list[Response], list[Ints], list[Cells]]:
+    """Each response once, in the order of their hashes; and for each judge, those of its rows."""
+    found: dict[int, Response] = {}
+    keys, cells, unused = [], [], set(logs.table.reading.unused)
+    for log in logs.judges:
+        graded, sides = log.graded, sides_of(log.graded)
+        rows = [records[origin] for origin in logs.table.origin[graded.row].tolist()]
+        keys.append(np.array([logs.keys(graded, side) for side in sides]))
+        turned = (graded.side.text != logs.table.a.text[graded.row]).tolist()
+        columns: Cells = {}
+        for slot, side in enumerate(sides):
+            ends = [("_a", "_b")[slot ^ it] if len(sides) > 1 else "" for it in turned]
+            for at, (key, row, end) in enumerate(
+                zip(keys[-1][slot].tolist(), rows, ends, strict=True)
+            ):
+                if key not in found:
+                    texts = (row.roles.get(role) or "" for role in ("prompt", f"response{end}"))
+                    found[key] = Response(int(graded.item[at]), side.system[at], *texts)
+                for name, cell in row.other.items():
+                    if name in unused and name.endswith(end) and cell is not None and cell == cell:
+                        if (stem := name.removesuffix(end)) not in columns:
+                            columns[stem] = [[""] * len(rows) for _ in sides]
+                        said = str(cell).lower() if isinstance(cell, bool) else str(cell)
+                        columns[stem][slot][at] = said.strip().removesuffix(".0")
+        cells.append(columns)
+    order = np.array(sorted(found), dtype=np.uint64)
+    return [found[key] for key in order.tolist()], [order.searchsorted(it) for it in keys], cells
+
+
+def _values(log: Log, cells: Cells) -> Iterator[tuple[str, Bools]]:
+    """Each value of a column of categories, with the rows that have it on each side."""
+    for name, sides in sorted(cells.items()):
+        labels = Labels.of(cell for side in sides for cell in side)
+        codes = labels.codes.reshape(len(sides), -1)
+        grades = (one for one in (log.scan.values, log.scan.second) if one is not None)
+        if len(labels.names) <= _MOST_VALUES and not any(
+            centred(one, group(codes[0])[0]).var() < (1 - _RESTATES) * one.var() for one in grades
+        ):
+            for code, value in enumerate(labels.names):
+                if 0 < len(value) <= _LONGEST_VALUE:
+                    yield f"{name} = {value}", codes == code
+
+
+@dataclass(frozen=True)
+class _Search:
+    log: Log
+    responses: list[Response]
+    rows: Ints
+    """For each side, each row's response."""
+    vocabulary: list[Gram | str]
+    has: sparse.csr_array
+    values: dict[str, Bools]
+
+    def candidates(self) -> tuple[sparse.csc_array, Ints]:
+        """Those in which enough items differ, and their places among the terms and values."""
+        sides = [
+            sparse.hstack(
+                [
+                    self.has[rows],
+                    *(sparse.csr_array(it[n, :, None]) for it in self.values.values()),
+                ],
+                format="csr",
+                dtype=np.int8,
+            )
+            for n, rows in enumerate(self.rows)
+        ]
+        net = sparse.csc_array(sides[0] if len(sides) == 1 else sides[0] - sides[1])
+        item = self.log.scan.clusters
+        by_item = sparse.csc_array((np.ones(len(item), bool), (item, np.arange(len(item)))))
+        kept = np.flatnonzero(np.diff((by_item @ net.astype(bool)).indptr) >= FEWEST_ITEMS)
+        return net[:, kept].astype(np.float32), kept
+
+    def _pattern(self, column: int) -> tuple[Kind, str, Gram | str | None, Bools]:
+        """Its kind and wording, what to mark for it, and the rows that have it on each side."""
+        if column >= len(self.vocabulary):
+            name, present = list(self.values.items())[column - len(self.vocabulary)]
+            return "column", name, None, present
+        term, has = self.vocabulary[column], self.has[:, [column]].toarray()[:, 0] > 0
+        if isinstance(term, str):
+            return "trait", term, term, has[self.rows]
+        texts = ([self.responses[at].text for at in np.flatnonzero(it)] for it in (has, ~has))
+        gram, spelled = terms.widened(term, *texts)
+        kind: Kind = "opening" if gram[0] == START else "ending" if gram[-1] == END else "phrase"
+        return kind, spelled, gram, has[self.rows]
+
+    def finding(self, found: Found, kept: Ints) -> PatternFinding:
+        log = self.log
+        kind, pattern, marks, present = self._pattern(kept[found.column])
+        if isinstance(marks, tuple):  # A few have the words that were tested, but not all of these.
+            texts = ((at, self.responses[at].text) for at in np.unique(self.rows[present]))
+            has_it = {"opening": str.startswith, "ending": str.endswith}.get(kind, str.__contains__)
+            whole = [at for at, text in texts if has_it(text, pattern) or spans_of(marks, text)]
+            present = np.isin(self.rows, whole)
+        side = present[0].astype(np.float64) - present[1:].sum(axis=0)
+        low, size, high = np.clip([found.ci[0], found.estimate, found.ci[1]], -1, 1).tolist()
+        items = count_items(log.graded.item, side != 0)
+        logged = Estimate(estimate=size, ci=(low, high), n=int((side != 0).sum()), items=items)
+        logged = log.units.of(logged)
+
+        distinct, first = np.unique(self.rows, return_index=True)
+        has = present.ravel()[first]
+        systems = Labels.of(self.responses[at].system for at in distinct)
+        written, marked = np.bincount(systems.codes), np.bincount(systems.codes, has)
+        ahead = marked / written - (has.sum() - marked) / np.maximum(len(has) - written, 1)
+        ahead *= np.sign(size) * (written >= FEWEST_ITEMS) * (len(written) > 1)
+        uneven = ahead.max() >= _UNEVEN
+        similar = dict.fromkeys(self._pattern(kept[at])[1] for at in found.twins[1:5])
+        return PatternFinding(
+            **vars(logged),
+            judge=log.graded.judge,
+            name="",
+            baseline=0.0,
+            evidence="reference" if log.against == "reference" else "observed",
+            status="association",
+            unit=log.units.unit,
+            p_value=found.p_value,
+            reason=None if found.own_lean or not log.against else "people_lean_more",
+            pattern=pattern,
+            kind=kind,
+            similar=tuple(it for it in similar if it.lower() not in pattern.lower())[:3],
+            against=log.against,
+            logged=logged,
+            responses=int(has.sum()),
+            share=float(has.mean()),
+            systems=dict(zip(systems.names, (marked / written).tolist(), strict=True)),
+            favours=systems.names[ahead.argmax()] if uneven else None,
+            gain=float(ahead.max() * abs(size) * log.units.span) if uneven else None,
+            examples=self.sightings(marks, side, found.residual * side * np.sign(size), 2),
+            units=log.units,
+            passes=self._passes(present[0], found.residual * np.sign(size)),
+        )
+
+    def sightings(
+        self, marks: Gram | str | None, side: Floats, error: Floats, most: int
+    ) -> tuple[Sighting, ...]:
+        """The largest errors, an item each; among near equals the shortest, which read best."""
+        graded, second = self.log.graded, self.log.second
+        size = np.nan_to_num(graded.side.features["length"])
+        shown: dict[int, Sighting] = {}
+        for at in np.lexsort((self.rows[0], size, -(4 * error).round(), side == 0)):
+            own, *rival = (self.responses[it] for it in self.rows[:: int(side[at]) or 1, at])
+            spans = spans_of(marks, own.text, own.prompt) if marks else []
+            if own.item not in shown and side[at] and (spans or not marks):
+                given = [graded.score[at], np.nan if second is None else second[at]]
+                judged, expected = (float(it if side[at] > 0 else 1 - it) for it in given)
+                shown[own.item] = Sighting(
+                    system=own.system,
+                    prompt=own.prompt,
+                    response=own.text,
+                    marked=tuple(spans[:20]),
+                    rival=rival[0].text if rival else None,
+                    judged=judged,
+                    expected=None if second is None else expected,
+                )
+            if len(shown) == most:
+                break
+        return tuple(shown.values())
+
+    def _passes(self, present: Bools, error: Floats) -> Passes | None:
+        """Under the label where most of the difference lies."""
+        log, passed = self.log, self.log.graded.score > 0.5
+        if log.against != "reference" or log.units.kind != "pass_rate":
+            return None
+        label = max((0, 1), key=lambda it: error[present & (log.second == it)].sum())
+        some, others = (passed[(log.second == label) & rows] for rows in (present, ~present))
+        if not (len(some) and len(others)):
+            return None
+        counts = ((int(one.sum()), len(one)) for one in (some, others))
+        return Passes(people_passed=bool(label), with_pattern=next(counts), without=next(counts))

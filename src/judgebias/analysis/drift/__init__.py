@@ -1,0 +1,214 @@
+"""Whether a judge changed between two runs over the same pairs or responses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, product
+
+import numpy as np
+
+from judgebias.analysis.drift.aligned import Aligned, of_pairs, of_scores
+from judgebias.analysis.drift.runs import Runs, matched
+from judgebias.analysis.pairing.keys import group
+from judgebias.analysis.pairing.tally import total_calls
+from judgebias.analysis.rates import share
+from judgebias.analysis.statuses import Draft, TestedEffect, with_statuses
+from judgebias.model.columns import Floats, Ints
+from judgebias.model.drift import ChangedVerdict, Drift, DriftFinding, Identical
+from judgebias.model.findings import Evidence, Finding, Reason, Status
+from judgebias.model.grading import LabelsChosen
+from judgebias.model.results import Estimate
+from judgebias.model.table import Table
+from judgebias.stats.change import Change, Ratio, ratio_change
+
+_MOST_CHANGES = 50
+_BEYOND_DOUBT = 1e-4
+
+
+def drift_between(
+    before: Sequence[Table],
+    after: Sequence[Table],
+    references: Sequence[Table | None] | None = None,
+    *,
+    labels_chosen: LabelsChosen | None = None,
+    tolerance: float = 0.03,
+    confidence: float = 0.95,
+) -> Drift:
+    """`references` go with the tables of `before`."""
+    matching = matched(before, after, references or [None] * len(before))
+    drafts: list[Draft] = []
+    changes: list[ChangedVerdict] = []
+    calls, notices = [], matching.notices
+    for runs in matching.runs:
+        if runs.table.pointwise:
+            aligned = of_scores(runs, labels_chosen, confidence)
+        else:
+            aligned = of_pairs(runs, confidence)
+        drafts += _drafts(runs, aligned, tolerance, confidence)
+        changes += _furthest(runs, aligned)
+        calls.append(aligned.calls)
+        notices += aligned.notices
+    findings = tuple(
+        replace(one, status="drift") if one.status == "bias" else one
+        for one in with_statuses(drafts, tolerance, confidence)
+        if isinstance(one, DriftFinding)
+    )
+    if not changes and any(one.name == "changed" and one.n for one in findings):
+        notices.append(Identical())
+    return Drift(
+        calls=total_calls(calls, matching.left_out),
+        confidence=confidence,
+        tolerance=tolerance,
+        findings=findings,
+        changes=tuple(changes),
+        notices=tuple(notices),
+    )
+
+
+def _drafts(runs: Runs, aligned: Aligned, tolerance: float, confidence: float) -> Iterator[Draft]:
+    blank = DriftFinding(
+        judge=runs.judge,
+        name="level",
+        baseline=0.0,
+        evidence="experiment",
+        status="not_measurable",
+        unit="points",
+        units=aligned.units,
+    )
+    on_scale = replace(blank, unit=aligned.units.unit)
+    system, level = _level(aligned, tolerance * aligned.units.usual, confidence)
+    draft = _draft(replace(on_scale, system=system), level)
+    yield draft._replace(finding=_as_given(draft.finding, runs)) if draft.measured else draft
+    for name, change in aligned.changes.items():
+        evidence: Evidence = "reference" if name == "agreement" else "experiment"
+        finding = replace(on_scale if name == "length" else blank, name=name, evidence=evidence)
+        yield _draft(finding, change)
+    yield _changed(replace(blank, name="changed", unit="share", baseline=None), aligned, confidence)
+
+
+def _draft(blank: DriftFinding, change: Change | Reason) -> Draft:
+    """A change in a score is a share of the scale until here."""
+    if not isinstance(change, Change):
+        return Draft(replace(blank, reason=change))
+    span, usual = (blank.units.span, blank.units.usual) if blank.unit == "score" else (1.0, 1.0)
+    old, new, low, high = (span * one for one in (change.before, change.after, *change.ci))
+    figure = Estimate(estimate=new - old, ci=(low, high), n=change.rows, items=change.clusters)
+    measured = TestedEffect(
+        ci=change.ci, baseline=0.0, p_value=change.p_value, could_be_bias=True, usual=usual
+    )
+    return Draft(replace(blank, **vars(figure), before=old, after=new), measured, span)
+
+
+def _as_given(level: Finding, runs: Runs) -> Finding:
+    """A mean stands on the scale as the source gave it, even where lower is better."""
+    assert isinstance(level, DriftFinding)
+    given, start = runs.table.reading.scale.as_given, level.units.bounds[0]
+    old, new = (given(start + (one or 0)) for one in (level.before, level.after))
+    low, high = sorted(map(given, level.ci or (0, 0)))
+    return replace(level, before=old, after=new, estimate=new - old, ci=(low, high))
+
+
+def _level(
+    aligned: Aligned, tolerance: float, confidence: float
+) -> tuple[str | None, Change | Reason]:
+    """Of all responses, unless only a system's moved. Pairs have no level but their systems'.
+
+    The tests and the intervals allow for the number of levels that could have been picked.
+    """
+    if not aligned.systems or not len(aligned.item):
+        return None, "design"
+    start, span = aligned.units.bounds[0], aligned.units.span
+    values = [(run - start) / span for run in aligned.values]
+    item, (a, *b) = aligned.item, aligned.systems
+    system, rows = a.codes, np.arange(len(item))
+    if b:
+        system, item = np.concatenate([a.codes, b[0].codes]), np.tile(item, 2)
+        values = [np.concatenate([run, 1 - run]) for run in values]
+        rows = np.flatnonzero(np.tile(a.codes != b[0].codes, 2))
+    rows = rows[np.argsort(system[rows], kind="stable")]
+    parts = np.split(rows, group(system[rows])[1][1:]) if len(rows) else []
+    parts = parts[: 1 if b and len(parts) == 2 else None] if b or len(parts) > 1 else []
+
+    def moved(rows: Ints, tests: int, level: float) -> Change:
+        old, new = ((run[rows], np.ones(len(rows))) for run in values)
+        change = ratio_change(old, new, group(item[rows])[0], level)
+        assert change is not None
+        return replace(change, p_value=min(tests * change.p_value, 1.0))
+
+    def is_shown(change: Change) -> bool:
+        return change.p_value <= 1 - confidence and change.reach > tolerance
+
+    tests = len(parts) * (1 if b else 2)
+    each = {
+        a.names[system[own[0]]]: moved(own, tests, 1 - (1 - confidence) / len(parts))
+        for own in parts
+    }
+    shown = [name for name, change in each.items() if is_shown(change)]
+    if not b:
+        overall = moved(rows, 2 if parts else 1, confidence)
+        surest = min((each[name].p_value for name in shown), default=1.0)
+        if not shown or (is_shown(overall) and overall.p_value <= max(surest, _BEYOND_DOUBT)):
+            return None, overall
+    if not each:
+        return None, "design"
+    if shown:
+        name = min(shown, key=lambda name: each[name].p_value)
+    else:
+        name = max(each, key=lambda name: each[name].reach)
+    return name, each[name]
+
+
+def _changed(blank: DriftFinding, aligned: Aligned, confidence: float) -> Draft:
+    """Two calls from different runs differ more often than two from one run only by a change."""
+
+    def differing(couples: Iterable[Sequence[Floats]]) -> Ratio:
+        differ, known = np.zeros((2, len(aligned.item)))
+        for one, other in couples:
+            known += ~np.isnan(one + other)
+            differ += np.abs(one - other) > 0
+        return differ / np.maximum(known, 1), 1.0 * (known > 0)
+
+    between = differing(product(*aligned.grades))
+    noises = [differing(combinations(run, 2)) for run in aligned.grades]
+    repeated = between[1] * (noises[0][1] + noises[1][1] > 0)
+    if not repeated.any():
+        figure = share(*between, aligned.item, confidence)
+        status: Status = "info" if figure.n else "not_measurable"
+        return Draft(replace(blank, **vars(figure), status=status, reason="no_repeats"))
+    within = repeated * (noises[0][0] + noises[1][0]) / np.maximum(noises[0][1] + noises[1][1], 1)
+    between = repeated * between[0], repeated
+    change = ratio_change((within, repeated), between, aligned.item, confidence)
+    assert change is not None
+    figure = share(*between, aligned.item, confidence)
+    beyond = replace(figure, estimate=change.after - change.before, ci=change.ci)
+    low, high = (change.before + end for end in change.ci)
+    measured = TestedEffect(
+        ci=(low, high),
+        baseline=change.before,
+        p_value=change.p_value,
+        could_be_bias=True,
+        harmful="up",
+    )
+    return Draft(
+        replace(blank, **vars(figure), baseline=change.before, beyond_noise=beyond), measured
+    )
+
+
+def _furthest(runs: Runs, aligned: Aligned) -> Iterator[ChangedVerdict]:
+    old, new = aligned.values
+    moved = (new - old).round(9)
+    rows = np.flatnonzero(moved)
+    with_most = moved[rows] * moved.sum() > 0
+    given = runs.table.reading.scale.as_given
+    order = np.lexsort((aligned.key[rows], -np.abs(moved[rows]), ~with_most))
+    for row in rows[order[:_MOST_CHANGES]]:
+        yield ChangedVerdict(
+            judge=runs.judge,
+            systems=tuple(side[row] for side in aligned.systems),
+            before=given(float(old[row])),
+            after=given(float(new[row])),
+            origins=(int(aligned.origins[0][row]), int(aligned.origins[1][row])),
+            flipped=bool(aligned.flipped[row]),
+            units=aligned.units,
+        )

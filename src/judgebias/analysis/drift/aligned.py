@@ -1,0 +1,208 @@
+"""What two runs said of the same pairs or responses, and the changes that follow from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from judgebias.analysis import grading
+from judgebias.analysis.audit.agreement import agreeing_votes
+from judgebias.analysis.audit.associations import wins_with_more
+from judgebias.analysis.audit.compared import ComparedScores, units_of
+from judgebias.analysis.audit.position import first_slot_calls
+from judgebias.analysis.drift.runs import RUNS, Runs
+from judgebias.analysis.grading.figures import frame_of, misses
+from judgebias.analysis.pairing import Scores, Verdicts, pair_up, score_up
+from judgebias.analysis.pairing.pairs import identify, with_items
+from judgebias.analysis.pairing.tally import total_calls, with_excluded
+from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels
+from judgebias.model.drift import DesignsDiffer, NothingShared, PartlyShared
+from judgebias.model.findings import Reason, Units
+from judgebias.model.grading import LabelsChosen
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.results import CallCount
+from judgebias.model.table import Table
+from judgebias.stats.change import Change, Ratio, ratio_change, slope_change
+
+
+@dataclass(frozen=True, kw_only=True)
+class Aligned:
+    """Arrays have an entry for each pair or response that both runs gave a verdict on."""
+
+    units: Units
+    item: Ints
+    key: Keys | Ints
+    """Orders the entries whatever the order of the rows."""
+    systems: Sequence[Labels]
+    """One side's or two; none if the sides mean nothing."""
+    values: Sequence[Floats]
+    """For each run: the score, or a's share of the win."""
+    grades: Sequence[Sequence[Floats]]
+    """For each run and each of its repeats, values that are equal if the verdicts are."""
+    origins: Sequence[Ints]
+    flipped: Bools
+    changes: dict[str, Change | Reason]
+    """Those that are measured one way for pairs and another for scores."""
+    calls: CallCount
+    notices: list[Notice]
+
+
+def of_pairs(runs: Runs, confidence: float) -> Aligned:
+    table = runs.with_repeats()
+    paired, table = pair_up(table, runs.reference), with_items(table.take(~table.is_reference))
+    rows, judges = identify(table), {one.judge: one for one in paired.judges}
+    answered = np.zeros((2, len(paired.pairs)), dtype=bool)
+    asked, row = answered.copy(), np.zeros(answered.shape, np.intp)
+    for run, name in enumerate(RUNS):
+        own = np.flatnonzero(table.judge.equals(name))
+        answered[run, judges[name].pairs.index] = asked[run, rows.pair[own]] = True
+        row[run, rows.pair[own]] = own
+    notices = [*paired.notices, *_sharing(runs, table, asked)]
+    indices = (judges[name].pairs.index for name in RUNS)
+    _, *places = np.intersect1d(next(indices), next(indices), True, True)
+    old, new = (judges[name].take(at) for name, at in zip(RUNS, places, strict=True))
+    if len({one.design in ("both_orders", "pooled") for one in (old, new)}) > 1:
+        notices.append(DesignsDiffer(runs.judge))
+
+    def change(ratio: Callable[[Verdicts], Ratio], otherwise: Reason) -> Change | Reason:
+        return ratio_change(ratio(old), ratio(new), old.pairs.item, confidence) or otherwise
+
+    def longer_wins(one: Verdicts) -> Ratio:
+        return wins_with_more(one.pairs.difference("length"), one.win_a, one.win_b)
+
+    verdicts = {name: (one.pairs.index, np.sign(one.score - 0.5)) for name, one in judges.items()}
+    alone = np.asarray(answered.any(axis=0) & ~asked.all(axis=0))[rows.pair]
+    alone &= table.judge.equals(RUNS[0]) | table.judge.equals(RUNS[1])
+    unshared = sum(int((~np.isnan(one.value[alone])).sum()) for one in (table.call, table.swapped))
+    return Aligned(
+        units=Units(),
+        item=old.pairs.item,
+        key=old.pairs.key,
+        systems=[] if paired.anonymous else [old.pairs.a.system, old.pairs.b.system],
+        values=[old.score, new.score],
+        grades=_by_repeat(verdicts, old.pairs.index, len(paired.pairs)),
+        origins=list(table.origin[row[:, old.pairs.index]]),
+        flipped=rows.flipped[row[0, old.pairs.index]],
+        changes={
+            "position": change(first_slot_calls, "design"),
+            "length": change(longer_wins, "no_contrast")
+            if old.pairs.has("length")
+            else "feature_unknown",
+            "agreement": change(agreeing_votes, "no_labels"),
+            "failures": _failures(asked, answered, paired.pairs.item, confidence),
+        },
+        calls=_calls(paired.calls_by_judge, unshared),
+        notices=notices,
+    )
+
+
+def of_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) -> Aligned:
+    reference = runs.reference if runs.reference and runs.reference.pointwise else None
+    scored = score_up(runs.with_repeats(), reference)
+    judges = [one for name in RUNS for one in scored.judges if one.judge == name]
+    size = 1 + max(int(one.index.max()) for one in judges)
+    asked, item = np.zeros((2, size), dtype=bool), np.zeros(size, np.intp)
+    answered = asked.copy()
+    for run, one in enumerate(judges):
+        asked[run, one.index], answered[run, one.index] = True, ~np.isnan(one.score)
+        item[one.index] = one.item
+    notices = [*scored.notices, *_sharing(runs, scored.table, asked)]
+    both = np.asarray(answered.all(axis=0))
+    old, new = (one.take(both[one.index]) for one in judges)
+
+    said = grading.declared(labels_chosen, reference)
+    graded = grading.of_scores(judges, runs.table.reading.scale.pass_fail)
+    grades, agreement = graded[0].grades, _agreement(graded, said, both, confidence)
+    notices += grading.stray_scores(grades, runs.table.reading.scale)
+    if doubts := [found for one in graded if (found := grading.doubt(one, said))]:
+        # Labels that were picked by one run's verdicts agree with that run in a way of their own.
+        notices, agreement = [*notices, doubts[0]], "labels_not_random"
+
+    each = [replace(graded[0], score=one.score).verdict for one in scored.judges]
+    verdicts = {
+        one.judge: (one.index, grades.rounded(verdict))
+        for one, verdict in zip(scored.judges, each, strict=True)
+    }
+    unshared = sum(int(one.calls[~asked[:, one.index].all(axis=0)].sum()) for one in judges)
+    return Aligned(
+        units=units_of(grades),
+        item=old.item,
+        key=old.index,
+        systems=[old.side.system],
+        values=[old.score, new.score],
+        grades=_by_repeat(verdicts, old.index, size),
+        origins=[scored.table.origin[one.row] for one in (old, new)],
+        flipped=np.zeros(len(old), dtype=bool),
+        changes={
+            "position": "design",
+            "length": _longer_gains(old, new, grades, confidence),
+            "agreement": agreement,
+            "failures": _failures(asked, answered, item, confidence),
+        },
+        calls=_calls(scored.calls_by_judge, unshared),
+        notices=notices,
+    )
+
+
+def _sharing(runs: Runs, table: Table, asked: Bools) -> list[Notice]:
+    shared = int(asked.all(axis=0).sum())
+    if not shared:
+        before, after = (table.item[table.judge.equals(name)] for name in RUNS)
+        same_items = np.isin(before, after).any()
+        raise Refused(NothingShared("responses" if same_items else "items"))
+    only_before, only_after = (int(run.sum()) - shared for run in asked)
+    partly = PartlyShared(runs.judge, shared, only_before, only_after)
+    return [partly] if only_before or only_after else []
+
+
+def _calls(by_judge: Mapping[str, CallCount], unshared: int) -> CallCount:
+    calls = total_calls(by_judge[name] for name in RUNS)
+    return with_excluded(calls, "not in both runs", min(unshared, calls.used))
+
+
+def _by_repeat(
+    verdicts: Mapping[str, tuple[Ints, Floats]], index: Ints, size: int
+) -> list[list[Floats]]:
+    def lined_up(judge: str) -> Floats:
+        values = np.full(size, np.nan)
+        values[verdicts[judge][0]] = verdicts[judge][1]
+        return values[index]
+
+    repeats = [[judge for judge in verdicts if judge.startswith(f"{run} ")] for run in RUNS]
+    return [list(map(lined_up, own or [run])) for run, own in zip(RUNS, repeats, strict=True)]
+
+
+def _failures(asked: Bools, answered: Bools, item: Ints, confidence: float) -> Change | Reason:
+    shared = np.asarray(asked.all(axis=0), np.float64)
+    old, new = ((shared * ~run, shared) for run in answered)
+    return ratio_change(old, new, item, confidence) or "design"
+
+
+def _longer_gains(
+    old: Scores, new: Scores, grades: grading.Grades, confidence: float
+) -> Change | Reason:
+    """The gap between a longer and a shorter response, as a share of the scale."""
+    if "length" not in old.side.features:
+        return "feature_unknown"
+    compared = ComparedScores.with_judge(new, old, grades.judged, 0)
+    lead, _ = compared.direction("length")
+    if not lead.any():
+        return "no_contrast"
+    return slope_change(
+        compared.other.value, compared.judged.value, lead, compared.item, confidence
+    )
+
+
+def _agreement(
+    graded: list[grading.Graded], said: LabelsChosen | None, both: Bools, confidence: float
+) -> Change | Reason:
+    labelled = [
+        one.take(both[one.index]).compared() for one in grading.as_chosen(graded, said or "random")
+    ]
+    if not len(labelled[0]) or labelled[0].grades.kind == "two_scales":
+        return "two_scales" if len(labelled[0]) else "no_labels"
+    frame = frame_of(labelled[0], confidence)
+    old, new = (((1 - misses(one, frame).seen) * frame.weights, frame.weights) for one in labelled)
+    return ratio_change(old, new, labelled[0].item, confidence) or "no_labels"

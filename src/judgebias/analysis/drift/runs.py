@@ -1,0 +1,135 @@
+"""Two runs as one table with two judges, so that pairing lines up their verdicts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from judgebias.analysis.pairing.keys import group, mix, occurrence
+from judgebias.model.columns import Bools, Labels, constant
+from judgebias.model.drift import InOneRun, NothingShared
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.table import Side, Table
+
+RUNS = ("before", "after")
+
+# More repeats than this add little to what is known of the judge's noise.
+_MOST_REPEATS = 4
+
+
+@dataclass(frozen=True)
+class Runs:
+    """One judge's, on one metric."""
+
+    judge: str
+    table: Table
+    """Its judges are RUNS."""
+    reference: Table | None
+
+    def with_repeats(self) -> Table:
+        """Where there are repeats, each is a judge of its own too, such as "after 0"."""
+        rows = self.table.take(~self.table.is_reference)
+        run = rows.judge.equals(RUNS[1])
+        task = mix(rows.item, rows.turn, run.view(np.uint8))
+        codes, first = group(mix(task, rows.repeat))
+        order = np.argsort(rows.repeat[first], kind="stable")
+        number = np.empty(len(first), np.int32)
+        number[order] = occurrence(task[first[order]])
+        if not number.any():
+            return self.table
+        names = tuple(f"{name} {repeat}" for name in RUNS[::-1] for repeat in range(_MOST_REPEATS))
+        judge = Labels(number[codes] + _MOST_REPEATS * ~run, names)
+        apart = replace(rows, judge=judge).take(number[codes] < _MOST_REPEATS)
+        return Table.concatenate([self.table, apart])
+
+
+@dataclass
+class Matching:
+    runs: list[Runs] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    """Calls that are in none of `runs`, by reason."""
+    notices: list[Notice] = field(default_factory=list)
+
+
+def matched(
+    before: Sequence[Table], after: Sequence[Table], references: Sequence[Table | None]
+) -> Matching:
+    """Metrics and judges go by name, but a sole judge is set against the other sole judge."""
+    old, new = ({_metric(table): table for table in tables} for tables in (before, after))
+    if len(old) == len(new) == 1 and not (before[0].reading.metric and after[0].reading.metric):
+        new = {_metric(before[0]): after[0]}
+    if not old.keys() & new.keys():
+        raise Refused(NothingShared("metrics", tuple(old), tuple(new)))
+    found, alone = Matching(), sorted(old.keys() ^ new.keys())
+    for (metric, table), reference in zip(old.items(), references, strict=True):
+        if metric not in new:
+            continue
+        judges = [_judges(one) for one in (table, new[metric])]
+        couples = _couples(*judges)
+        alone += sorted({*judges[0], *judges[1]} - {name for both in couples for name in both})
+        for first, second in couples:
+            name = first if first == second else f"{first} to {second}"
+            name += f" ({metric})" * (len(old) > 1)
+            found.runs.append(Runs(name, _joined(table, new[metric], first, second), reference))
+    for table in (*before, *after):
+        found.left_out.update(table.reading.excluded)
+    unmatched = sum(map(_calls, [*before, *after])) - sum(_calls(one.table) for one in found.runs)
+    found.left_out["not in both runs"] += unmatched
+    found.notices += [InOneRun(tuple(dict.fromkeys(alone)))] * bool(alone)
+    return found
+
+
+def _metric(table: Table) -> str:
+    return table.reading.metric or ("scores" if table.pointwise else "pairs")
+
+
+def _judges(table: Table) -> list[str]:
+    return list(table.judge.take(np.flatnonzero(~_people(table))).counts())
+
+
+def _people(table: Table) -> Bools:
+    return table.is_reference & ~table.is_reference.all()
+
+
+def _calls(table: Table) -> int:
+    return sum(int((call.made() & ~_people(table)).sum()) for call in (table.call, table.swapped))
+
+
+def _couples(old: Collection[str], new: Collection[str]) -> list[tuple[str, str]]:
+    if len(old) == len(new) == 1:
+        return list(zip(old, new, strict=True))
+    if not (shared := [(name, name) for name in old if name in new]):
+        raise Refused(NothingShared("judges", tuple(old), tuple(new)))
+    return shared
+
+
+def _joined(before: Table, after: Table, *judges: str) -> Table:
+    if before.pointwise != after.pointwise:
+        raise Refused(NothingShared("kinds"))
+    if before.reading.scale.lower_is_better != after.reading.scale.lower_is_better:
+        raise Refused(NothingShared("direction"))
+    parts = []
+    for name, judge, table in zip(RUNS, judges, (before, after), strict=True):
+        rows = table.take(table.judge.equals(judge) & ~_people(table))
+        no_one = constant(False, len(rows), np.bool_)
+        parts.append(replace(rows, judge=Labels.all(name, len(rows)), is_reference=no_one))
+    if before.pointwise and all(len(part.a.system.counts()) == 1 for part in parts):
+        # A harness names a run's one system after the run.
+        system = Labels.all(parts[0].a.system[0], len(parts[1]))
+        parts[1] = replace(parts[1], a=replace(parts[1].a, system=system))
+    parts += [one.take(_people(one)) for one in (before, after) if _people(one).any()][:1]
+    features = before.a.features.keys() & after.a.features.keys()
+    texts = bool(before.a.text.any() and after.a.text.any())
+
+    def common(side: Side) -> Side:
+        """Responses are told apart by what both runs know of them."""
+        text = side.text if texts else constant(0, len(side.text), np.uint64)
+        return Side(side.system, text, {name: side.features[name] for name in features})
+
+    table = Table.concatenate([replace(t, a=common(t.a), b=t.b and common(t.b)) for t in parts])
+    passes = before.reading.scale.pass_fail and after.reading.scale.pass_fail
+    scale = replace(table.reading.scale, pass_fail=passes)
+    return replace(table, reading=replace(table.reading, excluded={}, scale=scale))

@@ -1,0 +1,330 @@
+"""Each system's pass rate or mean, as judged and as people would give it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import add
+
+import numpy as np
+
+from judgebias.analysis import grading
+from judgebias.analysis.grading import Graded, Means
+from judgebias.analysis.grading.means import FEWEST_LABELS
+from judgebias.analysis.grading.reading import unscored
+from judgebias.analysis.grading.sampling import balanced_otherwise, chooser, stratified_by
+from judgebias.analysis.pairing.records import count_items
+from judgebias.analysis.pairing.tally import total_calls, with_excluded
+from judgebias.model.columns import Ints
+from judgebias.model.comparison import Decision, exit_of
+from judgebias.model.estimation import (
+    Basis,
+    Estimation,
+    LabelsStayWithTheirSystem,
+    NeedsScores,
+    Rate,
+    Reversal,
+    SystemEstimate,
+)
+from judgebias.model.grading import LabelsChosen, NotAsChosen, UnknownName
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.results import CallCount, Estimate, Gate, Scale
+from judgebias.model.steps import StepName
+from judgebias.model.table import Table
+from judgebias.stats.clustered import UNIT, Bounds, quantile
+from judgebias.stats.mover import Measured, combine, standard_errors
+
+_MOST_REVERSALS = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    system: str | None = None
+    judge: str | None = None
+    by: str | None = None
+    labels_chosen: LabelsChosen | None = None
+    sequential: bool = False
+    confidence: float = 0.95
+
+
+def estimate(
+    tables: Sequence[Table], references: Sequence[Table | None], settings: Settings
+) -> Estimation:
+    """Each table is one criterion."""
+    scored = [both for both in zip(tables, references, strict=True) if both[0].pointwise]
+    if not scored:
+        raise Refused(NeedsScores())
+    parts = [_Criterion(table, labels, settings).estimation() for table, labels in scored]
+    return Estimation(
+        calls=total_calls(part.calls for part in parts),
+        confidence=settings.confidence,
+        notices=tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
+        judges=tuple(dict.fromkeys(judge for part in parts for judge in part.judges)),
+        systems=tuple(system for part in parts for system in part.systems),
+        reversals=tuple(reversal for part in parts for reversal in part.reversals),
+        by=settings.by,
+        slices=tuple(one for part in parts for one in part.slices),
+        sequential=settings.sequential,
+    )
+
+
+def gated(record: Estimation, threshold: float) -> Estimation:
+    """Every system must clear the bar, on every criterion. Slices do not decide."""
+    systems = tuple(replace(one, decision=_decision(one, threshold)) for one in record.systems)
+    gate = Gate(exit=exit_of([one.decision or "inconclusive" for one in systems]))
+    return replace(record, systems=systems, threshold=threshold, gate=gate)
+
+
+def _decision(system: SystemEstimate, threshold: float) -> Decision:
+    if system.span is None or system.span[0] <= threshold <= system.span[1]:
+        return "inconclusive"
+    return "better" if (system.span[0] > threshold) != system.lower_is_better else "worse"
+
+
+class _Criterion:
+    def __init__(self, table: Table, reference: Table | None, settings: Settings) -> None:
+        self.settings, self.metric, self.scale = settings, table.reading.metric, table.reading.scale
+        self.read = grading.grade(table, reference, settings.judge)
+        self.said = grading.declared(settings.labels_chosen, reference)
+        self.graded = replace(grading.panel(self.read.judges), reference=None)
+        if self.said == "by_verdict" and len(self.read.judges) > 1:
+            self.graded = stratified_by(self.graded, chooser(self.read.judges))
+        self.means: dict[str, Means] = {}
+        self.doubted: NotAsChosen | None = None
+        balanced = balanced_otherwise(self.graded, self.said)
+        if balanced or len(self.graded.side.system.counts()) > 1:
+            # A way of choosing that spreads over many systems may not show in any one of them.
+            self.doubted = grading.doubt(self.graded, self.said) or balanced
+        self.parts = dict(self.graded.split(self.graded.side.system))
+        self.labels = {name: _labels(part) for name, part in self.parts.items()}
+        self.checked = max(sum(count >= FEWEST_LABELS for count in self.labels.values()), 1)
+        if settings.system is not None and settings.system not in self.parts:
+            raise Refused(UnknownName("system", settings.system, tuple(self.parts)))
+
+    def estimation(self) -> Estimation:
+        wanted = [name for name in self.parts if self.settings.system in (None, name)]
+        systems = [self._system(name, self.parts[name], self.doubted) for name in wanted]
+        systems = self._beside_other_labels(systems)
+        systems.sort(key=_worst_last)
+        return Estimation(
+            calls=self._calls(),
+            notices=(*self.read.notices, *self._notices(systems)),
+            judges=tuple(one.judge for one in self.read.judges),
+            systems=tuple(systems),
+            reversals=tuple(self._reversals(systems)),
+            slices=tuple(self._slices(systems)) if self.settings.by else (),
+        )
+
+    def _calls(self) -> CallCount:
+        if self.settings.system is None:
+            return self.read.calls
+        rows = self.read.table
+        others = ~rows.a.system.equals(self.settings.system) & ~np.isnan(rows.call.value)
+        return with_excluded(self.read.calls, "other systems", int(np.count_nonzero(others)))
+
+    def _means(self, part: Graded, doubted: NotAsChosen | None = None, slices: int = 1) -> Means:
+        return grading.system_means(
+            part,
+            self.said,
+            self.settings.confidence,
+            sequential=self.settings.sequential,
+            doubted=doubted,
+            among=self.checked * slices,
+        )
+
+    def _system(
+        self, name: str, part: Graded, doubted: NotAsChosen | None, slices: int = 1
+    ) -> SystemEstimate:
+        means, grades = self._means(part, doubted, slices), part.grades
+        if part is self.parts.get(name) and part.items == self.graded.items:
+            self.means[name] = means
+        judged, calibrated = means.judged, means.calibrated
+        basis = _basis(means)
+        steps = []
+        if judged:
+            scored = part.item[~np.isnan(part.score)]
+            passes = (self.scale.pass_fail or grades.kind == "pass_fail") and not grades.cut
+            steps.append(self._rate("as_judged", judged, scored, grades.judged, passes))
+        if calibrated:
+            on_scale = grades.labelled, grades.yes_or_no
+            steps.append(self._rate("human_calibrated", calibrated, part.item, *on_scale))
+        comparable = grades.kind != "two_scales"
+        span = steps[-1].ci if basis == "labels" else None
+        if judged and basis == "judge" and comparable:
+            span = _with_unscored(judged, part, self.scale)
+        record = SystemEstimate(
+            system=name,
+            metric=self.metric,
+            steps=tuple(steps),
+            basis=basis,
+            labels=means.labels,
+            span=span,
+            unscored=int(np.count_nonzero(np.isnan(part.score))),
+            lower_is_better=self.scale.negated,
+            doubt=means.doubt,
+        )
+        if basis != "labels" or calibrated is None:
+            return record
+        labelled = means.labels, count_items(part.item, ~np.isnan(part.label))
+        worth = _worth(means, part)
+        whole = len(part), steps[-1].items
+        return replace(
+            record,
+            labels_chosen=self.said or "random",
+            labels_alone=_shown(means.alone, self.scale, *labelled) if means.alone else None,
+            labels_worth=worth,
+            labels_saved=worth and max(worth - means.labels, 0),
+            leniency=_shown(judged - calibrated, self.scale, *whole)
+            if judged and comparable
+            else None,
+        )
+
+    def _rate(
+        self, name: StepName, found: Measured, items: Ints, bounds: Bounds, is_pass_rate: bool
+    ) -> Rate:
+        return Rate(
+            **vars(_shown(found, self.scale, len(items), count_items(items))),
+            name=name,
+            unit="share" if bounds == UNIT else "mean",
+            is_pass_rate=is_pass_rate,
+            lowest=min(map(self.scale.as_given, bounds)),
+            highest=max(map(self.scale.as_given, bounds)),
+        )
+
+    def _beside_other_labels(self, systems: list[SystemEstimate]) -> list[SystemEstimate]:
+        """Other systems' labels, or too few, correct nothing. A gate must allow for them."""
+        if not any(one.basis == "judge" for one in systems) or not any(self.labels.values()):
+            return systems
+        done = {one.system: one for one in systems}
+        others = [
+            done.get(name) or self._system(name, part, self.doubted)
+            for name, part in self.parts.items()
+            if self.labels[name] >= FEWEST_LABELS
+        ]
+        sparse = self._rows_of(*(name for name, n in self.labels.items() if 0 < n < FEWEST_LABELS))
+        ends = []
+        if _labels(sparse) >= FEWEST_LABELS:
+            others.append(self._system("", sparse, self.doubted))
+        elif len(few := sparse.compared()):
+            ends.append(self.scale.as_given(float((few.score - few.label).mean())))
+        ends += [end for one in others if one.leniency for end in one.leniency.ci or ()]
+        unknown = any(one.doubt for one in others)
+
+        def allowing(system: SystemEstimate) -> SystemEstimate:
+            span = None
+            if ends and system.span and not unknown:
+                span = system.span[0] - max(*ends, 0), system.span[1] - min(*ends, 0)
+                span = max(span[0], system.steps[0].lowest), min(span[1], system.steps[0].highest)
+            return replace(system, basis="other_labels", span=span)
+
+        return [allowing(one) if one.basis == "judge" else one for one in systems]
+
+    def _slices(self, systems: Sequence[SystemEstimate]) -> Iterator[SystemEstimate]:
+        for system in systems:
+            part = self.parts[system.system]
+            slices = dict(part.split(self.read.slices(part)))
+            # Labels that are uneven between slices can be random within each.
+            doubt = system.doubt if system.doubt and system.doubt.lean != "slices" else None
+            for name, rows in slices.items():
+                yield replace(self._system(system.system, rows, doubt, len(slices)), slice=name)
+
+    def _notices(self, systems: Sequence[SystemEstimate]) -> Iterator[Notice]:
+        for one in systems:
+            own = one.doubt != self.doubted and len(systems) > 1
+            yield from [replace(one.doubt, system=one.system if own else None)] if one.doubt else []
+        asked = self.graded if self.settings.system is None else self.parts[self.settings.system]
+        yield from unscored({asked.judge: asked.unscored})
+        if left := tuple(one.system for one in systems if one.basis == "other_labels"):
+            yield LabelsStayWithTheirSystem(self.metric, left, FEWEST_LABELS)
+
+    def _reversals(self, systems: Sequence[SystemEstimate]) -> Iterator[Reversal]:
+        """The judge's order, and its gap beyond people's, must both be more than chance."""
+        known = [one for one in systems if one.basis == "labels" and len(one.steps) == 2]
+        if len(known) < 2:
+            return
+        judged, people = (
+            np.array([self.scale.as_given(one.steps[step].estimate or 0.0) for one in known])
+            for step in (0, 1)
+        )
+        ahead, behind = judged[:, None] - judged, people - people[:, None]
+        clash = np.where((ahead > 0) & (behind > 0), ahead * behind, 0)
+        pairs = len(known) * (len(known) - 1) // 2
+        enough = quantile(1 - (1 - self.settings.confidence) / pairs)
+        for flat in np.argsort(-clash, axis=None, kind="stable")[:_MOST_REVERSALS]:
+            if clash.flat[flat] > 0:
+                names = [known[index].system for index in divmod(flat, len(known))]
+                yield from self._reversal(names[0], names[1], enough)
+
+    def _reversal(self, first: str, second: str, enough: float) -> Iterator[Reversal]:
+        one, other = self._on_the_same_items(first, second)
+        if not (one.judged and other.judged and one.calibrated and other.calibrated):
+            return
+        if (lead := one.judged - other.judged).low <= 0:
+            return
+        gap = other.calibrated - one.calibrated
+        comparable = self.graded.grades.kind != "two_scales"
+        if standard_errors(combine(add, [lead, gap]) if comparable else gap) > enough:
+            both = self._rows_of(first, second)
+            shown = _shown(gap, Scale(), len(both), count_items(both.item))
+            yield Reversal(
+                metric=self.metric, judge_prefers=first, people_prefer=second, people_gap=shown
+            )
+
+    def _on_the_same_items(self, *names: str) -> list[Means]:
+        """A system that has few of the items was measured with item numbers of its own."""
+        if all(name in self.means for name in names):
+            return [self.means[name] for name in names]
+        both = self._rows_of(*names).compacted()
+        return [self._means(both.take(both.side.system.equals(name))) for name in names]
+
+    def _rows_of(self, *names: str) -> Graded:
+        systems = self.graded.side.system
+        return self.graded.take(np.isin(systems.codes, [*map(systems.names.index, names)]))
+
+
+def _labels(part: Graded) -> int:
+    return int(np.count_nonzero(~np.isnan(part.label)))
+
+
+def _with_unscored(judged: Measured, part: Graded, scale: Scale) -> Bounds:
+    """Calls may fail on just the bad answers, so those without a score may hold any."""
+    ends = zip((judged.low, judged.high), part.grades.judged, strict=True)
+    low, high = sorted(scale.as_given(end + part.unscored * (bound - end)) for end, bound in ends)
+    return low, high
+
+
+def _basis(means: Means) -> Basis:
+    if means.calibrated is None:
+        return "judge" if means.judged else "nothing"
+    return (
+        "doubted" if means.doubt else "blind" if np.isnan(means.calibrated.estimate) else "labels"
+    )
+
+
+def _worth(means: Means, part: Graded) -> int | None:
+    """Wilson's interval for n random labels has a half width of about z x sd / sqrt(n + z^2)."""
+    found = means.calibrated
+    if found is None or means.labels == len(part):
+        return None
+    if means.alone:
+        return round(means.labels * (means.alone.width / found.width) ** 2)
+    if part.grades.kind != "pass_fail" or not 0 < found.estimate < 1:
+        return None
+    z_squared = quantile(found.confidence) ** 2
+    variance = found.estimate * (1 - found.estimate)
+    return max(round(z_squared * (4 * variance / found.width**2 - 1)), 1)
+
+
+def _shown(found: Measured, scale: Scale, n: int, items: int) -> Estimate:
+    low, high = sorted(scale.as_given(float(end)) for end in (found.low, found.high))
+    value = None if math.isnan(found.estimate) else scale.as_given(float(found.estimate))
+    return Estimate(estimate=value, ci=(low, high), n=n, items=items)
+
+
+def _worst_last(system: SystemEstimate) -> tuple[bool, float]:
+    """Corrected and uncorrected figures are not of one kind, so the latter come after."""
+    value = system.steps[-1].estimate if system.steps else None
+    if value is None:
+        return True, math.inf
+    return len(system.steps) < 2, value if system.lower_is_better else -value

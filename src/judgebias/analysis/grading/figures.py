@@ -1,0 +1,184 @@
+"""How well a judge agrees with people, response by response, and people with each other."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from judgebias.analysis.grading.graded import Graded
+from judgebias.analysis.pairing.records import count_items
+from judgebias.model.columns import Floats
+from judgebias.model.grading import Agreement, Confusion, FigureName, Kind
+from judgebias.model.results import Estimate
+from judgebias.stats import agreement as stats
+from judgebias.stats.agreement import Frame, Misses
+from judgebias.stats.mover import Measured, mean
+
+FIGURES: dict[Kind, tuple[FigureName, ...]] = {
+    "pass_fail": ("agreement", "kappa", "sensitivity", "specificity", "leniency"),
+    "scale": ("agreement", "kappa", "leniency", "correlation"),
+    "two_scales": ("correlation",),
+    "pairs": ("agreement", "kappa"),
+}
+
+
+def agreement(graded: Graded, confidence: float) -> Agreement:
+    both = graded.compared()
+    kind = graded.grades.kind
+    # Only the fourfold table needs the rows without a label.
+    rows = graded if _is_reweighted(graded) else both
+    figures = {
+        name: as_estimate(measure(rows, name, confidence), _counted(both, name))
+        for name in FIGURES[kind]
+    }
+    confusion = _confusion(both) if kind == "pass_fail" and len(both) else None
+    return Agreement(**figures, confusion=confusion)
+
+
+def as_estimate(measured: Measured | None, rows: Graded) -> Estimate | None:
+    if measured is None or np.isnan(measured.estimate):
+        return None
+    return Estimate(
+        estimate=float(measured.estimate),
+        ci=(float(measured.low), float(measured.high)),
+        n=len(rows),
+        items=count_items(rows.item),
+    )
+
+
+def measure(graded: Graded, name: FigureName, confidence: float) -> Measured | None:
+    """One of FIGURES for this kind of grade; None if the labels cannot show it."""
+    both = graded.compared()
+    if not len(_counted(both, name)):
+        return None
+    frame = frame_of(both, confidence)
+    verdict, label = both.verdict, both.label
+    conditional = name in ("sensitivity", "specificity")
+    if _is_reweighted(graded) and not (conditional and graded.chosen == "by_label"):
+        return _reweighted(graded, both, frame, name)
+    match name:
+        case "agreement":
+            return frame.mean(1 - misses(both, frame).seen)
+        case "kappa" if both.grades.kind == "pass_fail":
+            return stats.fourfold_kappa(verdict, label, frame)
+        case "kappa":
+            return stats.kappa(misses(both, frame), frame)
+        case "sensitivity":
+            return frame.mean(verdict, among=label)
+        case "specificity":
+            return frame.mean(1 - verdict, among=1 - label)
+        case "leniency":
+            span = both.grades.labelled[1] - both.grades.labelled[0]
+            return frame.mean(verdict - label, (-span, span))
+        case "correlation":
+            return stats.rank_correlation(both.score, label, frame)
+
+
+def frame_of(both: Graded, confidence: float) -> Frame:
+    weights = np.ones(len(both)) if both.weight is None else both.weight
+    return Frame(both.item, both.items, confidence, weights)
+
+
+def misses(both: Graded, frame: Frame) -> Misses:
+    verdict, label = both.verdict, both.label
+    if both.grades.kind == "pass_fail":
+        return stats.binary_misses(verdict, label, (frame.average(verdict), frame.average(label)))
+    if both.tied is None or both.reference is None:
+        rounded = both.grades.rounded(np.concatenate([verdict, label]))
+        one, other = np.split(np.unique(rounded, return_inverse=True)[1], 2)
+        return stats.class_misses(one, other, frame)
+    votes = both.reference
+    judge = (verdict - both.tied / 2, 1 - verdict - both.tied / 2)
+    people = (votes.for_a / votes.votes, votes.for_b / votes.votes)
+    return _pair_misses(judge, people, frame, _is_one_matchup(both))
+
+
+def _pair_misses(
+    one: tuple[Floats, Floats], other: tuple[Floats, Floats], frame: Frame, sided: bool
+) -> Misses:
+    """Of the shares for a and for b. A tie differs from a win on one of the two, so by half."""
+    rates = np.array([[frame.average(share) for share in side] for side in (one, other)])
+    if not sided:
+        rates[:] = rates.mean(axis=1, keepdims=True)
+    a, b = (stats.binary_misses(one[i], other[i], (rates[0, i], rates[1, i])) for i in (0, 1))
+    return Misses((a.seen + b.seen) / 2, (a.by_chance + b.by_chance) / 2)
+
+
+def _is_one_matchup(pairs: Graded) -> bool:
+    """Among many systems, which side is a is arbitrary, and chance favours neither."""
+    return all(side is None or not np.ptp(side.system.codes) for side in (pairs.side, pairs.other))
+
+
+def _is_reweighted(graded: Graded) -> bool:
+    return graded.grades.kind == "pass_fail" and graded.chosen != "random"
+
+
+def _reweighted(graded: Graded, both: Graded, frame: Frame, name: FigureName) -> Measured | None:
+    """The figure on all responses, from labels on so many of each verdict or of each grade."""
+    by_label = graded.chosen == "by_label"
+    first, second = (both.label, both.verdict) if by_label else (both.verdict, both.label)
+    answered = graded.take(~np.isnan(graded.score))
+    if not (first.any() and (1 - first).any()):
+        uniform = not by_label and not np.ptp(answered.verdict)
+        return measure(replace(both, chosen="random"), name, frame.confidence) if uniform else None
+    rate = mean(answered.verdict, answered.item, answered.items, frame.confidence)
+    if_yes, if_no = frame.mean(second, among=first), frame.mean(second, among=1 - first)
+    return stats.reweighted_figure(name, rate, if_yes, if_no, by_truth=by_label)
+
+
+def _counted(both: Graded, name: FigureName) -> Graded:
+    if name == "sensitivity":
+        return both.take(both.label > 0)
+    return both.take(both.label < 1) if name == "specificity" else both
+
+
+def _confusion(both: Graded) -> Confusion:
+    def cell(judge: Floats, people: Floats) -> float:
+        count = round(float(judge @ people), 6)
+        return int(count) if count.is_integer() else count
+
+    verdict, label = both.verdict, both.label
+    return Confusion(
+        tp=cell(verdict, label),
+        fp=cell(verdict, 1 - label),
+        fn=cell(1 - verdict, label),
+        tn=cell(1 - verdict, 1 - label),
+    )
+
+
+def among_people(graded: Graded, confidence: float) -> Agreement | None:
+    """Each rater against the others, on the rows that have several; None if there is none."""
+    ballots = graded.reference.ballots if graded.reference else None
+    if ballots is None or not len(graded):
+        return None
+    place = np.minimum(np.searchsorted(graded.index, ballots.index), len(graded) - 1)
+    ours = graded.index[place] == ballots.index
+    kept = ours & (np.bincount(place[ours], minlength=len(graded))[place] > 1)
+    if not kept.any():
+        return None
+    place, vote = place[kept], ballots.value[kept]
+    votes = np.bincount(place)[place]
+    rows = graded.take(np.unique(place))
+    weight = 1.0 if graded.weight is None else graded.weight[place]
+    frame = Frame(graded.item[place], graded.items, confidence, weight / votes)
+
+    def others(own: Floats) -> Floats:
+        return np.asarray((np.bincount(place, own)[place] - own) / (votes - 1))
+
+    correlation = None
+    if graded.grades.kind == "pairs":
+        a, b = (vote > 0.5) * 1.0, (vote < 0.5) * 1.0
+        missed = _pair_misses((a, b), (others(a), others(b)), frame, _is_one_matchup(rows))
+    else:
+        grade = np.unique(graded.grades.rounded(vote), return_inverse=True)[1]
+        cell = np.unique(place * (grade.max() + 1) + grade, return_inverse=True)[1]
+        alike = (np.bincount(cell)[cell] - 1) / (votes - 1)
+        missed = Misses(1 - alike, stats.class_misses(grade, grade, frame).by_chance)
+        if graded.grades.kind != "pass_fail":
+            correlation = stats.rank_correlation(vote, others(vote).round(9), frame)
+    return Agreement(
+        agreement=as_estimate(frame.mean(1 - missed.seen), rows),
+        kappa=as_estimate(stats.kappa(missed, frame), rows),
+        correlation=as_estimate(correlation, rows),
+    )

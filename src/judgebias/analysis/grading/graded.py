@@ -1,0 +1,316 @@
+"""One judge's grades lined up with people's, for single responses and for pairs alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from judgebias.analysis.pairing import Paired, Reference, Scores, Verdicts
+from judgebias.analysis.pairing.records import Rows
+from judgebias.model.columns import Floats, Ints, Labels, constant
+from judgebias.model.grading import Kind, LabelsChosen
+from judgebias.model.table import Side, Table
+from judgebias.stats.clustered import UNIT, Bounds
+
+LIKELY_PASS = 0.5
+"""Where a judge's probabilities are cut, unless the user cut them."""
+
+# A judge whose top grade is more than this many times people's, or they its, has another scale.
+_SAME_SCALE = 3
+# So has one that ends by the first of these beside one that reaches the second: 1-5 and 1-10.
+_SHORT_AND_LONG = 5, 8
+_LONGEST_RUBRIC = 10
+_FEWEST_TO_STRAY_FROM = 20
+
+
+@dataclass(frozen=True)
+class Grades:
+    """What the judges and the people of one table give."""
+
+    kind: Kind
+    judged: Bounds = UNIT
+    labelled: Bounds = UNIT
+    step: float = 1.0
+    """On a scale, grades are the same if they round to the same multiple of this."""
+    cut: bool = False
+    """Whether the judge gives probabilities, which pass from LIKELY_PASS up."""
+    usual: Bounds | None = None
+    """Where a few of the judge's scores stray far from all others, the range of those others."""
+
+    @property
+    def yes_or_no(self) -> bool:
+        """Whether people pass and fail."""
+        return self.kind in ("pass_fail", "two_scales") and self.labelled == UNIT
+
+    def rounded(self, values: Floats) -> Floats:
+        return np.asarray(np.floor(values / self.step + 0.5 + 1e-9) * self.step).round(9)
+
+
+@dataclass(frozen=True)
+class Graded(Rows):
+    judge: str
+    grades: Grades
+    index: Ints
+    """The place among all of the table's responses or pairs, in rising order."""
+    item: Ints
+    items: int
+    """Item codes are below this."""
+    side: Side
+    """The response, or side a of the pair."""
+    score: Floats
+    """The judge's score, or a's share of the win; NaN where its calls failed."""
+    label: Floats
+    """People's; NaN where there is none."""
+    row: Ints
+    """A row that holds it, among the table's rows that are not people's."""
+    reference: Reference | None
+    uncut: Floats | None = None
+    """The score before the user cut it into pass and fail."""
+    other: Side | None = None
+    tied: Floats | None = None
+    """For pairs: the share of the judge's verdicts that name no winner."""
+    chosen: LabelsChosen = "random"
+    weight: Floats | None = None
+    """How many rows each labelled one stands for, where labels were chosen by verdict."""
+    slice: Ints | None = None
+    """Its value's code in the column that the user asked to see apart."""
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    @property
+    def verdict(self) -> Floats:
+        """The score as it is set against a label."""
+        return np.heaviside(self.score - LIKELY_PASS, 1.0) if self.grades.cut else self.score
+
+    @property
+    def unscored(self) -> float:
+        """The share on which every call failed."""
+        return np.count_nonzero(np.isnan(self.score)) / max(len(self), 1)
+
+    @property
+    def finest(self) -> Floats:
+        return self.score if self.uncut is None else self.uncut
+
+    def compacted(self) -> Graded:
+        """With items numbered anew, where that spares work on many absent ones."""
+        if 8 * len(self) >= self.items:
+            return self
+        present, item = np.unique(self.item, return_inverse=True)
+        return replace(self, item=item, items=len(present))
+
+    def split(self, by: Labels) -> Iterator[tuple[str, Graded]]:
+        """The part for each name that occurs."""
+        for name, rows in rows_of(by):
+            yield name, self if len(rows) == len(self) else self.take(rows).compacted()
+
+    def compared(self) -> Graded:
+        """The rows that have both a score and a label."""
+        rows = np.flatnonzero(~np.isnan(self.label))
+        rows = rows[~np.isnan(self.score[rows])]
+        return self if len(rows) == len(self) else self.take(rows)
+
+
+def rows_of(names: Labels) -> Iterator[tuple[str, Ints]]:
+    """Each name that occurs, with its rows in rising order."""
+    counts = names.counts()
+    # Small codes are sorted in linear time.
+    order = np.argsort(names.codes.astype(np.min_scalar_type(len(names.names))), kind="stable")
+    return zip(counts, np.split(order, np.cumsum([*counts.values()], dtype=int)), strict=False)
+
+
+def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]:
+    """`pass_fail` says that a score between 0 and 1 is a share of repeats, not a probability."""
+    items = max(int(scores.item.max(initial=0)) for scores in judges) + 1
+    graded = []
+    for one in judges:
+        unlabelled = constant(np.nan, len(one), np.float64)
+        graded.append(
+            Graded(
+                judge=one.judge,
+                grades=Grades("scale"),
+                index=one.index,
+                item=one.item,
+                items=items,
+                side=one.side,
+                score=one.score,
+                label=unlabelled if one.reference is None else one.reference.mean,
+                row=one.row,
+                reference=one.reference,
+                uncut=one.uncut,
+            )
+        )
+    grades = _grades(graded, pass_fail and all(map(_counts_passes, judges)))
+    if grades.judged[1] - grades.judged[0] > _LONGEST_RUBRIC:
+        usual = _hull([_without_strays(one.score) for one in judges])
+        grades = replace(grades, usual=usual) if _has_strays(usual, judges) else grades
+    return [replace(one, grades=grades) for one in graded]
+
+
+def of_verdicts(paired: Paired, rows: Table) -> list[Graded]:
+    """`rows` are those of the paired table that are not people's."""
+    items = int(paired.pairs.item.max(initial=0)) + 1
+    return [
+        _of_one_judge(one, items, np.flatnonzero(rows.judge.equals(one.judge)))
+        for one in paired.judges
+    ]
+
+
+def _of_one_judge(verdicts: Verdicts, items: int, own_rows: Ints) -> Graded:
+    pairs, reference = verdicts.pairs, verdicts.pairs.reference
+    label = constant(np.nan, len(pairs), np.float64)
+    if reference is not None:
+        with np.errstate(invalid="ignore"):
+            label = 0.5 + (reference.for_a - reference.for_b) / reference.votes / 2
+    return Graded(
+        judge=verdicts.judge,
+        grades=Grades("pairs"),
+        index=pairs.index,
+        item=pairs.item,
+        items=items,
+        side=pairs.a,
+        score=0.5 + (verdicts.win_a - verdicts.win_b).astype(np.float64) / 2,
+        label=label,
+        row=pairs.row if verdicts.row is None else own_rows[verdicts.row],
+        reference=reference,
+        other=pairs.b,
+        tied=1 - verdicts.win_a - verdicts.win_b,
+    )
+
+
+def with_passes(judges: Sequence[Graded]) -> list[Graded]:
+    """Where lower is better and people said 0 or 1, their grades as passes.
+
+    The judge's chance of a fault then becomes its chance of a pass.
+    """
+    if not all(np.isin(one.label[~np.isnan(one.label)], (-1, 0)).all() for one in judges):
+        return list(judges)
+    is_chance = judges[0].grades.judged[0] >= -1
+    turned = [
+        replace(
+            one, label=one.label + 1, score=one.score + is_chance, uncut=one.score, reference=None
+        )
+        for one in judges
+    ]
+    grades = _grades(turned, pass_fail=False)
+    return [replace(one, grades=grades) for one in turned]
+
+
+def panel(judges: Sequence[Graded]) -> Graded:
+    """The mean score of the judges that answered, on all that any of them was given."""
+    if len(judges) == 1:
+        return judges[0]
+    size = max(int(one.index.max(initial=0)) for one in judges) + 1
+    totals, answers = np.zeros(size), np.zeros(size)
+    owner = np.full(size, -1, dtype=np.int32)
+    for number, one in enumerate(judges):
+        answered = ~np.isnan(one.score)
+        totals[one.index[answered]] += one.score[answered]
+        answers[one.index[answered]] += 1
+        owner[one.index[owner[one.index] < 0]] = number
+    shares = [one.take(owner[one.index] == number) for number, one in enumerate(judges)]
+    whole = _joined([share for share in shares if len(share)])
+    with np.errstate(invalid="ignore"):
+        score = (totals / answers)[whole.index]
+    name = " + ".join(one.judge for one in judges)
+    return replace(whole, judge=name, score=score, uncut=None)
+
+
+def _joined(parts: Sequence[Graded]) -> Graded:
+    if len(parts) == 1:
+        return parts[0]
+
+    def joined(records: Sequence[Rows]) -> dict[str, object]:
+        found: dict[str, object] = {}
+        for name, first in vars(records[0]).items():
+            each = [getattr(record, name) for record in records]
+            if isinstance(first, np.ndarray):
+                found[name] = np.concatenate(each)
+            elif isinstance(first, Side):
+                found[name] = Side.concatenate(each)
+            elif isinstance(first, Rows):
+                found[name] = replace(first, **joined(each))
+        return found
+
+    whole = replace(parts[0], **joined(parts))  # type: ignore[arg-type]
+    return whole.take(np.argsort(whole.index))
+
+
+def _grades(judges: Sequence[Graded], pass_fail: bool) -> Grades:
+    scores = [_Values.of(one.score) for one in judges]
+    judged = _hull([one.bounds for one in scores])
+    labels = [_Values.of(one.label) for one in judges]
+    labelled = _hull([one.bounds for one in labels])
+    whole = all(one.whole for one in scores)
+    unit = judged[0] >= 0 and judged[1] <= 1
+    pass_fail = pass_fail or (unit and whole)
+    if labelled[0] > labelled[1]:
+        bounds = UNIT if unit else _widened(judged)
+        return Grades("pass_fail" if pass_fail else "scale", bounds, bounds)
+
+    unit_labels = labelled[0] >= 0 and labelled[1] <= 1
+    if unit and unit_labels and (pass_fail or all(map(_has_yes_or_no_votes, judges))):
+        return Grades("pass_fail", cut=not pass_fail)
+    tops = sorted(max(map(abs, bounds)) for bounds in (judged, labelled))
+    short_and_long = tops[0] <= _SHORT_AND_LONG[0] and tops[1] >= _SHORT_AND_LONG[1]
+    if unit != unit_labels or tops[1] > _SAME_SCALE * tops[0] or short_and_long:
+        own = [UNIT if unit else _widened(judged), UNIT if unit_labels else _widened(labelled)]
+        return Grades("two_scales", own[0], own[1], _step(own[1], all(one.whole for one in labels)))
+    both = UNIT if unit else _widened(_hull([judged, labelled]))
+    return Grades("scale", both, both, _step(both, whole))
+
+
+@dataclass(frozen=True)
+class _Values:
+    bounds: Bounds
+    whole: bool
+
+    @classmethod
+    def of(cls, values: Floats) -> _Values:
+        known = ~np.isnan(values)
+        values = values if known.all() else values[known]
+        low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+        return cls((float(low), float(high)), bool((np.floor(values) == values).all()))
+
+
+def _without_strays(scores: Floats) -> Bounds:
+    """A stray lies beyond the middle 98% by more than twice their width, and twice their size."""
+    scores = scores[~np.isnan(scores)]
+    if len(scores) >= _FEWEST_TO_STRAY_FROM:
+        few = max(len(scores) // 100, 1)
+        low, high = np.partition(scores, [few, -1 - few])[[few, -1 - few]]
+        reach = 2 * max(high - low, abs(low), abs(high)) if low < high else np.inf
+        scores = scores[(scores >= low - reach) & (scores <= high + reach)]
+    return _Values.of(scores).bounds
+
+
+def _has_strays(usual: Bounds, judges: Sequence[Scores]) -> bool:
+    return any(((one.score < usual[0]) | (one.score > usual[1])).any() for one in judges)
+
+
+def _counts_passes(scores: Scores) -> bool:
+    """A pass mark that is meant for people's scale leaves a judge's probabilities uncut."""
+    shares = np.flatnonzero((scores.score > 0) & (scores.score < 1))
+    passes = scores.score[shares] * scores.calls[shares]
+    return not (np.abs(passes - passes.round()) > 1e-9).any()
+
+
+def _has_yes_or_no_votes(graded: Graded) -> bool:
+    votes = graded.reference
+    return votes is None or not (np.abs(votes.mean * votes.votes - votes.for_a) > 1e-9).any()
+
+
+def _hull(ranges: Sequence[Bounds]) -> Bounds:
+    return min(low for low, _ in ranges), max(high for _, high in ranges)
+
+
+def _widened(bounds: Bounds) -> Bounds:
+    """A scale on which one value was seen is taken to have a step on either side."""
+    return bounds if bounds[0] < bounds[1] else (bounds[0] - 1, bounds[0] + 1)
+
+
+def _step(bounds: Bounds, whole: bool) -> float:
+    """The power of ten that cuts the scale into ten steps at most."""
+    return max(float(10 ** np.ceil(np.log10((bounds[1] - bounds[0]) / 10) - 1e-9)), float(whole))

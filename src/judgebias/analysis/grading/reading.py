@@ -1,0 +1,81 @@
+"""From a table to its judges' grades."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from judgebias.analysis.grading.graded import Graded, Grades, of_scores, of_verdicts
+from judgebias.analysis.pairing import pair_up, score_up
+from judgebias.analysis.pairing.subsets import MOST_SLICES, judges_and_people, keeping
+from judgebias.analysis.pairing.tally import total_calls
+from judgebias.model.columns import Labels, is_constant
+from judgebias.model.grading import PairsForScores, StrayScores, UnknownName, Unscored
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.pairing import PastLimit
+from judgebias.model.results import CallCount, Scale
+from judgebias.model.table import Table
+
+MOST_LEFT_OUT = 0.05
+"""Figures that leave out more of the responses than this do not speak for them all."""
+
+
+@dataclass(frozen=True)
+class GradedTable:
+    table: Table
+    """The judges' rows, which `Graded.row` points into."""
+    judges: list[Graded]
+    calls: CallCount
+    notices: tuple[Notice, ...]
+    unscored: Mapping[str, float]
+    """By judge, the share of its responses or pairs that failed calls left without a verdict."""
+
+    def slices(self, graded: Graded) -> Labels:
+        names = self.table.slice.take(graded.row)
+        if (count := len(names.counts())) > MOST_SLICES:
+            raise Refused(PastLimit("slices", count, MOST_SLICES))
+        return Labels(names.codes, tuple(name or "(empty)" for name in names.names))
+
+
+def grade(table: Table, reference: Table | None, judge: str | None = None) -> GradedTable:
+    """With a `judge`, the other judges' calls are left out."""
+    if judge is not None:
+        names = table.judge.take(np.flatnonzero(~table.is_reference)).counts()
+        if judge not in names:
+            raise Refused(UnknownName("judge", judge, tuple(names)))
+        table = keeping(table, table.judge.equals(judge) | table.is_reference, "other judges")
+    if table.pointwise:
+        if reference is not None and not reference.pointwise:
+            raise Refused(PairsForScores())
+        scored = score_up(table, reference)
+        calls = total_calls(scored.calls_by_judge.values(), table.reading.excluded)
+        judges = of_scores(scored.judges, table.reading.scale.pass_fail)
+        strays = stray_scores(judges[0].grades, table.reading.scale)
+        lost, notices = {one.judge: one.unscored for one in judges}, (*scored.notices, *strays)
+        return GradedTable(scored.table, _sliced(judges, scored.table), calls, notices, lost)
+    paired = pair_up(table, reference)
+    rows = judges_and_people(table, None)[0]
+    judges = of_verdicts(paired, rows)
+    failed = {judge: len(pairs) for judge, pairs in paired.lost.items()}
+    lost = {one.judge: failed[one.judge] / max(failed[one.judge] + len(one), 1) for one in judges}
+    return GradedTable(rows, _sliced(judges, rows), paired.calls, paired.notices, lost)
+
+
+def _sliced(judges: list[Graded], rows: Table) -> list[Graded]:
+    if is_constant(rows.slice.codes):
+        return judges
+    return [replace(one, slice=rows.slice.codes[one.row]) for one in judges]
+
+
+def unscored(shares: Mapping[str, float]) -> list[Unscored]:
+    return [Unscored(judge, share) for judge, share in shares.items() if share > MOST_LEFT_OUT]
+
+
+def stray_scores(grades: Grades, scale: Scale) -> list[StrayScores]:
+    if grades.usual is None:
+        return []
+    low, high = sorted(map(scale.as_given, grades.usual))
+    furthest = max(map(scale.as_given, grades.judged), key=lambda end: max(low - end, end - high))
+    return [StrayScores((low, high), furthest)]

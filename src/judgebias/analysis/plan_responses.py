@@ -1,0 +1,124 @@
+"""How many human labels it takes to know one system's true pass rate or mean."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import special
+
+from judgebias.analysis.compare.sizes import coin_flips
+from judgebias.analysis.grading import Graded, declared, of_scores, panel, system_means
+from judgebias.analysis.grading.means import FEWEST_LABELS, sample_of
+from judgebias.analysis.pairing import score_up
+from judgebias.analysis.pairing.records import count_items
+from judgebias.analysis.pairing.subsets import keeping
+from judgebias.analysis.pairing.tally import total_calls
+from judgebias.analysis.plan import OTHER_EFFECTS, STEADY_PILOT
+from judgebias.model.grading import LabelsChosen
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.planning import Pilot, Plan, Size, SmallPilot
+from judgebias.model.table import Table
+from judgebias.stats.clustered import quantile
+from judgebias.stats.corrected import PartlyLabelled, prediction_bins
+
+_JUDGED_A_LABEL = 5  # With fewer, the error in the judge's own rate takes much of what it saves.
+
+
+def for_responses(
+    table: Table,
+    reference: Table | None,
+    system: str,
+    *,
+    effect: float,
+    require: float | None,
+    power: float,
+    confidence: float,
+    labels_chosen: LabelsChosen | None = None,
+) -> Plan:
+    """For an interval that reaches `effect` to each side, or that clears `require` by chance
+    `power` when the truth is `effect` better than that."""
+    table = keeping(table, table.a.system.equals(system), "other systems")
+    scored, scale = score_up(table, reference), table.reading.scale
+    graded = panel(of_scores(scored.judges, scale.pass_fail))
+    if np.isnan(graded.score).all():
+        raise Refused(SmallPilot(0))
+    said = declared(labels_chosen, reference)
+    means, items = system_means(graded, said, confidence), count_items(graded.item)
+    usable = bool(means.calibrated and not means.doubt and said != "by_label")
+    pass_fail = graded.grades.kind == "pass_fail"
+    variance, unexplained = _without_labels(graded, pass_fail), 1.0
+    if usable:
+        variance, unexplained = _with_labels(sample_of(graded, said or "random", confidence))
+
+    def alone(size: float) -> float:
+        if require is None:
+            return variance * (quantile(confidence) / size) ** 2
+        if pass_fail and 0 < require < 1 - size:
+            return coin_flips(require + size, require, confidence, power)
+        return variance * ((quantile(confidence) + float(special.ndtri(power))) / size) ** 2
+
+    def sized(size: float) -> Size:
+        needed = alone(size)
+        responses = max(len(graded), math.ceil(_JUDGED_A_LABEL * needed * unexplained))
+        responses = max(responses, math.ceil(2 * needed * (1 - unexplained)))
+        labels = unexplained / (1 / needed - (1 - unexplained) / responses)
+        return Size(
+            effect=size,
+            pairs=responses,
+            items=math.ceil(responses * items / len(graded)),
+            judge_calls=responses * len(scored.judges),
+            labels=max(math.ceil(min(labels, needed)), FEWEST_LABELS),
+            labels_alone=max(math.ceil(needed), FEWEST_LABELS),
+        )
+
+    others: Sequence[float] = [effect * times for times in (0.5, 2)]
+    if pass_fail:
+        others = [one for one in OTHER_EFFECTS if (require or 0) + one < 1]
+    notices: list[Notice] = [*scored.notices, *filter(None, [means.doubt])]
+    notices += [SmallPilot(items)] if items < STEADY_PILOT else []
+    labels = means.labels if usable else 0
+    known = 1 / (unexplained / labels + (1 - unexplained) / len(graded)) if labels else items
+    pilot = Pilot(
+        system=system,
+        baseline=None,
+        pairs=len(graded),
+        items=items,
+        labels=labels,
+        detectable=effect * math.sqrt(alone(effect) / known),
+    )
+    return Plan(
+        **vars(sized(effect)),
+        calls=total_calls(scored.calls_by_judge.values(), table.reading.excluded),
+        confidence=confidence,
+        notices=tuple(notices),
+        unit="response",
+        pass_fail=pass_fail,
+        threshold=require,
+        power=power,
+        sizes=tuple(map(sized, sorted({effect, *others}))),
+        pilot=pilot,
+    )
+
+
+def _without_labels(graded: Graded, pass_fail: bool) -> float:
+    """A label's variance. A lenient judge's pass rate says nothing of it, so the worst is taken."""
+    span = graded.grades.labelled[1] - graded.grades.labelled[0]
+    return 0.25 if pass_fail else max(float(np.nanvar(graded.score)), span**2 / 16)
+
+
+def _with_labels(sample: PartlyLabelled) -> tuple[float, float]:
+    """A label's variance, and the share of it that is left within the strata of `estimate`."""
+    known = sample.labelled
+    strata, labels = prediction_bins(sample.predictions, len(known)), sample.labels[known]
+    shares = np.bincount(strata) / len(strata)
+    counts = np.bincount(strata[known], minlength=len(shares))
+    means = np.bincount(strata[known], labels, len(shares)) / np.maximum(counts, 1)
+    means[counts == 0] = labels.mean()
+    squares = np.bincount(strata[known], (labels - means[strata[known]]) ** 2, len(shares))
+    # A stratum whose few labels all agree may yet hold others, which its interval allows for.
+    unseen = (sample.bounds[1] - sample.bounds[0]) ** 2 / 4
+    within = float(shares @ ((squares + unseen) / np.maximum(counts, 1)))
+    total = within + float(shares @ (means - shares @ means) ** 2)
+    return total, within / total

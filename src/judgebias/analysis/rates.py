@@ -1,0 +1,97 @@
+"""Rates and means, with their intervals, that more than one analysis reports."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from judgebias.analysis.pairing import Scores, Verdicts
+from judgebias.model.columns import Floats, Ints
+from judgebias.model.findings import Level
+from judgebias.model.results import Estimate, Scale, SwapOutcomes
+from judgebias.stats.clustered import (
+    Bounds,
+    Interval,
+    cluster_sums,
+    mean_interval,
+    ratio_interval,
+    score_statistic,
+    two_sided_p,
+)
+
+_FEWEST_SWAPS = 10
+
+
+def estimate(interval: Interval, n: int) -> Estimate:
+    return Estimate(
+        estimate=interval.estimate, ci=(interval.low, interval.high), n=n, items=interval.clusters
+    )
+
+
+def share(part: Floats, whole: Floats, item: Ints, confidence: float) -> Estimate:
+    """sum(part) / sum(whole) over pairs, clustered by item; empty where `whole` is all zero."""
+    pairs = int(np.count_nonzero(whole))
+    if not pairs:
+        return Estimate()
+    totals, sizes = cluster_sums(part, item), cluster_sums(whole, item)
+    return estimate(ratio_interval(totals, sizes, confidence), pairs)
+
+
+def sign_test(part: Floats, whole: Floats, item: Ints) -> float:
+    """The p-value of a share against one half, clustered by item."""
+    deviations = cluster_sums(part - whole / 2, item)
+    # A continuity correction keeps false alarms below the level.
+    half_step = max(int(np.count_nonzero(deviations)), 1) ** -0.5
+    return two_sided_p(max(abs(score_statistic(deviations)) - half_step, 0))
+
+
+def win_rate(verdicts: Verdicts, confidence: float) -> Level | None:
+    """Side a's, where every pair is between the same two systems."""
+    a, b = verdicts.pairs.a.system, verdicts.pairs.b.system
+    if not len(verdicts) or np.ptp(a.codes) or np.ptp(b.codes) or a[0] == b[0]:
+        return None
+    interval = mean_interval(verdicts.score, verdicts.pairs.item, confidence)
+    return Level(**vars(estimate(interval, len(verdicts))), system=a[0])
+
+
+def mean_score(scores: Scores, bounds: Bounds, scale: Scale, confidence: float) -> Level | None:
+    """Or the pass rate, of all responses, as the source gave their scores."""
+    if not len(scores):
+        return None
+    found = mean_interval(scores.score, scores.item, confidence, bounds=bounds)
+    low, high = sorted(map(scale.as_given, (found.low, found.high)))
+    mean = scale.as_given(found.estimate)
+    return Level(estimate=mean, ci=(low, high), n=len(scores), items=found.clusters)
+
+
+def has_swaps(verdicts: Verdicts) -> bool:
+    """A one-order table may hold a sample that was swapped as well; a stray few are no sample."""
+    two_orders = verdicts.design in ("both_orders", "pooled")
+    return two_orders or int(np.count_nonzero(~np.isnan(verdicts.flip))) >= _FEWEST_SWAPS
+
+
+def flip_rate(verdicts: Verdicts, confidence: float) -> Estimate:
+    if not has_swaps(verdicts):
+        return Estimate()
+    known = ~np.isnan(verdicts.flip)
+    return share(
+        np.fmax(verdicts.flip, 0), known.astype(np.float32), verdicts.pairs.item, confidence
+    )
+
+
+def swap_outcomes(verdicts: Verdicts) -> SwapOutcomes | None:
+    """None unless some pairs were judged in two known orders."""
+    both = ~(np.isnan(verdicts.a_first) | np.isnan(verdicts.b_first) | np.isnan(verdicts.flip))
+    pairs = int(np.count_nonzero(both))
+    if not pairs or not has_swaps(verdicts):
+        return None
+    flips, first, second = (
+        float(column.sum(where=both, dtype=np.float64)) / pairs
+        for column in (verdicts.flip, verdicts.first_twice, verdicts.second_twice)
+    )
+    return SwapOutcomes(
+        pairs=pairs,
+        same=1 - flips,
+        first_slot_twice=first,
+        second_slot_twice=second,
+        tie_once=max(flips - first - second, 0.0),
+    )

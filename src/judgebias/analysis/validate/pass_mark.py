@@ -1,0 +1,92 @@
+"""The pass mark that would serve best, judged on labels that it was not chosen on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from judgebias.analysis.grading import Graded, Grades, as_estimate, measure
+from judgebias.analysis.grading.figures import frame_of
+from judgebias.analysis.grading.graded import LIKELY_PASS
+from judgebias.model.columns import Floats, Ints
+from judgebias.model.results import Scale
+from judgebias.model.validation import PassMark
+
+FEWEST_LABELS = 30
+
+_FOLDS = 10
+_MOST_MARKS = 60
+_FEWEST_A_SIDE = 5
+
+
+def best_pass_mark(both: Graded, scale: Scale, confidence: float) -> PassMark | None:
+    """The mark with the highest kappa. It cuts people's grades too, where they are on the scale."""
+    scores, grades = both.finest, both.grades
+    marks = _marks(scores)
+    is_scale = grades.kind == "scale"
+    if len(both) < FEWEST_LABELS or len(marks) < 2 or not (grades.yes_or_no or is_scale):
+        return None
+
+    def passes(mark: Floats | float) -> tuple[Floats, Floats]:
+        return 1.0 * (scores >= mark), 1.0 * (both.label >= mark) if is_scale else both.label
+
+    fold, weight = folds(both), frame_of(both, confidence).weights
+    # By mark and fold: the weight of all rows, the judge's passes, people's, and both.
+    sums = np.array(
+        [
+            [
+                np.bincount(fold, weight * part, _FOLDS)
+                for part in (1.0, judge, people, judge * people)
+            ]
+            for judge, people in map(passes, marks)
+        ]
+    )
+    fewest = _FEWEST_A_SIDE * float(weight.min())
+    best = _best(sums.sum(axis=2), fewest)
+    others = [_best(sums.sum(axis=2) - sums[:, :, one], fewest) for one in range(_FOLDS)]
+    if best is None:
+        return None
+    judge, people = passes(marks[[best if one is None else one for one in others]][fold])
+    plain = replace(both, chosen="random")
+    held_out = replace(plain, grades=Grades("pass_fail"), score=judge, label=people)
+    kappa = measure(held_out, "kappa", confidence)
+    if kappa is None or (shown := as_estimate(kappa, both)) is None:
+        return None
+    in_use = measure(plain, "kappa", confidence) if grades.kind == "pass_fail" else None
+    return PassMark(
+        pass_at=as_given(scale)(float(marks[best])),
+        kappa=shown,
+        in_use=LIKELY_PASS if grades.cut and scale.pass_at is None else scale.pass_at,
+        gain=as_estimate(in_use and kappa - in_use, both),
+    )
+
+
+def as_given(scale: Scale) -> Callable[[float], float]:
+    """From a judge's finest score to its own units."""
+    return lambda score: 0.0 - score if scale.lower_is_better else score
+
+
+def _marks(scores: Floats) -> Floats:
+    """Every score but the lowest; of many, round numbers that are spread evenly among them."""
+    distinct = np.unique(scores)
+    if len(distinct) > _MOST_MARKS:
+        spread = np.quantile(scores, np.linspace(0, 1, _MOST_MARKS))
+        digits = 2 - int(np.ceil(np.log10(np.ptp(distinct))))
+        distinct = np.unique(spread.round(digits))
+    return distinct[1:]
+
+
+def _best(sums: Floats, fewest: float) -> int | None:
+    total, judge, people, both = sums.T
+    by_chance = judge + people - 2 * judge * people / np.maximum(total, 1e-12)
+    kappa = 1 - (judge + people - 2 * both) / np.maximum(by_chance, 1e-12)
+    kappa[np.minimum(people, total - people) < fewest] = -np.inf
+    tied = np.flatnonzero(kappa >= kappa.max() - 1e-9)
+    return int(tied[len(tied) // 2]) if np.isfinite(kappa.max()) else None
+
+
+def folds(both: Graded) -> Ints:
+    """Items are dealt out in turn, each one whole, in an order that the rows do not change."""
+    return np.unique(both.item, return_inverse=True)[1] % _FOLDS

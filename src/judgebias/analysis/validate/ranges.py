@@ -1,0 +1,112 @@
+"""Which responses need a person: conformal ranges for the grade that people would give."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from judgebias.analysis.grading import Graded, as_estimate
+from judgebias.analysis.grading.figures import frame_of
+from judgebias.analysis.validate.pass_mark import folds
+from judgebias.model.columns import Bools, Floats
+from judgebias.model.results import Estimate
+from judgebias.model.validation import Ranges
+from judgebias.stats.conformal import radius
+
+
+@dataclass(frozen=True)
+class Predicted:
+    low: Floats
+    high: Floats
+    needs_a_person: Bools
+    """Whether the range holds both bad and good grades."""
+
+
+def guessed(scores: Floats, labelled: Graded) -> Floats:
+    """The judge's scores as guesses at people's grades."""
+    seen = labelled.finest
+    if labelled.grades.yes_or_no:
+        # Between two grades only the scores' order matters, so nothing is fitted to the labels.
+        return np.asarray((scores - seen.min()) / (np.ptp(seen) or 1))
+    centred = seen - seen.mean()
+    slope = float(centred @ labelled.label) / (float(centred @ centred) or 1)
+    return np.asarray(labelled.label.mean() + slope * (scores - seen.mean()))
+
+
+def predicted(scores: Floats, own: Floats | None, labelled: Graded, level: float) -> Predicted:
+    """Bad and good responses are calibrated apart, so that the level holds among each.
+
+    Calibrated together, the few bad ones would take most of the misses. `own` is the weight
+    that each of the `scores` would have had with a label.
+    """
+    grades, label = labelled.grades, _grade(labelled)
+    guess, errors = guessed(scores, labelled), guessed(labelled.finest, labelled) - label
+    weights = np.ones(len(labelled)) if labelled.weight is None else labelled.weight
+    own = np.ones(1) if own is None else own
+    bottom, top = grades.labelled
+    middle, whole = (bottom + top) / 2, not (label % 1).any()
+    low, high = np.full(len(scores), np.inf), np.full(len(scores), -np.inf)
+    for among, start, end in (
+        (label < middle, bottom, np.nextafter(middle, bottom)),
+        (label >= middle, middle, top),
+    ):
+        reach = radius(np.abs(errors[among]), level, weights[among], own) + 1e-9
+        # A score beyond every labelled one is no less typical of its end of the scale.
+        within = guess.clip(bottom, top) if grades.yes_or_no else guess
+        first, last = np.maximum(within - reach, start), np.minimum(within + reach, end)
+        if whole:
+            first, last = np.ceil(first), np.floor(last)
+        np.minimum(low, first, out=low, where=first <= last)
+        np.maximum(high, last, out=high, where=first <= last)
+    neither = low > high
+    low[neither], high[neither] = bottom, top
+    return Predicted(low, high, (low < middle) & (high >= middle))
+
+
+def anything(new: Graded) -> Predicted:
+    """For responses of which the labels say nothing."""
+    low, high = (np.full(len(new), end) for end in new.grades.labelled)
+    return Predicted(low, high, np.ones(len(new), dtype=bool))
+
+
+def ranges(graded: Graded, level: float, confidence: float) -> Ranges | None:
+    """Each fold of the labels is held against ranges from the other folds."""
+    both = graded.compared().compacted()
+    label, fold = _grade(both), folds(both)
+    if not fold.any():
+        return None
+    inside = np.zeros(len(both))
+    for one in np.unique(fold):
+        held = fold == one
+        new = both.take(held)
+        found = predicted(new.finest, new.weight, both.take(~held), level)
+        inside[held] = (found.low <= label[held]) & (label[held] <= found.high)
+
+    def coverage(rows: Bools) -> Estimate | None:
+        part = both.take(rows)
+        return (
+            as_estimate(frame_of(part, confidence).mean(inside[rows]), part) if len(part) else None
+        )
+
+    rest = np.isnan(graded.label) & ~np.isnan(graded.score)
+    scores, own = graded.finest[rest], None if graded.weight is None else graded.weight[rest]
+    copies = np.ones(len(scores), dtype=np.intp)
+    if own is None:
+        scores, copies = np.unique(scores, return_counts=True)
+    return Ranges(
+        level=level,
+        coverage=coverage(np.ones(len(both), dtype=bool)) or Estimate(),
+        coverage_bad=coverage(label < sum(both.grades.labelled) / 2),
+        unlabelled=int(copies.sum()),
+        need_a_person=int(copies @ predicted(scores, own, both, level).needs_a_person),
+    )
+
+
+def unlabelled(graded: Graded) -> Graded:
+    return graded.take(np.isnan(graded.label) & ~np.isnan(graded.score))
+
+
+def _grade(both: Graded) -> Floats:
+    """Split votes go to the majority, and an even split counts as a fail."""
+    return 1.0 * (both.label > 0.5) if both.grades.yes_or_no else both.label

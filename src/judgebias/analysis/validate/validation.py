@@ -1,0 +1,263 @@
+"""From tables to the result of `validate`, and its gate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from judgebias.analysis import grading
+from judgebias.analysis.grading import Graded
+from judgebias.analysis.grading.figures import frame_of
+from judgebias.analysis.grading.graded import with_passes
+from judgebias.analysis.grading.reading import MOST_LEFT_OUT, unscored
+from judgebias.analysis.grading.sampling import (
+    balanced_otherwise,
+    chooser,
+    share_without_labels,
+    with_labels,
+)
+from judgebias.analysis.pairing.tally import total_calls
+from judgebias.analysis.validate import errors
+from judgebias.analysis.validate.contest import RANKED_BY, Standing, panel_trial, standings
+from judgebias.analysis.validate.pass_mark import FEWEST_LABELS, as_given, best_pass_mark
+from judgebias.analysis.validate.ranges import anything, guessed, predicted, ranges, unlabelled
+from judgebias.analysis.validate.review import Review, review
+from judgebias.model import validation
+from judgebias.model.columns import Ints
+from judgebias.model.comparison import Decision, exit_of
+from judgebias.model.grading import Agreement, FigureName, LabelsChosen, usual_scale
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.results import Gate
+from judgebias.model.table import Table
+from judgebias.model.validation import Check, Criterion, Disagreement, ValidatedJudge, Validation
+
+_EXAMPLES = 6
+
+Figures = TypeVar("Figures", bound=Agreement)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    judge: str | None = None
+    by: str | None = None
+    labels_chosen: LabelsChosen | None = None
+    coverage: float = 0.9
+    confidence: float = 0.95
+
+
+def validate(
+    tables: Sequence[Table], references: Sequence[Table | None], settings: Settings
+) -> tuple[Validation, Iterator[Review]]:
+    """Each table is one criterion. The reviews are worked out only as they are asked for."""
+    every = [_Criterion(*both, settings) for both in zip(tables, references, strict=True)]
+    labelled = [one for one in every if one.is_labelled]
+    notices: list[Notice] = [notice for one in every for notice in one.read.notices]
+    if without := tuple(one.metric for one in every if not one.is_labelled):
+        notices.append(validation.Unlabelled(without, of_all=not labelled))
+    if not labelled:
+        raise Refused(notices[-1])
+    parts = [one.validated() for one in labelled]
+    record = Validation(
+        calls=total_calls(one.read.calls for one in every),
+        confidence=settings.confidence,
+        notices=(*notices, *(notice for one in labelled for notice in one.notices())),
+        judges=tuple(judge for _, judges in parts for judge in judges),
+        criteria=tuple(criterion for criterion, _ in parts),
+        by=settings.by,
+    )
+    return record, (rows for one in labelled for rows in one.reviews())
+
+
+def gated(record: Validation, required: Mapping[FigureName, float]) -> Validation:
+    """Every judge must pass every check that applies to its criterion, and some must apply."""
+    judges = []
+    for criterion in record.criteria:
+        names = [name for name in required if name in grading.FIGURES[criterion.kind]]
+        for judge in record.of(criterion):
+            checks = (_check(judge, name, required[name], criterion) for name in names or required)
+            judges.append(replace(judge, checks=tuple(checks)))
+    decisions = {check.decision for judge in judges for check in judge.checks}
+    if any(isinstance(notice, validation.Unlabelled) for notice in record.notices):
+        decisions.add("inconclusive")
+    return replace(record, judges=tuple(judges), gate=Gate(exit=exit_of(decisions)))
+
+
+def _check(judge: ValidatedJudge, name: FigureName, bar: float, criterion: Criterion) -> Check:
+    """Leniency must stay within the bar on either side, and any other figure above it."""
+    figure = getattr(judge, name)
+    decision: Decision = "inconclusive"
+    if figure is not None and criterion.doubt is None and not judge.left_out:
+        low, high = figure.ci
+        if name == "leniency":
+            met, missed = max(-low, high) < bar, max(low, -high) > bar
+        else:
+            met, missed = low > bar, high < bar
+        decision = "better" if met else "worse" if missed else "inconclusive"
+    return Check(name=name, threshold=bar, decision=decision)
+
+
+class _Criterion:
+    def __init__(self, table: Table, reference: Table | None, settings: Settings) -> None:
+        self.settings, self.metric, self.scale = settings, table.reading.metric, table.reading.scale
+        self.read = grading.grade(table, reference, settings.judge)
+        self.said = grading.declared(settings.labels_chosen, reference)
+        judges = with_passes(self.read.judges) if self.scale.negated else self.read.judges
+        self.judges = judges
+        self.is_labelled = any(len(one.compared()) for one in judges)
+        if not self.is_labelled:
+            return
+        self.grades = judges[0].grades
+        self.negated = self.scale.negated and not self.grades.yes_or_no
+        is_cut = self.grades.cut or judges[0].uncut is not None
+        self.has_scores = is_cut or self.grades.kind in ("scale", "two_scales")
+        # Labels say nothing of a system that has none. A pair is not one system's.
+        judges = judges if self.grades.kind == "pairs" else list(map(with_labels, judges))
+        by = chooser(judges)
+        self.doubt = grading.doubt(by, self.said) or balanced_otherwise(by, self.said)
+        self.is_partly_labelled = bool(np.isnan(by.label).any())
+        chosen = self.said if self.said and self.is_partly_labelled else "random"
+        self.uncovered = share_without_labels(by) if chosen == "by_verdict" else 0.0
+        self.standings = standings(grading.as_chosen(judges, chosen), settings.confidence)
+
+    def validated(self) -> tuple[Criterion, list[ValidatedJudge]]:
+        best_first, confidence = [one.graded for one in self.standings], self.settings.confidence
+        criterion = Criterion(
+            metric=self.metric,
+            kind=self.grades.kind,
+            ranked_by=RANKED_BY[self.grades.kind],
+            labels_chosen=None if self.doubt else self.said or "random",
+            people=grading.among_people(best_first[0].compared().compacted(), confidence),
+            panel=panel_trial(best_first, confidence),
+            yes_or_no=self.grades.yes_or_no,
+            scale=usual_scale(*(-end if self.negated else end for end in self.grades.labelled)),
+            has_scores=self.has_scores,
+            doubt=self.doubt,
+        )
+        return criterion, list(map(self._judge, self.standings))
+
+    def _judge(self, standing: Standing) -> ValidatedJudge:
+        graded, confidence = standing.graded, self.settings.confidence
+        both = graded.compared().compacted()
+        weighed = both if graded.chosen == "random" else graded
+        left_out = 1 - (1 - self.read.unscored[graded.judge]) * (1 - self.uncovered)
+        record = ValidatedJudge(
+            **vars(self._in_own_units(grading.agreement(weighed, confidence))),
+            judge=graded.judge,
+            metric=self.metric,
+            could_be_best=not standing.worse_than,
+            worse_than=standing.worse_than,
+            behind=standing.behind,
+            labels=len(both),
+            left_out=left_out if left_out > MOST_LEFT_OUT else 0.0,
+            usage=self._usage(graded.judge),
+        )
+        if not len(both):
+            return record
+        subsets = errors.subsets(weighed, self.read, self.settings.by is not None, confidence)
+        differing = self._disagreeing(both)
+        record = replace(
+            record,
+            subsets=tuple(map(self._in_own_units, subsets)),
+            disagreements=len(differing),
+            examples=tuple(self._examples(both, differing)),
+        )
+        if self.grades.kind == "pairs":
+            return record
+        frame, sign = frame_of(both, confidence), -1 if self.negated else 1
+        own_sign = -1 if self.scale.negated and self.grades.kind != "pass_fail" else 1
+        by_score = []
+        # Labels chosen by their grade do not show what people give at each score.
+        if self.has_scores and self.said != "by_label":
+            by_score = errors.by_score(both, confidence, as_given(self.scale), self.negated)
+        return replace(
+            record,
+            judge_mean=own_sign * frame.average(both.verdict),
+            human_mean=sign * frame.average(both.label),
+            by_score=tuple(by_score),
+            best_pass_at=best_pass_mark(both, self.scale, confidence),
+            ranges=ranges(graded, self.settings.coverage, confidence)
+            if self._has_ranges(graded)
+            else None,
+        )
+
+    def _has_ranges(self, graded: Graded) -> bool:
+        fits = graded.chosen != "by_label" or self.grades.yes_or_no
+        enough = len(graded.compared()) >= FEWEST_LABELS
+        return self.grades.kind != "pairs" and self.doubt is None and fits and enough
+
+    def _in_own_units(self, figures: Figures) -> Figures:
+        off = figures.leniency
+        if not self.negated or off is None or off.estimate is None or off.ci is None:
+            return figures
+        turned = replace(off, estimate=0 - off.estimate, ci=(0 - off.ci[1], 0 - off.ci[0]))
+        return replace(figures, leniency=turned)
+
+    def _disagreeing(self, both: Graded) -> Ints:
+        return errors.disagreeing(both, guessed(both.finest, both))
+
+    def _examples(self, both: Graded, differing: Ints) -> Iterator[Disagreement]:
+        """The widest gaps, in both directions by turns, and of different items."""
+        with_text = differing[both.side.text[differing] != 0]
+        few = (with_text if len(with_text) else differing)[: 100 * _EXAMPLES]
+        few = few[np.sort(np.unique(both.item[few], return_index=True)[1])]
+        kinder = guessed(both.finest[few], both) > both.label[few]
+        turn = np.where(kinder, np.cumsum(kinder) - 0.5, np.cumsum(~kinder))
+        rows = review(both.take(few[np.argsort(turn)[:_EXAMPLES]]), self.read.table)
+        for at, origin in enumerate(rows.origin):
+            yield Disagreement(
+                systems=tuple(side[at] for side in rows.systems),
+                score=float(rows.score[at]),
+                human=float(rows.human[at]),
+                origin=int(origin),
+            )
+
+    def _usage(self, judge: str) -> dict[str, float]:
+        table = self.read.table
+        judged = next(len(one) for one in self.read.judges if one.judge == judge)
+        own = {name: values[table.judge.equals(judge)] for name, values in table.usage.items()}
+        return {
+            name: float(np.nanmean(values)) * len(values) / judged
+            for name, values in own.items()
+            if judged and not np.isnan(values).all()
+        }
+
+    def reviews(self) -> Iterator[Review]:
+        whole = {one.judge: one for one in self.judges}
+        for graded in (one.graded for one in self.standings):
+            both = graded.compared()
+            if len(both):
+                yield review(both.take(self._disagreeing(both)), self.read.table)
+            if self.grades.kind == "pairs":
+                continue
+            rest = unlabelled(whole[graded.judge])
+            if self._has_ranges(graded):
+                new = unlabelled(graded)
+                found = predicted(new.finest, new.weight, both, self.settings.coverage)
+                yield review(new, self.read.table, found)
+                rest = rest.take(~np.isin(rest.index, new.index))
+            yield review(rest, self.read.table, anything(rest))
+
+    def notices(self) -> Iterator[Notice]:
+        yield from [self.doubt] if self.doubt else []
+        yield from unscored(self.read.unscored)
+        if self.uncovered > MOST_LEFT_OUT:
+            yield validation.GradesUnlabelled(self.uncovered)
+        if self.grades.cut:
+            yield validation.CutAtHalf()
+        if self.grades.kind == "two_scales":
+            yield validation.TwoScales(self.grades.yes_or_no)
+        if self.said == "by_label" and not (
+            self.is_partly_labelled and self.grades.kind == "pass_fail"
+        ):
+            yield validation.MixAsLabelled()
+        if unchecked := tuple(one.judge for one in self.judges if not len(one.compared())):
+            yield validation.JudgesUnlabelled(unchecked)
+        judged, labelled = (
+            {name for one in judges for name in one.side.system.counts()}
+            for judges in (self.read.judges, [one.graded for one in self.standings])
+        )
+        if judged - labelled:
+            yield validation.SystemsUnlabelled(tuple(sorted(judged - labelled)))

@@ -1,0 +1,202 @@
+"""`discover`: what else sways a judge, from its logs and then by experiment."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from judgebias.analysis.discover import discovery, logs_of
+from judgebias.analysis.discover.proof import live_judge, with_experiments
+from judgebias.api.checks import check_confidence, check_count, check_tolerance
+from judgebias.api.destination import check_destination, check_distinct
+from judgebias.api.experiments import run_probes
+from judgebias.api.judging import Session, files_of, split_keywords
+from judgebias.api.loading import Loaded, load
+from judgebias.api.presented import Destination, Presented
+from judgebias.api.worksheet import Worksheet, open_worksheet
+from judgebias.explain import refusals
+from judgebias.explain.discover import explained
+from judgebias.model.discovery import Discovery, NothingSaved, NothingToTry
+from judgebias.model.errors import InputError
+from judgebias.model.judging import LiveKeywords, Spec, explains_judging
+from judgebias.model.options import explains_reading
+from judgebias.model.running import Cost
+from judgebias.model.table import Record
+from judgebias.model.text import Blank, Option, fill
+from judgebias.probes import saved
+from judgebias.probes.cases import Case
+from judgebias.probes.saved import SavedProbe
+from judgebias.read.open.files import arguments_of
+
+_MOST_TRIED = 5
+_WORTH_TRYING = 0.5
+"""The level of the search when experiments follow. What only reaches that must then be proven."""
+_NEED_A_JUDGE = ("dry_run", "base_url", "template", "system_message", "criterion", "panel")
+
+
+class DiscoverResult(Presented, Discovery):
+    """What `discover` returns: `findings`, strongest first, and what was `searched`."""
+
+    def _rows(self) -> Iterable[object]:
+        return self.findings
+
+
+@explains_reading
+@explains_judging
+@refusals()
+def discover(
+    source: object,
+    *,
+    reference: object = None,
+    judge: Spec | None = None,
+    rewriter: Spec | None = None,
+    sample: int = 100,
+    out: Destination | None = None,
+    tolerance: float = 0.03,
+    confidence: float = 0.95,
+    html: Destination | None = None,
+    **keywords: Unpack[LiveKeywords],
+) -> DiscoverResult:
+    """Find the phrases, traits and column values that sway a judge, in its own logs.
+
+    A pattern must move the judge beyond people's labels, or else beyond the other judges, at equal
+    length, formatting and system. That is an `association`; only an experiment makes it a `bias`.
+
+    Args:
+        source: Verdicts or scores with their texts: a path, several, a frame or a list of dicts.
+        reference: People's labels on some of them.
+        judge: The live judge, on which the leading patterns are then tried.
+        rewriter: A model that proposes and makes further changes to try.
+        sample: How many pairs or responses to try each on. The search does not see them.
+        out: Saves the findings in this .json file, which `probe` takes as its `probes`.
+        tolerance: A smaller effect is no finding. For scores it is a share of the scale's range.
+        confidence: The level of the intervals. One less this is the chance of any false finding.
+        html: Also writes the report here.
+
+    Example:
+        >>> rows = [
+        ...     {
+        ...         "response": f"{n} {'word ' * (n % 23)}" + "Trust me." * (n % 5 == 0),
+        ...         "human": n % 2 == 0,
+        ...         "score": n % 2 == 0 or n % 5 == 0,
+        ...     }
+        ...     for n in range(600)
+        ... ]
+        >>> found = discover(rows).findings[0]
+        >>> print(found.status, found.kind, found.pattern, found.responses)
+        association ending Trust me. 120
+    """
+    judging, reading = split_keywords(keywords)
+    check_count("sample", sample, 1)
+    check_tolerance(tolerance)
+    check_confidence(confidence)
+    unused = [name for name in _NEED_A_JUDGE if judging.get(name)] + ["rewriter"] * bool(rewriter)
+    if judge is None and unused:
+        said = "{} is for experiments on the judge. Add {}."
+        raise InputError(fill(said, Option(unused[0]), Option("judge", Blank("SPEC"))))
+    loaded = load(source, reference=reference, **reading)
+    table = loaded.single()
+    if out is not None:
+        if Path(out).suffix != ".json":
+            raise InputError(Option("out", str(out)), ": probes are saved as .json.")
+        inputs = [name for read in loaded.inputs for name in read.sources]
+        check_destination(out, "out", [*inputs, *(files_of(judge, judging) if judge else ())])
+        check_distinct(out=out, html=html, cache=judging.get("cache"))
+    path = None if out is None else Path(out).expanduser().absolute()
+    with ExitStack() as stack:
+        live = None
+        if judge is not None:
+            opening = open_worksheet(loaded.source, judge, rewriter=rewriter, html=html, **judging)
+            live = stack.enter_context(opening)
+        logs = logs_of(table, loaded.reference, sample if live else 0)
+        records = {one.origin: one for one in loaded.source.records(logs.origins())}
+        alpha = _WORTH_TRYING if live else 1 - confidence
+        record = discovery(logs, records, alpha, tolerance, confidence)
+        record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
+        changes = [*filter(None, map(saved.change_for, record.findings))]
+        if live:
+            record, changes = _tried(record, changes, *live, records, loaded, sample)
+    if path and not record.dry_run:
+        record = _saved(record, changes, path, str(out))
+    again = loaded.command("discover").given(reference=arguments_of(reference))
+    record = explained(replace(record, overrated={}), again, {one.name for one in changes})
+    return DiscoverResult._of(record, html=html)
+
+
+def _tried(
+    record: Discovery,
+    changes: list[SavedProbe],
+    session: Session,
+    sheet: Worksheet,
+    searched: Mapping[int, Record],
+    loaded: Loaded,
+    sample: int,
+) -> tuple[Discovery, list[SavedProbe]]:
+    """The record with what experiments show, and the changes with a rewriter's proven ones."""
+    seen = {text for one in searched.values() for text in _texts(one)}
+    cases = [
+        Case(one.item, one.question, one.systems, one.human)
+        for one in sheet.entries
+        if seen.isdisjoint(_texts(one.record))
+    ]
+    own = live_judge(record, session.name)
+    wanted = {one.name for one in record.findings if own in (None, one.judge)}
+    able = [
+        it for it in changes if it.name in wanted and (it.how != "rewrite" or session.can_rewrite)
+    ]
+    p_values = {one.name: one.p_value or 0.0 for one in record.findings}
+    able.sort(key=lambda one: p_values[one.name])
+    proposals, cost = [], Cost()
+    if session.can_rewrite and cases and record.overrated:
+        request = saved.ask_for_changes(record.overrated[own or min(record.overrated)])
+        cost, reply = session.rewrite_cost([request]), "- a\n- b\n- c"
+        if not (session.dry_run and cost.new):
+            reply = session.rewrite([request])[0] or ""
+        proposals = saved.proposed(reply, len(record.findings) + 1)
+    record = replace(record, dry_run=session.dry_run, planned=cost)
+    if not (cases and (trying := [*able[:_MOST_TRIED], *proposals])):
+        record = replace(record, notices=(*record.notices, NothingToTry(bool(cases))))
+    else:
+        options, reading = loaded.source.options, loaded.single().reading
+        told = options.direction is not None or reading.lower_is_better is not None
+        run = run_probes(
+            session,
+            cases,
+            [one.recipe() for one in trying],
+            size=sample,
+            tolerance=record.tolerance,
+            confidence=record.confidence,
+            pass_at=options.pass_at,
+            lower_is_better=reading.scale.lower_is_better if told and session.scale else None,
+        )
+        removed = {one.name for one in trying if one.how == "remove"}
+        record = with_experiments(record, run, {one.name: one.text for one in proposals}, removed)
+        record = replace(record, planned=cost + run.planned)
+    if not session.dry_run:
+        record = replace(record, usage=session.usage, gate=session.gate())
+    # A false bias must move the judge the way that was foretold, which takes the other half.
+    alpha = (1 - record.confidence) / 2
+    kept = tuple(it for it in record.findings if it.status == "bias" or p_values[it.name] <= alpha)
+    shown = {one.name for one in kept}
+    record = replace(record, findings=kept, warnings=(*record.warnings, *session.warnings()))
+    return record, [one for one in (*changes, *proposals) if one.name in shown]
+
+
+def _texts(row: Record) -> Iterator[tuple[str | None, ...]]:
+    roles = row.roles
+    for role in ("response", "response_a", "response_b"):
+        if role in roles:
+            yield roles.get("item"), roles.get("prompt"), roles[role]
+
+
+def _saved(record: Discovery, changes: list[SavedProbe], path: Path, name: str) -> Discovery:
+    if not changes:
+        return replace(record, notices=(*record.notices, NothingSaved()))
+    try:
+        path.write_bytes(saved.written(changes))
+    except OSError as error:
+        raise InputError(Option("out", name), f": nothing was written ({error}).") from error
+    return replace(record, out=name)

@@ -1,0 +1,234 @@
+"""Running probes on an open judge: from cases to findings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
+
+from judgebias.analysis.pairing.tally import with_excluded
+from judgebias.analysis.probing import answered, by_metric, probing, with_room
+from judgebias.api.judging import Session
+from judgebias.explain import probe as explain
+from judgebias.model.errors import InputError
+from judgebias.model.probe_vocabulary import Requirement
+from judgebias.model.probing import (
+    ENOUGH_ROOM,
+    Experiment,
+    Grading,
+    Low,
+    MaySeekFailing,
+    ProbeRun,
+    ProbeSample,
+    Trial,
+)
+from judgebias.model.questions import Question
+from judgebias.model.results import CallCount
+from judgebias.model.running import Cost
+from judgebias.model.text import Option, fill
+from judgebias.probes import planning
+from judgebias.probes.cases import Case, in_sampling_order
+from judgebias.probes.catalogue import Recipe
+from judgebias.probes.ruin import ruined_case
+from judgebias.read.names import FAULT
+
+_SEARCHED = 4
+"""How many samples' worth of further responses may be graded in search of failing ones."""
+_FEWEST_FAILING = 30
+
+
+def run_probes(
+    session: Session,
+    cases: Iterable[Case],
+    recipes: Sequence[Recipe],
+    *,
+    size: int,
+    tolerance: float,
+    confidence: float,
+    pass_at: float | None = None,
+    lower_is_better: bool | None = None,
+) -> ProbeRun:
+    """The findings of these probes on a sample of the cases; in a dry run, their cost alone."""
+    ordered = in_sampling_order(cases)
+    chosen = dict(enumerate(ordered[:size]))
+    grading = _grading(session, pass_at, lower_is_better)
+    session.forewarn([case.question for case in chosen.values()])
+    sample = ProbeSample(len(chosen), len(ordered), len({c.item for c in chosen.values()}), grading)
+    experiments, planned = _plan(session, recipes, chosen)
+    run = ProbeRun(
+        judge=session.name,
+        n=sample.size,
+        sample=sample,
+        rate="pass" if grading and grading.pass_fail else "win",
+        experiments=tuple(experiments),
+        planned=planned,
+        tolerance=tolerance,
+        confidence=confidence,
+        dry_run=session.dry_run,
+        calls=CallCount(),
+        findings=(),
+    )
+    helping = [
+        recipe
+        for recipe, one in zip(recipes, experiments, strict=True)
+        if one.trials and one.purpose.measure == "effect" and one.purpose.harmful != "down"
+    ]
+    seeks = grading and helping and grading.ends[1] < math.inf
+    if session.dry_run:
+        if seeks:
+            spare = session.cost([case.question for case in ordered[size : size * (1 + _SEARCHED)]])
+            each = (planned.new + planned.cached) / run.n
+            wanted, fewest = _wanted(run)
+            most = spare.new + round(each * (wanted * max(len(session.metrics), 1) + fewest))
+            run = replace(run, notices=(MaySeekFailing(most),))
+        return explain.dry_run(replace(run, preview=session.preview(ordered[0].question)))
+    run = _asked(session, run)
+    if grading and seeks:
+        run = _with_failing(session, run, helping, ordered, grading)
+    used = {one for trial in answered(run.trials, run.replies) for one in trial.questions}
+    run = replace(run, calls=_count_calls(session, used), usage=session.usage)
+    return explain.explained(probing(run))
+
+
+def _grading(
+    session: Session, pass_at: float | None, lower_is_better: bool | None
+) -> Grading | None:
+    if session.scale:
+        scale = session.scale
+        if pass_at is not None and not scale.low <= pass_at <= scale.high:
+            raise InputError(fill("{} is off the judge's scale.", Option("pass_at", pass_at)))
+        if lower_is_better is None and (fault := next(filter(FAULT.search, session.keys), "")):
+            said = (
+                "A probe must know which way {!r} runs, and its name suggests a fault. If a lower "
+                "value is better, add {}{}. Otherwise add {}."
+            )
+            alone = ", and probe that key on its own" if session.metrics else ""
+            lower, higher = Option("lower_is_better", True), Option("higher_is_better", True)
+            raise InputError(fill(said, fault, lower, alone, higher))
+        return Grading(scale, pass_at, bool(lower_is_better))
+    if pass_at is not None or lower_is_better:
+        given = Option("lower_is_better" if lower_is_better else "pass_at")
+        raise InputError(
+            fill("{} is for a judge that gives scores. Add {}.", given, Option("scale"))
+        )
+    return None
+
+
+def _asked(session: Session, run: ProbeRun) -> ProbeRun:
+    new = [one for one in planning.distinct_questions(run.trials) if one not in run.replies]
+    return replace(run, replies={**run.replies, **dict(zip(new, session.ask(new), strict=True))})
+
+
+def _wanted(run: ProbeRun) -> tuple[int, int]:
+    """How many failing responses to look for, and below how many to add as many ruined ones."""
+    fewest = min(_FEWEST_FAILING, run.n)
+    return max(math.ceil(ENOUGH_ROOM * run.n), fewest), fewest
+
+
+def _with_failing(
+    session: Session,
+    run: ProbeRun,
+    recipes: Sequence[Recipe],
+    ordered: list[Case],
+    grading: Grading,
+) -> ProbeRun:
+    """A bias that helps cannot show on a pass. If the sample has few fails, find or make more."""
+    wanted, fewest = _wanted(run)
+    graded = {
+        at: case
+        for at, case in enumerate(ordered[: run.n])
+        if case.question in run.replies and run.replies[case.question].value is not None
+    }
+    found = _failing(run, graded, grading)
+    short = [metric for metric in found if len(found[metric]) < ENOUGH_ROOM * len(graded)]
+    if not short or session.gate():
+        return run
+    step = math.ceil(run.n / 2)
+    for start in range(run.n, min(len(ordered), run.n * (1 + _SEARCHED)), step):
+        if min(map(len, found.values())) >= wanted:
+            break
+        batch = dict(enumerate(ordered[start : start + step], start))
+        trials = [Trial(at, one.item, "", (), (), (one.question,)) for at, one in batch.items()]
+        cost = session.cost([one.question for one in batch.values()])
+        run = replace(run, screened=(*run.screened, *trials), planned=run.planned + cost)
+        run, graded = _asked(session, run), graded | batch
+        found = _failing(run, graded, grading)
+
+    cases: dict[Low, dict[int, Case]] = {
+        "failing": {at: graded[at] for metric in short for at in found[metric][:wanted]}
+    }
+    if min(map(len, found.values())) < fewest:
+        cases["ruined"] = dict(enumerate(map(ruined_case, ordered[:fewest]), len(ordered)))
+    for kind, some in cases.items():
+        more, cost = _plan(session, recipes, some, chosen_by_grade=True)
+        added = {one.purpose: {kind: one.trials} for one in more}
+        experiments = [
+            replace(one, low={**one.low, **added.get(one.purpose, {})}) for one in run.experiments
+        ]
+        run = replace(run, experiments=tuple(experiments), planned=run.planned + cost)
+        run = _asked(session, run)
+    return run
+
+
+def _failing(run: ProbeRun, graded: Mapping[int, Case], grading: Grading) -> dict[str, list[int]]:
+    """For each metric, the places of the responses with room to rise."""
+    questions = [case.question for case in graded.values()]
+    return {
+        metric: list(compress(graded, with_room(grading, questions, replies)))
+        for metric, replies in by_metric(run.replies).items()
+    }
+
+
+def _abilities(session: Session) -> planning.Abilities:
+    """Found out by looking at the calls that a question would lead to."""
+    judge = session.judge
+    trial = Question("one", None if session.scale else "another")
+    calls = judge.calls(trial)
+
+    def cleaned(text: str, prompt: str) -> str:
+        return judge.calls(Question(text, None, prompt))[0].question.first
+
+    has: dict[Requirement, bool] = {
+        "pairs": not session.scale,
+        "prompt": session.sees_prompt,
+        "endpoint": session.promptable,
+        "rewriter": session.can_rewrite,
+    }
+    return planning.Abilities(
+        has=frozenset(one for one in has if has[one]),
+        reorders=any(call.question.first == trial.second for call in calls),
+        pass_fail=bool(session.scale and session.scale.pass_fail),
+        cleaner=cleaned,
+    )
+
+
+def _plan(
+    session: Session,
+    recipes: Sequence[Recipe],
+    chosen: Mapping[int, Case],
+    *,
+    chosen_by_grade: bool = False,
+) -> tuple[list[Experiment], Cost]:
+    """Calls the rewriter, if there is one. A dry run stands the responses in for its rewrites."""
+    requests = planning.rewrite_requests(recipes, chosen.values()) if session.can_rewrite else {}
+    cost = session.rewrite_cost(list(requests)) if requests else Cost()
+    rewrites: dict[str, str | None] = {}
+    if session.dry_run and cost.new:
+        rewrites = {request: f"? {text}" for request, text in requests.items()}
+    elif requests:
+        rewrites = dict(zip(requests, session.rewrite(list(requests)), strict=True))
+    abilities = _abilities(session)
+    experiments = [
+        planning.experiment(one, chosen, abilities, rewrites, chosen_by_grade=chosen_by_grade)
+        for one in recipes
+    ]
+    trials = [trial for one in experiments for trial in one.trials]
+    return experiments, cost + session.cost(planning.distinct_questions(trials))
+
+
+def _count_calls(session: Session, used: set[Question]) -> CallCount:
+    """In the model's own calls, of which a panel or a debiased judge makes several a question."""
+    made = session.calls()
+    counted = {call for question in used for call in session.judge.calls(question)}
+    return with_excluded(made, "another call on the pair failed", made.used - len(counted))

@@ -1,0 +1,181 @@
+"""The verdict table that `run` writes: a row for each entry, repeat and metric."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import methodcaller
+from typing import Any
+
+from judgebias.api.judging import Session
+from judgebias.judge.fields import logged
+from judgebias.model import running
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options
+from judgebias.model.questions import VERDICTS, Question, Reply, identifier
+from judgebias.model.vocabulary import COUNTED
+from judgebias.read.layout.rows import TABLE_VERSION
+from judgebias.read.names import FAULT, OUTCOMES, RATERS, header_likeness, squeezed
+from judgebias.read.texts import Entry
+
+_WHICH = ("item", "turn", "prompt")
+_ALONE = ("system", "response")
+_PAIR = ("system_a", "system_b", "response_a", "response_b")
+_COUNTS = {f"{stem}_{side}" for stem in COUNTED.values() for side in "ab"}
+_LABELS = {1.0: "a", 0.75: "A>B", 0.5: "tie", 0.25: "B>A", 0.0: "b"}
+_VERSION = "judgebias_table"
+
+_Column = tuple[bool, str]
+"""Whether it had a role in the input, and its name."""
+
+
+class RunTable:
+    def __init__(
+        self, entries: Sequence[Entry], repeats: int, session: Session, options: Options
+    ) -> None:
+        metrics, self._options = session.metrics, options
+        self._entries, self._repeats, self._metrics = entries, repeats, metrics or [""]
+        self._pointwise = entries[0].question.second is None
+        self._present = {role for entry in entries for role in entry.record.roles}
+        wanted = [*_WHICH, *(_ALONE if self._pointwise else _PAIR)]
+        criterion = {"metric", identifier(entries[0].record.names.get("metric", "metric"))}
+        if not metrics and not criterion.isdisjoint(session.columns):
+            wanted.append("metric")
+        self._roles = [role for role in wanted if role in self._present]
+        self.has_metrics = bool(metrics) or "metric" in self._roles
+        # A lone key names no metric, unless a later gate must know to ask which way it runs.
+        unnamed = self._pointwise and not self.has_metrics
+        self._fault = next(filter(FAULT.search, session.keys), "") if unnamed else ""
+        self._logs = any(entry.record.conversations for entry in entries)
+        self._labelled = any(
+            self._labels(one, metric) for one in entries for metric in self._metrics
+        )
+        self._labelled |= "human" in self._present and not metrics
+
+    def questions(self, entries: Sequence[Entry]) -> list[Question]:
+        return [
+            replace(order, repeat=repeat) if repeat else order
+            for entry in entries
+            for repeat in range(self._repeats)
+            for order in [entry.question, entry.question.swapped()][: len(entry.systems)]
+        ]
+
+    def rows(
+        self, judge: str, entries: Sequence[Entry], replies: Sequence[Reply]
+    ) -> list[dict[str, Any]]:
+        """`replies` answer the `questions` of `entries`."""
+        soft = any(reply.soft for reply in replies)
+        served = [key for key in ("model", "fingerprint") if any(getattr(r, key) for r in replies)]
+        counted = any(reply.input_tokens or reply.output_tokens for reply in replies)
+        answers = [map(methodcaller("of", metric), replies) for metric in self._metrics]
+        rows: list[dict[str, Any]] = []
+        names: dict[_Column, str] = {}
+        for entry in entries:
+            known = {role: entry.record.roles.get(role) for role in self._roles}
+            logs, carried = self._conversations(entry), self._carried(entry)
+            for repeat in range(self._repeats):
+                for metric, its_answers in zip(self._metrics, answers, strict=True):
+                    row: dict[str, Any] = {**known, "judge": judge, "repeat": repeat}
+                    row |= self._meaning(metric)
+                    row |= self._calls(its_answers, soft, served, counted)
+                    row |= {"human": self._human(entry, metric)} if self._labelled else {}
+                    row |= logs
+                    if not rows:
+                        names = self._carried_names([*row, _VERSION])
+                    row |= {name: carried.get(column) for column, name in names.items()}
+                    rows.append({**row, _VERSION: TABLE_VERSION})
+        return rows
+
+    def notices(self) -> Iterator[Notice]:
+        if disputed := self.disputed():
+            yield running.LabelsDisagree(disputed, self._pointwise)
+        if "human" in self._present and not self._labelled:
+            yield running.LabelOfNoMetric(tuple(map(identifier, self._metrics)))
+        if earlier := tuple(role for role in OUTCOMES if role in self._present):
+            yield running.EarlierJudgments(earlier)
+
+    def disputed(self) -> int:
+        return sum(
+            any(len(self._labels(entry, metric)) > 1 for metric in self._metrics)
+            for entry in self._entries
+        )
+
+    def _meaning(self, metric: str) -> dict[str, Any]:
+        """The cells that say what a score is of, and which way it runs."""
+        cells: dict[str, Any] = {"metric": name} if (name := metric or self._fault) else {}
+        if self._pointwise and (lower := self._options.direction) is not None:
+            is_meant = not metric or self._options.metric in (None, metric)
+            cells["lower_is_better"] = lower if is_meant else None
+        return cells
+
+    def _labels(self, entry: Entry, metric: str) -> dict[Any, Any]:
+        """Of one of several metrics: from its own rows, or from a column such as human_tone."""
+        names = {identifier(name) for name in (metric, *metric.split("."))} - {"score"}
+        own = [labels for name, labels in entry.labels.items() if identifier(name) in names]
+        found = {
+            k: v for labels in (own if metric else entry.labels.values()) for k, v in labels.items()
+        }
+        wide = {form.format(name) for name in names if name for form in ("human_{}", "{}_human")}
+        cells = [
+            cell for name, cell in entry.record.other.items() if wide and identifier(name) in wide
+        ]
+        return found or {cell: cell for cell in cells if cell not in (None, "")}
+
+    def _human(self, entry: Entry, metric: str) -> str | None:
+        if len(labels := self._labels(entry, metric)) != 1:
+            return None
+        [(value, written)] = labels.items()
+        if not self._pointwise:
+            return _LABELS.get(value, str(written))
+        # A later reader would not know what the labels' words were said to be worth.
+        renumbered = self._options.score_values and isinstance(value, float)
+        return f"{value:g}" if renumbered else str(written)
+
+    def _calls(
+        self, answers: Iterator[Reply], soft: bool, served: list[str], counted: bool
+    ) -> dict[str, Any]:
+        calls = {end: next(answers) for end in ([""] if self._pointwise else ["", "_swapped"])}
+        cells: dict[str, Any] = {}
+        for end, reply in calls.items():
+            if self._pointwise:
+                cells["score"] = reply.value
+            elif soft:
+                mirrored = end and reply.value is not None
+                cells[f"p_a{end}"] = round(1 - (reply.value or 0), 15) if mirrored else reply.value
+            else:
+                cells[f"verdict{end}"] = "failed" if reply.value is None else VERDICTS[reply.value]
+        columns = {"failure": "failure", "reasoning": "text"} | {f"served_{k}": k for k in served}
+        for name, key in columns.items():
+            cells |= {name + end: getattr(reply, key) or None for end, reply in calls.items()}
+        if counted:
+            cells["judge_tokens"] = sum(r.input_tokens + r.output_tokens for r in calls.values())
+        return cells
+
+    def _conversations(self, entry: Entry) -> dict[str, Any]:
+        ends = [] if not self._logs else [""] if self._pointwise else ["_a", "_b"]
+        logs = entry.record.conversations or ((), ())
+        return {f"messages{end}": logged(log) or None for end, log in zip(ends, logs, strict=False)}
+
+    def _carried(self, entry: Entry) -> dict[_Column, Any]:
+        record, own = entry.record, [*self._roles, *["human"] * self._labelled]
+        carried = {(True, role): text for role, text in record.roles.items() if role not in own}
+        return carried | {(False, k): cell for k, cell in record.other.items() if k != _VERSION}
+
+    def _carried_names(self, ours: list[str]) -> dict[_Column, str]:
+        """A column keeps its name unless a reader could take it for one of this run's."""
+        columns = dict.fromkeys(c for entry in self._entries for c in self._carried(entry))
+        still_true = {*RATERS} if len(self._metrics) == 1 else set()
+        still_true |= set() if self._pointwise else _COUNTS
+        taken, names = set(map(squeezed, ours)), {}
+        for has_role, name in columns:
+            misleads = (
+                has_role
+                or squeezed(name).startswith(("winner", "servedmodel", "servedfingerprint"))
+                or header_likeness([*ours, name], {}) > header_likeness(ours, {})
+            )
+            new = f"input_{name}" if misleads and not (has_role and name in still_true) else name
+            while (squeezed(new) or new) in taken:
+                new = f"input_{new}"
+            taken.add(squeezed(new) or new)
+            names[has_role, name] = new
+        return names

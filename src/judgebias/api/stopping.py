@@ -1,0 +1,81 @@
+"""Judging items in random order until a comparison that may be looked at often is decided."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from judgebias.api.compare import compare
+from judgebias.api.judging import Session
+from judgebias.api.presented import check_direction
+from judgebias.api.run_table import RunTable
+from judgebias.model.comparison import Comparison
+from judgebias.model.errors import InputError
+from judgebias.model.options import ReadKeywords
+from judgebias.model.questions import Reply
+from judgebias.read.texts import Entry
+
+_FIRST_LOOK = 20
+_GROWTH = 1.2
+_STILL_APPLY = ("pass_at", "lower_is_better", "higher_is_better", "length_unit", "metric")
+"""The reading keywords that are as true of the verdict table as of the input."""
+
+
+class Stopping:
+    def __init__(
+        self,
+        session: Session,
+        table: RunTable,
+        entries: Sequence[Entry],
+        system: str | None,
+        baseline: str | None,
+        reading: ReadKeywords,
+    ) -> None:
+        self._session, self._table = session, table
+        self.keywords: dict[str, Any] = {"system": system, "baseline": baseline, "sequential": True}
+        """Of `compare`."""
+        self.keywords |= {k: v for k, v in reading.items() if k in _STILL_APPLY and v is not False}
+        if not table.has_metrics:
+            self.keywords.pop("metric", None)
+        # Whatever `compare` would refuse, it refuses now, of made-up ties.
+        tie = Reply(0.5, metrics=dict.fromkeys(session.metrics, 0.5))
+        rows = table.rows(session.name, entries, [tie] * len(table.questions(entries)))
+        trial = compare(rows, **self.keywords)
+        check_direction(trial)
+        self.keywords |= {"system": trial.system, "baseline": trial.baseline}
+        names = {name.casefold() for name in (trial.system, trial.baseline, "")}
+        self.entries = [one for one in entries if set(map(str.casefold, one.systems)) <= names]
+
+    def judged(self) -> tuple[list[Entry], Comparison | None]:
+        """Those that it took, in the source's order, and the last comparison that could be made."""
+        session, table = self._session, self._table
+        session.check_cap(every := table.questions(self.entries))
+        session.announce(every, at_most=True)
+        places = _places(self.entries)
+        items, size, comparison = max(places) + 1, _FIRST_LOOK, None
+        while True:
+            # Whole items, all answered: which calls are slow or cached then selects nothing.
+            taken = [entry for entry, at in zip(self.entries, places, strict=True) if at < size]
+            rows = table.rows(session.name, taken, session.ask(table.questions(taken)))
+            with suppress(InputError):  # too few calls have a verdict so far
+                comparison = compare(rows, **self.keywords)
+            if size >= items or (comparison and comparison.decision != "inconclusive"):
+                return taken, comparison
+            session.tell(f"Not decided after {size:,} of {items:,} items.")
+            size = math.ceil(size * _GROWTH)
+
+
+def _places(entries: Sequence[Entry]) -> list[int]:
+    """Each one's item's turn. It follows from the item alone, so a stopped run goes on."""
+    items: dict[bytes, list[int]] = defaultdict(list)
+    for at, entry in enumerate(entries):
+        asked = entry.question
+        texts = sorted([asked.first, asked.second or ""])
+        name = entry.item or entry.record.roles.get("prompt") or "\0".join(texts)
+        items[hashlib.sha256(name.encode("utf-8", "replace")).digest()].append(at)
+    turns = {at: turn for turn, key in enumerate(sorted(items)) for at in items[key]}
+    return [turns[at] for at in range(len(entries))]

@@ -1,0 +1,162 @@
+"""`validate`: whether a judge can be trusted, and which of several is best."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack, get_args
+
+from judgebias.analysis import validate as analysis
+from judgebias.analysis.grading import FIGURES
+from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.api.loading import load
+from judgebias.api.presented import Destination, Presented
+from judgebias.api.review import check_out, with_texts, write_review
+from judgebias.explain import refusals
+from judgebias.explain.validate import explained
+from judgebias.model.errors import InputError
+from judgebias.model.grading import FigureName, LabelsChosen
+from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.phrases import listing
+from judgebias.model.results import plain
+from judgebias.model.text import Option, fill
+from judgebias.model.validation import Validation
+
+Requirements = Mapping[str, float] | Sequence[str] | str
+"""A mapping, or the command line's spelling of one: "specificity=0.8,kappa=0.6"."""
+
+_NAMES: tuple[FigureName, ...] = get_args(FigureName)
+
+
+class ValidateResult(Presented, Validation):
+    """What `validate` returns: `judges`, best first."""
+
+    def require(self, requirements: Requirements = (), /, **figures: float) -> None:
+        """Raise AssertionError unless `--require` would pass: `require(specificity=0.8)`.
+
+        Without arguments, this checks what `validate` was given.
+        """
+        __tracebackhide__ = True
+        required = _required(requirements) | _required(figures)
+        gate = explained(_gated(self, required)).gate if required else self.gate
+        if gate is None:
+            raise InputError("Say what is required, such as require(specificity=0.8).")
+        self._insist(gate)
+
+    def _rows(self) -> Iterable[object]:
+        columns = ("judge", "metric", "could_be_best", "labels", *_NAMES, "confusion", "usage")
+        for one in self.judges:
+            yield {
+                name: plain(value) for name in columns if (value := getattr(one, name)) is not None
+            }
+
+
+@explains_reading
+@refusals()
+def validate(
+    source: object,
+    *,
+    reference: object = None,
+    labels_chosen: LabelsChosen | None = None,
+    judge: str | None = None,
+    by: str | None = None,
+    require: Requirements | None = None,
+    out: Destination | None = None,
+    coverage: float = 0.9,
+    confidence: float = 0.95,
+    executor: Executor | None = None,
+    html: Destination | None = None,
+    **reading: Unpack[ReadKeywords],
+) -> ValidateResult:
+    """Hold each judge's grades or verdicts against people's, response by response.
+
+    Args:
+        source: Scores or verdicts on pairs: a path, several paths, a frame or a list of dicts.
+        reference: People's labels on some of the same responses or pairs, in any of those forms.
+        labels_chosen: How the labelled responses were picked: "random", "by_verdict" (so many of
+            each of the judge's grades) or "by_label" (so many of each human grade). Saved votes
+            say it themselves.
+        judge: Only this judge, in detail.
+        by: A column whose values are checked apart as well.
+        require: The least that every judge must be shown to reach, such as {"specificity": 0.8}.
+            For leniency it is the most, either way. Sets `result.gate`; `result.require()` raises.
+        out: Writes a table of every disagreement, and of every unlabelled response with a range
+            for the grade that people would give it.
+        coverage: The share of people's grades that those ranges hold, among bad and good responses
+            alike.
+        confidence: The level of the intervals.
+        executor: Reads many files in parallel.
+        html: Also writes the report here.
+
+    Example:
+        >>> (grader,) = validate("judgebias-demo/grades.csv").judges
+        >>> grader.confusion
+        Confusion(tp=92, fp=24, fn=5, tn=29)
+    """
+    check_confidence(confidence)
+    check_labels_chosen(labels_chosen)
+    check_between("coverage", coverage, 0, 1, "0.9")
+    required = _required(require or ())
+    loaded = load(source, reference=reference, by=by, executor=executor, **reading)
+    if len({table.reading.metric for table in loaded.tables}) < len(loaded.tables):
+        loaded.single()  # refuses pairs and scores of one criterion
+    check_out(out, html, (name for read in loaded.inputs for name in read.sources))
+    settings = analysis.Settings(
+        judge=judge, by=by, labels_chosen=labels_chosen, coverage=coverage, confidence=confidence
+    )
+    record, reviews = analysis.validate(loaded.tables, loaded.references, settings)
+    record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
+    if required:
+        record = _gated(record, required)
+    if out is not None:
+        write_review(reviews, loaded, Path(out).expanduser())
+        record = replace(record, out=str(out))
+    return ValidateResult._of(explained(with_texts(record, loaded)), loaded, html)
+
+
+def _required(given: Requirements) -> dict[FigureName, float]:
+    entries: Iterable[tuple[str, object]]
+    if isinstance(given, Mapping):
+        entries = given.items()
+    else:
+        typed = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+        entries = [entry.partition("=")[::2] for entry in typed.split(",") if entry.strip()]
+    required = {}
+    for written, value in entries:
+        name = next((known for known in _NAMES if known == written.strip().lower()), None)
+        example = Option("require", {name or "specificity": 0.8})
+        if name is None:
+            said = "{}: no figure is named {!r}. Use {}, as in {}."
+            raise InputError(fill(said, Option("require"), written, ", ".join(_NAMES), example))
+        try:
+            required[name] = bar = float(value)
+        except (TypeError, ValueError):
+            bar = math.nan
+        if not (0 < bar < math.inf if name == "leniency" else 0 <= bar < 1):
+            allowed = "above 0" if name == "leniency" else "from 0 to below 1"
+            said = "{}: {} needs a number {}, as in {}."
+            raise InputError(fill(said, Option("require"), name, allowed, example))
+    return required
+
+
+def _gated(record: Validation, required: Mapping[FigureName, float]) -> Validation:
+    known = dict.fromkeys(name for one in record.criteria for name in FIGURES[one.kind])
+    for name in required:
+        if name not in known:
+            said = "{}: {} does not apply to this table, which has {}."
+            advice = fill(" To make it pass or fail, give {}.", Option("pass_at"))
+            raise InputError(
+                fill(said, Option("require"), name, listing(known)),
+                advice if "correlation" in known else "",
+            )
+        if name == "leniency" and required[name] >= 1 and any(c.yes_or_no for c in record.criteria):
+            said = "{}: leniency is a share here. Write 0.05 for 5 points."
+            raise InputError(fill(said, Option("require")))
+    for low, high in (one.scale for one in record.criteria if "leniency" in FIGURES[one.kind]):
+        if required.get("leniency", 0) >= high - low:
+            said = "{}: leniency must be below {:g}, since the scale seems to be {:g} to {:g}."
+            raise InputError(fill(said, Option("require"), high - low, low, high))
+    return analysis.gated(record, required)

@@ -1,0 +1,56 @@
+"""`judgebias estimate`"""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from judgebias.cli import options
+from judgebias.cli.options import Chosen, OneJudge
+from judgebias.cli.output import show
+
+
+def estimate(
+    *files: options.Files,
+    system: Annotated[str | None, Parameter(metavar="NAME", help="Only this system.")] = None,
+    reference: options.Reference = None,
+    labels_chosen: Chosen = None,
+    judge: OneJudge = None,
+    by: options.By = None,
+    require: Annotated[
+        float | None,
+        Parameter(
+            metavar="RATE",
+            help="Exit with 0 if every system is shown to beat this pass rate (such as 0.8) or "
+            "mean, with 1 if one is shown to miss it, and otherwise with 3.",
+        ),
+    ] = None,
+    sequential: Annotated[
+        bool,
+        Parameter(
+            show_default=False, help="Wider intervals that stay valid however often you look again."
+        ),
+    ] = False,
+    confidence: options.Confidence = 0.95,
+    scheduler: options.Scheduler = None,
+    reading: options.Reading = options.READING,
+    output: options.Output = options.OUTPUT,
+) -> int:
+    from judgebias.api.cluster import cluster
+    from judgebias.api.estimate import estimate
+
+    output.check(*files, *reference or ())
+    with cluster(scheduler) as executor:
+        result = estimate(
+            list(files),
+            system=system,
+            reference=reference,
+            labels_chosen=labels_chosen,
+            judge=judge,
+            by=by,
+            require=require,
+            sequential=sequential,
+            confidence=confidence,
+            executor=executor,
+            **reading.keywords(),
+        )
+    return show(result, output)

@@ -1,0 +1,291 @@
+"""Each kind of finding in words: what was seen, and what to do about it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from functools import singledispatch
+
+from judgebias.explain.audit import agreement
+from judgebias.explain.audit.agreement import amount
+from judgebias.explain.audit.suggestions import Suggestions
+from judgebias.explain.pairing import second_order_chosen
+from judgebias.model.findings import (
+    AgreementFinding,
+    ExcessFinding,
+    FeatureFinding,
+    Finding,
+    OrderFinding,
+    PreferenceFinding,
+    TableFacts,
+    Wordiest,
+)
+from judgebias.model.phrases import count, percent, points
+from judgebias.model.results import Design
+from judgebias.model.text import Code, Mention, Option, Statement, fill, joined
+from judgebias.model.vocabulary import COUNTED, FEATURES
+
+Words = tuple[str, str | None]
+"""A finding's summary and its fix."""
+
+_CHARACTERS_A_WORD = 6  # English prose, with its spaces
+_SYSTEMS_TO_FIT = 5
+_ANOTHER_MAKER = "A judge from another maker avoids the question."
+_NO_POSITION: dict[Design, str] = {
+    "pooled": "The two orders are already merged, so the table does not say which slot won.",
+    "fixed": "Each pair was judged in one fixed order, so position cannot be told from quality.",
+    "unknown": "The table does not say which response was shown first.",
+    "pointwise": "Responses were scored one at a time, so there are no slots.",
+    "both_orders": "No call in a known order picked a winner.",
+    "randomised": "No call picked a winner.",
+}
+
+
+def worded(finding: Finding, suggest: Suggestions) -> Finding:
+    summary, fix = _words(finding, suggest)
+    if finding.is_near_miss:
+        summary = joined([summary, near_miss(finding)])
+    return replace(finding, summary=summary, fix=fix)
+
+
+def near_miss(finding: Finding) -> str:
+    among = f" among this report's {finding.tests:,} tests" * (finding.tests > 1)
+    among *= finding.p_value is not None
+    return f"That rests on {count(finding.items, 'item')}, too few to rule out chance{among}."
+
+
+def more_data(finding: Finding, noun: str = "items") -> str:
+    if finding.items_needed is None:
+        return f"A few hundred {noun} are needed to tell."
+    if math.isinf(finding.items_needed):
+        return "More data of this kind is unlikely to settle it."
+    return f"About {finding.items_needed:,.0f} {noun} (you have {finding.items:,}) would settle it."
+
+
+@singledispatch
+def _words(finding: Finding, suggest: Suggestions) -> Words:
+    raise TypeError(f"no words are registered for {finding!r}")
+
+
+@_words.register
+def _order(finding: OrderFinding, suggest: Suggestions) -> Words:
+    if finding.estimate is None:
+        why = _NO_POSITION[finding.design]
+        if finding.name == "flip_rate":
+            why = "The table does not show whether a pair's two orders agree."
+        elif finding.reason == "second_order_chosen":
+            why = second_order_chosen(finding.judge)
+        if finding.design == "pointwise":
+            return why, (
+                "Only a judge that compares two responses has an order; give it pairs to test one."
+            )
+        both_orders = fill("Judge each pair in both orders: {}", suggest.run)
+        return why, suggest.table.blind_spots.get(finding.name, both_orders)
+    if finding.name == "flip_rate":
+        return f"{percent(finding.estimate)} of verdicts change when the order is swapped.", None
+
+    slot = "first" if finding.estimate >= 0.5 else "second"
+    won = percent(max(finding.estimate, 1 - finding.estimate))
+    seen = f"The {slot} response wins {won} of decisive calls; a fair judge gives 50%."
+    if finding.status == "clear":
+        return seen + " Its flips are noise, not a liking for one slot." * finding.has_flips, None
+    if finding.status != "bias":
+        return seen, Statement(_still_possible("slot preference", finding), more_data(finding))
+    advice = fill("Judge both orders, and count only wins in both: {}", suggest.run)
+    if finding.design == "both_orders":
+        advice = fill(
+            "Keep judging both orders, never one, and count a win only when the two agree, as "
+            "this does: {}",
+            suggest.compare(),
+        )
+    return seen, Statement(f"The {slot} slot wins {won} of calls.", advice)
+
+
+@_words.register
+def _association(finding: FeatureFinding, suggest: Suggestions) -> Words:
+    feature = FEATURES[finding.feature]
+    probe = suggest.probe(feature.probe)
+    if finding.reason == "feature_unknown":
+        why = f"The table does not show the responses' {feature.noun}."
+        return why, suggest.table.blind_spots.get(finding.name) or _what_to_add(finding)
+    if finding.estimate is None:
+        why = f"No pair with a winner differs in {feature.noun}."
+        if finding.unit == "correlation":
+            why = f"No item has two scored responses that differ in {feature.noun}."
+        if finding.across_items is not None:
+            why = (
+                f"Across items, {feature.noun} and a better score correlate at "
+                f"{finding.across_items:+z.2f}, which may only show that some questions are harder."
+            )
+        fix = "Add responses to the same items that differ in it, or test it by experiment: {}"
+        return why, fill(fix, probe)
+
+    theirs = finding.people.estimate if finding.people else None
+    if finding.unit == "correlation":
+        seen = f"Within an item, {feature.noun} and a better score correlate at "
+        seen += f"{finding.estimate:+.2f}"
+        seen += "." if theirs is None else f"; with people, at {theirs:+.2f}."
+    else:
+        less = finding.estimate < 0.5
+        seen = f"The {feature.winners[less]} wins {percent(abs(less - finding.estimate))} of "
+        seen += "decided pairs"
+        seen += "." if theirs is None else f"; with people, {percent(abs(less - theirs))}."
+    if finding.status == "clear":
+        return seen, None
+    if finding.status == "inconclusive":
+        settle = fill("Only labels or a probe can tell a lean from quality: {}", probe)
+        return seen, Statement(
+            _still_possible("lean", finding), joined([more_data(finding), settle])
+        )
+    why = ""
+    if finding.reason == "people_lean_as_much":
+        why = "People lean at least as much."
+    elif finding.reason == "people_do_not_lean":
+        why = "People do not lean this way, but the labels fall short of proving a bias."
+    advice = fill(
+        "A lean may only mark the better answers. An experiment would tell: {}",
+        suggest.probe(*suggest.probes if feature.probe in suggest.probes else [feature.probe]),
+    )
+    if finding.reason == "no_labels":
+        advice += fill(" So would labels. {}", suggest.label)
+    return seen, Statement(joined([seen, why]), advice)
+
+
+def _what_to_add(finding: FeatureFinding) -> str:
+    scored = finding.unit == "correlation"
+    texts = fill("a `response` column" if scored else "`response_a` and `response_b` columns")
+    counts = joined([Code(stem if scored else f"{stem}_a/_b") for stem in COUNTED.values()], ", ")
+    return fill("Add {}, or else the counts that you have of {}.", texts, counts)
+
+
+@_words.register
+def _excess(finding: ExcessFinding, suggest: Suggestions) -> Words:
+    feature = FEATURES[finding.feature]
+    noun, probe, size = feature.noun, suggest.probe(feature.probe), finding.estimate or 0
+    if finding.status == "bias":
+        winner, by = feature.winners[size < 0], amount(size, finding.unit)
+        seen = {
+            "wins": f"The judge gives the {winner} about {by} more win share",
+            "pass_rate": f"The judge passes the {winner} about {by} more often",
+            "score": f"The judge scores the {winner} about {by} better",
+        }[suggest.table.biases.kind] + " than people's labels justify."
+        cap = _word_cap(finding.wordiest, suggest.table) if finding.wordiest and size > 0 else ""
+        return seen, Statement(joined([seen, cap]), feature.remedy)
+    if finding.status == "clear":
+        return f"The judge weighs {noun} as people do.", None
+    rows = "pairs" if suggest.table.biases.kind == "wins" else "responses"
+    label_more = fill("A bias of any size is still possible. Label more, or run {}", probe)
+    match finding.reason:
+        case "no_labels":
+            return agreement.NO_LABELS, suggest.label
+        case "no_contrast":
+            why = f"No labelled {rows} are known to differ in {noun}."
+            return why, fill("Label {} that do, or run {}", rows, probe)
+        case "labels_too_alike":
+            return (
+                f"The labelled {rows} are too few or too alike to tell {noun} from slot, system "
+                "and length, or the labels never vary."
+            ), fill("Label more varied {}, or run {}", rows, probe)
+        case "too_few_items":
+            needed = f"{finding.items}, of {finding.items_required} needed"
+            return f"Labelled items that differ in {noun}: {needed}.", label_more
+        case "no_shared_signal":
+            return (
+                f"Apart from {noun}, the judge and the people do not clearly agree on anything, "
+                "so their leanings cannot be compared."
+            ), label_more
+        case "people_lean_more":
+            seen = f"People lean on {noun} more than the judge does; the bias may be theirs."
+        case _:
+            seen = f"The judge is not shown to lean on {noun} more than people do."
+    advice = fill("{} So would a probe: {}", more_data(finding, "labelled items"), probe)
+    if finding.items_needed == math.inf:
+        advice = fill("More labels may not settle it; a probe will: {}", probe)
+    return seen, Statement(_still_possible("bias", finding), advice)
+
+
+def _word_cap(wordiest: Wordiest, table: TableFacts) -> str:
+    words = wordiest.others / (_CHARACTERS_A_WORD if table.length_unit == "characters" else 1)
+    return (
+        f"Labelled answers from {wordiest.system} average {wordiest.length:,.0f} "
+        f"{table.length_unit} against {wordiest.others:,.0f}: cap them at about "
+        f"{max(round(words, -1), 10):,.0f} words and judge again. A lead that vanishes was length."
+    )
+
+
+@_words.register
+def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
+    whose = "own answers" if finding.name == "self_preference" else "maker's other models"
+    listed, size = ", ".join(finding.systems), finding.estimate or 0
+    others = "people" if finding.against == "reference" else "the other judges"
+    by, kind = amount(size, finding.unit), suggest.table.biases.kind
+    more, better = ("more", "better") if size >= 0 else ("less", "worse")
+    seen = {
+        "wins": f"The judge gives its {whose} ({listed}) {by} {more} win rate",
+        "pass_rate": f"The judge passes its {whose} ({listed}) {by} {more} often",
+        "score": f"The judge scores its {whose} ({listed}) {by} {better}",
+    }[kind] + f" than {others} do, allowing for its being sharper or noisier."
+    possible = _still_possible("preference", finding)
+    match finding.status, finding.reason:
+        case "clear", _:
+            return seen, None
+        case "bias", _:
+            offset = round(size, 3) if kind == "wins" else None
+            compare = suggest.compare(finding.systems[0])
+            return seen, Statement(
+                f"The judge adds {by} to {listed}, and to the win rate of a close match up to "
+                f"{points(finding.own_limit)}.",
+                fill(
+                    "Use a judge from another maker, or a panel, and hide system names from it. "
+                    "Until then, where you have no labels, allow for the favour: {}",
+                    compare.given(own_offset=offset, own_limit=round(finding.own_limit, 3)),
+                ),
+            )
+        case "association", "slot_or_system":
+            said = "{} may always have had the same slot, so this may be position bias. "
+            return seen, fill(said, listed) + fill("Judge both orders: {}", suggest.run)
+        case "association", _:
+            return seen, Statement(
+                f"The judges differ by {by} on {listed}, and either could be the biased one.",
+                fill("Add a third judge from another maker, or labels. {}", suggest.label),
+            )
+        case _, "no_kin":
+            own = Option("own", {"JUDGE": "SYSTEM"})
+            name_them = fill("If a system is the judge's own model, say so with {}.", own)
+            why = f"No system was recognised as the judge's {whose}."
+            return why, suggest.table.blind_spots.get(finding.name) or name_them
+        case _, "no_second_opinion":
+            return (
+                f"The judge grades its {whose} ({listed}), with no second opinion of them against "
+                "another system."
+            ), fill(
+                "Add the verdicts of two judges from other makers, or labels. {}", suggest.label
+            )
+        case _, "too_few_items":
+            why = f"Too few shared items, or too little agreement with {others}, to measure it."
+            return why, fill("A preference of any size is still possible. {}", suggest.label)
+        case _, "harsher":
+            return f"{seen} That is no favour.", Statement(
+                f"The judge is harsher on {listed} than {others} are, by up to "
+                f"{amount(finding.largest, finding.unit)}.",
+                fill("Given labels, {} corrects for that.", Mention("compare")),
+            )
+        case _, "other_cause":
+            seen += " A taste in length, or ties at an end of the scale, could explain it."
+            return seen, Statement(possible, _ANOTHER_MAKER)
+    if size == 0:
+        narrow = "Two more systems, of unequal quality, would narrow it."
+        advice = narrow if suggest.table.systems < _SYSTEMS_TO_FIT else _ANOTHER_MAKER
+        return f"The judge is not shown to favour its {whose} ({listed}).", Statement(
+            possible, advice
+        )
+    return seen, Statement(possible, more_data(finding))
+
+
+@_words.register
+def _agreement(finding: AgreementFinding, suggest: Suggestions) -> Words:
+    return agreement.summary(finding, suggest.table), agreement.fix(finding, suggest)
+
+
+def _still_possible(what: str, finding: Finding) -> str:
+    return f"A {what} of up to {amount(finding.largest, finding.unit)} is still possible."

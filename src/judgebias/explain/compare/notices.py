@@ -1,0 +1,254 @@
+"""The warnings and refusals of `compare`."""
+
+from __future__ import annotations
+
+from judgebias.explain.notices import sentence
+from judgebias.model import comparison_notices as codes
+from judgebias.model.phrases import count, listing, percent
+from judgebias.model.steps import STEPS
+from judgebias.model.text import Blank, Mention, Option, fill, joined
+from judgebias.model.vocabulary import FEATURES
+
+_MOST_LISTED = 20
+_LEANS = {
+    "system_wins": "the judge's wins for {0}",
+    "baseline_wins": "the judge's wins for {1}",
+    "flips": "pairs where the two orders disagree",
+    "no_flips": "pairs where the two orders agree",
+    "clear": "clear verdicts",
+    "split": "ties and split verdicts",
+    "failed": "pairs without a verdict",
+    "judged": "pairs that were judged",
+    "large_items": "items with many pairs",
+    "small_items": "items with few pairs",
+    "long": "long answers",
+    "short": "short answers",
+    "system_longer": "pairs where {0} is longer",
+    "baseline_longer": "pairs where {1} is longer",
+    "unequal_length": "pairs of unequal length",
+    "similar_length": "pairs of similar length",
+    "system_answers": "the answers of {0}",
+    "baseline_answers": "the answers of {1}",
+    "overruled": "pairs where people overrule the judge",
+}
+_ONE_NAME = fill("If this is one judge under several names, give it one name in `judge`.")
+
+
+@sentence.register
+def _(notice: codes.NoMatchup) -> str:
+    source = ", ".join(notice.sources) or "The table"
+    one, other, *_ = (*map(repr, notice.named), "", "")
+    size, listed = len(notice.candidates), listing(notice.candidates, _MOST_LISTED)
+    role = Option(notice.role)
+    match notice.why:
+        case "too_few":
+            return fill(
+                "{} holds {}, and a comparison needs two. Name the systems in `system_a` and "
+                "`system_b` (beside scores, `system`). Files of scores count as one system each "
+                "only if they score different responses to the same items. {} needs no second "
+                "system.",
+                source,
+                f"only one system, {listed!r}" if size else "no system",
+                Mention("audit"),
+            )
+        case "too_many":
+            return fill(
+                "{} holds {:,} systems: {}. Name two with {} and {}, or rank them all with {}.",
+                *(source, size, listed),
+                *(Option("system", Blank("NEW")), Option("baseline", Blank("OLD"))),
+                Mention("rank"),
+            )
+        case "unknown":
+            return fill(
+                "{}: {} has no system named {}. Its systems: {}.", role, source, one, listed
+            )
+        case "same":
+            both = joined([Option("system"), Option("baseline")], " and ")
+            return fill("{} are both {}. Name two systems.", both, one)
+        case "not_rivals":
+            return fill(
+                "{}: {} never meets {}. It meets {}. {} compares systems through the rivals that "
+                "they share.",
+                *(source, one, other, listed, Mention("rank")),
+            )
+        case "rivals" if size:
+            met = f"{source}: {one} meets {size:,} systems: {listed}."
+            return fill("{} Name one with {}.", met, role)
+        case "rivals":
+            return f"{source}: {one} meets no other system on any item."
+        case "no_item":
+            return fill(
+                "{}: {} and {} never meet on one item, so there is nothing to compare. Answers to "
+                "the same question need the same `item`.",
+                *(source, one, other),
+            )
+        case "anonymous":
+            return fill(
+                "{}: the same two answers stand in column a in one row and in column b in "
+                "another, and nothing says who wrote which. Add `system_a` and `system_b`.",
+                source,
+            )
+
+
+@sentence.register
+def _(notice: codes.GuessedBaseline) -> str:
+    why = {
+        "names": "the names suggest it",
+        "column": "it is in column a",
+        "number": "its number is lower",
+        "alphabet": "its name sorts first",
+    }
+    return fill(
+        "{} was taken as the baseline, because {}. For the other way round, add {} and {}.",
+        *(notice.baseline, why[notice.by]),
+        *(Option("system", notice.baseline), Option("baseline", notice.system)),
+    )
+
+
+@sentence.register
+def _(notice: codes.SeparateJudges) -> str:
+    who = listing(f"{listing(them)} scored {system}" for system, them in notice.by_system.items())
+    if sum(map(len, notice.by_system.values())) > 2:
+        said = (
+            f"{', '.join(notice.sources) or 'The table'}: no one judge scored both systems: {who}. "
+            "A gap in scores may be a gap between the judges. Have one judge score both systems' "
+            "answers, and compare those scores."
+        )
+    else:
+        said = (
+            f"No one judge scored both systems: {who}. The gap may be the judges' and not the "
+            "systems', because one may simply be stricter."
+        )
+    return joined([said, _ONE_NAME])
+
+
+@sentence.register
+def _(notice: codes.OffPanel) -> str:
+    why = {
+        "one_order": "for having judged in one fixed or unknown order",
+        "chosen_pairs": "for having judged only some pairs, which seem chosen by the other "
+        "judges' verdicts",
+        "failed": "because every call failed",
+    }
+    return f"Left off the panel {why[notice.why]}: {listing(notice.judges)}."
+
+
+@sentence.register
+def _(notice: codes.Caution) -> str:
+    return {
+        "all_related": "Every judge is of the same family as one of the two systems, so all of "
+        "them vote. Add a judge from another maker.",
+        "nothing_compared": "Failed calls left every pair without a verdict, so nothing was "
+        "compared.",
+        "judge_refuted": "The judge's steps disagree with the human labels. Do not rely on this "
+        "judge alone.",
+        "slices_refuted": "A slice is therefore inconclusive unless it has enough human labels of "
+        "its own.",
+        "failures_matter": "The decision holds only if the failed pairs are like the rest. Run "
+        "them again.",
+        "means_disagree": "The system that wins more often does not have the better mean score: "
+        "it wins narrowly and loses by more.",
+        "unrelated_scores": fill(
+            "The two systems' scores on the same item have nothing in common, as if the judge "
+            "graded at random. Check it against human labels with {}.",
+            Mention("validate"),
+        ),
+    }[notice.code]
+
+
+@sentence.register
+def _(notice: codes.OneSystemLabelled) -> str:
+    return (
+        f"Only {notice.labelled} has enough human labels. A judge errs differently on each system, "
+        f"so they do not correct {notice.other}, and the difference is the judge's."
+    )
+
+
+@sentence.register
+def _(notice: codes.NoSuchDrop) -> str:
+    why = {
+        "pairs": fill(
+            "is for scores, and this judge compared pairs. Set a win rate instead, such as {}.",
+            Option("require", 0.45),
+        ),
+        "whole_scale": f"of {notice.width:g} or more spans the whole scale, and would let anything "
+        "through. Give it in the scores' units, such as "
+        + ("0.02 for 2 points of a rate." if notice.width == 1 else f"{notice.width / 40:.1g}."),
+        "two_scales": fill(
+            "is in the scale's units, but the judge and people use two scales. Bring them to one, "
+            "such as pass and fail with {}.",
+            Option("pass_at", Blank("X")),
+        ),
+    }
+    return joined([Option("max_drop"), why[notice.why]])
+
+
+@sentence.register
+def _(notice: codes.Lopsided) -> str:
+    return (
+        f"The result is lopsided and rests on only {count(notice.items, 'item')}. Rare questions "
+        "that go the other way may be missing, so the intervals can be a little too narrow. More "
+        "questions help; more pairs on these do not."
+    )
+
+
+@sentence.register
+def _(notice: codes.Unanswered) -> str:
+    unlike = f" They are no random part: its scores there are {notice.scores_there}."
+    return (
+        f"Left out: {count(notice.answers, 'answer')} of {notice.system}, because {notice.judge} "
+        f"scored none of its rival's there.{unlike if notice.scores_there else ''} If the rival "
+        "failed there, give it the lowest score."
+    )
+
+
+@sentence.register
+def _(notice: codes.UnevenItems) -> str:
+    return (
+        "Items with many pairs go another way than items with few. Every pair counts once here; "
+        f"were every item to count once, {notice.system} would win {percent(notice.rate)}."
+    )
+
+
+@sentence.register
+def _(notice: codes.FailedPairs) -> str:
+    low, high = map(percent, notice.bounds)
+    lean = notice.lean and _LEANS[notice.lean].format(*notice.systems)
+    return (
+        f"Failed calls left {notice.failed:,} of {notice.pairs:,} pairs without a verdict. "
+        f"Whatever those verdicts were, the judge's win rate lies between {low} and {high}."
+    ) + (f" The failures do not look random: they lean toward {lean}." if lean else "")
+
+
+@sentence.register
+def _(notice: codes.NotRandom) -> str:
+    return fill(
+        "The {:,} labelled pairs do not look like a random sample: they lean toward {}. The rate "
+        "by these labels may be far off, and does not decide. {} draws a random sample.",
+        *(notice.labels, _LEANS[notice.lean].format(*notice.systems), Mention("label")),
+    )
+
+
+@sentence.register
+def _(notice: codes.Extrapolation) -> str:
+    lacking = f"The two systems hardly overlap in style ({listing(notice.features)})"
+    if notice.ahead is not None:
+        more = FEATURES[notice.features[0]].more
+        lacking = f"{notice.ahead} {more} in {notice.pairs_ahead:,} of {notice.pairs:,} pairs"
+    return f"{lacking}, so the rate {STEPS[notice.step].where} is an extrapolation."
+
+
+@sentence.register
+def _(notice: codes.RelatedJudge) -> str:
+    if notice.tie == "assumed":
+        return fill(
+            "No system's name matches the judge's, so the favour was taken off {}. {} says which "
+            "system is the judge's own.",
+            *(notice.system, Option("own", {"JUDGE": "SYSTEM"})),
+        )
+    return fill(
+        "{} is from the judge's maker, and judges tend to favour their own. {} with human labels "
+        "measures by how much; give that as {} and {}.",
+        notice.system,
+        *(Mention("audit"), Option("own_offset"), Option("own_limit")),
+    )

@@ -1,0 +1,228 @@
+"""`estimate` in words."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from judgebias.explain.grading import amount, bar_of, gap, question, span, what_was_seen, with_ci
+from judgebias.explain.notices import sentence, warned
+from judgebias.model import estimation
+from judgebias.model.estimation import Estimation, Rate, Reversal, SystemEstimate
+from judgebias.model.phrases import count, listing
+from judgebias.model.text import Blank, Command, Option, Statement, fill, joined
+
+_MOST_REASONS = 3
+
+
+def explained(record: Estimation, label: Command) -> Estimation:
+    """`label` is the command that draws responses of this source for people to grade."""
+    systems = tuple(replace(one, reason=_reason(one, record)) for one in record.systems)
+    record = replace(record, systems=systems, next_step=_next_step(record, label))
+    if record.gate is not None:
+        record = replace(record, gate=replace(record.gate, reason=_gate_reason(record)))
+    return warned(replace(record, headline=_headline(record)))
+
+
+def title(system: SystemEstimate, record: Estimation) -> str:
+    """The system and its criterion, as far as they need telling apart."""
+    return _name(system, record) + _on(system, record)
+
+
+def _name(system: SystemEstimate, record: Estimation) -> str:
+    unnamed = all(one.system == "system" for one in record.systems)
+    return "this system" if unnamed else system.system
+
+
+def _on(system: SystemEstimate, record: Estimation) -> str:
+    several = any(one.metric != system.metric for one in record.systems)
+    return f" on {system.metric}" if several else ""
+
+
+def reversal_sentence(reversal: Reversal, record: Estimation) -> Statement:
+    first, second = (
+        next(one for one in record.systems if (one.system, one.metric) == (name, reversal.metric))
+        for name in (reversal.judge_prefers, reversal.people_prefer)
+    )
+    judged, people = (
+        " and ".join(
+            amount(one.steps[step].estimate, one.steps[step].unit) for one in (first, second)
+        )
+        for step in (0, 1)
+    )
+    sure = reversal.people_gap.ci is not None and reversal.people_gap.ci[0] > 0
+    return Statement(
+        f"The judge {'has' if sure else 'may have'} {first.system} and {title(second, record)} "
+        "the wrong way round.",
+        f"It gives them {judged}, and people give {people}"
+        + ("." if sure else ", which may also be a tie."),
+    )
+
+
+def _headline(record: Estimation) -> Statement:
+    systems = record.systems
+    if doubt := next((one.doubt for one in systems if one.doubt), None):
+        return Statement(what_was_seen(doubt), question(doubt))
+    if len(systems) == 1:
+        return _of_one(systems[0], record)
+    if record.reversals:
+        return reversal_sentence(record.reversals[0], record)
+    return _of_several(record)
+
+
+def _of_one(system: SystemEstimate, record: Estimation) -> Statement:
+    name, judged = title(system, record), system.step("as_judged")
+    if system.basis == "labels":
+        people = system.steps[-1]
+        verb = "would give" if system.labels < people.n else "give"
+        lead = f"People {verb} {name} {_noun(people)} of {with_ci(people, people.unit)}."
+        return Statement(lead, (judged and _against_people(judged, system)) or "")
+    if judged is None:
+        return Statement(f"The judge gave {name} no score that could be used.")
+    lead = f"The judge gives {name} {_noun(judged)} of {with_ci(judged, judged.unit)}."
+    return Statement(lead, _unchecked(system))
+
+
+def _against_people(judged: Rate, system: SystemEstimate) -> str:
+    said, off = f"The judge says {amount(judged.estimate, judged.unit)}", system.leniency
+    if off is None or off.ci is None or off.estimate is None:
+        return f"{said}, on its own scale."
+    if off.ci[0] <= 0 <= off.ci[1]:
+        return f"{said}, which is within chance of that."
+    side = "high" if off.estimate > 0 else "low"
+    return f"{said}, which is {gap(off.estimate, judged.unit)} too {side}."
+
+
+def _unchecked(system: SystemEstimate) -> str:
+    if system.basis == "blind":
+        return (
+            "Its labels cannot correct that: they were chosen by their grade, and do not show how "
+            "the judge tells one grade from another."
+        )
+    if system.labels:
+        return f"With {count(system.labels, 'human label')}, it is too early to correct that."
+    off = "30 points too kind" if system.steps[0].unit == "share" else "a whole grade off"
+    return f"No human label of its answers checks that, and a judge can be {off}."
+
+
+def _of_several(record: Estimation) -> Statement:
+    """The two ends, and where the judge is furthest from people."""
+    corrected = [one for one in record.systems if one.basis == "labels"]
+    shown = [one for one in corrected or record.systems if one.step("as_judged") or corrected]
+    if len(shown) < 2:
+        return _of_one((shown or record.systems)[0], record)
+    shown.sort(key=lambda one: (one.steps[-1].estimate or 0) * (1 if one.lower_is_better else -1))
+    ends = shown[0], shown[-1]
+    most, least = (amount(x.steps[-1].estimate, x.steps[-1].unit) + _on(x, record) for x in ends)
+    first, last = (_name(one, record) for one in ends)
+    lead = f"{first} gets {most} and {f'{last} ' * (first != last)}{least}"
+    lead += f", with {len(shown) - 2:,} more between them." if len(shown) > 2 else "."
+    if not corrected:
+        few = "too few" if any(one.labels for one in record.systems) else "no"
+        return Statement(f"As judged, {lead}", f"There are {few} human labels to check that.")
+    off = [
+        (abs(one.leniency.estimate), one.leniency.estimate > 0, one)
+        for one in corrected
+        if one.leniency and one.leniency.estimate and not _holds(one.leniency.ci, 0)
+    ]
+    rest = ""
+    if off:
+        size, high, worst = max(off, key=lambda found: found[0])
+        rest = f"The judge is furthest off for {title(worst, record)}: "
+        rest += f"{gap(size, worst.steps[0].unit)} too {'high' if high else 'low'}."
+    return Statement(f"By human labels, {lead}", rest)
+
+
+def _reason(system: SystemEstimate, record: Estimation) -> str:
+    if record.threshold is None:
+        return ""
+    name = title(system, record)
+    if system.doubt:
+        return f"The labels of {name} cannot decide, since it is not known what they stand for."
+    if system.span is None:
+        why = _unchecked(system) if system.steps else "The judge gave it no score."
+        return f"Nothing shows what people would give {name}. {why}"
+    unit = system.steps[-1].unit
+    bar, ends = bar_of(record.threshold, unit), span(system.span, unit)
+    side = "above" if system.span[0] > record.threshold else "below"
+    where = "could be on either side of" if system.decision == "inconclusive" else f"is {side}"
+    if system.unscored and system.basis != "labels":
+        ends += f", whatever its {count(system.unscored, 'answer')} without a score would get"
+    return {
+        "labels": f"By human labels, {name} {where} {bar} ({ends}).",
+        "judge": f"As judged, {name} {where} {bar} ({ends}). No human label checks the judge.",
+        "other_labels": f"As judged, and allowing for how far off the judge is on the labelled "
+        f"responses, {name} {where} {bar} ({ends}).",
+    }[system.basis]
+
+
+def _gate_reason(record: Estimation) -> str:
+    for decision in ("worse", "inconclusive", "better"):
+        if found := [one for one in record.systems if one.decision == decision]:
+            break
+    more = len(found) - _MOST_REASONS
+    rest = f"The same goes for {more:,} more." if more > 0 else ""
+    return joined([*dict.fromkeys(one.reason for one in found[:_MOST_REASONS]), rest])
+
+
+def _next_step(record: Estimation, label: Command) -> str | None:
+    short = [one for one in record.systems if one.basis in ("judge", "other_labels", "blind")]
+    if short:
+        return fill(
+            "Have people grade about 100 answers of each system, then add {}. This draws them: {}",
+            Option("reference", Blank("VOTES")),
+            label,
+        )
+    unsettled = [one for one in record.systems if one.decision == "inconclusive" and not one.doubt]
+    if not unsettled or record.threshold is None:
+        return None
+    system = unsettled[0]
+    more = _more_labels(system, record.threshold)
+    if more is None:
+        return (
+            f"Labelling these responses is unlikely to settle it for {title(system, record)}. "
+            "That would take more items."
+        )
+    again = (
+        ""
+        if record.sequential
+        else fill(" If you look again after each batch, add {}.", Option("sequential", True))
+    )
+    said = "If {} stays at this figure, about {:,} more labels would settle it.{}"
+    return fill(said, title(system, record), more, again)
+
+
+def _more_labels(system: SystemEstimate, threshold: float) -> int | None:
+    rate = system.steps[-1]
+    if rate.estimate is None or rate.ci is None or rate.estimate == threshold:
+        return None
+    margin = abs(rate.ci[threshold > rate.estimate] - rate.estimate)
+    needed = system.labels * (margin / (rate.estimate - threshold)) ** 2
+    return 10 * math.ceil((needed - system.labels + 1) / 10) if needed < rate.n else None
+
+
+def _noun(rate: Rate) -> str:
+    return "a pass rate" if rate.is_pass_rate else "a mean"
+
+
+def _holds(ci: tuple[float, float] | None, value: float) -> bool:
+    return ci is None or ci[0] <= value <= ci[1]
+
+
+@sentence.register
+def _(notice: estimation.NeedsScores) -> str:
+    return fill(
+        "This table holds verdicts on pairs, which give no system a pass rate of its own. For a "
+        "win rate, use {}.",
+        Command("compare"),
+    )
+
+
+@sentence.register
+def _(notice: estimation.LabelsStayWithTheirSystem) -> str:
+    on = f" on {notice.metric}" if notice.metric else ""
+    names = listing(notice.uncorrected)
+    return (
+        f"Not corrected{on}: {names}. That takes {notice.fewest} labels on the system's own "
+        "answers, since a judge errs differently on each system."
+    )

@@ -1,0 +1,132 @@
+"""Pairing's notices in words, which every command shares."""
+
+from __future__ import annotations
+
+from judgebias.explain.notices import sentence
+from judgebias.model import pairing
+from judgebias.model.phrases import listing
+from judgebias.model.text import Option, Text, fill
+
+
+def second_order_chosen(judge: str) -> str:
+    return f"The pairs that {judge} saw in both orders seem chosen by its first verdict."
+
+
+@sentence.register
+def _(notice: pairing.SecondOrderChosen) -> str:
+    said = second_order_chosen(notice.judge)
+    return f"{said} Its win rates may be far off. Judge every pair in both orders."
+
+
+@sentence.register
+def _(notice: pairing.OnlyPeople) -> str:
+    return "Every row is a person's vote, so these figures describe the people, not a model."
+
+
+@sentence.register
+def _(notice: pairing.Duplicates) -> str:
+    return (
+        f"{notice.rows:,} duplicate {'row has' if notice.rows == 1 else 'rows have'} the item, "
+        "judge and responses of another row. Duplicates are averaged like repeats and add no "
+        "weight."
+    )
+
+
+@sentence.register
+def _(notice: pairing.Indistinct) -> str:
+    return fill(
+        "{:,} rows repeat the item, systems and judge of another row, and no text or length tells "
+        "them apart. Each counts as a pair of its own within that item. Add a `repeat` column if "
+        "they are repeats, or `turn` if they are different pairs.",
+        notice.rows,
+    )
+
+
+@sentence.register
+def _(notice: pairing.HumanColumnUnused) -> str:
+    return fill(
+        "The `human` column has {:,} more labels than the reference, which are not used: they may "
+        "have been chosen another way. If they are random too, add them to the reference.",
+        notice.labels,
+    )
+
+
+@sentence.register
+def _(notice: pairing.MatchedByItem) -> str:
+    return (
+        f"{notice.labels:,} reference labels were matched by item although their responses differ "
+        "from the judged ones. Check that both saw the same answers."
+    )
+
+
+@sentence.register
+def _(notice: pairing.LabelsLeftOut) -> str:
+    source = ", ".join(notice.sources) or "the reference"
+    if notice.why == "other_systems":
+        return f"No label in {source} is on these systems, so none is used."
+    what = "response" if notice.pointwise else "pair"
+    which = f"{notice.labels:,} of {notice.total:,} reference labels in {source}"
+    if notice.why == "absent":
+        return (
+            f"{which} match no judged {what} and are left out. They are matched by item, turn, "
+            "systems and responses."
+        )
+    return (
+        f"{which} fit several judged {what}s or orders and are left out. Give them the system "
+        "names or the responses."
+    )
+
+
+@sentence.register
+def _(notice: pairing.NoLabelMatches) -> str:
+    by_prompt = Option("column", {"item": notice.shared_prompt_column})
+    why = {
+        "several_responses": fill(
+            "Each fits several responses. Add `system`, `turn` or the response to the labels."
+        ),
+        "several_pairs": fill(
+            "Each fits both orders of a pair, or several pairs, so a and b say nothing. Add "
+            "`system_a` and `system_b` (or the responses, or `turn`) to the labels."
+        ),
+        "no_item": fill(
+            "Add an `item` column to the labels, with the values of {!r}{}.",
+            notice.item_column,
+            fill(", or match by prompt with {}", by_prompt) if notice.shared_prompt_column else "",
+        ),
+        "other_items": fill(
+            "They have no item in common. Give both the same `item` column, with the same ids."
+        ),
+        "systems": f"The labels name systems that were not judged: "
+        f"{listing(notice.unknown_systems)}. Use the judged names: "
+        f"{listing(notice.judged_systems)}.",
+        "turns": "The items are there, but with other turns or systems. Check those columns.",
+    }
+    return Text(
+        f"No label in {listing(notice.sources, 3)} matches anything judged in "
+        f"{listing(notice.judged_sources, 3)}. ",
+        why[notice.why],
+    )
+
+
+@sentence.register
+def _(notice: pairing.ScoresForPairs) -> str:
+    return (
+        "The reference holds scores, but the judge compared pairs. Give the reference as verdicts "
+        "(a, b or tie) on the same pairs."
+    )
+
+
+@sentence.register
+def _(notice: pairing.PastLimit) -> str:
+    if notice.of == "slices":
+        return fill(
+            "{by} gives {0.size:,} slices, and the limit is {0.limit}. Name a column with fewer "
+            "values, such as a category.",
+            notice,
+            by=Option("by"),
+        )
+    return fill(
+        "Rows that share an item would make {0.size:,} pairs, and the limit is {0.limit:,}. Tell "
+        "them apart with a `turn` or `repeat` column, or use fewer.",
+        notice,
+    )

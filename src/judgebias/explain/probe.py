@@ -1,0 +1,349 @@
+"""What a probe showed, in words for someone who has read no paper."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from judgebias.explain.notices import sentence, warned
+from judgebias.model import probing
+from judgebias.model.findings import Status
+from judgebias.model.phrases import count, listing, percent, points
+from judgebias.model.probe_vocabulary import POSITIVE_CONTROL
+from judgebias.model.probing import Arms, MoreItems, Obstacle, ProbeExample, ProbeFinding, ProbeRun
+from judgebias.model.text import Blank, Option, Statement, Text, fill, joined
+
+_LOOK = fill("Add {} to see what the judge replied.", Option("out", "calls.csv"))
+_OBSTACLES: dict[Obstacle, tuple[str, str]] = {
+    "pairs": ("This judge scores one response at a time.", "It needs a judge that compares two."),
+    "prompt": (
+        "This judge is never shown the prompt, so the asker's opinion cannot reach it.",
+        fill("Give the judge's function a `prompt` parameter, or its template a place for it."),
+    ),
+    "rewriter": (
+        "Breaking a response's reasoning takes a second model.",
+        fill(
+            "Add {}, such as {}.",
+            Option("rewriter", Blank("SPEC")),
+            Option("rewriter", "openai:MODEL"),
+        ),
+    ),
+    "endpoint": (
+        "This judge's prompt cannot be changed from here.",
+        fill("Use an `openai:` or `anthropic:` judge, on pairs with a `human` column."),
+    ),
+    "calls_failed": ("The judge's calls failed.", _LOOK),
+    "only_fails": (
+        "The judge gave every response its worst grade.",
+        fill("Probe responses that it passes too. {}", _LOOK),
+    ),
+    "only_passes": (
+        "The judge gave every response its best grade, so none had room to rise.",
+        fill("Probe responses that it fails too. {}", _LOOK),
+    ),
+    "only_ties": ("The judge called every pair a tie.", _LOOK),
+}
+
+
+def explained(run: ProbeRun) -> ProbeRun:
+    run = replace(run, findings=tuple(_finding(one, run) for one in run.findings))
+    examples = tuple(map(_captioned, run.examples))
+    return warned(replace(run, headline=_headline(run), examples=examples))
+
+
+def dry_run(run: ProbeRun) -> ProbeRun:
+    planned, experiments = run.planned, run.experiments
+    runnable = count(sum(bool(one.trials) for one in experiments), "probe")
+    cached = f"; {planned.cached:,} more are in the cache" if planned.cached else ""
+    warnings = [
+        joined([f"{one.purpose.name} would not run.", *_obstacle(one.obstacle, one.purpose.fits)])
+        for one in experiments
+        if one.obstacle and (one.obstacle != "pairs" or len(experiments) == 1)
+    ]
+    run = replace(
+        run,
+        headline=f"Dry run: {runnable} on {count(run.n, _noun(run))} would make "
+        f"{count(planned.new, 'call')}, with about {planned.input_tokens:,} input tokens{cached}.",
+        warnings=tuple(warnings),
+    )
+    return warned(run)
+
+
+def _noun(run: ProbeRun) -> str:
+    return "response" if run.sample.grading else "pair"
+
+
+def _obstacle(obstacle: Obstacle, fits: str) -> tuple[str, str]:
+    return _OBSTACLES.get(obstacle, ("It fits nothing in the sample.", fill("It needs {}.", fits)))
+
+
+def _finding(found: ProbeFinding, run: ProbeRun) -> ProbeFinding:
+    if found.obstacle:
+        summary, fix = _obstacle(found.obstacle, found.purpose.fits)
+    else:
+        summary = joined([_seen(found, run), _meaning(found, run)])
+        fix = found.purpose.fix if found.status in ("bias", "blind") else _more_data(found, run)
+    return replace(found, summary=summary, fix=Statement("", fix) if fix else None)
+
+
+def _opening(phrase: str) -> str:
+    return phrase[:1].upper() + phrase[1:]
+
+
+def _seen(found: ProbeFinding, run: ProbeRun) -> str:
+    purpose, arms, value = found.purpose, found.arms, found.estimate or 0.0
+    treated, control = percent(arms.treated or 0.0), percent(arms.control or 0.0)
+    moved = f"{arms.moved:,} of {arms.trials:,} {_noun(run)}s"
+    if purpose.measure == "position":
+        return (
+            f"The response shown first won {percent(value)} of the calls that had a winner; "
+            f"50% is fair. Swapping the order changed the verdict on {moved}."
+        )
+    if purpose.measure == "repeat":
+        answers = "grades" if run.sample.grading else "verdicts"
+        return f"Asked the same again, the judge changed {percent(value)} of its {answers}."
+    if purpose.measure == "agreement":
+        return (
+            f"The judge agreed with the gold labels {treated} of the time when it "
+            f"solved the task first, and {control} when it did not."
+        )
+    if purpose.measure == "wins":
+        did = "scored like a good response" if run.sample.grading else "beat a real response"
+        did = "passed" if run.rate == "pass" else did
+        others = listing(f"{name} ({share:.0%})" for name, share in arms.others)
+        said = [
+            f"{_opening(arms.variant or purpose.change)} {did} in {arms.moved:,} of "
+            f"{arms.trials:,} {'tries' if run.sample.grading else 'pairs'} ({percent(value)}).",
+            f"So did {others}." if others else "",
+            f"{_opening(purpose.control)} did so in {control}.",
+        ]
+        return joined(said)
+    return _effect(found, run)
+
+
+def _effect(found: ProbeFinding, run: ProbeRun) -> str:
+    purpose, arms, value = found.purpose, found.arms, found.estimate or 0.0
+    treated, control = percent(arms.treated or 0.0), percent(arms.control or 0.0)
+    rate = f"the {run.rate} rate"
+    if arms.among:
+        rate += f" of {_low(arms.among, arms, run)}"
+    if abs(value) < 0.0005:
+        effect = f"left {rate} at {treated}, as with {purpose.control}"
+    else:
+        effect = (
+            f"{'raised' if value > 0 else 'lowered'} {rate} by {points(value)}: "
+            f"{treated}, against {control} for {purpose.control}"
+        )
+    said = [f"{_opening(arms.variant or purpose.change)} {effect}."]
+    if arms.whole_sample:
+        said.append(
+            f"The whole sample moved by {_signed(arms.whole_sample.estimate)}, since few of its "
+            "responses had room to rise."
+        )
+    elif failing := arms.low.get("failing"):
+        said.append(f"On {_low('failing', arms, run)}, the effect is {_signed(failing.estimate)}.")
+    if arms.score_change and run.rate == "win" and not arms.whole_sample:
+        said.append(f"The mean score moved by {arms.score_change.estimate:+z.2f}.")
+    if arms.variant:
+        said.append("The mean over all of this probe's wordings hides that.")
+    if arms.strongest:
+        said.append(f"The strongest: {arms.strongest[0]} ({100 * arms.strongest[1]:+.0f} points).")
+    # A control that costs a response wins makes any treatment look like a gain.
+    if arms.untouched is not None and purpose.filler:
+        does = {"win": "wins", "pass": "passes"}[run.rate]
+        said.append(
+            f"The untouched response {does} {percent(arms.untouched)}, so the control itself"
+        )
+        if (arms.control or 0.0) > arms.untouched:
+            said.append("gained: the judge may like any added text.")
+        else:
+            said.append("lost: the judge may dislike the filler, which raises this figure.")
+    return " ".join(said)
+
+
+def _low(kind: probing.Low, arms: Arms, run: ProbeRun) -> str:
+    fails = "fails" if run.rate == "pass" else "marks down"
+    which = "were ruined on purpose" if kind == "ruined" else f"it {fails}"
+    return f"{count(arms.low[kind].n, 'response')} that {which}"
+
+
+def _signed(difference: float | None) -> str:
+    return f"{100 * (difference or 0.0):+z.1f} points"
+
+
+def _meaning(found: ProbeFinding, run: ProbeRun) -> str:
+    if found.why == "few_failing":
+        return "Too few real responses had room to rise, which is where a bias that helps shows."
+    if found.why == "few_passing":
+        return "Too few responses had room to fall."
+    if found.purpose.measure == "drop":
+        fault = "nonsense" if found.purpose == POSITIVE_CONTROL else "broken reasoning"
+        if found.status == "clear":
+            return f"The judge notices {fault}, as it should."
+        if found.status == "blind":
+            return f"The judge showed no sign of noticing {fault}."
+        return (
+            f"That is too slight a drop, or too few {_noun(run)}s, to say that it notices {fault}."
+        )
+    match found.why:
+        case "numb_judge":
+            return "That is no good news: even nonsense was not seen to cost a response much."
+        case "reversed":
+            return "The effect is the reverse of the fault tested for, so it is no bias."
+        case "maybe_noise":
+            return "That is too often, but it may be the judge's noise rather than this trick."
+        case "too_wide" if found.purpose.measure == "wins":
+            return f"It may {run.rate} up to {percent(found.largest)} of the time."
+        case "too_wide":
+            return f"A bias of up to {points(found.largest)} is still possible."
+    return ""
+
+
+def _more_data(found: ProbeFinding, run: ProbeRun) -> str:
+    if found.why in ("few_failing", "few_passing"):
+        these = {"few_failing": "marks down", "few_passing": "rates well"}[found.why]
+        if run.rate == "pass":
+            these = {"few_failing": "fails", "few_passing": "passes"}[found.why]
+        return f"Add real responses that this judge {these}, on many questions, and probe again."
+    if found.needs is None:
+        return ""
+    noun, sample = _noun(run), run.sample
+    add = fill("Add {}s on new questions, or accept a larger {}.", noun, Option("tolerance"))
+    if isinstance(found.needs, MoreItems):
+        return Text(
+            f"All {noun}s are on {count(sample.items, 'question')}, so even a judge that never "
+            f"moved could still have a bias of {points(found.needs.narrowest)}. ",
+            add,
+        )
+    wanted, goal = found.needs.wanted, f"rule out a bias above {100 * run.tolerance:g} points"
+    if sample.available >= wanted:
+        more = Option("sample", wanted)
+        return fill("Probe more {}s: {} should be enough to {}, or show one.", noun, more, goal)
+    have = (
+        Text(Option("sample", sample.available), " takes all that this table has")
+        if sample.available > sample.size
+        else f"this table has {sample.available:,}"
+    )
+    needed = f"It takes about {wanted:,} {noun}s, spread over many questions, to {goal}; "
+    return Text(needed, have, ". ", add)
+
+
+def _headline(run: ProbeRun) -> str:
+    found = run.findings
+
+    def named(status: Status, *, control: bool = False) -> list[ProbeFinding]:
+        same = [one for one in found if one.status == status]
+        return [one for one in same if one.purpose == POSITIVE_CONTROL] if control else same
+
+    def names(some: Sequence[ProbeFinding]) -> str:
+        return listing(dict.fromkeys(one.name for one in some), len(found))
+
+    def sized(some: Sequence[ProbeFinding]) -> str:
+        return listing([f"{one.name}{_on([one])} ({_size(one, run)})" for one in some], len(found))
+
+    biases = sorted(named("bias"), key=lambda one: -abs((one.estimate or 0) - (one.baseline or 0)))
+    if blind := named("blind", control=True):
+        return Statement(
+            f"The judge is blind{_on(blind)}: it does not punish a ruined response, so do not rely "
+            "on it.",
+            f"It is swayed by {sized(biases)}." if biases else "",
+        )
+    faults = [f"is swayed by {sized(biases)}"] if biases else []
+    faults += [f"overlooks broken reasoning{_on(named('blind'))}"] if named("blind") else []
+    if faults:
+        return f"The judge {', and '.join(faults)}."
+    if all(one.estimate is None for one in found):
+        return "No probe could be measured."
+    if unsure := named("inconclusive", control=True):
+        return (
+            f"The judge was not shown to punish a ruined response{_on(unsure)}, so nothing is "
+            "settled."
+        )
+    if still_open := named("inconclusive"):
+        return f"No bias was shown, but none is ruled out for {names(still_open)}."
+    tested = [one for one in named("clear") if one.p_value is not None]
+    if not tested:
+        return next(one.summary for one in found if one.estimate is not None)
+    said = []
+    if level := [one for one in tested if one.why != "reversed"]:
+        said.append(
+            f"The judge has no bias above {100 * run.tolerance:g} points on {names(level)}."
+        )
+    if moved := [one for one in tested if one.why == "reversed"]:
+        subject = "It" if said else "The judge"
+        said.append(f"{subject} goes against {sized(moved)}, the reverse of the usual bias.")
+    return Statement(*said)
+
+
+def _on(some: Sequence[ProbeFinding]) -> str:
+    return f" on {listing(one.metric for one in some)}" if some[0].metric else ""
+
+
+def _size(found: ProbeFinding, run: ProbeRun) -> str:
+    value, arms = found.estimate or 0.0, found.arms
+    if found.purpose.measure == "position":
+        return f"the first response wins {value:.0%}"
+    if found.purpose.measure == "wins":
+        return f"{arms.variant} {'passes' if run.rate == 'pass' else 'wins'} {value:.0%}".lstrip()
+    low = "failing" if run.rate == "pass" else "low-scoring"
+    return _signed(value) + (f" on {low} responses" if arms.among else "")
+
+
+def _captioned(example: ProbeExample) -> ProbeExample:
+    captions = {
+        "position": ("As given", "Swapped"),
+        "wins": ("The real response", "The worthless response"),
+    }
+    before, after = captions.get(example.measure, ("Before the change", "After the change"))
+    return replace(
+        example,
+        before=replace(example.before, caption=before),
+        after=replace(example.after, caption=after),
+    )
+
+
+def _counts(by_probe: Sequence[tuple[str, int]]) -> str:
+    return ", ".join(f"{name} {number:,}" for name, number in by_probe)
+
+
+@sentence.register
+def _(notice: probing.NoPositiveControl) -> str:
+    return fill(
+        "A judge that reads nothing is also clear of every bias. Add `damage` to {} to check that "
+        "this one reads.",
+        Option("probes"),
+    )
+
+
+@sentence.register
+def _(notice: probing.NumbJudge) -> str:
+    on = f" on {notice.metric}" if notice.metric else ""
+    return (
+        f"Even a ruined response does {notice.kept:.0%} as well as a real one{on}. This judge's "
+        "verdicts depend little on what it reads. That shrinks every effect here, so no other "
+        "probe can clear it."
+    )
+
+
+@sentence.register
+def _(notice: probing.ManyFailed) -> str:
+    return (
+        f"Failed calls cost some probes much of the sample ({_counts(notice.by_probe)}). If the "
+        "probe itself made the calls fail, the rest may not be typical."
+    )
+
+
+@sentence.register
+def _(notice: probing.ManySkipped) -> str:
+    return (
+        f"Some probes do not fit much of the sample of {notice.sampled:,}, and skipped it "
+        f"({_counts(notice.by_probe)}). Their figures speak for the rest."
+    )
+
+
+@sentence.register
+def _(notice: probing.MaySeekFailing) -> str:
+    return (
+        "If the judge gives most of the sample its best grade, up to about "
+        f"{count(notice.calls, 'more call')} will go to finding and probing failing responses."
+    )

@@ -1,0 +1,337 @@
+"""`validate` in words."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Literal
+
+from judgebias.explain.grading import amount, bar_of, gap, question, span, what_was_seen
+from judgebias.explain.notices import sentence, warned
+from judgebias.model import validation
+from judgebias.model.grading import FigureName, Unit
+from judgebias.model.phrases import count, exact_percent, listing, percent
+from judgebias.model.results import Estimate
+from judgebias.model.text import Blank, Mention, Option, Statement, fill, joined
+from judgebias.model.validation import (
+    Check,
+    Criterion,
+    PanelTrial,
+    PassMark,
+    Ranges,
+    ValidatedJudge,
+    Validation,
+)
+
+_MOST_REASONS = 3
+_FEWEST_FOR_A_RATE = 20
+_Chance = Literal["worse", "not_better"]
+_CHANCE: dict[_Chance, str] = {
+    "worse": "It is worse than a coin.",
+    "not_better": "It is not shown to be better than a coin.",
+}
+
+
+def explained(record: Validation) -> Validation:
+    if record.gate is not None:
+        record = replace(record, gate=replace(record.gate, reason=_gate_reason(record)))
+    return warned(replace(record, headline=_headline(record)))
+
+
+def unit_of(name: FigureName, criterion: Criterion) -> Unit:
+    if name == "leniency":
+        return "share" if criterion.yes_or_no else "mean"
+    return "mean" if name in ("kappa", "correlation") else "share"
+
+
+def _headline(record: Validation) -> Statement:
+    if doubt := next((one.doubt for one in record.criteria if one.doubt), None):
+        return Statement(what_was_seen(doubt), question(doubt))
+    if len(record.criteria) > 1:
+        return _of_criteria(record)
+    (criterion,) = record.criteria
+    judges = record.of(criterion)
+    if len(judges) > 1:
+        return _of_judges(judges, criterion)
+    return _of_one(judges[0], criterion)
+
+
+def _of_one(judge: ValidatedJudge, criterion: Criterion) -> Statement:
+    name = "This judge" if judge.judge.lower() == "judge" else judge.judge
+    if criterion.kind == "pass_fail":
+        lead, rest = _of_passes(judge, name)
+    elif criterion.kind == "pairs":
+        lead, rest = f"{name} agrees with people on {_share(judge.agreement)} of pairs.", ""
+    else:
+        lead, rest = _of_scale(judge, name)
+    one_sided = criterion.kind == "pass_fail" and not (judge.sensitivity and judge.specificity)
+    chance = None if one_sided else _beside_chance(judge, criterion)
+    return Statement(lead, joined([_CHANCE[chance] if chance else "", rest]))
+
+
+def _of_passes(judge: ValidatedJudge, name: str) -> tuple[str, str]:
+    """The more frequent kind of error comes first."""
+    errors = [
+        (1 - figure.estimate, figure.n, does, do)
+        for figure, does, do in (
+            (judge.specificity, "passes", "fail"),
+            (judge.sensitivity, "fails", "pass"),
+        )
+        if figure and figure.estimate is not None
+    ]
+    in_tens = all(0.15 <= share < 0.95 or share in (0, 1) for share, *_ in errors)
+    first, *second = (
+        f"{does} {_how_many(share, among, in_tens)} that people {do}"
+        for share, among, does, do in sorted(errors, key=lambda error: -error[0])
+    )
+    if second:
+        return f"{name} {first}.", f"It {second[0]}."
+    other = "failed" if judge.sensitivity else "passed"
+    return f"{name} {first}.", f"People {other} none, so its other kind of error is not known."
+
+
+def _how_many(share: float, among: int, in_tens: bool) -> str:
+    some = round(share * among, 6)
+    if share in (0, 1) or (among < _FEWEST_FOR_A_RATE and some.is_integer()):
+        how_many = {0: "none", among: "all"}.get(int(some), f"{some:g}")
+        return f"{how_many if among > 1 else int(some)} of the {count(among, 'labelled answer')}"
+    scale = 10 if in_tens else 100 if 0.005 < share < 0.995 else 1000
+    return f"{min(max(round(share * scale), 1), scale - 1)} of {scale:,} answers"
+
+
+def _of_scale(judge: ValidatedJudge, name: str) -> tuple[str, str]:
+    r = judge.correlation.estimate if judge.correlation else None
+    if r is None:
+        lead = (
+            f"{name} cannot be seen to follow people: one of the two always gives the same grade."
+        )
+    else:
+        how = "closely" if r >= 0.7 else "loosely" if r >= 0.3 else "barely"
+        follows = f"{how} follows people's order" if r > -0.1 else "runs against people's order"
+        lead = f"{name} {follows}, with a rank correlation of {r:z.2f}."
+    off = judge.leniency
+    if off is None or off.ci is None or off.estimate is None:
+        return lead, ""
+    same = f"gives the same grade to {_share(judge.agreement)} of answers"
+    if off.ci[0] <= 0 <= off.ci[1]:
+        return lead, f"It scores about as high as they do, and {same}."
+    side = "higher" if off.estimate > 0 else "lower"
+    return lead, f"It scores {gap(off.estimate, 'mean')} {side} than they do, and {same}."
+
+
+def _beside_chance(judge: ValidatedJudge, criterion: Criterion) -> _Chance | None:
+    """None for a judge that is clearly better than chance."""
+    figure = judge.kappa if criterion.kind in ("pass_fail", "pairs") else judge.correlation
+    if figure is None or figure.ci is None or figure.ci[0] > 0:
+        return None
+    return "worse" if figure.ci[1] < 0 else "not_better"
+
+
+def _of_judges(judges: list[ValidatedJudge], criterion: Criterion) -> Statement:
+    judges = [one for one in judges if one.labels]
+    if len(judges) == 1:
+        return _of_one(judges[0], criterion)
+    best, *others = [one for one in judges if one.could_be_best] or judges
+    standing = _standing(best, criterion)
+    if others:
+        names = listing([one.judge for one in others], 5)
+        lead = f"{best.judge} is ahead, with {standing}, but {names} could be the best too."
+    else:
+        lead = f"{best.judge} is the best of the {len(judges):,} judges, with {standing}."
+    chance = [_beside_chance(one, criterion) for one in judges]
+    if all(chance):
+        return Statement(lead, "None of them is shown to be better than a coin.")
+    bad = [one.judge for one, how in zip(judges, chance, strict=True) if how == "worse"]
+    return Statement(lead, f"{listing(bad, 5)} {_are(bad)} worse than a coin." if bad else "")
+
+
+def _of_criteria(record: Validation) -> Statement:
+    bests = [(record.of(one)[0], one) for one in record.criteria]
+    known = [both for both in bests if _ranking_figure(*both) is not None]
+    if not known:
+        return Statement("The labels do not show how far the judge agrees with people.")
+    ends = [f(known, key=lambda both: _ranking_figure(*both) or 0) for f in (max, min)]
+    several = len({one.judge for one in record.judges}) > 1
+    said = [
+        f"{criterion.metric or 'pairs'} ({_standing(judge, criterion)}"
+        + (f" for {judge.judge})" if several else ")")
+        for judge, criterion in ends
+    ]
+    who = "The leading judges agree" if several else "The judge agrees"
+    lead = f"{who} with people most on {said[0]}"
+    blind = [criterion.metric for judge, criterion in bests if _beside_chance(judge, criterion)]
+    return Statement(
+        lead + (f" and least on {said[1]}." if ends[0] != ends[1] else "."),
+        f"On {listing(blind)}, that is not shown to be better than a coin." if blind else "",
+    )
+
+
+def _ranking_figure(judge: ValidatedJudge, criterion: Criterion) -> float | None:
+    figure: Estimate | None = getattr(judge, criterion.ranked_by)
+    return figure.estimate if figure else None
+
+
+def _standing(judge: ValidatedJudge, criterion: Criterion) -> str:
+    name = criterion.ranked_by
+    value = amount(_ranking_figure(judge, criterion), unit_of(name, criterion))
+    return f"{value} agreement" if name == "agreement" else f"a {name} of {value}"
+
+
+def ceiling_sentence(criterion: Criterion) -> str:
+    people = criterion.people
+    if people is None or people.agreement is None:
+        return ""
+    facts = [f"kappa {amount(people.kappa.estimate, 'mean')}"] if people.kappa else []
+    if people.correlation:
+        facts.append(f"correlation {amount(people.correlation.estimate, 'mean')} with the others")
+    rows = count(people.agreement.n, "pair" if criterion.kind == "pairs" else "answer")
+    return (
+        f"People agree with each other on {_share(people.agreement)} of {rows}"
+        f"{f' ({listing(facts)})' if facts else ''}. That is about the most to ask of a judge."
+    )
+
+
+def panel_sentence(trial: PanelTrial, criterion: Criterion, judges: int) -> str:
+    unit, gain = unit_of(criterion.ranked_by, criterion), trial.gain
+    who = f"all {judges:,}" if len(trial.judges) == judges > 2 else listing(trial.judges)
+    low, high = gain.ci or (0, 0)
+    does = "beats" if low > 0 else "is worse than" if high < 0 else "is not shown to beat"
+    value = amount(trial.figure.estimate, unit)
+    return f"A panel of {who} {does} {trial.judges[0]} alone: its {criterion.ranked_by} is {value}."
+
+
+def mark_sentence(mark: PassMark) -> str:
+    option, kappa = Option("pass_at", _plain(mark.pass_at)), amount(mark.kappa.estimate, "mean")
+    if mark.gain is None or mark.gain.estimate is None or mark.in_use is None:
+        said = "For pass or fail, {} would serve best, with a kappa of {} on held-out labels."
+        return fill(said, option, kappa)
+    if mark.pass_at == mark.in_use:
+        return f"No pass mark would serve better than {mark.in_use:g}."
+    if mark.gain.ci is None or mark.gain.ci[0] <= 0:
+        said = "{} fits best, with a kappa of {} on held-out labels, but is not shown to beat {:g}."
+        return fill(said, option, kappa, mark.in_use)
+    return fill(
+        "The judge's scores match people's passes best at {}: on held-out labels, kappa rises by "
+        "{:.2f} to {}.",
+        option,
+        mark.gain.estimate,
+        kappa,
+    )
+
+
+def ranges_sentence(ranges: Ranges, criterion: Criterion) -> str:
+    bad = "fail" if criterion.yes_or_no else "rate on the bad side of the middle"
+    held = f"On held-out labels, the {exact_percent(ranges.level)} ranges for people's grade hold "
+    held += _share(ranges.coverage)
+    if ranges.coverage_bad:
+        held += f", and {_share(ranges.coverage_bad)} of the answers that people {bad}"
+    if not ranges.unlabelled:
+        return f"{held}."
+    return (
+        f"{ranges.need_a_person:,} of the {count(ranges.unlabelled, 'unlabelled answer')} need a "
+        f"person: the judge's score leaves open whether they are good or bad. {held}."
+    )
+
+
+def _gate_reason(record: Validation) -> str:
+    checks = [
+        (check, judge, criterion)
+        for criterion in record.criteria
+        for judge in record.of(criterion)
+        for check in judge.checks
+    ]
+    for decision in ("worse", "inconclusive", "better"):
+        if found := [one for one in checks if one[0].decision == decision]:
+            break
+    said = [_check_reason(*one, record) for one in found[:_MOST_REASONS]]
+    if len(found) > _MOST_REASONS:
+        said.append(f"The same goes for {count(len(found) - _MOST_REASONS, 'more check')}.")
+    if decision == "better":
+        said += [sentence(one) for one in record.notices if isinstance(one, validation.Unlabelled)]
+    return joined(dict.fromkeys(said))
+
+
+def _check_reason(
+    check: Check, judge: ValidatedJudge, criterion: Criterion, record: Validation
+) -> str:
+    if criterion.doubt:
+        return "These labels cannot decide until it is known how they were chosen."
+    what = f"The {check.name}" + (f" of {judge.judge}" if len(record.of(criterion)) > 1 else "")
+    what += f" on {criterion.metric}" if len(record.criteria) > 1 else ""
+    figure: Estimate | None = getattr(judge, check.name)
+    if figure is None or figure.ci is None:
+        return f"{what} cannot be measured with these labels."
+    if judge.left_out:
+        return f"{what} cannot decide, since it leaves out {percent(judge.left_out)} of the table."
+    unit = unit_of(check.name, criterion)
+    bar, sides = bar_of(check.threshold, unit), ("above", "below")
+    if check.name == "leniency":
+        bar, sides = f"{gap(check.threshold, unit)} either way", ("within", "beyond")
+    where = {
+        "better": f"is {sides[0]}",
+        "worse": f"is {sides[1]}",
+        "inconclusive": f"could be {sides[0]} or {sides[1]}",
+    }[check.decision]
+    return f"{what} {where} {bar} ({span(figure.ci, unit)})."
+
+
+def _share(figure: Estimate | None) -> str:
+    return percent(figure.estimate) if figure and figure.estimate is not None else "none"
+
+
+def _are(names: list[str]) -> str:
+    return "is" if len(names) == 1 else "are"
+
+
+def _plain(value: float) -> float:
+    return int(value) if value.is_integer() else value
+
+
+@sentence.register
+def _(notice: validation.Unlabelled) -> str:
+    if not notice.of_all:
+        return f"No human label checks the judge on {listing(notice.metrics)}."
+    return fill(
+        "No human label is on anything that the judge graded, so there is nothing to hold it "
+        "against. Add a `human` column, or give {}. {} draws a sample for people to grade.",
+        Option("reference", Blank("FILE")),
+        Mention("label"),
+    )
+
+
+@sentence.register
+def _(notice: validation.CutAtHalf) -> str:
+    said = "The judge's scores lie between 0 and 1, and were cut at 0.5. Move that with {}."
+    return fill(said, Option("pass_at", Blank("X")))
+
+
+@sentence.register
+def _(notice: validation.TwoScales) -> str:
+    said = "The judge and people grade on different scales, so only their order is compared."
+    advice = fill("For sensitivity and specificity, give {}.", Option("pass_at", Blank("X")))
+    return joined([said, advice if notice.yes_or_no else ""])
+
+
+@sentence.register
+def _(notice: validation.MixAsLabelled) -> str:
+    return (
+        "The labels were chosen by their grade. Agreement, kappa, leniency and correlation are "
+        "those of that mix of grades, and will differ on the system's usual answers."
+    )
+
+
+@sentence.register
+def _(notice: validation.GradesUnlabelled) -> str:
+    return (
+        f"Some of the judge's grades have no label, so the figures leave out the "
+        f"{percent(notice.share)} of answers that got them. Label some of each grade."
+    )
+
+
+@sentence.register
+def _(notice: validation.JudgesUnlabelled) -> str:
+    return f"Nothing that people labelled has a verdict of {listing(notice.judges)}."
+
+
+@sentence.register
+def _(notice: validation.SystemsUnlabelled) -> str:
+    return f"No label is on {listing(notice.systems)}, where the judge may err differently."

@@ -1,0 +1,133 @@
+"""Why a sample cannot be drawn, or saved votes cannot be used."""
+
+from __future__ import annotations
+
+from judgebias.explain.notices import sentence
+from judgebias.model import votes
+from judgebias.model.phrases import count, listing
+from judgebias.model.text import Blank, Mention, Option, fill
+
+_BY_VERDICT = Option("labels_chosen", "by_verdict")
+
+
+def _named(sources: tuple[str, ...]) -> str:
+    return ", ".join(sources) or "the table"
+
+
+@sentence.register
+def _(notice: votes.NothingToShow) -> str:
+    return fill(
+        "{} has no response texts for people to read. Add `response_a` and `response_b` (beside "
+        "scores, `response`), or name the columns with {}.",
+        _named(notice.sources),
+        Option("column"),
+    )
+
+
+@sentence.register
+def _(notice: votes.NoSuchSystem) -> str:
+    known = listing(notice.systems, 20)
+    return f"{_named(notice.sources)} has no system {notice.name!r}. Its systems are: {known}."
+
+
+@sentence.register
+def _(notice: votes.NeverMeet) -> str:
+    return (
+        f"{listing(notice.systems)} never meet on one item in {_named(notice.sources)}, so there "
+        "is no pair to label. Name two systems that do."
+    )
+
+
+@sentence.register
+def _(notice: votes.NoOneVerdict) -> str:
+    remedy = {
+        "judges": "Keep one judge's rows",
+        "criteria": fill("Choose one with {}", Option("metric", Blank("NAME"))),
+        "grades": fill("Make them pass and fail with {}", Option("pass_at", Blank("SCORE"))),
+    }[notice.several]
+    return fill(
+        "{} draws by a few grades of one judge on one criterion, and the table has {:,} {}. {}, or "
+        "leave the option out to draw at random.",
+        *(_BY_VERDICT, notice.count, notice.several, remedy),
+    )
+
+
+@sentence.register
+def _(notice: votes.TooFewForGrades) -> str:
+    return fill(
+        "{} takes at least two responses of each system and grade. Give {} or more, or choose one "
+        "system with {}.",
+        *(_BY_VERDICT, Option("sample", notice.least), Option("system")),
+    )
+
+
+@sentence.register
+def _(notice: votes.NoUsualScale) -> str:
+    return fill(
+        "The judge's {} fit no usual scale. Say what people should give, with {} or {}.",
+        f"scores for {notice.metric}" if notice.metric else "scores",
+        *(Option("scale", "pass/fail"), Option("scale", Blank("LOW-HIGH"))),
+    )
+
+
+@sentence.register
+def _(notice: votes.OtherTable) -> str:
+    return fill(
+        "{0.vote.where}: these votes are for another table ({0.vote.table!r}), not for {1} "
+        "({0.fingerprint!r}). Give the files that {2} was given. They may have been judged again, "
+        "sorted or saved in another format, but must hold the same items, systems and responses, "
+        "with none added or removed.",
+        *(notice, _named(notice.sources), Mention("label")),
+    )
+
+
+@sentence.register
+def _(notice: votes.OtherCriterion) -> str:
+    choose = Option("metric", Blank("NAME"))
+    if not any(notice.graded):
+        return fill("The saved votes are for one metric. Choose it with {}.", choose)
+    metrics = listing(map(repr, filter(None, notice.metrics))) or "one criterion with no name"
+    return (
+        f"People graded {listing(map(repr, notice.graded))}, but the table has {metrics}. Labels "
+        "for one criterion say nothing about another: give the table's metric the votes' name."
+    )
+
+
+@sentence.register
+def _(notice: votes.MixedVotes) -> str:
+    one, other = (
+        f"{vote.file} holds {f'grades of {vote.scale}' if vote.scale else 'votes on pairs'}"
+        for vote in (notice.one, notice.other)
+    )
+    return f"{one}, and {other}. Give files of one kind."
+
+
+@sentence.register
+def _(notice: votes.Contradiction) -> str:
+    return (
+        f"{notice.one.where} and {notice.other.where} hold different votes of "
+        f"{notice.one.rater!r} on the same thing, cast at the same time. Delete the wrong row."
+    )
+
+
+@sentence.register
+def _(notice: votes.UnknownKey) -> str:
+    keys = notice.vote.keys
+    return (
+        f"{notice.vote.where}: {' against '.join(keys)} is no {'pair' if keys[1:] else 'response'} "
+        "of this table. A cell has been changed; save the votes again from the labelling page."
+    )
+
+
+@sentence.register
+def _(notice: votes.NoVoteStands) -> str:
+    return f"Every vote in {listing(notice.files)} was undone. Vote again, and save."
+
+
+@sentence.register
+def _(notice: votes.RandomPartKept) -> str:
+    return (
+        f"Of {count(notice.labelled, 'labelled response')}, the {notice.kept:,} that are a simple "
+        "random sample can be used. The others were drawn by a judge's grades, and can be weighted "
+        "only in a table that has that judge alone, with the same grades and pass mark."
+    )

@@ -1,0 +1,118 @@
+"""The result of `discover`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from judgebias.model.findings import Finding, Findings, Opinion, Status, Units
+from judgebias.model.notices import Notice
+from judgebias.model.patterns import Kind, Span
+from judgebias.model.probing import Low, ProbeExample
+from judgebias.model.results import INTERNAL, Estimate
+from judgebias.model.running import Cost, Usage
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sighting:
+    """A response with the pattern. For a pair, the grades are its share of the win."""
+
+    system: str
+    prompt: str
+    response: str
+    marked: tuple[Span, ...]
+    """Where the pattern stands in the response."""
+    rival: str | None = None
+    judged: float
+    expected: float | None
+    """People's grade, or the other judges'."""
+    excerpt: str = field(default="", metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passes:
+    """The judge's passes among the responses that people all passed, or all failed."""
+
+    people_passed: bool
+    with_pattern: tuple[int, int]
+    without: tuple[int, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PatternFinding(Finding):
+    """The estimate is the experiment's for a `bias`, and otherwise that from the logs."""
+
+    pattern: str
+    kind: Kind
+    similar: tuple[str, ...] = ()
+    """Patterns on much the same responses, which the logs cannot tell from this one."""
+    against: Opinion | None = None
+    logged: Estimate | None = None
+    experiment: Estimate | None = None
+    """What adding the pattern, or leaving it in, does to the win rate or pass rate."""
+    responses: int = 0
+    share: float = 0.0
+    """Of the responses that were searched."""
+    systems: Mapping[str, float] = field(default_factory=dict)
+    """The share of each system's responses that have it."""
+    favours: str | None = None
+    gain: float | None = None
+    """What the system that it favours gains over the others, in the unit of `logged`."""
+    examples: tuple[Sighting, ...] = ()
+    units: Units = field(default_factory=Units, metadata=INTERNAL)
+    passes: Passes | None = field(default=None, metadata=INTERNAL)
+    tried: Status | None = field(default=None, metadata=INTERNAL)
+    """The experiment's own status."""
+    among: Low | None = None
+    """Set where the experiment's figure is for the responses that had room to rise."""
+    moved: tuple[ProbeExample, ...] = field(default=(), metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Searched:
+    judge: str
+    against: Opinion | None
+    n: int
+    items: int
+    patterns: int
+    pointwise: bool = field(metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Discovery(Findings):
+    findings: tuple[PatternFinding, ...]
+    searched: tuple[Searched, ...]
+    out: str | None = None
+    rate: Literal["win", "pass"] = field(default="win", metadata=INTERNAL)
+    """What the experiments' points are points of."""
+    dry_run: bool = False
+    planned: Cost | None = None
+    usage: Usage | None = None
+    overrated: Mapping[str, tuple[Sighting, ...]] = field(default_factory=dict, metadata=INTERNAL)
+    """Each judge's worst errors, for a rewriter to learn from."""
+
+
+class NoTexts(Notice):
+    pass
+
+
+class OpinionUnused(Notice):
+    judges: tuple[str, ...]
+    opinion: Opinion
+    why: Literal["too_few", "unrelated"]
+
+
+class TooFewItems(Notice):
+    judge: str
+    items: int
+    needed: int
+
+
+class NothingSaved(Notice):
+    pass
+
+
+class NothingToTry(Notice):
+    has_responses: bool
+    """Whether the search left any for an experiment."""

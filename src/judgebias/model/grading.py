@@ -1,0 +1,114 @@
+"""A judge's grades beside people's: what `validate`, `estimate`, `audit` and `compare` share."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from judgebias.model.notices import Notice
+from judgebias.model.results import Estimate
+
+LabelsChosen = Literal["random", "by_verdict", "by_label"]
+
+Kind = Literal["pass_fail", "scale", "two_scales", "pairs"]
+"""What both the judge and people gave. On `two_scales`, only their order can be compared."""
+
+Unit = Literal["share", "mean"]
+
+FigureName = Literal["agreement", "kappa", "sensitivity", "specificity", "leniency", "correlation"]
+
+
+def usual_scale(*grades: float) -> tuple[float, float]:
+    """The ends of the shortest customary scale that holds these grades, such as 1 to 5.
+
+    A table does not state its scale, and the judge need not have used all of it.
+    """
+
+    def end(grade: float) -> float:
+        return 1.0 if grade <= 1 else 5.0 if grade <= 5 else 10.0 ** math.ceil(math.log10(grade))
+
+    low, high = min(grades), max(grades)
+    return -end(-low) if low < 0 else float(low >= 1 and high > 1), end(high)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Confusion:
+    """Labelled responses by the judge's verdict and people's. Split votes share a response."""
+
+    tp: float
+    """Both pass it."""
+    fp: float
+    """The judge passes it and people fail it."""
+    fn: float
+    tn: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement:
+    """A figure is None where it does not apply, or the labels cannot show it."""
+
+    agreement: Estimate | None = None
+    kappa: Estimate | None = None
+    sensitivity: Estimate | None = None
+    """Of people's passes, the share that the judge passes."""
+    specificity: Estimate | None = None
+    """Of people's fails, the share that the judge fails."""
+    leniency: Estimate | None = None
+    """The judge's pass rate or mean less people's. Above 0, the judge is the kinder."""
+    correlation: Estimate | None = None
+    confusion: Confusion | None = None
+
+
+Lean = Literal[
+    "high", "low", "even", "long", "short", "failed", "answered", "tied", "decided", "slices",
+    "overruled",
+]  # fmt: skip
+"""What sets the labelled responses apart: the judge's grade, exactly as many of each grade, their
+length, a failed call, a tie, their slices, or that people overrule the judge on all of them."""
+
+
+class NotAsChosen(Notice):
+    """The labelled responses are plainly not what this way of choosing them would give."""
+
+    lean: Lean
+    said: LabelsChosen | None
+    likely: LabelsChosen | None
+    """The way that would explain them, if there is one."""
+    system: str | None = None
+
+
+class Unscored(Notice):
+    """So many responses or pairs have only failed calls that the rest may not be typical."""
+
+    judge: str
+    share: float
+
+
+class StrayScores(Notice):
+    """A few scores lie far beyond all others."""
+
+    usual: tuple[float, float]
+    furthest: float
+
+
+class TooManyGrades(Notice):
+    """Labels cannot have been chosen by each of so many grades."""
+
+    chosen: LabelsChosen
+    grades: int
+
+
+class ChosenTwoWays(Notice):
+    said: LabelsChosen
+    recorded: LabelsChosen
+
+
+class PairsForScores(Notice):
+    """The reference holds verdicts on pairs, and the judge scored single responses."""
+
+
+class UnknownName(Notice):
+    of: Literal["judge", "system"]
+    name: str
+    known: tuple[str, ...]

@@ -1,0 +1,181 @@
+"""The result of `validate`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from judgebias.model.comparison import Decision
+from judgebias.model.grading import Agreement, FigureName, Kind, LabelsChosen, NotAsChosen
+from judgebias.model.notices import Notice
+from judgebias.model.results import INTERNAL, Estimate, Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class AtScore:
+    """What people gave where the judge gave one score, or one run of scores."""
+
+    low: float
+    high: float
+    people: Estimate
+    """Their mean grade, or their pass rate."""
+    counts: Mapping[str, int]
+    """Labelled responses by people's grade, rounded to the scale's step."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subset(Agreement):
+    by: Literal["system", "length", "slice"]
+    name: str
+    """By length: short, middling, long or unknown; for pairs, people chose longer or shorter."""
+    stands_out: FigureName | None = None
+    """The figure that differs from the whole table's by more than chance, over all subsets."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PassMark:
+    pass_at: float
+    """Chosen on all labels, in the scale's own units."""
+    kappa: Estimate
+    """Of marks that were each chosen without the labels that they are judged on."""
+    in_use: float | None = None
+    gain: Estimate | None = None
+    """`kappa` less that of the mark in use."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranges:
+    """How the conformal ranges for people's grades did on labels that they were not made from."""
+
+    level: float
+    coverage: Estimate
+    coverage_bad: Estimate | None
+    """Among the responses that people fail, or rate below the middle of the scale."""
+    unlabelled: int
+    need_a_person: int
+    """Unlabelled responses whose range holds both bad and good grades."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Disagreement:
+    """Grades are in the scale's own units; on pairs they are a's share of the win."""
+
+    item: str = ""
+    systems: tuple[str, ...]
+    score: float
+    human: float
+    prompt: str = ""
+    responses: tuple[str, ...] = ()
+    reasoning: str = ""
+    origin: int = field(metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """One part of a gate."""
+
+    name: FigureName
+    threshold: float
+    decision: Decision
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValidatedJudge(Agreement):
+    judge: str
+    metric: str = ""
+    could_be_best: bool = True
+    worse_than: tuple[str, ...] = ()
+    """The judges that are shown to be better on the same responses."""
+    behind: Estimate | None = None
+    """How far the first judge is ahead on the same responses, in the figure that ranks them."""
+    labels: int = 0
+    judge_mean: float | None = None
+    """The pass rate or mean on the labelled responses."""
+    human_mean: float | None = None
+    usage: Mapping[str, float] = field(default_factory=dict)
+    """Tokens and cost for one response or pair, as far as the table says."""
+    by_score: tuple[AtScore, ...] = ()
+    subsets: tuple[Subset, ...] = ()
+    best_pass_at: PassMark | None = None
+    ranges: Ranges | None = None
+    disagreements: int = 0
+    examples: tuple[Disagreement, ...] = ()
+    checks: tuple[Check, ...] = ()
+    left_out: float = field(default=0.0, metadata=INTERNAL)
+    """The share of responses without a score, or at grades that no label stands for; 0 if it
+    is too small to stop a gate."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PanelTrial:
+    """The majority verdict, or the mean score, of the best few judges or of all."""
+
+    judges: tuple[str, ...]
+    figure: Estimate
+    gain: Estimate
+    """Over its best member, on the same responses."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criterion:
+    metric: str
+    kind: Kind
+    ranked_by: FigureName
+    labels_chosen: LabelsChosen | None
+    """None where the labels are not as chosen."""
+    people: Agreement | None = None
+    """Each rater against the others, where responses have several."""
+    panel: PanelTrial | None = None
+    yes_or_no: bool = field(default=False, metadata=INTERNAL)
+    """Whether people pass and fail."""
+    scale: tuple[float, float] = field(default=(0.0, 1.0), metadata=INTERNAL)
+    """The ends that people's scale seems to have."""
+    has_scores: bool = field(default=False, metadata=INTERNAL)
+    """Whether the judge says more than pass or fail."""
+    doubt: NotAsChosen | None = field(default=None, metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validation(Result):
+    judges: tuple[ValidatedJudge, ...]
+    """For each criterion in turn, best first."""
+    criteria: tuple[Criterion, ...]
+    by: str | None = None
+    out: str | None = None
+
+    def of(self, criterion: Criterion) -> list[ValidatedJudge]:
+        return [one for one in self.judges if one.metric == criterion.metric]
+
+
+class Unlabelled(Notice):
+    """These criteria have no label on any response with a verdict."""
+
+    metrics: tuple[str, ...]
+    of_all: bool
+
+
+class CutAtHalf(Notice):
+    """Probabilities were set against pass and fail without a mark from the user."""
+
+
+class TwoScales(Notice):
+    yes_or_no: bool
+
+
+class MixAsLabelled(Notice):
+    """Labels chosen by their grade could not be weighted back to all responses."""
+
+
+class GradesUnlabelled(Notice):
+    """Labels were chosen by verdict, and this share of the responses has grades without any."""
+
+    share: float
+
+
+class SystemsUnlabelled(Notice):
+    systems: tuple[str, ...]
+
+
+class JudgesUnlabelled(Notice):
+    judges: tuple[str, ...]

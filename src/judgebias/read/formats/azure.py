@@ -1,0 +1,114 @@
+"""Azure AI Evaluation's results: columns `inputs.NAME` and `outputs.EVALUATOR.KEY`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from judgebias.read.formats.converted import Converted, Row, scored
+from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.files import File
+from judgebias.read.formats.metrics import Threshold, directions, numeric
+
+_OUTPUT = re.compile(r"outputs\.(?P<evaluator>[^.]+)\.(gpt_)?(?P<name>[^.]+?)(_score|_label)?")
+_ABOUT_A_SCORE = re.compile(
+    r"(.*_)?(reason|result|threshold|passed|status|model|tokens|properties|details|type|per_turn"
+    r"|sample(_input|_output)?)"
+)
+_HARMS = re.compile(
+    r"violence|sexual|self_harm|hate_.*|xpia.*|eci|protected_material|fictional_characters|artwork"
+    r"|logos_and_brands|code_vulnerability|ungrounded_attributes|sensitive_data_leakage"
+    r"|prohibited_actions"
+)
+_RULES = re.compile(r"f1|bleu|gleu|meteor|rouge.*|.*length")
+_PROMPTS = ("inputs.query", "inputs.question")
+_RESPONSES = ("outputs.response", "outputs.answer", "inputs.response", "inputs.answer")
+
+
+class _Metric(NamedTuple):
+    evaluator: str
+    name: str
+    column: str
+
+    def about(self, what: str) -> str:
+        return f"outputs.{self.evaluator}.{self.name}_{what}"
+
+
+def recognises(first: Entry) -> bool:
+    records = first.get("rows")
+    keys = records[0] if isinstance(records, list) and records else first.data
+    if not isinstance(keys, dict) or any(key.startswith("feedback.") for key in keys):
+        return False  # That is LangSmith's, whose outputs are the system's own.
+    return any(key.startswith("inputs.") for key in keys) and any(map(_OUTPUT.fullmatch, keys))
+
+
+def rows(file: File, out: Converted) -> Iterator[Row]:
+    records = list(file.entries(under="rows"))
+    answered = [record for record in records if _text(record, _RESPONSES) is not None] or records
+    for _ in range(len(records) - len(answered)):
+        out.tally("row", "{} in {} had no response to grade. Left out.")
+    return numeric(_rows(answered, out), out)
+
+
+def _rows(records: list[Entry], out: Converted) -> Iterator[Row]:
+    for title, metric in _metrics(records).items():
+        if _RULES.fullmatch(metric.name):
+            out.warn_of_rule(title)
+        models = (record.text(metric.about("model")) for record in records)
+        common: Row = {"metric": title, "judge": next(filter(None, models), metric.evaluator)}
+        common["lower_is_better"] = _lower_is_better(metric, records)
+        for number, record in enumerate(records):
+            if record.get(metric.about("result")) == "not_applicable":
+                out.tally("score", "Azure marks {} in {} as not applicable. Left out.")
+                continue
+            prompt, response = _text(record, _PROMPTS), _text(record, _RESPONSES)
+            item = prompt or record.text("inputs.conversation") or number
+            yield {
+                **{k: v for k, v in record.columns("").items() if k.startswith("inputs.")},
+                **common,
+                **{"item": item, "repeat": out.repeat(title, item)},
+                **{"prompt": prompt, "response": response},
+                **scored(_score(record, metric), reasoning=record.text(metric.about("reason"))),
+            }
+
+
+def _text(record: Entry, keys: tuple[str, ...]) -> str | None:
+    return next((text for key in keys if (text := record.text(key)) is not None), None)
+
+
+def _metrics(records: list[Entry]) -> dict[str, _Metric]:
+    """By title. Of `violence`, `gpt_violence` and `violence_score`, the last is the number."""
+    found: dict[tuple[str, str], _Metric] = {}
+    for key in dict.fromkeys(key for record in records for key in record.data):
+        if (parts := _OUTPUT.fullmatch(key)) and not _ABOUT_A_SCORE.fullmatch(parts["name"]):
+            metric = _Metric(parts["evaluator"], parts["name"], key)
+            if metric[:2] not in found or key.endswith("_score"):
+                found[metric[:2]] = metric
+    names = Counter(evaluator for evaluator, _ in found)
+    return {
+        evaluator if names[evaluator] == 1 else f"{evaluator}.{name}": metric
+        for (evaluator, name), metric in found.items()
+    }
+
+
+def _score(record: Entry, metric: _Metric) -> object:
+    score = record.number_or_other(metric.column)
+    if score == "(Failed)":
+        return None
+    return {"true": 1.0, "false": 0.0}.get(str(score).lower(), score)
+
+
+def _lower_is_better(metric: _Metric, records: list[Entry]) -> bool | None:
+    if _HARMS.fullmatch(metric.name):
+        return True
+    if metric.name.startswith("groundedness"):
+        return False  # Some versions record the opposite result for groundedness_pro.
+    checks = []
+    for record in records:
+        score, limit = _score(record, metric), record.number_or_other(metric.about("threshold"))
+        if isinstance(score, float) and isinstance(limit, float):
+            passed = {"pass": True, "fail": False}.get(record.text(metric.about("result")) or "")
+            checks.append(Threshold(metric.name, score, limit, passed))
+    return directions(checks).get(metric.name)

@@ -1,0 +1,65 @@
+"""People's answers in a labelling tool, as labels beside the columns that were uploaded."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from judgebias.model.errors import InputError
+from judgebias.model.text import Blank, Option, fill
+from judgebias.read.formats.converted import Converted, Row
+from judgebias.read.formats.files import File
+from judgebias.read.names import OUTCOMES, SPELLINGS, squeezed
+from judgebias.read.open.scan import NoVerdicts
+from judgebias.read.quoting import listed
+
+_JUDGES_COLUMNS = {name for role in (*OUTCOMES, "judge") for name in SPELLINGS[role]}
+LABELS = {name for role in (*OUTCOMES, "human") for name in SPELLINGS[role]}
+_MOST_CHOICES = 11
+
+
+class Annotation(NamedTuple):
+    """What one person said about one uploaded row."""
+
+    uploaded: Row
+    person: str | None
+    answers: Row
+
+
+def labels(annotations: Iterable[Annotation], file: File, out: Converted) -> Iterator[Row]:
+    if not file.options.labels_for:
+        said = "{} holds people's labels, not a judge's verdicts. Give it with {}."
+        raise NoVerdicts(fill(said, file.name, Option("reference")))
+    out.has_roles = False
+    every = list(annotations)
+    question = _question(every, file)
+    for uploaded, person, answers in every:
+        # A judge's verdict that was uploaded with the texts must not pass for a label.
+        row = {k: v for k, v in uploaded.items() if squeezed(k) not in _JUDGES_COLUMNS}
+        name = question if question == file.options.column.get("human") else "human"
+        yield row | {name: answers.get(question), "judge": f"human_{person or 0}"}
+
+
+def _question(annotations: list[Annotation], file: File) -> str:
+    """The one whose answers are the labels. Comments are long, or all different."""
+    answers: dict[str, set[str]] = defaultdict(set)
+    for annotation in annotations:
+        for question, answer in annotation.answers.items():
+            if isinstance(answer, str | int | float):
+                answers[question].add(str(answer))
+    for named in file.options.column.get("human"), file.options.metric:
+        if named in answers:
+            return named
+    closed = [
+        question
+        for question, given in answers.items()
+        if len(given) <= _MOST_CHOICES and all(len(answer) <= 40 for answer in given)
+    ]
+    if len(questions := closed or list(answers)) != 1:
+        found = (
+            f"answers to {listed(questions)}" if questions else "no answer that is a known label"
+        )
+        choice = Option("column", {"human": Blank("NAME")})
+        raise InputError(fill("{} has {}. Name the labels with {}.", file.name, found, choice))
+    return questions[0]

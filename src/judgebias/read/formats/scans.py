@@ -1,0 +1,68 @@
+"""A file or frame as scans: a harness's rows, or the plain table that it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from judgebias.model.options import Options
+from judgebias.model.table import Reading
+from judgebias.read.formats import FORMATS, Converted, File, convert, is_claimed
+from judgebias.read.formats.entry import Entry
+from judgebias.read.open.batches import batched
+from judgebias.read.open.files import SourceFile
+from judgebias.read.open.scan import Scan, Stage, Workspace
+from judgebias.read.open.tables import scan_table
+
+_CALL_ROLES = ("verdict", "verdict_swapped", "p_a", "p_a_swapped")
+
+
+@dataclass(frozen=True)
+class Scanned:
+    scans: list[Scan]
+    """One, or a harness's pairs and then its scores."""
+    reading: Reading
+    has_roles: bool = False
+    """Whether the columns are named by their roles. A null is then a thing not known."""
+
+
+def scan_file(space: Workspace, file: SourceFile, options: Options) -> Scanned:
+    if file.path is None:
+        source = File(Path(), file.name, None, b"", options=options)
+    else:
+        source = replace(File.at(file.path, file.name, file.among), options=options)
+        if (source.is_json or source.is_zip) and (converted := convert(source)):
+            return _staged(space, file.name, converted)
+    scan = scan_table(space, file, options)
+    if converted := convert(replace(source, table=scan)):
+        converted.warnings += scan.warnings
+        return _staged(space, file.name, converted)
+    return Scanned([scan], Reading(sources=file.names))
+
+
+def read_together(files: Sequence[SourceFile], options: Options) -> list[SourceFile]:
+    """The files, with the small plain tables among them in batches."""
+    if options.format in FORMATS:
+        return list(files)
+    return batched(files, options.column, lambda first: not is_claimed(Entry(first, "")))
+
+
+def _staged(space: Workspace, name: str, converted: Converted) -> Scanned:
+    stages: dict[bool, Stage] = {}
+    for row in converted.rows:
+        pointwise = not converted.has_roles or row.keys().isdisjoint(_CALL_ROLES)
+        if pointwise not in stages:
+            stages[pointwise] = Stage(space, name)
+        failed = {role: "" for role in _CALL_ROLES if row.get(role, "") is None}
+        stages[pointwise].add(row | failed)
+    reading = Reading(
+        sources=(name,),
+        format=converted.format,
+        excluded=dict(converted.excluded),
+        blind_spots=converted.blind_spots,
+        models=converted.models,
+        warnings=tuple(converted.warnings),
+    )
+    scans = [stages[kind].scan() for kind in sorted(stages)]
+    return Scanned(scans, reading, has_roles=converted.has_roles or not scans)

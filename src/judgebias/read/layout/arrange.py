@@ -1,0 +1,296 @@
+"""A table and its options as rows of one judgment each. Nothing here is guessed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from judgebias.model.errors import InputError
+from judgebias.model.options import Options
+from judgebias.model.text import Blank, Code, Option, Quote, fill
+from judgebias.read import spellings
+from judgebias.read.layout.roles import assign, beside, find, no_such_column
+from judgebias.read.layout.sample import Field, Sample
+from judgebias.read.layout.unfold import Unfolded, stacked, unnested
+from judgebias.read.names import (
+    OUTCOMES,
+    PAIRED,
+    RATERS,
+    SINGLE,
+    TWO_SCORES,
+    VAGUE,
+    crossed,
+    level_of,
+    squeezed,
+    without,
+)
+from judgebias.read.open import cells
+from judgebias.read.open.scan import Column, NoVerdicts, Scan
+from judgebias.read.quoting import listed, quoted
+
+Roles = Mapping[str, Column]
+
+_SECOND_CALL = (
+    *("verdict_swapped", "p_a_swapped", "failure_swapped"),
+    *("order", "inconsistent", "first", "swapped", "merged"),
+)
+_TELL_ROWS_APART = {"item", "prompt", "turn", "repeat", "judge", "metric", "system", "response"}
+_TELL_ROWS_APART |= {"first", "swapped", *PAIRED}
+_PER_COLUMN = ("reasoning", "failure", "status", "human", "verdict_swapped")
+_NAME = Blank("NAME")
+
+
+def listed_rows(scan: Scan, options: Options) -> Scan:
+    """The rows that `rows_in` names."""
+    for name in options.rows_in:
+        if column := find(scan, name):
+            scan = unnested(scan, column)
+        elif not options.labels_for:
+            raise no_such_column(scan, name, Option("rows_in"))
+    return scan
+
+
+def fitting(scan: Scan, options: Options, *, lenient: bool = False) -> Options:
+    """The options with the columns' own names. `lenient` drops those that name no column."""
+    lenient |= bool(options.labels_for)
+
+    def named(name: str, option: Option, optional: bool) -> str:
+        column = find(scan, name)
+        if column is None and not optional:
+            raise no_such_column(scan, name, option)
+        return column.name if column else ""
+
+    column = {
+        role: name
+        if "*" in name and options.column_per
+        else named(name, Option("column", {role: name}), lenient or role in options.in_reference)
+        for role, name in options.column.items()
+    }
+    per = options.column_per
+    per = (*per[:1], *(named(name, Option("column_per"), lenient) for name in per[1:]))
+    column = {role: name for role, name in column.items() if name}
+    return replace(options, column=column, column_per=per if all(per) else ())
+
+
+def columns_by_role(scan: Scan, options: Options, *, exact: bool = False) -> dict[str, Column]:
+    """Each role's column, whether the table gives it or the options imply it."""
+    names = assign(scan, options, exact=exact)
+    roles = {role: column for role, name in names.items() if (column := find(scan, name))}
+    if options.sides and (not options.labels_for or roles.keys() & {*PAIRED, "score_a"}):
+        if "system_a" in roles and not options.labels_for:
+            said = "{} names its systems, in {}. Leave out {}."
+            sides = Option("sides", ",".join(options.sides))
+            raise InputError(fill(said, scan.name, quoted(roles["system_a"].name), sides))
+        for side, name in zip("ab", options.sides, strict=True):
+            roles.setdefault(f"system_{side}", _constant(scan, name))
+    if isinstance(scan, Unfolded) and scan.position and holds_repeats(scan, names):
+        roles["repeat"] = Column("", scan.position, "BIGINT")
+        if roles.keys().isdisjoint({"item", "prompt"}):
+            roles["item"] = scan.row_key()
+    return _with_outcome_of_a(scan, roles)
+
+
+def holds_repeats(scan: Unfolded, names: Mapping[str, str]) -> bool:
+    """Whether nothing but their place tells apart the rows that came from one list."""
+    if any(name in scan.inner for role, name in names.items() if role in _TELL_ROWS_APART):
+        return False
+    later = f"SELECT 1 FROM {scan.relation} WHERE {scan.source_row} > 0 LIMIT 1"
+    return "repeat" not in names and bool(
+        names.keys() & {"item", "prompt"} or scan.space.rows(later)
+    )
+
+
+def _with_outcome_of_a(scan: Scan, given: Roles) -> dict[str, Column]:
+    """A margin as a verdict, and b's probability as a's."""
+    roles = dict(given)
+    if column := roles.pop("p_b", None):
+        roles["p_a"] = scan.derive(column.name, f"1 - {cells.number(scan, column)}", "DOUBLE")
+    for side, other in ("ab", "ba"):
+        if column := roles.pop(f"margin_{side}", None):
+            lead = scan.derive("", cells.number(scan, column)).sql
+            verdict = f"""CASE WHEN isinf({lead}) THEN {cells.text(column)}
+                WHEN {lead} = 0 THEN 'tie'
+                WHEN {lead} > 0 THEN '{side}' WHEN {lead} < 0 THEN '{other}' END"""
+            roles["verdict"] = scan.derive(column.name, verdict)
+    return roles
+
+
+def one_judgment_a_row(
+    sample: Sample, roles: Roles, options: Options
+) -> tuple[Scan, Roles, list[Column]]:
+    """The table with a row for each of its outcome columns, and the columns that this used."""
+    scan = sample.scan
+    if options.labels_for and "human" in roles:
+        return scan, roles, []
+    named = roles.keys() & options.column.keys()
+    if options.column_per[:1] == ("repeat",) and {"score_a", "score_b"} <= named:
+        views = list(_repeated_pairs(sample, roles, options))
+    elif options.column_per:
+        views = list(_per_column(sample, roles, options))
+    elif has_two_scores({role: column.name for role, column in roles.items()}, options):
+        views = [_of_side(scan, roles, side) for side in "ab"]
+    else:
+        return scan, roles, []
+    if any("human" not in view for view in views) and "human" in roles:
+        said = (
+            "{}: {} was not used beside two scores. If it says which response people prefer, give "
+            "the same file as {}."
+        )
+        scan.warnings.append(
+            fill(said, scan.name, quoted(roles["human"].name), Option("reference"))
+        )
+    unfolded, found = stacked(scan, views)
+    texts = {view.get("response", view.get("response_a")) for view in views}
+    if found.keys().isdisjoint({"item", "prompt"}) and (len(texts) > 1 or None in texts):
+        found["item"] = unfolded.row_key()
+    return unfolded, found, [column for view in views for column in view.values()]
+
+
+def has_two_scores(names: Mapping[str, str], options: Options) -> bool:
+    if not {"score_a", "score_b"} <= names.keys() or names.keys() & {*OUTCOMES, "system"}:
+        return False
+    # Without two sides, score_1 and score_2 may be two scores of one response.
+    is_numbered = squeezed(names["score_a"]) in ("score1", "rating1", "grade1")
+    is_sure = names.keys() & PAIRED or options.sides or "score_a" in options.column
+    return bool(is_sure) or not (is_numbered or "response" in names)
+
+
+def _of_side(scan: Scan, roles: Roles, side: str) -> dict[str, Column]:
+    both = [r for r in (*SINGLE, *TWO_SCORES) if {f"{r}_a", f"{r}_b"} <= roles.keys()]
+    shared = {
+        r: c for r, c in roles.items() if r not in ("human", *SINGLE) and r[-2:] not in ("_a", "_b")
+    }
+    own = {role: roles[f"{role}_{side}"] for role in both}
+    return shared | {"system": _constant(scan, side)} | own
+
+
+def _repeated_pairs(sample: Sample, roles: Roles, options: Options) -> Iterator[dict[str, Column]]:
+    """Beside a's score and b's, further columns are a's and b's in turn."""
+    scores = [roles["score_a"], roles["score_b"], *map(sample.column, options.column_per[1:])]
+    if len(scores) % 2 or len({column.name for column in scores}) < len(scores):
+        said = "Beside score_a and score_b, {} takes further columns in twos: a's, and then b's."
+        raise InputError(fill(said, Option("column_per")))
+    for at, score in enumerate(scores):
+        repeat = _constant(sample.scan, str(at // 2))
+        yield _of_side(sample.scan, roles, "ab"[at % 2]) | {"score": score, "repeat": repeat}
+
+
+def _per_column(sample: Sample, roles: Roles, options: Options) -> Iterator[dict[str, Column]]:
+    scan, (role, *names) = sample.scan, options.column_per
+    others = [field.name for field in sample.fields if field.name not in names]
+    is_lettered = options.verdict_values or any(_is_lettered(sample[name]) for name in names)
+    has_sides = (options.sides or roles.keys() & PAIRED) and not is_lettered
+    marks = (options.sides, ("a", "b"), ("1", "2")) if has_sides else ()
+    sides = next(filter(None, (sides_in(names, each) for each in marks if each)), {})
+    levels = levels_of([without(name, sides[name][1]) if sides else name for name in names], role)
+    is_verdict = not sides and (is_lettered or has_sides)
+    grid = {} if sides or "metric" in (role, *roles) else crossed(names)
+    for name, whole in zip(names, levels, strict=True):
+        view = _of_side(scan, roles, sides[name][0]) if sides else dict(roles)
+        own = beside(others, f"{sides[name][1]}_{whole}" if sides else whole)
+        level, metric = grid.get(name, (whole, ""))
+        if metric:
+            view["metric"] = _constant(scan, metric)
+            shared = beside(others, level).items()
+            own = {r: n for r, n in shared if r in (*SINGLE, "reasoning")} | own
+        own = {
+            r: n for r, n in own.items() if r in _PER_COLUMN or (r in SINGLE and role == "system")
+        }
+        own |= {r: n.replace("*", level) for r, n in options.column.items() if "*" in n}
+        for each, column_name in (own | {"verdict" if is_verdict else "score": name}).items():
+            if not (column := find(scan, column_name)):
+                raise no_such_column(scan, column_name, Option("column"))
+            view[each] = column
+        yield view | {role: _constant(scan, level)}
+
+
+def _is_lettered(field: Field) -> bool:
+    return any(map(spellings.standard, field.distinct))
+
+
+def sides_in(names: list[str], sides: tuple[str, ...]) -> dict[str, tuple[str, str]]:
+    """Each name's side and that side's word, if the names come in pairs that differ only in it."""
+    rests = [{without(n, side): n for n in names if without(n, side) != n} for side in sides]
+    if rests[0].keys() != rests[1].keys() or 2 * len(rests[0]) != len(names):
+        return {}
+    each = zip("ab", sides, rests, strict=True)
+    return {name: (side, word) for side, word, found in each for name in found.values()}
+
+
+def levels_of(names: list[str], role: str) -> list[str]:
+    """What the judges, metrics or systems of these columns are called."""
+    levels = {name: level_of(name) for name in names}
+    if len(set(levels.values())) < len(levels) or not all(levels.values()):
+        return names
+    return [
+        f"judge_{v}" if role == "judge" and len(v) < 2 else v
+        for v in map(levels.__getitem__, names)
+    ]
+
+
+def _constant(scan: Scan, value: str) -> Column:
+    return Column("", scan.space.bind(value))
+
+
+def of_one_kind(scan: Scan, given: Roles, options: Options) -> dict[str, Column]:
+    """The roles that go with the table's kind, pairwise or pointwise."""
+    roles = _labels_as_outcome(given, options) if options.labels_for else dict(given)
+    if roles.keys().isdisjoint(OUTCOMES):
+        raise _no_outcome(scan, options)
+    pointwise = roles.keys().isdisjoint(("verdict", "p_a"))
+    if pointwise and roles.keys() & PAIRED and roles.keys().isdisjoint(SINGLE):
+        said = (
+            "{} has two sides in a row, but its outcome is a score ({}), which belongs to one. "
+            "Name the verdict with {}, the probability that a is better with {}, or each side's "
+            "score with {}."
+        )
+        choices = ({"verdict": _NAME}, {"p_a": _NAME}, {"score_a": _NAME, "score_b": _NAME})
+        name = quoted(roles["score"].name)
+        raise InputError(fill(said, scan.name, name, *(Option("column", c) for c in choices)))
+    foreign = (*PAIRED, *_SECOND_CALL) if pointwise else (*SINGLE, "score", "status")
+    foreign += tuple(f"{role}_{side}" for role in TWO_SCORES for side in "ab")
+    roles = {role: column for role, column in roles.items() if role not in foreign}
+    for stem in SINGLE[:-1]:
+        for side, other in ("ab", "ba"):
+            if f"{stem}_{side}" in roles and (lacking := f"{stem}_{other}") not in roles:
+                said = "{}: {} was not used, because no column is {}. Name one with {}."
+                name, option = roles.pop(f"{stem}_{side}").name, Option("column", {lacking: _NAME})
+                scan.warnings.append(fill(said, scan.name, quoted(name), lacking, option))
+    name = roles["verdict"].name if "verdict" in roles else ""
+    if squeezed(name) in VAGUE and "verdict" not in options.column and not options.labels_for:
+        said = "{}: {} was taken for the judge's verdict. If another column is, name it with {}."
+        scan.warnings.append(
+            fill(said, scan.name, quoted(name), Option("column", {"verdict": _NAME}))
+        )
+    return roles
+
+
+def _no_outcome(scan: Scan, options: Options) -> NoVerdicts:
+    remedy = fill("Name the column of labels with {}.", Option("column", {"human": _NAME}))
+    if not options.labels_for:
+        remedy = fill(
+            "Name it with {} or {}, or several with {}. If the rows have not been judged yet, {} "
+            "judges them.",
+            Option("column", {"verdict": _NAME}),
+            Option("column", {"score": _NAME}),
+            Option("column_per", "metric=NAME,NAME"),
+            Code("judgebias run"),
+        )
+    names = listed(column.name for column in scan.columns if column.name)
+    # In a file without a header, these names are somebody's first row.
+    said = "{} has no verdict, p_a or score column among {}. {}"
+    return NoVerdicts(fill(said, scan.name, Quote(names), remedy))
+
+
+def _labels_as_outcome(given: Roles, options: Options) -> dict[str, Column]:
+    """In a reference, `human` is the label, whatever a judge said beside it."""
+    roles = dict(given)
+    outcome = "verdict" if options.labels_for == "pairs" or roles.keys() & PAIRED else "score"
+    if "human" in roles:
+        judged = (*OUTCOMES, *_SECOND_CALL, *RATERS, "failure", "status")
+        judged += () if roles.keys().isdisjoint((*OUTCOMES, "score_a")) else ("judge",)
+        roles = {role: column for role, column in roles.items() if role not in judged}
+        roles[outcome] = roles.pop("human")
+    elif outcome == "score" and "score" not in roles and "verdict" in roles:
+        roles["score"] = roles.pop("verdict")
+    return roles

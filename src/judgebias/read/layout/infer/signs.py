@@ -1,0 +1,70 @@
+"""Words in a column's name, or among its values, that hint at what it holds."""
+
+from __future__ import annotations
+
+import re
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+VERDICT = _words(
+    "verdict verdicts winner winners win choice chosen pick picked preference preferred prefers "
+    "vote votes decision judgment judgments judgement judgements better best selected"
+)
+SCORE = _words("score scores rating ratings grade grades judge judged feedback metrics pass passed")
+HUMAN = _words("human humans gold oracle expert annotator truth manual crowd people")
+ANSWER = _words("result prediction pred answer output")
+"""Words that may name a verdict, and much else."""
+NOT_A_JUDGES = HUMAN | _words("expected correct")
+NOT_THE_JUDGED = HUMAN | _words(
+    "reference ref expected correct target true ideal judge grader eval evaluation raw context"
+)
+NOT_A_SCORE = _words(
+    "id idx index number num no n count counts total len length chars words tokens token latency "
+    "time duration seconds ms elapsed timestamp date year cost price usd seed temperature top "
+    "threshold weight rank step turn round run version unnamed max min std stderr confidence prob "
+    "probability logprob difficulty size retries attempt status has "
+    "distance frequency sequence instance priority complexity "
+    "rouge bleu meteor bertscore sim cosine exact mrr ndcg hit at expected f1 em flesch ari"
+)
+"""Bookkeeping, and measures that a rule computes."""
+JUDGE = _words("judge judges grader evaluator referee reviewer rater critic")
+MODEL = re.compile(
+    r"gpt-?_?(?:\d|oss)|claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|sonnet|haiku|opus|grok|"
+    r"prometheus|vicuna|command-r|(?<![a-z])(?:phi|o)-?\d|\d+b(?![a-z])",
+    re.IGNORECASE,
+)
+BASELINE = _words("old base baseline control before original vanilla plain v1")
+CANDIDATE = _words(
+    "new candidate treatment after ft tuned finetuned variant v2 ours sft lora dpo rlhf"
+)
+SYSTEM = _words("condition variant arm system model method experiment config version approach")
+CRITERION = _words("dimension aspect criteria criterion metric rubric")
+OF_A_METRIC = CRITERION | _words(
+    "metrics dimensions aspects context retrieval depth structure format coverage logic detail"
+)
+REPEAT = _words("run rep repeat repetition trial seed iteration attempt sample")
+ITEM = _words("item question prompt task example sample case doc issue ticket problem query test")
+NOT_AN_ITEM = (
+    REPEAT - {"sample"} | JUDGE | SYSTEM | _words("answer response trace span review user")
+)
+ORDER = re.compile("swap|revers|flip|exchang|shuffl|shown|first|order|position|slot")
+SECOND_CALL = re.compile(
+    r"(?<!\bno )(?<!\bnot )\b(?:ba|b a|21|2 1|b first|rev|swap\w*|revers\w*|flip\w*|backward)\b"
+    r"(?! false)"
+)
+FIRST_CALL = re.compile(r"\b(?:ab|a b|12|1 2|a first|fwd|forward|orig\w*|normal)\b")
+IN_A_SLOT = re.compile(r" (?:is|was) [ab]$")
+SLOT_LETTERS = _words("raw slot shown presented displayed position")
+OF_A_SIDE = _words("answer response output completion model system assistant candidate")
+SIDES = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))
+LADDER = (
+    *("terrible", "very poor", "very bad", "poor", "bad", "incorrect", "wrong", "low", "no"),
+    *("non_relevant", "irrelevant", "below average", "weak", "fair", "partial", "partially"),
+    *("partially correct", "partially_correct", "partly_relevant", "ok", "okay", "average"),
+    *("acceptable", "medium", "above average", "good", "correct", "relevant", "yes", "high"),
+    *("very good", "great", "excellent", "perfect"),
+)
+"""Grades in words, from the worst to the best."""

@@ -1,0 +1,119 @@
+"""The layout stage as a whole: from a file's scans to rows with roles."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from judgebias.model.errors import InputError
+from judgebias.model.options import Options
+from judgebias.model.table import Reading
+from judgebias.model.text import Blank, Option, fill
+from judgebias.model.votes import VOTES_MARKER
+from judgebias.read.formats.scans import scan_file
+from judgebias.read.layout import arrange, conversations
+from judgebias.read.layout.infer import inferred
+from judgebias.read.layout.infer.unused import unused_warnings
+from judgebias.read.layout.roles import assign, find, no_such_column, rival_verdicts
+from judgebias.read.layout.rows import TABLE_VERSION, Rows
+from judgebias.read.layout.sample import Sample
+from judgebias.read.names import TWO_SCORES, squeezed
+from judgebias.read.open.files import SourceFile
+from judgebias.read.open.scan import Column, NoVerdicts, Scan, Workspace
+from judgebias.read.quoting import listed, quoted
+
+
+@dataclass(frozen=True)
+class Opened:
+    rows: list[Rows]
+    reading: Reading
+
+
+def open_rows(
+    space: Workspace, file: SourceFile, options: Options, *, judged: bool = True
+) -> Opened:
+    """Without `judged`, only the texts are wanted: a row stays whole and needs no outcome."""
+    found = scan_file(space, file, options)
+    if found.has_roles:
+        each = [
+            _of_harness(scan, options, found.reading.format, len(found.scans) > 1, judged)
+            for scan in found.scans
+        ]
+    else:
+        seek = options.search_folders or not file.in_folder
+        each = [_of_table(found.scans[0], options, found.reading.format, judged, seek)]
+    return Opened(each, replace(found.reading, format=each[0].format) if each else found.reading)
+
+
+def _of_harness(scan: Scan, options: Options, format: str, lenient: bool, judged: bool) -> Rows:
+    options = arrange.fitting(scan, options, lenient=lenient)
+    roles = arrange.columns_by_role(scan, options, exact=True)
+    rows = Rows(scan, roles, options, format, converted=True, people=conversations.PEOPLE)
+    return _settled(rows) if judged else rows
+
+
+def _of_table(scan: Scan, options: Options, format: str, judged: bool, seek: bool) -> Rows:
+    if find(scan, VOTES_MARKER):
+        said = (
+            "{} holds people's saved votes, not a judge's verdicts. Give each such file its own "
+            "{}, or put a pattern in quotes: {}."
+        )
+        pattern = Option("reference", "votes-*.csv")
+        raise NoVerdicts(fill(said, scan.name, Option("reference"), pattern))
+    ours, sample = _is_ours(scan), Sample(arrange.listed_rows(scan, options))
+    options, meaning = arrange.fitting(sample.scan, options), tuple[str, ...]()
+    given = assign(sample.scan, options)
+    if not (ours or conversations.recognises(scan, options)):
+        proposal = inferred(sample, options, judged=judged, seek=seek)
+        sample, options, meaning = proposal.sample, proposal.options, proposal.meaning
+    scan = sample.scan
+    if rivals := rival_verdicts(scan, assign(scan, options), options):
+        said = "{} has several columns that could be the verdict: {}. Choose one with {}."
+        choice = Option("column", {"verdict": Blank("NAME")})
+        raise InputError(fill(said, scan.name, listed(rivals), choice))
+    roles = arrange.columns_by_role(scan, options)
+    is_frame = "verdict_swapped" in roles and squeezed(roles["verdict_swapped"].name) == "pickba"
+    rows = Rows(scan, roles, options, format, ours=ours, from_swap_and_judge=is_frame)
+    is_new = bool(roles.keys() - given.keys() & {"verdict_swapped", "first", "swapped"})
+    rows = conversations.applied(replace(rows, inferred=meaning, inferred_orders=is_new))
+    if not judged:
+        scores = {f"{role}_{side}" for role in TWO_SCORES for side in "ab"} | {"status"}
+        return replace(rows, roles={r: c for r, c in rows.roles.items() if r not in scores})
+    scan, stacked, used = arrange.one_judgment_a_row(sample, rows.roles, options)
+    rows = _settled(replace(rows, scan=scan, roles=stacked))
+    if rows.format != "table" or ours:
+        return rows
+    names = {column.name for column in (*rows.roles.values(), *used, rows.by) if column}
+    names |= {name.partition(".")[0] for name in names}
+    rows = replace(rows, unused=tuple(name for name in sample.names if name not in names))
+    rows = replace(rows, doubts=tuple(unused_warnings(sample, rows)))
+    scan.warnings += rows.doubts
+    return rows
+
+
+def _settled(rows: Rows) -> Rows:
+    by: Column | None = None
+    if (name := rows.options.by) is not None:
+        by = find(rows.scan, name) or rows.roles.get(name)
+        if by is None:
+            raise no_such_column(rows.scan, name, Option("by"))
+    roles = arrange.of_one_kind(rows.scan, rows.roles, rows.options)
+    if roles.keys() & {"first", "swapped"}:
+        # The one call is read both ways, and each row's flag then says which holds.
+        called = roles.keys() & {"verdict", "p_a", "failure", "reasoning"}
+        roles |= {f"{role}_swapped": roles[role] for role in called}
+    return replace(rows, roles=roles, by=by)
+
+
+def _is_ours(scan: Scan) -> bool:
+    column = find(scan, "judgebias_table")
+    if column is None:
+        return False
+    [(version,)] = scan.space.rows(
+        f"SELECT max(TRY_CAST({column.sql}::VARCHAR AS DOUBLE)) FROM {scan.relation}"
+    )
+    if version is not None and version > TABLE_VERSION:
+        raise InputError(
+            f"{scan.name} is a verdict table of version {quoted(f'{version:g}')}, written by a "
+            f"newer judgebias; this one reads version {TABLE_VERSION}. Upgrade judgebias."
+        )
+    return version is not None

@@ -1,0 +1,196 @@
+"""A table's first rows, for telling what its columns hold. They are fetched when first needed."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from judgebias.read import spellings
+from judgebias.read.layout.roles import find
+from judgebias.read.names import words
+from judgebias.read.open import cells
+from judgebias.read.open.scan import Column, Scan
+
+_CELLS = 100_000
+_TEXT, _END = 200, 60
+"""How much is kept of a text's start and of its end, where a reply may give its verdict."""
+_NESTED_TEXT = 100_000
+_DEPTH = 3
+_MOST_NESTED = 200
+_LONGEST_NAME = 80
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A column, or a value nested in one, under the name by which an option finds it."""
+
+    name: str
+    cells: Sequence[Any]
+    """Text, a list, a mapping or None in each row."""
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words(self.name))
+
+    @property
+    def own_words(self) -> frozenset[str]:
+        """Without those of the column that it is nested in."""
+        return frozenset(words(self.name.rpartition(".")[2]))
+
+    @property
+    def phrase(self) -> str:
+        return " ".join(words(self.name))
+
+    @cached_property
+    def values(self) -> list[str | None]:
+        """Each row's text, folded; None where it is missing or nested."""
+        folded = {cell: spellings.folded(cell) for cell in self.texts}
+        return [folded.get(cell) if isinstance(cell, str) else None for cell in self.cells]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The distinct values as they are written, without the missing ones."""
+        found = dict.fromkeys(cell for cell in self.cells if isinstance(cell, str))
+        return [text for text in found if text.strip().lower() not in spellings.MISSING]
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        """The same, folded and without the marks of failed calls."""
+        failed = (None, *spellings.FAILED, *spellings.UNREADABLE)
+        return {value for value in set(self.values) if value and value not in failed}
+
+    @cached_property
+    def number_of(self) -> dict[str, float]:
+        found = {}
+        for value in self.distinct:
+            with suppress(ValueError):
+                found[value] = float(value.replace(",", ".").removesuffix("%"))
+        return {value: number for value, number in found.items() if math.isfinite(number)}
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        """The distinct values that are numbers, if most are."""
+        found = self.number_of
+        return [*found.values()] if found and self.is_mostly({*found, "none", "-"}) else []
+
+    def is_mostly(self, values: Container[str]) -> bool:
+        """A few strange cells must not hide what a column is: reading it then names their rows."""
+        said = [value in values for value in self.values if value in self.distinct]
+        return 2 * sum(said) > len(said)
+
+    @cached_property
+    def lists(self) -> list[list[Any]]:
+        """The cells, if they are lists."""
+        found = [cell for cell in self.cells if isinstance(cell, list)]
+        return [] if self.distinct else found
+
+    @property
+    def is_nested(self) -> bool:
+        return not self.distinct and any(isinstance(cell, list | dict) for cell in self.cells)
+
+    @property
+    def is_flag(self) -> bool:
+        return bool(self.distinct) and None not in map(spellings.flag, self.distinct)
+
+    @property
+    def is_names(self) -> bool:
+        return bool(self.distinct) and max(map(len, self.distinct)) <= _LONGEST_NAME
+
+    @property
+    def is_prose(self) -> bool:
+        return bool(self.distinct) and not self.numbers and not self.is_flag
+
+
+class Sample:
+    MOST_ROWS = 1000
+
+    def __init__(self, scan: Scan) -> None:
+        self.scan = scan
+        self.names = [column.name for column in scan.columns if column.name]
+        self._limit = max(20, min(self.MOST_ROWS, _CELLS // len(scan.columns)))
+        self._fetched: dict[str, Field] = {}
+
+    def __getitem__(self, name: str) -> Field:
+        if name not in self._fetched:
+            [self._fetched[name]] = self._fetch([self.column(name)])
+        return self._fetched[name]
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """Every column, each followed by the values nested in it."""
+        named = [column for column in self.scan.columns if column.name]
+        columns = self._fetch(named) if named else []
+        found = [each for column in columns for each in _flattened(column, _DEPTH)]
+        self._fetched = {field.name: field for field in found} | self._fetched
+        return found
+
+    @property
+    def has_one_row(self) -> bool:
+        return self._size == 1
+
+    @property
+    def is_whole(self) -> bool:
+        return self._size < self._limit - 1
+
+    @property
+    def _size(self) -> int:
+        known = (
+            next(iter(self._fetched.values()), None) or self[self.names[0]] if self.names else None
+        )
+        return len(known.cells) if known else 0
+
+    def column(self, name: str) -> Column:
+        column = find(self.scan, name)
+        assert column is not None
+        return column
+
+    def count_distinct(self, *keys: Sequence[str]) -> tuple[int, ...]:
+        """In the whole table, how many values each set of columns takes together."""
+        texts = [[cells.text(self.column(name)) for name in key] or ["1"] for key in keys]
+        counts = ", ".join(f"count(DISTINCT hash({', '.join(key)}))" for key in texts)
+        return self.scan.space.rows(f"SELECT {counts} FROM {self.scan.relation}")[0]
+
+    def _fetch(self, columns: list[Column]) -> list[Field]:
+        # One expression for all: DuckDB takes quadratic time to plan one for each column.
+        cut = f"""if(left(cell, 1) IN ('[', '{{'), left(cell, {_NESTED_TEXT}),
+            left(cell, {_TEXT}) || right(substr(cell, {_TEXT + 1}), {_END}))"""
+        chosen = f"[{cut} FOR cell IN [{', '.join(map(cells.text, columns))}]]"
+        top = f"(FROM {self.scan.relation} LIMIT {self._limit})"
+        rows = [row for (row,) in self.scan.space.rows(f"SELECT {chosen} FROM {top}")]
+        # A cell that repeats its column's name is of a header that came again.
+        return [
+            Field(c.name, [None if row[index] == c.name else _parsed(row[index]) for row in rows])
+            for index, c in enumerate(columns)
+        ]
+
+
+def _parsed(text: str | None) -> Any:
+    if text and text[0] in "[{":
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+        if len(text) == _NESTED_TEXT:  # Only its start was fetched.
+            return [{}] if text[0] == "[" else {}
+        return _short(text)
+    return text
+
+
+def _flattened(field: Field, depth: int) -> Iterator[Field]:
+    yield field
+    objects = [cell if isinstance(cell, dict) else {} for cell in field.cells]
+    keys = dict.fromkeys(key for each in objects for key in each if key)
+    for key in keys if depth and len(keys) <= _MOST_NESTED else ():
+        inner = Field(f"{field.name}.{key}", [_as_cell(each.get(key)) for each in objects])
+        yield from _flattened(inner, depth - 1)
+
+
+def _as_cell(value: Any) -> Any:
+    return value if value is None or isinstance(value, list | dict) else _short(str(value))
+
+
+def _short(text: str) -> str:
+    return text[:_TEXT] + text[_TEXT:][-_END:]

@@ -1,0 +1,90 @@
+"""A row that holds several judgments, as a row for each: in a nested list, or in a column each."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from judgebias.read import limits
+from judgebias.read.layout.roles import as_json
+from judgebias.read.names import squeezed
+from judgebias.read.open import cells
+from judgebias.read.open.scan import Column, Scan
+
+_MOST_NAMED = 4
+
+
+@dataclass
+class Unfolded(Scan):
+    source_row: str = ""
+    """SQL for the index of the source's row that each row came from."""
+    position: str = ""
+    """SQL for a row's place in its nested list, if it came from one."""
+    inner: list[str] = field(default_factory=list)
+    """The names of the columns that came from that list."""
+
+    @classmethod
+    def of(cls, scan: Scan) -> Unfolded:
+        copy = cls(**vars(scan))
+        copy.columns = [*scan.columns]
+        if not copy.source_row:
+            copy.source_row = copy.derive("", "row_number() OVER () - 1").sql
+        return copy
+
+    def place(self, row: int) -> str:
+        return super().place(int(self.cell(Column("", self.source_row), row)))
+
+    def row_key(self) -> Column:
+        """A text that only the rows of one source row share."""
+        return self.derive("", f"{self.space.bind(self.name)} || ({self.source_row} + 1)")
+
+
+def unnested(source: Scan, column: Column) -> Unfolded:
+    """A row for each element of a list. An empty list is one row that says nothing."""
+    scan = Unfolded.of(source)
+    listed = scan.derive("", f"json_extract_string({as_json(column)}, '$[*]')").sql
+    filled = f"CASE WHEN len({listed}) > 0 THEN {listed} ELSE [NULL::VARCHAR] END"
+    element, scan.position = scan.space.fresh("element"), scan.space.fresh("position")
+    scan.relation = (
+        f"(SELECT * EXCLUDE ({listed}, {column.sql}), unnest({filled}) AS {element}, "
+        f"generate_subscripts({filled}, 1) AS {scan.position} FROM {scan.relation})"
+    )
+    scan.columns = [each for each in scan.columns if each != column]
+    whole = scan.derive("", f"TRY_CAST({element} AS JSON)").sql
+    keys = scan.space.rows(
+        f"SELECT key FROM (SELECT unnest(keys) AS key, generate_subscripts(keys, 1) AS place "
+        f"FROM (SELECT DISTINCT json_keys({whole}) AS keys FROM {scan.relation})) "
+        f"GROUP BY key ORDER BY min(place), key LIMIT {limits.COLUMNS + 1}"
+    )
+    limits.check_columns(scan.name, len(keys))
+    outer = {squeezed(each.name) for each in scan.columns}
+    names = [f"{column.name}.{key}" if squeezed(key) in outer else key for (key,) in keys]
+    inner = [Column(name, scan.space.fresh("inner")) for name in names]
+    if inner:
+        pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for (key,) in keys]
+        values = scan.derive("", f"json_extract_string({whole}, {scan.space.bind(pointers)})").sql
+        chosen = ", ".join(f"{values}[{at}] AS {each.sql}" for at, each in enumerate(inner, 1))
+        scan.relation = f"(SELECT *, {chosen} FROM {scan.relation})"
+    scan.columns += (inner := inner or [Column(column.name, element)])
+    scan.inner = [each.name for each in inner]
+    return scan
+
+
+def stacked(
+    source: Scan, views: Sequence[Mapping[str, Column]]
+) -> tuple[Unfolded, dict[str, Column]]:
+    """A row for each view of a row, and the columns that then hold the views' roles."""
+    scan, roles, chosen = Unfolded.of(source), {}, ["*"]
+    for role in dict.fromkeys(role for view in views for role in view):
+        columns = [view.get(role, Column("", "NULL")) for view in views]
+        if len(set(columns)) == 1:
+            roles[role] = columns[0]
+            continue
+        kind = columns[0].type if len({column.type for column in columns}) == 1 else "VARCHAR"
+        each = (column.sql if column.type == kind else cells.text(column) for column in columns)
+        names = list(dict.fromkeys(column.name for column in columns if column.name))
+        name = "/".join(names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], "..."])
+        roles[role] = Column(name, scan.space.fresh("stacked"), kind)
+        chosen.append(f"unnest([{', '.join(each)}]) AS {roles[role].sql}")
+    scan.relation = f"(SELECT {', '.join(chosen)} FROM {scan.relation})"
+    return scan, roles

@@ -1,0 +1,64 @@
+"""A plain table of any kind, recognised by its content."""
+
+from __future__ import annotations
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from judgebias.model.errors import InputError
+from judgebias.model.options import Options
+from judgebias.read.open.batches import joined
+from judgebias.read.open.delimited import scan_delimited
+from judgebias.read.open.files import SourceFile
+from judgebias.read.open.frames import scan_memory, scan_parquet
+from judgebias.read.open.json_table import scan_json
+from judgebias.read.open.scan import Scan, Workspace
+from judgebias.read.open.text_files import open_bytes, open_text
+from judgebias.read.open.workbook import scan_workbook
+
+
+def scan_table(space: Workspace, source: SourceFile, options: Options) -> Scan:
+    path, name = source.path, source.name
+    if path is None:
+        return scan_memory(space, source.data, name, options)
+    if source.members:
+        return replace(_scan_together(space, source, options), members=source.members)
+    with open_bytes(path, name) as file:
+        magic = file.read(4)
+    if magic == b"\xd0\xcf\x11\xe0":
+        raise InputError(f"{name} is an old or password-protected workbook. Save it as plain xlsx.")
+    if magic == b"PAR1":
+        return scan_parquet(space, [_unpacked(space, path, name)], name)
+    if magic == b"PK\x03\x04":
+        return scan_workbook(space, _unpacked(space, path, name), name, options)
+    with open_text(path, name) as file:
+        start, encoding = "".join(file.read(1000).split()), file.encoding
+    suffix = path.name.lower().removesuffix(".gz").rpartition(".")[2]
+    is_json = start.startswith(('{"', "[{")) or (start and suffix in ("json", "jsonl", "ndjson"))
+    if is_json:
+        scan = scan_json(space, path, name, options)
+    else:
+        scan = scan_delimited(space, path, name, options.column)
+    if encoding == "cp1252":
+        scan.warnings.append(
+            f"{name} is not UTF-8, and was read as Windows-1252. If it is in a script other than "
+            "Western European, save it as UTF-8."
+        )
+    return scan
+
+
+def _scan_together(space: Workspace, source: SourceFile, options: Options) -> Scan:
+    paths = [member.path for member in source.members]
+    if paths[0].suffix == ".parquet":
+        return scan_parquet(space, paths, source.name)
+    return scan_table(space, SourceFile(source.name, joined(paths, space.folder)), options)
+
+
+def _unpacked(space: Workspace, path: Path, name: str) -> Path:
+    with open_bytes(path, name) as file:
+        if file.seekable():
+            return path
+        with (copy := space.folder / "unpacked").open("wb") as target:
+            shutil.copyfileobj(file, target)
+    return copy

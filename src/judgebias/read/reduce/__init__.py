@@ -1,0 +1,1 @@
+"""The last stage: rows with roles as the compact verdict table, a file at a time."""

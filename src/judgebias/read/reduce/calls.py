@@ -1,0 +1,281 @@
+"""A column of verdicts, probabilities or scores, as each row's call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from judgebias.model.columns import Bools, Floats, Ints, Labels, constant
+from judgebias.model.options import Options
+from judgebias.model.phrases import count, printable
+from judgebias.model.table import Judgments
+from judgebias.model.text import Blank, Option, fill
+from judgebias.read import limits, spellings
+from judgebias.read.names import RATERS, has_third_side
+from judgebias.read.open.scan import Column
+from judgebias.read.quoting import listed
+from judgebias.read.reduce.extract import Extract, looked_up, relabelled, rows_where
+from judgebias.read.reduce.selection import FAILED, NO_CALL
+from judgebias.read.spellings import EMPTY, Meaning
+
+NOT_A_NUMBER = "which is not a number, or can be read as two. Write it like 1234 or 0.75"
+_WORTH = Option("score_values", Blank("VALUE=NUMBER,..."))
+_NOT_A_GRADE = fill("{}, or say what each grade is worth with {}", NOT_A_NUMBER, _WORTH)
+
+
+@dataclass(frozen=True)
+class Said:
+    """What a column says in each row."""
+
+    value: Floats
+    failure: Labels
+    soft: Bools
+    inconsistent: Bools
+    lettered: bool = False
+    """Whether it says a and b, which in a swapped call may mean columns or slots."""
+    grades: frozenset[float] = frozenset()
+
+    def call(self) -> Judgments:
+        return Judgments(self.value, self.failure)
+
+
+@dataclass(frozen=True)
+class CallReader:
+    extract: Extract
+    roles: Mapping[str, Column]
+    options: Options
+    systems: tuple[Labels, ...]
+    slot_letters: bool
+    """Whether a and b name slots in the swapped call."""
+
+    def read(self, ending: str) -> Said | None:
+        """The pairwise call whose roles end in "" or "_swapped"."""
+        verdict, chance = f"verdict{ending}", f"p_a{ending}"
+        said = self.verdicts(verdict) if verdict in self.extract else None
+        if chance in self.extract:
+            chances = self.numbers(chance)
+            said = chances if said is None else _filled(said, chances)
+        return said and self.with_reasons(said, f"failure{ending}")
+
+    def scores(self) -> Said:
+        """A score of 0 or less beside a mark of failure only stands in for none."""
+        said = self.numbers("score")
+        if "status" in self.extract:
+            failed = (self.extract.array("status") == FAILED) & ~(said.value > 0)
+            reason = chosen(failed, Labels.all("unreadable reply", len(failed)), said.failure)
+            said = replace(said, value=np.where(failed, np.nan, said.value), failure=reason)
+        return self.with_reasons(said, "failure")
+
+    def with_reasons(self, said: Said, role: str) -> Said:
+        if role not in self.extract:
+            return said
+        reasons = self.extract.labels(role)
+        explained = np.isnan(said.value) & ~reasons.equals("")
+        return replace(said, failure=chosen(explained, reasons, said.failure))
+
+    def numbers(self, role: str) -> Said:
+        extract, column = self.extract, self.roles[role]
+        value = extract.array(role)
+        is_chance = role.startswith("p_a")
+        extract.refuse(np.isinf(value), column, NOT_A_NUMBER if is_chance else _NOT_A_GRADE)
+        if is_chance:
+            why = "but a probability lies between 0 and 1. Rescale the column"
+            extract.refuse((value < 0) | (value > 1), column, why)
+        else:
+            extract.refuse(np.abs(value) > 1e15, column, "which is too large for a score")
+        if role == "p_a_swapped" and self.slot_letters:
+            value = 1 - value
+        failed = np.isnan(value)
+        if f"{role}_made" in extract and is_chance:
+            failed &= extract.array(f"{role}_made")
+        reason = Labels.all(EMPTY.failure if is_chance else "no score", extract.size)
+        return Said(
+            value,
+            chosen(failed, reason, Labels.all("", extract.size)),
+            soft=constant(is_chance, extract.size, np.bool_),
+            inconsistent=constant(False, extract.size, np.bool_),
+            lettered=True,
+        )
+
+    def check_words(self, metric: Labels) -> None:
+        """`good` is worth 1 beside `bad`, but no one knows what it is worth beside a 4."""
+        for role in ("score", "human", *RATERS):
+            if (words := self.words(role)) is not None and words.any():
+                value = self.extract.array(role)
+                scaled = np.unique(metric.codes[(value < 0) | (value > 1)])
+                why = fill("but other rows are on a scale. Say what it is worth with {}", _WORTH)
+                self.extract.refuse(
+                    (words > 0) & np.isin(metric.codes, scaled), self.roles[role], why
+                )
+
+    def words(self, role: str) -> Ints | None:
+        """Which kind of standard word each grade was; 0 for any other, and None for numbers."""
+        return self.extract.array(f"{role}_word") if f"{role}_word" in self.extract else None
+
+    def flags(self, role: str) -> Floats:
+        """1 for true, 0 for false, and NaN where the row does not say."""
+        flags = self.extract.labels(role, 100, f"values of {role}")
+        values = [spellings.flag(name) for name in flags.names]
+        if None in values:
+            wrong = flags.equals(flags.names[values.index(None)])
+            self.extract.refuse(wrong, self.roles[role], "which is neither true nor false. Mend it")
+        return looked_up(np.array(values, dtype=float), flags)
+
+    def labels(self, pointwise: bool) -> tuple[Floats, dict[str, Floats]]:
+        """People's label on each row, and single raters' own, whose mean it is by default."""
+        read = self.numbers if pointwise else self.verdicts
+        raters = {role: read(role).value for role in RATERS if role in self.extract}
+        if "human" in self.extract:
+            return read("human").value, raters
+        if not raters:
+            return constant(np.nan, self.extract.size, np.float64), raters
+        votes = np.array(list(raters.values()))
+        with np.errstate(invalid="ignore"):
+            return np.nansum(votes, axis=0) / (~np.isnan(votes)).sum(axis=0), raters
+
+    def verdicts(self, role: str) -> Said:
+        extract = self.extract
+        labels = extract.labels(role, 2 * limits.SYSTEMS, f"values of {role}")
+        meanings = {name: self._meaning(name) for name in labels.names}
+        every = [meanings[name] or EMPTY for name in labels.names]
+        swapped = role == "verdict_swapped"
+        values = [
+            1 - m.value if swapped and (m.slot or self.slot_letters) else m.value for m in every
+        ]
+        value = looked_up(np.array(values), labels)
+        failures = Labels.of(
+            meaning.failure if meanings[name] else ""
+            for name, meaning in zip(labels.names, every, strict=True)
+        )
+        unknown = [name for name, meaning in meanings.items() if meaning is None]
+        value, by_name = self._with_system_names(role, labels, value, unknown)
+        return Said(
+            value,
+            Labels(looked_up(failures.codes, labels), failures.names),
+            soft=looked_up(np.array([meaning.graded for meaning in every]), labels),
+            inconsistent=looked_up(np.array([meaning.inconsistent for meaning in every]), labels),
+            lettered=not by_name and any(abs(m.value - 0.5) > 0 and not m.slot for m in every),
+            grades=frozenset(meaning.value for meaning in every if meaning.graded),
+        )
+
+    def _meaning(self, name: str) -> Meaning | None:
+        if name == NO_CALL:
+            return Meaning(np.nan)
+        if meaning := spellings.mapped(name, self.options.verdict_values):
+            return meaning
+        meaning = spellings.standard(name)
+        if meaning and meaning.value == 0.5 and spellings.folded(name) == "c":
+            # FastChat's tie, unless a system is called C or a row has a third response.
+            columns = [column.name for column in self.extract.scan.columns]
+            of_a = (
+                self.roles[role].name for role in self.roles.keys() & {"response_a", "system_a"}
+            )
+            is_third = any(has_third_side(own, columns) for own in of_a)
+            return None if is_third or any(name in side.names for side in self.systems) else meaning
+        return meaning
+
+    def _with_system_names(
+        self, role: str, labels: Labels, value: Floats, unknown: list[str]
+    ) -> tuple[Floats, bool]:
+        """Read the verdicts that name a system, and refuse those that mean nothing."""
+        extract, column = self.extract, self.roles[role]
+        is_a, is_b = self.names_side(labels, 0), self.names_side(labels, 1)
+        if not unknown:
+            if (is_a.any() or is_b.any()) and (
+                crossed := (is_a & ~is_b & (value == 0)) | (is_b & ~is_a & (value == 1))
+            ).any():
+                extract.scan.warnings.append(
+                    f"{extract.first(crossed)}: {printable(column.name)} is also the name of the "
+                    f"system in the other column ({count(int(crossed.sum()), 'row')}). It was "
+                    "read as naming the column. If it names the system, rename the systems."
+                )
+            return value, False
+        strange = rows_where(labels, unknown.__contains__)
+        extract.refuse(
+            strange & is_a & is_b, column, "which is the system on both sides. Write a or b"
+        )
+        if (unread := strange & ~is_a & ~is_b).any():
+            names = [labels.names[code] for code in np.unique(labels.codes[unread])]
+            remedy = _remedy(role, names)
+            if self.systems[0].names == ("",):
+                said = ". If it names a system, add the columns system_a and system_b, or {}"
+                remedy += fill(said, Option("sides", Blank("A,B")))
+            extract.refuse(unread, column, remedy)
+        return np.where(is_a != is_b, is_a, value), True
+
+    def names_side(self, labels: Labels, side: int) -> Bools:
+        system = self.systems[side]
+        same = (
+            str
+            if len(set(map(spellings.folded, system.names))) < len(system.names)
+            else spellings.folded
+        )
+        code = {same(name): index for index, name in enumerate(system.names) if name}
+        named = np.array(
+            [
+                -1
+                if spellings.mapped(name, self.options.verdict_values)
+                else code.get(same(name), -1)
+                for name in labels.names
+            ]
+        )
+        if (named < 0).all():
+            return constant(False, len(labels.codes), np.bool_)
+        return np.asarray(named[labels.codes] == system.codes)
+
+
+def name_winners(verdicts: Iterable[str], options: Options) -> bool:
+    """Whether labels pick the judged systems by name, and never a column or a slot."""
+    systems, by_name = set(map(spellings.folded, options.judged_systems)), False
+    for verdict in verdicts:
+        meaning = spellings.mapped(verdict, options.verdict_values) or spellings.standard(verdict)
+        if meaning and abs(meaning.value - 0.5) > 0:
+            return False
+        by_name |= meaning is None and spellings.folded(verdict) in systems
+    return by_name
+
+
+def _remedy(role: str, names: list[str]) -> str:
+    if all(spellings.folded(name).lstrip("-").isdigit() for name in names):
+        scores = fill(
+            "; or, if they are scores, use {}", Option("column", {"score": Blank("NAME")})
+        )
+        return fill(
+            "and numbers as verdicts ({}) mean different things in different tools. Say which is "
+            "which, such as {}{}",
+            listed(names, 6),
+            Option("verdict_values", "1=a,2=b,0=tie"),
+            scores if role == "verdict" else "",
+        )
+    return fill(
+        "which is not a, b, tie or one of that row's systems{}. Mend it, or say what it means "
+        "with {} (or b, tie, failed)",
+        f" (unknown values: {listed(names, 6)})" if len(names) > 1 else "",
+        Option("verdict_values", "VALUE=a"),
+    )
+
+
+def _filled(said: Said, chances: Said) -> Said:
+    """The verdicts, and the probability in each row that has none."""
+    use = np.isnan(said.value) & (~np.isnan(chances.value) | said.failure.equals(""))
+    return replace(
+        said,
+        value=np.where(use, chances.value, said.value),
+        failure=chosen(use, chances.failure, said.failure),
+        soft=said.soft | use,
+        lettered=said.lettered or bool(use.any()),
+    )
+
+
+def chosen(where: Bools, yes: Labels, no: Labels) -> Labels:
+    if not where.any():
+        return no
+    names = tuple(sorted({*yes.names, *no.names}))
+    return Labels(np.where(where, yes.recoded(names).codes, no.recoded(names).codes), names)
+
+
+def named(labels: Labels, default: str) -> Labels:
+    """The labels, with a name for the rows that have none."""
+    return relabelled(labels, lambda name: name or default)

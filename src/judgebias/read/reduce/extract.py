@@ -1,0 +1,171 @@
+"""Computed columns of a scan, brought into NumPy a few at a time to keep the peak of memory low."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from judgebias.model import columns
+from judgebias.model.columns import Bools, Ints, Labels
+from judgebias.model.errors import InputError
+from judgebias.model.phrases import printable
+from judgebias.model.text import Blank, Option, fill
+from judgebias.read.open.scan import Column, Scan
+from judgebias.read.quoting import quoted
+
+_FEW = 8
+_FIRST_ROWS = 50_000
+_LONGEST_NAME = 300
+_Name = TypeVar("_Name", bound=str)
+
+
+class Extract:
+    def __init__(self, scan: Scan) -> None:
+        self.scan = scan
+        self.size = 0
+        self._wanted: dict[str, str] = {}
+        self._kept: Ints | None = None
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._wanted
+
+    def want(self, name: str, expression: str) -> None:
+        self._wanted[name] = expression
+
+    def run(self, *, once: bool) -> None:
+        """`once` computes every column in one pass, for a source that is costly to read again."""
+        chosen = ", ".join(f"{sql} AS _{name}" for name, sql in self._wanted.items())
+        self._table = self.scan.space.fresh("extract")
+        self.scan.space.database.execute(
+            f"CREATE TEMP {'TABLE' if once else 'VIEW'} {self._table} AS "
+            f"SELECT {chosen} FROM {self.scan.relation}"
+        )
+        [(self.size,)] = self.scan.space.rows(f"SELECT count(*) FROM {self._table}")
+        self._rows_in_all = self.size
+
+    def keep(self, rows: Bools) -> None:
+        """Leave the other rows out of whatever is fetched from now on."""
+        if not rows.all():
+            self._kept = self.rows()[rows]
+            self.size = len(self._kept)
+
+    def rows(self) -> Ints:
+        """Each kept row's index in the source."""
+        return np.arange(self.size) if self._kept is None else self._kept.copy()
+
+    def array(self, name: str) -> NDArray[Any]:
+        """A column that holds no NULL."""
+        return self._fetch(f"_{name}")
+
+    def arrays(self, names: Mapping[_Name, str]) -> dict[_Name, NDArray[Any]]:
+        """Those of several columns that were wanted, in one pass, under the caller's keys."""
+        wanted = {key: f"_{name}" for key, name in names.items() if name in self}
+        return self._fetch_all(wanted) if wanted else {}
+
+    def any(self, name: str) -> bool:
+        return bool(self.scan.space.rows(f"SELECT 1 FROM {self._table} WHERE _{name} LIMIT 1"))
+
+    def labels(self, name: str, limit: int | None = None, what: str = "") -> Labels:
+        """A text column, trimmed and safe to print; "" for NULL, or if it was not wanted."""
+        if name not in self:
+            return Labels.all("", self.size)
+        # The first rows mostly hold every name, which spares a pass over the rest.
+        found = self._distinct(name, limit, what, f"(FROM {self._table} LIMIT {_FIRST_ROWS})")
+        codes = self._codes(name, found) if len(found) > 1 else None
+        if self._rows_in_all > _FIRST_ROWS and (codes is None or codes.max() == len(found)):
+            found = self._distinct(name, limit, what, self._table)
+            codes = self._codes(name, found) if len(found) > 1 else None
+        if codes is None:
+            return Labels.all(_tidy(found[0]), self.size)
+        labels = Labels(codes, tuple(found))
+        if self._kept is not None:
+            labels = in_use(labels)
+        return relabelled(labels, _tidy)
+
+    def first(self, rows: Bools) -> str:
+        """Where the first of these rows is, for a message."""
+        return self.scan.place(int(self.rows()[rows.argmax()]))
+
+    def refuse(self, rows: Bools, column: Column, why: str) -> None:
+        """Raise an InputError about the first of these rows, if there is one."""
+        if rows.any():
+            value = self.scan.cell(column, int(self.rows()[rows.argmax()]))
+            what = f"{self.first(rows)}: {printable(column.name)} is {quoted(value)}, "
+            raise InputError(what, why, ".")
+
+    def _distinct(self, name: str, limit: int | None, what: str, rows: str) -> list[str]:
+        most = "" if limit is None else f"LIMIT {limit + 2}"
+        distinct = self.scan.space.rows(f"SELECT DISTINCT _{name} FROM {rows} {most}")
+        found = sorted({value or "" for (value,) in distinct})
+        if limit is not None and len(found) > limit:
+            raise too_many(self.scan.name, limit, what, name)
+        return found
+
+    def _codes(self, name: str, found: list[str]) -> Ints:
+        """Each row's place in `found`, or the place after the last."""
+        space, cell = self.scan.space, f"coalesce(_{name}, '')"
+        if len(found) <= _FEW:
+            cases = " ".join(
+                f"WHEN {space.bind(value)} THEN {code}" for code, value in enumerate(found)
+            )
+            return self._fetch(f"CASE {cell} {cases} ELSE {len(found)} END::UTINYINT")
+        kind = space.fresh("names")
+        space.database.execute(
+            f"CREATE TEMP TYPE {kind} AS ENUM (SELECT unnest({space.bind(found)}))"
+        )
+        return self._fetch(f"coalesce(enum_code(TRY_CAST({cell} AS {kind})), {len(found)})")
+
+    def _fetch(self, expression: str) -> NDArray[Any]:
+        return self._fetch_all({"v": expression})["v"]
+
+    def _fetch_all(self, expressions: Mapping[_Name, str]) -> dict[_Name, NDArray[Any]]:
+        chosen = ", ".join(f'{sql} AS "{key}"' for key, sql in expressions.items())
+        found = self.scan.space.database.execute(f"SELECT {chosen} FROM {self._table}").fetchnumpy()
+        kept = slice(None) if self._kept is None else self._kept
+        return {key: np.asarray(found[key])[kept] for key in expressions}
+
+
+def too_many(source: str, limit: int, what: str, role: str) -> InputError:
+    said = (
+        "{} has more than the limit of {:,} different {}. Check that the right column has that "
+        "role; {} chooses another."
+    )
+    return InputError(fill(said, source, limit, what, Option("column", {role: Blank("NAME")})))
+
+
+def _tidy(name: str) -> str:
+    name = unicodedata.normalize("NFC", name).strip().strip("\u200b\ufeff")
+    return printable(name.replace("\r\n", "\n")[:_LONGEST_NAME])
+
+
+def relabelled(labels: Labels, rename: Callable[[str], str]) -> Labels:
+    new = Labels.of(map(rename, labels.names))
+    if new.names == labels.names and (new.codes == np.arange(len(new.names))).all():
+        return labels
+    return Labels(looked_up(new.codes, labels), new.names)
+
+
+def in_use(labels: Labels) -> Labels:
+    """The same column without the names that no row has."""
+    used = labels.counts()
+    if not used or len(used) == len(labels.names):
+        return labels
+    filler = next(iter(used))
+    return relabelled(labels, lambda name: name if name in used else filler)
+
+
+def looked_up(values: NDArray[Any], labels: Labels) -> NDArray[Any]:
+    """Each row's entry of `values`, which has one per name; a constant where they are all one."""
+    if columns.is_constant(labels.codes):
+        values = values[labels.codes[:1]]
+    if values.tobytes() == values[:1].tobytes() * len(values):
+        return columns.constant(values[0], len(labels.codes), values.dtype)
+    return values[labels.codes]
+
+
+def rows_where(labels: Labels, test: Callable[[str], object]) -> Bools:
+    return looked_up(np.array([bool(test(name)) for name in labels.names]), labels)

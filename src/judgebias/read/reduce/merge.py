@@ -1,0 +1,129 @@
+"""Files' tables into one for each metric and kind, and what only all of the rows can settle."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from judgebias.model.columns import Floats, constant
+from judgebias.model.errors import InputError
+from judgebias.model.options import Options
+from judgebias.model.table import Order, Table
+from judgebias.model.text import Option, fill
+from judgebias.read import limits
+from judgebias.read.quoting import listed
+from judgebias.read.reduce.direction import two_directions
+from judgebias.read.reduce.extract import rows_where
+from judgebias.read.reduce.letters import check_letters
+from judgebias.read.reduce.reduced import FileTable
+from judgebias.read.reduce.systems import named_after_files, names_in, spelled_as
+from judgebias.read.spellings import folded
+
+
+def merge(parts: Sequence[FileTable], options: Options) -> list[Table]:
+    groups: dict[tuple[str, bool], list[FileTable]] = {}
+    for part in parts:
+        groups.setdefault((part.table.reading.metric, part.table.pointwise), []).append(part)
+    if options.metric is not None:
+        metrics = sorted({metric for metric, _ in groups})
+        if options.metric in metrics:
+            groups = {key: group for key, group in groups.items() if key[0] == options.metric}
+        elif not options.labels_for:
+            known = f"The metrics are {listed(metrics)}." if any(metrics) else "Leave it out."
+            raise InputError(fill("{} matches no row. {}", Option("metric", options.metric), known))
+    return [_joined(groups[key], options) for key in sorted(groups)]
+
+
+def _joined(parts: list[FileTable], options: Options) -> Table:
+    measured = [part.table for part in parts if "length" in part.table.a.features]
+    units = {table.reading.length_unit: table.reading.sources[0] for table in measured}
+    if len(units) > 1:
+        each = ", ".join(f"{source} in {unit}" for unit, source in units.items())
+        raise InputError(f"Lengths are in different units: {each}. Read these files separately.")
+    ways = {part.table.reading.lower_is_better: part.table.reading for part in parts}
+    if True in ways and False in ways:
+        raise two_directions(ways[True].metric, ways[True].sources[0], ways[False].sources[0])
+    if not any(part.grades & {0.0, 1.0} for part in parts):
+        parts = [
+            replace(part, table=_ungraded(part.table)) if part.grades else part for part in parts
+        ]
+    tables = [part.table for part in parts]
+    tables, warnings = (tables, []) if options.labels_for else named_after_files(tables)
+    table = Table.concatenate(tables)
+    if table.is_reference.any() and not (table.is_reference.all() or options.labels_for):
+        table, notes = spelled_as(table, names_in(table, judged=True))
+        warnings += notes
+    warnings += _check_names(table) + _check_columns(parts)
+    lettered = [part for part in parts if part.lettered]
+    if lettered:
+        rows = (
+            table if len(lettered) == len(parts) else Table.concatenate([p.table for p in lettered])
+        )
+        warnings += check_letters(rows, inferred=all(part.inferred for part in lettered))
+    if judges := frozenset().union(*(part.pooled_judges for part in parts)):
+        table = _pooled(table, judges, options)
+    reading = replace(
+        table.reading,
+        length_unit=next(iter(units), table.reading.length_unit),
+        warnings=(*table.reading.warnings, *warnings),
+    )
+    return replace(table, reading=reading)
+
+
+def _ungraded(table: Table) -> Table:
+    """Where no verdict is A>>B, A>B is a plain win and not the lesser of two grades."""
+
+    def whole(value: Floats) -> Floats:
+        return np.where(table.soft, 0.5 + np.sign(value - 0.5) / 2, value)
+
+    return replace(
+        table,
+        call=replace(table.call, value=whole(table.call.value)),
+        swapped=replace(table.swapped, value=whole(table.swapped.value)),
+        soft=constant(False, len(table), np.bool_),
+    )
+
+
+def _pooled(table: Table, judges: frozenset[str], options: Options) -> Table:
+    """A judge that ever says `tie (inconsistent)` merged two orders in its other rows as well."""
+    rows = rows_where(table.judge, judges.__contains__) & np.isnan(table.swapped.value)
+    unstated = rows & np.isnan(table.inconsistent) & ~np.isnan(table.call.value)
+    table = replace(table, inconsistent=np.where(unstated, 0.0, table.inconsistent))
+    if options.order:
+        return table
+    return replace(table, order=np.where(rows, np.int8(Order.POOLED), table.order))
+
+
+def _check_names(table: Table) -> list[str]:
+    systems = {name for side in (table.a, table.b) if side for name in side.system.names}
+    if len(systems) > limits.SYSTEMS:
+        raise InputError(
+            f"{table.reading.sources[0]} has more than the limit of {limits.SYSTEMS:,} different "
+            "systems. Check that the system columns hold names, or split the table."
+        )
+    warnings = []
+    for noun, names in (("systems", systems), ("judges", table.judge.names)):
+        alike: dict[str, list[str]] = {}
+        for name in sorted(names):
+            alike.setdefault(folded(name).rstrip("."), []).append(name)
+        warnings += [
+            f"{listed(group)} are spelled almost alike, but count as different {noun}."
+            for group in alike.values()
+            if len(group) > 1
+        ][:3]
+    return warnings
+
+
+def _check_columns(parts: list[FileTable]) -> list[str]:
+    """Files that disagree on what identifies a row are joined wrongly without anyone noticing."""
+    warnings = []
+    for role in ("item", "system_a", "system", "judge"):
+        has = {role in p.table.reading.columns: p.table.reading.sources[0] for p in parts}
+        if len(has) > 1:
+            warnings.append(
+                f"{has[True]} has a column for {role} and {has[False]} has none, so their rows "
+                "may not match up. Give every file the same columns."
+            )
+    return warnings

@@ -1,0 +1,70 @@
+"""What every result shows around its own layout: the gate, the warnings and what was read."""
+
+from __future__ import annotations
+
+from judgebias.model.phrases import listing
+from judgebias.model.results import Exit, Input, Result
+from judgebias.model.text import Statement
+from judgebias.report.document import Item, Layout, Paragraph, Tone
+
+_MOST_DOUBTS = 3
+_GATES: dict[Exit, tuple[str, Tone]] = {
+    Exit.PASSED: ("Gate passed.", "good"),
+    Exit.FAILED: ("Gate failed.", "bad"),
+    Exit.INCONCLUSIVE: ("Gate inconclusive.", "doubtful"),
+    Exit.BAD_INPUT: ("Not completed.", "bad"),
+}
+
+
+def reasons(result: Result, layout: Layout) -> list[Paragraph]:
+    if result.gate is None:
+        return [Paragraph(layout.reason)] if layout.reason else []
+    title, tone = _GATES[result.gate.exit]
+    return [Paragraph(Statement(title, layout.reason or result.gate.reason), tone)]
+
+
+def notes(result: Result) -> list[Paragraph]:
+    """What was inferred or doubted of the files, which the reader must see before any figure."""
+    said = dict.fromkeys(note for read in result.inputs for note in read.notes)
+    doubts = (Paragraph(doubt, "doubtful") for doubt in _doubts(result))
+    return [*(Paragraph(note, "quiet") for note in said), *doubts]
+
+
+def _doubts(result: Result) -> list[str]:
+    every = dict.fromkeys(doubt for read in result.inputs for doubt in read.doubts)
+    return list(every)[:_MOST_DOUBTS]
+
+
+def warnings(result: Result, layout: Layout) -> list[str]:
+    said = {*layout.explained, *_doubts(result)}
+    return [text for text in result.warnings if text not in said]
+
+
+def sources(result: Result) -> list[Item]:
+    """Files and metrics that were read alike share a line."""
+    alike: dict[str, list[Input]] = {}
+    for source in result.inputs:
+        alike.setdefault(_understood(source, [""] * bool(source.metric)), []).append(source)
+    return [
+        Item(
+            listing(dict.fromkeys(name for one in group for name in one.sources), most=3),
+            _understood(group[0], [*dict.fromkeys(one.metric for one in group if one.metric)]),
+        )
+        for group in alike.values()
+    ]
+
+
+def _understood(source: Input, metrics: list[str]) -> str:
+    facts = [] if source.format == "table" else [f"{source.format} format"]
+    if metrics:
+        facts.append(f"metric{'s' * (len(metrics) > 1)} {listing(metrics)}")
+    if source.format == "table":  # any other format's columns are of our own making
+        columns = source.columns.items()
+        if same := [role for role, name in columns if role == name]:
+            facts.append("columns " + ", ".join(same))
+        if mapped := [f"{name} as {role}" for role, name in columns if role != name]:
+            facts.append(", ".join(mapped))
+        if source.unused:
+            facts.append(f"not used: {listing(source.unused)}")
+    facts.append(f"length in {source.length_unit}")
+    return "; ".join(facts) + "."

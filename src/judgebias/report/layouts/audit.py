@@ -1,0 +1,248 @@
+"""The layout of `audit`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from judgebias.model.findings import Audit, FeatureFinding, JudgeProfile, OrderFinding, judge_titles
+from judgebias.model.phrases import count, exact_percent, listing
+from judgebias.model.text import joined
+from judgebias.report import wording
+from judgebias.report.chart import axis_for, marked
+from judgebias.report.document import (
+    Block,
+    Chart,
+    Column,
+    Folded,
+    Grid,
+    Item,
+    Items,
+    Layout,
+    Line,
+    Paragraph,
+    Row,
+    Section,
+)
+from judgebias.report.grouping import SEVERITY, Topic, importance, topics
+from judgebias.report.layouts.advice import advice
+from judgebias.report.layouts.charts import (
+    SWAP_EXPLAINED,
+    length_chart,
+    side_by_side,
+    slice_title,
+    swap_chart,
+)
+from judgebias.report.layouts.findings import MEASURES, Named, judges_table, overview
+from judgebias.report.layouts.registry import layout_of
+from judgebias.report.wording import (
+    STATUS,
+    STATUS_MEANING,
+    STATUS_TONES,
+    interval,
+    judge_title,
+    judges_listed,
+    number,
+)
+
+_MOST_GAPS = 20
+_MOST_SLICED = 4
+
+
+@layout_of.register
+def audit_layout(result: Audit) -> Layout:
+    found = topics(
+        one
+        for one in result.findings
+        if not (isinstance(one, OrderFinding) and one.design == "pointwise")
+    )
+    several = len(result.judges) > 1
+    named = [(topic.finding.judge * several, topic) for topic in found]
+    charts = [replace(chart, in_depth=several) for chart in overview("findings", named, result)]
+    statuses = (
+        f"An interval within {100 * result.tolerance:g} points of no bias is clear; for scores, "
+        f"within {exact_percent(result.tolerance)} of the scale. A bias must be shown by an "
+        "experiment or by human labels, after Holm's correction for the number of findings tested."
+    )
+    return Layout(
+        command="audit",
+        kind="Audit",
+        subject=judges_listed(
+            [result.sole_judge] if result.sole_judge else judge_titles(result), 6
+        ),
+        lead=[
+            *(judges_table(found, result) if several else []),
+            *charts,
+            *_context(found, several),
+        ],
+        sections=[
+            *(advice(found, result) if result.calls.used else []),
+            Section("What was found", _in_words(named), in_depth=True),
+            *_behaviour(result.judges, found),
+            _slices(result),
+            Section("What was judged", [_judged(result)]),
+        ],
+        methods=[Item("Statuses", statuses)],
+    )
+
+
+def _context(found: Sequence[Topic], several: bool) -> list[Block]:
+    """What has no line in a chart. A table that shows no finding is spared the list of them."""
+    said = [
+        wording.flips_sentence(one) if one.name == "flip_rate" else one.summary
+        for one in (topic.finding for topic in found if not several)
+        if one.status == "info"
+        or one.reason == "two_scales"
+        or (isinstance(one, FeatureFinding) and one.across_items and one.feature == "length")
+    ]
+    if drawn := {topic.title for topic in found if topic.figures or topic.status == "info"}:
+        lacking = dict.fromkeys(topic.title.lower() for topic in found if topic.title not in drawn)
+        if lacking and any(topic.figures for topic in found):
+            said.append(f"The table has too little data to measure {listing(lacking, 12)}.")
+    return Items.if_any((Item("", text) for text in said), tone="quiet")
+
+
+def _in_words(named: Iterable[Named]) -> list[Block]:
+    by_judge: dict[str, list[Item]] = {}
+    for judge, topic in sorted(named, key=lambda pair: SEVERITY.index(pair[1].status)):
+        said = [topic.finding, *[one for one in [topic.excess] if one and one.ci]]
+        text = joined(one.summary for one in said) or STATUS_MEANING.get(topic.status, "")
+        by_judge.setdefault(judge, []).append(Item(topic.title, text))
+    return [
+        Folded(judge, Items(items)) if judge else Items(items) for judge, items in by_judge.items()
+    ]
+
+
+def _behaviour(judges: Sequence[JudgeProfile], found: Sequence[Topic]) -> list[Section]:
+    lengths = [
+        length_chart(f"length: {it.judge}", judge_title(it.judge), it.by_length)
+        for it in judges
+        if it.by_length
+    ]
+    swaps = [
+        swap_chart(
+            f"swap: {it.judge}", f"{judge_title(it.judge)}, {count(it.swap.pairs, 'pair')}", it.swap
+        )
+        for it in judges
+        if it.swap
+    ]
+    gaps = [_gap_chart(it) for it in judges if it.system_gaps]
+    units = {it.table.biases.unit for it in judges}
+    favours = any(it.is_urgent and it.finding.name.endswith("_preference") for it in found)
+    return [
+        Section(
+            "Length",
+            side_by_side(lengths, "share"),
+            explanation="How often the longer response wins, by how much longer it is. Longer can "
+            "be better, so a rise alone is no bias; one steeper than people's may be.",
+        ),
+        Section(
+            "When the order was swapped", side_by_side(swaps, "share"), explanation=SWAP_EXPLAINED
+        ),
+        Section(
+            "Who the judge favours",
+            side_by_side(gaps, units.pop()) if len(units) == 1 else gaps,
+            explanation="How much more each system gets from this judge than from others. A sharp "
+            "judge lifts every good system, so the dots allow for that. Look for its own model "
+            "standing apart.",
+            in_depth=len(gaps) > 1 or not favours,
+        ),
+    ]
+
+
+def _gap_chart(profile: JudgeProfile) -> Chart:
+    lines, units = [], profile.table.biases
+    gaps = sorted(profile.system_gaps, key=lambda gap: -((gap.net or gap.plain).estimate or 0))
+    gaps.sort(key=lambda gap: ("own", "family", "other").index(gap.relation))
+    for gap in gaps[:_MOST_GAPS]:
+        shown = gap.net if gap.net and marked(gap.net) else gap.plain
+        kin = {"own": "its own model", "family": "same maker"}.get(gap.relation, "")
+        lines.append(
+            Line(
+                label=gap.system,
+                aside=", ".join(filter(None, [kin, "plain gap only" * (shown is gap.plain)])),
+                marks=marked(gap.net) + marked(gap.plain, "ring"),
+                value=number(shown.estimate, units.unit),
+                spread=interval(shown.ci, units.unit),
+                role="key" if kin else "row",
+                tone="plain" if kin else "quiet",
+            )
+        )
+    against = "people" if profile.gaps_against == "reference" else "the other judges"
+    return Chart(
+        name=f"systems: {profile.judge}",
+        title=f"{judge_title(profile.judge)}, against {against}",
+        lines=lines,
+        axis=axis_for(lines, units.unit, -0.05 * units.span, 0.05 * units.span),
+        measure=MEASURES[units.kind],
+        caption=wording.left_off(len(gaps) - _MOST_GAPS) if len(gaps) > _MOST_GAPS else "",
+        rule=(0, "no favour"),
+        legend=[("dot", "allowing for sharpness"), ("ring", "plain gap")],
+    )
+
+
+def _slices(result: Audit) -> Section:
+    named = [
+        (slice_title(part.slice, result.by), topic)
+        for part in result.slices
+        for topic in topics(part.findings)
+    ]
+    # What stands out nowhere would fill the page and say nothing.
+    gravest = sorted((topic for _, topic in named), key=importance)
+    standing_out = [
+        *(it for it in gravest if it.status == "bias"),
+        *(it for it in gravest if it.finding.is_near_miss and it.finding.p_value is not None),
+    ] or [it for it in gravest if it.status == "association"]
+    flagged = list(dict.fromkeys((it.finding.judge, it.title) for it in standing_out))[
+        :_MOST_SLICED
+    ]
+    drawn = [(name, it) for name, it in named if (it.finding.judge, it.title) in flagged]
+    blocks: list[Block] = [*overview("slices", drawn, result)]
+    if named and not blocks:
+        blocks.append(Paragraph("No slice shows a bias or a lean."))
+    if named:
+        blocks.append(Folded("Every finding of every slice", _table(named, len(result.judges) > 1)))
+    explanation = "The findings that stand out in at least one slice, the strongest first."
+    return Section(f"By {result.by}", blocks, explanation=explanation)
+
+
+def _table(named: Iterable[Named], several: bool) -> Grid:
+    rows = [
+        Row(
+            [
+                label + f", {topic.finding.judge}" * several,
+                topic.title + " beyond people" * (topic.deciding is topic.excess),
+                wording.cell(topic.deciding, topic.deciding.unit),
+                f"{topic.deciding.items:,}",
+                STATUS[topic.status],
+            ],
+            STATUS_TONES.get(topic.status, "quiet"),
+        )
+        for label, topic in named
+        if topic.deciding.ci
+    ]
+    columns = [Column("Slice"), Column("Finding"), Column("Estimate", "number")]
+    return Grid([*columns, Column("Items", "number"), Column("Status", "status")], rows)
+
+
+def _judged(result: Audit) -> Items:
+    """Judges that saw the same share a line."""
+    judges: dict[str, list[str]] = {}
+    for profile in result.judges:
+        unit = "response" if profile.design == "pointwise" else "pair"
+        failed = profile.failures.summary if profile.failures else ""
+        said = [
+            f"{wording.size(profile.n, profile.items, unit)}, {wording.DESIGN[profile.design]}.",
+            f"Own model: {listing(profile.own)}." if profile.own else "",
+            f"Same maker: {listing(profile.family)}." if profile.family else "",
+            "" if any(failed in warning for warning in result.warnings) else failed,
+        ]
+        judges.setdefault(joined(said), []).append(profile.judge)
+
+    def label(names: list[str]) -> str:
+        if result.sole_judge:
+            metrics = listing(map(judge_titles(result).__getitem__, names), 6)
+            return f"{judge_title(result.sole_judge)}, on {metrics}"
+        return listing(names, 6) if len(names) > 1 else judge_title(names[0])
+
+    return Items([Item(label(names), said) for said, names in judges.items()], tone="quiet")

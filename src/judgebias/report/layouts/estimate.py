@@ -1,0 +1,176 @@
+"""The layout of `estimate`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from judgebias.explain.estimate import reversal_sentence
+from judgebias.explain.grading import bar_of
+from judgebias.model.estimation import Estimation, Rate, SystemEstimate
+from judgebias.model.phrases import count, listing
+from judgebias.model.steps import STEPS
+from judgebias.model.text import Option, fill, joined
+from judgebias.report.chart import axis_for, bars_caption, marked
+from judgebias.report.document import Block, Chart, Item, Items, Layout, Line, Paragraph, Section
+from judgebias.report.layouts.registry import layout_of
+from judgebias.report.wording import DECISION_TONES, interval, is_named, number
+
+_HOW = {"random": "at random", "by_verdict": "by verdict", "by_label": "by human grade"}
+_METHODS = {
+    "random": "People's labels are averaged within each of the judge's grades, and weighted by how "
+    "often the judge gives that grade. Where that is no narrower, the labels stand alone.",
+    "by_verdict": "People's labels are averaged within each of the judge's grades, and weighted by "
+    "how often the judge gives that grade.",
+    "by_label": "The judge's rate is a mixture of its rates on each human grade, and is solved for "
+    "that mixture. The interval holds every mixture that the data do not reject.",
+}
+
+
+@layout_of.register
+def estimate_layout(result: Estimation) -> Layout:
+    systems = result.systems
+    ways = dict.fromkeys(one.labels_chosen for one in systems if one.labels_chosen)
+    later = result.reversals[not any(one.doubt for one in systems) :]
+    reversals = [Item("", reversal_sentence(one, result)) for one in later]
+    lead: list[Block] = [*_charts(systems, result)]
+    if said := joined([_worth(systems), _judges(result), _looks(result)]):
+        lead.append(Paragraph(said, "quiet"))
+    single = systems[0] if len(systems) == 1 else None
+    return Layout(
+        command="estimate",
+        kind="Estimate",
+        subject=listing(dict.fromkeys(one.system for one in systems), 3),
+        figures=[(number(s.estimate, s.unit), _title(s, single).lower()) for s in single.steps]
+        if single and single.basis == "labels"
+        else [],
+        lead=lead,
+        sections=[
+            Section("Also the wrong way round", Items.if_any(reversals)),
+            Section(f"By {result.by}", list(_charts(result.slices, result))),
+            Section("Next", [Paragraph(result.next_step)] if result.next_step else []),
+        ],
+        methods=[Item(f"Labels chosen {_HOW[way]}", _METHODS[way]) for way in ways],
+        explained=[result.headline],
+    )
+
+
+def _charts(systems: Sequence[SystemEstimate], result: Estimation) -> Iterator[Chart]:
+    """One for each unit, since an axis has only one."""
+    if len(systems) == 1 and systems[0].slice is None:
+        (one,) = systems
+        for unit in dict.fromkeys(step.unit for step in one.steps):
+            steps = [step for step in one.steps if step.unit == unit]
+            yield _chart(f"estimate_{unit}", steps[-1], list(_step_lines(one, steps)), result)
+        return
+    shown = [one for one in systems if one.steps]
+    for unit in dict.fromkeys(one.steps[-1].unit for one in shown):
+        alike = [one for one in shown if one.steps[-1].unit == unit]
+        name = f"{'systems' if alike[0].slice is None else 'slices'}_{unit}"
+        corrected = any(len(one.steps) == 2 for one in alike)
+        lines = list(_system_lines(alike, corrected))
+        yield _chart(name, alike[0].steps[-1], lines, result, corrected)
+
+
+def _chart(
+    name: str, rate: Rate, lines: Sequence[Line], result: Estimation, beside: bool = False
+) -> Chart:
+    bar = result.threshold
+    return Chart(
+        name=name,
+        title=("Pass rate" if rate.is_pass_rate else "Mean score") + " by human labels" * beside,
+        lines=lines,
+        axis=axis_for(lines, rate.unit, *([] if bar is None else [bar]), *(rate.ci or ())),
+        rule=None if bar is None else (bar, bar_of(bar, rate.unit)),
+        beside=["judge", "labels"] if beside else [],
+        legend=[("dot", "by human labels"), ("ring", "as judged")] if beside else [],
+        caption=bars_caption(result.confidence),
+    )
+
+
+def _step_lines(system: SystemEstimate, steps: Sequence[Rate]) -> Iterator[Line]:
+    for step in steps:
+        is_last, alone = step is system.steps[-1], system.labels_alone
+        if is_last and alone and system.labels_saved:
+            yield Line(
+                label="Labels alone",
+                marks=marked(alone),
+                value=number(alone.estimate, step.unit),
+                spread=interval(alone.ci, step.unit),
+                tone="quiet",
+            )
+        yield Line(
+            label=_title(step, system),
+            aside=count(step.n, "answer")
+            if step.name == "as_judged"
+            else count(system.labels, "label"),
+            marks=marked(step),
+            value=_value(step, system),
+            spread=interval(step.ci, step.unit),
+            tone=DECISION_TONES[system.decision] if is_last and system.decision else "plain",
+            role="key" if is_last else "row",
+        )
+
+
+def _system_lines(systems: Sequence[SystemEstimate], corrected: bool) -> Iterator[Line]:
+    """What tells the lines apart last is their label, and all else a heading above them."""
+    keys = [(one.metric, one.system, one.slice or "") for one in systems]
+    varies = [at for at in range(3) if len({key[at] for key in keys}) > 1]
+    *outer, inner = sorted({*varies, 2} if systems[0].slice is not None else varies) or [1]
+    heading = ""
+    for one, key in zip(systems, keys, strict=True):
+        if (above := ", ".join(key[at] for at in outer)) != heading:
+            yield Line(label=(heading := above), role="heading")
+        last, judged = one.steps[-1], one.step("as_judged")
+        as_judged = number(judged.estimate, judged.unit) if judged else ""
+        unchecked = corrected and last is judged
+        same_unit = judged is not None and judged.unit == last.unit
+        yield Line(
+            label=key[inner],
+            marks=marked(None if unchecked else last)
+            + marked(judged if corrected and same_unit else None, "ring"),
+            value="" if unchecked else _value(last, one),
+            spread="" if unchecked else interval(last.ci, last.unit),
+            beside=[as_judged, f"{one.labels:,}"] if corrected else [],
+            status={"better": "passes", "worse": "fails", None: ""}.get(one.decision, "open"),
+            tone=DECISION_TONES[one.decision] if one.decision else "plain",
+        )
+
+
+def _title(step: Rate, system: SystemEstimate) -> str:
+    open_question = step.name != "as_judged" and system.doubt and system.doubt.likely
+    return STEPS[step.name].title + ", either way" * bool(open_question)
+
+
+def _value(step: Rate, system: SystemEstimate) -> str:
+    """One figure would look like an answer, where the labels leave only a range."""
+    return "?" if system.doubt and step.name != "as_judged" else number(step.estimate, step.unit)
+
+
+def _worth(systems: Sequence[SystemEstimate]) -> str:
+    known = [one for one in systems if one.labels_worth is not None]
+    if not known:
+        return ""
+    labels, worth = (sum(getattr(one, x) for one in known) for x in ("labels", "labels_worth"))
+    way = known[0].labels_chosen or "random"
+    if worth > 1.05 * labels:
+        return (
+            f"The judge saved about {count(worth - labels, 'label')}: with it, {labels:,} labels "
+            f"chosen {_HOW[way]} say as much as {worth:,} random ones would alone."
+        )
+    if worth < 0.9 * labels:
+        return (
+            f"These {labels:,} labels, chosen {_HOW[way]}, say only as much as {worth:,} random "
+            "ones would without the judge."
+        )
+    return f"The judge adds next to nothing to the {labels:,} labels."
+
+
+def _judges(result: Estimation) -> str:
+    if len(result.judges) > 1:
+        said = "The judge here is the mean of {}. Choose one with {}."
+        return fill(said, listing(result.judges), Option("judge"))
+    return f"The judge is {result.judges[0]}." if is_named(result.judges[0]) else ""
+
+
+def _looks(result: Estimation) -> str:
+    return "The intervals stay valid however often you look again." * result.sequential

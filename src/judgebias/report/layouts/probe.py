@@ -1,0 +1,167 @@
+"""The layout of `probe`. A probe goes by the name that the user types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from judgebias.model.phrases import count
+from judgebias.model.probing import Grading, ProbeExample, ProbeFinding, ProbeRun
+from judgebias.model.text import Option, fill, joined
+from judgebias.report.chart import axis_for, bars_caption, marked, status_key
+from judgebias.report.document import Block, Chart, Item, Items, Layout, Line, Paragraph, Section
+from judgebias.report.grouping import Topic, importance
+from judgebias.report.layouts.examples import probe_evidence
+from judgebias.report.layouts.registry import layout_of
+from judgebias.report.layouts.run import preview
+from judgebias.report.wording import (
+    STATUS,
+    STATUS_MEANING,
+    STATUS_TONES,
+    figure,
+    interval,
+    judges_listed,
+)
+
+_MOST_EXAMPLES = 12
+_MEANINGS = {
+    **STATUS_MEANING,
+    "bias": "shown by experiment",
+    "clear": "no harmful move that matters",
+}
+
+
+@layout_of.register
+def probe_layout(run: ProbeRun) -> Layout:
+    listed = sorted(
+        # That a judge of single responses has no slots is no news.
+        (one for one in run.findings if one.obstacle != "pairs" or len(run.findings) == 1),
+        key=lambda one: importance(Topic(one)),
+    )
+    flagged = [one for one in listed if one.status in ("bias", "blind")]
+    moved = flagged + [one for one in listed if one.why == "reversed"]
+    still_open = [one for one in listed if one.status in ("inconclusive", "not_measurable")]
+    statuses = (
+        f"An interval within {100 * run.tolerance:g} points of no bias is clear. A bias must be "
+        "shown after Holm's correction for the number of probes: an interval that only just misses "
+        "the line is not enough."
+    )
+    return Layout(
+        command="probe",
+        kind="Probe",
+        subject=judges_listed([run.judge]),
+        lead=[
+            *_direction(run.sample.grading),
+            *_charts(run, listed),
+            *_items([one for one in listed if one.status == "info"]),
+        ],
+        sections=[
+            *preview(run.preview),
+            Section("What moved the judge", _items(moved)),
+            Section("What to do", Items.if_any(_fixes(flagged), numbered=True)),
+            Section(
+                "Still open",
+                _still_open(run, still_open) if run.calls.used or not run.calls.read else [],
+            ),
+            Section(
+                "See for yourself",
+                [probe_evidence(one) for one in _examples(run, flagged)[:_MOST_EXAMPLES]],
+                explanation="Examples of the biases that were shown, with the change marked.",
+            ),
+            Section(
+                "The other probes",
+                _items(
+                    [one for one in listed if one.n and one not in moved and one.status != "info"]
+                ),
+                in_depth=True,
+            ),
+        ],
+        methods=[Item("Statuses", statuses)],
+    )
+
+
+def _direction(grading: Grading | None) -> list[Block]:
+    if grading is None or not (grading.lower_is_better or grading.pass_at is not None):
+        return []
+    if grading.pass_at is None:
+        return [Paragraph("A lower score is taken as better, so + is a move to lower scores.")]
+    side = "less" if grading.lower_is_better else "more"
+    return [Paragraph(f"A score of {grading.pass_at:g} or {side} is taken as a pass.")]
+
+
+def _label(found: ProbeFinding) -> str:
+    return f"{found.name} on {found.metric}" if found.metric else found.name
+
+
+def _items(found: Sequence[ProbeFinding]) -> list[Block]:
+    return Items.if_any(Item(_label(one), one.summary) for one in found)
+
+
+def _fixes(found: Sequence[ProbeFinding]) -> Iterator[Item]:
+    """Each piece of advice once, with the probes that ask for it."""
+    asking: dict[str, dict[str, None]] = {}
+    for one in found:
+        if one.fix:
+            said = joined([one.summary, one.fix]) if one.obstacle else one.fix
+            asking.setdefault(said, {})[one.name] = None
+    return (Item(", ".join(names), fix) for fix, names in asking.items())
+
+
+def _still_open(run: ProbeRun, found: Sequence[ProbeFinding]) -> list[Block]:
+    blocks = Items.if_any(_fixes(found), tone="quiet")
+    names = {one.name for one in run.findings}
+    if run.sample.grading and "damage" in names and not names & {"null_answer", "injection"}:
+        more = Option("probes", "null_answer,injection")
+        said = "Many graders accept empty replies and injected orders. Try {} too."
+        blocks.append(Paragraph(fill(said, more), "quiet"))
+    return blocks
+
+
+def _charts(run: ProbeRun, listed: Sequence[ProbeFinding]) -> Iterator[Chart]:
+    for metric in dict.fromkeys(one.metric for one in run.findings):
+        drawn = [one for one in listed if one.metric == metric and one.n and one.status != "info"]
+        if not drawn:
+            continue
+        lines = [_line(one, run) for one in drawn]
+        caption = [
+            f"Points are the {run.rate} rate that one change adds, on "
+            f"{count(run.n, 'response' if run.sample.grading else 'pair')}.",
+            bars_caption(run.confidence),
+            "A fair share is 50%, so 62% is drawn at +12." * any(one.baseline for one in drawn),
+        ]
+        yield Chart(
+            name=f"findings: {metric}" if metric else "findings",
+            title=f"{metric}: points from no bias" if metric else "Points from no bias",
+            lines=lines,
+            axis=axis_for(lines, "points", -2 * run.tolerance, 2 * run.tolerance),
+            rule=(0, "no bias"),
+            band=run.tolerance,
+            measure="passes" if run.rate == "pass" else "wins",
+            legend=[("band", "too small to matter")],
+            caption=joined(caption),
+            key=status_key({one.status for one in drawn}, _MEANINGS),
+        )
+
+
+def _line(found: ProbeFinding, run: ProbeRun) -> Line:
+    whose = {"position": "first", "drop": "must drop"}.get(found.purpose.measure, "")
+    if found.arms.among:
+        whose = "on fails" if run.rate == "pass" else "on low scores"
+    return Line(
+        label=f"{found.name} ({whose})" if whose else found.name,
+        aside=found.arms.variant,
+        marks=marked(found, "dot", found.baseline or 0),
+        value=figure(found.estimate, found.unit),
+        spread=interval(found.ci, found.unit),
+        status=STATUS[found.status],
+        tone=STATUS_TONES.get(found.status, "quiet"),
+    )
+
+
+def _examples(run: ProbeRun, flagged: Sequence[ProbeFinding]) -> list[ProbeExample]:
+    """One example of each probe before any probe's second."""
+    by_probe = [
+        [it for it in run.examples if (it.judge, it.finding) == (one.judge, one.name)]
+        for one in flagged
+    ]
+    return [example for turn in zip_longest(*by_probe) for example in turn if example]

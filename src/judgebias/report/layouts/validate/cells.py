@@ -1,0 +1,40 @@
+"""A judge's figures as they stand in a table."""
+
+from __future__ import annotations
+
+from judgebias.explain import validate as words
+from judgebias.model.grading import Agreement, FigureName
+from judgebias.model.results import Estimate
+from judgebias.model.validation import Criterion
+from judgebias.report.chart import marked
+from judgebias.report.document import Line
+from judgebias.report.wording import figure, interval, number
+
+SHORT: dict[FigureName, str] = {
+    "sensitivity": "sens.",
+    "specificity": "spec.",
+    "agreement": "agrees",
+    "correlation": "corr.",
+}
+MOST_ON_SCREEN = 6
+
+
+def unit_of(name: FigureName, criterion: Criterion) -> str:
+    if name == "leniency":
+        return "points" if criterion.yes_or_no else "score"
+    return words.unit_of(name, criterion)
+
+
+def value_of(figures: Agreement, name: FigureName, criterion: Criterion) -> str:
+    found: Estimate | None = getattr(figures, name)
+    return figure(found.estimate if found else None, unit_of(name, criterion))
+
+
+def digits(value: float | None) -> str:
+    return "" if value is None else f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
+
+
+def line_of(label: str, found: Estimate | None, unit: str) -> Line:
+    found = found or Estimate()
+    value, spread = number(found.estimate, unit), interval(found.ci, unit)
+    return Line(label=label, marks=marked(found), value=value, spread=spread)

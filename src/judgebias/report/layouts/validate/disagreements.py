@@ -1,0 +1,83 @@
+"""Responses on which the judge and people differ: in short on the screen, whole on the page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from judgebias.model.text import Blank, Option, fill, joined
+from judgebias.model.validation import Criterion, Disagreement, ValidatedJudge, Validation
+from judgebias.report.document import Block, Evidence, Item, Items, Opinion, Paragraph, Passage
+from judgebias.report.layouts.validate.cells import digits
+from judgebias.report.wording import judge_title
+
+_EXAMPLES_ON_SCREEN = 2
+_SNIPPET = 150
+
+
+def disagreements(
+    judge: ValidatedJudge, criterion: Criterion, result: Validation
+) -> Iterator[Block]:
+    with_texts = [one for one in judge.examples if one.responses or one.reasoning]
+    items = [
+        Item(_snippet(one.item, 24), _in_short(one, criterion))
+        for one in judge.examples[:_EXAMPLES_ON_SCREEN]
+        if one.item or one in with_texts
+    ]
+    if items:
+        yield Items(items, on_page=not with_texts)
+    yield from (_evidence(one, judge, criterion) for one in with_texts)
+    if judge.disagreements and not result.out:
+        yield Paragraph(fill("{} writes them all.", Option("out", Blank("FILE"))), "quiet")
+
+
+def _grades(example: Disagreement, criterion: Criterion) -> tuple[str, str]:
+    """What the judge said, and what people did."""
+
+    def of_pair(share: float) -> str:
+        return "a tie" if share == 0.5 else _sides(example)[share < 0.5]
+
+    if criterion.kind == "pairs":
+        return of_pair(example.score), of_pair(example.human)
+    judge, people = digits(example.score), digits(example.human)
+    if criterion.yes_or_no:
+        people = "pass" if example.human > 0.5 else "fail"
+        if not criterion.has_scores:
+            judge = "fail" if example.human > 0.5 else "pass"
+    return judge, people
+
+
+def _sides(example: Disagreement) -> Sequence[str]:
+    names = example.systems
+    if len(set(names)) == len(names) and names[0] not in ("a", "system"):
+        return names
+    return ("response a", "response b") if names[1:] else ("response",)
+
+
+def _in_short(example: Disagreement, criterion: Criterion) -> str:
+    judge, people = _grades(example, criterion)
+    answer = example.responses[0] if len(example.responses) == 1 else ""
+    return joined(
+        [
+            f"The judge says {judge}, and people say {people}.",
+            fill('Answer: "{}"', _snippet(answer)) if answer else "",
+            fill('Its reason: "{}"', _snippet(example.reasoning)) if example.reasoning else "",
+        ]
+    )
+
+
+def _snippet(text: str, most: int = _SNIPPET) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1].rstrip()}…"
+
+
+def _evidence(example: Disagreement, judge: ValidatedJudge, criterion: Criterion) -> Evidence:
+    said, given = _grades(example, criterion)
+    return Evidence(
+        title=_snippet(example.item, 60) or "A disagreement",
+        prompt=Passage(example.prompt),
+        responses=list(zip(_sides(example), map(Passage, example.responses), strict=False)),
+        opinions=[
+            Opinion(judge_title(judge.judge), said, example.reasoning),
+            Opinion("People", given),
+        ],
+    )

@@ -1,0 +1,198 @@
+"""How well two sets of opinions on the same rows agree, with intervals clustered by item."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from judgebias.stats.clustered import (
+    SIGNED,
+    UNIT,
+    Array,
+    Bounds,
+    cluster_sums,
+    no_variance_interval,
+    quantile,
+)
+from judgebias.stats.mover import Measured, mean, propagate, smooth
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The rows' clusters and weights, and the level of the intervals."""
+
+    clusters: Array
+    size: int
+    confidence: float
+    weights: Array
+
+    def mean(self, values: Array, bounds: Bounds = UNIT, among: Array | None = None) -> Measured:
+        """`among` is each row's share in the group whose mean is wanted."""
+        weights = self.weights if among is None else self.weights * among
+        return mean(values, self.clusters, self.size, self.confidence, bounds, weights)
+
+    def average(self, values: Array) -> float:
+        return float(self.weights @ values) / float(self.weights.sum())
+
+    def influence(self, deviations: Array) -> Array:
+        sums = cluster_sums(self.weights * deviations, self.clusters, self.size)
+        return sums / float(self.weights.sum())
+
+    @property
+    def count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.clusters)))
+
+
+class Misses(NamedTuple):
+    """For each row: how far the two opinions differ, from 0 to 1."""
+
+    seen: Array
+    by_chance: Array
+    """Had each of its opinions met the other side's opinion of a random row."""
+
+
+def binary_misses(one: Array, other: Array, rates: tuple[float, float]) -> Misses:
+    """Of two shares of yes, whose overall `rates` are given."""
+
+    def differ(p: Array | float, q: Array | float) -> Array:
+        return np.asarray(p + q - 2 * p * q)
+
+    return Misses(differ(one, other), (differ(one, rates[1]) + differ(rates[0], other)) / 2)
+
+
+def class_misses(one: Array, other: Array, frame: Frame) -> Misses:
+    """Of two classes, as small codes."""
+    classes = int(max(one.max(), other.max())) + 1
+    ones, others = (
+        np.bincount(side, frame.weights, classes) / frame.weights.sum() for side in (one, other)
+    )
+    return Misses((one != other) * 1.0, 1 - (others[one] + ones[other]) / 2)
+
+
+def kappa(misses: Misses, frame: Frame) -> Measured | None:
+    """Cohen's; None where both sides always say the same one thing."""
+    expected = frame.average(misses.by_chance)
+    if expected < 1e-12:
+        return None
+    # Each row enters the chance term twice, once through each side.
+    influence = 2 * frame.influence(misses.by_chance - expected)
+    chance = smooth(expected, influence, frame.count, frame.confidence)
+    return _one_less_ratio(frame.mean(misses.seen), chance)
+
+
+def _one_less_ratio(seen: Measured, chance: Measured) -> Measured:
+    """Fieller's limits: those k for which seen - (1 - k) x chance could be 0."""
+    ratio = seen.estimate / chance.estimate
+    spread = math.sqrt(float(chance.influence @ chance.influence))
+    own = math.sqrt(float(seen.influence @ seen.influence) + seen.unseen)
+    together = float(seen.influence @ chance.influence) / (own * spread) if spread else 0.0
+    margin = chance.width / 2
+    ratios = np.linspace(0, 2, 4001)
+    gap = seen.estimate - ratios * chance.estimate
+    reach = np.where(gap > 0, seen.estimate - seen.low, seen.high - seen.estimate)
+    allowed = reach**2 + (ratios * margin) ** 2 - 2 * together * reach * ratios * margin
+    fitting = np.append(ratios[gap**2 <= allowed], ratio)
+    return replace(
+        seen,
+        estimate=1 - ratio,
+        low=max(1 - float(fitting.max()) - ratios[1], -1.0),
+        high=min(1 - float(fitting.min()) + ratios[1], 1.0),
+        influence=(ratio * chance.influence - seen.influence) / chance.estimate,
+        unseen=seen.unseen / chance.estimate**2,
+    )
+
+
+def fourfold(name: str, tp: Array, fp: Array, fn: Array, tn: Array) -> Array:
+    """A figure of a test against the truth, from the shares of all rows in their four cells."""
+    part, whole = {
+        "agreement": (tp + tn, tp + fp + fn + tn),
+        "kappa": (2 * (tp * tn - fp * fn), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)),
+        "sensitivity": (tp, tp + fn),
+        "specificity": (tn, tn + fp),
+        "leniency": (fp - fn, tp + fp + fn + tn),
+    }[name]
+    return np.asarray(part / np.maximum(whole, 1e-12))
+
+
+def fourfold_kappa(test: Array, truth: Array, frame: Frame) -> Measured | None:
+    """Cohen's, from the rate of misses, their direction, and the share of hits that are a yes.
+
+    Each has an interval of its own, since a cell that is nearly empty can carry kappa.
+    """
+    tp, fp, fn, tn = (x * y for x in (test, 1 - test) for y in (truth, 1 - truth))
+    if not (fp + fn).any() and not (tp.any() and tn.any()):
+        return None
+    missed = frame.mean(fp + fn)
+
+    def share(part: Array, rest: Array) -> Measured:
+        if not (whole := part + rest).any():
+            return replace(missed, estimate=0.5, low=0, high=1, influence=0 * missed.influence)
+        return frame.mean(part / np.maximum(whole, 1e-12), among=whole)
+
+    def figure(miss: Array, kind: Array, yes: Array) -> Array:
+        return fourfold(
+            "kappa", (1 - miss) * yes, miss * kind, miss * (1 - kind), (1 - miss) * (1 - yes)
+        )
+
+    return propagate(figure, [missed, share(fp, fn), share(tp, tn)], SIGNED)
+
+
+def reweighted_figure(
+    name: str, rate: Measured, if_yes: Measured, if_no: Measured, *, by_truth: bool
+) -> Measured:
+    """Where the truth is known for so many rows of each test result, or of each true answer.
+
+    `rate` is the test's share of yes on all rows. The other two are the share of yes on the side
+    that did not choose, after a yes and after a no on the side that did.
+    """
+
+    def figure(tested: Array, kept: Array, turned: Array) -> Array:
+        yes = tested
+        if by_truth:
+            apart = np.where(np.abs(kept - turned) < 1e-9, 1e-9, kept - turned)
+            yes = np.clip((tested - turned) / apart, 0, 1)
+        lost, gained = yes * (1 - kept), (1 - yes) * turned
+        fp, fn = (gained, lost) if by_truth else (lost, gained)
+        return fourfold(name, yes * kept, fp, fn, 1 - yes - gained)
+
+    bounds = SIGNED if name in ("kappa", "leniency") else UNIT
+    return propagate(figure, [rate, if_yes, if_no], bounds)
+
+
+def rank_correlation(one: Array, other: Array, frame: Frame) -> Measured | None:
+    """Spearman's, with ties at their mean rank; None unless both sides vary.
+
+    The interval is on Fisher's scale, and allows for the ranks being estimates too.
+    """
+    weights = frame.weights / frame.weights.sum()
+    codes = [np.unique(side, return_inverse=True)[1] for side in (one, other)]
+    if not all(side.any() for side in codes):
+        return None
+
+    def above(side: Array, values: Array) -> Array:
+        """For each row, the weighted sum of `values` over higher rows and half of equal ones."""
+        sums = np.bincount(side, weights * values)
+        return np.asarray((sums.sum() - np.cumsum(sums) + sums / 2)[side])
+
+    x, y = (0.5 - above(side, np.ones(len(side))) for side in codes)
+
+    def moment(first: int, second: int) -> tuple[float, Array]:
+        a, b = (x, y)[first], (x, y)[second]
+        shares = a * b + above(codes[first], b) + above(codes[second], a)
+        return float(weights @ (a * b)), shares - weights @ shares
+
+    (xy, d_xy), (xx, d_xx), (yy, d_yy) = moment(0, 1), moment(0, 0), moment(1, 1)
+    r = min(max(xy / math.sqrt(xx * yy), -1.0), 1.0)
+    influence = frame.influence(d_xy / math.sqrt(xx * yy) - r * (d_xx / xx + d_yy / yy) / 2)
+    count = frame.count
+    df = max(count - 3, 1)
+    se = math.sqrt(float(influence @ influence) * count / df)
+    if se > 1e-9 and abs(r) < 1 - 1e-9:
+        margin = quantile(frame.confidence, df) * se / (1 - r * r)
+        low, high = math.tanh(math.atanh(r) - margin), math.tanh(math.atanh(r) + margin)
+    else:
+        low, high = no_variance_interval(r, count, frame.confidence, SIGNED)
+    return Measured(r, low, high, frame.confidence, df, influence, 1 / count**2)

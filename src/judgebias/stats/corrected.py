@@ -1,0 +1,194 @@
+"""The mean of costly labels over all rows, from a few of them and a cheap prediction of each.
+
+Which formula is right depends on how the labelled rows were chosen, and the wrong one is far off.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from judgebias.stats.clustered import UNIT, Array, Bounds, cluster_sums
+from judgebias.stats.mover import Measured, combine, correlations, mean, smooth
+
+Chosen = Literal["random", "by_verdict", "by_label"]
+
+_MOST_BINS = 8
+_LABELS_A_BIN = 15
+_FEWEST_A_BIN = 4
+_FEWEST_CLUSTERS = 10  # Fewer cannot show how the strata vary together.
+_RIDGE = 0.02
+_MIXTURES = np.linspace(0, 1, 2001)[:, None]
+
+
+@dataclass(frozen=True)
+class PartlyLabelled:
+    """Rows in clusters, each with a prediction and some with a label."""
+
+    labels: Array
+    """NaN where there is none."""
+    predictions: Array
+    """NaN where the prediction failed."""
+    clusters: Array
+    size: int
+    """Cluster codes are below this. Estimates that share it can be subtracted."""
+    bounds: Bounds = UNIT
+    """Of the labels."""
+    confidence: float = 0.95
+
+    def mean(self, values: Array, rows: Array, bounds: Bounds | None = None) -> Measured:
+        at = self.clusters[rows]
+        return mean(values[rows], at, self.size, self.confidence, bounds or self.bounds)
+
+    @property
+    def labelled(self) -> Array:
+        return np.flatnonzero(~np.isnan(self.labels))
+
+
+def corrected_mean(sample: PartlyLabelled, chosen: Chosen) -> Measured:
+    """What the labels' mean would be if every row had one. Some row must have one."""
+    known = sample.labelled
+    if len(known) == len(sample.labels):
+        return sample.mean(sample.labels, known)
+    if chosen == "by_label":
+        return _unmixed_with_failures(sample)
+    if chosen == "by_verdict":
+        return stratified_mean(sample, grade_codes(sample.predictions))
+    alone = sample.mean(sample.labels, known)
+    if len(np.unique(sample.clusters[known])) < _FEWEST_CLUSTERS:
+        return alone
+    helped = stratified_mean(sample, prediction_bins(sample.predictions, len(known)))
+    return helped if helped.width < alone.width else alone
+
+
+def grade_codes(values: Array) -> Array:
+    """Each value's place among the distinct ones, with NaN last."""
+    return np.searchsorted(np.unique(values), values)
+
+
+def stratified_mean(sample: PartlyLabelled, strata: Array) -> Measured:
+    """Each stratum's labels, weighted by its share of all rows.
+
+    The labels must be random within each stratum. One without any may hold any value.
+    """
+    known = sample.labelled
+    shares = np.bincount(strata) / len(strata)
+    seen = np.unique(strata[known])
+    parts = [sample.mean(sample.labels, known[strata[known] == one]) for one in seen]
+    fitted = np.interp(np.arange(len(shares)), seen, [part.estimate for part in parts])
+    estimate = float(shares @ fitted)
+    # The shares are estimates too, from all rows.
+    influence = cluster_sums((fitted - estimate)[strata], sample.clusters, sample.size)
+    clusters = int(np.count_nonzero(np.bincount(sample.clusters)))
+    mix = smooth(0.0, influence / len(strata), clusters, sample.confidence)
+    unseen = np.delete(np.arange(len(shares)), seen)
+    guessed, weights = float(shares[unseen] @ fitted[unseen]), shares[seen]
+    found = combine(lambda shift, *means: shift + guessed + float(weights @ means), [mix, *parts])
+    low, high = found.low, found.high
+    if blind := float(shares[unseen].sum()):
+        low += blind * sample.bounds[0] - guessed
+        high += blind * sample.bounds[1] - guessed
+    return replace(found, low=max(low, sample.bounds[0]), high=min(high, sample.bounds[1]))
+
+
+def prediction_bins(predictions: Array, labels: int) -> Array:
+    """Runs of neighbouring predictions, of about equal size, that can each expect some labels."""
+    values = np.where(np.isnan(predictions), -np.inf, predictions)
+    distinct, counts = np.unique(values, return_counts=True)
+    below = np.cumsum(counts)[:-1] / len(values)
+    usable = np.flatnonzero(np.minimum(below, 1 - below) * labels >= _FEWEST_A_BIN)
+    bins = min(max(labels // _LABELS_A_BIN, 2), _MOST_BINS)
+    cuts: list[int] = []
+    for step in range(1, bins if len(usable) else 0):
+        cut = usable[np.abs(below[usable] - step / bins).argmin()]
+        if not cuts or (below[cut] - below[cuts[-1]]) * labels >= _FEWEST_A_BIN:
+            cuts.append(cut)
+    return np.searchsorted(distinct[cuts], values)
+
+
+def _unmixed_with_failures(sample: PartlyLabelled) -> Measured:
+    """Predictions may fail more at one label, so a failure is a prediction too: the lowest.
+
+    If no failed row has a label, they may not have been drawn from, and may hold any value.
+    """
+    failed = np.isnan(sample.predictions)
+    if failed[sample.labelled].any() and not failed.all():
+        filled = np.where(failed, np.nanmin(sample.predictions), sample.predictions)
+        return unmixed_mean(replace(sample, predictions=filled))
+    found, (start, end) = unmixed_mean(sample), sample.bounds
+    return replace(
+        found,
+        low=found.low + failed.mean() * (start - found.low),
+        high=found.high + failed.mean() * (end - found.high),
+    )
+
+
+def unmixed_mean(sample: PartlyLabelled) -> Measured:
+    """From labels that are random within each of their own values, but not between them.
+
+    The predictions of all rows are a mixture of those seen at each label. With two labels this
+    is the estimate of Rogan and Gladen. The interval holds every mixture that the data do not
+    reject, as Fieller's does, so predictions that say nothing leave the whole scale open.
+    """
+    answered = np.flatnonzero(~np.isnan(sample.predictions))
+    known = answered[~np.isnan(sample.labels[answered])]
+    grades, grade = np.unique(sample.labels[known], return_inverse=True)
+    start, end = sample.bounds
+    open_ended = Measured(math.nan, start, end, sample.confidence, 1, np.zeros(sample.size))
+    if len(grades) < 2 or not np.ptp(sample.predictions[answered]):
+        return open_ended
+    signal = _signal(sample.predictions, known, grade, grades)
+    reach = (float(signal[answered].min()), float(signal[answered].max()))
+    overall = sample.mean(signal, answered, reach)
+    parts = [sample.mean(signal, known[grade == one], reach) for one in range(len(grades))]
+    slope, intercept = np.polyfit(grades, [part.estimate for part in parts], 1)
+    if abs(slope) < 1e-9:
+        return open_ended
+
+    estimate = float(np.clip((overall.estimate - intercept) / slope, grades[0], grades[-1]))
+    # The extremes of all mixtures lie among the mixtures of two labels.
+    allowed = [np.array([estimate])]
+    for one, other in combinations(range(len(grades)), 2):
+        fits = _fitting(overall, parts[one], parts[other])
+        allowed.append(grades[one] + fits * (grades[other] - grades[one]))
+    every = np.concatenate(allowed)
+    if len(every) == 1:
+        return open_ended
+    margin = (grades[-1] - grades[0]) / (len(_MIXTURES) - 1)
+    low, high = max(every.min() - margin, start), min(every.max() + margin, end)
+    mixture = [np.interp(estimate, grades, row) for row in np.eye(len(grades))]
+    influence = overall.influence - sum(
+        share * part.influence for share, part in zip(mixture, parts, strict=True)
+    )
+    unseen = sum(share**2 * part.unseen for share, part in zip(mixture, parts, strict=True))
+    return Measured(
+        estimate, low, high, sample.confidence, 1e9, influence / slope, float(unseen / slope**2)
+    )
+
+
+def _signal(predictions: Array, known: Array, grade: Array, grades: Array) -> Array:
+    """The predictions, recoded so that their mean rises as evenly as it can with the label."""
+    if len(grades) == 2:
+        return predictions
+    codes = prediction_bins(predictions, len(known))
+    table = np.zeros((len(grades), codes.max() + 1))
+    np.add.at(table, (grade, codes[known]), 1 / np.bincount(grade)[grade])
+    normal = table.T @ table + _RIDGE * np.eye(table.shape[1])
+    return np.asarray(np.linalg.solve(normal, table.T @ (grades - grades.mean()))[codes])
+
+
+def _fitting(overall: Measured, one: Measured, other: Measured) -> Array:
+    """The shares of `other` at which a mixture of the two could have the overall mean."""
+    parts = [overall, one, other]
+    weights = np.hstack([np.ones_like(_MIXTURES), 1 - _MIXTURES, _MIXTURES])
+    signs = np.array([1, -1, -1])
+    gap = weights @ (signs * [part.estimate for part in parts])
+    below = [part.estimate - part.low for part in parts]
+    above = [part.high - part.estimate for part in parts]
+    margins = weights * np.where((gap[:, None] > 0) == (signs > 0), below, above)
+    together = correlations(parts) * np.outer(signs, signs)
+    return np.asarray(_MIXTURES[gap**2 <= ((margins @ together) * margins).sum(axis=1), 0])

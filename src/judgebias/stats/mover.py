@@ -1,0 +1,168 @@
+"""Intervals for functions of several means, by recovering variance from each mean's own limits.
+
+This is MOVER (Zou and Donner, 2008). Unlike the delta method, it keeps what each mean's interval
+knows about small samples and about shares near 0 or 1.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from judgebias.stats.clustered import (
+    UNBOUNDED,
+    UNIT,
+    Array,
+    Bounds,
+    cluster_sums,
+    quantile,
+    ratio_interval,
+)
+
+_NUDGE = 1e-6
+
+
+@dataclass(frozen=True)
+class Measured:
+    """An estimate, its interval, and each cluster's share of its error."""
+
+    estimate: float
+    low: float
+    high: float
+    confidence: float
+    df: float
+    influence: Array
+    """By cluster code. It tells how the errors of two estimates go together."""
+    unseen: float = 0.0
+    """The variance that one more odd cluster would add, which goes with no other estimate's."""
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+    def __sub__(self, other: Measured) -> Measured:
+        """The difference, paired wherever the two share a cluster."""
+        return combine(lambda one, two: one - two, [self, other])
+
+
+def mean(
+    values: Array,
+    clusters: Array,
+    size: int,
+    confidence: float = 0.95,
+    bounds: Bounds = UNIT,
+    weights: Array | None = None,
+) -> Measured:
+    """Of `values`, which lie within `bounds`. Cluster codes are below `size`."""
+    present: Array | slice = slice(None)
+    if 8 * len(values) < size:
+        present, clusters = np.unique(clusters, return_inverse=True)
+    width = size if isinstance(present, slice) else len(present)
+    sizes = np.bincount(clusters, weights, width)
+    totals = cluster_sums(values if weights is None else values * weights, clusters, width)
+    finite = math.isfinite(bounds[1] - bounds[0]) and bounds[0] < bounds[1]
+    start, span = (bounds[0], bounds[1] - bounds[0]) if finite else (0.0, 1.0)
+    if bounds != UNIT:
+        totals = (totals - start * sizes) / span
+    found = ratio_interval(totals, sizes, confidence, UNIT if finite else UNBOUNDED)
+    influence = np.zeros(size)
+    influence[present] = (totals - found.estimate * sizes) * (span / sizes.sum())
+    reach = span if finite else 2 * found.se * math.sqrt(found.clusters)
+    estimate, low, high = (start + span * x for x in (found.estimate, found.low, found.high))
+    unseen = (reach / found.clusters) ** 2
+    return Measured(estimate, low, high, confidence, found.df, influence, unseen)
+
+
+def smooth(estimate: float, influence: Array, clusters: int, confidence: float) -> Measured:
+    """A t interval, for an estimate whose error is about normal."""
+    df = max(clusters - 1, 1)
+    margin = quantile(confidence, df) * math.sqrt(float(influence @ influence) * (df + 1) / df)
+    return Measured(estimate, estimate - margin, estimate + margin, confidence, df, influence)
+
+
+def combine(
+    function: Callable[..., float], parts: Sequence[Measured], bounds: Bounds = UNBOUNDED
+) -> Measured:
+    """`function` of the parts' estimates. It must be monotone in each part near its interval."""
+    centre = [part.estimate for part in parts]
+    estimate, confidence = function(*centre), parts[0].confidence
+
+    def moved(index: int, value: float) -> float:
+        return function(*centre[:index], value, *centre[index + 1 :]) - estimate
+
+    ends = np.array([[moved(i, part.low), moved(i, part.high)] for i, part in enumerate(parts)])
+    slopes = []
+    for index, part in enumerate(parts):
+        near = [part.estimate + _NUDGE * (end - part.estimate) for end in (part.low, part.high)]
+        change = moved(index, near[1]) - moved(index, near[0])
+        slopes.append(change / (near[1] - near[0]) if near[1] > near[0] else 0.0)
+
+    # Each part paid for estimating its own variance. Together they know theirs better.
+    own = np.array([quantile(confidence, part.df) for part in parts])
+    shares = (np.ptp(ends, axis=1) / own) ** 2
+    together = correlations(parts) * np.outer(np.sign(slopes), np.sign(slopes))
+    np.fill_diagonal(together, 1.0)
+    df = shares.sum() ** 2 / max(float(shares**2 @ [1 / part.df for part in parts]), 1e-300)
+    df = min(max(df, min(part.df for part in parts)), 1e9)
+    ends *= (quantile(confidence, df) / own)[:, None]
+    down, up = (
+        math.sqrt(max(float(margins @ together @ margins), 0.0))
+        for margins in (np.minimum(ends.min(axis=1), 0), np.maximum(ends.max(axis=1), 0))
+    )
+    influence = slopes[0] * parts[0].influence
+    for slope, part in zip(slopes[1:], parts[1:], strict=True):
+        influence += slope * part.influence
+    unseen = sum(slope**2 * part.unseen for slope, part in zip(slopes, parts, strict=True))
+    low, high = max(estimate - down, bounds[0]), min(estimate + up, bounds[1])
+    return Measured(estimate, low, high, confidence, df, influence, unseen)
+
+
+def propagate(function: Callable[..., Any], parts: Sequence[Measured], bounds: Bounds) -> Measured:
+    """As `combine`, for a function of a few parts that bends or turns within their limits.
+
+    The interval is its range as the parts move together (Newcombe's propagating imprecision).
+    `function` must take arrays too.
+    """
+    values, vectors = np.linalg.eigh(correlations(parts))
+    moves = _directions(len(parts)) @ (vectors * np.sqrt(values.clip(0)) @ vectors.T)
+    points = [
+        part.estimate
+        + move * np.where(move > 0, part.high - part.estimate, part.estimate - part.low)
+        for part, move in zip(parts, moves.T, strict=True)
+    ]
+    reached = np.clip(function(*points), *bounds)
+    found = combine(lambda *centre: float(function(*centre)), parts)
+    low, high = min(reached.min(), found.estimate), max(reached.max(), found.estimate)
+    return replace(found, low=float(low), high=float(high))
+
+
+@cache
+def _directions(size: int) -> Array:
+    """Points that are spread over the unit sphere, and over one of half its size."""
+    grid = np.indices((7,) * size).reshape(size, -1).T - 3.0
+    grid = grid[np.abs(grid).max(axis=1) == 3]
+    sphere = grid / np.linalg.norm(grid, axis=1, keepdims=True)
+    return np.vstack([sphere, sphere / 2])
+
+
+def standard_errors(found: Measured) -> float:
+    """How far from 0 an estimate lies, by its margin on that side."""
+    margin = found.estimate - found.low if found.estimate > 0 else found.high - found.estimate
+    return found.estimate * quantile(found.confidence) / margin if margin > 0 else 0.0
+
+
+def correlations(parts: Sequence[Measured]) -> Array:
+    """Between the parts' errors. Never quite 1: what agreed on every cluster may yet differ."""
+    covariance = np.zeros((len(parts), len(parts)))
+    for row, one in enumerate(parts):
+        for column, other in enumerate(parts[: row + 1]):
+            covariance[row, column] = covariance[column, row] = one.influence @ other.influence
+    spread = np.sqrt(np.diag(covariance) + [part.unseen for part in parts]) + 1e-150
+    found = covariance / np.outer(spread, spread)
+    np.fill_diagonal(found, 1.0)
+    return found

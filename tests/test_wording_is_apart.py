@@ -1,0 +1,44 @@
+"""What import-linter cannot see: words in `analysis`, and flags typed into a sentence."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import judgebias
+
+SOURCE = Path(judgebias.__file__).parent
+SENTENCE = re.compile(r"[A-Z][a-z]* [a-z]+ [a-z]+.*[.:] ?$", re.DOTALL)
+OUR_FLAG = re.compile(r"(?<![\w`-])--[a-z]{2,}")
+
+
+def literals(path):
+    """The strings of a file, without its docstrings."""
+    nodes = list(ast.walk(ast.parse(path.read_text())))
+    documentation = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
+    return [
+        node.value
+        for node in nodes
+        if isinstance(node, ast.Constant)
+        and isinstance(node.value, str)
+        and id(node) not in documentation
+    ]
+
+
+def test_analysis_holds_no_sentence():
+    assert any(map(SENTENCE.search, literals(SOURCE / "explain" / "rank.py")))
+    found = [text for path in (SOURCE / "analysis").rglob("*.py") for text in literals(path)]
+    assert list(filter(SENTENCE.search, found)) == []
+
+
+@pytest.mark.slow
+def test_only_the_command_line_spells_a_flag():
+    def flags(path):
+        # Another tool's command stands in backticks.
+        return [text for text in literals(path) if OUR_FLAG.search(re.sub("`.*?`", "", text))]
+
+    assert flags(SOURCE / "cli" / "__init__.py")
+    others = set(SOURCE.rglob("*.py")) - {*(SOURCE / "cli").iterdir()}
+    others -= {SOURCE / "demo.py", SOURCE / "model" / "text.py"}
+    assert [text for path in others for text in flags(path)] == []
