@@ -9,10 +9,11 @@ from typing import Unpack
 
 from judgebias.analysis.audit import Settings, audit_tables, system_names
 from judgebias.api.checks import check_confidence, check_labels_chosen, check_tolerance
+from judgebias.api.destination import Destination
 from judgebias.api.gates import findings_gate
 from judgebias.api.loading import load
 from judgebias.api.own import OwnOption, parse_own
-from judgebias.api.presented import Destination, FindingsResult
+from judgebias.api.presented import FindingsResult
 from judgebias.explain import refusals
 from judgebias.explain.audit import explained
 from judgebias.model.findings import Audit

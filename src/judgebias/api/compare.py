@@ -11,9 +11,10 @@ from typing import Unpack
 
 from judgebias.analysis import compare as analysis
 from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.api.destination import Destination
 from judgebias.api.loading import Loaded, load
 from judgebias.api.own import OwnOption, parse_own
-from judgebias.api.presented import Destination, Presented
+from judgebias.api.presented import Presented
 from judgebias.explain import refusals
 from judgebias.explain.compare import explain_compare, gate_of
 from judgebias.model.comparison import Comparison

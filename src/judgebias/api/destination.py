@@ -8,6 +8,7 @@ from itertools import combinations
 from pathlib import Path
 
 from judgebias.model.errors import InputError
+from judgebias.model.results import Input
 from judgebias.model.text import Option, fill
 
 Destination = str | os.PathLike[str]
@@ -31,6 +32,10 @@ def check_distinct(**paths: Destination | None) -> None:
         if _same(here, there):
             said = "{} and {} are both {}. Give each its own file."
             raise InputError(fill(said, Option(one), Option(other), str(here)))
+
+
+def files_read(inputs: Iterable[Input]) -> list[str]:
+    return [name for read in inputs for name in read.sources]
 
 
 def _problem(target: Path, inputs: Iterable[Destination]) -> str:

@@ -11,11 +11,11 @@ from typing import Unpack
 from judgebias.analysis.discover import discovery, logs_of
 from judgebias.analysis.discover.proof import live_judge, with_experiments
 from judgebias.api.checks import check_confidence, check_count, check_tolerance
-from judgebias.api.destination import check_destination, check_distinct
+from judgebias.api.destination import Destination, check_destination, check_distinct, files_read
 from judgebias.api.experiments import run_probes
 from judgebias.api.judging import Session, files_of, split_keywords
 from judgebias.api.loading import Loaded, load
-from judgebias.api.presented import Destination, Presented
+from judgebias.api.presented import Presented
 from judgebias.api.worksheet import Worksheet, open_worksheet
 from judgebias.explain import refusals
 from judgebias.explain.discover import explained
@@ -24,7 +24,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import explains_reading
 from judgebias.model.running import Cost
-from judgebias.model.table import Record
+from judgebias.model.table import RESPONSE_ROLES, Record
 from judgebias.model.text import Blank, Option, fill
 from judgebias.probes import saved
 from judgebias.probes.cases import Case
@@ -102,7 +102,7 @@ def discover(
     if out is not None:
         if Path(out).suffix != ".json":
             raise InputError(Option("out", str(out)), ": probes are saved as .json.")
-        inputs = [name for read in loaded.inputs for name in read.sources]
+        inputs = files_read(loaded.inputs)
         check_destination(out, "out", [*inputs, *(files_of(judge, judging) if judge else ())])
         check_distinct(out=out, html=html, cache=judging.get("cache"))
     path = None if out is None else Path(out).expanduser().absolute()
@@ -187,7 +187,7 @@ def _tried(
 
 def _texts(row: Record) -> Iterator[tuple[str | None, ...]]:
     roles = row.roles
-    for role in ("response", "response_a", "response_b"):
+    for role in RESPONSE_ROLES:
         if role in roles:
             yield roles.get("item"), roles.get("prompt"), roles[role]
 

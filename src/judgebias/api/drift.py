@@ -9,15 +9,16 @@ from typing import Unpack
 
 from judgebias.analysis.drift import drift_between
 from judgebias.api.checks import check_confidence, check_labels_chosen, check_tolerance
+from judgebias.api.destination import Destination
 from judgebias.api.gates import findings_gate
 from judgebias.api.loading import Loaded, load
-from judgebias.api.presented import Destination, FindingsResult
+from judgebias.api.presented import FindingsResult
 from judgebias.explain import refusals
 from judgebias.explain.drift import explained
 from judgebias.model.drift import ChangedVerdict, Drift, Served
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
-from judgebias.model.table import Record
+from judgebias.model.table import RESPONSE_ROLES, Record
 from judgebias.model.text import quotation
 from judgebias.read.open.files import arguments_of
 
@@ -82,13 +83,10 @@ def drift(
     rows = [
         _rows(run, (one.origins[n] for one in record.changes)) for n, run in enumerate((old, new))
     ]
-    runs, labels = (
-        ([*run.inputs[: len(run.tables)]] for run in (old, new)),
-        old.inputs[len(old.tables) :],
-    )
+    earlier, labels = old.inputs[: len(old.tables)], old.inputs[len(old.tables) :]
     record = replace(
         record,
-        inputs=(*next(runs), *next(runs), *labels),
+        inputs=(*earlier, *new.inputs[: len(new.tables)], *labels),
         warnings=old.warnings + new.warnings,
         changes=tuple(_with_texts(one, *rows) for one in record.changes),
         served_before=_served(rows[0].values()),
@@ -121,12 +119,7 @@ def _with_texts(
     if change.origins[0] not in before or change.origins[1] not in after:
         return change
     old, new = before[change.origins[0]].roles, after[change.origins[1]].roles
-    responses = [
-        text
-        for role in ("response", "response_a", "response_b")
-        if (text := old.get(role)) is not None
-    ]
-
+    responses = [text for role in RESPONSE_ROLES if (text := old.get(role)) is not None]
     item = old.get("item")
     return replace(
         change,

@@ -10,8 +10,9 @@ from typing import Unpack
 
 from judgebias.analysis import estimate as analysis
 from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.api.destination import Destination
 from judgebias.api.loading import load
-from judgebias.api.presented import Destination, Presented
+from judgebias.api.presented import Presented
 from judgebias.explain import refusals
 from judgebias.explain.estimate import explained
 from judgebias.model.errors import InputError

@@ -17,7 +17,7 @@ from judgebias.analysis.labelling import (
     draw_responses,
     fingerprints,
 )
-from judgebias.api.destination import check_destination
+from judgebias.api.destination import check_destination, files_read
 from judgebias.api.loading import Loaded, load
 from judgebias.api.presented import Presented
 from judgebias.explain import refusals
@@ -103,7 +103,7 @@ def label(
         labels_chosen=labels_chosen,
     )
     loaded, path = load(source, **reading), Path(out).expanduser()
-    check_destination(path, "out", [name for read in loaded.inputs for name in read.sources])
+    check_destination(path, "out", files_read(loaded.inputs))
     two = (system, baseline) if system is not None and baseline is not None else None
     compared = two or names_in(loaded.tables[0], judged=True)
     earlier = _earlier(path, loaded, compared)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from judgebias.api.destination import check_destination
+from judgebias.api.destination import Destination, check_destination, files_read
 from judgebias.api.privacy import private_names
 from judgebias.model.errors import InputError
 from judgebias.model.findings import Findings
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from judgebias.api.loading import Loaded
-
-Destination = str | os.PathLike[str]
 
 
 class Presented(Result):
@@ -136,7 +133,7 @@ def without_texts(result: Result) -> Result:
 def write_report(
     result: Result, path: Destination, *, examples: bool = True, command: str | None = None
 ) -> None:
-    check_destination(path, "html", (name for read in result.inputs for name in read.sources))
+    check_destination(path, "html", files_read(result.inputs))
     report = report_of(result, examples=examples, command=command)
     try:
         Path(path).expanduser().write_bytes(report.encode())

@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Unpack
 
 from judgebias.api.checks import check_confidence, check_count, check_tolerance
+from judgebias.api.destination import Destination
 from judgebias.api.experiments import run_probes
 from judgebias.api.gates import findings_gate
 from judgebias.api.judging import split_keywords
-from judgebias.api.presented import Destination, FindingsResult
+from judgebias.api.presented import FindingsResult
 from judgebias.api.probe_tables import call_rows
 from judgebias.api.worksheet import open_worksheet
 from judgebias.explain import sentence, warned

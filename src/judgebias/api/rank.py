@@ -9,8 +9,9 @@ from typing import Unpack, get_args
 
 from judgebias.analysis.rank import rank_table
 from judgebias.api.checks import check_confidence
+from judgebias.api.destination import Destination
 from judgebias.api.loading import load
-from judgebias.api.presented import Destination, Presented
+from judgebias.api.presented import Presented
 from judgebias.explain import refusals
 from judgebias.explain.rank import explain_rank
 from judgebias.model.errors import InputError

@@ -8,16 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from judgebias.analysis.validate import Review
-from judgebias.api.destination import check_destination, check_distinct
+from judgebias.api.destination import Destination, check_destination, check_distinct
 from judgebias.api.loading import Loaded
-from judgebias.api.presented import Destination
 from judgebias.api.privacy import TEXT_ROLES
 from judgebias.judge import saving
-from judgebias.model.table import Record
+from judgebias.model.table import RESPONSE_ROLES, Record
 from judgebias.model.text import quotation
 from judgebias.model.validation import Disagreement, Validation
 
-_RESPONSES = ("response", "response_a", "response_b")
 _PLACES = ("item", "turn")
 _ORDER = ("disagreement", "needs_a_person", "settled")
 _MOST_ROWS_FOR_IDS = 200_000
@@ -44,7 +42,7 @@ def with_texts(record: Validation, loaded: Loaded) -> Validation:
             example,
             item=quoted("item"),
             prompt=quoted("prompt"),
-            responses=tuple(quoted(role) for role in _RESPONSES if roles.get(role) is not None),
+            responses=tuple(quoted(role) for role in RESPONSE_ROLES if roles.get(role) is not None),
             reasoning=quoted("reasoning"),
         )
 

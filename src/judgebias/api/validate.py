@@ -12,8 +12,9 @@ from typing import Unpack, get_args
 from judgebias.analysis import validate as analysis
 from judgebias.analysis.grading import FIGURES
 from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.api.destination import Destination, files_read
 from judgebias.api.loading import load
-from judgebias.api.presented import Destination, Presented
+from judgebias.api.presented import Presented
 from judgebias.api.review import check_out, with_texts, write_review
 from judgebias.explain import refusals
 from judgebias.explain.validate import explained
@@ -103,7 +104,7 @@ def validate(
     loaded = load(source, reference=reference, by=by, executor=executor, **reading)
     if len({table.reading.metric for table in loaded.tables}) < len(loaded.tables):
         loaded.single()  # refuses pairs and scores of one criterion
-    check_out(out, html, (name for read in loaded.inputs for name in read.sources))
+    check_out(out, html, files_read(loaded.inputs))
     settings = analysis.Settings(
         judge=judge, by=by, labels_chosen=labels_chosen, coverage=coverage, confidence=confidence
     )

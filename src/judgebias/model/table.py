@@ -247,6 +247,9 @@ class Table:
 _COLUMNS = tuple(column.name for column in fields(Table) if column.name != "reading")
 
 
+RESPONSE_ROLES = ("response", "response_a", "response_b")
+
+
 @dataclass(frozen=True)
 class Record:
     """One source row with its texts, for what people or judges must read."""

@@ -53,11 +53,7 @@ def other_names(proposal: Proposal) -> list[Proposal]:
         systems = named(proposal.sample[found[f"system_{side}"]] for side in "ab")
         proposal = proposal.given(f"{systems} are the systems")
     has_texts = roles.keys() & {"response", "response_a"}
-    if (
-        item
-        and not has_texts
-        and len(proposal.sample[item].distinct) < 0.9 * len(proposal.sample[item].cells)
-    ):
+    if item and not has_texts and _is_shared_by_rows(proposal.sample[item]):
         proposal = proposal.given(f"{quoted(item)} is the item")
     return [proposal.given("", column=found)]
 
@@ -85,7 +81,11 @@ def overlooked_item(proposal: Proposal) -> Field | None:
     """An id that rows share, in a table that is read without one."""
     name = None if proposal.has_item else other_names(proposal)[0].roles.get("item")
     field = proposal.sample[name] if name else None
-    return field if field and len(field.distinct) < 0.9 * len(field.cells) else None
+    return field if field and _is_shared_by_rows(field) else None
+
+
+def _is_shared_by_rows(field: Field) -> bool:
+    return len(field.distinct) < 0.9 * len(field.cells)
 
 
 def _role_of(field: Field) -> str | None:
