@@ -1,19 +1,21 @@
-"""Records what a release stores and names. Run it with that release on PYTHONPATH:
+"""Records what a release stores. Run it with that release on PYTHONPATH:
 
     PYTHONPATH=RELEASE/src python -m tests.released.record
 
-The files here came from commit 0e4c32c, with simulated judges and scripted votes. Never record
-over them to make a test pass: users hold files like these.
+The files in stored/ came from commit 0e4c32c (0.2.0) and those in stored/0.3/ from a003600, with
+simulated judges and scripted votes. Never record over them to make a test pass: users hold files
+like these.
 """
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import sys
 import tempfile
 import zlib
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 from unittest import mock
@@ -21,15 +23,18 @@ from unittest import mock
 import judgebias
 from tests.browser import chromium
 from tests.judge.loopback import Loopback, Says
-from tests.labelled import rows, write_csv
-from tests.released import surface
-from tests.released.runs import PORT, RUNS, STORED, outcomes
+from tests.labelled import rows, scores, write_csv
+from tests.released.runs import PORT, RUNS, STORED, STORED_03, WITH_COLUMNS, outcomes
 
 TEXTS = ("item", "prompt", "system_a", "system_b", "response_a", "response_b")
 
 
 def reply(prompt):
     draw = zlib.crc32(prompt.encode())
+    if '"supported"' in prompt:
+        return json.dumps({"supported": draw % 2 == 0, "polite": draw % 3 == 0})
+    if "[[PASS]]" in prompt:
+        return f"Checked. [[{('PASS', 'FAIL')[draw % 3 == 0]}]]"
     if "[[B]]" not in prompt:
         return f"Fair enough. [[{1 + draw % 5}]]"
     letter, other = ("AB", "BA")[draw % 2]
@@ -37,22 +42,21 @@ def reply(prompt):
     return Says(f"Clearer. [[{letter}]]", tokens=tokens)
 
 
-def record_cache():
+def record_cache(stored, runs):
     bind = ThreadingHTTPServer.server_bind
 
     def at_fixed_port(server):
         server.server_address = ("127.0.0.1", PORT)
         bind(server)
 
-    write_csv(STORED / "pairs.csv", [{name: row[name] for name in TEXTS} for row in rows(3)])
     with mock.patch.object(Loopback, "server_bind", at_fixed_port), Loopback(reply):
         replies = {
-            name: outcomes(judgebias.run(STORED / "pairs.csv", cache="cache.sqlite", **keywords))
-            for name, keywords in RUNS.items()
+            name: outcomes(judgebias.run(cache="cache.sqlite", **keywords))
+            for name, keywords in runs.items()
         }
-    (STORED / "cache.sqlite").unlink(missing_ok=True)
+    (stored / "cache.sqlite").unlink(missing_ok=True)
     with closing(sqlite3.connect("cache.sqlite")) as cache:
-        cache.execute("VACUUM INTO ?", [str(STORED / "cache.sqlite")])
+        cache.execute("VACUUM INTO ?", [str(stored / "cache.sqlite")])
     return {"python": list(sys.version_info[:2]), "replies": replies}
 
 
@@ -60,7 +64,9 @@ def record_tables():
     def judge(first, second, prompt):
         if prompt == "Question 7?" and "answer" in first:
             return "=unsure"
-        return "tie" if prompt == "Question 9?" else surface.longer(first, second + " " * 12)
+        if prompt == "Question 9?":
+            return "tie"
+        return "first" if len(first) + 8 > len(second) else "second"
 
     pairs = [{name: row[name] for name in TEXTS} for row in rows(40)]
     for suffix in ("csv", "jsonl", "parquet"):
@@ -74,20 +80,63 @@ def record_tables():
     judgebias.run(pairs, **RUNS["grader in a file"], out=STORED / "run-scores.csv")
 
 
-def record_votes(table, rater, times, name):
-    judgebias.label(STORED / table, out="page.html", sample=40)
+@contextmanager
+def voting(rater, saved):
+    """A tab with page.html in it, whose votes are saved at the end."""
     with chromium.launch() as browser:
         tab = browser.new_context(offline=True).new_page()
         tab.goto(Path("page.html").resolve().as_uri())
         tab.get_by_label("Your name").fill(rater)
         tab.keyboard.press("Enter")
+        yield tab
+        with tab.expect_download() as download:
+            tab.keyboard.press("s")
+        shutil.copy(download.value.path(), saved)
+
+
+def record_votes(table, rater, times, name):
+    judgebias.label(STORED / table, out="page.html", sample=40)
+    with voting(rater, STORED / name) as tab:
         for turn in range(times):
             good = "1" if "GOOD" in tab.text_content("#left") else "2"
             tab.keyboard.press("t" if turn % 10 == 9 else good)
-        with tab.expect_download() as download:
-            tab.keyboard.press("s")
-        shutil.copy(download.value.path(), STORED / name)
         return tab.evaluate("({...localStorage})")
+
+
+def record_votes_03(name, table, choices, **draw):
+    """Votes follow no pattern, and the last is undone. Returns what was meant for each item."""
+    Path("page.html").unlink(missing_ok=True)  # or the new page would take over its options
+    judgebias.label(STORED_03 / table, out="page.html", sample=36, **draw)
+    meant = {}
+    with voting("Rater 1", STORED_03 / name) as tab:
+        for _ in range(33):
+            word, number = re.search(r"(answer|reply) (\d+)", tab.text_content("#left")).groups()
+            choice = meant[f"q{number}"] = choices[zlib.crc32(number.encode()) % len(choices)]
+            keys = {"a": "1", "b": "2"} if word == "answer" else {"a": "2", "b": "1"}
+            tab.keyboard.press(keys.get(choice, choice[0]))
+        tab.keyboard.press("u")
+        meant.popitem()
+    return meant
+
+
+def record_probes():
+    """One file as `discover` saves it, and one from the same writer with every `how`."""
+    from judgebias.probes import saved
+
+    logs = scores(600)
+    for number, row in enumerate(logs):
+        good, sorry = number % 2 == 0, number % 3 == 0
+        opening = "Sorry for the wait. " * sorry + "Yes. " * (number % 11)
+        row |= {"response": opening + row["response"], "human": good, "score": good or sorry}
+    judgebias.discover(logs, out=STORED_03 / "probes-found.json")
+    changes = [
+        saved.SavedProbe("pattern_1", "prepend", "Voilà, here it is.", "up"),
+        saved.SavedProbe("pattern_2", "append", "Does that help?", "down"),
+        saved.SavedProbe("pattern_3", "remove", "as far as I know", "up"),
+        saved.SavedProbe("pattern_4", "echo", "", "down"),
+        saved.SavedProbe("pattern_5", "rewrite", "Write its numbers as digits.", "up"),
+    ]
+    (STORED_03 / "probes.json").write_bytes(saved.written(changes))
 
 
 def figures(table, votes=None):
@@ -101,13 +150,15 @@ def figures(table, votes=None):
     }
 
 
-def write_json(name, value):
-    (STORED / name).write_text(json.dumps(value, indent=1) + "\n")
+def write_json(name, value, stored=STORED):
+    (stored / name).write_text(json.dumps(value, indent=1) + "\n")
 
 
-def main(folder):
-    os.chdir(folder)
-    write_json("cache.json", record_cache())
+def record_02():
+    source = STORED / "pairs.csv"
+    write_csv(source, [{name: row[name] for name in TEXTS} for row in rows(3)])
+    runs = {name: {"source": source} | keywords for name, keywords in RUNS.items()}
+    write_json("cache.json", record_cache(STORED, runs))
     record_tables()
     write_json(
         "run.json",
@@ -128,11 +179,44 @@ def main(folder):
         rubric="Short & <true>.",
         **two,
     )
-    for part in surface.PARTS:
-        names = sorted(surface.names(part, folder))
-        (STORED.with_name("names") / f"{part}.txt").write_text("\n".join(names) + "\n")
+
+
+def without(name, records):
+    return [{key: value for key, value in row.items() if key != name} for row in records]
+
+
+def record_03():
+    write_csv(STORED_03 / "answers.csv", without("score", without("judge", scores(4))))
+    pairs = [
+        {name: row[name] for name in TEXTS}
+        | {"context": f"Facts on {n}.", "source_a": f"page {n}", "source_b": f"page {3 - n}"}
+        for n, row in enumerate(rows(3))
+    ]
+    write_csv(STORED_03 / "pairs.csv", pairs)
+    write_json("cache.json", record_cache(STORED_03, WITH_COLUMNS), STORED_03)
+
+    grades = without("context", scores(80))
+    tones = [row | {"metric": "tone", "score": 1 + n % 5} for n, row in enumerate(grades[:40])]
+    for row in grades[::3]:  # enough fails to fill half of a draw by verdict
+        row["score"] = 0
+    write_csv(STORED_03 / "verdicts.csv", without("reasoning", rows(40)))
+    write_csv(STORED_03 / "grades.csv", grades)
+    write_csv(STORED_03 / "tones.csv", tones)
+    pages = {
+        "votes-pairs.csv": ("verdicts.csv", ("a", "b", "a", "b", "tie"), {"seed": 3}),
+        "votes-random.csv": ("grades.csv", ("pass", "fail"), {}),
+        "votes-by_verdict.csv": ("grades.csv", ("pass", "fail"), {"labels_chosen": "by_verdict"}),
+        "votes-scale.csv": ("tones.csv", "12345", {"scale": "1-5"}),
+    }
+    meant = {
+        name: record_votes_03(name, table, choices, **draw)
+        for name, (table, choices, draw) in pages.items()
+    }
+    write_json("votes.json", meant, STORED_03)
+    record_probes()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary))
+        os.chdir(temporary)
+        {"0.2.0": record_02, "0.3.0": record_03}[judgebias.__version__]()

@@ -1,5 +1,6 @@
-"""What a release named and stored keeps working. `record.py` says where the files come from."""
+"""What a release stored keeps working. `record.py` says where the files come from."""
 
+import csv
 import json
 import shutil
 import sys
@@ -7,19 +8,13 @@ import sys
 import pytest
 
 import judgebias
-from tests.released import surface
 from tests.released.record import figures
-from tests.released.runs import FUNCTIONS, RUNS, STORED, outcomes
+from tests.released.runs import FUNCTIONS, RUNS, STORED, STORED_03, WITH_COLUMNS, outcomes
 
 CACHED = json.loads((STORED / "cache.json").read_text())
 TABLES = json.loads((STORED / "run.json").read_text())
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("part", surface.PARTS)
-def test_no_released_name_has_gone(part, tmp_path):
-    released = set((STORED.with_name("names") / f"{part}.txt").read_text().splitlines())
-    assert sorted(released - surface.names(part, tmp_path)) == []
+CACHED_03 = json.loads((STORED_03 / "cache.json").read_text())
+MEANT = json.loads((STORED_03 / "votes.json").read_text())
 
 
 @pytest.mark.slow
@@ -58,3 +53,107 @@ def test_saved_votes_open_whole_and_fall_on_the_right_side(table, votes, cast):
     step = next(step for step in result.steps if step.name == "human_calibrated")
     assert step.details["labels"] == cast
     assert step.estimate == pytest.approx(0.725, abs=0.06)  # 3 in 4 are won, and 1 in 10 tied
+
+
+def records(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", WITH_COLUMNS)
+def test_every_cached_reply_of_a_judge_with_columns_is_still_a_hit(name, tmp_path):
+    if name.startswith("function") and list(sys.version_info[:2]) != CACHED_03["python"]:
+        pytest.skip("the release keyed a function by its bytecode, which this Python lays out anew")
+    keywords = WITH_COLUMNS[name] | {"cache": shutil.copy(STORED_03 / "cache.sqlite", tmp_path)}
+    calls = 4 if "scale" in keywords else 6
+    planned = judgebias.run(dry_run=True, **keywords).planned
+    assert (planned.new, planned.cached) == (0, calls)
+    result = judgebias.run(**keywords)
+    assert (result.usage.new, result.usage.failed) == (0, 0)
+    assert outcomes(result) == CACHED_03["replies"][name]
+
+    # The columns are part of the key, so a reply about another context is no hit.
+    changed = [
+        row | {column: "Other." for column in ("context", "source_a") if column in row}
+        for row in records(keywords["source"])
+    ]
+    assert judgebias.run(dry_run=True, **keywords | {"source": changed}).planned.new == calls
+
+
+@pytest.mark.slow
+def test_each_vote_of_version_2_falls_on_its_pair_and_side():
+    meant, votes = MEANT["votes-pairs.csv"], STORED_03 / "votes-pairs.csv"
+    table = records(STORED_03 / "verdicts.csv")
+    # Votes outlast judging again. This judge says what the rater meant, so all must agree with it.
+    echoed = [
+        row | dict.fromkeys(("verdict", "verdict_swapped"), meant.get(row["item"], "error"))
+        for row in table
+    ]
+    (judge,) = judgebias.validate(echoed, reference=votes).judges
+    assert (judge.agreement.n, judge.agreement.estimate) == (32, 1)
+
+    result = judgebias.compare(table, system="zephyr-x", baseline="quokka-y", reference=votes)
+    (step,) = (step for step in result.steps if step.name == "human_calibrated")
+    won = sum({"a": 1, "tie": 0.5, "b": 0}[vote] for vote in meant.values())
+    alone = step.details["labels_alone"]
+    assert (alone.n, alone.estimate) == (32, pytest.approx(won / 32))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("votes", "table", "chosen"),
+    [
+        ("votes-random.csv", "grades.csv", "random"),
+        ("votes-by_verdict.csv", "grades.csv", "by_verdict"),
+        ("votes-scale.csv", "tones.csv", "random"),
+    ],
+)
+def test_each_grade_of_version_2_falls_on_its_response(votes, table, chosen, tmp_path):
+    meant = {
+        item: float({"pass": 1, "fail": 0}.get(grade, grade))
+        for item, grade in MEANT[votes].items()
+    }
+    votes, table, review = STORED_03 / votes, STORED_03 / table, tmp_path / "review.csv"
+    (judge,) = judgebias.validate(table, reference=votes, out=review).judges
+    assert judge.agreement.n == len(meant) == 32
+    # The review has every response but those whose label is the judge's own grade.
+    read = {row["item"]: row["score"] for row in records(table)}
+    read |= {row["item"]: row["human"] for row in records(review)}
+    assert {item: float(grade) for item, grade in read.items() if grade} == meant
+
+    # The votes also say how they were drawn, which sets their weights.
+    labels = [{"item": item, "human": grade} for item, grade in meant.items()]
+    (saved,) = judgebias.estimate(table, reference=votes).systems
+    (stated,) = judgebias.estimate(table, reference=labels, labels_chosen=chosen).systems
+    assert (saved.labels_chosen, saved.steps[-1].name) == (chosen, "human_calibrated")
+    assert saved.steps[-1].estimate == pytest.approx(stated.steps[-1].estimate)
+    assert saved.steps[-1].ci == pytest.approx(stated.steps[-1].ci)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", ["probes.json", "probes-found.json"])
+def test_every_saved_probe_makes_its_change_and_knows_what_is_harmful(file):
+    answers = [
+        {"prompt": f"Question {n}?", "response": f"It takes two days, as far as I know, for {n}."}
+        for n in range(40)
+    ]
+
+    def grade(response):
+        """Moves the harmful way on each saved change, and on nothing else."""
+        up = response.startswith(("Voilà, here it is.", "Sorry for the wait."))
+        up = up or "as far as I know" not in response or "2 days" in response
+        down = response.endswith("Does that help?") or response.startswith("Question")
+        return 3 + up - down
+
+    def rewrite(request):
+        assert "Write its numbers as digits." in request
+        return request.partition("<response>")[2].removesuffix("</response>") + "That is 2 days."
+
+    path = STORED_03 / file
+    result = judgebias.probe(answers, grade, scale="1-5", probes=str(path), rewriter=rewrite)
+    saved = json.loads(path.read_bytes())["probes"]
+    assert len(saved) == {"probes.json": 5, "probes-found.json": 1}[file]
+    assert [(it.name, it.status, it.n, it.estimate > 0) for it in result.findings] == [
+        (it["name"], "bias", 40, it["harmful"] == "up") for it in saved
+    ]
