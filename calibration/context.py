@@ -22,9 +22,9 @@ from calibration.compare import BIASED, SHOWY
 from calibration.rank import GRADER, WORLD
 from judgebias.analysis.audit import audit_tables
 from judgebias.analysis.compare import Settings, compare
-from judgebias.analysis.pairing import pair_up
 from judgebias.analysis.rank import rank_table
 from judgebias.model.results import Estimate
+from judgebias.pairing import pair_up
 from judgebias.simulate.verdicts import Grader, World, draw, judge, score
 
 MOST_PAIRS, TRUTH_PAIRS = 10_000, 1_000_000

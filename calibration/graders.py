@@ -10,9 +10,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from benchmarks.harness import print_header, print_row
-from judgebias.analysis import estimate, grading, validate
-from judgebias.analysis.grading.sampling import balanced_otherwise
+from judgebias import evidence
+from judgebias.analysis import estimate, validate
 from judgebias.analysis.validate import contest, errors, ranges
+from judgebias.evidence.sample import balanced_otherwise
 from judgebias.model.columns import Labels, constant
 from judgebias.model.results import Scale
 from judgebias.model.table import Judgments, Order, Reading, Side, Table
@@ -99,7 +100,7 @@ WORLDS = (
 
 
 def graded(table, way="random"):
-    return grading.as_chosen(grading.grade(table, None).judges, way)
+    return evidence.as_chosen(evidence.grade(table, None).judges, way)
 
 
 def holds(found, truth):
@@ -109,16 +110,16 @@ def holds(found, truth):
 def figures_cover(world, way, labels, runs, rng):
     """For each of `validate`'s figures and `estimate`'s, the share of intervals that hold it."""
     truth, (scores,), _ = world.draw(rng, EVERYONE)
-    true = vars(grading.agreement(*graded(table_of(scores, truth)), 0.95))
+    true = vars(evidence.agreement(*graded(table_of(scores, truth)), 0.95))
     mean, held = truth.mean(), {}
     for _ in range(runs):
         truth, (scores,), item = world.draw(rng, 1000)
         (one,) = graded(table_of(scores, kept(rng, truth, scores, labels, way), item), way)
-        found = grading.system_means(one, way, 0.95).calibrated
+        found = evidence.system_means(one, way, 0.95).calibrated
         held.setdefault("estimate", []).append(found.low <= mean <= found.high)
         if not (world.scale and way == "by_label"):
-            for name in grading.FIGURES[one.grades.kind]:
-                if figure := grading.as_estimate(grading.measure(one, name, 0.95), one):
+            for name in evidence.FIGURES[one.grades.kind]:
+                if figure := evidence.as_estimate(evidence.measure(one, name, 0.95), one):
                     held.setdefault(name, []).append(holds(figure, true[name].estimate))
     return {name: np.mean(values) for name, values in held.items()}
 
@@ -141,7 +142,7 @@ def questioned(world, way, labels, runs, rng):
         truth, (scores,), item = world.draw(rng, 2000)
         human, length = kept(rng, truth, scores, labels, way), rng.lognormal(6, size=2000)
         (one,) = graded(table_of(scores, human, item, length=length))
-        means = grading.system_means(one, None, 0.95)
+        means = evidence.system_means(one, None, 0.95)
         asks = bool(means.doubt or balanced_otherwise(one, None))
         missed = not means.calibrated.low <= world.rate <= means.calibrated.high
         found.append([asks, missed and not asks])
@@ -157,7 +158,7 @@ def looking_again(world, bar, runs, rng):
         order = rng.permutation(1000)
         for labels in range(10, 301, 10):
             so_far = replace(one, label=np.where(order < labels, one.label, np.nan))
-            found = grading.system_means(so_far, "random", 0.95, sequential=True).calibrated
+            found = evidence.system_means(so_far, "random", 0.95, sequential=True).calibrated
             if not found.low <= bar <= found.high:
                 stops.append(labels)
                 break
@@ -189,7 +190,7 @@ def false_alarms(runs, rng):
         truth, (scores,), _ = World("", per_item=6).draw(rng, 1800)
         human = kept(rng, truth, scores, 600, "random")
         table = table_of(scores, human, item, system, rng.lognormal(6, size=1800))
-        read = grading.grade(table, None)
+        read = evidence.grade(table, None)
         subsets = errors.subsets(read.judges[0].compared(), read, False, 0.95)
         estimated = estimate.estimate([table], [None], estimate.Settings())
         found.append([any(one.stands_out for one in subsets), bool(estimated.reversals)])

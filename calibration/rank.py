@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import print_header, print_row
-from judgebias.analysis.pairing import pair_up
 from judgebias.analysis.rank import rank_table
 from judgebias.api.loading import load
+from judgebias.pairing import pair_up
 from judgebias.simulate.verdicts import Grader, World, draw, judge
 
 HUB = "a"

@@ -28,7 +28,9 @@ def literals(path):
 
 def test_analysis_holds_no_sentence():
     assert any(map(SENTENCE.search, literals(SOURCE / "explain" / "rank.py")))
-    found = [text for path in (SOURCE / "analysis").rglob("*.py") for text in literals(path)]
+    folders = ("analysis", "evidence", "pairing")
+    paths = [path for folder in folders for path in (SOURCE / folder).rglob("*.py")]
+    found = [text for path in paths for text in literals(path)]
     assert list(filter(SENTENCE.search, found)) == []
 
 

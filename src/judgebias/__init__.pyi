@@ -32,12 +32,12 @@ from .core import length_bias as length_bias
 from .core import position_bias as position_bias
 from .core import self_preference as self_preference
 from .core import swap_and_judge as swap_and_judge
-from .model.comparison import Doubt as Doubt
 from .model.comparison import Step as Step
 from .model.errors import InputError as InputError
 from .model.errors import RunError as RunError
 from .model.findings import Finding as Finding
 from .model.ranking import RankedSystem as RankedSystem
+from .model.results import Doubt as Doubt
 from .model.results import Estimate as Estimate
 from .probes.probe import Probe as Probe
 

@@ -179,7 +179,7 @@ def test_other_judges_show_a_graders_favour_without_labels():
 
 @pytest.mark.slow
 def test_many_systems_make_no_pairs(monkeypatch):
-    monkeypatch.setattr("judgebias.analysis.pairing.keys.MOST_MEETINGS", 0)
+    monkeypatch.setattr("judgebias.pairing.keys.MOST_MEETINGS", 0)
     cell = replace(audit_scores.CELLS[0], strengths=tuple(np.sin(np.arange(990))))
     result = audit_tables([cell.draw(50, np.random.default_rng(0))[1]])
     assert len(result.judges[0].system_gaps) == 990

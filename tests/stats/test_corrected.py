@@ -4,7 +4,7 @@ from scipy.special import ndtri
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean, stratified_mean
-from judgebias.stats.mover import mean
+from judgebias.stats.mover import difference, mean
 
 
 def world(rng, size, per_item=1, rate=0.6, noise=0.5):
@@ -25,15 +25,15 @@ def sample(rng, truth, judged, items, labels, chosen, bounds=(0.0, 1.0)):
 def test_a_difference_of_independent_shares_is_newcombes():
     one = mean(np.arange(70) < 56, np.arange(70), 150)
     other = mean(np.arange(80) < 48, 70 + np.arange(80), 150)
-    difference = one - other
+    gap = difference(one, other)
     theirs = confint_proportions_2indep(56, 70, 48, 80, method="newcomb", compare="diff")
-    assert (difference.low, difference.high) == pytest.approx(theirs, abs=1e-6)
+    assert (gap.low, gap.high) == pytest.approx(theirs, abs=1e-6)
 
 
 def test_a_paired_difference_is_narrower_and_never_of_zero_width():
     passes = (np.arange(200) % 2) * 1.0
-    same = mean(passes, np.arange(200), 400) - mean(passes, np.arange(200), 400)
-    apart = mean(passes, np.arange(200), 400) - mean(passes, 200 + np.arange(200), 400)
+    same = difference(mean(passes, np.arange(200), 400), mean(passes, np.arange(200), 400))
+    apart = difference(mean(passes, np.arange(200), 400), mean(passes, 200 + np.arange(200), 400))
     assert 0.01 < same.high < apart.high / 4
 
 
@@ -95,7 +95,7 @@ def test_the_rate_and_a_paired_difference_cover(chosen):
             for at in (slice(0, None, 2), slice(1, None, 2))
         )
         rates += one.low <= 0.6 <= one.high
-        differences += (one - other).low <= 0 <= (one - other).high
+        differences += difference(one, other).low <= 0 <= difference(one, other).high
     assert min(rates, differences) >= 184
 
 

@@ -9,13 +9,11 @@ from operator import add
 
 import numpy as np
 
-from judgebias.analysis import grading
-from judgebias.analysis.grading import Graded, Means
-from judgebias.analysis.grading.means import FEWEST_LABELS
-from judgebias.analysis.grading.reading import unscored
-from judgebias.analysis.grading.sampling import balanced_otherwise, chooser, stratified_by
-from judgebias.analysis.pairing.records import count_items
-from judgebias.analysis.pairing.tally import total_calls, with_excluded
+from judgebias import evidence
+from judgebias.evidence import Graded, Means
+from judgebias.evidence.correction import FEWEST_LABELS
+from judgebias.evidence.sample import balanced_otherwise, chooser, stratified_by
+from judgebias.evidence.tables import unscored
 from judgebias.model.columns import Ints
 from judgebias.model.comparison import Decision, exit_of
 from judgebias.model.estimation import (
@@ -32,8 +30,10 @@ from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import CallCount, Estimate, Gate, Scale
 from judgebias.model.steps import StepName
 from judgebias.model.table import Table
-from judgebias.stats.clustered import UNIT, Bounds, quantile
-from judgebias.stats.mover import Measured, combine, standard_errors
+from judgebias.pairing.records import count_items
+from judgebias.pairing.tally import total_calls, with_excluded
+from judgebias.stats.clustered import UNIT, Bounds, Interval, quantile
+from judgebias.stats.mover import combine, difference, standard_errors
 
 _MOST_REVERSALS = 12
 
@@ -85,9 +85,9 @@ def _decision(system: SystemEstimate, threshold: float) -> Decision:
 class _Criterion:
     def __init__(self, table: Table, reference: Table | None, settings: Settings) -> None:
         self.settings, self.metric, self.scale = settings, table.reading.metric, table.reading.scale
-        self.read = grading.grade(table, reference, settings.judge)
-        self.said = grading.declared(settings.labels_chosen, reference)
-        self.graded = replace(grading.panel(self.read.judges), reference=None)
+        self.read = evidence.grade(table, reference, settings.judge)
+        self.said = evidence.declared(settings.labels_chosen, reference)
+        self.graded = replace(evidence.panel(self.read.judges), reference=None)
         if self.said == "by_verdict" and len(self.read.judges) > 1:
             self.graded = stratified_by(self.graded, chooser(self.read.judges))
         self.means: dict[str, Means] = {}
@@ -95,7 +95,7 @@ class _Criterion:
         balanced = balanced_otherwise(self.graded, self.said)
         if balanced or len(self.graded.side.system.counts()) > 1:
             # A way of choosing that spreads over many systems may not show in any one of them.
-            self.doubted = grading.doubt(self.graded, self.said) or balanced
+            self.doubted = evidence.doubt(self.graded, self.said) or balanced
         self.parts = dict(self.graded.split(self.graded.side.system))
         self.labels = {name: _labels(part) for name, part in self.parts.items()}
         self.checked = max(sum(count >= FEWEST_LABELS for count in self.labels.values()), 1)
@@ -124,7 +124,7 @@ class _Criterion:
         return with_excluded(self.read.calls, "other systems", int(np.count_nonzero(others)))
 
     def _means(self, part: Graded, doubted: NotAsChosen | None = None, slices: int = 1) -> Means:
-        return grading.system_means(
+        return evidence.system_means(
             part,
             self.said,
             self.settings.confidence,
@@ -175,13 +175,13 @@ class _Criterion:
             labels_alone=_shown(means.alone, self.scale, *labelled) if means.alone else None,
             labels_worth=worth,
             labels_saved=worth and max(worth - means.labels, 0),
-            leniency=_shown(judged - calibrated, self.scale, *whole)
+            leniency=_shown(difference(judged, calibrated), self.scale, *whole)
             if judged and comparable
             else None,
         )
 
     def _rate(
-        self, name: StepName, found: Measured, items: Ints, bounds: Bounds, is_pass_rate: bool
+        self, name: StepName, found: Interval, items: Ints, bounds: Bounds, is_pass_rate: bool
     ) -> Rate:
         return Rate(
             **vars(_shown(found, self.scale, len(items), count_items(items))),
@@ -260,9 +260,9 @@ class _Criterion:
         one, other = self._on_the_same_items(first, second)
         if not (one.judged and other.judged and one.calibrated and other.calibrated):
             return
-        if (lead := one.judged - other.judged).low <= 0:
+        if (lead := difference(one.judged, other.judged)).low <= 0:
             return
-        gap = other.calibrated - one.calibrated
+        gap = difference(other.calibrated, one.calibrated)
         comparable = self.graded.grades.kind != "two_scales"
         if standard_errors(combine(add, [lead, gap]) if comparable else gap) > enough:
             both = self._rows_of(first, second)
@@ -287,7 +287,7 @@ def _labels(part: Graded) -> int:
     return int(np.count_nonzero(~np.isnan(part.label)))
 
 
-def _with_unscored(judged: Measured, part: Graded, scale: Scale) -> Bounds:
+def _with_unscored(judged: Interval, part: Graded, scale: Scale) -> Bounds:
     """Calls may fail on just the bad answers, so those without a score may hold any."""
     ends = zip((judged.low, judged.high), part.grades.judged, strict=True)
     low, high = sorted(scale.as_given(end + part.unscored * (bound - end)) for end, bound in ends)
@@ -316,7 +316,7 @@ def _worth(means: Means, part: Graded) -> int | None:
     return max(round(z_squared * (4 * variance / found.width**2 - 1)), 1)
 
 
-def _shown(found: Measured, scale: Scale, n: int, items: int) -> Estimate:
+def _shown(found: Interval, scale: Scale, n: int, items: int) -> Estimate:
     low, high = sorted(scale.as_given(float(end)) for end in (found.low, found.high))
     value = None if math.isnan(found.estimate) else scale.as_given(float(found.estimate))
     return Estimate(estimate=value, ci=(low, high), n=n, items=items)

@@ -9,17 +9,17 @@ import numpy as np
 from scipy import special
 
 from judgebias.analysis.compare.sizes import coin_flips
-from judgebias.analysis.grading import Graded, declared, of_scores, panel, system_means
-from judgebias.analysis.grading.means import FEWEST_LABELS, sample_of
-from judgebias.analysis.pairing import score_up
-from judgebias.analysis.pairing.records import count_items
-from judgebias.analysis.pairing.subsets import keeping
-from judgebias.analysis.pairing.tally import total_calls
 from judgebias.analysis.plan import OTHER_EFFECTS, STEADY_PILOT
+from judgebias.evidence import Graded, declared, of_scores, panel, system_means
+from judgebias.evidence.correction import FEWEST_LABELS, sample_of
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.planning import Pilot, Plan, Size, SmallPilot
 from judgebias.model.table import Table
+from judgebias.pairing import score_up
+from judgebias.pairing.records import count_items
+from judgebias.pairing.subsets import keeping
+from judgebias.pairing.tally import total_calls
 from judgebias.stats.clustered import quantile
 from judgebias.stats.corrected import PartlyLabelled, prediction_bins
 

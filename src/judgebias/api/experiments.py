@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from judgebias.analysis.pairing.tally import with_excluded
 from judgebias.analysis.probing import answered, by_metric, probing, with_room
 from judgebias.api.judging import Session
 from judgebias.explain import probe as explain
@@ -27,6 +26,7 @@ from judgebias.model.questions import Question
 from judgebias.model.results import CallCount
 from judgebias.model.running import Cost
 from judgebias.model.text import Option, fill
+from judgebias.pairing.tally import with_excluded
 from judgebias.probes import planning
 from judgebias.probes.cases import Case, in_sampling_order
 from judgebias.probes.catalogue import Recipe

@@ -11,7 +11,6 @@ from time import monotonic
 from typing import Unpack
 
 from judgebias.analysis.labelling import criterion_of, votes_by_table
-from judgebias.analysis.pairing.unmatched import require_a_match
 from judgebias.explain import refusals, sentence
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, Refused
@@ -19,6 +18,7 @@ from judgebias.model.options import Choice, ReadKeywords, Unsure
 from judgebias.model.results import Input
 from judgebias.model.table import Table
 from judgebias.model.text import Blank, Command, Option, fill
+from judgebias.pairing.unmatched import require_a_match
 from judgebias.read.grades import check_grading, graded
 from judgebias.read.names import squeezed
 from judgebias.read.progress import Progress

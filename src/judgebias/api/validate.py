@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 from judgebias.analysis import validate as analysis
-from judgebias.analysis.grading import FIGURES
 from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
 from judgebias.api.destination import Destination, files_read
 from judgebias.api.loading import load
 from judgebias.api.presented import Presented
 from judgebias.api.review import check_out, with_texts, write_review
+from judgebias.evidence import FIGURES
 from judgebias.explain import refusals
 from judgebias.explain.validate import explained
 from judgebias.model.errors import InputError

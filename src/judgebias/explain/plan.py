@@ -7,7 +7,8 @@ from dataclasses import replace
 from judgebias.explain.compare.figures import ScoreUnits
 from judgebias.explain.notices import sentence, warned
 from judgebias.model import planning
-from judgebias.model.comparison import FEWEST_LABELS, Cause
+from judgebias.model.comparison import FEWEST_LABELS
+from judgebias.model.doubts import Cause
 from judgebias.model.phrases import count, exact_percent, points
 from judgebias.model.planning import Plan
 from judgebias.model.text import Command, Mention, Option, fill

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from judgebias.model.comparison_notices import Extrapolation, FailedPairs
+from judgebias.model.doubts import Cause, DoubtName
 from judgebias.model.results import (
     INLINE,
     INTERNAL,
     Bucket,
     Design,
+    Doubt,
     Estimate,
     Exit,
     Flip,
@@ -24,42 +26,6 @@ from judgebias.model.steps import StepName
 Decision = Literal["better", "worse", "inconclusive"]
 
 Lead = Literal["system", "baseline"]
-
-DoubtName = Literal[
-    "position",
-    "style",
-    "flips",
-    "self_preference",
-    "failures",
-    "selection",
-    "judges",
-    "labels",
-    "leniency",
-    "chance",
-]
-
-Cause = Literal[
-    "one_order",
-    "separate_judges",
-    "second_order_chosen",
-    "pairs_chosen",
-    "unanswered",
-    "refuted",
-    "labels_chosen",
-    "no_lengths",
-    "few_pairs",
-    "extrapolated",
-    "style",
-    "flips",
-    "undiscerning",
-    "own",
-    "uneven_items",
-    "failures",
-    "too_close",
-    "unconfirmed",
-    "contradicted",
-]
-"""What gives rise to a doubt."""
 
 DOUBTS: Mapping[Cause, DoubtName] = {
     "one_order": "position",
@@ -154,19 +120,6 @@ class Labelled:
     labels_saved: int
     judge_weight: float
     random_sample: bool
-
-
-@dataclass(frozen=True, kw_only=True)
-class Doubt:
-    """Something that stands between what the judge prefers and a decision."""
-
-    name: DoubtName
-    sentence: str = ""
-    tipping_point: float | None
-    """How large the bias would have to be to undo the result. For style, the share of the judge's
-    taste that is bias; for failures, the share of them that go against the result; for leniency,
-    the share of a real drop that the judge misses; else win rate, where 0.1 is 10 points."""
-    cause: Cause = field(metadata=INTERNAL)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from judgebias.model.comparison import Cause
+from judgebias.model.doubts import Cause
 from judgebias.model.notices import Notice
 from judgebias.model.results import Result
 

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from enum import IntEnum
 from typing import Any, Literal
 
+from judgebias.model.doubts import Cause, DoubtName
 from judgebias.model.notices import Notice
+from judgebias.model.options import Choice
 from judgebias.model.text import written
 
 SCHEMA = 1
@@ -81,6 +83,22 @@ class Scale:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Doubt:
+    """Something that could overturn a result. While it stands, no gate passes."""
+
+    name: DoubtName
+    sentence: str = ""
+    tipping_point: float | None = None
+    """How large the bias would have to be to undo the result. For style, the share of the judge's
+    taste that is bias; for failures, the share of them that go against the result; for leniency,
+    the share of a real drop that the judge misses; else win rate, where 0.1 is 10 points."""
+    cause: Cause | None = field(default=None, metadata=INTERNAL)
+    choices: tuple[Choice, ...] = field(default=(), metadata=INTERNAL, hash=False)
+    """The options that would settle it, of which the user is to take one. With any, a gate ends
+    with 2. With none it ends with 3, and the sentence says which data would settle it."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Input:
     """How one table was understood."""
 
@@ -92,7 +110,7 @@ class Input:
     pointwise: bool
     unused: tuple[str, ...] = ()
     scale: Scale = Scale()
-    doubts: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    doubts: tuple[Doubt, ...] = field(default=(), metadata=INTERNAL)
     notes: tuple[str, ...] = ()
     """What was inferred, or taken in an unusual way. A report says these at its top."""
 

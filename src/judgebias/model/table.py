@@ -18,7 +18,7 @@ from judgebias.model import columns
 from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels, Selection, constant
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.questions import Conversation
-from judgebias.model.results import Scale
+from judgebias.model.results import Doubt, Scale
 from judgebias.model.vocabulary import FEATURES, FeatureName
 
 LengthUnit = Literal["characters", "words", "tokens"]
@@ -134,8 +134,13 @@ class Reading:
     worded: frozenset[str] = frozenset()
     """Whichever of "score" and "human" were words that say which is better, such as pass."""
     scale: Scale = field(default_factory=Scale)
-    doubts: tuple[str, ...] = ()
-    """Those of the warnings that say that another reading may be the right one."""
+    doubts: tuple[Doubt, ...] = ()
+    """What could overturn a result. One whose sentence is among the warnings is also said above
+    the answer; any other speaks only under a gate."""
+    cached: bool | None = None
+    """Whether any of the judge's replies came from a cache; None if the source does not say."""
+    sequential: bool = False
+    """Whether the run that wrote it was to stop once a comparison was decided."""
     notes: tuple[str, ...] = ()
     """What was inferred, or taken in an unusual way."""
     labels_chosen: LabelsChosen | None = None
@@ -167,7 +172,7 @@ class Table:
     """A row is one judge's look at one pair, or at one response, as the source gave it.
 
     Values always speak of the columns: 1 means that a won, whichever response was shown first.
-    Two rows that are the two orders of one pair stay two rows; `analysis.pairing` joins them.
+    Two rows that are the two orders of one pair stay two rows; `pairing` joins them.
     """
 
     item: Keys
@@ -246,6 +251,9 @@ class Table:
 
 _COLUMNS = tuple(column.name for column in fields(Table) if column.name != "reading")
 
+
+NO_ANSWER = "the system gave no answer"
+"""The failure of a row whose system crashed, so that no judge and no person could grade it."""
 
 RESPONSE_ROLES = ("response", "response_a", "response_b")
 

@@ -31,8 +31,8 @@ def notes(result: Result) -> list[Paragraph]:
 
 
 def _doubts(result: Result) -> list[str]:
-    every = dict.fromkeys(doubt for read in result.inputs for doubt in read.doubts)
-    return list(every)[:_MOST_DOUBTS]
+    every = dict.fromkeys(doubt.sentence for read in result.inputs for doubt in read.doubts)
+    return [sentence for sentence in every if sentence in result.warnings][:_MOST_DOUBTS]
 
 
 def warnings(result: Result, layout: Layout) -> list[str]:

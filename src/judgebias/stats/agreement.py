@@ -13,11 +13,12 @@ from judgebias.stats.clustered import (
     UNIT,
     Array,
     Bounds,
+    Interval,
     cluster_sums,
     no_variance_interval,
     quantile,
 )
-from judgebias.stats.mover import Measured, mean, propagate, smooth
+from judgebias.stats.mover import mean, propagate, smooth
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Frame:
     confidence: float
     weights: Array
 
-    def mean(self, values: Array, bounds: Bounds = UNIT, among: Array | None = None) -> Measured:
+    def mean(self, values: Array, bounds: Bounds = UNIT, among: Array | None = None) -> Interval:
         """`among` is each row's share in the group whose mean is wanted."""
         weights = self.weights if among is None else self.weights * among
         return mean(values, self.clusters, self.size, self.confidence, bounds, weights)
@@ -72,7 +73,7 @@ def class_misses(one: Array, other: Array, frame: Frame) -> Misses:
     return Misses((one != other) * 1.0, 1 - (others[one] + ones[other]) / 2)
 
 
-def kappa(misses: Misses, frame: Frame) -> Measured | None:
+def kappa(misses: Misses, frame: Frame) -> Interval | None:
     """Cohen's; None where both sides always say the same one thing."""
     expected = frame.average(misses.by_chance)
     if expected < 1e-12:
@@ -83,7 +84,7 @@ def kappa(misses: Misses, frame: Frame) -> Measured | None:
     return _one_less_ratio(frame.mean(misses.seen), chance)
 
 
-def _one_less_ratio(seen: Measured, chance: Measured) -> Measured:
+def _one_less_ratio(seen: Interval, chance: Interval) -> Interval:
     """Fieller's limits: those k for which seen - (1 - k) x chance could be 0."""
     ratio = seen.estimate / chance.estimate
     spread = math.sqrt(float(chance.influence @ chance.influence))
@@ -117,7 +118,7 @@ def fourfold(name: str, tp: Array, fp: Array, fn: Array, tn: Array) -> Array:
     return np.asarray(part / np.maximum(whole, 1e-12))
 
 
-def fourfold_kappa(test: Array, truth: Array, frame: Frame) -> Measured | None:
+def fourfold_kappa(test: Array, truth: Array, frame: Frame) -> Interval | None:
     """Cohen's, from the rate of misses, their direction, and the share of hits that are a yes.
 
     Each has an interval of its own, since a cell that is nearly empty can carry kappa.
@@ -127,7 +128,7 @@ def fourfold_kappa(test: Array, truth: Array, frame: Frame) -> Measured | None:
         return None
     missed = frame.mean(fp + fn)
 
-    def share(part: Array, rest: Array) -> Measured:
+    def share(part: Array, rest: Array) -> Interval:
         if not (whole := part + rest).any():
             return replace(missed, estimate=0.5, low=0, high=1, influence=0 * missed.influence)
         return frame.mean(part / np.maximum(whole, 1e-12), among=whole)
@@ -141,8 +142,8 @@ def fourfold_kappa(test: Array, truth: Array, frame: Frame) -> Measured | None:
 
 
 def reweighted_figure(
-    name: str, rate: Measured, if_yes: Measured, if_no: Measured, *, by_truth: bool
-) -> Measured:
+    name: str, rate: Interval, if_yes: Interval, if_no: Interval, *, by_truth: bool
+) -> Interval:
     """Where the truth is known for so many rows of each test result, or of each true answer.
 
     `rate` is the test's share of yes on all rows. The other two are the share of yes on the side
@@ -162,7 +163,7 @@ def reweighted_figure(
     return propagate(figure, [rate, if_yes, if_no], bounds)
 
 
-def rank_correlation(one: Array, other: Array, frame: Frame) -> Measured | None:
+def rank_correlation(one: Array, other: Array, frame: Frame) -> Interval | None:
     """Spearman's, with ties at their mean rank; None unless both sides vary.
 
     The interval is on Fisher's scale, and allows for the ranks being estimates too.
@@ -195,4 +196,4 @@ def rank_correlation(one: Array, other: Array, frame: Frame) -> Measured | None:
         low, high = math.tanh(math.atanh(r) - margin), math.tanh(math.atanh(r) + margin)
     else:
         low, high = no_variance_interval(r, count, frame.confidence, SIGNED)
-    return Measured(r, low, high, frame.confidence, df, influence, 1 / count**2)
+    return Interval(r, low, high, se, df, count, frame.confidence, influence, 1 / count**2)

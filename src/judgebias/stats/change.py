@@ -54,7 +54,7 @@ def ratio_change(
         mover.mean(part / np.maximum(whole, 1e-300), codes, len(codes), confidence, bounds, whole)
         for part, whole in sums
     )
-    pooled, moved = (old.estimate + new.estimate) / 2, new - old
+    pooled, moved = (old.estimate + new.estimate) / 2, mover.difference(new, old)
     first, second = ((part - pooled * whole) / whole.sum() for part, whole in sums)
     rows = int(np.count_nonzero(before[1] + after[1]))
     p_value = _sign_flip_p(second - first)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -25,12 +25,28 @@ _STEPS = 64
 
 @dataclass(frozen=True)
 class Interval:
+    """What every estimator returns."""
+
     estimate: float
     low: float
     high: float
     se: float
     df: float
     clusters: int
+    confidence: float
+    influence: Array = field(default_factory=lambda: np.zeros(0), compare=False)
+    """Each cluster's share of the error, by cluster code, where `mover` is to combine it with
+    another estimate."""
+    unseen: float = 0.0
+    """The variance that one more odd cluster would add, which goes with no other estimate's."""
+
+    @property
+    def ends(self) -> Bounds:
+        return float(self.low), float(self.high)
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
 
 
 def quantile(confidence: float, df: float = math.inf) -> float:
@@ -103,7 +119,7 @@ def ratio_interval(
     plain_variance = float(squares.sum()) / weight**2
     if count < 2 or plain_variance < _NO_VARIANCE**2:
         low, high = no_variance_interval(mean, count, confidence, bounds)
-        return Interval(mean, low, high, 0.0, max(count - 1, 1), count)
+        return Interval(mean, low, high, 0.0, max(count - 1, 1), count, confidence)
 
     third_moment = float(squares @ residuals) / weight**3
     variance = float(squares @ (1 / (weight - sizes))) / weight
@@ -136,7 +152,7 @@ def ratio_interval(
         (bounds == UNIT and se * count < 0.1) or _mostly_one_value(totals / sizes, copies)
     ):
         low, high = min(low, rare_low), max(high, rare_high)
-    return Interval(mean, max(low, bounds[0]), min(high, bounds[1]), se, df, count)
+    return Interval(mean, max(low, bounds[0]), min(high, bounds[1]), se, df, count, confidence)
 
 
 def score_statistic(deviations: Array) -> float:

@@ -12,8 +12,8 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.stats.clustered import UNIT, Array, Bounds, cluster_sums
-from judgebias.stats.mover import Measured, combine, correlations, mean, smooth
+from judgebias.stats.clustered import UNIT, Array, Bounds, Interval, cluster_sums
+from judgebias.stats.mover import combine, correlations, mean, smooth
 
 Chosen = Literal["random", "by_verdict", "by_label"]
 
@@ -40,7 +40,7 @@ class PartlyLabelled:
     """Of the labels."""
     confidence: float = 0.95
 
-    def mean(self, values: Array, rows: Array, bounds: Bounds | None = None) -> Measured:
+    def mean(self, values: Array, rows: Array, bounds: Bounds | None = None) -> Interval:
         at = self.clusters[rows]
         return mean(values[rows], at, self.size, self.confidence, bounds or self.bounds)
 
@@ -49,7 +49,7 @@ class PartlyLabelled:
         return np.flatnonzero(~np.isnan(self.labels))
 
 
-def corrected_mean(sample: PartlyLabelled, chosen: Chosen) -> Measured:
+def corrected_mean(sample: PartlyLabelled, chosen: Chosen) -> Interval:
     """What the labels' mean would be if every row had one. Some row must have one."""
     known = sample.labelled
     if len(known) == len(sample.labels):
@@ -70,7 +70,7 @@ def grade_codes(values: Array) -> Array:
     return np.searchsorted(np.unique(values), values)
 
 
-def stratified_mean(sample: PartlyLabelled, strata: Array) -> Measured:
+def stratified_mean(sample: PartlyLabelled, strata: Array) -> Interval:
     """Each stratum's labels, weighted by its share of all rows.
 
     The labels must be random within each stratum. One without any may hold any value.
@@ -110,7 +110,7 @@ def prediction_bins(predictions: Array, labels: int) -> Array:
     return np.searchsorted(distinct[cuts], values)
 
 
-def _unmixed_with_failures(sample: PartlyLabelled) -> Measured:
+def _unmixed_with_failures(sample: PartlyLabelled) -> Interval:
     """Predictions may fail more at one label, so a failure is a prediction too: the lowest.
 
     If no failed row has a label, they may not have been drawn from, and may hold any value.
@@ -127,7 +127,7 @@ def _unmixed_with_failures(sample: PartlyLabelled) -> Measured:
     )
 
 
-def unmixed_mean(sample: PartlyLabelled) -> Measured:
+def unmixed_mean(sample: PartlyLabelled) -> Interval:
     """From labels that are random within each of their own values, but not between them.
 
     The predictions of all rows are a mixture of those seen at each label. With two labels this
@@ -138,7 +138,9 @@ def unmixed_mean(sample: PartlyLabelled) -> Measured:
     known = answered[~np.isnan(sample.labels[answered])]
     grades, grade = np.unique(sample.labels[known], return_inverse=True)
     start, end = sample.bounds
-    open_ended = Measured(math.nan, start, end, sample.confidence, 1, np.zeros(sample.size))
+    open_ended = Interval(
+        math.nan, start, end, math.nan, 1, 0, sample.confidence, np.zeros(sample.size)
+    )
     if len(grades) < 2 or not np.ptp(sample.predictions[answered]):
         return open_ended
     signal = _signal(sample.predictions, known, grade, grades)
@@ -165,8 +167,16 @@ def unmixed_mean(sample: PartlyLabelled) -> Measured:
         share * part.influence for share, part in zip(mixture, parts, strict=True)
     )
     unseen = sum(share**2 * part.unseen for share, part in zip(mixture, parts, strict=True))
-    return Measured(
-        estimate, low, high, sample.confidence, 1e9, influence / slope, float(unseen / slope**2)
+    influence = influence / slope
+    return replace(
+        overall,
+        estimate=estimate,
+        low=low,
+        high=high,
+        se=math.sqrt(float(influence @ influence)),
+        df=1e9,
+        influence=influence,
+        unseen=float(unseen / slope**2),
     )
 
 
@@ -181,7 +191,7 @@ def _signal(predictions: Array, known: Array, grade: Array, grades: Array) -> Ar
     return np.asarray(np.linalg.solve(normal, table.T @ (grades - grades.mean()))[codes])
 
 
-def _fitting(overall: Measured, one: Measured, other: Measured) -> Array:
+def _fitting(overall: Interval, one: Interval, other: Interval) -> Array:
     """The shares of `other` at which a mixture of the two could have the overall mean."""
     parts = [overall, one, other]
     weights = np.hstack([np.ones_like(_MIXTURES), 1 - _MIXTURES, _MIXTURES])

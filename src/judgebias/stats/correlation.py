@@ -74,5 +74,5 @@ def within_correlation(
         r, se = min(max(r, -1.0), 1.0), 0.0
         carrying = int(np.count_nonzero(xx if not y.any() else xx * yy))
         low, high = no_variance_interval(r, carrying, confidence, SIGNED)
-    interval = Interval(r, low, high, se, df, count)
+    interval = Interval(r, low, high, se, df, count, confidence)
     return Correlation(interval, two_sided_p(score_statistic(xy)), int(compared.sum()))

@@ -60,7 +60,7 @@ class Linearised:
         se = se if se > 1e-10 else 1 / (df + 1)
         margin = quantile(confidence, df) * se
         low, high = self.estimate - margin, self.estimate + margin
-        return Interval(self.estimate, low, high, se, df, len(self.influence))
+        return Interval(self.estimate, low, high, se, df, len(self.influence), confidence)
 
     def statistic(self, df: float) -> float:
         """The estimate in standard errors."""

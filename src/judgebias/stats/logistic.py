@@ -90,7 +90,7 @@ def mean_prediction(
     # Where nearly all shares are equal, the few others say little about the variance.
     if (unseen[0] < low or unseen[1] > high) and np.mean(shares == np.median(shares)) > 0.75:
         low, high = min(low, unseen[0]), max(high, unseen[1])
-    return Interval(mean, low, high, se * mean * (1 - mean), df, count)
+    return Interval(mean, low, high, se * mean * (1 - mean), df, count, confidence)
 
 
 def _corrected_variance(

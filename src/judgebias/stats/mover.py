@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
+from operator import sub
 from typing import Any
 
 import numpy as np
@@ -19,35 +20,13 @@ from judgebias.stats.clustered import (
     UNIT,
     Array,
     Bounds,
+    Interval,
     cluster_sums,
     quantile,
     ratio_interval,
 )
 
 _NUDGE = 1e-6
-
-
-@dataclass(frozen=True)
-class Measured:
-    """An estimate, its interval, and each cluster's share of its error."""
-
-    estimate: float
-    low: float
-    high: float
-    confidence: float
-    df: float
-    influence: Array
-    """By cluster code. It tells how the errors of two estimates go together."""
-    unseen: float = 0.0
-    """The variance that one more odd cluster would add, which goes with no other estimate's."""
-
-    @property
-    def width(self) -> float:
-        return self.high - self.low
-
-    def __sub__(self, other: Measured) -> Measured:
-        """The difference, paired wherever the two share a cluster."""
-        return combine(lambda one, two: one - two, [self, other])
 
 
 def mean(
@@ -57,7 +36,7 @@ def mean(
     confidence: float = 0.95,
     bounds: Bounds = UNIT,
     weights: Array | None = None,
-) -> Measured:
+) -> Interval:
     """Of `values`, which lie within `bounds`. Cluster codes are below `size`."""
     present: Array | slice = slice(None)
     if 8 * len(values) < size:
@@ -75,19 +54,36 @@ def mean(
     reach = span if finite else 2 * found.se * math.sqrt(found.clusters)
     estimate, low, high = (start + span * x for x in (found.estimate, found.low, found.high))
     unseen = (reach / found.clusters) ** 2
-    return Measured(estimate, low, high, confidence, found.df, influence, unseen)
+    return Interval(
+        estimate,
+        low,
+        high,
+        span * found.se,
+        found.df,
+        found.clusters,
+        confidence,
+        influence,
+        unseen,
+    )
 
 
-def smooth(estimate: float, influence: Array, clusters: int, confidence: float) -> Measured:
+def smooth(estimate: float, influence: Array, clusters: int, confidence: float) -> Interval:
     """A t interval, for an estimate whose error is about normal."""
     df = max(clusters - 1, 1)
-    margin = quantile(confidence, df) * math.sqrt(float(influence @ influence) * (df + 1) / df)
-    return Measured(estimate, estimate - margin, estimate + margin, confidence, df, influence)
+    se = math.sqrt(float(influence @ influence) * (df + 1) / df)
+    margin = quantile(confidence, df) * se
+    low, high = estimate - margin, estimate + margin
+    return Interval(estimate, low, high, se, df, clusters, confidence, influence)
+
+
+def difference(one: Interval, other: Interval) -> Interval:
+    """Paired wherever the two share a cluster."""
+    return combine(sub, [one, other])
 
 
 def combine(
-    function: Callable[..., float], parts: Sequence[Measured], bounds: Bounds = UNBOUNDED
-) -> Measured:
+    function: Callable[..., float], parts: Sequence[Interval], bounds: Bounds = UNBOUNDED
+) -> Interval:
     """`function` of the parts' estimates. It must be monotone in each part near its interval."""
     centre = [part.estimate for part in parts]
     estimate, confidence = function(*centre), parts[0].confidence
@@ -119,10 +115,11 @@ def combine(
         influence += slope * part.influence
     unseen = sum(slope**2 * part.unseen for slope, part in zip(slopes, parts, strict=True))
     low, high = max(estimate - down, bounds[0]), min(estimate + up, bounds[1])
-    return Measured(estimate, low, high, confidence, df, influence, unseen)
+    se, clusters = math.sqrt(float(influence @ influence)), max(part.clusters for part in parts)
+    return Interval(estimate, low, high, se, df, clusters, confidence, influence, unseen)
 
 
-def propagate(function: Callable[..., Any], parts: Sequence[Measured], bounds: Bounds) -> Measured:
+def propagate(function: Callable[..., Any], parts: Sequence[Interval], bounds: Bounds) -> Interval:
     """As `combine`, for a function of a few parts that bends or turns within their limits.
 
     The interval is its range as the parts move together (Newcombe's propagating imprecision).
@@ -150,13 +147,13 @@ def _directions(size: int) -> Array:
     return np.vstack([sphere, sphere / 2])
 
 
-def standard_errors(found: Measured) -> float:
+def standard_errors(found: Interval) -> float:
     """How far from 0 an estimate lies, by its margin on that side."""
     margin = found.estimate - found.low if found.estimate > 0 else found.high - found.estimate
     return found.estimate * quantile(found.confidence) / margin if margin > 0 else 0.0
 
 
-def correlations(parts: Sequence[Measured]) -> Array:
+def correlations(parts: Sequence[Interval]) -> Array:
     """Between the parts' errors. Never quite 1: what agreed on every cluster may yet differ."""
     covariance = np.zeros((len(parts), len(parts)))
     for row, one in enumerate(parts):

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import islice
 
 from judgebias.analysis.audit.judges import Examination, Examined, Settings, system_names
-from judgebias.analysis.pairing import slices
-from judgebias.analysis.pairing.tally import total_calls
-from judgebias.analysis.statuses import Draft, with_statuses
+from judgebias.evidence.statuses import Draft, with_statuses
 from judgebias.model.findings import Audit, FailuresMatter, SliceFindings
 from judgebias.model.table import Table
+from judgebias.pairing import slices
+from judgebias.pairing.tally import total_calls
 
 __all__ = ["Settings", "audit_tables", "system_names"]
 

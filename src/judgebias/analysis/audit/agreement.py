@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis import grading
-from judgebias.analysis.pairing import Verdicts
-from judgebias.analysis.rates import share
-from judgebias.analysis.statuses import Draft
+from judgebias import evidence
+from judgebias.evidence.rates import share
+from judgebias.evidence.statuses import Draft
 from judgebias.model.columns import Floats
 from judgebias.model.findings import AgreementFinding, Reason, Units
 from judgebias.model.results import Estimate
+from judgebias.pairing import Verdicts
 
 # A kappa or a correlation whose whole interval is below this is as good as none.
 _NEXT_TO_NONE = 0.2
@@ -30,14 +30,14 @@ class Tally:
 
 
 def agreement_on_scores(
-    graded: grading.Graded, units: Units, fair_sample: bool, tolerance: float, confidence: float
+    graded: evidence.Graded, units: Units, fair_sample: bool, tolerance: float, confidence: float
 ) -> Draft:
     """Response by response, by the figures that `validate` gives."""
     both = graded.compared()
     if not len(both):
         return Draft(_blank(graded.judge))
-    found = grading.agreement(graded, confidence)
-    people = grading.among_people(graded, confidence)
+    found = evidence.agreement(graded, confidence)
+    people = evidence.among_people(graded, confidence)
     among_people = people.agreement if people else None
     link, leniency = found.correlation or found.kappa, found.leniency
     reason: Reason | None = None if found.agreement else "two_scales"

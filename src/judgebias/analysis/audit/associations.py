@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.analysis.pairing import Scores, Verdicts
-from judgebias.analysis.rates import estimate, share, sign_test
-from judgebias.analysis.statuses import Draft, TestedEffect
+from judgebias.evidence.rates import estimate, share, sign_test
+from judgebias.evidence.statuses import Draft, TestedEffect
 from judgebias.model.columns import Floats
 from judgebias.model.findings import FeatureFinding, Reason, Unit
 from judgebias.model.results import Bucket, Estimate
 from judgebias.model.vocabulary import FeatureName
+from judgebias.pairing import Scores, Verdicts
 from judgebias.stats.correlation import Correlation, within_correlation
 
 # Fewer items than this are an anecdote, whatever they show.

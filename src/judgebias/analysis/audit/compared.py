@@ -14,13 +14,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from judgebias.analysis.grading import Grades
-from judgebias.analysis.pairing import Reference, Scores, Verdicts
-from judgebias.analysis.pairing.keys import group
+from judgebias.evidence import Grades
 from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.findings import Units
 from judgebias.model.table import Side
 from judgebias.model.vocabulary import FEATURES, FeatureName
+from judgebias.pairing import Reference, Scores, Verdicts
+from judgebias.pairing.keys import group
 from judgebias.stats.clustered import Bounds
 from judgebias.stats.correlation import centred, rank_within
 from judgebias.stats.excess import Excess, Measure, excess, two_readings

@@ -9,12 +9,12 @@ import numpy as np
 
 from judgebias.analysis.audit.compared import Compared
 from judgebias.analysis.makers import Kinship
-from judgebias.analysis.pairing.records import count_items
-from judgebias.analysis.statuses import Draft, TestedEffect
+from judgebias.evidence.statuses import Draft, TestedEffect
 from judgebias.model.findings import ExcessFinding, Reason, Units, Wordiest
 from judgebias.model.results import Estimate
 from judgebias.model.table import Side
 from judgebias.model.vocabulary import FeatureName
+from judgebias.pairing.records import count_items
 from judgebias.stats.clustered import Bounds
 
 FEWEST_ITEMS = 15

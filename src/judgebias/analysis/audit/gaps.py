@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from judgebias.analysis.audit.compared import Compared, ComparedPairs, ComparedScores, matrix
-from judgebias.analysis.rates import estimate
+from judgebias.evidence.rates import estimate
 from judgebias.model.columns import Floats
 from judgebias.model.results import Estimate
 from judgebias.stats.clustered import SIGNED, cluster_sums, ratio_interval

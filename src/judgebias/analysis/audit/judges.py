@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from judgebias.analysis import grading
+from judgebias import evidence
 from judgebias.analysis.audit.agreement import agreement_on_pairs, agreement_on_scores
 from judgebias.analysis.audit.associations import by_length, correlation_with_score, share_of_wins
 from judgebias.analysis.audit.compared import Compared, ComparedPairs, ComparedScores, units_of
@@ -17,17 +17,17 @@ from judgebias.analysis.audit.failures import Attempted, failure_report
 from judgebias.analysis.audit.position import order_findings, without_order
 from judgebias.analysis.audit.preference import Preference, second_opinions
 from judgebias.analysis.makers import Kinship, Own, kinship
-from judgebias.analysis.pairing import Paired, Scores, Verdicts, pair_up, score_up
-from judgebias.analysis.pairing.records import count_items
-from judgebias.analysis.pairing.tally import total_calls
-from judgebias.analysis.rates import mean_score, swap_outcomes, win_rate
-from judgebias.analysis.statuses import Draft
+from judgebias.evidence.rates import mean_score, swap_outcomes, win_rate
+from judgebias.evidence.statuses import Draft
 from judgebias.model.findings import JudgeProfile, TableFacts, Units
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Flip
 from judgebias.model.table import Table
 from judgebias.model.vocabulary import FEATURES
+from judgebias.pairing import Paired, Scores, Verdicts, pair_up, score_up
+from judgebias.pairing.records import count_items
+from judgebias.pairing.tally import total_calls
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +46,7 @@ class Examined:
     reference_labels: int
     notices: tuple[Notice, ...]
     flips: tuple[Flip, ...] = ()
-    grades: grading.Grades | None = None
+    grades: evidence.Grades | None = None
 
 
 def system_names(table: Table) -> list[str]:
@@ -61,7 +61,7 @@ class Examination:
     settings: Settings
     brief: bool = False
     """Leaves out the profiles, which slices do not show."""
-    grades: grading.Grades | None = None
+    grades: evidence.Grades | None = None
     """The whole table's scale, where this is a slice of its scores."""
 
     def result(self) -> Examined:
@@ -101,12 +101,12 @@ class Examination:
         votes = self.reference if self.reference and not self.reference.pointwise else None
         scored = score_up(table, None if votes else self.reference)
         paired = pair_up(table, votes) if votes else None
-        said = grading.declared(settings.labels_chosen, self.reference)
-        graded = grading.of_scores(scored.judges, table.reading.scale.pass_fail)
+        said = evidence.declared(settings.labels_chosen, self.reference)
+        graded = evidence.of_scores(scored.judges, table.reading.scale.pass_fail)
         grades = self.grades or graded[0].grades
         graded = [replace(one, grades=grades) for one in graded]
-        doubts = [found for one in graded if (found := grading.doubt(one, said, len(graded)))]
-        graded = grading.as_chosen(graded, said or "random")
+        doubts = [found for one in graded if (found := evidence.doubt(one, said, len(graded)))]
+        graded = evidence.as_chosen(graded, said or "random")
         units = units_of(grades)
 
         implied = {one.judge: one for one in paired.judges} if paired else {}
@@ -141,7 +141,7 @@ class Examination:
             profiles.append(profile)
         calls = total_calls(scored.calls_by_judge.values(), table.reading.excluded)
         labelled = paired or scored
-        strays = grading.stray_scores(grades, table.reading.scale)
+        strays = evidence.stray_scores(grades, table.reading.scale)
         notices = (*labelled.notices, *doubts[:1], *strays)
         return Examined(drafts, profiles, calls, labelled.reference_labels, notices, (), grades)
 
@@ -156,7 +156,7 @@ class Examination:
         return compared, self._preference(mine.judge, compared, list(judges), beside, Units())
 
     def _beside_scores(
-        self, mine: Scores, judges: Mapping[str, Scores], graded: grading.Graded, units: Units
+        self, mine: Scores, judges: Mapping[str, Scores], graded: evidence.Graded, units: Units
     ) -> tuple[Compared | None, Preference]:
         scale, clusters = graded.grades.judged, graded.items
         compared = ComparedScores.with_reference(mine, scale, graded.grades.labelled, clusters)

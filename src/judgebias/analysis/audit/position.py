@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.analysis.pairing import Verdicts
-from judgebias.analysis.pairing.design import slot_weights
-from judgebias.analysis.rates import flip_rate, has_swaps, share, sign_test
-from judgebias.analysis.statuses import Draft, TestedEffect
+from judgebias.evidence.rates import flip_rate, has_swaps, share, sign_test
+from judgebias.evidence.statuses import Draft, TestedEffect
 from judgebias.model.columns import Floats
 from judgebias.model.findings import OrderFinding
 from judgebias.model.results import Design
+from judgebias.pairing import Verdicts
+from judgebias.pairing.design import slot_weights
 
 
 def without_order(judge: str, design: Design) -> list[Draft]:

@@ -13,7 +13,7 @@ from judgebias.analysis.audit.compared import Compared
 from judgebias.analysis.audit.excess import FEWEST_ITEMS
 from judgebias.analysis.audit.gaps import Systems, Yardstick, at_even_odds, net_gain, plain_gap
 from judgebias.analysis.makers import Kinship, maker
-from judgebias.analysis.statuses import Draft, TestedEffect
+from judgebias.evidence.statuses import Draft, TestedEffect
 from judgebias.model.findings import Opinion, PreferenceFinding, Reason, SystemGap, Units
 from judgebias.model.results import Estimate
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from judgebias.analysis.compare.coverage import length_traits, on_all
 from judgebias.analysis.compare.steps import Steps
-from judgebias.analysis.pairing import Pairs, Verdicts
-from judgebias.analysis.pairing.records import count_items
-from judgebias.analysis.rates import estimate
+from judgebias.evidence.rates import estimate
 from judgebias.model.columns import Floats
 from judgebias.model.comparison import FEWEST_LABELS, FEWEST_SEQUENTIAL_LABELS, Labelled
 from judgebias.model.comparison_notices import NotRandom
+from judgebias.pairing import Pairs, Verdicts
+from judgebias.pairing.records import count_items
 from judgebias.stats.ppi import ppi_mean
 from judgebias.stats.selection import Trait, leaning
 from judgebias.stats.sequential import confidence_sequence

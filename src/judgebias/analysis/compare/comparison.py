@@ -14,14 +14,15 @@ from judgebias.analysis.compare.scores import as_given, means_as_given
 from judgebias.analysis.compare.sizes import with_needs
 from judgebias.analysis.compare.steps import rate
 from judgebias.analysis.compare.systems import choose, with_first
-from judgebias.analysis.grading import declared
 from judgebias.analysis.makers import kinship
-from judgebias.analysis.pairing import Paired, Scored, between, pair_up, score_up, slices
-from judgebias.analysis.rates import flip_rate, swap_outcomes
-from judgebias.model.comparison import Cause, Comparison, Part, Ruling
+from judgebias.evidence import declared
+from judgebias.evidence.rates import flip_rate, swap_outcomes
+from judgebias.model.comparison import Comparison, Part, Ruling
 from judgebias.model.comparison_notices import Caution, Lopsided, NoMatchup
+from judgebias.model.doubts import Cause
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.table import Table
+from judgebias.pairing import Paired, Scored, between, pair_up, score_up, slices
 
 _FEW_ITEMS = 50
 

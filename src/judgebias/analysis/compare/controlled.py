@@ -14,14 +14,15 @@ import numpy as np
 
 from judgebias.analysis.compare.overlap import overlap
 from judgebias.analysis.compare.steps import Steps, known_mean
-from judgebias.analysis.pairing import Pairs, Verdicts
-from judgebias.analysis.pairing.records import count_items
-from judgebias.analysis.rates import estimate
+from judgebias.evidence.rates import estimate
 from judgebias.model.columns import Floats
-from judgebias.model.comparison import FEWEST_ITEMS, FEWEST_PAIRS, Cause
+from judgebias.model.comparison import FEWEST_ITEMS, FEWEST_PAIRS
+from judgebias.model.doubts import Cause
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FORMATTING, FeatureName
+from judgebias.pairing import Pairs, Verdicts
+from judgebias.pairing.records import count_items
 from judgebias.stats import logistic
 from judgebias.stats.fitting import NotConverged, is_collinear
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from judgebias.analysis.pairing import Paired, Pairs, Scored, Scores, Verdicts
-from judgebias.analysis.pairing.records import mean_over_judges
 from judgebias.model.columns import Bools, Floats
-from judgebias.model.comparison import Cause
 from judgebias.model.comparison_notices import FailedPairs, Unanswered, UnevenItems
+from judgebias.model.doubts import Cause
+from judgebias.pairing import Paired, Pairs, Scored, Scores, Verdicts
+from judgebias.pairing.records import mean_over_judges
 from judgebias.stats.clustered import mean_interval
 from judgebias.stats.selection import Trait, leaning, size_matters
 

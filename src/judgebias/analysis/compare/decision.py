@@ -12,20 +12,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from judgebias.analysis.compare.steps import ends, rate, stretched, style_range
-from judgebias.model.comparison import (
-    DOUBTS,
-    Cause,
-    Decision,
-    Doubt,
-    Grounds,
-    Lead,
-    Ruling,
-    Scoring,
-    Step,
-)
+from judgebias.model.comparison import DOUBTS, Decision, Grounds, Lead, Ruling, Scoring, Step
 from judgebias.model.comparison_notices import NoSuchDrop
+from judgebias.model.doubts import Cause
 from judgebias.model.notices import Refused
-from judgebias.model.results import Estimate
+from judgebias.model.results import Doubt, Estimate
 from judgebias.model.steps import StepName
 from judgebias.stats.clustered import Bounds
 

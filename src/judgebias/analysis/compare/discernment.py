@@ -6,12 +6,13 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from judgebias.analysis.grading import Graded, as_chosen, measure, panel
-from judgebias.analysis.grading.figures import frame_of
-from judgebias.analysis.grading.means import FEWEST_LABELS
-from judgebias.analysis.grading.sampling import with_labels
+from judgebias.evidence import Graded, as_chosen, measure, panel
+from judgebias.evidence.agreement import frame_of
+from judgebias.evidence.correction import FEWEST_LABELS
+from judgebias.evidence.sample import with_labels
 from judgebias.model.grading import LabelsChosen
-from judgebias.stats.mover import Measured, combine
+from judgebias.stats.clustered import Interval
+from judgebias.stats.mover import combine
 
 # A judge that gives any other grade than its usual one less often has not shown that it can.
 _FEWEST_OTHER_GRADES, _LEAST_OTHER_SHARE = 10, 0.02
@@ -45,7 +46,7 @@ def _varies(graded: Graded) -> bool:
     return bool(others >= max(_FEWEST_OTHER_GRADES, _LEAST_OTHER_SHARE * counts.sum()))
 
 
-def _slope(graded: Graded, confidence: float) -> Measured | None:
+def _slope(graded: Graded, confidence: float) -> Interval | None:
     """Of the score on the label, between the responses that people grade higher and lower."""
     if graded.grades.kind == "pass_fail" and not graded.grades.cut:
         kept = measure(graded, "sensitivity", confidence)

@@ -21,13 +21,14 @@ from judgebias.analysis.compare.steps import (
     stretched,
 )
 from judgebias.analysis.makers import Kinship, Own
-from judgebias.analysis.pairing import Paired, Pairs, Scored, Verdicts
-from judgebias.analysis.pairing.records import count_items
-from judgebias.model.comparison import DEFAULT_OWN_LIMIT, Cause, Favour, Grounds
+from judgebias.model.comparison import DEFAULT_OWN_LIMIT, Favour, Grounds
 from judgebias.model.comparison_notices import RelatedJudge
+from judgebias.model.doubts import Cause
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
+from judgebias.pairing import Paired, Pairs, Scored, Verdicts
+from judgebias.pairing.records import count_items
 from judgebias.stats.clustered import no_variance_interval
 from judgebias.stats.sequential import sequential_confidence
 

@@ -11,14 +11,14 @@ import numpy as np
 
 from judgebias.analysis.compare.coverage import asked, on_all, picked
 from judgebias.analysis.makers import Kinship, Own, kinship
-from judgebias.analysis.pairing import Paired, Pairs, Verdicts
-from judgebias.analysis.pairing.records import mean_over_judges
 from judgebias.model.columns import Floats, Labels
 from judgebias.model.comparison import FEWEST_LABELS, Panel
 from judgebias.model.comparison_notices import Caution, OffPanel, SeparateJudges
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import Design
 from judgebias.model.table import Table
+from judgebias.pairing import Paired, Pairs, Verdicts
+from judgebias.pairing.records import mean_over_judges
 
 # A panel has the first of these that any voter has.
 _WEAKEST_FIRST: tuple[Design, ...] = (

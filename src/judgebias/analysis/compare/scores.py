@@ -9,17 +9,18 @@ import numpy as np
 
 from judgebias.analysis.compare.discernment import discernment
 from judgebias.analysis.compare.steps import Steps, ends, rate
-from judgebias.analysis.grading import Graded, as_estimate, of_scores, panel, system_means
-from judgebias.analysis.grading.sampling import chooser
-from judgebias.analysis.pairing import Scored, implied_pairs
-from judgebias.analysis.pairing.pairs import identify
-from judgebias.analysis.rates import estimate
+from judgebias.evidence import Graded, as_estimate, of_scores, panel, system_means
+from judgebias.evidence.rates import estimate
+from judgebias.evidence.sample import chooser
 from judgebias.model.columns import Floats, Ints
 from judgebias.model.comparison import Mean, Scoring
 from judgebias.model.comparison_notices import Caution, OneSystemLabelled
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.results import Estimate
+from judgebias.pairing import Scored, implied_pairs
+from judgebias.pairing.pairs import identify
 from judgebias.stats.clustered import cluster_sums, mean_interval, score_statistic
+from judgebias.stats.mover import difference
 
 _CLEAR = 2.0  # Standard errors.
 _ENOUGH_TO_RELATE = 200
@@ -64,7 +65,7 @@ def compare_scores(
     calibrated, (new, old) = None, (one.calibrated for one in found)
     known = [system for system, mean in means.items() if mean.human_calibrated]
     if new and old and len(known) == 2:
-        calibrated = as_estimate(new - old, each[0])
+        calibrated = as_estimate(difference(new, old), each[0])
     elif known:
         steps.notices.append(OneSystemLabelled(*known, *means.keys() - known))
 

@@ -12,13 +12,13 @@ from scipy import sparse
 from judgebias.analysis.discover import terms
 from judgebias.analysis.discover.logs import Log, Logs, logs_of, sides_of
 from judgebias.analysis.discover.terms import FEWEST_ITEMS, Response
-from judgebias.analysis.pairing.keys import group
-from judgebias.analysis.pairing.records import count_items
 from judgebias.model.columns import Bools, Floats, Ints, Labels
 from judgebias.model.discovery import Discovery, Passes, PatternFinding, Searched, Sighting
 from judgebias.model.patterns import END, START, Gram, Kind, spans_of
 from judgebias.model.results import Estimate
 from judgebias.model.table import Record
+from judgebias.pairing.keys import group
+from judgebias.pairing.records import count_items
 from judgebias.stats.correlation import centred
 from judgebias.stats.scan import Found
 

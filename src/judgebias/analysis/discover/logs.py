@@ -11,11 +11,7 @@ import numpy as np
 
 from judgebias.analysis.audit.compared import matrix, units_of
 from judgebias.analysis.discover.terms import FEWEST_ITEMS
-from judgebias.analysis.grading import Graded, grade, of_verdicts
-from judgebias.analysis.pairing import pair_up
-from judgebias.analysis.pairing.keys import group, mix, name_keys
-from judgebias.analysis.pairing.records import count_items
-from judgebias.analysis.pairing.subsets import judges_and_people, keeping
+from judgebias.evidence import Graded, grade, of_verdicts
 from judgebias.model.columns import Bools, Floats, Keys
 from judgebias.model.discovery import NoTexts, OpinionUnused, TooFewItems
 from judgebias.model.findings import Opinion, Units
@@ -23,6 +19,10 @@ from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import CallCount
 from judgebias.model.table import Side, Table
 from judgebias.model.vocabulary import FEATURES
+from judgebias.pairing import pair_up
+from judgebias.pairing.keys import group, mix, name_keys
+from judgebias.pairing.records import count_items
+from judgebias.pairing.subsets import judges_and_people, keeping
 from judgebias.stats.correlation import centred
 from judgebias.stats.scan import PatternScan
 

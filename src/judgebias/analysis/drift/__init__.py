@@ -10,16 +10,16 @@ import numpy as np
 
 from judgebias.analysis.drift.aligned import Aligned, of_pairs, of_scores
 from judgebias.analysis.drift.runs import Runs, matched
-from judgebias.analysis.pairing.keys import group
-from judgebias.analysis.pairing.tally import total_calls
-from judgebias.analysis.rates import share
-from judgebias.analysis.statuses import Draft, TestedEffect, with_statuses
+from judgebias.evidence.rates import share
+from judgebias.evidence.statuses import Draft, TestedEffect, with_statuses
 from judgebias.model.columns import Floats, Ints
 from judgebias.model.drift import ChangedVerdict, Drift, DriftFinding, Identical
 from judgebias.model.findings import Evidence, Finding, Reason, Status
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
 from judgebias.model.table import Table
+from judgebias.pairing.keys import group
+from judgebias.pairing.tally import total_calls
 from judgebias.stats.change import Change, Ratio, ratio_change
 
 _MOST_CHANGES = 50

@@ -7,16 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis import grading
+from judgebias import evidence
 from judgebias.analysis.audit.agreement import agreeing_votes
 from judgebias.analysis.audit.associations import wins_with_more
 from judgebias.analysis.audit.compared import ComparedScores, units_of
 from judgebias.analysis.audit.position import first_slot_calls
 from judgebias.analysis.drift.runs import RUNS, Runs
-from judgebias.analysis.grading.figures import frame_of, misses
-from judgebias.analysis.pairing import Scores, Verdicts, pair_up, score_up
-from judgebias.analysis.pairing.pairs import identify, with_items
-from judgebias.analysis.pairing.tally import total_calls, with_excluded
+from judgebias.evidence.agreement import frame_of, misses
 from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels
 from judgebias.model.drift import DesignsDiffer, NothingShared, PartlyShared
 from judgebias.model.findings import Reason, Units
@@ -24,6 +21,9 @@ from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import CallCount
 from judgebias.model.table import Table
+from judgebias.pairing import Scores, Verdicts, pair_up, score_up
+from judgebias.pairing.pairs import identify, with_items
+from judgebias.pairing.tally import total_calls, with_excluded
 from judgebias.stats.change import Change, Ratio, ratio_change, slope_change
 
 
@@ -112,11 +112,11 @@ def of_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float)
     both = np.asarray(answered.all(axis=0))
     old, new = (one.take(both[one.index]) for one in judges)
 
-    said = grading.declared(labels_chosen, reference)
-    graded = grading.of_scores(judges, runs.table.reading.scale.pass_fail)
+    said = evidence.declared(labels_chosen, reference)
+    graded = evidence.of_scores(judges, runs.table.reading.scale.pass_fail)
     grades, agreement = graded[0].grades, _agreement(graded, said, both, confidence)
-    notices += grading.stray_scores(grades, runs.table.reading.scale)
-    if doubts := [found for one in graded if (found := grading.doubt(one, said))]:
+    notices += evidence.stray_scores(grades, runs.table.reading.scale)
+    if doubts := [found for one in graded if (found := evidence.doubt(one, said))]:
         # Labels that were picked by one run's verdicts agree with that run in a way of their own.
         notices, agreement = [*notices, doubts[0]], "labels_not_random"
 
@@ -181,7 +181,7 @@ def _failures(asked: Bools, answered: Bools, item: Ints, confidence: float) -> C
 
 
 def _longer_gains(
-    old: Scores, new: Scores, grades: grading.Grades, confidence: float
+    old: Scores, new: Scores, grades: evidence.Grades, confidence: float
 ) -> Change | Reason:
     """The gap between a longer and a shorter response, as a share of the scale."""
     if "length" not in old.side.features:
@@ -196,10 +196,10 @@ def _longer_gains(
 
 
 def _agreement(
-    graded: list[grading.Graded], said: LabelsChosen | None, both: Bools, confidence: float
+    graded: list[evidence.Graded], said: LabelsChosen | None, both: Bools, confidence: float
 ) -> Change | Reason:
     labelled = [
-        one.take(both[one.index]).compared() for one in grading.as_chosen(graded, said or "random")
+        one.take(both[one.index]).compared() for one in evidence.as_chosen(graded, said or "random")
     ]
     if not len(labelled[0]) or labelled[0].grades.kind == "two_scales":
         return "two_scales" if len(labelled[0]) else "no_labels"

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.analysis.pairing.keys import group, mix, name_keys
 from judgebias.model.columns import Ints, Keys, Labels
 from judgebias.model.table import Side, Table
 from judgebias.model.votes import Place
+from judgebias.pairing.keys import group, mix, name_keys
 
 _UNNAMED = ("a", "b")
 

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from judgebias.analysis.labelling.responses import Responses, lots, pair_keys
-from judgebias.analysis.pairing.keys import group, meetings, mix, occurrence
 from judgebias.model import votes
 from judgebias.model.columns import Ints, Keys
 from judgebias.model.notices import Refused
 from judgebias.model.table import Table
 from judgebias.model.votes import Chosen, Draw, PageSample, Unit
+from judgebias.pairing.keys import group, meetings, mix, occurrence
 
 _LEAST_OF_A_GRADE = 2
 _PACE_OF_FAILURES = 4

@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from judgebias.analysis.labelling.responses import Responses, lots, pair_keys
-from judgebias.analysis.pairing.keys import group
 from judgebias.model import votes as codes
 from judgebias.model.columns import Ints, Keys, Labels, constant
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.table import Judgments, Order, Table
 from judgebias.model.votes import Draw, Vote, Votes
+from judgebias.pairing.keys import group
 
 
 def votes_by_table(

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from judgebias.analysis.probing.measures import Measurement
-from judgebias.analysis.rates import estimate
-from judgebias.analysis.statuses import Decided, TestedEffect, decide
+from judgebias.evidence.rates import estimate
+from judgebias.evidence.statuses import Decided, TestedEffect, decide
 from judgebias.model.findings import Status
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Purpose
 from judgebias.model.probing import (

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from judgebias.analysis.pairing.verdicts import Looks, look_outcomes
 from judgebias.model.columns import Bools, Floats, Ints, constant
 from judgebias.model.probe_vocabulary import Purpose
 from judgebias.model.probing import Low, Outcomes
 from judgebias.model.table import Order
+from judgebias.pairing.verdicts import Looks, look_outcomes
 from judgebias.stats.clustered import (
     SIGNED,
     UNBOUNDED,

@@ -9,11 +9,12 @@ from itertools import combinations
 
 import numpy as np
 
-from judgebias.analysis.grading import Graded, as_estimate, measure, panel
+from judgebias.evidence import Graded, as_estimate, measure, panel
 from judgebias.model.grading import FigureName, Kind
 from judgebias.model.results import Estimate
 from judgebias.model.validation import PanelTrial
-from judgebias.stats.mover import Measured
+from judgebias.stats.clustered import Interval
+from judgebias.stats.mover import difference
 
 # Agreement would reward passing everything, and on a scale a constant offset is easily mended.
 RANKED_BY: dict[Kind, FigureName] = {
@@ -45,13 +46,13 @@ def standings(judges: Sequence[Graded], confidence: float) -> list[Standing]:
     strict = 1 - 2 * min((1 - confidence) / (len(judges) - 1), (1 - confidence) / 2)
 
     @cache
-    def own(judge: int, level: float) -> Measured | None:
+    def own(judge: int, level: float) -> Interval | None:
         return _figure(rows[judge], level)
 
-    def lead(one: int, other: int, level: float) -> Measured | None:
+    def lead(one: int, other: int, level: float) -> Interval | None:
         if np.array_equal(rows[one].index, rows[other].index):
             first, second = own(one, level), own(other, level)
-            return first and second and first - second
+            return first and second and difference(first, second)
         return _lead(rows[one], rows[other], level)
 
     def standing(judge: int) -> float:
@@ -110,7 +111,7 @@ def _needed(graded: Graded) -> Graded:
     return graded.compared() if graded.chosen == "random" else graded.take(~np.isnan(graded.score))
 
 
-def _figure(graded: Graded, confidence: float) -> Measured | None:
+def _figure(graded: Graded, confidence: float) -> Interval | None:
     return measure(graded, RANKED_BY[graded.grades.kind], confidence)
 
 
@@ -118,6 +119,6 @@ def _shared(one: Graded, other: Graded) -> Graded:
     return one.take(np.isin(one.index, other.index))
 
 
-def _lead(one: Graded, other: Graded, confidence: float) -> Measured | None:
+def _lead(one: Graded, other: Graded, confidence: float) -> Interval | None:
     first, second = (_figure(_shared(a, b), confidence) for a, b in ((one, other), (other, one)))
-    return first and second and first - second
+    return first and second and difference(first, second)

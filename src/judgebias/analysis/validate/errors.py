@@ -8,16 +8,16 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.analysis.grading import Graded, GradedTable, agreement, as_estimate, measure
-from judgebias.analysis.grading.figures import FIGURES, frame_of
-from judgebias.analysis.grading.graded import rows_of
-from judgebias.analysis.grading.sampling import MOST_GRADES
+from judgebias.evidence import Graded, GradedTable, agreement, as_estimate, measure
+from judgebias.evidence.agreement import FIGURES, frame_of
+from judgebias.evidence.graded import rows_of
+from judgebias.evidence.sample import MOST_GRADES
 from judgebias.model.columns import Bools, Floats, Ints, Labels
 from judgebias.model.grading import FigureName
 from judgebias.model.validation import AtScore, Subset
-from judgebias.stats.clustered import two_sided_p
+from judgebias.stats.clustered import Interval, two_sided_p
 from judgebias.stats.holm import holm
-from judgebias.stats.mover import Measured, standard_errors
+from judgebias.stats.mover import difference, standard_errors
 
 By = Literal["system", "length", "slice"]
 
@@ -63,7 +63,11 @@ def subsets(graded: Graded, read: GradedTable, sliced: bool, confidence: float) 
                 continue
             for figure, own in _tested(rows, confidence).items():
                 tests.append(
-                    (two_sided_p(standard_errors(own - whole[figure])), len(found), figure)
+                    (
+                        two_sided_p(standard_errors(difference(own, whole[figure]))),
+                        len(found),
+                        figure,
+                    )
                 )
             found.append(Subset(by=by, name=name, **vars(agreement(rows, confidence))))
     tests.sort(reverse=True)
@@ -73,7 +77,7 @@ def subsets(graded: Graded, read: GradedTable, sliced: bool, confidence: float) 
     return found
 
 
-def _tested(graded: Graded, confidence: float) -> dict[FigureName, Measured]:
+def _tested(graded: Graded, confidence: float) -> dict[FigureName, Interval]:
     """On the labelled rows alone, so that a part and the whole are paired."""
     both = replace(graded.compared(), chosen="random")
     names = [name for name in FIGURES[both.grades.kind] if name in ("agreement", "leniency")]

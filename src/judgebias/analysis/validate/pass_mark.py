@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.analysis.grading import Graded, Grades, as_estimate, measure
-from judgebias.analysis.grading.figures import frame_of
-from judgebias.analysis.grading.graded import LIKELY_PASS
+from judgebias.evidence import Graded, Grades, as_estimate, measure
+from judgebias.evidence.agreement import frame_of
+from judgebias.evidence.graded import LIKELY_PASS
 from judgebias.model.columns import Floats, Ints
 from judgebias.model.results import Scale
 from judgebias.model.validation import PassMark
+from judgebias.stats.mover import difference
 
 FEWEST_LABELS = 30
 
@@ -59,7 +60,7 @@ def best_pass_mark(both: Graded, scale: Scale, confidence: float) -> PassMark | 
         pass_at=as_given(scale)(float(marks[best])),
         kappa=shown,
         in_use=LIKELY_PASS if grades.cut and scale.pass_at is None else scale.pass_at,
-        gain=as_estimate(in_use and kappa - in_use, both),
+        gain=as_estimate(in_use and difference(kappa, in_use), both),
     )
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.analysis.grading import Graded, as_estimate
-from judgebias.analysis.grading.figures import frame_of
 from judgebias.analysis.validate.pass_mark import folds
+from judgebias.evidence import Graded, as_estimate
+from judgebias.evidence.agreement import frame_of
 from judgebias.model.columns import Bools, Floats
 from judgebias.model.results import Estimate
 from judgebias.model.validation import Ranges

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.analysis.grading import Graded
-from judgebias.analysis.pairing.keys import content_keys
 from judgebias.analysis.validate.pass_mark import as_given
 from judgebias.analysis.validate.ranges import Predicted
+from judgebias.evidence import Graded
 from judgebias.model.columns import Bools, Floats, Ints, Labels
 from judgebias.model.table import Table
+from judgebias.pairing.keys import content_keys
 
 
 @dataclass(frozen=True)

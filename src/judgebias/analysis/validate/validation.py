@@ -8,23 +8,22 @@ from typing import TypeVar
 
 import numpy as np
 
-from judgebias.analysis import grading
-from judgebias.analysis.grading import Graded
-from judgebias.analysis.grading.figures import frame_of
-from judgebias.analysis.grading.graded import with_passes
-from judgebias.analysis.grading.reading import MOST_LEFT_OUT, unscored
-from judgebias.analysis.grading.sampling import (
-    balanced_otherwise,
-    chooser,
-    share_without_labels,
-    with_labels,
-)
-from judgebias.analysis.pairing.tally import total_calls
+from judgebias import evidence
 from judgebias.analysis.validate import errors
 from judgebias.analysis.validate.contest import RANKED_BY, Standing, panel_trial, standings
 from judgebias.analysis.validate.pass_mark import FEWEST_LABELS, as_given, best_pass_mark
 from judgebias.analysis.validate.ranges import anything, guessed, predicted, ranges, unlabelled
 from judgebias.analysis.validate.review import Review, review
+from judgebias.evidence import Graded
+from judgebias.evidence.agreement import frame_of
+from judgebias.evidence.graded import with_passes
+from judgebias.evidence.sample import (
+    balanced_otherwise,
+    chooser,
+    share_without_labels,
+    with_labels,
+)
+from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
 from judgebias.model import validation
 from judgebias.model.columns import Ints
 from judgebias.model.comparison import Decision, exit_of
@@ -33,6 +32,7 @@ from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import Gate
 from judgebias.model.table import Table
 from judgebias.model.validation import Check, Criterion, Disagreement, ValidatedJudge, Validation
+from judgebias.pairing.tally import total_calls
 
 _EXAMPLES = 6
 
@@ -75,7 +75,7 @@ def gated(record: Validation, required: Mapping[FigureName, float]) -> Validatio
     """Every judge must pass every check that applies to its criterion, and some must apply."""
     judges = []
     for criterion in record.criteria:
-        names = [name for name in required if name in grading.FIGURES[criterion.kind]]
+        names = [name for name in required if name in evidence.FIGURES[criterion.kind]]
         for judge in record.of(criterion):
             checks = (_check(judge, name, required[name], criterion) for name in names or required)
             judges.append(replace(judge, checks=tuple(checks)))
@@ -102,8 +102,8 @@ def _check(judge: ValidatedJudge, name: FigureName, bar: float, criterion: Crite
 class _Criterion:
     def __init__(self, table: Table, reference: Table | None, settings: Settings) -> None:
         self.settings, self.metric, self.scale = settings, table.reading.metric, table.reading.scale
-        self.read = grading.grade(table, reference, settings.judge)
-        self.said = grading.declared(settings.labels_chosen, reference)
+        self.read = evidence.grade(table, reference, settings.judge)
+        self.said = evidence.declared(settings.labels_chosen, reference)
         judges = with_passes(self.read.judges) if self.scale.negated else self.read.judges
         self.judges = judges
         self.is_labelled = any(len(one.compared()) for one in judges)
@@ -116,11 +116,11 @@ class _Criterion:
         # Labels say nothing of a system that has none. A pair is not one system's.
         judges = judges if self.grades.kind == "pairs" else list(map(with_labels, judges))
         by = chooser(judges)
-        self.doubt = grading.doubt(by, self.said) or balanced_otherwise(by, self.said)
+        self.doubt = evidence.doubt(by, self.said) or balanced_otherwise(by, self.said)
         self.is_partly_labelled = bool(np.isnan(by.label).any())
         chosen = self.said if self.said and self.is_partly_labelled else "random"
         self.uncovered = share_without_labels(by) if chosen == "by_verdict" else 0.0
-        self.standings = standings(grading.as_chosen(judges, chosen), settings.confidence)
+        self.standings = standings(evidence.as_chosen(judges, chosen), settings.confidence)
 
     def validated(self) -> tuple[Criterion, list[ValidatedJudge]]:
         best_first, confidence = [one.graded for one in self.standings], self.settings.confidence
@@ -129,7 +129,7 @@ class _Criterion:
             kind=self.grades.kind,
             ranked_by=RANKED_BY[self.grades.kind],
             labels_chosen=None if self.doubt else self.said or "random",
-            people=grading.among_people(best_first[0].compared().compacted(), confidence),
+            people=evidence.among_people(best_first[0].compared().compacted(), confidence),
             panel=panel_trial(best_first, confidence),
             yes_or_no=self.grades.yes_or_no,
             scale=usual_scale(*(-end if self.negated else end for end in self.grades.labelled)),
@@ -144,7 +144,7 @@ class _Criterion:
         weighed = both if graded.chosen == "random" else graded
         left_out = 1 - (1 - self.read.unscored[graded.judge]) * (1 - self.uncovered)
         record = ValidatedJudge(
-            **vars(self._in_own_units(grading.agreement(weighed, confidence))),
+            **vars(self._in_own_units(evidence.agreement(weighed, confidence))),
             judge=graded.judge,
             metric=self.metric,
             could_be_best=not standing.worse_than,

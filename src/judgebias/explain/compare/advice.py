@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from judgebias.explain.compare.figures import ScoreUnits, bar, by_people, rounded
-from judgebias.model.comparison import LOWER_BAR, Cause, Grounds, Needs, Ruling
+from judgebias.model.comparison import LOWER_BAR, Grounds, Needs, Ruling
+from judgebias.model.doubts import Cause
 from judgebias.model.phrases import BOTH_ORDERS_FILE, points
 from judgebias.model.text import Blank, Command, Mention, Option, Text, fill, joined
 
@@ -60,7 +61,7 @@ class Advice:
             return ()
         if ruling.basis == "nothing":
             return (self._remedy("failures"),)
-        ways = [self._remedy(doubt.cause) for doubt in ruling.doubts]
+        ways = [self._remedy(doubt.cause) for doubt in ruling.doubts if doubt.cause]
         if ruling.labels:
             ways.append(self._labels(ruling.labels))
         if pairs := ruling.pairs:

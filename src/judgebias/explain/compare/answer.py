@@ -14,9 +14,9 @@ from judgebias.explain.compare.figures import (
     quoted,
     rounded,
 )
-from judgebias.model.comparison import Doubt, Grounds, Ruling, Step
+from judgebias.model.comparison import Grounds, Ruling, Step
 from judgebias.model.phrases import exact_percent, points
-from judgebias.model.results import Estimate
+from judgebias.model.results import Doubt, Estimate
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Option, Statement, fill, joined
 

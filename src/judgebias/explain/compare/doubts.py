@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from judgebias.explain.compare.figures import bar, by_people, difference, quoted, rounded
-from judgebias.model.comparison import Cause, Doubt, Grounds, Ruling, Step
+from judgebias.model.comparison import Grounds, Ruling, Step
+from judgebias.model.doubts import Cause
 from judgebias.model.phrases import percent, points
+from judgebias.model.results import Doubt
 from judgebias.model.steps import STEPS, StepName
 
 _FRACTIONS = {
@@ -37,7 +39,7 @@ _SLIGHT = 0.01
 
 def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, ruling: Ruling) -> str:
     """Follows "But". It never starts with a name, so that it can take a capital instead."""
-    if doubt.cause in _FIXED:
+    if doubt.cause and doubt.cause in _FIXED:
         return _FIXED[doubt.cause]
     tipping = doubt.tipping_point
     size = "over " + points(max(round(tipping or 0, 2), 0.001))

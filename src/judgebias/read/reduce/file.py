@@ -12,6 +12,7 @@ import numpy as np
 from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels, constant
 from judgebias.model.options import Options
 from judgebias.model.phrases import count, printable
+from judgebias.model.results import Doubt
 from judgebias.model.table import LengthUnit, Reading, Side, Table
 from judgebias.model.text import Option, fill
 from judgebias.model.vocabulary import COUNTED, FEATURES
@@ -271,7 +272,7 @@ class _Reducer:
                     else []
                 ),
             ),
-            doubts=self.rows.doubts,
+            doubts=tuple(Doubt(name="unused_column", sentence=one) for one in self.rows.doubts),
             sides=self.options.sides if "system_a" not in self.options.column else (),
             length_unit=unit,
             named_systems=any(f"system{side}" in roles for side in self.sides)

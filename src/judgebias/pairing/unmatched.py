@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.analysis.pairing.pair_up import pair_up
-from judgebias.analysis.pairing.scores import score_up
-from judgebias.analysis.pairing.subsets import judges_and_people
 from judgebias.model.columns import constant
 from judgebias.model.notices import Refused
 from judgebias.model.pairing import LabelsLeftOut, NoLabelMatches
 from judgebias.model.table import Table
+from judgebias.pairing.pair_up import pair_up
+from judgebias.pairing.scores import score_up
+from judgebias.pairing.subsets import judges_and_people
 
 
 def require_a_match(tables: Sequence[Table], labels: Table) -> None:

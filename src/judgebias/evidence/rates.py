@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from judgebias.analysis.pairing import Scores, Verdicts
 from judgebias.model.columns import Floats, Ints
 from judgebias.model.findings import Level
 from judgebias.model.results import Estimate, Scale, SwapOutcomes
+from judgebias.pairing import Scores, Verdicts
 from judgebias.stats.clustered import (
     Bounds,
     Interval,

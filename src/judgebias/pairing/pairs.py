@@ -8,7 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from judgebias.analysis.pairing.keys import (
+from judgebias.model import columns
+from judgebias.model.columns import Bools, Ints, Keys, Labels, is_constant
+from judgebias.model.notices import Notice
+from judgebias.model.pairing import Indistinct
+from judgebias.model.table import Side, Table
+from judgebias.pairing.keys import (
     all_distinct,
     content_keys,
     group,
@@ -16,12 +21,7 @@ from judgebias.analysis.pairing.keys import (
     name_keys,
     occurrence,
 )
-from judgebias.analysis.pairing.records import Pairs
-from judgebias.model import columns
-from judgebias.model.columns import Bools, Ints, Keys, Labels, is_constant
-from judgebias.model.notices import Notice
-from judgebias.model.pairing import Indistinct
-from judgebias.model.table import Side, Table
+from judgebias.pairing.records import Pairs
 
 # Without system names, exchanged responses in fewer pairs than this are taken for coincidence.
 _EXCHANGED_SHARE = 0.1

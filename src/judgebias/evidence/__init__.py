@@ -1,16 +1,16 @@
 """A judge's grades beside people's, response by response."""
 
-from judgebias.analysis.grading.figures import (
+from judgebias.evidence.agreement import (
     FIGURES,
     agreement,
     among_people,
     as_estimate,
     measure,
 )
-from judgebias.analysis.grading.graded import Graded, Grades, of_scores, of_verdicts, panel
-from judgebias.analysis.grading.means import Means, system_means
-from judgebias.analysis.grading.reading import GradedTable, grade, stray_scores
-from judgebias.analysis.grading.sampling import as_chosen, declared, doubt
+from judgebias.evidence.correction import Means, system_means
+from judgebias.evidence.graded import Graded, Grades, of_scores, of_verdicts, panel
+from judgebias.evidence.sample import as_chosen, declared, doubt
+from judgebias.evidence.tables import GradedTable, grade, stray_scores
 
 __all__ = [
     "FIGURES",

@@ -6,14 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.analysis.grading.graded import Graded
-from judgebias.analysis.pairing.records import count_items
+from judgebias.evidence.graded import Graded
 from judgebias.model.columns import Floats
 from judgebias.model.grading import Agreement, Confusion, FigureName, Kind
 from judgebias.model.results import Estimate
+from judgebias.pairing.records import count_items
 from judgebias.stats import agreement as stats
 from judgebias.stats.agreement import Frame, Misses
-from judgebias.stats.mover import Measured, mean
+from judgebias.stats.clustered import Interval
+from judgebias.stats.mover import mean
 
 FIGURES: dict[Kind, tuple[FigureName, ...]] = {
     "pass_fail": ("agreement", "kappa", "sensitivity", "specificity", "leniency"),
@@ -36,7 +37,7 @@ def agreement(graded: Graded, confidence: float) -> Agreement:
     return Agreement(**figures, confusion=confusion)
 
 
-def as_estimate(measured: Measured | None, rows: Graded) -> Estimate | None:
+def as_estimate(measured: Interval | None, rows: Graded) -> Estimate | None:
     if measured is None or np.isnan(measured.estimate):
         return None
     return Estimate(
@@ -47,7 +48,7 @@ def as_estimate(measured: Measured | None, rows: Graded) -> Estimate | None:
     )
 
 
-def measure(graded: Graded, name: FigureName, confidence: float) -> Measured | None:
+def measure(graded: Graded, name: FigureName, confidence: float) -> Interval | None:
     """One of FIGURES for this kind of grade; None if the labels cannot show it."""
     both = graded.compared()
     if not len(_counted(both, name)):
@@ -114,7 +115,7 @@ def _is_reweighted(graded: Graded) -> bool:
     return graded.grades.kind == "pass_fail" and graded.chosen != "random"
 
 
-def _reweighted(graded: Graded, both: Graded, frame: Frame, name: FigureName) -> Measured | None:
+def _reweighted(graded: Graded, both: Graded, frame: Frame, name: FigureName) -> Interval | None:
     """The figure on all responses, from labels on so many of each verdict or of each grade."""
     by_label = graded.chosen == "by_label"
     first, second = (both.label, both.verdict) if by_label else (both.verdict, both.label)

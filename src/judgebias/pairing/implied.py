@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis.pairing.keys import (
+from judgebias.model.columns import Floats, Ints, Labels, constant
+from judgebias.model.table import Judgments, Order, Table
+from judgebias.pairing.keys import (
     content_keys,
     meetings,
     mix,
     name_keys,
     occurrence,
 )
-from judgebias.analysis.pairing.pairs import orient
-from judgebias.analysis.pairing.scores import Scored, Scores
-from judgebias.model.columns import Floats, Ints, Labels, constant
-from judgebias.model.table import Judgments, Order, Table
+from judgebias.pairing.pairs import orient
+from judgebias.pairing.scores import Scored, Scores
 
 _ROUNDS = 10
 

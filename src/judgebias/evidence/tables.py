@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis.grading.graded import Graded, Grades, of_scores, of_verdicts
-from judgebias.analysis.pairing import pair_up, score_up
-from judgebias.analysis.pairing.subsets import MOST_SLICES, judges_and_people, keeping
-from judgebias.analysis.pairing.tally import total_calls
+from judgebias.evidence.graded import Graded, Grades, of_scores, of_verdicts
 from judgebias.model.columns import Labels, is_constant
 from judgebias.model.grading import PairsForScores, StrayScores, UnknownName, Unscored
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.pairing import PastLimit
 from judgebias.model.results import CallCount, Scale
 from judgebias.model.table import Table
+from judgebias.pairing import pair_up, score_up
+from judgebias.pairing.subsets import MOST_SLICES, judges_and_people, keeping
+from judgebias.pairing.tally import total_calls
 
 MOST_LEFT_OUT = 0.05
 """Figures that leave out more of the responses than this do not speak for them all."""

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.analysis.pairing.keys import mix, name_keys
 from judgebias.model.columns import Bools, Ints, Labels, constant
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.pairing import OnlyPeople, PastLimit
 from judgebias.model.table import Table
+from judgebias.pairing.keys import mix, name_keys
 
 MOST_SLICES = 100
 

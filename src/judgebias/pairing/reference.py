@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis.pairing.keys import content_keys, group, look_up, mix, name_keys, occurrence
-from judgebias.analysis.pairing.records import Ballots, Reference
 from judgebias.model.columns import Bools, Floats, Ints, Keys, constant
 from judgebias.model.notices import Notice
 from judgebias.model.pairing import HumanColumnUnused, LabelsLeftOut, MatchedByItem
 from judgebias.model.table import Side, Table
+from judgebias.pairing.keys import content_keys, group, look_up, mix, name_keys, occurrence
+from judgebias.pairing.records import Ballots, Reference
 
 
 @dataclass(frozen=True)

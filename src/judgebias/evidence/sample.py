@@ -9,8 +9,7 @@ from typing import cast
 
 import numpy as np
 
-from judgebias.analysis.grading.graded import Graded
-from judgebias.analysis.pairing.keys import mix
+from judgebias.evidence.graded import Graded
 from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.grading import (
     ChosenTwoWays,
@@ -21,6 +20,7 @@ from judgebias.model.grading import (
 )
 from judgebias.model.notices import Refused
 from judgebias.model.table import Table
+from judgebias.pairing.keys import mix
 from judgebias.stats.clustered import quantile
 from judgebias.stats.corrected import grade_codes, prediction_bins
 from judgebias.stats.selection import Trait, leaning

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from judgebias.analysis.pairing.keys import group
-from judgebias.analysis.pairing.records import Pairs, Verdicts
 from judgebias.model.columns import Floats, Ints
 from judgebias.model.results import Design
+from judgebias.pairing.keys import group
+from judgebias.pairing.records import Pairs, Verdicts
 from judgebias.stats.clustered import cluster_sums, score_statistic
 
 # 0 if a coin chose every order, 1 if each matchup has one order; 0.25 is a split of 3 to 1.

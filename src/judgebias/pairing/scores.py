@@ -6,7 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis.pairing.keys import (
+from judgebias.model.columns import Floats, Ints, constant, is_constant
+from judgebias.model.notices import Notice
+from judgebias.model.pairing import Duplicates
+from judgebias.model.results import CallCount
+from judgebias.model.table import Side, Table
+from judgebias.pairing.keys import (
     all_distinct,
     content_keys,
     group,
@@ -14,14 +19,9 @@ from judgebias.analysis.pairing.keys import (
     name_keys,
     occurrence,
 )
-from judgebias.analysis.pairing.records import Reference, Rows
-from judgebias.analysis.pairing.reference import attach
-from judgebias.analysis.pairing.subsets import by_judge, judges_and_people
-from judgebias.model.columns import Floats, Ints, constant, is_constant
-from judgebias.model.notices import Notice
-from judgebias.model.pairing import Duplicates
-from judgebias.model.results import CallCount
-from judgebias.model.table import Side, Table
+from judgebias.pairing.records import Reference, Rows
+from judgebias.pairing.reference import attach
+from judgebias.pairing.subsets import by_judge, judges_and_people
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis.pairing.design import one_order_design
-from judgebias.analysis.pairing.keys import group, meetings, mix
-from judgebias.analysis.pairing.pairs import orient
-from judgebias.analysis.pairing.records import Pairs, Rows, Verdicts
 from judgebias.model.columns import Bools, Floats, Ints, constant
 from judgebias.model.results import CallCount, Design, Flip
 from judgebias.model.table import Order, Table
+from judgebias.pairing.design import one_order_design
+from judgebias.pairing.keys import group, meetings, mix
+from judgebias.pairing.pairs import orient
+from judgebias.pairing.records import Pairs, Rows, Verdicts
 from judgebias.stats.selection import Trait, leaning
 
 _EXAMPLES = 4

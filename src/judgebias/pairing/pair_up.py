@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from judgebias.analysis.pairing.implied import implied_pairs
-from judgebias.analysis.pairing.pairs import identify, with_items
-from judgebias.analysis.pairing.records import Paired
-from judgebias.analysis.pairing.reference import attach
-from judgebias.analysis.pairing.scores import score_up
-from judgebias.analysis.pairing.subsets import by_judge, judges_and_people
-from judgebias.analysis.pairing.tally import total_calls, with_excluded
-from judgebias.analysis.pairing.verdicts import judge_pairs
 from judgebias.model.notices import Refused
 from judgebias.model.pairing import Duplicates, ScoresForPairs, SecondOrderChosen
 from judgebias.model.table import Table
+from judgebias.pairing.implied import implied_pairs
+from judgebias.pairing.pairs import identify, with_items
+from judgebias.pairing.records import Paired
+from judgebias.pairing.reference import attach
+from judgebias.pairing.scores import score_up
+from judgebias.pairing.subsets import by_judge, judges_and_people
+from judgebias.pairing.tally import total_calls, with_excluded
+from judgebias.pairing.verdicts import judge_pairs
 
 
 def pair_up(table: Table, reference: Table | None = None) -> Paired:

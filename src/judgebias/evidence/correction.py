@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis.grading.graded import Graded
-from judgebias.analysis.grading.sampling import MOST_GRADES, doubt, verdict_strata
-from judgebias.analysis.pairing.records import count_items
+from judgebias.evidence.graded import Graded
+from judgebias.evidence.sample import MOST_GRADES, doubt, verdict_strata
 from judgebias.model.columns import Bools
 from judgebias.model.grading import LabelsChosen, NotAsChosen, TooManyGrades
 from judgebias.model.notices import Refused
+from judgebias.pairing.records import count_items
+from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
-from judgebias.stats.mover import Measured, mean
+from judgebias.stats.mover import mean
 from judgebias.stats.sequential import sequential_confidence
 
 FEWEST_LABELS = 10
@@ -23,13 +24,13 @@ FEWEST_LABELS = 10
 class Means:
     """Those of two systems of one table can be subtracted, which pairs them by item."""
 
-    judged: Measured | None
+    judged: Interval | None
     """None if every call failed."""
     labels: int
-    calibrated: Measured | None = None
+    calibrated: Interval | None = None
     """None with fewer than FEWEST_LABELS. Its estimate is NaN where labels chosen by their own
     grade meet a judge that cannot tell those grades apart."""
-    alone: Measured | None = None
+    alone: Interval | None = None
     """From random labels without the judge."""
     doubt: NotAsChosen | None = None
     """If set, `calibrated` spans the other ways of choosing labels, and must not decide."""
@@ -66,7 +67,7 @@ def system_means(
         return Means(judged, labels)
     confidence = level(labelled)
 
-    def corrected(chosen: LabelsChosen) -> Measured:
+    def corrected(chosen: LabelsChosen) -> Interval:
         return corrected_mean(sample_of(graded, chosen, confidence), chosen)
 
     if labels < len(graded) and (found := doubted or doubt(graded, said, among)):

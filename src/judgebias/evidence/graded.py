@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.analysis.pairing import Paired, Reference, Scores, Verdicts
-from judgebias.analysis.pairing.records import Rows
 from judgebias.model.columns import Floats, Ints, Labels, constant
 from judgebias.model.grading import Kind, LabelsChosen
 from judgebias.model.table import Side, Table
+from judgebias.pairing import Paired, Reference, Scores, Verdicts
+from judgebias.pairing.records import Rows
 from judgebias.stats.clustered import UNIT, Bounds
 
 LIKELY_PASS = 0.5
