@@ -13,7 +13,6 @@ from benchmarks.harness import print_header, print_row
 from judgebias import evidence
 from judgebias.analysis import estimate, validate
 from judgebias.analysis.validate import contest, errors, ranges
-from judgebias.evidence.sample import balanced_otherwise
 from judgebias.model.columns import Labels, constant
 from judgebias.model.results import Scale
 from judgebias.model.table import Judgments, Order, Reading, Side, Table
@@ -115,7 +114,7 @@ def figures_cover(world, way, labels, runs, rng):
     for _ in range(runs):
         truth, (scores,), item = world.draw(rng, 1000)
         (one,) = graded(table_of(scores, kept(rng, truth, scores, labels, way), item), way)
-        found = evidence.system_means(one, way, 0.95).calibrated
+        found = evidence.correct(one, way, evidence.Level(), among=1).calibrated
         held.setdefault("estimate", []).append(found.low <= mean <= found.high)
         if not (world.scale and way == "by_label"):
             for name in evidence.FIGURES[one.grades.kind]:
@@ -142,8 +141,9 @@ def questioned(world, way, labels, runs, rng):
         truth, (scores,), item = world.draw(rng, 2000)
         human, length = kept(rng, truth, scores, labels, way), rng.lognormal(6, size=2000)
         (one,) = graded(table_of(scores, human, item, length=length))
-        means = evidence.system_means(one, None, 0.95)
-        asks = bool(means.doubt or balanced_otherwise(one, None))
+        sample = evidence.check_sample([one], None)
+        means = evidence.correct(one, None, evidence.Level(), lean=sample.lean)
+        asks = bool(sample.notices)
         missed = not means.calibrated.low <= world.rate <= means.calibrated.high
         found.append([asks, missed and not asks])
     return np.mean(found, axis=0)
@@ -158,7 +158,9 @@ def looking_again(world, bar, runs, rng):
         order = rng.permutation(1000)
         for labels in range(10, 301, 10):
             so_far = replace(one, label=np.where(order < labels, one.label, np.nan))
-            found = evidence.system_means(so_far, "random", 0.95, sequential=True).calibrated
+            found = evidence.correct(
+                so_far, "random", evidence.Level(sequential=True), among=1
+            ).calibrated
             if not found.low <= bar <= found.high:
                 stops.append(labels)
                 break

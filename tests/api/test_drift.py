@@ -9,7 +9,7 @@ import pytest
 from calibration import drift as study
 from judgebias.api.drift import drift
 from judgebias.api.presented import without_texts
-from judgebias.model.drift import DesignsDiffer, Identical, InOneRun, PartlyShared
+from judgebias.model.drift import DesignsDiffer, InOneRun, NotAfresh, PartlyShared
 from judgebias.model.errors import InputError
 from judgebias.model.text import commands_in
 
@@ -169,7 +169,7 @@ def test_labels_picked_by_the_earlier_verdicts_show_no_false_change():
 @pytest.mark.parametrize("make", [lambda: grades(lambda n: n % 2), lambda: pairs(size=400)])
 def test_what_only_one_run_has_is_counted_and_left_out(make):
     result = drift(make()[:300], make()[100:])
-    assert result.notices == (PartlyShared("judge", 200, 100, 100), Identical())
+    assert result.notices == (PartlyShared("judge", 200, 100, 100), NotAfresh())
     assert result.calls.excluded == {"not in both runs": result.calls.read / 3}
 
 

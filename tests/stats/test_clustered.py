@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -70,4 +72,4 @@ def test_counting_kinds_of_cluster_changes_nothing():
     values = rng.integers(3, size=60_000) / 2
     counted = mean_interval(values, clusters)
     one_by_one = mean_interval(values, clusters, weights=np.full(60_000, 1 + 1e-9))
-    assert vars(counted) == pytest.approx(vars(one_by_one), rel=1e-6)
+    assert astuple(counted)[:6] == pytest.approx(astuple(one_by_one)[:6], rel=1e-6)

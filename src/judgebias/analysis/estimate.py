@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import add
 
 import numpy as np
 
 from judgebias import evidence
-from judgebias.evidence import Graded, Means
-from judgebias.evidence.correction import FEWEST_LABELS
-from judgebias.evidence.sample import balanced_otherwise, chooser, stratified_by
+from judgebias.evidence import Corrected, Graded, Level, missing
+from judgebias.evidence.design import chooser, stratified_by
+from judgebias.evidence.sample import CLEARLY_RELATED, relation
 from judgebias.evidence.tables import unscored
 from judgebias.model.columns import Ints
-from judgebias.model.comparison import Decision, exit_of
+from judgebias.model.doubts import DoubtName
 from judgebias.model.estimation import (
     Basis,
     Estimation,
@@ -25,9 +25,9 @@ from judgebias.model.estimation import (
     Reversal,
     SystemEstimate,
 )
-from judgebias.model.grading import LabelsChosen, NotAsChosen, UnknownName
+from judgebias.model.grading import FEWEST_LABELS, LabelsChosen, NotAsChosen, UnknownName
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.results import CallCount, Estimate, Gate, Scale
+from judgebias.model.results import CallCount, Claim, Estimate, Scale
 from judgebias.model.steps import StepName
 from judgebias.model.table import Table
 from judgebias.pairing.records import count_items
@@ -65,21 +65,41 @@ def estimate(
         reversals=tuple(reversal for part in parts for reversal in part.reversals),
         by=settings.by,
         slices=tuple(one for part in parts for one in part.slices),
-        sequential=settings.sequential,
+        sequential=any(part.sequential for part in parts),
     )
 
 
-def gated(record: Estimation, threshold: float) -> Estimation:
-    """Every system must clear the bar, on every criterion. Slices do not decide."""
-    systems = tuple(replace(one, decision=_decision(one, threshold)) for one in record.systems)
-    gate = Gate(exit=exit_of([one.decision or "inconclusive" for one in systems]))
-    return replace(record, systems=systems, threshold=threshold, gate=gate)
+def held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -> Estimation:
+    """Each system against its metric's bar. Slices do not decide."""
+
+    def held(system: SystemEstimate) -> SystemEstimate:
+        bar = bars.get(system.metric)
+        claim = None if bar is None else _claim(system, bar, trust_judge or system.by_people)
+        return replace(
+            system, threshold=bar, claim=claim, decision=claim.decision if claim else None
+        )
+
+    systems = tuple(map(held, record.systems))
+    distinct = {one.threshold for one in systems}
+    threshold = distinct.pop() if len(distinct) == 1 else None
+    return replace(record, systems=systems, threshold=threshold, trust_judge=trust_judge)
 
 
-def _decision(system: SystemEstimate, threshold: float) -> Decision:
-    if system.span is None or system.span[0] <= threshold <= system.span[1]:
-        return "inconclusive"
-    return "better" if (system.span[0] > threshold) != system.lower_is_better else "worse"
+def _claim(system: SystemEstimate, bar: float, trust_judge: bool) -> Claim:
+    """The judge's word can fail a system, but passes one only if the judge is trusted."""
+    side = {"below" if system.lower_is_better else "above": bar}
+    decision = evidence.against(system.span, **side)
+    doubts: list[DoubtName] = []
+    if system.basis in ("judge", "other_labels") and not trust_judge:
+        decision = "worse" if decision == "worse" else "inconclusive"
+        doubts.append("no_labels")
+    if system.basis == "nothing":
+        doubts.append("failures")
+    elif system.span is None:
+        doubts.append("labels")
+    elif evidence.against(system.steps[-1].ci, **side) != evidence.against(system.span, **side):
+        doubts.append("failures" if system.unscored else "labels")
+    return Claim(decision, tuple(doubts))
 
 
 class _Criterion:
@@ -90,12 +110,13 @@ class _Criterion:
         self.graded = replace(evidence.panel(self.read.judges), reference=None)
         if self.said == "by_verdict" and len(self.read.judges) > 1:
             self.graded = stratified_by(self.graded, chooser(self.read.judges))
-        self.means: dict[str, Means] = {}
-        self.doubted: NotAsChosen | None = None
-        balanced = balanced_otherwise(self.graded, self.said)
-        if balanced or len(self.graded.side.system.counts()) > 1:
-            # A way of choosing that spreads over many systems may not show in any one of them.
-            self.doubted = evidence.doubt(self.graded, self.said) or balanced
+        self.means: dict[str, Corrected] = {}
+        self.level = Level(settings.confidence, settings.sequential or table.reading.sequential)
+        self.by_people = bool(table.is_reference.all())
+        # A way of choosing that spreads over many systems may not show in any one of them.
+        self.sample = evidence.check_sample(self.read.judges, self.said)
+        self.doubted = self.sample.lean
+        self.stale: list[Notice] = []
         self.parts = dict(self.graded.split(self.graded.side.system))
         self.labels = {name: _labels(part) for name, part in self.parts.items()}
         self.checked = max(sum(count >= FEWEST_LABELS for count in self.labels.values()), 1)
@@ -112,6 +133,7 @@ class _Criterion:
             notices=(*self.read.notices, *self._notices(systems)),
             judges=tuple(one.judge for one in self.read.judges),
             systems=tuple(systems),
+            sequential=self.level.sequential,
             reversals=tuple(self._reversals(systems)),
             slices=tuple(self._slices(systems)) if self.settings.by else (),
         )
@@ -123,15 +145,11 @@ class _Criterion:
         others = ~rows.a.system.equals(self.settings.system) & ~np.isnan(rows.call.value)
         return with_excluded(self.read.calls, "other systems", int(np.count_nonzero(others)))
 
-    def _means(self, part: Graded, doubted: NotAsChosen | None = None, slices: int = 1) -> Means:
-        return evidence.system_means(
-            part,
-            self.said,
-            self.settings.confidence,
-            sequential=self.settings.sequential,
-            doubted=doubted,
-            among=self.checked * slices,
-        )
+    def _means(
+        self, part: Graded, doubted: NotAsChosen | None = None, slices: int = 1
+    ) -> Corrected:
+        among = 0 if part is self.graded else self.checked * slices
+        return evidence.correct(part, self.said, self.level, lean=doubted, among=among)
 
     def _system(
         self, name: str, part: Graded, doubted: NotAsChosen | None, slices: int = 1
@@ -140,7 +158,9 @@ class _Criterion:
         if part is self.parts.get(name) and part.items == self.graded.items:
             self.means[name] = means
         judged, calibrated = means.judged, means.calibrated
-        basis = _basis(means)
+        basis = _basis(means, part)
+        if means.stale and part is self.parts.get(name) and self.settings.system in (None, name):
+            self.stale.append(means.stale)
         steps = []
         if judged:
             scored = part.item[~np.isnan(part.score)]
@@ -150,9 +170,10 @@ class _Criterion:
             on_scale = grades.labelled, grades.yes_or_no
             steps.append(self._rate("human_calibrated", calibrated, part.item, *on_scale))
         comparable = grades.kind != "two_scales"
-        span = steps[-1].ci if basis == "labels" else None
-        if judged and basis == "judge" and comparable:
-            span = _with_unscored(judged, part, self.scale)
+        unknown = int(np.count_nonzero(np.isnan(part.score)))
+        span = steps[-1].ci if basis == "labels" or (basis == "judge" and comparable) else None
+        if span and unknown:
+            span = self._with_unscored(span, part, basis)
         record = SystemEstimate(
             system=name,
             metric=self.metric,
@@ -160,9 +181,10 @@ class _Criterion:
             basis=basis,
             labels=means.labels,
             span=span,
-            unscored=int(np.count_nonzero(np.isnan(part.score))),
+            unscored=unknown,
+            by_people=self.by_people,
             lower_is_better=self.scale.negated,
-            doubt=means.doubt,
+            doubt=means.lean,
         )
         if basis != "labels" or calibrated is None:
             return record
@@ -179,6 +201,16 @@ class _Criterion:
             if judged and comparable
             else None,
         )
+
+    def _with_unscored(self, span: Bounds, part: Graded, basis: Basis) -> Bounds | None:
+        if basis == "labels":
+            found = missing.by_people(part, self.said or "random", self.level)
+        else:
+            found = missing.as_judged(part, self.level)
+        if found is None:
+            return None
+        low, high = sorted(map(self.scale.as_given, found.span))
+        return missing.hull(span, (low, high))
 
     def _rate(
         self, name: StepName, found: Interval, items: Ints, bounds: Bounds, is_pass_rate: bool
@@ -234,7 +266,8 @@ class _Criterion:
             own = one.doubt != self.doubted and len(systems) > 1
             yield from [replace(one.doubt, system=one.system if own else None)] if one.doubt else []
         asked = self.graded if self.settings.system is None else self.parts[self.settings.system]
-        yield from unscored({asked.judge: asked.unscored})
+        yield from [*self.sample.suspicions, *self.stale] if not self.doubted else []
+        yield from unscored([asked])
         if left := tuple(one.system for one in systems if one.basis == "other_labels"):
             yield LabelsStayWithTheirSystem(self.metric, left, FEWEST_LABELS)
 
@@ -271,7 +304,7 @@ class _Criterion:
                 metric=self.metric, judge_prefers=first, people_prefer=second, people_gap=shown
             )
 
-    def _on_the_same_items(self, *names: str) -> list[Means]:
+    def _on_the_same_items(self, *names: str) -> list[Corrected]:
         """A system that has few of the items was measured with item numbers of its own."""
         if all(name in self.means for name in names):
             return [self.means[name] for name in names]
@@ -287,22 +320,17 @@ def _labels(part: Graded) -> int:
     return int(np.count_nonzero(~np.isnan(part.label)))
 
 
-def _with_unscored(judged: Interval, part: Graded, scale: Scale) -> Bounds:
-    """Calls may fail on just the bad answers, so those without a score may hold any."""
-    ends = zip((judged.low, judged.high), part.grades.judged, strict=True)
-    low, high = sorted(scale.as_given(end + part.unscored * (bound - end)) for end, bound in ends)
-    return low, high
-
-
-def _basis(means: Means) -> Basis:
+def _basis(means: Corrected, part: Graded) -> Basis:
     if means.calibrated is None:
         return "judge" if means.judged else "nothing"
-    return (
-        "doubted" if means.doubt else "blind" if np.isnan(means.calibrated.estimate) else "labels"
-    )
+    if means.lean:
+        return "doubted"
+    if not np.isnan(means.calibrated.estimate):
+        return "labels"
+    return "off_scale" if relation(part) > CLEARLY_RELATED else "blind"
 
 
-def _worth(means: Means, part: Graded) -> int | None:
+def _worth(means: Corrected, part: Graded) -> int | None:
     """Wilson's interval for n random labels has a half width of about z x sd / sqrt(n + z^2)."""
     found = means.calibrated
     if found is None or means.labels == len(part):

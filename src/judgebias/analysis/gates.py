@@ -1,52 +1,127 @@
-"""Whether named findings stop a release."""
+"""What a gate on findings claims: that none of those it names is a bias, or has drifted."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from functools import partial
+from collections.abc import Collection, Sequence
 
-from judgebias.model.drift import Drift, PartlyShared
-from judgebias.model.findings import AT_ODDS, Audit, Finding, Findings, FindingsGate
-from judgebias.model.results import Exit
+from judgebias.model.doubts import DoubtName
+from judgebias.model.drift import Drift, DriftFinding
+from judgebias.model.findings import LARGE, Audit, Finding, Findings, Named
+from judgebias.model.probing import ProbeFinding
+from judgebias.model.results import Claim
 
 _FAILING = ("bias", "drift", "blind")
+_COIN = ("worse_than_chance", "no_better_than_chance")
 
 
-def gate_on(result: Findings, names: Collection[str] | None) -> FindingsGate:
-    """None names every finding. A feature names its excess too."""
-    gate = partial(FindingsGate, of="drift" if isinstance(result, Drift) else "bias")
+def named_in(result: Findings, names: Collection[str]) -> Named:
+    """`names` may hold "any". A feature names its excess too."""
+
+    def by_name(finding: Finding) -> bool:
+        return finding.name in names or finding.subject in names
+
     findings = [(finding, "") for finding in result.findings]
     if isinstance(result, Audit):
         findings += [(one, part.slice) for part in result.slices for one in part.findings]
-    named = [(one, at) for one, at in findings if not names or {one.name, one.subject} & {*names}]
-
-    if failing := tuple((one, at) for one, at in named if one.status in _FAILING):
-        return gate(exit=Exit.FAILED, code="shown", failing=failing)
-    if any((one.name, one.status) == ("damage", "blind") for one in result.findings):
-        return gate(exit=Exit.INCONCLUSIVE, code="blind")
-    measured = [one for one, _ in named if one.estimate is not None and one.status != "info"]
-    if not measured:
-        return gate(exit=Exit.INCONCLUSIVE, code="unmeasured")
+    named = [(one, at) for one, at in findings if "any" in names or by_name(one)]
 
     # A feature and its excess are one question, which either of them can settle.
-    questions: dict[tuple[str, str, str], list[Finding]] = {}
-    for one, at in named:
-        questions.setdefault((one.judge, at, one.subject), []).append(one)
-    still_open = [
-        both
-        for both in questions.values()
-        if "clear" not in (statuses := {one.status for one in both})
-        and statuses & {"association", "inconclusive"}
-    ]
-    partly = (one for one in result.notices if isinstance(one, PartlyShared))
-    if still_open and any(one.shared < min(one.only_before, one.only_after) for one in partly):
-        return gate(exit=Exit.INCONCLUSIVE, code="unshared")
-    testable = {one.subject for one in measured if one.p_value is not None}
-    untestable = {both[-1].subject: both[-1].reason for both in reversed(still_open)}
-    return gate(
-        exit=Exit.PASSED,
-        code="not_shown",
+    questions: dict[tuple[str, str], list[Finding]] = {}
+    for one in (one for one, at in named if not at):
+        questions.setdefault((one.judge, one.subject), []).append(one)
+    unmeasured, too_wide, is_bounded = [], [], False
+    for both in questions.values():
+        measured = [one for one in both if one.estimate is not None and one.status != "info"]
+        required = any(map(by_name, both))
+        if not measured:
+            unmeasured.append((both[-1], required))
+            continue
+        best = min(measured, key=lambda one: _open_size(one, result))
+        if _open_size(best, result) + _failed_share(best, result) < LARGE:
+            is_bounded = True
+        else:
+            too_wide.append((best, required or _is_main(best)))
+
+    is_enough = is_bounded or any(required for _, required in too_wide)
+    still_open = [both for both in questions.values() if _is_open(both)]
+    testable = {one.subject for one, _ in named if one.p_value is not None}
+    # With "any", a table need not show everything, but it must show something.
+    return Named(
+        of="drift" if isinstance(result, Drift) else "bias",
+        failing=tuple((one, at) for one, at in named if one.status in _FAILING),
+        blind=any(map(_is_blind, result.findings)),
+        unmeasured=tuple(
+            one for one, required in unmeasured if required or not (is_bounded or too_wide)
+        ),
+        too_wide=tuple(
+            (one, _failed_share(one, result))
+            for one, required in too_wide
+            if required or not is_enough
+        ),
         still_open=tuple(dict.fromkeys(both[0].subject for both in still_open)),
-        untestable=tuple(item for item in reversed(untestable.items()) if item[0] not in testable),
-        at_odds=tuple(one.judge for one in result.findings if one.reason in AT_ODDS),
+        untestable=tuple(
+            {
+                both[-1].subject: both[-1].reason
+                for both in still_open
+                if both[-1].subject not in testable
+            }.items()
+        ),
+        at_odds=any(one.reason in ("lenient", "harsh") for one in result.findings),
+        uses_labels=any(one.evidence == "reference" for one, _ in named),
     )
+
+
+def claim_of(named: Named) -> Claim:
+    if named.failing:
+        return Claim("worse")
+    doubts: list[DoubtName] = ["blind"] if named.blind else []
+    doubts += ["unmeasured"] if named.unmeasured else []
+    doubts += ["failures" if failed > LARGE / 2 else "chance" for _, failed in named.too_wide]
+    return Claim("inconclusive" if doubts else "better", tuple(doubts))
+
+
+def _is_main(finding: Finding) -> bool:
+    """Whether "any" must rule it out: it takes no labels, and more rows would do that."""
+    if isinstance(finding, DriftFinding):
+        return finding.name == "level"
+    return finding.evidence == "experiment"
+
+
+def _is_blind(finding: Finding) -> bool:
+    if isinstance(finding, ProbeFinding):
+        return (finding.name, finding.status) == ("damage", "blind") or finding.why == "numb_judge"
+    return finding.name == "agreement" and finding.reason in _COIN
+
+
+def _is_open(both: Sequence[Finding]) -> bool:
+    statuses = {one.status for one in both}
+    return "clear" not in statuses and bool(statuses & {"association", "inconclusive"})
+
+
+def _open_size(finding: Finding, result: Findings) -> float:
+    """The largest bias or change that its interval allows, as a share of the range."""
+    if finding.status == "clear":
+        return 0.0
+    if isinstance(finding, ProbeFinding) and finding.why != "maybe_noise":
+        # A sample without room to move, or an unsettled control, bounds nothing.
+        return finding.largest if finding.why == "too_wide" else 1.0
+    if finding.unit != "score":
+        return finding.largest
+    if isinstance(finding, DriftFinding):
+        return finding.largest / (finding.units.span * finding.units.usual)
+    assert isinstance(result, Audit)
+    units = next(one.table.biases for one in result.judges if one.judge == finding.judge)
+    return finding.largest / (units.span * units.usual)
+
+
+def _failed_share(finding: Finding, result: Findings) -> float:
+    """What the finding leaves out for failed calls, which may hide as large a bias."""
+    if isinstance(result, Audit):
+        failures = next(one.failures for one in result.judges if one.judge == finding.judge)
+        return failures.share if failures else 0.0
+    if isinstance(result, Drift) and finding.name != "failures":
+        own = (one for one in result.findings if one.judge == finding.judge)
+        lost = next(one for one in own if one.name == "failures")
+        return min((lost.before or 0) + (lost.after or 0), 1.0)
+    failed = int(finding.details.get("failed", 0))
+    return failed / max(failed + finding.n, 1)

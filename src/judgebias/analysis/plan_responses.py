@@ -10,9 +10,9 @@ from scipy import special
 
 from judgebias.analysis.compare.sizes import coin_flips
 from judgebias.analysis.plan import OTHER_EFFECTS, STEADY_PILOT
-from judgebias.evidence import Graded, declared, of_scores, panel, system_means
-from judgebias.evidence.correction import FEWEST_LABELS, sample_of
-from judgebias.model.grading import LabelsChosen
+from judgebias.evidence import Graded, Level, correct, declared, of_scores, panel
+from judgebias.evidence.correction import sample_of
+from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.planning import Pilot, Plan, Size, SmallPilot
 from judgebias.model.table import Table
@@ -45,8 +45,8 @@ def for_responses(
     if np.isnan(graded.score).all():
         raise Refused(SmallPilot(0))
     said = declared(labels_chosen, reference)
-    means, items = system_means(graded, said, confidence), count_items(graded.item)
-    usable = bool(means.calibrated and not means.doubt and said != "by_label")
+    means, items = correct(graded, said, Level(confidence), among=1), count_items(graded.item)
+    usable = bool(means.calibrated and not means.lean and said != "by_label")
     pass_fail = graded.grades.kind == "pass_fail"
     variance, unexplained = _without_labels(graded, pass_fail), 1.0
     if usable:
@@ -76,7 +76,7 @@ def for_responses(
     others: Sequence[float] = [effect * times for times in (0.5, 2)]
     if pass_fail:
         others = [one for one in OTHER_EFFECTS if (require or 0) + one < 1]
-    notices: list[Notice] = [*scored.notices, *filter(None, [means.doubt])]
+    notices: list[Notice] = [*scored.notices, *filter(None, [means.lean])]
     notices += [SmallPilot(items)] if items < STEADY_PILOT else []
     labels = means.labels if usable else 0
     known = 1 / (unexplained / labels + (1 - unexplained) / len(graded)) if labels else items

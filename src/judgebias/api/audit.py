@@ -94,6 +94,6 @@ def audit(
     )
     record = audit_tables(loaded.tables, loaded.references, settings, by)
     record = explained(replace(record, inputs=loaded.inputs, warnings=loaded.warnings), command)
-    if fail_on:
+    if fail_on is not None:
         record = replace(record, gate=findings_gate(record, fail_on))
     return AuditResult._of(record, loaded, html)

@@ -9,12 +9,14 @@ from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.text import Option
 
+_SUREST = 0.999999  # Past this, the levels of a report's several tests round to 1.
+
 
 def check_confidence(confidence: float) -> None:
-    if not 0.5 <= confidence < 1:
+    if not 0.5 <= confidence <= _SUREST:
         raise InputError(
             Option("confidence"),
-            f" is {confidence:g}, but must be at least 0.5 and below 1. Write 0.95 for 95%.",
+            f" is {confidence}, but must be from 0.5 to {_SUREST}. Write 0.95 for 95%.",
         )
 
 

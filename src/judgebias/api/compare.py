@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
-from itertools import permutations
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 from judgebias.analysis import compare as analysis
+from judgebias.api.bars import ALL, Bars, by_metric, names_of, parsed
 from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
 from judgebias.api.destination import Destination
+from judgebias.api.gates import gate_of
 from judgebias.api.loading import Loaded, load
 from judgebias.api.own import OwnOption, parse_own
 from judgebias.api.presented import Presented
 from judgebias.explain import refusals
-from judgebias.explain.compare import explain_compare, gate_of
+from judgebias.explain.compare import explain_compare, gate_reason, headline_of_several
 from judgebias.model.comparison import Comparison
-from judgebias.model.comparison_notices import GuessedBaseline
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
-from judgebias.model.options import Choice, ReadKeywords, Unsure, explains_reading
+from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.results import Input, plain
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Option, fill
 
@@ -29,25 +30,51 @@ from judgebias.model.text import Option, fill
 class CompareResult(Presented, Comparison):
     """What `compare` returns: the `steps`, the judge's `lead`, the `doubts` and the `decision`."""
 
-    def _rows(self) -> Iterable[object]:
-        return self.steps
+    _names: Mapping[str, str]
+    """What a bar calls each metric."""
 
-    def require(self, rate: float | None = None, *, max_drop: float | None = None) -> None:
+    def _rows(self) -> Iterable[object]:
+        if len(self.metrics) < 2:
+            return self.steps
+        return [{"metric": one.metric, **plain(step)} for one in self.metrics for step in one.steps]
+
+    def require(
+        self,
+        rate: Bars | None = None,
+        *,
+        max_drop: Bars | None = None,
+        trust_judge: bool | None = None,
+    ) -> None:
         """Raise AssertionError unless the gate passes: by default, the one that was compared by.
 
         Args:
-            rate: The win rate that the system must be shown to beat.
-            max_drop: For scores, the most by which the system may be worse than the baseline.
+            rate: The win rate that the system must be shown to beat, or one for each metric.
+            max_drop: For scores, the most by which the system may be worse than the baseline, or
+                that for each metric.
+            trust_judge: Takes the judge's word on a drop where there are no labels.
         """
         __tracebackhide__ = True
-        if rate is None and max_drop is None:
-            rate, max_drop = (None, self.max_drop) if self.max_drop else (self.threshold, None)
-        _check_gate(rate, max_drop)
-        _check_baseline(self, max_drop)
-        assert self.grounds
-        steps = {step.name: step for step in self.steps}
+        parts, given = self.metrics or (self,), _Gates.of(rate, max_drop)
+        bars = given.for_metrics(self._names)
+        if not given:
+            gated = [one for one in parts if one.gate is not None] or parts
+            bars = {
+                one.metric: (None, one.max_drop) if one.max_drop else (one.threshold, None)
+                for one in gated
+            }
+
+        def held(part: Comparison) -> Comparison:
+            if part.metric not in bars:
+                return replace(part, gate=None)
+            assert part.grounds
+            trusted = part.grounds.trust_judge if trust_judge is None else trust_judge
+            threshold, drop = bars[part.metric]
+            return _gated(explain_compare(analysis.held_to(part, threshold or 0.5, drop, trusted)))
+
         with refusals():
-            self._insist(gate_of(self, analysis.decide(steps, self.grounds, rate or 0.5, max_drop)))
+            gate = _together([held(part) for part in parts], self.inputs).gate
+        assert gate is not None
+        self._insist(gate)
 
 
 @explains_reading
@@ -60,8 +87,9 @@ def compare(
     reference: object = None,
     by: str | None = None,
     match_within: float | None = None,
-    require: float | None = None,
-    max_drop: float | None = None,
+    require: Bars | None = None,
+    max_drop: Bars | None = None,
+    trust_judge: bool = False,
     sequential: bool = False,
     labels_chosen: LabelsChosen | None = None,
     on: StepName | None = None,
@@ -87,12 +115,14 @@ def compare(
         match_within: Lengths that differ by less than this count as similar.
         require: A gate: the win rate must be shown to lie above this, such as 0.5.
         max_drop: A gate for scores: `system` must be shown to be at most this much worse, in the
-            scale's units. 0.02 is 2 points of pass rate.
+            scale's units. 0.02 is 2 points of pass rate. With several metrics, either gate also
+            takes a bar for each, as in {"safety": 0.01, "tone": 0.05}.
+        trust_judge: Lets `max_drop` pass on the judge's word, where a system has no human labels.
         sequential: Gives wider intervals, which stay valid however often you add data and look
             again. Labels then decide from 10 up.
-        labels_chosen: For scores, how the labelled responses were picked: "random", so many of
+        labels_chosen: How the labelled responses or pairs were picked: "random", so many of
             each of the judge's grades ("by_verdict"), or of each human grade ("by_label").
-        on: Lets this one step decide, whatever the doubts.
+        on: Lets this one step decide, whatever the doubts about style, flips and favour.
         own: The systems that are a judge's own model, such as {"grader": "new"}, where their
             names do not show it.
         own_offset: The self-preference that `audit` measured, to take off the win rate.
@@ -114,8 +144,7 @@ def compare(
         baseline=baseline,
         by=by,
         match_within=match_within,
-        require=require,
-        max_drop=max_drop,
+        trust_judge=trust_judge,
         sequential=sequential,
         labels_chosen=labels_chosen,
         on=on,
@@ -124,12 +153,24 @@ def compare(
         confidence=confidence,
     )
     _check(settings)
+    gates = _Gates.of(require, max_drop)
     loaded = load(source, reference=reference, by=by, executor=executor, **reading)
-    record = explain_compare(measure(loaded, settings, own), loaded.command)
-    _check_baseline(record, max_drop)
-    if record.ruling and (require is not None or max_drop is not None):
-        record = replace(record, gate=gate_of(record, record.ruling))
-    return CompareResult._of(record, loaded, html)
+    names = names_of(loaded.tables)
+    bars, parts = gates.for_metrics(names), list[CompareResult]()
+    for one in loaded.by_metric():
+        metric = one.tables[0].reading.metric
+        rate, drop = bars.get(metric, (None, None))
+        record = measure(one, replace(settings, require=rate, max_drop=drop), own)
+        record = explain_compare(record, one.command)
+        parts.append(CompareResult._of(_gated(record) if metric in bars else record, one))
+        parts[-1]._names = {metric: names[metric]}
+
+    whole = _together(parts, loaded.inputs)
+    if gates.by_name and len(parts) == 1:
+        whole = replace(whole, metrics=tuple(parts))
+    result = CompareResult._of(whole, loaded, html)
+    result._names = names
+    return result
 
 
 def measure(loaded: Loaded, settings: analysis.Settings, own: OwnOption) -> Comparison:
@@ -142,29 +183,61 @@ def measure(loaded: Loaded, settings: analysis.Settings, own: OwnOption) -> Comp
     return replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
 
 
-def _check_baseline(record: Comparison, max_drop: float | None) -> None:
-    """With the two the wrong way round, any drop would pass as a gain."""
-    for guess in record.notices if max_drop is not None else ():
-        if isinstance(guess, GuessedBaseline) and guess.by == "alphabet":
-            raise Unsure(
-                "A gate on a drop must know which system is the new one, and the names do not say.",
-                [
-                    Choice(f"{new!r} is new", (Option("system", new), Option("baseline", old)))
-                    for new, old in permutations((guess.system, guess.baseline))
-                ],
-            )
+def _gated(record: Comparison) -> Comparison:
+    parts = [one for one in record.metrics if one.gate is not None] or [record]
+    claims = [analysis.claim_of(one.ruling) for one in parts if one.ruling]
+    ungated = {one.metric for one in record.metrics if one.gate is None}
+    return replace(record, gate=gate_of(record, claims, gate_reason(record), ungated=ungated))
 
 
-def _check_gate(require: float | None, max_drop: float | None) -> None:
-    check_between("require", require, 0, 1, "0.55 for a win rate of 55%")
-    check_between("max_drop", max_drop, 0, math.inf, "0.02 for 2 points of pass rate")
-    if require is not None and max_drop is not None:
-        raise InputError(fill("Give {} or {}, not both.", Option("require"), Option("max_drop")))
+def _together(parts: Sequence[Comparison], inputs: tuple[Input, ...]) -> Comparison:
+    if len(parts) == 1:
+        return parts[0]
+    shared = tuple(text for text in parts[0].warnings if all(text in it.warnings for it in parts))
+    whole = replace(analysis.of_metrics(parts), inputs=inputs, warnings=shared)
+    if len({(one.system, one.baseline) for one in parts}) > 1:
+        said = "The metrics hold different systems. Name two with {} and {}."
+        raise InputError(fill(said, Option("system"), Option("baseline")))
+    whole = replace(whole, headline=headline_of_several(whole))
+    whole = replace(whole, reason=whole.headline)
+    return _gated(whole) if any(one.gate is not None for one in parts) else whole
+
+
+@dataclass(frozen=True)
+class _Gates:
+    rates: dict[str, float]
+    drops: dict[str, float]
+
+    @classmethod
+    def of(cls, require: Bars | None, max_drop: Bars | None) -> _Gates:
+        gates = cls(parsed("require", require, 0.5), parsed("max_drop", max_drop, 0.02))
+        for rate in gates.rates.values():
+            check_between("require", rate, 0, 1, "0.55 for a win rate of 55%")
+        for drop in gates.drops.values():
+            check_between("max_drop", drop, 0, math.inf, "0.02 for 2 points of pass rate")
+        return gates
+
+    def __bool__(self) -> bool:
+        return bool(self.rates or self.drops)
+
+    @property
+    def by_name(self) -> bool:
+        return bool({*self.rates, *self.drops} - {ALL})
+
+    def for_metrics(self, names: Mapping[str, str]) -> dict[str, tuple[float | None, float | None]]:
+        """The win rate or the drop of each metric that has either."""
+        rates, drops = (
+            by_metric("require", self.rates, names),
+            by_metric("max_drop", self.drops, names),
+        )
+        if rates.keys() & drops.keys():
+            said = "Give {} or {} for a metric, not both."
+            raise InputError(fill(said, Option("require"), Option("max_drop")))
+        return {metric: (rates.get(metric), drops.get(metric)) for metric in rates | drops}
 
 
 def _check(settings: analysis.Settings) -> None:
     offset, limit, on = settings.own_offset, settings.own_limit, settings.on
-    _check_gate(settings.require, settings.max_drop)
     check_labels_chosen(settings.labels_chosen)
     check_between("match_within", settings.match_within, 0, math.inf, "50")
     check_between("own_offset", offset, -1, 1, "0.07 for 7 points")

@@ -79,6 +79,7 @@ def drift(
         labels_chosen=labels_chosen,
         tolerance=tolerance,
         confidence=confidence,
+        same_source=bool(old.source.arguments) and old.source.arguments == new.source.arguments,
     )
     rows = [
         _rows(run, (one.origins[n] for one in record.changes)) for n, run in enumerate((old, new))
@@ -93,7 +94,7 @@ def drift(
         served_after=_served(rows[1].values()),
     )
     record = explained(record, new.command("audit").given(reference=arguments_of(reference)))
-    if fail_on:
+    if fail_on is not None:
         record = replace(record, gate=findings_gate(record, fail_on))
     return DriftResult._of(record, html=html)
 

@@ -2,37 +2,48 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack
 
 from judgebias.analysis import estimate as analysis
+from judgebias.api.bars import Bars, by_metric, names_of, parsed
 from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
 from judgebias.api.destination import Destination
+from judgebias.api.gates import gate_of
 from judgebias.api.loading import load
 from judgebias.api.presented import Presented
 from judgebias.explain import refusals
-from judgebias.explain.estimate import explained
+from judgebias.explain.estimate import explained, gate_reason
 from judgebias.model.errors import InputError
-from judgebias.model.estimation import Estimation
+from judgebias.model.estimation import Estimation, Rate
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.options import ReadKeywords, explains_reading
-from judgebias.model.results import plain
+from judgebias.model.results import Gate, plain
 from judgebias.model.text import Command, Option, fill
 
 
 class EstimateResult(Presented, Estimation):
     """What `estimate` returns: `systems`, each with its `steps`."""
 
-    def require(self, rate: float | None = None) -> None:
-        """Raise AssertionError unless `--require RATE` would pass; by default, the threshold."""
+    def require(self, rate: Bars | None = None, *, trust_judge: bool | None = None) -> None:
+        """Raise AssertionError unless the gate passes: by default, the one that `estimate` had.
+
+        Args:
+            rate: The rate or mean to beat, or one for each metric, as in {"safety": 0.95}.
+            trust_judge: Takes the judge's word on systems without labels.
+        """
         __tracebackhide__ = True
-        gate = self.gate if rate is None else explained(_gated(self, rate), Command("label")).gate
-        if gate is None:
+        bars = parsed("require", rate, 0.8) or {
+            self.metric_names[one.metric]: one.threshold
+            for one in self.systems
+            if one.threshold is not None
+        }
+        if not bars:
             raise InputError("Say which rate is required, such as require(0.8).")
-        self._insist(gate)
+        trusted = self.trust_judge if trust_judge is None else trust_judge
+        self._insist(_gate(explained(_held_to(self, bars, trusted), Command("label"))))
 
     def _rows(self) -> Iterable[object]:
         for one in (*self.systems, *self.slices):
@@ -51,7 +62,8 @@ def estimate(
     labels_chosen: LabelsChosen | None = None,
     judge: str | None = None,
     by: str | None = None,
-    require: float | None = None,
+    require: Bars | None = None,
+    trust_judge: bool = False,
     sequential: bool = False,
     confidence: float = 0.95,
     executor: Executor | None = None,
@@ -72,8 +84,9 @@ def estimate(
             say it themselves. Without it, labels that are plainly not random decide nothing.
         judge: Only this judge's scores. Otherwise several judges are averaged.
         by: A column whose values are estimated apart as well.
-        require: The rate or mean that every system must be shown to beat. Sets `result.gate`;
-            `result.require()` raises.
+        require: The rate or mean that every system must be shown to beat, or one for each metric,
+            as in {"safety": 0.95, "tone": 0.8}. Sets `result.gate`; `result.require()` raises.
+        trust_judge: Lets a system without human labels pass the gate on the judge's word.
         sequential: Gives wider intervals that stay valid however often you look again.
         confidence: The level of the intervals.
         executor: Reads many files in parallel.
@@ -88,6 +101,7 @@ def estimate(
     """
     check_confidence(confidence)
     check_labels_chosen(labels_chosen)
+    bars = parsed("require", require, 0.8)
     loaded = load(source, reference=reference, by=by, executor=executor, **reading)
     settings = analysis.Settings(
         system=system,
@@ -98,29 +112,43 @@ def estimate(
         confidence=confidence,
     )
     record = analysis.estimate(loaded.tables, loaded.references, settings)
-    record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
-    if require is not None:
-        record = _gated(record, require)
-    label = loaded.grading().given(system=system)
-    return EstimateResult._of(explained(record, label), loaded, html)
+    record = replace(
+        record,
+        inputs=loaded.inputs,
+        warnings=loaded.warnings,
+        trust_judge=trust_judge,
+        metric_names=names_of([table for table in loaded.tables if table.pointwise]),
+    )
+    if bars:
+        record = _held_to(record, bars, trust_judge)
+    record = explained(record, loaded.grading().given(system=system))
+    return EstimateResult._of(replace(record, gate=_gate(record) if bars else None), loaded, html)
 
 
-def _gated(record: Estimation, rate: float) -> Estimation:
+def _held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -> Estimation:
+    each = by_metric("require", bars, record.metric_names)
+    for system in record.systems:
+        if system.steps and system.metric in each:
+            _check_bar(each[system.metric], system.steps[-1])
+    return analysis.held_to(record, each, trust_judge)
+
+
+def _gate(record: Estimation) -> Gate:
+    claims = [one.claim for one in record.systems if one.claim]
+    ungated = {one.metric for one in record.systems if not one.claim}
+    return gate_of(record, claims, gate_reason(record), ungated=ungated)
+
+
+def _check_bar(bar: float, step: Rate) -> None:
     """A bar that is not on the scale would make a gate that cannot fail, or cannot pass."""
-    deciding = [one.steps[-1] for one in record.systems if one.steps]
-    if any(step.lowest >= 0 and step.highest <= 1 for step in deciding):
-        check_between("require", rate, 0, 1, "0.8")
-    check_between("require", rate, -math.inf, math.inf, "3.5")
-    if 0 < rate < 1 and any(step.lowest >= 1 for step in deciding):
+    if step.lowest >= 0 and step.highest <= 1:
+        check_between("require", bar, 0, 1, "0.8")
+    if 0 < bar < 1 and step.lowest >= 1:
         said = (
             "{} is a rate, but the scores are on a scale. Give a mean, or say what passes with {}."
         )
-        raise InputError(fill(said, Option("require", rate), Option("pass_at")))
-    for step in deciding:
-        low, high = usual_scale(step.lowest, step.highest)
-        if not low < rate < high:
-            said = (
-                "{} must be a mean between the ends of the scale, which seem to be {:g} and {:g}."
-            )
-            raise InputError(fill(said, Option("require", rate), low, high))
-    return analysis.gated(record, rate)
+        raise InputError(fill(said, Option("require", bar), Option("pass_at")))
+    low, high = usual_scale(step.lowest, step.highest)
+    if not low < bar < high:
+        said = "{} must be a mean between the ends of the scale, which seem to be {:g} and {:g}."
+        raise InputError(fill(said, Option("require", bar), low, high))

@@ -142,7 +142,7 @@ def _with_failing(
     }
     found = _failing(run, graded, grading)
     short = [metric for metric in found if len(found[metric]) < ENOUGH_ROOM * len(graded)]
-    if not short or session.gate():
+    if not short or session.gate() is not None:
         return run
     step = math.ceil(run.n / 2)
     for start in range(run.n, min(len(ordered), run.n * (1 + _SEARCHED)), step):

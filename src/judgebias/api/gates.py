@@ -1,22 +1,62 @@
-"""`fail_on`, as `audit`, `probe` and `drift` take it."""
+"""Every gate's way from a result to an exit status, and the options that ask for one."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from judgebias.analysis.gates import gate_on
+from judgebias import evidence
+from judgebias.analysis.gates import claim_of, named_in
 from judgebias.api.checks import comma_separated
-from judgebias.explain.gates import explained
+from judgebias.explain.findings_gate import reason
+from judgebias.explain.gates import doubts_of, with_reason
+from judgebias.model.doubts import OF_LABELS, DoubtName
 from judgebias.model.errors import InputError
-from judgebias.model.findings import Findings, FindingsGate
+from judgebias.model.findings import Findings
+from judgebias.model.results import Claim, Doubt, Gate, Result
 from judgebias.model.text import Option, fill
 
 
-def findings_gate(result: Findings, names: str | Sequence[str]) -> FindingsGate:
-    """`names` are findings, with commas or not, or "any"."""
-    wanted = list(comma_separated(names))
-    known = dict.fromkeys(finding.name for finding in result.findings)
-    if unknown := [name for name in wanted if name != "any" and name not in known]:
+def gate_of(
+    result: Result,
+    claims: Sequence[Claim],
+    said: str,
+    *,
+    ungated: Collection[str] = (),
+    harmless: Collection[DoubtName] = (),
+) -> Gate:
+    """`said` is how the claims stand, in words. Every doubt of the result counts, except those of
+    the `ungated` metrics and those that are `harmless` to these claims."""
+    doubts = [doubt for doubt in doubts_in(result, ungated) if doubt.name not in harmless]
+    return with_reason(evidence.gate(claims, doubts), said)
+
+
+def doubts_in(result: Result, ungated: Collection[str] = ()) -> Iterable[Doubt]:
+    yield from result.input_doubts
+    for read in result.inputs:
+        yield from () if read.metric in ungated else read.doubts
+    yield from doubts_of(result.notices)
+
+
+def findings_gate(result: Findings, fail_on: str | Sequence[str]) -> Gate:
+    """`fail_on` names findings, with commas or not, or is "any"."""
+    named = named_in(result, checked_names(fail_on, [one.name for one in result.findings]))
+    harmless: list[DoubtName] = [] if named.uses_labels else [*OF_LABELS]
+    if named.of == "drift":  # A change either way is drift.
+        harmless.append("direction")
+    return gate_of(result, [claim_of(named)], reason(named), harmless=harmless)
+
+
+def checked_names(fail_on: str | Sequence[str], known: Iterable[str]) -> tuple[str, ...]:
+    names, known = comma_separated(fail_on), dict.fromkeys(known)
+    if not names:
+        raise empty("fail_on", "any")
+    if unknown := [name for name in names if name != "any" and name not in known]:
         problem = "{}: no finding is named {!r}. Use `any` or: {}."
         raise InputError(fill(problem, Option("fail_on"), unknown[0], ", ".join(known)))
-    return explained(gate_on(result, None if "any" in wanted else wanted))
+    return names
+
+
+def empty(keyword: str, example: object) -> InputError:
+    """An unset variable in CI must not switch a gate off."""
+    said = "{} is empty, so nothing would be checked. Give it a value, as in {}, or leave it out."
+    return InputError(fill(said, Option(keyword), Option(keyword, example)))

@@ -78,7 +78,9 @@ class Session(session.Session):
     def gate(self) -> Gate | None:
         """Exit status 2 if too many of the judge's calls failed; else None."""
         notice = self.shortfall()
-        return Gate(exit=Exit.BAD_INPUT, reason=sentence(notice)) if notice else None
+        if notice is None:
+            return None
+        return Gate(exit=Exit.BAD_INPUT, reason=sentence(notice), doubts=("failures",))
 
 
 @contextmanager

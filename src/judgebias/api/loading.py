@@ -43,6 +43,28 @@ class Loaded:
     """People's labels for each of the tables, on its scale."""
     inputs: tuple[Input, ...]
     warnings: tuple[str, ...]
+    chosen: str | None = None
+    """The metric, where this is one of a source's several."""
+
+    def check_one_kind(self) -> None:
+        """Refuses pairs and scores of one metric."""
+        if len({table.reading.metric for table in self.tables}) < len(self.tables):
+            self.single()
+
+    def by_metric(self) -> list[Loaded]:
+        if len(self.tables) == 1:
+            return [self]
+        self.check_one_kind()
+        return [
+            replace(
+                self,
+                tables=[table],
+                references=[labels],
+                inputs=tuple(_input(one) for one in (table, labels) if one is not None),
+                chosen=table.reading.metric or None,
+            )
+            for table, labels in zip(self.tables, self.references, strict=True)
+        ]
 
     @property
     def reference(self) -> Table | None:
@@ -80,7 +102,7 @@ class Loaded:
         )
         if not 0 < len(paths) <= _MOST_NAMED_FILES:
             sources = (Blank("FILE..." if paths else "FILE"),)
-        options = self.source.options
+        options = replace(self.source.options, metric=self.chosen or self.source.options.metric)
         if name not in _WITH_THE_REFERENCE:
             used = {squeezed(c) for table in self.tables for c in table.reading.columns.values()}
             column = {

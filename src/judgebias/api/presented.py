@@ -11,7 +11,6 @@ from judgebias.api.destination import Destination, check_destination, files_read
 from judgebias.api.privacy import private_names
 from judgebias.model.errors import InputError
 from judgebias.model.findings import Findings
-from judgebias.model.options import Choice, Unsure
 from judgebias.model.results import Exit, Gate, Result
 from judgebias.model.text import Option, withheld
 from judgebias.report import markdown, terminal
@@ -37,8 +36,6 @@ class Presented(Result):
     ) -> Self:
         """The record as this class. `html` also writes its report there."""
         result = cls(**{field.name: getattr(record, field.name) for field in fields(record)})
-        if result.gate is not None:
-            check_direction(result)
         result._loaded, result._private_names = loaded, private_names(record, loaded)
         if html is not None:
             write_report(result, html)
@@ -46,8 +43,7 @@ class Presented(Result):
 
     def _insist(self, gate: Gate) -> None:
         __tracebackhide__ = True  # pytest then points at the user's line
-        check_direction(self)
-        if gate.exit != Exit.PASSED:
+        if not gate.passed:
             raise AssertionError(gate.reason)
 
     def __str__(self) -> str:
@@ -100,24 +96,6 @@ class FindingsResult(Presented, Findings):
         self._insist(findings_gate(self, [*given, *more]))
 
 
-def check_direction(result: Result) -> None:
-    """A decision on a guess could pass the worse system."""
-    doubted = {read.scale.doubted: read.metric for read in result.inputs if read.scale.doubted}
-    if not doubted:
-        return
-    name, metric = next(iter(doubted.items()))
-    # An answer for one metric must not turn the others, or settle them.
-    alone = (Option("metric", metric),)
-    several = any(read.metric not in ("", metric) for read in result.inputs)
-    lower = Option("lower_is_better", True), *alone * several
-    higher = Option("higher_is_better", True), *alone * (len(doubted) > 1)
-    raise Unsure(
-        f"A decision must know which way {name!r} runs. Its name suggests a fault, and the source "
-        "does not say.",
-        [Choice("a lower score is better", lower), Choice("a higher score is better", higher)],
-    )
-
-
 def report_of(result: Result, *, examples: bool = True, command: str | None = None) -> str:
     from judgebias.api.pages import page
 
@@ -145,8 +123,8 @@ def write_report(
 
 def exit_status(result: Result) -> Gate:
     """The gate's status, unless nothing could be used: that never looks like success."""
-    if result.gate is not None and result.gate.exit != Exit.PASSED:
+    if result.gate is not None and not result.gate.passed:
         return result.gate
     if result.calls.read and not result.calls.used:
         return Gate(exit=Exit.BAD_INPUT, reason="None of the judge's calls could be used.")
-    return result.gate or Gate(exit=Exit.PASSED, reason="")
+    return Gate(exit=Exit.PASSED)

@@ -10,7 +10,7 @@ from typing import Unpack
 from judgebias.api.checks import check_confidence, check_count, check_tolerance
 from judgebias.api.destination import Destination
 from judgebias.api.experiments import run_probes
-from judgebias.api.gates import findings_gate
+from judgebias.api.gates import checked_names, findings_gate
 from judgebias.api.judging import split_keywords
 from judgebias.api.presented import FindingsResult
 from judgebias.api.probe_tables import call_rows
@@ -18,11 +18,9 @@ from judgebias.api.worksheet import open_worksheet
 from judgebias.explain import sentence, warned
 from judgebias.judge import functions, loading
 from judgebias.model.errors import InputError
-from judgebias.model.findings import Finding, Findings
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import explains_reading
 from judgebias.model.probing import ProbeRun
-from judgebias.model.results import CallCount
 from judgebias.model.running import OverCap
 from judgebias.probes import catalogue, saved
 from judgebias.probes.cases import Case
@@ -87,8 +85,8 @@ def probe(
     check_tolerance(tolerance)
     check_confidence(confidence)
     recipes = catalogue.choose(list(_wanted(probes)))
-    if fail_on:
-        _check_names(fail_on, recipes)
+    if fail_on is not None:  # before any call is paid for
+        checked_names(fail_on, [one.purpose.name for one in recipes])
     pairs = Source(source, **reading)
     with open_worksheet(pairs, judge, rewriter=rewriter, out=out, html=html, **judging) as opened:
         session, sheet = opened
@@ -107,8 +105,9 @@ def probe(
             sheet.save(call_rows(run, session.metrics or [""]))
             run = replace(run, out=str(out))
         if not session.dry_run:
-            gate = findings_gate(run, fail_on) if fail_on else None
-            run = replace(run, gate=session.gate() or gate)
+            run = replace(run, gate=session.gate())
+            if run.gate is None and fail_on is not None:
+                run = replace(run, gate=findings_gate(run, fail_on))
         elif (cap := judging.get("max_calls")) is not None and run.planned.new > cap:
             run = warned(replace(run, notices=(*run.notices, OverCap(cap))))
 
@@ -138,12 +137,3 @@ def _loaded(spec: str) -> list[Probe]:
     found, _ = loading.load(spec, or_list=True)
     listed = found if isinstance(found, list | tuple) else [found]
     return [one if isinstance(one, Probe) else Probe(functions.name_of(one), one) for one in listed]
-
-
-def _check_names(fail_on: str | Sequence[str], recipes: Sequence[catalogue.Recipe]) -> None:
-    """The gate refuses a name that it does not know; let it do so before any call is paid for."""
-    blank = tuple(
-        Finding(judge="", name=one.purpose.name, baseline=0, evidence="experiment", status="info")
-        for one in recipes
-    )
-    findings_gate(Findings(calls=CallCount(), tolerance=0, findings=blank), fail_on)

@@ -10,9 +10,10 @@ from contextlib import suppress
 from typing import Any
 
 from judgebias.api.compare import compare
+from judgebias.api.gates import doubts_in
 from judgebias.api.judging import Session
-from judgebias.api.presented import check_direction
 from judgebias.api.run_table import RunTable
+from judgebias.explain.gates import asking
 from judgebias.model.comparison import Comparison
 from judgebias.model.errors import InputError
 from judgebias.model.options import ReadKeywords
@@ -45,7 +46,8 @@ class Stopping:
         tie = Reply(0.5, metrics=dict.fromkeys(session.metrics, 0.5))
         rows = table.rows(session.name, entries, [tie] * len(table.questions(entries)))
         trial = compare(rows, **self.keywords)
-        check_direction(trial)
+        if unknown := [doubt for doubt in doubts_in(trial) if doubt.name == "direction"]:
+            raise asking(unknown)
         self.keywords |= {"system": trial.system, "baseline": trial.baseline}
         names = {name.casefold() for name in (trial.system, trial.baseline, "")}
         self.entries = [one for one in entries if set(map(str.casefold, one.systems)) <= names]

@@ -10,19 +10,21 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 from judgebias.analysis import validate as analysis
+from judgebias.api.bars import parsed
 from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
 from judgebias.api.destination import Destination, files_read
+from judgebias.api.gates import gate_of
 from judgebias.api.loading import load
 from judgebias.api.presented import Presented
 from judgebias.api.review import check_out, with_texts, write_review
 from judgebias.evidence import FIGURES
 from judgebias.explain import refusals
-from judgebias.explain.validate import explained
+from judgebias.explain.validate import explained, gate_reason
 from judgebias.model.errors import InputError
 from judgebias.model.grading import FigureName, LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.phrases import listing
-from judgebias.model.results import plain
+from judgebias.model.results import Claim, plain
 from judgebias.model.text import Option, fill
 from judgebias.model.validation import Validation
 
@@ -35,14 +37,14 @@ _NAMES: tuple[FigureName, ...] = get_args(FigureName)
 class ValidateResult(Presented, Validation):
     """What `validate` returns: `judges`, best first."""
 
-    def require(self, requirements: Requirements = (), /, **figures: float) -> None:
+    def require(self, requirements: Requirements | None = None, /, **figures: float) -> None:
         """Raise AssertionError unless `--require` would pass: `require(specificity=0.8)`.
 
         Without arguments, this checks what `validate` was given.
         """
         __tracebackhide__ = True
-        required = _required(requirements) | _required(figures)
-        gate = explained(_gated(self, required)).gate if required else self.gate
+        required = _required(requirements) | _required(figures or None)
+        gate = _gated(self, required).gate if required else self.gate
         if gate is None:
             raise InputError("Say what is required, such as require(specificity=0.8).")
         self._insist(gate)
@@ -100,10 +102,9 @@ def validate(
     check_confidence(confidence)
     check_labels_chosen(labels_chosen)
     check_between("coverage", coverage, 0, 1, "0.9")
-    required = _required(require or ())
+    required = _required(require)
     loaded = load(source, reference=reference, by=by, executor=executor, **reading)
-    if len({table.reading.metric for table in loaded.tables}) < len(loaded.tables):
-        loaded.single()  # refuses pairs and scores of one criterion
+    loaded.check_one_kind()
     check_out(out, html, files_read(loaded.inputs))
     settings = analysis.Settings(
         judge=judge, by=by, labels_chosen=labels_chosen, coverage=coverage, confidence=confidence
@@ -118,24 +119,15 @@ def validate(
     return ValidateResult._of(explained(with_texts(record, loaded)), loaded, html)
 
 
-def _required(given: Requirements) -> dict[FigureName, float]:
-    entries: Iterable[tuple[str, object]]
-    if isinstance(given, Mapping):
-        entries = given.items()
-    else:
-        typed = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
-        entries = [entry.partition("=")[::2] for entry in typed.split(",") if entry.strip()]
+def _required(given: Requirements | None) -> dict[FigureName, float]:
     required = {}
-    for written, value in entries:
+    for written, bar in parsed("require", given, {"specificity": 0.8}).items():
         name = next((known for known in _NAMES if known == written.strip().lower()), None)
         example = Option("require", {name or "specificity": 0.8})
         if name is None:
             said = "{}: no figure is named {!r}. Use {}, as in {}."
             raise InputError(fill(said, Option("require"), written, ", ".join(_NAMES), example))
-        try:
-            required[name] = bar = float(value)
-        except (TypeError, ValueError):
-            bar = math.nan
+        required[name] = bar
         if not (0 < bar < math.inf if name == "leniency" else 0 <= bar < 1):
             allowed = "above 0" if name == "leniency" else "from 0 to below 1"
             said = "{}: {} needs a number {}, as in {}."
@@ -160,4 +152,6 @@ def _gated(record: Validation, required: Mapping[FigureName, float]) -> Validati
         if required.get("leniency", 0) >= high - low:
             said = "{}: leniency must be below {:g}, since the scale seems to be {:g} to {:g}."
             raise InputError(fill(said, Option("require"), high - low, low, high))
-    return analysis.gated(record, required)
+    record = analysis.held_to(record, required)
+    claims = [Claim(one.decision, one.doubts) for judge in record.judges for one in judge.checks]
+    return replace(record, gate=gate_of(record, claims, gate_reason(record)))

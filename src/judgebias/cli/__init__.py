@@ -22,7 +22,6 @@ from judgebias.model.results import Exit
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
-_SWITCHES = ("--json", "--markdown", "--no-examples")
 
 # Each is the function `name` in cli/`name`.py, which is loaded only when it is called.
 _COMMANDS = {
@@ -69,17 +68,23 @@ def _app() -> App:
     return app
 
 
-def _with_dashed_values(tokens: list[str]) -> list[str]:
+def _with_dashed_values(tokens: list[str], app: App) -> list[str]:
     """Cyclopts takes `-` and `-1=a` for options, unless `=` joins them to their own."""
     joined: list[str] = []
     for token in tokens:
         before = joined[-1] if joined and "--" not in joined else ""
-        awaits = before.startswith("--") and "=" not in before and before not in _SWITCHES
-        if awaits and re.match(r"-($|\.?\d)", token):
+        dashed = before.startswith("--") and "=" not in before and re.match(r"-($|\.?\d)", token)
+        if dashed and not _is_switch(before, tokens, app):
             joined[-1] += f"={token}"
         else:
             joined.append(token)
     return joined
+
+
+def _is_switch(flag: str, tokens: list[str], app: App) -> bool:
+    command = app.parse_commands(tokens)[1][-1]
+    arguments = command.assemble_argument_collection() if command.default_command else []
+    return any(flag in argument.names and argument.is_flag() for argument in arguments)
 
 
 def _with_standard_input(tokens: list[str]) -> list[str]:
@@ -98,7 +103,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = _app()(_with_standard_input(_with_dashed_values(tokens)))
+        app = _app()
+        status = app(_with_standard_input(_with_dashed_values(tokens, app)))
         sys.stdout.flush()
     except CycloptsError as error:
         error.verbose = False

@@ -16,20 +16,21 @@ def compare(
     baseline: options.Baseline = None,
     reference: options.Reference = None,
     require: Annotated[
-        float | None,
+        list[str] | None,
         Parameter(
-            metavar="RATE",
+            metavar="[NAME=]RATE,...",
             help="Exit with 0 if the win rate is shown to be above this (such as 0.5), "
-            "with 1 if below, and otherwise with 3.",
+            "with 1 if below, and otherwise with 3. NAME sets one metric's bar.",
         ),
     ] = None,
     max_drop: Annotated[
-        float | None,
+        list[str] | None,
         Parameter(
-            metavar="SIZE",
+            metavar="[NAME=]SIZE,...",
             help="The same gate for scores: the system may be this much worse, such as 0.02.",
         ),
     ] = None,
+    trust_judge: options.TrustJudge = False,
     sequential: Annotated[
         bool,
         Parameter(show_default=False, help="Stay valid however often you add data and look again."),
@@ -74,6 +75,7 @@ def compare(
             reference=reference,
             require=require,
             max_drop=max_drop,
+            trust_judge=trust_judge,
             sequential=sequential,
             labels_chosen=labels_chosen,
             on=on,

@@ -22,7 +22,8 @@ def drift(
         list[str] | None,
         Parameter(
             metavar="NAME,...|any",
-            help="Exit with 1 if one of these findings drifted, with 3 if none could be measured.",
+            help="Exit with 1 if one of these findings drifted, and with 3 if a change of 10 "
+            "points is still possible.",
         ),
     ] = None,
     labels_chosen: ScoresChosen = None,

@@ -17,13 +17,15 @@ def estimate(
     judge: OneJudge = None,
     by: options.By = None,
     require: Annotated[
-        float | None,
+        list[str] | None,
         Parameter(
-            metavar="RATE",
+            metavar="[NAME=]RATE,...",
             help="Exit with 0 if every system is shown to beat this pass rate (such as 0.8) or "
-            "mean, with 1 if one is shown to miss it, and otherwise with 3.",
+            "mean, with 1 if one is shown to miss it, and otherwise with 3. NAME sets one "
+            "metric's bar.",
         ),
     ] = None,
+    trust_judge: options.TrustJudge = False,
     sequential: Annotated[
         bool,
         Parameter(
@@ -48,6 +50,7 @@ def estimate(
             judge=judge,
             by=by,
             require=require,
+            trust_judge=trust_judge,
             sequential=sequential,
             confidence=confidence,
             executor=executor,

@@ -53,7 +53,8 @@ FailOn = Annotated[
     list[str] | None,
     Parameter(
         metavar="NAME,...|any",
-        help="Exit with 1 if one of these findings is a bias, with 3 if none could be measured.",
+        help="Exit with 1 if one of these findings is a bias, and with 3 if one of 10 points is "
+        "still possible.",
     ),
 ]
 Chosen = Annotated[
@@ -65,7 +66,14 @@ Chosen = Annotated[
 ]
 OneJudge = Annotated[str | None, Parameter(metavar="NAME", help="Only this judge of the table.")]
 ScoresChosen = Annotated[
-    LabelsChosen | None, Parameter(help="For scores: how the labelled responses were picked.")
+    LabelsChosen | None, Parameter(help="How the labelled responses or pairs were picked.")
+]
+TrustJudge = Annotated[
+    bool,
+    Parameter(
+        show_default=False,
+        help="Let the gate pass on the judge's word, where a system has no human labels.",
+    ),
 ]
 Confidence = Annotated[float, Parameter(metavar="LEVEL", help="The level of every interval.")]
 Scheduler = Annotated[

@@ -20,6 +20,7 @@ invocation: ContextVar[str | None] = ContextVar("invocation", default=None)
 def show(result: Result, output: Printing) -> int:
     """Print a result in the form asked for, write its report, and return the exit status."""
     from judgebias.api.presented import exit_status, without_texts, write_report
+    from judgebias.explain.gates import question
     from judgebias.report import markdown, terminal
     from judgebias.report.screen import screen
 
@@ -35,7 +36,9 @@ def show(result: Result, output: Printing) -> int:
         write_report(result, output.html, examples=not output.no_examples, command=invocation.get())
         tell(f"Report written to {output.html}")
     status = exit_status(result)
-    if status.exit and (output.json or output.markdown):
+    if (asked := question(status)) is not None:
+        tell(asked.as_commands(invocation.get() or ""))
+    elif status.exit and (output.json or output.markdown):
         tell(status.reason)
     return int(status.exit)
 

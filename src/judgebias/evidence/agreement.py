@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from judgebias.evidence.graded import Graded
+from judgebias.evidence.rates import estimate, share
 from judgebias.model.columns import Floats
-from judgebias.model.grading import Agreement, Confusion, FigureName, Kind
+from judgebias.model.grading import Agreement, Confusion, FigureName, Kind, Ties
 from judgebias.model.results import Estimate
 from judgebias.pairing.records import count_items
 from judgebias.stats import agreement as stats
@@ -24,9 +25,11 @@ FIGURES: dict[Kind, tuple[FigureName, ...]] = {
 }
 
 
-def agreement(graded: Graded, confidence: float) -> Agreement:
+def agreement(graded: Graded, confidence: float, *, ties: Ties = "half") -> Agreement:
     both = graded.compared()
     kind = graded.grades.kind
+    if kind == "pairs" and ties == "left_out":
+        return _on_winners(both, confidence)
     # Only the fourfold table needs the rows without a label.
     rows = graded if _is_reweighted(graded) else both
     figures = {
@@ -34,18 +37,48 @@ def agreement(graded: Graded, confidence: float) -> Agreement:
         for name in FIGURES[kind]
     }
     confusion = _confusion(both) if kind == "pass_fail" and len(both) else None
-    return Agreement(**figures, confusion=confusion)
+    return Agreement(**figures, confusion=confusion, ties=ties if kind == "pairs" else None)
 
 
-def as_estimate(measured: Interval | None, rows: Graded) -> Estimate | None:
-    if measured is None or np.isnan(measured.estimate):
+def agreeing_votes(pairs: Graded) -> tuple[Floats, Floats]:
+    """For each pair: the votes for the judge's winner, of those for either side if it has one."""
+    (won_a, won_b), (for_a, for_b) = _winners(pairs)
+    return won_a * for_a + won_b * for_b, (won_a + won_b) * (for_a + for_b)
+
+
+def _winners(pairs: Graded) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
+    """The judge's shares for a and for b, and people's votes for each."""
+    assert pairs.tied is not None
+    votes, none = pairs.reference, np.zeros(len(pairs))
+    won = pairs.score - pairs.tied / 2, 1 - pairs.score - pairs.tied / 2
+    return (won[0].round(6), won[1].round(6)), (votes.for_a, votes.for_b) if votes else (none, none)
+
+
+def _on_winners(both: Graded, confidence: float) -> Agreement:
+    """Vote by vote, as MT-Bench counts it. Kappa's interval is agreement's, rescaled."""
+    figure = share(*agreeing_votes(both), both.item, confidence)
+    if figure.estimate is None or figure.ci is None:
+        return Agreement(ties="left_out")
+    chance = 0.5
+    if _is_one_matchup(both):
+        (won_a, won_b), (for_a, for_b) = _winners(both)
+        total = float((won_a + won_b) @ (for_a + for_b))
+        judge_a, people_a = (
+            float(won_a @ (for_a + for_b)) / total,
+            float((won_a + won_b) @ for_a) / total,
+        )
+        chance = judge_a * people_a + (1 - judge_a) * (1 - people_a)
+    kappa = None
+    if chance < 1:
+        value, low, high = ((x - chance) / (1 - chance) for x in (figure.estimate, *figure.ci))
+        kappa = replace(figure, estimate=value, ci=(low, high))
+    return Agreement(agreement=figure, kappa=kappa, ties="left_out")
+
+
+def as_estimate(found: Interval | None, rows: Graded) -> Estimate | None:
+    if found is None or np.isnan(found.estimate):
         return None
-    return Estimate(
-        estimate=float(measured.estimate),
-        ci=(float(measured.low), float(measured.high)),
-        n=len(rows),
-        items=count_items(rows.item),
-    )
+    return replace(estimate(found, len(rows)), items=count_items(rows.item))
 
 
 def measure(graded: Graded, name: FigureName, confidence: float) -> Interval | None:
@@ -108,7 +141,7 @@ def _pair_misses(
 
 def _is_one_matchup(pairs: Graded) -> bool:
     """Among many systems, which side is a is arbitrary, and chance favours neither."""
-    return all(side is None or not np.ptp(side.system.codes) for side in (pairs.side, pairs.other))
+    return pairs.sides != ("", "")
 
 
 def _is_reweighted(graded: Graded) -> bool:

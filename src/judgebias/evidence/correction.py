@@ -1,4 +1,7 @@
-"""One system's pass rate or mean, as judged and as people would give it."""
+"""A pass rate, a mean or a win rate: as judged, as people would give it, and by labels alone.
+
+People's figure is right however biased the judge is, provided that the labels were chosen as said.
+"""
 
 from __future__ import annotations
 
@@ -6,84 +9,131 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from judgebias.evidence.design import MOST_GRADES, verdict_strata
 from judgebias.evidence.graded import Graded
-from judgebias.evidence.sample import MOST_GRADES, doubt, verdict_strata
+from judgebias.evidence.sample import CLEARLY_RELATED, lean_of, relation
 from judgebias.model.columns import Bools
-from judgebias.model.grading import LabelsChosen, NotAsChosen, TooManyGrades
+from judgebias.model.grading import (
+    FEWEST_LABELLED_PAIRS,
+    FEWEST_LABELS,
+    LabelsChosen,
+    MaybeStale,
+    NotAsChosen,
+    TooManyGrades,
+)
 from judgebias.model.notices import Refused
 from judgebias.pairing.records import count_items
 from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
-from judgebias.stats.mover import mean
-from judgebias.stats.sequential import sequential_confidence
-
-FEWEST_LABELS = 10
+from judgebias.stats.mover import difference, mean
+from judgebias.stats.ppi import ppi_mean
+from judgebias.stats.sequential import confidence_sequence, sequential_confidence
 
 
 @dataclass(frozen=True)
-class Means:
+class Level:
+    """Of the intervals."""
+
+    confidence: float = 0.95
+    sequential: bool = False
+    """Whether they must hold however often they are looked at."""
+
+    def at(self, graded: Graded, rows: Bools) -> float:
+        """What to ask of an ordinary interval on these rows."""
+        if not self.sequential:
+            return self.confidence
+        return sequential_confidence(self.confidence, max(count_items(graded.item, rows), 1))
+
+
+@dataclass(frozen=True)
+class Corrected:
     """Those of two systems of one table can be subtracted, which pairs them by item."""
 
     judged: Interval | None
     """None if every call failed."""
     labels: int
     calibrated: Interval | None = None
-    """None with fewer than FEWEST_LABELS. Its estimate is NaN where labels chosen by their own
-    grade meet a judge that cannot tell those grades apart."""
+    """None with too few labels. Its estimate is NaN where labels chosen by their own grade fit no
+    rate."""
     alone: Interval | None = None
-    """From random labels without the judge."""
-    doubt: NotAsChosen | None = None
-    """If set, `calibrated` spans the other ways of choosing labels, and must not decide."""
+    """From random labels without the judge, however few."""
+    lean: NotAsChosen | None = None
+    """If set, `calibrated` must not decide. For scores it spans the other ways of choosing."""
+    stale: MaybeStale | None = None
+    judge_weight: float = 0.0
+    """For pairs: how much the judge's verdicts count."""
+    variance_ratio: float = 1.0
+    """For pairs: the variance of `calibrated` over that of `alone`."""
 
 
-def system_means(
+def correct(
     graded: Graded,
     said: LabelsChosen | None,
-    confidence: float,
+    level: Level,
     *,
-    sequential: bool = False,
-    doubted: NotAsChosen | None = None,
-    among: int = 1,
-) -> Means:
-    """`graded` holds one system's responses.
+    lean: NotAsChosen | None = None,
+    among: int = 0,
+) -> Corrected:
+    """`graded` holds one system's responses, or two systems' pairs.
 
-    `doubted` is what the labels of all systems together have shown, and `among` the number of
-    such means whose labels the report checks.
+    `lean` is what `check_sample` found on the whole table. If the rows are one of several parts of
+    that, `among` is their number, and the part is checked too.
     """
+    labelled = ~np.isnan(graded.label)
+    found = Corrected(judged_mean(graded, level), int(np.count_nonzero(labelled)))
+    chosen, pairs = said or "random", graded.grades.kind == "pairs"
+    if found.labels < (FEWEST_LABELLED_PAIRS if pairs and not level.sequential else FEWEST_LABELS):
+        few = found.labels and chosen == "random"
+        return replace(found, alone=labels_mean(graded, level)) if few else found
 
-    def level(rows: Bools) -> float:
-        if not sequential:
-            return confidence
-        return sequential_confidence(confidence, count_items(graded.item, rows))
-
-    scored, labelled = ~np.isnan(graded.score), ~np.isnan(graded.label)
-    judged = None
-    if scored.any():
-        rows = slice(None) if scored.all() else scored
-        where = graded.item[rows], graded.items
-        judged = mean(graded.score[rows], *where, level(scored), graded.grades.judged)
-    labels = int(np.count_nonzero(labelled))
-    if labels < FEWEST_LABELS:
-        return Means(judged, labels)
-    confidence = level(labelled)
-
-    def corrected(chosen: LabelsChosen) -> Interval:
-        return corrected_mean(sample_of(graded, chosen, confidence), chosen)
-
-    if labels < len(graded) and (found := doubted or doubt(graded, said, among)):
-        ways = [found.likely or said or "random", *_possible(graded)]
-        each = [corrected(way if way in ways[1:] else "random") for way in ways]
+    if labelled.all():
+        lean = None
+    elif lean is None and among:
+        lean = lean_of(graded, said, among)
+    if pairs:
+        found = replace(_of_pairs(found, graded, level), lean=lean)
+    elif lean:
+        ways = [lean.likely or chosen, *_possible(graded)]
+        each = [people_mean(graded, way if way in ways[1:] else "random", level) for way in ways]
         each = [one for one in each if not np.isnan(one.estimate)]
         low, high = min(one.low for one in each), max(one.high for one in each)
-        return Means(judged, labels, replace(each[0], low=low, high=high), doubt=found)
-    chosen = said or "random"
-    sample = sample_of(graded, chosen, confidence)
-    alone = sample.mean(sample.labels, sample.labelled) if chosen == "random" else None
-    return Means(judged, labels, corrected_mean(sample, chosen), alone)
+        found = replace(found, calibrated=replace(each[0], low=low, high=high), lean=lean)
+    else:
+        alone = labels_mean(graded, level) if chosen == "random" else None
+        found = replace(found, calibrated=people_mean(graded, chosen, level), alone=alone)
+    return replace(found, stale=None if lean else _maybe_stale(graded, found))
+
+
+def judged_mean(graded: Graded, level: Level) -> Interval | None:
+    scored = ~np.isnan(graded.score)
+    if not scored.any():
+        return None
+    rows = slice(None) if scored.all() else scored
+    scores = graded.score if graded.win_share is None else graded.win_share
+    where = graded.item[rows], graded.items
+    return mean(scores[rows], *where, level.at(graded, scored), graded.grades.judged)
+
+
+def labels_mean(graded: Graded, level: Level) -> Interval:
+    """Some row has a label."""
+    sample = sample_of(graded, "random", level.at(graded, ~np.isnan(graded.label)))
+    return sample.mean(sample.labels, sample.labelled)
+
+
+def people_mean(graded: Graded, chosen: LabelsChosen, level: Level) -> Interval:
+    """Some row has a label."""
+    if graded.grades.kind == "pairs":
+        found = _of_pairs(Corrected(None, 0), graded, level).calibrated
+        assert found
+        return found
+    confidence = level.at(graded, ~np.isnan(graded.label))
+    return corrected_mean(sample_of(graded, chosen, confidence), chosen)
 
 
 def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> PartlyLabelled:
     label, partly = graded.label, np.isnan(graded.label).any()
+    if graded.grades.kind == "pairs" and graded.reference is not None:
+        label = graded.reference.mean  # It keeps how strong a vote was.
     if chosen == "by_label" and partly and (count := len(np.unique(label)) - 1) > MOST_GRADES:
         raise Refused(TooManyGrades(chosen, count))
     predictions = graded.finest if chosen == "random" else graded.score
@@ -91,6 +141,27 @@ def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> Partly
         predictions = verdict_strata(graded)
     return PartlyLabelled(
         label, predictions, graded.item, graded.items, graded.grades.labelled, confidence
+    )
+
+
+def _of_pairs(found: Corrected, graded: Graded, level: Level) -> Corrected:
+    """By PPI++. On pairs it covers 97% at 30 labels, where strata of verdicts cover 93%."""
+    assert graded.reference is not None and graded.win_share is not None
+    labels, share = graded.reference.mean, graded.win_share
+    # Any stand-in for a failed call is valid, as long as labelled pairs get the same one.
+    predictions = np.where(np.isnan(share), np.nanmean(share), share)
+    fit = ppi_mean(labels, predictions, graded.item, level.confidence)
+    # The judge's weight changes from look to look, which a fair bet cannot allow.
+    if level.sequential:
+        known = ~np.isnan(labels)
+        sequence = confidence_sequence(labels[known], graded.item[known], level.confidence)
+        fit = replace(fit, interval=sequence, weight=0.0, variance_ratio=1.0)
+    return replace(
+        found,
+        calibrated=replace(fit.interval, influence=np.zeros(graded.items)),
+        alone=fit.alone,
+        judge_weight=fit.weight,
+        variance_ratio=fit.variance_ratio,
     )
 
 
@@ -103,3 +174,13 @@ def _possible(graded: Graded) -> list[LabelsChosen]:
             continue
         ways.append(chosen)
     return ways or ["random"]
+
+
+def _maybe_stale(graded: Graded, found: Corrected) -> MaybeStale | None:
+    """Labels that were made on other answers have nothing in common with the judge's grades."""
+    judged, people = found.judged, found.calibrated
+    if not (graded.by_id and judged and people) or np.isnan(people.estimate):
+        return None
+    kinder = graded.grades.kind != "two_scales" and difference(people, judged).low > 0
+    unrelated = kinder and relation(graded) < CLEARLY_RELATED
+    return MaybeStale(graded.side.system[0]) if unrelated else None

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.model.columns import Floats, Ints, Labels, constant
+from judgebias.model.columns import Bools, Floats, Ints, Labels, constant
 from judgebias.model.grading import Kind, LabelsChosen
 from judgebias.model.table import Side, Table
-from judgebias.pairing import Paired, Reference, Scores, Verdicts
-from judgebias.pairing.records import Rows
+from judgebias.pairing import Paired, Pairs, Reference, Scores, Verdicts
+from judgebias.pairing.records import Rows, attempted, on_all
 from judgebias.stats.clustered import UNIT, Bounds
 
 LIKELY_PASS = 0.5
@@ -71,6 +71,13 @@ class Graded(Rows):
     other: Side | None = None
     tied: Floats | None = None
     """For pairs: the share of the judge's verdicts that name no winner."""
+    win_share: Floats | None = None
+    """For pairs: a's share of the win with the judge's probabilities, which `score` rounds."""
+    flip: Floats | None = None
+    no_answer: Bools | None = None
+    """Whether the system gave nothing to grade; None if it always did."""
+    by_id: bool = False
+    """Whether nothing shows that the labels were made on these answers."""
     chosen: LabelsChosen = "random"
     weight: Floats | None = None
     """How many rows each labelled one stands for, where labels were chosen by verdict."""
@@ -93,6 +100,14 @@ class Graded(Rows):
     @property
     def finest(self) -> Floats:
         return self.score if self.uncut is None else self.uncut
+
+    @property
+    def sides(self) -> tuple[str, str] | None:
+        """For pairs: the two systems, or "" for both where they vary."""
+        if self.other is None:
+            return None
+        a, b = self.side.system, self.other.system
+        return ("", "") if not len(self) or np.ptp(a.codes) or np.ptp(b.codes) else (a[0], b[0])
 
     def compacted(self) -> Graded:
         """With items numbered anew, where that spares work on many absent ones."""
@@ -140,6 +155,8 @@ def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]
                 row=one.row,
                 reference=one.reference,
                 uncut=one.uncut,
+                no_answer=one.no_answer,
+                by_id=one.reference is not None and one.reference.by_id,
             )
         )
     grades = _grades(graded, pass_fail and all(map(_counts_passes, judges)))
@@ -151,32 +168,45 @@ def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]
 
 def of_verdicts(paired: Paired, rows: Table) -> list[Graded]:
     """`rows` are those of the paired table that are not people's."""
-    items = int(paired.pairs.item.max(initial=0)) + 1
-    return [
-        _of_one_judge(one, items, np.flatnonzero(rows.judge.equals(one.judge)))
-        for one in paired.judges
-    ]
+    judges = []
+    for verdicts in paired.judges:
+        pairs = attempted(paired, [verdicts], verdicts)
+        graded = of_pairs(verdicts, pairs, paired)
+        if verdicts.row is not None:  # This judge's own row holds its reasoning.
+            row = pairs.row.copy()
+            own = np.flatnonzero(rows.judge.equals(verdicts.judge))
+            row[~np.isnan(graded.score)] = own[verdicts.row]
+            graded = replace(graded, row=row)
+        judges.append(graded)
+    return judges
 
 
-def _of_one_judge(verdicts: Verdicts, items: int, own_rows: Ints) -> Graded:
-    pairs, reference = verdicts.pairs, verdicts.pairs.reference
-    label = constant(np.nan, len(pairs), np.float64)
+def of_pairs(verdicts: Verdicts, pairs: Pairs, paired: Paired) -> Graded:
+    """`pairs` are those with a verdict, and any others that are to count as failed."""
+    reference, label = pairs.reference, constant(np.nan, len(pairs), np.float64)
     if reference is not None:
         with np.errstate(invalid="ignore"):
             label = 0.5 + (reference.for_a - reference.for_b) / reference.votes / 2
+    win_a, win_b, win_share, flip = (
+        on_all(values, verdicts, pairs)
+        for values in (verdicts.win_a, verdicts.win_b, verdicts.score, verdicts.flip)
+    )
     return Graded(
         judge=verdicts.judge,
         grades=Grades("pairs"),
         index=pairs.index,
         item=pairs.item,
-        items=items,
+        items=int(paired.pairs.item.max(initial=0)) + 1,
         side=pairs.a,
-        score=0.5 + (verdicts.win_a - verdicts.win_b).astype(np.float64) / 2,
+        score=0.5 + (win_a - win_b).astype(np.float64) / 2,
         label=label,
-        row=pairs.row if verdicts.row is None else own_rows[verdicts.row],
+        row=pairs.row,
         reference=reference,
         other=pairs.b,
-        tied=1 - verdicts.win_a - verdicts.win_b,
+        tied=1 - win_a - win_b,
+        win_share=win_share,
+        flip=flip,
+        by_id=reference is not None and reference.by_id,
     )
 
 
@@ -215,7 +245,7 @@ def panel(judges: Sequence[Graded]) -> Graded:
     with np.errstate(invalid="ignore"):
         score = (totals / answers)[whole.index]
     name = " + ".join(one.judge for one in judges)
-    return replace(whole, judge=name, score=score, uncut=None)
+    return replace(whole, judge=name, score=score, uncut=None, win_share=None)
 
 
 def _joined(parts: Sequence[Graded]) -> Graded:

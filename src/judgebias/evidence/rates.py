@@ -23,7 +23,7 @@ _FEWEST_SWAPS = 10
 
 def estimate(interval: Interval, n: int) -> Estimate:
     return Estimate(
-        estimate=interval.estimate, ci=(interval.low, interval.high), n=n, items=interval.clusters
+        estimate=float(interval.estimate), ci=interval.ends, n=n, items=interval.clusters
     )
 
 

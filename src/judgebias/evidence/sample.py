@@ -1,31 +1,29 @@
-"""How the labelled responses were chosen, and whether they look like it."""
+"""Are these labels what they are said to be?
+
+The labelled rows are held against the others on everything that both are known to have. A choice
+that leaves no such trace goes unseen.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
 
-from judgebias.evidence.graded import Graded
+from judgebias.evidence.design import MOST_GRADES, cells_of, chooser, verdict_strata, with_labels
+from judgebias.evidence.graded import Graded, panel
 from judgebias.model.columns import Bools, Floats, Ints
-from judgebias.model.grading import (
-    ChosenTwoWays,
-    LabelsChosen,
-    Lean,
-    NotAsChosen,
-    TooManyGrades,
-)
-from judgebias.model.notices import Refused
-from judgebias.model.table import Table
+from judgebias.model.grading import FirstRows, LabelsChosen, Lean, NotAsChosen, Opposed
+from judgebias.model.notices import Notice
 from judgebias.pairing.keys import mix
-from judgebias.stats.clustered import quantile
+from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
 from judgebias.stats.corrected import grade_codes, prediction_bins
 from judgebias.stats.selection import Trait, leaning
 
-MOST_GRADES = 12
+CLEARLY_RELATED = 2.0  # Standard errors.
 
 # Exactly equal counts are rare by chance, so a lean that chance gives this often is then enough.
 # Choosing by label leans less than choosing by verdict, and does far more harm if it is missed.
@@ -36,72 +34,43 @@ _AMPLE_ITEMS = 20_000
 _AMPLE_TIMES = 10
 
 
-def declared(said: LabelsChosen | None, reference: Table | None) -> LabelsChosen | None:
-    """What the user said, or else what the saved votes say."""
-    recorded = reference.reading.labels_chosen if reference is not None else None
-    if said and recorded and said != recorded and (said, recorded) != ("by_verdict", "random"):
-        raise Refused(ChosenTwoWays(said, recorded))
-    return said or recorded
+@dataclass(frozen=True)
+class Checked:
+    lean: NotAsChosen | None = None
+    """With one, no correction holds."""
+    suspicions: tuple[Notice, ...] = ()
+    """With these the figures are still given, and no gate passes."""
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return (self.lean,) if self.lean else self.suspicions
 
 
-def verdict_strata(graded: Graded) -> Floats:
-    """The finest grades of the judge by which labels can have been chosen.
-
-    Labels that are random within passes and fails are so within each score too.
-    """
-    for grades in (graded.finest, graded.score, graded.verdict):
-        if (count := len(np.unique(grades))) <= MOST_GRADES + 1:
-            return grades
-    raise Refused(TooManyGrades("by_verdict", count))
-
-
-def chooser(judges: Sequence[Graded]) -> Graded:
-    """The judge by whose verdicts labels were chosen: the one whose grades they follow most."""
-
-    def dependence(graded: Graded) -> float:
-        codes, labelled = grade_codes(graded.verdict), ~np.isnan(graded.label)
-        expected = np.bincount(codes) * labelled.mean()
-        return float(((np.bincount(codes, labelled) - expected) ** 2 / (expected + 1e-9)).sum())
-
-    if len(judges) == 1:
-        return judges[0]
-    return max([one for one in judges if len(one.compared())] or judges, key=dependence)
+def check_sample(judges: Sequence[Graded], said: LabelsChosen | None) -> Checked:
+    """Of a whole table, whose judges share its labels."""
+    labelled = [one.take(~np.isnan(one.label)) for one in judges]
+    if not any(map(len, labelled)):
+        return Checked()
+    rows = _ample(chooser(judges))
+    suspicions: list[Notice] = []
+    if said is None and len(rows):
+        place = Trait(_centred(rows.row * 1.0, cells_of(rows, None)), "last", "first")
+        if end := leaning(~np.isnan(rows.label), rows.item, [place]):
+            suspicions.append(FirstRows(first=end == "first"))
+    if relation(panel(labelled)) < -CLEARLY_RELATED:
+        suspicions.append(Opposed())
+    return Checked(lean_of(rows, said) or _balanced_otherwise(rows, said), tuple(suspicions))
 
 
-def stratified_by(graded: Graded, by: Graded) -> Graded:
-    """A panel's grades, with the strata of the one judge by whom labels were chosen."""
-    strata = np.full(len(graded), np.nan)
-    strata[np.searchsorted(graded.index, by.index)] = verdict_strata(by)
-    return replace(graded, uncut=strata)
+def relation(graded: Graded) -> float:
+    """How far scores and labels rise together within each system, in standard errors."""
+    both = graded.compared()
+    cells = cells_of(both, None)
+    products = _centred(both.score, cells) * _centred(both.label, cells)
+    return score_statistic(cluster_sums(products, both.item))
 
 
-def with_labels(graded: Graded) -> Graded:
-    """The rows of the systems that have any label."""
-    systems = graded.side.system.codes
-    labels = np.bincount(systems[~np.isnan(graded.label)], minlength=len(graded.side.system.names))
-    return graded if labels.all() else graded.take((labels > 0)[systems])
-
-
-def as_chosen(judges: Sequence[Graded], chosen: LabelsChosen) -> list[Graded]:
-    """The judges' grades, weighted so that the labelled rows stand for all."""
-    if chosen != "by_verdict":
-        return [replace(one, chosen=chosen) for one in judges]
-    by = chooser(judges)
-    cells = _cells(by, grade_codes(verdict_strata(by)))
-    weight = np.ones(max(int(one.index.max(initial=0)) for one in judges) + 1)
-    labels = np.bincount(cells, ~np.isnan(by.label))
-    weight[by.index] = (np.bincount(cells) / np.maximum(labels, 1))[cells]
-    return [replace(one, chosen=chosen, weight=weight[one.index]) for one in judges]
-
-
-def share_without_labels(graded: Graded) -> float:
-    """Of the responses with a score: those at grades of the judge that no label stands for."""
-    answered = graded.take(~np.isnan(graded.score))
-    strata = grade_codes(verdict_strata(answered))
-    return float((np.bincount(strata, ~np.isnan(answered.label))[strata] == 0).mean())
-
-
-def doubt(graded: Graded, said: LabelsChosen | None, among: int = 1) -> NotAsChosen | None:
+def lean_of(graded: Graded, said: LabelsChosen | None, among: int = 1) -> NotAsChosen | None:
     """Whether the labels are plainly not as said, or not random where nothing was said.
 
     A report that checks `among` samples has no more false alarms than one that checks one.
@@ -109,39 +78,67 @@ def doubt(graded: Graded, said: LabelsChosen | None, among: int = 1) -> NotAsCho
     labelled = ~np.isnan(graded.label)
     if labelled.all() or not labelled.any():
         return None
-    graded = with_labels(_thinned(graded, labelled))
-    labelled = ~np.isnan(graded.label)
-    both = graded.compared()
-    binary = graded.grades.kind == "pass_fail"
-    overruled = np.abs(both.verdict - both.label) >= 0.5
-    if binary and len(both) >= _FEWEST_BALANCED and 1 - overruled.mean() <= _ONLY_OVERRULED:
-        return NotAsChosen("overruled", said, None)
-    balanced = balanced_otherwise(graded, said) if said and among == 1 else None
-    if said == "by_label":
-        return balanced
+    found = _lean(_ample(graded), said, among)
+    return found and replace(found, sides=graded.sides)
 
+
+def _lean(graded: Graded, said: LabelsChosen | None, among: int) -> NotAsChosen | None:
+    labelled, both = ~np.isnan(graded.label), graded.compared()
+    if _only_overrules(both):
+        return NotAsChosen("overruled", said, None)
+    if said == "by_label":
+        return None
     by_verdict = said == "by_verdict"
-    cells = _cells(graded, grade_codes(verdict_strata(graded)) if by_verdict else None)
+    cells = cells_of(graded, grade_codes(verdict_strata(graded)) if by_verdict else None)
     if _favours_slices(graded, labelled, cells, among):
         return NotAsChosen("slices", said, None)
-    traits = []
     if not by_verdict:
-        score = Trait(_centred(graded.finest, cells), "high", "low")
-        even = _balance(both)
+        finest = graded.finest if graded.win_share is None else graded.win_share
+        score, even = Trait(_centred(finest, cells), "high", "low"), _balance(both)
         if lean := leaning(labelled, graded.item, [score], among):
             return NotAsChosen(cast(Lean, lean), said, even or "by_verdict")
         if said is None and even:
             enough = quantile(1 - _LEAN_IF_BALANCED[even] / among)
             if abs(_shift(score.values, labelled)) > enough:
                 return NotAsChosen("even", said, even)
-        traits.append(Trait(np.isnan(graded.score) * 1.0, "failed", "answered"))
-        if graded.tied is not None:
-            traits.append(Trait(_centred(graded.tied, cells), "tied", "decided"))
-    if "length" in graded.side.features:
-        length = np.log1p(np.fmax(graded.side.features["length"], 0), dtype=np.float64)
-        traits.append(Trait(_centred(length, cells), "long", "short"))
+    traits = (
+        replace(trait, values=_centred(trait.values, cells))
+        for trait in _traits(graded, by_verdict)
+    )
     found = leaning(labelled, graded.item, traits, among)
-    return NotAsChosen(cast(Lean, found), said, None) if found else balanced
+    return NotAsChosen(cast(Lean, found), said, None) if found else None
+
+
+def _traits(graded: Graded, by_verdict: bool) -> Iterator[Trait]:
+    if not by_verdict:  # These are part of a verdict.
+        yield Trait(np.isnan(graded.score) * 1.0, "failed", "answered")
+        if graded.flip is not None and graded.tied is not None:
+            yield Trait(graded.flip, "flips", "no_flips")
+            yield Trait(graded.tied, "tied", "decided")
+    yield Trait(np.log(np.bincount(graded.item)[graded.item]), "large_items", "small_items")
+    sides = [side for side in (graded.side, graded.other) if side is not None]
+    if not all("length" in side.features for side in sides):
+        return
+    own, *other = (np.maximum(side.features["length"], 0, dtype=np.float64) for side in sides)
+    total = sum(other, own)
+    yield Trait(np.log1p(total), "long", "short")
+    if other:
+        contrast = (own - other[0]) / np.maximum(total, 1e-9)
+        yield Trait(contrast, "a_longer", "b_longer")
+        yield Trait(np.abs(contrast), "unequal_length", "similar_length")
+
+
+def _only_overrules(both: Graded) -> bool:
+    """Labels that were kept only where they correct the judge."""
+    if both.grades.kind not in ("pass_fail", "pairs") or len(both) < _FEWEST_BALANCED:
+        return False
+    if both.grades.kind == "pass_fail":
+        return bool(np.mean(np.abs(both.verdict - both.label) < 0.5) <= _ONLY_OVERRULED)
+    people, judge = np.sign(both.label - 0.5), np.sign(both.score - 0.5)
+    both_ways = min(np.count_nonzero(people > judge), np.count_nonzero(people < judge)) >= 3
+    # A judge that nearly always ties or flips seldom agrees with random labels either.
+    by_chance = sum(np.mean(people == side) * np.mean(judge == side) for side in (-1, 0, 1))
+    return bool(both_ways and by_chance >= 0.15 and np.mean(people == judge) <= _ONLY_OVERRULED)
 
 
 def _favours_slices(graded: Graded, labelled: Bools, cells: Ints, among: int) -> bool:
@@ -154,18 +151,22 @@ def _favours_slices(graded: Graded, labelled: Bools, cells: Ints, among: int) ->
     return leaning(labelled, graded.item, traits, among * len(slices)) is not None
 
 
-def _thinned(graded: Graded, labelled: Bools) -> Graded:
-    """The labelled rows, and a random share of the items that is ample to hold them against."""
+def _ample(graded: Graded) -> Graded:
+    """The labelled rows, and a random share of the items that is ample to hold them against.
+
+    Labels say nothing of a system that has none. A pair is not one system's.
+    """
+    labelled = ~np.isnan(graded.label)
     ample = max(_AMPLE_ITEMS, _AMPLE_TIMES * int(np.count_nonzero(labelled)))
-    if min(graded.items, len(graded)) < 2 * ample:
-        return graded
-    drawn = mix(np.arange(graded.items)) < np.uint64(
-        2**64 * ample // min(graded.items, len(graded))
-    )
-    return graded.take(labelled | drawn[graded.item]).compacted()
+    if (items := min(graded.items, len(graded))) >= 2 * ample:
+        drawn = mix(np.arange(graded.items)) < np.uint64(2**64 * ample // items)
+        # Whole items, so that a labelled one keeps its size.
+        drawn[graded.item[labelled]] = True
+        graded = graded.take(drawn[graded.item]).compacted()
+    return graded if graded.grades.kind == "pairs" else with_labels(graded)
 
 
-def balanced_otherwise(graded: Graded, said: LabelsChosen | None) -> NotAsChosen | None:
+def _balanced_otherwise(graded: Graded, said: LabelsChosen | None) -> NotAsChosen | None:
     """Exactly equal counts of another kind than was said, or of human grades if nothing was.
 
     That is the only trace of choosing by label where the judge is weak, or by_verdict is said.
@@ -195,12 +196,6 @@ def _balance(both: Graded) -> LabelsChosen | None:
 def _is_even(grades: Floats) -> bool:
     counts = np.unique(grades, return_counts=True)[1]
     return 1 < len(counts) <= MOST_GRADES and not np.ptp(counts)
-
-
-def _cells(graded: Graded, strata: Ints | None) -> Ints:
-    """Systems may have had different shares of the labels, which is no lean."""
-    systems = graded.side.system.codes
-    return systems if strata is None else systems * (int(strata.max()) + 1) + strata
 
 
 def _centred(values: Floats, cells: Ints) -> Floats:

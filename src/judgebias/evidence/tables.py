@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,8 +29,6 @@ class GradedTable:
     judges: list[Graded]
     calls: CallCount
     notices: tuple[Notice, ...]
-    unscored: Mapping[str, float]
-    """By judge, the share of its responses or pairs that failed calls left without a verdict."""
 
     def slices(self, graded: Graded) -> Labels:
         names = self.table.slice.take(graded.row)
@@ -53,14 +51,12 @@ def grade(table: Table, reference: Table | None, judge: str | None = None) -> Gr
         calls = total_calls(scored.calls_by_judge.values(), table.reading.excluded)
         judges = of_scores(scored.judges, table.reading.scale.pass_fail)
         strays = stray_scores(judges[0].grades, table.reading.scale)
-        lost, notices = {one.judge: one.unscored for one in judges}, (*scored.notices, *strays)
-        return GradedTable(scored.table, _sliced(judges, scored.table), calls, notices, lost)
+        notices = (*scored.notices, *strays)
+        return GradedTable(scored.table, _sliced(judges, scored.table), calls, notices)
     paired = pair_up(table, reference)
     rows = judges_and_people(table, None)[0]
     judges = of_verdicts(paired, rows)
-    failed = {judge: len(pairs) for judge, pairs in paired.lost.items()}
-    lost = {one.judge: failed[one.judge] / max(failed[one.judge] + len(one), 1) for one in judges}
-    return GradedTable(rows, _sliced(judges, rows), paired.calls, paired.notices, lost)
+    return GradedTable(rows, _sliced(judges, rows), paired.calls, paired.notices)
 
 
 def _sliced(judges: list[Graded], rows: Table) -> list[Graded]:
@@ -69,8 +65,8 @@ def _sliced(judges: list[Graded], rows: Table) -> list[Graded]:
     return [replace(one, slice=rows.slice.codes[one.row]) for one in judges]
 
 
-def unscored(shares: Mapping[str, float]) -> list[Unscored]:
-    return [Unscored(judge, share) for judge, share in shares.items() if share > MOST_LEFT_OUT]
+def unscored(judges: Sequence[Graded]) -> list[Unscored]:
+    return [Unscored(one.judge, one.unscored) for one in judges if one.unscored > MOST_LEFT_OUT]
 
 
 def stray_scores(grades: Grades, scale: Scale) -> list[StrayScores]:

@@ -103,6 +103,8 @@ def _subject(finding: DriftFinding) -> str:
 def _moved(finding: DriftFinding) -> str:
     size = finding.estimate or 0
     if finding.name == "changed":
+        if finding.reason == "worse_than_chance":
+            return f"{percent(size)} of verdicts differ, and the two runs go opposite ways"
         noise = f", where repeats differ on {percent(finding.baseline or 0)}"
         return f"{percent(size)} of verdicts differ" + noise * (finding.baseline is not None)
     old, new = (_value(one or 0, finding) for one in (finding.before, finding.after))
@@ -197,12 +199,15 @@ def _(notice: codes.PartlyShared) -> str:
         f"{notice.judge}: {notice.shared:,} pairs or responses are in both runs. Left out are "
         f"{notice.only_before:,} that only the earlier has, and {notice.only_after:,} that only "
         "the later has."
-    )
+    ) + " What is left is no fair part. Judge the same ones in both runs." * bool(notice.doubt())
 
 
 @sentence.register
 def _(notice: codes.InOneRun) -> str:
-    return f"Only one of the runs has {listing(notice.names)}, whose calls are left out."
+    return (
+        f"Only one of the runs has {listing(notice.names)}, whose calls are left out. Give both "
+        "runs the same metrics and judges, under the same names."
+    )
 
 
 @sentence.register
@@ -214,10 +219,21 @@ def _(notice: codes.DesignsDiffer) -> str:
 
 
 @sentence.register
-def _(notice: codes.Identical) -> str:
+def _(notice: codes.NotAfresh) -> str:
+    again = fill("Judge it again with {} and {}.", Mention("run"), Option("fresh", True))
+    if notice.recorded:
+        return fill("The later run has cached replies, which cannot show a change. {}", again)
     return fill(
-        "Every verdict is the same in both runs. If the later one came from {}, check that it had "
-        "{}: cached replies cannot show a change.",
-        Mention("run"),
-        Option("fresh", True),
+        "Every verdict is the same in both runs, as when a cache answers. {} If another tool did "
+        "ask the judge afresh, add a column `judge_cached` that says false.",
+        again,
+    )
+
+
+@sentence.register
+def _(notice: codes.Unrelated) -> str:
+    return fill(
+        "{}: the two runs agree no more than two coins would, so the judge has changed or is "
+        "mostly noise. Judge one run with {} to see which.",
+        *(notice.judge, Option("repeats", 2)),
     )

@@ -9,8 +9,9 @@ from judgebias.explain.grading import amount, bar_of, gap, question, span, what_
 from judgebias.explain.notices import sentence, warned
 from judgebias.model import estimation
 from judgebias.model.estimation import Estimation, Rate, Reversal, SystemEstimate
+from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.phrases import count, listing
-from judgebias.model.text import Blank, Command, Option, Statement, fill, joined
+from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill, joined
 
 _MOST_REASONS = 3
 
@@ -19,8 +20,6 @@ def explained(record: Estimation, label: Command) -> Estimation:
     """`label` is the command that draws responses of this source for people to grade."""
     systems = tuple(replace(one, reason=_reason(one, record)) for one in record.systems)
     record = replace(record, systems=systems, next_step=_next_step(record, label))
-    if record.gate is not None:
-        record = replace(record, gate=replace(record.gate, reason=_gate_reason(record)))
     return warned(replace(record, headline=_headline(record)))
 
 
@@ -99,6 +98,16 @@ def _unchecked(system: SystemEstimate) -> str:
             "Its labels cannot correct that: they were chosen by their grade, and do not show how "
             "the judge tells one grade from another."
         )
+    if system.basis == "off_scale":
+        judged, people = system.steps[0], system.steps[-1]
+        past, end = "fall below", people.lowest
+        if 2 * (judged.estimate or 0) > judged.lowest + judged.highest:
+            past, end = "pass", people.highest
+        return (
+            f"Its labels cannot correct that: the corrected figure would {past} "
+            f"{bar_of(end, people.unit)}, so the labelled answers are unlike the rest of their "
+            "grade."
+        )
     if system.labels:
         return f"With {count(system.labels, 'human label')}, it is too early to correct that."
     off = "30 points too kind" if system.steps[0].unit == "share" else "a whole grade off"
@@ -134,7 +143,7 @@ def _of_several(record: Estimation) -> Statement:
 
 
 def _reason(system: SystemEstimate, record: Estimation) -> str:
-    if record.threshold is None:
+    if system.threshold is None:
         return ""
     name = title(system, record)
     if system.doubt:
@@ -142,54 +151,80 @@ def _reason(system: SystemEstimate, record: Estimation) -> str:
     if system.span is None:
         why = _unchecked(system) if system.steps else "The judge gave it no score."
         return f"Nothing shows what people would give {name}. {why}"
-    unit = system.steps[-1].unit
-    bar, ends = bar_of(record.threshold, unit), span(system.span, unit)
-    side = "above" if system.span[0] > record.threshold else "below"
-    where = "could be on either side of" if system.decision == "inconclusive" else f"is {side}"
-    if system.unscored and system.basis != "labels":
+    unit, (low, high) = system.steps[-1].unit, system.span
+    bar, ends = bar_of(system.threshold, unit), span(system.span, unit)
+    where = "could be on either side of"
+    if not low <= system.threshold <= high:
+        where = "is above" if low > system.threshold else "is below"
+    if system.span != system.steps[-1].ci and system.unscored:
         ends += f", whatever its {count(system.unscored, 'answer')} without a score would get"
     return {
         "labels": f"By human labels, {name} {where} {bar} ({ends}).",
-        "judge": f"As judged, {name} {where} {bar} ({ends}). No human label checks the judge.",
+        "judge": f"As judged, {name} {where} {bar} ({ends}).",
         "other_labels": f"As judged, and allowing for how far off the judge is on the labelled "
         f"responses, {name} {where} {bar} ({ends}).",
     }[system.basis]
 
 
-def _gate_reason(record: Estimation) -> str:
+def gate_reason(record: Estimation) -> str:
+    """How the systems stand against their bars, and the step that would settle an open one."""
     for decision in ("worse", "inconclusive", "better"):
         if found := [one for one in record.systems if one.decision == decision]:
             break
     more = len(found) - _MOST_REASONS
     rest = f"The same goes for {more:,} more." if more > 0 else ""
-    return joined([*dict.fromkeys(one.reason for one in found[:_MOST_REASONS]), rest])
+    free = dict.fromkeys(one.metric for one in record.systems if one.threshold is None)
+    return joined(
+        [
+            *dict.fromkeys(one.reason for one in found[:_MOST_REASONS]),
+            rest,
+            "No human label checks the judge." * any(map(_is_unchecked, found)),
+            _settling(found[0], record) if decision == "inconclusive" else "",
+            f"No bar was set for {listing(free)}." if free else "",
+        ]
+    )
+
+
+def _is_unchecked(system: SystemEstimate) -> bool:
+    return system.basis == "judge" and not system.by_people
+
+
+def _settling(system: SystemEstimate, record: Estimation) -> str:
+    doubts = system.claim.doubts if system.claim else ()
+    if system.doubt:
+        return ""  # The doubt's own sentence follows.
+    if "no_labels" in doubts:
+        return fill(
+            "A pass takes {} or more human labels on its own answers ({}), or {} to take the "
+            "judge's word.",
+            *(FEWEST_LABELS, Option("reference"), Option("trust_judge", True)),
+        )
+    if "failures" in doubts:
+        return "Run the answers without a score again, or give a crash the lowest score."
+    if doubts:
+        return fill("Have people grade a sample of its answers that {} draws.", Mention("label"))
+    if system.basis != "labels":
+        return "Judge more items."
+    more = _more_labels(system, system.threshold or 0)
+    if more is None:
+        return (
+            f"Labelling these responses is unlikely to settle it for {title(system, record)}. "
+            "That would take more items."
+        )
+    again = fill(" If you look again after each batch, add {}.", Option("sequential", True))
+    said = "If {} stays at this figure, about {:,} more labels would settle it.{}"
+    return fill(said, title(system, record), more, "" if record.sequential else again)
 
 
 def _next_step(record: Estimation, label: Command) -> str | None:
-    short = [one for one in record.systems if one.basis in ("judge", "other_labels", "blind")]
-    if short:
+    if any(one.basis in ("judge", "other_labels", "blind", "off_scale") for one in record.systems):
         return fill(
             "Have people grade about 100 answers of each system, then add {}. This draws them: {}",
             Option("reference", Blank("VOTES")),
             label,
         )
     unsettled = [one for one in record.systems if one.decision == "inconclusive" and not one.doubt]
-    if not unsettled or record.threshold is None:
-        return None
-    system = unsettled[0]
-    more = _more_labels(system, record.threshold)
-    if more is None:
-        return (
-            f"Labelling these responses is unlikely to settle it for {title(system, record)}. "
-            "That would take more items."
-        )
-    again = (
-        ""
-        if record.sequential
-        else fill(" If you look again after each batch, add {}.", Option("sequential", True))
-    )
-    said = "If {} stays at this figure, about {:,} more labels would settle it.{}"
-    return fill(said, title(system, record), more, again)
+    return _settling(unsettled[0], record) if unsettled else None
 
 
 def _more_labels(system: SystemEstimate, threshold: float) -> int | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from judgebias.explain.notices import sentence
+from judgebias.explain.notices import choices, sentence
 from judgebias.model import grading
 from judgebias.model.grading import LabelsChosen, Lean, Unit
+from judgebias.model.options import Choice
 from judgebias.model.phrases import exact_percent, listing, percent, points
 from judgebias.model.results import Estimate
 from judgebias.model.text import Blank, Mention, Option, Text, fill, joined
@@ -24,9 +25,31 @@ _LEANS: dict[Lean, str] = {
     "short": "they are shorter than the rest",
     "failed": "the judge's calls failed more often on them",
     "answered": "the judge's calls failed less often on them",
-    "tied": "the judge names a winner less often on them",
-    "decided": "the judge names a winner more often on them",
+    "large_items": "they lean toward items with many responses",
+    "small_items": "they lean toward items with few responses",
     "overruled": "people overrule the judge on nearly all of them",
+}
+PAIR_LEANS: dict[str, str] = {
+    "high": "the judge's wins for {0}",
+    "low": "the judge's wins for {1}",
+    "flips": "pairs where the two orders disagree",
+    "no_flips": "pairs where the two orders agree",
+    "decided": "clear verdicts",
+    "tied": "ties and split verdicts",
+    "failed": "pairs without a verdict",
+    "answered": "pairs that were judged",
+    "large_items": "items with many pairs",
+    "small_items": "items with few pairs",
+    "long": "long answers",
+    "short": "short answers",
+    "a_longer": "pairs where {0} is longer",
+    "b_longer": "pairs where {1} is longer",
+    "unequal_length": "pairs of unequal length",
+    "similar_length": "pairs of similar length",
+    "a_answers": "the answers of {0}",
+    "b_answers": "the answers of {1}",
+    "slices": "some slices",
+    "overruled": "pairs where people overrule the judge",
 }
 
 
@@ -57,6 +80,10 @@ def chosen_option(way: LabelsChosen) -> Text:
 
 
 def what_was_seen(notice: grading.NotAsChosen) -> str:
+    if notice.sides:
+        sides = notice.sides if all(notice.sides) else ("one side", "the other side")
+        toward = PAIR_LEANS[notice.lean].format(*sides)
+        return f"The labelled pairs do not look like a random sample: they lean toward {toward}."
     whose = f" of {notice.system}" if notice.system else ""
     if notice.lean == "even" and notice.said and notice.likely:
         return (
@@ -69,6 +96,8 @@ def what_was_seen(notice: grading.NotAsChosen) -> str:
 
 
 def question(notice: grading.NotAsChosen) -> str:
+    if notice.sides:
+        return fill("They cannot decide. Label a sample that {} draws.", Mention("label"))
     if notice.likely is None:
         said = {
             "slices": "Go by each slice's own figures, or label",
@@ -93,6 +122,53 @@ def _(notice: grading.NotAsChosen) -> str:
     return joined([what_was_seen(notice), question(notice)])
 
 
+@choices.register
+def _(notice: grading.NotAsChosen) -> list[Choice]:
+    """Whoever has said how they were chosen must first take that back."""
+    if notice.said or notice.sides or notice.likely is None:
+        return []
+    other: LabelsChosen = "by_label" if notice.likely == "by_verdict" else "by_verdict"
+    return [_chosen(notice.likely), _chosen("random" if notice.lean == "even" else other)]
+
+
+def _chosen(way: LabelsChosen) -> Choice:
+    meaning = "they were drawn at random" if way == "random" else f"they are {WAYS[way]}"
+    return Choice(meaning, (Option("labels_chosen", way),))
+
+
+@sentence.register
+def _(notice: grading.FirstRows) -> str:
+    return fill(
+        "The labels lie on the file's {} rows, which may be unlike the rest. Were they drawn at "
+        "random? If so, say {}. If not, label a sample that {} draws.",
+        "first" if notice.first else "last",
+        *(Option("labels_chosen", "random"), Mention("label")),
+    )
+
+
+@choices.register
+def _(notice: grading.FirstRows) -> list[Choice]:
+    return [_chosen("random")]
+
+
+@sentence.register
+def _(notice: grading.Opposed) -> str:
+    return (
+        "What the judge grades higher, people grade lower, so one of the two columns may be "
+        "reversed. Check that the labels run the same way as the judge's grades."
+    )
+
+
+@sentence.register
+def _(notice: grading.MaybeStale) -> str:
+    return fill(
+        "The labels of {} are kinder than the judge and have nothing in common with its grades, as "
+        "if they were made on other answers. Give them with the responses that people saw, or as "
+        "a `human` column beside the judge's grades.",
+        notice.system,
+    )
+
+
 @sentence.register
 def _(notice: grading.Unscored) -> str:
     return (
@@ -110,6 +186,15 @@ def _(notice: grading.StrayScores) -> str:
         notice.furthest,
         Option("score_values", {f"{notice.furthest:g}": "failed"}),
     )
+
+
+@choices.register
+def _(notice: grading.StrayScores) -> list[Choice]:
+    stray = f"{notice.furthest:g}"
+    return [
+        Choice(f"{stray} is a misread reply", (Option("score_values", {stray: "failed"}),)),
+        Choice("it is a real score", (Option("score_values", {stray: stray}),)),
+    ]
 
 
 @sentence.register

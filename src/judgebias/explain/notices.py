@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import singledispatch
@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, Refused
+from judgebias.model.options import Choice
 from judgebias.model.results import Result
 
 Record = TypeVar("Record", bound=Result)
@@ -19,6 +20,12 @@ Record = TypeVar("Record", bound=Result)
 def sentence(notice: Notice) -> str:
     """A notice in words. The module that explains a command registers its own."""
     raise TypeError(f"no sentence is registered for {notice!r}")
+
+
+@singledispatch
+def choices(notice: Notice) -> Sequence[Choice]:
+    """The options that would settle a notice's doubt; none if only more data can."""
+    return ()
 
 
 def warned(record: Record) -> Record:

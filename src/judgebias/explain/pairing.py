@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from judgebias.explain.notices import sentence
+from judgebias.explain.notices import choices, sentence
 from judgebias.model import pairing
+from judgebias.model.options import Choice
 from judgebias.model.phrases import listing
-from judgebias.model.text import Option, Text, fill
+from judgebias.model.text import Blank, Option, Text, fill
 
 
 def second_order_chosen(judge: str) -> str:
@@ -52,11 +53,28 @@ def _(notice: pairing.HumanColumnUnused) -> str:
 
 
 @sentence.register
-def _(notice: pairing.MatchedByItem) -> str:
+def _(notice: pairing.MatchedByIds) -> str:
     return (
-        f"{notice.labels:,} reference labels were matched by item although their responses differ "
-        "from the judged ones. Check that both saw the same answers."
+        f"The labels in {listing(notice.sources, 3)} were matched by their ids alone. They hold "
+        "only if the responses have not changed since people saw them. With the responses in that "
+        "file too, this is checked."
     )
+
+
+@sentence.register
+def _(notice: pairing.LabelsJoined) -> str:
+    said = fill(
+        "{:,} labels came from the reference, and {:,} from the table's `human` column.",
+        *(notice.from_reference, notice.from_column),
+    )
+    if not notice.differ:
+        return said
+    return said + " Where both have one, the column differs from the votes by more than chance."
+
+
+@choices.register
+def _(notice: pairing.LabelsJoined) -> list[Choice]:
+    return [Choice("the votes alone are to count", (Option("ignore", notice.column),))]
 
 
 @sentence.register
@@ -66,6 +84,19 @@ def _(notice: pairing.LabelsLeftOut) -> str:
         return f"No label in {source} is on these systems, so none is used."
     what = "response" if notice.pointwise else "pair"
     which = f"{notice.labels:,} of {notice.total:,} reference labels in {source}"
+    if notice.why == "other_text":
+        texts = Option("ignore", Blank("RESPONSE"))
+        return fill(
+            "{} were made on other answers than the judged ones, and are left out. Have people "
+            "label the current answers of those items. If a tool only reformatted the texts, name "
+            "their column in {} to match by id.",
+            *(which, texts),
+        )
+    if notice.why == "absent_and_unlike":
+        return (
+            f"{which} match no judged {what}, and people grade those otherwise than the rest. So "
+            "the table lacks answers that would change the result. Add their rows."
+        )
     if notice.why == "absent":
         return (
             f"{which} match no judged {what} and are left out. They are matched by item, turn, "
@@ -96,9 +127,9 @@ def _(notice: pairing.NoLabelMatches) -> str:
         "other_items": fill(
             "They have no item in common. Give both the same `item` column, with the same ids."
         ),
-        "systems": f"The labels name systems that were not judged: "
-        f"{listing(notice.unknown_systems)}. Use the judged names: "
-        f"{listing(notice.judged_systems)}.",
+        "systems": f"They are on {listing(notice.unknown_systems)}, and the table has "
+        f"{listing(notice.judged_systems)}. Labels hold only for the answers that they were made "
+        "on, so another system's or release's cannot serve. Have people label these answers.",
         "turns": "The items are there, but with other turns or systems. Check those columns.",
     }
     return Text(

@@ -33,14 +33,15 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
     spent.append(f"{usage.failed:,} failed")
     if usage.input_tokens or usage.output_tokens:
         spent.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out")
-    verb = "was asked about" if run.gate else "scored" if run.pointwise else "judged"
+    short = run.gate is not None
+    verb = "was asked about" if short else "scored" if run.pointwise else "judged"
     opening = f"{run.judge} {verb}"
     if not is_named:
-        opening = f"The judge {verb}" if run.gate else verb.capitalize()
+        opening = f"The judge {verb}" if short else verb.capitalize()
     then = Text("Next: ", following) if following else ""
-    if run.gate and run.out:
+    if short and run.out:
         then = f"The run is not complete; {run.out} holds what there is."
-    if run.decision == "inconclusive" and not run.gate:
+    if run.decision == "inconclusive" and not short:
         comparison = joined(["That did not settle it.", comparison])
     lead = f"{opening} {what}: {', '.join(spent)}."
     return warned(replace(run, headline=Statement(lead, joined([comparison, then]))))

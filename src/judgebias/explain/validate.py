@@ -32,8 +32,6 @@ _CHANCE: dict[_Chance, str] = {
 
 
 def explained(record: Validation) -> Validation:
-    if record.gate is not None:
-        record = replace(record, gate=replace(record.gate, reason=_gate_reason(record)))
     return warned(replace(record, headline=_headline(record)))
 
 
@@ -60,7 +58,8 @@ def _of_one(judge: ValidatedJudge, criterion: Criterion) -> Statement:
     if criterion.kind == "pass_fail":
         lead, rest = _of_passes(judge, name)
     elif criterion.kind == "pairs":
-        lead, rest = f"{name} agrees with people on {_share(judge.agreement)} of pairs.", ""
+        lead = f"{name} agrees with people on {_share(judge.agreement)} of pairs."
+        rest = "A tie or a flip against a winner counts as half right."
     else:
         lead, rest = _of_scale(judge, name)
     one_sided = criterion.kind == "pass_fail" and not (judge.sensitivity and judge.specificity)
@@ -232,7 +231,8 @@ def ranges_sentence(ranges: Ranges, criterion: Criterion) -> str:
     )
 
 
-def _gate_reason(record: Validation) -> str:
+def gate_reason(record: Validation) -> str:
+    """How the checks stand, and the step that would settle an open one."""
     checks = [
         (check, judge, criterion)
         for criterion in record.criteria
@@ -245,8 +245,8 @@ def _gate_reason(record: Validation) -> str:
     said = [_check_reason(*one, record) for one in found[:_MOST_REASONS]]
     if len(found) > _MOST_REASONS:
         said.append(f"The same goes for {count(len(found) - _MOST_REASONS, 'more check')}.")
-    if decision == "better":
-        said += [sentence(one) for one in record.notices if isinstance(one, validation.Unlabelled)]
+    if decision == "inconclusive":
+        said.append(_settling(*found[0], record))
     return joined(dict.fromkeys(said))
 
 
@@ -260,8 +260,8 @@ def _check_reason(
     figure: Estimate | None = getattr(judge, check.name)
     if figure is None or figure.ci is None:
         return f"{what} cannot be measured with these labels."
-    if judge.left_out:
-        return f"{what} cannot decide, since it leaves out {percent(judge.left_out)} of the table."
+    if criterion.mixed_as_labelled and "labels" in check.doubts:
+        return f"{what} depends on the mix of grades that was chosen for labelling."
     unit = unit_of(check.name, criterion)
     bar, sides = bar_of(check.threshold, unit), ("above", "below")
     if check.name == "leniency":
@@ -271,7 +271,20 @@ def _check_reason(
         "worse": f"is {sides[1]}",
         "inconclusive": f"could be {sides[0]} or {sides[1]}",
     }[check.decision]
-    return f"{what} {where} {bar} ({span(figure.ci, unit)})."
+    low, high = judge.spans.get(check.name, figure.ci)
+    ends = span((min(low, figure.ci[0]), max(high, figure.ci[1])), unit)
+    if check.name in judge.spans:
+        unknown = "failed calls" if judge.unscored else "grades without labels"
+        ends += f", whatever the {unknown} would have been"
+    return f"{what} {where} {bar} ({ends})."
+
+
+def _settling(check: Check, judge: ValidatedJudge, criterion: Criterion, record: Validation) -> str:
+    if criterion.doubt:
+        return ""  # The doubt's own sentence follows.
+    if "failures" in check.doubts:
+        return "Mend what made the calls fail, and judge those answers again."
+    return fill("Have people grade more answers, which {} draws.", Mention("label"))
 
 
 def _share(figure: Estimate | None) -> str:
@@ -289,7 +302,10 @@ def _plain(value: float) -> float:
 @sentence.register
 def _(notice: validation.Unlabelled) -> str:
     if not notice.of_all:
-        return f"No human label checks the judge on {listing(notice.metrics)}."
+        return fill(
+            "No human label checks the judge on {}. Label some, or keep one metric with {}.",
+            *(listing(notice.metrics), Option("metric")),
+        )
     return fill(
         "No human label is on anything that the judge graded, so there is nothing to hold it "
         "against. Add a `human` column, or give {}. {} draws a sample for people to grade.",
@@ -334,4 +350,14 @@ def _(notice: validation.JudgesUnlabelled) -> str:
 
 @sentence.register
 def _(notice: validation.SystemsUnlabelled) -> str:
-    return f"No label is on {listing(notice.systems)}, where the judge may err differently."
+    said = f"No label is on {listing(notice.systems)}, where the judge may err differently."
+    return said if notice.by_chance else f"{said} Label some of every system's answers."
+
+
+@sentence.register
+def _(notice: validation.FailedByGrade) -> str:
+    figure, do = ("sensitivity", "pass") if notice.passed else ("specificity", "fail")
+    return (
+        f"{notice.judge}: the calls failed on {notice.failed:,} of the {notice.labelled:,} answers "
+        f"that people {do}. Its {figure} leaves those out, and a gate counts them."
+    )

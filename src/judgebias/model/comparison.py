@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -12,18 +12,16 @@ from judgebias.model.results import (
     INLINE,
     INTERNAL,
     Bucket,
+    Decision,
     Design,
     Doubt,
     Estimate,
-    Exit,
     Flip,
     Result,
     Scale,
     SwapOutcomes,
 )
 from judgebias.model.steps import StepName
-
-Decision = Literal["better", "worse", "inconclusive"]
 
 Lead = Literal["system", "baseline"]
 
@@ -44,6 +42,10 @@ DOUBTS: Mapping[Cause, DoubtName] = {
     "own": "self_preference",
     "uneven_items": "selection",
     "failures": "failures",
+    "unscored": "failures",
+    "few_items": "chance",
+    "no_labels": "no_labels",
+    "one_side_labelled": "labels",
     "too_close": "chance",
     "unconfirmed": "labels",
     "contradicted": "labels",
@@ -169,6 +171,16 @@ class Favour:
     """What taking it off may add to `system`'s win rate, at least and at most."""
 
 
+@dataclass(frozen=True)
+class Allowance:
+    """How much further down and up an interval reaches, with every missing score at its worst."""
+
+    missing: int = 0
+    """Answers or pairs whose calls failed, or that one of the systems lacks."""
+    judged: tuple[float, float] = (0.0, 0.0)
+    by_people: tuple[float, float] = (0.0, 0.0)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Scoring:
     """Two systems' scores, held so that higher is better."""
@@ -189,6 +201,13 @@ class Scoring:
     """From end to end of the scale that the scores seem to be on."""
     one_scale: bool
     """Whether people and the judge grade on the same scale."""
+    absent: int = 0
+    """Answers whose rival has no row."""
+    allowance: Allowance = Allowance()
+    one_side: tuple[float, float] | None = None
+    """The difference with one system by its labels and the other as judged, if just one has any."""
+    refuted: bool = False
+    """Whether labels that are too few to correct a system already show the judge flattering it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -223,6 +242,15 @@ class Grounds:
     """The win rate's interval with every item counted once, where that is another rate."""
     labelled: Labelled | None = None
     scoring: Scoring | None = None
+    allowance: Allowance = Allowance()
+    """For the win rate."""
+    few_labels: tuple[float, float] | None = None
+    """The win rate by labels that are too few to decide."""
+    by_few_items: tuple[float, float] | None = None
+    """Where the result is lopsided on few items: its interval, were each item a single pair."""
+    gated: bool = False
+    """Whether a gate rests on the decision, which must then hold with everything at its worst."""
+    trust_judge: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -302,15 +330,12 @@ class Comparison(Result):
     judges: tuple[Part, ...] = ()
     by: str | None = None
     slices: tuple[Part, ...] = ()
+    metric: str = ""
+    metrics: tuple[Comparison, ...] = ()
+    """With several metrics, or a bar by name: each one's whole result. With several, `decision`
+    is that of them all, and the figures are in these alone."""
     left_out: tuple[LeftOut, ...] = field(default=(), metadata=INTERNAL)
     """Each is among the `warnings` too."""
     flips: tuple[Flip, ...] = field(default=(), metadata=INTERNAL)
     grounds: Grounds | None = field(default=None, metadata=INTERNAL)
     ruling: Ruling | None = field(default=None, metadata=INTERNAL)
-
-
-def exit_of(decisions: Collection[Decision]) -> Exit:
-    """One that is worse fails a gate. To pass, there must be some, and all must be better."""
-    if "worse" in decisions:
-        return Exit.FAILED
-    return Exit.PASSED if set(decisions) == {"better"} else Exit.INCONCLUSIVE

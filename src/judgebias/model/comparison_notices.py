@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal
 
-from judgebias.model.notices import Notice
+from judgebias.model.doubts import DoubtName
+from judgebias.model.notices import Notice, Remark
 from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FeatureName
 
@@ -23,24 +24,33 @@ class NoMatchup(Notice):
 
 
 class GuessedBaseline(Notice):
-    by: Literal["names", "column", "number", "alphabet"]
+    by: Literal["names", "version", "column", "number", "alphabet"]
     system: str
     baseline: str
 
+    def doubt(self) -> DoubtName | None:
+        return None if self.by in ("names", "version") else "guess"
 
-class SeparateJudges(Notice):
-    """The two systems' scores share no judge. With several judges to a system, it is a refusal."""
+
+class SeparateJudges(Remark):
+    """The two systems' scores share no judge. With several judges to a system, it is a refusal.
+    Otherwise the judge cannot decide."""
 
     by_system: Mapping[str, tuple[str, ...]]
     sources: tuple[str, ...]
 
 
-class OffPanel(Notice):
+class OffPanel(Remark):
+    """The other judges decide, and these could not have."""
+
     why: Literal["one_order", "chosen_pairs", "failed"]
     judges: tuple[str, ...]
 
 
-class Caution(Notice):
+class Caution(Remark):
+    """Each is about the judge, who either does not decide or is held to the doubts of a
+    decision."""
+
     code: Literal[
         "all_related",
         "nothing_compared",
@@ -52,7 +62,9 @@ class Caution(Notice):
     ]
 
 
-class OneSystemLabelled(Notice):
+class OneSystemLabelled(Remark):
+    """These labels can stop a pass, and never give one."""
+
     labelled: str
     other: str
 
@@ -62,12 +74,14 @@ class NoSuchDrop(Notice):
     width: float = 1.0
 
 
-class Lopsided(Notice):
+class Lopsided(Remark):
+    """A gate must also pass with each item counted as a single pair."""
+
     items: int
 
 
-class Unanswered(Notice):
-    """Answers whose rival has no score."""
+class Unanswered(Remark):
+    """Answers whose rival has no score. Gates allow for the missing ones at their worst."""
 
     system: str
     judge: str
@@ -76,15 +90,18 @@ class Unanswered(Notice):
     """High or low, where they are no random part."""
 
 
-class UnevenItems(Notice):
-    """The win rate with every item counted once, where that is another rate."""
+class UnevenItems(Remark):
+    """The win rate with every item counted once, where that is another rate. The judge's decision
+    must hold for both."""
 
     system: str
     rate: float
     ci: tuple[float, float]
 
 
-class FailedPairs(Notice):
+class FailedPairs(Remark):
+    """Gates allow for them at their worst."""
+
     failed: int
     pairs: int
     bounds: tuple[float, float]
@@ -94,15 +111,15 @@ class FailedPairs(Notice):
     """Too many or too selective to be taken for chance."""
 
 
-class NotRandom(Notice):
-    labels: int
-    lean: str
-    """The code of the trait that sets the labelled pairs apart."""
-    systems: tuple[str, str]
+class PairsNotRandom(Notice):
+    """The labelled pairs were said to be chosen in a way that gives no win rate."""
+
+    def doubt(self) -> DoubtName:
+        return "labels"
 
 
-class Extrapolation(Notice):
-    """Hardly any pair is near equal in these features."""
+class Extrapolation(Remark):
+    """Hardly any pair is near equal in these features. The judge then cannot decide."""
 
     step: StepName
     features: tuple[FeatureName, ...]
@@ -112,6 +129,9 @@ class Extrapolation(Notice):
     pairs: int = 0
 
 
-class RelatedJudge(Notice):
+class RelatedJudge(Remark):
+    """A win rate without labels is the judge's opinion, less only the favour for its own model or
+    the one that was given."""
+
     system: str
     tie: Literal["family", "assumed"]

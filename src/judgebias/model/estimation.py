@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.comparison import Decision
 from judgebias.model.grading import LabelsChosen, NotAsChosen, Unit
-from judgebias.model.notices import Notice
-from judgebias.model.results import INTERNAL, Estimate, Result
+from judgebias.model.notices import Notice, Remark
+from judgebias.model.results import INTERNAL, Claim, Decision, Estimate, Result
 from judgebias.model.steps import StepName
 
-Basis = Literal["labels", "judge", "other_labels", "doubted", "blind", "nothing"]
+Basis = Literal["labels", "judge", "other_labels", "doubted", "blind", "off_scale", "nothing"]
 """What a system's true rate rests on: its own labels; the judge, whom no label checks, or only
 other responses' labels do; labels that are not as chosen; labels chosen by grade beside a judge
-that cannot tell those grades apart; or no score at all."""
+that cannot tell those grades apart, or whose rate fits no mixture of them; or no score at all."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,12 +46,17 @@ class SystemEstimate:
     labels_saved: int | None = None
     leniency: Estimate | None = None
     """`as_judged` less `human_calibrated`."""
+    threshold: float | None = None
+    """The bar that a gate set for its metric."""
     decision: Decision | None = None
     reason: str = ""
     span: tuple[float, float] | None = field(default=None, metadata=INTERNAL)
     """The range that a gate holds against its bar; None where nothing may decide."""
     unscored: int = field(default=0, metadata=INTERNAL)
     """Responses without a score. Unless labels speak for them, `span` lets them hold any."""
+    claim: Claim | None = field(default=None, metadata=INTERNAL)
+    by_people: bool = field(default=False, metadata=INTERNAL)
+    """Whether the scores themselves are people's."""
     lower_is_better: bool = field(default=False, metadata=INTERNAL)
     doubt: NotAsChosen | None = field(default=None, metadata=INTERNAL)
 
@@ -80,15 +85,21 @@ class Estimation(Result):
     by: str | None = None
     slices: tuple[SystemEstimate, ...] = ()
     threshold: float | None = None
+    """The bar, where all metrics have the same one."""
+    trust_judge: bool = False
     sequential: bool = False
     next_step: str | None = None
+    metric_names: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
+    """What a bar calls each metric."""
 
 
 class NeedsScores(Notice):
     """The table holds verdicts on pairs."""
 
 
-class LabelsStayWithTheirSystem(Notice):
+class LabelsStayWithTheirSystem(Remark):
+    """A gate passes none of these unless the judge is trusted."""
+
     metric: str
     uncorrected: tuple[str, ...]
     fewest: int

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from judgebias.model.grading import Agreement
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Remark
 from judgebias.model.results import (
     INLINE,
     INTERNAL,
@@ -15,7 +15,6 @@ from judgebias.model.results import (
     Design,
     Estimate,
     Flip,
-    Gate,
     Result,
     Scale,
     SwapOutcomes,
@@ -205,8 +204,9 @@ class Failures:
     """The mean length of the failed calls' responses and of the others', if they differ."""
 
 
-class FailuresMatter(Notice):
-    """Failed calls are many, or are no random part of the calls."""
+class FailuresMatter(Remark):
+    """Failed calls are many, or are no random part of the calls. Gates allow for them at their
+    worst."""
 
     judge: str
     failures: Failures
@@ -263,19 +263,29 @@ class SliceFindings:
     findings: tuple[Finding, ...]
 
 
+LARGE = 0.1
+"""No gate passes while a bias or a change of this share of the range is still open."""
+
+
 @dataclass(frozen=True, kw_only=True)
-class FindingsGate(Gate):
-    code: Literal["shown", "blind", "unmeasured", "unshared", "not_shown"] = field(
-        metadata=INTERNAL
-    )
-    of: Literal["bias", "drift"] = field(default="bias", metadata=INTERNAL)
-    failing: tuple[tuple[Finding, str], ...] = field(default=(), metadata=INTERNAL)
+class Named:
+    """How the findings that a gate names stand."""
+
+    of: Literal["bias", "drift"]
+    failing: tuple[tuple[Finding, str], ...] = ()
     """Each with its slice; "" for the whole table."""
-    still_open: tuple[str, ...] = field(default=(), metadata=INTERNAL)
-    untestable: tuple[tuple[str, Reason | None], ...] = field(default=(), metadata=INTERNAL)
+    blind: bool = False
+    """Whether the judge hardly tells good from bad, so that nothing could sway it."""
+    unmeasured: tuple[Finding, ...] = ()
+    too_wide: tuple[tuple[Finding, float], ...] = ()
+    """Those of which a LARGE one is open, each with the share of its calls that failed."""
+    still_open: tuple[str, ...] = ()
+    """Those of which a smaller one is, or which were not asked for by name."""
+    untestable: tuple[tuple[str, Reason | None], ...] = ()
     """Those still open on which no result could have failed the gate, and why."""
-    at_odds: tuple[str, ...] = field(default=(), metadata=INTERNAL)
-    """The judges that are far from the reference, which no finding's status says."""
+    at_odds: bool = False
+    """Whether a judge is lenient or harsh, which no finding's status says."""
+    uses_labels: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,13 +6,18 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from judgebias.model.notices import Notice
+from judgebias.model.doubts import DoubtName
+from judgebias.model.notices import Notice, Remark
 from judgebias.model.results import Estimate
 
 LabelsChosen = Literal["random", "by_verdict", "by_label"]
 
 Kind = Literal["pass_fail", "scale", "two_scales", "pairs"]
 """What both the judge and people gave. On `two_scales`, only their order can be compared."""
+
+FEWEST_LABELS = 10
+"""To correct one system's scores, or a win rate under intervals that allow for looking again."""
+FEWEST_LABELLED_PAIRS = 30
 
 Unit = Literal["share", "mean"]
 
@@ -57,29 +62,66 @@ class Agreement:
     leniency: Estimate | None = None
     """The judge's pass rate or mean less people's. Above 0, the judge is the kinder."""
     correlation: Estimate | None = None
+    ties: Ties | None = None
     confusion: Confusion | None = None
 
 
 Lean = Literal[
-    "high", "low", "even", "long", "short", "failed", "answered", "tied", "decided", "slices",
-    "overruled",
+    "high", "low", "even", "long", "short", "failed", "answered", "large_items", "small_items",
+    "slices", "overruled", "tied", "decided", "flips", "no_flips", "a_longer", "b_longer",
+    "unequal_length", "similar_length",
 ]  # fmt: skip
-"""What sets the labelled responses apart: the judge's grade, exactly as many of each grade, their
-length, a failed call, a tie, their slices, or that people overrule the judge on all of them."""
+"""What sets the labelled rows apart: the judge's grade, exactly as many of each grade, their
+length, a failed call, their item's size, their slices, or that people overrule the judge on all of
+them. From `tied` on, these are of pairs."""
+
+Ties = Literal["half", "left_out"]
+"""On pairs: a tie against a winner is half right, or pairs without two winners are left out."""
 
 
 class NotAsChosen(Notice):
-    """The labelled responses are plainly not what this way of choosing them would give."""
+    """The labelled rows are plainly not what this way of choosing them would give."""
 
     lean: Lean
     said: LabelsChosen | None
     likely: LabelsChosen | None
     """The way that would explain them, if there is one."""
     system: str | None = None
+    sides: tuple[str, str] | None = None
+    """Set for pairs: the systems on sides a and b, or "" where they vary."""
+
+    def doubt(self) -> DoubtName:
+        return "labels"
 
 
-class Unscored(Notice):
-    """So many responses or pairs have only failed calls that the rest may not be typical."""
+class FirstRows(Notice):
+    """The labels lie toward one end of the file, and nothing says that they are random."""
+
+    first: bool
+
+    def doubt(self) -> DoubtName:
+        return "labels"
+
+
+class Opposed(Notice):
+    """What the judge grades higher, people grade lower. Either column may be reversed."""
+
+    def doubt(self) -> DoubtName:
+        return "labels"
+
+
+class MaybeStale(Notice):
+    """Labels that were matched by id are kinder than the judge, and unrelated to its grades."""
+
+    system: str
+
+    def doubt(self) -> DoubtName:
+        return "stale_labels"
+
+
+class Unscored(Remark):
+    """So many responses or pairs have only failed calls that the rest may not be typical. Gates
+    allow for them at their worst."""
 
     judge: str
     share: float
@@ -90,6 +132,9 @@ class StrayScores(Notice):
 
     usual: tuple[float, float]
     furthest: float
+
+    def doubt(self) -> DoubtName:
+        return "scale"
 
 
 class TooManyGrades(Notice):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import dataclass_transform
 
+from judgebias.model.doubts import DoubtName
+
 
 @dataclass_transform(frozen_default=True)
 @dataclass(frozen=True)
@@ -13,6 +15,17 @@ class Notice:
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True)(cls)
+
+    def doubt(self) -> DoubtName | None:
+        """The doubt with which it ends a gate. A new notice does so until it is shown harmless."""
+        return "other"
+
+
+class Remark(Notice):
+    """It cannot overturn a gate, or the gate allows for it at its worst. Each says why."""
+
+    def doubt(self) -> None:
+        return None
 
 
 class Refused(Exception):

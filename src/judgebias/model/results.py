@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import IntEnum
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 from judgebias.model.doubts import Cause, DoubtName
 from judgebias.model.notices import Notice
@@ -153,10 +153,41 @@ class Exit(IntEnum):
     INCONCLUSIVE = 3
 
 
+Decision = Literal["better", "worse", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One thing that a gate is to show, such as that a system's pass rate is above the bar."""
+
+    decision: Decision
+    doubts: tuple[DoubtName, ...] = ()
+    """What leaves it inconclusive, if that is more than chance."""
+    judged: bool = True
+    """False if no call gave a verdict on it."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Gate:
     exit: Exit
+    passed: bool = field(init=False)
+    """Whether the exit status is 0."""
     reason: str = ""
+    doubts: tuple[DoubtName, ...] = ()
+    """The codes of what stood in the way."""
+    stopped_by: tuple[Doubt, ...] = field(default=(), metadata=INTERNAL)
+    """Those doubts that ended it, beside its claims' own."""
+    obstacle: str = field(default="", metadata=INTERNAL)
+    """The part of `reason` that says them."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "passed", self.exit == Exit.PASSED)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "A gate is neither true nor false, or `assert result.gate` would pass one that failed. "
+            "Use result.require() or result.gate.passed."
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,6 +200,8 @@ class Result:
     warnings: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = field(default=(), metadata=INTERNAL)
     """The analysis's reasons for `warnings`, as codes."""
+    input_doubts: tuple[Doubt, ...] = field(default=(), metadata=INTERNAL)
+    """Those of a source that is not among `inputs`, such as the texts that were probed."""
     gate: Gate | None = None
     """Set where the user asked for one; it decides the exit status."""
 

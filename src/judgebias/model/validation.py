@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.comparison import Decision
+from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Agreement, FigureName, Kind, LabelsChosen, NotAsChosen
-from judgebias.model.notices import Notice
-from judgebias.model.results import INTERNAL, Estimate, Result
+from judgebias.model.notices import Notice, Remark
+from judgebias.model.results import INTERNAL, Decision, Estimate, Result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +78,7 @@ class Check:
     name: FigureName
     threshold: float
     decision: Decision
+    doubts: tuple[DoubtName, ...] = field(default=(), metadata=INTERNAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,9 +103,10 @@ class ValidatedJudge(Agreement):
     disagreements: int = 0
     examples: tuple[Disagreement, ...] = ()
     checks: tuple[Check, ...] = ()
-    left_out: float = field(default=0.0, metadata=INTERNAL)
-    """The share of responses without a score, or at grades that no label stands for; 0 if it
-    is too small to stop a gate."""
+    spans: Mapping[FigureName, tuple[float, float]] = field(default_factory=dict, metadata=INTERNAL)
+    """Where each figure may lie, given responses without a score or at grades without labels."""
+    unscored: float = field(default=0.0, metadata=INTERNAL)
+    """The share of the responses that have no score."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,6 +136,8 @@ class Criterion:
     has_scores: bool = field(default=False, metadata=INTERNAL)
     """Whether the judge says more than pass or fail."""
     doubt: NotAsChosen | None = field(default=None, metadata=INTERNAL)
+    mixed_as_labelled: bool = field(default=False, metadata=INTERNAL)
+    """Whether the figures are those of the mix of grades that was chosen for labelling."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,28 +158,52 @@ class Unlabelled(Notice):
     metrics: tuple[str, ...]
     of_all: bool
 
+    def doubt(self) -> DoubtName:
+        return "no_labels"
 
-class CutAtHalf(Notice):
-    """Probabilities were set against pass and fail without a mark from the user."""
+
+class CutAtHalf(Remark):
+    """Probabilities were set against pass and fail without a mark from the user. The figures and
+    the gate are for that mark, which the report names."""
 
 
-class TwoScales(Notice):
+class TwoScales(Remark):
+    """A gate on any figure but their correlation is refused."""
+
     yes_or_no: bool
 
 
-class MixAsLabelled(Notice):
-    """Labels chosen by their grade could not be weighted back to all responses."""
+class MixAsLabelled(Remark):
+    """Labels chosen by their grade could not be weighted back to all responses. Only sensitivity
+    and specificity can then pass."""
 
 
-class GradesUnlabelled(Notice):
-    """Labels were chosen by verdict, and this share of the responses has grades without any."""
+class GradesUnlabelled(Remark):
+    """Labels were chosen by verdict, and this share of the responses has grades without any. Gates
+    allow for them at their worst."""
 
     share: float
 
 
 class SystemsUnlabelled(Notice):
     systems: tuple[str, ...]
+    by_chance: bool
+    """Whether each has so few responses that a random sample could miss it."""
+
+    def doubt(self) -> DoubtName | None:
+        return None if self.by_chance else "no_labels"
 
 
-class JudgesUnlabelled(Notice):
+class FailedByGrade(Remark):
+    """Calls failed on this many of the answers that people pass, or fail. Gates count them."""
+
+    judge: str
+    passed: bool
+    failed: int
+    labelled: int
+
+
+class JudgesUnlabelled(Remark):
+    """They have no figure, so none of their checks passes."""
+
     judges: tuple[str, ...]

@@ -58,6 +58,8 @@ class Reference(Rows):
     """Of one vote around the pair's true mean; NaN with fewer than two votes."""
     ballots: Ballots | None = None
     """Of the whole table, whichever rows were taken."""
+    by_id: bool = False
+    """Whether some came from another file with nothing to show which answers they were made on."""
 
 
 @dataclass(frozen=True)
@@ -165,3 +167,27 @@ def mean_over_judges(judges: Sequence[Verdicts], column: str, pairs: Pairs) -> F
         total[judge.pairs.index] += np.where(known, values, 0)
         votes[judge.pairs.index] += known
     return total / np.where(votes > 0, votes, np.nan)
+
+
+def on_all(values: Floats, verdicts: Verdicts, pairs: Pairs) -> Floats:
+    """One value for each of `pairs`, which hold the judged ones; NaN where there is no verdict."""
+    if verdicts.pairs is pairs:
+        return values
+    spread = np.full(len(pairs), np.nan)
+    spread[np.searchsorted(pairs.index, verdicts.pairs.index)] = values
+    return spread
+
+
+def asked(paired: Paired, judges: Sequence[Verdicts]) -> Bools:
+    """For each pair, whether one of the judges was asked, even if the calls failed."""
+    found = np.zeros(len(paired.pairs), dtype=bool)
+    for one in judges:
+        found[one.pairs.index] = found[paired.lost[one.judge].index] = True
+    return found
+
+
+def attempted(paired: Paired, judges: Sequence[Verdicts], verdicts: Verdicts) -> Pairs:
+    """The pairs that the judges were asked about, of which `verdicts` has those with an answer."""
+    if not any(len(paired.lost[one.judge]) for one in judges):
+        return verdicts.pairs
+    return paired.pairs.take(asked(paired, judges))

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.model.columns import Floats, Ints, constant, is_constant
+from judgebias.model.columns import Bools, Floats, Ints, constant, is_constant
 from judgebias.model.notices import Notice
 from judgebias.model.pairing import Duplicates
 from judgebias.model.results import CallCount
-from judgebias.model.table import Side, Table
+from judgebias.model.table import NO_ANSWER, Side, Table
 from judgebias.pairing.keys import (
     all_distinct,
     content_keys,
@@ -43,6 +43,8 @@ class Scores(Rows):
     reference: Reference | None
     uncut: Floats | None = None
     """The score before it was cut into pass and fail, if it was. Higher is better."""
+    no_answer: Bools | None = None
+    """Whether the system gave nothing to score; None if it always did."""
 
     def __len__(self) -> int:
         return len(self.score)
@@ -63,8 +65,13 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
     table, given, notices = judges_and_people(table, reference)
     item, items = group(table.item)
     task = item if is_constant(table.turn) else group(mix(table.item, table.turn))[0]
+    no_answer = (
+        table.call.failure.equals(NO_ANSWER) if NO_ANSWER in table.call.failure.names else None
+    )
     response, size = (
-        _responses(table) if len(items) < len(table) else (np.arange(len(table)), len(table))
+        _responses(table, no_answer)
+        if len(items) < len(table)
+        else (np.arange(len(table)), len(table))
     )
     matched = attach(table, response, constant(False, len(table), np.bool_), size, given)
     notices += matched.notices
@@ -74,7 +81,8 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
     uncut = -uncut if uncut is not None and scale.lower_is_better else uncut
     answered = (~np.isnan(table.call.value)).astype(np.int32)
     where = response, item, task, table.a
-    every = Scores("", *where, table.call.value, answered, np.arange(len(table)), None, uncut)
+    rows = np.arange(len(table))
+    every = Scores("", *where, table.call.value, answered, rows, None, uncut, no_answer)
     judges, calls, failures, duplicates = [], {}, {}, 0
     for judge, own in by_judge(table):
         scores = every if own is None else every.take(own)
@@ -94,10 +102,12 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
     return Scored(table, tuple(judges), calls, failures, matched.labels, tuple(notices))
 
 
-def _responses(table: Table) -> tuple[Ints, int]:
+def _responses(table: Table, no_answer: Bools | None) -> tuple[Ints, int]:
     """Each row's response, and their number. Where no two rows share one, they keep their order."""
     parts = table.turn, name_keys(table.a.system), content_keys(table.a)
     key = mix(table.item, *(part for part in parts if not is_constant(part)))
+    if no_answer is not None:  # A crash is no repeat of the answers beside it.
+        key = np.where(no_answer, mix(key, table.repeat), key)
     if all_distinct(key):
         return np.arange(len(table)), len(table)
     if not table.a.features and not table.a.text.any():

@@ -28,11 +28,10 @@ def require_a_match(tables: Sequence[Table], labels: Table) -> None:
         for part in [table.take(on_items), table] if on_items.any() else [table]:
             if (found := match(part, labels)).reference_labels:
                 return
-        ambiguous = any(
-            isinstance(notice, LabelsLeftOut) and notice.why == "ambiguous"
-            for notice in found.notices
-        )
-        reasons.append(_why(table, labels, bool(on_items.any()), ambiguous))
+        left_out = {notice.why for notice in found.notices if isinstance(notice, LabelsLeftOut)}
+        if "other_text" in left_out:  # That is said above the judge's answer, and ends any gate.
+            return
+        reasons.append(_why(table, labels, bool(on_items.any()), "ambiguous" in left_out))
     raise Refused(reasons[0])
 
 

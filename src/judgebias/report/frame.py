@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from judgebias.explain import sentence
+from judgebias.explain.gates import question
+from judgebias.model.doubts import OF_LABELS
 from judgebias.model.phrases import listing
 from judgebias.model.results import Exit, Input, Result
-from judgebias.model.text import Statement
+from judgebias.model.text import Statement, joined
 from judgebias.report.document import Item, Layout, Paragraph, Tone
 
 _MOST_DOUBTS = 3
@@ -20,7 +23,10 @@ def reasons(result: Result, layout: Layout) -> list[Paragraph]:
     if result.gate is None:
         return [Paragraph(layout.reason)] if layout.reason else []
     title, tone = _GATES[result.gate.exit]
-    return [Paragraph(Statement(title, layout.reason or result.gate.reason), tone)]
+    if question(result.gate) is not None:
+        title, tone = "Gate undecided.", "doubtful"
+    said = joined([layout.reason, result.gate.obstacle]) if layout.reason else result.gate.reason
+    return [Paragraph(Statement(title, said), tone)]
 
 
 def notes(result: Result) -> list[Paragraph]:
@@ -31,13 +37,20 @@ def notes(result: Result) -> list[Paragraph]:
 
 
 def _doubts(result: Result) -> list[str]:
-    every = dict.fromkeys(doubt.sentence for read in result.inputs for doubt in read.doubts)
-    return [sentence for sentence in every if sentence in result.warnings][:_MOST_DOUBTS]
+    """Of the files and the labels, unless the headline or the gate says them."""
+    every = [doubt.sentence for read in result.inputs for doubt in read.doubts]
+    every += [sentence(one) for one in result.notices if one.doubt() in OF_LABELS]
+    new = (text for text in every if text in result.warnings and not _is_on_top(text, result))
+    return list(dict.fromkeys(new))[:_MOST_DOUBTS]
+
+
+def _is_on_top(text: str, result: Result) -> bool:
+    return text == result.headline or (result.gate is not None and text in result.gate.obstacle)
 
 
 def warnings(result: Result, layout: Layout) -> list[str]:
     said = {*layout.explained, *_doubts(result)}
-    return [text for text in result.warnings if text not in said]
+    return [text for text in result.warnings if text not in said and not _is_on_top(text, result)]
 
 
 def sources(result: Result) -> list[Item]:

@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterable
 from typing import TypeGuard
 
-from judgebias.model.comparison import Decision, Panel
+from judgebias.model.comparison import Panel
 from judgebias.model.findings import Status
 from judgebias.model.phrases import count, exact_percent, listing
-from judgebias.model.results import CallCount, Estimate
+from judgebias.model.results import CallCount, Decision, Estimate
 from judgebias.model.text import ALL_FIGURES, Code, Text, fill, parts_of, voiced
 from judgebias.report.document import Figure, Tone
 

@@ -134,7 +134,7 @@ def ratio_interval(
         known = min(per_row / weight / spread, 1.0) / unevenness
         df /= max(1 - known, 1e-6) ** 2
         used = known * plain_variance + (1 - known) * variance
-        low, high = _wilson(mean, spread / used, quantile(confidence, df))
+        low, high = wilson(mean, spread / used, quantile(confidence, df))
         # Near 0 or 1, clusters can be more skewed than Wilson's interval assumes.
         lean = 1 - 2 * mean
         skew = third_moment / plain_variance - lean * plain_variance / spread
@@ -175,7 +175,7 @@ def _correlation(
     return between / (between + within) if between > 0 else 0.0
 
 
-def _wilson(share: float, size: float, critical: float) -> Bounds:
+def wilson(share: float, size: float, critical: float) -> Bounds:
     pull = critical**2 / size
     centre = (share + pull / 2) / (1 + pull)
     margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import judgebias
-from judgebias.model.comparison_notices import NotRandom
+from judgebias.model.grading import NotAsChosen
 from judgebias.simulate.verdicts import Grader
 
 A, B = ("a", "a"), ("b", "b")
@@ -76,7 +76,7 @@ def test_chosen_labels_do_not_decide(simulated, run, steps, noticed, choice):
     result = run(table, human)
     step = steps(result)["human_calibrated"]
     assert not step.decides and not step.details["random_sample"]
-    assert noticed(result, NotRandom).lean == choice
+    assert noticed(result, NotAsChosen).lean == choice
 
 
 @pytest.mark.parametrize("whole_items", [False, True])

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias import evidence
+from judgebias.evidence.agreement import agreeing_votes
 from judgebias.evidence.rates import share
 from judgebias.evidence.statuses import Draft
 from judgebias.model.columns import Floats
 from judgebias.model.findings import AgreementFinding, Reason, Units
 from judgebias.model.results import Estimate
-from judgebias.pairing import Verdicts
 
 # A kappa or a correlation whose whole interval is below this is as good as none.
 _NEXT_TO_NONE = 0.2
@@ -68,42 +68,31 @@ def agreement_on_scores(
     return Draft(finding)
 
 
-def agreement_on_pairs(verdicts: Verdicts, confidence: float) -> Draft:
+def agreement_on_pairs(graded: evidence.Graded | None, judge: str, confidence: float) -> Draft:
     """Among the pairs on which both the judge and a person name a winner."""
-    blank = _blank(verdicts.judge)
-    if verdicts.pairs.reference is not None:
-        verdicts = verdicts.take(verdicts.pairs.reference.votes > 0)
-    if not verdicts or (reference := verdicts.pairs.reference) is None:
+    blank = _blank(judge)
+    if graded is None or not (both := graded.compared()):
         return Draft(blank)
-    item = verdicts.pairs.item
-    calls = [verdicts.win_a, verdicts.win_b, 1 - verdicts.win_a - verdicts.win_b]
-    votes = [reference.for_a, reference.for_b, reference.votes - reference.for_a - reference.for_b]
-    decisive = Tally(*agreeing_votes(verdicts))
-    figure = share(decisive.agreed, decisive.compared, item, confidence)
-    if figure.estimate is None or figure.ci is None:
+    found = evidence.agreement(both, confidence, ties="left_out")
+    figure, reference = found.agreement, both.reference
+    if figure is None or figure.ci is None or reference is None or both.tied is None:
         return Draft(replace(blank, reason="only_ties"))
 
+    calls = [both.score - both.tied / 2, 1 - both.score - both.tied / 2, both.tied]
+    votes = [reference.for_a, reference.for_b, reference.votes - reference.for_a - reference.for_b]
     several = [cast * (reference.votes > 1) for cast in votes]
     among_people = _among(several[:2])
-    people = share(among_people.agreed, among_people.compared, item, confidence)
-    chance = _chance(verdicts, votes)
-    kappa = (figure.estimate - chance) / (1 - chance) if chance < 1 else None
+    people = share(among_people.agreed, among_people.compared, both.item, confidence)
+    kappa = found.kappa.estimate if found.kappa else None
+    best = found.kappa.ci[1] if found.kappa and found.kappa.ci else 1.0
     reason: Reason | None = None
-    if figure.ci[1] < chance + _NEXT_TO_NONE * (1 - chance):
-        reason = "worse_than_chance" if figure.ci[1] < min(chance, 0.5) else "no_better_than_chance"
+    if best < _NEXT_TO_NONE:
+        reason = "worse_than_chance" if best < 0 and figure.ci[1] < 0.5 else "no_better_than_chance"
     known = people if people.n else None
-    tallies = decisive, _between(calls, votes), among_people, _among(several)
-    details = _details(kappa, known, *(tally.counts() for tally in tallies))
+    tallies = Tally(*agreeing_votes(both)), _between(calls, votes), among_people, _among(several)
+    details = _details(kappa, known, *(tally.counts() for tally in tallies)) | {"ties": found.ties}
     finding = replace(blank, **vars(figure), status="info", reason=reason, details=details)
     return Draft(replace(finding, kappa=kappa, among_people=known))
-
-
-def agreeing_votes(verdicts: Verdicts) -> tuple[Floats, Floats]:
-    """For each pair: the votes for the judge's winner, of those for either side if it has one."""
-    votes = verdicts.pairs.reference
-    for_a, for_b = (votes.for_a, votes.for_b) if votes else (0.0, 0.0)
-    won_a, won_b = verdicts.win_a, verdicts.win_b
-    return won_a * for_a + won_b * for_b, (won_a + won_b) * (for_a + for_b)
 
 
 def _blank(judge: str) -> AgreementFinding:
@@ -138,13 +127,3 @@ def _among(votes: list[Floats]) -> Tally:
         return cast * np.maximum(cast - 1, 0) / 2
 
     return Tally(np.sum([couples(one) for one in votes], axis=0), couples(np.sum(votes, axis=0)))
-
-
-def _chance(verdicts: Verdicts, votes: list[Floats]) -> float:
-    """Cohen's chance agreement. Among many systems, which side is a is arbitrary: it is half."""
-    if any(np.ptp(side.system.codes) for side in (verdicts.pairs.a, verdicts.pairs.b)):
-        return 0.5
-    decided, voted = verdicts.win_a + verdicts.win_b, votes[0] + votes[1]
-    total = float(decided @ voted)
-    judge_a, people_a = float(verdicts.win_a @ voted) / total, float(decided @ votes[0]) / total
-    return judge_a * people_a + (1 - judge_a) * (1 - people_a)

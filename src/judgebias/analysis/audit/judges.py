@@ -26,7 +26,7 @@ from judgebias.model.results import CallCount, Flip
 from judgebias.model.table import Table
 from judgebias.model.vocabulary import FEATURES
 from judgebias.pairing import Paired, Scores, Verdicts, pair_up, score_up
-from judgebias.pairing.records import count_items
+from judgebias.pairing.records import attempted, count_items
 from judgebias.pairing.tally import total_calls
 
 
@@ -54,6 +54,14 @@ def system_names(table: Table) -> list[str]:
     return sorted({name for side in sides for name in side.system.counts()})
 
 
+def _beside_labels(paired: Paired) -> dict[str, evidence.Graded]:
+    """By judge; empty without labels, which spares the work on a large table."""
+    return {
+        one.judge: evidence.of_pairs(one, attempted(paired, [one], one), paired)
+        for one in (paired.judges if paired.reference_labels else ())
+    }
+
+
 @dataclass(frozen=True)
 class Examination:
     table: Table
@@ -69,6 +77,7 @@ class Examination:
 
     def _of_pairs(self) -> Examined:
         paired, confidence = pair_up(self.table, self.reference), self.settings.confidence
+        graded = _beside_labels(paired)
         drafts, profiles = [], []
         for verdicts in paired.judges:
             judge, pairs, lost = verdicts.judge, verdicts.pairs, paired.lost[verdicts.judge]
@@ -77,7 +86,7 @@ class Examination:
                 *order_findings(verdicts, judge in paired.chose_second_order, confidence),
                 *self._features(verdicts, compared, preference.units),
                 *preference.findings(),
-                agreement_on_pairs(verdicts, confidence),
+                agreement_on_pairs(graded.get(judge), judge, confidence),
             ]
             if self.brief:
                 continue
@@ -93,7 +102,9 @@ class Examination:
             )
             profiles.append(profile)
         labels = paired.reference_labels
-        return Examined(drafts, profiles, paired.calls, labels, paired.notices, paired.flips)
+        said = evidence.declared(self.settings.labels_chosen, self.reference)
+        notices = (*paired.notices, *evidence.check_sample([*graded.values()], said).notices)
+        return Examined(drafts, profiles, paired.calls, labels, notices, paired.flips)
 
     def _of_scores(self) -> Examined:
         """Response by response; only votes on pairs are met with the pairs that scores imply."""
@@ -105,7 +116,8 @@ class Examination:
         graded = evidence.of_scores(scored.judges, table.reading.scale.pass_fail)
         grades = self.grades or graded[0].grades
         graded = [replace(one, grades=grades) for one in graded]
-        doubts = [found for one in graded if (found := evidence.doubt(one, said, len(graded)))]
+        voted = _beside_labels(paired) if paired else {}
+        sample = evidence.check_sample([*voted.values()] or graded, said)
         graded = evidence.as_chosen(graded, said or "random")
         units = units_of(grades)
 
@@ -116,11 +128,11 @@ class Examination:
             judge, kept = scores.judge, answered[scores.judge]
             if paired and judge in implied:
                 compared, preference = self._beside_votes(implied[judge], paired)
-                agreement = agreement_on_pairs(implied[judge], settings.confidence)
+                agreement = agreement_on_pairs(voted.get(judge), judge, settings.confidence)
             else:
                 compared, preference = self._beside_scores(kept, answered, graded[number], units)
                 agreement = agreement_on_scores(
-                    graded[number], units, not doubts, settings.tolerance, settings.confidence
+                    graded[number], units, not sample.lean, settings.tolerance, settings.confidence
                 )
             drafts += [
                 *without_order(judge, "pointwise"),
@@ -142,7 +154,7 @@ class Examination:
         calls = total_calls(scored.calls_by_judge.values(), table.reading.excluded)
         labelled = paired or scored
         strays = evidence.stray_scores(grades, table.reading.scale)
-        notices = (*labelled.notices, *doubts[:1], *strays)
+        notices = (*labelled.notices, *sample.notices, *strays)
         return Examined(drafts, profiles, calls, labelled.reference_labels, notices, (), grades)
 
     def _beside_votes(self, mine: Verdicts, paired: Paired) -> tuple[Compared | None, Preference]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from judgebias.analysis.compare.coverage import unanswered
@@ -12,10 +12,9 @@ from judgebias.analysis.compare.outcome import Inquiry, Outcome, Settings, work_
 from judgebias.analysis.compare.panel import as_one_judge, describe, seat, separate_judges
 from judgebias.analysis.compare.scores import as_given, means_as_given
 from judgebias.analysis.compare.sizes import with_needs
-from judgebias.analysis.compare.steps import rate
 from judgebias.analysis.compare.systems import choose, with_first
 from judgebias.analysis.makers import kinship
-from judgebias.evidence import declared
+from judgebias.evidence import declared, together
 from judgebias.evidence.rates import flip_rate, swap_outcomes
 from judgebias.model.comparison import Comparison, Part, Ruling
 from judgebias.model.comparison_notices import Caution, Lopsided, NoMatchup
@@ -23,12 +22,16 @@ from judgebias.model.doubts import Cause
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.table import Table
 from judgebias.pairing import Paired, Scored, between, pair_up, score_up, slices
-
-_FEW_ITEMS = 50
+from judgebias.pairing.tally import total_calls
 
 
 def compare(table: Table, reference: Table | None, settings: Settings) -> Comparison:
-    settings = replace(settings, labels_chosen=declared(settings.labels_chosen, reference))
+    settings = replace(
+        settings,
+        labels_chosen=declared(settings.labels_chosen, reference),
+        sequential=settings.sequential or table.reading.sequential,
+        trust_judge=settings.trust_judge or bool(table.is_reference.all()),
+    )
     matchup = choose(table, settings.system, settings.baseline)
     system, baseline = systems = matchup.system, matchup.baseline
     table, models = between(table, systems), table.reading.models
@@ -67,6 +70,7 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
             *([Caution("slices_refuted")] if settings.by and refuted else []),
             *outcome.steps.notices,
         ),
+        metric=table.reading.metric,
         system=system,
         baseline=baseline,
         judge=whole.name,
@@ -97,6 +101,48 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
         flips=paired.flips,
         grounds=grounds,
         ruling=with_needs(whole.ruling, outcome.steps.found, grounds),
+    )
+
+
+def held_to(
+    record: Comparison, threshold: float, max_drop: float | None, trust_judge: bool
+) -> Comparison:
+    """The whole table's decision under another gate."""
+    assert record.grounds
+    grounds = replace(record.grounds, gated=True, trust_judge=trust_judge)
+    steps = {step.name: step for step in record.steps}
+    ruling = with_needs(decide(steps, grounds, threshold, max_drop), steps, grounds)
+    return replace(
+        record,
+        threshold=threshold,
+        max_drop=max_drop,
+        decision=ruling.decision,
+        grounds=grounds,
+        ruling=ruling,
+    )
+
+
+def of_metrics(parts: Sequence[Comparison]) -> Comparison:
+    """Several metrics are never mixed, so the whole has no figure of its own."""
+    first, deciding = parts[0], [one for one in parts if one.gate is not None] or parts
+    return Comparison(
+        calls=total_calls(one.calls for one in parts),
+        confidence=first.confidence,
+        notices=tuple(notice for one in deciding for notice in one.notices),
+        system=first.system,
+        baseline=first.baseline,
+        judge=first.judge if len({one.judge for one in parts}) == 1 else "several",
+        design=first.design,
+        threshold=first.threshold,
+        sequential=any(one.sequential for one in parts),
+        decision=together(one.decision for one in deciding),
+        steps=(),
+        mean_length={},
+        by_length=(),
+        flip_rate=None,
+        swap=None,
+        failure_bounds=None,
+        metrics=tuple(parts),
     )
 
 
@@ -136,7 +182,7 @@ def _cautions(outcome: Outcome, ruling: Ruling) -> Iterator[Notice]:
         yield Caution("nothing_compared")
         return
     start, failed = outcome.steps.start, outcome.grounds.failed
-    if start.items <= _FEW_ITEMS and start.n >= 3 * start.items and abs(rate(start) - 0.5) > 0.35:
+    if outcome.grounds.by_few_items:
         yield Lopsided(start.items)
     if ruling.dissent == "side":
         yield Caution("judge_refuted")

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats
 from judgebias.model.comparison_notices import FailedPairs, Unanswered, UnevenItems
 from judgebias.model.doubts import Cause
 from judgebias.pairing import Paired, Pairs, Scored, Scores, Verdicts
-from judgebias.pairing.records import mean_over_judges
+from judgebias.pairing.records import asked, mean_over_judges, on_all
 from judgebias.stats.clustered import mean_interval
 from judgebias.stats.selection import Trait, leaning, size_matters
 
@@ -19,22 +18,13 @@ _SLIGHT = 0.02
 _TOO_MANY_FAILED = 0.2
 
 
-def on_all(values: Floats, verdicts: Verdicts, pairs: Pairs) -> Floats:
-    """One value for each of `pairs`, which hold the judged ones; NaN where there is no verdict."""
-    if verdicts.pairs is pairs:
-        return values
-    spread = np.full(len(pairs), np.nan)
-    spread[np.searchsorted(pairs.index, verdicts.pairs.index)] = values
-    return spread
-
-
 def length_traits(pairs: Pairs) -> Iterator[Trait]:
     if not pairs.has("length"):
         return
     total = pairs.a.features["length"] + pairs.b.features["length"]
     yield Trait(np.log1p(np.abs(total)), "long", "short")
     contrast = pairs.contrast("length")
-    yield Trait(contrast, "system_longer", "baseline_longer")
+    yield Trait(contrast, "a_longer", "b_longer")
     yield Trait(np.abs(contrast), "unequal_length", "similar_length")
 
 
@@ -52,21 +42,11 @@ def failed_pairs(
     failed = np.isnan(on_all(verdicts.score, verdicts, pairs))
     lean = leaning(failed, pairs.item, length_traits(pairs))
     for one in scores:
-        whose = Trait(
-            one.side.system.equals(systems[0]) * 1.0, "system_answers", "baseline_answers"
-        )
+        whose = Trait(one.side.system.equals(systems[0]) * 1.0, "a_answers", "b_answers")
         lean = lean or leaning(np.isnan(one.score), one.item, [whose])
     share = lost / len(pairs)
     doubtful = lean is not None or share > _TOO_MANY_FAILED
     return FailedPairs(lost, len(pairs), (low, min(low + share, 1.0)), lean, systems, doubtful)
-
-
-def asked(paired: Paired, judges: Sequence[Verdicts]) -> Bools:
-    """For each pair, whether one of the judges was asked, even if the calls failed."""
-    found = np.zeros(len(paired.pairs), dtype=bool)
-    for one in judges:
-        found[one.pairs.index] = found[paired.lost[one.judge].index] = True
-    return found
 
 
 def picked(paired: Paired, judges: Sequence[Verdicts]) -> bool:

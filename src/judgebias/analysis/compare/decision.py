@@ -12,15 +12,19 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from judgebias.analysis.compare.steps import ends, rate, stretched, style_range
-from judgebias.model.comparison import DOUBTS, Decision, Grounds, Lead, Ruling, Scoring, Step
+from judgebias.evidence import against
+from judgebias.evidence.missing import hull
+from judgebias.model.comparison import DOUBTS, Allowance, Grounds, Lead, Ruling, Scoring, Step
 from judgebias.model.comparison_notices import NoSuchDrop
-from judgebias.model.doubts import Cause
+from judgebias.model.doubts import Cause, DoubtName
 from judgebias.model.notices import Refused
-from judgebias.model.results import Doubt, Estimate
+from judgebias.model.results import Claim, Decision, Doubt, Estimate
 from judgebias.model.steps import StepName
 from judgebias.stats.clustered import Bounds
 
 _LEADS: Mapping[Decision, Lead] = {"better": "system", "worse": "baseline"}
+_ANSWERED_BY_A_STEP: tuple[DoubtName, ...] = ("style", "flips", "self_preference", "leniency")
+"""Whoever lets one step decide has said how to treat these."""
 _SHIFTS_THE_RATE: tuple[Cause, ...] = ("one_order", "separate_judges")
 
 
@@ -36,29 +40,29 @@ def decide(
     (start, controlled), scoring, on = style_range(steps), grounds.scoring, grounds.on
     if max_drop is not None:
         _check_drop(max_drop, scoring)
-    ruling = replace(ruling, lead=_LEADS.get(_side(ends(start), 0.5)))
+    ruling = replace(ruling, lead=_LEADS.get(against(ends(start), 0.5)))
     if on in (None, "human_calibrated"):
         if scoring and scoring.calibrated and threshold == 0.5:
             ruling = replace(ruling, in_scores=True, figure=scoring.calibrated)
-            ruling = _by_people(ruling, [scoring.difference])
+            ruling = _with_missing(_by_people(ruling, [scoring.difference]), grounds)
             comparable = scoring.one_scale or ruling.dissent != "size"
             return ruling if comparable else replace(ruling, dissent=None)
         if grounds.labelled and grounds.labelled.random_sample and max_drop is None:
             judged = [start] + ([controlled] if controlled and not controlled.extrapolated else [])
             ruling = replace(ruling, figure=steps["human_calibrated"])
-            return _by_people(replace(ruling, deciding=("human_calibrated",)), judged)
+            ruling = _by_people(replace(ruling, deciding=("human_calibrated",)), judged)
+            return _with_missing(ruling, grounds)
 
     bar = _Bar(ends(start), ends(start), 1.0, threshold)
     ruling = replace(ruling, figure=start)
     if scoring and max_drop is not None:
         bar = _Bar(ends(start), ends(scoring.difference), scoring.per_win, -max_drop)
         ruling = replace(ruling, in_scores=True, figure=scoring.difference)
-    doubts = tuple(_doubts(bar, controlled, grounds, ruling))
-    if grounds.labelled and grounds.labelled.random_sample:
-        # Votes on pairs cannot give a drop in score, but they can rule out the judge's.
-        voted = _side(bar.in_units(ends(steps["human_calibrated"])), bar.level)
-        if {voted, bar.side} == {"better", "worse"}:
-            doubts = (_doubt("refuted"), *doubts)
+    doubts = (
+        *_refuted(bar, steps, grounds, ruling),
+        *_doubts(bar, controlled, grounds, ruling),
+        *_unlabelled(bar.side, grounds, ruling),
+    )
     if on is None:
         last = controlled and steps.get("self_corrected", controlled)
         deciding = tuple(step.name for step in (start, last) if step)
@@ -74,13 +78,77 @@ def decide(
         return replace(ruling, basis="absent_step", side=bar.side)
     moved = rate(ruling.figure) + bar.per_win * (rate(steps[on]) - rate(start))
     figure = replace(steps[on], estimate=moved, ci=bar.in_units(ends(steps[on])))
-    side = _side(ends(figure), bar.level)
+    side = against(ends(figure), bar.level)
     # Choosing a step is a choice about style, and no answer to the other doubts.
     kept = [one for one in doubts if one.cause in grounds.unbounded and one.name != "style"]
     doubts = () if on == "human_calibrated" else tuple(kept)
-    return replace(
+    ruling = replace(
         ruling, basis="step", figure=figure, side=side, decision=side, deciding=(on,), doubts=doubts
     )
+    return _on_one_step(ruling, bar, steps, grounds) if grounds.gated else ruling
+
+
+def claim_of(ruling: Ruling) -> Claim:
+    doubts = [doubt.name for doubt in ruling.doubts]
+    doubts += ["unmeasured"] if ruling.basis == "absent_step" else []
+    return Claim(ruling.decision, tuple(doubts), judged=ruling.basis != "nothing")
+
+
+def _on_one_step(
+    ruling: Ruling, bar: _Bar, steps: Mapping[StepName, Step], grounds: Grounds
+) -> Ruling:
+    """Under a gate, the doubts that no step answers still count."""
+    answered = (*_ANSWERED_BY_A_STEP, *(["position"] if grounds.on == "as_judged" else []))
+    standing = [doubt for doubt in ruling.doubts if doubt.name not in answered]
+    if grounds.on != "human_calibrated":
+        standing += _refuted(replace(bar, figure=ends(ruling.figure)), steps, grounds, ruling)
+    standing += _unlabelled(ruling.side, grounds, ruling)
+    if standing:
+        return replace(ruling, decision="inconclusive", doubts=tuple(dict.fromkeys(standing)))
+    return _with_missing(ruling, grounds)
+
+
+def _allowance(ruling: Ruling, grounds: Grounds) -> Allowance:
+    return grounds.scoring.allowance if grounds.scoring and ruling.in_scores else grounds.allowance
+
+
+def _with_missing(ruling: Ruling, grounds: Grounds) -> Ruling:
+    """Under a gate, a decision must hold whatever the missing scores would have been."""
+    allowance = _allowance(ruling, grounds)
+    by_people = ruling.basis == "people" or grounds.on == "human_calibrated"
+    down, up = allowance.by_people if by_people else allowance.judged
+    low, high = ends(ruling.figure)
+    if not grounds.gated or against((low - down, high + up), ruling.level) == ruling.decision:
+        return ruling
+    return replace(ruling, decision="inconclusive", doubts=(_doubt("unscored"),))
+
+
+def _refuted(
+    bar: _Bar, steps: Mapping[StepName, Step], grounds: Grounds, ruling: Ruling
+) -> Iterator[Doubt]:
+    """Labels that cannot decide can still rule out the judge's answer."""
+    votes = grounds.few_labels if grounds.gated else None
+    if grounds.labelled and grounds.labelled.random_sample:
+        votes = ends(steps["human_calibrated"])
+    opposed = votes and {against(bar.in_units(votes), bar.level), bar.side} == {"better", "worse"}
+    flattered = grounds.gated and grounds.scoring and grounds.scoring.refuted
+    if opposed or (flattered and bar.side == "better"):
+        yield _doubt("refuted")
+
+
+def _unlabelled(side: Decision, grounds: Grounds, ruling: Ruling) -> Iterator[Doubt]:
+    """A drop speaks of what people would say. The judge can show one, but not rule it out."""
+    scoring = grounds.scoring
+    if scoring is None or ruling.max_drop is None:
+        return
+    one_side = against(scoring.one_side, ruling.level) if scoring.one_side else side
+    if (side == "better" and one_side != side) or (side, one_side) == ("worse", "better"):
+        yield _doubt("one_side_labelled")
+    if scoring.calibrated:  # Then a step of the judge's was asked to decide.
+        people = against(scoring.calibrated.ci, ruling.level)
+        yield from [_doubt("refuted")] if side == "better" and people != side else []
+    elif side != "worse" and not grounds.trust_judge:
+        yield _doubt("no_labels")
 
 
 def _check_drop(max_drop: float, scoring: Scoring | None) -> None:
@@ -92,10 +160,6 @@ def _check_drop(max_drop: float, scoring: Scoring | None) -> None:
         raise Refused(NoSuchDrop("whole_scale", scoring.width))
 
 
-def _side(bounds: Bounds, level: float) -> Decision:
-    return "better" if bounds[0] > level else "worse" if bounds[1] < level else "inconclusive"
-
-
 def _doubt(cause: Cause, tipping_point: float | None = None) -> Doubt:
     return Doubt(name=DOUBTS[cause], cause=cause, tipping_point=tipping_point)
 
@@ -103,10 +167,10 @@ def _doubt(cause: Cause, tipping_point: float | None = None) -> Doubt:
 def _by_people(ruling: Ruling, judged: Sequence[Estimate]) -> Ruling:
     """`judged` are the judge's figures in the units of people's, the least corrected first."""
     level, people, (low, high) = ruling.level, rate(ruling.figure), ends(ruling.figure)
-    decision, first = _side((low, high), level), ends(judged[0])
+    decision, first = against((low, high), level), ends(judged[0])
 
     def contradicted(figure: Estimate) -> bool:
-        side, opposed = _side(ends(figure), level), (rate(figure) - level) * (people - level) < 0
+        side, opposed = against(ends(figure), level), (rate(figure) - level) * (people - level) < 0
         claims = opposed or side != "inconclusive"
         return claims and side != decision and not low <= rate(figure) <= high
 
@@ -116,7 +180,7 @@ def _by_people(ruling: Ruling, judged: Sequence[Estimate]) -> Ruling:
     elif first[0] > high or first[1] < low:
         dissent = "size"
     doubts: tuple[Doubt, ...] = ()
-    if _side(first, level) not in (decision, "inconclusive"):
+    if against(first, level) not in (decision, "inconclusive"):
         doubts = (_doubt("contradicted" if contradicted(judged[0]) else "unconfirmed"),)
     return replace(
         ruling, basis="people", side=decision, decision=decision, dissent=dissent, doubts=doubts
@@ -135,7 +199,7 @@ class _Bar:
 
     @property
     def side(self) -> Decision:
-        return _side(self.figure, self.level)
+        return against(self.figure, self.level)
 
     def in_units(self, rates: Bounds) -> Bounds:
         """The figure's interval, had the win rate's been this one."""
@@ -156,7 +220,7 @@ class _Bar:
             return self.margin(rates) <= 0
         low, high = self.start
         hides = max(low - rates[0], rates[1] - high) > (high - low) / 2
-        return hides or _side(self.in_units(rates), self.level) != "inconclusive"
+        return hides or against(self.in_units(rates), self.level) != "inconclusive"
 
     def points(self, rates: Bounds) -> float | None:
         return None if self.side == "inconclusive" else self.margin(rates)
@@ -183,7 +247,7 @@ def _doubts(
         if bar.is_doubt(ends(controlled)):
             yield _doubt("style", style)
         else:
-            held = _hull(held, ends(controlled))
+            held = hull(held, ends(controlled))
 
     if scoring:
         # Fieller's test of the real drop: the judge's, over the share of a drop that it registers.
@@ -197,8 +261,8 @@ def _doubts(
         low, high = grounds.unpulled or (0.0, 1.0)
         if controlled and held != bar.start:  # What style leaves is pulled as much.
             at_equal_style = stretched(ends(controlled), 0.5, grounds.pull_leaves)
-            low, high = _hull((low, high), at_equal_style or (0.0, 1.0))
-        unpulled = _hull(held, (low if held[0] <= 0.5 else 1, high if held[1] >= 0.5 else 0))
+            low, high = hull((low, high), at_equal_style or (0.0, 1.0))
+        unpulled = hull(held, (low if held[0] <= 0.5 else 1, high if held[1] >= 0.5 else 0))
         if not bar.is_doubt(unpulled):
             held = unpulled
         elif bar.side != "inconclusive" or grounds.guessing:
@@ -209,13 +273,18 @@ def _doubts(
     favour = grounds.favour
     if favour and bar.is_doubt((held[0] + favour.shifts[0], held[1] + favour.shifts[1])):
         yield _doubt("own", bar.points(held))
+    elif favour:
+        held = held[0] + favour.shifts[0], held[1] + favour.shifts[1]
     if grounds.by_item and bar.is_doubt(grounds.by_item):
         yield _doubt("uneven_items")
     if (failed := grounds.failed) and failed.doubtful and bar.is_doubt(failed.bounds):
         yield _doubt("failures", bar.share((failed.bounds[1], failed.bounds[0]), failed.bounds))
+    elif grounds.gated and bar.side != "inconclusive":
+        down, up = (reach / bar.per_win for reach in _allowance(ruling, grounds).judged)
+        if (down or up) and bar.is_doubt((held[0] - down, held[1] + up)):
+            yield _doubt("unscored")
+    few = grounds.by_few_items
+    if grounds.gated and few and bar.side != "inconclusive" and bar.is_doubt(few):
+        yield _doubt("few_items")
     if ruling.lead and bar.side == "inconclusive":
         yield _doubt("too_close")
-
-
-def _hull(one: Bounds, other: Bounds) -> Bounds:
-    return min(one[0], other[0]), max(one[1], other[1])

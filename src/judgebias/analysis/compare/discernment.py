@@ -8,9 +8,8 @@ import numpy as np
 
 from judgebias.evidence import Graded, as_chosen, measure, panel
 from judgebias.evidence.agreement import frame_of
-from judgebias.evidence.correction import FEWEST_LABELS
-from judgebias.evidence.sample import with_labels
-from judgebias.model.grading import LabelsChosen
+from judgebias.evidence.design import with_labels
+from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
 from judgebias.stats.clustered import Interval
 from judgebias.stats.mover import combine
 

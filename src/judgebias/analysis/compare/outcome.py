@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from judgebias.analysis.compare.calibrated import add_calibrated_step
+import numpy as np
+
+from judgebias.analysis.compare.calibrated import ByLabels, add_calibrated_step, win_rate_allowance
 from judgebias.analysis.compare.controlled import add_controlled_steps
-from judgebias.analysis.compare.coverage import asked, failed_pairs, selections, uneven_items
+from judgebias.analysis.compare.coverage import failed_pairs, selections, uneven_items
 from judgebias.analysis.compare.lengths import add_matched_step, has_lengths, mean_lengths
 from judgebias.analysis.compare.panel import merged
 from judgebias.analysis.compare.scores import compare_scores
@@ -21,18 +23,20 @@ from judgebias.analysis.compare.steps import (
     stretched,
 )
 from judgebias.analysis.makers import Kinship, Own
-from judgebias.model.comparison import DEFAULT_OWN_LIMIT, Favour, Grounds
-from judgebias.model.comparison_notices import RelatedJudge
+from judgebias.evidence import Level, of_pairs
+from judgebias.model.comparison import DEFAULT_OWN_LIMIT, Allowance, Favour, Grounds
+from judgebias.model.comparison_notices import PairsNotRandom, RelatedJudge
 from judgebias.model.doubts import Cause
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
-from judgebias.pairing import Paired, Pairs, Scored, Verdicts
-from judgebias.pairing.records import count_items
-from judgebias.stats.clustered import no_variance_interval
+from judgebias.pairing import Paired, Scored, Verdicts
+from judgebias.pairing.records import attempted, count_items
+from judgebias.stats.clustered import Bounds, no_variance_interval, quantile, wilson
 from judgebias.stats.sequential import sequential_confidence
 
 _PLAINLY_LONGER = 1.05
+_FEW_ITEMS, _LOPSIDED = 50, 0.35
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +49,7 @@ class Settings:
     max_drop: float | None = None
     on: StepName | None = None
     sequential: bool = False
+    trust_judge: bool = False
     labels_chosen: LabelsChosen | None = None
     own: Own = field(default_factory=dict)
     own_offset: float | None = None
@@ -90,7 +95,7 @@ def work_out(
     verdicts = merged(voters, paired.pairs)
     items = count_items(verdicts.pairs.item)
     level = sequential_confidence(confidence, items) if sequential else confidence
-    steps, pairs = Steps(question.systems, level), _attempted(paired, voters, verdicts)
+    steps, pairs = Steps(question.systems, level), attempted(paired, voters, verdicts)
     unbounded = [*question.unbounded]
     untied, kept = add_order_steps(steps, verdicts), attenuation(verdicts, confidence)
     if verdicts.design in ("fixed", "unknown"):
@@ -105,16 +110,27 @@ def work_out(
     if uneven := uneven_items(verdicts, system, level):
         steps.notices.append(uneven)
 
-    scoring, labelled, said = None, None, settings.labels_chosen
+    scoring, said, looks = None, settings.labels_chosen, Level(confidence, sequential)
     if scored:
-        scoring, doubted = compare_scores(scored, names, steps, said, confidence, sequential)
+        scoring, doubted = compare_scores(scored, names, steps, said, looks)
         unbounded += ["labels_chosen"] if doubted else []
     # Labels speak for all pairs, which matters where the judged ones are no fair part of them.
-    everyone = paired.pairs if chosen else pairs
-    if said in (None, "random") and "labels_chosen" not in unbounded:
-        labelled = add_calibrated_step(steps, verdicts, everyone, confidence, sequential=sequential)
+    everyone, absent = paired.pairs if chosen else pairs, scoring.absent if scoring else 0
+    by_labels, allowance = ByLabels(), Allowance()
+    if everyone.reference is None and not (failed or absent):  # That spares a large table.
+        steps.leave_out("human_calibrated", lack="labels")
     else:
-        steps.leave_out("human_calibrated", lack="random_labels")
+        graded = of_pairs(verdicts, everyone, paired)
+        # Pairs that scores imply have the labels of those scores, which were checked as such.
+        on_pairs = not (scored and scored.reference_labels)
+        if said in (None, "random") and "labels_chosen" not in unbounded:
+            by_labels = add_calibrated_step(steps, graded, said, looks, check=on_pairs)
+        else:
+            steps.leave_out("human_calibrated", lack="random_labels")
+            steps.notices += [PairsNotRandom()] if on_pairs and paired.reference_labels else []
+        asked = graded.take(np.isin(graded.index, pairs.index)) if chosen else graded
+        allowance = win_rate_allowance(asked, absent, steps, looks)
+    labelled = by_labels.labelled
     # Over many looks a random sample may fail the check once, and the judge must not step in then.
     if sequential and labelled and not labelled.random_sample:
         unbounded.append("labels_chosen")
@@ -142,6 +158,11 @@ def work_out(
         by_item=uneven.ci if uneven else None,
         labelled=labelled,
         scoring=scoring,
+        allowance=allowance,
+        few_labels=by_labels.few,
+        by_few_items=_by_few_items(steps.start, level),
+        gated=settings.require is not None or settings.max_drop is not None,
+        trust_judge=settings.trust_judge,
     )
     return Outcome(steps, grounds, verdicts)
 
@@ -154,11 +175,12 @@ def _add_style_steps(steps: Steps, verdicts: Verdicts, within: float | None) -> 
     return add_controlled_steps(steps, verdicts)
 
 
-def _attempted(paired: Paired, voters: Sequence[Verdicts], verdicts: Verdicts) -> Pairs:
-    """The pairs that a voter was asked about, whether or not the calls succeeded."""
-    if not any(len(paired.lost[one.judge]) for one in voters):
-        return verdicts.pairs
-    return paired.pairs.take(asked(paired, voters))
+def _by_few_items(start: Estimate, confidence: float) -> Bounds | None:
+    """Rare questions that go the other way may be missing, which narrows the usual interval."""
+    lopsided = abs(rate(start) - 0.5) > _LOPSIDED
+    if lopsided and start.items <= _FEW_ITEMS and start.n >= 3 * start.items:
+        return wilson(rate(start), start.items, quantile(confidence))
+    return None
 
 
 def _add_own_step(steps: Steps, kin: Sequence[Kinship], question: Inquiry) -> Favour | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from judgebias.analysis.compare.coverage import asked, on_all, picked
+from judgebias.analysis.compare.coverage import picked
 from judgebias.analysis.makers import Kinship, Own, kinship
 from judgebias.model.columns import Floats, Labels
 from judgebias.model.comparison import FEWEST_LABELS, Panel
@@ -18,7 +18,7 @@ from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import Design
 from judgebias.model.table import Table
 from judgebias.pairing import Paired, Pairs, Verdicts
-from judgebias.pairing.records import mean_over_judges
+from judgebias.pairing.records import asked, mean_over_judges, on_all
 
 # A panel has the first of these that any voter has.
 _WEAKEST_FIRST: tuple[Design, ...] = (

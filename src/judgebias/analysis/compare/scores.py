@@ -3,23 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from judgebias.analysis.compare.discernment import discernment
 from judgebias.analysis.compare.steps import Steps, ends, rate
-from judgebias.evidence import Graded, as_estimate, of_scores, panel, system_means
+from judgebias.evidence import (
+    Corrected,
+    Graded,
+    Level,
+    against,
+    as_estimate,
+    check_sample,
+    correct,
+    missing,
+    of_scores,
+    panel,
+)
+from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.rates import estimate
-from judgebias.evidence.sample import chooser
 from judgebias.model.columns import Floats, Ints
-from judgebias.model.comparison import Mean, Scoring
+from judgebias.model.comparison import Allowance, Mean, Scoring
 from judgebias.model.comparison_notices import Caution, OneSystemLabelled
 from judgebias.model.grading import LabelsChosen, usual_scale
-from judgebias.model.results import Estimate
+from judgebias.model.results import Decision, Estimate
 from judgebias.pairing import Scored, implied_pairs
 from judgebias.pairing.pairs import identify
-from judgebias.stats.clustered import cluster_sums, mean_interval, score_statistic
+from judgebias.stats.clustered import Bounds, cluster_sums, mean_interval, score_statistic
 from judgebias.stats.mover import difference
 
 _CLEAR = 2.0  # Standard errors.
@@ -31,36 +42,32 @@ def compare_scores(
     voters: Collection[str],
     steps: Steps,
     said: LabelsChosen | None,
-    confidence: float,
-    sequential: bool,
+    level: Level,
 ) -> tuple[Scoring, bool]:
     """Also whether the labels are plainly not chosen as was said. Notices go to `steps`."""
     scale, systems = scored.table.reading.scale, steps.systems
     judges = of_scores(scored.judges, scale.pass_fail)
     graded = panel([one for one in judges if one.judge in voters])
+    if said == "by_verdict" and len(judges) > 1:  # Only the judge that chose the labels fits them.
+        graded = stratified_by(graded, chooser(judges))
     shared = np.logical_and.reduce(
         [
             np.bincount(graded.item, graded.side.system.equals(name), graded.items)
             for name in systems
         ]
     )
-
-    def apart(both: Graded) -> list[Graded]:
-        return [both.take(both.side.system.equals(name) & shared[both.item]) for name in systems]
-
-    each = apart(graded)
-    found = [system_means(one, said, confidence, sequential=sequential) for one in each]
-    if said == "by_verdict" and len(judges) > 1:  # Only the judge that chose the labels fits them.
-        found = [
-            replace(system_means(rows, said, confidence, sequential=sequential), judged=one.judged)
-            for one, rows in zip(found, apart(chooser(judges)), strict=True)
-        ]
+    whole = [graded.take(graded.side.system.equals(name)) for name in systems]
+    each = [rows.take(shared[rows.item]) for rows in whole]
+    sample = check_sample(judges, said)
+    found = [correct(rows, said, level, lean=sample.lean, among=len(each)) for rows in each]
+    steps.notices += sample.notices
     means = {}
     for system, rows, one in zip(systems, each, found, strict=True):
         judged = as_estimate(one.judged, rows.take(~np.isnan(rows.score))) or Estimate()
-        people = None if one.doubt else as_estimate(one.calibrated, rows)
+        people = None if one.lean else as_estimate(one.calibrated, rows)
         means[system] = Mean(**vars(judged), labels=one.labels, human_calibrated=people)
-        steps.notices += [replace(one.doubt, system=system)] if one.doubt else []
+        steps.notices += [replace(one.lean, system=system)] if one.lean and not sample.lean else []
+        steps.notices += filter(None, [one.stale])
 
     calibrated, (new, old) = None, (one.calibrated for one in found)
     known = [system for system, mean in means.items() if mean.human_calibrated]
@@ -73,7 +80,7 @@ def compare_scores(
     differences, item = _differences(voted, systems)
     span = graded.grades.judged[1] - graded.grades.judged[0]
     interval = mean_interval(differences, item, steps.confidence, bounds=(-span, span))
-    seen = discernment(judges, voters, said or "random", confidence)
+    seen = discernment(judges, voters, said or "random", level.confidence)
     response, least = seen or (1.0, 1.0)
     if seen is None and not calibrated and _unrelated(each):
         steps.notices.append(Caution("unrelated_scores"))
@@ -82,6 +89,10 @@ def compare_scores(
         steps.notices.append(Caution("means_disagree"))
     differing = np.abs(differences[differences != 0])
     bottom, top = usual_scale(*map(scale.as_given, graded.grades.judged))
+    one_scale = graded.grades.kind != "two_scales"
+    unknown = _Unknown(whole, _absent(scored, graded, systems), said or "random", level)
+    by_people = [name in known for name in systems]
+    one_side = unknown.difference(*by_people) if len(known) == 1 and one_scale else None
     return Scoring(
         scale=scale,
         means=means,
@@ -93,8 +104,64 @@ def compare_scores(
         pass_fail=scale.pass_fail or (graded.grades.kind == "pass_fail" and not graded.grades.cut),
         people_pass_fail=graded.grades.kind == "pass_fail",
         width=top - bottom,
-        one_scale=graded.grades.kind != "two_scales",
-    ), any(one.doubt for one in found)
+        one_scale=one_scale,
+        absent=sum(map(len, unknown.absent)),
+        allowance=unknown.allowance(interval.ends, calibrated.ci if calibrated else None),
+        one_side=one_side.span if one_side else None,
+        refuted=one_scale and _flatters(*found),
+    ), any(one.lean for one in found)
+
+
+@dataclass(frozen=True)
+class _Unknown:
+    """The two systems' answers, with those that have no score or no row."""
+
+    rows: list[Graded]
+    absent: list[Ints]
+    chosen: LabelsChosen
+    level: Level
+
+    def difference(self, *by_people: bool) -> missing.Extremes | None:
+        new, old = (
+            missing.by_people(rows, self.chosen, self.level, absent)
+            if labelled
+            else missing.as_judged(rows, self.level, absent)
+            for rows, absent, labelled in zip(self.rows, self.absent, by_people, strict=True)
+        )
+        return new.less(old) if new and old else None
+
+    def allowance(self, judged: Bounds, people: Bounds | None) -> Allowance:
+        count = sum(int(np.isnan(one.score).sum()) for one in self.rows)
+        if not (count := count + sum(map(len, self.absent))):
+            return Allowance()
+        return Allowance(
+            count,
+            missing.beyond(judged, self.difference(False, False)),
+            missing.beyond(people, self.difference(True, True)) if people else (0.0, 0.0),
+        )
+
+
+def _absent(scored: Scored, graded: Graded, systems: tuple[str, str]) -> list[Ints]:
+    """For each system, the item of every task that only the other one answered."""
+    task = np.zeros(max(int(one.index.max(initial=0)) for one in scored.judges) + 1, np.intp)
+    for one in scored.judges:
+        task[one.index] = one.task
+    task = task[graded.index]
+    item = np.zeros(int(task.max()) + 1, np.intp)
+    item[task] = graded.item
+    new, old = (np.bincount(task, graded.side.system.equals(name)) > 0 for name in systems)
+    return [item[old & ~new], item[new & ~old]]
+
+
+def _flatters(new: Corrected, old: Corrected) -> bool:
+    """Whether labels that are too few to correct a system show the judge to favour the new one."""
+
+    def side(one: Corrected) -> Decision:
+        if one.calibrated or not (one.alone and one.judged):
+            return "inconclusive"
+        return against(one.alone.ends, one.judged.estimate)
+
+    return side(new) == "worse" or side(old) == "better"
 
 
 def _differences(scored: Scored, systems: tuple[str, str]) -> tuple[Floats, Ints]:

@@ -19,6 +19,7 @@ _NEW = {"new", "candidate", "challenger", "treatment", "experiment", "after", "p
 _NEW |= {"next", "variant", "revised", "updated", "improved", "tuned", "finetuned", "output"}
 _OLD = {"old", "baseline", "base", "control", "before", "current", "previous", "prev", "original"}
 _OLD |= {"prod", "production", "main", "master", "incumbent", "champion", "reference", "expected"}
+_VERSION = re.compile(r"(?<![a-z])(?:v|version|release)[ _-]?[\d.]+", re.IGNORECASE)
 _BASELINE_IN_A = ("alpaca-eval", "arena-hard")
 
 _Role = Literal["system", "baseline"]
@@ -104,7 +105,7 @@ def _guess(table: Table, one: str, other: str) -> Matchup:
     if _newness(one) * _newness(other) < 0:
         return Matchup(one, other) if _newness(one) > 0 else Matchup(other, one)
 
-    by: Literal["names", "column", "number", "alphabet"]
+    by: Literal["names", "version", "column", "number", "alphabet"]
     if _newness(one) != _newness(other):
         (old, new), by = sorted((one, other), key=_newness), "names"
     elif (
@@ -114,6 +115,9 @@ def _guess(table: Table, one: str, other: str) -> Matchup:
     else:
         old, new = sorted((one, other), key=_natural)
         by = "number" if _versions(one, other) else "alphabet"
+        # A higher number may be a model's size or a temperature, unless it is marked as a version.
+        if by == "number" and len({_VERSION.sub("", name) for name in (one, other)}) == 1:
+            by = "version"
     return Matchup(new, old, GuessedBaseline(by, new, old))
 
 

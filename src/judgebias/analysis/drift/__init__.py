@@ -11,19 +11,22 @@ import numpy as np
 from judgebias.analysis.drift.aligned import Aligned, of_pairs, of_scores
 from judgebias.analysis.drift.runs import Runs, matched
 from judgebias.evidence.rates import share
+from judgebias.evidence.sample import CLEARLY_RELATED
 from judgebias.evidence.statuses import Draft, TestedEffect, with_statuses
 from judgebias.model.columns import Floats, Ints
-from judgebias.model.drift import ChangedVerdict, Drift, DriftFinding, Identical
-from judgebias.model.findings import Evidence, Finding, Reason, Status
+from judgebias.model.drift import ChangedVerdict, Drift, DriftFinding, NotAfresh, Unrelated
+from judgebias.model.findings import LARGE, Evidence, Finding, Reason, Status
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
 from judgebias.model.table import Table
 from judgebias.pairing.keys import group
 from judgebias.pairing.tally import total_calls
 from judgebias.stats.change import Change, Ratio, ratio_change
+from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
 
 _MOST_CHANGES = 50
 _BEYOND_DOUBT = 1e-4
+_SURELY_OPPOSED = 1e-3
 
 
 def drift_between(
@@ -34,6 +37,7 @@ def drift_between(
     labels_chosen: LabelsChosen | None = None,
     tolerance: float = 0.03,
     confidence: float = 0.95,
+    same_source: bool = False,
 ) -> Drift:
     """`references` go with the tables of `before`."""
     matching = matched(before, after, references or [None] * len(before))
@@ -44,8 +48,10 @@ def drift_between(
         if runs.table.pointwise:
             aligned = of_scores(runs, labels_chosen, confidence)
         else:
-            aligned = of_pairs(runs, confidence)
+            aligned = of_pairs(runs, labels_chosen, confidence)
         drafts += _drafts(runs, aligned, tolerance, confidence)
+        if _are_unrelated(drafts[-1].finding, aligned):
+            notices.append(Unrelated(runs.judge))
         changes += _furthest(runs, aligned)
         calls.append(aligned.calls)
         notices += aligned.notices
@@ -54,8 +60,10 @@ def drift_between(
         for one in with_statuses(drafts, tolerance, confidence)
         if isinstance(one, DriftFinding)
     )
-    if not changes and any(one.name == "changed" and one.n for one in findings):
-        notices.append(Identical())
+    cached = {table.reading.cached for table in after}
+    identical = not changes and any(one.name == "changed" and one.n for one in findings)
+    if True in cached or (identical and (None in cached or same_source)):
+        notices.append(NotAfresh(recorded=True in cached))
     return Drift(
         calls=total_calls(calls, matching.left_out),
         confidence=confidence,
@@ -79,12 +87,21 @@ def _drafts(runs: Runs, aligned: Aligned, tolerance: float, confidence: float) -
     on_scale = replace(blank, unit=aligned.units.unit)
     system, level = _level(aligned, tolerance * aligned.units.usual, confidence)
     draft = _draft(replace(on_scale, system=system), level)
+    if draft.measured and isinstance(level, Change) and tolerance:
+        allowed = _allowed(level, tolerance * aligned.units.usual)
+        draft = draft._replace(measured=replace(draft.measured, usual=allowed / tolerance))
     yield draft._replace(finding=_as_given(draft.finding, runs)) if draft.measured else draft
     for name, change in aligned.changes.items():
         evidence: Evidence = "reference" if name == "agreement" else "experiment"
         finding = replace(on_scale if name == "length" else blank, name=name, evidence=evidence)
         yield _draft(finding, change)
     yield _changed(replace(blank, name="changed", unit="share", baseline=None), aligned, confidence)
+
+
+def _allowed(level: Change, tolerance: float) -> float:
+    """A tolerance cannot be wider than the rarer outcome's rate, or all of it could go unseen."""
+    rarer = max(min(rate, 1 - rate) for rate in (level.before, level.after))
+    return min(tolerance, rarer) or tolerance
 
 
 def _draft(blank: DriftFinding, change: Change | Reason) -> Draft:
@@ -137,7 +154,7 @@ def _level(
         return replace(change, p_value=min(tests * change.p_value, 1.0))
 
     def is_shown(change: Change) -> bool:
-        return change.p_value <= 1 - confidence and change.reach > tolerance
+        return change.p_value <= 1 - confidence and change.reach > _allowed(change, tolerance)
 
     tests = len(parts) * (1 if b else 2)
     each = {
@@ -175,6 +192,9 @@ def _changed(blank: DriftFinding, aligned: Aligned, confidence: float) -> Draft:
     if not repeated.any():
         figure = share(*between, aligned.item, confidence)
         status: Status = "info" if figure.n else "not_measurable"
+        # Noise makes a judge's two runs less alike, but never opposed.
+        if figure.n and _relation(aligned) < -quantile(1 - _SURELY_OPPOSED):
+            return Draft(replace(blank, **vars(figure), status="drift", reason="worse_than_chance"))
         return Draft(replace(blank, **vars(figure), status=status, reason="no_repeats"))
     within = repeated * (noises[0][0] + noises[1][0]) / np.maximum(noises[0][1] + noises[1][1], 1)
     between = repeated * between[0], repeated
@@ -193,6 +213,18 @@ def _changed(blank: DriftFinding, aligned: Aligned, confidence: float) -> Draft:
     return Draft(
         replace(blank, **vars(figure), baseline=change.before, beyond_noise=beyond), measured
     )
+
+
+def _relation(aligned: Aligned) -> float:
+    """How far the two runs' verdicts rise together, in standard errors."""
+    old, new = (run - run.mean(dtype=np.float64) for run in aligned.values)
+    return score_statistic(cluster_sums(old * new, aligned.item))
+
+
+def _are_unrelated(changed: Finding, aligned: Aligned) -> bool:
+    """A judge that turns into a coin can keep its pass rate."""
+    many = changed.status == "info" and changed.ci is not None and changed.ci[0] > LARGE
+    return many and _relation(aligned) < CLEARLY_RELATED
 
 
 def _furthest(runs: Runs, aligned: Aligned) -> Iterator[ChangedVerdict]:

@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias import evidence
-from judgebias.analysis.audit.agreement import agreeing_votes
 from judgebias.analysis.audit.associations import wins_with_more
 from judgebias.analysis.audit.compared import ComparedScores, units_of
 from judgebias.analysis.audit.position import first_slot_calls
 from judgebias.analysis.drift.runs import RUNS, Runs
-from judgebias.evidence.agreement import frame_of, misses
+from judgebias.evidence.agreement import agreeing_votes, frame_of, misses
 from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels
 from judgebias.model.drift import DesignsDiffer, NothingShared, PartlyShared
 from judgebias.model.findings import Reason, Units
@@ -23,8 +22,10 @@ from judgebias.model.results import CallCount
 from judgebias.model.table import Table
 from judgebias.pairing import Scores, Verdicts, pair_up, score_up
 from judgebias.pairing.pairs import identify, with_items
+from judgebias.pairing.records import on_all
 from judgebias.pairing.tally import total_calls, with_excluded
 from judgebias.stats.change import Change, Ratio, ratio_change, slope_change
+from judgebias.stats.selection import Trait, leaning
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +50,7 @@ class Aligned:
     notices: list[Notice]
 
 
-def of_pairs(runs: Runs, confidence: float) -> Aligned:
+def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) -> Aligned:
     table = runs.with_repeats()
     paired, table = pair_up(table, runs.reference), with_items(table.take(~table.is_reference))
     rows, judges = identify(table), {one.judge: one for one in paired.judges}
@@ -59,7 +60,8 @@ def of_pairs(runs: Runs, confidence: float) -> Aligned:
         own = np.flatnonzero(table.judge.equals(name))
         answered[run, judges[name].pairs.index] = asked[run, rows.pair[own]] = True
         row[run, rows.pair[own]] = own
-    notices = [*paired.notices, *_sharing(runs, table, asked)]
+    earlier = on_all(judges[RUNS[0]].score, judges[RUNS[0]], paired.pairs)
+    notices = [*paired.notices, *_sharing(runs, table, asked, earlier, paired.pairs.item)]
     indices = (judges[name].pairs.index for name in RUNS)
     _, *places = np.intersect1d(next(indices), next(indices), True, True)
     old, new = (judges[name].take(at) for name, at in zip(RUNS, places, strict=True))
@@ -72,6 +74,15 @@ def of_pairs(runs: Runs, confidence: float) -> Aligned:
     def longer_wins(one: Verdicts) -> Ratio:
         return wins_with_more(one.pairs.difference("length"), one.win_a, one.win_b)
 
+    def agreeing(one: Verdicts) -> Ratio:
+        return agreeing_votes(evidence.of_pairs(one, one.pairs, paired))
+
+    agreement: Change | Reason = "no_labels"
+    if paired.reference_labels:
+        graded = [evidence.of_pairs(one, one.pairs, paired) for one in (old, new)]
+        sample = evidence.check_sample(graded, evidence.declared(labels_chosen, runs.reference))
+        agreement = "labels_not_random" if sample.lean else change(agreeing, "no_labels")
+        notices += sample.notices
     verdicts = {name: (one.pairs.index, np.sign(one.score - 0.5)) for name, one in judges.items()}
     alone = np.asarray(answered.any(axis=0) & ~asked.all(axis=0))[rows.pair]
     alone &= table.judge.equals(RUNS[0]) | table.judge.equals(RUNS[1])
@@ -90,7 +101,7 @@ def of_pairs(runs: Runs, confidence: float) -> Aligned:
             "length": change(longer_wins, "no_contrast")
             if old.pairs.has("length")
             else "feature_unknown",
-            "agreement": change(agreeing_votes, "no_labels"),
+            "agreement": agreement,
             "failures": _failures(asked, answered, paired.pairs.item, confidence),
         },
         calls=_calls(paired.calls_by_judge, unshared),
@@ -108,7 +119,9 @@ def of_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float)
     for run, one in enumerate(judges):
         asked[run, one.index], answered[run, one.index] = True, ~np.isnan(one.score)
         item[one.index] = one.item
-    notices = [*scored.notices, *_sharing(runs, scored.table, asked)]
+    earlier = np.full(size, np.nan)
+    earlier[judges[0].index] = judges[0].score
+    notices = [*scored.notices, *_sharing(runs, scored.table, asked, earlier, item)]
     both = np.asarray(answered.all(axis=0))
     old, new = (one.take(both[one.index]) for one in judges)
 
@@ -116,9 +129,10 @@ def of_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float)
     graded = evidence.of_scores(judges, runs.table.reading.scale.pass_fail)
     grades, agreement = graded[0].grades, _agreement(graded, said, both, confidence)
     notices += evidence.stray_scores(grades, runs.table.reading.scale)
-    if doubts := [found for one in graded if (found := evidence.doubt(one, said))]:
-        # Labels that were picked by one run's verdicts agree with that run in a way of their own.
-        notices, agreement = [*notices, doubts[0]], "labels_not_random"
+    sample = evidence.check_sample(graded, said)
+    notices += sample.notices
+    if sample.lean:  # Labels that were picked by one run's verdicts agree with it in their own way.
+        agreement = "labels_not_random"
 
     each = [replace(graded[0], score=one.score).verdict for one in scored.judges]
     verdicts = {
@@ -146,15 +160,18 @@ def of_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float)
     )
 
 
-def _sharing(runs: Runs, table: Table, asked: Bools) -> list[Notice]:
+def _sharing(runs: Runs, table: Table, asked: Bools, earlier: Floats, item: Ints) -> list[Notice]:
+    """`earlier` holds the first run's verdicts."""
     shared = int(asked.all(axis=0).sum())
     if not shared:
         before, after = (table.item[table.judge.equals(name)] for name in RUNS)
         same_items = np.isin(before, after).any()
         raise Refused(NothingShared("responses" if same_items else "items"))
     only_before, only_after = (int(run.sum()) - shared for run in asked)
-    partly = PartlyShared(runs.judge, shared, only_before, only_after)
-    return [partly] if only_before or only_after else []
+    if not (only_before or only_after):
+        return []
+    selective = leaning(~asked[1], item, [Trait(earlier, "high", "low")]) is not None
+    return [PartlyShared(runs.judge, shared, only_before, only_after, selective)]
 
 
 def _calls(by_judge: Mapping[str, CallCount], unshared: int) -> CallCount:

@@ -10,8 +10,8 @@ import numpy as np
 
 from judgebias.evidence import Graded, GradedTable, agreement, as_estimate, measure
 from judgebias.evidence.agreement import FIGURES, frame_of
+from judgebias.evidence.design import MOST_GRADES
 from judgebias.evidence.graded import rows_of
-from judgebias.evidence.sample import MOST_GRADES
 from judgebias.model.columns import Bools, Floats, Ints, Labels
 from judgebias.model.grading import FigureName
 from judgebias.model.validation import AtScore, Subset

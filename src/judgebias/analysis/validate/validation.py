@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -14,27 +15,23 @@ from judgebias.analysis.validate.contest import RANKED_BY, Standing, panel_trial
 from judgebias.analysis.validate.pass_mark import FEWEST_LABELS, as_given, best_pass_mark
 from judgebias.analysis.validate.ranges import anything, guessed, predicted, ranges, unlabelled
 from judgebias.analysis.validate.review import Review, review
-from judgebias.evidence import Graded
+from judgebias.evidence import Graded, missing
 from judgebias.evidence.agreement import frame_of
+from judgebias.evidence.design import at_unlabelled_grades, chooser, with_labels
 from judgebias.evidence.graded import with_passes
-from judgebias.evidence.sample import (
-    balanced_otherwise,
-    chooser,
-    share_without_labels,
-    with_labels,
-)
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
 from judgebias.model import validation
 from judgebias.model.columns import Ints
-from judgebias.model.comparison import Decision, exit_of
+from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Agreement, FigureName, LabelsChosen, usual_scale
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.results import Gate
+from judgebias.model.results import Decision, Estimate
 from judgebias.model.table import Table
 from judgebias.model.validation import Check, Criterion, Disagreement, ValidatedJudge, Validation
 from judgebias.pairing.tally import total_calls
 
 _EXAMPLES = 6
+_RARE = 0.01
 
 Figures = TypeVar("Figures", bound=Agreement)
 
@@ -58,7 +55,7 @@ def validate(
     if without := tuple(one.metric for one in every if not one.is_labelled):
         notices.append(validation.Unlabelled(without, of_all=not labelled))
     if not labelled:
-        raise Refused(notices[-1])
+        raise Refused(next((one for one in notices if one.doubt() == "stale_labels"), notices[-1]))
     parts = [one.validated() for one in labelled]
     record = Validation(
         calls=total_calls(one.read.calls for one in every),
@@ -71,7 +68,7 @@ def validate(
     return record, (rows for one in labelled for rows in one.reviews())
 
 
-def gated(record: Validation, required: Mapping[FigureName, float]) -> Validation:
+def held_to(record: Validation, required: Mapping[FigureName, float]) -> Validation:
     """Every judge must pass every check that applies to its criterion, and some must apply."""
     judges = []
     for criterion in record.criteria:
@@ -79,24 +76,27 @@ def gated(record: Validation, required: Mapping[FigureName, float]) -> Validatio
         for judge in record.of(criterion):
             checks = (_check(judge, name, required[name], criterion) for name in names or required)
             judges.append(replace(judge, checks=tuple(checks)))
-    decisions = {check.decision for judge in judges for check in judge.checks}
-    if any(isinstance(notice, validation.Unlabelled) for notice in record.notices):
-        decisions.add("inconclusive")
-    return replace(record, judges=tuple(judges), gate=Gate(exit=exit_of(decisions)))
+    return replace(record, judges=tuple(judges))
 
 
 def _check(judge: ValidatedJudge, name: FigureName, bar: float, criterion: Criterion) -> Check:
     """Leniency must stay within the bar on either side, and any other figure above it."""
-    figure = getattr(judge, name)
+    figure: Estimate | None = getattr(judge, name)
+    of_the_mix = criterion.mixed_as_labelled and name not in ("sensitivity", "specificity")
+    doubts: tuple[DoubtName, ...] = ()
     decision: Decision = "inconclusive"
-    if figure is not None and criterion.doubt is None and not judge.left_out:
-        low, high = figure.ci
-        if name == "leniency":
-            met, missed = max(-low, high) < bar, max(low, -high) > bar
-        else:
-            met, missed = low > bar, high < bar
-        decision = "better" if met else "worse" if missed else "inconclusive"
-    return Check(name=name, threshold=bar, decision=decision)
+    if figure is None or figure.ci is None:
+        doubts = ("unmeasured",)
+    elif criterion.doubt or of_the_mix:
+        doubts = ("labels",)
+    else:
+        bars = (-bar, bar) if name == "leniency" else (bar, math.inf)
+        decision = evidence.against(
+            missing.hull(figure.ci, judge.spans.get(name, figure.ci)), *bars
+        )
+        if decision != evidence.against(figure.ci, *bars):
+            doubts = ("failures",) if judge.unscored else ("labels",)
+    return Check(name=name, threshold=bar, decision=decision, doubts=doubts)
 
 
 class _Criterion:
@@ -116,10 +116,13 @@ class _Criterion:
         # Labels say nothing of a system that has none. A pair is not one system's.
         judges = judges if self.grades.kind == "pairs" else list(map(with_labels, judges))
         by = chooser(judges)
-        self.doubt = evidence.doubt(by, self.said) or balanced_otherwise(by, self.said)
+        self.sample = evidence.check_sample(judges, self.said)
+        self.doubt = self.sample.lean
         self.is_partly_labelled = bool(np.isnan(by.label).any())
         chosen = self.said if self.said and self.is_partly_labelled else "random"
-        self.uncovered = share_without_labels(by) if chosen == "by_verdict" else 0.0
+        self.uncovered = float(at_unlabelled_grades(by).mean()) if chosen == "by_verdict" else 0.0
+        can_weight = self.is_partly_labelled and self.grades.kind == "pass_fail"
+        self.mixed_as_labelled = self.said == "by_label" and not can_weight
         self.standings = standings(evidence.as_chosen(judges, chosen), settings.confidence)
 
     def validated(self) -> tuple[Criterion, list[ValidatedJudge]]:
@@ -135,6 +138,7 @@ class _Criterion:
             scale=usual_scale(*(-end if self.negated else end for end in self.grades.labelled)),
             has_scores=self.has_scores,
             doubt=self.doubt,
+            mixed_as_labelled=self.mixed_as_labelled,
         )
         return criterion, list(map(self._judge, self.standings))
 
@@ -142,7 +146,9 @@ class _Criterion:
         graded, confidence = standing.graded, self.settings.confidence
         both = graded.compared().compacted()
         weighed = both if graded.chosen == "random" else graded
-        left_out = 1 - (1 - self.read.unscored[graded.judge]) * (1 - self.uncovered)
+        spans = missing.agreement_spans(graded, evidence.FIGURES[self.grades.kind], confidence)
+        if self.negated and "leniency" in spans:
+            spans["leniency"] = 0 - spans["leniency"][1], 0 - spans["leniency"][0]
         record = ValidatedJudge(
             **vars(self._in_own_units(evidence.agreement(weighed, confidence))),
             judge=graded.judge,
@@ -151,7 +157,8 @@ class _Criterion:
             worse_than=standing.worse_than,
             behind=standing.behind,
             labels=len(both),
-            left_out=left_out if left_out > MOST_LEFT_OUT else 0.0,
+            spans=spans,
+            unscored=graded.unscored,
             usage=self._usage(graded.judge),
         )
         if not len(both):
@@ -241,23 +248,36 @@ class _Criterion:
             yield review(rest, self.read.table, anything(rest))
 
     def notices(self) -> Iterator[Notice]:
-        yield from [self.doubt] if self.doubt else []
-        yield from unscored(self.read.unscored)
+        yield from self.sample.notices
+        yield from unscored(self.judges)
+        yield from self._failed_by_grade() if self.grades.yes_or_no else ()
         if self.uncovered > MOST_LEFT_OUT:
             yield validation.GradesUnlabelled(self.uncovered)
         if self.grades.cut:
             yield validation.CutAtHalf()
         if self.grades.kind == "two_scales":
             yield validation.TwoScales(self.grades.yes_or_no)
-        if self.said == "by_label" and not (
-            self.is_partly_labelled and self.grades.kind == "pass_fail"
-        ):
+        if self.mixed_as_labelled:
             yield validation.MixAsLabelled()
         if unchecked := tuple(one.judge for one in self.judges if not len(one.compared())):
             yield validation.JudgesUnlabelled(unchecked)
-        judged, labelled = (
-            {name for one in judges for name in one.side.system.counts()}
-            for judges in (self.read.judges, [one.graded for one in self.standings])
-        )
-        if judged - labelled:
-            yield validation.SystemsUnlabelled(tuple(sorted(judged - labelled)))
+        yield from self._systems_unlabelled()
+
+    def _failed_by_grade(self) -> Iterator[Notice]:
+        """A few failed calls can be most of the bad answers."""
+        for graded in self.judges:
+            for passed, rows in ((False, graded.label < 0.5), (True, graded.label > 0.5)):
+                failed, labelled = int(np.isnan(graded.score[rows]).sum()), int(rows.sum())
+                if failed > max(MOST_LEFT_OUT, 2 * graded.unscored) * labelled and failed > 1:
+                    yield validation.FailedByGrade(graded.judge, passed, failed, labelled)
+
+    def _systems_unlabelled(self) -> Iterator[Notice]:
+        graded = max(self.judges, key=len)
+        responses = graded.side.system.counts()
+        judged = {name for one in self.judges for name in one.side.system.counts()}
+        labelled = {name for one in self.standings for name in one.graded.side.system.counts()}
+        if without := sorted(judged - labelled):
+            most = max(responses.get(name, 0) for name in without)
+            expected = most * float(np.mean(~np.isnan(graded.label)))
+            by_chance = len(judged) * math.exp(-expected) > _RARE
+            yield validation.SystemsUnlabelled(tuple(without), by_chance)

@@ -51,7 +51,7 @@ def judge_into(
                 ab, ba = session.answered(shown), session.answered(swapped)
                 if ab and ba and ("max_failed" in keywords or not (ab.failure or ba.failure)):
                     finished.append((item_id, _pick(ab, "ab"), _pick(ba, "ba"), shown.repeat))
-        if gate := session.gate():
+        if (gate := session.gate()) is not None:
             raise RunError(joined([gate.reason, *session.warnings()]))
         for warning in session.warnings():
             warnings.warn(warning, stacklevel=3)

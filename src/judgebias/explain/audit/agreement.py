@@ -33,7 +33,7 @@ def summary(finding: AgreementFinding, table: TableFacts) -> str:
             seen += f" (kappa {finding.kappa:z.2f})"
         if finding.among_people and finding.among_people.estimate is not None:
             seen += f"; people agree with each other on {percent(finding.among_people.estimate)}"
-        said.append(f"{seen}.")
+        said += [f"{seen}.", "" if graded else "Pairs with a tie or a flip are left out."]
     elif graded:
         said.append("The judge and people grade on different scales.")
     else:

@@ -9,9 +9,9 @@ from judgebias.explain.compare.advice import Advice, Commands
 from judgebias.explain.compare.answer import Answer
 from judgebias.explain.compare.steps import excused, noted
 from judgebias.explain.notices import warned
-from judgebias.model.comparison import Comparison, Part, Ruling, exit_of
-from judgebias.model.results import Exit, Gate
-from judgebias.model.text import Command, joined
+from judgebias.model.comparison import Comparison, Part
+from judgebias.model.phrases import listing
+from judgebias.model.text import Command, Statement, Text, joined
 
 
 def explain_compare(record: Comparison, command: Commands = Command) -> Comparison:
@@ -37,13 +37,43 @@ def explain_compare(record: Comparison, command: Commands = Command) -> Comparis
     )
 
 
-def gate_of(record: Comparison, ruling: Ruling) -> Gate:
-    answer = replace(_answer(record), ruling=ruling)
-    if ruling.basis == "nothing":
-        return Gate(exit=Exit.BAD_INPUT, reason=answer.reason)
-    return Gate(
-        exit=exit_of([ruling.decision]), reason=joined([answer.headline().lead, answer.reason])
+def gate_reason(record: Comparison) -> str:
+    """How the comparison stands against its bar, and the step that would settle an open one."""
+    if len(record.metrics) > 1:
+        return _reason_of_several(record)
+    answer = _answer(record)
+    if answer.ruling.basis == "nothing":
+        return answer.reason
+    return joined([answer.headline().lead, answer.reason, *record.ways[:1]])
+
+
+def headline_of_several(record: Comparison) -> Statement:
+    """The metrics by their decision, the worst first. Under a gate, only those that have a bar."""
+    parts = [one for one in record.metrics if one.gate is not None] or record.metrics
+    words = {"worse": "is worse", "inconclusive": "could be better or worse", "better": "is better"}
+    against = f" than {record.baseline}"
+    if parts[0].gate is not None:
+        words = {
+            "worse": "misses its bar",
+            "inconclusive": "is not shown to meet its bar",
+            "better": "meets its bar",
+        }
+        against = f" against {record.baseline}"
+    (how, where), *others = (
+        (how, f"on {listing(names)}")
+        for decision, how in words.items()
+        if (names := [one.metric for one in parts if one.decision == decision])
     )
+    rest = joined(f"It {how} {where}." for how, where in others)
+    return Statement(f"{record.system} {how}{against} {where}.", rest)
+
+
+def _reason_of_several(record: Comparison) -> str:
+    gated = [one for one in record.metrics if one.gate is not None]
+    first = next(one for one in gated if one.decision == record.decision)
+    free = [one.metric for one in record.metrics if one.gate is None]
+    detail = "" if record.decision == "better" else Text(f"On {first.metric}: ", gate_reason(first))
+    return joined([record.headline, detail, f"No bar was set for {listing(free)}." if free else ""])
 
 
 def _answer(record: Comparison | Part) -> Answer:

@@ -24,6 +24,7 @@ _FIXED: dict[Cause, str] = {
     "unanswered": "Score both systems on every item, and give a missing answer the lowest score.",
     "uneven_items": "Give every item the same number of pairs, such as its first ones.",
     "few_pairs": "Judge more pairs.",
+    "few_items": "Judge pairs on more items.",
     "own": fill(
         "Use a judge from another maker, or give the {} that {} measures with human labels.",
         *(Option("own_limit"), Mention("audit")),
@@ -99,7 +100,7 @@ class Advice:
                 return "Use a steadier judge." if self.grounds.guessing else ""
             case "failures" if scores:
                 return "Score the answers whose calls failed again."
-            case "failures":
+            case "failures" | "unscored" if not scores:
                 return self._run("Mend what made the calls fail, and judge again")
             case "labels_chosen" if not self.grounds.labelled:
                 return fill("Say how the labels were chosen, with {}.", Option("labels_chosen"))
@@ -109,15 +110,28 @@ class Advice:
                 on = Option("on", "as_judged" if scores else "both_orders")
                 alone = fill("To decide without a correction for length, add {}.", on)
                 return joined([said, alone if len(self.ruling.doubts) == 1 else ""])
-            case "undiscerning" | "style" | "extrapolated" | "refuted" if self.ruling.in_scores:
-                return fill(
-                    "Have people grade a random sample of each system's answers with {}, and give "
-                    "their votes with {}. To take the judge at its word, add {}.",
-                    self.command("label").given(system=Blank("NAME")),
-                    Option("reference", Blank("FILE")),
-                    Option("on", "as_judged"),
+            case "unscored" if scores:
+                return (
+                    "Score both systems on every item: run the failed calls again, and give a "
+                    "crash the lowest score."
                 )
+            case "no_labels":
+                return fill(
+                    "{} To take the judge's word where there are no labels, add {}.",
+                    *(self._grade_both(), Option("trust_judge", True)),
+                )
+            case "undiscerning" | "style" | "extrapolated" | "refuted" | "one_side_labelled":
+                asked = any(doubt.cause == "no_labels" for doubt in self.ruling.doubts)
+                return self._grade_both() if self.ruling.in_scores and not asked else ""
         return _FIXED.get(cause, "")
+
+    def _grade_both(self) -> Text:
+        return fill(
+            "Have people grade a random sample of each system's answers with {}, and give their "
+            "votes with {}.",
+            self.command("label").given(system=Blank("NAME")),
+            Option("reference", Blank("FILE")),
+        )
 
     def _run(self, what: str) -> Text:
         texts, spec = self.grounds.has_texts, _spec(self.judge)

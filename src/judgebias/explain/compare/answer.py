@@ -48,7 +48,7 @@ class Answer:
         # People have the first word, unless their labels are only too few to say anything.
         people = self._people and [doubt.cause for doubt in ruling.doubts] != ["unconfirmed"]
         rest = [self._against_the_bar(people)]
-        if people:
+        if people and not self._overturned:
             rest.append(self._dissent())
         elif ruling.doubts:
             rest.append(f"But {self._clause(ruling.doubts[0])}.")
@@ -69,7 +69,8 @@ class Answer:
             how = STEPS["human_calibrated" if self._people else grounds.on or "as_judged"].where
             gap = difference(ruling.figure, grounds, self._people)
             said = f"{grounds.system} less {grounds.baseline} is {gap} {how}."
-        doubts = [] if ruling.basis == "people" else [doubt.sentence for doubt in self.doubts]
+        unsaid = ruling.basis == "people" and not self._overturned
+        doubts = [] if unsaid else [doubt.sentence for doubt in self.doubts]
         if ruling.basis == "judge" and doubts:
             return joined([said, *doubts])
         which = "That interval" if len(shown) == 1 or ruling.in_scores else "The first interval"
@@ -80,6 +81,11 @@ class Answer:
     @property
     def _start(self) -> Step:
         return self.steps.get("both_orders") or self.steps["as_judged"]
+
+    @property
+    def _overturned(self) -> bool:
+        """Whether the figure would decide, but for what is missing."""
+        return any(doubt.cause == "unscored" for doubt in self.ruling.doubts)
 
     @property
     def _people(self) -> bool:
@@ -160,7 +166,7 @@ class Answer:
             return fill("{} names a step that this table cannot give.", Option("on", grounds.on))
         if ruling.basis == "step" and not people:
             where = STEPS[ruling.deciding[0]].where
-            return f"The interval {where} includes {bar(ruling, grounds)}."
+            return f"The interval {where} {self._lies()}."
         if (ruling.threshold == 0.5 and ruling.max_drop is None) or people != self._people:
             return ""
         if ruling.doubts and ruling.doubts[0].cause == "too_close":

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from judgebias.explain.compare.figures import bar, by_people, difference, quoted, rounded
 from judgebias.model.comparison import Grounds, Ruling, Step
 from judgebias.model.doubts import Cause
-from judgebias.model.phrases import percent, points
+from judgebias.model.phrases import count, percent, points
 from judgebias.model.results import Doubt
 from judgebias.model.steps import STEPS, StepName
 
@@ -29,7 +29,12 @@ _FIXED: Mapping[Cause, str] = {
     "verdict",
     "pairs_chosen": "the judged pairs seem chosen by the other judges' verdicts",
     "unanswered": "one system has no score on some items, and those are no random part",
-    "refuted": "on the whole table, the human labels contradict this judge",
+    "refuted": "the table's human labels contradict this judge",
+    "no_labels": "a pass speaks of what people would say, and takes their labels on both systems",
+    "one_side_labelled": "the labels on one system, set against the judge's word on the other, do "
+    "not bear that out",
+    "few_items": "so lopsided a result on so few items may miss rare questions that go the "
+    "other way",
     "labels_chosen": "the human labels do not look drawn as the correction assumes",
     "no_lengths": "the table has no lengths, so the judge may only be rewarding longer answers",
     "few_pairs": "there are too few pairs or items to correct for length",
@@ -116,6 +121,11 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
                 f"failed calls left {grounds.failed.failed:,} of {grounds.failed.pairs:,} pairs "
                 "without a verdict"
             ) + unless(f"{share} of those would go to {loser}", ", which may be unlike the rest")
+        case "unscored":
+            scoring = grounds.scoring if ruling.in_scores else None
+            missing = (scoring or grounds).allowance.missing
+            noun, lack = ("answer", "score") if scoring else ("pair", "verdict")
+            return f"that could be overturned by {count(missing, noun)} without a {lack}"
         case "too_close":
             return f"the interval includes {bar(ruling, grounds)}"
     people = f"{grounds.system} {rounded(ruling.figure.estimate)}"

@@ -2,35 +2,18 @@
 
 from __future__ import annotations
 
-from judgebias.explain.notices import sentence
+from itertools import permutations
+
+from judgebias.explain.grading import PAIR_LEANS
+from judgebias.explain.notices import choices, sentence
 from judgebias.model import comparison_notices as codes
+from judgebias.model.options import Choice
 from judgebias.model.phrases import count, listing, percent
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Blank, Mention, Option, fill, joined
 from judgebias.model.vocabulary import FEATURES
 
 _MOST_LISTED = 20
-_LEANS = {
-    "system_wins": "the judge's wins for {0}",
-    "baseline_wins": "the judge's wins for {1}",
-    "flips": "pairs where the two orders disagree",
-    "no_flips": "pairs where the two orders agree",
-    "clear": "clear verdicts",
-    "split": "ties and split verdicts",
-    "failed": "pairs without a verdict",
-    "judged": "pairs that were judged",
-    "large_items": "items with many pairs",
-    "small_items": "items with few pairs",
-    "long": "long answers",
-    "short": "short answers",
-    "system_longer": "pairs where {0} is longer",
-    "baseline_longer": "pairs where {1} is longer",
-    "unequal_length": "pairs of unequal length",
-    "similar_length": "pairs of similar length",
-    "system_answers": "the answers of {0}",
-    "baseline_answers": "the answers of {1}",
-    "overruled": "pairs where people overrule the judge",
-}
 _ONE_NAME = fill("If this is one judge under several names, give it one name in `judge`.")
 
 
@@ -95,6 +78,7 @@ def _(notice: codes.GuessedBaseline) -> str:
     why = {
         "names": "the names suggest it",
         "column": "it is in column a",
+        "version": "its version is lower",
         "number": "its number is lower",
         "alphabet": "its name sorts first",
     }
@@ -103,6 +87,15 @@ def _(notice: codes.GuessedBaseline) -> str:
         *(notice.baseline, why[notice.by]),
         *(Option("system", notice.baseline), Option("baseline", notice.system)),
     )
+
+
+@choices.register
+def _(notice: codes.GuessedBaseline) -> list[Choice]:
+    """With the two the wrong way round, any drop would pass as a gain."""
+    return [
+        Choice(f"{new!r} is new", (Option("system", new), Option("baseline", old)))
+        for new, old in permutations((notice.system, notice.baseline))
+    ]
 
 
 @sentence.register
@@ -213,7 +206,7 @@ def _(notice: codes.UnevenItems) -> str:
 @sentence.register
 def _(notice: codes.FailedPairs) -> str:
     low, high = map(percent, notice.bounds)
-    lean = notice.lean and _LEANS[notice.lean].format(*notice.systems)
+    lean = notice.lean and PAIR_LEANS[notice.lean].format(*notice.systems)
     return (
         f"Failed calls left {notice.failed:,} of {notice.pairs:,} pairs without a verdict. "
         f"Whatever those verdicts were, the judge's win rate lies between {low} and {high}."
@@ -221,12 +214,9 @@ def _(notice: codes.FailedPairs) -> str:
 
 
 @sentence.register
-def _(notice: codes.NotRandom) -> str:
-    return fill(
-        "The {:,} labelled pairs do not look like a random sample: they lean toward {}. The rate "
-        "by these labels may be far off, and does not decide. {} draws a random sample.",
-        *(notice.labels, _LEANS[notice.lean].format(*notice.systems), Mention("label")),
-    )
+def _(notice: codes.PairsNotRandom) -> str:
+    said = "The labelled pairs were not drawn at random, so they give no win rate. {} draws some."
+    return fill(said, Mention("label"))
 
 
 @sentence.register

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from judgebias.explain.estimate import reversal_sentence
 from judgebias.explain.grading import bar_of
@@ -35,6 +36,7 @@ def estimate_layout(result: Estimation) -> Layout:
     lead: list[Block] = [*_charts(systems, result)]
     if said := joined([_worth(systems), _judges(result), _looks(result)]):
         lead.append(Paragraph(said, "quiet"))
+    next_step, reason = result.next_step or "", "" if result.gate is None else result.gate.reason
     single = systems[0] if len(systems) == 1 else None
     return Layout(
         command="estimate",
@@ -47,7 +49,7 @@ def estimate_layout(result: Estimation) -> Layout:
         sections=[
             Section("Also the wrong way round", Items.if_any(reversals)),
             Section(f"By {result.by}", list(_charts(result.slices, result))),
-            Section("Next", [Paragraph(result.next_step)] if result.next_step else []),
+            Section("Next", [Paragraph(next_step)] if next_step not in reason else []),
         ],
         methods=[Item(f"Labels chosen {_HOW[way]}", _METHODS[way]) for way in ways],
         explained=[result.headline],
@@ -67,8 +69,10 @@ def _charts(systems: Sequence[SystemEstimate], result: Estimation) -> Iterator[C
         alike = [one for one in shown if one.steps[-1].unit == unit]
         name = f"{'systems' if alike[0].slice is None else 'slices'}_{unit}"
         corrected = any(len(one.steps) == 2 for one in alike)
-        lines = list(_system_lines(alike, corrected))
-        yield _chart(name, alike[0].steps[-1], lines, result, corrected)
+        own_bars = result.threshold is None and any(one.threshold is not None for one in alike)
+        lines = list(_system_lines(alike, corrected, own_bars))
+        chart = _chart(name, alike[0].steps[-1], lines, result, corrected)
+        yield replace(chart, beside=[*chart.beside, *["bar"] * own_bars])
 
 
 def _chart(
@@ -111,7 +115,9 @@ def _step_lines(system: SystemEstimate, steps: Sequence[Rate]) -> Iterator[Line]
         )
 
 
-def _system_lines(systems: Sequence[SystemEstimate], corrected: bool) -> Iterator[Line]:
+def _system_lines(
+    systems: Sequence[SystemEstimate], corrected: bool, own_bars: bool
+) -> Iterator[Line]:
     """What tells the lines apart last is their label, and all else a heading above them."""
     keys = [(one.metric, one.system, one.slice or "") for one in systems]
     varies = [at for at in range(3) if len({key[at] for key in keys}) > 1]
@@ -122,6 +128,9 @@ def _system_lines(systems: Sequence[SystemEstimate], corrected: bool) -> Iterato
             yield Line(label=(heading := above), role="heading")
         last, judged = one.steps[-1], one.step("as_judged")
         as_judged = number(judged.estimate, judged.unit) if judged else ""
+        bar = "none" if one.threshold is None else bar_of(one.threshold, last.unit)
+        if one.threshold is not None and one.lower_is_better:
+            bar = f"below {bar}"
         unchecked = corrected and last is judged
         same_unit = judged is not None and judged.unit == last.unit
         yield Line(
@@ -130,7 +139,7 @@ def _system_lines(systems: Sequence[SystemEstimate], corrected: bool) -> Iterato
             + marked(judged if corrected and same_unit else None, "ring"),
             value="" if unchecked else _value(last, one),
             spread="" if unchecked else interval(last.ci, last.unit),
-            beside=[as_judged, f"{one.labels:,}"] if corrected else [],
+            beside=[as_judged, f"{one.labels:,}"] * corrected + [bar] * own_bars,
             status={"better": "passes", "worse": "fails", None: ""}.get(one.decision, "open"),
             tone=DECISION_TONES[one.decision] if one.decision else "plain",
         )

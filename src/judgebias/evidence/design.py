@@ -1,0 +1,89 @@
+"""How the labelled rows were chosen, and the strata and weights that follow from it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from judgebias.evidence.graded import Graded
+from judgebias.model.columns import Bools, Floats, Ints
+from judgebias.model.grading import ChosenTwoWays, LabelsChosen, TooManyGrades
+from judgebias.model.notices import Refused
+from judgebias.model.table import Table
+from judgebias.stats.corrected import grade_codes
+
+MOST_GRADES = 12
+
+
+def declared(said: LabelsChosen | None, reference: Table | None) -> LabelsChosen | None:
+    """What the user said, or else what the saved votes say."""
+    recorded = reference.reading.labels_chosen if reference is not None else None
+    if said and recorded and said != recorded and (said, recorded) != ("by_verdict", "random"):
+        raise Refused(ChosenTwoWays(said, recorded))
+    return said or recorded
+
+
+def verdict_strata(graded: Graded) -> Floats:
+    """The finest grades of the judge by which labels can have been chosen.
+
+    Labels that are random within passes and fails are so within each score too.
+    """
+    for grades in (graded.finest, graded.score, graded.verdict):
+        if (count := len(np.unique(grades))) <= MOST_GRADES + 1:
+            return grades
+    raise Refused(TooManyGrades("by_verdict", count))
+
+
+def chooser(judges: Sequence[Graded]) -> Graded:
+    """The judge by whose verdicts labels were chosen: the one whose grades they follow most."""
+
+    def dependence(graded: Graded) -> float:
+        codes, labelled = grade_codes(graded.verdict), ~np.isnan(graded.label)
+        expected = np.bincount(codes) * labelled.mean()
+        return float(((np.bincount(codes, labelled) - expected) ** 2 / (expected + 1e-9)).sum())
+
+    if len(judges) == 1:
+        return judges[0]
+    return max([one for one in judges if len(one.compared())] or judges, key=dependence)
+
+
+def stratified_by(graded: Graded, by: Graded) -> Graded:
+    """A panel's grades, with the strata of the one judge by whom labels were chosen."""
+    strata = np.full(len(graded), np.nan)
+    _, ours, theirs = np.intersect1d(graded.index, by.index, True, True)
+    strata[ours] = verdict_strata(by)[theirs]
+    return replace(graded, uncut=strata)
+
+
+def with_labels(graded: Graded) -> Graded:
+    """The rows of the systems that have any label."""
+    systems = graded.side.system.codes
+    labels = np.bincount(systems[~np.isnan(graded.label)], minlength=len(graded.side.system.names))
+    return graded if labels.all() else graded.take((labels > 0)[systems])
+
+
+def as_chosen(judges: Sequence[Graded], chosen: LabelsChosen) -> list[Graded]:
+    """The judges' grades, weighted so that the labelled rows stand for all."""
+    if chosen != "by_verdict":
+        return [replace(one, chosen=chosen) for one in judges]
+    by = chooser(judges)
+    cells = cells_of(by, grade_codes(verdict_strata(by)))
+    weight = np.ones(max(int(one.index.max(initial=0)) for one in judges) + 1)
+    labels = np.bincount(cells, ~np.isnan(by.label))
+    weight[by.index] = (np.bincount(cells) / np.maximum(labels, 1))[cells]
+    return [replace(one, chosen=chosen, weight=weight[one.index]) for one in judges]
+
+
+def at_unlabelled_grades(graded: Graded) -> Bools:
+    """The rows with a score at a grade of the judge that no label stands for."""
+    strata = grade_codes(verdict_strata(graded))
+    labels = np.bincount(strata, ~np.isnan(graded.label))
+    return np.asarray((labels[strata] == 0) & ~np.isnan(graded.score))
+
+
+def cells_of(graded: Graded, strata: Ints | None) -> Ints:
+    """A code for each system and stratum. Systems may have had different shares of the labels."""
+    systems = graded.side.system.codes
+    return systems if strata is None else systems * (int(strata.max()) + 1) + strata

@@ -1,0 +1,174 @@
+"""Where a figure may lie if the rows without a score are as bad, or as good, as they can be.
+
+Calls fail and systems crash on just the hard cases, so nothing is assumed of those rows but what
+their own labels say. How many there are is an estimate too, and its error counts.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from judgebias.evidence.agreement import measure
+from judgebias.evidence.correction import Level, judged_mean, labels_mean, people_mean
+from judgebias.evidence.design import at_unlabelled_grades
+from judgebias.evidence.graded import Graded
+from judgebias.model.columns import Bools, Floats, Ints
+from judgebias.model.grading import FigureName, LabelsChosen, usual_scale
+from judgebias.stats.clustered import SIGNED, Bounds, Interval
+from judgebias.stats.mover import combine, difference, mean
+
+_NONE = np.zeros(0, np.intp)
+_MOST_STAND_INS = 2_000
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """A mean, had the unknown rows been at the bottom of the scale, and at the top."""
+
+    lowest: Interval
+    highest: Interval
+
+    @property
+    def span(self) -> Bounds:
+        return float(self.lowest.low), float(self.highest.high)
+
+    def less(self, other: Extremes) -> Extremes:
+        return Extremes(
+            difference(self.lowest, other.highest), difference(self.highest, other.lowest)
+        )
+
+
+def hull(*spans: Bounds) -> Bounds:
+    return min(low for low, _ in spans), max(high for _, high in spans)
+
+
+def beyond(interval: Bounds, extremes: Extremes | None) -> Bounds:
+    """How far the extremes reach below an interval, and above it."""
+    if extremes is None:
+        return np.inf, np.inf
+    low, high = extremes.span
+    return max(interval[0] - low, 0.0), max(high - interval[1], 0.0)
+
+
+def as_judged(graded: Graded, level: Level, absent: Ints = _NONE) -> Extremes | None:
+    """`absent` has the item of each answer that has no row at all. None if nothing has a score."""
+    if (found := judged_mean(graded, level)) is None:
+        return None
+    failed = np.isnan(graded.score)
+    unknown = np.concatenate([graded.item[failed], absent])
+    ends = _scale(graded.grades.judged)
+    return _with_rows(Extremes(found, found), graded.item[~failed], unknown, ends)
+
+
+def by_people(
+    graded: Graded, chosen: LabelsChosen, level: Level, absent: Ints = _NONE
+) -> Extremes | None:
+    """Labels on scored rows do not speak for the others. None if they fit no rate."""
+    failed = np.isnan(graded.score)
+    crashed = np.zeros_like(failed) if graded.no_answer is None else graded.no_answer
+    # Labels chosen by their grade are no sample of the failed rows, and their formula has those.
+    groups = [~crashed, crashed] if chosen == "by_label" else [~failed, failed & ~crashed, crashed]
+    ends, found, items, unknown = _scale(graded.grades.labelled), None, _NONE, [absent]
+    for group in groups:
+        rows = graded.take(group)
+        if np.isnan(rows.label).all() or (chosen == "by_label" and group is crashed):
+            unknown.append(rows.item)
+            continue
+        own = people_mean(rows, chosen, level) if group is groups[0] else labels_mean(rows, level)
+        found = own if found is None else _mixture(found, items, rows.item, own)
+        items = np.concatenate([items, rows.item])
+    if found is None or np.isnan(found.estimate):
+        return None
+    return _with_rows(Extremes(found, found), items, np.concatenate(unknown), ends)
+
+
+def _scale(seen: Bounds) -> Bounds:
+    """A missing grade may lie beyond those that were seen. Scores can be held negated."""
+    if seen[0] < 0 and seen[1] <= 0:
+        low, high = usual_scale(-seen[1], -seen[0])
+        return -high, -low
+    return usual_scale(*seen)
+
+
+def _with_rows(known: Extremes, items: Ints, unknown: Ints, ends: Bounds) -> Extremes:
+    if not len(unknown):
+        return known
+    return Extremes(
+        _mixture(known.lowest, items, unknown, ends[0]),
+        _mixture(known.highest, items, unknown, ends[1]),
+    )
+
+
+def _mixture(found: Interval, items: Ints, more: Ints, theirs: Interval | float) -> Interval:
+    """The mean over the rows of `found`, which lie on `items`, and rows on `more`."""
+    is_more = np.repeat([0.0, 1.0], [len(items), len(more)])
+    share = mean(is_more, np.concatenate([items, more]), len(found.influence), found.confidence)
+    if isinstance(theirs, Interval):
+        return combine(lambda a, part, b: a + part * (b - a), [found, share, theirs])
+    return combine(lambda a, part: a + part * (theirs - a), [found, share])
+
+
+def agreement_spans(
+    graded: Graded, names: tuple[FigureName, ...], confidence: float
+) -> dict[FigureName, Bounds]:
+    """For figures of agreement. Empty where every row has a score and a label stands for it."""
+    failed = np.isnan(graded.score)
+    unseen = at_unlabelled_grades(graded) if graded.chosen == "by_verdict" else failed & False
+    if not (failed.any() or unseen.any()) or not len(graded.compared()):
+        return {}
+    tables = list(_completed(graded, failed, unseen))
+    spans = {}
+    for name in names:
+        found = [one.ends for table in tables if (one := measure(table, name, confidence))]
+        spans[name] = hull(*found) if found else SIGNED
+    return spans
+
+
+def _completed(graded: Graded, failed: Bools, unseen: Bools) -> Iterator[Graded]:
+    """The labelled rows, and stand-ins for what they miss, with each extreme filled in."""
+    labelled = ~np.isnan(graded.label)
+    weight = _weights(graded, failed, labelled)
+    unknown = np.flatnonzero(unseen | (failed if not (failed & labelled).any() else False))
+    stand_ins = unknown[:: len(unknown) // _MOST_STAND_INS + 1]
+    weight[stand_ins] = len(unknown) / max(len(stand_ins), 1)
+    rows = replace(graded, weight=weight, chosen="random", uncut=None).take(weight > 0).compacted()
+
+    (bottom, top), (worst, best) = _scale(rows.grades.judged), rows.grades.labelled
+    no_score, no_label = np.isnan(rows.score), np.isnan(rows.label)
+    for guess, way in product((worst, best)[: 1 + bool(no_label.any())], range(4)):
+        label = np.where(no_label, guess, rows.label)
+        good = label > (worst + best) / 2
+        wrong, right = np.where(good, bottom, top), np.interp(label, (worst, best), (bottom, top))
+        score = np.where(no_score, (wrong, right, bottom, top)[way], rows.score)
+        yield _filled(rows, score, label)
+
+
+def _weights(graded: Graded, failed: Bools, labelled: Bools) -> Floats:
+    """How many rows each labelled one stands for; 0 for the others."""
+    if graded.chosen == "by_verdict" and graded.weight is not None:
+        return np.where(labelled, graded.weight, 0.0)
+    cells, sizes = failed * 1, np.bincount(failed, minlength=2) * 1.0
+    if graded.chosen == "by_label" and graded.grades.kind == "pass_fail":
+        passing = np.nan_to_num(people_mean(graded, "by_label", Level()).estimate, nan=0.5)
+        passing = np.clip(passing, 0.01, 0.99)
+        cells, sizes = (graded.label > 0.5) * 1, np.array([1 - passing, passing]) * len(graded)
+    return np.asarray(labelled * (sizes / np.maximum(np.bincount(cells, labelled, 2), 1))[cells])
+
+
+def _filled(rows: Graded, score: Floats, label: Floats) -> Graded:
+    votes = rows.reference
+    if rows.tied is None or votes is None:
+        return replace(rows, score=score, label=label)
+    none = votes.votes == 0
+    votes = replace(
+        votes,
+        votes=np.where(none, 1, votes.votes),
+        for_a=np.where(none, label, votes.for_a),
+        for_b=np.where(none, 1 - label, votes.for_b),
+    )
+    tied = np.where(np.isnan(rows.tied), score == 0.5, rows.tied)
+    return replace(rows, score=score, label=label, reference=votes, tied=tied)
