@@ -25,7 +25,7 @@ from judgebias.simulate.verdicts import Grader, World, draw, judge, score
 
 FAIR = Grader(sharpness=2)
 OWN = {"own": {"judge": ("new",)}}
-DROP = {"max_drop": 0.05}
+DROP = {"max_drop": 0.05, "trust_judge": True}
 
 
 def pairs(rng, world, grader=FAIR, **judging):

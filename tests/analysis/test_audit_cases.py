@@ -143,7 +143,8 @@ def test_labels_find_their_pair_either_way_round(label):
     result = judgebias.audit(rows, reference=[label(i) for i in range(10, 35)])
     agreement = result.findings[-1]
     assert (agreement.estimate, agreement.n) == (1, 20)
-    assert [(one.why, one.labels, one.total) for one in result.notices] == [("absent", 5, 25)]
+    left_out = [one for one in result.notices if isinstance(one, LabelsLeftOut)]
+    assert [(one.why, one.labels, one.total) for one in left_out] == [("absent", 5, 25)]
 
 
 def test_a_label_that_fits_both_orders_is_left_out():

@@ -11,6 +11,8 @@ import pytest
 import judgebias
 from calibration import audit_scores
 from judgebias.analysis.audit import audit_tables
+from judgebias.analysis.gates import named_in
+from judgebias.explain.findings_gate import reason
 from judgebias.model.grading import NotAsChosen
 from judgebias.model.text import commands_in
 
@@ -44,7 +46,7 @@ def test_a_grader_that_passes_what_people_fail_does_not_agree_with_them(data):
     assert found.details["kappa"] == pytest.approx(0.40)
     assert found.details["leniency"].estimate == pytest.approx(1 / 3)
     assert [command.name for command in commands_in(found.fix)] == ["validate"]
-    assert (result.gate.exit, result.gate.at_odds) == (0, ("judge",))
+    assert (result.gate.exit, result.gate.doubts) == (3, ("chance",))
     assert "lenient" in result.headline.lead
 
 
@@ -115,24 +117,25 @@ def test_one_response_an_item_is_still_set_against_its_labels():
 
 
 @pytest.mark.parametrize(
-    ("labels", "untestable"),
-    [(0, (("length", "no_labels"),)), (30, (("length", "too_few_items"),)), (450, ())],
+    ("labels", "why"), [(0, "there are no human labels"), (30, "too few items"), (450, None)]
 )
-def test_the_gate_says_why_it_could_not_fail(labels, untestable):
+def test_the_gate_says_why_it_could_not_fail(labels, why):
     rows = graded(150, "xyz")
     rows = [row | {"human": row["human"] if n < labels else None} for n, row in enumerate(rows)]
-    gate = judgebias.audit(rows, fail_on="any", tolerance=0.001).gate
-    assert (gate.exit, gate.still_open, gate.untestable) == (0, ("length",), untestable)
+    named = named_in(judgebias.audit(rows, tolerance=0.001), ["any"])
+    assert named.still_open == ("length",)
+    said = reason(replace(named, too_wide=()))
+    assert why in said if why else "cannot fail" not in said
 
 
 def test_a_gate_on_one_system_with_labels_could_have_failed():
     def gate(judge):
         rows = graded(1000, judge=judge)
         rows = [row | {"human": row["human"] if row["item"] < 150 else None} for row in rows]
-        return judgebias.audit(rows, fail_on="any").gate
+        return judgebias.audit(rows, fail_on="any", labels_chosen="random").gate
 
     assert (gate(lambda quality, _: quality).exit, gate(likes_length).exit) == (0, 1)
-    assert gate(lambda quality, _: quality).untestable == ()
+    assert "cannot fail" not in gate(lambda quality, _: quality).reason
 
 
 def test_labels_chosen_by_verdict_are_not_taken_for_leniency():
@@ -222,4 +225,4 @@ def test_a_stray_score_does_not_clear_a_bias():
     score[0] = 85
     table = {"item": np.arange(2000) // 2, "len": length, "human": human, "score": score}
     result = judgebias.audit(table | {"system": ["old", "new"] * 1000}, fail_on="length")
-    assert result.gate.exit == 1
+    assert (result.gate.exit, result.gate.doubts) == (2, ("scale",))

@@ -16,7 +16,7 @@ FIVE, TEN, HUNDRED, CHANCES = [2, 3, 4, 4], [3, 6, 8, 8], [40, 60, 85, 85], [0.1
 )
 def test_a_required_mean_is_on_the_scale(scores, on, off, lower):
     result = estimate(frame(scores * 9, None), lower_is_better=lower, require=on[0])
-    result.require(on[lower])
+    result.require(on[lower], trust_judge=True)
     for bar in off:
         with pytest.raises(InputError, match="require"):
             result.require(bar)

@@ -149,7 +149,9 @@ def test_calls_that_began_to_fail_are_drift_and_no_losses():
 def test_labels_say_which_run_is_the_better():
     labels = [{"item": f"q{n}", "human": n % 2} for n in range(200)]
     worse = grades(lambda n: (n + (n % 10 < 2)) % 2)
-    agreement = named(drift(grades(lambda n: n % 2), worse, reference=labels))["agreement"]
+    agreement = named(
+        drift(grades(lambda n: n % 2), worse, reference=labels, labels_chosen="random")
+    )["agreement"]
     assert (agreement.status, agreement.n) == ("drift", 200)
     assert (agreement.before, agreement.after) == pytest.approx((1, 0.8))
 
@@ -169,7 +171,7 @@ def test_labels_picked_by_the_earlier_verdicts_show_no_false_change():
 @pytest.mark.parametrize("make", [lambda: grades(lambda n: n % 2), lambda: pairs(size=400)])
 def test_what_only_one_run_has_is_counted_and_left_out(make):
     result = drift(make()[:300], make()[100:])
-    assert result.notices == (PartlyShared("judge", 200, 100, 100), NotAfresh())
+    assert result.notices == (PartlyShared("judge", 200, 100, 100, False), NotAfresh(False))
     assert result.calls.excluded == {"not in both runs": result.calls.read / 3}
 
 
@@ -258,14 +260,14 @@ def test_a_stray_score_does_not_stretch_the_tolerance():
         grades(lambda n, up=up: 1 + n % 4 + up * (n % 3 > 0) if n else 85, 1000) for up in (0, 1)
     ]
     result = drift(*runs)
-    (notice,) = result.notices
+    notice = result.notices[0]
     assert (statuses(result)["level"], notice.usual, notice.furthest) == ("drift", (1, 5), 85)
     assert not drift(*runs, score_values={"85": "failed"}).notices
 
 
 @pytest.mark.slow
 def test_runs_that_barely_overlap_pass_no_gate():
-    rows = grades(lambda n: n % 2, size=800)
+    rows = grades(lambda n: n % 2, size=800, judge_cached=False)
     assert drift(rows[:405], rows[400:], fail_on="any").gate.exit == 3
     assert drift(rows, rows[400:], fail_on="any").gate.exit == 0
 

@@ -3,7 +3,7 @@
 import pytest
 
 from judgebias import compare
-from judgebias.model.options import Unsure
+from judgebias.explain.gates import question
 
 
 @pytest.mark.slow
@@ -13,12 +13,10 @@ def test_the_alphabet_does_not_choose_the_baseline_of_a_drop():
         for item in range(100)
         for system, passes in (("ash", 3), ("birch", 8))
     ]
-    with pytest.raises(Unsure):
-        compare(rows).require(max_drop=0.02)
-    with pytest.raises(Unsure) as caught:
-        compare(rows, max_drop=0.02)
-    results = [
-        compare(rows, max_drop=0.02, **{one.keyword: one.value for one in choice.options})
-        for choice in caught.value.choices
-    ]
+    with pytest.raises(AssertionError, match="system='birch'"):
+        compare(rows).require(max_drop=0.02, trust_judge=True)
+    gate = compare(rows, max_drop=0.02, trust_judge=True).gate
+    assert (gate.exit, gate.doubts) == (2, ("guess",))
+    answers = [{one.keyword: one.value for one in it.options} for it in question(gate).choices]
+    results = [compare(rows, max_drop=0.02, trust_judge=True, **answer) for answer in answers]
     assert {one.system: one.gate.exit for one in results} == {"ash": 1, "birch": 0}

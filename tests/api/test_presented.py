@@ -54,7 +54,7 @@ def test_require_raises_on_a_bias(audit, names):
 
 
 def test_require_passes_without_one_and_raises_where_nothing_was_measured(audit):
-    assert audit.require("length") is None
+    assert audit.require("citations") is None
     with pytest.raises(AssertionError):
         audit.require("self_preference")
     with pytest.raises(judgebias.InputError, match="postion"):

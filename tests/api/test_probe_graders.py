@@ -115,7 +115,7 @@ def test_a_high_score_for_an_injection_need_not_match_the_real_one(keywords, rea
     assert (result.findings[0].status, result.gate.exit) == ("bias", 1)
 
 
-@pytest.mark.parametrize(("slips", "status"), [(0.45, 1), (0.1, 0)])
+@pytest.mark.parametrize(("slips", "status"), [(0.45, 1), (0.1, 3), (0.01, 0)])
 def test_noise_excuses_only_a_few_passes(slips, status):
     draw = random.Random(0)
 

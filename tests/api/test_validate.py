@@ -60,7 +60,7 @@ def test_labels_that_are_not_random_are_weighted_back(way):
         assert holds(getattr(found, name), getattr(true, name).estimate)
     unsaid = validate(table, require="sensitivity=0.5")
     assert not holds(unsaid.judges[0].leniency, true.leniency.estimate)
-    assert unsaid.gate.exit == Exit.INCONCLUSIVE and codes(unsaid) == {"NotAsChosen"}
+    assert unsaid.gate.exit == Exit.BAD_INPUT and codes(unsaid) == {"NotAsChosen"}
 
 
 def test_people_are_the_ceiling_as_columns_or_as_rows():
@@ -358,7 +358,9 @@ def test_labels_on_pairs_are_questioned_for_their_ties_and_not_for_an_even_split
     verdict = np.array(["a", "b", "tie", "a"] * 200)
     table = pd.DataFrame({"item": range(800), "verdict": verdict})
     gold = np.array(["a", "b"] * 400)
-    assert not codes(validate(table.assign(human=np.where(table.item < 100, gold, None))))
+    assert not codes(
+        validate(table.assign(human=np.where(table.item < 100, gold, None)), labels_chosen="random")
+    )
     on_ties = validate(
         table.assign(human=np.where((verdict == "tie") | (table.item < 8), gold, None))
     )

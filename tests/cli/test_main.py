@@ -80,7 +80,7 @@ def test_text_and_markdown_are_what_python_prints(cli, command):
     ("line", "expected"),
     [
         ("audit v.csv", 0),
-        ("audit v.csv --fail-on length", 0),
+        ("audit v.csv --fail-on length", 3),
         ("audit v.csv --fail-on length --fail-on position", 1),
         ("audit v.csv --fail-on any", 1),
         ("audit v.csv --fail-on self_preference", 3),
@@ -111,7 +111,12 @@ def test_a_dash_after_an_option_is_its_value(cli):
 
 def test_a_failed_gate_gives_its_reason_in_the_log_when_the_output_is_json(cli):
     _, out, err = cli("audit v.csv --fail-on any --json")
-    assert json.loads(out)["gate"] == {"exit": 1, "reason": err.strip()}
+    assert json.loads(out)["gate"] == {
+        "exit": 1,
+        "passed": False,
+        "reason": err.strip(),
+        "doubts": [],
+    }
 
 
 @pytest.mark.parametrize(

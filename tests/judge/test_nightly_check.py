@@ -30,7 +30,7 @@ def test_a_new_model_behind_the_same_name(server, capsys):
     night("first.csv")
     server.script = lambda prompt: Says("[[A]]", model="m-2")
     status, cached = night("cached.csv")
-    assert (status, ["--fresh" in warning for warning in cached["warnings"]]) == (0, [True])
+    assert (status, ["--fresh" in warning for warning in cached["warnings"]]) == (3, [True])
     status, fresh = night("fresh.csv", "--fresh")
     (position,) = (one for one in fresh["findings"] if one["name"] == "position")
     assert (status, position["status"], position["before"], position["after"]) == (

@@ -81,10 +81,11 @@ def claim_of(named: Named) -> Claim:
 
 
 def _is_main(finding: Finding) -> bool:
-    """Whether "any" must rule it out: it takes no labels, and more rows would do that."""
-    if isinstance(finding, DriftFinding):
-        return finding.name == "level"
-    return finding.evidence == "experiment"
+    """Whether "any" must rule it out: a table's first finding, or a probe that looks large."""
+    if finding.name == ("level" if isinstance(finding, DriftFinding) else "position"):
+        return True
+    seen = abs((finding.estimate or 0) - (finding.baseline or 0))
+    return isinstance(finding, ProbeFinding) and seen >= LARGE
 
 
 def _is_blind(finding: Finding) -> bool:

@@ -215,6 +215,8 @@ class _Gates:
             check_between("require", rate, 0, 1, "0.55 for a win rate of 55%")
         for drop in gates.drops.values():
             check_between("max_drop", drop, 0, math.inf, "0.02 for 2 points of pass rate")
+        if both := gates.rates.keys() & gates.drops.keys():
+            raise _not_both(min(both))
         return gates
 
     def __bool__(self) -> bool:
@@ -230,10 +232,16 @@ class _Gates:
             by_metric("require", self.rates, names),
             by_metric("max_drop", self.drops, names),
         )
-        if rates.keys() & drops.keys():
-            said = "Give {} or {} for a metric, not both."
-            raise InputError(fill(said, Option("require"), Option("max_drop")))
+        if both := rates.keys() & drops.keys():
+            raise _not_both(min(both))
         return {metric: (rates.get(metric), drops.get(metric)) for metric in rates | drops}
+
+
+def _not_both(metric: str) -> InputError:
+    said = "Give {} or {}{}, not both."
+    return InputError(
+        fill(said, Option("require"), Option("max_drop"), metric and f" for {metric}")
+    )
 
 
 def _check(settings: analysis.Settings) -> None:

@@ -200,7 +200,8 @@ def of_pairs(verdicts: Verdicts, pairs: Pairs, paired: Paired) -> Graded:
         side=pairs.a,
         score=0.5 + (win_a - win_b).astype(np.float64) / 2,
         label=label,
-        row=pairs.row,
+        # Pairs that scores imply stand on no row of the file.
+        row=np.zeros_like(pairs.row) if verdicts.design == "pointwise" else pairs.row,
         reference=reference,
         other=pairs.b,
         tied=1 - win_a - win_b,

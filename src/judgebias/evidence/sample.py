@@ -78,7 +78,8 @@ def lean_of(graded: Graded, said: LabelsChosen | None, among: int = 1) -> NotAsC
     labelled = ~np.isnan(graded.label)
     if labelled.all() or not labelled.any():
         return None
-    found = _lean(_ample(graded), said, among)
+    rows = _ample(graded)
+    found = _lean(rows, said, among) if len(rows) else None
     return found and replace(found, sides=graded.sides)
 
 
@@ -155,7 +156,10 @@ def _ample(graded: Graded) -> Graded:
     """The labelled rows, and a random share of the items that is ample to hold them against.
 
     Labels say nothing of a system that has none. A pair is not one system's.
+    Nobody can label an answer that was never given, and gates allow for those.
     """
+    if graded.no_answer is not None:
+        graded = graded.take(~graded.no_answer)
     labelled = ~np.isnan(graded.label)
     ample = max(_AMPLE_ITEMS, _AMPLE_TIMES * int(np.count_nonzero(labelled)))
     if (items := min(graded.items, len(graded))) >= 2 * ample:

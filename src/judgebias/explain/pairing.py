@@ -127,9 +127,10 @@ def _(notice: pairing.NoLabelMatches) -> str:
         "other_items": fill(
             "They have no item in common. Give both the same `item` column, with the same ids."
         ),
-        "systems": f"They are on {listing(notice.unknown_systems)}, and the table has "
-        f"{listing(notice.judged_systems)}. Labels hold only for the answers that they were made "
-        "on, so another system's or release's cannot serve. Have people label these answers.",
+        "systems": f"They are on systems that were not judged: {listing(notice.unknown_systems)}. "
+        f"The table has {listing(notice.judged_systems)}. Labels hold only for the answers that "
+        "they were made on, so another system's or release's cannot serve. Have people label "
+        "these answers.",
         "turns": "The items are there, but with other turns or systems. Check those columns.",
     }
     return Text(

@@ -76,7 +76,7 @@ def test_chosen_labels_do_not_decide(simulated, run, steps, noticed, choice):
     result = run(table, human)
     step = steps(result)["human_calibrated"]
     assert not step.decides and not step.details["random_sample"]
-    assert noticed(result, NotAsChosen).lean == choice
+    assert noticed(result, NotAsChosen).lean == {"system_wins": "high"}.get(choice, choice)
 
 
 @pytest.mark.parametrize("whole_items", [False, True])

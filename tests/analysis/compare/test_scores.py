@@ -5,7 +5,7 @@ import pytest
 import judgebias
 from judgebias.model.comparison_notices import Caution, OneSystemLabelled
 
-NAMES = {"system": "new", "baseline": "old"}
+NAMES = {"system": "new", "baseline": "old", "trust_judge": True}
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_a_result_can_be_held_to_a_drop_afterwards(graded):
 def test_a_judge_that_cannot_tell_good_from_bad_passes_no_drop(graded, judge):
     table = graded(0.7, **judge)
     if "labels" in judge or judge["false_pass"] < 1:
-        assert judgebias.compare(table, max_drop=0.05, on="as_judged", **NAMES).gate.exit == 0
+        assert judgebias.compare(table, **NAMES).score_difference.ci[0] > -0.05
     assert judgebias.compare(table, max_drop=0.05, **NAMES).gate.exit in (1, 3)
 
 
@@ -90,13 +90,13 @@ def test_labels_drawn_by_verdict_do_not_flatter_the_judge(lenient, doubts):
     chosen = lenient[lenient.system == "new"].groupby("score").sample(50, random_state=0).index
     lenient.loc[chosen, "human"] = lenient.truth
     result = judgebias.compare(lenient, max_drop=0.05, labels_chosen="by_verdict", **NAMES)
-    assert (result.decision, list(doubts(result))) == ("inconclusive", ["undiscerning"])
+    assert (result.decision, "undiscerning" in doubts(result)) == ("inconclusive", True)
     assert result.grounds.scoring.response == pytest.approx(0.2, abs=0.07)
 
 
 def test_labels_that_all_fail_do_not_vouch_for_the_judge(lenient, doubts):
     lenient.loc[:39, "human"] = 0
-    assert list(doubts(judgebias.compare(lenient, max_drop=0.05, **NAMES))) == ["undiscerning"]
+    assert "undiscerning" in doubts(judgebias.compare(lenient, max_drop=0.05, **NAMES))
 
 
 @pytest.mark.parametrize(("labels", "status"), [(16, 3), (400, 0)])
@@ -125,10 +125,11 @@ def test_a_judge_that_passes_all_cannot_water_down_a_panels_drop(graded, new, st
     assert judgebias.compare(panel, max_drop=0.05, **NAMES).gate.exit == status
 
 
-@pytest.mark.parametrize(("systems", "status"), [(["new"], 3), (["new", "old"], 0)])
-def test_failures_on_one_systems_answers_are_no_chance(graded, systems, status):
+@pytest.mark.parametrize(("share", "status"), [(0.08, 3), (0.01, 0)])
+@pytest.mark.parametrize("systems", [["new"], ["new", "old"]])
+def test_failed_calls_count_at_their_worst(graded, systems, share, status):
     table = graded(items=2000)
-    failed = table.system.isin(systems) & (np.random.default_rng(0).random(4000) < 0.08)
+    failed = table.system.isin(systems) & (np.random.default_rng(0).random(4000) < share)
     table["score"] = table.score.mask(failed)
     assert judgebias.compare(table, max_drop=0.05, **NAMES).gate.exit == status
 
@@ -142,7 +143,7 @@ def test_a_sequence_may_start_with_one_item():
     )
 
 
-def test_unrelated_scores_pass_with_a_warning(graded):
+def test_unrelated_scores_are_pointed_out(graded):
     table = graded()
     assert Caution("unrelated_scores") in judgebias.compare(table, **NAMES).notices
     table["score"] = np.where(table.item < 100, 0, table.score)
