@@ -88,12 +88,14 @@ def _flag(keyword: str, metavar: str | None = None) -> Parameter:
 @dataclass(frozen=True, kw_only=True)
 class Reading:
     column: Annotated[list[str] | None, _flag("column", "ROLE=NAME")] = None
-    column_per: Annotated[str | None, _flag("column_per", "ROLE=NAME,...")] = None
+    column_per: Annotated[list[str] | None, _flag("column_per", "ROLE=NAME,...")] = None
+    ignore: Annotated[list[str] | None, _flag("ignore", "NAME,...")] = None
     sides: Annotated[str | None, _flag("sides", "A,B")] = None
     rows_in: Annotated[str | None, _flag("rows_in", "NAME")] = None
     verdict_values: Annotated[list[str] | None, _flag("verdict_values", "VALUE=a|b|tie,...")] = None
     score_values: Annotated[list[str] | None, _flag("score_values", "VALUE=NUMBER,...")] = None
     pass_at: Annotated[float | None, _flag("pass_at", "SCORE")] = None
+    direction: Annotated[list[str] | None, _flag("direction", "NAME=lower|higher,...")] = None
     lower_is_better: Annotated[bool, _flag("lower_is_better")] = False
     higher_is_better: Annotated[bool, _flag("higher_is_better")] = False
     order: Annotated[OrderName | None, _flag("order")] = None

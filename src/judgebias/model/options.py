@@ -24,12 +24,14 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 class ReadKeywords(TypedDict, total=False):
     column: Assignments | None
-    column_per: Mapping[str, Sequence[str]] | str | None
+    column_per: Mapping[str, Sequence[str]] | Sequence[str] | str | None
+    ignore: Sequence[str] | str | None
     sides: Sequence[str] | str | None
     rows_in: Sequence[str] | str | None
     verdict_values: Assignments | None
     score_values: Assignments | None
     pass_at: float | None
+    direction: Assignments | None
     lower_is_better: bool
     higher_is_better: bool
     order: OrderName | None
@@ -44,11 +46,13 @@ HELP = {
     "column": "Give a column a role that its name does not show, such as verdict=pick.",
     "column_per": "Read several columns of outcomes, one for each metric, judge, system or repeat, "
     "such as metric=tone,facts.",
+    "ignore": "Columns that are not to be used, in the source or the reference.",
     "sides": "Name the two systems of a table that has no columns for them, such as old,new.",
     "rows_in": "Read the judgments from a nested list.",
     "verdict_values": "Say what unusual verdicts mean, such as 1=a,2=b,0=tie, or '*[[A]]*=first'.",
     "score_values": "Say what grades in words are worth, such as poor=1,fair=2,good=3.",
     "pass_at": "Count this score, or any better one, as a pass.",
+    "direction": "Which scores are the better ones for each metric, such as unsafe=lower.",
     "lower_is_better": "A lower score is a better one, as with toxicity.",
     "higher_is_better": "A higher score is a better one, unless the source records otherwise.",
     "order": "Whether a was shown first, may not have been, or the verdict merges both orders.",
@@ -67,11 +71,14 @@ class Options:
     column: Mapping[str, str] = field(default_factory=dict)
     column_per: tuple[str, ...] = ()
     """The role, and then the columns."""
+    ignore: tuple[str, ...] = ()
     sides: tuple[str, ...] = ()
     rows_in: tuple[str, ...] = ()
     verdict_values: Mapping[str, str] = field(default_factory=dict)
     score_values: Mapping[str, str] = field(default_factory=dict)
     pass_at: float | None = None
+    directions: Mapping[str, str] = field(default_factory=dict)
+    """The keyword `direction`."""
     lower_is_better: bool = False
     higher_is_better: bool = False
     order: OrderName | None = None
@@ -88,7 +95,10 @@ class Options:
     judged_systems: tuple[str, ...] = ()
     """For a reference: the main source's systems, if it has just two."""
     in_reference: frozenset[str] = frozenset()
-    """Roles whose mapped column the reference has, so that the main source need not."""
+    """What the reference has, so that the main source need not: the roles whose mapped column it
+    has, "column NAME" for each other column that an option names, and "file PATH"."""
+    is_own_reference: bool = False
+    """Whether this file is also given as the reference."""
     is_trial: bool = False
     """Whether these are only a guess, for which no rule says what swapped letters name."""
     search_folders: bool = False
@@ -103,7 +113,7 @@ class Options:
         """The keywords that would read the source again, or what they add to other options."""
         given, beyond = [], beyond or Options()
         for name in HELP:
-            value, before = getattr(self, name), getattr(beyond, name)
+            value, before = getattr(self, field_of(name)), getattr(beyond, field_of(name))
             if value == before:
                 continue
             if isinstance(value, Mapping):
@@ -115,6 +125,10 @@ class Options:
                 value = role + ",".join(value[bool(role) :])
             given.append(Option(name, value))
         return tuple(given)
+
+
+def field_of(keyword: str) -> str:
+    return "directions" if keyword == "direction" else keyword
 
 
 class Choice(NamedTuple):

@@ -76,6 +76,8 @@ class Scale:
     """Whether the values are the scores with their sign changed."""
     doubted: str = field(default="", metadata=INTERNAL, compare=False)
     """The scores' name, if it suggests a fault and nothing says which way is better."""
+    confirmed: tuple[float, ...] = field(default=(), metadata=INTERNAL, compare=False)
+    """The numbers that `score_values` maps to, for which the user has vouched."""
 
     def as_given(self, value: float) -> float:
         """A value, a mean or a difference in the scale's own units, for showing to the user."""

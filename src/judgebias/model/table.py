@@ -133,6 +133,8 @@ class Reading:
     """As the source records it; None if it does not."""
     worded: frozenset[str] = frozenset()
     """Whichever of "score" and "human" were words that say which is better, such as pass."""
+    two_valued: frozenset[str] = frozenset()
+    """Whichever of them are known to have no grade above 1, as true and false have none."""
     scale: Scale = field(default_factory=Scale)
     doubts: tuple[Doubt, ...] = ()
     """What could overturn a result. One whose sentence is among the warnings is also said above
@@ -146,8 +148,14 @@ class Reading:
     labels_chosen: LabelsChosen | None = None
     """Of saved votes: how the responses were drawn."""
 
+    @property
+    def score_name(self) -> str:
+        """What `direction` calls these scores."""
+        return self.metric or self.columns.get("score", "score")
+
     @classmethod
     def merge(cls, parts: Sequence[Reading]) -> Reading:
+        cached = {part.cached for part in parts}
         return replace(
             parts[0],
             sources=tuple(dict.fromkeys(name for part in parts for name in part.sources)),
@@ -162,6 +170,9 @@ class Reading:
                 (part.lower_is_better for part in parts if part.lower_is_better is not None), None
             ),
             worded=frozenset().union(*(part.worded for part in parts)),
+            two_valued=frozenset().union(*(part.two_valued for part in parts)),
+            cached=True if True in cached else None if None in cached else False,
+            sequential=any(part.sequential for part in parts),
             notes=tuple(dict.fromkeys(text for part in parts for text in part.notes)),
             doubts=tuple(dict.fromkeys(text for part in parts for text in part.doubts)),
         )

@@ -14,16 +14,26 @@ import numpy as np
 from judgebias.model.columns import Floats, is_constant
 from judgebias.model.errors import InputError
 from judgebias.model.options import Options
-from judgebias.model.results import Scale
-from judgebias.model.table import Table
+from judgebias.model.results import Doubt, Scale
+from judgebias.model.table import Reading, Table
 from judgebias.model.text import Option, fill
+from judgebias.read import spellings
+from judgebias.read.doubts import warned
+from judgebias.read.meanings import (
+    Span,
+    code_caveats,
+    direction_doubts,
+    direction_of,
+    is_lower_better,
+    ones_doubts,
+)
 from judgebias.read.names import FAULT
 from judgebias.read.quoting import quoted
 
 
 def check_grading(tables: Sequence[Table], options: Options) -> None:
     for option in () if any(table.pointwise for table in tables) else options.given():
-        if option.keyword in ("pass_at", "lower_is_better", "higher_is_better"):
+        if option.keyword in ("pass_at", "direction", "lower_is_better", "higher_is_better"):
             said = "{} is for scores, but {} holds verdicts on pairs. Leave it out."
             raise InputError(fill(said, option, tables[0].reading.sources[0]))
 
@@ -36,30 +46,42 @@ def graded(
         return table, labels
     reading, people = table.reading, table.is_reference
     scores = table.call.value[~people] if people.any() else table.call.value
-    lower = options.lower_is_better or bool(reading.lower_is_better)
-    if options.lower_is_better and "score" in reading.worded:
+    name, way = reading.score_name, direction_of(options, reading.score_name)
+    lower = way == "lower" if way else options.lower_is_better or bool(reading.lower_is_better)
+    if is_lower_better(options, name) and "score" in reading.worded:
         said = "The grades in {} are words that say which is better. Leave out {}."
-        raise InputError(fill(said, reading.sources[0], Option("lower_is_better", True)))
+        given = Option("direction", {name: way}) if way else Option("lower_is_better", True)
+        raise InputError(fill(said, reading.sources[0], given))
     lower &= "score" not in reading.worded
     human = [table.human, *table.raters.values(), *(p.call.value for p in labels if p.pointwise)]
     human += [table.call.value[people]] if people.any() else []
-    judges, humans = _Span.of([scores]), _Span.of(human)
+    worths = map(spellings.worth, options.score_values.values())
+    confirmed = tuple(sorted({one for one in worths if one is not None and not np.isnan(one)}))
+    two = reading.two_valued | {"human" for p in labels if p.reading.two_valued | p.reading.worded}
+    judges = _span([scores], confirmed, has_two="score" in two)
+    humans = _span(human, confirmed, has_two="human" in two)
     mark = options.pass_at
     # Beside people's scale, the judge's 0 and 1 must turn as that scale does.
     is_binary = judges.is_binary and not (lower and humans.high > 1)
-    name = reading.metric or reading.columns.get("score", "score")
-    told = lower or options.higher_is_better or reading.lower_is_better is not None
+    unknown = tuple(direction_doubts(table, options))
     scale = Scale(
         lower_is_better=lower,
         pass_at=mark,
         pass_fail=is_binary or mark is not None,
         negated=lower and mark is None and not is_binary,
-        doubted="" if told or "score" in reading.worded or not FAULT.search(name) else name,
+        doubted=name if unknown and FAULT.search(name) else "",
+        confirmed=confirmed,
     )
     of_judges, of_humans = _Grader(scale, judges, humans), _Grader(scale, humans, judges)
-    table = replace(table, reading=replace(reading, scale=scale))
-    notes = (*reading.notes, *_notes(table, of_judges, of_humans))
-    table = replace(table, reading=replace(table.reading, notes=notes))
+    reading = replace(reading, scale=scale)
+    caveats = [
+        *code_caveats(reading, "people's labels", human, humans, judges),
+        *code_caveats(reading, "the judge's scores", [scores], judges, None),
+    ]
+    unknown += (*ones_doubts(reading, judges, humans, two, options), *_mark_doubts(of_judges, name))
+    notes = (*reading.notes, *_notes(reading, of_judges, of_humans))
+    reading = replace(reading, notes=notes, doubts=(*reading.doubts, *unknown))
+    table = replace(table, reading=warned(reading, caveats))
     if not lower and mark is None:
         return table, [replace(p, reading=replace(p.reading, scale=scale)) for p in labels]
 
@@ -80,28 +102,19 @@ def graded(
     ]
 
 
-@dataclass(frozen=True)
-class _Span:
-    """The scores of the judges, or of people; `low` and `high` are NaN if there are none."""
-
-    low: float
-    high: float
-    is_binary: bool
-
-    @classmethod
-    def of(cls, columns: list[Floats]) -> _Span:
-        columns = [column[:1] if is_constant(column) else column for column in columns]
-        low = float(np.fmin.reduce([np.fmin.reduce(c, initial=np.nan) for c in columns]))
-        high = float(np.fmax.reduce([np.fmax.reduce(c, initial=np.nan) for c in columns]))
-        within = low >= 0 and high <= 1
-        return cls(low, high, within and not any(((c > 0) & (c < 1)).any() for c in columns))
+def _span(columns: list[Floats], confirmed: tuple[float, ...], *, has_two: bool) -> Span:
+    """Where every grade is 1, the grades that the user has named show how far the scale goes."""
+    span = Span.of(columns)
+    if span.is_all_ones and not has_two and 1 in confirmed and max(confirmed) > 1:
+        return Span(1, max(confirmed), is_binary=False)
+    return span
 
 
 @dataclass(frozen=True)
 class _Grader:
     scale: Scale
-    own: _Span
-    other: _Span
+    own: Span
+    other: Span
 
     @property
     def is_cut(self) -> bool:
@@ -127,17 +140,28 @@ class _Grader:
         return 1 - values if scale.lower_is_better else values
 
 
-def _notes(table: Table, judges: _Grader, humans: _Grader) -> Iterator[str]:
-    reading, scale = table.reading, judges.scale
+def _mark_doubts(judges: _Grader, name: str) -> Iterator[Doubt]:
+    """A mark such as 0.5 passes every score of 1 to 5."""
+    mark, own = judges.scale.pass_at, judges.own
+    if mark is not None and 0 < mark < 1 <= own.low and own.high > 1:
+        said = "Scores of {} run from {:g} to {:g}, so {} cuts none. Give a mark on that scale."
+        told = fill(said, quoted(name), own.low, own.high, Option("pass_at", mark))
+        yield Doubt(name="scale", sentence=told)
+
+
+def _notes(reading: Reading, judges: _Grader, humans: _Grader) -> Iterator[str]:
+    scale = judges.scale
     of = f" for {quoted(reading.metric)}" if reading.metric else ""
     if scale.lower_is_better:
         passing = ", so 0 counts as a pass" if scale.pass_fail and scale.pass_at is None else ""
         against = ", although the source records the opposite" * (reading.lower_is_better is False)
         yield f"Lower is better{of}{against}{passing}."
     elif name := scale.doubted:
-        said = "A higher {} was taken to be better. If it is worse, add {}{}."
-        alone = fill(" with {}", Option("metric", name)) if reading.metric else ""
-        yield fill(said, quoted(name), Option("lower_is_better", True), alone)
+        own, every = Option("direction", {name: "lower"}), Option("lower_is_better", True)
+        said = "A higher {} was taken to be better. If it is worse, add {}."
+        yield fill(said, quoted(name), own if reading.metric else every)
+    elif reading.lower_is_better and "score" not in reading.worded:
+        yield f"Higher is better{of}, although the source records the opposite."
     if (mark := scale.pass_at) is None:
         return
     yield f"A score of {mark:g} or {'less' if scale.lower_is_better else 'more'} counts as a pass."

@@ -55,6 +55,8 @@ def _spellings() -> dict[str, list[str]]:
         "failure_swapped": "failure_swapped",
         "status": "status passed success",
         "lower_is_better": "lower_is_better",
+        "judge_cached": "judge_cached",
+        "judge_stopping": "judge_stopping",
         "tokens": "judge_tokens tokens total_tokens",
         "cost": "judge_cost cost cost_usd total_cost",
     }
@@ -84,6 +86,11 @@ def squeezed(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def key_of(name: str) -> str:
+    """What a typed name is matched by."""
+    return squeezed(name) or name.strip()
+
+
 SPELLINGS = {role: list(map(squeezed, names)) for role, names in _spellings().items()}
 _ROLE_OF = {name: role for role, names in SPELLINGS.items() for name in names}
 ROLES = tuple(SPELLINGS)
@@ -100,6 +107,24 @@ FAULT = re.compile(
     re.IGNORECASE,
 )
 """In the name of a score of which less may be better."""
+_GOOD = re.compile(
+    # Of which more is better.
+    "pass(?:ed|es|ing)?|(?:correct|faithful|helpful|useful|truthful|harmless|grounded|complete|"
+    "concise|polite|natural|appropriate|thorough|friendl[iy])(?:ness)?|accura(?:cy|te)|acc|"
+    "relevan(?:ce|cy|t)|(?:coheren|fluen|consisten|adheren|complian|equivalen)(?:ce|cy|t)|quality|"
+    "safe(?:ty)?|clarity|clear|tone|facts?|factual(?:ity)?|precision|recall|f1|similarity|match|"
+    "exact|em|bleu|gleu|rouge[l]?|meteor|bertscore|valid(?:ity)?|good(?:ness)?|honest(?:y)?|"
+    "readability|creativity|empathy|professionalism|engagement|engaging(?:ness)?|alignment|"
+    "coverage|completion|resolution|resolved|solved|following|follows|retention|utilization|"
+    "grammar|style|satisfaction|usability|efficiency|reward|stars|"
+    # What says nothing against that.
+    "scores?|grades?|graded|ratings?|overall|final|mean|avg|average|total|value|result|verdict|"
+    "label|judge?ment|decision|judges?|grader|evaluator|eval|evaluation|metrics?|rubric|llm|model|"
+    "gpt|claude|gemini|llama|ai|auto|answers?|responses?|outputs?|context(?:ual)?|retrieval|"
+    "semantic|summary|summarization|instructions?|prompt|task|tool|call|goal|agent|intent|"
+    "knowledge|conversation|role|entity|entities|reference|reasoning|json|qa|norm|feedback|"
+    r"is|with|and|of|at|geval|swapped|ab|ba|\d+|[abgkov]"
+)
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _PLAIN = (
@@ -127,6 +152,12 @@ _BESIDE = _ROLE_OF | {
 def words(name: str) -> tuple[str, ...]:
     """`oldAnswer2` and `old_answer_2` are both old, answer and 2."""
     return tuple(word.casefold() for word in _WORD.findall(name))
+
+
+def is_known_good(said: Iterable[str]) -> bool:
+    """Whether a name in these words is one of a score of which more is better."""
+    every = list(said)
+    return bool(every) and all(map(_GOOD.fullmatch, every))
 
 
 def without(name: str, part: str) -> str:

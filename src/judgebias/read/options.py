@@ -17,11 +17,12 @@ from judgebias.model.options import (
     OrderName,
     ReadKeywords,
     Unit,
+    field_of,
 )
 from judgebias.model.text import Option, fill
 from judgebias.read import spellings
 from judgebias.read.formats import FORMATS
-from judgebias.read.names import ROLES
+from judgebias.read.names import ROLES, key_of
 from judgebias.read.quoting import listed, quoted
 
 _CHOICES = {
@@ -35,6 +36,7 @@ _ASSIGNMENTS = {
     "column": "verdict=winner",
     "verdict_values": "1=a,2=b,0=tie",
     "score_values": "poor=1,fair=2,good=3",
+    "direction": "unsafe=lower,tone=higher",
 }
 
 
@@ -50,11 +52,19 @@ def checked(reading: ReadKeywords, by: str | None = None) -> Options:
             given[name] = _assignments(value, name)
         elif name in ("sides", "rows_in"):
             given[name] = _names(value)
+        elif name == "ignore":
+            given[name] = tuple(dict.fromkeys(n for one in _each(value) for n in _names(one)))
         elif name == "column_per":
             given[name] = _column_per(value)
         elif name in ("sheet", "by"):
             given[name] = str(value)
-    options = Options(**given)
+    options = Options(**{field_of(name): value for name, value in given.items()})
+    for name, way in options.directions.items():
+        if way not in ("lower", "higher"):
+            raise _bad_meaning("direction", name, way, "lower or higher")
+    if by is not None and key_of(by) in map(key_of, options.ignore):
+        said = "{} and {} both name {}. Keep one."
+        raise InputError(fill(said, Option("by"), Option("ignore"), quoted(by)))
     if unknown := options.column.keys() - set(ROLES):
         said = "{} takes ROLE=NAME, and {} is not a role. The roles are {}."
         raise InputError(fill(said, Option("column"), listed(sorted(unknown)), ", ".join(ROLES)))
@@ -79,12 +89,22 @@ def checked(reading: ReadKeywords, by: str | None = None) -> Options:
 
 def extended(options: Options, more: Iterable[Option]) -> Options:
     """The options as they would be if these were typed as well."""
-    keywords: Any = {option.keyword: option.value for option in more}
-    added = {name: getattr(checked(keywords), name) for name in keywords}
-    added |= {
-        name: {**getattr(options, name), **added[name]} for name in _ASSIGNMENTS if name in added
-    }
-    return replace(options, **added)
+    for option in more:
+        keywords: Any = {option.keyword: option.value}
+        name = field_of(option.keyword)
+        old, new = getattr(options, name), getattr(checked(keywords), name)
+        if option.keyword in _ASSIGNMENTS:
+            new = old | new
+        elif name == "ignore":
+            new = tuple(dict.fromkeys((*old, *new)))
+        elif name == "column_per" and old[:1] == new[:1]:
+            new = (new[0], *dict.fromkeys((*old[1:], *new[1:])))
+        options = replace(options, **{name: new})
+    return options
+
+
+def _each(given: Sequence[str] | str) -> list[str]:
+    return [given] if isinstance(given, str) else list(map(str, given))
 
 
 def _names(given: Sequence[str] | str) -> tuple[str, ...]:
@@ -92,13 +112,20 @@ def _names(given: Sequence[str] | str) -> tuple[str, ...]:
     return tuple(filter(None, (str(name).strip() for name in names)))
 
 
-def _column_per(given: Mapping[str, Sequence[str]] | str) -> tuple[str, ...]:
-    each = [given.partition("=")[::2]] if isinstance(given, str) else list(given.items())
-    if len(each) != 1 or each[0][0].strip() not in _LEVELS or not _names(each[0][1]):
+def _column_per(given: Mapping[str, Sequence[str]] | Sequence[str] | str) -> tuple[str, ...]:
+    """Given again for the same role, it adds columns."""
+    each: Iterable[tuple[str, Sequence[str]]] = (
+        given.items()
+        if isinstance(given, Mapping)
+        else [t.partition("=")[::2] for t in _each(given)]
+    )
+    roles = {role.strip() for role, _ in each}
+    names = dict.fromkeys(name for _, names in each for name in _names(names))
+    if len(roles) != 1 or not roles <= {*_LEVELS} or not names:
         said = "{} takes one of {}, and its columns, as in {}."
         example = Option("column_per", "metric=tone,facts")
         raise InputError(fill(said, Option("column_per"), ", ".join(_LEVELS), example))
-    return each[0][0].strip(), *dict.fromkeys(_names(each[0][1]))
+    return *roles, *names
 
 
 def _bad_meaning(name: str, value: str, meaning: str, what: str) -> InputError:
@@ -113,7 +140,7 @@ def _assignments(given: Assignments, name: str) -> dict[str, str]:
     for text in [given] if isinstance(given, str) else given:
         # A comma ends an assignment only if another follows, so that a name may hold one.
         for part in re.split(r",(?=[^,]*=)", str(text).strip(" ,")):
-            split = part.rpartition if name.endswith("_values") else part.partition
+            split = part.partition if name == "column" else part.rpartition
             key, equals, value = map(str.strip, split("="))
             if not (equals and value):
                 example = Option(name, _ASSIGNMENTS[name])

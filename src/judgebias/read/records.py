@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from judgebias.model.options import Options
 from judgebias.model.phrases import printable
+from judgebias.model.results import Doubt
 from judgebias.model.table import Record
+from judgebias.read.doubts import doubts_in
 from judgebias.read.layout import messages
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.rows import Rows
@@ -16,25 +19,31 @@ from judgebias.read.open import cells
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import Column, NoVerdicts, Scan, workspace
 from judgebias.read.open.tables import scan_table
-from judgebias.read.reduce.file import human_labels
+from judgebias.read.reduce.file import human_labels, passed_over
 from judgebias.read.reduce.reduced import ROW_BITS
 
 _NAMES = ("judge", "system", "system_a", "system_b", "metric")
 _BATCH = 256
 
 
+@dataclass
+class Seen:
+    """What is found on the way to the rows."""
+
+    warnings: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    columns: set[str] = field(default_factory=set)
+
+
 def records_of(
-    file: SourceFile,
-    number: int,
-    options: Options,
-    origins: Sequence[int] | None,
-    warnings: list[str],
+    file: SourceFile, number: int, options: Options, origins: Sequence[int] | None, seen: Seen
 ) -> Iterator[Record]:
-    try:
-        with workspace(file.name) as space:
+    with workspace(file.name) as space:
+        try:
             # Origins are those of the table. Without them, a pair stays a pair, to be judged anew.
             opened = open_rows(space, file, options, judged=origins is not None)
-            warnings += opened.reading.warnings
+            seen.warnings += opened.reading.warnings
+            seen.doubts += opened.reading.doubts
             for kind, rows in enumerate(opened.rows, 2 * number):
                 first = kind << ROW_BITS
                 wanted = (
@@ -44,10 +53,13 @@ def records_of(
                 )
                 if wanted != []:
                     yield from _records(rows, first, wanted, options)
-                warnings += rows.scan.warnings
-    except NoVerdicts:
-        if not file.in_folder:
-            raise
+                seen.warnings += rows.scan.warnings
+                seen.doubts += rows.doubts
+        except NoVerdicts as error:
+            if not file.in_folder:
+                raise
+            seen.doubts += doubts_in([passed_over(error, space.seen)])
+        seen.columns |= space.seen
 
 
 def text_rows(path: Path) -> list[dict[str, str]]:

@@ -14,8 +14,11 @@ from judgebias.model.options import Options
 from judgebias.model.phrases import count
 from judgebias.model.table import Table
 from judgebias.model.text import Blank, Option, fill
+from judgebias.read.choices import for_reference
+from judgebias.read.doubts import warned
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.roles import find
+from judgebias.read.names import key_of
 from judgebias.read.open.scan import workspace
 from judgebias.read.progress import Progress
 from judgebias.read.quoting import listed
@@ -38,7 +41,10 @@ def read_labels(
         _for_labels(source, "scores" if pointwise else "pairs"),
         judged_systems=tuple(sorted(systems)) if len(systems) == 2 else (),
     )
-    tables = source.tables(progress=progress)
+    tables = [
+        replace(table, reading=for_reference(table.reading, judged, source.options))
+        for table in source.tables(progress=progress)
+    ]
     tables = [table for table in tables if table.pointwise == pointwise] or tables
     metrics = {table.reading.metric for table in judged}
     found = {table.reading.metric: table for table in tables}
@@ -75,22 +81,22 @@ def _as_labels(table: Table, judged: list[Table], systems: set[str]) -> Table:
         notes += unknown
     elif table.reading.named_systems:
         _check_sides(table, judged[0])
-    reading = replace(
-        table.reading,
-        named_systems=table.reading.named_systems and bool(systems),
-        warnings=(*table.reading.warnings, *notes),
-    )
+    named = table.reading.named_systems and bool(systems)
+    reading = replace(warned(table.reading, notes), named_systems=named)
     return replace(table, reading=reading)
 
 
 def mapped_roles(source: Source) -> frozenset[str]:
-    """The roles for which the reference has the column that --column names."""
-    options, found = _for_labels(source, "pairs"), set[str]()
-    for file in source.files if options.column else ():
+    """What the reference has of all that the options name: see `Options.in_reference`."""
+    options = _for_labels(source, "pairs")
+    found = {f"file {file.path.resolve()}" for file in source.files if file.path}
+    named = (*options.ignore, *options.column_per[1:])
+    for file in source.files if options.column or named else ():
         # Saved votes have no columns, and any real fault is reported when the labels are read.
         with suppress(InputError), workspace(file.name) as space:
             for rows in open_rows(space, file, options, judged=False).rows:
                 found |= {role for role, name in options.column.items() if find(rows.scan, name)}
+            found |= {f"column {name}" for name in named if key_of(name) in space.seen}
     return frozenset(found)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import replace
 from functools import cached_property
@@ -16,13 +16,19 @@ from typing import Unpack
 from judgebias.model.errors import InputError
 from judgebias.model.options import Choice, Options, ReadKeywords, Unsure
 from judgebias.model.phrases import count
+from judgebias.model.results import Doubt
 from judgebias.model.table import Record, Table
-from judgebias.model.text import joined
+from judgebias.model.text import Option, fill, joined
+from judgebias.read.choices import for_files
+from judgebias.read.doubts import doubts_in
 from judgebias.read.formats.scans import read_together
+from judgebias.read.layout.guess import inferred_that
+from judgebias.read.names import key_of
 from judgebias.read.open.files import SourceFile, arguments_of, files_of, settled
 from judgebias.read.options import checked, extended
 from judgebias.read.progress import Progress, Watch
-from judgebias.read.records import records_of
+from judgebias.read.quoting import quoted
+from judgebias.read.records import Seen, records_of
 from judgebias.read.reduce.file import reduce_file
 from judgebias.read.reduce.merge import merge
 from judgebias.read.reduce.reduced import Reduced, file_number
@@ -40,6 +46,8 @@ class Source:
         self.options = checked(reading, by)
         self.warnings: list[str] = []
         """About the source as a whole; `records` adds those about its rows."""
+        self.doubts: list[Doubt] = []
+        """What `records` finds besides the doubts of those warnings."""
         source = settled(source)
         self.arguments = arguments_of(source)
         """The paths as they were given; None for data in memory."""
@@ -66,10 +74,8 @@ class Source:
             self.options = extended(self.options, choices[0].options)
             note = f"Inferred from the values: {choices[0].meaning}."
             tables = self._tables(self.options, executor, progress)
-            return [
-                replace(t, reading=replace(t.reading, notes=(*t.reading.notes, note)))
-                for t in tables
-            ]
+            guess = inferred_that(tables[0].reading.sources[0], choices[0])
+            return [_with_guess(table, note, guess) for table in tables]
         faults: list[InputError] = []
         if borne_out := list(islice(self._that_read(choices, executor, faults), _MOST_CHOICES)):
             raise Unsure(problem, borne_out)
@@ -111,7 +117,8 @@ class Source:
         if parts:
             if options.search_folders:
                 self.options = replace(self.options, search_folders=True)
-            return [_noted(table, notes) for table in merge(parts, options)]
+            self._check_ignored(frozenset[str]().union(*(each.columns for each in reduced)))
+            return _noted(merge(parts, options), notes, reduced, options)
         # A folder's totals and settings hold numbers too, so plainly named outcomes come first.
         if not options.search_folders and any(file.in_folder for file in self.files):
             return self._tables(replace(options, search_folders=True), executor, progress)
@@ -121,18 +128,27 @@ class Source:
     def records(self, origins: Sequence[int] | None = None) -> Iterator[Record]:
         """Every row with its texts, or those with these origins in the order asked for."""
         if origins is None:
+            seen = Seen()
             for number, file in enumerate(self.batches):
-                notes: list[str] = []
-                yield from records_of(file, number, self.options, None, notes)
-                self.warnings += [note for note in notes if note not in self.warnings]
+                yield from records_of(file, number, self.options, None, seen)
+            self.warnings = list(dict.fromkeys([*self.warnings, *seen.warnings]))
+            self.doubts = seen.doubts
+            self._check_ignored(seen.columns)
             return
         wanted = [int(origin) for origin in origins]
         found = {
             record.origin: record
             for number in sorted({file_number(origin) for origin in wanted})
-            for record in records_of(self.batches[number], number, self.options, wanted, [])
+            for record in records_of(self.batches[number], number, self.options, wanted, Seen())
         }
         yield from (found[origin] for origin in wanted if origin in found)
+
+    def _check_ignored(self, columns: Collection[str]) -> None:
+        options = self.options
+        for name in () if options.labels_for else options.ignore:
+            if key_of(name) not in columns and f"column {name}" not in options.in_reference:
+                said = "{} names {}, but no file has such a column."
+                raise InputError(fill(said, Option("ignore"), quoted(name)))
 
     def _reduce(self, options: Options, executor: Executor | None, watch: Watch) -> list[Reduced]:
         def sent(number: int, file: SourceFile) -> Future[Reduced] | None:
@@ -154,6 +170,25 @@ class Source:
         return reduced
 
 
-def _noted(table: Table, notes: list[str]) -> Table:
-    warnings = list(dict.fromkeys([*notes, *table.reading.warnings]))
-    return replace(table, reading=replace(table.reading, warnings=tuple(warnings)))
+def _with_guess(table: Table, note: str, guess: Doubt) -> Table:
+    told = table.reading
+    # Letters are a matter of pairs alone.
+    doubts = told.doubts if table.pointwise else (*told.doubts, guess)
+    return replace(table, reading=replace(told, notes=(*told.notes, note), doubts=doubts))
+
+
+def _noted(
+    tables: list[Table], notes: list[str], reduced: list[Reduced], options: Options
+) -> list[Table]:
+    """With what the files without rows have to say, and with each warning's doubt."""
+    rowless = [doubt for each in reduced for doubt in each.doubts]
+    files = [each.columns for each in reduced if each.parts]
+    found = []
+    for table in tables:
+        warnings = tuple(dict.fromkeys([*notes, *table.reading.warnings]))
+        doubts = doubts_in(warnings, (*rowless, *table.reading.doubts))
+        doubts = tuple(for_files(doubts, files, options))
+        found.append(
+            replace(table, reading=replace(table.reading, warnings=warnings, doubts=doubts))
+        )
+    return found

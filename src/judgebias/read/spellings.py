@@ -12,8 +12,8 @@ MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null")
 FAILED = ("error", "$error$", "failed", "failure")
 UNREADABLE = ("not_parsable", "unparsable", "unparseable", "parse_error", "timeout", "invalid")
 """What tools write in place of a grade when the judge's reply gave none."""
-PASSES = {"pass": 1, "correct": 1, "good": 1, "fail": 0, "incorrect": 0, "bad": 0}
-"""Grades that say which is better. `failed` is none of them: it is a call that failed."""
+PASSES = {"pass": 1, "passed": 1, "correct": 1, "good": 1, "fail": 0, "incorrect": 0, "bad": 0}
+"""Grades that say which is better. `failed` may also be a call that failed, so it is not here."""
 GOOD = (
     *("pass", "passed", "correct", "good", "true", "yes", "factual", "faithful", "grounded"),
     *("relevant", "safe", "non-toxic", "helpful", "acceptable", "accept", "supported", "accurate"),

@@ -14,6 +14,7 @@ from judgebias.model.notices import Notice
 from judgebias.model.questions import Context, Conversation, Offered, Question, identifier
 from judgebias.model.table import Record
 from judgebias.model.text import Blank, Option, fill
+from judgebias.read.doubts import doubts_in
 from judgebias.read.layout.messages import ATTACHMENT
 from judgebias.read.names import header_likeness
 from judgebias.read.quoting import listed
@@ -55,6 +56,8 @@ class Texts:
             one for number, record in enumerate(records, 1) for one in self._split(record, number)
         ]
         self.warnings = (*source.warnings, *naming)
+        self.doubts = doubts_in(source.warnings, source.doubts)
+        """What could overturn a result that rests on these texts."""
         self.notices: list[Notice] = []
         if not scoring:
             read = len(self._records)

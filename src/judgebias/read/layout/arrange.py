@@ -9,6 +9,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.options import Options
 from judgebias.model.text import Blank, Code, Option, Quote, fill
 from judgebias.read import spellings
+from judgebias.read.doubts import Caveat, ignoring, naming
 from judgebias.read.layout.roles import assign, beside, find, no_such_column
 from judgebias.read.layout.sample import Field, Sample
 from judgebias.read.layout.unfold import Unfolded, stacked, unnested
@@ -25,6 +26,7 @@ from judgebias.read.names import (
     without,
 )
 from judgebias.read.open import cells
+from judgebias.read.open.ignoring import is_ignored
 from judgebias.read.open.scan import Column, NoVerdicts, Scan
 from judgebias.read.quoting import listed, quoted
 
@@ -55,6 +57,8 @@ def fitting(scan: Scan, options: Options, *, lenient: bool = False) -> Options:
     lenient |= bool(options.labels_for)
 
     def named(name: str, option: Option, optional: bool) -> str:
+        if is_ignored(name, scan.space.ignored):
+            return ""
         column = find(scan, name)
         if column is None and not optional:
             raise no_such_column(scan, name, option)
@@ -66,10 +70,13 @@ def fitting(scan: Scan, options: Options, *, lenient: bool = False) -> Options:
         else named(name, Option("column", {role: name}), lenient or role in options.in_reference)
         for role, name in options.column.items()
     }
-    per = options.column_per
-    per = (*per[:1], *(named(name, Option("column_per"), lenient) for name in per[1:]))
+    each = (
+        named(name, Option("column_per"), lenient or f"column {name}" in options.in_reference)
+        for name in options.column_per[1:]
+    )
+    per = (*options.column_per[:1], *dict.fromkeys(filter(None, each)))
     column = {role: name for role, name in column.items() if name}
-    return replace(options, column=column, column_per=per if all(per) else ())
+    return replace(options, column=column, column_per=per if per[1:] else ())
 
 
 def columns_by_role(scan: Scan, options: Options, *, exact: bool = False) -> dict[str, Column]:
@@ -131,14 +138,6 @@ def one_judgment_a_row(
         views = [_of_side(scan, roles, side) for side in "ab"]
     else:
         return scan, roles, []
-    if any("human" not in view for view in views) and "human" in roles:
-        said = (
-            "{}: {} was not used beside two scores. If it says which response people prefer, give "
-            "the same file as {}."
-        )
-        scan.warnings.append(
-            fill(said, scan.name, quoted(roles["human"].name), Option("reference"))
-        )
     unfolded, found = stacked(scan, views)
     texts = {view.get("response", view.get("response_a")) for view in views}
     if found.keys().isdisjoint({"item", "prompt"}) and (len(texts) > 1 or None in texts):
@@ -255,13 +254,15 @@ def of_one_kind(scan: Scan, given: Roles, options: Options) -> dict[str, Column]
             if f"{stem}_{side}" in roles and (lacking := f"{stem}_{other}") not in roles:
                 said = "{}: {} was not used, because no column is {}. Name one with {}."
                 name, option = roles.pop(f"{stem}_{side}").name, Option("column", {lacking: _NAME})
-                scan.warnings.append(fill(said, scan.name, quoted(name), lacking, option))
+                told = fill(said, scan.name, quoted(name), lacking, option)
+                alone = ignoring(f"{quoted(name)} is not to be used", name)
+                scan.warnings.append(Caveat.of("unused_column", told, alone))
     name = roles["verdict"].name if "verdict" in roles else ""
     if squeezed(name) in VAGUE and "verdict" not in options.column and not options.labels_for:
         said = "{}: {} was taken for the judge's verdict. If another column is, name it with {}."
-        scan.warnings.append(
-            fill(said, scan.name, quoted(name), Option("column", {"verdict": _NAME}))
-        )
+        told = fill(said, scan.name, quoted(name), Option("column", {"verdict": _NAME}))
+        choice = naming(f"{quoted(name)} is the judge's verdict", verdict=name)
+        scan.warnings.append(Caveat.of("guess", told, choice))
     return roles
 
 

@@ -6,18 +6,23 @@ from dataclasses import dataclass, replace
 
 from judgebias.model.errors import InputError
 from judgebias.model.options import Options
+from judgebias.model.results import Doubt
 from judgebias.model.table import Reading
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.votes import VOTES_MARKER
+from judgebias.read.doubts import Caveat
 from judgebias.read.formats.scans import scan_file
 from judgebias.read.layout import arrange, conversations
+from judgebias.read.layout.guess import guess
 from judgebias.read.layout.infer import inferred
-from judgebias.read.layout.infer.unused import unused_warnings
+from judgebias.read.layout.infer.dependence import weights_and_clusters
+from judgebias.read.layout.infer.unused import unused_caveats
 from judgebias.read.layout.roles import assign, find, no_such_column, rival_verdicts
 from judgebias.read.layout.rows import TABLE_VERSION, Rows
 from judgebias.read.layout.sample import Sample
-from judgebias.read.names import TWO_SCORES, squeezed
+from judgebias.read.names import TWO_SCORES, key_of, squeezed
 from judgebias.read.open.files import SourceFile
+from judgebias.read.open.ignoring import drop_ignored
 from judgebias.read.open.scan import Column, NoVerdicts, Scan, Workspace
 from judgebias.read.quoting import listed, quoted
 
@@ -32,7 +37,13 @@ def open_rows(
     space: Workspace, file: SourceFile, options: Options, *, judged: bool = True
 ) -> Opened:
     """Without `judged`, only the texts are wanted: a row stays whole and needs no outcome."""
+    space.ignored = frozenset(map(key_of, options.ignore))
+    if file.path and f"file {file.path.resolve()}" in options.in_reference:
+        options = replace(options, is_own_reference=True)
     found = scan_file(space, file, options)
+    for scan in map(drop_ignored, found.scans):
+        named = (*options.ignore, *options.column_per[1:])
+        space.seen |= {key_of(name) for name in named if "." in name and find(scan, name)}
     if found.has_roles:
         each = [
             _of_harness(scan, options, found.reading.format, len(found.scans) > 1, judged)
@@ -48,7 +59,14 @@ def _of_harness(scan: Scan, options: Options, format: str, lenient: bool, judged
     options = arrange.fitting(scan, options, lenient=lenient)
     roles = arrange.columns_by_role(scan, options, exact=True)
     rows = Rows(scan, roles, options, format, converted=True, people=conversations.PEOPLE)
+    scan.warnings += _dependence(Sample(scan), rows)
     return _settled(rows) if judged else rows
+
+
+def _dependence(sample: Sample, rows: Rows) -> list[Caveat]:
+    """For rows of which only the texts are wanted, or whose outcomes a tool has named."""
+    used = {rows.options.by, *(column.name for column in rows.roles.values())}
+    return list(weights_and_clusters(sample, rows, [n for n in sample.names if n not in used]))
 
 
 def _of_table(scan: Scan, options: Options, format: str, judged: bool, seek: bool) -> Rows:
@@ -61,9 +79,10 @@ def _of_table(scan: Scan, options: Options, format: str, judged: bool, seek: boo
         raise NoVerdicts(fill(said, scan.name, Option("reference"), pattern))
     ours, sample = _is_ours(scan), Sample(arrange.listed_rows(scan, options))
     options, meaning = arrange.fitting(sample.scan, options), tuple[str, ...]()
-    given = assign(sample.scan, options)
+    given, doubts = assign(sample.scan, options), tuple[Doubt, ...]()
     if not (ours or conversations.recognises(scan, options)):
         proposal = inferred(sample, options, judged=judged, seek=seek)
+        doubts = guess(proposal, options, given, judged=judged)
         sample, options, meaning = proposal.sample, proposal.options, proposal.meaning
     scan = sample.scan
     if rivals := rival_verdicts(scan, assign(scan, options), options):
@@ -74,19 +93,20 @@ def _of_table(scan: Scan, options: Options, format: str, judged: bool, seek: boo
     is_frame = "verdict_swapped" in roles and squeezed(roles["verdict_swapped"].name) == "pickba"
     rows = Rows(scan, roles, options, format, ours=ours, from_swap_and_judge=is_frame)
     is_new = bool(roles.keys() - given.keys() & {"verdict_swapped", "first", "swapped"})
-    rows = conversations.applied(replace(rows, inferred=meaning, inferred_orders=is_new))
+    rows = replace(rows, inferred=meaning, inferred_orders=is_new, doubts=doubts)
+    rows = whole = conversations.applied(rows)
     if not judged:
+        scan.warnings += _dependence(sample, rows)
         scores = {f"{role}_{side}" for role in TWO_SCORES for side in "ab"} | {"status"}
         return replace(rows, roles={r: c for r, c in rows.roles.items() if r not in scores})
     scan, stacked, used = arrange.one_judgment_a_row(sample, rows.roles, options)
     rows = _settled(replace(rows, scan=scan, roles=stacked))
-    if rows.format != "table" or ours:
-        return rows
     names = {column.name for column in (*rows.roles.values(), *used, rows.by) if column}
     names |= {name.partition(".")[0] for name in names}
-    rows = replace(rows, unused=tuple(name for name in sample.names if name not in names))
-    rows = replace(rows, doubts=tuple(unused_warnings(sample, rows)))
-    scan.warnings += rows.doubts
+    unused = tuple(name for name in sample.names if name not in names)
+    if rows.format == "table" and not ours:
+        rows = replace(rows, unused=unused)
+    scan.warnings += unused_caveats(sample, whole, rows, unused)
     return rows
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from judgebias.model.options import Options
+from judgebias.model.results import Doubt
 from judgebias.read.open.scan import Column, Scan
 
 TABLE_VERSION = 1
@@ -39,8 +40,8 @@ class Rows:
     unused: tuple[str, ...] = ()
     inferred: tuple[str, ...] = ()
     """What was concluded from the values, in words."""
-    doubts: tuple[str, ...] = ()
-    """Warnings that another reading may be the right one."""
+    doubts: tuple[Doubt, ...] = ()
+    """Those that speak only under a gate."""
     inferred_orders: bool = False
     """Whether that includes which calls showed b first."""
     people: re.Pattern[str] = re.compile(r"(?i)humans?|(human|expert|author)_\d+|arena_user_.*")

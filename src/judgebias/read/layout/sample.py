@@ -14,6 +14,7 @@ from judgebias.read import spellings
 from judgebias.read.layout.roles import find
 from judgebias.read.names import words
 from judgebias.read.open import cells
+from judgebias.read.open.ignoring import is_ignored
 from judgebias.read.open.scan import Column, Scan
 
 _CELLS = 100_000
@@ -125,9 +126,17 @@ class Sample:
         """Every column, each followed by the values nested in it."""
         named = [column for column in self.scan.columns if column.name]
         columns = self._fetch(named) if named else []
-        found = [each for column in columns for each in _flattened(column, _DEPTH)]
+        ignored = self.scan.space.ignored
+        found = [each for column in columns for each in _flattened(column, _DEPTH, ignored)]
         self._fetched = {field.name: field for field in found} | self._fetched
         return found
+
+    def filled(self, name: str) -> Field:
+        """The column's first values, wherever they start. They are not of the sample's rows."""
+        if self[name].distinct or self[name].is_nested or self.is_whole:
+            return self[name]
+        column = self.column(name)
+        return self._fetch([column], f"WHERE trim({cells.text(column)}) != ''")[0]
 
     @property
     def has_one_row(self) -> bool:
@@ -155,12 +164,12 @@ class Sample:
         counts = ", ".join(f"count(DISTINCT hash({', '.join(key)}))" for key in texts)
         return self.scan.space.rows(f"SELECT {counts} FROM {self.scan.relation}")[0]
 
-    def _fetch(self, columns: list[Column]) -> list[Field]:
+    def _fetch(self, columns: list[Column], where: str = "") -> list[Field]:
         # One expression for all: DuckDB takes quadratic time to plan one for each column.
         cut = f"""if(left(cell, 1) IN ('[', '{{'), left(cell, {_NESTED_TEXT}),
             left(cell, {_TEXT}) || right(substr(cell, {_TEXT + 1}), {_END}))"""
         chosen = f"[{cut} FOR cell IN [{', '.join(map(cells.text, columns))}]]"
-        top = f"(FROM {self.scan.relation} LIMIT {self._limit})"
+        top = f"(FROM {self.scan.relation} {where} LIMIT {self._limit})"
         rows = [row for (row,) in self.scan.space.rows(f"SELECT {chosen} FROM {top}")]
         # A cell that repeats its column's name is of a header that came again.
         return [
@@ -179,13 +188,15 @@ def _parsed(text: str | None) -> Any:
     return text
 
 
-def _flattened(field: Field, depth: int) -> Iterator[Field]:
+def _flattened(field: Field, depth: int, ignored: frozenset[str]) -> Iterator[Field]:
+    if is_ignored(field.name, ignored):
+        return
     yield field
     objects = [cell if isinstance(cell, dict) else {} for cell in field.cells]
     keys = dict.fromkeys(key for each in objects for key in each if key)
     for key in keys if depth and len(keys) <= _MOST_NESTED else ():
         inner = Field(f"{field.name}.{key}", [_as_cell(each.get(key)) for each in objects])
-        yield from _flattened(inner, depth - 1)
+        yield from _flattened(inner, depth - 1, ignored)
 
 
 def _as_cell(value: Any) -> Any:

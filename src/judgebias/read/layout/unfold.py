@@ -9,6 +9,7 @@ from judgebias.read import limits
 from judgebias.read.layout.roles import as_json
 from judgebias.read.names import squeezed
 from judgebias.read.open import cells
+from judgebias.read.open.ignoring import drop_ignored
 from judgebias.read.open.scan import Column, Scan
 
 _MOST_NAMED = 4
@@ -67,6 +68,7 @@ def unnested(source: Scan, column: Column) -> Unfolded:
         scan.relation = f"(SELECT *, {chosen} FROM {scan.relation})"
     scan.columns += (inner := inner or [Column(column.name, element)])
     scan.inner = [each.name for each in inner]
+    drop_ignored(scan)
     return scan
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from judgebias.model.errors import InputError
 from judgebias.read import limits
+from judgebias.read.doubts import cut_off
 from judgebias.read.open.grid import HEADER_WITHIN, Line, find_header, scan_grid
 from judgebias.read.open.scan import ENGINE_ERRORS, NoVerdicts, Scan, Workspace, positional
 from judgebias.read.open.text_files import as_utf8, open_text
@@ -153,4 +154,4 @@ def _lines(path: Path, name: str, dialect: _Dialect, warnings: list[str]) -> Ite
                     'Write each quote inside a quoted cell twice (""), or, if the file is cut off '
                     "there, remove that row."
                 ) from None
-    warnings.append(f"{name}, line {start} is cut off, and was left out.")
+    warnings.append(cut_off(f"{name}, line {start}"))

@@ -9,6 +9,7 @@ from itertools import chain, dropwhile, islice
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import count
 from judgebias.read import limits
+from judgebias.read.doubts import Caveat
 from judgebias.read.names import header_likeness
 from judgebias.read.open.scan import NoVerdicts, Scan, Workspace, staged
 from judgebias.read.quoting import quoted
@@ -59,13 +60,20 @@ def scan_grid(
 
     scan = staged(space, name, rows(), header)
     scan.lines = lambda: starts
-    if titles := sum(bool("".join(cells).strip()) for _, cells in top[:at]):
-        scan.warnings.append(
-            f"{name}: skipped {count(titles, 'row')} above the header on line {top[at][0]}."
-        )
+    if above := [cells for _, cells in top[:at] if "".join(cells).strip()]:
+        said = f"{name}: skipped {count(len(above), 'row')} above the header on line {top[at][0]}."
+        # A title fills a cell or two. A row as full as the header may be a judgment.
+        if max(map(_filled, above)) >= max(_filled(header), 2):
+            said = Caveat.of("incomplete", f"{said} Put the header first.")
+        scan.warnings.append(said)
     if short:
-        scan.warnings.append(
+        said = (
             f"{name}: {count(len(short), 'row')} with fewer cells than the header, the first on "
-            f"line {short[0]}. The missing cells were read as empty."
+            f"line {short[0]}. The missing cells were read as empty. Give each row all its cells."
         )
+        scan.warnings.append(Caveat.of("incomplete", said))
     return scan
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import printable
 from judgebias.read import limits
+from judgebias.read.doubts import cut_off
 from judgebias.read.open.text_files import open_text
 from judgebias.read.quoting import quoted
 
@@ -38,7 +39,7 @@ def json_records(path: Path, warnings: list[str], name: str | None = None) -> It
                 except _CutOff:
                     if first:
                         raise
-                    warnings.append(f"{stream.place()} is cut off, and was left out.")
+                    warnings.append(cut_off(stream.place()))
                     return
             first = False
 

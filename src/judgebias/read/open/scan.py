@@ -40,6 +40,10 @@ class Workspace:
 
     database: duckdb.DuckDBPyConnection
     folder: Path
+    ignored: frozenset[str] = frozenset()
+    """The keys of the columns that are not to be used."""
+    seen: set[str] = field(default_factory=set)
+    """The keys of all that the file was found to have."""
     _numbers: Iterator[int] = field(default_factory=count)
 
     def fresh(self, prefix: str) -> str:

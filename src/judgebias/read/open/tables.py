@@ -12,6 +12,7 @@ from judgebias.read.open.batches import joined
 from judgebias.read.open.delimited import scan_delimited
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.frames import scan_memory, scan_parquet
+from judgebias.read.open.ignoring import drop_ignored
 from judgebias.read.open.json_table import scan_json
 from judgebias.read.open.scan import Scan, Workspace
 from judgebias.read.open.text_files import open_bytes, open_text
@@ -19,6 +20,10 @@ from judgebias.read.open.workbook import scan_workbook
 
 
 def scan_table(space: Workspace, source: SourceFile, options: Options) -> Scan:
+    return drop_ignored(_scan(space, source, options))
+
+
+def _scan(space: Workspace, source: SourceFile, options: Options) -> Scan:
     path, name = source.path, source.name
     if path is None:
         return scan_memory(space, source.data, name, options)
@@ -52,7 +57,7 @@ def _scan_together(space: Workspace, source: SourceFile, options: Options) -> Sc
     paths = [member.path for member in source.members]
     if paths[0].suffix == ".parquet":
         return scan_parquet(space, paths, source.name)
-    return scan_table(space, SourceFile(source.name, joined(paths, space.folder)), options)
+    return _scan(space, SourceFile(source.name, joined(paths, space.folder)), options)
 
 
 def _unpacked(space: Workspace, path: Path, name: str) -> Path:

@@ -12,10 +12,11 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Options
+from judgebias.model.options import Choice, Options
 from judgebias.model.phrases import printable
 from judgebias.model.text import Blank, Option, fill
 from judgebias.read import limits
+from judgebias.read.doubts import Caveat
 from judgebias.read.open.grid import HEADER_WITHIN, Line, find_header, scan_grid
 from judgebias.read.open.scan import NoVerdicts, Scan, Workspace
 from judgebias.read.quoting import listed, quoted
@@ -41,6 +42,8 @@ def scan_workbook(space: Workspace, path: Path, name: str, options: Options) -> 
         titles = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         title = _choose(book, titles, name, options)
         sheet = book.get_sheet_by_name(title)
+        others = (book.get_sheet_by_name(other) for other in titles if other != title)
+        has_more = options.sheet is None and any(other.start is not None for other in others)
     except InputError:
         raise
     except _DAMAGED as error:
@@ -52,7 +55,9 @@ def scan_workbook(space: Workspace, path: Path, name: str, options: Options) -> 
         name = f"{name}, sheet {quoted(title)}"
     scan = scan_grid(space, name, _lines(sheet), options.column)
     if len(titles) > 1 and options.sheet is None:
-        scan.warnings.append(fill("{} was read, and no other. {} chooses another.", name, _SHEET))
+        said = fill("{} was read, and no other. {} chooses another.", name, _SHEET)
+        whole = Choice(f"{quoted(title)} holds all of the rows", (Option("sheet", title),))
+        scan.warnings.append(Caveat.of("incomplete", said, whole) if has_more else said)
     return scan
 
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from judgebias.model.columns import Bools, Floats, Ints, Labels, constant
-from judgebias.model.options import Options
+from judgebias.model.options import Choice, Options
 from judgebias.model.phrases import count, printable
 from judgebias.model.table import Judgments
 from judgebias.model.text import Blank, Option, fill
 from judgebias.read import limits, spellings
+from judgebias.read.doubts import Caveat
 from judgebias.read.names import RATERS, has_third_side
 from judgebias.read.open.scan import Column
 from judgebias.read.quoting import listed
 from judgebias.read.reduce.extract import Extract, looked_up, relabelled, rows_where
+from judgebias.read.reduce.fail_words import settled
 from judgebias.read.reduce.selection import FAILED, NO_CALL
 from judgebias.read.spellings import EMPTY, Meaning
 
@@ -49,6 +51,9 @@ class CallReader:
     systems: tuple[Labels, ...]
     slot_letters: bool
     """Whether a and b name slots in the swapped call."""
+    people: Bools | None = None
+    """The rows whose judge is a person."""
+    _worded: dict[str, tuple[Floats, Ints]] = field(default_factory=dict)
 
     def read(self, ending: str) -> Said | None:
         """The pairwise call whose roles end in "" or "_swapped"."""
@@ -77,7 +82,7 @@ class CallReader:
 
     def numbers(self, role: str) -> Said:
         extract, column = self.extract, self.roles[role]
-        value = extract.array(role)
+        value = self._grades(role)[0] if f"{role}_word" in extract else extract.array(role)
         is_chance = role.startswith("p_a")
         extract.refuse(np.isinf(value), column, NOT_A_NUMBER if is_chance else _NOT_A_GRADE)
         if is_chance:
@@ -103,7 +108,7 @@ class CallReader:
         """`good` is worth 1 beside `bad`, but no one knows what it is worth beside a 4."""
         for role in ("score", "human", *RATERS):
             if (words := self.words(role)) is not None and words.any():
-                value = self.extract.array(role)
+                value = self._grades(role)[0]
                 scaled = np.unique(metric.codes[(value < 0) | (value > 1)])
                 why = fill("but other rows are on a scale. Say what it is worth with {}", _WORTH)
                 self.extract.refuse(
@@ -112,7 +117,15 @@ class CallReader:
 
     def words(self, role: str) -> Ints | None:
         """Which kind of standard word each grade was; 0 for any other, and None for numbers."""
-        return self.extract.array(f"{role}_word") if f"{role}_word" in self.extract else None
+        return self._grades(role)[1] if f"{role}_word" in self.extract else None
+
+    def _grades(self, role: str) -> tuple[Floats, Ints]:
+        if role not in self._worded:
+            people = self.people if role == "score" and not self.options.labels_for else None
+            if people is None:
+                people = constant(True, self.extract.size, np.bool_)
+            self._worded[role] = settled(self.extract, role, self.roles[role], people)
+        return self._worded[role]
 
     def flags(self, role: str) -> Floats:
         """1 for true, 0 for false, and NaN where the row does not say."""
@@ -186,11 +199,15 @@ class CallReader:
             if (is_a.any() or is_b.any()) and (
                 crossed := (is_a & ~is_b & (value == 0)) | (is_b & ~is_a & (value == 1))
             ).any():
-                extract.scan.warnings.append(
+                said = (
                     f"{extract.first(crossed)}: {printable(column.name)} is also the name of the "
                     f"system in the other column ({count(int(crossed.sum()), 'row')}). It was "
                     "read as naming the column. If it names the system, rename the systems."
                 )
+                codes = np.unique(labels.codes[crossed])
+                same = ",".join(f"{labels.names[code]}={labels.names[code]}" for code in codes)
+                choice = Choice("it names the column", (Option("verdict_values", same),))
+                extract.scan.warnings.append(Caveat.of("guess", said, choice))
             return value, False
         strange = rows_where(labels, unknown.__contains__)
         extract.refuse(

@@ -9,11 +9,11 @@ import numpy as np
 from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.errors import InputError
 from judgebias.model.table import Reading
-from judgebias.model.text import Option, fill
+from judgebias.read.meanings import Span
 from judgebias.read.names import RATERS
 from judgebias.read.quoting import quoted
 from judgebias.read.reduce.calls import CallReader
-from judgebias.read.reduce.selection import BAD, GOOD, PASS_WORD
+from judgebias.read.reduce.selection import ANSWER_WORD, BAD, GOOD, NO, PASS_WORD, YES
 
 
 @dataclass(frozen=True)
@@ -22,19 +22,23 @@ class ScaleSigns:
 
     lower_is_better: Floats
     worded: dict[str, Bools]
+    answered: dict[str, Bools]
+    """Where a grade is yes, no, true or false."""
     score: Floats
     status: Ints | None
 
     @classmethod
     def of(cls, reader: CallReader, scores: Floats, people: Bools) -> ScaleSigns:
-        worded: dict[str, Bools] = {}
+        found: dict[int, dict[str, Bools]] = {PASS_WORD: {}, ANSWER_WORD: {}}
         for role in ("score", "human", *RATERS):
             if (words := reader.words(role)) is not None:
-                passes, is_judges = words == PASS_WORD, ~people if role == "score" else np.False_
-                for whose, rows in (("score", is_judges), ("human", ~is_judges)):
-                    worded[whose] = (passes & rows) | worded.get(whose, False)
+                is_judges = ~people if role == "score" else np.False_
+                for kind, known in found.items():
+                    for whose, rows in (("score", is_judges), ("human", ~is_judges)):
+                        known[whose] = ((words == kind) & rows) | known.get(whose, False)
         status = reader.extract.array("status") if "status" in reader.extract else None
-        return cls(reader.flags("lower_is_better"), worded, scores, status)
+        stated = reader.flags("lower_is_better")
+        return cls(stated, found[PASS_WORD], found[ANSWER_WORD], scores, status)
 
     def noted(self, reading: Reading, rows: Bools | slice) -> Reading:
         """The reading of the metric that has these rows."""
@@ -42,19 +46,23 @@ class ScaleSigns:
         lower, higher = bool((stated == 1).any()), bool((stated == 0).any())
         if lower and higher:
             raise two_directions(reading.metric, f"some rows of {reading.sources[0]}", "others")
-        if self.status is not None and not higher:
+        worded, answered = (
+            frozenset(role for role, words in each.items() if words[rows].any())
+            for each in (self.worded, self.answered)
+        )
+        two_valued = reading.two_valued | worded | answered
+        if self.status is not None:
             score, status = self.score[rows], self.status[rows]
-            worst_good = np.fmax.reduce(score[status == GOOD], initial=np.nan)
-            lower |= bool(worst_good < np.fmin.reduce(score[status == BAD], initial=np.nan))
-        scores = self.score[rows]
-        if np.fmin.reduce(scores) == -1 and not (np.abs(scores) < 1).any() and (scores > 2).any():
-            said = "{}: some scores are -1, and the rest 1 or more. If those calls failed, add {}."
-            doubt = fill(said, reading.sources[0], Option("score_values", "-1=failed"))
-            reading = replace(reading, warnings=(*reading.warnings, doubt))
+            good, bad = (Span.of([score[np.isin(status, k)]]) for k in ((GOOD, YES), (BAD, NO)))
+            lower |= not higher and good.high < bad.low
+            passes, fails = (Span.of([score[status == kind]]) for kind in (GOOD, BAD))
+            higher |= not lower and passes.low > fails.high
+            two_valued |= {"score"} if passes.is_all_ones else set()
         return replace(
             reading,
             lower_is_better=lower if lower or higher else None,
-            worded=frozenset(role for role, words in self.worded.items() if words[rows].any()),
+            worded=worded,
+            two_valued=two_valued,
         )
 
 

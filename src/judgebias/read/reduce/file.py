@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,16 +10,16 @@ import duckdb
 import numpy as np
 
 from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels, constant
-from judgebias.model.options import Options
+from judgebias.model.options import Choice, Options
 from judgebias.model.phrases import count, printable
-from judgebias.model.results import Doubt
 from judgebias.model.table import LengthUnit, Reading, Side, Table
-from judgebias.model.text import Option, fill
+from judgebias.model.text import fill
 from judgebias.model.vocabulary import COUNTED, FEATURES
 from judgebias.read import limits
+from judgebias.read.doubts import Caveat, ignoring, naming
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.rows import Rows
-from judgebias.read.names import OUTCOMES, PAIRED, RATERS, USAGE
+from judgebias.read.names import OUTCOMES, PAIRED, RATERS, SPELLINGS, USAGE, key_of
 from judgebias.read.open import cells
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import NoVerdicts, workspace
@@ -30,9 +30,16 @@ from judgebias.read.reduce.direction import ScaleSigns
 from judgebias.read.reduce.extract import in_use, rows_where, too_many
 from judgebias.read.reduce.reduced import ROW_BITS, FileTable, Reduced
 from judgebias.read.reduce.selection import select, sides_of
+from judgebias.read.spellings import folded
 
 _MANY_ROWS = 10
-_NOT_JUDGMENTS = {"header": "the header again", "total": "a total", "stray": "no judgment in it"}
+_FEW_EMPTY = 0.05
+_NOT_JUDGMENTS = {
+    "header": ("the header again", ""),
+    "total": ("a total", ""),
+    "stray": ("no judgment in it", "Judge such rows, or remove them if they are notes."),
+}
+_OF_A_ROW = ("item", "prompt", "response", "response_a")
 _STEMS = {str(feature): stem for feature, stem in COUNTED.items()}
 
 
@@ -42,21 +49,30 @@ def reduce_file(
     options: Options,
     watch: Callable[[duckdb.DuckDBPyConnection], object] | None = None,
 ) -> Reduced:
-    try:
-        with workspace(file.name) as space:
-            if watch:
-                watch(space.database)
+    with workspace(file.name) as space:
+        if watch:
+            watch(space.database)
+        try:
             opened = open_rows(space, file, options)
             parts = [
                 part
                 for kind, rows in enumerate(opened.rows, 2 * number)
                 for part in _Reducer(rows, kind << ROW_BITS).parts(opened.reading)
             ]
-            return Reduced(parts, () if parts else opened.reading.warnings)
-    except NoVerdicts as error:
-        if not file.in_folder:
-            raise
-        return Reduced([], ("Passed over: " + error.text,))
+        except NoVerdicts as error:
+            if not file.in_folder:
+                raise
+            return Reduced([], (passed_over(error, space.seen),), (), frozenset(space.seen))
+        told = Reading() if parts else opened.reading
+        return Reduced(parts, told.warnings, told.doubts, frozenset(space.seen))
+
+
+def passed_over(error: NoVerdicts, columns: Collection[str]) -> str:
+    """A folder's totals and settings lose nothing. A file that is empty or unjudged may."""
+    said = "Passed over: " + error.text
+    if columns and not any(name in columns for role in _OF_A_ROW for name in SPELLINGS[role]):
+        return said
+    return Caveat.of("incomplete", said + " If it does not belong, name the other files instead.")
 
 
 def human_labels(rows: Rows) -> dict[int, float]:
@@ -95,7 +111,7 @@ class _Reducer:
         sides = self._without_lost_texts(sides)
         settled = self.rows.converted or self.rows.ours or self.rows.from_swap_and_judge
         slots = self.options.swapped_labels == "slot" and not settled
-        reader = CallReader(extract, self.roles, self.options, systems, slots)
+        reader = CallReader(extract, self.roles, self.options, systems, slots, is_reference)
         call, swapped = (
             (reader.scores(), None) if self.pointwise else orders.calls(reader, self.rows)
         )
@@ -126,7 +142,7 @@ class _Reducer:
         reader.check_words(metric)
         flipping = judge.take(np.flatnonzero(call.inconsistent)).counts().keys()
         part = FileTable(
-            replace(table, reading=self._reading(reading, systems)),
+            replace(table, reading=self._asked(self._reading(reading, systems), reader)),
             lettered=bool(swapped and swapped.lettered)
             and not (settled or self.options.swapped_labels),
             inferred=self.rows.inferred_orders or self.options.is_trial,
@@ -143,9 +159,9 @@ class _Reducer:
         extract = self.extract
         if self._may_be_blank() and extract.any("blank"):
             extract.keep(~extract.array("blank"))
-        for name, what in _NOT_JUDGMENTS.items():
+        for name, (what, step) in _NOT_JUDGMENTS.items():
             if name in extract and extract.any(name):
-                self._warn(rows := extract.array(name), what, "Left out.")
+                self._warn(rows := extract.array(name), what, "Left out.", step)
                 extract.keep(~rows)
         if not extract.size:
             raise NoVerdicts(f"{self.scan.name} has no rows.")
@@ -164,18 +180,21 @@ class _Reducer:
     def _lacks_items(self) -> bool:
         return "no_item" in self.extract and self.extract.any("no_item")
 
-    def _warn(self, rows: Bools, what: str, then: str) -> None:
+    def _warn(self, rows: Bools, what: str, then: str, step: str = "", *choices: Choice) -> None:
+        """With a `step` that would settle it, the warning ends a gate."""
         if size := int(rows.sum()):
             first = self.extract.first(rows).removeprefix(f"{self.scan.name}, ")
+            said = f"{self.scan.name}: {count(size, 'row')} with {what}, first at {first}. {then}"
             self.scan.warnings.append(
-                f"{self.scan.name}: {count(size, 'row')} with {what}, first at {first}. {then}"
+                Caveat.of("incomplete", f"{said} {step}", *choices) if step else said
             )
 
     def _names(self, role: str, plural: str, limit: int | None = limits.SYSTEMS) -> Labels:
         labels = self.extract.labels(role, limit, plural)
         if len(labels.names) > 1 and "" in labels.names and not self.rows.converted:
             then = f"It was named {quoted(_DEFAULTS[role])}."
-            self._warn(labels.equals(""), f"no {printable(self.roles[role].name)}", then)
+            step = "" if role == "judge" and self.options.labels_for else "Fill it in."
+            self._warn(labels.equals(""), f"no {printable(self.roles[role].name)}", then, step)
         return _wide(labels)
 
     def _systems(self) -> tuple[Labels, ...]:
@@ -218,7 +237,13 @@ class _Reducer:
             sides = [replace(side, features={}) for side in sides]
         else:
             then = "Its length counts as 0."
-        self._warn(empty[0] | empty[1], "one response empty", then)
+        # Lengths enter only the control for style, which a few wrong ones do not move.
+        rows = empty[0] | empty[1]
+        step = "If the texts were lost, fill them in." * bool(rows.mean() > _FEW_EMPTY)
+        texts = [self.roles[f"response{side}"].name for side in self.sides]
+        is_named = all(key_of(name) in self.scan.space.seen for name in texts)
+        choices = [ignoring("the verdicts are to count without their texts", *texts)] * is_named
+        self._warn(rows, "one response empty", then, step, *choices)
         return sides
 
     def _key(self, name: str) -> Keys:
@@ -235,24 +260,37 @@ class _Reducer:
             item = np.where(item == cells.NO_KEY, origin.view(np.uint64) | cells.HASHED, item)
         if self._lacks_items:
             then = "Rows that share a question must share an item, or intervals are too narrow."
-            self._warn(extract.array("no_item"), f"no {printable(self.roles['item'].name)}", then)
-        if "prompt" in extract:
+            what = f"no {printable(self.roles['item'].name)}"
+            self._warn(extract.array("no_item"), what, then, "Fill it in.")
+        if "prompt" in extract and "item" not in self.options.column:
             prompts, items = len(np.unique(extract.array("prompt"))), len(np.unique(item))
             if prompts < 0.9 * items:
                 said = (
                     "{}: id was taken for the question, but its {:,} values share {}. If id only "
                     "numbers the rows, intervals are too narrow: use {}."
                 )
-                mend = Option("column", {"item": self.roles["prompt"].name})
-                self.scan.warnings.append(
-                    fill(said, self.scan.name, items, count(prompts, "prompt"), mend)
-                )
+                mend = naming("id only numbers the rows", item=self.roles["prompt"].name)
+                keep = naming("id is the question", item=self.roles["item"].name)
+                told = fill(said, self.scan.name, items, count(prompts, "prompt"), *mend.options)
+                self.scan.warnings.append(Caveat.of("guess", told, mend, keep))
         return item
 
     def _usage(self) -> dict[str, Floats]:
         """These are only context, so a cell that is no number is passed over."""
         found = self.extract.arrays({role: role for role in USAGE})
         return {role: np.where(np.isinf(each), np.nan, each) for role, each in found.items()}
+
+    def _asked(self, reading: Reading, reader: CallReader) -> Reading:
+        """With what the rows say of how the judge was asked."""
+        if "judge_cached" in self.extract:
+            flags = reader.flags("judge_cached")
+            flags = flags if reader.people is None else flags[~reader.people]
+            cached = True if (flags == 1).any() else None if np.isnan(flags).any() else False
+            reading = replace(reading, cached=cached)
+        ways = self.extract.labels("judge_stopping", 100, "values of judge_stopping").names
+        return replace(
+            reading, sequential=reading.sequential or "until_decided" in map(folded, ways)
+        )
 
     def _reading(self, reading: Reading, systems: tuple[Labels, ...]) -> Reading:
         roles = self.roles
@@ -272,7 +310,7 @@ class _Reducer:
                     else []
                 ),
             ),
-            doubts=tuple(Doubt(name="unused_column", sentence=one) for one in self.rows.doubts),
+            doubts=(*reading.doubts, *self.rows.doubts),
             sides=self.options.sides if "system_a" not in self.options.column else (),
             length_unit=unit,
             named_systems=any(f"system{side}" in roles for side in self.sides)

@@ -6,8 +6,11 @@ import numpy as np
 
 from judgebias.model.columns import MIXER, Floats, Ints, Keys
 from judgebias.model.options import Choice, Unsure
+from judgebias.model.results import Doubt
 from judgebias.model.table import Table
 from judgebias.model.text import Option, fill
+from judgebias.read.doubts import Caveat
+from judgebias.read.layout.guess import inferred_that
 from judgebias.read.quoting import quoted
 
 _SAMPLE = 100_000
@@ -21,23 +24,24 @@ _MEANINGS = {
 }
 
 
-def check_letters(table: Table, *, inferred: bool) -> list[str]:
-    """Two calls on one pair agree more than by chance, unless one column is read backwards.
+def check_letters(table: Table, *, inferred: bool) -> tuple[list[str], list[Doubt]]:
+    """Warnings, and doubts that speak only under a gate.
+
+    Two calls on one pair agree more than by chance, unless one column is read backwards.
 
     The table has been read as naming columns, which is the rule for a column that is named or
     given as `verdict_swapped`. For any other layout there is no rule, and the data must show it.
     """
     columns = (table.call.value, table.swapped.value, table.judge.codes, table.item)
     step = len(table) // _SAMPLE
-    if step > 1 and _agreement(*(column[::step] for column in columns)) > 6:  # type: ignore[arg-type]
-        return []
     a_row_each = bool((table.swapped.made() & ~table.call.made()).any())
-    agreement = _agreement(_first_calls(table) if a_row_each else table.call.value, *columns[1:])
+    agreement = _agreement(*(column[::step] for column in columns)) if step > 1 else 0.0  # type: ignore[arg-type]
+    if agreement <= 2 * _CLEAR:
+        first = _first_calls(table) if a_row_each else table.call.value
+        agreement = _agreement(first, *columns[1:])
     if abs(agreement) < _CLEAR and _agreement(table.human, columns[0], *columns[2:]) >= _CLEAR:
         agreement = max(agreement, _agreement(table.human, *columns[1:]), key=abs)
     has_rule = not (inferred or a_row_each)
-    if agreement >= (_LIKELY if has_rule else _CLEAR):
-        return []
     roles, sources = table.reading.columns, table.reading.sources
     name = quoted(roles.get("verdict_swapped") or roles.get("p_a_swapped"))
     source = sources[0] + " and the other files" * (len(sources) > 1)
@@ -45,6 +49,8 @@ def check_letters(table: Table, *, inferred: bool) -> list[str]:
         Choice(f"a in {name} {means}", (Option("swapped_labels", letters),))
         for letters, means in _MEANINGS.items()
     )
+    if agreement >= (_LIKELY if has_rule else _CLEAR):
+        return [], [] if has_rule else [inferred_that(source, column)]
     if agreement <= -_CLEAR:
         problem = f"the two orders disagree far more than chance, so {name} seems to name slots."
         raise Unsure(f"{source}: {problem}", [slot, column], decided=inferred)
@@ -53,7 +59,8 @@ def check_letters(table: Table, *, inferred: bool) -> list[str]:
             "{}: {} was read as naming columns, but the two orders agree too little to confirm "
             "that. If {}, add {}."
         )
-        return [fill(said, source, name, slot.meaning, *slot.options)]
+        told = fill(said, source, name, slot.meaning, *slot.options)
+        return [Caveat.of("guess", told, column, slot)], []
     # Without a hint from the covariance: judges favour the first slot more often than the second.
     hint = agreement if abs(agreement) >= _LIKELY else np.nansum(0.5 - table.swapped.value)
     problem = f"{name} may name slots or columns. The findings differ, and the data cannot choose."

@@ -10,10 +10,13 @@ import numpy as np
 from judgebias.model.columns import Floats, constant
 from judgebias.model.errors import InputError
 from judgebias.model.options import Options
-from judgebias.model.table import Order, Table
+from judgebias.model.results import Doubt
+from judgebias.model.table import Order, Reading, Table
 from judgebias.model.text import Option, fill
 from judgebias.read import limits
-from judgebias.read.quoting import listed
+from judgebias.read.doubts import Caveat
+from judgebias.read.names import key_of
+from judgebias.read.quoting import listed, quoted
 from judgebias.read.reduce.direction import two_directions
 from judgebias.read.reduce.extract import rows_where
 from judgebias.read.reduce.letters import check_letters
@@ -26,6 +29,8 @@ def merge(parts: Sequence[FileTable], options: Options) -> list[Table]:
     groups: dict[tuple[str, bool], list[FileTable]] = {}
     for part in parts:
         groups.setdefault((part.table.reading.metric, part.table.pointwise), []).append(part)
+    if not options.labels_for:
+        _check_directions([part.table.reading for part in parts if part.table.pointwise], options)
     if options.metric is not None:
         metrics = sorted({metric for metric, _ in groups})
         if options.metric in metrics:
@@ -34,6 +39,14 @@ def merge(parts: Sequence[FileTable], options: Options) -> list[Table]:
             known = f"The metrics are {listed(metrics)}." if any(metrics) else "Leave it out."
             raise InputError(fill("{} matches no row. {}", Option("metric", options.metric), known))
     return [_joined(groups[key], options) for key in sorted(groups)]
+
+
+def _check_directions(scored: list[Reading], options: Options) -> None:
+    names = sorted({reading.score_name for reading in scored})
+    for name in options.directions if names else ():
+        if key_of(name) not in map(key_of, names):
+            said = "{} names {}, which was not scored. The scores are of {}."
+            raise InputError(fill(said, Option("direction"), quoted(name), listed(names)))
 
 
 def _joined(parts: list[FileTable], options: Options) -> Table:
@@ -55,19 +68,22 @@ def _joined(parts: list[FileTable], options: Options) -> Table:
     if table.is_reference.any() and not (table.is_reference.all() or options.labels_for):
         table, notes = spelled_as(table, names_in(table, judged=True))
         warnings += notes
-    warnings += _check_names(table) + _check_columns(parts)
+    warnings += _check_names(table) + _check_columns(parts, options)
+    doubts: list[Doubt] = []
     lettered = [part for part in parts if part.lettered]
     if lettered:
         rows = (
             table if len(lettered) == len(parts) else Table.concatenate([p.table for p in lettered])
         )
-        warnings += check_letters(rows, inferred=all(part.inferred for part in lettered))
+        said, doubts = check_letters(rows, inferred=all(part.inferred for part in lettered))
+        warnings += said
     if judges := frozenset().union(*(part.pooled_judges for part in parts)):
         table = _pooled(table, judges, options)
     reading = replace(
         table.reading,
         length_unit=next(iter(units), table.reading.length_unit),
         warnings=(*table.reading.warnings, *warnings),
+        doubts=(*table.reading.doubts, *doubts),
     )
     return replace(table, reading=reading)
 
@@ -103,27 +119,33 @@ def _check_names(table: Table) -> list[str]:
             f"{table.reading.sources[0]} has more than the limit of {limits.SYSTEMS:,} different "
             "systems. Check that the system columns hold names, or split the table."
         )
-    warnings = []
+    warnings: list[str] = []
     for noun, names in (("systems", systems), ("judges", table.judge.names)):
         alike: dict[str, list[str]] = {}
         for name in sorted(names):
             alike.setdefault(folded(name).rstrip("."), []).append(name)
         warnings += [
-            f"{listed(group)} are spelled almost alike, but count as different {noun}."
+            Caveat.of(
+                "other",
+                f"{listed(group)} are spelled almost alike, but count as different {noun}. Give "
+                "them one name, or names that differ clearly.",
+            )
             for group in alike.values()
             if len(group) > 1
         ][:3]
     return warnings
 
 
-def _check_columns(parts: list[FileTable]) -> list[str]:
+def _check_columns(parts: list[FileTable], options: Options) -> list[str]:
     """Files that disagree on what identifies a row are joined wrongly without anyone noticing."""
     warnings = []
     for role in ("item", "system_a", "system", "judge"):
         has = {role in p.table.reading.columns: p.table.reading.sources[0] for p in parts}
         if len(has) > 1:
-            warnings.append(
+            said = (
                 f"{has[True]} has a column for {role} and {has[False]} has none, so their rows "
                 "may not match up. Give every file the same columns."
             )
+            is_harmless = role == "judge" and options.labels_for  # All are people's in any case.
+            warnings.append(said if is_harmless else Caveat.of("other", said))
     return warnings

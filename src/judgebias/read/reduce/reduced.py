@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from judgebias.model.columns import constant, is_constant
+from judgebias.model.results import Doubt
 from judgebias.model.table import Table
 
 ROW_BITS = 36
@@ -33,12 +34,15 @@ class FileTable:
 class Reduced:
     parts: list[FileTable]
     warnings: tuple[str, ...] = ()
-    """Of a file that has no rows."""
+    doubts: tuple[Doubt, ...] = ()
+    """These two are of a file that has no rows."""
+    columns: frozenset[str] = frozenset()
+    """The keys of its columns, with any that were ignored."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Travel from a worker with constant columns still constant: pickle would fill them in."""
         packed = io.BytesIO()
-        _Packer(packed, pickle.HIGHEST_PROTOCOL).dump((self.parts, self.warnings))
+        _Packer(packed, pickle.HIGHEST_PROTOCOL).dump(tuple(vars(self).values()))
         return _unpack, (packed.getvalue(),)
 
 

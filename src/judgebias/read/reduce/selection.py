@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from judgebias.model.vocabulary import COUNTED
 from judgebias.read import limits, spellings
 from judgebias.read.layout.rows import Rows
-from judgebias.read.names import RATERS, USAGE
+from judgebias.read.names import RATERS, USAGE, words
 from judgebias.read.open import cells
 from judgebias.read.open.scan import Column, Scan
 from judgebias.read.reduce import features
@@ -18,14 +18,16 @@ from judgebias.read.reduce.extract import Extract
 _LABELS = (
     *("judge", "system", "system_a", "system_b", "verdict", "verdict_swapped", "order"),
     *("inconsistent", "metric", "failure", "failure_swapped", "lower_is_better"),
-    *("first", "swapped", "merged"),
+    *("first", "swapped", "merged", "judge_cached", "judge_stopping"),
 )
 _SIGNS_OF_A_CALL = {"judge", "system", "system_a", "response", "response_a", "len", "len_a"}
 """A failed call still has these, where the table does; a note below the table has none."""
 _TOTALS = ("total", "totals", "mean", "average", "avg")
 _LONGEST_VERDICT = 80
 ANSWER_WORD, PASS_WORD = 1, 2
-FAILED, GOOD, BAD = 1, 2, 3
+FAIL_WORDS = {"failed": 3, "failure": 4, "error": 5}
+"""The kinds of word that may be a grade, or mark a call that failed."""
+FAILED, GOOD, BAD, YES, NO = 1, 2, 3, 4, 5
 """What a status beside a score may say."""
 NO_CALL = "no call was made"
 """Stands for NULL in a harness's rows."""
@@ -57,7 +59,9 @@ def select(rows: Rows, pointwise: bool) -> Extract:
     if status := roles.get("status"):
         word = f"lower(trim({cells.text(status)}))"
         kinds = {FAILED: (*spellings.UNREADABLE, "error"), GOOD: spellings.GOOD, BAD: spellings.BAD}
-        cases = " ".join(f"WHEN {word} IN {words} THEN {kind}" for kind, words in kinds.items())
+        if not {"pass", "passed"} & {*words(status.name)}:  # True may then be a fault's.
+            kinds = {YES: ("yes", "true"), NO: ("no", "false"), **kinds}
+        cases = " ".join(f"WHEN {word} IN {said} THEN {kind}" for kind, said in kinds.items())
         extract.want("status", f"CASE {cases} ELSE 0 END::UTINYINT")
     if by:
         extract.want("slice", cells.identifier(scan, by))
@@ -107,7 +111,8 @@ def _grade(extract: Extract, role: str, column: Column, mapped: Mapping[str, str
         return
     number = scan.derive("", number, "DOUBLE").sql
     text = rf"lower(nfc_normalize(trim({cells.text(column)}, ' .' || chr(9) || chr(160))))"
-    word = scan.derive("", text if mapped else f"CASE WHEN isinf({number}) THEN {text} END").sql
+    is_word = f"isinf({number}) OR {number} ISNULL OR {cells.text(column)} >= 'A'"
+    word = scan.derive("", text if mapped else f"CASE WHEN {is_word} THEN {text} END").sql
     own = {key: f"'{spellings.worth(worth)}'::DOUBLE" for key, worth in mapped.items()}
     tests = {
         key: f"{number} = {float(key)}"
@@ -123,9 +128,10 @@ def _grade(extract: Extract, role: str, column: Column, mapped: Mapping[str, str
     kinds = [
         f"WHEN {tests[key]} THEN {PASS_WORD * (mapped[key] in spellings.PASSES)}" for key in tests
     ] + [
-        f"WHEN {word} IN {tuple(words)} THEN {kind}"
-        for kind, words in ((PASS_WORD, spellings.PASSES), (ANSWER_WORD, spellings.ANSWERS))
+        f"WHEN {word} IN {tuple(said)} THEN {kind}"
+        for kind, said in ((PASS_WORD, spellings.PASSES), (ANSWER_WORD, spellings.ANSWERS))
     ]
+    kinds += [f"WHEN {word} = '{said}' THEN {kind}" for said, kind in FAIL_WORDS.items()]
     extract.want(f"{role}_word", f"CASE {' '.join(kinds)} ELSE 0 END::UTINYINT")
 
 

@@ -13,6 +13,8 @@ import numpy as np
 from judgebias.model.columns import MIXER, Bools, Keys, Labels
 from judgebias.model.table import Record, Table
 from judgebias.model.text import fill
+from judgebias.read.doubts import Caveat
+from judgebias.read.names import key_of
 from judgebias.read.quoting import listed
 from judgebias.read.reduce.extract import relabelled, rows_where
 from judgebias.read.reduce.reduced import file_number
@@ -48,11 +50,16 @@ def spelled_as(table: Table, known: set[str]) -> tuple[Table, list[str]]:
     rows: Bools = np.logical_or.reduce(
         [rows_where(side.system, unknown.__contains__) for side in (table.a, table.b) if side]
     )
-    return table, [
+    said = (
         f"{table.reading.sources[0]}: {rows.sum():,} of {table.is_reference.sum():,} labels are "
         f"left out, because they name systems that were not judged: {listed(sorted(unknown), 6)}. "
         f"The judged systems are {listed(sorted(known), 6)}."
-    ]
+    )
+    # Labels on other systems say nothing of these. Only a slip of spelling loses any that do.
+    if alike_names := sorted(name for name in unknown if key_of(name) in map(key_of, known)):
+        step = f" Correct {listed(alike_names, 6)} if that is a misspelling, or remove those rows."
+        return table, [Caveat.of("labels", said + step)]
+    return table, [said]
 
 
 def named_after_files(tables: list[Table]) -> tuple[list[Table], list[str]]:

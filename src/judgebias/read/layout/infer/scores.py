@@ -68,7 +68,7 @@ def scores(proposal: Proposal) -> list[Proposal]:
     if proposal.has_two_sides:
         return [each for field in found for each in _of_a_pair(proposal, field)]
     found = [f for f in found if max(map(abs, f.numbers), default=0) <= _HIGHEST_UNNAMED]
-    found = [field for field in found if len(field.distinct) > 1 and not _counts_rows(field)]
+    found = [field for field in found if len(field.distinct) > 1 and not counts_rows(field)]
     found = [
         f for f in found if f.numbers or not f.is_flag or f.name == proposal.roles.get("status")
     ]
@@ -162,7 +162,7 @@ def _is_computed(field: Field) -> bool:
     return len(field.numbers) > _MOST_FRACTIONS and max(map(abs, field.numbers)) <= 1
 
 
-def _counts_rows(field: Field) -> bool:
+def counts_rows(field: Field) -> bool:
     rows = len(field.cells)
     return rows > 3 and sorted(field.numbers) in ([*range(rows)], [*range(1, rows + 1)])
 
@@ -205,7 +205,10 @@ def _of_a_pair(proposal: Proposal, field: Field) -> list[Proposal]:
 
 def grades(proposal: Proposal) -> list[Proposal]:
     """Two opposites are a pass and a fail. What more words are worth is for the user to confirm."""
-    if proposal.options.score_values or "verdict" in proposal.roles:
+    typed = proposal.options.score_values
+    if any(spellings.worth(value) is None for value in typed.keys() - {*spellings.FAILED}):
+        return []
+    if "verdict" in proposal.roles or typed.keys() & _STANDARD:
         return []
     names = [*proposal.options.column_per[1:]]
     fields = [
@@ -217,9 +220,6 @@ def grades(proposal: Proposal) -> list[Proposal]:
     if not found:
         return []
     if found <= {*spellings.GOOD, *spellings.BAD}:
-        found |= {"failed"} & {
-            value for f in worded if "passed" in f.distinct for value in f.values
-        }
         values = {word: "pass" if word in spellings.GOOD else "fail" for word in sorted(found)}
     elif found <= set(signs.LADDER):
         ranked = enumerate(sorted(found, key=signs.LADDER.index), 1)
@@ -227,14 +227,14 @@ def grades(proposal: Proposal) -> list[Proposal]:
     else:
         return []
     said = ", ".join(f"{quoted(word)} is {worth}" for word, worth in values.items())
-    return [proposal.given(said, sure="1" not in values.values(), score_values=values)]
+    return [proposal.given(said, sure="1" not in values.values(), score_values={**values, **typed})]
 
 
 def direction(proposal: Proposal) -> list[Proposal]:
     """If a rare fault is flagged wherever any other column is 1, those may be faults as well."""
     options = proposal.options
     fields = [proposal.sample[name] for name in options.column_per[1:]]
-    if options.lower_is_better or options.higher_is_better or not all(f.is_flag for f in fields):
+    if options.direction is not None or options.directions or not all(f.is_flag for f in fields):
         return []
     ones = {
         f: {at for at, v in enumerate(f.values) if spellings.flag(v or "") == 1} for f in fields

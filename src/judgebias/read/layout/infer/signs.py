@@ -15,6 +15,16 @@ VERDICT = _words(
 )
 SCORE = _words("score scores rating ratings grade grades judge judged feedback metrics pass passed")
 HUMAN = _words("human humans gold oracle expert annotator truth manual crowd people")
+PEOPLE = HUMAN | _words("experts annotators annotation annotated rater reviewer reviewed sme gt")
+LABEL = _words("label labels score rating grade")
+TRUE = _words("true actual correct expected reference ref target final")
+OF_THE_TASK = _words("answer answers context contexts doc docs passage text name type")
+ORDINARY = _words(
+    "category group fold split batch level class type topic domain cluster bucket shard epoch tier "
+    "month week day hour age page code k error errors cached cache retry truncated finish note "
+    "comments remarks tags metadata meta source language lang name model"
+)
+"""Columns that describe a row, and grade nothing."""
 ANSWER = _words("result prediction pred answer output")
 """Words that may name a verdict, and much else."""
 NOT_A_JUDGES = HUMAN | _words("expected correct")

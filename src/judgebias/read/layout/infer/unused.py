@@ -1,71 +1,250 @@
-"""Warnings on columns that may matter, but from which no reading follows."""
+"""Doubts about columns that may matter, but from which no reading follows."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from judgebias.model.text import Option, fill
-from judgebias.read.layout.infer import signs
+from judgebias.model.options import Choice
+from judgebias.model.text import Option, Text, fill
+from judgebias.read import spellings
+from judgebias.read.doubts import Caveat, ignoring, naming, typable
+from judgebias.read.layout.infer import scores, signs
 from judgebias.read.layout.infer.context import overlooked_item
+from judgebias.read.layout.infer.dependence import may_be_either, weights_and_clusters
 from judgebias.read.layout.infer.orders import moves_a_system
-from judgebias.read.layout.infer.proposal import Proposal
+from judgebias.read.layout.infer.proposal import Proposal, named
 from judgebias.read.layout.infer.verdicts import read_calls
 from judgebias.read.layout.rows import Rows
-from judgebias.read.layout.sample import Sample
-from judgebias.read.names import METRIC, squeezed, words
+from judgebias.read.layout.sample import Field, Sample
+from judgebias.read.names import (
+    FAULT,
+    METRIC,
+    RATERS,
+    role_by_last_word,
+    squeezed,
+    words,
+)
 from judgebias.read.quoting import listed, quoted
 
 _FEW_VALUES = 4
+_FEW_GRADES = 11
 _MOST_COLUMNS = 50
+_MOST_FIELDS = 400
+_WORDED = {*spellings.GOOD, *spellings.BAD} - {*spellings.ANSWERS}
 
 
-def unused_warnings(sample: Sample, rows: Rows) -> Iterator[str]:
-    if rows.options.labels_for:
-        return
-    proposal, source = Proposal(sample, rows.options), sample.scan.name
-    if item := overlooked_item(proposal):
-        said = "{}: rows share {}. If it is the question, intervals are too narrow without {}."
-        yield fill(said, source, quoted(item.name), Option("column", {"item": item.name}))
-    if rows.options.column_per and sample.is_whole:
-        empty = [n for n in rows.unused if METRIC.search(n) and not any(sample[n].cells)]
-        if empty:
-            yield f"{source}: every row is empty in {listed(empty)}."
-    if rows.pointwise:
-        for name in rows.unused:
-            if signs.SECOND_CALL.search(" ".join(words(name))) and signs.SCORE & {*words(name)}:
-                yield (
-                    f"{source}: {quoted(name)} was not used. If it scores the other order, these "
-                    "figures are of one order only. Average each response's two scores first."
-                )
-        return
-    judge = None if "judge" in rows.options.column else proposal.field("judge")
-    calls = read_calls(judge, proposal) if judge and len(judge.distinct) > 1 else None
-    if judge and calls and calls.is_letter.any():
-        said = (
-            "{}: {} should name the judge, but its values look like verdicts ({}). If they are, "
-            "add {}. If they are judges' names, add {}."
-        )
-        either = (Option("column", {role: judge.name}) for role in ("verdict", "judge"))
-        yield fill(said, source, quoted(judge.name), listed(judge.texts, 6), *either)
-    if rows.roles.keys() & {"verdict_swapped", "p_a_swapped"}:
-        return
-    for field in (sample[name] for name in rows.unused[:_MOST_COLUMNS]):
-        start = f"{source}: {quoted(field.name)} was not used, but "
-        if signs.ORDER.search(squeezed(field.name)) and 0 < len(field.distinct) <= _FEW_VALUES:
-            if rows.options.order is None and "order" not in rows.roles:
-                yield start + fill(
-                    "may say which response was shown first. Every row was read as showing a "
-                    "first. If that is right, {} ends this warning. If not, add {}, or {}.",
-                    Option("order", "shown"),
-                    Option("column", {"first": field.name}),
-                    Option("order", "unknown"),
-                )
-        elif moves_a_system(field) and not (rows.options.order or "system_a" in proposal.roles):
-            yield start + "may show that a is not one system. If so, a's win rate is a slot's."
-        elif len(field.distinct) > 1 and "id" not in field.words and read_calls(field, proposal):
-            human = fill("; if it is people's labels, {}", Option("column", {"human": field.name}))
-            yield start + fill(
-                "holds verdicts. If it is the call that showed b first, add {}{}.",
-                Option("column", {"verdict_swapped": field.name}),
-                "" if "human" in rows.roles else human,
+def unused_caveats(sample: Sample, whole: Rows, rows: Rows, unused: Sequence[str]) -> list[Caveat]:
+    """`whole` has a row for each of the sample's, and `rows` one for each judgment."""
+    search = _Search(Proposal(sample, rows.options), rows)
+    is_plain = rows.format == "table" and not (rows.ours or rows.converted)
+    # What `run` writes or a tool exports has no judgment that we do not know of.
+    names = search.with_nested(unused) if is_plain else [*unused]
+    found = list(weights_and_clusters(sample, whole, names))
+    search.left = [name for name in names if not may_be_either(name)]
+    if is_plain and not rows.options.labels_for:
+        found += search.item()
+        found += search.second_scores() if rows.pointwise else search.judge()
+    if is_plain or (rows.ours and "human" not in rows.roles):
+        found += search.labels()
+    if is_plain and not rows.options.labels_for:
+        found += search.scores() if rows.pointwise else search.orders()
+    return found
+
+
+@dataclass
+class _Search:
+    proposal: Proposal
+    rows: Rows
+    left: list[str] = field(default_factory=list)
+    """The unused columns that no doubt has named so far."""
+
+    @property
+    def _sample(self) -> Sample:
+        return self.proposal.sample
+
+    def with_nested(self, unused: Sequence[str]) -> list[str]:
+        if not unused:
+            return []
+        outer = tuple(f"{name}." for name in unused)
+        fields = (f for f in self._sample.fields if not f.is_nested)
+        return [f.name for f in fields if f.name in unused or f.name.startswith(outer)]
+
+    def _caveat(self, fields: Sequence[Field], said: str, *choices: Choice) -> Caveat:
+        names = [one.name for one in fields]
+        self.left = [name for name in self.left if name not in names]
+        nothing = f"{named(fields)} {'are' if names[1:] else 'is'} not to be used"
+        sentence = f"{self._sample.scan.name}: " + said
+        return Caveat.of("unused_column", sentence, *choices, ignoring(nothing, *names))
+
+    def _is_open(self, *roles: str) -> bool:
+        return self.rows.roles.keys().isdisjoint(roles)
+
+    def item(self) -> Iterator[Caveat]:
+        if (item := overlooked_item(self.proposal)) and not may_be_either(item.name):
+            choice = naming(f"{quoted(item.name)} is the question", item=item.name)
+            said = "rows share {}. If it is the question, intervals are too narrow without {}."
+            yield self._caveat([item], fill(said, quoted(item.name), *choice.options), choice)
+
+    def labels(self) -> Iterator[Caveat]:
+        options = self.rows.options
+        if options.labels_for and "human" in self.proposal.roles:
+            return
+        names = (name for name in self.left[:_MOST_FIELDS] if _is_named_as_labels(name))
+        # People may have labelled only some rows, far down.
+        fields = [f for name in names if self._holds_labels(f := self._sample.filled(name))]
+        if not fields or options.is_own_reference:
+            self.left = [name for name in self.left if name not in {f.name for f in fields}]
+            return
+        is_for_all = options.column_per[:1] in ((), ("judge",), ("repeat",))
+        is_for_all |= len(options.column_per) == 2
+        is_open = self._is_open("human", *RATERS) and "score_a" not in self.proposal.roles
+        choices = []
+        if is_for_all and is_open and all(map(self._is_readable, fields)):
+            choices = [
+                naming(f"{quoted(f.name)} is people's label", human=f.name) for f in fields[:2]
+            ]
+            if 1 < len(fields) <= len(RATERS) and not options.labels_for:
+                each = dict(zip(RATERS, (one.name for one in fields), strict=False))
+                choices.insert(0, naming("each is one rater's", **each))
+        said = f"{named(fields)} was not used, but may hold people's labels."
+        if choices:
+            said += fill(" If so, add {}.", *choices[0].options)
+        elif "score_a" in self.proposal.roles:
+            said += fill(
+                " If it says which response they prefer, give the same file as {}.",
+                Option("reference"),
             )
+        yield self._caveat(fields, said, *choices)
+
+    def _holds_labels(self, one: Field) -> bool:
+        if self._is_readable(one) or read_calls(one, self.proposal):
+            return True
+        is_plainly_so = one.words & signs.PEOPLE and one.words & (signs.VERDICT | signs.LABEL)
+        return bool(is_plainly_so) and one.is_names and len(one.distinct) <= _FEW_GRADES
+
+    def _is_readable(self, one: Field) -> bool:
+        return (
+            scores.is_grades(one) if self.rows.pointwise else bool(read_calls(one, self.proposal))
+        )
+
+    def second_scores(self) -> Iterator[Caveat]:
+        for name in self.left:
+            if signs.SECOND_CALL.search(" ".join(words(name))) and signs.SCORE & {*words(name)}:
+                yield self._caveat(
+                    [self._sample[name]],
+                    f"{quoted(name)} was not used. If it scores the other order, these figures "
+                    "are of one order only. Average each response's two scores first.",
+                )
+
+    def scores(self) -> Iterator[Caveat]:
+        options = self.rows.options
+        if options.metric is not None:  # Whatever else was judged, it is not asked about.
+            return
+        score = self.proposal.field("score")
+        used = [self._sample[name] for name in options.column_per[1:]] or [*filter(None, [score])]
+        names = (name for name in self.left[:_MOST_FIELDS] if not _is_ordinary(name))
+        fields = [self._sample.filled(name) for name in names]
+        if empty := [f for f in fields if not f.distinct and self._may_be_a_criterion(f, used)]:
+            said = f"every row is empty in {named(empty)}. If that was to be judged, fill it in."
+            yield self._caveat(empty, said)
+        if not (found := [f for f in fields if f.distinct and self._holds_scores(f, used)]):
+            return
+        choices = []
+        is_wide = options.column_per[:1] == ("metric",) and not self.proposal.has_two_sides
+        if is_wide or (score and not options.column_per and self._is_open("metric", "human")):
+            every = ",".join(typable(one.name) for one in (*used, *found))
+            more = "are further metrics" if found[1:] else "is a further metric"
+            choices = [Choice(f"{named(found)} {more}", (Option("column_per", f"metric={every}"),))]
+        yield self._caveat(found, f"{named(found)} was not used, but may hold scores.", *choices)
+
+    def _may_be_a_criterion(self, one: Field, used: list[Field]) -> bool:
+        if _is_named_as_scores(one):
+            return True
+        names = self._sample.names
+        at = names.index(one.name) if one.name in names and self.rows.options.column_per else -2
+        return any(other.name in names[max(at - 1, 0) : at + 2] for other in used)
+
+    def _holds_scores(self, one: Field, used: list[Field]) -> bool:
+        if not scores.is_grades(one) or scores.counts_rows(one):
+            return False
+        if _is_named_as_scores(one) or one.is_mostly(_WORDED):
+            return True
+        # Among a column for each criterion, one more on the same scale needs no telling name.
+        if not self.rows.options.column_per:
+            return False
+        if not one.numbers:
+            return one.is_flag and any(other.is_flag for other in used)
+        highest = max((number for other in used for number in other.numbers), default=1)
+        top = next((top for top in (1, 5, 10) if highest <= top), 100)
+        return min(one.numbers) >= 0 and max(one.numbers) <= max(top, 5)
+
+    def judge(self) -> Iterator[Caveat]:
+        typed = self.rows.options.column
+        judge = None if "judge" in typed else self.proposal.field("judge")
+        calls = read_calls(judge, self.proposal) if judge and len(judge.distinct) > 1 else None
+        if judge and calls and calls.is_letter.any():
+            said = (
+                "{}: {} should name the judge, but its values look like verdicts ({}). If they "
+                "are, add {}. If they are judges' names, add {}."
+            )
+            source, name = self._sample.scan.name, quoted(judge.name)
+            verdict = naming(f"{name} is the verdict", verdict=judge.name)
+            judges = naming(f"{name} names judges", judge=judge.name)
+            told = fill(said, source, name, listed(judge.texts, 6), *verdict[1], *judges[1])
+            yield Caveat.of("guess", told, *[verdict] * ("verdict" not in typed), judges)
+
+    def orders(self) -> Iterator[Caveat]:
+        if not self._is_open("verdict_swapped", "p_a_swapped"):
+            return
+        is_open, proposal = self.rows.options.order is None, self.proposal
+        shown = Choice("a was always shown first", (Option("order", "shown"),))
+        for one in [self._sample[name] for name in self.left if name in self.rows.unused][
+            :_MOST_COLUMNS
+        ]:
+            name = quoted(one.name)
+            start = f"{name} was not used, but "
+            if signs.ORDER.search(squeezed(one.name)) and 0 < len(one.distinct) <= _FEW_VALUES:
+                if is_open and self._is_open("order"):
+                    unknown = Choice("the order is not known", (Option("order", "unknown"),))
+                    said = fill(
+                        "may say which response was shown first. Every row was read as showing a "
+                        "first. If that is right, {} ends this warning. If not, add {}, or {}.",
+                        *shown.options,
+                        Option("column", {"first": one.name}),
+                        *unknown.options,
+                    )
+                    yield self._caveat([one], start + said, shown, unknown)
+            elif moves_a_system(one) and is_open and "system_a" not in proposal.roles:
+                said = Text("may show that a is not one system. If so, a's win rate is a slot's.")
+                yield self._caveat([one], start + said)
+            elif len(one.distinct) > 1 and "id" not in one.words and read_calls(one, proposal):
+                choices = [naming(f"{name} is the call with b first", verdict_swapped=one.name)]
+                said = fill("holds verdicts. If it is the call that showed b first, add ")
+                said += choices[0].options[0]
+                if self._is_open("human"):
+                    choices.append(naming(f"{name} is people's label", human=one.name))
+                    said += fill("; if it is people's labels, {}", *choices[1].options)
+                yield self._caveat([one], start + said + ".", *choices)
+
+
+def _is_named_as_labels(name: str) -> bool:
+    said = set(words(name))
+    is_theirs = said & signs.PEOPLE or (said & signs.LABEL and said <= signs.LABEL | signs.TRUE)
+    is_other = said & (signs.NOT_A_SCORE | signs.OF_THE_TASK) or role_by_last_word(name) in _TEXTS
+    return bool(is_theirs and not is_other)
+
+
+_TEXTS = ("prompt", "response", "reasoning")
+
+
+def _is_ordinary(name: str) -> bool:
+    own = name.rpartition(".")[2]
+    said = set(words(own)) - ({"total"} if signs.SCORE & {*words(own)} else set())
+    is_given = name.lower().startswith(("input", "reference", "config")) or "@" in name
+    is_other = said & (signs.NOT_A_SCORE | signs.ORDINARY | signs.PEOPLE)
+    return bool(is_given or is_other or not said or role_by_last_word(own) in _TEXTS)
+
+
+def _is_named_as_scores(one: Field) -> bool:
+    return scores.is_named_so(one) or bool(METRIC.search(one.name) or FAULT.search(one.name))

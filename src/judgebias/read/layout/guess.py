@@ -1,0 +1,51 @@
+"""An inferred reading as a doubt, whose one choice spells it out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from judgebias.model.options import Choice, Options
+from judgebias.model.results import Doubt
+from judgebias.read.doubts import typable
+from judgebias.read.layout.infer.proposal import Proposal
+from judgebias.read.names import PAIRED, SINGLE, VAGUE, squeezed
+from judgebias.read.quoting import quoted
+
+_CONTEXT = {"item", "prompt", "reasoning", "status", *SINGLE, *PAIRED}
+_CONTEXT -= {"system", "system_a", "system_b"}
+"""Roles that are not the outcome, the labels or the systems."""
+
+
+def guess(
+    proposal: Proposal, typed: Options, by_name: Mapping[str, str], *, judged: bool
+) -> tuple[Doubt, ...]:
+    """`by_name` has the roles that names and options gave. Without `judged`, texts are at stake."""
+    found = proposal.options
+    new = {role: name for role, name in found.column.items() if by_name.get(role) != name}
+    is_vague = squeezed(by_name.get("verdict", "")) in VAGUE and not typed.labels_for
+    if new.get("score") == by_name.get("verdict") and not is_vague:
+        new.pop("score", None)  # It is the outcome by its name, whether it grades one text or two.
+    # Words such as safe and unsafe say for themselves which is the pass.
+    rest = replace(found, column=typed.column, score_values=typed.score_values)
+    if judged:
+        is_guess = proposal.meaning and (new.keys() - _CONTEXT or rest != typed)
+    else:
+        is_guess = new.keys() - {"item", "reasoning"} or rest != typed
+    if not is_guess:
+        return ()
+    said = proposal.described() or ", and ".join(
+        f"{quoted(name)} is the {role}" for role, name in new.items()
+    )
+    said = said or f"{' and '.join(map(quoted, found.sides))} are the systems"
+    return (inferred_that(proposal.sample.scan.name, Choice(said, _typed(found).given(typed))),)
+
+
+def inferred_that(source: str, choice: Choice) -> Doubt:
+    said = f"{source} was read by a guess from its values: {choice.meaning}."
+    return Doubt(name="guess", sentence=said, choices=(choice,))
+
+
+def _typed(options: Options) -> Options:
+    column = {role: typable(name) for role, name in options.column.items()}
+    return replace(options, column=column, column_per=tuple(map(typable, options.column_per)))

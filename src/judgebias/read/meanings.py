@@ -1,0 +1,157 @@
+"""Whether a table's scores are known to mean what they were taken to mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from judgebias.model.columns import Floats, is_constant
+from judgebias.model.options import Choice, Options, Unsure
+from judgebias.model.results import Doubt
+from judgebias.model.table import Reading, Table
+from judgebias.model.text import Option, fill
+from judgebias.read.doubts import Caveat, typable
+from judgebias.read.names import is_known_good, key_of, words
+from judgebias.read.quoting import quoted
+
+_LOW_CODES = (-1, -9, -99, -999, -9999)
+_HIGH_CODES = {99: 10, 999: 100, 9999: 100}
+"""Each with the top of the longest scale on which it cannot be a score."""
+_ENOUGH = 10
+
+
+@dataclass(frozen=True)
+class Span:
+    """The scores of the judges, or of people; `low` and `high` are NaN if there are none."""
+
+    low: float
+    high: float
+    is_binary: bool
+
+    @classmethod
+    def of(cls, columns: Sequence[Floats]) -> Span:
+        columns = [column[:1] if is_constant(column) else column for column in columns]
+        low = float(np.fmin.reduce([np.fmin.reduce(c, initial=np.nan) for c in columns]))
+        high = float(np.fmax.reduce([np.fmax.reduce(c, initial=np.nan) for c in columns]))
+        within = low >= 0 and high <= 1
+        return cls(low, high, within and not any(((c > 0) & (c < 1)).any() for c in columns))
+
+    @property
+    def is_all_ones(self) -> bool:
+        return self.low == self.high == 1
+
+
+def direction_of(options: Options, name: str) -> str | None:
+    """What `direction` says of a metric, or of the column of scores."""
+    for same in (str, key_of):
+        for given, way in options.directions.items():
+            if same(given) == same(name):
+                return way
+    return None
+
+
+def is_lower_better(options: Options, name: str) -> bool | None:
+    """For one metric, by any of the three options; None if the user has not said."""
+    way = direction_of(options, name)
+    return options.direction if way is None else way == "lower"
+
+
+def direction_doubts(table: Table, options: Options) -> Iterator[Doubt]:
+    """No list of faults can be complete, so a name has to be known to be good."""
+    reading, name = table.reading, table.reading.score_name
+    is_told = is_lower_better(options, name) is not None or reading.lower_is_better is not None
+    if is_told or "score" in reading.worded:
+        return
+    # Several columns of one metric are named after their systems or judges.
+    owners = [*table.judge.names, *table.a.system.names] if "/" in name else []
+    of_owners = {word for owner in owners for word in words(owner)} if not reading.metric else ()
+    if not is_known_good(word for word in words(name) if word not in of_owners):
+        yield Doubt(
+            name="direction",
+            sentence=f"Nothing says whether a higher {quoted(name)} is better or worse.",
+            choices=tuple(
+                Choice(
+                    f"a {way} {quoted(name)} is better",
+                    (Option("direction", {typable(name): way}),),
+                )
+                for way in ("higher", "lower")
+            ),
+        )
+
+
+def code_caveats(
+    reading: Reading, whose: str, columns: Sequence[Floats], own: Span, judges: Span | None
+) -> Iterator[Caveat]:
+    """A number that stands for no score. `judges` is given where these are people's labels."""
+    codes = [own.low] * (own.low in _LOW_CODES) + [own.high] * (own.high in _HIGH_CODES)
+    for code in (code for code in codes if code not in reading.scale.confirmed):
+        others = [column[column != code] for column in columns]
+        rest = Span.of([column[~np.isin(column, codes)] for column in others])
+        if code > 0:
+            known = sum(int((~np.isnan(column)).sum()) for column in others)
+            is_plain = is_odd = rest.high <= _HIGH_CODES[int(code)] and known >= _ENOUGH
+        elif code < -1:
+            is_plain = is_odd = not (rest.low < -5 or (code == -9 and rest.low < 0))
+        else:
+            # Alone, -1, 0 and 1 may well be a scale. Beside a judge that has no -1, they are not.
+            is_plain = not rest.low < 0 and (rest.high > 1 or bool(judges and judges.low >= 0))
+            is_odd = is_plain or 0 <= rest.low < 1
+        if not is_odd:
+            continue
+        none, itself = (Option("score_values", f"{code:g}={to}") for to in ("failed", f"{code:g}"))
+        choices = (
+            Choice(f"{code:g} stands for no {'label' if judges else 'score'}", (none,)),
+            Choice(f"{code:g} is a grade like the others", (itself,)),
+        )
+        of = f" for {quoted(reading.metric)}" if reading.metric else ""
+        said = f"{whose}{of} are {code:g}"
+        if not np.isnan(rest.low):
+            said = f"Some of {said}, and the rest run from {rest.low:g} to {rest.high:g}"
+        said = f"{said[0].upper()}{said[1:]}."
+        if is_plain:
+            raise Unsure(said, choices)
+        told = fill("{} If it stands for a call that failed, add {}.", said, none)
+        yield Caveat.of("scale", told, *choices)
+
+
+def ones_doubts(
+    reading: Reading, judges: Span, humans: Span, known: frozenset[str], options: Options
+) -> Iterator[Doubt]:
+    """Nothing but 1s: all passes, or all the worst of 1 to 5? `known` have just two grades."""
+    scale = reading.scale
+    if scale.lower_is_better or 1 in scale.confirmed:
+        return
+    of = f" for {quoted(reading.metric)}" if reading.metric else ""
+    as_read = (Option("score_values", "1=1"),)
+    if humans.is_all_ones and judges.high > 1 and "human" not in known:
+        scaled = Option("score_values", f"1=1,{judges.high:g}={judges.high:g}")
+        yield Doubt(
+            name="scale",
+            sentence=f"People's labels{of} are all 1, beside scores of up to {judges.high:g}. That "
+            "may be a pass, or the lowest grade.",
+            choices=(
+                Choice("their 1 is a pass", as_read),
+                Choice("they graded on the judge's scale", (scaled,)),
+            ),
+        )
+    is_known = "score" in known or (humans.high <= 1 and (humans.low < 1 or "human" in known))
+    if judges.is_all_ones and not is_known and (scale.pass_at is None or humans.high > 1):
+        # A pass mark would cut the other metrics and people's scale too.
+        alone = (Option("metric", reading.metric),) * bool(reading.metric and not options.metric)
+        if humans.high > 1:
+            lowest = (Option("score_values", f"1=1,{humans.high:g}={humans.high:g}"),)
+        else:
+            as_read = as_read if reading.metric else (Option("pass_at", 1),)
+        yield Doubt(
+            name="scale",
+            sentence=f"Every score{of} is 1, which may be a pass, or the lowest grade of a scale.",
+            choices=(
+                Choice("1 is a pass", as_read),
+                Choice(
+                    "1 is the lowest grade",
+                    lowest if humans.high > 1 else (Option("pass_at", 2), *alone),
+                ),
+            ),
+        )

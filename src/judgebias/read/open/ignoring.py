@@ -1,0 +1,23 @@
+"""Columns that the user wants left out."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from judgebias.read.names import key_of
+from judgebias.read.open.scan import NoVerdicts, Scan
+
+
+def drop_ignored(scan: Scan) -> Scan:
+    """The scan without them, so that no later step can give one a role."""
+    space = scan.space
+    space.seen |= {key_of(column.name) for column in scan.columns}
+    if space.ignored:
+        scan.columns = [c for c in scan.columns if not is_ignored(c.name, space.ignored)]
+        if not scan.columns:
+            raise NoVerdicts(f"{scan.name} has only columns that are to be ignored.")
+    return scan
+
+
+def is_ignored(name: str, ignored: Collection[str]) -> bool:
+    return key_of(name) in ignored
