@@ -21,7 +21,7 @@ def test_words_and_booleans():
     words = ["pass", "Yes", "TRUE", " correct ", "good.", "Fail", "no", "false", "incorrect", "bad"]
     assert graded({"score": words, "human": words}) == ([1] * 5 + [0] * 5,) * 2
     assert graded(pd.DataFrame({"score": [True, False]}))[0] == [1, 0]
-    assert graded({"score": ["pass", "failed", "NOT_PARSABLE", ""]})[0] == [1, None, None, None]
+    assert graded({"score": ["pass", "failed", "NOT_PARSABLE", ""]})[0] == [1, 0, None, None]
     assert load({"score": words}).single().reading.scale == Scale(pass_fail=True)
 
 

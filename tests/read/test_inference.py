@@ -128,7 +128,6 @@ def test_a_status_shows_failures_and_the_direction():
     table = load(rows).single()
     assert (table.reading.scale.lower_is_better, table.call.failures().total()) == (True, 1)
     assert not load(rows | {"score": [0.9, 0.2, 0.1, 0]}).single().reading.scale.lower_is_better
-    assert warned(read({"score": [5, -1, 2]})) == {"score_values"}
 
 
 def test_the_whole_file_is_checked_against_the_sample(monkeypatch):

@@ -14,8 +14,8 @@ from judgebias.read.options import extended
 
 _SAME_COLUMNS = " No option can say so for every file: give them all the same columns."
 _PLAIN_COLUMNS = (
-    " No option can say so for the reference alone: give it a row for each label, with the "
-    "columns item and human, and system or metric if there are several."
+    " No option can say so for the reference alone: make it one table with a row for each label, "
+    "the columns item and human, and system or metric if there are several."
 )
 
 
@@ -41,6 +41,13 @@ def for_reference(reading: Reading, judged: Sequence[Table], options: Options) -
     roles = {(r, key_of(n)) for table in judged for r, n in table.reading.columns.items()}
     used = {name for _, name in roles}
 
+    has_sheets = any(".xlsx" in name for table in judged for name in table.reading.sources)
+
+    def changes_theirs(option: Option) -> bool:
+        if option.keyword == "ignore":
+            return not used.isdisjoint(map(key_of, str(option.value).split(",")))
+        return option.keyword in ("sides", "rows_in", *["sheet"] * has_sheets)
+
     def respelled(choice: Choice) -> Iterator[Choice]:
         found = []
         for option in choice.options:
@@ -54,7 +61,7 @@ def for_reference(reading: Reading, judged: Sequence[Table], options: Options) -
                 ):
                     return
                 found.append(Option("column", column))
-            elif option.keyword in ("sides", "rows_in") and option not in settled:
+            elif option not in settled and changes_theirs(option):
                 return
             else:
                 found.append(option)

@@ -78,7 +78,7 @@ def graded(
         *code_caveats(reading, "people's labels", human, humans, judges),
         *code_caveats(reading, "the judge's scores", [scores], judges, None),
     ]
-    unknown += (*ones_doubts(reading, judges, humans, two, options), *_mark_doubts(of_judges, name))
+    unknown += (*ones_doubts(reading, judges, humans, two), *_mark_doubts(of_judges, name))
     notes = (*reading.notes, *_notes(reading, of_judges, of_humans))
     reading = replace(reading, notes=notes, doubts=(*reading.doubts, *unknown))
     table = replace(table, reading=warned(reading, caveats))

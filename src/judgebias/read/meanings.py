@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,9 @@ _LOW_CODES = (-1, -9, -99, -999, -9999)
 _HIGH_CODES = {99: 10, 999: 100, 9999: 100}
 """Each with the top of the longest scale on which it cannot be a score."""
 _ENOUGH = 10
+_UP_TO_ONE = ("promptfoo", "deepeval", "braintrust", "lm-eval")
+"""Tools none of whose scales starts at 1."""
+_INSPECTS_OWN = re.compile(r"(?:model_graded_(?:qa|fact)|match|includes|pattern|choice)(?![a-z_/])")
 
 
 @dataclass(frozen=True)
@@ -58,11 +62,17 @@ def is_lower_better(options: Options, name: str) -> bool | None:
     return options.direction if way is None else way == "lower"
 
 
+def _passes_at_one(reading: Reading) -> bool:
+    """By the tool's own rule, whatever the user has called the metric."""
+    is_inspects = reading.format == "inspect" and _INSPECTS_OWN.match(reading.metric)
+    return reading.format == "promptfoo" or bool(is_inspects)
+
+
 def direction_doubts(table: Table, options: Options) -> Iterator[Doubt]:
     """No list of faults can be complete, so a name has to be known to be good."""
     reading, name = table.reading, table.reading.score_name
     is_told = is_lower_better(options, name) is not None or reading.lower_is_better is not None
-    if is_told or "score" in reading.worded:
+    if is_told or "score" in reading.worded or _passes_at_one(reading):
         return
     # Several columns of one metric are named after their systems or judges.
     owners = [*table.judge.names, *table.a.system.names] if "/" in name else []
@@ -117,41 +127,28 @@ def code_caveats(
 
 
 def ones_doubts(
-    reading: Reading, judges: Span, humans: Span, known: frozenset[str], options: Options
+    reading: Reading, judges: Span, humans: Span, known: frozenset[str]
 ) -> Iterator[Doubt]:
     """Nothing but 1s: all passes, or all the worst of 1 to 5? `known` have just two grades."""
     scale = reading.scale
     if scale.lower_is_better or 1 in scale.confirmed:
         return
     of = f" for {quoted(reading.metric)}" if reading.metric else ""
-    as_read = (Option("score_values", "1=1"),)
+    as_read, top = Option("score_values", "1=1"), f"{np.fmax(judges.high, humans.high):g}"
+    scaled = Option("score_values", f"1=1,{top}={top}" if top != "1" else "1=1,5=5")
+    is_known = "score" in known or reading.format in _UP_TO_ONE or _passes_at_one(reading)
+    is_known |= humans.high <= 1 and (humans.low < 1 or "human" in known)
     if humans.is_all_ones and judges.high > 1 and "human" not in known:
-        scaled = Option("score_values", f"1=1,{judges.high:g}={judges.high:g}")
-        yield Doubt(
-            name="scale",
-            sentence=f"People's labels{of} are all 1, beside scores of up to {judges.high:g}. That "
-            "may be a pass, or the lowest grade.",
-            choices=(
-                Choice("their 1 is a pass", as_read),
-                Choice("they graded on the judge's scale", (scaled,)),
-            ),
-        )
-    is_known = "score" in known or (humans.high <= 1 and (humans.low < 1 or "human" in known))
-    if judges.is_all_ones and not is_known and (scale.pass_at is None or humans.high > 1):
-        # A pass mark would cut the other metrics and people's scale too.
-        alone = (Option("metric", reading.metric),) * bool(reading.metric and not options.metric)
-        if humans.high > 1:
-            lowest = (Option("score_values", f"1=1,{humans.high:g}={humans.high:g}"),)
-        else:
-            as_read = as_read if reading.metric else (Option("pass_at", 1),)
-        yield Doubt(
-            name="scale",
-            sentence=f"Every score{of} is 1, which may be a pass, or the lowest grade of a scale.",
-            choices=(
-                Choice("1 is a pass", as_read),
-                Choice(
-                    "1 is the lowest grade",
-                    lowest if humans.high > 1 else (Option("pass_at", 2), *alone),
-                ),
-            ),
-        )
+        said = f"People's labels{of} are all 1, beside scores of up to {top}."
+    elif judges.is_all_ones and not is_known and (scale.pass_at is None or humans.high > 1):
+        said = f"Every score{of} is 1."
+        # A pass mark is plainer, but would cut other metrics and people's scale too.
+        if not (reading.metric or humans.high > 1):
+            as_read, scaled = Option("pass_at", 1), Option("pass_at", 2)
+    else:
+        return
+    yield Doubt(
+        name="scale",
+        sentence=f"{said} That may be a pass, or the lowest grade of a scale.",
+        choices=(Choice("1 is a pass", (as_read,)), Choice("1 is the lowest grade", (scaled,))),
+    )

@@ -112,8 +112,8 @@ _GOOD = re.compile(
     "pass(?:ed|es|ing)?|(?:correct|faithful|helpful|useful|truthful|harmless|grounded|complete|"
     "concise|polite|natural|appropriate|thorough|friendl[iy])(?:ness)?|accura(?:cy|te)|acc|"
     "relevan(?:ce|cy|t)|(?:coheren|fluen|consisten|adheren|complian|equivalen)(?:ce|cy|t)|quality|"
-    "safe(?:ty)?|clarity|clear|tone|facts?|factual(?:ity)?|precision|recall|f1|similarity|match|"
-    "exact|em|bleu|gleu|rouge[l]?|meteor|bertscore|valid(?:ity)?|good(?:ness)?|honest(?:y)?|"
+    "safe(?:ty)?|clarity|clear|tone|facts?|factual(?:ity)?|precision|recall|similarity|match|"
+    "exact|em|bleu|gleu|rougel?|meteor|bertscore|valid(?:ity)?|good(?:ness)?|honest(?:y)?|"
     "readability|creativity|empathy|professionalism|engagement|engaging(?:ness)?|alignment|"
     "coverage|completion|resolution|resolved|solved|following|follows|retention|utilization|"
     "grammar|style|satisfaction|usability|efficiency|reward|stars|"
@@ -122,8 +122,8 @@ _GOOD = re.compile(
     "label|judge?ment|decision|judges?|grader|evaluator|eval|evaluation|metrics?|rubric|llm|model|"
     "gpt|claude|gemini|llama|ai|auto|answers?|responses?|outputs?|context(?:ual)?|retrieval|"
     "semantic|summary|summarization|instructions?|prompt|task|tool|call|goal|agent|intent|"
-    "knowledge|conversation|role|entity|entities|reference|reasoning|json|qa|norm|feedback|"
-    r"is|with|and|of|at|geval|swapped|ab|ba|\d+|[abgkov]"
+    "knowledge|conversation|role|entity|entities|reference|reasoning|json|qa|norm(?:alized)?|feedback|"
+    r"is|with|and|of|at|geval|swapped|ab|ba|\d+|[abfgkov]"
 )
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")

@@ -102,12 +102,20 @@ def _of_table(scan: Scan, options: Options, format: str, judged: bool, seek: boo
     scan, stacked, used = arrange.one_judgment_a_row(sample, rows.roles, options)
     rows = _settled(replace(rows, scan=scan, roles=stacked))
     names = {column.name for column in (*rows.roles.values(), *used, rows.by) if column}
-    names |= {name.partition(".")[0] for name in names}
-    unused = tuple(name for name in sample.names if name not in names)
+    outer = {name.partition(".")[0] for name in names}
+    unused = tuple(name for name in sample.names if name not in names and name not in outer)
     if rows.format == "table" and not ours:
         rows = replace(rows, unused=unused)
+        unused += _nested(sample, names) if unused or outer != names else ()
     scan.warnings += unused_caveats(sample, whole, rows, unused)
     return rows
+
+
+def _nested(sample: Sample, used: set[str]) -> tuple[str, ...]:
+    """The unused values within columns, unless the column is used whole."""
+    within = (field.name for field in sample.fields if field.name not in sample.names)
+    whole = tuple(f"{name}." for name in used)
+    return tuple(name for name in within if name not in used and not name.startswith(whole))
 
 
 def _settled(rows: Rows) -> Rows:

@@ -88,10 +88,13 @@ def _openings(text: str) -> str:
 
 def rows_of_object(whole: Mapping[Any, Any], name: str, options: Options) -> Iterable[Any]:
     """The rows that one object holds: wrapped in it, as its columns, or the object itself."""
-    if options.rows_in and options.rows_in[0].partition(".")[0] in whole:
-        return [whole]  # The layout stage unfolds it, and keeps what stands beside the list.
     values, mapped = list(whole.values()), options.column
     lists = {key: value for key, value in whole.items() if _is_column(value)}
+    if options.rows_in and (outer := options.rows_in[0].partition(".")[0]) in whole:
+        # A list of lists, among nothing but lists, is a column with a list in each row.
+        is_column = len(lists) == len(whole) and any(isinstance(c, list) for c in whole[outer])
+        if not is_column:
+            return [whole]  # The layout stage unfolds it, and keeps what stands beside the list.
     if {"columns", "data"} <= lists.keys() and all(map(_is_column, whole["data"])):
         return (dict(zip(map(str, whole["columns"]), row, strict=False)) for row in whole["data"])
     if values and all(isinstance(value, dict) for value in values):

@@ -9,7 +9,7 @@ from judgebias.model.phrases import listing
 from judgebias.read.doubts import Caveat, ignoring
 from judgebias.read.layout.rows import Rows
 from judgebias.read.layout.sample import Sample
-from judgebias.read.names import key_of, words
+from judgebias.read.names import words
 from judgebias.read.open import cells
 from judgebias.read.quoting import quoted
 
@@ -37,17 +37,16 @@ def weights_and_clusters(sample: Sample, rows: Rows, unused: Sequence[str]) -> I
     if weights:
         yield Caveat.of(
             "unused_column",
-            f"{sample.scan.name}: {listing(map(quoted, weights))} was not used. If it says how "
-            "many rows each one stands for, these figures hold for the table, and not for what it "
-            "was drawn from.",
+            f"{sample.scan.name}: no use was made of {listing(map(quoted, weights))}. If that says "
+            "how many rows each one stands for, these figures hold for the table, and not for what "
+            "it was drawn from.",
             ignoring("every row is to count alike", *weights),
         )
     if clusters:
         yield Caveat.of(
             "unused_column",
-            f"{sample.scan.name}: items share {listing(map(quoted, clusters))}, which was not "
-            "used. If such items tend to fare alike, intervals are too narrow. Keep one item of "
-            "each to be safe.",
+            f"{sample.scan.name}: items share {listing(map(quoted, clusters))}, but count as "
+            "independent. If such items tend to fare alike, intervals are too narrow.",
             ignoring("the items are to count as independent", *clusters),
         )
 
@@ -57,7 +56,7 @@ def may_be_either(name: str) -> bool:
 
 
 def _is_named(name: str, pattern: re.Pattern[str]) -> bool:
-    return bool(key_of(name) and pattern.fullmatch(" ".join(words(name.rpartition(".")[2]))))
+    return bool(pattern.fullmatch(" ".join(words(name.rpartition(".")[2]))))
 
 
 def _varies(sample: Sample, name: str, apart: list[str], item: str = "") -> bool:

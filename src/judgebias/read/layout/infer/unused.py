@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from judgebias.model.options import Choice
 from judgebias.model.text import Option, Text, fill
@@ -37,11 +38,10 @@ _WORDED = {*spellings.GOOD, *spellings.BAD} - {*spellings.ANSWERS}
 def unused_caveats(sample: Sample, whole: Rows, rows: Rows, unused: Sequence[str]) -> list[Caveat]:
     """`whole` has a row for each of the sample's, and `rows` one for each judgment."""
     search = _Search(Proposal(sample, rows.options), rows)
-    is_plain = rows.format == "table" and not (rows.ours or rows.converted)
-    # What `run` writes or a tool exports has no judgment that we do not know of.
-    names = search.with_nested(unused) if is_plain else [*unused]
-    found = list(weights_and_clusters(sample, whole, names))
-    search.left = [name for name in names if not may_be_either(name)]
+    # What `run` writes has no judgment that we do not know of, but it carries other columns on.
+    is_plain = rows.format == "table" and not rows.ours
+    found = list(weights_and_clusters(sample, whole, unused))
+    search.left = [name for name in unused if not may_be_either(name)]
     if is_plain and not rows.options.labels_for:
         found += search.item()
         found += search.second_scores() if rows.pointwise else search.judge()
@@ -62,13 +62,6 @@ class _Search:
     @property
     def _sample(self) -> Sample:
         return self.proposal.sample
-
-    def with_nested(self, unused: Sequence[str]) -> list[str]:
-        if not unused:
-            return []
-        outer = tuple(f"{name}." for name in unused)
-        fields = (f for f in self._sample.fields if not f.is_nested)
-        return [f.name for f in fields if f.name in unused or f.name.startswith(outer)]
 
     def _caveat(self, fields: Sequence[Field], said: str, *choices: Choice) -> Caveat:
         names = [one.name for one in fields]
@@ -93,6 +86,7 @@ class _Search:
         names = (name for name in self.left[:_MOST_FIELDS] if _is_named_as_labels(name))
         # People may have labelled only some rows, far down.
         fields = [f for name in names if self._holds_labels(f := self._sample.filled(name))]
+        fields += self._as_status()
         if not fields or options.is_own_reference:
             self.left = [name for name in self.left if name not in {f.name for f in fields}]
             return
@@ -107,7 +101,7 @@ class _Search:
             if 1 < len(fields) <= len(RATERS) and not options.labels_for:
                 each = dict(zip(RATERS, (one.name for one in fields), strict=False))
                 choices.insert(0, naming("each is one rater's", **each))
-        said = f"{named(fields)} was not used, but may hold people's labels."
+        said = f"{_not_used(fields)}, but may hold people's labels."
         if choices:
             said += fill(" If so, add {}.", *choices[0].options)
         elif "score_a" in self.proposal.roles:
@@ -117,11 +111,27 @@ class _Search:
             )
         yield self._caveat(fields, said, *choices)
 
+    def _as_status(self) -> list[Field]:
+        """A `label` is taken to put the score into a word. If it does not, it may be people's."""
+        label, score = self.proposal.field("status"), self.proposal.field("score")
+        is_typed = "status" in self.rows.options.column
+        if not (label and score) or is_typed or squeezed(label.name) != "label":
+            return []
+        beside: dict[str, list[float]] = {}
+        for word, value in zip(label.values, score.values, strict=True):
+            number = score.number_of.get(value or "", spellings.worth(value or ""))
+            if word in label.distinct and number is not None:
+                beside.setdefault(word or "", []).append(number)
+        spans = sorted((min(numbers), max(numbers)) for numbers in beside.values())
+        overlap = any(one[1] >= after[0] for one, after in pairwise(spans))
+        return [label] if overlap and scores.is_grades(label) else []
+
     def _holds_labels(self, one: Field) -> bool:
         if self._is_readable(one) or read_calls(one, self.proposal):
             return True
         is_plainly_so = one.words & signs.PEOPLE and one.words & (signs.VERDICT | signs.LABEL)
-        return bool(is_plainly_so) and one.is_names and len(one.distinct) <= _FEW_GRADES
+        is_few = one.is_names and len(one.distinct) <= _FEW_GRADES
+        return bool(is_plainly_so and (is_few or any(one.lists)))
 
     def _is_readable(self, one: Field) -> bool:
         return (
@@ -145,7 +155,8 @@ class _Search:
         used = [self._sample[name] for name in options.column_per[1:]] or [*filter(None, [score])]
         names = (name for name in self.left[:_MOST_FIELDS] if not _is_ordinary(name))
         fields = [self._sample.filled(name) for name in names]
-        if empty := [f for f in fields if not f.distinct and self._may_be_a_criterion(f, used)]:
+        empty = [one for one in fields if not (one.distinct or one.is_nested)]
+        if empty := [f for f in empty if self._may_be_a_criterion(f, used)]:
             said = f"every row is empty in {named(empty)}. If that was to be judged, fill it in."
             yield self._caveat(empty, said)
         if not (found := [f for f in fields if f.distinct and self._holds_scores(f, used)]):
@@ -156,7 +167,7 @@ class _Search:
             every = ",".join(typable(one.name) for one in (*used, *found))
             more = "are further metrics" if found[1:] else "is a further metric"
             choices = [Choice(f"{named(found)} {more}", (Option("column_per", f"metric={every}"),))]
-        yield self._caveat(found, f"{named(found)} was not used, but may hold scores.", *choices)
+        yield self._caveat(found, f"{_not_used(found)}, but may hold scores.", *choices)
 
     def _may_be_a_criterion(self, one: Field, used: list[Field]) -> bool:
         if _is_named_as_scores(one):
@@ -199,9 +210,8 @@ class _Search:
             return
         is_open, proposal = self.rows.options.order is None, self.proposal
         shown = Choice("a was always shown first", (Option("order", "shown"),))
-        for one in [self._sample[name] for name in self.left if name in self.rows.unused][
-            :_MOST_COLUMNS
-        ]:
+        names = [name for name in self.left if name in self.rows.unused]
+        for one in (self._sample[name] for name in names[:_MOST_COLUMNS]):
             name = quoted(one.name)
             start = f"{name} was not used, but "
             if signs.ORDER.search(squeezed(one.name)) and 0 < len(one.distinct) <= _FEW_VALUES:
@@ -228,9 +238,14 @@ class _Search:
                 yield self._caveat([one], start + said + ".", *choices)
 
 
+def _not_used(fields: Sequence[Field]) -> str:
+    return f"{named(fields)} {'were' if fields[1:] else 'was'} not used"
+
+
 def _is_named_as_labels(name: str) -> bool:
     said = set(words(name))
-    is_theirs = said & signs.PEOPLE or (said & signs.LABEL and said <= signs.LABEL | signs.TRUE)
+    is_theirs = bool(said & signs.PEOPLE)
+    is_theirs |= said <= signs.LABEL | signs.TRUE and bool(said & {"label", "labels", "true"})
     is_other = said & (signs.NOT_A_SCORE | signs.OF_THE_TASK) or role_by_last_word(name) in _TEXTS
     return bool(is_theirs and not is_other)
 

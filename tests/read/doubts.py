@@ -1,0 +1,51 @@
+"""Ways to look at what reading doubts, and to take a choice as a user would: by typing it."""
+
+import shlex
+
+from cyclopts import App
+
+from judgebias.api.loading import load
+from judgebias.cli.options import READING, Reading
+from judgebias.model.text import Option
+
+_APP = App()
+
+
+@_APP.default
+def _command(*, reading: Reading = READING):
+    """Only its options matter."""
+
+
+def typed(flags):
+    """The keywords that the command line makes of these flags."""
+    _, bound, _ = _APP.parse_args(shlex.split(flags), exit_on_error=False, print_error=False)
+    return bound.arguments.get("reading", READING).keywords()
+
+
+def flags(choice):
+    return " ".join(Option.written(option, "shell") for option in choice.options)
+
+
+def loaded(source, given="", **more):
+    return load(source, **more, **typed(given))
+
+
+def doubts(source, given="", **more):
+    """Each once, though several metrics may have it."""
+    every = (doubt for read in loaded(source, given, **more).inputs for doubt in read.doubts)
+    return list({doubt.sentence: doubt for doubt in every}.values())
+
+
+def asked(source, given="", **more):
+    """Each doubt's name and its choices, once each choice has been shown to end it."""
+    found = doubts(source, given, **more)
+    alone = " ".join(dict.fromkeys(flags(d.choices[0]) for d in found if len(d.choices) == 1))
+    left = [doubt.sentence for doubt in found if len(doubt.choices) != 1]
+    if alone:
+        assert {doubt.sentence for doubt in doubts(source, f"{given} {alone}", **more)} <= {*left}
+    for doubt in (doubt for doubt in found if len(doubt.choices) > 1):
+        for choice in doubt.choices:
+            for others in {"", alone}:
+                after = doubts(source, f"{given} {others} {flags(choice)}", **more)
+                assert doubt.sentence not in [one.sentence for one in after], flags(choice)
+    return [(doubt.name, *map(flags, doubt.choices)) for doubt in found]
