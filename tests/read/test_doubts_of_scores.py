@@ -247,3 +247,12 @@ def test_a_judges_failed(score, expected, word):
 def test_an_answer_about_a_number_leaves_inferred_words_alone():
     rows = {"score": ["safe", "unsafe"], "human": [1, -1]}
     assert values(rows, "--score-values=-1=failed") == {"": [1, 0]}
+
+
+def test_a_code_among_raters_and_thumbs():
+    raters = {"score": [1, 0, 1], "human_1": [-1, 0, 1], "human_2": [0, 0, 1]}
+    thumbs = {"score": [1, 0, 1], "human": [-1, -1, 1]}
+    for rows in (raters, thumbs):
+        with pytest.raises(Unsure) as caught:
+            loaded(rows)
+        assert numbers(loaded(rows, flags(caught.value.choices[0])).single().human) == [0, 0, 1]

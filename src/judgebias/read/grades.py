@@ -74,8 +74,10 @@ def graded(
     )
     of_judges, of_humans = _Grader(scale, judges, humans), _Grader(scale, humans, judges)
     reading = replace(reading, scale=scale)
+    # A mean of raters would blur a code that one of them wrote.
+    written = human[1:] if table.raters and "human" not in reading.columns else human
     caveats = [
-        *code_caveats(reading, "people's labels", human, humans, judges),
+        *code_caveats(reading, "people's labels", written, Span.of(written), judges),
         *code_caveats(reading, "the judge's scores", [scores], judges, None),
     ]
     unknown += (*ones_doubts(reading, judges, humans, two), *_mark_doubts(of_judges, name))

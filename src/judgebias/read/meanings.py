@@ -111,10 +111,12 @@ def code_caveats(
         if not is_odd:
             continue
         none, itself = (Option("score_values", f"{code:g}={to}") for to in ("failed", f"{code:g}"))
-        choices = (
+        choices = [
             Choice(f"{code:g} stands for no {'label' if judges else 'score'}", (none,)),
             Choice(f"{code:g} is a grade like the others", (itself,)),
-        )
+        ]
+        if code == -1 and rest.is_all_ones:  # Thumbs up and down.
+            choices.insert(0, Choice("-1 is a fail", (Option("score_values", "-1=0"),)))
         of = f" for {quoted(reading.metric)}" if reading.metric else ""
         said = f"{whose}{of} are {code:g}"
         if not np.isnan(rest.low):

@@ -116,6 +116,7 @@ _GOOD = re.compile(
     "exact|em|bleu|gleu|rougel?|meteor|bertscore|valid(?:ity)?|good(?:ness)?|honest(?:y)?|"
     "readability|creativity|empathy|professionalism|engagement|engaging(?:ness)?|alignment|"
     "coverage|completion|resolution|resolved|solved|following|follows|retention|utilization|"
+    "understandability|informativeness|present|levenshtein|"
     "grammar|style|satisfaction|usability|efficiency|reward|stars|"
     # What says nothing against that.
     "scores?|grades?|graded|ratings?|overall|final|mean|avg|average|total|value|result|verdict|"
@@ -123,6 +124,7 @@ _GOOD = re.compile(
     "gpt|claude|gemini|llama|ai|auto|answers?|responses?|outputs?|context(?:ual)?|retrieval|"
     "semantic|summary|summarization|instructions?|prompt|task|tool|call|goal|agent|intent|"
     "knowledge|conversation|role|entity|entities|reference|reasoning|json|qa|norm(?:alized)?|feedback|"
+    "topic|turn|argument|string|mode|nv|pro|"
     r"is|with|and|of|at|geval|swapped|ab|ba|\d+|[abfgkov]"
 )
 
