@@ -28,6 +28,11 @@ def inspect_logs(tmp_path_factory):
         texts = {case.prompt: case.scored()[side][1] for case in drawn}
         return lambda asked: texts.get(asked, "GRADE: C")
 
+    def crash(asked):
+        if "Question 5?" in asked:
+            raise ConnectionError("The provider is down.")
+        return "Old word"
+
     def grade(asked):
         if "Question 0?" in asked:
             return "I cannot say."
@@ -59,5 +64,6 @@ def inspect_logs(tmp_path_factory):
         log("old", mock("old", answer(0)))
         log("new", mock("new", answer(1)))
         log("old_retuned", mock("old", answer(1)))
+        log("crashed", mock("old", crash))
         log("alone", mock("old", answer(0)), graded=False, extra=[includes()])
     return folder

@@ -210,6 +210,22 @@ def deepeval(drawn, side, model=None):
     }
 
 
+def inspect_log(drawn):
+    """Of the new system. Where it has no score, the sample ends in an error."""
+    events = [
+        {"event": "span_begin", "type": "scorer", "name": "right"},
+        {"event": "model", "model": JUDGE},
+    ]
+    logged = [
+        {"id": case.item, "epoch": 1, "input": case.prompt, "output": {"completion": text}}
+        | {"events": list(events), "scores": {} if score is None else {"right": {"value": score}}}
+        | {"error": {"message": "Failed."} if score is None else None}
+        for case, text, score in _runs(drawn, 1)
+    ]
+    spec = {"task": "quiz", "model": "new"}
+    return {"version": 2, "status": "success", "eval": spec, "samples": logged}
+
+
 def lm_eval(drawn, side):
     return [
         {

@@ -85,11 +85,6 @@ def test_a_score_of_minus_one_is_a_failed_call(tmp_path):
     ]
 
 
-def test_a_failed_generation_is_pointed_out(tmp_path):
-    _, converted = pairs(tmp_path, fastchat_pair(Case(new="ERROR")))
-    assert "failed generation" in converted.warnings[0]
-
-
 def test_an_unknown_winner_is_never_a_tie(tmp_path):
     with pytest.raises(InputError, match=r"pair\.jsonl, record 2: g2_winner is 'both'"):
         pairs(tmp_path, fastchat_pair(Case()), fastchat_pair(Case()) | {"g2_winner": "both"})

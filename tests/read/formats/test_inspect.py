@@ -5,6 +5,7 @@ import pytest
 
 import judgebias
 from judgebias import InputError
+from judgebias.model.table import NO_ANSWER
 from tests.read.formats.samples import cases, pick, read, write
 
 pytestmark = pytest.mark.slow
@@ -14,7 +15,7 @@ def test_both_kinds_of_log_give_the_same_rows(inspect_logs):
     rows, converted = read(inspect_logs / "old.eval")
     assert converted.format == "inspect"
     assert rows == read(inspect_logs / "old.json")[0]
-    assert pick(rows, "item", "prompt", "response") == [
+    assert sorted(pick(rows, "item", "prompt", "response")) == [
         (str(case.item), case.prompt, case.old) for case in cases(8)
     ]
     assert set(pick(rows, "system", "judge", "metric")) == {
@@ -25,8 +26,17 @@ def test_both_kinds_of_log_give_the_same_rows(inspect_logs):
 
 def test_an_unreadable_grade_and_an_outage_are_failed_calls(inspect_logs):
     rows, _ = read(inspect_logs / "old.eval")
-    expected = [(None, "unreadable reply"), (None, "judge error")] + [(0.5, None)] * 6
+    expected = [(None, "unreadable reply"), *[(0.5, None)] * 6, (None, "judge error")]
     assert pick(rows, "score", "failure") == expected
+
+
+@pytest.mark.parametrize("suffix", ["json", "eval"])
+def test_a_solver_that_raised_gave_no_answer(inspect_logs, suffix):
+    rows, converted = read(inspect_logs / f"crashed.{suffix}")
+    failed = [("0", "unreadable reply"), ("1", "judge error"), ("5", NO_ANSWER)]
+    assert [pair for pair in pick(rows, "item", "failure") if pair[1]] == failed
+    assert (len(rows), {row["judge"] for row in rows}) == (8, {"mockllm/referee"})
+    assert converted.doubts == []
 
 
 def test_an_old_logs_unreadable_grade_is_not_a_wrong_answer(inspect_logs, tmp_path):
@@ -60,8 +70,8 @@ def test_edits_and_invalidated_samples_are_left_out(inspect_logs, tmp_path, suff
     log = logs.invalidate_samples(log, [log.samples[7].uuid], person)
     logs.write_eval_log(log, path := tmp_path / f"log.{suffix}")
     rows, converted = read(path)
-    assert rows == read(inspect_logs / "old.eval")[0][:7]
-    assert "3 scores" in converted.warnings[0]
+    assert rows == [row for row in read(inspect_logs / "old.eval")[0] if row["item"] != "7"]
+    assert "3 scores" in converted.warnings[-1]
     assert judgebias.audit(path).to_dict()["calls"]["excluded"]["invalidated"] == 1
 
 

@@ -83,11 +83,9 @@ def test_a_system_is_named_by_what_sets_it_apart(tmp_path, columns, names):
 def test_what_is_not_read_is_said(tmp_path):
     fact = {"type": "factuality"}
     answered = promptfoo_result(Case(), 0, [RUBRIC, fact], [graded(RUBRIC, 1), graded(fact, 0)])
-    unanswered = promptfoo_result(replace(Case(), new=None), 1, [RUBRIC], [])
-    rows, converted = results(tmp_path, answered, unanswered)
+    rows, converted = results(tmp_path, answered)
     assert len(rows) == 1
     assert "'factuality'" in converted.warnings[0]
-    assert "1 promptfoo result had no output" in converted.warnings[1]
 
 
 @pytest.mark.parametrize(("version", "is_read"), [("0.126.0", True), ("0.120.19", False)])

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from judgebias.model.columns import Ints, Keys, Labels
-from judgebias.model.table import Side, Table
+from judgebias.model.table import NO_ANSWER, Side, Table
 from judgebias.model.votes import Place
 from judgebias.pairing.keys import group, mix, name_keys
 
@@ -28,7 +28,8 @@ class Responses:
 
     @classmethod
     def of(cls, table: Table, *, single: bool = False) -> Responses:
-        rows = table.take(~table.is_reference) if table.is_reference.any() else table
+        unseen = table.is_reference | table.call.failure.equals(NO_ANSWER)
+        rows = table.take(~unseen) if unseen.any() else table
         sides = [rows.a] if rows.b is None else [rows.a, rows.b]
         keys = np.concatenate([_response_keys(rows, side, single) for side in sides])
         return cls(rows, Side.concatenate(sides), keys)

@@ -5,11 +5,14 @@ Each harness has a module with `recognises`, which looks at a file's first JSON 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import LiteralString, Protocol
 
 from judgebias.model.errors import InputError
+from judgebias.model.phrases import count
+from judgebias.model.table import NO_ANSWER
 from judgebias.model.text import fill, joined
 from judgebias.read.formats import (
     alpaca_eval,
@@ -135,7 +138,7 @@ def _recognised(file: File, first: Entry) -> str | None:
 
 
 def _rows(file: File, out: Converted) -> Iterator[Row]:
-    rows = _HARNESSES[out.format].rows(file, out)
+    rows = _noting_crashes(_HARNESSES[out.format].rows(file, out), file, out)
     if out.format in _RUNS:
         if len(file.among) > 1:
             rows = _survey(versions(file.among)).apply(file.path, rows, out)
@@ -145,7 +148,19 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
         yield first
     yield from rows
     out.warn_of_tallies(file.name)
-    out.warnings += dict.fromkeys(file.warnings)
+    for cut in file.warnings:
+        out.doubt("incomplete", "{} More may be missing: write or copy the file again.", cut)
+
+
+def _noting_crashes(rows: Iterator[Row], file: File, out: Converted) -> Iterator[Row]:
+    by_metric: Counter[object] = Counter()
+    for row in rows:
+        if row.get("failure") == NO_ANSWER:
+            by_metric[row.get("metric"), row.get("judge")] += 1
+        yield row
+    if by_metric:
+        said = "A system gave no answer to {} in {}. The figures are of the others alone."
+        out.warn(said, count(max(by_metric.values()), "sample"), file.name)
 
 
 @lru_cache(maxsize=4)

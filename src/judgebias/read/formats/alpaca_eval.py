@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator
 
+from judgebias.model.options import Choice
 from judgebias.model.text import Option
 from judgebias.read.formats.converted import (
     CALL_FAILED,
@@ -69,12 +70,17 @@ def _check_seed(file: File, out: Converted) -> bool:
         if (switched := _switched_by_logprobs(entry)) is not None:
             checked += 1
             agreed += switched == _switched_by_seed(entry)
-    if not checked:
-        out.warn(
+    if not checked and file.options.order is None:
+        out.doubt(
+            "guess",
             "The order shown was worked out from AlpacaEval's default seed, and the file has no "
             "logprobs to check it by. If you changed the seed or turned shuffling off, pass {}: "
             "a wrong order would hide position bias.",
             Option("order", "unknown"),
+            choices=[
+                Choice("AlpacaEval ran with its default seed", (Option("order", "shown"),)),
+                Choice("it did not, or you cannot tell", (Option("order", "unknown"),)),
+            ],
         )
     elif agreed < _LEAST_AGREEMENT * checked:
         out.warn(

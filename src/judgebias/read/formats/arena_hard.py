@@ -8,7 +8,7 @@ from functools import lru_cache
 from judgebias.model.phrases import percent
 from judgebias.model.text import Option
 from judgebias.read import spellings
-from judgebias.read.formats.bench import Bench, between, question_id, read_answers
+from judgebias.read.formats.bench import Bench, between, question_id, read_answers, unanswered
 from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row, distinct
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File, Versions, versions
@@ -32,6 +32,7 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
             "" if rate is None else f": {percent(rate)} here, before its style control",
         )
     inferred, two_games = "", False
+    by_category: dict[object, Row] = {}
     for entry in file.entries():
         model, games = entry.name("model"), _games(entry)
         baseline = entry.name("baseline", "")
@@ -52,8 +53,23 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
             row |= _call(game, ending, graded)
         two_games |= len(games) == 2
         yield bench.complete(row, out) | {"system_b": distinct(model, baseline)}
+        by_category[row["category"]] = row
+    yield from _never_answered(bench, by_category)
+    # In v2, a baseline serves only some of the categories.
+    baselines = {row["system_a"] for row in by_category.values()}
+    bench.check_whole(file.name, out, but=baselines)
     if not two_games:
         out.hide_order("Each row has one game, which always shows the baseline first.")
+
+
+def _never_answered(bench: Bench, by_category: dict[object, Row]) -> Iterator[Row]:
+    """v2 writes no answer where generating one failed, and then passes over the question."""
+    for category, like in by_category.items():
+        baseline, model = like["system_a"], like["system_b"]
+        for item, prompt in bench.never_answered(category, baseline, model):
+            row = like | {"item": item, "prompt": prompt, "system_b": distinct(model, baseline)}
+            texts = [key for key in row if key.startswith(("response", "reasoning"))]
+            yield unanswered(row) | dict.fromkeys(texts)
 
 
 @lru_cache(maxsize=4)

@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
+from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions, numeric
 
 _OUTPUT = re.compile(r"outputs\.(?P<evaluator>[^.]+)\.(gpt_)?(?P<name>[^.]+?)(_score|_label)?")
@@ -25,6 +27,8 @@ _HARMS = re.compile(
 _RULES = re.compile(r"f1|bleu|gleu|meteor|rouge.*|.*length")
 _PROMPTS = ("inputs.query", "inputs.question")
 _RESPONSES = ("outputs.response", "outputs.answer", "inputs.response", "inputs.answer")
+_FAILED = "(Failed)"
+_TOTAL = re.compile(r"(totals?|mean|average|avg):?", re.IGNORECASE)
 
 
 class _Metric(NamedTuple):
@@ -46,36 +50,45 @@ def recognises(first: Entry) -> bool:
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
     records = list(file.entries(under="rows"))
-    answered = [record for record in records if _text(record, _RESPONSES) is not None] or records
-    for _ in range(len(records) - len(answered)):
-        out.tally("row", "{} in {} had no response to grade. Left out.")
-    return numeric(_rows(answered, out), out)
+    has_responses = any(_text(record, _RESPONSES) is not None for record in records)
+    gaps, answered = Gaps(out), []
+    for number, record in enumerate(records):
+        prompt, response = _text(record, _PROMPTS), _text(record, _RESPONSES)
+        conversation = record.text("inputs.conversation")
+        sample = {k: v for k, v in record.columns("").items() if k.startswith("inputs.")}
+        sample |= {"item": prompt or conversation or number, "prompt": prompt, "response": response}
+        if response is not None or conversation or not has_responses:
+            answered.append((sample, record))
+        elif file.table and _TOTAL.fullmatch(prompt or ""):
+            out.tally("row", "{} in {} held a total. Left out.")
+        else:  # A target that raised leaves its outputs empty, and evaluators still run on them.
+            gaps.add(sample, NO_ANSWER)
+    return gaps.filled(numeric(_rows(answered, out), out))
 
 
-def _rows(records: list[Entry], out: Converted) -> Iterator[Row]:
+def _rows(answered: list[tuple[Row, Entry]], out: Converted) -> Iterator[Row]:
+    records = [record for _, record in answered]
     for title, metric in _metrics(records).items():
         if _RULES.fullmatch(metric.name):
             out.warn_of_rule(title)
         models = (record.text(metric.about("model")) for record in records)
         common: Row = {"metric": title, "judge": next(filter(None, models), metric.evaluator)}
         common["lower_is_better"] = _lower_is_better(metric, records)
-        for number, record in enumerate(records):
+        for sample, record in answered:
             if record.get(metric.about("result")) == "not_applicable":
                 out.tally("score", "Azure marks {} in {} as not applicable. Left out.")
                 continue
-            prompt, response = _text(record, _PROMPTS), _text(record, _RESPONSES)
-            item = prompt or record.text("inputs.conversation") or number
             yield {
-                **{k: v for k, v in record.columns("").items() if k.startswith("inputs.")},
+                **sample,
                 **common,
-                **{"item": item, "repeat": out.repeat(title, item)},
-                **{"prompt": prompt, "response": response},
+                "repeat": out.repeat(sample["item"], title),
                 **scored(_score(record, metric), reasoning=record.text(metric.about("reason"))),
             }
 
 
 def _text(record: Entry, keys: tuple[str, ...]) -> str | None:
-    return next((text for key in keys if (text := record.text(key)) is not None), None)
+    texts = (record.text(key) for key in keys)
+    return next((text for text in texts if text not in (None, _FAILED)), None)
 
 
 def _metrics(records: list[Entry]) -> dict[str, _Metric]:
@@ -95,7 +108,7 @@ def _metrics(records: list[Entry]) -> dict[str, _Metric]:
 
 def _score(record: Entry, metric: _Metric) -> object:
     score = record.number_or_other(metric.column)
-    if score == "(Failed)":
+    if score == _FAILED:
         return None
     return {"true": 1.0, "false": 0.0}.get(str(score).lower(), score)
 

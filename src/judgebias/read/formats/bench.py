@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
+from judgebias.model.phrases import count
+from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import Converted, Row
 from judgebias.read.formats.entry import Entry, content_of
 from judgebias.read.formats.files import File
 
 # model_answer/ stands beside model_judgment/, which may hold a folder per judge.
 _LEVELS = 3
+# What both write, and then have judged, in place of an answer that could not be generated.
+_NOT_GENERATED = ("ERROR", "$ERROR$")
+_OUTCOMES = ("score", "verdict", "verdict_swapped", "p_a", "p_a_swapped")
 
 
 def is_answer(entry: Entry) -> bool:
@@ -56,6 +63,7 @@ class Bench:
         folders = judgments.resolve().parents[:_LEVELS]
         self._root = next((each for each in folders if (each / "model_answer").is_dir()), None)
         self._answers: dict[str, dict[str, list[str | None]]] = {}
+        self._judged: dict[str, set[str]] = defaultdict(set)
 
     @cached_property
     def answer_files(self) -> dict[str, Path]:
@@ -95,4 +103,37 @@ class Bench:
                 "length and style are unknown. Put the harness's model_answer folder beside the "
                 "judgments.",
             )
-        return row
+        for side in sides:
+            self._judged[row[f"system{side}"]].add(item)
+        failed = [key for side in sides if row[key := f"response{side}"] in _NOT_GENERATED]
+        return unanswered(row) | dict.fromkeys(failed) if failed else row
+
+    def never_answered(
+        self, category: object, baseline: str, model: str
+    ) -> Iterator[tuple[str, str | None]]:
+        """Each question and prompt that was not judged since an answer file lacks it."""
+        known = [system for system in (baseline, model) if system in self.answer_files]
+        for item, question in self._questions.items():
+            is_open = item not in self._judged[model] and question.text("category") == category
+            if is_open and any(self._answer(system, item, 1) is None for system in known):
+                self._judged[model].add(item)
+                yield item, question.content("prompt") or question.content("turns")
+
+    def check_whole(self, name: str, out: Converted, but: Collection[str] = ()) -> None:
+        """Whether each system was judged on every question."""
+        for system, judged in self._judged.items():
+            if system not in but and (missing := len(self._questions.keys() - judged)):
+                said = (
+                    "{} has no judgment of {} on {} of question.jsonl. Judge them, or take out "
+                    "of that file the questions that you never meant to ask."
+                )
+                out.doubt("incomplete", said, name, system, count(missing, "question"))
+                return
+
+
+def unanswered(row: Row) -> Row:
+    """The row without its grade, which says nothing of an answer that is not there."""
+    for key in row.keys() & _OUTCOMES:
+        ending = "_swapped" if key.endswith("_swapped") else ""
+        row = row | {key: None, f"failure{ending}": NO_ANSWER}
+    return row

@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from judgebias.read.formats.converted import CALL_FAILED, EXPECTED, Converted, Row, distinct, scored
+from judgebias.model.table import NO_ANSWER
+from judgebias.read.formats.converted import (
+    CALL_FAILED,
+    EXPECTED,
+    UNSCORED,
+    Converted,
+    Row,
+    distinct,
+    scored,
+)
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
+from judgebias.read.formats.gaps import Gaps
 
 _BATTLE = "Battle"
-_SKIPPED = "no score"
 
 
 def recognises(first: Entry) -> bool:
@@ -30,6 +39,13 @@ def recognises_table(header: Entry) -> bool:
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
+    gaps = Gaps(out)
+    for row in gaps.filled(_with_judges(list(_scores(file, gaps, out)))):
+        expected = row.pop("expected")
+        yield _battle(row, expected, out) if row["metric"] == _BATTLE else row
+
+
+def _scores(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
     traces = defaultdict(list)
     for number, entry in enumerate(file.entries(under="events")):
         span = _unquoted(entry)
@@ -46,13 +62,28 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         item = root.text("input") or trace
         common = {"item": item, "repeat": out.repeat(item, system), "prompt": root.text("input")}
         common |= metadata.columns("metadata.")
-        if not (calls := _calls(root, spans)):
-            out.tally("case", "{} in {} never reached a scorer.")
-        for call in calls:
-            if call["metric"] == _BATTLE:
-                yield common | _battle(call, root, system, out)
-            else:
-                yield common | call | {"system": system, "response": root.text("output")}
+        common |= {"system": system, "response": root.text("output")}
+        common["expected"] = root.text("expected")
+        calls, error = _calls(root, spans), root.get("error")
+        # An error handler may have logged a 0 for each scorer of a task that raised.
+        if root.get("output") is None and (error or not calls):
+            gaps.add(common, NO_ANSWER)
+        elif not calls:
+            gaps.add(common, CALL_FAILED if error else UNSCORED)
+        else:
+            yield from (common | call for call in calls)
+
+
+def _with_judges(rows: list[Row]) -> Iterator[Row]:
+    """A call that failed may have no trace of its model, and must still count against it."""
+    named: dict[object, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        if row["judge"] != row["metric"]:
+            named[row["system"], row["metric"]][row["judge"]] += 1
+    for row in rows:
+        usual = named[row["system"], row["metric"]].most_common(1)
+        is_untraced = row["failure"] and row["judge"] == row["metric"]
+        yield row | {"judge": usual[0][0]} if usual and is_untraced else row
 
 
 def _unquoted(span: Entry) -> Entry:
@@ -85,7 +116,7 @@ def _calls(root: Entry, spans: list[Entry]) -> list[Row]:
             failed = crashed or calls.get(name, {}).get("failure") == CALL_FAILED
             score = None if failed else scores.number(name)
             calls[name] = {"metric": name, "judge": _judge(span, spans) or name} | scored(
-                score, CALL_FAILED if failed else _SKIPPED, span.maybe("metadata").text("rationale")
+                score, CALL_FAILED if failed else UNSCORED, span.maybe("metadata").text("rationale")
             )
     return list(calls.values())
 
@@ -101,12 +132,12 @@ def _judge(scorer: Entry, spans: list[Entry]) -> str | None:
     return None
 
 
-def _battle(call: Row, root: Entry, system: str, out: Converted) -> Row:
+def _battle(row: Row, expected: str | None, out: Converted) -> Row:
     out.hide_order("Battle always shows the output first and the expected answer second.", _BATTLE)
-    return {key: value for key, value in call.items() if key != "score"} | {
-        "system_a": distinct(system, EXPECTED),
+    return {key: row[key] for key in row if key not in ("score", "system", "response")} | {
+        "system_a": distinct(row["system"], EXPECTED),
         "system_b": EXPECTED,
-        "response_a": root.text("output"),
-        "response_b": root.text("expected"),
-        "p_a": call["score"],
+        "response_a": row["response"],
+        "response_b": expected,
+        "p_a": row["score"],
     }

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, LiteralString
 
+from judgebias.model.doubts import DoubtName
+from judgebias.model.options import Choice
 from judgebias.model.phrases import BOTH_ORDERS_FILE, count, printable
+from judgebias.model.results import Doubt
 from judgebias.model.text import Command, fill
 
 Row = dict[str, Any]
@@ -16,6 +19,7 @@ Row = dict[str, Any]
 # Why a call has no value. Failures are counted by reason, so the set is small.
 CALL_FAILED = "judge error"
 UNREADABLE = "unreadable reply"
+UNSCORED = "no score"
 
 NOT_CALLED = math.nan
 """In place of a call's value: none was made. None is a call that failed."""
@@ -33,6 +37,10 @@ class Converted:
     format: str
     rows: Iterable[Row] = ()
     warnings: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    """Those of the warnings that could overturn a result."""
+    unread: list[str] = field(default_factory=list)
+    """Metrics that are in no row, and that the system may have failed."""
     blind_spots: dict[str, str] = field(default_factory=dict)
     """Finding name to why this file cannot show it, and what to run instead."""
 
@@ -45,10 +53,23 @@ class Converted:
     _tallies: Counter[tuple[LiteralString, str]] = field(default_factory=Counter)
     _repeats: Counter[object] = field(default_factory=Counter)
 
-    def warn(self, template: LiteralString, *values: object) -> None:
+    def warn(self, template: LiteralString, *values: object) -> str:
         text = fill(template, *(printable(v) if type(v) is str else v for v in values))
         if text not in self.warnings:
             self.warnings.append(text)
+        return text
+
+    def doubt(
+        self,
+        name: DoubtName,
+        template: LiteralString,
+        *values: object,
+        choices: Sequence[Choice] = (),
+    ) -> None:
+        """A warning that stops a gate. Without choices, it must say what would settle it."""
+        doubt = Doubt(name=name, sentence=self.warn(template, *values), choices=tuple(choices))
+        if doubt not in self.doubts:
+            self.doubts.append(doubt)
 
     def tally(self, noun: str, template: LiteralString) -> None:
         """One more for a warning that says how many, in its `{0}`. Its `{1}` is the file."""

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from judgebias.read.formats.converted import Converted, Row, scored
+from judgebias.model.table import NO_ANSWER
+from judgebias.read.formats.converted import CALL_FAILED, UNSCORED, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
+from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions
 
 # DeepEval 3 scores these by how much is wrong, and DeepEval 4 by how much is right.
@@ -24,33 +26,66 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         settings = run.child("hyperparameters")
         model = next((key for key in settings.data if key.lower() == "model"), "model")
         system = settings.text(model) or file.stem
-        cases = run.children("testCases") + run.children("conversationalTestCases")
-        checks = [_check(metric) for case in cases for metric in case.children("metricsData")]
-        # In strict mode every passing score equals the threshold, which is then the best score.
-        lower = {each.metric: each.threshold == 0 for each in checks if each.metric in _HARMS}
-        lower |= directions(checks)
-        for case in cases:
-            prompt, response = _texts(case)
-            # A case's name and order are only its place in the run.
-            item = prompt or case.name("name")
-            extra = case.maybe("additionalMetadata") or case.maybe("metadata")
-            for metric in case.children("metricsData"):
-                name, score, _, _ = _check(metric)
-                judge = metric.name("evaluationModel", "")
-                if not judge and score is not None:
-                    out.warn_of_rule(name)
-                yield {
-                    "item": item,
-                    "repeat": out.repeat(item, name),
-                    "prompt": prompt,
-                    "system": system,
-                    "response": response,
-                    "metric": name,
-                    "judge": judge or name,
-                    "lower_is_better": lower.get(name),
-                    **scored(score, reasoning=metric.text("reason") or metric.text("error")),
-                    **extra.columns("metadata."),
-                }
+        # Conversations have metrics of their own.
+        for kind in "testCases", "conversationalTestCases":
+            gaps = Gaps(out)
+            yield from gaps.filled(_rows(run.children(kind), system, gaps, out))
+
+
+def _rows(cases: list[Entry], system: str, gaps: Gaps, out: Converted) -> Iterator[Row]:
+    checks = [_check(metric) for case in cases for metric in case.children("metricsData")]
+    # In strict mode every passing score equals the threshold, which is then the best score.
+    lower = {each.metric: each.threshold == 0 for each in checks if each.metric in _HARMS}
+    lower |= directions(checks)
+    has_outputs = any(_texts(case)[1] for case in cases)
+    for case in cases:
+        prompt, response = _texts(case)
+        extra = case.maybe("additionalMetadata") or case.maybe("metadata")
+        # A case's name and order are only its place in the run.
+        item = prompt or case.name("name")
+        sample = {"item": item, "prompt": prompt, "system": system, "response": response}
+        sample |= extra.columns("metadata.")
+        metrics, crashed = case.children("metricsData"), _crashed(case, has_outputs)
+        for metric in metrics:
+            name, score, _, _ = _check(metric)
+            judge, error = metric.name("evaluationModel", ""), metric.text("error")
+            if not judge and score is not None:
+                out.warn_of_rule(name)
+            unanswered = crashed or (not response and "actual_output" in (error or ""))
+            yield {
+                **sample,
+                **{"repeat": out.repeat(item, name), "metric": name, "judge": judge or name},
+                "lower_is_better": lower.get(name),
+                **scored(
+                    score, NO_ANSWER if unanswered else CALL_FAILED, metric.text("reason") or error
+                ),
+            }
+        if crashed or not metrics:
+            has = [metric.name("name") for metric in metrics]
+            gaps.add(sample, NO_ANSWER if crashed else UNSCORED, but=has)
+    for name in sorted(_of_components(cases) - {each.metric for each in checks}):
+        out.warn("{} was not read: it grades a step, and not the response.", name)
+        out.unread.append(name)
+
+
+def _crashed(case: Entry, has_outputs: bool) -> bool:
+    """A case that only tests retrieval has no output either, but it has a score."""
+    if case.maybe("trace").get("status") == "ERRORED":
+        return True
+    scores = (_check(metric).score for metric in case.children("metricsData"))
+    return has_outputs and not _texts(case)[1] and all(score is None for score in scores)
+
+
+def _of_components(cases: list[Entry]) -> set[str]:
+    """The metrics on the spans of the cases' traces."""
+    return {
+        metric.name("name")
+        for trace in (case.maybe("trace") for case in cases)
+        for key in trace.data
+        if key.endswith("Spans")
+        for span in trace.children(key)
+        for metric in span.children("metricsData")
+    }
 
 
 def _check(metric: Entry) -> Threshold:

@@ -41,13 +41,8 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         row = bench.complete(_common(entry) | calls, out)
         if "system_a" in row:
             row["system_a"] = distinct(row["system_a"], row["system_b"])
-        if any(row.get(f"response{side}") in ("ERROR", "$ERROR$") for side in ("", "_a", "_b")):
-            out.tally(
-                "row",
-                "In {} a response is FastChat's mark of a failed generation, ERROR, and was judged "
-                "as if it were an answer.",
-            )
         yield row
+    bench.check_whole(file.name, out)
 
 
 def _common(entry: Entry) -> Row:

@@ -6,12 +6,21 @@ import zipfile
 from collections.abc import Iterator
 
 from judgebias.model.errors import InputError
-from judgebias.model.phrases import printable
+from judgebias.model.phrases import count, printable
+from judgebias.model.table import NO_ANSWER
 from judgebias.model.text import fill
 from judgebias.read import limits
-from judgebias.read.formats.converted import UNREADABLE, Converted, Row, scored
+from judgebias.read.formats.converted import (
+    CALL_FAILED,
+    UNREADABLE,
+    UNSCORED,
+    Converted,
+    Row,
+    scored,
+)
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
+from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import numeric
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -38,17 +47,20 @@ def is_archive(file: File) -> bool:
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
-    return numeric(_rows(file, out), out)
+    gaps = Gaps(out)
+    return gaps.filled(numeric(_rows(file, gaps, out), out))
 
 
-def _rows(file: File, out: Converted) -> Iterator[Row]:
+def _rows(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
     log = _read_archive(file) if file.is_zip else _read_json(file)
     header = next(log)
     spec = header.child("eval")
     system = spec.name("model")
-    if header.get("status") != "success":
-        out.warn("Inspect's run in {} did not finish, so samples may be missing.", file.name)
+    logged = 0
+    scorers: set[str] = set()
+    begun: dict[str, set[str]] = {}
     for sample in log:
+        logged += 1
         if sample.get("invalidation"):
             out.excluded["invalidated"] += 1
             continue
@@ -63,13 +75,41 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
             "system": system,
             "response": response,
         } | sample.child("metadata").columns("metadata.")
-        if not (scores := list(_scores(sample, spec, out))):
-            out.tally("sample", "{} in {} never reached a scorer.")
+        graders = _graders(sample)
+        scores = list(_scores(sample, graders, spec, out))
         yield from (common | score for score in scores)
+        scorers.update(sample.child("scores").data)
+        if sample.get("error"):
+            has_begun = graders or (scores and not sample.get("events"))
+            has = [score["metric"] for score in scores]
+            gaps.add(common, CALL_FAILED if has_begun else NO_ANSWER, but=has)
+            begun |= {name: models | begun.get(name, set()) for name, models in graders.items()}
+        elif not scores:
+            gaps.add(common, UNSCORED)
+    # A scorer that raised on every sample is in no row, and must not go unnoticed.
+    for name in sorted(begun.keys() - scorers):
+        gaps.expect(name, " + ".join(sorted(begun[name])) or name)
+    _check_whole(header, logged, file, out)
 
 
-def _scores(sample: Entry, spec: Entry, out: Converted) -> Iterator[Row]:
-    given, graders = sample.child("scores"), _graders(sample)
+def _check_whole(header: Entry, logged: int, file: File, out: Converted) -> None:
+    """Samples that are slow, or that someone set aside, are no random part of a run."""
+    retry = "Finish it with `inspect eval-retry`."
+    if header.get("status") != "success":
+        said = "Inspect's run in {} did not finish, so samples may be missing. " + retry
+        out.doubt("incomplete", said, file.name)
+    elif logged < (planned := header.child("results").number("total_samples") or 0):
+        said = "{} holds {:,} of the {:,.0f} samples that Inspect was to run. Run all of them."
+        out.doubt("incomplete", said, file.name, logged, planned)
+    if invalid := out.excluded["invalidated"]:
+        said = "The run in {} lacks {} that someone invalidated. " + retry
+        out.doubt("incomplete", said, file.name, count(invalid, "sample"))
+
+
+def _scores(
+    sample: Entry, graders: dict[str, set[str]], spec: Entry, out: Converted
+) -> Iterator[Row]:
+    given = sample.child("scores")
     scores = {name: one for name in given.data if (one := _unedited(given.child(name), out))}
     if len(graders) == len(scores) and graders.keys().isdisjoint(scores):
         # Logs from other languages name a scorer one way in events and another in scores.
@@ -92,10 +132,6 @@ def _scores(sample: Entry, spec: Entry, out: Converted) -> Iterator[Row]:
             yield {"metric": metric, "judge": judge or name} | scored(
                 number, UNREADABLE, explanation
             )
-    if sample.get("error"):
-        for name, models in graders.items():
-            if models and name not in scores:
-                yield {"metric": name, "judge": " + ".join(sorted(models))} | scored(None)
 
 
 def _unedited(score: Entry, out: Converted) -> Entry | None:
@@ -171,7 +207,7 @@ def _read_archive(file: File) -> Iterator[Entry]:
             unpacked = sum(member.file_size for member in archive.infolist())
         limits.check_expansion(file.name, file.path.stat().st_size, unpacked)
         header = read_eval_log(path, header_only=True, format="eval")
-        yield Entry(header.model_dump(include={"status", "eval"}), file.name)
+        yield Entry(header.model_dump(include={"status", "eval", "results"}), file.name)
         for sample in read_eval_log_samples(
             path, all_samples_required=False, resolve_attachments="core", format="eval"
         ):

@@ -31,16 +31,20 @@ def numeric(rows: Iterable[Row], out: Converted) -> Iterator[Row]:
     """A stray word among a metric's numbers is a failed call. A metric of words is no score."""
     waiting: dict[str, list[Row]] = defaultdict(list)
     known: set[str] = set()
+    worded: set[str] = set()
     for row in rows:
         metric = row["metric"]
         if isinstance(row["score"], float):
             known.add(metric)
-            yield from waiting.pop(metric, ())
         elif row["score"] is not None:
+            worded.add(metric)
             row |= scored(None, UNREADABLE, row["reasoning"])
-            if metric not in known:
-                waiting[metric].append(row)
-                continue
-        yield row
-    for metric in waiting:
-        out.warn("{} was not read: it is not one number for each response.", metric)
+        waiting[metric].append(row)
+        if metric in known:
+            yield from waiting.pop(metric)
+    for metric, failed in waiting.items():
+        if metric in worded:
+            out.warn("{} was not read: it is not one number for each response.", metric)
+            out.unread.append(metric)
+        else:
+            yield from failed

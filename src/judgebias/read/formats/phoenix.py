@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from judgebias.read.formats.converted import Converted, Row, scored
+from judgebias.model.table import NO_ANSWER
+from judgebias.read.formats.converted import CALL_FAILED, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
+from judgebias.read.names import SPELLINGS, squeezed
 
 _DETAILS = "_execution_details"
 
@@ -25,6 +27,12 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         for key in record.data
         if key.endswith("_score") and (score := record.maybe(key)).has("name", "direction")
     }
+    metrics |= {
+        f"{name}_score": Entry({"name": name}, file.name)
+        for name in _never_answered(records)
+        if f"{name}_score" not in metrics
+    }
+    response = _response_column(records, file)
     for key, example in metrics.items():
         name = example.name("name")
         if example.get("kind") in ("code", "heuristic"):
@@ -39,8 +47,26 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
             own = [k for k in record.data if k not in metrics and not k.endswith(_DETAILS)]
             score = record.maybe(key)
             grade = score.number("score") if score.has("score") else score.text("label")
+            failure = NO_ANSWER if response and not record.text(response) else CALL_FAILED
             yield {
                 **{column: record.text(column) for column in own},
                 **common,
-                **scored(grade, reasoning=score.text("explanation")),
+                **scored(grade, failure, score.text("explanation")),
             }
+
+
+def _never_answered(records: list[Entry]) -> list[str]:
+    """The evaluators that failed on every row, and so left no score to be known by."""
+    keys = dict.fromkeys(key for record in records for key in record.data if key.endswith(_DETAILS))
+    return [
+        key.removesuffix(_DETAILS)
+        for key in keys
+        if all(record.maybe(key).get("status") in ("FAILED", "DID NOT RUN") for record in records)
+    ]
+
+
+def _response_column(records: list[Entry], file: File) -> str | None:
+    filled = {squeezed(key): key for record in records for key in record.data if record.text(key)}
+    named = file.options.column.get("response")
+    names = [squeezed(named)] if named else SPELLINGS["response"]
+    return next((filled[name] for name in names if name in filled), None)

@@ -6,7 +6,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
+from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
@@ -27,7 +29,8 @@ class _Check:
     """One assertion's result on one output."""
 
     system: str
-    output: str
+    output: str | None
+    """None where the provider gave none."""
     component: Entry
     judge: str
     failed: bool
@@ -66,7 +69,9 @@ def _column(result: Entry) -> float:
 
 
 def _output(result: Entry) -> str | None:
-    return result.child("response").text("output")
+    """promptfoo grades no output that comes with an error, and scores it 0."""
+    response = result.child("response")
+    return None if response.get("error") else response.text("output")
 
 
 def _systems(results: list[Entry]) -> dict[float, str]:
@@ -120,7 +125,20 @@ def _kinds_to_read(file: File, results: list[Entry], out: Converted) -> set[str]
             "tell its outages from low scores.",
             listed(unread),
         )
+        out.unread += _ever_failed(results, set(unread))
     return read
+
+
+def _ever_failed(results: list[Entry], kinds: set[str]) -> list[str]:
+    """An assertion that every output met in full stands in the way of no gate."""
+    failed = {
+        assertion.name("type")
+        for result in results
+        if _output(result) is not None
+        for assertion, component in _matched(result, kinds)
+        if component.get("pass") is not True or component.number_or_other("score") != 1
+    }
+    return sorted(failed)
 
 
 def _checks(
@@ -129,9 +147,7 @@ def _checks(
     """The test's graded results, by kind of assertion and metric."""
     checks = defaultdict(list)
     for result in test:
-        if (output := _output(result)) is None:
-            out.tally("promptfoo result", "{} had no output, and went ungraded.")
-            continue
+        output = _output(result)
         uses: Counter[str] = Counter()
         for assertion, component in _matched(result, read):
             kind = assertion.name("type")
@@ -148,7 +164,7 @@ def _checks(
                     output,
                     component,
                     judge or "default grader",
-                    bool(failed),
+                    bool(failed) or output is None,
                 )
             )
     return checks
@@ -183,6 +199,8 @@ def _provider(holder: Entry) -> str:
 
 
 def _failure(check: _Check) -> str:
+    if check.output is None:
+        return NO_ANSWER
     reason = check.component.text("reason") or ""
     return UNREADABLE if _UNREADABLE.search(reason) else CALL_FAILED
 
@@ -206,11 +224,12 @@ def _pairs(checks: list[_Check], metric: str, out: Converted) -> Iterator[Row]:
             "for every output that lost; the losers are not compared with each other."
         )
     winner = next((i for i, each in enumerate(checks) if each.component.get("pass") is True), None)
-    anchor = winner or 0
-    for other in range(len(checks)):
-        if other == anchor:
+    for (first, a), (second, b) in combinations(enumerate(checks), 2):
+        # promptfoo shows the grader an empty text in place of an output that is missing.
+        unanswered = a.output is None or b.output is None
+        if not unanswered and winner not in (None, first, second):
             continue
-        a, b = checks[min(anchor, other)], checks[max(anchor, other)]
+        failure = NO_ANSWER if unanswered else _failure(a) if winner is None else None
         yield {
             "judge": a.judge,
             "system_a": a.system,
@@ -218,6 +237,6 @@ def _pairs(checks: list[_Check], metric: str, out: Converted) -> Iterator[Row]:
             "response_a": a.output,
             "response_b": b.output,
             "order": "unknown",
-            "verdict": None if winner is None else "a" if winner < other else "b",
-            "failure": _failure(a) if winner is None else None,
+            "verdict": None if failure else "a" if winner == first else "b",
+            "failure": failure,
         }

@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from judgebias.model.options import Options
+from judgebias.model.options import Choice, Options
+from judgebias.model.results import Doubt
 from judgebias.model.table import Reading
+from judgebias.model.text import Blank, Option
 from judgebias.read.formats import FORMATS, Converted, File, convert, is_claimed
 from judgebias.read.formats.entry import Entry
 from judgebias.read.open.batches import batched
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import Scan, Stage, Workspace
 from judgebias.read.open.tables import scan_table
+from judgebias.read.quoting import listed
 
 _CALL_ROLES = ("verdict", "verdict_swapped", "p_a", "p_a_swapped")
 
@@ -33,11 +36,11 @@ def scan_file(space: Workspace, file: SourceFile, options: Options) -> Scanned:
     else:
         source = replace(File.at(file.path, file.name, file.among), options=options)
         if (source.is_json or source.is_zip) and (converted := convert(source)):
-            return _staged(space, file.name, converted)
+            return _staged(space, file.name, converted, options)
     scan = scan_table(space, file, options)
     if converted := convert(replace(source, table=scan)):
         converted.warnings += scan.warnings
-        return _staged(space, file.name, converted)
+        return _staged(space, file.name, converted, options)
     return Scanned([scan], Reading(sources=file.names))
 
 
@@ -48,7 +51,7 @@ def read_together(files: Sequence[SourceFile], options: Options) -> list[SourceF
     return batched(files, options.column, lambda first: not is_claimed(Entry(first, "")))
 
 
-def _staged(space: Workspace, name: str, converted: Converted) -> Scanned:
+def _staged(space: Workspace, name: str, converted: Converted, options: Options) -> Scanned:
     stages: dict[bool, Stage] = {}
     for row in converted.rows:
         pointwise = not converted.has_roles or row.keys().isdisjoint(_CALL_ROLES)
@@ -63,6 +66,22 @@ def _staged(space: Workspace, name: str, converted: Converted) -> Scanned:
         blind_spots=converted.blind_spots,
         models=converted.models,
         warnings=tuple(converted.warnings),
+        doubts=(*converted.doubts, *_of_unread(converted.unread, name, options)),
     )
     scans = [stages[kind].scan() for kind in sorted(stages)]
     return Scanned(scans, reading, has_roles=converted.has_roles or not scans)
+
+
+def _of_unread(metrics: Sequence[str], file: str, options: Options) -> list[Doubt]:
+    """A gate that names no metric speaks of all, so also of those that could not be read."""
+    ignored: set[str] = set()
+    # A list of names is split at commas, and lm-eval's metrics have one in their name.
+    names = [name for name in metrics if not ignored.issuperset(name.split(","))]
+    if not names or options.metric is not None or options.labels_for:
+        return []
+    choices = (
+        Choice(f"the gate is not about {listed(names)}", (Option("ignore", ",".join(names)),)),
+        Choice("it is about one metric", (Option("metric", Blank("NAME")),)),
+    )
+    said = f"{listed(names)} in {file} could not be read, and may have been failed."
+    return [Doubt(name="unused_column", sentence=said, choices=choices)]
