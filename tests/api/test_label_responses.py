@@ -154,9 +154,16 @@ def test_the_random_part_of_a_draw_by_verdict_is_unbiased():
     naive, kept = [], []
     for seed in range(300):
         sample = draw_responses([drawn_by], 40, seed, None, "by_verdict")
-        common = {"table": sample.tables[0], "draw": sample.draw, "rater": "r", "time": ""}
+        common = {"table": sample.tables[0], "draw": sample.draw, "rater": "r"}
         votes = tuple(
-            codes.Vote(keys=(place.key,), value=place.origin % 4 > 0, file="", row=0, **common)
+            codes.Vote(
+                time=codes.Time(),
+                keys=(place.key,),
+                value=place.origin % 4 > 0,
+                file="",
+                row=0,
+                **common,
+            )
             for unit in sample.units
             for place in unit.places
         )

@@ -8,6 +8,12 @@ from judgebias.model.phrases import count, listing
 from judgebias.model.text import Blank, Mention, Option, fill
 
 _BY_VERDICT = Option("labels_chosen", "by_verdict")
+_LOST: dict[votes.Lost, str] = {
+    "all": "is not a date and time",
+    "day": "does not say which number is the day and which the month",
+    "zone": "has lost its time zone",
+    "seconds": "has lost its seconds, or their fractions",
+}
 
 
 def _named(sources: tuple[str, ...]) -> str:
@@ -104,10 +110,17 @@ def _(notice: votes.MixedVotes) -> str:
 
 @sentence.register
 def _(notice: votes.Contradiction) -> str:
-    return (
-        f"{notice.one.where} and {notice.other.where} hold different votes of "
-        f"{notice.one.rater!r} on the same thing, cast at the same time. Delete the wrong row."
-    )
+    one, other = notice.one, notice.other
+    differ = f"{one.where} and {other.where} hold different votes of {one.rater!r} on one thing"
+    for lost, cause in _LOST.items():
+        for time in one.time, other.time:
+            if time.lost == lost:
+                return (
+                    f"{differ}, and which came later cannot be told: the time "
+                    f"{time.written[:60]!r} {cause}. A spreadsheet may have rewritten it. Give "
+                    "the files as the page saved them, or only this rater's latest file."
+                )
+    return f"{differ}, cast at the same time. Delete the wrong row."
 
 
 @sentence.register

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,6 +11,7 @@ from judgebias.model.notices import Notice
 from judgebias.model.results import INTERNAL, Result
 
 Chosen = Literal["random", "by_verdict"]
+Lost = Literal["all", "day", "zone", "seconds"]
 
 VOTES_VERSION = 2
 VOTES_MARKER = "judgebias_votes"
@@ -125,6 +127,17 @@ class EarlierPage:
     """For pairs: the names under which browsers keep its votes."""
 
 
+@dataclass(frozen=True)
+class Time:
+    """The span in which a vote was cast, in seconds since 1970. A spreadsheet may widen it."""
+
+    written: str = ""
+    earliest: float = -math.inf
+    latest: float = math.inf
+    lost: Lost | None = "all"
+    """The most that is no longer known: "day" is which number is the day. None if it is exact."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Vote:
     table: str
@@ -136,8 +149,7 @@ class Vote:
     """The left response's share of the win, or the grade; None if the vote was undone."""
     scale: str = ""
     """pass/fail, or such as "1 to 5"; "" for a pair."""
-    time: str
-    """ISO 8601 in UTC, so that a later time sorts later."""
+    time: Time
     draw: Draw = Draw()
     file: str
     row: int
@@ -221,6 +233,8 @@ class MixedVotes(Notice):
 
 
 class Contradiction(Notice):
+    """A rater's two votes differ, and which came later cannot be told."""
+
     one: Vote
     other: Vote
 

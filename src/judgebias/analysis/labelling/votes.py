@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -82,6 +83,7 @@ def _reference(table: Table, votes: list[Vote], notices: list[Notice]) -> Table 
             excluded={},
             warnings=(),
             notes=(),
+            doubts=(),
             labels_chosen="by_verdict" if by_verdict else "random",
             worded=frozenset(["human"] if votes[0].scale == codes.PASS_OR_FAIL else []),
         ),
@@ -90,16 +92,16 @@ def _reference(table: Table, votes: list[Vote], notices: list[Notice]) -> Table 
 
 def _latest(votes: Iterable[Vote]) -> list[Vote]:
     """Each rater's last word on each pair or response, under one spelling of the rater's name."""
-    latest: dict[tuple[str, ...], Vote] = {}
+    by_key: dict[tuple[str, ...], list[Vote]] = defaultdict(list)
     spelling: dict[str, str] = {}
-    for cast in sorted(votes, key=lambda vote: (vote.time, vote.rater)):
+    for cast in sorted(votes, key=lambda vote: (vote.time.earliest, vote.rater)):
         vote = replace(cast, rater=spelling.setdefault(cast.rater.casefold(), cast.rater))
-        key = (vote.rater, *sorted(vote.keys))
-        earlier = latest.get(key)
-        if earlier and earlier.time == vote.time and _meaning(earlier) != _meaning(vote):
-            raise Refused(codes.Contradiction(earlier, vote))
-        latest[key] = vote
-    return [latest[key] for key in sorted(latest) if latest[key].value is not None]
+        by_key[vote.rater, *sorted(vote.keys)].append(vote)
+    for *others, last in by_key.values():
+        for vote in others:
+            if vote.time.latest >= last.time.earliest and _meaning(vote) != _meaning(last):
+                raise Refused(codes.Contradiction(vote, last))
+    return [by_key[key][-1] for key in sorted(by_key) if by_key[key][-1].value is not None]
 
 
 def _meaning(vote: Vote) -> float | None:

@@ -34,6 +34,7 @@ from judgebias.read.open.scan import workspace
 from judgebias.read.open.tables import scan_table
 from judgebias.read.quoting import quoted
 from judgebias.read.records import text_rows
+from judgebias.read.votes.times import read_time
 
 _KEY = re.compile(r"k[0-9a-f]{16}")
 _NUMBER = r"-?\d+(?:[.,]\d+)?(?:e[-+]\d+)?"
@@ -114,7 +115,7 @@ def _vote(row: Mapping[str, str], file: str, number: int) -> Vote | None:
         criterion=cell.get("criterion", "").removeprefix("'"),
         value=value,
         scale=scale,
-        time=cell["time"],
+        time=read_time(cell["time"]),
         draw=draw,
         file=file,
         row=number,
