@@ -1,5 +1,6 @@
 """Real processes, really killed."""
 
+import csv
 import json
 import random
 import signal
@@ -64,6 +65,12 @@ def wait_for(process, count):
         time.sleep(0.001)
 
 
+def judgments(name):
+    """The table, but for which of its replies came from the cache."""
+    with Path(name).open(newline="", encoding="utf-8") as file:
+        return [row | {"judge_cached": None} for row in csv.DictReader(file)]
+
+
 @pytest.mark.slow
 def test_killed_at_random_moments_it_ends_with_the_same_table():
     moments = sorted(random.Random(0).sample(range(1, 290), 4))
@@ -76,7 +83,7 @@ def test_killed_at_random_moments_it_ends_with_the_same_table():
     assert main(arguments("v.csv")) == 0
     assert CALLS <= len(calls()) <= CALLS + CONCURRENCY * len(moments)
     assert main([*arguments("unbroken.csv"), "--no-cache"]) == 0
-    assert Path("v.csv").read_bytes() == Path("unbroken.csv").read_bytes()
+    assert judgments("v.csv") == judgments("unbroken.csv")
 
 
 @pytest.mark.slow
@@ -101,4 +108,4 @@ def test_two_runs_share_a_cache_and_pay_once():
         Path("hold").unlink()
         assert (one.wait(), two.wait()) == (0, 0)
     assert Counter(Counter(calls()).values()) == {1: CALLS}
-    assert Path("one.csv").read_bytes() == Path("two.csv").read_bytes()
+    assert judgments("one.csv") == judgments("two.csv")

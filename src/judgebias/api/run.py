@@ -11,7 +11,7 @@ from judgebias.api.checks import check_count
 from judgebias.api.destination import Destination
 from judgebias.api.judging import split_keywords
 from judgebias.api.presented import Presented
-from judgebias.api.run_table import RunTable
+from judgebias.api.run_table import RunTable, has_answer
 from judgebias.api.stopping import Stopping
 from judgebias.api.worksheet import open_worksheet
 from judgebias.explain.run import explained
@@ -95,10 +95,14 @@ def run(
         session.forewarn(questions)
         if not session.dry_run:
             judged, comparison = stopping.judged() if stopping else (entries, None)
-            rows = table.rows(session.name, judged, session.ask(table.questions(judged)))
+            asked = table.questions(judged)
+            replies, cached = session.ask(asked), map(session.is_cached, asked)
+            rows = table.rows(
+                session.name, judged, replies, cached=cached, until_decided=until_decided
+            )
             sheet.save(rows)
 
-    notices = [*sheet.notices, *table.notices(), *session.notices()]
+    notices = [*table.true_of_asked(sheet.notices), *table.notices(), *session.notices()]
     if others := len(sheet.entries) - len(entries):
         notices.append(OtherSystems(others, bool(session.scale)))
     if session.dry_run and (cap := judging.get("max_calls")) is not None and planned.new > cap:
@@ -110,7 +114,7 @@ def run(
         gate=session.gate(),
         judge=session.name,
         out=str(out) if out and rows else None,
-        n=len(judged),
+        n=sum(map(has_answer, judged)),
         repeats=repeats,
         dry_run=session.dry_run,
         planned=planned,

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
+from itertools import repeat as endless
 from operator import methodcaller
 from typing import Any
 
@@ -13,8 +15,8 @@ from judgebias.model import running
 from judgebias.model.notices import Notice
 from judgebias.model.options import Options
 from judgebias.model.questions import VERDICTS, Question, Reply, identifier
+from judgebias.model.table import NO_ANSWER, RESPONSE_ROLES
 from judgebias.model.vocabulary import COUNTED
-from judgebias.read.layout.rows import TABLE_VERSION
 from judgebias.read.names import FAULT, OUTCOMES, RATERS, header_likeness, squeezed
 from judgebias.read.texts import Entry
 
@@ -23,10 +25,25 @@ _ALONE = ("system", "response")
 _PAIR = ("system_a", "system_b", "response_a", "response_b")
 _COUNTS = {f"{stem}_{side}" for stem in COUNTED.values() for side in "ab"}
 _LABELS = {1.0: "a", 0.75: "A>B", 0.5: "tie", 0.25: "B>A", 0.0: "b"}
-_VERSION = "judgebias_table"
+_VERSION, _CACHED, _STOPPING = "judgebias_table", "judge_cached", "judge_stopping"
+_OF_ONE_RUN = set(map(squeezed, (_VERSION, _CACHED, _STOPPING)))
+"""These say how a table was made, so the input's are not true of the output."""
+_PLAIN_VERSION, _STOPPED_VERSION = 1, 2
+"""A release that does not know `judge_stopping` would give too narrow intervals, so it must refuse
+such a table. It can read any other."""
 
 _Column = tuple[bool, str]
 """Whether it had a role in the input, and its name."""
+
+
+def has_answer(entry: Entry) -> bool:
+    """Where the system crashed, a judge that graded the empty text would hide that."""
+    return entry.record.roles.get("failure") != NO_ANSWER or not _empty_texts(entry)
+
+
+def _empty_texts(entry: Entry) -> int:
+    roles = entry.record.roles
+    return sum(not roles[role] for role in RESPONSE_ROLES if role in roles)
 
 
 class RunTable:
@@ -56,14 +73,25 @@ class RunTable:
         return [
             replace(order, repeat=repeat) if repeat else order
             for entry in entries
+            if has_answer(entry)
             for repeat in range(self._repeats)
             for order in [entry.question, entry.question.swapped()][: len(entry.systems)]
         ]
 
     def rows(
-        self, judge: str, entries: Sequence[Entry], replies: Sequence[Reply]
+        self,
+        judge: str,
+        entries: Sequence[Entry],
+        replies: Sequence[Reply],
+        *,
+        cached: Iterable[bool] = (),
+        until_decided: bool = False,
     ) -> list[dict[str, Any]]:
-        """`replies` answer the `questions` of `entries`."""
+        """`replies` answer the `questions` of `entries`, and `cached` speaks of each of them."""
+        marks = iter(cached)
+        ending: dict[str, Any] = {_VERSION: _PLAIN_VERSION}
+        if until_decided:
+            ending = {_STOPPING: "until_decided", _VERSION: _STOPPED_VERSION}
         soft = any(reply.soft for reply in replies)
         served = [key for key in ("model", "fingerprint") if any(getattr(r, key) for r in replies)]
         counted = any(reply.input_tokens or reply.output_tokens for reply in replies)
@@ -73,17 +101,20 @@ class RunTable:
         for entry in entries:
             known = {role: entry.record.roles.get(role) for role in self._roles}
             logs, carried = self._conversations(entry), self._carried(entry)
+            asked, unasked = has_answer(entry), endless(Reply(None, failure=NO_ANSWER))
             for repeat in range(self._repeats):
+                is_cached = asked and sum(islice(marks, len(entry.systems))) > 0
                 for metric, its_answers in zip(self._metrics, answers, strict=True):
                     row: dict[str, Any] = {**known, "judge": judge, "repeat": repeat}
                     row |= self._meaning(metric)
-                    row |= self._calls(its_answers, soft, served, counted)
+                    row |= self._calls(its_answers if asked else unasked, soft, served, counted)
+                    row[_CACHED] = is_cached
                     row |= {"human": self._human(entry, metric)} if self._labelled else {}
                     row |= logs
                     if not rows:
-                        names = self._carried_names([*row, _VERSION])
+                        names = self._carried_names([*row, *ending])
                     row |= {name: carried.get(column) for column, name in names.items()}
-                    rows.append({**row, _VERSION: TABLE_VERSION})
+                    rows.append(row | ending)
         return rows
 
     def notices(self) -> Iterator[Notice]:
@@ -93,6 +124,15 @@ class RunTable:
             yield running.LabelOfNoMetric(tuple(map(identifier, self._metrics)))
         if earlier := tuple(role for role in OUTCOMES if role in self._present):
             yield running.EarlierJudgments(earlier)
+
+    def true_of_asked(self, notices: Sequence[Notice]) -> Iterator[Notice]:
+        """The source's notices, less the empty responses that the judge is not asked about."""
+        unasked = sum(_empty_texts(entry) for entry in self._entries if not has_answer(entry))
+        for notice in notices:
+            if not (isinstance(notice, running.Missing) and notice.what == "response"):
+                yield notice
+            elif notice.rows > unasked:
+                yield replace(notice, rows=notice.rows - unasked)
 
     def disputed(self) -> int:
         return sum(
@@ -159,7 +199,12 @@ class RunTable:
     def _carried(self, entry: Entry) -> dict[_Column, Any]:
         record, own = entry.record, [*self._roles, *["human"] * self._labelled]
         carried = {(True, role): text for role, text in record.roles.items() if role not in own}
-        return carried | {(False, k): cell for k, cell in record.other.items() if k != _VERSION}
+        carried |= {(False, name): cell for name, cell in record.other.items()}
+        return {
+            (has_role, name): cell
+            for (has_role, name), cell in carried.items()
+            if squeezed(record.names.get(name, name) if has_role else name) not in _OF_ONE_RUN
+        }
 
     def _carried_names(self, ours: list[str]) -> dict[_Column, str]:
         """A column keeps its name unless a reader could take it for one of this run's."""

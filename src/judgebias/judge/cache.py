@@ -83,12 +83,12 @@ class Cache:
         if self.fresh:
             self._db.execute(_UNFINISHED)
 
-    def get(self, key: str, *, fresh: bool) -> list[tuple[Raw, int]]:
+    def get(self, key: str, *, fresh: bool) -> list[tuple[Raw, float]]:
         """The replies that are whole, newest first, each with its age in days.
 
         For a `fresh` call there are none, unless a fresh run that has not ended got one."""
         rows = self._execute(
-            "SELECT CAST(reply AS BLOB), CAST(julianday('now') - julianday(made) AS INTEGER) "
+            "SELECT CAST(reply AS BLOB), julianday('now') - julianday(made) "
             f"FROM calls WHERE key = ? {'AND key IN unfinished' * fresh} ORDER BY rowid DESC",
             key,
         )

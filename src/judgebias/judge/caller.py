@@ -40,6 +40,8 @@ REJECTIONS = 10
 """So many rejected requests in a row show that the cause is no one prompt."""
 LONGEST_TEXT = 100_000
 """Of a reply, in a table. The cache has all of it."""
+SAME_RUN = 0.5
+"""Days. An older reply that a stopped fresh run left behind may be the night before's."""
 
 _CACHE, _CAP = Option("cache"), Option("max_calls")
 
@@ -58,6 +60,8 @@ class Caller:
     def __init__(self, limits: Limits, cache: Cache | None = None, progress: bool = False) -> None:
         self.limits, self.cache, self.progress = limits, cache, progress
         self.replies: dict[Call, Reply] = {}
+        self.reused: set[Call] = set()
+        """Those whose replies were asked for by an earlier run."""
         self.left_running = 0
         """Functions that were given up at the timeout. A thread cannot be stopped."""
         self._counts: Counter[str] = Counter()
@@ -87,7 +91,7 @@ class Caller:
             new=len(found) - len(ages),
             cached=len(ages),
             input_tokens=_tokens(call for call, hit in found.items() if not hit),
-            oldest_cached_days=max(ages, default=0),
+            oldest_cached_days=int(max(ages, default=0)),
         )
 
     def make(self, calls: Sequence[Call]) -> list[Reply]:
@@ -164,7 +168,7 @@ class Caller:
         """A rewriter is not asked again: it is the judge that is to be compared with itself."""
         return bool(self.cache and self.cache.fresh and not call.backend.task.writes)
 
-    def _cached(self, call: Call) -> tuple[Reply, int] | None:
+    def _cached(self, call: Call) -> tuple[Reply, float] | None:
         """The newest good reply, and its age in days."""
         kept = self.cache.get(self._key(call), fresh=self._is_fresh(call)) if self.cache else []
         for raw, age in kept:
@@ -179,6 +183,8 @@ class Caller:
             with self._lock:
                 self.replies[call] = hit[0]
                 self._counts["cached"] += 1
+                if not self._is_fresh(call) or hit[1] > SAME_RUN:
+                    self.reused.add(call)
         return bool(hit)
 
     def _settle(self, call: Call, watch: Watch) -> None:

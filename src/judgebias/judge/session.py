@@ -58,6 +58,11 @@ class Session:
         known = [self._caller.replies.get(call) for call in self.judge.calls(question)]
         return self.judge.answer(question, filter(None, known)) if all(known) else None
 
+    def is_cached(self, question: Question) -> bool:
+        """Whether its answer rests on any reply that was not asked for in this run."""
+        reused = self._caller.reused
+        return bool(reused) and not reused.isdisjoint(self.judge.calls(question))
+
     def rewrite(self, prompts: Sequence[str]) -> list[str | None]:
         """The rewriter's text for each prompt; None where its call failed."""
         answers = self._ask(self._writer(), [Question(prompt, None) for prompt in prompts])
