@@ -9,13 +9,14 @@ from tests.read.formats.samples import RUBRIC, Case, cases, inspect_log, write
 
 
 def doubts(source, **reading):
-    return [doubt for one in load(source, **reading).inputs for doubt in one.doubts]
+    """Those of the file. Which way a metric runs is a matter of its name."""
+    every = [doubt for one in load(source, **reading).inputs for doubt in one.doubts]
+    return [doubt for doubt in every if doubt.name != "direction"]
 
 
 def is_incomplete(source, said):
-    loaded = load(source)
-    [doubt] = loaded.inputs[0].doubts
-    assert doubt.sentence in loaded.warnings
+    [doubt] = doubts(source)
+    assert doubt.sentence in load(source).warnings
     return (doubt.name, doubt.choices, said in doubt.sentence) == ("incomplete", (), True)
 
 
