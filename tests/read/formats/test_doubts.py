@@ -55,7 +55,7 @@ def test_questions_that_were_never_judged(tmp_path):
 
 def test_langfuses_pages_are_whole_only_together(tmp_path):
     def page(number, source="EVAL"):
-        data = [samples.langfuse(f"t{number}{n}", 1, source) for n in range(2)]
+        data = [samples.langfuse(f"t{number}{n}", n, source) for n in range(2)]
         meta = {"page": number, "limit": 2, "totalItems": 4, "totalPages": 2}
         return {"data": data, "meta": meta}
 
