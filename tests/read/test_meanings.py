@@ -183,7 +183,7 @@ def test_the_frame_of_swap_and_judge():
 def test_our_own_table_has_a_version():
     row = {"judgebias_table": 1, "p_a": 0.9, "p_a_swapped": 0.8}
     assert read([row], swapped_labels="slot").swapped.value[0] == 0.8
-    assert "Upgrade judgebias" in refusal([row | {"judgebias_table": 2}])
+    assert "Upgrade judgebias" in refusal([row | {"judgebias_table": 3}])
 
 
 def test_keys_are_equal_across_types_and_releases():

@@ -63,10 +63,7 @@ def _number(value: object) -> float:
 
 def names_of(tables: Sequence[Table]) -> dict[str, str]:
     """Each metric, with the name that a bar knows it by: without one, that of its column."""
-    return {
-        table.reading.metric: table.reading.metric or table.reading.columns.get("score", "score")
-        for table in tables
-    }
+    return {table.reading.metric: table.reading.score_name for table in tables}
 
 
 def by_metric(

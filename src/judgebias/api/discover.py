@@ -29,6 +29,7 @@ from judgebias.model.text import Blank, Option, fill
 from judgebias.probes import saved
 from judgebias.probes.cases import Case
 from judgebias.probes.saved import SavedProbe
+from judgebias.read.meanings import is_lower_better
 from judgebias.read.open.files import arguments_of
 
 _MOST_TRIED = 5
@@ -161,7 +162,7 @@ def _tried(
         record = replace(record, notices=(*record.notices, NothingToTry(bool(cases))))
     else:
         options, reading = loaded.source.options, loaded.single().reading
-        told = options.direction is not None or reading.lower_is_better is not None
+        told = {is_lower_better(options, reading.score_name), reading.lower_is_better} != {None}
         run = run_probes(
             session,
             cases,

@@ -70,7 +70,8 @@ def drift(
     check_tolerance(tolerance)
     check_labels_chosen(labels_chosen)
     old, new = (
-        load(run, reference=reference, executor=executor, **reading) for run in (before, after)
+        load(run, reference=reference, executor=executor, one_of_two=True, **reading)
+        for run in (before, after)
     )
     record = drift_between(
         old.tables,

@@ -132,12 +132,15 @@ def load(
     reference: object = None,
     by: str | None = None,
     executor: Executor | None = None,
+    one_of_two: bool = False,
     **reading: Unpack[ReadKeywords],
 ) -> Loaded:
+    """With `one_of_two`, a column that is to be ignored may be in the other source alone."""
     opened = Source(source, by=by, **reading)
     second = None if reference is None else Source(reference, **reading)
-    if second is not None:
-        opened.options = replace(opened.options, in_reference=mapped_roles(second))
+    elsewhere = frozenset(f"column {name}" for name in opened.options.ignore if one_of_two)
+    elsewhere |= frozenset() if second is None else mapped_roles(second)
+    opened.options = replace(opened.options, in_reference=elsewhere)
     notices: list[Notice] = []
     with _progress() as progress:
         tables = opened.tables(executor, progress)

@@ -11,20 +11,24 @@ from judgebias.api.checks import check_confidence, check_count, check_tolerance
 from judgebias.api.destination import Destination
 from judgebias.api.experiments import run_probes
 from judgebias.api.gates import checked_names, findings_gate
-from judgebias.api.judging import split_keywords
+from judgebias.api.judging import Session, split_keywords
 from judgebias.api.presented import FindingsResult
 from judgebias.api.probe_tables import call_rows
+from judgebias.api.run_table import has_answer
 from judgebias.api.worksheet import open_worksheet
 from judgebias.explain import sentence, warned
+from judgebias.explain.gates import asking
 from judgebias.judge import functions, loading
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
-from judgebias.model.options import explains_reading
+from judgebias.model.options import Options, explains_reading
 from judgebias.model.probing import ProbeRun
 from judgebias.model.running import OverCap
 from judgebias.probes import catalogue, saved
 from judgebias.probes.cases import Case
 from judgebias.probes.probe import Probe
+from judgebias.read.meanings import direction_doubt, is_lower_better
+from judgebias.read.names import may_be_a_fault
 from judgebias.read.source import Source
 
 Wanted = str | Probe
@@ -90,7 +94,11 @@ def probe(
     pairs = Source(source, **reading)
     with open_worksheet(pairs, judge, rewriter=rewriter, out=out, html=html, **judging) as opened:
         session, sheet = opened
-        cases = [Case(one.item, one.question, one.systems, one.human) for one in sheet.entries]
+        cases = [
+            Case(one.item, one.question, one.systems, one.human)
+            for one in sheet.entries
+            if has_answer(one)
+        ]
         run = run_probes(
             session,
             cases,
@@ -99,13 +107,13 @@ def probe(
             tolerance=tolerance,
             confidence=confidence,
             pass_at=pairs.options.pass_at,
-            lower_is_better=pairs.options.direction,
+            lower_is_better=_is_lower_better(session, pairs.options, gated=fail_on is not None),
         )
         if out and run.replies:
             sheet.save(call_rows(run, session.metrics or [""]))
             run = replace(run, out=str(out))
         if not session.dry_run:
-            run = replace(run, gate=session.gate())
+            run = replace(run, gate=session.gate(), input_doubts=sheet.doubts)
             if run.gate is None and fail_on is not None:
                 run = replace(run, gate=findings_gate(run, fail_on))
         elif (cap := judging.get("max_calls")) is not None and run.planned.new > cap:
@@ -114,6 +122,17 @@ def probe(
     warnings = (*sheet.warnings, *map(sentence, sheet.notices), *run.warnings, *session.warnings())
     run = replace(run, warnings=warnings, experiments=(), screened=(), replies={})
     return ProbeResult._of(run, html=None if session.dry_run else html)
+
+
+def _is_lower_better(session: Session, options: Options, *, gated: bool) -> bool | None:
+    """One way for all of a reply's keys. A gate asks now, before any call is paid for."""
+    ways = {key: is_lower_better(options, key) for key in session.keys or ["score"]}
+    unknown = [key for key, way in ways.items() if way is None and may_be_a_fault(key)]
+    if gated and unknown and session.scale:
+        raise asking([direction_doubt(key) for key in unknown])
+    if any(ways.values()) and not all(ways.values()):
+        raise InputError("These keys do not all run the same way. Probe each way on its own.")
+    return None if None in ways.values() else all(ways.values())
 
 
 def _wanted(probes: Wanted | Sequence[Wanted] | None) -> Iterator[Wanted | catalogue.Recipe]:

@@ -7,7 +7,6 @@ from typing import Any
 
 from judgebias.model.probing import ProbeRun, Trial
 from judgebias.model.questions import Question, Reply
-from judgebias.read.layout.rows import TABLE_VERSION
 
 _LETTERS = {1.0: "a", 0.0: "b", 0.5: "tie", None: "failed"}
 
@@ -36,7 +35,7 @@ def call_rows(run: ProbeRun, metrics: Sequence[str]) -> list[dict[str, Any]]:
             **rows[question],
             **({"metric": metric} if metric else {}),
             **_reply(question, reply.of(metric), soft),
-            "judgebias_table": TABLE_VERSION,
+            "judgebias_table": 1,
         }
         for question, reply in replies.items()
         for metric in metrics

@@ -17,7 +17,8 @@ from judgebias.model.options import Options
 from judgebias.model.questions import VERDICTS, Question, Reply, identifier
 from judgebias.model.table import NO_ANSWER, RESPONSE_ROLES
 from judgebias.model.vocabulary import COUNTED
-from judgebias.read.names import FAULT, OUTCOMES, RATERS, header_likeness, squeezed
+from judgebias.read.meanings import is_lower_better
+from judgebias.read.names import OUTCOMES, RATERS, header_likeness, may_be_a_fault, squeezed
 from judgebias.read.texts import Entry
 
 _WHICH = ("item", "turn", "prompt")
@@ -62,7 +63,7 @@ class RunTable:
         self.has_metrics = bool(metrics) or "metric" in self._roles
         # A lone key names no metric, unless a later gate must know to ask which way it runs.
         unnamed = self._pointwise and not self.has_metrics
-        self._fault = next(filter(FAULT.search, session.keys), "") if unnamed else ""
+        self._fault = next(filter(may_be_a_fault, session.keys), "") if unnamed else ""
         self._logs = any(entry.record.conversations for entry in entries)
         self._labelled = any(
             self._labels(one, metric) for one in entries for metric in self._metrics
@@ -143,7 +144,8 @@ class RunTable:
     def _meaning(self, metric: str) -> dict[str, Any]:
         """The cells that say what a score is of, and which way it runs."""
         cells: dict[str, Any] = {"metric": name} if (name := metric or self._fault) else {}
-        if self._pointwise and (lower := self._options.direction) is not None:
+        lower = is_lower_better(self._options, name or "score")
+        if self._pointwise and lower is not None:
             is_meant = not metric or self._options.metric in (None, metric)
             cells["lower_is_better"] = lower if is_meant else None
         return cells

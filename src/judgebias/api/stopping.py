@@ -22,7 +22,14 @@ from judgebias.read.texts import Entry
 
 _FIRST_LOOK = 20
 _GROWTH = 1.2
-_STILL_APPLY = ("pass_at", "lower_is_better", "higher_is_better", "length_unit", "metric")
+_STILL_APPLY = (
+    "pass_at",
+    "direction",
+    "lower_is_better",
+    "higher_is_better",
+    "length_unit",
+    "metric",
+)
 """The reading keywords that are as true of the verdict table as of the input."""
 
 

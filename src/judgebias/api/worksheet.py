@@ -14,6 +14,7 @@ from judgebias.judge import saving
 from judgebias.model.errors import RunError
 from judgebias.model.judging import JudgeKeywords, Spec
 from judgebias.model.notices import Notice
+from judgebias.model.results import Doubt
 from judgebias.model.text import fill
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry, Texts
@@ -25,6 +26,7 @@ class Worksheet:
     warnings: tuple[str, ...]
     notices: tuple[Notice, ...]
     """About the entries. These and the warnings are for the caller to report."""
+    doubts: tuple[Doubt, ...]
     _out: Path | None
     _cached: bool
 
@@ -67,4 +69,7 @@ def open_worksheet(
     with open_judge(judge, offered=texts.offered, rewriter=rewriter, **keywords) as session:
         entries = texts.entries(session.columns)
         cached = bool(keywords.get("cache"))
-        yield session, Worksheet(entries, texts.warnings, tuple(texts.notices), path, cached)
+        yield (
+            session,
+            Worksheet(entries, texts.warnings, tuple(texts.notices), texts.doubts, path, cached),
+        )

@@ -74,4 +74,4 @@ def stray_scores(grades: Grades, scale: Scale) -> list[StrayScores]:
         return []
     low, high = sorted(map(scale.as_given, grades.usual))
     furthest = max(map(scale.as_given, grades.judged), key=lambda end: max(low - end, end - high))
-    return [StrayScores((low, high), furthest)]
+    return [StrayScores((low, high), furthest, furthest in scale.confirmed)]

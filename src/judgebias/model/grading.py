@@ -132,9 +132,11 @@ class StrayScores(Notice):
 
     usual: tuple[float, float]
     furthest: float
+    confirmed: bool = False
+    """Whether the user has said that it is a score."""
 
-    def doubt(self) -> DoubtName:
-        return "scale"
+    def doubt(self) -> DoubtName | None:
+        return None if self.confirmed else "scale"
 
 
 class TooManyGrades(Notice):

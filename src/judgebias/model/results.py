@@ -74,8 +74,6 @@ class Scale:
     """Whether each of the judge's values is 1 for a pass or 0 for a fail."""
     negated: bool = False
     """Whether the values are the scores with their sign changed."""
-    doubted: str = field(default="", metadata=INTERNAL, compare=False)
-    """The scores' name, if it suggests a fault and nothing says which way is better."""
     confirmed: tuple[float, ...] = field(default=(), metadata=INTERNAL, compare=False)
     """The numbers that `score_values` maps to, for which the user has vouched."""
 

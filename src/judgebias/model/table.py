@@ -155,7 +155,7 @@ class Reading:
 
     @classmethod
     def merge(cls, parts: Sequence[Reading]) -> Reading:
-        cached = {part.cached for part in parts}
+        cached, chosen = {part.cached for part in parts}, {part.labels_chosen for part in parts}
         return replace(
             parts[0],
             sources=tuple(dict.fromkeys(name for part in parts for name in part.sources)),
@@ -172,6 +172,7 @@ class Reading:
             worded=frozenset().union(*(part.worded for part in parts)),
             two_valued=frozenset().union(*(part.two_valued for part in parts)),
             cached=True if True in cached else None if None in cached else False,
+            labels_chosen=chosen.pop() if len(chosen) == 1 else None,
             sequential=any(part.sequential for part in parts),
             notes=tuple(dict.fromkeys(text for part in parts for text in part.notes)),
             doubts=tuple(dict.fromkeys(text for part in parts for text in part.doubts)),

@@ -64,12 +64,12 @@ def graded(
     # Beside people's scale, the judge's 0 and 1 must turn as that scale does.
     is_binary = judges.is_binary and not (lower and humans.high > 1)
     unknown = tuple(direction_doubts(table, options))
+    named_like_a_fault = bool(unknown and FAULT.search(name))
     scale = Scale(
         lower_is_better=lower,
         pass_at=mark,
         pass_fail=is_binary or mark is not None,
         negated=lower and mark is None and not is_binary,
-        doubted=name if unknown and FAULT.search(name) else "",
         confirmed=confirmed,
     )
     of_judges, of_humans = _Grader(scale, judges, humans), _Grader(scale, humans, judges)
@@ -81,7 +81,7 @@ def graded(
         *code_caveats(reading, "the judge's scores", [scores], judges, None),
     ]
     unknown += (*ones_doubts(reading, judges, humans, two), *_mark_doubts(of_judges, name))
-    notes = (*reading.notes, *_notes(reading, of_judges, of_humans))
+    notes = (*reading.notes, *_notes(reading, of_judges, of_humans, named_like_a_fault))
     reading = replace(reading, notes=notes, doubts=(*reading.doubts, *unknown))
     table = replace(table, reading=warned(reading, caveats))
     if not lower and mark is None:
@@ -151,14 +151,15 @@ def _mark_doubts(judges: _Grader, name: str) -> Iterator[Doubt]:
         yield Doubt(name="scale", sentence=told)
 
 
-def _notes(reading: Reading, judges: _Grader, humans: _Grader) -> Iterator[str]:
+def _notes(reading: Reading, judges: _Grader, humans: _Grader, like_a_fault: bool) -> Iterator[str]:
     scale = judges.scale
     of = f" for {quoted(reading.metric)}" if reading.metric else ""
     if scale.lower_is_better:
         passing = ", so 0 counts as a pass" if scale.pass_fail and scale.pass_at is None else ""
         against = ", although the source records the opposite" * (reading.lower_is_better is False)
         yield f"Lower is better{of}{against}{passing}."
-    elif name := scale.doubted:
+    elif like_a_fault:
+        name = reading.score_name
         own, every = Option("direction", {name: "lower"}), Option("lower_is_better", True)
         said = "A higher {} was taken to be better. If it is worse, add {}."
         yield fill(said, quoted(name), own if reading.metric else every)

@@ -78,17 +78,16 @@ def direction_doubts(table: Table, options: Options) -> Iterator[Doubt]:
     owners = [*table.judge.names, *table.a.system.names] if "/" in name else []
     of_owners = {word for owner in owners for word in words(owner)} if not reading.metric else ()
     if not is_known_good(word for word in words(name) if word not in of_owners):
-        yield Doubt(
-            name="direction",
-            sentence=f"Nothing says whether a higher {quoted(name)} is better or worse.",
-            choices=tuple(
-                Choice(
-                    f"a {way} {quoted(name)} is better",
-                    (Option("direction", {typable(name): way}),),
-                )
-                for way in ("higher", "lower")
-            ),
-        )
+        yield direction_doubt(name)
+
+
+def direction_doubt(name: str) -> Doubt:
+    choices = (
+        Choice(f"a {way} {quoted(name)} is better", (Option("direction", {typable(name): way}),))
+        for way in ("higher", "lower")
+    )
+    said = f"Nothing says whether a higher {quoted(name)} is better or worse."
+    return Doubt(name="direction", sentence=said, choices=tuple(choices))
 
 
 def code_caveats(

@@ -222,3 +222,7 @@ def header_likeness(cells: Iterable[str], mapped: Mapping[str, str]) -> int:
     known = _ROLE_OF | {squeezed(name): role for role, name in mapped.items()}
     found = {known.get(squeezed(cell)) for cell in cells if len(cell) < 200} - {None}
     return len(found) + (not found.isdisjoint(OUTCOMES))
+
+
+def may_be_a_fault(name: str) -> bool:
+    return not is_known_good(words(name))

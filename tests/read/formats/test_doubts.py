@@ -105,7 +105,7 @@ def test_a_metric_that_was_not_read(tmp_path, export, read, unread):
         (Option("ignore", unread),),
         (Option("metric", Blank("NAME")),),
     ]
-    assert doubts(path, metric=read) == []
+    assert doubts(path, metric=read) == doubts(path, ignore=unread) == []
 
 
 def test_an_assertion_that_every_output_met_is_no_doubt(tmp_path):

@@ -148,8 +148,7 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
         yield first
     yield from rows
     out.warn_of_tallies(file.name)
-    for cut in file.warnings:
-        out.doubt("incomplete", "{} More may be missing: write or copy the file again.", cut)
+    out.warnings += dict.fromkeys(file.warnings)
 
 
 def _noting_crashes(rows: Iterator[Row], file: File, out: Converted) -> Iterator[Row]:

@@ -10,8 +10,10 @@ from judgebias.model.options import Choice, Options
 from judgebias.model.results import Doubt
 from judgebias.model.table import Reading
 from judgebias.model.text import Blank, Option
+from judgebias.read.doubts import ignoring
 from judgebias.read.formats import FORMATS, Converted, File, convert, is_claimed
 from judgebias.read.formats.entry import Entry
+from judgebias.read.names import key_of
 from judgebias.read.open.batches import batched
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import Scan, Stage, Workspace
@@ -59,6 +61,7 @@ def _staged(space: Workspace, name: str, converted: Converted, options: Options)
             stages[pointwise] = Stage(space, name)
         failed = {role: "" for role in _CALL_ROLES if row.get(role, "") is None}
         stages[pointwise].add(row | failed)
+    space.seen |= set(map(key_of, converted.unread))
     reading = Reading(
         sources=(name,),
         format=converted.format,
@@ -74,13 +77,12 @@ def _staged(space: Workspace, name: str, converted: Converted, options: Options)
 
 def _of_unread(metrics: Sequence[str], file: str, options: Options) -> list[Doubt]:
     """A gate that names no metric speaks of all, so also of those that could not be read."""
-    ignored: set[str] = set()
-    # A list of names is split at commas, and lm-eval's metrics have one in their name.
-    names = [name for name in metrics if not ignored.issuperset(name.split(","))]
+    ignored = set(map(key_of, options.ignore))
+    names = [name for name in metrics if key_of(name) not in ignored]
     if not names or options.metric is not None or options.labels_for:
         return []
     choices = (
-        Choice(f"the gate is not about {listed(names)}", (Option("ignore", ",".join(names)),)),
+        ignoring(f"the gate is not about {listed(names)}", *names),
         Choice("it is about one metric", (Option("metric", Blank("NAME")),)),
     )
     said = f"{listed(names)} in {file} could not be read, and may have been failed."

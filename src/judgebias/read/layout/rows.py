@@ -10,7 +10,7 @@ from judgebias.model.options import Options
 from judgebias.model.results import Doubt
 from judgebias.read.open.scan import Column, Scan
 
-TABLE_VERSION = 1
+TABLE_VERSION = 2
 
 
 @dataclass(frozen=True)
