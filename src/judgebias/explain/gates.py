@@ -8,6 +8,7 @@ from dataclasses import replace
 from judgebias.explain.notices import choices, sentence
 from judgebias.model.notices import Notice
 from judgebias.model.options import Choice, Unsure
+from judgebias.model.phrases import listing
 from judgebias.model.results import Doubt, Exit, Gate
 from judgebias.model.text import Option, fill, joined, parts_of
 
@@ -50,7 +51,7 @@ def asking(doubts: Sequence[Doubt]) -> Unsure:
     spelled = [option for doubt in certain for option in doubt.choices[0].options]
     problem = joined(doubt.sentence for doubt in [*certain, *asked][: 2 * _MOST_SAID])
     if not asked:
-        meaning = certain[0].choices[0].meaning if len(certain) == 1 else "all that is right"
+        meaning = listing(dict.fromkeys(doubt.choices[0].meaning for doubt in certain))
         return Unsure(problem, [Choice(meaning, _merged(spelled))])
     meanings = [choice.meaning for choice in asked[0].choices]
     if len(asked) > 1:
@@ -81,6 +82,10 @@ def _merged(options: Iterable[Option]) -> tuple[Option, ...]:
         before, value = values.get(option.keyword), option.value
         if isinstance(before, Mapping) and isinstance(value, Mapping):
             value = {**before, **value}
+        elif before is not None and option.keyword == "column_per":
+            role, _, names = str(before).partition("=")
+            every = f"{names},{str(value).removeprefix(f'{role}=')}".split(",")
+            value = f"{role}={','.join(dict.fromkeys(every))}"
         elif before is not None and before != value:
             value = f"{before},{value}"
         values[option.keyword] = value
