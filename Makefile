@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-STUDIES := audit audit_scores peer compare decisions own plan until_decided graders rank \
+STUDIES := audit audit_scores peer compare decisions own plan more until_decided graders rank \
 	probes grader_probes drift context
 JUDGEBIAS_DATA ?= ../shared/data
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1

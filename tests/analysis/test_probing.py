@@ -114,7 +114,11 @@ def test_clear_takes_125_items_at_the_least(items, status):
 
 def test_an_open_finding_says_how_many_pairs_would_settle_it():
     noisy = outcomes(EVEN, [LOSS, WIN] * 10 + EVEN[20:])
-    assert report(authority=noisy)["authority"].needs == MorePairs(1000)
+    alone = report(authority=noisy)["authority"].needs
+    assert alone == MorePairs(820)
+    both = report(authority=noisy, verbosity=noisy)
+    assert both["authority"].needs == both["verbosity"].needs
+    assert both["authority"].needs.wanted > alone.wanted
     assert isinstance(report(items=80, authority=noisy)["authority"].needs, MoreItems)
 
 

@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from judgebias.analysis.compare.sizes import coin_flips, worth
 from judgebias.analysis.compare.steps import style_range
+from judgebias.evidence.sizes import coin_flips, effective_size
 from judgebias.model.comparison import FEWEST_LABELS, FEWEST_PAIRS, Comparison, Grounds, Labelled
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.planning import Obstacle, OwnModel, Pilot, Plan, Size, SmallPilot
@@ -25,7 +25,8 @@ class Goal:
     confidence: float
 
     def coin_flips(self, effect: float) -> float:
-        return coin_flips(self.threshold + effect, self.threshold, self.confidence, self.power)
+        bar = self.threshold
+        return coin_flips(bar + effect, bar, self.confidence, self.power) or math.inf
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +55,7 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         deciding.append(controlled)
     if goal.threshold < 0.5 and grounds.unpulled:
         deciding.append(Estimate(ci=(max(grounds.unpulled[0], 0), min(grounds.unpulled[1], 1))))
-    known = min(worth(step, goal.confidence) for step in deciding)
+    known = min(effective_size(step, goal.confidence) for step in deciding)
 
     labels, with_judge, alone = _label_prices(grounds.labelled, goal.confidence)
     judges = len(pilot.panel.judges) if pilot.panel else 1
@@ -75,6 +76,7 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         labels=labels,
         detectable=_detectable(goal, known),
         judge_can_decide=set(notices).isdisjoint(hopeless),
+        scores=grounds.scoring is not None,
     )
     return _plan(goal, prices, described, pilot.calls, notices)
 
@@ -84,7 +86,7 @@ def _label_prices(labelled: Labelled | None, confidence: float) -> tuple[int, fl
     if labelled is None or not labelled.random_sample:
         return 0, 1.0, 1.0
     labels = labelled.labels
-    alone = labels / worth(labelled.labels_alone, confidence)
+    alone = labels / effective_size(labelled.labels_alone, confidence)
     return labels, alone * labels / (labels + labelled.labels_saved), alone
 
 

@@ -6,12 +6,11 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
-from judgebias.analysis.compare.sizes import coin_flips
 from judgebias.analysis.plan import OTHER_EFFECTS, STEADY_PILOT
 from judgebias.evidence import Graded, declared, of_scores, panel, system_means
 from judgebias.evidence.correction import FEWEST_LABELS, sample_of
+from judgebias.evidence.sizes import Sampling, coin_flips, more_needed, one_row
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.planning import Pilot, Plan, Size, SmallPilot
@@ -20,7 +19,6 @@ from judgebias.pairing import score_up
 from judgebias.pairing.records import count_items
 from judgebias.pairing.subsets import keeping
 from judgebias.pairing.tally import total_calls
-from judgebias.stats.clustered import quantile
 from judgebias.stats.corrected import PartlyLabelled, prediction_bins
 
 _JUDGED_A_LABEL = 5  # With fewer, the error in the judge's own rate takes much of what it saves.
@@ -53,11 +51,12 @@ def for_responses(
         variance, unexplained = _with_labels(sample_of(graded, said or "random", confidence))
 
     def alone(size: float) -> float:
-        if require is None:
-            return variance * (quantile(confidence) / size) ** 2
-        if pass_fail and 0 < require < 1 - size:
-            return coin_flips(require + size, require, confidence, power)
-        return variance * ((quantile(confidence) + float(special.ndtri(power))) / size) ** 2
+        if pass_fail and require is not None and 0 < require < 1 - size:
+            return coin_flips(require + size, require, confidence, power) or math.inf
+        # An interval that reaches just as far as the bar clears it every other time.
+        chance = 0.5 if require is None else power
+        label, fresh = one_row(variance, confidence), Sampling(kept=False, confidence=confidence)
+        return more_needed(label, 0.0, chance, truth=size, sampling=fresh) or math.inf
 
     def sized(size: float) -> Size:
         needed = alone(size)

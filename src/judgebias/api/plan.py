@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from judgebias.analysis import plan as planning
+from judgebias.analysis import plan_drop
 from judgebias.analysis.compare import Settings
 from judgebias.analysis.compare.systems import only_system
 from judgebias.analysis.plan_responses import for_responses
@@ -19,9 +20,13 @@ from judgebias.api.own import OwnOption
 from judgebias.api.presented import Presented
 from judgebias.explain import refusals
 from judgebias.explain.plan import explain_plan
+from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.planning import Plan
+from judgebias.model.text import Option, fill
+
+_USUAL_EFFECT = 0.05
 
 
 class PlanResult(Presented, Plan):
@@ -36,8 +41,9 @@ class PlanResult(Presented, Plan):
 def plan(
     source: object = None,
     *,
-    effect: float = 0.05,
+    effect: float | None = None,
     require: float | None = None,
+    max_drop: float | None = None,
     power: float = 0.8,
     system: str | None = None,
     baseline: str | None = None,
@@ -56,9 +62,11 @@ def plan(
         source: A pilot table, which shows how noisy the judge is. Without one, the plan is for
             independent pairs without ties.
         effect: By how much the truth beats `require`. For one system without `require`, how far
-            its interval may reach to each side.
+            its interval may reach to each side. It is 0.05 unless given.
         require: The rate or mean to beat. For two systems it is 0.5 unless given.
-        power: How often such an effect should be shown.
+        max_drop: Plans for this gate of `compare` on two systems' scores instead: the items, or
+            the labels on each system, with which two equal systems pass it.
+        power: How often such an effect should be shown, or the gate should pass.
         system: The pilot's new system, or the one system to plan for.
         baseline: The pilot's system to beat.
         reference: Human labels on the pilot, which show how many labels the judge saves.
@@ -70,24 +78,43 @@ def plan(
     Example:
         >>> plan(effect=0.05).pairs
         783
+        >>> plan(max_drop=0.05).items
+        628
     """
     check_confidence(confidence)
     check_between("power", power, 0, 1, "0.8")
     check_labels_chosen(labels_chosen)
+    if max_drop is not None:
+        _check_drop(max_drop, effect, require, has_pilot=source is not None)
+    effect = _USUAL_EFFECT if effect is None else effect
     threshold = 0.5 if require is None else require
     goal = planning.Goal(effect=effect, threshold=threshold, power=power, confidence=confidence)
+    drop = max_drop and plan_drop.DropGoal(max_drop=max_drop, power=power, confidence=confidence)
     if source is None:
         _check_rates(effect, threshold)
-        return PlanResult._of(explain_plan(planning.without_pilot(goal)))
+        record = plan_drop.without_pilot(drop) if drop else planning.without_pilot(goal)
+        return PlanResult._of(explain_plan(record))
 
     loaded = load(source, reference=reference, executor=executor, **reading)
     table = loaded.single()
     if (single := only_system(table, system, baseline)) is None:
         _check_rates(effect, threshold)
         settings = Settings(
-            system=system, baseline=baseline, labels_chosen=labels_chosen, confidence=confidence
+            system=system,
+            baseline=baseline,
+            max_drop=max_drop,
+            labels_chosen=labels_chosen,
+            confidence=confidence,
         )
-        record = planning.from_pilot(goal, measure(loaded, settings, own))
+        pilot = measure(loaded, settings, own)
+        record = plan_drop.from_pilot(drop, pilot) if drop else planning.from_pilot(goal, pilot)
+    elif drop:
+        said = (
+            "A plan for {} needs a pilot with two systems' scores on the same items, and this one "
+            "is for {} alone. Add the other system's scores and name it with {}, or leave the "
+            "pilot out."
+        )
+        raise InputError(fill(said, Option("max_drop"), repr(single), Option("baseline")))
     else:
         check_between("require", require, -math.inf, math.inf, "3.5")
         check_between("effect", effect, 1e-6, math.inf, "0.1")
@@ -110,3 +137,18 @@ def plan(
 def _check_rates(effect: float, require: float | None) -> None:
     check_between("require", require, 0, 1, "0.55 for a rate of 55%")
     check_between("effect", effect, 1e-6, 1 - (require or 0), "0.05 for 5 points")
+
+
+def _check_drop(
+    max_drop: float, effect: float | None, require: float | None, *, has_pilot: bool
+) -> None:
+    example = "0.02 for 2 points of pass rate"
+    if has_pilot:
+        check_between("max_drop", max_drop, 1e-6, math.inf, example)
+    else:
+        check_between("max_drop", max_drop, 1e-6, 1, f"{example}. A scale needs a pilot table")
+    if require is not None:
+        raise InputError(fill("Give {} or {}, not both.", Option("require"), Option("max_drop")))
+    if effect is not None:
+        said = "A plan for {} is for two systems that are truly equal, so leave out {}."
+        raise InputError(fill(said, Option("max_drop"), Option("effect")))

@@ -14,16 +14,26 @@ def plan(
         str, Parameter(name="FILE", help="A pilot table, which shows how noisy the judge is.")
     ],
     effect: Annotated[
-        float, Parameter(metavar="SIZE", help="The lead to be shown; 0.05 is 55% against 50%.")
-    ] = 0.05,
+        float | None,
+        Parameter(
+            metavar="SIZE", help="The lead to be shown. By default 0.05, which is 55% against 50%."
+        ),
+    ] = None,
     require: Annotated[
         float | None,
         Parameter(
             metavar="RATE", help="The rate or mean to beat. For two systems, 0.5 by default."
         ),
     ] = None,
+    max_drop: Annotated[
+        float | None,
+        Parameter(
+            metavar="SIZE",
+            help="Plan for this gate on scores instead, so that two equal systems pass it.",
+        ),
+    ] = None,
     power: Annotated[
-        float, Parameter(metavar="CHANCE", help="How often a real lead should be shown.")
+        float, Parameter(metavar="CHANCE", help="How often the plan should succeed.")
     ] = 0.8,
     system: options.System = None,
     baseline: options.Baseline = None,
@@ -44,6 +54,7 @@ def plan(
             list(files) or None,
             effect=effect,
             require=require,
+            max_drop=max_drop,
             power=power,
             system=system,
             baseline=baseline,

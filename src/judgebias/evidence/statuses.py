@@ -7,11 +7,15 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import Literal, NamedTuple
 
+from judgebias.evidence.sizes import Bar, Sampling, about, more_needed
 from judgebias.model.findings import Finding, Status
 from judgebias.model.probe_vocabulary import Direction
+from judgebias.stats.clustered import SIGNED, UNIT, no_variance_interval
 from judgebias.stats.holm import holm
 
 _FEWEST_TO_PLAN_FROM = 10
+_BATCH = 10
+_MOST_ITEMS = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,28 +74,60 @@ class Draft(NamedTuple):
 def with_statuses(drafts: Sequence[Draft], tolerance: float, confidence: float) -> list[Finding]:
     """Give all of one report's findings at once, as for `decide`."""
     measurements = [one.measured for one in drafts if one.measured]
-    decided = iter(decide(measurements, tolerance, confidence))
-    tests = sum(one.could_be_bias for one in measurements)
+    decisions = decide(measurements, tolerance, confidence)
+    tests, decided = sum(one.could_be_bias for one in measurements), iter(decisions)
     findings = []
     for finding, measured, span in drafts:
         if measured is not None:
             status, p_value, largest = astuple(next(decided))
             needed = finding.items_needed
-            if needed is None and finding.items >= _FEWEST_TO_PLAN_FROM:
-                size = abs((finding.estimate or 0) / span - measured.baseline)
-                needed = _items_needed(finding.items, size, measured.ci, tolerance * measured.usual)
+            is_open = status == "inconclusive" and finding.items >= _FEWEST_TO_PLAN_FROM
+            if is_open and needed is None:
+                bar = bar_of(measured, tolerance, sharing(decisions), span)
+                more = items_to_settle(finding, bar, confidence)
+                needed = math.inf if more is None else finding.items + more
             finding = replace(finding, status=status, p_value=p_value, largest=largest * span)
             finding = replace(finding, items_needed=needed, tests=tests)
         findings.append(finding)
     return findings
 
 
-def _items_needed(items: int, size: float, ci: tuple[float, float], tolerance: float) -> float:
-    """About how many would show the finding to be a bias or to be clear, if it holds up."""
-    margin = (ci[1] - ci[0]) / 2
-    if margin > 0.25 and items >= 400:
-        return math.inf
-    # To be shown among a report's other tests, an effect needs about twice the margin.
-    needed_margin = max(tolerance - size, size / 2, 0.005)
-    needed = items * max((margin / needed_margin) ** 2, 1.5)
-    return round(needed, 1 - int(math.log10(needed)))
+def sharing(decisions: Sequence[Decided]) -> int:
+    """The tests that share the level. By Holm's rule, a bias that is shown gives up its part."""
+    return max(sum(one.p_value is not None and one.status != "bias" for one in decisions), 1)
+
+
+def bar_of(measured: TestedEffect, tolerance: float, tests: int, span: float = 1.0) -> Bar:
+    """What `decide` asks of an interval before it gives any other status than `inconclusive`."""
+    baseline, room = measured.baseline * span, tolerance * measured.usual * span
+    low = -math.inf if measured.harmful == "up" else baseline - room
+    high = math.inf if measured.harmful == "down" else baseline + room
+    if measured.could_be_bias:
+        return Bar(within=(low, high), beyond=baseline, tests=tests)
+    shown = baseline if measured.otherwise == "association" else None
+    return Bar(within=(low, high), beyond=shown)
+
+
+def items_to_settle(
+    finding: Finding, bar: Bar, confidence: float, truth: float | None = None
+) -> int | None:
+    """How many more, in round numbers. None if no number within reach would do."""
+    assert finding.estimate is not None and finding.ci is not None
+    seen, (low, high) = finding.estimate, finding.ci
+    if truth is None and bar.within and math.isinf(bar.within[seen > (bar.beyond or 0)]):
+        bar = replace(bar, beyond=None)  # A lean to the harmless side is no bias.
+    if bar.within and (bounds := finding.details.get("bounds")):
+        # An excess is known only to lie between two bounds, which more items bring no closer.
+        below, above = seen - bounds[0], bounds[1] - seen
+        if low + below < seen < high - above:
+            finding = replace(finding, ci=(low + below, high - above))
+            bar = replace(bar, within=(bar.within[0] + below, bar.within[1] - above))
+    unseen = no_variance_interval(0.0, finding.items, confidence, SIGNED)[1]
+    sampling = Sampling(
+        size=finding.items,
+        confidence=confidence,
+        bounds=UNIT if finding.unit == "share" and finding.baseline == 0.5 else None,
+        constant=finding.unit == "points" and seen == 0 and max(-low, high) <= unseen + 1e-9,
+    )
+    more = more_needed(finding, bar, truth=truth, sampling=sampling, at_least=_BATCH)
+    return None if more is None or more > _MOST_ITEMS else about(more)

@@ -10,8 +10,8 @@ from judgebias.model import planning
 from judgebias.model.comparison import FEWEST_LABELS
 from judgebias.model.doubts import Cause
 from judgebias.model.phrases import count, exact_percent, points
-from judgebias.model.planning import Plan
-from judgebias.model.text import Command, Mention, Option, fill
+from judgebias.model.planning import DIFFERING, Plan
+from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill
 
 _OBSTACLES: dict[Cause, str] = {
     "one_order": fill(
@@ -28,11 +28,14 @@ _OBSTACLES: dict[Cause, str] = {
     "undiscerning": "The judge never tells the two systems' answers apart.",
 }
 _CHOSEN = "The judged pairs seem chosen by their outcome. Judge them all in the same way."
+_USE_A_PILOT = fill(
+    "A pilot table replaces these guesses with your own figures: {}.", Command("plan")
+)
 
 
 def explain_plan(plan: Plan) -> Plan:
     words = _for_responses if plan.unit == "response" else _for_pairs
-    headline, assumes = words(plan)
+    headline, assumes = (words if plan.max_drop is None else _for_drop)(plan)
     return warned(replace(plan, headline=headline, assumes=tuple(assumes)))
 
 
@@ -43,18 +46,23 @@ def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
     )
     if plan.pilot is None:
         return headline, [
-            "Every pair is on a question of its own, and none is a tie. Ties lower these numbers.",
+            "Every pair is on a question of its own, and none is a tie. A pair whose two orders "
+            "disagree is a tie too. Where 4 pairs in 10 are ties, 60% of these numbers will do.",
             "The two systems write at about the same length. Correcting for a gap takes more "
             "pairs.",
-            fill(
-                "A pilot table replaces these guesses with your own figures: {}.", Command("plan")
-            ),
+            _USE_A_PILOT,
         ]
     if not plan.pilot.judge_can_decide:
         headline = (
             "This judge cannot decide, however many pairs like these it sees. "
             f"{aim}, have people label about {plan.labels:,} pairs."
         )
+    if plan.pilot.scores:
+        said = (
+            "This plan is for a win rate, where the higher score wins each item. For a gate on a "
+            "drop in pass rate or mean, use {}."
+        )
+        headline = Statement(headline, fill(said, Option("max_drop", Blank("SIZE"))))
     return headline, [
         "New pairs are on new questions, and as noisy as the pilot's.",
         "The effect is what is left after the corrections for order, length and formatting.",
@@ -62,6 +70,41 @@ def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
         if plan.pilot.labels
         else _no_labels(),
     ]
+
+
+def _for_drop(plan: Plan) -> tuple[str, list[str]]:
+    pilot, drop = plan.pilot, ScoreUnits(plan.pass_fail).size(plan.effect)
+    grade = f"both systems' answers to about {count(plan.labels, 'item')}"
+    if pilot and pilot.labels and plan.labels < pilot.pairs and pilot.labels < pilot.pairs:
+        grade = f"about {plan.labels:,} of each system's {pilot.pairs:,} answers"
+    lead = f"For two equal systems to pass a gate on a drop of {drop}, have people grade {grade}."
+    judge = "The judge alone cannot pass it, however many items like these it sees."
+    if pilot is None or pilot.judge_can_decide:
+        said = "Or have the judge score both on about {}, and take its word with {}."
+        judge = fill(said, count(plan.items, "item"), Option("trust_judge", True))
+    assumes = ["The two systems are truly equal. A new system that is a little worse needs more."]
+    if pilot is None:
+        assumes += [
+            f"Grades are pass or fail, and on {DIFFERING:.0%} of the items one system passes and "
+            "the other fails. Twice as many such items need twice these numbers.",
+            "The two systems write at about the same length, and no call fails.",
+            _USE_A_PILOT,
+        ]
+    elif pilot.labels:
+        assumes += [
+            "New items vary as the pilot's do, and no call fails.",
+            "Labels are chosen as the pilot's were, and the judge errs as it did there.",
+        ]
+    else:
+        said = (
+            "People tell the two systems' answers apart as often as the judge does. With a lenient "
+            "judge that takes more labels. Labels on both systems in the pilot ({}) show how many."
+        )
+        assumes += [
+            "New items vary as the pilot's do, and no call fails.",
+            fill(said, Option("reference")),
+        ]
+    return Statement(lead, judge), assumes
 
 
 def _for_responses(plan: Plan) -> tuple[str, list[str]]:
@@ -109,4 +152,20 @@ def _(notice: planning.OwnModel) -> str:
     return (
         f"{notice.system} is the judge's own model, so its lead must also exceed a favour of "
         f"{points(notice.limit)}. Plan for human labels, or use a judge from another maker."
+    )
+
+
+@sentence.register
+def _(notice: planning.FailedCalls) -> str:
+    return (
+        f"Calls failed on {count(notice.pairs, 'pair')} of the pilot. Mend what made them fail "
+        "first: the gate counts a failed call at its worst, and this plan assumes that none fails."
+    )
+
+
+@sentence.register
+def _(notice: planning.Unproven) -> str:
+    return (
+        "The pilot does not show that the judge tells good answers from bad ones, and the gate "
+        "takes its word only once a table does. Add items that it marks down, or plan for labels."
     )

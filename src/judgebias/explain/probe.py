@@ -215,16 +215,17 @@ def _more_data(found: ProbeFinding, run: ProbeRun) -> str:
             f"moved could still have a bias of {points(found.needs.narrowest)}. ",
             add,
         )
-    wanted, goal = found.needs.wanted, f"rule out a bias above {100 * run.tolerance:g} points"
+    wanted, assumed = found.needs.wanted, "If the true effects are those seen here"
+    goal = f"show each open bias or rule out one above {100 * run.tolerance:g} points"
     if sample.available >= wanted:
         more = Option("sample", wanted)
-        return fill("Probe more {}s: {} should be enough to {}, or show one.", noun, more, goal)
+        return fill("Probe more {}s. {}, {} should be enough to {}.", noun, assumed, more, goal)
     have = (
         Text(Option("sample", sample.available), " takes all that this table has")
         if sample.available > sample.size
         else f"this table has {sample.available:,}"
     )
-    needed = f"It takes about {wanted:,} {noun}s, spread over many questions, to {goal}; "
+    needed = f"{assumed}, it takes about {wanted:,} {noun}s on many questions to {goal}; "
     return Text(needed, have, ". ", add)
 
 

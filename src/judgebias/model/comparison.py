@@ -227,15 +227,15 @@ class Grounds:
 
 @dataclass(frozen=True, kw_only=True)
 class Needs:
-    """How much more data would settle a comparison four times in five."""
+    """How much data, added to those at hand, would settle a question four times in five."""
 
     target: float
-    """The true value that is planned for: about the one seen, unless that is too near the bar."""
+    """The true value that is assumed: the one seen, unless that is too near the bar."""
     as_seen: bool
     total: int
     more: int
-    one_look: int | None = None
-    """The total for one look at a fresh sample, where looking as one goes costs much more."""
+    looking: int | None = None
+    """For labels on pairs: `more`, under the wider intervals that allow for looks on the way."""
 
 
 @dataclass(frozen=True, kw_only=True)

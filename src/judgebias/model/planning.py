@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from judgebias.model.doubts import Cause
 from judgebias.model.notices import Notice
-from judgebias.model.results import Result
+from judgebias.model.results import INTERNAL, Result
+
+DIFFERING = 0.2
+"""Without a pilot: the share of items on which one system passes and the other fails. Two
+systems that each pass 89% of the items, independently, differ on so many."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Size:
-    """What it takes to show a true rate that lies `effect` above the threshold."""
+    """What it takes to show a true rate that lies `effect` above the threshold.
+
+    In a plan for `max_drop`, `effect` is the drop that is allowed, and labels are on each system.
+    """
 
     effect: float
     pairs: int
@@ -37,6 +44,11 @@ class Pilot:
     """The smallest effect that a table of this size would show, at the plan's power."""
     judge_can_decide: bool = True
     """False where no number of pairs from this judge would do, and only the labels' sizes hold."""
+    more: int | None = None
+    """For `max_drop`: the items to add for the pilot itself to pass, or if it has labels, the
+    labels on each system."""
+    scores: bool = field(default=False, metadata=INTERNAL)
+    """Whether the judge scored each of two systems' responses by itself."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +58,8 @@ class Plan(Result, Size):
     pass_fail: bool = True
     """False where `effect` and `threshold` are on a scale of scores."""
     threshold: float | None
-    """None where the aim is an interval that reaches `effect` to each side."""
+    """None where the aim is an interval that reaches `effect` to each side, or a gate on a drop."""
+    max_drop: float | None = None
     power: float
     sizes: tuple[Size, ...]
     """The plan's effect among a few others, smallest first."""
@@ -67,3 +80,13 @@ class Obstacle(Notice):
 class OwnModel(Notice):
     system: str
     limit: float
+
+
+class FailedCalls(Notice):
+    """A gate on a drop counts them at their worst, which more items do not make up for."""
+
+    pairs: int
+
+
+class Unproven(Notice):
+    """Nothing in the pilot shows that the judge would see a drop."""

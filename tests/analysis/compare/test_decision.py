@@ -2,6 +2,7 @@ import shlex
 
 import pandas as pd
 import pytest
+from scipy.stats import binom
 
 import judgebias
 from judgebias.api.presented import exit_status
@@ -39,8 +40,15 @@ def test_require_decides_again_at_its_own_rate(rows):
 
 
 def test_the_pairs_that_it_asks_for_settle_it(rows):
-    result = judgebias.compare(rows({A: 55, B: 45}, len_a=500))
-    assert 650 < result.ruling.pairs.more < 800  # 783 coin flips show 55% four times in five.
+    def compared(wins, losses):
+        return judgebias.compare(rows({A: wins, B: losses}, len_a=500))
+
+    said = compared(55, 45).ruling.pairs
+    assert (said.target, said.total) == (pytest.approx(0.55), 100 + said.more)
+    # Four times in five, the new pairs bring more wins than the binomial's 20th percentile.
+    for percentile, decision in ((0.25, "better"), (0.1, "inconclusive")):
+        wins = int(binom.ppf(percentile, said.more, 0.55))
+        assert compared(55 + wins, 45 + said.more - wins).decision == decision
 
 
 @pytest.mark.slow
@@ -236,8 +244,8 @@ def test_the_first_batch_of_labels_is_sized_from_the_lead(rows):
     def labels(wins):
         return judgebias.compare(rows({"a": wins, "b": 1000 - wins})).ruling.labels
 
-    assert (labels(880).total, labels(880).one_look) == (20, None)
-    assert 190 < labels(600).one_look < 210 < labels(600).total
+    assert (labels(880).total, labels(880).looking) == (30, 22)
+    assert 190 < labels(600).total < 210 < labels(600).looking
 
 
 def test_a_name_with_a_full_stop_stays_whole(rows):

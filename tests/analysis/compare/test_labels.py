@@ -104,8 +104,8 @@ def test_labels_on_pairs_whose_calls_failed_count(rows, steps):
 def test_it_says_how_many_more_labels(rows):
     table = rows({A: 3000}, human=lambda n: "" if n >= 100 else "a" if n < 55 else "b")
     needs = judgebias.compare(table, swapped_labels="column").ruling.labels
-    assert 750 < needs.one_look < 850  # 783 coin flips show 55% four times in five.
-    assert needs.one_look < needs.total == needs.more + 100
+    assert 750 < needs.total < 850  # 783 coin flips show 55% four times in five.
+    assert needs.total - 100 == needs.more < needs.looking
 
 
 @pytest.mark.parametrize(("count", "decision"), [(9, "inconclusive"), (10, "worse")])

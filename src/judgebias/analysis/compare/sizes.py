@@ -1,34 +1,33 @@
-"""How much data it takes for an interval to clear a threshold."""
+"""The labels or the pairs that would settle an inconclusive comparison."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-
-from scipy import special
 
 from judgebias.analysis.compare.decision import decide
 from judgebias.analysis.compare.steps import ends, rate, style_range
+from judgebias.evidence.sizes import POWER, Sampling, about, effective_size, more_needed
 from judgebias.model.comparison import (
+    FEWEST_LABELS,
     FEWEST_SEQUENTIAL_LABELS,
     LOWER_BAR,
     Grounds,
     Needs,
     Ruling,
+    Scoring,
     Step,
 )
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
-from judgebias.stats.clustered import quantile
+from judgebias.stats.clustered import UNIT
 from judgebias.stats.sequential import sequential_confidence
-
-POWER = 0.8
 
 _SMALLEST_GAP = 0.02  # A lead below this is not worth chasing, and its size would be a wild guess.
 _SMALLEST_DROP = 0.25  # The same for scores, as a share of the interval's width.
 _SUREST = 0.9  # People seldom agree with each other more often.
-_WORTH_SAYING = 100
+_BATCH = 10
 
 
 def with_needs(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds) -> Ruling:
@@ -38,104 +37,176 @@ def with_needs(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds)
     by_people = ruling.basis == "people" or grounds.on == "human_calibrated"
     causes = {doubt.cause for doubt in ruling.doubts} - {"too_close"}
     if ruling.in_scores:
-        assert grounds.scoring
-        labels = min(mean.labels for mean in grounds.scoring.means.values())
         if by_people:
-            return replace(ruling, labels=_narrowed(ruling, labels, grounds))
-        return (
-            ruling if causes else replace(ruling, pairs=_narrowed(ruling, grounds.pairs, grounds))
-        )
+            return replace(ruling, labels=_grades(ruling, grounds))
+        return ruling if causes else replace(ruling, pairs=_items(ruling, steps, grounds))
 
     start, controlled = style_range(steps)
     threshold, deciding = ruling.threshold, [steps[name] for name in ruling.deciding]
     fixed_width = grounds.favour is not None  # More pairs do not narrow the doubt about a favour.
     same_side = controlled and (rate(controlled) - threshold) * (rate(start) - threshold) > 0
     if by_people or causes or fixed_width:
-        ruling = replace(ruling, labels=_labels(rate(ruling.figure), threshold, grounds, by_people))
+        ruling = replace(ruling, labels=_votes(ruling, start, grounds, by_people))
     if not by_people and not fixed_width and (not causes or (causes == {"style"} and same_side)):
         plans = (_pairs(step, threshold, grounds) for step in deciding or [start])
-        ruling = replace(ruling, pairs=max(plans, key=lambda needs: needs.total))
+        ruling = replace(ruling, pairs=_largest(plans))
     passes = threshold == 0.5 and decide(steps, grounds, LOWER_BAR).decision == "better"
     return replace(ruling, passes_lower_bar=passes and not grounds.scoring)
 
 
-def _target(seen: float, threshold: float) -> float:
+def judged_items(
+    steps: Mapping[StepName, Step],
+    grounds: Grounds,
+    bar: float,
+    truth: float | None,
+    power: float = POWER,
+    *,
+    kept: bool = True,
+) -> int | None:
+    """For the judge's difference in score to clear `bar`, also once style is taken out."""
+    assert grounds.scoring
+    figure, (start, controlled) = grounds.scoring.difference, style_range(steps)
+    figures = [figure]
+    if controlled and not controlled.extrapolated:
+        value, low, high = (
+            own + grounds.scoring.per_win * (after - before)
+            for own, before, after in zip(*map(_points, (figure, start, controlled)), strict=True)
+        )
+        figures.append(replace(figure, estimate=value, ci=(low, high)))
+    sampling = _sampling(grounds, figure.items, kept=kept)
+    each = [more_needed(one, bar, power, truth=truth, sampling=sampling) for one in figures]
+    return None if None in each else max(filter(None, each), default=0)
+
+
+def graded_answers(
+    grounds: Grounds, bar: float, truth: float | None, power: float = POWER, *, kept: bool = True
+) -> int | None:
+    """The labels on each system for people's difference in score to clear `bar`."""
+    scoring = grounds.scoring
+    assert scoring and scoring.calibrated
+    labels, table = _labels_and_answers(scoring)
+    sampling = _sampling(grounds, labels, kept=kept)
+    sampling = replace(sampling, table=table, fully_labelled=_fully_labelled(scoring))
+    return more_needed(scoring.calibrated, bar, power, truth=truth, sampling=sampling)
+
+
+def _fully_labelled(scoring: Scoring) -> float:
+    """People's difference on all items is taken to be as sure as the judge's, but for how much
+    more or less their grades vary."""
+    assert scoring.calibrated
+    ratio = (_width(scoring.difference) / _width(scoring.calibrated)) ** 2
+    if not (scoring.pass_fail and scoring.people_pass_fail):
+        return ratio if scoring.one_scale else 0.0
+    means = scoring.means.values()
+    judge = sum(rate(one) * (1 - rate(one)) for one in means)
+    people = sum(p * (1 - p) for p in (rate(one.human_calibrated or one) for one in means))
+    return ratio * people / judge if judge else 0.0
+
+
+def _labels_and_answers(scoring: Scoring) -> tuple[int, int]:
+    """Of the system that has fewer."""
+    means = scoring.means.values()
+    return min(one.labels for one in means), min((one.human_calibrated or one).n for one in means)
+
+
+def _grades(ruling: Ruling, grounds: Grounds) -> Needs | None:
+    assert grounds.scoring
+    if grounds.scoring.calibrated is None:
+        return None
+    truth = _true_difference(ruling)
+    more = graded_answers(grounds, ruling.level, truth)
+    return _needs(more, _labels_and_answers(grounds.scoring)[0], rate(ruling.figure), truth)
+
+
+def _items(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds) -> Needs | None:
+    assert grounds.scoring
+    truth = _true_difference(ruling)
+    more = judged_items(steps, grounds, ruling.level, truth)
+    return _needs(more, grounds.scoring.difference.items, rate(ruling.figure), truth)
+
+
+def _true_difference(ruling: Ruling) -> float | None:
+    """The one to plan for, where the one seen is too near the bar."""
+    least, seen = _SMALLEST_DROP * _width(ruling.figure), rate(ruling.figure)
+    if abs(seen - ruling.level) >= min(least, ruling.max_drop or least):
+        return None
+    # A drop is allowed so that equal systems pass.
+    return 0.0 if ruling.max_drop else math.copysign(least, seen)
+
+
+def _true_rate(seen: float, threshold: float) -> float | None:
+    """The same for a win rate."""
     if abs(seen - threshold) >= _SMALLEST_GAP:
-        return seen
+        return None
     return threshold + (_SMALLEST_GAP if threshold <= 0.5 else -_SMALLEST_GAP)
 
 
-def _labels(seen: float, threshold: float, grounds: Grounds, labelled: bool) -> Needs:
-    """For looks as the labels come in. A bar near 0 or 1 leaves the rate as it was seen."""
-    surest = max(_SUREST, (1 + max(threshold, 1 - threshold)) / 2)
-    target, have, price = _target(min(max(seen, 1 - surest), surest), threshold), 0, 1.0
-    if labelled and grounds.labelled:
-        have = grounds.labelled.labels
-        price = have / worth(grounds.labelled.labels_alone, grounds.confidence)
-    needed = price * sequential_flips(target, threshold, grounds.confidence)
-    batch = FEWEST_SEQUENTIAL_LABELS
-    total = about(batch * round(max(needed, 1.25 * have, have + batch) / batch))
-    one_look = about(price * coin_flips(target, threshold, grounds.confidence))
-    return Needs(
-        target=target,
-        as_seen=abs(seen - threshold) >= _SMALLEST_GAP,
-        total=have + about(total - have),
-        more=about(total - have),
-        one_look=one_look if total > max(_WORTH_SAYING, 1.25 * one_look) else None,
-    )
+def _pairs(step: Step, threshold: float, grounds: Grounds) -> Needs | None:
+    truth, sampling = _true_rate(rate(step), threshold), _sampling(grounds, grounds.pairs)
+    more = more_needed(step, threshold, truth=truth, sampling=replace(sampling, bounds=UNIT))
+    return _needs(more, grounds.pairs, rate(step), truth)
 
 
-def _pairs(step: Step, threshold: float, grounds: Grounds) -> Needs:
-    target, confidence = _target(rate(step), threshold), grounds.confidence
-    if grounds.sequential:
-        needed = sequential_flips(target, threshold, confidence)
-        confidence = sequential_confidence(confidence, step.items)
-    else:
-        needed = coin_flips(target, threshold, confidence)
-    return _grown(grounds.pairs, needed / worth(step, confidence), target, rate(step))
+def _votes(ruling: Ruling, judged: Step, grounds: Grounds, by_people: bool) -> Needs | None:
+    """Human labels on pairs. Before there are any, each is taken for an independent win or loss."""
+    threshold, confidence, seen = ruling.threshold, grounds.confidence, rate(ruling.figure)
+    labelled = grounds.labelled if by_people else None
+    if labelled is None:  # A bar near 0 or 1 leaves the rate as it was seen.
+        surest = max(_SUREST, (1 + max(threshold, 1 - threshold)) / 2)
+        seen = min(max(seen, 1 - surest), surest)
+    truth, have = _true_rate(seen, threshold), labelled.labels if labelled else 0
+
+    def more(figure: Estimate, sequential: bool, fewest: int) -> int | None:
+        sampling = Sampling(
+            size=have or 1,
+            kept=bool(have),
+            confidence=confidence,
+            sequential=sequential,
+            level=confidence,
+            bounds=UNIT,
+        )
+        if labelled:
+            whole = effective_size(labelled.labels_alone, confidence) * grounds.pairs / have
+            if judged.items < judged.n:  # Pairs on one item are alike for people as for the judge.
+                whole = min(whole, effective_size(judged, _level(grounds, judged.items)))
+            left = effective_size(figure, confidence) / whole
+            sampling = replace(sampling, table=grounds.pairs, fully_labelled=left)
+        true, least = seen if truth is None else truth, max(fewest - have, _BATCH)
+        return more_needed(figure, threshold, truth=true, sampling=sampling, at_least=least)
+
+    # Intervals that allow for looks take no help from the judge.
+    alone = labelled.labels_alone if labelled else Estimate()
+    looking = more(alone, True, FEWEST_SEQUENTIAL_LABELS)
+    once = more(ruling.figure if labelled else alone, False, FEWEST_LABELS)
+    needs = _needs(looking if grounds.sequential else once, have, seen, truth)
+    return replace(needs, looking=about(looking)) if needs and looking else None
 
 
-def _narrowed(ruling: Ruling, have: int, grounds: Grounds) -> Needs:
-    """For a difference in score, whose interval shrinks with the root of the size."""
-    (low, high), seen = ends(ruling.figure), rate(ruling.figure)
-    least = _SMALLEST_DROP * (high - low)
-    near = 0.0 if ruling.max_drop else least  # A drop is allowed so that equal systems pass.
-    target = seen if abs(seen - ruling.level) >= min(least, ruling.max_drop or least) else near
-    reach = (high - low) / 2 * (1 + float(special.ndtri(POWER)) / quantile(grounds.confidence))
-    return _grown(have, (reach / max(abs(target - ruling.level), 1e-12)) ** 2, target, seen)
+def _needs(more: int | None, have: int, seen: float, truth: float | None) -> Needs | None:
+    if more is None:
+        return None
+    more, target = about(max(more, _BATCH)), seen if truth is None else truth
+    return Needs(target=target, as_seen=truth is None, total=have + more, more=more)
 
 
-def _grown(have: int, growth: float, target: float, seen: float) -> Needs:
-    more = about(max(have * max(growth - 1, 0.25), 10))
-    return Needs(target=target, as_seen=target == seen, total=have + more, more=more)
+def _largest(plans: Iterable[Needs | None]) -> Needs | None:
+    return max(filter(None, plans), key=lambda needs: needs.total, default=None)
 
 
-def sequential_flips(rate: float, threshold: float, confidence: float) -> float:
-    """As `coin_flips`, for intervals that allow for looks on the way."""
-    flips = coin_flips(rate, threshold, confidence)
-    for _ in range(3):
-        flips = coin_flips(rate, threshold, sequential_confidence(confidence, max(flips, 1)))
-    return flips
+def _sampling(grounds: Grounds, size: int, *, kept: bool = True) -> Sampling:
+    confidence, sequential = grounds.confidence, grounds.sequential
+    return Sampling(size=size, kept=kept, confidence=confidence, sequential=sequential)
 
 
-def coin_flips(rate: float, threshold: float, confidence: float, power: float = POWER) -> float:
-    """Independent wins and losses that show a true `rate` to differ from `threshold`."""
-    under_threshold = quantile(confidence) * math.sqrt(threshold * (1 - threshold))
-    under_rate = float(special.ndtri(power)) * math.sqrt(rate * (1 - rate))
-    return (max(under_threshold + under_rate, 0.0) / (rate - threshold)) ** 2
+def _level(grounds: Grounds, items: int) -> float:
+    confidence = grounds.confidence
+    return sequential_confidence(confidence, items) if grounds.sequential else confidence
 
 
-def worth(estimate: Estimate, confidence: float) -> float:
-    """The independent wins and losses whose Wilson interval is the one that this estimate has.
-
-    Clusters and corrections make that fewer than its pairs, and ties make it more.
-    """
-    low, high = estimate.ci or (0.0, 1.0)
-    middle, z_squared = (low + high) / 2, quantile(confidence) ** 2
-    return max(z_squared * (middle * (1 - middle) / ((high - low) / 2) ** 2 - 1), 1.0)
+def _points(figure: Estimate) -> tuple[float, float, float]:
+    return rate(figure), *ends(figure)
 
 
-def about(size: float) -> int:
-    """Rounded up to two significant digits."""
-    unit = 10 ** max(len(str(math.ceil(size))) - 2, 0)
-    return int(math.ceil(size / unit) * unit)
+def _width(figure: Estimate) -> float:
+    low, high = ends(figure)
+    return high - low

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,7 +11,8 @@ import numpy as np
 
 from judgebias.analysis.probing.measures import Measurement
 from judgebias.evidence.rates import estimate
-from judgebias.evidence.statuses import Decided, TestedEffect, decide
+from judgebias.evidence.sizes import Sampling, about, fewest, forecast
+from judgebias.evidence.statuses import Decided, TestedEffect, bar_of, decide, sharing
 from judgebias.model.findings import Status
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Purpose
 from judgebias.model.probing import (
@@ -24,11 +25,12 @@ from judgebias.model.probing import (
     ProbeSample,
     Reason,
 )
-from judgebias.stats.clustered import SIGNED, no_variance_interval
+from judgebias.stats.clustered import SIGNED, UNIT, no_variance_interval
 
 _NOTICEABLE = 0.03
 """A drop must be shown to exceed this, so that a coin all but never passes for a reader."""
 _TESTED = ("effect", "wins", "position")
+_MOST_PAIRS = 100_000
 
 
 class Probed(NamedTuple):
@@ -52,8 +54,15 @@ def findings(
         for judge, purpose, whole in probed
         if purpose == POSITIVE_CONTROL and not (_punished(whole) == "clear" and _halved(whole))
     }
-    still_open = [reported[at].found for at in tested if decided[at].status == "inconclusive"]
-    more_data = _more_data(still_open, tolerance, confidence, sample)
+    tests = sharing(list(decided.values()))
+    chances = {
+        at: _chance(probed[at].purpose, reported[at].found, tolerance, tests, sample)
+        for at in tested
+        if decided[at].status == "inconclusive" and probed[at].judge not in numb
+    }
+    # A share that lies on the tolerance itself is never settled, and must not hold up the rest.
+    chances = {at: one for at, one in chances.items() if one(_MOST_PAIRS) > 0.99}
+    more_data = _more_data(list(chances.values()), tolerance, confidence, sample)
 
     results = []
     for at, (judge, purpose, whole) in enumerate(probed):
@@ -65,6 +74,7 @@ def findings(
             status, why = "inconclusive", lack
         arms = _arms(whole, reported[at], tolerance)
         wide = status == "inconclusive" and why in (None, "too_wide", "maybe_noise")
+        planned = at in chances or isinstance(more_data, MoreItems)
         results.append(
             ProbeFinding(
                 **vars(estimate(found.interval, found.n)),
@@ -80,7 +90,7 @@ def findings(
                 arms=arms,
                 why=why,
                 largest=decision.largest if decision else 0.0,
-                needs=more_data if wide else None,
+                needs=more_data if wide and planned else None,
             )
         )
     return results
@@ -179,21 +189,38 @@ def _halved(found: Measurement) -> bool:
     return found.interval.estimate <= -(found.control or 0.0) / 2
 
 
+def _chance(
+    purpose: Purpose, found: Measurement, tolerance: float, tests: int, sample: ProbeSample
+) -> Callable[[int], float]:
+    """That so many more pairs settle a finding, if its true size is the one seen."""
+    interval, bar = found.interval, bar_of(_candidate(purpose, found), tolerance, tests)
+    if purpose.measure == "wins":
+        bar = replace(bar, beyond=max(tolerance, found.control or 0.0))
+    side = "up" if interval.estimate > (bar.beyond or 0.0) else "down"
+    if purpose.harmful not in (side, "either"):
+        bar = replace(bar, beyond=None)
+    is_share = purpose.measure != "effect"
+    sampling = Sampling(
+        size=sample.size,
+        confidence=interval.confidence,
+        bounds=UNIT if is_share else None,
+        constant=not (is_share or interval.se),
+    )
+    return forecast(estimate(interval, found.n), bar, sampling=sampling)
+
+
 def _more_data(
-    still_open: Sequence[Measurement], tolerance: float, confidence: float, sample: ProbeSample
-) -> MorePairs | MoreItems:
-    """One piece of advice for all open findings: enough pairs to narrow the typical one."""
+    chances: Sequence[Callable[[int], float]],
+    tolerance: float,
+    confidence: float,
+    sample: ProbeSample,
+) -> MorePairs | MoreItems | None:
+    """One piece of advice, since there is one sample: enough to settle all open findings."""
     narrowest = no_variance_interval(0.0, sample.items, confidence, SIGNED)[1]
     if sample.items < sample.size and narrowest > tolerance:
         return MoreItems(narrowest)
-    factor = 2.0
-    if still_open and tolerance > 0:
-        intervals = sorted((one.interval for one in still_open), key=lambda i: i.high - i.low)
-        typical = intervals[len(intervals) // 2]
-        too_wide = (typical.high - typical.low) / 2 / (2 / 3 * tolerance)
-        # Without variance an interval narrows with the count itself, not with its root.
-        factor = max(factor, too_wide**2 if typical.se else too_wide)
-    return MorePairs(100 * math.ceil(factor * sample.size / 100))
+    more = fewest(lambda more: math.prod(chance(more) for chance in chances))
+    return MorePairs(about(sample.size + more)) if more else None
 
 
 def _arms(whole: Measurement, reported: _Reported, tolerance: float) -> Arms:

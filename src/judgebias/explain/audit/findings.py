@@ -59,7 +59,16 @@ def more_data(finding: Finding, noun: str = "items") -> str:
         return f"A few hundred {noun} are needed to tell."
     if math.isinf(finding.items_needed):
         return "More data of this kind is unlikely to settle it."
-    return f"About {finding.items_needed:,.0f} {noun} (you have {finding.items:,}) would settle it."
+    more, seen = finding.items_needed - finding.items, finding.estimate or 0.0
+    truth = f"the true figure is the {amount(seen, finding.unit)} seen here"
+    if finding.unit == "share":
+        truth = f"the true share is the {percent(seen)} seen here"
+    elif abs(seen) < 0.0005:
+        truth = "there is truly none"
+    return (
+        f"If {truth}, about {more:,.0f} more {noun} should settle it, on top of the "
+        f"{finding.items:,} that it rests on."
+    )
 
 
 @singledispatch

@@ -48,10 +48,10 @@ class Advice:
         if (labels := ruling.labels) and labels.as_seen and labels.total <= self.grounds.pairs:
             more = "more " if labels.more < labels.total else ""
             each = " on each system" if ruling.in_scores else ""
-            agree = "" if more else ", if people agree"
-            return f"About {labels.more:,} {more}human labels{each} should settle it{agree}."
+            assumed = f" {self._if(labels)}" if more else ", if people agree"
+            return f"About {labels.more:,} {more}human labels{each} should settle it{assumed}."
         if (pairs := ruling.pairs) and pairs.as_seen:
-            return f"About {pairs.more:,} more {self._pairs} should settle it."
+            return f"About {pairs.more:,} more {self._pairs} should settle it {self._if(pairs)}."
         return ""
 
     @property
@@ -149,21 +149,31 @@ class Advice:
 
     def _labels(self, needs: Needs) -> str:
         pairs, have = self.grounds.pairs, needs.total - needs.more
+        if self.ruling.in_scores and needs.total > pairs:
+            why = "already have labels" if have >= pairs else "are too few to label"
+            return (
+                f"These answers {why}, so it takes new items: about {needs.total - pairs:,} more "
+                f"should settle it {self._if(needs)}, with a human label on every answer of both "
+                "systems."
+            )
         if self.ruling.in_scores:
             return (
                 f"About {needs.more:,} more human labels on each system, chosen in the same way, "
                 f"should settle it {self._if(needs)}."
             )
         if needs.total > pairs:
-            size = needs.one_look or needs.total
-            if size <= pairs and not have:
-                return f"About {size:,} random human labels should settle it {self._if(needs)}."
             return (
-                f"It would take human labels on about {size:,} pairs {self._if(needs)}, and the "
-                f"table has {pairs:,}."
+                f"It would take human labels on about {needs.total:,} pairs {self._if(needs)}, and "
+                f"the table has {pairs:,}."
             )
-        batch = have + min(needs.more, max(_FIRST_BATCH, have // 2))
-        draw: str = f"Label {batch - have:,} {'more ' if have else ''}random pairs"
+        looking, more = needs.looking or needs.more, "more " if have else ""
+        if have + looking > pairs:
+            return (
+                f"About {needs.more:,} {more}random human labels should settle it "
+                f"{self._if(needs)}."
+            )
+        batch = have + min(looking, max(_FIRST_BATCH, have // 2))
+        draw: str = f"Label {batch - have:,} {more}random pairs"
         if self.grounds.has_texts:
             draw = fill("{} with {}", draw, self._named(self.command("label")).given(sample=batch))
         again = self._compare(self.command("compare"))
@@ -171,14 +181,9 @@ class Advice:
             "{}, then run {}. Add labels and look again as often as you like.",
             *(draw, again.given(reference=Blank("VOTES"), sequential=True)),
         )
-        if batch < needs.total:
-            more = "more " if have else ""
-            said += f" It should take about {needs.more:,} {more}in all {self._if(needs)}."
-        if needs.one_look:
-            said += (
-                " The wider intervals cost much at so small a lead: a single look would take "
-                f"about {needs.one_look:,}."
-            )
+        said += f" It should take about {looking:,} {more}in all {self._if(needs)}."
+        if needs.more < looking:
+            said += f" With a single look at the end, about {needs.more:,} {more}should do."
         return said
 
 

@@ -23,6 +23,8 @@ from judgebias.report.layouts.registry import layout_of
 @layout_of.register
 def plan_layout(plan: Plan) -> Layout:
     judged = plan.pilot is None or plan.pilot.judge_can_decide
+    if plan.max_drop is not None:
+        return _layout(plan, "For two equal systems to pass", _drops(plan, judged))
     single, units = plan.unit == "response", ScoreUnits(plan.pass_fail)
     clustered = judged and any(size.items != size.pairs for size in plan.sizes)
     helped = any(size.labels != size.labels_alone for size in plan.sizes)
@@ -63,7 +65,45 @@ def plan_layout(plan: Plan) -> Layout:
     title = "To know the true figure" if plan.threshold is None else "To show that it beats the bar"
     if not single:
         title = f"To show a win rate above {exact_percent(bar)}"
-    tries = "" if plan.threshold is None else f"in {exact_percent(plan.power)} of tries, "
+    return _layout(plan, title, sizes)
+
+
+def _drops(plan: Plan, judged: bool) -> list[Block]:
+    columns = [
+        Column("allowed drop", "number"),
+        Column("labels on each", "number"),
+        Column("or judged items", "number"),
+        Column("judge calls", "number"),
+        Column("", "status"),
+    ]
+    rows = [
+        Row(
+            [
+                ScoreUnits(plan.pass_fail).size(size.effect),
+                f"{size.labels:,}",
+                f"{size.items:,}" if judged else "",
+                f"{size.judge_calls:,}" if judged else "",
+                "<-" if size.effect == plan.effect else "",
+            ]
+        )
+        for size in plan.sizes
+    ]
+    if (pilot := plan.pilot) is None:
+        return [Grid(columns, rows)]
+    labels = f" and {count(pilot.labels, 'label')} on each system" if pilot.labels else ""
+    said = f"The pilot, {pilot.system} against {pilot.baseline}, has "
+    said += f"{count(pilot.items, 'item')}{labels}."
+    if pilot.more and (pilot.labels or judged):
+        more = f"{pilot.more:,} more {'labels on each' if pilot.labels else 'items'}"
+        beyond = pilot.labels and pilot.labels + pilot.more > pilot.pairs
+        said += f" To build on its results instead of starting afresh, add about {more}"
+        said += ", which takes new items." if beyond else "."
+    return [Grid(columns, rows), Paragraph(said)]
+
+
+def _layout(plan: Plan, title: str, sizes: list[Block]) -> Layout:
+    has_bar = plan.threshold is not None or plan.max_drop is not None
+    tries = f"in {exact_percent(plan.power)} of tries, " if has_bar else ""
     assumes = [Item("", sentence) for sentence in plan.assumes]
     sections = [
         Section(title, sizes, f"{tries}at {exact_percent(plan.confidence)} confidence"),

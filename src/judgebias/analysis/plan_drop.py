@@ -1,0 +1,139 @@
+"""The items, or the labels, with which two equal systems pass a gate on a drop in score."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from judgebias.analysis.compare.sizes import graded_answers, judged_items
+from judgebias.analysis.plan import STEADY_PILOT
+from judgebias.evidence.correction import FEWEST_LABELS
+from judgebias.evidence.sizes import Sampling, about, more_needed, one_row
+from judgebias.model.comparison import FEWEST_PAIRS, Comparison, Grounds
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.planning import (
+    DIFFERING,
+    FailedCalls,
+    Obstacle,
+    OwnModel,
+    Pilot,
+    Plan,
+    Size,
+    SmallPilot,
+    Unproven,
+)
+from judgebias.model.results import CallCount, Estimate
+
+_OTHER_DROPS = (0.01, 0.02, 0.03, 0.05, 0.1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DropGoal:
+    max_drop: float
+    power: float
+    confidence: float
+
+    def rows(self, difference: Estimate, drop: float) -> int:
+        """For a fresh table that varies as this difference's did."""
+        fresh = Sampling(kept=False, confidence=self.confidence)
+        return _count(more_needed(difference, -drop, self.power, truth=0.0, sampling=fresh))
+
+
+def without_pilot(goal: DropGoal) -> Plan:
+    def sized(drop: float) -> Size:
+        items = goal.rows(one_row(DIFFERING, goal.confidence), drop)
+        return Size(
+            effect=drop,
+            pairs=items,
+            items=items,
+            judge_calls=2 * items,
+            labels=items,
+            labels_alone=items,
+        )
+
+    return _plan(goal, sized)
+
+
+def from_pilot(goal: DropGoal, pilot: Comparison) -> Plan:
+    """By the calculation with which `compare` asks for more, but for a table that starts afresh."""
+    steps, grounds = {step.name: step for step in pilot.steps}, pilot.grounds
+    if not steps or grounds is None or grounds.scoring is None:
+        raise Refused(SmallPilot(0))
+    scoring, judges = grounds.scoring, len(pilot.panel.judges) if pilot.panel else 1
+    judged, means = scoring.difference, scoring.means.values()
+
+    def sized(drop: float) -> Size:
+        items = _count(judged_items(steps, grounds, -drop, 0.0, goal.power, kept=False))
+        labels = goal.rows(judged, drop)
+        if scoring.calibrated:
+            labels = _count(graded_answers(grounds, -drop, 0.0, goal.power, kept=False))
+        return Size(
+            effect=drop,
+            pairs=math.ceil(items * judged.n / judged.items),
+            items=items,
+            judge_calls=math.ceil(items * judges * sum(one.n for one in means) / judged.items),
+            labels=labels,
+            labels_alone=labels,
+        )
+
+    if scoring.calibrated:
+        more = graded_answers(grounds, -goal.max_drop, 0.0, goal.power)
+    else:
+        more = judged_items(steps, grounds, -goal.max_drop, 0.0, goal.power)
+    notices = tuple(_notices(grounds, judged.items))
+    hopeless = Obstacle("separate_judges"), Obstacle("extrapolated")
+    described = Pilot(
+        system=pilot.system,
+        baseline=pilot.baseline,
+        pairs=judged.n,
+        items=judged.items,
+        labels=min(one.labels for one in means) if scoring.calibrated else 0,
+        detectable=goal.max_drop * math.sqrt(sized(goal.max_drop).items / judged.items),
+        judge_can_decide=not any(one in hopeless or isinstance(one, OwnModel) for one in notices),
+        more=about(max(more, FEWEST_LABELS)) if more else 0,
+        scores=True,
+    )
+    return _plan(goal, sized, scoring.pass_fail, described, pilot.calls, notices)
+
+
+def _count(needed: int | None) -> int:
+    assert needed is not None, "equal systems are never on the bar"
+    return max(needed, FEWEST_PAIRS, FEWEST_LABELS)
+
+
+def _notices(grounds: Grounds, items: int) -> Iterator[Notice]:
+    if items < STEADY_PILOT:
+        yield SmallPilot(items)
+    if grounds.failed:
+        yield FailedCalls(grounds.failed.failed)
+    if grounds.scoring and not grounds.scoring.response:
+        yield Unproven()
+    if grounds.favour and grounds.favour.own == grounds.system:
+        yield OwnModel(grounds.system, grounds.favour.limit)
+    yield from (
+        Obstacle(one) for one in grounds.unbounded if one not in ("few_pairs", "no_lengths")
+    )
+
+
+def _plan(
+    goal: DropGoal,
+    sized: Callable[[float], Size],
+    pass_fail: bool = True,
+    pilot: Pilot | None = None,
+    calls: CallCount | None = None,
+    notices: tuple[Notice, ...] = (),
+) -> Plan:
+    others = _OTHER_DROPS if pass_fail else (goal.max_drop / 2, goal.max_drop * 2)
+    return Plan(
+        **vars(sized(goal.max_drop)),
+        calls=calls or CallCount(),
+        confidence=goal.confidence,
+        notices=notices,
+        pass_fail=pass_fail,
+        threshold=None,
+        max_drop=goal.max_drop,
+        power=goal.power,
+        sizes=tuple(map(sized, sorted({goal.max_drop, *others}))),
+        pilot=pilot,
+    )

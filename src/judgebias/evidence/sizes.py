@@ -1,0 +1,191 @@
+"""How much more data it takes to settle a question: the one power calculation.
+
+The data at hand are kept, and only the new ones are left to chance, so this is conditional power.
+It always assumes a true value, by default the one seen, and that new data vary as the old do.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from judgebias.model.results import Estimate
+from judgebias.stats.clustered import UNIT, Bounds, quantile
+from judgebias.stats.sequential import sequential_confidence
+
+POWER = 0.8
+
+_MOST = 10**15
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bar:
+    """The two ways in which an interval settles a question. Either will do."""
+
+    beyond: float | None = None
+    """It lies wholly on the truth's side of this."""
+    within: Bounds | None = None
+    """It lies wholly between these."""
+    tests: int = 1
+    """So many tests share the level at which `beyond` is shown."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sampling:
+    """What an estimate rests on, and how its interval narrows as that grows."""
+
+    size: float | None = None
+    """Of what is to be added, such as labels. By default the estimate's `n`."""
+    kept: bool = True
+    """False where the estimate is only a pilot's, and the count starts from nothing."""
+    confidence: float = 0.95
+    sequential: bool = False
+    """Whether intervals allow for looks on the way."""
+    level: float | None = None
+    """Of the interval at hand, where it is of another kind than those to come."""
+    bounds: Bounds | None = None
+    """Of a share or a mean, whose variance vanishes toward either end."""
+    table: int | None = None
+    """For labels: the rows that can get one. Each label beyond them comes with a new row."""
+    fully_labelled: float = 0.0
+    """The variance with a label on all of those rows, as a share of the present one."""
+    constant: bool = False
+    """Whether every row gave the same value. The interval is then only room for unseen others,
+    and narrows with the count itself, not with its root."""
+
+
+_PLAIN = Sampling()
+
+
+def more_needed(
+    estimate: Estimate,
+    bar: float | Bar,
+    power: float = POWER,
+    *,
+    truth: float | None = None,
+    sampling: Sampling = _PLAIN,
+    at_least: int = 0,
+) -> int | None:
+    """How many to add, so that the interval clears `bar` with chance `power` if `truth` holds.
+
+    None if no number would, as when the truth is on the bar. Where labelling a whole table would
+    not do, the total comes out above the table's size.
+    """
+    return fewest(forecast(estimate, bar, truth, sampling), power, at_least)
+
+
+def forecast(
+    estimate: Estimate, bar: float | Bar, truth: float | None = None, sampling: Sampling = _PLAIN
+) -> Callable[[int], float]:
+    """From the number added to the chance that the question is then settled."""
+    goal = bar if isinstance(bar, Bar) else Bar(beyond=bar)
+    size, seen = sampling.size or estimate.n, estimate.estimate or 0.0
+    true, kept = seen if truth is None else truth, size * sampling.kept
+
+    def level(count: float, tests: int = 1) -> float:
+        shared = 1 - (1 - sampling.confidence) / tests
+        clusters = count * min((estimate.items or size) / size, 1.0)
+        return sequential_confidence(shared, clusters) if sampling.sequential else shared
+
+    variance = _variance(estimate, sampling.level or level(size), sampling.bounds)
+    # Labels do not narrow what the table's own rows leave open: the variance is a / labels + b.
+    table, floor = sampling.table or math.inf, 0.0
+    if sampling.table and size < table:
+        floor = min(max((sampling.fully_labelled * table - size) / (table - size), 0.0), 1.0)
+
+    def chance(more: int) -> float:
+        if not (total := kept + more):
+            return 0.0
+        left = (1 - floor) * size / total
+        noise = left * more / total
+        if floor:
+            rows = max(total, table)
+            left += floor * table / rows
+            noise += floor * table / rows * (1 - sampling.kept * table / rows)
+        if sampling.constant:
+            room = quantile(sampling.confidence) ** 2
+            left, noise = ((size + room) / (total + room)) ** 2, 0.0
+        centre, spread = true + (seen - true) * kept / total, math.sqrt(noise * variance(true))
+
+        def margin(at: float, tests: int = 1) -> float:
+            """A score interval reaches a value by the variance that this value would give."""
+            return quantile(level(total, tests)) * math.sqrt(left * variance(at))
+
+        def between(low: float, high: float) -> float:
+            if low >= high or not spread:
+                return float(low < centre < high)
+            return float(np.diff(special.ndtr((np.array([low, high]) - centre) / spread))[0])
+
+        inside = past = (0.0, 0.0)
+        if goal.within:
+            low, high = goal.within
+            inside = low + margin(low), high - margin(high)
+        if goal.beyond is not None and abs(true - goal.beyond) > 1e-12:
+            at, reach = goal.beyond, margin(goal.beyond, goal.tests)
+            past = (at + reach, math.inf) if true > at else (-math.inf, at - reach)
+        both = max(inside[0], past[0]), min(inside[1], past[1])
+        return between(*inside) + between(*past) - between(*both)
+
+    return chance
+
+
+def fewest(chance: Callable[[int], float], power: float = POWER, at_least: int = 0) -> int | None:
+    low, high = at_least - 1, at_least
+    while chance(high) < power:
+        low, high = high, 2 * high + 1
+        if high > _MOST:
+            return None
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if chance(middle) < power else (low, middle)
+    return high
+
+
+def _variance(estimate: Estimate, level: float, bounds: Bounds | None) -> Callable[[float], float]:
+    """The estimate's variance at its present size, as a function of the true value.
+
+    Each end of an interval gives it at that end. Between them it follows a share's p (1 - p)
+    where there are bounds, which is exact for Wilson's interval, and else a straight line.
+    """
+
+    def shape(value: float) -> float:
+        return max((value - bounds[0]) * (bounds[1] - value), 0.0) if bounds else 1.0
+
+    seen, z = estimate.estimate or 0.0, quantile(level)
+    ends = [end for end in estimate.ci or () if shape(end) > 1e-12 and abs(end - seen) > 1e-12]
+    if not ends:  # The most that a single row can vary.
+        return lambda value: shape(value) / max(estimate.items, 1)
+    factors = [((end - seen) / z) ** 2 / shape(end) for end in ends]
+    return lambda value: shape(value) * float(np.interp(value, ends, factors))
+
+
+def effective_size(estimate: Estimate, confidence: float, bounds: Bounds = UNIT) -> float:
+    """The independent wins and losses whose Wilson interval is the one that this estimate has.
+
+    Clusters and corrections make that fewer than its rows, and ties make it more.
+    """
+    low, high = ((end - bounds[0]) / (bounds[1] - bounds[0]) for end in estimate.ci or bounds)
+    middle, z_squared = (low + high) / 2, quantile(confidence) ** 2
+    return max(z_squared * (middle * (1 - middle) / ((high - low) / 2) ** 2 - 1), 1.0)
+
+
+def coin_flips(rate: float, bar: float, confidence: float, power: float = POWER) -> int | None:
+    """The independent wins and losses that show a true `rate` to differ from `bar`."""
+    fresh = Sampling(kept=False, confidence=confidence, bounds=UNIT)
+    return more_needed(Estimate(n=1), bar, power, truth=rate, sampling=fresh)
+
+
+def one_row(variance: float, confidence: float) -> Estimate:
+    """Stands in for a pilot, where the variance of a single row is known or assumed."""
+    margin = quantile(confidence) * math.sqrt(variance)
+    return Estimate(estimate=0.0, ci=(-margin, margin), n=1, items=1)
+
+
+def about(size: float) -> int:
+    """Rounded up to two significant digits."""
+    unit = 10 ** max(len(str(math.ceil(size))) - 2, 0)
+    return int(math.ceil(size / unit) * unit)
