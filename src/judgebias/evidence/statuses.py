@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass, replace
 from typing import Literal, NamedTuple
 
 from judgebias.evidence.sizes import Bar, Sampling, about, more_needed
-from judgebias.model.findings import Finding, Status
+from judgebias.model.findings import Finding, PreferenceFinding, Status
 from judgebias.model.probe_vocabulary import Direction
 from judgebias.stats.clustered import SIGNED, UNIT, no_variance_interval
 from judgebias.stats.holm import holm
@@ -16,6 +16,8 @@ from judgebias.stats.holm import holm
 _FEWEST_TO_PLAN_FROM = 10
 _BATCH = 10
 _MOST_ITEMS = 1_000_000
+# Where no verdict differs, a paired interval is up to this much wider than Wilson's for no event.
+_IDENTICAL_RUNS = 1.2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,20 +116,24 @@ def items_to_settle(
     """How many more, in round numbers. None if no number within reach would do."""
     assert finding.estimate is not None and finding.ci is not None
     seen, (low, high) = finding.estimate, finding.ci
-    if truth is None and bar.within and math.isinf(bar.within[seen > (bar.beyond or 0)]):
-        bar = replace(bar, beyond=None)  # A lean to the harmless side is no bias.
+    harmless = bar.within and math.isinf(bar.within[seen > (bar.beyond or 0)])
+    harsher = isinstance(finding, PreferenceFinding) and seen < 0
+    if harmless or harsher or finding.reason == "people_lean_more":
+        bar = replace(bar, beyond=None)  # However clear such a lean becomes, it is no bias.
     if bar.within and (bounds := finding.details.get("bounds")):
         # An excess is known only to lie between two bounds, which more items bring no closer.
         below, above = seen - bounds[0], bounds[1] - seen
         if low + below < seen < high - above:
             finding = replace(finding, ci=(low + below, high - above))
             bar = replace(bar, within=(bar.within[0] + below, bar.within[1] - above))
-    unseen = no_variance_interval(0.0, finding.items, confidence, SIGNED)[1]
+    unseen = _IDENTICAL_RUNS * no_variance_interval(0.0, finding.items, confidence, SIGNED)[1]
+    if constant := finding.unit == "points" and seen == 0 and max(-low, high) <= unseen:
+        finding = replace(finding, ci=(-unseen, unseen))
     sampling = Sampling(
         size=finding.items,
         confidence=confidence,
         bounds=UNIT if finding.unit == "share" and finding.baseline == 0.5 else None,
-        constant=finding.unit == "points" and seen == 0 and max(-low, high) <= unseen + 1e-9,
+        constant=constant,
     )
     more = more_needed(finding, bar, truth=truth, sampling=sampling, at_least=_BATCH)
     return None if more is None or more > _MOST_ITEMS else about(more)
