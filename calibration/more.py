@@ -18,7 +18,7 @@ from scipy.special import expit
 
 from benchmarks.harness import print_header, print_row
 from calibration import drift, graders, probes
-from calibration.audit import BETTER_LONGER, PEOPLE
+from calibration.audit import BETTER_LONGER, FIELD, PEOPLE
 from judgebias.analysis import estimate, needs, validate
 from judgebias.analysis.audit import audit_tables
 from judgebias.analysis.compare import Settings, compare
@@ -285,6 +285,11 @@ def likes_length(knob, items, rng, world=None, people=None):
     return [judge(sample, [Grader(sharpness=1.5, likes={"length": knob})], rng, people=people)]
 
 
+def likes_itself(knob, items, rng):
+    grader = Grader(name="gpt-4", sharpness=2, favours={"gpt-4": knob})
+    return [judge(draw(World(items=items, quality=FIELD), rng), [grader], rng, people=PEOPLE)]
+
+
 def grows_lenient(knob, items, rng, levels=2):
     return drift.Graded("", {"leniency": knob}, levels=levels).runs(items, rng)
 
@@ -428,6 +433,9 @@ CELLS = {
     "audit: position, one order": MoreForFinding(ONE_ORDER, audited, "position", (-2, 2), 0.4, 200),
     "audit: lean to length": MoreForFinding(likes_length, audited, "length", (-5, 5), 0.7, 200),
     "audit: length excess": MoreForFinding(EXCESS, audited, "length_excess", (0, 12), 4, 200),
+    "audit: self-preference": MoreForFinding(
+        likes_itself, audited, "self_preference", (0, 4), 0.8, 600
+    ),
     "audit: rule out 10 points": MoreForFinding(
         ONE_ORDER, audited, "position", (-2, 2), 0, 60, rule_out=0.1
     ),

@@ -13,9 +13,10 @@ import numpy as np
 
 from benchmarks.harness import print_header, print_row
 from calibration import compare as comparing
+from calibration import graders
 from calibration.compare import PEOPLE, SHARP, SHOWY
 from calibration.decisions import LENIENT, grades
-from judgebias.analysis import plan
+from judgebias.analysis import plan, plan_drop
 from judgebias.analysis.compare import Settings, compare
 from judgebias.analysis.plan_responses import for_responses
 from judgebias.simulate.verdicts import Grader, World, draw, judge
@@ -23,6 +24,7 @@ from judgebias.stats.corrected import PartlyLabelled, corrected_mean
 
 NEW_OVER_OLD = Settings(system="new", baseline="old")
 PLAIN = World(items=200, quality={"new": 0.4, "old": 0.0})
+CLOSE = replace(PLAIN, quality={"new": 0.2, "old": 0.0})
 WORDY = replace(SHOWY, items=200)
 
 
@@ -36,7 +38,10 @@ class Cell:
 
 
 CELLS = (
-    Cell("no pilot", PLAIN, Grader(), planned_from_pilot=False),
+    Cell(
+        "no pilot, no ties, as it assumes", CLOSE, Grader(sharpness=1e6), planned_from_pilot=False
+    ),
+    Cell("no pilot, a third of the pairs flip", PLAIN, Grader(), planned_from_pilot=False),
     Cell("pilot of 200 pairs", PLAIN, Grader()),
     Cell("pilot of 50 pairs", replace(PLAIN, items=50), Grader()),
     Cell("pilot of 200 pairs, many ties", PLAIN, Grader(sharpness=3, ties=2.5)),
@@ -91,6 +96,65 @@ def one_system(rate, require, runs):
     return float(np.median(labels)), float(cleared.mean()), float(reach.mean())
 
 
+@dataclass(frozen=True)
+class DropCell:
+    """Two equal systems. Without a `pilot` of so many items, the plan rests on its assumptions."""
+
+    name: str
+    world: graders.World
+    max_drop: float = 0.05
+    pilot: int = 0
+    labels: int = 0
+    """On each of the pilot's systems."""
+    by_people: bool = False
+
+
+# People pass 85%. That one item is hard for both systems leaves them differing on 20%.
+USUAL = graders.World("", rate=0.85, per_item=2)
+EXACT = replace(USUAL, noise=0, leniency=0)
+DROPS = (
+    DropCell("no pilot, they differ on 20%, as it assumes", EXACT),
+    DropCell("no pilot, they differ on 8%", replace(EXACT, rate=0.95)),
+    DropCell("no pilot, they differ on 38%", replace(EXACT, rate=0.5)),
+    DropCell("items, pilot of 300", USUAL, pilot=300),
+    DropCell("items, pilot of 300, a drop of 2", USUAL, 0.02, pilot=300),
+    DropCell("items, pilot of 60", USUAL, pilot=60),
+    DropCell("items, 1 to 5, pilot of 200", replace(USUAL, scale=True), 0.15, pilot=200),
+    DropCell("labels, pilot without any", replace(USUAL, leniency=0), pilot=300, by_people=True),
+    DropCell("labels, pilot without any, lenient judge", USUAL, pilot=300, by_people=True),
+    DropCell("labels, pilot of 300 with 100", USUAL, pilot=300, labels=100, by_people=True),
+    DropCell("labels, pilot of 2,000 with 150", USUAL, pilot=2000, labels=150, by_people=True),
+)
+
+
+def drop_study(cell, runs):
+    """The median items or labels planned, and the share of such tables that are `better`."""
+    rng, found = np.random.default_rng(zlib.crc32(cell.name.encode())), []
+    goal = plan_drop.DropGoal(max_drop=cell.max_drop, power=0.8, confidence=0.95)
+    settings = Settings(
+        system="system00", baseline="system01", max_drop=cell.max_drop, labels_chosen="random"
+    )
+
+    def compared(items, labels):
+        truth, scores, item = cell.world.draw(rng, 2 * items)
+        turn = np.column_stack([rng.permutation(items), rng.permutation(items)]).ravel()
+        human = np.where(turn < labels, truth, np.nan)
+        table = graders.table_of(scores, human, item, np.arange(2 * items) % 2)
+        return compare(table, None, settings)
+
+    for _ in range(runs):
+        planned = plan_drop.without_pilot(goal)
+        if cell.pilot:
+            planned = plan_drop.from_pilot(goal, compared(cell.pilot, cell.labels))
+        size, labels = planned.items, 0
+        if cell.by_people:
+            size = labels = planned.labels
+        items = max(size, cell.pilot) if cell.labels else size
+        found.append((size, compared(items, labels).decision == "better"))
+    sizes, passed = np.array(found).T
+    return float(np.median(sizes)), float(passed.mean())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=500)
@@ -104,6 +168,10 @@ def main():
         labels, power, reach = one_system(rate, require, runs)
         asked = (f"{power:.1%}", "") if require else ("", f"{100 * reach:.1f}")
         print_row(f"true {rate:.0%}, bar {require or 'none'}", f"{labels:,.0f}", *asked)
+    print_header("`--max-drop`, equal systems", "Planned items or labels", "Power (80% asked)")
+    for cell in DROPS:
+        size, power = drop_study(cell, runs)
+        print_row(cell.name, f"{size:,.0f}", f"{power:.1%}")
 
 
 if __name__ == "__main__":

@@ -4,10 +4,11 @@ from statsmodels.stats.power import normal_sample_size_one_tail
 from statsmodels.stats.proportion import samplesize_confint_proportion
 
 import judgebias
+from calibration.plan import DROPS, drop_study
 from calibration.plan import one_system as one_system_study
 from judgebias.analysis import plan
 from judgebias.analysis.compare import Settings, compare
-from judgebias.model.planning import Obstacle
+from judgebias.model.planning import FailedCalls, Obstacle, Unproven
 from judgebias.simulate.verdicts import Grader, World, draw, judge
 
 GRADER = Grader(sharpness=2, position=0.5, likes={"length": 2})
@@ -104,3 +105,67 @@ def test_a_scale_is_planned_in_its_own_units():
 @pytest.mark.slow
 def test_the_labels_planned_for_one_system_clear_the_bar_four_times_in_five():
     assert 0.7 <= one_system_study(0.75, 0.7, runs=100)[1] <= 0.92
+
+
+def two_systems(items=300, labels=0, new=lambda n: int(n % 10 != 1)):
+    """Each passes 90%, and they differ on 20% of the items."""
+    grades = {"old": lambda n: int(n % 10 != 0), "new": new}
+    return [
+        {"item": n, "system": name, "score": grade(n), "human": grade(n) if n < labels else None}
+        for name, grade in grades.items()
+        for n in range(items)
+    ]
+
+
+def test_a_drop_without_a_pilot_is_the_textbook_size_for_its_assumption():
+    planned = judgebias.plan(max_drop=0.03, power=0.9).to_dict()
+    theirs = np.ceil(normal_sample_size_one_tail(0.03, 0.9, 0.025, *[np.sqrt(0.2)] * 2))
+    assert [planned[key] for key in ("pairs", "items", "labels")] == [theirs] * 3
+    assert planned["max_drop"] == 0.03
+    assert "--trust-judge" in planned["headline"]
+
+
+@pytest.mark.parametrize("labels", [0, 100, 300])
+def test_a_plan_for_a_drop_agrees_with_the_gate(labels):
+    options = {"max_drop": 0.02, "labels_chosen": "random"}
+    planned = judgebias.plan(two_systems(labels=labels), **options)
+    ruling = judgebias.compare(two_systems(labels=labels), **options).ruling
+    asked = ruling.labels or ruling.pairs
+    assert planned.pilot.more == asked.more
+    assert (planned.labels if labels else planned.items) == pytest.approx(asked.total, rel=0.1)
+    assert planned.items == pytest.approx(judgebias.plan(max_drop=0.02).items, rel=0.05)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["items, pilot of 300", "labels, pilot of 300 with 100"])
+def test_equal_systems_pass_at_the_planned_size_four_times_in_five(name):
+    assert 0.68 <= drop_study(next(one for one in DROPS if one.name == name), 120)[1] <= 0.92
+
+
+def test_a_pilot_says_what_stands_in_the_gates_way():
+    failing = two_systems(new=lambda n: None if n % 50 == 7 else int(n % 10 != 1))
+    assert FailedCalls(6) in judgebias.plan(failing, max_drop=0.05).notices
+    all_pass = [row | {"score": 1} for row in two_systems()]
+    assert Unproven() in judgebias.plan(all_pass, max_drop=0.05).notices
+
+
+def test_a_win_rate_plan_for_scores_names_the_other_gate():
+    assert "--max-drop" in judgebias.plan(two_systems()).to_dict()["headline"]
+    assert "--max-drop" not in judgebias.plan().to_dict()["headline"]
+
+
+@pytest.mark.parametrize(
+    ("pilot", "options", "said"),
+    [
+        (None, {"max_drop": 0}, "max_drop"),
+        (None, {"max_drop": 2}, "needs a pilot"),
+        (None, {"max_drop": 0.02, "require": 0.5}, "not both"),
+        (None, {"max_drop": 0.02, "effect": 0.05}, "truly equal"),
+        (two_systems(), {"max_drop": 2}, "whole scale"),
+        (one_system(0), {"max_drop": 0.02}, "two systems' scores"),
+        ([{"verdict": "ab"[n % 2]} for n in range(40)], {"max_drop": 0.02}, "compared pairs"),
+    ],
+)
+def test_a_drop_that_cannot_be_planned_is_refused(pilot, options, said):
+    with pytest.raises(judgebias.InputError, match=said):
+        judgebias.plan(pilot, **options)
