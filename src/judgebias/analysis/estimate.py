@@ -10,6 +10,7 @@ from operator import add
 import numpy as np
 
 from judgebias import evidence
+from judgebias.analysis.needs import labels_for_system
 from judgebias.evidence import Corrected, Graded, Level, missing
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.sample import CLEARLY_RELATED, relation
@@ -73,11 +74,12 @@ def held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) ->
     """Each system against its metric's bar. Slices do not decide."""
 
     def held(system: SystemEstimate) -> SystemEstimate:
-        bar = bars.get(system.metric)
-        claim = None if bar is None else _claim(system, bar, trust_judge or system.by_people)
-        return replace(
-            system, threshold=bar, claim=claim, decision=claim.decision if claim else None
-        )
+        if (bar := bars.get(system.metric)) is None:
+            return replace(system, threshold=None, claim=None, decision=None, needs=None)
+        claim, needs = _claim(system, bar, trust_judge or system.by_people), None
+        if claim.decision == "inconclusive":
+            needs = labels_for_system(system, bar, record.confidence, record.sequential)
+        return replace(system, threshold=bar, claim=claim, decision=claim.decision, needs=needs)
 
     systems = tuple(map(held, record.systems))
     distinct = {one.threshold for one in systems}

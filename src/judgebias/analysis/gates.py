@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from judgebias.analysis.needs import items_to_rule_out
 from judgebias.model.doubts import DoubtName
 from judgebias.model.drift import Drift, DriftFinding
 from judgebias.model.findings import LARGE, Audit, Finding, Findings, Named
@@ -43,6 +44,7 @@ def named_in(result: Findings, names: Collection[str]) -> Named:
             too_wide.append((best, required or _is_main(best)))
 
     is_enough = is_bounded or any(required for _, required in too_wide)
+    in_the_way = [one for one, required in too_wide if required or not is_enough]
     still_open = [both for both in questions.values() if _is_open(both)]
     testable = {one.subject for one, _ in named if one.p_value is not None}
     # With "any", a table need not show everything, but it must show something.
@@ -53,11 +55,8 @@ def named_in(result: Findings, names: Collection[str]) -> Named:
         unmeasured=tuple(
             one for one, required in unmeasured if required or not (is_bounded or too_wide)
         ),
-        too_wide=tuple(
-            (one, _failed_share(one, result))
-            for one, required in too_wide
-            if required or not is_enough
-        ),
+        too_wide=tuple((one, _failed_share(one, result)) for one in in_the_way),
+        items_needed=_items_needed(in_the_way[0], result) if in_the_way else None,
         still_open=tuple(dict.fromkeys(both[0].subject for both in still_open)),
         untestable=tuple(
             {
@@ -106,13 +105,27 @@ def _open_size(finding: Finding, result: Findings) -> float:
     if isinstance(finding, ProbeFinding) and finding.why != "maybe_noise":
         # A sample without room to move, or an unsettled control, bounds nothing.
         return finding.largest if finding.why == "too_wide" else 1.0
+    return finding.largest / _range(finding, result)
+
+
+def _range(finding: Finding, result: Findings) -> float:
+    """Of what the finding measures, in its own unit."""
     if finding.unit != "score":
-        return finding.largest
+        return 1.0
     if isinstance(finding, DriftFinding):
-        return finding.largest / (finding.units.span * finding.units.usual)
+        return finding.units.span * finding.units.usual
     assert isinstance(result, Audit)
     units = next(one.table.biases for one in result.judges if one.judge == finding.judge)
-    return finding.largest / (units.span * units.usual)
+    return units.span * units.usual
+
+
+def _items_needed(finding: Finding, result: Findings) -> int | None:
+    """None for a probe, which has its own advice, and for a lean that more items would confirm."""
+    if isinstance(finding, ProbeFinding) or finding.status != "inconclusive":
+        return None
+    room = (LARGE - _failed_share(finding, result)) * _range(finding, result)
+    needs = items_to_rule_out(finding, room, result.confidence) if room > 0 else None
+    return needs.more if needs else None
 
 
 def _failed_share(finding: Finding, result: Findings) -> float:

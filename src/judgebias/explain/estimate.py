@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 
 from judgebias.explain.grading import amount, bar_of, gap, question, span, what_was_seen, with_ci
@@ -14,6 +13,7 @@ from judgebias.model.phrases import count, listing
 from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill, joined
 
 _MOST_REASONS = 3
+_RUN_AGAIN = "Run the answers without a score again, or give a crash the lowest score."
 
 
 def explained(record: Estimation, label: Command) -> Estimation:
@@ -200,20 +200,28 @@ def _settling(system: SystemEstimate, record: Estimation) -> str:
             *(FEWEST_LABELS, Option("reference"), Option("trust_judge", True)),
         )
     if "failures" in doubts:
-        return "Run the answers without a score again, or give a crash the lowest score."
+        return _RUN_AGAIN
     if doubts:
         return fill("Have people grade a sample of its answers that {} draws.", Mention("label"))
     if system.basis != "labels":
         return "Judge more items."
-    more = _more_labels(system, system.threshold or 0)
-    if more is None:
-        return (
-            f"Labelling these responses is unlikely to settle it for {title(system, record)}. "
-            "That would take more items."
-        )
-    again = fill(" If you look again after each batch, add {}.", Option("sequential", True))
-    said = "If {} stays at this figure, about {:,} more labels would settle it.{}"
-    return fill(said, title(system, record), more, "" if record.sequential else again)
+    needs, rate = system.needs, system.steps[-1]
+    if needs is None:
+        return f"No number of labels is likely to settle it: {title(system, record)} is on the bar."
+    said = fill(
+        "If {} is truly at {}, about {:,} more labels would settle it four times in five.",
+        *(title(system, record), amount(needs.target, rate.unit), needs.more),
+    )
+    again = fill("If you look again after each batch, add {}.", Option("sequential", True))
+    return joined(
+        [
+            _RUN_AGAIN if system.unscored else "",
+            said,
+            f"The table has only {count(rate.n, 'answer')}, so that takes new items."
+            * (needs.total > rate.n),
+            "" if record.sequential else again,
+        ]
+    )
 
 
 def _next_step(record: Estimation, label: Command) -> str | None:
@@ -225,15 +233,6 @@ def _next_step(record: Estimation, label: Command) -> str | None:
         )
     unsettled = [one for one in record.systems if one.decision == "inconclusive" and not one.doubt]
     return _settling(unsettled[0], record) if unsettled else None
-
-
-def _more_labels(system: SystemEstimate, threshold: float) -> int | None:
-    rate = system.steps[-1]
-    if rate.estimate is None or rate.ci is None or rate.estimate == threshold:
-        return None
-    margin = abs(rate.ci[threshold > rate.estimate] - rate.estimate)
-    needed = system.labels * (margin / (rate.estimate - threshold)) ** 2
-    return 10 * math.ceil((needed - system.labels + 1) / 10) if needed < rate.n else None
 
 
 def _noun(rate: Rate) -> str:

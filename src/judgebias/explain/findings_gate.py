@@ -52,7 +52,10 @@ def _too_wide(named: Named, first: Finding, failed: float) -> str:
     said = f"A large {what} in {names} is not ruled out."
     if failed > LARGE / 2:
         return f"{said} Calls failed on {percent(failed)} of it. Mend those, and judge again."
-    if named.of == "drift":
-        size = amount(first.largest, first.unit)
-        return f"{said} It could be {size}. Judge more responses in both runs."
-    return joined([said, first.fix])
+    if named.items_needed is None:
+        return joined([said, first.fix])
+    items = "labelled items" if first.evidence == "reference" else "items"
+    return (
+        f"{said} It could be {amount(first.largest, first.unit)}. If there is truly none, about "
+        f"{named.items_needed:,} more {items} would show that four times in five."
+    )

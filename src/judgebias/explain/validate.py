@@ -246,7 +246,7 @@ def gate_reason(record: Validation) -> str:
     if len(found) > _MOST_REASONS:
         said.append(f"The same goes for {count(len(found) - _MOST_REASONS, 'more check')}.")
     if decision == "inconclusive":
-        said.append(_settling(*found[0], record))
+        said.append(_settling(*found[0]))
     return joined(dict.fromkeys(said))
 
 
@@ -279,12 +279,17 @@ def _check_reason(
     return f"{what} {where} {bar} ({ends})."
 
 
-def _settling(check: Check, judge: ValidatedJudge, criterion: Criterion, record: Validation) -> str:
+def _settling(check: Check, judge: ValidatedJudge, criterion: Criterion) -> str:
     if criterion.doubt:
         return ""  # The doubt's own sentence follows.
+    mend = "Mend what made the calls fail, and judge those answers again."
     if "failures" in check.doubts:
-        return "Mend what made the calls fail, and judge those answers again."
-    return fill("Have people grade more answers, which {} draws.", Mention("label"))
+        return mend
+    if check.needs is None:
+        return fill("Have people grade more answers, which {} draws.", Mention("label"))
+    truth = amount(check.needs.target, unit_of(check.name, criterion))
+    more = f"If it is truly {truth}, about {check.needs.more:,} more labels would settle it"
+    return joined([mend * bool(judge.unscored), f"{more} four times in five."])
 
 
 def _share(figure: Estimate | None) -> str:

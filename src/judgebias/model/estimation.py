@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from judgebias.model.comparison import Needs
 from judgebias.model.grading import LabelsChosen, NotAsChosen, Unit
 from judgebias.model.notices import Notice, Remark
 from judgebias.model.results import INTERNAL, Claim, Decision, Estimate, Result
@@ -55,6 +56,7 @@ class SystemEstimate:
     unscored: int = field(default=0, metadata=INTERNAL)
     """Responses without a score. Unless labels speak for them, `span` lets them hold any."""
     claim: Claim | None = field(default=None, metadata=INTERNAL)
+    needs: Needs | None = field(default=None, metadata=INTERNAL)
     by_people: bool = field(default=False, metadata=INTERNAL)
     """Whether the scores themselves are people's."""
     lower_is_better: bool = field(default=False, metadata=INTERNAL)

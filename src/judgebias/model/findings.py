@@ -279,6 +279,8 @@ class Named:
     unmeasured: tuple[Finding, ...] = ()
     too_wide: tuple[tuple[Finding, float], ...] = ()
     """Those of which a LARGE one is open, each with the share of its calls that failed."""
+    items_needed: int | None = None
+    """How many more would rule that out for the first of them, if it is truly none."""
     still_open: tuple[str, ...] = ()
     """Those of which a smaller one is, or which were not asked for by name."""
     untestable: tuple[tuple[str, Reason | None], ...] = ()

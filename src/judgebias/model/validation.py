@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from judgebias.model.comparison import Needs
 from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Agreement, FigureName, Kind, LabelsChosen, NotAsChosen
 from judgebias.model.notices import Notice, Remark
@@ -79,6 +80,7 @@ class Check:
     threshold: float
     decision: Decision
     doubts: tuple[DoubtName, ...] = field(default=(), metadata=INTERNAL)
+    needs: Needs | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,8 +12,9 @@ import numpy as np
 from judgebias.analysis.compare.coverage import picked
 from judgebias.analysis.makers import Kinship, Own, kinship
 from judgebias.model.columns import Floats, Labels
-from judgebias.model.comparison import FEWEST_LABELS, Panel
+from judgebias.model.comparison import Panel
 from judgebias.model.comparison_notices import Caution, OffPanel, SeparateJudges
+from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import Design
 from judgebias.model.table import Table
@@ -108,7 +109,10 @@ def describe(seating: Seating, pairs: Pairs) -> Panel:
     """Kish's effective size, k / (1 + (k - 1) r), where r is the voters' mean correlation."""
     scores = [on_all(voter.score, voter, pairs) for voter in seating.voters]
     labels = None
-    if pairs.reference is not None and np.count_nonzero(pairs.reference.votes) >= FEWEST_LABELS:
+    if (
+        pairs.reference is not None
+        and np.count_nonzero(pairs.reference.votes) >= FEWEST_LABELLED_PAIRS
+    ):
         labels = pairs.reference.mean
     found = [_correlation(one, other, labels) for one, other in combinations(scores, 2)]
     known = [value for value in found if value is not None]

@@ -15,7 +15,7 @@ from judgebias.model.results import Scale
 from judgebias.model.validation import PassMark
 from judgebias.stats.mover import difference
 
-FEWEST_LABELS = 30
+FEWEST_TO_FIT = 30
 
 _FOLDS = 10
 _MOST_MARKS = 60
@@ -27,7 +27,7 @@ def best_pass_mark(both: Graded, scale: Scale, confidence: float) -> PassMark | 
     scores, grades = both.finest, both.grades
     marks = _marks(scores)
     is_scale = grades.kind == "scale"
-    if len(both) < FEWEST_LABELS or len(marks) < 2 or not (grades.yes_or_no or is_scale):
+    if len(both) < FEWEST_TO_FIT or len(marks) < 2 or not (grades.yes_or_no or is_scale):
         return None
 
     def passes(mark: Floats | float) -> tuple[Floats, Floats]:

@@ -10,9 +10,10 @@ from typing import TypeVar
 import numpy as np
 
 from judgebias import evidence
+from judgebias.analysis.needs import labels_for_figure
 from judgebias.analysis.validate import errors
 from judgebias.analysis.validate.contest import RANKED_BY, Standing, panel_trial, standings
-from judgebias.analysis.validate.pass_mark import FEWEST_LABELS, as_given, best_pass_mark
+from judgebias.analysis.validate.pass_mark import FEWEST_TO_FIT, as_given, best_pass_mark
 from judgebias.analysis.validate.ranges import anything, guessed, predicted, ranges, unlabelled
 from judgebias.analysis.validate.review import Review, review
 from judgebias.evidence import Graded, missing
@@ -74,12 +75,17 @@ def held_to(record: Validation, required: Mapping[FigureName, float]) -> Validat
     for criterion in record.criteria:
         names = [name for name in required if name in evidence.FIGURES[criterion.kind]]
         for judge in record.of(criterion):
-            checks = (_check(judge, name, required[name], criterion) for name in names or required)
+            checks = (
+                _check(judge, name, required[name], criterion, record.confidence)
+                for name in names or required
+            )
             judges.append(replace(judge, checks=tuple(checks)))
     return replace(record, judges=tuple(judges))
 
 
-def _check(judge: ValidatedJudge, name: FigureName, bar: float, criterion: Criterion) -> Check:
+def _check(
+    judge: ValidatedJudge, name: FigureName, bar: float, criterion: Criterion, confidence: float
+) -> Check:
     """Leniency must stay within the bar on either side, and any other figure above it."""
     figure: Estimate | None = getattr(judge, name)
     of_the_mix = criterion.mixed_as_labelled and name not in ("sensitivity", "specificity")
@@ -96,7 +102,10 @@ def _check(judge: ValidatedJudge, name: FigureName, bar: float, criterion: Crite
         )
         if decision != evidence.against(figure.ci, *bars):
             doubts = ("failures",) if judge.unscored else ("labels",)
-    return Check(name=name, threshold=bar, decision=decision, doubts=doubts)
+    needs = None
+    if figure and decision == "inconclusive" and not doubts:
+        needs = labels_for_figure(name, figure, bar, judge.labels, confidence)
+    return Check(name=name, threshold=bar, decision=decision, doubts=doubts, needs=needs)
 
 
 class _Criterion:
@@ -192,7 +201,7 @@ class _Criterion:
 
     def _has_ranges(self, graded: Graded) -> bool:
         fits = graded.chosen != "by_label" or self.grades.yes_or_no
-        enough = len(graded.compared()) >= FEWEST_LABELS
+        enough = len(graded.compared()) >= FEWEST_TO_FIT
         return self.grades.kind != "pairs" and self.doubt is None and fits and enough
 
     def _in_own_units(self, figures: Figures) -> Figures:

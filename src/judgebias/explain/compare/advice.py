@@ -46,13 +46,17 @@ class Advice:
         causes = {doubt.cause for doubt in ruling.doubts}
         if "one_order" in causes:
             return "Judging both orders would show it."
+        if "no_labels" in causes:
+            return fill(
+                "Label both, or add {} to take the judge's word.", Option("trust_judge", True)
+            )
         if (labels := ruling.labels) and labels.as_seen and labels.total <= self.grounds.pairs:
             more = "more " if labels.more < labels.total else ""
             each = " on each system" if ruling.in_scores else ""
-            agree = "" if more else ", if people agree"
-            return f"About {labels.more:,} {more}human labels{each} should settle it{agree}."
+            assumed = f" {self._if(labels)}" if more else ", if people agree"
+            return f"About {labels.more:,} {more}human labels{each} should settle it{assumed}."
         if (pairs := ruling.pairs) and pairs.as_seen:
-            return f"About {pairs.more:,} more {self._pairs} should settle it."
+            return f"About {pairs.more:,} more {self._pairs} should settle it {self._if(pairs)}."
         return ""
 
     @property
@@ -63,6 +67,9 @@ class Advice:
         if ruling.basis == "nothing":
             return (self._remedy("failures"),)
         ways = [self._remedy(doubt.cause) for doubt in ruling.doubts if doubt.cause]
+        missing = (self.grounds.scoring or self.grounds).allowance.missing
+        if self.grounds.gated and missing and (ruling.labels or ruling.pairs):
+            ways.append(self._remedy("unscored"))  # The sizes assume that none is missing.
         if ruling.labels:
             ways.append(self._labels(ruling.labels))
         if pairs := ruling.pairs:
@@ -117,8 +124,10 @@ class Advice:
                 )
             case "no_labels":
                 return fill(
-                    "{} To take the judge's word where there are no labels, add {}.",
-                    *(self._grade_both(), Option("trust_judge", True)),
+                    "{} {} with {} says how many. To take the judge's word where there are no "
+                    "labels, add {}.",
+                    *(self._grade_both(), Mention("plan"), Option("max_drop")),
+                    Option("trust_judge", True),
                 )
             case "undiscerning" | "style" | "extrapolated" | "refuted" | "one_side_labelled":
                 asked = any(doubt.cause == "no_labels" for doubt in self.ruling.doubts)
@@ -163,21 +172,31 @@ class Advice:
 
     def _labels(self, needs: Needs) -> str:
         pairs, have = self.grounds.pairs, needs.total - needs.more
+        if self.ruling.in_scores and needs.total > pairs:
+            why = "already have labels" if have >= pairs else "are too few to label"
+            return (
+                f"These answers {why}, so it takes new items: about {needs.total - pairs:,} more "
+                f"should settle it {self._if(needs)}, with a human label on every answer of both "
+                "systems."
+            )
         if self.ruling.in_scores:
             return (
                 f"About {needs.more:,} more human labels on each system, chosen in the same way, "
                 f"should settle it {self._if(needs)}."
             )
         if needs.total > pairs:
-            size = needs.one_look or needs.total
-            if size <= pairs and not have:
-                return f"About {size:,} random human labels should settle it {self._if(needs)}."
             return (
-                f"It would take human labels on about {size:,} pairs {self._if(needs)}, and the "
-                f"table has {pairs:,}."
+                f"It would take human labels on about {needs.total:,} pairs {self._if(needs)}, and "
+                f"the table has {pairs:,}."
             )
-        batch = have + min(needs.more, max(_FIRST_BATCH, have // 2))
-        draw: str = f"Label {batch - have:,} {'more ' if have else ''}random pairs"
+        looking, more = needs.looking or needs.more, "more " if have else ""
+        if have + looking > pairs:
+            return (
+                f"About {needs.more:,} {more}random human labels should settle it "
+                f"{self._if(needs)}."
+            )
+        batch = have + min(looking, max(_FIRST_BATCH, have // 2))
+        draw: str = f"Label {batch - have:,} {more}random pairs"
         if self.grounds.has_texts:
             draw = fill("{} with {}", draw, self._named(self.command("label")).given(sample=batch))
         again = self._compare(self.command("compare"))
@@ -185,14 +204,9 @@ class Advice:
             "{}, then run {}. Add labels and look again as often as you like.",
             *(draw, again.given(reference=Blank("VOTES"), sequential=True)),
         )
-        if batch < needs.total:
-            more = "more " if have else ""
-            said += f" It should take about {needs.more:,} {more}in all {self._if(needs)}."
-        if needs.one_look:
-            said += (
-                " The wider intervals cost much at so small a lead: a single look would take "
-                f"about {needs.one_look:,}."
-            )
+        said += f" It should take about {looking:,} {more}in all {self._if(needs)}."
+        if needs.more < looking:
+            said += f" With a single look at the end, about {needs.more:,} {more}should do."
         return said
 
 

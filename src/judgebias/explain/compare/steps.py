@@ -9,15 +9,14 @@ from judgebias.explain.compare.figures import with_interval
 from judgebias.explain.notices import sentence
 from judgebias.model.comparison import (
     FEWEST_ITEMS,
-    FEWEST_LABELS,
     FEWEST_PAIRS,
-    FEWEST_SEQUENTIAL_LABELS,
     Grounds,
     Labelled,
     Lack,
     LeftOut,
     Step,
 )
+from judgebias.model.grading import FEWEST_LABELLED_PAIRS, FEWEST_LABELS
 from judgebias.model.phrases import count, percent, points
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS
@@ -95,7 +94,7 @@ def excused(left_out: LeftOut, grounds: Grounds) -> LeftOut:
         "labels": fill("these pairs have no human labels ({}).", Option("reference")),
         "enough_labels": fill(
             "it needs human labels on {} pairs, or {} with {}, and has them on {}.",
-            *(FEWEST_LABELS, FEWEST_SEQUENTIAL_LABELS, Option("sequential", True), left_out.pairs),
+            *(FEWEST_LABELLED_PAIRS, FEWEST_LABELS, Option("sequential", True), left_out.pairs),
         ),
         "random_labels": "a win rate needs labels that were drawn at random.",
         "random_order": "each pair was judged once, in an order that was not random.",
