@@ -168,9 +168,8 @@ def test_without_labels_the_gate_lets_failed_calls_be_anything(failed, status):
 def test_labels_too_few_to_correct_still_hold_the_gate(systems, fails, status):
     human = [0] * fails + [1] * (8 - fails) + [None] * 192
     table = pd.concat(frame([1] * 200, human, system=f"s{n}") for n in range(systems))
-    assert (
-        estimate(table, require=0.6, trust_judge=True, labels_chosen="random").gate.exit == status
-    )
+    said = {"trust_judge": True, "labels_chosen": "random", "pass_at": 1}
+    assert estimate(table, require=0.6, **said).gate.exit == status
 
 
 def test_labels_on_one_slice_speak_only_for_that_slice():

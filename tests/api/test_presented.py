@@ -54,7 +54,8 @@ def test_require_raises_on_a_bias(audit, names):
 
 
 def test_require_passes_without_one_and_raises_where_nothing_was_measured(audit):
-    assert audit.require("citations") is None
+    fair = [{"item": n, "verdict": "ab"[n % 2], "verdict_swapped": "ab"[n % 2]} for n in range(400)]
+    assert judgebias.audit(fair).require("position") is None
     with pytest.raises(AssertionError):
         audit.require("self_preference")
     with pytest.raises(judgebias.InputError, match="postion"):

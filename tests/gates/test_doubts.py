@@ -201,7 +201,7 @@ def test_votes_beside_a_full_column_are_counted_apart(tmp_path, right):
 
 
 @pytest.mark.parametrize(
-    ("names", "status"), [("v9 v10", 0), ("prod mini", 0), ("llama-8b llama-70b", 2)]
+    ("names", "status"), [("v8 v9", 0), ("prod mini", 0), ("llama-8b llama-70b", 2)]
 )
 def test_a_gate_does_not_guess_which_system_is_new(rng, names, status):
     table = seen(gates.grades(rng, dict.fromkeys(names.split(), 0.85), **gates.PERFECT))

@@ -212,7 +212,9 @@ def test_several_metrics_of_pairs_survive_a_panel_and_both_orders():
         ("hallucinated", "--lower-is-better", 1),
         ("hallucinated", "--higher-is-better", 0),
         ("flagged", "--lower-is-better", 1),
-        ("flagged", "", 0),
+        ("flagged", "--direction flagged=lower", 1),
+        ("flagged", "", 2),
+        ("helpful", "", 0),
     ],
 )
 @pytest.mark.slow
@@ -226,7 +228,7 @@ def test_the_table_keeps_which_way_a_reply_key_runs(key, said, status, suffix):
     Path("answers.json").write_text(json.dumps(rows))
     judge = f"--judge judge.py:grade --scale pass/fail --reply-key {key}"
     assert main(f"run answers.json {judge} --out graded.{suffix} {said}".split()) == 0
-    gate = f"compare graded.{suffix} --system new --baseline old --max-drop 0.02"
+    gate = f"compare graded.{suffix} --system new --baseline old --max-drop 0.02 --trust-judge"
     assert main(gate.split()) == status
 
 

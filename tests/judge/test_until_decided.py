@@ -56,7 +56,7 @@ def test_it_decides_nothing_on_a_guess_at_which_way_a_fault_runs():
         for row in pairs(300, 0.9)
         for side in "ab"
     ]
-    with pytest.raises(InputError, match="lower_is_better"):
+    with pytest.raises(InputError, match="direction"):
         judgebias.run(rows, grade, **keywords)
     assert not asked
     assert judgebias.run(rows, grade, **keywords, lower_is_better=True).decision == "worse"

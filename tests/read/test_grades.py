@@ -6,7 +6,7 @@ import pytest
 import judgebias
 from judgebias import InputError
 from judgebias.api.loading import load
-from judgebias.model.options import Unsure
+from judgebias.explain.gates import question
 from judgebias.model.results import Scale
 from judgebias.read.source import Source
 from tests.read.tables import as_csv, grid, numbers, options_in, save
@@ -107,15 +107,16 @@ def test_a_direction_is_applied_once(recorded, option, rate):
 )
 def test_a_gate_does_not_guess_the_direction_of_a_fault(command, gate):
     def run(rows, **options):
-        return getattr(judgebias, command)(rows, column="score=toxicity", **options)
+        return getattr(judgebias, command)(
+            rows, column="score=toxicity", trust_judge=True, **options
+        )
 
-    with pytest.raises(Unsure):
+    with pytest.raises(AssertionError, match="direction"):
         run(toxicity()).require(*gate.values())
-    with pytest.raises(Unsure) as caught:
-        run(toxicity(), **gate)
-    lower, higher = (
+    asked = question(run(toxicity(), **gate).gate)
+    higher, lower = (
         run(toxicity(), **gate, **{one.keyword: one.value for one in choice.options})
-        for choice in caught.value.choices
+        for choice in asked.choices
     )
     assert (lower.gate.exit, higher.gate.exit) == (1, 0)
     assert not higher.inputs[0].notes

@@ -25,8 +25,9 @@ def test_flags_that_imply_a_fault_may_be_faults():
 def test_a_fault_among_merits_is_doubted_alone(failed):
     rows = FLAGS | {"overall_failed": failed}
     assert len(Source(rows).tables()) == 3
-    doubted = [load(rows, metric=name).single().reading.scale.doubted for name in [*rows][1:]]
-    assert doubted == ["", "", "overall_failed"]
+    readings = [load(rows, metric=name).single().reading for name in [*rows][1:]]
+    doubted = ["direction" in [doubt.name for doubt in one.doubts] for one in readings]
+    assert doubted == [False, False, True]
 
 
 @pytest.mark.parametrize("second", ["ABBA", "BAAB"])

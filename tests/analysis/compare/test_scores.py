@@ -6,6 +6,7 @@ import judgebias
 from judgebias.model.comparison_notices import Caution, OneSystemLabelled
 
 NAMES = {"system": "new", "baseline": "old", "trust_judge": True}
+SEEN = NAMES | {"ignore": "truth"}
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_means_and_their_difference(graded):
 
 @pytest.mark.parametrize(("new", "status"), [(0.9, 0), (0.85, 3), (0.78, 1)])
 def test_max_drop_has_the_statuses_of_require(graded, new, status):
-    assert judgebias.compare(graded(new), max_drop=0.05, **NAMES).gate.exit == status
+    assert judgebias.compare(graded(new), max_drop=0.05, **SEEN).gate.exit == status
 
 
 def test_the_items_that_it_asks_for_let_equal_systems_pass(graded):
@@ -45,11 +46,11 @@ def test_the_items_that_it_asks_for_let_equal_systems_pass(graded):
 
 
 def test_a_result_can_be_held_to_a_drop_afterwards(graded):
-    result = judgebias.compare(graded(), **NAMES)
+    result = judgebias.compare(graded(), **SEEN)
     result.require(max_drop=0.05)
     with pytest.raises(AssertionError):
         result.require(max_drop=0.01)
-    judgebias.compare(graded(), max_drop=0.05, **NAMES).require()
+    judgebias.compare(graded(), max_drop=0.05, **SEEN).require()
 
 
 @pytest.mark.slow
@@ -66,13 +67,13 @@ def test_a_judge_that_cannot_tell_good_from_bad_passes_no_drop(graded, judge):
     table = graded(0.7, **judge)
     if "labels" in judge or judge["false_pass"] < 1:
         assert judgebias.compare(table, **NAMES).score_difference.ci[0] > -0.05
-    assert judgebias.compare(table, max_drop=0.05, **NAMES).gate.exit in (1, 3)
+    assert judgebias.compare(table, max_drop=0.05, **SEEN).gate.exit in (1, 3)
 
 
 def test_labels_on_one_system_check_the_judge_and_correct_only_that_system(graded, doubts):
     table = graded(0.6, 0.7, labels=300, false_pass=0.8, items=4000)
     table.loc[table.system == "new", "human"] = np.nan
-    result = judgebias.compare(table, max_drop=0.05, **NAMES)
+    result = judgebias.compare(table, max_drop=0.05, **SEEN)
     assert result.score_difference.ci[0] > -0.05
     assert (result.decision, list(doubts(result))) == ("inconclusive", ["undiscerning"])
     assert OneSystemLabelled("old", "new") in result.notices
@@ -96,7 +97,7 @@ def test_labels_drawn_by_verdict_do_not_flatter_the_judge(lenient, doubts):
 
 def test_labels_that_all_fail_do_not_vouch_for_the_judge(lenient, doubts):
     lenient.loc[:39, "human"] = 0
-    assert "undiscerning" in doubts(judgebias.compare(lenient, max_drop=0.05, **NAMES))
+    assert "undiscerning" in doubts(judgebias.compare(lenient, max_drop=0.05, **SEEN))
 
 
 @pytest.mark.parametrize(("labels", "status"), [(16, 3), (400, 0)])
@@ -105,7 +106,7 @@ def test_a_few_labels_that_the_judge_got_right_leave_room_for_misses(graded, lab
     table["score"] = (table.item < 4000 * np.where(table.system == "new", 0.76, 0.8)) * 1
     chosen = (table.system == "new") & (table.item % (4000 // labels) == 0)
     table["human"] = table.score.where(chosen)
-    assert judgebias.compare(table, max_drop=0.05, **NAMES).gate.exit == status
+    assert judgebias.compare(table, max_drop=0.05, **SEEN).gate.exit == status
 
 
 @pytest.mark.parametrize(("share", "status"), [(0.2, 3), (0.5, 0)])
@@ -115,14 +116,14 @@ def test_votes_on_pairs_can_rule_out_the_judges_drop(lenient, share, status):
         | {"verdict": "a" if n < 100 * share else "b"}
         for n in range(100)
     ]
-    assert judgebias.compare(lenient, reference=votes, max_drop=0.05, **NAMES).gate.exit == status
+    assert judgebias.compare(lenient, reference=votes, max_drop=0.05, **SEEN).gate.exit == status
 
 
 @pytest.mark.parametrize(("new", "status"), [(0.73, 3), (0.8, 0)])
 def test_a_judge_that_passes_all_cannot_water_down_a_panels_drop(graded, new, status):
     good = graded(new, 0.8, items=6000).assign(judge="good")
     panel = pd.concat([good, good.assign(judge="broken", score=1)])
-    assert judgebias.compare(panel, max_drop=0.05, **NAMES).gate.exit == status
+    assert judgebias.compare(panel, max_drop=0.05, **SEEN).gate.exit == status
 
 
 @pytest.mark.parametrize(("share", "status"), [(0.08, 3), (0.01, 0)])
@@ -131,7 +132,7 @@ def test_failed_calls_count_at_their_worst(graded, systems, share, status):
     table = graded(items=2000)
     failed = table.system.isin(systems) & (np.random.default_rng(0).random(4000) < share)
     table["score"] = table.score.mask(failed)
-    assert judgebias.compare(table, max_drop=0.05, **NAMES).gate.exit == status
+    assert judgebias.compare(table, max_drop=0.05, **SEEN).gate.exit == status
 
 
 def test_a_sequence_may_start_with_one_item():

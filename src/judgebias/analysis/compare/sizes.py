@@ -27,7 +27,7 @@ def with_needs(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds)
     if ruling.decision != "inconclusive" or ruling.basis in ("nothing", "absent_step"):
         return ruling
     by_people = ruling.basis == "people" or grounds.on == "human_calibrated"
-    causes = {doubt.cause for doubt in ruling.doubts} - {"too_close"}
+    causes = {doubt.cause for doubt in ruling.doubts} - {"too_close", "no_labels"}
     if "unscored" in causes:  # More data would have as many gaps.
         return ruling
     if ruling.in_scores:

@@ -23,6 +23,7 @@ from judgebias.pairing.keys import group
 from judgebias.pairing.tally import total_calls
 from judgebias.stats.change import Change, Ratio, ratio_change
 from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
+from judgebias.stats.corrected import grade_codes
 
 _MOST_CHANGES = 50
 _BEYOND_DOUBT = 1e-4
@@ -193,7 +194,7 @@ def _changed(blank: DriftFinding, aligned: Aligned, confidence: float) -> Draft:
         figure = share(*between, aligned.item, confidence)
         status: Status = "info" if figure.n else "not_measurable"
         # Noise makes a judge's two runs less alike, but never opposed.
-        if figure.n and _relation(aligned) < -quantile(1 - _SURELY_OPPOSED):
+        if _are_many(figure) and _relation(aligned) < -quantile(1 - _SURELY_OPPOSED):
             return Draft(replace(blank, **vars(figure), status="drift", reason="worse_than_chance"))
         return Draft(replace(blank, **vars(figure), status=status, reason="no_repeats"))
     within = repeated * (noises[0][0] + noises[1][0]) / np.maximum(noises[0][1] + noises[1][1], 1)
@@ -216,15 +217,18 @@ def _changed(blank: DriftFinding, aligned: Aligned, confidence: float) -> Draft:
 
 
 def _relation(aligned: Aligned) -> float:
-    """How far the two runs' verdicts rise together, in standard errors."""
-    old, new = (run - run.mean(dtype=np.float64) for run in aligned.values)
+    """How far the two runs' verdicts rise together, in standard errors. Ranks tame a stray."""
+    old, new = (ranks - ranks.mean() for ranks in map(grade_codes, aligned.values))
     return score_statistic(cluster_sums(old * new, aligned.item))
+
+
+def _are_many(changed: Estimate) -> bool:
+    return changed.ci is not None and changed.ci[0] > LARGE
 
 
 def _are_unrelated(changed: Finding, aligned: Aligned) -> bool:
     """A judge that turns into a coin can keep its pass rate."""
-    many = changed.status == "info" and changed.ci is not None and changed.ci[0] > LARGE
-    return many and _relation(aligned) < CLEARLY_RELATED
+    return changed.status == "info" and _are_many(changed) and _relation(aligned) < CLEARLY_RELATED
 
 
 def _furthest(runs: Runs, aligned: Aligned) -> Iterator[ChangedVerdict]:

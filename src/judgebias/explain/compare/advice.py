@@ -73,8 +73,10 @@ class Advice:
         if ruling.labels:
             ways.append(self._labels(ruling.labels))
         if pairs := ruling.pairs:
+            unlabelled = any(doubt.cause == "no_labels" for doubt in ruling.doubts)
+            about = "On the judge's word, about" if unlabelled else "About"
             ways.append(
-                f"About {pairs.more:,} more {self._pairs} should settle it {self._if(pairs)}."
+                f"{about} {pairs.more:,} more {self._pairs} should settle it {self._if(pairs)}."
             )
         if ruling.passes_lower_bar:
             lower = "To show only that {} is not much worse, add {}."
