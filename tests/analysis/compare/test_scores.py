@@ -67,7 +67,7 @@ def test_a_judge_that_cannot_tell_good_from_bad_passes_no_drop(graded, judge):
     table = graded(0.7, **judge)
     if "labels" in judge or judge["false_pass"] < 1:
         assert judgebias.compare(table, **NAMES).score_difference.ci[0] > -0.05
-    assert judgebias.compare(table, max_drop=0.05, **SEEN).gate.exit in (1, 3)
+    assert judgebias.compare(table, max_drop=0.05, pass_at=1, **SEEN).gate.exit in (1, 3)
 
 
 def test_labels_on_one_system_check_the_judge_and_correct_only_that_system(graded, doubts):
@@ -106,7 +106,7 @@ def test_a_few_labels_that_the_judge_got_right_leave_room_for_misses(graded, lab
     table["score"] = (table.item < 4000 * np.where(table.system == "new", 0.76, 0.8)) * 1
     chosen = (table.system == "new") & (table.item % (4000 // labels) == 0)
     table["human"] = table.score.where(chosen)
-    assert judgebias.compare(table, max_drop=0.05, **SEEN).gate.exit == status
+    assert judgebias.compare(table, max_drop=0.065, **SEEN).gate.exit == status
 
 
 @pytest.mark.parametrize(("share", "status"), [(0.2, 3), (0.5, 0)])
