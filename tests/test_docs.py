@@ -13,7 +13,7 @@ import pytest
 from judgebias.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(
     r"(<!-- not run -->\n)?^```(sh|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL
 )

@@ -46,7 +46,7 @@ def test_a_grader_that_passes_what_people_fail_does_not_agree_with_them(data):
     assert found.details["kappa"] == pytest.approx(0.40)
     assert found.details["leniency"].estimate == pytest.approx(1 / 3)
     assert [command.name for command in commands_in(found.fix)] == ["validate"]
-    assert (result.gate.exit, result.gate.doubts) == (3, ("chance",))
+    assert result.gate.exit == 0 and "does not test agreement" in result.gate.reason
     assert "lenient" in result.headline.lead
 
 

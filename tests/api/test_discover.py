@@ -296,3 +296,9 @@ def test_simulated_judges_of_real_texts(data):
     assert not any(findings for findings, *_ in study.searches(study.FAIR[2], texts, 5))
     runs = study.searches(study.QUIRKY[0], texts, 5)
     assert sum(any(study.is_quirk(it, quirk) for it in seen) for seen, quirk, _ in runs) >= 4
+
+
+@pytest.mark.slow
+def test_real_pairs_with_failed_calls(data):
+    result = discover(data / "llmbar" / "verdicts.parquet")
+    assert result.calls.read - result.calls.used >= 10

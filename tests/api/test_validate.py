@@ -394,3 +394,14 @@ def test_a_criterion_that_no_requirement_fits_does_not_pass():
 def test_a_judge_on_ten_points_is_not_lenient_beside_people_on_five():
     judge = only(frame([2, 4, 6, 8, 10] * 20, [1, 2, 3, 4, 5] * 20))
     assert judge.leniency is None and judge.correlation.estimate == pytest.approx(1)
+
+
+@pytest.mark.slow
+def test_examples_stay_with_their_rows_beside_failed_pairs(data):
+    frame = pd.read_parquet(data / "llmbar" / "verdicts.parquet")
+    judge = next(one for one in validate(frame).judges if one.judge == "PaLM2")
+    rows = frame[frame.judge == "PaLM2"].set_index("item")
+    assert len(judge.examples) == 6
+    for example in judge.examples:
+        row = rows.loc[example.item]
+        assert (example.score, example.human) == (row.verdict == "a", row.human == "a")

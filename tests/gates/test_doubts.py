@@ -248,3 +248,8 @@ def test_a_switch_does_not_swallow_standard_input(rng, monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
     assert main(["estimate", "--json", "--sequential", "-"]) == 0
     assert json.loads(capsys.readouterr().out)["sequential"]
+
+
+def test_a_gate_on_any_bias_must_be_able_to_fail(rng):
+    table = seen(gates.pairs(rng, 0.5, length=3, labels=0)).drop(columns="verdict_swapped")
+    assert audit(table, fail_on="any", order="pooled").gate.exit == 3

@@ -41,13 +41,16 @@ def named_in(result: Findings, names: Collection[str]) -> Named:
         if _open_size(best, result) + _failed_share(best, result) < LARGE:
             is_bounded = True
         else:
-            too_wide.append((best, required or _is_main(best)))
+            is_hidden = _failed_share(best, result) >= LARGE
+            too_wide.append((best, required or is_hidden or _is_main(best)))
 
-    is_enough = is_bounded or any(required for _, required in too_wide)
+    testable = {one.subject for one, _ in named if one.p_value is not None}
+    # With "any", a table need not show everything. It must rule something out or, in logs whose
+    # size nobody chose, at least be able to fail.
+    is_enough = is_bounded or (isinstance(result, Audit) and bool(testable))
+    is_enough |= any(required for _, required in too_wide)
     in_the_way = [one for one, required in too_wide if required or not is_enough]
     still_open = [both for both in questions.values() if _is_open(both)]
-    testable = {one.subject for one, _ in named if one.p_value is not None}
-    # With "any", a table need not show everything, but it must show something.
     return Named(
         of="drift" if isinstance(result, Drift) else "bias",
         failing=tuple((one, at) for one, at in named if one.status in _FAILING),

@@ -41,8 +41,8 @@ def findings_gate(result: Findings, fail_on: str | Sequence[str]) -> Gate:
     """`fail_on` names findings, with commas or not, or is "any"."""
     named = named_in(result, checked_names(fail_on, [one.name for one in result.findings]))
     harmless: list[DoubtName] = [] if named.uses_labels else [*OF_LABELS]
-    if named.of == "drift":  # A change is drift, whichever way it goes and on whichever scale.
-        harmless += ["direction", "scale"]
+    if named.of == "drift":  # A change is drift, whatever the grades and the labels mean.
+        harmless = ["direction", "scale", *OF_LABELS]
     return gate_of(result, [claim_of(named)], reason(named), harmless=harmless)
 
 

@@ -11,7 +11,7 @@ from judgebias.model.columns import Bools, Floats, Ints, Labels, constant
 from judgebias.model.grading import Kind, LabelsChosen
 from judgebias.model.table import Side, Table
 from judgebias.pairing import Paired, Pairs, Reference, Scores, Verdicts
-from judgebias.pairing.records import Rows, attempted, on_all
+from judgebias.pairing.records import Rows, asked, on_all
 from judgebias.stats.clustered import UNIT, Bounds
 
 LIKELY_PASS = 0.5
@@ -170,12 +170,12 @@ def of_verdicts(paired: Paired, rows: Table) -> list[Graded]:
     """`rows` are those of the paired table that are not people's."""
     judges = []
     for verdicts in paired.judges:
-        pairs = attempted(paired, [verdicts], verdicts)
+        pairs = paired.pairs.take(asked(paired, [verdicts]))
         graded = of_pairs(verdicts, pairs, paired)
         if verdicts.row is not None:  # This judge's own row holds its reasoning.
             row = pairs.row.copy()
             own = np.flatnonzero(rows.judge.equals(verdicts.judge))
-            row[~np.isnan(graded.score)] = own[verdicts.row]
+            row[np.searchsorted(pairs.index, verdicts.pairs.index)] = own[verdicts.row]
             graded = replace(graded, row=row)
         judges.append(graded)
     return judges

@@ -289,7 +289,9 @@ def _settling(check: Check, judge: ValidatedJudge, criterion: Criterion) -> str:
         return fill("Have people grade more answers, which {} draws.", Mention("label"))
     truth = amount(check.needs.target, unit_of(check.name, criterion))
     more = f"If it is truly {truth}, about {check.needs.more:,} more labels would settle it"
-    return joined([mend * bool(judge.unscored), f"{more} four times in five."])
+    new = f"The table has only {judge.rows:,} to label, so that takes new items."
+    said = [mend * bool(judge.unscored), f"{more} four times in five."]
+    return joined([*said, new * (check.needs.total > judge.rows)])
 
 
 def _share(figure: Estimate | None) -> str:

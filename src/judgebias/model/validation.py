@@ -107,6 +107,8 @@ class ValidatedJudge(Agreement):
     checks: tuple[Check, ...] = ()
     spans: Mapping[FigureName, tuple[float, float]] = field(default_factory=dict, metadata=INTERNAL)
     """Where each figure may lie, given responses without a score or at grades without labels."""
+    rows: int = field(default=0, metadata=INTERNAL)
+    """The responses or pairs that it was given."""
     unscored: float = field(default=0.0, metadata=INTERNAL)
     """The share of the responses that have no score."""
 

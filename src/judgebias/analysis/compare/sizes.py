@@ -33,7 +33,9 @@ def with_needs(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds)
     if ruling.in_scores:
         if by_people:
             return replace(ruling, labels=_grades(ruling, grounds))
-        return ruling if causes else replace(ruling, pairs=_items(ruling, steps, grounds))
+        if causes or ruling.side != "inconclusive":
+            return ruling
+        return replace(ruling, pairs=_items(ruling, steps, grounds))
 
     start, controlled = style_range(steps)
     threshold, deciding = ruling.threshold, [steps[name] for name in ruling.deciding]

@@ -21,7 +21,7 @@ from judgebias.model.table import Side, Table
 from judgebias.model.vocabulary import FEATURES
 from judgebias.pairing import pair_up
 from judgebias.pairing.keys import group, mix, name_keys
-from judgebias.pairing.records import count_items
+from judgebias.pairing.records import count_items, on_all
 from judgebias.pairing.subsets import judges_and_people, keeping
 from judgebias.stats.correlation import centred
 from judgebias.stats.scan import PatternScan
@@ -80,7 +80,10 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
     else:
         paired, table = pair_up(table, reference), judges_and_people(table, None)[0]
         judges, calls, notices = of_verdicts(paired, table), paired.calls, [*paired.notices]
-        slots = [one.column for one in paired.judges]
+        slots = [
+            on_all(one.column, one, paired.pairs)[graded.index]
+            for one, graded in zip(paired.judges, judges, strict=True)
+        ]
     spared = _spared(table, judges, spare)
     logs = []
     unused: dict[tuple[Opinion, Literal["too_few", "unrelated"]], list[str]] = defaultdict(list)

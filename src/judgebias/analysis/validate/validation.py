@@ -167,6 +167,7 @@ class _Criterion:
             behind=standing.behind,
             labels=len(both),
             spans=spans,
+            rows=len(graded),
             unscored=graded.unscored,
             usage=self._usage(graded.judge),
         )

@@ -47,9 +47,7 @@ class Advice:
         if "one_order" in causes:
             return "Judging both orders would show it."
         if "no_labels" in causes:
-            return fill(
-                "Label both, or add {} to take the judge's word.", Option("trust_judge", True)
-            )
+            return fill("Add those, or {}.", Option("trust_judge", True))
         if (labels := ruling.labels) and labels.as_seen and labels.total <= self.grounds.pairs:
             more = "more " if labels.more < labels.total else ""
             each = " on each system" if ruling.in_scores else ""

@@ -30,7 +30,7 @@ _FIXED: Mapping[Cause, str] = {
     "pairs_chosen": "the judged pairs seem chosen by the other judges' verdicts",
     "unanswered": "one system has no score on some items, and those are no random part",
     "refuted": "the table's human labels contradict this judge",
-    "no_labels": "a pass speaks of what people would say, and takes their labels on both systems",
+    "no_labels": "that is only the judge's word, and a pass takes human labels on both systems",
     "one_side_labelled": "the labels on one system, set against the judge's word on the other, do "
     "not bear that out",
     "few_items": "so lopsided a result on so few items may miss rare questions that go the "

@@ -16,17 +16,15 @@ from judgebias.report.chart import axis_for, marked
 from judgebias.report.document import (
     Block,
     Chart,
-    Column,
-    Grid,
     Item,
     Items,
     Layout,
     Line,
     Paragraph,
-    Row,
     Section,
 )
 from judgebias.report.layouts.charts import SWAP_EXPLAINED, length_chart, slice_title, swap_chart
+from judgebias.report.layouts.metrics import of_metrics
 from judgebias.report.layouts.registry import layout_of
 from judgebias.report.wording import (
     DECISION_TONES,
@@ -49,7 +47,7 @@ _MOST_CORRECTED_FIRST: tuple[StepName, ...] = (
 @layout_of.register
 def compare_layout(result: Comparison) -> Layout:
     if len(result.metrics) > 1:
-        return _of_metrics(result)
+        return of_metrics(result, [compare_layout(one) for one in result.metrics])
     assumptions = [Item(STEPS[step.name].title, step.assumes) for step in _shown(result)]
     left_out = [
         Item(", ".join(STEPS[name].title for name in one.steps), _capital(one.why))
@@ -105,73 +103,6 @@ def compare_layout(result: Comparison) -> Layout:
         methods=_methods(result),
         explained=[one.warning for one in result.left_out],
     )
-
-
-def _of_metrics(result: Comparison) -> Layout:
-    """One table, and then each metric's own answer."""
-    gated = result.gate is not None
-    columns = [
-        Column("Metric"),
-        Column(result.baseline, "number"),
-        Column(result.system, "number"),
-        Column("change", "number"),
-        *[Column("bar", "number")] * gated,
-        Column("", "status"),
-    ]
-    rows = [_metric_row(one, gated) for one in result.metrics]
-    sections, details = [], []
-    for one in result.metrics:
-        own = compare_layout(one)
-        shared = {*result.warnings, *own.explained}
-        ways = () if gated and one.gate is None else one.ways
-        said = [*ways, *(text for text in one.warnings if text not in shared)]
-        blocks: list[Block] = [Paragraph(one.headline), *Items.if_any(Item("", it) for it in said)]
-        charts = [
-            replace(it, name=f"{it.name}_{one.metric}") for it in own.lead if isinstance(it, Chart)
-        ]
-        sections.append(Section(one.metric, blocks))
-        details.append(Section(f"{one.metric}, in detail", charts, in_depth=True))
-    by_people = [
-        one.metric for one in result.metrics if one.ruling and one.ruling.basis == "people"
-    ]
-    whose = "The figures are the judge's."
-    if by_people:
-        whose = f"The figures are by human labels on {listing(by_people)}"
-        whose += "." if len(by_people) == len(rows) else ", and otherwise the judge's."
-    return Layout(
-        command="compare",
-        kind="Comparison",
-        subject=f"{result.system} against {result.baseline}",
-        reason="Every metric that has a bar must meet it." * gated,
-        lead=[Grid(columns, rows), Paragraph(whose, "quiet")],
-        sections=[*sections, *details],
-        explained=[step.warning for one in result.metrics for step in one.left_out],
-    )
-
-
-def _metric_row(one: Comparison, gated: bool) -> Row:
-    ruling, units = one.ruling, _units(one)
-    means: list[str] = ["", ""]
-    change, bar = wording.cell(ruling.figure if ruling else Estimate()), ""
-    if one.means and ruling and ruling.threshold == 0.5:
-        people = ruling.basis == "people" and one.calibrated_difference
-        units = units if people or not one.grounds else ScoreUnits.of(one.grounds)
-        each = (one.means[name] for name in (one.baseline, one.system))
-        figures = (mean.human_calibrated if people else mean for mean in each)
-        unit, gap = ("share", "points") if units.pass_fail else ("mean", "score")
-        means = [number(figure.estimate if figure else None, unit) for figure in figures]
-        change = wording.cell(people or one.score_difference or Estimate(), gap)
-    else:
-        change = change._replace(value=f"wins {change.value}")
-    status = _decision(one, one)
-    if one.gate is not None:
-        bar = f"wins {exact_percent(one.threshold)}"
-        if one.max_drop is not None:
-            bar = f"drop {units.size(one.max_drop)}".replace(" points", "").replace(" point", "")
-        status = {"better": "passes", "worse": "fails", "inconclusive": "open"}[one.decision]
-    elif gated:
-        bar, status = "none", ""
-    return Row([one.metric, *means, change, *[bar] * gated, status], DECISION_TONES[one.decision])
 
 
 def _capital(text: str) -> Text:
@@ -270,7 +201,8 @@ def _score_charts(result: Comparison) -> list[Chart]:
         if by_people := mean.human_calibrated:
             label = f"by {count(mean.labels, 'human label')}"
             means.append(replace(_line(label, by_people, unit), role="part"))
-    decides = bool(result.ruling and result.ruling.in_scores)
+    unlabelled = any(doubt.name == "no_labels" for doubt in result.doubts)
+    decides = bool(result.ruling and result.ruling.in_scores) and not unlabelled
     raw = _line(
         STEPS["as_judged"].title,
         result.score_difference,
