@@ -27,7 +27,7 @@ def test_the_ends_are_wilsons_with_every_failed_call_a_fail_or_a_pass():
     assert found.span == pytest.approx((ends[0][0], ends[1][1]), abs=0.002)
 
 
-@pytest.mark.parametrize(("lower", "ends"), [(False, (2.75, 4.75)), (True, (-4.75, -2.75))])
+@pytest.mark.parametrize(("lower", "ends"), [(False, (2.25, 4.75)), (True, (-4.75, -2.25))])
 def test_a_missing_grade_may_lie_beyond_those_that_were_seen(lower, ends):
     found = missing.as_judged(graded([4, 5, np.nan, np.nan] * 50, lower_is_better=lower), Level())
     assert (found.lowest.estimate, found.highest.estimate) == pytest.approx(ends)

@@ -163,15 +163,100 @@ def test_labels_that_run_the_other_way_pass_nothing(rng):
     assert (result.gate.exit, "reversed" in result.gate.reason) == (3, True)
 
 
-@pytest.mark.parametrize("stale", [False, True])
-def test_labels_that_only_ids_can_match(rng, stale):
-    table = seen(gates.grades(rng, {"new": 0.85 if stale else 0.97}, specificity=0.9))
+def test_labels_that_only_ids_can_match_cannot_overrule_the_judge_unasked(rng):
+    table = seen(gates.grades(rng, {"new": 0.75}, specificity=0.9))
     labels = table.loc[table.human.notna(), ["item", "human"]]
-    if stale:
-        labels["human"] = (rng.random(len(labels)) < 0.97) * 1
-    result = estimate(table.drop(columns="human"), reference=labels, require=0.9)
+    labels.loc[rng.random(len(labels)) < 0.7, "human"] = 1  # those answers were good then
+    table = table.drop(columns="human")
+    result = estimate(table, reference=labels, require=0.82)
     assert any("ids alone" in warning for warning in result.warnings)
-    assert result.gate.doubts == ("stale_labels",) * stale
+    assert (result.gate.exit, result.gate.doubts) == (2, ("stale_labels",))
+    assert [estimate(table, reference=labels, require=bar).gate.exit for bar in (0.6, 0.99)] == [
+        0,
+        1,
+    ]
+    vouched = estimate(table, reference=labels, require=0.82, same_answers=True)
+    assert (vouched.gate.passed, vouched.warnings) == (True, ())
+
+
+def test_labels_on_reformatted_texts_count_once_that_is_said(rng):
+    table = seen(gates.grades(rng, {"new": 0.9}))
+    labels = table.dropna().drop(columns="score").assign(response=lambda rows: rows.response + " ")
+    table = table.drop(columns="human")
+    each = (estimate(table, reference=labels, same_answers=said) for said in (False, True))
+    assert [one.systems[0].labels for one in each] == [0, 200]
+
+
+@pytest.mark.parametrize("column", ["repeat", "judge"])
+def test_a_failed_repeat_or_panel_member_counts_at_its_worst(rng, column):
+    """One call of two passes everything, and the other fails to answer where it would not."""
+    case = gates.grades(rng, {"new": 0.6, "old": 1 - 1e-9}, **gates.PERFECT)
+    table = seen(case).assign(human=case.table.truth)
+    kind, strict = table.assign(score=1.0), table.assign(score=table.score.replace(0, np.nan))
+    kind.loc[kind.item < 20, "score"] = 0.0
+    both = pd.concat([kind.assign(**{column: "x"}), strict.assign(**{column: "y"})])
+    unlabelled, trusted = both.drop(columns="human"), {"trust_judge": True}
+    assert estimate(unlabelled, system="new", require=0.9, **trusted).gate.doubts == ("failures",)
+    assert compare(unlabelled, max_drop=0.1, **trusted, **NAMES).gate.doubts == ("failures",)
+
+
+def test_a_failed_repeat_counts_in_validate_and_in_a_win_rate(rng):
+    first = seen(gates.grades(rng, {"new": 0.5}, specificity=0.6, labels=800)).assign(repeat=0)
+    second = first.assign(repeat=1, score=first.human)
+    first.loc[(first.human == 0) & (first.score == 1), "score"] = np.nan
+    assert validate(pd.concat([first, second]), require="specificity=0.9").gate.doubts == (
+        "failures",
+    )
+
+    first = seen(gates.pairs(rng, 0.6, labels=0)).assign(repeat=0, len_b=lambda rows: rows.len_a)
+    both = pd.concat([first, first.assign(repeat=1, verdict=None, verdict_swapped=None)])
+    assert compare(first, require=0.5, **NAMES).gate.passed
+    assert compare(both, require=0.5, **NAMES).gate.doubts == ("failures",)
+
+
+def test_estimate_counts_the_items_that_only_other_systems_have(rng):
+    case = gates.grades(rng, {"new": 0.7, "old": 0.9})
+    kept = seen(case)[~case.table.bad | (case.table.item % 6 == 0)]
+    result = estimate(kept, require=0.8)
+    assert (result.gate.exit, result.gate.doubts) == (3, ("failures",))
+    apart = kept.assign(item=kept.system + kept.item.astype(str))  # as in a live test
+    assert estimate(apart, require=0.8).gate.passed
+
+
+def test_a_system_without_a_gated_metric_does_not_pass(rng):
+    table = seen(gates.grades(rng, {"new": 0.9, "old": 0.9}))
+    table = pd.concat(
+        [table.assign(metric="tone"), table[table.system == "old"].assign(metric="safety")]
+    )
+    assert estimate(table, require=0.7).gate.doubts == ("unmeasured",)
+    assert estimate(table, require="tone=0.7").gate.passed
+
+
+@pytest.mark.parametrize(("rows", "status"), [("turn == 0", 3), ("300 <= item < 500", 2)])
+def test_labels_on_one_turn_or_one_block_are_no_sample(rng, rows, status):
+    turns = (seen(gates.grades(rng, {"new": 0.9}, labels=800)).assign(turn=n) for n in range(2))
+    table = pd.concat(turns).sort_values(["item", "turn"], ignore_index=True)
+    table["human"] = table.human.where(table.eval(rows))
+    assert estimate(table, require=0.8).gate.exit == status
+
+
+def test_labels_on_one_of_the_judges_grades_measure_nothing():
+    table = [
+        {"item": n, "score": n % 2, "human": int(n % 3 > 0) if n % 2 else None} for n in range(300)
+    ]
+    assert validate(table, labels_chosen="by_verdict", require="specificity=0.5").gate.exit == 3
+
+
+def test_drift_does_not_clear_a_system_that_it_did_not_measure(rng):
+    case = gates.two_runs(rng, 0)
+    before, after = (
+        table.assign(system=[f"s{n % 10}" for n in range(800)])
+        for table in (case.earlier, seen(case))
+    )
+    assert drift(before, after, fail_on="any").gate.passed
+    assert drift(before, after[after.system != "s3"], fail_on="any").gate.doubts == ("unshared",)
+    after.loc[(after.system == "s3") & (after.item < 200), "score"] = np.nan
+    assert drift(before, after, fail_on="level").gate.doubts == ("failures",)
 
 
 def test_an_old_label_does_no_harm_beside_a_new_one(rng):

@@ -14,21 +14,29 @@ from judgebias.analysis.needs import labels_for_system
 from judgebias.evidence import Corrected, Graded, Level, missing
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.sample import CLEARLY_RELATED, relation
-from judgebias.evidence.tables import unscored
+from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
 from judgebias.model.columns import Ints
 from judgebias.model.doubts import DoubtName
 from judgebias.model.estimation import (
     Basis,
     Estimation,
+    ItemsAbsent,
     LabelsStayWithTheirSystem,
     NeedsScores,
+    NoRows,
     Rate,
     Reversal,
     SystemEstimate,
 )
-from judgebias.model.grading import FEWEST_LABELS, LabelsChosen, NotAsChosen, UnknownName
+from judgebias.model.grading import (
+    FEWEST_LABELS,
+    LabelsChosen,
+    MaybeStale,
+    NotAsChosen,
+    UnknownName,
+)
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.results import CallCount, Claim, Estimate, Scale
+from judgebias.model.results import CallCount, Claim, Decision, Estimate, Scale
 from judgebias.model.steps import StepName
 from judgebias.model.table import Table
 from judgebias.pairing.records import count_items
@@ -60,7 +68,10 @@ def estimate(
     return Estimation(
         calls=total_calls(part.calls for part in parts),
         confidence=settings.confidence,
-        notices=tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
+        notices=(
+            *dict.fromkeys(notice for part in parts for notice in part.notices),
+            *_without_rows(parts),
+        ),
         judges=tuple(dict.fromkeys(judge for part in parts for judge in part.judges)),
         systems=tuple(system for part in parts for system in part.systems),
         reversals=tuple(reversal for part in parts for reversal in part.reversals),
@@ -68,6 +79,14 @@ def estimate(
         slices=tuple(one for part in parts for one in part.slices),
         sequential=any(part.sequential for part in parts),
     )
+
+
+def _without_rows(parts: Sequence[Estimation]) -> Iterator[NoRows]:
+    every = dict.fromkeys(one.system for part in parts for one in part.systems)
+    for part in parts:
+        has = {one.system for one in part.systems}
+        if lacking := tuple(name for name in every if name not in has):
+            yield NoRows(part.systems[0].metric, lacking)
 
 
 def held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -> Estimation:
@@ -87,10 +106,22 @@ def held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) ->
     return replace(record, systems=systems, threshold=threshold, trust_judge=trust_judge)
 
 
+def maybe_stale(record: Estimation) -> Iterator[MaybeStale]:
+    for one in record.systems:
+        if one.kinder_by_id and one.threshold is not None:
+            judged = _against(one.steps[0].ci, one.threshold, one)
+            yield from [MaybeStale(one.system)] if judged != "better" else []
+
+
+def _against(span: Bounds | None, bar: float, system: SystemEstimate) -> Decision:
+    if system.lower_is_better:
+        return evidence.against(span, below=bar)
+    return evidence.against(span, above=bar)
+
+
 def _claim(system: SystemEstimate, bar: float, trust_judge: bool) -> Claim:
     """The judge's word can fail a system, but passes one only if the judge is trusted."""
-    side = {"below" if system.lower_is_better else "above": bar}
-    decision = evidence.against(system.span, **side)
+    decision = _against(system.span, bar, system)
     doubts: list[DoubtName] = []
     if system.basis in ("judge", "other_labels") and not trust_judge:
         decision = "worse" if decision == "worse" else "inconclusive"
@@ -99,7 +130,7 @@ def _claim(system: SystemEstimate, bar: float, trust_judge: bool) -> Claim:
         doubts.append("failures")
     elif system.span is None:
         doubts.append("labels")
-    elif evidence.against(system.steps[-1].ci, **side) != evidence.against(system.span, **side):
+    elif _against(system.steps[-1].ci, bar, system) != _against(system.span, bar, system):
         doubts.append("failures" if system.unscored else "labels")
     return Claim(decision, tuple(doubts))
 
@@ -118,8 +149,8 @@ class _Criterion:
         # A way of choosing that spreads over many systems may not show in any one of them.
         self.sample = evidence.check_sample(self.read.judges, self.said)
         self.doubted = self.sample.lean
-        self.stale: list[Notice] = []
         self.parts = dict(self.graded.split(self.graded.side.system))
+        self.absent = missing.absent_items(self.graded)
         self.labels = {name: _labels(part) for name, part in self.parts.items()}
         self.checked = max(sum(count >= FEWEST_LABELS for count in self.labels.values()), 1)
         if settings.system is not None and settings.system not in self.parts:
@@ -161,8 +192,6 @@ class _Criterion:
             self.means[name] = means
         judged, calibrated = means.judged, means.calibrated
         basis = _basis(means, part)
-        if means.stale and part is self.parts.get(name) and self.settings.system in (None, name):
-            self.stale.append(means.stale)
         steps = []
         if judged:
             scored = part.item[~np.isnan(part.score)]
@@ -172,10 +201,11 @@ class _Criterion:
             on_scale = grades.labelled, grades.yes_or_no
             steps.append(self._rate("human_calibrated", calibrated, part.item, *on_scale))
         comparable = grades.kind != "two_scales"
-        unknown = int(np.count_nonzero(np.isnan(part.score)))
+        absent = self.absent.get(name, 0) if part is self.parts.get(name) else 0
+        unknown = int(np.count_nonzero(part.incomplete)) + absent
         span = steps[-1].ci if basis == "labels" or (basis == "judge" and comparable) else None
         if span and unknown:
-            span = self._with_unscored(span, part, basis)
+            span = self._with_unscored(span, part, basis, absent)
         record = SystemEstimate(
             system=name,
             metric=self.metric,
@@ -184,6 +214,7 @@ class _Criterion:
             labels=means.labels,
             span=span,
             unscored=unknown,
+            kinder_by_id=means.kinder_by_id,
             by_people=self.by_people,
             lower_is_better=self.scale.negated,
             doubt=means.lean,
@@ -204,11 +235,14 @@ class _Criterion:
             else None,
         )
 
-    def _with_unscored(self, span: Bounds, part: Graded, basis: Basis) -> Bounds | None:
+    def _with_unscored(
+        self, span: Bounds, part: Graded, basis: Basis, absent: int
+    ) -> Bounds | None:
+        part, items = missing.with_room(part, absent)
         if basis == "labels":
-            found = missing.by_people(part, self.said or "random", self.level)
+            found = missing.by_people(part, self.said or "random", self.level, items)
         else:
-            found = missing.as_judged(part, self.level)
+            found = missing.as_judged(part, self.level, items)
         if found is None:
             return None
         low, high = sorted(map(self.scale.as_given, found.span))
@@ -268,8 +302,13 @@ class _Criterion:
             own = one.doubt != self.doubted and len(systems) > 1
             yield from [replace(one.doubt, system=one.system if own else None)] if one.doubt else []
         asked = self.graded if self.settings.system is None else self.parts[self.settings.system]
-        yield from [*self.sample.suspicions, *self.stale] if not self.doubted else []
+        yield from self.sample.suspicions if not self.doubted else ()
         yield from unscored([asked])
+        for one in systems:
+            if (absent := self.absent.get(one.system, 0)) > MOST_LEFT_OUT * len(
+                self.parts[one.system]
+            ):
+                yield ItemsAbsent(one.system, self.metric, absent)
         if left := tuple(one.system for one in systems if one.basis == "other_labels"):
             yield LabelsStayWithTheirSystem(self.metric, left, FEWEST_LABELS)
 

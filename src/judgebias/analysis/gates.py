@@ -136,9 +136,7 @@ def _failed_share(finding: Finding, result: Findings) -> float:
     if isinstance(result, Audit):
         failures = next(one.failures for one in result.judges if one.judge == finding.judge)
         return failures.share if failures else 0.0
-    if isinstance(result, Drift) and finding.name != "failures":
-        own = (one for one in result.findings if one.judge == finding.judge)
-        lost = next(one for one in own if one.name == "failures")
-        return min((lost.before or 0) + (lost.after or 0), 1.0)
+    if isinstance(finding, DriftFinding):
+        return 0.0 if finding.name == "failures" else finding.hidden
     failed = int(finding.details.get("failed", 0))
     return failed / max(failed + finding.n, 1)

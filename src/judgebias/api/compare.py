@@ -16,11 +16,12 @@ from judgebias.api.gates import gate_of
 from judgebias.api.loading import Loaded, load
 from judgebias.api.own import OwnOption, parse_own
 from judgebias.api.presented import Presented
-from judgebias.explain import refusals
+from judgebias.explain import refusals, sentence
 from judgebias.explain.compare import explain_compare, gate_reason, headline_of_several
 from judgebias.model.comparison import Comparison
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
+from judgebias.model.notices import Refused
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.results import Input, plain
 from judgebias.model.steps import STEPS, StepName
@@ -160,7 +161,14 @@ def compare(
     for one in loaded.by_metric():
         metric = one.tables[0].reading.metric
         rate, drop = bars.get(metric, (None, None))
-        record = measure(one, replace(settings, require=rate, max_drop=drop), own)
+        try:
+            record = measure(one, replace(settings, require=rate, max_drop=drop), own)
+        except Refused as refused:
+            if one is loaded:
+                raise
+            said = "On {}: {} To leave it out, keep one metric with {}."
+            problem = fill(said, metric, sentence(refused.notice), Option("metric"))
+            raise InputError(problem) from None
         record = explain_compare(record, one.command)
         parts.append(CompareResult._of(_gated(record) if metric in bars else record, one))
         parts[-1]._names = {metric: names[metric]}
@@ -187,7 +195,9 @@ def _gated(record: Comparison) -> Comparison:
     parts = [one for one in record.metrics if one.gate is not None] or [record]
     claims = [analysis.claim_of(one.ruling) for one in parts if one.ruling]
     ungated = {one.metric for one in record.metrics if one.gate is None}
-    return replace(record, gate=gate_of(record, claims, gate_reason(record), ungated=ungated))
+    stale = [notice for one in parts for notice in analysis.maybe_stale(one)]
+    gate = gate_of(record, claims, gate_reason(record), ungated=ungated, if_passing=stale)
+    return replace(record, gate=gate)
 
 
 def _together(parts: Sequence[Comparison], inputs: tuple[Input, ...]) -> Comparison:

@@ -17,7 +17,7 @@ from judgebias.api.presented import Presented
 from judgebias.explain import refusals
 from judgebias.explain.estimate import explained, gate_reason
 from judgebias.model.errors import InputError
-from judgebias.model.estimation import Estimation, Rate
+from judgebias.model.estimation import Estimation, NoRows, Rate
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.results import Gate, plain
@@ -136,7 +136,16 @@ def _held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -
 def _gate(record: Estimation) -> Gate:
     claims = [one.claim for one in record.systems if one.claim]
     ungated = {one.metric for one in record.systems if not one.claim}
-    return gate_of(record, claims, gate_reason(record), ungated=ungated)
+    notices = [
+        one for one in record.notices if not (isinstance(one, NoRows) and one.metric in ungated)
+    ]
+    return gate_of(
+        replace(record, notices=tuple(notices)),
+        claims,
+        gate_reason(record),
+        ungated=ungated,
+        if_passing=analysis.maybe_stale(record),
+    )
 
 
 def _check_bar(bar: float, step: Rate) -> None:

@@ -12,6 +12,7 @@ from judgebias.explain.gates import doubts_of, with_reason
 from judgebias.model.doubts import OF_LABELS, DoubtName
 from judgebias.model.errors import InputError
 from judgebias.model.findings import Findings
+from judgebias.model.notices import Notice
 from judgebias.model.results import Claim, Doubt, Gate, Result
 from judgebias.model.text import Option, fill
 
@@ -23,10 +24,14 @@ def gate_of(
     *,
     ungated: Collection[str] = (),
     harmless: Collection[DoubtName] = (),
+    if_passing: Iterable[Notice] = (),
 ) -> Gate:
     """`said` is how the claims stand, in words. Every doubt of the result counts, except those of
-    the `ungated` metrics and those that are `harmless` to these claims."""
+    the `ungated` metrics and those that are `harmless` to these claims. The notices `if_passing`
+    can only have helped, so they are no reason to question a gate that does not pass."""
     doubts = [doubt for doubt in doubts_in(result, ungated) if doubt.name not in harmless]
+    if evidence.together(claim.decision for claim in claims) == "better":
+        doubts += doubts_of(if_passing)
     return with_reason(evidence.gate(claims, doubts), said)
 
 

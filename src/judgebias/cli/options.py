@@ -106,6 +106,7 @@ class Reading:
     direction: Annotated[list[str] | None, _flag("direction", "NAME=lower|higher,...")] = None
     lower_is_better: Annotated[bool, _flag("lower_is_better")] = False
     higher_is_better: Annotated[bool, _flag("higher_is_better")] = False
+    same_answers: Annotated[bool, _flag("same_answers")] = False
     order: Annotated[OrderName | None, _flag("order")] = None
     swapped_labels: Annotated[Letters | None, _flag("swapped_labels")] = None
     length_unit: Annotated[Unit | None, _flag("length_unit")] = None

@@ -11,13 +11,12 @@ import numpy as np
 
 from judgebias.evidence.design import MOST_GRADES, verdict_strata
 from judgebias.evidence.graded import Graded
-from judgebias.evidence.sample import CLEARLY_RELATED, lean_of, relation
+from judgebias.evidence.sample import lean_of
 from judgebias.model.columns import Bools
 from judgebias.model.grading import (
     FEWEST_LABELLED_PAIRS,
     FEWEST_LABELS,
     LabelsChosen,
-    MaybeStale,
     NotAsChosen,
     TooManyGrades,
 )
@@ -59,7 +58,8 @@ class Corrected:
     """From random labels without the judge, however few."""
     lean: NotAsChosen | None = None
     """If set, `calibrated` must not decide. For scores it spans the other ways of choosing."""
-    stale: MaybeStale | None = None
+    kinder_by_id: bool = False
+    """Whether labels that only ids could match put it clearly above the judge's figure."""
     judge_weight: float = 0.0
     """For pairs: how much the judge's verdicts count."""
     variance_ratio: float = 1.0
@@ -101,7 +101,7 @@ def correct(
     else:
         alone = labels_mean(graded, level) if chosen == "random" else None
         found = replace(found, calibrated=people_mean(graded, chosen, level), alone=alone)
-    return replace(found, stale=None if lean else _maybe_stale(graded, found))
+    return replace(found, kinder_by_id=is_kinder_by_id(graded, found.calibrated, found.judged))
 
 
 def judged_mean(graded: Graded, level: Level) -> Interval | None:
@@ -176,11 +176,7 @@ def _possible(graded: Graded) -> list[LabelsChosen]:
     return ways or ["random"]
 
 
-def _maybe_stale(graded: Graded, found: Corrected) -> MaybeStale | None:
-    """Labels that were made on other answers have nothing in common with the judge's grades."""
-    judged, people = found.judged, found.calibrated
-    if not (graded.by_id and judged and people) or np.isnan(people.estimate):
-        return None
-    kinder = graded.grades.kind != "two_scales" and difference(people, judged).low > 0
-    unrelated = kinder and relation(graded) < CLEARLY_RELATED
-    return MaybeStale(graded.side.system[0]) if unrelated else None
+def is_kinder_by_id(graded: Graded, people: Interval | None, judged: Interval | None) -> bool:
+    if not (graded.by_id and judged and people) or graded.grades.kind == "two_scales":
+        return False
+    return not np.isnan(people.estimate) and difference(people, judged).low > 0

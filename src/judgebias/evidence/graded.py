@@ -76,6 +76,8 @@ class Graded(Rows):
     flip: Floats | None = None
     no_answer: Bools | None = None
     """Whether the system gave nothing to grade; None if it always did."""
+    lost: Floats | None = None
+    """The share of the calls behind a score that failed; None if that is always none or all."""
     by_id: bool = False
     """Whether nothing shows that the labels were made on these answers."""
     chosen: LabelsChosen = "random"
@@ -94,8 +96,16 @@ class Graded(Rows):
 
     @property
     def unscored(self) -> float:
-        """The share on which every call failed."""
-        return np.count_nonzero(np.isnan(self.score)) / max(len(self), 1)
+        """The share of its calls that failed."""
+        failed = np.isnan(self.score)
+        partly = 0.0 if self.lost is None else float(self.lost.sum(where=~failed))
+        return (np.count_nonzero(failed) + partly) / max(len(self), 1)
+
+    @property
+    def incomplete(self) -> Bools:
+        """Whether any of its calls failed."""
+        failed = np.isnan(self.score)
+        return failed if self.lost is None else failed | (self.lost > 0)
 
     @property
     def finest(self) -> Floats:
@@ -156,6 +166,7 @@ def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]
                 reference=one.reference,
                 uncut=one.uncut,
                 no_answer=one.no_answer,
+                lost=one.lost,
                 by_id=one.reference is not None and one.reference.by_id,
             )
         )
@@ -207,6 +218,7 @@ def of_pairs(verdicts: Verdicts, pairs: Pairs, paired: Paired) -> Graded:
         tied=1 - win_a - win_b,
         win_share=win_share,
         flip=flip,
+        lost=on_all(verdicts.lost, verdicts, pairs) if verdicts.lost.any() else None,
         by_id=reference is not None and reference.by_id,
     )
 
@@ -241,12 +253,26 @@ def panel(judges: Sequence[Graded]) -> Graded:
         totals[one.index[answered]] += one.score[answered]
         answers[one.index[answered]] += 1
         owner[one.index[owner[one.index] < 0]] = number
-    shares = [one.take(owner[one.index] == number) for number, one in enumerate(judges)]
+    shares = [
+        replace(one, lost=None).take(owner[one.index] == number)
+        for number, one in enumerate(judges)
+    ]
     whole = _joined([share for share in shares if len(share)])
     with np.errstate(invalid="ignore"):
         score = (totals / answers)[whole.index]
     name = " + ".join(one.judge for one in judges)
-    return replace(whole, judge=name, score=score, uncut=None, win_share=None)
+    lost = (
+        _lost_by(judges, size)[whole.index] if any(one.incomplete.any() for one in judges) else None
+    )
+    return replace(whole, judge=name, score=score, uncut=None, win_share=None, lost=lost)
+
+
+def _lost_by(judges: Sequence[Graded], size: int) -> Floats:
+    lost, asked_of = np.zeros(size), np.zeros(size)
+    for one in judges:
+        lost[one.index] += np.where(np.isnan(one.score), 1, 0 if one.lost is None else one.lost)
+        asked_of[one.index] += 1
+    return lost / np.maximum(asked_of, 1)
 
 
 def _joined(parts: Sequence[Graded]) -> Graded:

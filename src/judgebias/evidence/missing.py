@@ -18,11 +18,14 @@ from judgebias.evidence.design import at_unlabelled_grades
 from judgebias.evidence.graded import Graded
 from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.grading import FigureName, LabelsChosen, usual_scale
+from judgebias.pairing.keys import group
 from judgebias.stats.clustered import SIGNED, Bounds, Interval
 from judgebias.stats.mover import combine, difference, mean
 
 _NONE = np.zeros(0, np.intp)
 _MOST_STAND_INS = 2_000
+_SAME_TEST = 0.9
+"""A system took the others' test if they have this share of its items."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,35 @@ def hull(*spans: Bounds) -> Bounds:
     return min(low for low, _ in spans), max(high for _, high in spans)
 
 
+def with_room(graded: Graded, absent: int) -> tuple[Graded, Ints]:
+    """With an item of its own for each of so many absent rows, and those items."""
+    items = graded.items + absent
+    return replace(graded, items=items), np.arange(graded.items, items)
+
+
+def absent_items(graded: Graded) -> dict[str, int]:
+    """For each system that took the same test as the others: the items of theirs that it lacks."""
+    system = graded.side.system
+    if len(counts := system.counts()) < 2:
+        return {}
+    # Most tables have just one row for each system and item.
+    if len(graded) == len(counts) * graded.items == np.bincount(graded.item).min() * graded.items:
+        return {}
+    first = group(graded.item.astype(np.int64) * len(system.names) + system.codes)[1]
+    item, code = graded.item[first], system.codes[first]
+    answers = np.bincount(item)
+    usual = 2 * answers >= len(counts)
+    own, shared, in_test = (
+        np.bincount(code, among, len(system.names))
+        for among in (None, answers[item] > 1, usual[item])
+    )
+    return {
+        name: int(usual.sum() - in_test[at])
+        for at, name in enumerate(system.names)
+        if name in counts and shared[at] >= _SAME_TEST * own[at]
+    }
+
+
 def beyond(interval: Bounds, extremes: Extremes | None) -> Bounds:
     """How far the extremes reach below an interval, and above it."""
     if extremes is None:
@@ -56,12 +88,20 @@ def beyond(interval: Bounds, extremes: Extremes | None) -> Bounds:
 
 def as_judged(graded: Graded, level: Level, absent: Ints = _NONE) -> Extremes | None:
     """`absent` has the item of each answer that has no row at all. None if nothing has a score."""
-    if (found := judged_mean(graded, level)) is None:
+    ends, failed = _scale(graded.grades.judged), np.isnan(graded.score)
+    if graded.lost is None:
+        lowest = highest = judged_mean(graded, level)
+    else:
+        whole = replace(graded, grades=replace(graded.grades, judged=ends), win_share=None)
+        scores = graded.score if graded.win_share is None else graded.win_share
+        lowest, highest = (
+            judged_mean(replace(whole, score=scores + graded.lost * (end - scores)), level)
+            for end in ends
+        )
+    if lowest is None or highest is None:
         return None
-    failed = np.isnan(graded.score)
     unknown = np.concatenate([graded.item[failed], absent])
-    ends = _scale(graded.grades.judged)
-    return _with_rows(Extremes(found, found), graded.item[~failed], unknown, ends)
+    return _with_rows(Extremes(lowest, highest), graded.item[~failed], unknown, ends)
 
 
 def by_people(
@@ -73,12 +113,12 @@ def by_people(
     # Labels chosen by their grade are no sample of the failed rows, and their formula has those.
     groups = [~crashed, crashed] if chosen == "by_label" else [~failed, failed & ~crashed, crashed]
     ends, found, items, unknown = _scale(graded.grades.labelled), None, _NONE, [absent]
-    for group in groups:
-        rows = graded.take(group)
-        if np.isnan(rows.label).all() or (chosen == "by_label" and group is crashed):
+    for among in groups:
+        rows = graded.take(among)
+        if np.isnan(rows.label).all() or (chosen == "by_label" and among is crashed):
             unknown.append(rows.item)
             continue
-        own = people_mean(rows, chosen, level) if group is groups[0] else labels_mean(rows, level)
+        own = people_mean(rows, chosen, level) if among is groups[0] else labels_mean(rows, level)
         found = own if found is None else _mixture(found, items, rows.item, own)
         items = np.concatenate([items, rows.item])
     if found is None or np.isnan(found.estimate):
@@ -87,11 +127,12 @@ def by_people(
 
 
 def _scale(seen: Bounds) -> Bounds:
-    """A missing grade may lie beyond those that were seen. Scores can be held negated."""
+    """A missing grade may lie beyond those that were seen: from 0, where no scale starts lower,
+    to the end of the usual scale. Scores can be held negated."""
     if seen[0] < 0 and seen[1] <= 0:
-        low, high = usual_scale(-seen[1], -seen[0])
-        return -high, -low
-    return usual_scale(*seen)
+        return -usual_scale(-seen[1], -seen[0])[1], 0.0
+    low, high = usual_scale(*seen)
+    return min(low, 0.0), high
 
 
 def _with_rows(known: Extremes, items: Ints, unknown: Ints, ends: Bounds) -> Extremes:
@@ -118,7 +159,7 @@ def agreement_spans(
     """For figures of agreement. Empty where every row has a score and a label stands for it."""
     failed = np.isnan(graded.score)
     unseen = at_unlabelled_grades(graded) if graded.chosen == "by_verdict" else failed & False
-    if not (failed.any() or unseen.any()) or not len(graded.compared()):
+    if not (graded.incomplete.any() or unseen.any()) or not len(graded.compared()):
         return {}
     tables = list(_completed(graded, failed, unseen))
     spans = {}
@@ -139,11 +180,16 @@ def _completed(graded: Graded, failed: Bools, unseen: Bools) -> Iterator[Graded]
 
     (bottom, top), (worst, best) = _scale(rows.grades.judged), rows.grades.labelled
     no_score, no_label = np.isnan(rows.score), np.isnan(rows.label)
+    lost = 0.0 if rows.lost is None else rows.lost
     for guess, way in product((worst, best)[: 1 + bool(no_label.any())], range(4)):
         label = np.where(no_label, guess, rows.label)
         good = label > (worst + best) / 2
-        wrong, right = np.where(good, bottom, top), np.interp(label, (worst, best), (bottom, top))
-        score = np.where(no_score, (wrong, right, bottom, top)[way], rows.score)
+        wrong, right = (
+            np.where(good, bottom, top),
+            np.interp(label, (worst, best), rows.grades.judged),
+        )
+        guessed = (wrong, right, bottom, top)[way]
+        score = np.where(no_score, guessed, rows.score + lost * (guessed - rows.score))
         yield _filled(rows, score, label)
 
 
@@ -170,5 +216,6 @@ def _filled(rows: Graded, score: Floats, label: Floats) -> Graded:
         for_a=np.where(none, label, votes.for_a),
         for_b=np.where(none, 1 - label, votes.for_b),
     )
-    tied = np.where(np.isnan(rows.tied), score == 0.5, rows.tied)
+    kept = rows.tied * (1 if rows.lost is None else 1 - rows.lost)
+    tied = np.where(np.isnan(kept), score == 0.5, kept)
     return replace(rows, score=score, label=label, reference=votes, tied=tied)

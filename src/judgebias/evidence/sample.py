@@ -18,7 +18,7 @@ from judgebias.evidence.graded import Graded, panel
 from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.grading import FirstRows, LabelsChosen, Lean, NotAsChosen, Opposed
 from judgebias.model.notices import Notice
-from judgebias.pairing.keys import mix
+from judgebias.pairing.keys import group, mix
 from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
 from judgebias.stats.corrected import grade_codes, prediction_bins
 from judgebias.stats.selection import Trait, leaning
@@ -54,9 +54,10 @@ def check_sample(judges: Sequence[Graded], said: LabelsChosen | None) -> Checked
     rows = _ample(chooser(judges))
     suspicions: list[Notice] = []
     if said is None and len(rows):
-        place = Trait(_centred(rows.row * 1.0, cells_of(rows, None)), "last", "first")
-        if end := leaning(~np.isnan(rows.label), rows.item, [place]):
-            suspicions.append(FirstRows(first=end == "first"))
+        place = _centred(rows.row * 1.0, cells_of(rows, None))
+        places = Trait(place, "last", "first"), Trait(np.abs(place), "outer", "middle")
+        if where := leaning(~np.isnan(rows.label), rows.item, places):
+            suspicions.append(FirstRows(where))
     if relation(panel(labelled)) < -CLEARLY_RELATED:
         suspicions.append(Opposed())
     return Checked(lean_of(rows, said) or _balanced_otherwise(rows, said), tuple(suspicions))
@@ -117,6 +118,7 @@ def _traits(graded: Graded, by_verdict: bool) -> Iterator[Trait]:
             yield Trait(graded.flip, "flips", "no_flips")
             yield Trait(graded.tied, "tied", "decided")
     yield Trait(np.log(np.bincount(graded.item)[graded.item]), "large_items", "small_items")
+    yield Trait(np.sign(_centred(graded.row * 1.0, _item_cells(graded))), "late", "early")
     sides = [side for side in (graded.side, graded.other) if side is not None]
     if not all("length" in side.features for side in sides):
         return
@@ -127,6 +129,12 @@ def _traits(graded: Graded, by_verdict: bool) -> Iterator[Trait]:
         contrast = (own - other[0]) / np.maximum(total, 1e-9)
         yield Trait(contrast, "a_longer", "b_longer")
         yield Trait(np.abs(contrast), "unequal_length", "similar_length")
+
+
+def _item_cells(graded: Graded) -> Ints:
+    """Rows that share a code are one system's turns or repeats on one item."""
+    sides = (side.system.codes for side in (graded.side, graded.other) if side is not None)
+    return group(mix(graded.item, *sides))[0]
 
 
 def _only_overrules(both: Graded) -> bool:

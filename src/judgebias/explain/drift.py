@@ -206,7 +206,7 @@ def _(notice: codes.PartlyShared) -> str:
 def _(notice: codes.InOneRun) -> str:
     return (
         f"Only one of the runs has {listing(notice.names)}, whose calls are left out. Give both "
-        "runs the same metrics and judges, under the same names."
+        "runs the same metrics, judges and systems, under the same names."
     )
 
 

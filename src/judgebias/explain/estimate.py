@@ -13,7 +13,7 @@ from judgebias.model.phrases import count, listing
 from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill, joined
 
 _MOST_REASONS = 3
-_RUN_AGAIN = "Run the answers without a score again, or give a crash the lowest score."
+_RUN_AGAIN = "Judge the answers that lack a score again, and give a crash the lowest."
 
 
 def explained(record: Estimation, label: Command) -> Estimation:
@@ -157,7 +157,8 @@ def _reason(system: SystemEstimate, record: Estimation) -> str:
     if not low <= system.threshold <= high:
         where = "is above" if low > system.threshold else "is below"
     if system.span != system.steps[-1].ci and system.unscored:
-        ends += f", whatever its {count(system.unscored, 'answer')} without a score would get"
+        answers = count(system.unscored, "answer")
+        ends += f", at worst and at best for its {answers} with a score missing"
     return {
         "labels": f"By human labels, {name} {where} {bar} ({ends}).",
         "judge": f"As judged, {name} {where} {bar} ({ends}).",
@@ -260,3 +261,18 @@ def _(notice: estimation.LabelsStayWithTheirSystem) -> str:
         f"Not corrected{on}: {names}. That takes {notice.fewest} labels on the system's own "
         "answers, since a judge errs differently on each system."
     )
+
+
+@sentence.register
+def _(notice: estimation.ItemsAbsent) -> str:
+    on = f" on {notice.metric}" if notice.metric else ""
+    return (
+        f"{notice.system} has no row{on} for {count(notice.items, 'item')} that the others have. "
+        "Its figures leave those out, and a gate counts them at their worst. If it was never "
+        "given them, gate its own file alone."
+    )
+
+
+@sentence.register
+def _(notice: estimation.NoRows) -> str:
+    return f"{listing(notice.systems)} was not judged on {notice.metric}. Judge that too."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from judgebias.explain.audit.agreement import amount
 from judgebias.model.findings import LARGE, Finding, Named, Reason
-from judgebias.model.phrases import listing, percent
+from judgebias.model.phrases import listing, points
 from judgebias.model.text import Mention, fill, joined
 
 _CANNOT_FAIL: dict[Reason | None, str] = {
@@ -50,8 +50,10 @@ def _too_wide(named: Named, first: Finding, failed: float) -> str:
     names = listing(dict.fromkeys(one.subject for one, _ in named.too_wide))
     what = "bias" if named.of == "bias" else "change"
     said = f"A large {what} in {names} is not ruled out."
+    if failed:
+        said += f" Failed calls could hide {points(failed)} of it."
     if failed > LARGE / 2:
-        return f"{said} Calls failed on {percent(failed)} of it. Mend those, and judge again."
+        return f"{said} Mend what made them fail, and judge again."
     if named.items_needed is None:
         return joined([said, first.fix])
     items = "labelled items" if first.evidence == "reference" else "items"

@@ -25,6 +25,8 @@ _LEANS: dict[Lean, str] = {
     "short": "they are shorter than the rest",
     "failed": "the judge's calls failed more often on them",
     "answered": "the judge's calls failed less often on them",
+    "early": "they lean toward each item's first rows, such as its first turn",
+    "late": "they lean toward each item's last rows, such as its last turn",
     "large_items": "they lean toward items with many responses",
     "small_items": "they lean toward items with few responses",
     "overruled": "people overrule the judge on nearly all of them",
@@ -48,6 +50,8 @@ PAIR_LEANS: dict[str, str] = {
     "similar_length": "pairs of similar length",
     "a_answers": "the answers of {0}",
     "b_answers": "the answers of {1}",
+    "early": "each item's first rows, such as its first turn",
+    "late": "each item's last rows, such as its last turn",
     "slices": "some slices",
     "overruled": "pairs where people overrule the judge",
 }
@@ -141,7 +145,7 @@ def _(notice: grading.FirstRows) -> str:
     return fill(
         "The labels lie on the file's {} rows, which may be unlike the rest. Were they drawn at "
         "random? If so, say {}. If not, label a sample that {} draws.",
-        "first" if notice.first else "last",
+        notice.where,
         *(Option("labels_chosen", "random"), Mention("label")),
     )
 
@@ -161,12 +165,16 @@ def _(notice: grading.Opposed) -> str:
 
 @sentence.register
 def _(notice: grading.MaybeStale) -> str:
-    return fill(
-        "The labels of {} are kinder than the judge and have nothing in common with its grades, as "
-        "if they were made on other answers. Give them with the responses that people saw, or as "
-        "a `human` column beside the judge's grades.",
-        notice.system,
+    return (
+        f"Only the labels pass {notice.system}, and they are clearly kinder than the judge. They "
+        "were matched by id alone, so they may have been made on earlier answers. If they were, "
+        "have people label these."
     )
+
+
+@choices.register
+def _(notice: grading.MaybeStale) -> list[Choice]:
+    return [Choice("people saw these very answers", (Option("same_answers", True),))]
 
 
 @sentence.register

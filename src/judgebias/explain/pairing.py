@@ -6,7 +6,7 @@ from judgebias.explain.notices import choices, sentence
 from judgebias.model import pairing
 from judgebias.model.options import Choice
 from judgebias.model.phrases import listing
-from judgebias.model.text import Blank, Option, Text, fill
+from judgebias.model.text import Option, Text, fill
 
 
 def second_order_chosen(judge: str) -> str:
@@ -54,10 +54,10 @@ def _(notice: pairing.HumanColumnUnused) -> str:
 
 @sentence.register
 def _(notice: pairing.MatchedByIds) -> str:
-    return (
-        f"The labels in {listing(notice.sources, 3)} were matched by their ids alone. They hold "
-        "only if the responses have not changed since people saw them. With the responses in that "
-        "file too, this is checked."
+    return fill(
+        "The labels in {} were matched by their ids alone, and hold only if the responses have not "
+        "changed since people saw them. Add the responses to that file, or say so with {}.",
+        *(listing(notice.sources, 3), Option("same_answers", True)),
     )
 
 
@@ -85,12 +85,11 @@ def _(notice: pairing.LabelsLeftOut) -> str:
     what = "response" if notice.pointwise else "pair"
     which = f"{notice.labels:,} of {notice.total:,} reference labels in {source}"
     if notice.why == "other_text":
-        texts = Option("ignore", Blank("RESPONSE"))
         return fill(
             "{} were made on other answers than the judged ones, and are left out. Have people "
-            "label the current answers of those items. If a tool only reformatted the texts, name "
-            "their column in {} to match by id.",
-            *(which, texts),
+            "label the current answers of those items. If a tool only reformatted the texts, add "
+            "{}.",
+            *(which, Option("same_answers", True)),
         )
     if notice.why == "absent_and_unlike":
         return (

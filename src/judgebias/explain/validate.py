@@ -77,6 +77,8 @@ def _of_passes(judge: ValidatedJudge, name: str) -> tuple[str, str]:
         )
         if figure and figure.estimate is not None
     ]
+    if not errors:
+        return f"The labels cannot show how often {name} errs.", "They lie on one of its grades."
     in_tens = all(0.15 <= share < 0.95 or share in (0, 1) for share, *_ in errors)
     first, *second = (
         f"{does} {_how_many(share, among, in_tens)} that people {do}"

@@ -205,6 +205,7 @@ class Scoring:
     allowance: Allowance = Allowance()
     one_side: tuple[float, float] | None = None
     """The difference with one system by its labels and the other as judged, if just one has any."""
+    kinder_by_id: bool = False
     refuted: bool = False
     """Whether labels that are too few to correct a system already show the judge flattering it."""
 
@@ -243,6 +244,8 @@ class Grounds:
     scoring: Scoring | None = None
     allowance: Allowance = Allowance()
     """For the win rate."""
+    kinder_by_id: bool = False
+    """Whether labels that only ids could match are clearly kinder to `system` than the judge."""
     few_labels: tuple[float, float] | None = None
     """The win rate by labels that are too few to decide."""
     by_few_items: tuple[float, float] | None = None

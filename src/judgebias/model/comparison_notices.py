@@ -40,11 +40,13 @@ class SeparateJudges(Remark):
     sources: tuple[str, ...]
 
 
-class OffPanel(Remark):
-    """The other judges decide, and these could not have."""
-
+class OffPanel(Notice):
     why: Literal["one_order", "chosen_pairs", "failed"]
     judges: tuple[str, ...]
+
+    def doubt(self) -> DoubtName | None:
+        """A judge that never answered might have turned the panel. The others could not vote."""
+        return "failures" if self.why == "failed" else None
 
 
 class Caution(Remark):

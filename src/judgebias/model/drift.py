@@ -21,6 +21,8 @@ class DriftFinding(Finding):
     """Whose `level` it is; None for that of all responses."""
     beyond_noise: Estimate | None = None
     """For `changed`: the estimate less the baseline, which is the share that repeats differ by."""
+    hidden: float = field(default=0.0, metadata=INTERNAL)
+    """How much more of its range failed calls could hide."""
     units: Units = field(default_factory=Units, metadata=INTERNAL)
 
     @property
@@ -87,7 +89,7 @@ class PartlyShared(Notice):
 
 
 class InOneRun(Notice):
-    """Judges or metrics that are left out."""
+    """Judges, metrics or systems that are left out."""
 
     names: tuple[str, ...]
 

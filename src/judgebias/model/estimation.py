@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from judgebias.model.comparison import Needs
+from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import LabelsChosen, NotAsChosen, Unit
 from judgebias.model.notices import Notice, Remark
 from judgebias.model.results import INTERNAL, Claim, Decision, Estimate, Result
@@ -57,6 +58,7 @@ class SystemEstimate:
     """Responses without a score. Unless labels speak for them, `span` lets them hold any."""
     claim: Claim | None = field(default=None, metadata=INTERNAL)
     needs: Needs | None = field(default=None, metadata=INTERNAL)
+    kinder_by_id: bool = field(default=False, metadata=INTERNAL)
     by_people: bool = field(default=False, metadata=INTERNAL)
     """Whether the scores themselves are people's."""
     lower_is_better: bool = field(default=False, metadata=INTERNAL)
@@ -105,3 +107,21 @@ class LabelsStayWithTheirSystem(Remark):
     metric: str
     uncorrected: tuple[str, ...]
     fewest: int
+
+
+class ItemsAbsent(Remark):
+    """The other systems answered items that this one has no row for. Gates take the worst."""
+
+    system: str
+    metric: str
+    items: int
+
+
+class NoRows(Notice):
+    """These systems have other metrics, but not this one."""
+
+    metric: str
+    systems: tuple[str, ...]
+
+    def doubt(self) -> DoubtName:
+        return "unmeasured"

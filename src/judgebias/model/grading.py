@@ -68,12 +68,12 @@ class Agreement:
 
 Lean = Literal[
     "high", "low", "even", "long", "short", "failed", "answered", "large_items", "small_items",
-    "slices", "overruled", "tied", "decided", "flips", "no_flips", "a_longer", "b_longer",
-    "unequal_length", "similar_length",
+    "early", "late", "slices", "overruled", "tied", "decided", "flips", "no_flips", "a_longer",
+    "b_longer", "unequal_length", "similar_length",
 ]  # fmt: skip
 """What sets the labelled rows apart: the judge's grade, exactly as many of each grade, their
-length, a failed call, their item's size, their slices, or that people overrule the judge on all of
-them. From `tied` on, these are of pairs."""
+length, a failed call, their item's size, their turn in it, their slices, or that people overrule
+the judge on all of them. From `tied` on, these are of pairs."""
 
 Ties = Literal["half", "left_out"]
 """On pairs: a tie against a winner is half right, or pairs without two winners are left out."""
@@ -95,9 +95,10 @@ class NotAsChosen(Notice):
 
 
 class FirstRows(Notice):
-    """The labels lie toward one end of the file, and nothing says that they are random."""
+    """The labels lie in one part of the file, and nothing says that they are random."""
 
-    first: bool
+    where: str
+    """first, last, middle or outer."""
 
     def doubt(self) -> DoubtName:
         return "labels"
@@ -111,7 +112,10 @@ class Opposed(Notice):
 
 
 class MaybeStale(Notice):
-    """Labels that were matched by id are kinder than the judge, and unrelated to its grades."""
+    """A pass rests on labels that only ids could match, and that are clearly kinder than the judge.
+
+    An earlier release's labels look just so after a regression.
+    """
 
     system: str
 

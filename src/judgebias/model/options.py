@@ -34,6 +34,7 @@ class ReadKeywords(TypedDict, total=False):
     direction: Assignments | None
     lower_is_better: bool
     higher_is_better: bool
+    same_answers: bool
     order: OrderName | None
     swapped_labels: Letters | None
     length_unit: Unit
@@ -55,6 +56,8 @@ HELP = {
     "direction": "Which scores are the better ones for each metric, such as unsafe=lower.",
     "lower_is_better": "A lower score is a better one, as with toxicity.",
     "higher_is_better": "A higher score is a better one, unless the source records otherwise.",
+    "same_answers": "The reference's labels were made on these very responses, so ids are enough "
+    "to match them.",
     "order": "Whether a was shown first, may not have been, or the verdict merges both orders.",
     "swapped_labels": "What a and b name in a call that showed b first.",
     "length_unit": "What length is counted in; characters unless given.",
@@ -81,6 +84,7 @@ class Options:
     """The keyword `direction`."""
     lower_is_better: bool = False
     higher_is_better: bool = False
+    same_answers: bool = False
     order: OrderName | None = None
     swapped_labels: Letters | None = None
     length_unit: Unit = "characters"

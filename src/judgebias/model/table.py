@@ -147,6 +147,8 @@ class Reading:
     """What was inferred, or taken in an unusual way."""
     labels_chosen: LabelsChosen | None = None
     """Of saved votes: how the responses were drawn."""
+    same_answers: bool = False
+    """Of a reference: whether the user vouches that it was made on the judged responses."""
 
     @property
     def score_name(self) -> str:

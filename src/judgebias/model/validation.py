@@ -110,7 +110,7 @@ class ValidatedJudge(Agreement):
     rows: int = field(default=0, metadata=INTERNAL)
     """The responses or pairs that it was given."""
     unscored: float = field(default=0.0, metadata=INTERNAL)
-    """The share of the responses that have no score."""
+    """The share of its calls that failed."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,13 +19,15 @@ _ABSENT, _AMBIGUOUS = -1, -2
 def match(table: Table, place: Ints, labels: Table) -> tuple[Ints, bool, list[Notice]]:
     """Each label's place, as 2 x unit + flipped; negative where it has none or several.
 
-    Also whether the responses themselves were compared. A label on another text is no label.
+    Also whether they are known to be of these responses. A label on another text is no label.
     """
     if not len(labels):
         return np.empty(0, dtype=np.intp), True, []
     comparable = _comparable(table, labels)
     found = _places(table, place, labels, comparable)
-    if comparable == "length" and np.mean(found == _ABSENT) >= 0.5:
+    if comparable and labels.reading.same_answers:
+        found = np.where(found < 0, _places(table, place, labels, None), found)
+    elif comparable == "length" and np.mean(found == _ABSENT) >= 0.9:
         # A length that was given may be in another unit than the other file's.
         comparable, found = None, _places(table, place, labels, None)
 
@@ -50,7 +52,7 @@ def match(table: Table, place: Ints, labels: Table) -> tuple[Ints, bool, list[No
         )
     if ambiguous := int((found == _AMBIGUOUS).sum()):
         notices.append(LabelsLeftOut("ambiguous", ambiguous, *whole))
-    return found, comparable is not None, notices
+    return found, comparable is not None or labels.reading.same_answers, notices
 
 
 def _places(table: Table, place: Ints, labels: Table, comparable: str | None) -> Ints:

@@ -127,6 +127,8 @@ class Verdicts(Rows):
     first_wins: Floats
     """Calls that the first slot won, of the `decisive` calls in a known order."""
     decisive: Floats
+    lost: Floats
+    """The share of its repeats, or of a panel's voters, whose calls failed."""
     row: Ints | None = None
     """Among this judge's own rows of the table, one that holds the verdict."""
 

@@ -45,6 +45,8 @@ class Scores(Rows):
     """The score before it was cut into pass and fail, if it was. Higher is better."""
     no_answer: Bools | None = None
     """Whether the system gave nothing to score; None if it always did."""
+    lost: Floats | None = None
+    """The share of its repeats that failed; None if no score rests on only some of them."""
 
     def __len__(self) -> int:
         return len(self.score)
@@ -128,4 +130,11 @@ def _averaged(rows: Scores) -> Scores:
             return np.bincount(codes[known], values[known], len(first)) / answered
 
     uncut = None if rows.uncut is None else mean(rows.uncut)
-    return replace(rows.take(first), score=mean(rows.score), calls=answered, uncut=uncut)
+    lost = 1 - answered / np.bincount(codes)
+    return replace(
+        rows.take(first),
+        score=mean(rows.score),
+        calls=answered,
+        uncut=uncut,
+        lost=lost if lost[answered > 0].any() else None,
+    )

@@ -82,6 +82,10 @@ def judge_pairs(judge: str, rows: Table, pair: Ints, flipped: Bools, pairs: Pair
         codes, first = group(used.pair)
         judged, row = used.pair[first], used.row[first]
         values = {name: _mean_by(codes, column) for name, column in values.items()}
+    values["lost"] = constant(0, len(judged), np.float32)
+    if not one_row_a_pair and (missed := looks.pair[failed & ~usable]).size:
+        repeats = [np.bincount(one, minlength=len(pairs))[judged] for one in (missed, used.pair)]
+        values["lost"] = repeats[0] / (repeats[0] + repeats[1])
     is_all = len(judged) == len(pairs) and bool((judged == pairs.index).all())
     verdicts = Verdicts(judge, "pooled", pairs if is_all else pairs.take(judged), row=row, **values)
     design: Design = "pooled" if 2 * pooled.sum() > meant_as_both.sum() else "both_orders"

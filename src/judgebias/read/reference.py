@@ -49,7 +49,7 @@ def read_labels(
     metrics = {table.reading.metric for table in judged}
     found = {table.reading.metric: table for table in tables}
     if len(found) == 1 and (len(metrics) == 1 or "" in found):
-        return {"": _as_labels(tables[0], judged, systems)}
+        return {"": _as_labels(tables[0], judged, systems, source.options)}
     if metrics.isdisjoint(found):
         raise InputError(
             fill(
@@ -60,10 +60,13 @@ def read_labels(
                 Option("metric", Blank("NAME")),
             )
         )
-    return {name: _as_labels(found[name], judged, systems) for name in metrics & found.keys()}
+    return {
+        name: _as_labels(found[name], judged, systems, source.options)
+        for name in metrics & found.keys()
+    }
 
 
-def _as_labels(table: Table, judged: list[Table], systems: set[str]) -> Table:
+def _as_labels(table: Table, judged: list[Table], systems: set[str], options: Options) -> Table:
     name, notes = table.reading.sources[0], []
     if table.is_reference.any() and not table.is_reference.all():
         others = count(int((~table.is_reference).sum()), "row")

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from judgebias.analysis.compare.steps import Steps
 from judgebias.evidence import Graded, Level, check_sample, correct, missing
+from judgebias.evidence.correction import judged_mean
 from judgebias.evidence.rates import estimate
 from judgebias.evidence.sample import Checked
 from judgebias.model.comparison import Allowance, Labelled, Lack
@@ -21,6 +20,7 @@ class ByLabels:
     labelled: Labelled | None = None
     few: Bounds | None = None
     """The interval of labels that are too few for the step."""
+    kinder_by_id: bool = False
 
 
 def add_calibrated_step(
@@ -34,7 +34,7 @@ def add_calibrated_step(
         steps.leave_out("human_calibrated", lack=lack, pairs=found.labels)
         return ByLabels(few=found.alone.ends if found.alone else None)
 
-    steps.notices += [*sample.notices, *filter(None, [found.stale])]
+    steps.notices += sample.notices
     labelled = Labelled(
         labels=found.labels,
         labels_alone=estimate(found.alone, found.labels),
@@ -44,21 +44,20 @@ def add_calibrated_step(
     )
     value = replace(estimate(found.calibrated, len(pairs)), items=count_items(pairs.item))
     steps.add("human_calibrated", value, steps.start.name, **vars(labelled))
-    return ByLabels(labelled)
+    return ByLabels(labelled, kinder_by_id=found.kinder_by_id)
 
 
 def win_rate_allowance(pairs: Graded, absent: int, steps: Steps, level: Level) -> Allowance:
     """For the failed pairs, and for `absent` ones, which lack one system's answer."""
-    if not (count := int(np.isnan(pairs.score).sum()) + absent):
+    if not (count := int(pairs.incomplete.sum()) + absent):
         return Allowance()
-    items = np.arange(pairs.items, pairs.items + absent)
-    pairs = replace(pairs, items=pairs.items + absent)
-    known = missing.as_judged(pairs.take(~np.isnan(pairs.score)), level)
+    pairs, items = missing.with_room(pairs, absent)
+    known = judged_mean(pairs, level)
     assert known
     people = steps.found.get("human_calibrated")
     return Allowance(
         count,
-        missing.beyond(known.span, missing.as_judged(pairs, level, items)),
+        missing.beyond(known.ends, missing.as_judged(pairs, level, items)),
         missing.beyond(people.ci, missing.by_people(pairs, "random", level, items))
         if people and people.ci
         else (0.0, 0.0),

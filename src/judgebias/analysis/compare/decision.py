@@ -14,9 +14,19 @@ from typing import Literal
 from judgebias.analysis.compare.steps import ends, rate, stretched, style_range
 from judgebias.evidence import against
 from judgebias.evidence.missing import hull
-from judgebias.model.comparison import DOUBTS, Allowance, Grounds, Lead, Ruling, Scoring, Step
+from judgebias.model.comparison import (
+    DOUBTS,
+    Allowance,
+    Comparison,
+    Grounds,
+    Lead,
+    Ruling,
+    Scoring,
+    Step,
+)
 from judgebias.model.comparison_notices import NoSuchDrop
 from judgebias.model.doubts import Cause, DoubtName
+from judgebias.model.grading import MaybeStale
 from judgebias.model.notices import Refused
 from judgebias.model.results import Claim, Decision, Doubt, Estimate
 from judgebias.model.steps import StepName
@@ -92,6 +102,17 @@ def claim_of(ruling: Ruling) -> Claim:
     doubts = [doubt.name for doubt in ruling.doubts]
     doubts += ["unmeasured"] if ruling.basis == "absent_step" else []
     return Claim(ruling.decision, tuple(doubts), judged=ruling.basis != "nothing")
+
+
+def maybe_stale(record: Comparison) -> Iterator[MaybeStale]:
+    grounds, ruling = record.grounds, record.ruling
+    if not (grounds and ruling and record.steps):
+        return
+    start, _ = style_range({step.name: step for step in record.steps})
+    scoring = grounds.scoring if ruling.in_scores else None
+    judged = against(ends(scoring.difference if scoring else start), ruling.level)
+    if (scoring or grounds).kinder_by_id and judged != "better":
+        yield MaybeStale(record.system)
 
 
 def _on_one_step(

@@ -11,7 +11,7 @@ from judgebias.analysis.compare.calibrated import ByLabels, add_calibrated_step,
 from judgebias.analysis.compare.controlled import add_controlled_steps
 from judgebias.analysis.compare.coverage import failed_pairs, selections, uneven_items
 from judgebias.analysis.compare.lengths import add_matched_step, has_lengths, mean_lengths
-from judgebias.analysis.compare.panel import merged
+from judgebias.analysis.compare.panel import merged, with_lost_votes
 from judgebias.analysis.compare.scores import compare_scores
 from judgebias.analysis.compare.steps import (
     Steps,
@@ -92,7 +92,7 @@ def work_out(
         grounds = Grounds(system=system, baseline=baseline, design=design)
         return Outcome(Steps(question.systems, confidence), grounds)
 
-    verdicts = merged(voters, paired.pairs)
+    verdicts = with_lost_votes(merged(voters, paired.pairs), voters, paired)
     items = count_items(verdicts.pairs.item)
     level = sequential_confidence(confidence, items) if sequential else confidence
     steps, pairs = Steps(question.systems, level), attempted(paired, voters, verdicts)
@@ -117,7 +117,7 @@ def work_out(
     # Labels speak for all pairs, which matters where the judged ones are no fair part of them.
     everyone, absent = paired.pairs if chosen else pairs, scoring.absent if scoring else 0
     by_labels, allowance = ByLabels(), Allowance()
-    if everyone.reference is None and not (failed or absent):  # That spares a large table.
+    if everyone.reference is None and not (failed or absent or verdicts.lost.any()):
         steps.leave_out("human_calibrated", lack="labels")
     else:
         graded = of_pairs(verdicts, everyone, paired)
@@ -159,6 +159,7 @@ def work_out(
         labelled=labelled,
         scoring=scoring,
         allowance=allowance,
+        kinder_by_id=by_labels.kinder_by_id,
         few_labels=by_labels.few,
         by_few_items=_by_few_items(steps.start, level),
         gated=settings.require is not None or settings.max_drop is not None,

@@ -105,6 +105,18 @@ def merged(voters: Sequence[Verdicts], pairs: Pairs) -> Verdicts:
     return everything.take(~np.isnan(everything.score))
 
 
+def with_lost_votes(panel: Verdicts, voters: Sequence[Verdicts], paired: Paired) -> Verdicts:
+    """A voter whose calls failed on a pair is missing from its mean, like a failed repeat."""
+    if len(voters) == 1 or not any(len(paired.lost[one.judge]) for one in voters):
+        return panel
+    lost, votes = np.zeros((2, len(paired.pairs)))
+    for one in voters:
+        lost[paired.lost[one.judge].index] += 1
+        votes[one.pairs.index] += 1
+    share = (lost / np.maximum(lost + votes, 1))[panel.pairs.index]
+    return replace(panel, lost=share + (1 - share) * panel.lost)
+
+
 def describe(seating: Seating, pairs: Pairs) -> Panel:
     """Kish's effective size, k / (1 + (k - 1) r), where r is the voters' mean correlation."""
     scores = [on_all(voter.score, voter, pairs) for voter in seating.voters]

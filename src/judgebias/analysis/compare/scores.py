@@ -21,6 +21,7 @@ from judgebias.evidence import (
     of_scores,
     panel,
 )
+from judgebias.evidence.correction import is_kinder_by_id
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.rates import estimate
 from judgebias.model.columns import Floats, Ints
@@ -67,12 +68,13 @@ def compare_scores(
         people = None if one.lean else as_estimate(one.calibrated, rows)
         means[system] = Mean(**vars(judged), labels=one.labels, human_calibrated=people)
         steps.notices += [replace(one.lean, system=system)] if one.lean and not sample.lean else []
-        steps.notices += filter(None, [one.stale])
 
-    calibrated, (new, old) = None, (one.calibrated for one in found)
+    kinder_by_id, calibrated, (new, old) = False, None, (one.calibrated for one in found)
     known = [system for system, mean in means.items() if mean.human_calibrated]
     if new and old and len(known) == 2:
-        calibrated = as_estimate(difference(new, old), each[0])
+        calibrated = as_estimate(gap := difference(new, old), each[0])
+        ours, theirs = (one.judged for one in found)
+        kinder_by_id = is_kinder_by_id(graded, gap, ours and theirs and difference(ours, theirs))
     elif known:
         steps.notices.append(OneSystemLabelled(*known, *means.keys() - known))
 
@@ -108,6 +110,7 @@ def compare_scores(
         absent=sum(map(len, unknown.absent)),
         allowance=unknown.allowance(interval.ends, calibrated.ci if calibrated else None),
         one_side=one_side.span if one_side else None,
+        kinder_by_id=kinder_by_id,
         refuted=one_scale and _flatters(*found),
     ), any(one.lean for one in found)
 
@@ -131,7 +134,7 @@ class _Unknown:
         return new.less(old) if new and old else None
 
     def allowance(self, judged: Bounds, people: Bounds | None) -> Allowance:
-        count = sum(int(np.isnan(one.score).sum()) for one in self.rows)
+        count = sum(int(one.incomplete.sum()) for one in self.rows)
         if not (count := count + sum(map(len, self.absent))):
             return Allowance()
         return Allowance(

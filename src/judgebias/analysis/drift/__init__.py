@@ -83,6 +83,7 @@ def _drafts(runs: Runs, aligned: Aligned, tolerance: float, confidence: float) -
         evidence="experiment",
         status="not_measurable",
         unit="points",
+        hidden=aligned.hidden,
         units=aligned.units,
     )
     on_scale = replace(blank, unit=aligned.units.unit)

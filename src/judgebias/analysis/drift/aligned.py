@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from judgebias.analysis.audit.position import first_slot_calls
 from judgebias.analysis.drift.runs import RUNS, Runs
 from judgebias.evidence.agreement import agreeing_votes, frame_of, misses
 from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels
-from judgebias.model.drift import DesignsDiffer, NothingShared, PartlyShared
+from judgebias.model.drift import DesignsDiffer, InOneRun, NothingShared, PartlyShared
 from judgebias.model.findings import Reason, Units
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice, Refused
@@ -26,6 +26,8 @@ from judgebias.pairing.records import on_all
 from judgebias.pairing.tally import total_calls, with_excluded
 from judgebias.stats.change import Change, Ratio, ratio_change, slope_change
 from judgebias.stats.selection import Trait, leaning
+
+_FEWEST_ROWS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +48,8 @@ class Aligned:
     flipped: Bools
     changes: dict[str, Change | Reason]
     """Those that are measured one way for pairs and another for scores."""
+    hidden: float
+    """How much further a level could have moved on the rows that lost a call, of its range."""
     calls: CallCount
     notices: list[Notice]
 
@@ -62,6 +66,13 @@ def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) 
         row[run, rows.pair[own]] = own
     earlier = on_all(judges[RUNS[0]].score, judges[RUNS[0]], paired.pairs)
     notices = [*paired.notices, *_sharing(runs, table, asked, earlier, paired.pairs.item)]
+    sides = paired.pairs.a, paired.pairs.b
+    notices += _systems_gone(
+        *(
+            {name for side in sides for name in side.system.take(np.flatnonzero(run)).counts()}
+            for run in asked
+        )
+    )
     indices = (judges[name].pairs.index for name in RUNS)
     _, *places = np.intersect1d(next(indices), next(indices), True, True)
     old, new = (judges[name].take(at) for name, at in zip(RUNS, places, strict=True))
@@ -104,6 +115,11 @@ def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) 
             "agreement": agreement,
             "failures": _failures(asked, answered, paired.pairs.item, confidence),
         },
+        hidden=_hidden(
+            [on_all(judges[name].score, judges[name], paired.pairs) for name in RUNS],
+            asked,
+            np.zeros(len(paired.pairs), np.intp),
+        ),
         calls=_calls(paired.calls_by_judge, unshared),
         notices=notices,
     )
@@ -119,9 +135,11 @@ def of_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float)
     for run, one in enumerate(judges):
         asked[run, one.index], answered[run, one.index] = True, ~np.isnan(one.score)
         item[one.index] = one.item
-    earlier = np.full(size, np.nan)
-    earlier[judges[0].index] = judges[0].score
-    notices = [*scored.notices, *_sharing(runs, scored.table, asked, earlier, item)]
+    scores, system = np.full((2, size), np.nan), np.zeros(size, np.intp)
+    for run, one in enumerate(judges):
+        scores[run, one.index], system[one.index] = one.score, one.side.system.codes
+    notices = [*scored.notices, *_sharing(runs, scored.table, asked, scores[0], item)]
+    notices += _systems_gone(*(one.side.system.counts() for one in judges))
     both = np.asarray(answered.all(axis=0))
     old, new = (one.take(both[one.index]) for one in judges)
 
@@ -155,6 +173,7 @@ def of_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float)
             "agreement": agreement,
             "failures": _failures(asked, answered, item, confidence),
         },
+        hidden=_hidden(list((scores - grades.judged[0]) / np.ptp(grades.judged)), asked, system),
         calls=_calls(scored.calls_by_judge, unshared),
         notices=notices,
     )
@@ -172,6 +191,29 @@ def _sharing(runs: Runs, table: Table, asked: Bools, earlier: Floats, item: Ints
         return []
     selective = leaning(~asked[1], item, [Trait(earlier, "high", "low")]) is not None
     return [PartlyShared(runs.judge, shared, only_before, only_after, selective)]
+
+
+def _systems_gone(before: Collection[str], after: Collection[str]) -> list[Notice]:
+    gone = tuple(sorted({*before} - {*after}))
+    return [InOneRun(gone)] if gone else []
+
+
+def _hidden(values: Sequence[Floats], asked: Bools, system: Ints) -> float:
+    """With each missing verdict at an end of the range, for the system that has the most."""
+    both = np.asarray(asked.all(axis=0))
+    lost = both & np.isnan(values[0] + values[1])
+    if not lost.any():
+        return 0.0
+    old, new = (run[lost] for run in values)
+    fall = np.nan_to_num(old, nan=1) - np.nan_to_num(new, nan=0)
+    rise = np.nan_to_num(new, nan=1) - np.nan_to_num(old, nan=0)
+    rows = np.bincount(system[both])
+    moves = [np.bincount(system[lost], move, len(rows)) for move in (fall, rise)]
+    # A system with few rows is too unsure to be cleared on its own anyway.
+    return max(
+        float(max(move.sum() / rows.sum(), *(move / np.maximum(rows, _FEWEST_ROWS))))
+        for move in moves
+    )
 
 
 def _calls(by_judge: Mapping[str, CallCount], unshared: int) -> CallCount:

@@ -48,6 +48,8 @@ class Advice:
             return "Judging both orders would show it."
         if "no_labels" in causes:
             return fill("Add those, or {}.", Option("trust_judge", True))
+        if self.grounds.gated and (self.grounds.scoring or self.grounds).allowance.missing:
+            return "Some scores are missing, and count at their worst."
         if (labels := ruling.labels) and labels.as_seen and labels.total <= self.grounds.pairs:
             more = "more " if labels.more < labels.total else ""
             each = " on each system" if ruling.in_scores else ""
@@ -120,7 +122,7 @@ class Advice:
             case "unscored" if scores:
                 return (
                     "Score both systems on every item: run the failed calls again, and give a "
-                    "crash the lowest score."
+                    "crash the lowest score. If only one system was ever given an item, remove it."
                 )
             case "no_labels":
                 return fill(

@@ -125,7 +125,7 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
             scoring = grounds.scoring if ruling.in_scores else None
             missing = (scoring or grounds).allowance.missing
             noun, lack = ("answer", "score") if scoring else ("pair", "verdict")
-            return f"that could be overturned by {count(missing, noun)} without a {lack}"
+            return f"that could be overturned by {count(missing, noun)} with a {lack} missing"
         case "too_close":
             return f"the interval includes {bar(ruling, grounds)}"
     people = f"{grounds.system} {rounded(ruling.figure.estimate)}"

@@ -123,7 +123,8 @@ def _(notice: codes.OffPanel) -> str:
         "judges' verdicts",
         "failed": "because every call failed",
     }
-    return f"Left off the panel {why[notice.why]}: {listing(notice.judges)}."
+    said = f"Left off the panel {why[notice.why]}: {listing(notice.judges)}."
+    return said + " Run those again, or remove their rows." * (notice.why == "failed")
 
 
 @sentence.register

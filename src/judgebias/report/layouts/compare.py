@@ -113,6 +113,8 @@ def _capital(text: str) -> Text:
 def _beyond_the_headline(result: Comparison) -> str:
     """The headline holds the answer and the first doubt, and the charts hold the figures."""
     bar = f"The bar is a win rate of {exact_percent(result.threshold)}."
+    if result.ruling and result.ruling.in_scores:
+        bar = "The bar is a better score by human labels."
     if result.max_drop is not None:
         bar = f"The bar is a drop of {_units(result).size(result.max_drop)}."
     looks = "These intervals hold however often you look."

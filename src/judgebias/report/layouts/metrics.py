@@ -14,6 +14,7 @@ from judgebias.report.document import (
     Block,
     Chart,
     Column,
+    Figure,
     Grid,
     Item,
     Items,
@@ -86,7 +87,7 @@ def _metric_row(one: Comparison, gated: bool) -> Row:
         means, change = ["", ""], wording.cell(one.ruling.figure)
         change = change._replace(value=f"wins {change.value}")
 
-    cells = [one.metric, *means, change]
+    cells: list[str | Figure] = [one.metric, *means, change]
     if not gated:
         return Row([*cells, one.decision], DECISION_TONES[one.decision])
     if one.gate is None:
