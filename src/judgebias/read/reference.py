@@ -85,7 +85,9 @@ def _as_labels(table: Table, judged: list[Table], systems: set[str], options: Op
     elif table.reading.named_systems:
         _check_sides(table, judged[0])
     named = table.reading.named_systems and bool(systems)
-    reading = replace(warned(table.reading, notes), named_systems=named)
+    reading = replace(
+        warned(table.reading, notes), named_systems=named, same_answers=options.same_answers
+    )
     return replace(table, reading=reading)
 
 
