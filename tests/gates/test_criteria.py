@@ -9,6 +9,7 @@ import pytest
 
 from calibration import gates
 from judgebias import compare, estimate
+from judgebias.api.presented import without_texts
 from judgebias.cli import main
 
 NAMES = gates.NAMES
@@ -96,3 +97,11 @@ def test_one_table_and_one_comment(table, tmp_path, capsys):
         0.06,
         0.05,
     ]
+
+
+def test_slices_are_shown_for_each_metric_and_can_be_withheld(table):
+    table = table.assign(prompt=np.where(table.item % 2, "SECRET one", "SECRET two"))
+    result = compare(table, by="prompt", **LOWER, **NAMES)
+    assert str(result).count("SECRET one") == 3
+    assert {"slices_tone", "slices_safety"} <= result.figures().keys()
+    assert "SECRET" not in result.to_html(examples=False) + str(without_texts(result).to_dict())

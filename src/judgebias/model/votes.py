@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, Remark
 from judgebias.model.results import INTERNAL, Result
 
 Chosen = Literal["random", "by_verdict"]
@@ -247,8 +247,8 @@ class NoVoteStands(Notice):
     files: tuple[str, ...]
 
 
-class RandomPartKept(Notice):
-    """The grades that the votes were drawn by are not those of the table."""
+class RandomPartKept(Remark):
+    """The grades that the votes were drawn by are not the table's, so only a random part counts."""
 
     kept: int
     labelled: int

@@ -142,6 +142,7 @@ def of_metrics(parts: Sequence[Comparison]) -> Comparison:
         flip_rate=None,
         swap=None,
         failure_bounds=None,
+        by=first.by,
         metrics=tuple(parts),
     )
 

@@ -50,11 +50,11 @@ def of_metrics(result: Comparison, each: Sequence[Layout]) -> Layout:
         ways = () if gated and one.gate is None else one.ways
         said = [*ways, *(text for text in one.warnings if text not in shared)]
         blocks: list[Block] = [Paragraph(one.headline), *Items.if_any(Item("", it) for it in said)]
-        charts = [
-            replace(it, name=f"{it.name}_{one.metric}") for it in own.lead if isinstance(it, Chart)
-        ]
-        sections.append(Section(one.metric, blocks))
-        details.append(Section(f"{one.metric}, in detail", charts, in_depth=True))
+        sliced = [it for part in own.sections if part.title == f"By {one.by}" for it in part.blocks]
+        sections.append(Section(one.metric, [*blocks, *_charts(sliced, one.metric)]))
+        details.append(
+            Section(f"{one.metric}, in detail", _charts(own.lead, one.metric), in_depth=True)
+        )
     by_people = [
         one.metric for one in result.metrics if one.ruling and one.ruling.basis == "people"
     ]
@@ -71,6 +71,10 @@ def of_metrics(result: Comparison, each: Sequence[Layout]) -> Layout:
         sections=[*sections, *details],
         explained=[step.warning for one in result.metrics for step in one.left_out],
     )
+
+
+def _charts(blocks: Sequence[Block], metric: str) -> list[Block]:
+    return [replace(it, name=f"{it.name}_{metric}") for it in blocks if isinstance(it, Chart)]
 
 
 def _metric_row(one: Comparison, gated: bool) -> Row:
