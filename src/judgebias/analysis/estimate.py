@@ -110,7 +110,8 @@ def maybe_stale(record: Estimation) -> Iterator[MaybeStale]:
     for one in record.systems:
         if one.kinder_by_id and one.threshold is not None:
             judged = _against(one.steps[0].ci, one.threshold, one)
-            yield from [MaybeStale(one.system)] if judged != "better" else []
+            if one.kinder_by_id == "unrelated" or judged != "better":
+                yield MaybeStale(one.system)
 
 
 def _against(span: Bounds | None, bar: float, system: SystemEstimate) -> Decision:

@@ -11,11 +11,12 @@ import numpy as np
 
 from judgebias.evidence.design import MOST_GRADES, verdict_strata
 from judgebias.evidence.graded import Graded
-from judgebias.evidence.sample import lean_of
+from judgebias.evidence.sample import CLEARLY_RELATED, lean_of, relation
 from judgebias.model.columns import Bools
 from judgebias.model.grading import (
     FEWEST_LABELLED_PAIRS,
     FEWEST_LABELS,
+    Kinder,
     LabelsChosen,
     NotAsChosen,
     TooManyGrades,
@@ -58,7 +59,7 @@ class Corrected:
     """From random labels without the judge, however few."""
     lean: NotAsChosen | None = None
     """If set, `calibrated` must not decide. For scores it spans the other ways of choosing."""
-    kinder_by_id: bool = False
+    kinder_by_id: Kinder | None = None
     """Whether labels that only ids could match put it clearly above the judge's figure."""
     judge_weight: float = 0.0
     """For pairs: how much the judge's verdicts count."""
@@ -101,7 +102,7 @@ def correct(
     else:
         alone = labels_mean(graded, level) if chosen == "random" else None
         found = replace(found, calibrated=people_mean(graded, chosen, level), alone=alone)
-    return replace(found, kinder_by_id=is_kinder_by_id(graded, found.calibrated, found.judged))
+    return replace(found, kinder_by_id=kinder_by_id(graded, found.calibrated, found.judged))
 
 
 def judged_mean(graded: Graded, level: Level) -> Interval | None:
@@ -176,7 +177,9 @@ def _possible(graded: Graded) -> list[LabelsChosen]:
     return ways or ["random"]
 
 
-def is_kinder_by_id(graded: Graded, people: Interval | None, judged: Interval | None) -> bool:
+def kinder_by_id(graded: Graded, people: Interval | None, judged: Interval | None) -> Kinder | None:
     if not (graded.by_id and judged and people) or graded.grades.kind == "two_scales":
-        return False
-    return not np.isnan(people.estimate) and difference(people, judged).low > 0
+        return None
+    if np.isnan(people.estimate) or difference(people, judged).low <= 0:
+        return None
+    return "related" if relation(graded) > CLEARLY_RELATED else "unrelated"

@@ -166,9 +166,9 @@ def _(notice: grading.Opposed) -> str:
 @sentence.register
 def _(notice: grading.MaybeStale) -> str:
     return (
-        f"Only the labels pass {notice.system}, and they are clearly kinder than the judge. They "
-        "were matched by id alone, so they may have been made on earlier answers. If they were, "
-        "have people label these."
+        f"The labels that pass {notice.system} are clearly kinder than the judge. They were "
+        "matched by id alone, so they may have been made on earlier answers. If they were, have "
+        "people label these."
     )
 
 

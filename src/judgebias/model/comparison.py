@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from judgebias.model.comparison_notices import Extrapolation, FailedPairs
 from judgebias.model.doubts import Cause, DoubtName
+from judgebias.model.grading import Kinder
 from judgebias.model.results import (
     INLINE,
     INTERNAL,
@@ -205,7 +206,7 @@ class Scoring:
     allowance: Allowance = Allowance()
     one_side: tuple[float, float] | None = None
     """The difference with one system by its labels and the other as judged, if just one has any."""
-    kinder_by_id: bool = False
+    kinder_by_id: Kinder | None = None
     refuted: bool = False
     """Whether labels that are too few to correct a system already show the judge flattering it."""
 
@@ -244,7 +245,7 @@ class Grounds:
     scoring: Scoring | None = None
     allowance: Allowance = Allowance()
     """For the win rate."""
-    kinder_by_id: bool = False
+    kinder_by_id: Kinder | None = None
     """Whether labels that only ids could match are clearly kinder to `system` than the judge."""
     few_labels: tuple[float, float] | None = None
     """The win rate by labels that are too few to decide."""

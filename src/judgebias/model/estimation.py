@@ -8,7 +8,7 @@ from typing import Literal
 
 from judgebias.model.comparison import Needs
 from judgebias.model.doubts import DoubtName
-from judgebias.model.grading import LabelsChosen, NotAsChosen, Unit
+from judgebias.model.grading import Kinder, LabelsChosen, NotAsChosen, Unit
 from judgebias.model.notices import Notice, Remark
 from judgebias.model.results import INTERNAL, Claim, Decision, Estimate, Result
 from judgebias.model.steps import StepName
@@ -58,7 +58,7 @@ class SystemEstimate:
     """Responses without a score. Unless labels speak for them, `span` lets them hold any."""
     claim: Claim | None = field(default=None, metadata=INTERNAL)
     needs: Needs | None = field(default=None, metadata=INTERNAL)
-    kinder_by_id: bool = field(default=False, metadata=INTERNAL)
+    kinder_by_id: Kinder | None = field(default=None, metadata=INTERNAL)
     by_people: bool = field(default=False, metadata=INTERNAL)
     """Whether the scores themselves are people's."""
     lower_is_better: bool = field(default=False, metadata=INTERNAL)

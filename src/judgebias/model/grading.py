@@ -75,6 +75,9 @@ Lean = Literal[
 length, a failed call, their item's size, their turn in it, their slices, or that people overrule
 the judge on all of them. From `tied` on, these are of pairs."""
 
+Kinder = Literal["related", "unrelated"]
+"""Of labels that are clearly kinder than the judge: whether they rise with its grades at all."""
+
 Ties = Literal["half", "left_out"]
 """On pairs: a tie against a winner is half right, or pairs without two winners are left out."""
 

@@ -10,7 +10,7 @@ from judgebias.evidence.correction import judged_mean
 from judgebias.evidence.rates import estimate
 from judgebias.evidence.sample import Checked
 from judgebias.model.comparison import Allowance, Labelled, Lack
-from judgebias.model.grading import LabelsChosen
+from judgebias.model.grading import Kinder, LabelsChosen
 from judgebias.pairing.records import count_items
 from judgebias.stats.clustered import Bounds
 
@@ -20,7 +20,7 @@ class ByLabels:
     labelled: Labelled | None = None
     few: Bounds | None = None
     """The interval of labels that are too few for the step."""
-    kinder_by_id: bool = False
+    kinder_by_id: Kinder | None = None
 
 
 def add_calibrated_step(

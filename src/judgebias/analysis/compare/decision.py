@@ -111,7 +111,8 @@ def maybe_stale(record: Comparison) -> Iterator[MaybeStale]:
     start, _ = style_range({step.name: step for step in record.steps})
     scoring = grounds.scoring if ruling.in_scores else None
     judged = against(ends(scoring.difference if scoring else start), ruling.level)
-    if (scoring or grounds).kinder_by_id and judged != "better":
+    kinder = (scoring or grounds).kinder_by_id
+    if kinder == "unrelated" or (kinder and judged != "better"):
         yield MaybeStale(record.system)
 
 

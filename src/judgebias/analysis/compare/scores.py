@@ -21,7 +21,7 @@ from judgebias.evidence import (
     of_scores,
     panel,
 )
-from judgebias.evidence.correction import is_kinder_by_id
+from judgebias.evidence.correction import kinder_by_id
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.rates import estimate
 from judgebias.model.columns import Floats, Ints
@@ -69,12 +69,12 @@ def compare_scores(
         means[system] = Mean(**vars(judged), labels=one.labels, human_calibrated=people)
         steps.notices += [replace(one.lean, system=system)] if one.lean and not sample.lean else []
 
-    kinder_by_id, calibrated, (new, old) = False, None, (one.calibrated for one in found)
+    kinder, calibrated, (new, old) = None, None, (one.calibrated for one in found)
     known = [system for system, mean in means.items() if mean.human_calibrated]
     if new and old and len(known) == 2:
         calibrated = as_estimate(gap := difference(new, old), each[0])
         ours, theirs = (one.judged for one in found)
-        kinder_by_id = is_kinder_by_id(graded, gap, ours and theirs and difference(ours, theirs))
+        kinder = kinder_by_id(each[0], gap, ours and theirs and difference(ours, theirs))
     elif known:
         steps.notices.append(OneSystemLabelled(*known, *means.keys() - known))
 
@@ -110,7 +110,7 @@ def compare_scores(
         absent=sum(map(len, unknown.absent)),
         allowance=unknown.allowance(interval.ends, calibrated.ci if calibrated else None),
         one_side=one_side.span if one_side else None,
-        kinder_by_id=kinder_by_id,
+        kinder_by_id=kinder,
         refuted=one_scale and _flatters(*found),
     ), any(one.lean for one in found)
 
