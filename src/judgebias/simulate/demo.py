@@ -125,4 +125,5 @@ def _label(pair: Row, lead: int, rng: random.Random) -> Row:
     """A simulated rater sees only quality, and not perfectly."""
     seen = rng.gauss(lead, _RATER_NOISE)
     vote = "tie" if abs(seen) < _RATER_TIE else "b" if seen > 0 else "a"
-    return {name: pair[name] for name in ("item", "system_a", "system_b")} | {"human": vote}
+    shown = ("item", "system_a", "system_b", "response_a", "response_b")
+    return {name: pair[name] for name in shown} | {"human": vote}
