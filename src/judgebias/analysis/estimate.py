@@ -12,6 +12,7 @@ import numpy as np
 from judgebias import evidence
 from judgebias.analysis.needs import labels_for_system
 from judgebias.evidence import Corrected, Graded, Level, missing
+from judgebias.evidence.correction import may_be_stale
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.sample import CLEARLY_RELATED, relation
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
@@ -110,7 +111,7 @@ def maybe_stale(record: Estimation) -> Iterator[MaybeStale]:
     for one in record.systems:
         if one.kinder_by_id and one.threshold is not None:
             judged = _against(one.steps[0].ci, one.threshold, one)
-            if one.kinder_by_id == "unrelated" or judged != "better":
+            if may_be_stale(one.kinder_by_id, judged):
                 yield MaybeStale(one.system)
 
 

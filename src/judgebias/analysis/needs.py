@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from judgebias.evidence.sizes import Bar, Sampling, about, effective_size, more_needed
+from judgebias.evidence import Level
+from judgebias.evidence.sizes import BATCH, Bar, Sampling, about, effective_size, more_needed
 from judgebias.evidence.statuses import items_to_settle
 from judgebias.model.comparison import Needs
 from judgebias.model.estimation import SystemEstimate
@@ -14,9 +15,7 @@ from judgebias.model.grading import FigureName
 from judgebias.model.probe_vocabulary import Direction
 from judgebias.model.results import Estimate
 from judgebias.stats.clustered import UNIT
-from judgebias.stats.sequential import sequential_confidence
 
-_BATCH = 10
 _SHARES = ("agreement", "sensitivity", "specificity")
 
 
@@ -34,8 +33,7 @@ def labels_for_system(
     bounds = (people.lowest, people.highest) if people.lowest < people.highest else None
 
     def size_of(figure: Estimate, items: int, ends: tuple[float, float]) -> float:
-        level = sequential_confidence(confidence, items) if sequential else confidence
-        return effective_size(figure, level, ends)
+        return effective_size(figure, Level(confidence, sequential).for_items(items), ends)
 
     left = 0.0
     if bounds:
@@ -99,7 +97,7 @@ def items_to_rule_out(
 
 
 def _as_seen(figure: Estimate, bar: Bar, sampling: Sampling) -> Needs | None:
-    more = more_needed(figure, bar, sampling=sampling, at_least=_BATCH)
+    more = more_needed(figure, bar, sampling=sampling, at_least=BATCH)
     if more is None or figure.estimate is None:
         return None
     have = round(sampling.size or 0)

@@ -22,6 +22,7 @@ from judgebias.model.grading import (
     TooManyGrades,
 )
 from judgebias.model.notices import Refused
+from judgebias.model.results import Decision
 from judgebias.pairing.records import count_items
 from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
@@ -38,11 +39,14 @@ class Level:
     sequential: bool = False
     """Whether they must hold however often they are looked at."""
 
+    def for_items(self, items: int) -> float:
+        """What to ask of an ordinary interval on so many items."""
+        return sequential_confidence(self.confidence, items) if self.sequential else self.confidence
+
     def at(self, graded: Graded, rows: Bools) -> float:
-        """What to ask of an ordinary interval on these rows."""
-        if not self.sequential:
+        if not self.sequential:  # This spares the count.
             return self.confidence
-        return sequential_confidence(self.confidence, max(count_items(graded.item, rows), 1))
+        return self.for_items(max(count_items(graded.item, rows), 1))
 
 
 @dataclass(frozen=True)
@@ -183,3 +187,8 @@ def kinder_by_id(graded: Graded, people: Interval | None, judged: Interval | Non
     if np.isnan(people.estimate) or difference(people, judged).low <= 0:
         return None
     return "related" if relation(graded) > CLEARLY_RELATED else "unrelated"
+
+
+def may_be_stale(kinder: Kinder | None, judged: Decision) -> bool:
+    """Kinder labels are spared only if they follow the judge, and its own figure passes too."""
+    return kinder == "unrelated" or (kinder == "related" and judged != "better")

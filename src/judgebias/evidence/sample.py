@@ -18,6 +18,7 @@ from judgebias.evidence.graded import Graded, panel
 from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.grading import FirstRows, LabelsChosen, Lean, NotAsChosen, Opposed
 from judgebias.model.notices import Notice
+from judgebias.model.table import Side
 from judgebias.pairing.keys import group, mix
 from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
 from judgebias.stats.corrected import grade_codes, prediction_bins
@@ -119,7 +120,11 @@ def _traits(graded: Graded, by_verdict: bool) -> Iterator[Trait]:
             yield Trait(graded.tied, "tied", "decided")
     yield Trait(np.log(np.bincount(graded.item)[graded.item]), "large_items", "small_items")
     yield Trait(np.sign(_centred(graded.row * 1.0, _item_cells(graded))), "late", "early")
-    sides = [side for side in (graded.side, graded.other) if side is not None]
+    yield from length_traits(*(side for side in (graded.side, graded.other) if side is not None))
+
+
+def length_traits(*sides: Side) -> Iterator[Trait]:
+    """Of one response, or of a pair's two."""
     if not all("length" in side.features for side in sides):
         return
     own, *other = (np.maximum(side.features["length"], 0, dtype=np.float64) for side in sides)

@@ -18,6 +18,8 @@ from judgebias.stats.clustered import UNIT, Bounds, quantile
 from judgebias.stats.sequential import sequential_confidence
 
 POWER = 0.8
+BATCH = 10
+"""The fewest that are worth asking for."""
 
 _MOST = 10**15
 

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import Literal, NamedTuple
 
-from judgebias.evidence.sizes import Bar, Sampling, about, more_needed
+from judgebias.evidence.sizes import BATCH, Bar, Sampling, about, more_needed
 from judgebias.model.findings import Finding, PreferenceFinding, Status
 from judgebias.model.probe_vocabulary import Direction
 from judgebias.stats.clustered import SIGNED, UNIT, no_variance_interval
 from judgebias.stats.holm import holm
 
 _FEWEST_TO_PLAN_FROM = 10
-_BATCH = 10
 _MOST_ITEMS = 1_000_000
 # Where no verdict differs, a paired interval is up to this much wider than Wilson's for no event.
 _IDENTICAL_RUNS = 1.2
@@ -135,5 +134,5 @@ def items_to_settle(
         bounds=UNIT if finding.unit == "share" and finding.baseline == 0.5 else None,
         constant=constant,
     )
-    more = more_needed(finding, bar, truth=truth, sampling=sampling, at_least=_BATCH)
+    more = more_needed(finding, bar, truth=truth, sampling=sampling, at_least=BATCH)
     return None if more is None or more > _MOST_ITEMS else about(more)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from judgebias.evidence.sample import length_traits
 from judgebias.model.comparison_notices import FailedPairs, Unanswered, UnevenItems
 from judgebias.model.doubts import Cause
 from judgebias.pairing import Paired, Pairs, Scored, Scores, Verdicts
@@ -16,16 +17,6 @@ from judgebias.stats.selection import Trait, leaning, size_matters
 _WORTH_SAYING = 0.05
 _SLIGHT = 0.02
 _TOO_MANY_FAILED = 0.2
-
-
-def length_traits(pairs: Pairs) -> Iterator[Trait]:
-    if not pairs.has("length"):
-        return
-    total = pairs.a.features["length"] + pairs.b.features["length"]
-    yield Trait(np.log1p(np.abs(total)), "long", "short")
-    contrast = pairs.contrast("length")
-    yield Trait(contrast, "a_longer", "b_longer")
-    yield Trait(np.abs(contrast), "unequal_length", "similar_length")
 
 
 def failed_pairs(
@@ -40,7 +31,7 @@ def failed_pairs(
         return None
     low = rate * len(verdicts) / len(pairs)
     failed = np.isnan(on_all(verdicts.score, verdicts, pairs))
-    lean = leaning(failed, pairs.item, length_traits(pairs))
+    lean = leaning(failed, pairs.item, length_traits(pairs.a, pairs.b))
     for one in scores:
         whose = Trait(one.side.system.equals(systems[0]) * 1.0, "a_answers", "b_answers")
         lean = lean or leaning(np.isnan(one.score), one.item, [whose])

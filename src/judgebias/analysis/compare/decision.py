@@ -13,6 +13,7 @@ from typing import Literal
 
 from judgebias.analysis.compare.steps import ends, rate, stretched, style_range
 from judgebias.evidence import against
+from judgebias.evidence.correction import may_be_stale
 from judgebias.evidence.missing import hull
 from judgebias.model.comparison import (
     DOUBTS,
@@ -111,8 +112,7 @@ def maybe_stale(record: Comparison) -> Iterator[MaybeStale]:
     start, _ = style_range({step.name: step for step in record.steps})
     scoring = grounds.scoring if ruling.in_scores else None
     judged = against(ends(scoring.difference if scoring else start), ruling.level)
-    kinder = (scoring or grounds).kinder_by_id
-    if kinder == "unrelated" or (kinder and judged != "better"):
+    if may_be_stale((scoring or grounds).kinder_by_id, judged):
         yield MaybeStale(record.system)
 
 

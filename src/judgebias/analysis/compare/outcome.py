@@ -33,7 +33,6 @@ from judgebias.model.steps import StepName
 from judgebias.pairing import Paired, Scored, Verdicts
 from judgebias.pairing.records import attempted, count_items
 from judgebias.stats.clustered import Bounds, no_variance_interval, quantile, wilson
-from judgebias.stats.sequential import sequential_confidence
 
 _PLAINLY_LONGER = 1.05
 _FEW_ITEMS, _LOPSIDED = 50, 0.35
@@ -94,7 +93,8 @@ def work_out(
 
     verdicts = with_lost_votes(merged(voters, paired.pairs), voters, paired)
     items = count_items(verdicts.pairs.item)
-    level = sequential_confidence(confidence, items) if sequential else confidence
+    looks = Level(confidence, sequential)
+    level = looks.for_items(items)
     steps, pairs = Steps(question.systems, level), attempted(paired, voters, verdicts)
     unbounded = [*question.unbounded]
     untied, kept = add_order_steps(steps, verdicts), attenuation(verdicts, confidence)
@@ -110,7 +110,7 @@ def work_out(
     if uneven := uneven_items(verdicts, system, level):
         steps.notices.append(uneven)
 
-    scoring, said, looks = None, settings.labels_chosen, Level(confidence, sequential)
+    scoring, said = None, settings.labels_chosen
     if scored:
         scoring, doubted = compare_scores(scored, names, steps, said, looks)
         unbounded += ["labels_chosen"] if doubted else []

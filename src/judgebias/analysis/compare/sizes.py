@@ -8,18 +8,17 @@ from dataclasses import replace
 
 from judgebias.analysis.compare.decision import decide
 from judgebias.analysis.compare.steps import ends, rate, style_range
-from judgebias.evidence.sizes import POWER, Sampling, about, effective_size, more_needed
+from judgebias.evidence import Level
+from judgebias.evidence.sizes import BATCH, POWER, Sampling, about, effective_size, more_needed
 from judgebias.model.comparison import LOWER_BAR, Grounds, Needs, Ruling, Scoring, Step
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS, FEWEST_LABELS
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
 from judgebias.stats.clustered import UNIT
-from judgebias.stats.sequential import sequential_confidence
 
 _SMALLEST_GAP = 0.02  # A lead below this is not worth chasing, and its size would be a wild guess.
 _SMALLEST_DROP = 0.25  # The same for scores, as a share of the interval's width.
 _SUREST = 0.9  # People seldom agree with each other more often.
-_BATCH = 10
 
 
 def with_needs(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds) -> Ruling:
@@ -165,10 +164,11 @@ def _votes(ruling: Ruling, judged: Step, grounds: Grounds, by_people: bool) -> N
         if labelled:
             whole = effective_size(labelled.labels_alone, confidence) * grounds.pairs / have
             if judged.items < judged.n:  # Pairs on one item are alike for people as for the judge.
-                whole = min(whole, effective_size(judged, _level(grounds, judged.items)))
+                level = Level(confidence, grounds.sequential).for_items(judged.items)
+                whole = min(whole, effective_size(judged, level))
             left = effective_size(figure, confidence) / whole
             sampling = replace(sampling, table=grounds.pairs, fully_labelled=left)
-        true, least = seen if truth is None else truth, max(fewest - have, _BATCH)
+        true, least = seen if truth is None else truth, max(fewest - have, BATCH)
         return more_needed(figure, threshold, truth=true, sampling=sampling, at_least=least)
 
     # Intervals that allow for looks take no help from the judge.
@@ -182,7 +182,7 @@ def _votes(ruling: Ruling, judged: Step, grounds: Grounds, by_people: bool) -> N
 def _needs(more: int | None, have: int, seen: float, truth: float | None) -> Needs | None:
     if more is None:
         return None
-    more, target = about(max(more, _BATCH)), seen if truth is None else truth
+    more, target = about(max(more, BATCH)), seen if truth is None else truth
     return Needs(target=target, as_seen=truth is None, total=have + more, more=more)
 
 
@@ -193,11 +193,6 @@ def _largest(plans: Iterable[Needs | None]) -> Needs | None:
 def _sampling(grounds: Grounds, size: int, *, kept: bool = True) -> Sampling:
     confidence, sequential = grounds.confidence, grounds.sequential
     return Sampling(size=size, kept=kept, confidence=confidence, sequential=sequential)
-
-
-def _level(grounds: Grounds, items: int) -> float:
-    confidence = grounds.confidence
-    return sequential_confidence(confidence, items) if grounds.sequential else confidence
 
 
 def _points(figure: Estimate) -> tuple[float, float, float]:

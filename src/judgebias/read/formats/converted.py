@@ -13,6 +13,7 @@ from judgebias.model.options import Choice
 from judgebias.model.phrases import BOTH_ORDERS_FILE, count, printable
 from judgebias.model.results import Doubt
 from judgebias.model.text import Command, fill
+from judgebias.read.doubts import Caveat, doubts_in
 
 Row = dict[str, Any]
 
@@ -37,8 +38,6 @@ class Converted:
     format: str
     rows: Iterable[Row] = ()
     warnings: list[str] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
-    """Those of the warnings that could overturn a result."""
     unread: list[str] = field(default_factory=list)
     """Metrics that are in no row, and that the system may have failed."""
     blind_spots: dict[str, str] = field(default_factory=dict)
@@ -53,11 +52,16 @@ class Converted:
     _tallies: Counter[tuple[LiteralString, str]] = field(default_factory=Counter)
     _repeats: Counter[object] = field(default_factory=Counter)
 
-    def warn(self, template: LiteralString, *values: object) -> str:
-        text = fill(template, *(printable(v) if type(v) is str else v for v in values))
+    @property
+    def doubts(self) -> list[Doubt]:
+        return list(doubts_in(self.warnings))
+
+    def warn(self, template: LiteralString, *values: object) -> None:
+        self._say(_filled(template, values))
+
+    def _say(self, text: str) -> None:
         if text not in self.warnings:
             self.warnings.append(text)
-        return text
 
     def doubt(
         self,
@@ -67,9 +71,7 @@ class Converted:
         choices: Sequence[Choice] = (),
     ) -> None:
         """A warning that stops a gate. Without choices, it must say what would settle it."""
-        doubt = Doubt(name=name, sentence=self.warn(template, *values), choices=tuple(choices))
-        if doubt not in self.doubts:
-            self.doubts.append(doubt)
+        self._say(Caveat.of(name, _filled(template, values), *choices))
 
     def tally(self, noun: str, template: LiteralString) -> None:
         """One more for a warning that says how many, in its `{0}`. Its `{1}` is the file."""
@@ -93,6 +95,10 @@ class Converted:
         """How many times the file has now had this call."""
         self._repeats[call] += 1
         return self._repeats[call]
+
+
+def _filled(template: LiteralString, values: Iterable[object]) -> str:
+    return fill(template, *(printable(v) if type(v) is str else v for v in values))
 
 
 def scored(score: object, failure: str = CALL_FAILED, reasoning: str | None = None) -> Row:

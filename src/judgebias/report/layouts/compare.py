@@ -13,16 +13,7 @@ from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Text, joined
 from judgebias.report import wording
 from judgebias.report.chart import axis_for, marked
-from judgebias.report.document import (
-    Block,
-    Chart,
-    Item,
-    Items,
-    Layout,
-    Line,
-    Paragraph,
-    Section,
-)
+from judgebias.report.document import Block, Chart, Item, Items, Layout, Line, Paragraph, Section
 from judgebias.report.layouts.charts import SWAP_EXPLAINED, length_chart, slice_title, swap_chart
 from judgebias.report.layouts.metrics import of_metrics
 from judgebias.report.layouts.registry import layout_of

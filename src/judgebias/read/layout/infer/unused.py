@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from judgebias.model.grading import usual_scale
 from judgebias.model.options import Choice
 from judgebias.model.text import Option, Text, fill
 from judgebias.read import spellings
@@ -187,8 +188,8 @@ class _Search:
         if not one.numbers:
             return one.is_flag and any(other.is_flag for other in used)
         highest = max((number for other in used for number in other.numbers), default=1)
-        top = next((top for top in (1, 5, 10) if highest <= top), 100)
-        return min(one.numbers) >= 0 and max(one.numbers) <= max(top, 5)
+        top = min(usual_scale(highest, 5)[1], 100)
+        return min(one.numbers) >= 0 and max(one.numbers) <= top
 
     def judge(self) -> Iterator[Caveat]:
         typed = self.rows.options.column
