@@ -15,7 +15,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from judgebias import __version__
 from judgebias.cli.output import invocation, tell
-from judgebias.model.credentials import redacted_argument
+from judgebias.model.credentials import redacted_command
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.options import Unsure
 from judgebias.model.results import Exit
@@ -98,7 +98,7 @@ def _with_standard_input(tokens: list[str]) -> list[str]:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     tokens = list(sys.argv[1:] if arguments is None else arguments)
-    shown = {token: redacted_argument(token) for token in tokens}
+    shown = dict(zip(tokens, redacted_command(tokens), strict=True))
     invocation.set(shlex.join(["judgebias", *map(shown.__getitem__, tokens)]))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
 REDACTED = "REDACTED"
@@ -17,6 +18,7 @@ _SURELY = re.compile(
 _PERHAPS = re.compile(
     r"(?:^|[_.-])(?:key|token|secret|password|passwd|pwd|auth|credentials?|sig|signature)$", re.I
 )
+_ADMITS = re.compile(r"(?:^|[_.-])(?:auth|token|secret|password|sig|signature|jwt)$|^key$", re.I)
 _ISSUED = re.compile(r"\b(?:sk[-_]|hf_|gsk_|xai-|pplx-|AIza|ghp_)(?=[\w-]{0,200}\d)[\w-]{16,}")
 _ONE_WORD = re.compile(r"(?:Bearer |Basic )?\S*")
 _ASSIGNED = re.compile(
@@ -42,10 +44,34 @@ def is_credential(name: str, value: object) -> bool:
     return bool(_ISSUED.fullmatch(value)) or value in in_environment()
 
 
+def only_admits(name: str) -> bool:
+    """Whether a header or a query's field says who is calling, and so cannot choose the model.
+
+    A doubt says no: gateways route by such headers as `x-portkey-virtual-key`.
+    """
+    return bool(_ADMITS.search(name) or _SURELY.search(name))
+
+
+def is_variable(name: str) -> bool:
+    """Whether this names a variable, and is not a key that was typed in its place."""
+    reads_as_one = re.fullmatch(r"[A-Z][A-Z\d]{0,14}(?:_[A-Z\d]{1,15})*", name)
+    return name in os.environ or (bool(reads_as_one) and name not in os.environ.values())
+
+
+def in_headers(values: Iterable[object]) -> Iterator[str]:
+    """Each value, and the parts and forms in which a server may echo it."""
+    for value in map(str, values):
+        yield from (value, json.dumps(value)[1:-1], re.sub(r"^\w+ (?=\S+$)", "", value))
+        assigned = _ASSIGNED.finditer(value)
+        yield from (one["quoted"] or one["bare"] for one in assigned if _is_suspect(one["name"]))
+
+
 def among(params: object, address: str | None = None, name: str = "") -> list[str]:
     """The credentials in a judge's parameters and address."""
     found = list(_of_address(address or ""))
-    if isinstance(params, Mapping):
+    if isinstance(params, Mapping) and name == "extra_headers":
+        found += in_headers(params.values())
+    elif isinstance(params, Mapping):
         found += [secret for key, item in params.items() for secret in among(item, name=str(key))]
     elif isinstance(params, str):
         is_secret = is_credential(name, params) or re.search("passw|secret", name, re.I)
@@ -57,18 +83,28 @@ def redactor(given: Iterable[str] = ()) -> Callable[[str], str]:
     """Takes out these credentials and the environment's, which servers and exceptions echo."""
     stand_ins = {secret: REDACTED for secret in given if len(secret) >= _SHORTEST}
     stand_ins |= {secret: f"[{name}]" for secret, name in in_environment().items()}
+    longest_first = sorted(stand_ins, key=len, reverse=True)  # one may be part of another
 
     def redacted(text: str) -> str:
-        for secret, stand_in in stand_ins.items():
-            text = text.replace(secret, stand_in)
+        for secret in longest_first:
+            text = text.replace(secret, stand_ins[secret])
         return text
 
     return redacted
 
 
-def redacted_argument(argument: str) -> str:
+def redacted_command(arguments: Sequence[str]) -> list[str]:
+    return list(map(redacted_argument, arguments, ["", *arguments]))
+
+
+def redacted_argument(argument: str, before: str = "") -> str:
     """One word of a command line. Here a doubt hides the value: the command is only shown."""
     flag, value = re.fullmatch(r"(--[\w-]+=|)(.*)", argument, re.S).groups()  # type: ignore[union-attr]
+    option = flag or ("" if "=" in before or value.startswith("--") else before)
+    if re.match("--api[_-]key", option) and not is_variable(value):
+        return flag + REDACTED
+    if option.startswith("--header") or re.match(r"\s*extra_headers\b", value):
+        return flag + "".join(re.findall(r"^[\w.-]+=(?=[^=])", value)) + REDACTED
     name, equals, _ = value.partition("=")
     if equals and _is_suspect(name.strip()) and "/" not in name:
         return f"{flag}{name}={REDACTED}"
