@@ -1,4 +1,4 @@
-"""A server on this machine that speaks both vendors' APIs, with replies that a test scripts."""
+"""A server on this machine that speaks the three APIs, with replies that a test scripts."""
 
 import json
 import threading
@@ -31,6 +31,17 @@ def error(status, message, headers=None, **fields):
     return Http(status, {"error": {"message": message, **fields}}, headers or {})
 
 
+def logprobs_of(says):
+    return [
+        {
+            "token": token,
+            "logprob": top.get(token, 0.0),
+            "top_logprobs": [{"token": t, "logprob": p} for t, p in top.items()],
+        }
+        for token, top in says.tokens or ()
+    ]
+
+
 def as_openai(says):
     choice = {
         "index": 0,
@@ -38,21 +49,28 @@ def as_openai(says):
         "message": {"role": "assistant", "content": says.text, "refusal": says.refusal},
     }
     if says.tokens:
-        choice["logprobs"] = {
-            "content": [
-                {
-                    "token": token,
-                    "logprob": top.get(token, 0.0),
-                    "top_logprobs": [{"token": t, "logprob": p} for t, p in top.items()],
-                }
-                for token, top in says.tokens
-            ]
-        }
+        choice["logprobs"] = {"content": logprobs_of(says)}
     usage = {"prompt_tokens": says.input_tokens, "completion_tokens": 3}
     if says.stop != "":
         choice["finish_reason"] = says.stop
     served = {"model": says.model, "system_fingerprint": says.fingerprint}
     return {"object": "chat.completion", "choices": [choice], "usage": usage, **served}
+
+
+def as_response(says):
+    part = {"type": "output_text", "text": says.text or "", "logprobs": logprobs_of(says)}
+    part = {"type": "refusal", "refusal": says.refusal} if says.refusal else part
+    thought = {"type": "reasoning", "summary": [{"type": "summary_text", "text": "[[C]]"}]}
+    reason = "max_output_tokens" if says.cut_off else says.stop
+    return {
+        "object": "response",
+        "model": says.model,
+        "status": "incomplete" if reason else None if says.stop is None else "completed",
+        "error": None,
+        "incomplete_details": {"reason": reason} if reason else None,
+        "output": [thought, {"type": "message", "role": "assistant", "content": [part]}],
+        "usage": {"input_tokens": says.input_tokens, "output_tokens": 3},
+    }
 
 
 def as_anthropic(says):
@@ -67,6 +85,9 @@ def as_anthropic(says):
     }
 
 
+SHAPES = {"completions": as_openai, "responses": as_response, "messages": as_anthropic}
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -74,10 +95,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
-        reply = self.server.script(request["messages"][-1]["content"])
+        self.server.paths.append(self.path)
+        self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
+        reply = self.server.script((request.get("input") or request["messages"])[-1]["content"])
         reply = Says(reply) if isinstance(reply, str) else reply
         if isinstance(reply, Says):
-            reply = Http(200, (as_anthropic if "messages" in self.path else as_openai)(reply))
+            reply = Http(200, SHAPES[self.path.partition("?")[0].rpartition("/")[2]](reply))
         is_page = isinstance(reply.body, str)
         body = (reply.body if is_page else json.dumps(reply.body)).encode()
         self.send_response(reply.status)
@@ -97,7 +120,7 @@ class Loopback(ThreadingHTTPServer):
 
     def __init__(self, script=lambda prompt: "[[A]]"):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.script, self.requests = script, []
+        self.script, self.requests, self.paths, self.headers = script, [], [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
 

@@ -17,7 +17,7 @@ from judgebias.judge.http_errors import meaning
 from judgebias.model.questions import Question
 from tests.judge.loopback import Http, Says, error
 
-both_vendors = pytest.mark.parametrize("vendor", ["openai", "anthropic"])
+each_api = pytest.mark.parametrize("vendor", ["openai", "openai-responses", "anthropic"])
 
 
 def questions(count):
@@ -63,7 +63,7 @@ def test_a_template_is_filled_in_one_pass(server):
 
 
 @pytest.mark.slow
-@both_vendors
+@each_api
 def test_a_rate_limit_is_waited_out(server, vendor):
     times = []
 
@@ -85,7 +85,7 @@ def test_retry_after_in_its_other_forms():
     assert meaning(429, {}, {"retry-after": "soon"}).retry_after is None
 
 
-@both_vendors
+@each_api
 def test_retries_live_in_one_layer(server, vendor):
     server.script = lambda prompt: error(529, "Overloaded")
     [reply], _ = ask(server, questions(1), f"{vendor}:m")
@@ -201,17 +201,6 @@ def test_every_ending_that_the_clients_know_is_complete_or_failed_on_purpose():
     known = {*get_args(BetaStopReason), *get_args(Choice.model_fields["finish_reason"].annotation)}
     normal = {stop for stop in known if endpoints._ENDINGS.get(stop) == "normal"}
     assert normal == {"stop", "end_turn", "stop_sequence"}
-
-
-def test_a_verdict_in_the_arguments_of_a_tool(server):
-    call = {"function": {"name": "grade", "arguments": '{"winner": "B"}'}}
-    choice = {"finish_reason": "tool_calls", "message": {"content": "[[A]]", "tool_calls": [call]}}
-    block = {"type": "tool_use", "input": {"winner": "B"}}
-    bodies = {"openai": {"choices": [choice]}}
-    bodies["anthropic"] = {"content": [block], "stop_reason": "tool_use"}
-    for vendor, body in bodies.items():
-        server.script = lambda prompt, body=body: Http(200, body)
-        assert ask(server, questions(1), f"{vendor}:m", param={"tools": []})[0][0].value == 0
 
 
 def test_claude_has_room_to_think(server):

@@ -18,6 +18,7 @@ from judgebias.judge import prompts, session, specs
 from judgebias.judge.backend import Judge, Task
 from judgebias.judge.cache import Cache
 from judgebias.judge.caller import TIMEOUT, Caller, Limits
+from judgebias.judge.servers import Servers
 from judgebias.judge.wrappers import HigherScore
 from judgebias.model.errors import InputError
 from judgebias.model.judging import HELP, JudgeKeywords, LiveKeywords, Spec
@@ -30,7 +31,8 @@ from judgebias.model.text import Option, fill, written
 
 MAX_CONCURRENCY = 1000
 
-_FOR_MODELS = ("template", "system_message", "criterion", "logprobs", "base_url")
+_FOR_MODELS = ("template", "system_message", "criterion", "logprobs")
+_FOR_SERVERS = ("base_url", "api_key_env", "header")
 
 
 class Session(session.Session):
@@ -105,10 +107,8 @@ def open_judge(
         built = HigherScore(built) if setup.task.scale else built
         writer = None
         if rewriter is not None:
-            shares_server = specs.vendors(recipe)[:1] in ([], [specs.vendor_of(rewriter)])
-            base_url = keywords.get("base_url") if shares_server else None
             with chdir(home):
-                writer = specs.backend(rewriter, specs.Setup(Task(writes=True), base_url))
+                writer = specs.backend(rewriter, specs.Setup(Task(writes=True), setup.servers))
         _refuse_unused(keywords, built, writer)
         limits = replace(_limits(keywords, built), strict=strict)
         backends = [*built.backends, *(writer.backends if writer else ())]
@@ -176,7 +176,7 @@ def _setup(keywords: JudgeKeywords, offered: Offered) -> specs.Setup:
     )
     return specs.Setup(
         Task(ties=not keywords.get("no_ties"), scale=scale, keys=keys),
-        keywords.get("base_url"),
+        Servers(keywords.get("base_url"), keywords.get("api_key_env"), keywords.get("header")),
         wording,
         specs.parse_params(keywords.get("param")),
         keywords.get("logprobs", False),
@@ -187,10 +187,9 @@ def _setup(keywords: JudgeKeywords, offered: Offered) -> specs.Setup:
 def _refuse_unused(keywords: JudgeKeywords, judge: Judge, writer: Judge | None) -> None:
     if any(backend.remote for backend in judge.backends):
         return
-    unused = [name for name in _FOR_MODELS if keywords.get(name)]
-    if writer and writer.backends[0].remote and "base_url" in unused:
-        unused.remove("base_url")
-    if unused:
+    has_server = writer and writer.backends[0].remote
+    names = _FOR_MODELS if has_server else _FOR_MODELS + _FOR_SERVERS
+    if unused := [name for name in names if keywords.get(name)]:
         said = "{} is for openai: and anthropic: judges, and {} is a Python function."
         raise InputError(fill(said, Option(unused[0]), judge.name))
 

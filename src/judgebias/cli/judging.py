@@ -34,7 +34,8 @@ Judge = Annotated[
     str,
     Parameter(
         metavar="SPEC",
-        help="openai:MODEL, anthropic:MODEL, path/to/file.py:function or package.module:function.",
+        help="openai:MODEL, openai-responses:MODEL, anthropic:MODEL, path/to/file.py:function or "
+        "package.module:function.",
     ),
 ]
 
@@ -47,6 +48,8 @@ def _option(name: str, group: Group, metavar: str | None = None) -> Parameter:
 @dataclass(frozen=True, kw_only=True)
 class Judging:
     base_url: Annotated[str | None, _option("base_url", _JUDGE, "URL")] = None
+    api_key_env: Annotated[str | None, _option("api_key_env", _JUDGE, "NAME")] = None
+    header: Annotated[list[str] | None, _option("header", _JUDGE, "NAME=VALUE")] = None
     template: Annotated[str | None, _option("template", _JUDGE, "FILE")] = None
     system_message: Annotated[str | None, _option("system_message", _JUDGE, "FILE")] = None
     criterion: Annotated[str | None, _option("criterion", _JUDGE, "TEXT")] = None

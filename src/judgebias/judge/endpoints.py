@@ -1,21 +1,19 @@
-"""Models behind OpenAI's or Anthropic's API, called through the official clients."""
+"""A model behind an API, called through its vendor's official client."""
 
 from __future__ import annotations
 
 import json
-import os
-import re
 from abc import abstractmethod
 from collections.abc import Mapping
+from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar
-from urllib.parse import urlsplit
 
 from judgebias.judge import replies
 from judgebias.judge.backend import Backend, CallFailed, Failure, Raw, Task
-from judgebias.judge.fields import logged
-from judgebias.judge.http_errors import error_fields, meaning
+from judgebias.judge.http_errors import meaning, status_within
 from judgebias.judge.prompts import Prompt
+from judgebias.judge.servers import Servers, Vendor, extra
 from judgebias.model import credentials
 from judgebias.model.errors import InputError
 from judgebias.model.questions import Message, Question, Reply
@@ -32,43 +30,43 @@ _FAILED_ENDINGS = {
     "model_length": Failure.TOO_LONG,
     "model_context_window_exceeded": Failure.TOO_LONG,
 }
-_RESERVED = {
-    "model": fill("name it in {}", Option("judge")),
-    "messages": fill("use {}", Option("template")),
-    "stream": "replies are read whole",
-    "n": fill("use {}", Option("repeats")),
-    "api_key": "keys come from the environment",
-}
+_CLIENTS_OWN = ("extra_headers", "extra_query", "extra_body")
 
 
 class Endpoint(Backend):
     remote = True
     concurrency = 8
-    vendor: ClassVar[str]
-    client_class: ClassVar[str]
-    key_names: ClassVar[tuple[str, ...]]
+    prefix: ClassVar[str]
+    """What stands before the model in a judge's name."""
+    vendor: ClassVar[Vendor]
+    reserved: ClassVar[Mapping[str, str]] = {
+        "model": fill("name it in {}", Option("judge")),
+        "messages": fill("use {}", Option("template")),
+        "stream": "replies are read whole",
+        "n": fill("use {}", Option("repeats")),
+        "api_key": fill("name its variable in the environment with {}", Option("api_key_env")),
+    }
 
     def __init__(
         self,
         model: str,
         task: Task,
         prompt: Prompt,
+        servers: Servers,
         *,
-        base_url: str | None = None,
         params: Mapping[str, Any] | None = None,
         logprobs: bool = False,
     ) -> None:
         self.name, self.task, self.prompt, self.logprobs = model, task, prompt, logprobs
-        self.base_url = base_url or os.environ.get(f"{self.vendor.upper()}_BASE_URL") or None
-        if self.base_url and not _is_address(self.base_url):
-            raise InputError(
-                Option("base_url"), " must be a web address, such as http://localhost:8000/v1."
-            )
-        self.given = dict(params or {})
-        if name := min(_RESERVED.keys() & self.given, default=""):
-            raise InputError(fill("{} cannot set {}: {}.", Option("param"), name, _RESERVED[name]))
+        # Looked up late, since the user's code may fill the environment after it names a judge.
+        self._server_now = partial(servers.of, self.vendor, params or {})
+        self.server, self.given = self._server_now(), _body(params or {})
+        if name := min(self.reserved.keys() & self.given, default=""):
+            said = "{} cannot set {}: {}."
+            raise InputError(fill(said, Option("param"), name, self.reserved[name]))
         self.params = {**self.required(), **self.given}
-        self.fields, self.credentials = prompt.fields, credentials.among(params, self.base_url)
+        self.fields = prompt.fields
+        self.credentials = [*credentials.among(params), *self.server.credentials]
         self.notices = prompt.notices
         self._client: Any = None
 
@@ -81,15 +79,20 @@ class Endpoint(Backend):
 
     @abstractmethod
     def arguments(self, messages: list[Message]) -> dict[str, Any]:
-        """For the client, besides the model."""
+        """For the client, besides the model. The messages may be several turns."""
 
     @abstractmethod
     def extract(self, body: Any) -> Raw:
         """What is worth keeping of a response: text, stop, token counts, logprobs."""
 
+    @staticmethod
+    def tokens(counts: object, *names: str) -> int:
+        return sum(_count(counts.get(name)) for name in names) if isinstance(counts, Mapping) else 0
+
     def identity(self) -> str:
-        server = (self.base_url or "").rstrip("/")
-        return json.dumps([self.vendor, server, self.name, self.params], sort_keys=True)
+        server = self._server_now()
+        parts, routing = [self.prefix, server.address, self.name, self.params], server.routing()
+        return json.dumps([*parts, routing] if routing else parts, sort_keys=True)
 
     def preview(self, question: Question) -> list[Message]:
         return self.prompt.messages(question)
@@ -100,23 +103,15 @@ class Endpoint(Backend):
     def connect(self) -> None:
         if self._client is not None:
             return
-        has_key = any(os.environ.get(name) for name in self.key_names)
-        if not has_key and not self.base_url:
-            raise InputError(
-                f"{self.vendor}:{self.name} needs a key. Set {self.key_names[0]} in the ",
-                fill("environment, or give {} for a server of your own.", Option("base_url")),
-            )
+        judge, package = f"{self.prefix}:{self.name}", self.vendor.name
+        self.server = self._server_now()
+        self.credentials = [*self.credentials, *self.server.credentials]
+        self.server.check_key(judge)
         try:
-            self._sdk = import_module(self.vendor)
+            self._sdk = import_module(package)
         except ImportError:
-            raise InputError(
-                f"{self.vendor}:{self.name} needs its maker's client: pip install {self.vendor}"
-            ) from None
-        # The clients want a key even for a server that takes none. Retries are ours alone, as
-        # theirs would repeat a call that has no credit, and would not count against the cap.
-        client = getattr(self._sdk, self.client_class)(
-            base_url=self.base_url, max_retries=0, **({} if has_key else {"api_key": "none"})
-        )
+            raise InputError(f"{judge} needs its maker's client: pip install {package}") from None
+        client = self.server.client(self._sdk)
         self._create, self._client = self.route(client).with_raw_response.create, client
 
     def close(self) -> None:
@@ -127,29 +122,26 @@ class Endpoint(Backend):
     def call(self, question: Question, timeout: float | None) -> Raw:
         messages = self.prompt.messages(question)
         sent = "\n".join(message.text for message in messages)
+        explained = partial(meaning, params=self.params, sent=sent, key=self.server.key_advice())
         try:
             response = self._create(
                 model=self.name, timeout=timeout, **self.arguments(messages)
             ).http_response
         except self._sdk.APIStatusError as error:
-            headers = error.response.headers
-            raise meaning(error.status_code, error.body, headers, self.params, sent) from None
+            raise explained(error.status_code, error.body, error.response.headers) from None
         except self._sdk.APITimeoutError:
             raise CallFailed(Failure.TIMEOUT, f"No reply in {timeout:g} s.") from None
         except self._sdk.APIConnectionError as error:
             cause = error.__cause__
             # Other connection errors may be one prompt's doing; this one cannot be.
             kind = Failure.UNREACHABLE if type(cause).__name__ == "ConnectError" else Failure.SERVER
-            host = urlsplit(str(self._client.base_url)).netloc.rpartition("@")[2]
-            raise CallFailed(kind, f"{host}: {cause or error}.") from None
+            raise CallFailed(kind, f"{self.server.host}: {cause or error}.") from None
         body: Any = None
         try:
             raw = self.extract(body := json.loads(response.text))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            # Gateways report the model's error inside a response with status 200.
-            status = error_fields(body).get("code")
-            if isinstance(status, int) and status >= 400:
-                raise meaning(status, body, {}, self.params, sent) from None
+            if status := status_within(body):
+                raise explained(status, body, {}) from None
             raise CallFailed(Failure.NOT_A_REPLY, response.text[:2000]) from None
         served = {"model": body.get("model"), "fingerprint": body.get("system_fingerprint")}
         return raw | {key: name[:200] for key, name in served.items() if isinstance(name, str)}
@@ -211,109 +203,12 @@ class Endpoint(Backend):
         )
 
 
-class OpenAI(Endpoint):
-    vendor, client_class, key_names = "openai", "OpenAI", ("OPENAI_API_KEY",)
-
-    def required(self) -> dict[str, Any]:
-        scale, logprobs = self.task.scale, Option("logprobs", True)
-        if self.logprobs and scale and not 0 <= scale.low < scale.high <= 9:
-            raise InputError(
-                fill("{} needs a scale of single digits, such as 1-5, or pass/fail.", logprobs)
-            )
-        if self.logprobs and len(self.task.keys) > 1:
-            raise InputError(
-                fill("{} reads one value: give one {}.", logprobs, Option("reply_key"))
-            )
-        return {"logprobs": True, "top_logprobs": 10} if self.logprobs else {}
-
-    def route(self, client: Any) -> Any:
-        return client.chat.completions
-
-    def arguments(self, messages: list[Message]) -> dict[str, Any]:
-        return {"messages": logged(tuple(messages)), "extra_body": self.params}
-
-    def extract(self, body: Any) -> Raw:
-        choice, usage = body["choices"][0], _mapping(body.get("usage"))
-        message, logprobs = choice["message"], _mapping(choice.get("logprobs"))
-        refused = message.get("refusal") or logprobs.get("refusal")
-        raw = {
-            "text": _text(message.get("content") or message.get("refusal") or ""),
-            "stop": "refusal" if refused else str(choice.get("finish_reason")),
-            "input": _count(usage.get("prompt_tokens")),
-            "output": _count(usage.get("completion_tokens")),
-        }
-        if raw["stop"] in ("tool_calls", "stop") and "tools" in self.params:
-            for call in message.get("tool_calls") or ():  # the verdict as a tool's arguments
-                raw |= {"text": str(call["function"]["arguments"]), "stop": "stop"}
-        if thoughts := message.get("reasoning") or message.get("reasoning_content"):
-            raw["thoughts"] = thoughts
-        if tokens := logprobs.get("content"):
-            raw["tokens"] = [(token["token"], self._alternatives(token)) for token in tokens]
-        return raw
-
-    def _alternatives(self, token: Mapping[str, Any]) -> dict[str, float]:
-        """Only where the token could be a verdict: all of them would be most of the cache."""
-        if replies.token_value(token["token"], self.task) is None:
-            return {}
-        options = [token, *(token.get("top_logprobs") or [])]
-        return {o["token"]: float(o["logprob"]) for o in options if o["logprob"] is not None}
-
-
-class Anthropic(Endpoint):
-    vendor, client_class = "anthropic", "Anthropic"
-    key_names = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-
-    def required(self) -> dict[str, Any]:
-        if self.logprobs:
-            raise InputError(
-                fill("Anthropic's API has no logprobs. Use {} instead.", Option("repeats"))
-            )
-        return {"max_tokens": 4096}
-
-    def route(self, client: Any) -> Any:
-        return client.messages
-
-    def arguments(self, messages: list[Message]) -> dict[str, Any]:
-        *system, asked = messages
-        # Thinking counts against the cap. Older models, and other servers, may refuse a high one.
-        # The identity keeps the low one, since a reply that ended is the same under any cap.
-        room = 16_000 if re.search(r"claude-(?![23])", self.name) else 4096
-        budget = _count(_mapping(self.given.get("thinking")).get("budget_tokens"))
-        return {
-            "messages": logged((asked,)),
-            "max_tokens": self.given.get("max_tokens", max(room, budget + 4096)),
-            "extra_body": self.given,
-            **({"system": system[0].text} if system else {}),
-        }
-
-    def extract(self, body: Any) -> Raw:
-        usage = _mapping(body.get("usage"))
-        parts = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-        raw = {
-            "text": _text(body["content"]),
-            "stop": str(body.get("stop_reason")),
-            "input": sum(_count(usage.get(part)) for part in parts),
-            "output": _count(usage.get("output_tokens")),
-        }
-        for block in (
-            body["content"] if raw["stop"] == "tool_use" and "tools" in self.params else ()
-        ):
-            if block.get("type") == "tool_use":
-                raw |= {"text": json.dumps(block["input"], ensure_ascii=False), "stop": "end_turn"}
-        return raw
-
-
-VENDORS: dict[str, type[Endpoint]] = {"openai": OpenAI, "anthropic": Anthropic}
-
-
-def _text(content: Any) -> str:
-    if isinstance(content, str):
-        return content
-    return "".join(block["text"] for block in content if block.get("type") == "text")
-
-
-def _mapping(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, Mapping) else {}
+def _body(params: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters that go in the request's body."""
+    inner = extra(params, "extra_body")
+    outer = {name: value for name, value in params.items() if name not in _CLIENTS_OWN}
+    # Gemini's server has a field that is itself called extra_body.
+    return outer | ({"extra_body": inner} if "google" in inner else dict(inner))
 
 
 def _count(tokens: Any) -> int:
@@ -322,11 +217,3 @@ def _count(tokens: Any) -> int:
         return int(tokens) if 0 <= float(tokens) < 1e12 else 0
     except (TypeError, ValueError, OverflowError):
         return 0
-
-
-def _is_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False

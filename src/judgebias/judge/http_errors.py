@@ -21,19 +21,22 @@ _TOO_LONG = (
     r"|(?:prompt|input) is too long|string_above_max_length|input token count"
 )
 _CUT_OFF = r"could not finish the message|output limit was reached"
-_FILTERED = r"content[ _](?:filter|policy|management)|invalid_prompt|flagged|moderation|guardrail"
+_FILTERED = (
+    r"content[ _](?:filter|policy|management)|invalid_prompt|flagged|moderation|guardrail"
+    r"|bio_policy"
+)
 _NO_CREDIT = (
     r"insufficient[ _](?:quota|credits?|balance|funds)|billing_(?:error|hard_limit)|credit balance"
     r"|budget[ _](?:has been |is )?exceeded|(?:exceeded|over|crossed) ?budget"
     r"|api usage limits?|(?:spend(?:ing)?|key) limit"
 )
 _NO_ACCESS = r"permission|(?:not|no) (?:have |allowed to )?access|unsupported_country"
+_BAD_KEY = r"api[ _-]key|authorization header|not authenticated"
 _BAD_SETUP = (
-    r"api[ _]key|(?:unsupported|unknown|unrecognized|unexpected|invalid)[ _]"
+    r"(?:unsupported|unknown|unrecognized|unexpected|invalid)[ _]"
     r"(?:parameter|request argument|field|name|model)|model_not_found"
 )
 _REMEDIES = {
-    401: "Check the API key in the environment.",
     402: "Add credit to the account, or raise its limit.",
     403: "Check that the key may use this model.",
     404: fill(
@@ -53,10 +56,24 @@ def error_fields(body: Any) -> Mapping[str, Any]:
     return {"message": body}
 
 
+def status_within(body: Any) -> int | None:
+    """Gateways, and the Responses API, report the model's error in a response with status 200."""
+    code = error_fields(body).get("code")
+    if isinstance(body, Mapping) and body.get("status") == "failed" and isinstance(code, str):
+        return 429 if "rate_limit" in code else 500 if re.search("server|timeout", code) else 400
+    return code if isinstance(code, int) and code >= 400 else None
+
+
 def meaning(
-    status: int, body: Any, headers: Mapping[str, str], params: Iterable[str] = (), sent: str = ""
+    status: int,
+    body: Any,
+    headers: Mapping[str, str],
+    params: Iterable[str] = (),
+    sent: str = "",
+    key: str = "Check the key or credentials that the function uses.",
 ) -> CallFailed | RunError:
-    """`params` names the request's parameters, and `sent` is its text, which an error may echo."""
+    """`params` names the request's parameters, and `sent` is its text, which an error may echo.
+    `key` is the remedy for a key that is refused."""
     fields = error_fields(body)
     message = " ".join(str(fields.get("message") or fields.get("detail") or body or "").split())
     codes, echoed = f"{fields.get('code')} {fields.get('type')}", sent.lower()
@@ -71,6 +88,8 @@ def meaning(
 
     if says(_NO_CREDIT):
         return stop(_REMEDIES[402])
+    if status == 401:
+        return stop(key)
     if status in _REMEDIES and status != 403:
         return stop(_REMEDIES[status])
     if status == 413 or says(_TOO_LONG):
@@ -85,6 +104,8 @@ def meaning(
         return CallFailed(Failure.CUT_OFF, detail)
     if status == 403 and says(_NO_ACCESS):
         return stop(_REMEDIES[403])
+    if says(_BAD_KEY):
+        return stop(key)
     blamed = str(fields.get("param") or "None").partition("[")[0].partition(".")[0]
     named = (rf"(?:^|[`'\"]){re.escape(name)}\b" for name in params)
     if blamed not in ("None", "messages", "prompt") or says(_BAD_SETUP) or any(map(says, named)):

@@ -5,16 +5,18 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from judgebias.judge import cleaning, functions, loading
+from judgebias.judge.apis import APIS
 from judgebias.judge.backend import Judge, Task
-from judgebias.judge.endpoints import VENDORS
+from judgebias.judge.endpoints import Endpoint
 from judgebias.judge.prompts import Prompt, Wording
+from judgebias.judge.servers import Servers, Vendor
 from judgebias.judge.wrappers import BothOrders, Cleaned, Panel
 from judgebias.model.errors import InputError
 from judgebias.model.judging import Spec
@@ -25,7 +27,7 @@ from judgebias.model.text import Option, fill
 @dataclass(frozen=True)
 class Setup:
     task: Task
-    base_url: str | None = None
+    servers: Servers = field(default_factory=Servers)
     wording: Wording = field(default_factory=Wording)
     params: Mapping[str, Any] | None = None
     logprobs: bool = False
@@ -55,13 +57,10 @@ each call inside it is cached, counted and shared like any other."""
 
 def build(recipe: JudgeRecipe, setup: Setup) -> Judge:
     # One address cannot serve two APIs: it goes with the first model that is named.
-    vendor = next(iter(vendors(recipe)), None)
+    setup.servers.owner = setup.servers.owner or next(_vendors(recipe), None)
 
     def member(spec: Spec) -> Judge:
-        if inner := _recipe_of(spec):
-            return assemble(inner)
-        same = vendor_of(spec) == vendor
-        return backend(spec, setup if same else replace(setup, base_url=None))
+        return assemble(inner) if (inner := _recipe_of(spec)) else backend(spec, setup)
 
     def assemble(recipe: JudgeRecipe) -> Judge:
         members, fixes = [member(spec) for spec in recipe.members], recipe.fixes
@@ -87,15 +86,15 @@ def backend(spec: Spec, setup: Setup) -> Judge:
                 "Several judges are pooled with panel([...])."
             )
         return functions.Function(spec, setup.task, setup.offered, params=setup.params)
-    if vendor := vendor_of(spec):
+    if api := _api_of(spec):
         model = spec.partition(":")[2].strip()
         if not model:
-            raise InputError(f"{spec!r} names no model. Give {vendor}:MODEL.")
-        return VENDORS[vendor](
+            raise InputError(f"{spec!r} names no model. Give {api.prefix}:MODEL.")
+        return api(
             model,
             setup.task,
             Prompt(setup.task, setup.wording, setup.offered),
-            base_url=setup.base_url,
+            setup.servers,
             params=setup.params,
             logprobs=setup.logprobs,
         )
@@ -110,17 +109,16 @@ def backend(spec: Spec, setup: Setup) -> Judge:
     )
 
 
-def vendor_of(spec: Spec | None) -> str | None:
-    prefix = spec.partition(":")[0].lower() if isinstance(spec, str) else None
-    return prefix if prefix in VENDORS else None
+def _api_of(spec: Spec) -> type[Endpoint] | None:
+    return APIS.get(spec.partition(":")[0].lower()) if isinstance(spec, str) else None
 
 
-def vendors(recipe: JudgeRecipe) -> list[str]:
-    found: list[str] = []
+def _vendors(recipe: JudgeRecipe) -> Iterator[Vendor]:
     for spec in recipe.members:
-        inner = _recipe_of(spec)
-        found += vendors(inner) if inner else filter(None, [vendor_of(spec)])
-    return found
+        if inner := _recipe_of(spec):
+            yield from _vendors(inner)
+        elif api := _api_of(spec):
+            yield api.vendor
 
 
 def _recipe_of(spec: Spec) -> JudgeRecipe | None:

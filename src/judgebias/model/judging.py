@@ -9,11 +9,14 @@ from typing import TypedDict
 from judgebias.model.options import ReadKeywords, explains
 
 Spec = str | Callable[..., object]
-"""A function, or openai:MODEL, anthropic:MODEL, path/to/file.py:NAME or package.module:NAME."""
+"""A function, or openai:MODEL, openai-responses:MODEL, anthropic:MODEL, path/to/file.py:NAME or
+package.module:NAME."""
 
 
 class JudgeKeywords(TypedDict, total=False):
     base_url: str | None
+    api_key_env: str | None
+    header: Mapping[str, object] | Sequence[str] | str | None
     template: str | os.PathLike[str] | None
     system_message: str | os.PathLike[str] | None
     criterion: str | None
@@ -43,6 +46,9 @@ class LiveKeywords(JudgeKeywords, ReadKeywords, total=False):
 
 HELP = {
     "base_url": "A compatible server, such as http://localhost:8000/v1.",
+    "api_key_env": "The environment variable that holds the key. A server that you name gets "
+    "no other.",
+    "header": "Sent with each call, and treated as a credential.",
     "template": "Your own prompt, with {prompt}, {first} and {second}, or {response} for a judge "
     "with a scale. {NAME} is any other column.",
     "system_message": "A template that is sent in the system role.",
