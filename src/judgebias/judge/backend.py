@@ -80,10 +80,19 @@ _ADVICE: dict[str, str] = {
 class CallFailed(Exception):
     """One call gave no verdict. The run goes on."""
 
-    def __init__(self, failure: Failure, detail: str = "", retry_after: float | None = None):
+    def __init__(
+        self,
+        failure: Failure,
+        detail: str = "",
+        retry_after: float | None = None,
+        *,
+        retry: bool = True,
+    ):
         super().__init__(detail)
         self.failure = failure
         self.retry_after = retry_after
+        self.retry = retry
+        """False if the server says that another attempt would fail too."""
 
 
 class Call(NamedTuple):

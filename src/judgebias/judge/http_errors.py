@@ -6,18 +6,22 @@ about all, the calls that follow show that, and the caller stops.
 
 from __future__ import annotations
 
+import json
 import re
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 from judgebias.judge.backend import CallFailed, Failure
+from judgebias.judge.loading import describe
+from judgebias.model.credentials import settings_in
 from judgebias.model.errors import RunError
 from judgebias.model.text import Option, Quote, fill
 
 _TOO_LONG = (
-    r"context[ _](?:length|size|window|limit)|maximum (?:context|model length)|request too large"
+    r"context[ _]?(?:length|size|window|limit)|maximum (?:context|model length)|request too large"
     r"|(?:prompt|input) is too long|string_above_max_length|input token count"
 )
 _CUT_OFF = r"could not finish the message|output limit was reached"
@@ -30,12 +34,24 @@ _NO_CREDIT = (
     r"|budget[ _](?:has been |is )?exceeded|(?:exceeded|over|crossed) ?budget"
     r"|api usage limits?|(?:spend(?:ing)?|key) limit"
 )
-_NO_ACCESS = r"permission|(?:not|no) (?:have |allowed to )?access|unsupported_country"
+_NO_ACCESS = r"permission|(?:not|no) (?:have |allowed to )?access|unsupported_country|accessdenied"
 _BAD_KEY = r"api[ _-]key|authorization header|not authenticated"
 _BAD_SETUP = (
     r"(?:unsupported|unknown|unrecognized|unexpected|invalid)[ _]"
-    r"(?:parameter|request argument|field|name|model)|model_not_found"
+    r"(?:parameter|request argument|field|name|model)|model_not_found|model identifier is invalid"
 )
+_RETRY_INFO = r"retry_?delay\W+(?:seconds\W+)?(\d+(?:\.\d+)?)"
+"""Google's wait, as JSON, as gRPC prints it, or inside another library's message."""
+_STATUS_BY_NAME = {
+    401: r"(?:No|Partial|Default)Credentials|(?:Credential|Token)Retrieval|NoAuthToken|ExpiredToken"
+    r"|(?:SSO|Login|Refresh)Error|ProfileNotFound|UnrecognizedClient|InvalidClientTokenId"
+    r"|(?:Invalid|Incomplete)Signature",
+    429: r"Throttl|TooManyRequests|ServiceQuotaExceeded|ModelNotReady",
+    503: r"ServiceUnavailable",
+}
+"""For boto3's and Google's errors that have no status, or one that misleads."""
+_NO_CONNECTION = r"Connection(?:Closed)?Error|TransportError|ChunkedEncodingError"
+_FUNCTIONS_KEY = "Check the key or credentials that the function uses."
 _REMEDIES = {
     402: "Add credit to the account, or raise its limit.",
     403: "Check that the key may use this model.",
@@ -70,7 +86,7 @@ def meaning(
     headers: Mapping[str, str],
     params: Iterable[str] = (),
     sent: str = "",
-    key: str = "Check the key or credentials that the function uses.",
+    key: str = _FUNCTIONS_KEY,
 ) -> CallFailed | RunError:
     """`params` names the request's parameters, and `sent` is its text, which an error may echo.
     `key` is the remedy for a key that is refused."""
@@ -88,16 +104,22 @@ def meaning(
 
     if says(_NO_CREDIT):
         return stop(_REMEDIES[402])
+    hint, wait = headers.get("x-should-retry"), _retry_after(headers, str(body))
+    # Other daily limits refill through the day, and say when to come back.
+    is_spent = says("per day") and wait is None and not says("again in")
+    if status == 429 and (is_spent or "PerDay" in str(body)):
+        return stop("The day's quota is spent. Go on when it is renewed, or raise it.")
+    passing = Failure.RATE_LIMITED if status == 429 else Failure.SERVER
+    if hint == "true":
+        return CallFailed(passing, detail, wait)
     if status == 401:
         return stop(key)
     if status in _REMEDIES and status != 403:
         return stop(_REMEDIES[status])
     if status == 413 or says(_TOO_LONG):
         return CallFailed(Failure.TOO_LONG, detail)
-    if status == 429:
-        return CallFailed(Failure.RATE_LIMITED, detail, _retry_after(headers))
-    if status in (408, 409) or status >= 500:
-        return CallFailed(Failure.SERVER, detail, _retry_after(headers))
+    if status in (408, 409, 429) or status >= 500:
+        return CallFailed(passing, detail, wait, retry=hint != "false")
     if says(_FILTERED):
         return CallFailed(Failure.FILTERED, detail)
     if says(_CUT_OFF):
@@ -113,7 +135,51 @@ def meaning(
     return CallFailed(Failure.REJECTED, detail)
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def raised(error: BaseException, sent: str) -> CallFailed | RunError:
+    """What a function's exception means, where it is an API client's. No client is imported."""
+    status, body, headers = _response_of(error)
+    kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
+    names = f"{kinds} {error_fields(body).get('code')}"
+    named = next((s for s, pattern in _STATUS_BY_NAME.items() if re.search(pattern, names)), None)
+    detail = settings_in(describe(error))  # it may show an address with its key
+    if named == 401:
+        return RunError(Quote(f"{detail}."), " ", _FUNCTIONS_KEY)
+    if status in (404, 405) and not re.search("model|deployment", str(body), re.I):
+        return CallFailed(Failure.REJECTED, detail)  # it may be a page or a file that one row names
+    if status := named or status:
+        return meaning(status, body, headers, sent=sent)
+    if "Timeout" in kinds:
+        return CallFailed(Failure.TIMEOUT, detail)
+    return CallFailed(
+        Failure.SERVER if re.search(_NO_CONNECTION, kinds) else Failure.RAISED, detail
+    )
+
+
+def _response_of(error: BaseException) -> tuple[int | None, Any, dict[str, str]]:
+    """The status, body and headers, wherever each client keeps them."""
+    response: Any = getattr(error, "response", None)
+    if isinstance(response, Mapping):  # boto3
+        said, about = response.get("Error") or {}, response.get("ResponseMetadata") or {}
+        fields = {"code": said.get("Code"), "message": str(error)}
+        return _status(about.get("HTTPStatusCode")), fields, dict(about.get("HTTPHeaders") or {})
+    status = _status(
+        getattr(error, "status_code", None),
+        getattr(response, "status_code", None),
+        getattr(error, "code", None) if hasattr(error, "response") else None,  # Google
+    )
+    body, headers = getattr(error, "body", None), {}
+    with suppress(Exception):  # there may be no response, or one that was never read
+        given = getattr(error, "litellm_response_headers", None) or response.headers
+        headers = {name.lower(): str(value) for name, value in given.items()}
+        body = body or json.loads(response.text)
+    return status, body or settings_in(str(error)), headers
+
+
+def _status(*candidates: object) -> int | None:
+    return next((int(c) for c in candidates if isinstance(c, int) and 400 <= c < 600), None)
+
+
+def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
     """Seconds. The header holds milliseconds, seconds or a date."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", value := headers.get(name, "").strip()):
@@ -121,4 +187,6 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
     try:
         return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
     except ValueError:
-        return None
+        found = re.search(_RETRY_INFO, body, re.I)
+        # Google rounds its wait down, so 0 is no reason to ask again at once.
+        return (float(found[1]) or None) if found else None
