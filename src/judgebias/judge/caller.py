@@ -211,7 +211,7 @@ class Caller:
         backend, timeout = call.backend, self.limits.timeout
         attempt = 0
         while self._may_send(retry=attempt > 0):
-            attempt, wait = attempt + 1, None
+            attempt, wait, retry = attempt + 1, None, backend.remote
             # A client times out by itself, unless the server keeps sending a little.
             watch.start(timeout + 2 if timeout and backend.remote else timeout)
             try:
@@ -223,6 +223,7 @@ class Caller:
                     {"failure": failed.failure.value, "text": str(failed)},
                     failed.retry_after,
                 )
+                retry &= failed.retry
             finally:
                 watch.stop()
             raw = {
@@ -233,7 +234,7 @@ class Caller:
             with self._lock:
                 self._counts["input_tokens"] += reply.input_tokens
                 self._counts["output_tokens"] += reply.output_tokens
-            if watch.expired or not backend.remote or attempt >= ATTEMPTS.get(reply.failure, 1):
+            if watch.expired or not retry or attempt >= ATTEMPTS.get(reply.failure, 1):
                 if reply.failure == Failure.UNREACHABLE:
                     said = "No connection to {} Check the server and {}."
                     raise RunError(fill(said, reply.text, Option("base_url")))
