@@ -14,6 +14,7 @@ from typing import Any
 from judgebias.model.questions import Conversation, Message, Speaker
 from judgebias.read.layout.roles import find
 from judgebias.read.layout.rows import Rows
+from judgebias.read.layout.tool_results import with_their_calls
 from judgebias.read.open.scan import Column, Scan
 
 NAMES = ("messages", "conversation", "conversations")
@@ -56,7 +57,7 @@ def conversations(
         lists = [_alternating(lists[0], answers) for answers in lists[1:]]
     if not lists or not all(listed and all(map(_speaker, listed)) for listed in lists):
         return ()
-    logged = [tuple(chain.from_iterable(map(_messages, listed))) for listed in lists]
+    logged = [with_their_calls(chain.from_iterable(map(_messages, listed))) for listed in lists]
     if rows.format == "mt-bench":
         logged = [_up_to(roles.get("turn"), one) for one in logged]
     ends = ["_a", "_b"] if len(logged) == 2 or "response_a" in roles else [""]
