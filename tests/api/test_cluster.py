@@ -9,10 +9,11 @@ import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
+from dask.utils import parse_bytes
 from distributed import LocalCluster
 
 from judgebias import InputError, RunError
@@ -21,6 +22,7 @@ from judgebias.api.loading import load
 from judgebias.model.columns import is_constant
 from judgebias.model.options import Options
 from judgebias.read.open.files import SourceFile
+from judgebias.read.open.scan import workspace
 from judgebias.read.reduce.file import reduce_file
 from tests.read.tables import ROWS, as_jsonl, content, save
 
@@ -86,6 +88,44 @@ def test_a_loopback_cluster_with_a_killed_worker(logs, tmp_path):
         assert content(load(logs, executor=executor).single()) == local
         assert content(load(logs, executor=Unlucky()).single()) == local
     assert not psutil.pid_exists(int(mark.read_text()))
+
+
+@contextmanager
+def one_worker(**limits):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(
+            n_workers=1, scheduler_kwargs={"dashboard": False}, **options, **limits
+        ) as ours,
+        cluster(ours.scheduler_address) as executor,
+    ):
+        yield executor
+
+
+@pytest.mark.slow
+def test_duckdb_keeps_to_a_threads_part_of_the_workers_memory(logs):
+    def rows(query):
+        with workspace("t.csv") as space:
+            return space.rows(query)
+
+    with one_worker(threads_per_worker=4, memory_limit="1GB") as executor:
+        [(limit,)] = executor.submit(rows, "SELECT current_setting('memory_limit')").result()
+        assert 100e6 < parse_bytes(limit) < 1e9 / 4
+        assert content(load(logs, executor=executor).single()) == content(load(logs).single())
+        with pytest.raises(RunError, match="more memory or fewer threads"):
+            executor.submit(rows, "SELECT len(list(range)) FROM range(100_000_000)").result()
+
+
+@pytest.mark.slow
+def test_a_tasks_own_timeout_is_its_error():
+    def late(seconds):
+        time.sleep(seconds)
+        raise TimeoutError("The share did not answer.")
+
+    with one_worker(threads_per_worker=1, memory_limit=0) as executor:
+        for seconds in (0, 1.2):
+            with pytest.raises(TimeoutError, match="The share did not answer"):
+                executor.submit(late, seconds).result()
 
 
 def test_an_address_where_no_scheduler_answers(monkeypatch):

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
+
+import duckdb
 
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.text import Option, fill
+from judgebias.read.open.scan import memory_allowed
 from judgebias.read.quoting import quoted
 
 _PATIENCE_SECONDS = 20
 """For a scheduler to answer, and for a worker to join or be restarted."""
 _LOOK_SECONDS = 1
+_ENGINE_SHARE = 0.6
+"""Of a worker's memory. Python needs the rest, and Dask pauses a worker at 80%."""
 
 
 @contextmanager
@@ -57,7 +62,8 @@ class _Workers(Executor):
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         self._require_scheduler()
         # Not pure: a file may have changed since the cluster last read it.
-        return _Job(self._client.submit(fn, *args, pure=False, **kwargs), self)
+        task = self._client.submit(_within_memory, fn, *args, pure=False, **kwargs)
+        return _Job(task, self)
 
     def require(self) -> None:
         """Dask itself would wait for a worker without end."""
@@ -85,6 +91,26 @@ class _Workers(Executor):
         )
 
 
+def _within_memory(fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """On a worker: DuckDB sees the machine's memory, and not this thread's part of the limit."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    share = _ENGINE_SHARE * (worker.memory_manager.memory_limit or 0) / worker.state.nthreads
+    token = memory_allowed.set(int(share))
+    try:
+        return fn(*args, **kwargs)
+    except InputError as error:
+        if not isinstance(error.__cause__, duckdb.OutOfMemoryException):
+            raise
+        raise RunError(
+            "A worker has too little memory to read a file. Give the workers more memory or "
+            "fewer threads, or split the largest files."
+        ) from None
+    finally:
+        memory_allowed.reset(token)
+
+
 class _Job(Future[Any]):
     def __init__(self, task: Any, workers: _Workers) -> None:
         super().__init__()
@@ -95,8 +121,10 @@ class _Job(Future[Any]):
 
         while True:
             try:
-                with suppress(TimeoutError):
-                    return self._task.result(_LOOK_SECONDS)
+                return self._task.result(_LOOK_SECONDS)
+            except TimeoutError:
+                if self._task.status == "error":  # the task's own, and not the end of this look
+                    raise self._task.exception() from None
             except (CancelledError, ClosedClientError) as error:
                 raise self._workers.lost() from error
             self._workers.require()

@@ -12,6 +12,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import count, islice
 from multiprocessing.util import get_temp_dir
@@ -74,20 +75,32 @@ class Workspace:
 _LONG_READ_SECONDS = 0.5
 _ENGINES: dict[int, duckdb.DuckDBPyConnection] = {}
 """Starting one costs as much as a small file. By process, since a fork lacks its threads."""
+memory_allowed: ContextVar[int | None] = ContextVar("memory_allowed", default=None)
+"""Bytes for this thread's reading. Without it DuckDB may take most of the machine's."""
+_BYTES_PER_THREAD = 16 * limits.ROW_BYTES
+"""Each of DuckDB's threads holds several buffers of the longest row."""
 
 
 def _engine() -> duckdb.DuckDBPyConnection:
+    if allowed := memory_allowed.get():  # a limit is an engine's, so this one is not shared
+        threads = min(max(1, allowed // _BYTES_PER_THREAD), os.cpu_count() or 1)
+        return _new_engine(memory_limit=f"{allowed}B", threads=threads)
     engine = _ENGINES.get(os.getpid())
     if engine is None:
-        engine = _ENGINES[os.getpid()] = duckdb.connect(
-            config={
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
-                "enable_external_file_cache": False,
-                "temp_directory": str(Path(get_temp_dir(), uuid4().hex)),  # removed at exit
-            }
-        )
+        engine = _ENGINES[os.getpid()] = _new_engine()
     return engine
+
+
+def _new_engine(**settings: str | int) -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "enable_external_file_cache": False,
+            "temp_directory": str(Path(get_temp_dir(), uuid4().hex)),  # removed at exit
+            **settings,
+        }
+    )
 
 
 @contextmanager
