@@ -36,7 +36,7 @@ def environment(isolated, monkeypatch):
 
 
 @pytest.fixture
-def unsent(monkeypatch):
+def unsent(monkeypatch, server):
     """Requests are answered in place of being sent, so no connection is made."""
     requests = []
 
@@ -46,9 +46,9 @@ def unsent(monkeypatch):
         return httpx2.Response(200, json=shape(Says("[[A]]")))
 
     monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", answer)
-    # Should a client go around that, it reaches only a closed port of this machine.
+    # Should a client go around that, it reaches only our own server.
     for name in ("HTTPS_PROXY", "https_proxy"):
-        monkeypatch.setenv(name, "http://127.0.0.1:9")
+        monkeypatch.setenv(name, server.url.removesuffix("/v1"))
     return requests
 
 
@@ -126,7 +126,7 @@ def test_the_vendors_variable_for_its_address_takes_its_key_there(server, monkey
 
 
 def test_the_environment_may_be_filled_after_a_judge_is_made(server, monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/earlier")
     judge = judgebias.debias("openai:m")
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "given-late")
