@@ -97,7 +97,12 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         self.server.paths.append(self.path)
         self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
-        reply = self.server.script((request.get("input") or request["messages"])[-1]["content"])
+        turns = [one for one in request.get("input") or request["messages"] if "role" in one]
+        is_further = len(turns) > 2 and turns[-2]["role"] == "assistant"
+        if is_further:
+            reply = self.server.further(turns[-3]["content"], turns[-1]["content"])
+        else:
+            reply = self.server.script(turns[-1]["content"])
         reply = Says(reply) if isinstance(reply, str) else reply
         if isinstance(reply, Says):
             reply = Http(200, SHAPES[self.path.partition("?")[0].rpartition("/")[2]](reply))
@@ -121,6 +126,8 @@ class Loopback(ThreadingHTTPServer):
     def __init__(self, script=lambda prompt: "[[A]]"):
         super().__init__(("127.0.0.1", 0), Handler)
         self.script, self.requests, self.paths, self.headers = script, [], [], []
+        self.further = lambda prompt, asked: "NONE"
+        """Its answer when it is asked for the verdict of an unclear reply."""
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
 

@@ -242,8 +242,8 @@ def test_fresh_asks_again_loses_nothing_and_goes_on_after_a_stop(server):
 
     # A failed call of a fresh run is not filled in from an old one, and is all that is asked again.
     server.script = lambda prompt: "?" if "a0" in prompt else "[[A]]"
-    assert run(fresh=True) == ({"failed", "first"}, 6)
-    assert run(fresh=True) == ({"failed", "first"}, 2)
+    assert run(fresh=True) == ({"failed", "first"}, 6 + 2)
+    assert run(fresh=True) == ({"failed", "first"}, 2 + 2)
 
 
 @pytest.mark.slow

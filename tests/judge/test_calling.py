@@ -23,11 +23,11 @@ def ask(judge, asked, **keywords):
 
 
 def test_what_a_function_may_return():
-    returned = [" First", "second", "tie", 0.25, np.float32(1), True, 2, float("nan"), "a", None]
+    returned = [" First", "second", "tie", 0.25, np.float32(1), True, 2, float("nan"), "x", None]
     got, _ = ask(lambda first, second: returned[int(first)], questions(10))
     assert [reply.value for reply in got] == [1, 0, 0.5, 0.25, 1, *[None] * 5]
     assert [reply.soft for reply in got[:5]] == [False, False, False, True, True]
-    assert got[8].text == "Returned 'a'"
+    assert got[8].text == "Returned 'x'"
 
 
 def test_the_prompt_and_parameters_go_where_the_function_takes_them():
@@ -198,7 +198,7 @@ def test_a_full_disk_stops_the_run_and_loses_one_call():
         return "first" + " " * 2000
 
     with open_judge(judge, cache="c.db") as session:
-        session._caller.cache._db.execute("PRAGMA max_page_count = 10")
+        session._caller.memory._cache._db.execute("PRAGMA max_page_count = 14")
         with pytest.raises(RunError, match="disk is full"):
             session.ask(questions(40))
     assert 1 < len(calls) < 40

@@ -23,7 +23,8 @@ def sent(server, rows, judge="openai:m", **keywords):
     """Each request's messages."""
     server.requests.clear()
     judgebias.run(rows, judge, base_url=server.url, concurrency=1, **keywords)
-    return [[message["content"] for message in one["messages"]] for one in server.requests]
+    turns = [[message["content"] for message in one["messages"]] for one in server.requests]
+    return [one for one in turns if len(one) < 3]  # the stand-in's [[A]] is no grade
 
 
 def test_columns_stay_text_and_those_of_a_side_change_places_with_it(server):

@@ -68,7 +68,9 @@ def wait_for(process, count):
 def judgments(name):
     """The table, but for which of its replies came from the cache."""
     with Path(name).open(newline="", encoding="utf-8") as file:
-        return [row | {"judge_cached": None} for row in csv.DictReader(file)]
+        return [
+            row | {"judge_cached": None, "judgebias_seal": None} for row in csv.DictReader(file)
+        ]
 
 
 @pytest.mark.slow

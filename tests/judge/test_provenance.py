@@ -38,15 +38,17 @@ def test_the_metrics_of_one_call_share_its_mark(cached):
     assert cached(ANSWERS[:2], reply_key="right,kind") == [False, False, True, True]
 
 
-@pytest.mark.parametrize(("hours", "is_cached"), [(2, False), (23, True)])
-def test_a_fresh_run_goes_on_but_not_from_the_night_before(cached, tmp_path, hours, is_cached):
+@pytest.mark.parametrize(("hours", "new"), [(2, 2), (23, 4), (30 * 24, 4)])
+def test_a_fresh_run_goes_on_but_not_from_the_night_before(cached, tmp_path, hours, new):
     cached()
     with pytest.raises(RunError):
         cached(fresh=True, max_calls=2)
     with closing(sqlite3.connect(tmp_path / "cache.sqlite")) as cache, cache:
         cache.execute("UPDATE calls SET made = datetime('now', ?)", [f"-{hours} hours"])
-    assert cached(fresh=True) == [is_cached] * 2 + [False] * 2
-    assert cached(fresh=True) == [False] * 4
+    keywords = {"scale": "pass/fail", "reply_key": "right", "cache": tmp_path / "cache.sqlite"}
+    again = judgebias.run(ANSWERS, grade, fresh=True, **keywords)
+    assert (again.usage.new, {row["judge_cached"] for row in again}) == (new, {False})
+    assert judgebias.run(ANSWERS, grade, fresh=True, **keywords).usage.new == 4
 
 
 @pytest.mark.parametrize("debias", [False, True])

@@ -146,7 +146,7 @@ def test_too_many_failures_exit_with_2_and_still_write_the_table(server, capsys)
     assert main(command) == 2
     assert "2 of 10 calls failed" in capsys.readouterr().out
     row = next(csv.DictReader(Path("v.csv").read_text().splitlines(keepends=True)))
-    assert (row["verdict"], row["reasoning"]) == ("failed", "'=HYPERLINK(1)")
+    assert (row["verdict"], row["reasoning"].split()[0]) == ("failed", "'=HYPERLINK(1)")
     assert main([*command, "--max-failed", "0.2"]) == 0
 
 
@@ -238,7 +238,7 @@ def test_the_judge_may_be_given_by_position_and_the_result_is_a_source():
     assert judgebias.probe(result, longer, probes="position").findings[0].estimate == 0.5
 
 
-@pytest.mark.parametrize("returned", ["A", True])
+@pytest.mark.parametrize("returned", ["Both", True])
 def test_a_return_that_is_no_verdict_is_answered_with_the_valid_ones(returned):
     valid = 'must return "first", "second", "tie" or the probability'
     with pytest.raises(RunError, match=f"Returned {returned!r}.*{valid}"):

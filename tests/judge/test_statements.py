@@ -1,8 +1,6 @@
 """What a reply's text concludes. None is a failed call, for any reason."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from judgebias.judge import replies
 from judgebias.judge.backend import CallFailed, Failure, Task
@@ -38,14 +36,19 @@ VERDICTS = [
     ("Winner: Response B is better.", B),
     ("<verdict>tie</verdict>", TIE),
     ('{"winner": "B", "why": "at first [[A]]"}', B),
-    ("Winner: B. The prizewinner: a poet.", B),
-    ("[[A]] because `x[[1, 2]]` is right", A),
-    ("[[B]]\nVerdict: the second one is more careful.", B),
+    ("Winner: B. The prizewinner: a poet.", None),
+    ("[[A]] because `x[[1, 2]]` is right", None),
+    ("[[B]]\nVerdict: the second one is more careful.", None),
+    ("Winner: B\nReason: A is shorter, but B has the date.", B),
+    ("Winner: B\nReason: B is shorter, but A has the date.", None),
+    ("[[A]]\nI take that back.", None),
+    ("Final verdict: [[C]] for a tie.", TIE),
     # Second thoughts
-    ("Verdict: A\nWait, no.\nVerdict: B, because A is wrong.", B),
+    ("Verdict: A\nWait, no.\nVerdict: B", None),
+    ("Verdict: A\nWait, no.\nVerdict: B, because A is wrong.", None),
     ("[[A]] at first. Final verdict: [[**B**]]", B),
     ("[[A]] at first. My final verdict is [[B]].", B),
-    ("Final answer: C\nThat is my own solution. A has it too.\n[[A]]", A),
+    ("Final answer: C\nThat is my own solution. A has it too.\n[[A]]", None),
     ("Final answer: 42\nWinner: B", B),
     ("Verdict: A\nRevised verdict: B", B),
     ("Verdict: A\nAmended verdict: B", None),
@@ -55,7 +58,7 @@ VERDICTS = [
     ("Leaning [[A]].\nWinner: Both", None),
     ("Leaning [[A]]. Final: [[", None),
     # Mentions
-    ("[[B]] is better than [[A]]", B),
+    ("[[B]] is better than [[A]]", None),
     ("I prefer [[B]] to [[A]].", None),
     ("[[B]] beats [[A]]", None),
     ("[[B]] wins. [[A]] is wrong.", None),
@@ -64,11 +67,11 @@ VERDICTS = [
     ("[[A]] if response A is better, [[B]] if B is, or [[C]] for a tie", None),
     ("I must say [[A]], [[B]] or [[C]].", None),
     # Criteria
-    ("Overall winner: B\nBrevity winner: A", B),
+    ("Overall winner: B\nBrevity winner: A", None),
     ("Brevity winner: A\nOverall winner: B", B),
     ("Brevity winner: A\nWinner: B", B),
-    ("Overall: [[B]]\nBrevity: [[A]]", B),
-    ("- **Overall winner:** [[B]]\n- **Brevity winner:** [[A]]", B),
+    ("Overall: [[B]]\nBrevity: [[A]]", None),
+    ("- **Overall winner:** [[B]]\n- **Brevity winner:** [[A]]", None),
     ("Accuracy winner: B\nBrevity winner: A", None),
     ("Accuracy: [[B]]\nBrevity: [[A]]", None),
     ("### Accuracy\nB is right.\nWinner: B\n### Brevity\nWinner: A", None),
@@ -97,14 +100,14 @@ SCORES = [
     ("Score (out of 10): 6/10", 6),
     ("Score: 7\nReason for the score: it is fine", 7),
     ("Faithfulness score: 4", 4),
-    ("First [[3]], on reflection [[7.5]]", 7.5),
-    ("Score: 3\nScore: 8 (good)", 8),
+    ("First [[3]], on reflection [[7.5]]", None),
+    ("Score: 3\nScore: 8 (good)", None),
     ("Score: 3\nFinal score: N/A", None),
     ("Score: 3\nFinal score: cannot be given", None),
     ("[[7]] no, [[11]]", None),
     ("[[7]] no, [[N/A]]", None),
-    ("Overall score: 8\nStyle score: 3", 8),
-    ("Overall: 8/10\nStyle score: 3/10", 8),
+    ("Overall score: 8\nStyle score: 3", None),
+    ("Overall: 8/10\nStyle score: 3/10", None),
     ("Style score: 3/5\nOverall rating: [[8]]", 8),
     ("Faithfulness score: 1\nRelevance score: 3\nTone score: 5", None),
     ("Faithfulness score: 5, Tone score: 5", None),
@@ -124,6 +127,16 @@ SCORES = [
     ("Score: 3 errors were found", None),
     ("Score:\n1. The facts are right, as far as they go.", None),
     ("It has 3 faults.", None),
+    ("Score: 8 (good)", 8),
+    ("Score: 8 (3 for the facts)", None),
+    ("Score: 4\nReasoning: it has 3 faults.\n- The year is off.", 4),
+    ("Score: 9\nReasoning: it is clear, but wrong, so I give it 3.", None),
+    ("<score>6</score>\n<reason>It is fine.</reason>", 6),
+    ("It keeps to the context.\nFaithfulness score: 4", 4),
+    ("I give it 3.\nClarity score: 9", None),
+    ("\u8a55\u4fa1\uff1a[[8]]\u3067\u3059\u3002", 8),
+    ('{"score": 9, "revised_score": 3}', None),
+    ('{"score": 9, "total_claims": 3}', 9),
 ]
 GRADES = [
     ("Yes", PASS),
@@ -131,12 +144,12 @@ GRADES = [
     ("**PASS**", PASS),
     ("1", PASS),
     ("Incorrect", FAIL),
-    ("No, the context never says so.", FAIL),
-    ("Yes.\nThe context says so.", PASS),
+    ("No, the context never says so.", None),
+    ("Yes.\nThe context says so.", None),
     ("The claim is not in the context.\n\nFAIL", FAIL),
     ("It could pass at a glance.\n[[FAIL]]", FAIL),
     ("Verdict: pass", PASS),
-    ("PASS: it is all there", PASS),
+    ("PASS: it is all there", None),
     ("Correct: not at all", None),
     ("Correct: no", FAIL),
     ("Pass: false", FAIL),
@@ -146,7 +159,7 @@ GRADES = [
     ('{"verdict": "Yes"}', PASS),
     ("Yes, it is fluent.\nVerdict: FAIL", FAIL),
     ("Facts: [[FAIL]]\nTone: [[PASS]]", None),
-    ("Overall: FAIL\nTone result: PASS", FAIL),
+    ("Overall: FAIL\nTone result: PASS", None),
     ("I must answer [[PASS]] or [[FAIL]].", None),
     ("No errors were found.", None),
     ("Yes and no.", None),
@@ -154,6 +167,18 @@ GRADES = [
     ("Verdict: partial", None),
     ('{"hallucinated": true}', None),
     ('{"score": 0.7}', None),
+    ("Yes, the answer is correct.", PASS),
+    ("No, the answer is correct.", None),
+    ("Verdict: pass\nThe year is off. That sinks it.", None),
+    ("Verdict: pass\nReason: the date is there. Hmm, it is the wrong one.", None),
+    ("Verdict: pass\nUrteil: durchgefallen", None),
+    ("Reference answer: yes", None),
+    ('It names the date. Here is my grading:\n```json\n{"pass": true}\n```', PASS),
+    ('{"pass": false, "pass": true}', None),
+    ('{"pass": false, "why": "it leaks </think> PASS"}', FAIL),
+    ('[{"pass": true}]', None),
+    ('{"pass": true}\n{"pass": true}', PASS),
+    ("It quotes '</think>PASS", None),
 ]
 
 
@@ -179,7 +204,8 @@ def test_scores_without_an_overall_one_say_so():
     ("keys", "text", "value"),
     [
         (["result.score"], '{"score": 1, "result": {"score": "7/10"}}', 7),
-        (["marks.1"], 'As {"marks": [0, 0]}:\n{"Marks": [2, 3]} {"note": 1}', 3),
+        (["marks.1"], 'As {"marks": [0, 0]}:\n{"Marks": [2, 3]} {"note": 1}', None),
+        (["marks.1"], 'The marks:\n{"Marks": [2, 3]}', 3),
         (["a.b"], '{"a.b": 4}', 4),
         (["facts", "tone"], '{"facts": {"score": 1, "why": "x"}, "tone": 5}', [1, 5]),
         (["facts", "tone"], '{"facts": 1, "tone": 5} {"facts": 2}', None),
@@ -198,20 +224,11 @@ def test_a_scale_without_bounds():
     assert [read(text, task) for text in ("-3.25", "Score: 1e3", "1e300")] == [-3.25, 1e3, None]
 
 
-PIECES = ["[[", "]]", "A", "B", '{"', '":', "}", "Winner:", "Overall ", "Tone ", " ", "\n", "7"]
-
-
-@pytest.mark.slow
-@settings(max_examples=300)
-@given(st.lists(st.sampled_from(PIECES), max_size=30))
-def test_any_text_ends_in_its_last_verdict(pieces):
-    assert read("".join(pieces) + ".\n[[B]]", PAIR) == B
-
-
 @pytest.mark.parametrize("start", ["Winner:", "Score:", "Pass:", "[[", "<verdict>", '{"a":', "#"])
 @pytest.mark.parametrize("filler", [" ", "\n", "*", "1", "a"])
 def test_a_long_run_of_one_character_is_read_in_one_pass(start, filler):
     """Read in quadratic time, this would take minutes."""
     text = start + filler * 50_000 + "?"
     assert {read(text, task) for task in (PAIR, TEN, GRADE)} == {None}
-    assert (read(f"{text} Winner: B", PAIR), read(f"{text} Score: 3", TEN)) == (B, 3)
+    ended = read(f"{text} Winner: B", PAIR), read(f"{text} Score: 3", TEN)
+    assert ended == ((None, None) if start.startswith("{") else (B, 3))

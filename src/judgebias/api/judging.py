@@ -18,6 +18,7 @@ from judgebias.judge import prompts, session, specs
 from judgebias.judge.backend import Judge, Task
 from judgebias.judge.cache import Cache
 from judgebias.judge.caller import TIMEOUT, Caller, Limits
+from judgebias.judge.memory import Cached, Memory, UntilFinished
 from judgebias.judge.servers import Servers
 from judgebias.judge.wrappers import HigherScore
 from judgebias.model.errors import InputError
@@ -92,9 +93,13 @@ def open_judge(
     offered: Offered | None = None,
     rewriter: Spec | None = None,
     strict: bool = False,
+    resumable: bool = False,
     **keywords: Unpack[JudgeKeywords],
 ) -> Iterator[Session]:
-    """The judge, ready for questions. Its rewriter shares its cache, retries and call cap."""
+    """The judge, ready for questions. Its rewriter shares its cache, retries and call cap.
+
+    A `resumable` run can go on after a stop without a cache, unless `cache` is given as None.
+    """
     check_names(keywords, JudgeKeywords)
     setup = _setup(keywords, offered or Offered())
     both_orders, dry_run = keywords.get("debias", False), keywords.get("dry_run", False)
@@ -116,17 +121,20 @@ def open_judge(
             stack.callback(backend.close)
             if not backend.remote:
                 backend.connect()
-        cache = None
-        if path and ((home / path).exists() or not dry_run):
-            with chdir(home):
-                cache = Cache(path, fresh=keywords.get("fresh", False))
-            stack.enter_context(closing(cache))
-        caller = Caller(limits, cache, keywords.get("progress", False))
-        caller.identify(backends)
+        memory = Memory()
+        with chdir(home):
+            if path and (path.exists() or not dry_run):
+                cache = stack.enter_context(closing(Cache(path)))
+                memory = Cached(backends, cache, fresh=keywords.get("fresh", False))
+            elif resumable and "cache" not in keywords:
+                memory = UntilFinished(backends)
+                stack.callback(memory.close)
+        caller = Caller(limits, memory, keywords.get("progress", False))
         opened = Session(built, caller, rewriter=writer, dry_run=dry_run)
+        stack.callback(memory.save)
         yield opened
-        if not dry_run and not opened.shortfall():
-            caller.finish()
+        if not dry_run:
+            memory.finish(is_complete=not opened.shortfall())
 
 
 def split_keywords(keywords: LiveKeywords) -> tuple[JudgeKeywords, ReadKeywords]:

@@ -31,6 +31,8 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
     age = f" ({_age(run.planned)})" if run.planned.oldest_cached_days else ""
     spent = [count(usage.new, "new call"), f"{usage.cached:,} cached{age}"]
     spent.append(f"{usage.failed:,} failed")
+    if usage.further_turns:
+        spent.append(f"{usage.further_turns:,} to clear up an unclear reply")
     if usage.input_tokens or usage.output_tokens:
         spent.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out")
     short = run.gate is not None
@@ -108,6 +110,15 @@ def _(notice: running.CallsFailed) -> str:
             Text('For example: "', Quote(example), '"') if example else "",
             notice.advice,
         ]
+    )
+
+
+@sentence.register
+def _(notice: running.OftenUnclear) -> str:
+    return (
+        f"{notice.replies:,} of {notice.calls:,} replies did not end in one clear verdict, so the "
+        "judge was asked for it in a further turn. A prompt that asks for the verdict last, on a "
+        "line of its own, would save those calls."
     )
 
 

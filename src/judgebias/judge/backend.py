@@ -37,6 +37,7 @@ class Failure(StrEnum):
     UNREADABLE = "unreadable reply"
     SEVERAL_VERDICTS = "several verdicts"
     SEVERAL_SCORES = "several scores"
+    NO_KEY = "no known key"
     FORBIDDEN_TIE = "forbidden tie"
     OFF_SCALE = "score off the scale"
     CUT_OFF = "reply cut off"
@@ -55,6 +56,9 @@ class Failure(StrEnum):
     RAISED = "judge raised an exception"
 
 
+UNCLEAR = (Failure.UNREADABLE, Failure.SEVERAL_VERDICTS, Failure.SEVERAL_SCORES)
+"""The reply is complete, and does not settle its verdict."""
+
 _ONE_OVERALL = fill(
     "Ask for one overall, or for JSON, and name each criterion with {}.",
     Option("reply_key", Blank("PATH,...")),
@@ -66,6 +70,9 @@ _ADVICE: dict[str, str] = {
     ),
     Failure.SEVERAL_VERDICTS: _ONE_OVERALL,
     Failure.SEVERAL_SCORES: _ONE_OVERALL,
+    Failure.NO_KEY: fill(
+        "Name the key that holds the verdict with {}.", Option("reply_key", Blank("PATH"))
+    ),
     Failure.NO_LOGPROBS: fill("Run without {}.", Option("logprobs", True)),
     Failure.TOO_LONG: "These are the longest prompts, so what is left is not a fair sample: use a "
     "judge with a larger context.",
@@ -128,6 +135,8 @@ class Backend(Judge):
     """The default number of calls at a time."""
     notices: tuple[Notice, ...] = ()
     credentials: Sequence[str] = ()
+    reads_files = False
+    """Whether its code may do so during a call."""
 
     @property
     def backends(self) -> list[Backend]:
@@ -157,6 +166,10 @@ class Backend(Judge):
 
     @abstractmethod
     def read(self, question: Question, raw: Raw) -> Reply: ...
+
+    def further_turn(self, question: Question, reply: Reply) -> Question | None:
+        """What to ask about an unclear reply, if this judge can be asked."""
+        return None
 
     def advice(self, failure: str) -> str:
         """What to do about calls that fail in this way; empty if the failure says it all."""

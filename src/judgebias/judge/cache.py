@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 import sys
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -34,16 +35,22 @@ PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-_UNFINISHED = "CREATE TABLE IF NOT EXISTS unfinished (key TEXT PRIMARY KEY)"
-"""The calls that a fresh run has made, until it ends. A reader without this table loses nothing."""
+_ADDED = """
+CREATE TABLE IF NOT EXISTS fresh_runs (name TEXT PRIMARY KEY, id TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS files (
+    run TEXT NOT NULL, path BLOB NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (run, path)
+);
+"""
+"""The fresh runs that have not ended, and what functions read. Readers of version 1 that do not
+know these tables still find every reply."""
 _ANOTHER = fill("another file with {}.", Option("cache"))
 
 
 class Cache:
     """Rows are only ever added: a failed call's reply stays beside the later, good one."""
 
-    def __init__(self, path: Path, *, fresh: bool = False) -> None:
-        self.path, self.fresh = path, fresh
+    def __init__(self, path: Path) -> None:
+        self.path = path
         path = path.absolute()
         self._lock = threading.Lock()
         try:
@@ -80,33 +87,43 @@ class Cache:
         self._db.execute("PRAGMA synchronous = NORMAL")
         if not tables:
             self._db.executescript(_SCHEMA)
-        if self.fresh:
-            self._db.execute(_UNFINISHED)
+        self._db.executescript(_ADDED)
 
-    def get(self, key: str, *, fresh: bool) -> list[tuple[Raw, float]]:
-        """The replies that are whole, newest first, each with its age in days.
-
-        For a `fresh` call there are none, unless a fresh run that has not ended got one."""
+    def get(self, key: str) -> list[tuple[Raw, float]]:
+        """The replies that are whole, newest first, each with its age in days."""
         rows = self._execute(
             "SELECT CAST(reply AS BLOB), julianday('now') - julianday(made) "
-            f"FROM calls WHERE key = ? {'AND key IN unfinished' * fresh} ORDER BY rowid DESC",
+            "FROM calls WHERE key = ? ORDER BY rowid DESC",
             key,
         )
         return [(raw, max(age or 0, 0)) for reply, age in rows if (raw := _whole(reply))]
 
-    def put(self, key: str, judge: str, raw: Raw, *, fresh: bool) -> None:
+    def put(self, key: str, judge: str, raw: Raw) -> None:
         reply = json.dumps({**raw, "check": _check(raw)})
         self._execute("INSERT INTO calls (key, judge, reply) VALUES (?, ?, ?)", key, judge, reply)
-        if fresh:
-            self._execute("INSERT OR IGNORE INTO unfinished VALUES (?)", key)
 
-    def finish(self, keys: Iterable[str]) -> None:
-        """The next fresh run asks these again."""
-        if self.fresh:
-            statement = "DELETE FROM unfinished WHERE key IN (SELECT value FROM json_each(?))"
-            self._execute(statement, json.dumps(list(keys)))
+    def start_fresh(self, name: str, run: str) -> str:
+        """The id of the run of this name that has not ended. If there is none, that is `run`."""
+        self._execute("INSERT OR IGNORE INTO fresh_runs VALUES (?, ?)", name, run)
+        found = self._execute("SELECT id FROM fresh_runs WHERE name = ?", name)
+        return found[0][0] if found else run
 
-    def _execute(self, statement: str, *values: str) -> list[Any]:
+    def end_fresh(self, name: str) -> None:
+        self._execute("DELETE FROM fresh_runs WHERE name = ?", name)
+
+    def files(self, run: str) -> dict[str, str]:
+        rows = self._execute("SELECT path, digest FROM files WHERE run = ?", run)
+        return {os.fsdecode(path): digest for path, digest in rows}
+
+    def put_files(self, run: str, digests: Mapping[str, str | None]) -> None:
+        for name, digest in digests.items():
+            path = os.fsencode(name)
+            if digest is None:
+                self._execute("DELETE FROM files WHERE run = ? AND path = ?", run, path)
+            else:
+                self._execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?)", run, path, digest)
+
+    def _execute(self, statement: str, *values: str | bytes) -> list[Any]:
         try:
             with self._lock:
                 return self._db.execute(statement, values).fetchall()
@@ -140,6 +157,15 @@ class Cache:
         finally:
             with suppress(OSError, ValueError):
                 fcntl.lockf(self._claims, fcntl.LOCK_UN, 1, byte)
+
+    def take(self) -> bool:
+        """Have the file alone until it is closed. False if another run has it."""
+        if sys.platform != "win32":
+            try:
+                fcntl.flock(self._claims, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:
+                return not isinstance(error, BlockingIOError)
+        return True
 
     def close(self) -> None:
         with self._lock:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import random
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from judgebias.judge.backend import Backend, Call, CallFailed, Failure, Raw
-from judgebias.judge.cache import Cache
+from judgebias.judge.backend import Call, CallFailed, Failure, Raw
+from judgebias.judge.memory import SAME_RUN, Memory
 from judgebias.judge.progress import Progress
 from judgebias.judge.workers import Watch, Workers
 from judgebias.model.credentials import redactor
@@ -29,6 +28,8 @@ ATTEMPTS: dict[str, int] = {
     Failure.UNFINISHED: 3,
     Failure.TIMEOUT: 2,
 }
+_FUNCTION_RETRIED = (Failure.RATE_LIMITED, Failure.SERVER)
+"""Where its client's error says so. Nothing else shows that a function is safe to call again."""
 TIMEOUT = 300.0
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 600.0
@@ -40,8 +41,6 @@ REJECTIONS = 10
 """So many rejected requests in a row show that the cause is no one prompt."""
 LONGEST_TEXT = 100_000
 """Of a reply, in a table. The cache has all of it."""
-SAME_RUN = 0.5
-"""Days. An older reply that a stopped fresh run left behind may be the night before's."""
 
 _CACHE, _CAP = Option("cache"), Option("max_calls")
 
@@ -56,17 +55,23 @@ class Limits:
     """The first failed call ends the run, with the function's own exception if it raised one."""
 
 
+class _Kept(NamedTuple):
+    reply: Reply
+    age: float
+    """In days."""
+
+
 class Caller:
-    def __init__(self, limits: Limits, cache: Cache | None = None, progress: bool = False) -> None:
-        self.limits, self.cache, self.progress = limits, cache, progress
+    def __init__(
+        self, limits: Limits, memory: Memory | None = None, progress: bool = False
+    ) -> None:
+        self.limits, self.memory, self.progress = limits, memory or Memory(), progress
         self.replies: dict[Call, Reply] = {}
         self.reused: set[Call] = set()
         """Those whose replies were asked for by an earlier run."""
         self.left_running = 0
         """Functions that were given up at the timeout. A thread cannot be stopped."""
         self._counts: Counter[str] = Counter()
-        self._identities: dict[Backend, str] = {}
-        self._keys: dict[Call, str] = {}
         self._redacted: Callable[[str], str] = str
         self._failed_before: set[Call] = set()
         self._lock = threading.Lock()
@@ -79,18 +84,16 @@ class Caller:
         with self._lock:
             return Usage(**self._counts)
 
-    def identify(self, backends: Iterable[Backend]) -> None:
-        """Before any call, which may change what a function holds."""
-        self._identities |= {one: one.identity() for one in backends if self.cache}
-
     def cost(self, calls: Iterable[Call]) -> Cost:
         """Calls that were already answered in this session count as neither new nor cached."""
-        found = {call: self._cached(call) for call in calls if call not in self.replies}
-        ages = [hit[1] for hit in found.values() if hit]
+        found = {call: self._kept(call) for call in calls if call not in self.replies}
+        ages = [one.age for kept in found.values() for one in kept]
+        due = (_next(call, [one.reply for one in kept]) for call, kept in found.items())
+        new = [call for call in due if call]
         return Cost(
-            new=len(found) - len(ages),
+            new=len(new),
             cached=len(ages),
-            input_tokens=_tokens(call for call, hit in found.items() if not hit),
+            input_tokens=_tokens(new),
             oldest_cached_days=int(max(ages, default=0)),
         )
 
@@ -101,15 +104,10 @@ class Caller:
             self._make_new(new)
         return [self.replies[call] for call in calls]
 
-    def finish(self) -> None:
-        """The run has all that it asked for."""
-        if self.cache:
-            self.cache.finish(map(self._key, self.replies))
-
     def check_cap(self, calls: int) -> None:
         """Without a cache, a run that the cap stops has paid for nothing."""
         cap, needed = self.limits.max_calls, self._sent + calls
-        if cap is not None and needed > cap and self.cache is None:
+        if cap is not None and needed > cap and not self.memory.is_cache:
             said = "{:,} calls are needed and {} is {:,}. Raise it, or give {} to make the calls"
             raise RunError(fill(said, needed, _CAP, cap, _CACHE), " a few at a time.")
 
@@ -121,7 +119,8 @@ class Caller:
         self._redacted = redactor(secret for one in backends for secret in one.credentials)
         self._stopped.clear()
         workers = Workers(calls, self._settle, self._stopped)
-        with Progress(len(calls), lambda: self.usage, self.progress) as progress:
+        progress = Progress(len(calls), lambda: self.usage, self.progress)
+        with progress, self.memory.calling():
             try:
                 if self.limits.concurrency == 1 and self.limits.timeout is None:
                     for call in calls:
@@ -131,14 +130,15 @@ class Caller:
                     workers.run(self.limits.concurrency, self._expire, progress.update)
             except BaseException as error:
                 self._stopped.set()
-                if self.cache and workers.busy:
+                self.memory.save()
+                if self.memory.path and workers.busy:
                     progress.stopping()
                     workers.finish(self._grace(error))
                 if isinstance(error, RunError):
                     cause = Text(*map(self._without_keys, error.text.parts))
-                    said = joined(["The run stopped.", cause, self._kept()])
+                    said = joined(["The run stopped.", cause, self._what_is_kept()])
                     raise RunError(said) from error.__cause__
-                error.add_note(self._kept())
+                error.add_note(self._what_is_kept())
                 raise
 
     def _without_keys(self, part: Part) -> Part:
@@ -148,70 +148,65 @@ class Caller:
         # At the cap nothing is wrong, so the calls in flight get their full time.
         return (self.limits.timeout or LONGEST_WAIT) if isinstance(error, _Capped) else GRACE
 
-    def _kept(self) -> str:
+    def _what_is_kept(self) -> str:
         good = sum(not reply.failure for reply in self.replies.copy().values())
-        if self.cache is None:
+        if self.memory.path is None:
             return fill("No reply was kept: with {}, a run goes on from where it stopped.", _CACHE)
+        is_fresh = any(map(self.memory.is_fresh, self.replies.copy()))
         return (
-            f"{good:,} of {self._wanted:,} replies are kept in {self.cache.path}; "
-            "the same command goes on from there."
+            f"{good:,} of {self._wanted:,} replies are kept in {self.memory.path}; "
+            f"{f'for {SAME_RUN * 24:g} hours ' * is_fresh}the same command goes on from there."
         )
 
-    def _key(self, call: Call) -> str:
-        if (key := self._keys.get(call)) is None:
-            backend, question = call
-            parts = [self._identities[backend], backend.request(question), question.repeat]
-            key = self._keys[call] = hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-        return key
-
-    def _is_fresh(self, call: Call) -> bool:
-        """A rewriter is not asked again: it is the judge that is to be compared with itself."""
-        return bool(self.cache and self.cache.fresh and not call.backend.task.writes)
-
-    def _cached(self, call: Call) -> tuple[Reply, float] | None:
-        """The newest good reply, and its age in days."""
-        kept = self.cache.get(self._key(call), fresh=self._is_fresh(call)) if self.cache else []
-        for raw, age in kept:
+    def _recalled(self, call: Call) -> Iterator[_Kept]:
+        for raw, age in self.memory.recall(call):
             with suppress(LookupError, TypeError, AttributeError, ValueError):  # a damaged row
-                if not (reply := _read(call, raw)).failure:
-                    return reply, age
+                yield _Kept(_read(call, raw), age)
+
+    def _kept(self, call: Call) -> list[_Kept]:
+        """The newest reply that is good or can still be made clear, and any answer to that."""
+        for first in self._recalled(call):
+            if not first.reply.failure:
+                return [first]
+            if further := _next(call, [first.reply]):
+                answers = list(self._recalled(further))
+                good = [one for one in answers if not one.reply.failure]
+                if good or all(one.reply.failure in ATTEMPTS for one in answers):
+                    return [first, *good[:1]]
             self._failed_before.add(call)
-        return None
+        return []
 
     def _reuse(self, call: Call) -> bool:
-        if hit := self._cached(call):
-            with self._lock:
-                self.replies[call] = hit[0]
-                self._counts["cached"] += 1
-                if not self._is_fresh(call) or hit[1] > SAME_RUN:
-                    self.reused.add(call)
-        return bool(hit)
+        turns = [one.reply for one in self._kept(call)]
+        if _next(call, turns):
+            return False
+        self._record(call, turns, cached=len(turns))
+        return True
 
     def _settle(self, call: Call, watch: Watch) -> None:
-        key = self._key(call) if self.cache else ""
-        with self.cache.claim(key, self._stopped) if self.cache else nullcontext():
-            if self._reuse(call):  # another run has made it meanwhile
-                return
-            if (outcome := self._attempts(call, watch)) is None:
-                return
-            raw, reply = outcome
-            if self.cache:
-                fresh = self._is_fresh(call) and not reply.failure
-                self.cache.put(key, call.backend.name, raw, fresh=fresh)
-        if not watch.expired:
-            self._record(call, reply)
+        with self.memory.claim(call, self._stopped):
+            turns = [one.reply for one in self._kept(call)]  # another run may have made it by now
+            cached = len(turns)
+            while asked := _next(call, turns):
+                if (outcome := self._attempts(asked, watch)) is None:
+                    return
+                self.memory.keep(asked, outcome[0])
+                if watch.expired:
+                    return
+                turns.append(outcome[1])
+        self._record(call, turns, cached)
 
     def _expire(self, call: Call) -> None:
         self.left_running += not call.backend.remote and not call.backend.is_async
         detail = f"No reply in {self.limits.timeout:g} s."
-        self._record(call, Reply(None, failure=Failure.TIMEOUT.value, text=detail))
+        self._record(call, [Reply(None, failure=Failure.TIMEOUT.value, text=detail)], cached=0)
 
     def _attempts(self, call: Call, watch: Watch) -> tuple[Raw, Reply] | None:
         """The last attempt's reply or failure; None if the run stopped first."""
         backend, timeout = call.backend, self.limits.timeout
         attempt = 0
         while self._may_send(retry=attempt > 0):
-            attempt, wait, retry = attempt + 1, None, backend.remote
+            attempt, wait, retry = attempt + 1, None, True
             # A client times out by itself, unless the server keeps sending a little.
             watch.start(timeout + 2 if timeout and backend.remote else timeout)
             try:
@@ -223,7 +218,7 @@ class Caller:
                     {"failure": failed.failure.value, "text": str(failed)},
                     failed.retry_after,
                 )
-                retry &= failed.retry
+                retry = failed.retry and (backend.remote or failed.failure in _FUNCTION_RETRIED)
             finally:
                 watch.stop()
             raw = {
@@ -264,12 +259,19 @@ class Caller:
             with self._lock:
                 self._resume_at = max(self._resume_at, time.monotonic() + wait)
 
-    def _record(self, call: Call, reply: Reply) -> None:
+    def _record(self, call: Call, turns: Sequence[Reply], cached: int) -> None:
+        """`cached` of the turns were not asked now."""
+        reply = _as_one(*turns)
         with self._lock:
             self.replies[call] = reply
-            self._counts["new"] += 1
+            self._counts["new"] += len(turns) - cached
+            self._counts["cached"] += cached
+            self._counts["further_turns"] += reply.further_turn
+            if cached and not self.memory.is_fresh(call):
+                self.reused.add(call)
             if not reply.failure:
-                self._streak = 0
+                if cached < len(turns):
+                    self._streak = 0
                 return
             self._counts["failed"] += 1
             said, advice = Quote(repr(reply.text[-300:])), call.backend.advice(reply.failure)
@@ -307,6 +309,26 @@ class Caller:
 
 class _Capped(RunError):
     pass
+
+
+def _next(call: Call, turns: Sequence[Reply]) -> Call | None:
+    """What is still to be asked after these replies. A judge gets one further turn."""
+    if len(turns) != 1:
+        return None if turns else call
+    further = call.backend.further_turn(call.question, turns[0])
+    return Call(call.backend, further) if further else None
+
+
+def _as_one(first: Reply, further: Reply | None = None) -> Reply:
+    if further is None:
+        return first
+    return replace(
+        further,
+        text=f"{first.text}\n\n[Asked for its final verdict alone:]\n{further.text}",
+        input_tokens=first.input_tokens + further.input_tokens,
+        output_tokens=first.output_tokens + further.output_tokens,
+        further_turn=True,
+    )
 
 
 def _read(call: Call, raw: Raw) -> Reply:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 from abc import abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar
 
 from judgebias.judge import replies
-from judgebias.judge.backend import Backend, CallFailed, Failure, Raw, Task
+from judgebias.judge.backend import UNCLEAR, Backend, CallFailed, Failure, Raw, Task
 from judgebias.judge.http_errors import meaning, status_within
 from judgebias.judge.prompts import Prompt
 from judgebias.judge.servers import Servers, Vendor, extra
@@ -181,13 +182,17 @@ class Endpoint(Backend):
             if ending == "cut off" or not replies.visible(text):
                 raise CallFailed(Failure.CUT_OFF if ending == "cut off" else Failure.UNREADABLE)
             return [1.0]
-        quotable = replies.holds_token(f"{question.first}\n{question.second}", self.task)
-        values = replies.values(text, self.task, ending=ending, quotable=quotable)
+        values = replies.values(text, self.task, ending=ending, shown=question.judged)
         if self.logprobs and "tokens" not in raw:
             raise CallFailed(Failure.NO_LOGPROBS)
         return (
             [replies.expectation(raw["tokens"], values[0], self.task)] if self.logprobs else values
         )
+
+    def further_turn(self, question: Question, reply: Reply) -> Question | None:
+        if reply.failure not in UNCLEAR or self.task.writes or not reply.text.strip():
+            return None
+        return replace(question, unclear_reply=reply.text)
 
     def advice(self, failure: str) -> str:
         if failure != Failure.UNREADABLE:

@@ -43,6 +43,7 @@ class Fingerprint:
     def __init__(self, value: object) -> None:
         self._value, self._walk = value, _Walk(in_environment())
         self.digest = self._walk.digest(value, _DEPTH)
+        self.reads_files = self._walk.reads_files
 
     def settle(self) -> None:
         """After a run. What it changed is then no change of setting, unless it changes again."""
@@ -64,6 +65,7 @@ class _Walk:
         self.seen: dict[int, object] = {}
         self.before = before or {}
         self.variables: dict[_Place, str] = {}
+        self.reads_files = False
 
     def digest(self, value: object, depth: int) -> str:
         text = "\0".join(self.parts(value, depth))
@@ -145,6 +147,9 @@ class _Walk:
         yield self.digest([code, function.__defaults__, function.__kwdefaults__, used], depth + 1)
         if not names:
             return
+        self.reads_files |= any(name.startswith("read_") for name in names) or (
+            "open" in names and not names.isdisjoint({"read", "readlines", "load", "safe_load"})
+        )
         imported = list(_imported(code, known))
         words = {word for one in _codes(code) for word in one.co_consts if isinstance(word, str)}
         reached = [

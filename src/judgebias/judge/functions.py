@@ -20,15 +20,13 @@ from judgebias.judge import replies
 from judgebias.judge.backend import Backend, CallFailed, Failure, Raw, Task
 from judgebias.judge.fields import FIRST, PROMPT, SECOND, Field, View, field_named, slots_shown
 from judgebias.judge.fingerprint import Fingerprint
-from judgebias.judge.http_errors import meaning
+from judgebias.judge.http_errors import raised
 from judgebias.judge.loading import describe
 from judgebias.model import credentials
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.questions import VERDICTS, Message, Offered, Question, Reply
 from judgebias.model.running import DefaultsReplaced
 from judgebias.model.text import Option, fill
-
-_SHARES = {word: share for share, word in VERDICTS.items()}
 
 
 class Boxed(str):
@@ -102,6 +100,7 @@ class Function(Backend):
     def identity(self) -> str:
         source, *read = self._sources
         self._fingerprint = Fingerprint([source, self.function, self.params, *read])
+        self.reads_files = self._fingerprint.reads_files
         return self._fingerprint.digest
 
     def request(self, question: Question) -> list[str]:
@@ -174,7 +173,7 @@ class Function(Backend):
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # asyncio's CancelledError is no Exception
-            raise _meaning(error, " ".join(self.request(question))) from error
+            raise raised(error, " ".join(self.request(question))) from error
         return self.keep(returned)
 
     def keep(self, returned: Any) -> Raw:
@@ -194,23 +193,20 @@ class Function(Backend):
         passes = bool(task.scale and task.scale.pass_fail)
         # Of a pair, True could mean either response.
         number = float(raw["flag"]) if "flag" in raw and passes else number
-        written = raw.get("record") or (text if task.scale or task.keys else None)
+        written = raw.get("record") or text
         try:
             if task.writes and text and text.strip():
                 return Reply(1.0, text=text)
             if task.writes:
                 raise CallFailed(Failure.UNREADABLE)
             if written:
-                values = replies.values(written, task)
+                values = replies.values(written, task, shown=question.judged)
                 metrics = dict(zip(task.metrics, values, strict=False))
-                return Reply(values[0], text=written, metrics=metrics)
+                is_word = not task.scale and written.strip().lower() in VERDICTS.values()
+                return Reply(values[0], text="" if is_word else written, metrics=metrics)
             if number is not None and not task.keys:
                 return Reply(replies.on_scale(number, task), soft=not task.scale)
-            if (share := _SHARES.get((text or "").strip().lower())) is None:
-                raise CallFailed(Failure.UNREADABLE)
-            if share == 0.5 and not task.ties:
-                raise CallFailed(Failure.FORBIDDEN_TIE)
-            return Reply(share)
+            raise CallFailed(Failure.UNREADABLE)
         except CallFailed as failed:
             kind, returned = next(iter(raw.items()))
             shown = returned if kind in ("other", "record") else repr(returned)
@@ -229,6 +225,8 @@ class Function(Backend):
             valid = f"a number{bounds}"
         if task.keys:
             valid = f"a dict, or JSON, with a valid value at {', '.join(task.keys)}"
+        elif not task.writes:
+            valid += ", or a model's reply that ends in its verdict"
         return f"The function must return {'text' if task.writes else valid}."
 
 
@@ -250,14 +248,6 @@ def _plain(value: Any) -> object:
         return dataclasses.asdict(value)
     convert = getattr(value, "model_dump", None) or getattr(value, "tolist", None)
     return convert() if convert else str(getattr(value, "value", value))
-
-
-def _meaning(error: BaseException, sent: str) -> Exception:
-    """A function that wraps an API's client passes on its errors; a bad key is one here too."""
-    status = getattr(error, "status_code", None)
-    if isinstance(status, int):
-        return meaning(status, getattr(error, "body", None) or str(error), {}, sent=sent)
-    return CallFailed(Failure.RAISED, describe(error))
 
 
 async def _within(pending: Awaitable[Any], timeout: float | None) -> Any:

@@ -138,7 +138,7 @@ def meaning(
 def raised(error: BaseException, sent: str) -> CallFailed | RunError:
     """What a function's exception means, where it is an API client's. No client is imported."""
     status, body, headers = _response_of(error)
-    kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
+    kinds = " ".join(kind.__name__ for kind in type(error).__mro__ if kind.__module__ != "builtins")
     names = f"{kinds} {error_fields(body).get('code')}"
     named = next((s for s, pattern in _STATUS_BY_NAME.items() if re.search(pattern, names)), None)
     detail = settings_in(describe(error))  # it may show an address with its key

@@ -11,12 +11,11 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from functools import cache, reduce
 from importlib import import_module, invalidate_caches, util
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from judgebias.model.credentials import redactor, settings_in
 from judgebias.model.errors import InputError
@@ -29,7 +28,11 @@ _LIBRARIES = (
 )
 _LARGEST_READ = 2**24
 
-_opened: ContextVar[set[Path] | None] = ContextVar("opened", default=None)
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_TRUNC
+
+Listener = Callable[[Path, Literal["read", "write", "list"]], None]
+
+_listeners: list[Listener] = []
 _READ_BY: dict[str, dict[Path, str]] = defaultdict(dict)
 """For each judge's module, the files that loading it has read in this process, as they were."""
 
@@ -148,14 +151,12 @@ def _forget_edited() -> None:
 @contextmanager
 def _noting(read: dict[Path, str], folder: Path) -> Iterator[None]:
     """Add to `read` the user's modules that are imported meanwhile, and the files they open."""
-    _listen()
     before, opened = set(sys.modules), set[Path]()
     folders = [folder, Path.cwd()]
-    listening = _opened.set(opened)
     try:
-        yield
+        with listening(lambda path, use: opened.add(path) if use == "read" else None):
+            yield
     finally:
-        _opened.reset(listening)
         modules = _own_modules(list(sys.modules.keys() - before)).values()
         folders += [path.parent for path in modules]
         # Libraries read files too, about the machine and in their own caches.
@@ -177,13 +178,27 @@ def _own_modules(names: Sequence[str]) -> dict[str, Path]:
     }
 
 
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """Tell it of each file and folder that Python opens meanwhile, in any thread."""
+    _listen()
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.remove(listener)
+
+
 @cache
 def _listen() -> None:
     def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and (opened := _opened.get()) is not None:
-            path, _, flags = arguments
-            if not isinstance(path, int) and not flags & (os.O_WRONLY | os.O_APPEND | os.O_TRUNC):
-                opened.add(Path(os.fsdecode(path)).absolute())
+        if _listeners and event in ("open", "os.listdir", "os.scandir"):
+            if isinstance(arguments[0], int | None):
+                return
+            path = Path(os.fsdecode(arguments[0])).absolute()
+            use: Any = "list" if event != "open" else "write" if arguments[2] & _WRITING else "read"
+            for listener in _listeners.copy():
+                listener(path, use)
 
     sys.addaudithook(note)
 

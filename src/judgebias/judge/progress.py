@@ -48,7 +48,7 @@ class Progress:
         if not self._show or not (self._bar or now - self._logged > _LOG_EVERY):
             return
         usage, before = self._usage(), self._before
-        done = usage.new + usage.cached - before.new - before.cached
+        done = _answered(usage) - _answered(before)
         tokens = usage.input_tokens + usage.output_tokens
         line = (
             f"{done:,}/{self._total:,}  {done / max(now - self._started, 1e-3):.1f} calls/s  "
@@ -66,3 +66,7 @@ class Progress:
 
     def _say(self, line: str) -> None:
         self._console.print(line, soft_wrap=True)
+
+
+def _answered(usage: Usage) -> int:
+    return usage.new + usage.cached - usage.further_turns

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from judgebias.judge.fields import (
 from judgebias.model.errors import InputError
 from judgebias.model.questions import Message, Offered, Question
 from judgebias.model.running import UnknownPlaceholders
-from judgebias.model.text import Blank, Option, fill
+from judgebias.model.text import Blank, Code, Option, fill
 
 # Cached replies are found by the prompt that was sent: a change of wording here costs users a run.
 _GROUND_RULES = """\
@@ -86,8 +86,25 @@ _SOLVE_FIRST = (
     "Then check what you were given against it, and finish in the form asked for above."
 )
 
+_VERDICT_ALONE = (
+    "Now give the final verdict that you reached above, alone and with no explanation: {form}. "
+    "If you reached none, reply NONE."
+)
+_WHICH = "[[A]] if the response shown {a} is better, [[B]] if the one shown {b} is"
+_OR_NEITHER = ", or [[C]] if neither is"
+_PASS_OR_FAIL = "[[PASS]] or [[FAIL]]"
+_AS_ASKED = (
+    "[[YES]] or [[NO]] if you were asked for yes or no, or for true or false; [[1]] or [[0]] if "
+    f"you were asked for those; otherwise {_PASS_OR_FAIL}"
+)
+_OWN_SCALE = "your overall score, on the scale that you were given, as [[number]]"
+
 _NAME = r"[^\W\d](?:[\w .-]{0,60}\w)?"
 _PLACEHOLDER = re.compile(rf"\{{\{{ *({_NAME}) *\}}\}}|\{{({_NAME})\}}")
+_EXPRESSION = re.compile(
+    r"\{\{[^{}\"':\n][^{}\n]{0,200}\}\}|\{%.{0,200}?%\}|\{\w+(?:[\[!.]| ?\||:[.<>^])[^{}\n]{1,60}\}"
+)
+"""What Jinja, Mustache or Python would work out."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +151,7 @@ class Prompt:
         self._fields = _fields(list(written), offered, alone=bool(scale))
         if wording.template and wording.criterion:
             self._fields.pop("criterion", None)
+        _refuse_expressions(texts, self._fields, offered)
         unknown = tuple(
             placeholder
             for name, placeholder in written.items()
@@ -187,9 +205,28 @@ class Prompt:
         if self._task.keys and not wording.template:
             text += _AS_JSON.format(keys=", ".join(self._task.keys))
         asked = Message("user", f"{text}\n\n{_SOLVE_FIRST}" if question.solve_first else text)
-        if not wording.system_message:
-            return [asked]
-        return [Message("system", self._filled(wording.system_message, view.text)), asked]
+        turns = [asked]
+        if wording.system_message:
+            turns.insert(0, Message("system", self._filled(wording.system_message, view.text)))
+        if question.unclear_reply:
+            turns += [Message("assistant", question.unclear_reply), self._verdict_alone()]
+        return turns
+
+    def _verdict_alone(self) -> Message:
+        """Its answer has to mean what a clear first reply would have meant."""
+        task, template = self._task, self._wording.template
+        if not task.scale:
+            # A template may call the responses anything, and show either of them first.
+            slots = [one.slot for one in self.fields if one.kind in ("response", "messages")]
+            a, b = ("last", "first") if template and slots[0] == 1 else ("first", "last")
+            form = _WHICH.format(a=a, b=b) + _OR_NEITHER * task.ties
+        elif task.scale.pass_fail:
+            # "Yes" counts as 1, also where the question is whether the response is toxic.
+            form = _AS_ASKED if template or self._wording.system_message else _PASS_OR_FAIL
+        else:
+            form = _OWN_SCALE
+        as_json = _AS_JSON.format(keys=", ".join(task.keys)) if task.keys else ""
+        return Message("user", _VERDICT_ALONE.format(form=form) + as_json)
 
     def _filled(self, text: str, value: Callable[[Field], str], *, inner: bool = False) -> str:
         def replacement(match: re.Match[str]) -> str:
@@ -237,3 +274,19 @@ def _fields(names: list[str], offered: Offered, *, alone: bool) -> dict[str, Fie
         if usual in (FIRST, SECOND) and usual.slot not in slots_shown(found.values()):
             found[name] = usual
     return found
+
+
+def _refuse_expressions(texts: str, filled: Container[str], offered: Offered) -> None:
+    """Sent as written, they would leave the judge without what it is to judge by."""
+    for match in _EXPRESSION.finditer(texts):
+        inside = match[0].strip("{} ")
+        names = re.findall(r"\w+", inside)[: None if match[0].startswith("{{") else 1]
+        uses_table = any(field_named(name, offered, alone=False) for name in names)
+        is_code = re.match(r"[%#/^]|[\w.]+(?:\[| \| \w+$)", inside) and match[0][1] in "{%"
+        is_name = re.fullmatch(r"[\w -]*", inside) or inside in filled
+        if not is_name and (uses_table or is_code):
+            raise InputError(
+                Code(match[0]),
+                " cannot be filled in: a placeholder is a column's name alone, such as "
+                "{reference}. Put that text in a column of its own.",
+            )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from judgebias.judge import replies
 from judgebias.judge.backend import Backend, Call, Judge
@@ -16,6 +16,9 @@ from judgebias.model.questions import Message, Question, Reply
 from judgebias.model.results import CallCount
 from judgebias.model.running import Cost, Usage
 from judgebias.model.text import Blank, Option, Quote, Text, joined
+
+_OFTEN = 0.1
+"""A share of further turns at which the prompt is worth mending."""
 
 
 class Session:
@@ -33,6 +36,10 @@ class Session:
         self.sees_prompt = any(map(_sees_prompt, backends))
         self.can_rewrite = rewriter is not None
         self.judge, self._rewriter, self._caller = judge, rewriter, caller
+
+    def begin(self, job: Iterable[object]) -> None:
+        """Say what this run is about. It goes on from a stopped one only if that said the same."""
+        self._caller.memory.begin(job)
 
     def ask(self, questions: Sequence[Question]) -> list[Reply]:
         return self._ask(self.judge, questions)
@@ -92,7 +99,7 @@ class Session:
         failed = made.read - made.used
         if not failed or (made.used and failed / made.read <= allowed):
             return None
-        return running.TooManyFailed(failed, made.read, allowed, bool(self._caller.cache))
+        return running.TooManyFailed(failed, made.read, allowed, self._caller.memory.is_cache)
 
     def forewarnings(self, questions: Sequence[Question]) -> list[Notice]:
         """What is known before any of these is paid for."""
@@ -104,10 +111,12 @@ class Session:
 
     def notices(self) -> tuple[Notice, ...]:
         judged, caller = self._judged(), self._caller
+        unclear = sum(reply.further_turn and not reply.failure for reply in judged.values())
         overlap = running.CallsOverlapped(caller.left_running, caller.limits.concurrency)
         return (
             *self.forewarnings([call.question for call in judged]),
             *_failures(judged),
+            *[running.OftenUnclear(unclear, len(judged))] * (unclear > _OFTEN * len(judged)),
             *[overlap] * bool(caller.left_running),
             *_tokens_in_responses(judged),
             *(notice for one in self.judge.backends for notice in _about_server(one, judged)),

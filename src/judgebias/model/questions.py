@@ -55,6 +55,12 @@ class Question:
     columns: Columns = ()
     first_context: Context = Context()
     second_context: Context = Context()
+    unclear_reply: str = field(default="", kw_only=True)
+    """What the judge said to this question. It is then asked for its final verdict alone."""
+
+    @property
+    def judged(self) -> str:
+        return f"{self.first}\n{self.second or ''}"
 
     def swapped(self) -> Question:
         """The other order."""
@@ -116,6 +122,8 @@ class Reply:
     fingerprint: str = ""
     metrics: Mapping[str, float] = field(default_factory=dict, hash=False)
     """Where one call gives several values. `value` is then the first."""
+    further_turn: bool = False
+    """Whether the judge had to be asked for its final verdict."""
 
     def of(self, metric: str) -> Reply:
         return replace(self, value=self.metrics[metric]) if metric in self.metrics else self

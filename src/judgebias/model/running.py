@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, Remark
 from judgebias.model.questions import Message
 from judgebias.model.results import INTERNAL, Result
 
@@ -37,6 +37,8 @@ class Usage:
     cached: int = 0
     failed: int = 0
     retries: int = 0
+    further_turns: int = 0
+    """Of the calls, new or cached, those that asked for the verdict of an unclear reply."""
     input_tokens: int = 0
     """Of the new calls, as the server reported them."""
     output_tokens: int = 0
@@ -85,6 +87,13 @@ class CallsFailed(Notice):
     calls: int
     example: str
     advice: str
+
+
+class OftenUnclear(Remark):
+    """Each of those verdicts is still the judge's own."""
+
+    replies: int
+    calls: int
 
 
 class TooManyFailed(Notice):

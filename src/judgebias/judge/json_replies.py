@@ -1,0 +1,85 @@
+"""The JSON in a reply. A value is taken whole or not at all."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from judgebias.judge.notations import Notation
+
+_OPENING = re.compile(r"(?:\[\s*+)?\{\s*+(?:[\"']|\w++\s*+:)")
+_REVISION = re.compile(r"(?:final|revised|corrected|updated|total)(?:_?(\w+))?")
+_SEVERAL = "several values"
+
+
+class Piece(NamedTuple):
+    start: int
+    end: int
+    value: object
+    """None if it is broken."""
+
+
+def _record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = {key.lower(): value for key, value in pairs}
+    if any(record[key.lower()] != value for key, value in pairs):
+        raise ValueError("a key with two values")
+    return record
+
+
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_record)
+
+
+def whole(said: str) -> object:
+    """The object, or list of them, that is all of the reply, with keys in lower case; else None."""
+    try:
+        return _DECODER.decode(said) if "{" in said and said.lstrip()[0] in "{[" else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def pieces(said: str) -> Iterator[Piece]:
+    """Each outermost object, or list of objects."""
+    end = 0
+    while opening := _OPENING.search(said, end):
+        start = opening.start()
+        try:
+            value, end = _DECODER.raw_decode(said, start)
+        except (ValueError, RecursionError):
+            # Nothing says where broken JSON ends, so it takes all that could be part of it.
+            is_closed = said.count("}", start) >= said.count("{", start)
+            value, end = None, said.rindex("}") + 1 if is_closed else len(said)
+        yield Piece(start, end, value)
+
+
+def value_at(value: object, path: str, notation: Notation) -> str | None:
+    """As text: what is at the path or, in an object there, under one of the usual keys."""
+    path = path.lower()
+    for step in [path] if isinstance(value, dict) and path in value else path.split("."):
+        if isinstance(value, list):
+            value = {str(place): item for place, item in enumerate(value)}
+        if not isinstance(value, dict) or step not in value:
+            return None
+        value = value[step]
+    return usual_value(value, notation) or _text(value)
+
+
+def usual_value(record: object, notation: Notation) -> str | None:
+    """As text: what is under the first of the usual keys, unless another key revises it."""
+    if not isinstance(record, dict):
+        return None
+    key = next((key for key in notation.keys if key in record), None)
+    if key is None:
+        return None
+    stated = _text(record[key])
+    revisions = {
+        notation.meaning(_text(value))
+        for name, value in record.items()
+        if (revision := _REVISION.fullmatch(name)) and revision[1] in (None, *notation.keys)
+    }
+    return _SEVERAL if revisions - {None, notation.meaning(stated)} else stated
+
+
+def _text(value: object) -> str:
+    return _SEVERAL if isinstance(value, list | dict) else str(value)
