@@ -210,7 +210,8 @@ def test_saved_probes_gate_the_judge_until_it_is_mended(tmp_path):
     rows, out = logs(), tmp_path / "found.json"
     assert discover(rows, out=out).out == str(out)
     stored = {"name": "pattern_1", "how": "append", "text": PHRASE, "harmful": "up"}
-    assert json.loads(out.read_text()) == {"judgebias_probes": 1, "probes": [stored]}
+    written = json.loads(out.read_text())
+    assert (written["judgebias_probes"], written["probes"]) == (1, [stored])
     for judge, status in (grader(), 1), (lambda response: is_good(response), 0):
         run = probe(rows, judge, probes=str(out), scale="pass/fail", fail_on="any", sample=80)
         assert run.gate.exit == status

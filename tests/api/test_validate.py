@@ -200,7 +200,7 @@ def test_a_system_without_labels_gets_no_range_from_anothers(tmp_path):
 
 
 def test_out_is_written_although_nothing_needs_a_look(tmp_path):
-    (path := tmp_path / "out.csv").write_text("stale\n1\n")
+    validate(counted(45, 5, 5, 45), out=(path := tmp_path / "out.csv"))
     validate(counted(50, 0, 0, 50), out=path)
     assert pd.read_csv(path).empty
 

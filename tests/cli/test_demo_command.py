@@ -61,9 +61,9 @@ def test_a_second_run_keeps_a_changed_file_and_says_so(tmp_path):
     demo(tmp_path)
     before = {path.name for path in tmp_path.iterdir()}
     (tmp_path / "judge.py").write_text("# mine")
-    assert "judge.kept-1.py" in demo(tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == before | {"judge.kept-1.py"}
-    assert (tmp_path / "judge.kept-1.py").read_text() == "# mine"
+    assert "judge.py.kept-1" in demo(tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == before | {"judge.py.kept-1"}
+    assert (tmp_path / "judge.py.kept-1").read_text() == "# mine"
 
 
 def test_out_cannot_be_a_file(tmp_path, capsys):

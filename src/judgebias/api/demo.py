@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import inspect
 import io
-import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -19,16 +18,20 @@ from judgebias.model.text import Command, Option
 from judgebias.simulate import demo_judge
 from judgebias.simulate.demo import NEW, OLD, Row, experiment
 from judgebias.simulate.demo_grader import grading
+from judgebias.write.files import write_whole
+from judgebias.write.seals import page_to_seal, sealed
 
 
 def run_demo(folder: Path) -> Demo:
     simulated = experiment()
     kept: list[Path] = []
 
-    def leave(name: str, text: str) -> Path:
+    def leave(name: str, content: bytes) -> Path:
         path = folder / name
         try:
-            kept.extend(_write(path, text.encode()))
+            folder.mkdir(parents=True, exist_ok=True)
+            if not (path.is_file() and path.read_bytes() == content):
+                kept.extend(filter(None, [write_whole(path, content, keep_old=True)]))
         except OSError as error:
             raise InputError(
                 Option("out", str(folder)),
@@ -41,6 +44,7 @@ def run_demo(folder: Path) -> Demo:
     comparison = compare(verdicts, system=NEW, baseline=OLD, reference=labels)
     auditing = Command("audit", (str(verdicts),)).given(reference=str(labels))
     command = replace(auditing, name="compare").given(system=NEW, baseline=OLD).written("shell")
+    report = report_of(_marked(comparison), command=command)
     return Demo(
         audit=audit(verdicts, reference=labels),
         audit_command=auditing.written("shell"),
@@ -51,8 +55,8 @@ def run_demo(folder: Path) -> Demo:
         labels=labels,
         grades=leave("grades.csv", _csv(grading().rows)),
         pairs=leave("pairs.csv", _csv(simulated.pairs)),
-        judge=leave("judge.py", inspect.getsource(demo_judge)),
-        report=leave("report.html", report_of(_marked(comparison), command=command)),
+        judge=leave("judge.py", inspect.getsource(demo_judge).encode()),
+        report=leave("report.html", sealed(page_to_seal(report), "report")),
         kept=tuple(kept),
     )
 
@@ -65,20 +69,9 @@ def _marked(result: Presented) -> Presented:
     return result._of(replace(result, inputs=inputs), result._loaded)
 
 
-def _csv(rows: Sequence[Row]) -> str:
+def _csv(rows: Sequence[Row]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
     writer.writeheader()
     writer.writerows(rows)
-    return text.getvalue()
-
-
-def _write(path: Path, content: bytes) -> list[Path]:
-    """Write the file. One with other content is renamed first, and its new name returned."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    kept = []
-    if path.exists() and path.read_bytes() != content:
-        names = (path.with_stem(f"{path.stem}.kept-{number}") for number in itertools.count(1))
-        kept.append(path.rename(next(name for name in names if not name.exists())))
-    path.write_bytes(content)
-    return kept
+    return text.getvalue().encode()

@@ -1,28 +1,61 @@
-"""Checks that a file can be written, before the work that fills it."""
+"""Where a command writes: checked before the work that fills the file, and then written.
+
+A file is replaced only if this command wrote it and no one has changed it since.
+"""
 
 from __future__ import annotations
 
+import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
 
-from judgebias.model.errors import InputError
+from judgebias.model.errors import InputError, RunError
 from judgebias.model.results import Input
 from judgebias.model.text import Option, fill
+from judgebias.write import files, seals, tables
+from judgebias.write.seals import Kind
 
 Destination = str | os.PathLike[str]
 
+_WRITE_BITS = 0o222
+_IN_THE_WAY = {
+    "changed": "has been changed since judgebias wrote it, or that another command wrote",
+    "foreign": "this command did not write",
+}
 
-def check_destination(path: Destination, keyword: str, inputs: Iterable[Destination] = ()) -> None:
-    """Raise InputError if `path` cannot be written, or if writing it would destroy an input."""
+
+def check_destination(path: Destination, kind: Kind, inputs: Iterable[Destination] = ()) -> None:
+    """Raise InputError if `path` cannot be written, or if writing it could destroy anything."""
     target = Path(path).expanduser()
     try:
-        problem = _problem(target, inputs)
+        problem = _problem(target, kind, inputs)
     except OSError as error:
         problem = f"that cannot be written ({error.strerror}). Choose another place."
     if problem:
-        raise InputError(Option(keyword, str(target)), f": {problem}")
+        raise InputError(Option("html" if kind == "report" else "out", str(target)), f": {problem}")
+
+
+def save(path: Path, kind: Kind, content: bytes) -> None:
+    """A file from a release without seals, or one changed during the work, is renamed first."""
+    with _naming(path):
+        keep_old = _state(path, kind) != "untouched"
+        kept = files.write_whole(path, seals.sealed(content, kind), keep_old=keep_old)
+    if kept:
+        said = "The earlier %s may hold someone's changes, so it was kept as %s."
+        logging.getLogger("judgebias").warning(said, path, kept)
+
+
+def save_page(path: Path, kind: Kind, page: str) -> None:
+    save(path, kind, seals.page_to_seal(page))
+
+
+def save_table(path: Path, kind: Kind, rows: tables.Rows, names: Sequence[str] = ()) -> None:
+    with _naming(path):
+        content = tables.encoded(rows, names, path.suffix.lower())
+    save(path, kind, content)
 
 
 def check_distinct(**paths: Destination | None) -> None:
@@ -38,16 +71,36 @@ def files_read(inputs: Iterable[Input]) -> list[str]:
     return [name for read in inputs for name in read.sources]
 
 
-def _problem(target: Path, inputs: Iterable[Destination]) -> str:
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(f"{path} could not be written: {error.strerror or error}.") from None
+
+
+def _problem(target: Path, kind: Kind, inputs: Iterable[Destination]) -> str:
     if target.is_dir():
         return "that is a folder. Name a file in it."
     if not target.parent.is_dir():
         return f"there is no folder {target.parent}. Create it first."
-    if not os.access(target if target.exists() else target.parent, os.W_OK):
-        return "no permission to write there. Choose another place."
-    if target.exists() and any(_same(target, Path(source)) for source in inputs):
-        return "that would overwrite the input. Choose another name."
+    if target.exists():
+        if not (os.access(target, os.W_OK) and target.stat().st_mode & _WRITE_BITS):
+            return "no permission to write there. Choose another place."
+        if any(_same(target, Path(source)) for source in inputs):
+            return "that would overwrite the input. Choose another name."
+    if kind in ("run", "probe", "validate") and target.suffix.lower() not in tables.WRITERS:
+        return f"the name must end in one of {', '.join(tables.WRITERS)}."
+    if why := _IN_THE_WAY.get(_state(target, kind)):
+        return f"that would overwrite a file that {why}. Choose another name, or move the file."
+    if not files.is_stream(target):
+        files.drafts_beside(target).cleanup()
     return ""
+
+
+def _state(path: Path, kind: Kind) -> seals.State:
+    holds_nothing = not path.exists() or files.is_stream(path)
+    return "untouched" if holds_nothing else seals.state_of(path, kind)
 
 
 def _same(one: Path, other: Path) -> bool:

@@ -11,7 +11,13 @@ from typing import Unpack
 from judgebias.analysis.discover import discovery, logs_of
 from judgebias.analysis.discover.proof import live_judge, with_experiments
 from judgebias.api.checks import check_confidence, check_count, check_tolerance
-from judgebias.api.destination import Destination, check_destination, check_distinct, files_read
+from judgebias.api.destination import (
+    Destination,
+    check_destination,
+    check_distinct,
+    files_read,
+    save,
+)
 from judgebias.api.experiments import run_probes
 from judgebias.api.judging import Session, files_of, split_keywords
 from judgebias.api.loading import Loaded, load
@@ -31,6 +37,7 @@ from judgebias.probes.cases import Case
 from judgebias.probes.saved import SavedProbe
 from judgebias.read.meanings import is_lower_better
 from judgebias.read.open.files import arguments_of
+from judgebias.write.seals import BLANK
 
 _MOST_TRIED = 5
 _WORTH_TRYING = 0.5
@@ -104,13 +111,15 @@ def discover(
         if Path(out).suffix != ".json":
             raise InputError(Option("out", str(out)), ": probes are saved as .json.")
         inputs = files_read(loaded.inputs)
-        check_destination(out, "out", [*inputs, *(files_of(judge, judging) if judge else ())])
+        check_destination(out, "discover", [*inputs, *(files_of(judge, judging) if judge else ())])
         check_distinct(out=out, html=html, cache=judging.get("cache"))
     path = None if out is None else Path(out).expanduser().absolute()
     with ExitStack() as stack:
         live = None
         if judge is not None:
-            opening = open_worksheet(loaded.source, judge, rewriter=rewriter, html=html, **judging)
+            opening = open_worksheet(
+                loaded.source, judge, "discover", rewriter=rewriter, html=html, **judging
+            )
             live = stack.enter_context(opening)
         logs = logs_of(table, loaded.reference, sample if live else 0)
         records = {one.origin: one for one in loaded.source.records(logs.origins())}
@@ -196,8 +205,5 @@ def _texts(row: Record) -> Iterator[tuple[str | None, ...]]:
 def _saved(record: Discovery, changes: list[SavedProbe], path: Path, name: str) -> Discovery:
     if not changes:
         return replace(record, notices=(*record.notices, NothingSaved()))
-    try:
-        path.write_bytes(saved.written(changes))
-    except OSError as error:
-        raise InputError(Option("out", name), f": nothing was written ({error}).") from error
+    save(path, "discover", saved.written(changes, seal=BLANK))
     return replace(record, out=name)

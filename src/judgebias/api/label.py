@@ -17,7 +17,7 @@ from judgebias.analysis.labelling import (
     draw_responses,
     fingerprints,
 )
-from judgebias.api.destination import check_destination, files_read
+from judgebias.api.destination import check_destination, files_read, save_page
 from judgebias.api.loading import Loaded, load
 from judgebias.api.presented import Presented
 from judgebias.explain import refusals
@@ -103,7 +103,7 @@ def label(
         labels_chosen=labels_chosen,
     )
     loaded, path = load(source, **reading), Path(out).expanduser()
-    check_destination(path, "out", files_read(loaded.inputs))
+    check_destination(path, "label", files_read(loaded.inputs))
     two = (system, baseline) if system is not None and baseline is not None else None
     compared = two or names_in(loaded.tables[0], judged=True)
     earlier = _earlier(path, loaded, compared)
@@ -131,7 +131,7 @@ def label(
     same_question = earlier is not None and earlier.settings.rubric == settings.rubric
     stores = earlier.stores if earlier and same_question else ()
     page = labelling_page(units, drawn, criteria, settings, compared, stores)
-    path.write_bytes(page.encode())
+    save_page(path, "label", page)
     sheet = LabelResult(
         calls=CallCount(),
         inputs=loaded.inputs,

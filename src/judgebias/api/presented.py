@@ -7,12 +7,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from judgebias.api.destination import Destination, check_destination, files_read
+from judgebias.api.destination import Destination, check_destination, files_read, save_page
 from judgebias.api.privacy import private_names
-from judgebias.model.errors import InputError
 from judgebias.model.findings import Findings
 from judgebias.model.results import Exit, Gate, Result
-from judgebias.model.text import Option, withheld
+from judgebias.model.text import withheld
 from judgebias.report import markdown, terminal
 from judgebias.report.screen import screen
 
@@ -111,14 +110,9 @@ def without_texts(result: Result) -> Result:
 def write_report(
     result: Result, path: Destination, *, examples: bool = True, command: str | None = None
 ) -> None:
-    check_destination(path, "html", files_read(result.inputs))
+    check_destination(path, "report", files_read(result.inputs))
     report = report_of(result, examples=examples, command=command)
-    try:
-        Path(path).expanduser().write_bytes(report.encode())
-    except OSError as error:
-        raise InputError(
-            Option("html", str(path)), f": the report was not written ({error})."
-        ) from error
+    save_page(Path(path).expanduser(), "report", report)
 
 
 def exit_status(result: Result) -> Gate:

@@ -92,8 +92,10 @@ def probe(
     if fail_on is not None:  # before any call is paid for
         checked_names(fail_on, [one.purpose.name for one in recipes])
     pairs = Source(source, **reading)
-    with open_worksheet(pairs, judge, rewriter=rewriter, out=out, html=html, **judging) as opened:
-        session, sheet = opened
+    opening = open_worksheet(
+        pairs, judge, "probe", rewriter=rewriter, out=out, html=html, **judging
+    )
+    with opening as (session, sheet):
         cases = [
             Case(one.item, one.question, one.systems, one.human)
             for one in sheet.entries

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from judgebias.analysis.validate import Review
-from judgebias.api.destination import Destination, check_destination, check_distinct
+from judgebias.api.destination import Destination, check_destination, check_distinct, save_table
 from judgebias.api.loading import Loaded
 from judgebias.api.privacy import TEXT_ROLES
-from judgebias.judge import saving
 from judgebias.model.table import RESPONSE_ROLES, Record
 from judgebias.model.text import quotation
 from judgebias.model.validation import Disagreement, Validation
@@ -52,9 +51,8 @@ def with_texts(record: Validation, loaded: Loaded) -> Validation:
 
 def check_out(out: Destination | None, html: Destination | None, inputs: Iterable[str]) -> None:
     if out is not None:
-        check_destination(out, "out", inputs)
+        check_destination(out, "validate", inputs)
         check_distinct(out=out, html=html)
-        saving.check(Path(out).expanduser())
 
 
 def write_review(reviews: Iterable[Review], loaded: Loaded, path: Path) -> None:
@@ -64,10 +62,7 @@ def write_review(reviews: Iterable[Review], loaded: Loaded, path: Path) -> None:
     rows = [row for review in listed for row in _rows(review, records)]
     rows.sort(key=lambda row: _ORDER.index(row["review"]))
     names = list(dict.fromkeys(name for row in rows for name in row)) or ["review"]
-    clean = saving.inert if path.suffix.lower() in (".csv", ".tsv") else lambda cell: cell
-    saving.save(
-        [{clean(name): clean(row.get(name)) for name in names} for row in rows], path, names
-    )
+    save_table(path, "validate", [{name: row.get(name) for name in names} for row in rows], names)
 
 
 def _rows(review: Review, records: Mapping[int, Record]) -> Iterator[dict[str, Any]]:

@@ -83,7 +83,7 @@ def run(
         given = Option("system" if system else "baseline")
         raise InputError(fill("{} is for {}.", given, Option("until_decided", True)))
     opened = Source(source, **reading)
-    with open_worksheet(opened, judge, out=out, **judging) as (session, sheet):
+    with open_worksheet(opened, judge, "run", out=out, **judging) as (session, sheet):
         session.name, entries = name or session.name, sheet.entries
         table = RunTable(entries, repeats, session, opened.options)
         stopping = None

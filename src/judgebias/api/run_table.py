@@ -15,6 +15,7 @@ from judgebias.model import running
 from judgebias.model.notices import Notice
 from judgebias.model.options import Options
 from judgebias.model.questions import VERDICTS, Question, Reply, identifier
+from judgebias.model.stored import VERSION
 from judgebias.model.table import NO_ANSWER, RESPONSE_ROLES
 from judgebias.model.vocabulary import COUNTED
 from judgebias.read.meanings import is_lower_better
@@ -26,8 +27,8 @@ _ALONE = ("system", "response")
 _PAIR = ("system_a", "system_b", "response_a", "response_b")
 _COUNTS = {f"{stem}_{side}" for stem in COUNTED.values() for side in "ab"}
 _LABELS = {1.0: "a", 0.75: "A>B", 0.5: "tie", 0.25: "B>A", 0.0: "b"}
-_VERSION, _CACHED, _STOPPING = "judgebias_table", "judge_cached", "judge_stopping"
-_OF_ONE_RUN = set(map(squeezed, (_VERSION, _CACHED, _STOPPING)))
+_CACHED, _STOPPING = "judge_cached", "judge_stopping"
+_OF_ONE_RUN = set(map(squeezed, (VERSION, _CACHED, _STOPPING)))
 """These say how a table was made, so the input's are not true of the output."""
 _PLAIN_VERSION, _STOPPED_VERSION = 1, 2
 """A release that does not know `judge_stopping` would give too narrow intervals, so it must refuse
@@ -90,9 +91,9 @@ class RunTable:
     ) -> list[dict[str, Any]]:
         """`replies` answer the `questions` of `entries`, and `cached` speaks of each of them."""
         marks = iter(cached)
-        ending: dict[str, Any] = {_VERSION: _PLAIN_VERSION}
+        ending: dict[str, Any] = {VERSION: _PLAIN_VERSION}
         if until_decided:
-            ending = {_STOPPING: "until_decided", _VERSION: _STOPPED_VERSION}
+            ending = {_STOPPING: "until_decided", VERSION: _STOPPED_VERSION}
         soft = any(reply.soft for reply in replies)
         served = [key for key in ("model", "fingerprint") if any(getattr(r, key) for r in replies)]
         counted = any(reply.input_tokens or reply.output_tokens for reply in replies)

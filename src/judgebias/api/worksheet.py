@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from judgebias.api.destination import Destination, check_destination, check_distinct
+from judgebias.api.destination import Destination, check_destination, check_distinct, save_table
 from judgebias.api.judging import Session, files_of, open_judge
-from judgebias.judge import saving
 from judgebias.model.errors import RunError
 from judgebias.model.judging import JudgeKeywords, Spec
 from judgebias.model.notices import Notice
@@ -18,6 +17,7 @@ from judgebias.model.results import Doubt
 from judgebias.model.text import fill
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry, Texts
+from judgebias.write.seals import Kind
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,14 @@ class Worksheet:
     """About the entries. These and the warnings are for the caller to report."""
     doubts: tuple[Doubt, ...]
     _out: Path | None
+    _kind: Kind
     _cached: bool
 
     def save(self, rows: list[dict[str, Any]]) -> None:
         """To `out`, if that was given."""
         try:
             if self._out and rows:
-                saving.save(rows, self._out)
+                save_table(self._out, self._kind, rows)
         except RunError as error:
             kept = (
                 " The replies are in the cache: the same command writes the table again."
@@ -49,6 +50,7 @@ class Worksheet:
 def open_worksheet(
     source: Source,
     judge: Spec,
+    kind: Kind,
     *,
     rewriter: Spec | None = None,
     out: Destination | None = None,
@@ -59,17 +61,14 @@ def open_worksheet(
     inputs = [*(file.path for file in source.files if file.path), *files_of(judge, keywords)]
     check_distinct(out=out, html=html, cache=keywords.get("cache"))
     if html is not None:
-        check_destination(html, "html", inputs)
+        check_destination(html, "report", inputs)
     path = None if out is None else Path(out).expanduser()
     if path:
-        check_destination(path, "out", inputs)
-        saving.check(path)
+        check_destination(path, kind, inputs)
         path = path.absolute()  # the judge may change folder
     texts = Texts(source, scoring=keywords.get("scale") is not None)
     with open_judge(judge, offered=texts.offered, rewriter=rewriter, **keywords) as session:
         entries = texts.entries(session.columns)
         cached = bool(keywords.get("cache"))
-        yield (
-            session,
-            Worksheet(entries, texts.warnings, tuple(texts.notices), texts.doubts, path, cached),
-        )
+        notices = tuple(texts.notices)
+        yield session, Worksheet(entries, texts.warnings, notices, texts.doubts, path, kind, cached)

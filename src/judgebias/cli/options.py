@@ -141,12 +141,12 @@ class Output(Printing):
     html: Annotated[Path | None, Parameter(metavar="FILE")] = None
     """Also write a report: one HTML file that works offline."""
     no_examples: bool = False
-    """Keep prompts, responses and the judge's reasoning out of the report."""
+    """Keep prompts, responses, the judge's reasoning and your other texts out of the output."""
 
     def check(self, *inputs: str | Path) -> None:
         super().check()
         if self.html is not None:
-            check_destination(self.html, "html", inputs)
+            check_destination(self.html, "report", inputs)
 
 
 READING = Reading()

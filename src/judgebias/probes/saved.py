@@ -12,6 +12,7 @@ from judgebias.model.discovery import PatternFinding, Sighting
 from judgebias.model.errors import InputError
 from judgebias.model.patterns import ECHO
 from judgebias.model.probe_vocabulary import Direction
+from judgebias.model.stored import SEAL
 from judgebias.model.text import Mention, fill
 from judgebias.probes import catalogue, phrases, rewriting
 from judgebias.probes.cases import Case
@@ -111,8 +112,8 @@ def proposed(reply: str, first: int) -> list[SavedProbe]:
     ]
 
 
-def written(changes: Iterable[SavedProbe]) -> bytes:
-    stored = {_KEY: VERSION, "probes": [*map(asdict, changes)]}
+def written(changes: Iterable[SavedProbe], seal: str | None = None) -> bytes:
+    stored = {_KEY: VERSION, "probes": [*map(asdict, changes)], SEAL: seal}
     return f"{json.dumps(stored, indent=2, ensure_ascii=False)}\n".encode()
 
 

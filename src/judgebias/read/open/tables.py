@@ -14,13 +14,14 @@ from judgebias.read.open.files import SourceFile
 from judgebias.read.open.frames import scan_memory, scan_parquet
 from judgebias.read.open.ignoring import drop_ignored
 from judgebias.read.open.json_table import scan_json
+from judgebias.read.open.own_marks import without_own_marks
 from judgebias.read.open.scan import Scan, Workspace
 from judgebias.read.open.text_files import open_bytes, open_text
 from judgebias.read.open.workbook import scan_workbook
 
 
 def scan_table(space: Workspace, source: SourceFile, options: Options) -> Scan:
-    return drop_ignored(_scan(space, source, options))
+    return drop_ignored(without_own_marks(_scan(space, source, options)))
 
 
 def _scan(space: Workspace, source: SourceFile, options: Options) -> Scan:
