@@ -109,7 +109,8 @@ def _text_shapes(paths: list[Path], mapped: Mapping[str, str]) -> Iterator[tuple
                     lines = io.StringIO(text, newline="")
                     header, *rows = csv.reader(lines, delimiter=delimiter, strict=True)
                     is_one_line = not any("\n" in name for name in header)
-                    if is_one_line and all(len(row) == len(header) for row in rows):
+                    is_whole = "\0" not in text and all(len(row) == len(header) for row in rows)
+                    if is_one_line and is_whole:
                         yield path, _Shape(line, dict.fromkeys(header), len(rows))
 
 

@@ -15,6 +15,7 @@ from judgebias.model.errors import InputError
 from judgebias.read import limits
 from judgebias.read.doubts import cut_off
 from judgebias.read.open.grid import HEADER_WITHIN, Line, find_header, scan_grid
+from judgebias.read.open.nul_bytes import checked_nul_bytes
 from judgebias.read.open.scan import ENGINE_ERRORS, NoVerdicts, Scan, Workspace, positional
 from judgebias.read.open.text_files import as_utf8, open_text
 
@@ -43,6 +44,7 @@ def scan_delimited(space: Workspace, path: Path, name: str, mapped: Mapping[str,
     path = as_utf8(path, name, space.folder)
     dialect = _dialect(path, name, mapped)
     limits.check_columns(name, len(dialect.header))
+    warnings = checked_nul_bytes(path, name, dialect.header)
     try:
         scan = _direct(space, path, name, dialect) or _tidied(space, path, name, dialect, mapped)
     except _BadQuotes:
@@ -51,6 +53,7 @@ def scan_delimited(space: Workspace, path: Path, name: str, mapped: Mapping[str,
         # Plain TSV has no quoting, so a cell may start with a quotation mark.
         scan = _tidied(space, path, name, replace(dialect, quoted=False), mapped)
     scan.delimiter = dialect.delimiter
+    scan.warnings += warnings
     return scan
 
 
