@@ -11,6 +11,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.options import Options
 from judgebias.read import limits
 from judgebias.read.open.json_table import rows_of_object
+from judgebias.read.open.narrow_floats import as_decimals, widened
 from judgebias.read.open.scan import Column, Scan, Workspace, positional, renamed, staged
 
 
@@ -27,7 +28,8 @@ def scan_parquet(space: Workspace, paths: list[Path], name: str) -> Scan:
         for key in keys:
             values = space.bind([folder[key] for folder in folders])
             scan.columns.append(scan.derive(key, f"{values}[file]::VARCHAR"))
-    return scan
+    halves = f"SELECT name FROM parquet_schema({bound}) WHERE logical_type LIKE 'Float16%'"
+    return widened(scan, frozenset(name for (name,) in space.rows(halves)))
 
 
 def partition_of(path: Path) -> dict[str, str | None]:
@@ -93,8 +95,9 @@ def scan_memory(space: Workspace, data: Any, name: str, options: Options) -> Sca
     if isinstance(data, list):
         return staged(space, name, data)
     if not hasattr(data, "iloc"):
+        data, halves = _without_halves(data)
         space.database.register("frame", data)
-        return _typed(space, name, "frame")
+        return widened(_typed(space, name, "frame"), halves)
     from pandas.api.types import infer_dtype
 
     if data.ndim != 2:
@@ -105,10 +108,38 @@ def scan_memory(space: Workspace, data: Any, name: str, options: Options) -> Sca
     objects = (column for _, column in data.items() if column.dtype == object)
     if not names or any(infer_dtype(column) not in ("string", "empty") for column in objects):
         # DuckDB types an object column by a sample of it, and a rarer type then fails.
-        rows = (dict(enumerate(row)) for row in data.itertuples(index=False, name=None))
+        columns = (_cells(column) for _, column in data.items())
+        rows = (dict(enumerate(row)) for row in zip(*columns, strict=True))
         return staged(space, name, rows, names)
-    space.database.register("frame", data.set_axis([f"c{i}" for i in range(len(names))], axis=1))
-    return _typed(space, name, "frame", names)
+    data = data.set_axis([f"c{i}" for i in range(len(names))], axis=1)
+    data = data.assign(**{key: _cells(it) for key, it in data.items() if _width(it.dtype) == 2})
+    space.database.register("frame", data)
+    return widened(_typed(space, name, "frame", names))
+
+
+def _width(dtype: Any) -> int | None:
+    """The bytes of a pandas column's floats, if it has floats."""
+    dtype = getattr(getattr(dtype, "categories", None), "dtype", dtype)
+    return getattr(dtype, "itemsize", None) if dtype.kind == "f" else None
+
+
+def _cells(column: Any) -> Any:
+    if (width := _width(column.dtype)) in (2, 4):
+        return as_decimals(column.to_numpy(f"f{width}", na_value=float("nan")))
+    return column
+
+
+def _without_halves(data: Any) -> tuple[Any, frozenset[str]]:
+    """DuckDB takes no float16 from polars or Arrow. The names are of the columns that had it."""
+    schema = getattr(data, "schema", None)
+    if isinstance(schema, Mapping):
+        halves = frozenset(name for name, type in schema.items() if str(type) == "Float16")
+        return data.cast(dict.fromkeys(halves, float)) if halves else data, halves
+    fields = list(schema or ()) if hasattr(data, "set_column") else []
+    places = {at: field.name for at, field in enumerate(fields) if str(field.type) == "halffloat"}
+    for at, name in places.items():
+        data = data.set_column(at, name, data.column(at).cast("float64"))
+    return data, frozenset(places.values())
 
 
 def _typed(space: Workspace, name: str, relation: str, names: Iterable[str] = ()) -> Scan:

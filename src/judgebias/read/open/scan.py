@@ -22,6 +22,7 @@ from typing import Any
 from uuid import uuid4
 
 import duckdb
+import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import printable
@@ -264,6 +265,8 @@ def staged(
 def _plain(value: Any) -> Any:
     """What JSON has no form for: NumPy's values, pandas' missing values, dates and the like."""
     if hasattr(value, "tolist"):
+        if getattr(value, "dtype", None) in ("float16", "float32"):
+            value = np.asarray(value).astype(str).astype(float)  # as a CSV would hold it
         plain = value.tolist()
         return None if isinstance(plain, float) and plain != plain else plain
     return None if type(value).__name__ in ("NAType", "NaTType") else str(value)
