@@ -8,10 +8,9 @@ import pytest
 
 from calibration import drift as study
 from judgebias.api.drift import drift
-from judgebias.api.presented import without_texts
 from judgebias.model.drift import DesignsDiffer, InOneRun, NotAfresh, PartlyShared
 from judgebias.model.errors import InputError
-from judgebias.model.text import commands_in
+from judgebias.model.text import commands_in, withheld
 
 
 def named(result):
@@ -224,7 +223,7 @@ def test_every_form_of_the_report_and_none_of_the_texts_without_examples():
     assert (result.served_before.models, result.served_after.models) == (("m-1",), ("m-2",))
     assert "m-2" in result.headline.rest
     assert "SECRET &lt;b&gt;" in result.to_html() and "+50.0" in result.to_markdown()
-    private = without_texts(result)
+    private = withheld(result)
     for text in (result.to_html(examples=False), json.dumps(private.to_dict(), allow_nan=False)):
         assert "SECRET" not in text and "answer 2" not in text
 

@@ -9,8 +9,8 @@ import pytest
 
 from calibration import gates
 from judgebias import compare, estimate
-from judgebias.api.presented import without_texts
 from judgebias.cli import main
+from judgebias.model.text import withheld
 
 NAMES = gates.NAMES
 
@@ -104,4 +104,4 @@ def test_slices_are_shown_for_each_metric_and_can_be_withheld(table):
     result = compare(table, by="prompt", **LOWER, **NAMES)
     assert str(result).count("SECRET one") == 3
     assert {"slices_tone", "slices_safety"} <= result.figures().keys()
-    assert "SECRET" not in result.to_html(examples=False) + str(without_texts(result).to_dict())
+    assert "SECRET" not in result.to_html(examples=False) + str(withheld(result).to_dict())

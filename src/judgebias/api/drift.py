@@ -15,6 +15,7 @@ from judgebias.api.loading import Loaded, load
 from judgebias.api.presented import FindingsResult
 from judgebias.explain import refusals
 from judgebias.explain.drift import explained
+from judgebias.model.categories import is_name
 from judgebias.model.drift import ChangedVerdict, Drift, Served
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
@@ -125,7 +126,7 @@ def _with_texts(
     item = old.get("item")
     return replace(
         change,
-        item=quotation(item) if item and item == old.get("prompt") else item,
+        item=quotation(item) if item and (item == old.get("prompt") or not is_name(item)) else item,
         prompt=quotation(old.get("prompt")),
         responses=tuple(map(quotation, responses[:: -1 if change.flipped else 1])),
         reasoning_before=quotation(old.get("reasoning")),

@@ -11,6 +11,7 @@ from time import monotonic
 from typing import Unpack
 
 from judgebias.analysis.labelling import criterion_of, votes_by_table
+from judgebias.api.privacy import with_quoted_slices
 from judgebias.explain import refusals, sentence
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, Refused
@@ -143,7 +144,7 @@ def load(
     opened.options = replace(opened.options, in_reference=elsewhere)
     notices: list[Notice] = []
     with _progress() as progress:
-        tables = opened.tables(executor, progress)
+        tables = with_quoted_slices(opened.tables(executor, progress), by)
         labels = (
             [[] for _ in tables] if second is None else _labels(second, tables, progress, notices)
         )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from judgebias.api.destination import Destination, check_destination, files_read, save_page
-from judgebias.api.privacy import private_names
+from judgebias.api.privacy import command_without_texts
 from judgebias.model.findings import Findings
 from judgebias.model.results import Exit, Gate, Result
 from judgebias.model.text import withheld
@@ -27,7 +27,6 @@ class Presented(Result):
 
     _loaded: Loaded | None = None
     """Where the report finds the texts of its examples."""
-    _private_names: Mapping[str, str] | None = None
 
     @classmethod
     def _of(
@@ -35,7 +34,7 @@ class Presented(Result):
     ) -> Self:
         """The record as this class. `html` also writes its report there."""
         result = cls(**{field.name: getattr(record, field.name) for field in fields(record)})
-        result._loaded, result._private_names = loaded, private_names(record, loaded)
+        result._loaded = loaded
         if html is not None:
             write_report(result, html)
         return result
@@ -99,12 +98,9 @@ def report_of(result: Result, *, examples: bool = True, command: str | None = No
     from judgebias.api.pages import page
 
     loaded = result._loaded if isinstance(result, Presented) else None
-    shown = result if examples else without_texts(result)
-    return page(shown, loaded, examples=examples, command=command)
-
-
-def without_texts(result: Result) -> Result:
-    return withheld(result, result._private_names if isinstance(result, Presented) else None)
+    if not examples:
+        result, command = withheld(result), command and command_without_texts(command)
+    return page(result, loaded, examples=examples, command=command)
 
 
 def write_report(

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 
 from judgebias.cli.options import Output, Printing
 from judgebias.model.results import Result
-from judgebias.model.text import written
+from judgebias.model.text import withheld, written
 
 invocation: ContextVar[str | None] = ContextVar("invocation", default=None)
 """The command as it was typed, for the foot of a report."""
@@ -19,13 +19,13 @@ invocation: ContextVar[str | None] = ContextVar("invocation", default=None)
 
 def show(result: Result, output: Printing) -> int:
     """Print a result in the form asked for, write its report, and return the exit status."""
-    from judgebias.api.presented import exit_status, without_texts, write_report
+    from judgebias.api.presented import exit_status, write_report
     from judgebias.explain.gates import question
     from judgebias.report import markdown, terminal
     from judgebias.report.screen import screen
 
     if isinstance(output, Output) and output.no_examples:
-        result = without_texts(result)
+        result = withheld(result)
     if output.json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     elif output.markdown:

@@ -64,9 +64,12 @@ def _quoted(found: PatternFinding) -> PatternFinding:
             excerpt=quotation(" ".join(excerpt.split())),
         )
 
+    pattern = found.pattern if found.kind in ("trait", "column") else quotation(found.pattern)
+    if found.value and found.value.is_text:
+        pattern = fill("{} = {}", found.value.column, quotation(found.value.cell))
     return replace(
         found,
-        pattern=found.pattern if found.kind in ("trait", "column") else quotation(found.pattern),
+        pattern=pattern,
         similar=tuple(map(quotation, found.similar)),
         examples=tuple(map(sighting, found.examples)),
     )

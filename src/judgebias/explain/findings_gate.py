@@ -5,7 +5,7 @@ from __future__ import annotations
 from judgebias.explain.audit.agreement import amount
 from judgebias.model.findings import LARGE, Finding, Named, Reason
 from judgebias.model.phrases import listing, points
-from judgebias.model.text import Mention, fill, joined
+from judgebias.model.text import Mention, fill, joined, listing_of
 
 _CANNOT_FAIL: dict[Reason | None, str] = {
     "no_labels": "there are no human labels",
@@ -20,9 +20,9 @@ def reason(named: Named) -> str:
     if named.failing:
         where: dict[str, list[str]] = {}
         for one, at in named.failing:
-            where.setdefault(one.name, []).append(one.judge + (at and f" in {at}"))
-        shown = ", ".join(f"{name} ({listing(at)})" for name, at in where.items())
-        return f"{named.of.title()} was shown: {shown}."
+            where.setdefault(one.name, []).append(joined([one.judge, at], " in "))
+        shown = [fill("{} ({})", name, listing_of(at)) for name, at in where.items()]
+        return fill("{} was shown: {}.", named.of.title(), joined(shown, ", "))
     if named.blind:
         return (
             "The judge hardly tells a good answer from a bad one, so it cannot be cleared of a "

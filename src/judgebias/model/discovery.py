@@ -39,6 +39,16 @@ class Passes:
     without: tuple[int, int]
 
 
+@dataclass(frozen=True)
+class Value:
+    """What some rows hold in one of the table's further columns."""
+
+    column: str
+    cell: str
+    is_text: bool
+    """As opposed to the name of a category."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class PatternFinding(Finding):
     """The estimate is the experiment's for a `bias`, and otherwise that from the logs."""
@@ -60,6 +70,7 @@ class PatternFinding(Finding):
     gain: float | None = None
     """What the system that it favours gains over the others, in the unit of `logged`."""
     examples: tuple[Sighting, ...] = ()
+    value: Value | None = field(default=None, metadata=INTERNAL)
     units: Units = field(default_factory=Units, metadata=INTERNAL)
     passes: Passes | None = field(default=None, metadata=INTERNAL)
     tried: Status | None = field(default=None, metadata=INTERNAL)

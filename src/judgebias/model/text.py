@@ -6,15 +6,14 @@ user's own texts can be withheld. No renderer has to parse a sentence to find ei
 
 from __future__ import annotations
 
-import re
 import shlex
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from itertools import count
 from string import Formatter
 from typing import Any, Literal, LiteralString, Self, TypeVar
 
-from judgebias.model.phrases import printable
+from judgebias.model.phrases import listing, printable
 
 Voice = Literal["python", "shell"]
 Tree = TypeVar("Tree")
@@ -39,6 +38,7 @@ class Quote(_Part):
     """A prompt, a response, a judge's reasoning, or anything else that may hold them."""
 
     text: str
+    stand_in: str = WITHHELD
 
 
 @dataclass(frozen=True)
@@ -180,6 +180,11 @@ def joined(texts: Iterable[Part | None], between: str = " ") -> Text:
     return Text(*[part for text in texts if text for part in (between, text)][1:])
 
 
+def listing_of(texts: Sequence[str], most: int = 8) -> Text:
+    """As `listing`, but the texts keep their parts."""
+    return fill(listing(["{}"] * len(texts), most), *texts)
+
+
 def quotation(text: str | None) -> str:
     """A user's text as a field of a result, from which it can be withheld."""
     return Text(Quote(text)) if text else ""
@@ -203,35 +208,27 @@ def voiced(tree: Tree, voice: Voice) -> Tree:
     return _with_each_part(tree, lambda part: _drawn(part, voice))
 
 
-def withheld(tree: Tree, stand_ins: Mapping[str, str] | None = None) -> Tree:
-    """A copy without quotations, and with stand-ins for some names wherever they occur.
-
-    This is the one place that keeps the user's texts out of a report.
-    """
-    names = stand_ins or {}
-    longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])")
-
-    def hidden(part: Part) -> Part:
-        if names and isinstance(part, str):
-            return pattern.sub(lambda found: names[found[0]], part)
-        return WITHHELD if isinstance(part, Quote) else part
-
-    return _with_each_part(tree, hidden)
+def withheld(tree: Tree) -> Tree:
+    """A copy without quotations: the one place that keeps the user's texts out of a report."""
+    return _with_each_part(tree, lambda part: part.stand_in if isinstance(part, Quote) else part)
 
 
 def _with_each_part(tree: Tree, change: Callable[[Part], Part]) -> Tree:
+    def keys(node: dict[Any, Any]) -> Iterator[Any]:
+        """Those that are withheld get a number, since they must still differ."""
+        for number, key in enumerate(node, 1):
+            new = visit(key) if isinstance(key, Text) else key
+            yield f"{new} {number}" if new == WITHHELD else new
+
     def visit(node: Any) -> Any:
         if isinstance(node, Statement):
             return Statement(visit(node.lead), visit(node.rest))
         if isinstance(node, Text):
             return Text(*map(change, node.parts))
-        if type(node) is str:
-            return change(node)
         if type(node) in (list, tuple):
             return type(node)(map(visit, node))
         if type(node) is dict:
-            return {key: visit(value) for key, value in node.items()}
+            return dict(zip(keys(node), map(visit, node.values()), strict=True))
         if is_dataclass(node):
             shown = (field.name for field in fields(node) if field.repr)
             twin = object.__new__(type(node))

@@ -12,8 +12,9 @@ from scipy import sparse
 from judgebias.analysis.discover import terms
 from judgebias.analysis.discover.logs import Log, Logs, logs_of, sides_of
 from judgebias.analysis.discover.terms import FEWEST_ITEMS, Response
+from judgebias.model.categories import texts_among
 from judgebias.model.columns import Bools, Floats, Ints, Labels
-from judgebias.model.discovery import Discovery, Passes, PatternFinding, Searched, Sighting
+from judgebias.model.discovery import Discovery, Passes, PatternFinding, Searched, Sighting, Value
 from judgebias.model.patterns import END, START, Gram, Kind, spans_of
 from judgebias.model.results import Estimate
 from judgebias.model.table import Record
@@ -106,7 +107,7 @@ def _responses(
     return [found[key] for key in order.tolist()], [order.searchsorted(it) for it in keys], cells
 
 
-def _values(log: Log, cells: Cells) -> Iterator[tuple[str, Bools]]:
+def _values(log: Log, cells: Cells) -> Iterator[tuple[Value, Bools]]:
     """Each value of a column of categories, with the rows that have it on each side."""
     for name, sides in sorted(cells.items()):
         labels = Labels.of(cell for side in sides for cell in side)
@@ -115,9 +116,10 @@ def _values(log: Log, cells: Cells) -> Iterator[tuple[str, Bools]]:
         if len(labels.names) <= _MOST_VALUES and not any(
             centred(one, group(codes[0])[0]).var() < (1 - _RESTATES) * one.var() for one in grades
         ):
+            texts = texts_among(labels.names, name)
             for code, value in enumerate(labels.names):
                 if 0 < len(value) <= _LONGEST_VALUE:
-                    yield f"{name} = {value}", codes == code
+                    yield Value(name, value, value in texts), codes == code
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ class _Search:
     """For each side, each row's response."""
     vocabulary: list[Gram | str]
     has: sparse.csr_array
-    values: dict[str, Bools]
+    values: dict[Value, Bools]
 
     def candidates(self) -> tuple[sparse.csc_array, Ints]:
         """Those in which enough items differ, and their places among the terms and values."""
@@ -152,8 +154,8 @@ class _Search:
     def _pattern(self, column: int) -> tuple[Kind, str, Gram | str | None, Bools]:
         """Its kind and wording, what to mark for it, and the rows that have it on each side."""
         if column >= len(self.vocabulary):
-            name, present = list(self.values.items())[column - len(self.vocabulary)]
-            return "column", name, None, present
+            value, present = list(self.values.items())[column - len(self.vocabulary)]
+            return "column", f"{value.column} = {value.cell}", None, present
         term, has = self.vocabulary[column], self.has[:, [column]].toarray()[:, 0] > 0
         if isinstance(term, str):
             return "trait", term, term, has[self.rows]
@@ -184,6 +186,7 @@ class _Search:
         ahead *= np.sign(size) * (written >= FEWEST_ITEMS) * (len(written) > 1)
         uneven = ahead.max() >= _UNEVEN
         similar = dict.fromkeys(self._pattern(kept[at])[1] for at in found.twins[1:5])
+        place = kept[found.column] - len(self.vocabulary)
         return PatternFinding(
             **vars(logged),
             judge=log.graded.judge,
@@ -196,6 +199,7 @@ class _Search:
             reason=None if found.own_lean or not log.against else "people_lean_more",
             pattern=pattern,
             kind=kind,
+            value=list(self.values)[place] if kind == "column" else None,
             similar=tuple(it for it in similar if it.lower() not in pattern.lower())[:3],
             against=log.against,
             logged=logged,

@@ -18,7 +18,7 @@ from judgebias.model.findings import (
 )
 from judgebias.model.grading import NotAsChosen
 from judgebias.model.phrases import count, listing, percent
-from judgebias.model.text import Statement, joined
+from judgebias.model.text import Statement, fill, joined, listing_of
 from judgebias.model.vocabulary import FEATURES
 
 _NOUNS: dict[str, str] = {
@@ -106,11 +106,11 @@ def _biased(audit: Audit) -> list[str]:
     if judges:
         return [f"{len(judges)} of {len(audit.judges)} judges are biased, by {by}."]
     where = [
-        f"{audit.by} {part.slice} ({listing(names)})"
+        fill("{} {} ({})", audit.by, part.slice, listing(names))
         for part in audit.slices
         if (names := _named(part.findings, "bias"))
     ]
-    return [f"A bias shows only in {listing(where, 4)}."] if where else []
+    return [fill("A bias shows only in {}.", listing_of(where, 4))] if where else []
 
 
 def _nothing_shown(audit: Audit, of_scores: bool) -> list[str]:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from judgebias.model.categories import is_name
 from judgebias.model.columns import Bools, Floats, Ints, Labels, constant
 from judgebias.model.options import Choice, Options
 from judgebias.model.phrases import count, printable
 from judgebias.model.table import Judgments
-from judgebias.model.text import Blank, Option, fill
+from judgebias.model.text import Blank, Option, fill, quotation
 from judgebias.read import limits, spellings
 from judgebias.read.doubts import Caveat
 from judgebias.read.names import RATERS, has_third_side
@@ -53,6 +54,8 @@ class CallReader:
     """Whether a and b name slots in the swapped call."""
     people: Bools | None = None
     """The rows whose judge is a person."""
+    own_reasons: bool = False
+    """Whether judgebias worded the failures. A user's reason may quote a prompt or a reply."""
     _worded: dict[str, tuple[Floats, Ints]] = field(default_factory=dict)
 
     def read(self, ending: str) -> Said | None:
@@ -77,6 +80,9 @@ class CallReader:
         if role not in self.extract:
             return said
         reasons = self.extract.labels(role)
+        if not self.own_reasons:
+            names = (name if is_name(name) else quotation(name) for name in reasons.names)
+            reasons = replace(reasons, names=tuple(names))
         explained = np.isnan(said.value) & ~reasons.equals("")
         return replace(said, failure=chosen(explained, reasons, said.failure))
 

@@ -111,7 +111,8 @@ class _Reducer:
         sides = self._without_lost_texts(sides)
         settled = self.rows.converted or self.rows.ours or self.rows.from_swap_and_judge
         slots = self.options.swapped_labels == "slot" and not settled
-        reader = CallReader(extract, self.roles, self.options, systems, slots, is_reference)
+        own = self.rows.converted or self.rows.ours
+        reader = CallReader(extract, self.roles, self.options, systems, slots, is_reference, own)
         call, swapped = (
             (reader.scores(), None) if self.pointwise else orders.calls(reader, self.rows)
         )
