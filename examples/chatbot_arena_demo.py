@@ -20,6 +20,7 @@ def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--judge", required=True, help="openai:MODEL, file.py:function, ...")
     parser.add_argument("--base-url", help="an OpenAI-compatible server")
+    parser.add_argument("--api-key-env", help="the variable that holds that server's key")
     parser.add_argument("--data", type=Path, help=f"Arena battles; else {DATASET} is downloaded")
     parser.add_argument("--sample", type=int, default=400, help="how many battles (400)")
     parser.add_argument("--folder", type=Path, default=Path("arena-demo"), help="for the files")
@@ -34,6 +35,7 @@ def main(argv=None):
             battles,
             judge=options.judge,
             base_url=options.base_url,
+            api_key_env=options.api_key_env,
             out=verdicts,
             cache=options.folder / "cache.sqlite",
             dry_run=options.dry_run,

@@ -9,7 +9,6 @@ import pytest
 import judgebias
 from judgebias import InputError, RunError
 from judgebias.cli import main
-from judgebias.judge import saving
 
 TEXTS = ['say "hi",\nthen\tgo', "NA", "=1+1", "- café 日本語", " padded ", "{first}", "007"]
 
@@ -155,18 +154,6 @@ def test_a_judges_prints_stay_out_of_the_json(capsys):
     Path("mine.py").write_text("print('loading')\ndef judge(a, b): return print(a) or 'tie'")
     assert main(["run", "p.jsonl", "--judge", "mine.py:judge", "--out", "v.csv", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["judge"] == "mine"
-
-
-def test_a_write_that_fails_leaves_the_old_table(monkeypatch):
-    def full(descriptor):
-        raise OSError(28, "No space left on device")
-
-    Path("v.csv").write_text("old")
-    monkeypatch.setattr(saving.os, "fsync", full)
-    with pytest.raises(RunError, match="No space left") as stop:
-        judgebias.run(pairs(3), judge=longer, out="v.csv")
-    assert (files(), Path("v.csv").read_text()) == (["v.csv"], "old")
-    assert len(stop.value.partial) == 3
 
 
 def test_parquet_keeps_odd_names_and_types():

@@ -104,7 +104,7 @@ def test_an_output_that_people_changed_is_kept(name, capsys):
     theirs = Path(name).read_bytes()
     status = write(name)
     # A Parquet file that is written anew has lost its seal, and looks like an earlier release's.
-    kept = f"{name}.kept-1" if name.endswith(".parquet") else name
+    kept = f"{name}.kept-1" if name.endswith((".parquet", "report.html")) else name
     assert (status, Path(kept).read_bytes()) == (2 * (kept == name), theirs)
     assert kept != name or "has been changed since" in capsys.readouterr().err
 
@@ -131,7 +131,10 @@ def test_no_output_goes_over_a_file_of_another_kind(name, theirs):
         votes = (STORED_03 / "votes-random.csv").read_bytes()
         Path(name).write_bytes(votes if theirs == "votes" else b"item,human\n1,pass\n")
     before = files()
-    assert (write(name), files()) == (2, before)
+    if name == "report.html" and theirs != "input":
+        assert (write(name), files()["report.html.kept-1"]) == (0, before[name])
+    else:
+        assert (write(name), files()) == (2, before)
 
 
 @pytest.mark.parametrize(

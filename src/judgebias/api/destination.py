@@ -39,7 +39,7 @@ def check_destination(path: Destination, kind: Kind, inputs: Iterable[Destinatio
 
 
 def save(path: Path, kind: Kind, content: bytes) -> None:
-    """A file from a release without seals, or one changed during the work, is renamed first."""
+    """Whatever is still in the way, such as a file from a release without seals, is renamed."""
     with _naming(path):
         keep_old = _state(path, kind) != "untouched"
         kept = files.write_whole(path, seals.sealed(content, kind), keep_old=keep_old)
@@ -91,7 +91,9 @@ def _problem(target: Path, kind: Kind, inputs: Iterable[Destination]) -> str:
             return "that would overwrite the input. Choose another name."
     if kind in ("run", "probe", "validate") and target.suffix.lower() not in tables.WRITERS:
         return f"the name must end in one of {', '.join(tables.WRITERS)}."
-    if why := _IN_THE_WAY.get(_state(target, kind)):
+    # People do not work in a report, so one that a later step changed need not stop a pipeline.
+    is_report = kind == "report" and target.suffix.lower() in (".html", ".htm")
+    if not is_report and (why := _IN_THE_WAY.get(_state(target, kind))):
         return f"that would overwrite a file that {why}. Choose another name, or move the file."
     if not files.is_stream(target):
         files.drafts_beside(target).cleanup()

@@ -42,7 +42,16 @@ from judgebias.write.seals import BLANK
 _MOST_TRIED = 5
 _WORTH_TRYING = 0.5
 """The level of the search when experiments follow. What only reaches that must then be proven."""
-_NEED_A_JUDGE = ("dry_run", "base_url", "template", "system_message", "criterion", "panel")
+_NEED_A_JUDGE = (
+    "dry_run",
+    "base_url",
+    "api_key_env",
+    "header",
+    "template",
+    "system_message",
+    "criterion",
+    "panel",
+)
 
 
 class DiscoverResult(Presented, Discovery):

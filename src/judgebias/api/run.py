@@ -53,14 +53,14 @@ def run(
     """Ask a judge about each pair in both orders or, with `scale`, about each response.
 
     The result is a source for any analysis. If too many calls fail, the table is still written
-    and `result.gate` says so. A run that stops early raises RunError; with `cache`, the same call
-    goes on from there.
+    and `result.gate` says so. A run that stops early raises RunError, and the same call goes on
+    from there.
 
     Args:
         source: The texts: a path, several paths, a frame or a list of dicts.
         judge: "openai:MODEL", "anthropic:MODEL", "file.py:NAME", or a function of `(first,
-            second)` that returns "first", "second", "tie" or the probability that first is
-            better. With `scale` it is a function of `(response)`. It may be async. A further
+            second)` that returns "first", "second", "tie", the probability that first is
+            better, or a model's reply. With `scale` it is a function of `(response)`. It may be async. A further
             parameter is given the prompt, or the column, of its name.
         out: Also writes the table here, as .csv, .tsv, .jsonl, .json or .parquet.
         repeats: How often to ask each question.

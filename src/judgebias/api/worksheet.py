@@ -67,8 +67,11 @@ def open_worksheet(
         check_destination(path, kind, inputs)
         path = path.absolute()  # the judge may change folder
     texts = Texts(source, scoring=keywords.get("scale") is not None)
-    with open_judge(judge, offered=texts.offered, rewriter=rewriter, **keywords) as session:
+    with open_judge(
+        judge, offered=texts.offered, rewriter=rewriter, resumable=True, **keywords
+    ) as session:
         entries = texts.entries(session.columns)
+        session.begin([kind, str(out), *(entry.question for entry in entries)])
         cached = bool(keywords.get("cache"))
         notices = tuple(texts.notices)
         yield session, Worksheet(entries, texts.warnings, notices, texts.doubts, path, kind, cached)

@@ -20,10 +20,10 @@ _FINAL = frozenset(
     "final finally overall total conclusion revised corrected updated reflection".split()  # noqa: SIM905
 )
 _NEUTRAL = frozenset(
-    "my the our a an is s so thus therefore hence then now and but no wait actually in on this here "  # noqa: SIM905
+    "my the our a an is s so thus therefore hence then now and but no wait actually in on this "  # noqa: SIM905
     "i it give rate choose pick say answer result decision choice verdict winner score rating "
     "grade judgment judgement evaluation assessment output summary json response assistant b "
-    "grading that tie better slightly significantly relatively same".split()
+    "here grading that tie better slightly significantly relatively same".split()
 )
 _NOUNS_ABROAD = re.compile(
     "評価|評点|判定|点数|スコア|评分|评级|评价|得分|分数|評分|평가|점수|평점|등급|판정|оценка|вердикт"

@@ -67,7 +67,7 @@ HELP = {
     "concurrency": "Calls at a time: 8 unless given, and 1 for a plain Python function.",
     "cache": "A file that keeps each reply as it arrives, so that none is paid for twice.",
     "fresh": "Ask again although replies are cached. The old ones are kept.",
-    "max_calls": "Stop after this many new calls, retries included.",
+    "max_calls": "Stop after this many new calls, retries and further turns included.",
     "max_failed": "The share of calls that may fail in a complete run; 0.05 unless given.",
     "timeout": "Give up on a call after this many seconds; 300 unless given.",
     "dry_run": "Count the calls and tokens, show one prompt, and make no call.",
