@@ -167,12 +167,12 @@ def test_a_cache_of_none_keeps_nothing():
 def test_a_home_that_cannot_be_written_stops_no_run(monkeypatch):
     Path("file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(Path("file").absolute()))
-    monkeypatch.setattr(memory, "UNSAVED", 0)
+    monkeypatch.setattr(memory, "UNSAVED", -1)
     assert run(lambda response: True) == ({1}, 20)
 
 
 def test_two_equal_runs_at_once_share_no_reply(monkeypatch):
-    monkeypatch.setattr(memory, "UNSAVED", 0)
+    monkeypatch.setattr(memory, "UNSAVED", -1)
     half_way, second_is_done = threading.Event(), threading.Event()
 
     def judge(response):

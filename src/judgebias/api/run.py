@@ -58,9 +58,9 @@ def run(
 
     Args:
         source: The texts: a path, several paths, a frame or a list of dicts.
-        judge: "openai:MODEL", "anthropic:MODEL", "file.py:NAME", or a function of `(first,
-            second)` that returns "first", "second", "tie", the probability that first is
-            better, or a model's reply. With `scale` it is a function of `(response)`. It may be async. A further
+        judge: "openai:MODEL", "anthropic:MODEL", "file.py:NAME", or a function of `(first, second)`
+            that returns "first", "second", "tie", the probability that first is better, or a
+            model's reply. With `scale` it is a function of `(response)`. It may be async. A further
             parameter is given the prompt, or the column, of its name.
         out: Also writes the table here, as .csv, .tsv, .jsonl, .json or .parquet.
         repeats: How often to ask each question.

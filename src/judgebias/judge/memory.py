@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import os
 import threading
 import time
@@ -20,8 +21,8 @@ from judgebias.model.errors import InputError
 
 SAME_RUN = 0.5
 """Days. An older reply that a stopped run left behind may be the night before's."""
-UNSAVED = 1.0
-"""Seconds. A run that is over sooner is not worth a file, unless it stops."""
+UNSAVED, UNSAVED_PER_CALL = 1.0, 0.0005
+"""Seconds. A run whose calls take less than that is not worth a file, unless it stops."""
 
 
 class Memory:
@@ -140,7 +141,7 @@ class UntilFinished(Cached):
     def __init__(self, backends: Iterable[Backend]) -> None:
         super().__init__(backends, None, fresh=True)
         caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-        self._folder, self._started = Path(caches, "judgebias").absolute(), time.monotonic()
+        self._folder, self._started = Path(caches, "judgebias").absolute(), math.inf
         self._name = _digest([self._name, Path.cwd()])
         self._unsaved: list[tuple[Call, Raw]] = []
         self._may_open, self._opening = True, threading.RLock()
@@ -153,10 +154,15 @@ class UntilFinished(Cached):
     def is_fresh(self, call: Call) -> bool:
         return True
 
+    def calling(self) -> AbstractContextManager[None]:
+        self._started = min(self._started, time.monotonic())
+        return super().calling()
+
     def keep(self, call: Call, raw: Raw) -> None:
         with self._opening:
             self._unsaved.append((call, raw))
-            if self._cache or time.monotonic() - self._started > UNSAVED:
+            spent = time.monotonic() - self._started
+            if self._cache or spent > UNSAVED + UNSAVED_PER_CALL * len(self._unsaved):
                 self.save()
 
     def save(self) -> None:

@@ -55,6 +55,8 @@ def visible(text: str) -> str:
 
 def values(text: str, task: Task, *, ending: Ending = "normal", shown: str = "") -> list[float]:
     """One for each of the task's keys, or else one. `shown` is the text that was judged."""
+    if text.isalnum() and ending == "normal" and not task.keys and text.isascii():
+        return [_checked(text, task)]  # most functions return one word
     record = json_replies.whole(text)
     said = "" if record is not None else _cleaned(text)
     if ending == "cut off":
