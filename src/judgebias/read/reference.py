@@ -8,23 +8,26 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.model.columns import constant
+from judgebias.model.columns import Bools, Floats, Keys, constant
 from judgebias.model.errors import InputError
-from judgebias.model.options import Options
+from judgebias.model.options import Options, Unsure
 from judgebias.model.phrases import count
 from judgebias.model.table import Table
-from judgebias.model.text import Blank, Option, fill
+from judgebias.model.text import Blank, Option, Text, fill
 from judgebias.read.choices import for_reference
-from judgebias.read.doubts import warned
+from judgebias.read.doubts import Caveat, warned
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.roles import find
-from judgebias.read.names import key_of
+from judgebias.read.names import OUTCOMES, key_of
 from judgebias.read.open.scan import workspace
+from judgebias.read.options import extended
 from judgebias.read.progress import Progress
 from judgebias.read.quoting import listed
 from judgebias.read.reduce.file import subset
 from judgebias.read.reduce.systems import names_in, spelled_as
 from judgebias.read.source import Source
+
+_LABELLING_TOOLS = ("label-studio", "argilla")
 
 
 def read_labels(
@@ -43,7 +46,7 @@ def read_labels(
     )
     tables = [
         replace(table, reading=for_reference(table.reading, judged, source.options))
-        for table in source.tables(progress=progress)
+        for table in _tables(source, judged, progress)
     ]
     tables = [table for table in tables if table.pointwise == pointwise] or tables
     metrics = {table.reading.metric for table in judged}
@@ -66,6 +69,77 @@ def read_labels(
     }
 
 
+def _tables(source: Source, judged: list[Table], progress: Progress | None) -> list[Table]:
+    """Where several columns could be the labels, one that repeats the judge is not."""
+    try:
+        return source.tables(progress=progress)
+    except Unsure as unsure:
+        problem, choices, given = unsure.problem, unsure.choices, source.options
+        named = (extended(Options(), choice.options).column for choice in choices)
+        if not all("human" in column for column in named):
+            raise
+    found = []
+    for choice in choices:
+        source.options = extended(given, choice.options)
+        tables = source.tables(progress=progress)
+        if not all(_repeats_the_judge(table, judged) for table in tables):
+            found.append((choice, tables))
+    if len(found) > 1:
+        raise Unsure(problem, [choice for choice, _ in found])
+    if not found:
+        option = Option("column", {"human": Blank("NAME")})
+        raise InputError(problem, fill(" Name them with {}.", option))
+    [(choice, tables)] = found
+    source.options = extended(given, choice.options)
+    guess = Caveat.of("guess", Text(problem, f" It was inferred that {choice.meaning}."), choice)
+    return [replace(table, reading=warned(table.reading, [guess])) for table in tables]
+
+
+def _repeats_the_judge(labels: Table, judged: list[Table]) -> bool:
+    """Whether each label is what the judge said of that item, or of that text."""
+    labels = labels.take(~np.isnan(labels.call.value))
+    for table in judged:
+        for own, theirs in (labels.item, table.item), (labels.a.text, table.a.text):
+            shared = np.isin(own, theirs) & own.any()
+            said = own[shared], labels.call.value[shared]
+            if shared.any() and _among(said, (theirs, table.call.value)).all():
+                return True
+    return False
+
+
+def _among(some: tuple[Keys, Keys | Floats], every: tuple[Keys, Keys | Floats]) -> Bools:
+    """For each pair of values in two columns, whether two other columns have it in one row."""
+    rows = np.isin(every[0], some[0])
+    known = set(zip(every[0][rows].tolist(), every[1][rows].tolist(), strict=True))
+    pairs = zip(some[0].tolist(), some[1].tolist(), strict=True)
+    return np.array([pair in known for pair in pairs], dtype=bool)
+
+
+def _copy_caveats(labels: Table, judged: list[Table]) -> list[str]:
+    """A sheet that people filled in may still hold the judge's column, under the judge's name."""
+    reading = labels.reading
+    own = {reading.columns.get(role) for role in OUTCOMES} - {None}
+    theirs = {table.reading.columns.get(role) for table in judged for role in OUTCOMES}
+    if not (own & theirs and reading.unused and _repeats_the_judge(labels, judged)):
+        return []
+    said = (
+        f"{reading.sources[0]}: every label is the judge's own grade, in a column of the same "
+        f"name, and {listed(reading.unused)} went unused. Rename people's column to `human`."
+    )
+    return [Caveat.of("labels", said)]
+
+
+def _without_foreign_ids(labels: Table, judged: list[Table]) -> Table:
+    """A labelling tool makes up ids where none were uploaded. The texts must then match."""
+    own = labels.item, labels.a.text
+    if labels.reading.format not in _LABELLING_TOOLS or any(
+        _among(own, (table.item, table.a.text)).any() or not table.a.text.any() for table in judged
+    ):
+        return labels
+    columns = {role: name for role, name in labels.reading.columns.items() if role != "item"}
+    return replace(labels, reading=replace(labels.reading, columns=columns))
+
+
 def _as_labels(table: Table, judged: list[Table], systems: set[str], options: Options) -> Table:
     name, notes = table.reading.sources[0], []
     if table.is_reference.any() and not table.is_reference.all():
@@ -78,6 +152,8 @@ def _as_labels(table: Table, judged: list[Table], systems: set[str], options: Op
     if unlabelled.any():
         notes.append(f"{name}: left out {count(int(unlabelled.sum()), 'row')} without a label.")
         table = subset(table, ~unlabelled)
+    notes += _copy_caveats(table, judged)
+    table = _without_foreign_ids(table, judged)
     table = replace(table, is_reference=constant(True, len(table), np.bool_))
     if table.reading.named_systems and systems:
         table, unknown = spelled_as(table, systems)
@@ -99,8 +175,9 @@ def mapped_roles(source: Source) -> frozenset[str]:
     for file in source.files if options.column or named else ():
         # Saved votes have no columns, and any real fault is reported when the labels are read.
         with suppress(InputError), workspace(file.name) as space:
-            for rows in open_rows(space, file, options, judged=False).rows:
-                found |= {role for role, name in options.column.items() if find(rows.scan, name)}
+            with suppress(Unsure):
+                for rows in open_rows(space, file, options, judged=False).rows:
+                    found |= {r for r, name in options.column.items() if find(rows.scan, name)}
             found |= {f"column {name}" for name in named if key_of(name) in space.seen}
     return frozenset(found)
 

@@ -16,6 +16,7 @@ from judgebias.model.options import Options
 from judgebias.model.phrases import printable
 from judgebias.read import limits
 from judgebias.read.formats.entry import Entry
+from judgebias.read.names import key_of
 from judgebias.read.open import cells
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.json_records import json_records
@@ -64,6 +65,9 @@ class File:
     @property
     def is_json(self) -> bool:
         return self.start.startswith((b"{", b"["))
+
+    def ignores(self, column: str) -> bool:
+        return key_of(column) in map(key_of, self.options.ignore)
 
     def entries(self, under: str = "") -> Iterator[Entry]:
         """Each line of JSON Lines, element of an array or row of a table, or the one object.

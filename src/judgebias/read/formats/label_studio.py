@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from judgebias.model.options import Unsure
+from judgebias.read import spellings
+from judgebias.read.doubts import naming
 from judgebias.read.formats.converted import Converted, Row
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
-from judgebias.read.formats.labels import LABELS, Annotation, labels
-from judgebias.read.names import squeezed
+from judgebias.read.formats.labels import Annotation, are_choices, labels
+from judgebias.read.names import OUTCOMES, PAIRED, SINGLE, SPELLINGS, squeezed
+from judgebias.read.quoting import listed, quoted
+
+_OWN = ("annotation_id", "annotator", "lead_time", "agreement", "created_at", "updated_at")
+_LABELS = {name for role in (*OUTCOMES, "human") for name in SPELLINGS[role]}
+_CONTEXT = ("item", "prompt", "turn", "repeat", "metric", "judge", "reasoning", *SINGLE, *PAIRED)
+_NO_ANSWERS = {name for role in _CONTEXT for name in SPELLINGS[role]}
+_GRADE_WORDS = {*spellings.GOOD, *spellings.BAD}
 
 
 def recognises(first: Entry) -> bool:
@@ -20,17 +30,23 @@ def recognises_table(header: Entry) -> bool:
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
-    annotations = (
-        annotation
-        for task in file.entries()
-        for annotation in (_nested(task) if recognises(task) else _flat(task, file))
-    )
-    return labels(annotations, file, out)
+    return labels(_annotations(file, out), file, out)
 
 
-def _nested(task: Entry) -> Iterator[Annotation]:
+def _annotations(file: File, out: Converted) -> Iterator[Annotation]:
+    tasks = list(file.entries())
+    if tasks and not recognises(tasks[0]):
+        yield from _flat(tasks, file, out)
+    else:
+        yield from (annotation for task in tasks for annotation in _nested(task, out))
+
+
+def _nested(task: Entry, out: Converted) -> Iterator[Annotation]:
     for annotation in task.children("annotations"):
-        if not (annotation.get("was_cancelled") or annotation.get("skipped")):
+        if annotation.get("parent_prediction") and annotation.get("lead_time") is None:
+            said = "{} in {} only copied a prediction, and no person worked on it. Left out."
+            out.tally("annotation", said)
+        elif not (annotation.get("was_cancelled") or annotation.get("skipped")):
             answers = {
                 result.name("from_name", ""): _answer(result.maybe("value"))
                 for result in annotation.children("result")
@@ -40,20 +56,52 @@ def _nested(task: Entry) -> Iterator[Annotation]:
             yield Annotation(dict(task.child("data").data), person, answers)
 
 
-def _flat(row: Entry, file: File) -> Iterator[Annotation]:
-    """A choice stands there as plain text, so only its column's name tells it from the data."""
-    answers = {}
-    for key, value in row.data.items():
-        only = value[0] if isinstance(value, list) and len(value) == 1 else None
-        if isinstance(only, dict) and (answer := _answer(Entry(only, ""))) is not None:
-            answers[key] = answer
-        elif squeezed(key) in LABELS or key == file.options.column.get("human"):
-            answers[key] = value
+def _flat(table: list[Entry], file: File, out: Converted) -> Iterator[Annotation]:
+    question = _question(table, file)
     # JSON-MIN writes the task's number over the uploaded id.
-    own = {*answers, "annotation_id", "lead_time", "agreement", *["id"] * file.is_json}
-    if row.get("annotation_id"):
-        uploaded = {key: row.text(key) for key in row.data if key not in own}
-        yield Annotation(uploaded, row.text("annotator"), answers)
+    own = {question, *_OWN, *["id"] * file.is_json}
+    for row in table:
+        if row.get("annotation_id"):
+            if row.get("lead_time") is None:
+                said = (
+                    "Some annotations in {} have no lead time, and may be copies of a model's "
+                    "predictions. Give Label Studio's JSON export, which tells."
+                )
+                out.doubt("labels", said, file.name)
+            uploaded = {key: row.text(key) for key in row.data if key not in own}
+            answers = {question: _in_list(row, question) or row.get(question)} if question else {}
+            yield Annotation(uploaded, row.text("annotator"), answers)
+
+
+def _question(table: list[Entry], file: File) -> str | None:
+    """A choice stands there as plain text, just as what was uploaded does."""
+    columns = list(dict.fromkeys(key for row in table for key in row.data if key not in _OWN))
+    for named in file.options.column.get("human"), file.options.metric:
+        if named in columns:
+            return named
+    controls = [key for key in columns if any(_in_list(row, key) for row in table)]
+    has_control = bool(controls)
+    for key in [key for key in columns if key not in controls]:
+        given = {text.lower() for row in table if (text := row.text(key))}
+        is_uploaded = squeezed(key) in _NO_ANSWERS or key in file.options.column.values()
+        is_uploaded |= any(row.text(key) for row in table if not row.get("annotation_id"))
+        is_likely = squeezed(key) in _LABELS or given <= _GRADE_WORDS or not has_control
+        if given and are_choices(given) and is_likely and not is_uploaded:
+            controls.append(key)
+    if len(controls) > 1:
+        said = (
+            f"{file.name} does not tell people's answers from what was uploaded, as Label "
+            f"Studio's JSON does. The labels may be in {listed(controls)}."
+        )
+        raise Unsure(said, [naming(f"{quoted(k)} is people's label", human=k) for k in controls])
+    return controls[0] if controls else None
+
+
+def _in_list(row: Entry, key: str) -> object:
+    """The answer of a control other than Choices, which is an object in a list."""
+    value = row.get(key)
+    only = value[0] if isinstance(value, list) and len(value) == 1 else None
+    return _answer(Entry(only, "")) if isinstance(only, dict) else None
 
 
 def _answer(value: Entry) -> object:

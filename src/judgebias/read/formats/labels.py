@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from judgebias.model.errors import InputError
 from judgebias.model.text import Blank, Option, fill
 from judgebias.read.formats.converted import Converted, Row
 from judgebias.read.formats.files import File
-from judgebias.read.names import OUTCOMES, SPELLINGS, squeezed
+from judgebias.read.names import OUTCOMES, RATERS, SPELLINGS, squeezed
 from judgebias.read.open.scan import NoVerdicts
 from judgebias.read.quoting import listed
 
-_JUDGES_COLUMNS = {name for role in (*OUTCOMES, "judge") for name in SPELLINGS[role]}
-LABELS = {name for role in (*OUTCOMES, "human") for name in SPELLINGS[role]}
+_GRADES = (*OUTCOMES, "verdict_swapped", "p_a_swapped", "score_a", "score_b", "human", *RATERS)
+_NOT_PASSED_ON = {name for role in (*_GRADES, "judge") for name in SPELLINGS[role]}
 _MOST_CHOICES = 11
 
 
@@ -36,13 +36,18 @@ def labels(annotations: Iterable[Annotation], file: File, out: Converted) -> Ite
     question = _question(every, file)
     for uploaded, person, answers in every:
         # A judge's verdict that was uploaded with the texts must not pass for a label.
-        row = {k: v for k, v in uploaded.items() if squeezed(k) not in _JUDGES_COLUMNS}
+        row = {k: v for k, v in uploaded.items() if squeezed(k) not in _NOT_PASSED_ON}
         name = question if question == file.options.column.get("human") else "human"
         yield row | {name: answers.get(question), "judge": f"human_{person or 0}"}
 
 
+def are_choices(answers: Collection[str]) -> bool:
+    """Comments are long, or all different."""
+    return len(answers) <= _MOST_CHOICES and all(len(answer) <= 40 for answer in answers)
+
+
 def _question(annotations: list[Annotation], file: File) -> str:
-    """The one whose answers are the labels. Comments are long, or all different."""
+    """The one whose answers are the labels."""
     answers: dict[str, set[str]] = defaultdict(set)
     for annotation in annotations:
         for question, answer in annotation.answers.items():
@@ -51,11 +56,7 @@ def _question(annotations: list[Annotation], file: File) -> str:
     for named in file.options.column.get("human"), file.options.metric:
         if named in answers:
             return named
-    closed = [
-        question
-        for question, given in answers.items()
-        if len(given) <= _MOST_CHOICES and all(len(answer) <= 40 for answer in given)
-    ]
+    closed = [question for question, given in answers.items() if are_choices(given)]
     if len(questions := closed or list(answers)) != 1:
         found = (
             f"answers to {listed(questions)}" if questions else "no answer that is a known label"
