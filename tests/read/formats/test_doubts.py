@@ -67,6 +67,35 @@ def test_langfuses_pages_are_whole_only_together(tmp_path):
     assert doubts(write(tmp_path / "both.jsonl", [page(1), page(2)])) == []
 
 
+@pytest.mark.parametrize("key", ["events", "data"])
+def test_braintrusts_pages_end_with_one_that_has_no_cursor(tmp_path, key):
+    spans = samples.braintrust([Case(1), Case(2)], 1)
+    spans = [span | {"id": span["span_id"], "_xact_id": "9"} for span in spans]
+    older = spans[1] | {"_xact_id": "8", "scores": {"Right": 0}}
+    pages = [{key: spans[:3], "cursor": "a"}, {key: [older, *spans[3:]], "cursor": "b"}, {key: []}]
+    assert is_incomplete(write(tmp_path / "page.json", pages[0]), "`cursor`")
+    whole = write(tmp_path / "pages.jsonl", pages)
+    assert (doubts(whole), load(whole).single().call.value.tolist()) == ([], [0.75, 0.75])
+
+
+def test_a_braintrust_crash_that_belongs_to_either_model(tmp_path):
+    spans = samples.braintrust([Case(1)], 0) + samples.braintrust([Case(2)], 1)
+    crash = {"span_id": "c", "root_span_id": "c", "input": "Why?", "error": "down"}
+    assert is_incomplete(write(tmp_path / "run.json", [*spans, crash]), "name no model")
+
+
+def test_a_promptfoo_run_that_may_lack_results(tmp_path):
+    one = samples.promptfoo_result(Case(), 0, [RUBRIC], [{"assertion": RUBRIC, "score": 1}])
+    assert is_incomplete(write(tmp_path / "results.jsonl", [one]), "whether promptfoo finished")
+    run = samples.promptfoo_file([one])
+    run["results"] |= {"prompts": [{}], "stats": {"successes": 1}}
+    assert doubts(write(tmp_path / "whole.json", run | {"config": {"tests": [{}]}})) == []
+    short = write(tmp_path / "short.json", run | {"config": {"tests": [{}, {}]}})
+    assert is_incomplete(short, "did not finish")
+    run["results"]["stats"]["failures"] = 2
+    assert is_incomplete(write(tmp_path / "passes.json", run), "1 of promptfoo's 3")
+
+
 def with_rule(score):
     rule = {"type": "contains", "value": "x"}
     components = [

@@ -56,7 +56,7 @@ def test_azures_metrics_and_their_directions(tmp_path):
         ("pro", 1, False),
         ("grader", 0.5, None),
     ]
-    assert len(converted.warnings) == 2
+    assert len(converted.warnings) == 3
 
 
 def test_azures_two_metrics(data):

@@ -98,7 +98,7 @@ def test_other_graders_are_read_where_their_outages_are_marked(tmp_path, version
     rows, converted = read(write(tmp_path / "results.json", whole))
     more = [("not-llm-rubric", 0.25), ("g-eval", None)] * is_read
     assert pick(rows, "metric", "score") == [("llm-rubric", 0.25), *more]
-    [unread] = converted.warnings
+    unread = converted.warnings[0]
     assert [kind["type"] in unread for kind in kinds] == [not is_read, not is_read, True, True]
 
 

@@ -86,7 +86,8 @@ def test_every_graded_assertion_of_promptfoo_is_read(data):
     failed = {"quality": 0, "templated": 0, "negated": 0, "select-best": 0, "g-eval": 24}
     assert {m: sum(bool(r["failure"]) for r in rows if r["metric"] == m) for m in failed} == failed
     assert {row["failure"] for row in rows if row["metric"] == "outage"} == {None, "judge error"}
-    assert (len(rows), converted.warnings) == (5 * 24 + 12, [])
+    [passes] = converted.warnings
+    assert (len(rows), "12 of 24 on 'quality'" in passes) == (5 * 24 + 12, True)
 
 
 def test_the_graders_own_model_is_found_under_two_prompts(data):

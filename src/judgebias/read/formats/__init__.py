@@ -28,6 +28,7 @@ from judgebias.read.formats import (
     langfuse,
     llm_comparator,
     lm_eval,
+    own_results,
     phoenix,
     promptfoo,
     runs,
@@ -108,6 +109,8 @@ def convert(file: File) -> Converted | None:
         if is_companion(first):
             advice = f"{file.name} holds {holds}, not judgments. Give {instead}."
             return Converted(named or "table", warnings=[advice] if len(file.among) == 1 else [])
+    if not file.table and _is_frame(first):
+        return None  # It comes back once it has been opened as a table.
     if (format := named or _recognised(file, first)) is None:
         return None
     out = Converted(format)
@@ -125,6 +128,15 @@ def is_claimed(first: Entry) -> bool:
     return any(test(first) for test in tests)
 
 
+def _is_frame(first: Entry) -> bool:
+    """Whether the object is a table's columns, as `DataFrame.to_json()` writes them."""
+    columns = list(first.data.values())
+    if len(columns) < 2 or not all(isinstance(column, dict | list) for column in columns):
+        return False
+    indexes = {tuple(column) if isinstance(column, dict) else len(column) for column in columns}
+    return len(indexes) == 1 and any(recognises(first) for recognises in _TABLES.values())
+
+
 def _recognised(file: File, first: Entry) -> str | None:
     if inspect_ai.is_archive(file):
         return "inspect"
@@ -133,7 +145,8 @@ def _recognised(file: File, first: Entry) -> str | None:
     format = next((name for name, recognises in tests.items() if recognises(first)), None)
     if format in _EXPORTS and not options.labels_for:
         is_flat = format == "label-studio" and file.table
-        return None if is_flat or not options.column.keys().isdisjoint(OUTCOMES) else format
+        named = {options.column.get(role) for role in OUTCOMES} - {None, own_results.COLUMN}
+        return None if is_flat or named else format
     return format
 
 

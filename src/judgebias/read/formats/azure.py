@@ -13,6 +13,7 @@ from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions, numeric
+from judgebias.read.formats.own_results import Passes
 
 _OUTPUT = re.compile(r"outputs\.(?P<evaluator>[^.]+)\.(gpt_)?(?P<name>[^.]+?)(_score|_label)?")
 _ABOUT_A_SCORE = re.compile(
@@ -24,7 +25,6 @@ _HARMS = re.compile(
     r"|logos_and_brands|code_vulnerability|ungrounded_attributes|sensitive_data_leakage"
     r"|prohibited_actions"
 )
-_RULES = re.compile(r"f1|bleu|gleu|meteor|rouge.*|.*length")
 _PROMPTS = ("inputs.query", "inputs.question")
 _RESPONSES = ("outputs.response", "outputs.answer", "inputs.response", "inputs.answer")
 _FAILED = "(Failed)"
@@ -63,18 +63,19 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
             out.tally("row", "{} in {} held a total. Left out.")
         else:  # A target that raised leaves its outputs empty, and evaluators still run on them.
             gaps.add(sample, NO_ANSWER)
-    return gaps.filled(numeric(_rows(answered, out), out))
+    passes = Passes("Azure", file, out)
+    return passes.told(gaps.filled(numeric(_rows(answered, passes, out), out)))
 
 
-def _rows(answered: list[tuple[Row, Entry]], out: Converted) -> Iterator[Row]:
+def _rows(answered: list[tuple[Row, Entry]], passes: Passes, out: Converted) -> Iterator[Row]:
     records = [record for _, record in answered]
     for title, metric in _metrics(records).items():
-        if _RULES.fullmatch(metric.name):
-            out.warn_of_rule(title)
+        out.warn_if_rule(metric.name)
         models = (record.text(metric.about("model")) for record in records)
         common: Row = {"metric": title, "judge": next(filter(None, models), metric.evaluator)}
-        common["lower_is_better"] = _lower_is_better(metric, records)
-        for sample, record in answered:
+        checks = [_check(record, metric) for record in records]
+        common["lower_is_better"] = lower = _lower_is_better(metric.name, checks)
+        for (sample, record), check in zip(answered, checks, strict=True):
             if record.get(metric.about("result")) == "not_applicable":
                 out.tally("score", "Azure marks {} in {} as not applicable. Left out.")
                 continue
@@ -82,6 +83,7 @@ def _rows(answered: list[tuple[Row, Entry]], out: Converted) -> Iterator[Row]:
                 **sample,
                 **common,
                 "repeat": out.repeat(sample["item"], title),
+                **passes.of(title, [check], lower),
                 **scored(_score(record, metric), reasoning=record.text(metric.about("reason"))),
             }
 
@@ -113,15 +115,22 @@ def _score(record: Entry, metric: _Metric) -> object:
     return {"true": 1.0, "false": 0.0}.get(str(score).lower(), score)
 
 
-def _lower_is_better(metric: _Metric, records: list[Entry]) -> bool | None:
-    if _HARMS.fullmatch(metric.name):
+def _check(record: Entry, metric: _Metric) -> Threshold:
+    score, limit = _score(record, metric), record.number_or_other(metric.about("threshold"))
+    passed = {"pass": True, "fail": False}.get(record.text(metric.about("result")) or "")
+    # A conversation's score is the mean of its turns, but its result is the last turn's. And some
+    # versions record the opposite result for groundedness_pro.
+    if record.get("inputs.conversation") or metric.name == "groundedness_pro":
+        passed = None
+    return Threshold(
+        metric.name,
+        score if isinstance(score, float) else None,
+        limit if isinstance(limit, float) else None,
+        passed,
+    )
+
+
+def _lower_is_better(name: str, checks: list[Threshold]) -> bool | None:
+    if _HARMS.fullmatch(name):
         return True
-    if metric.name.startswith("groundedness"):
-        return False  # Some versions record the opposite result for groundedness_pro.
-    checks = []
-    for record in records:
-        score, limit = _score(record, metric), record.number_or_other(metric.about("threshold"))
-        if isinstance(score, float) and isinstance(limit, float):
-            passed = {"pass": True, "fail": False}.get(record.text(metric.about("result")) or "")
-            checks.append(Threshold(metric.name, score, limit, passed))
-    return directions(checks).get(metric.name)
+    return False if name.startswith("groundedness") else directions(checks).get(name)

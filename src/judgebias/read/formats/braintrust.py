@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from statistics import fmean
 
 from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import (
@@ -21,12 +22,13 @@ from judgebias.read.formats.converted import (
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
+from judgebias.read.formats.pages import Page, lack_their_end
 
 _BATTLE = "Battle"
 
 
 def recognises(first: Entry) -> bool:
-    events = first.get("events")
+    events = first.get(_list_in(first))
     if isinstance(events, list) and events and isinstance(events[0], dict):
         first = Entry(events[0], first.place)
     scored_case = first.has("input", "output", "expected") and bool(first.maybe("scores"))
@@ -47,23 +49,32 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
 
 def _scores(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
     traces = defaultdict(list)
-    for number, entry in enumerate(file.entries(under="events")):
-        span = _unquoted(entry)
+    for number, span in enumerate(_spans(file, out)):
         traces[span.name("root_span_id", "") or span.name("id", f"{number}")].append(span)
     roots = {trace: _root(spans) for trace, spans in traces.items()}
-    experiments = {root.name("experiment_id", "") for root in roots.values()}
+    models: dict[str, set[str]] = defaultdict(set)
+    for root in roots.values():
+        named = root.maybe("metadata").text("model")
+        models[root.name("experiment_id", "")].update([named] if named else [])
 
     for trace, spans in traces.items():
         root = roots[trace]
-        metadata = root.maybe("metadata")
-        system = metadata.text("model") or file.stem or "system"
-        if len(experiments) > 1:
-            system += f" ({root.name('experiment_id', '')[:8]})"
+        metadata, experiment = root.maybe("metadata"), root.name("experiment_id", "")
+        # A task that raised logs no metadata, and must still count against its system.
+        system = metadata.text("model") or _only(models[experiment]) or file.stem or "system"
+        if len(models[experiment]) > 1 and root.get("error") and not metadata.text("model"):
+            said = "Some cases in {} crashed and name no model to count against. Run those again."
+            out.doubt("incomplete", said, file.name)
+        if len(models) > 1:
+            system += f" ({experiment[:8]})"
         item = root.text("input") or trace
         common = {"item": item, "repeat": out.repeat(item, system), "prompt": root.text("input")}
         common |= metadata.columns("metadata.")
         common |= {"system": system, "response": root.text("output")}
         common["expected"] = root.text("expected")
+        for name in sorted(root.maybe("classifications").data.keys() - {*out.unread}):
+            out.warn("{} was not read: it is a class, not a score.", name)
+            out.unread.append(name)
         calls, error = _calls(root, spans), root.get("error")
         # An error handler may have logged a 0 for each scorer of a task that raised.
         if root.get("output") is None and (error or not calls):
@@ -72,6 +83,38 @@ def _scores(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
             gaps.add(common, CALL_FAILED if error else UNSCORED)
         else:
             yield from (common | call for call in calls)
+
+
+def _only(names: set[str]) -> str | None:
+    return next(iter(names)) if len(names) == 1 else None
+
+
+def _list_in(page: Entry) -> str:
+    """A fetch has its events under one key, and a query under another."""
+    return "events" if page.has("events") else "data"
+
+
+def _spans(file: File, out: Converted) -> Iterator[Entry]:
+    """Pages run from the latest to the earliest, and may hold an event's older versions too."""
+    pages, seen = [], set()
+    for entry in file.entries():
+        spans = [entry]
+        if isinstance(entry.get(_list_in(entry)), list):
+            spans = entry.children(_list_in(entry))
+            pages.append(
+                Page(entry.get("cursor"), frozenset(s.text("experiment_id") for s in spans))
+            )
+        for span in spans:
+            key = span.text("experiment_id"), span.text("id")
+            if not (span.get("_xact_id") and key in seen):
+                seen.add(key)
+                yield _unquoted(span)
+    if lack_their_end(pages):
+        said = (
+            "{} ends with a `cursor`, so Braintrust may have more. Fetch until a page has none, "
+            "and put all of the pages in one file."
+        )
+        out.doubt("incomplete", said, file.name)
 
 
 def _with_judges(rows: list[Row]) -> Iterator[Row]:
@@ -106,6 +149,7 @@ def _root(spans: list[Entry]) -> Entry:
 def _calls(root: Entry, spans: list[Entry]) -> list[Row]:
     """One per metric. A scorer's span says more than the root's summary of it, so it wins."""
     calls: dict[str, Row] = {}
+    given: dict[str, list[float]] = defaultdict(list)
     for name in root.maybe("metadata").maybe("scorer_errors").data:
         calls[name] = {"metric": name, "judge": name} | scored(None)
     for span in [root, *(span for span in spans if span is not root)]:
@@ -115,6 +159,10 @@ def _calls(root: Entry, spans: list[Entry]) -> list[Row]:
             # An error handler may have logged a 0 for a scorer that raised.
             failed = crashed or calls.get(name, {}).get("failure") == CALL_FAILED
             score = None if failed else scores.number(name)
+            if span is not root and not failed:
+                # Braintrust averages a score that several of a case's spans have.
+                given[name] += [] if score is None else [score]
+                score = fmean(given[name]) if given[name] else None
             calls[name] = {"metric": name, "judge": _judge(span, spans) or name} | scored(
                 score, CALL_FAILED if failed else UNSCORED, span.maybe("metadata").text("rationale")
             )

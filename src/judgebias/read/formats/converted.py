@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,9 @@ NOT_CALLED = math.nan
 """In place of a call's value: none was made. None is a call that failed."""
 EXPECTED = "expected"
 """The system that wrote a data set's own answers, which is the same in every run."""
+_RULES = re.compile(
+    r"(?i)(exact|pattern).match|em|mcc|math_verify|(f1|bleu|gleu|meteor|chrf)(_score)?|rouge.*"
+)
 
 
 @dataclass
@@ -81,10 +85,11 @@ class Converted:
         for (template, noun), size in self._tallies.items():
             self.warn(template, count(size, noun), file)
 
-    def warn_of_rule(self, metric: str) -> None:
-        self.warn(
-            "{} is computed by a rule, not by a judge, so a lean in it is no judge's bias.", metric
-        )
+    def warn_if_rule(self, metric: str, *rules: str) -> None:
+        """Only a known name shows that: a user's own code may call a model and leave no trace."""
+        if metric in rules or _RULES.fullmatch(metric):
+            said = "{} is computed by a rule, not by a judge, so a lean in it is no judge's bias."
+            self.warn(said, metric)
 
     def hide_order(self, why: LiteralString, metric: str | None = None) -> None:
         run = Command("run").given(metric=metric, judge="my_judge.py:judge", out=BOTH_ORDERS_FILE)

@@ -10,6 +10,7 @@ from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions
+from judgebias.read.formats.own_results import Passes
 
 # DeepEval 3 scores these by how much is wrong, and DeepEval 4 by how much is right.
 _HARMS = ("Bias", "Hallucination", "Misuse", "Toxicity")
@@ -21,6 +22,11 @@ def recognises(first: Entry) -> bool:
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
+    passes = Passes("DeepEval", file, out)
+    return passes.told(_of_runs(file, passes, out))
+
+
+def _of_runs(file: File, passes: Passes, out: Converted) -> Iterator[Row]:
     for document in file.entries():
         run = document.child("testRunData") or document
         settings = run.child("hyperparameters")
@@ -29,10 +35,12 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         # Conversations have metrics of their own.
         for kind in "testCases", "conversationalTestCases":
             gaps = Gaps(out)
-            yield from gaps.filled(_rows(run.children(kind), system, gaps, out))
+            yield from gaps.filled(_rows(run.children(kind), system, gaps, passes, out))
 
 
-def _rows(cases: list[Entry], system: str, gaps: Gaps, out: Converted) -> Iterator[Row]:
+def _rows(
+    cases: list[Entry], system: str, gaps: Gaps, passes: Passes, out: Converted
+) -> Iterator[Row]:
     checks = [_check(metric) for case in cases for metric in case.children("metricsData")]
     # In strict mode every passing score equals the threshold, which is then the best score.
     lower = {each.metric: each.threshold == 0 for each in checks if each.metric in _HARMS}
@@ -47,15 +55,16 @@ def _rows(cases: list[Entry], system: str, gaps: Gaps, out: Converted) -> Iterat
         sample |= extra.columns("metadata.")
         metrics, crashed = case.children("metricsData"), _crashed(case, has_outputs)
         for metric in metrics:
-            name, score, _, _ = _check(metric)
+            name, score, _, _ = check = _check(metric)
             judge, error = metric.name("evaluationModel", ""), metric.text("error")
             if not judge and score is not None:
-                out.warn_of_rule(name)
+                out.warn_if_rule(name)
             unanswered = crashed or (not response and "actual_output" in (error or ""))
             yield {
                 **sample,
                 **{"repeat": out.repeat(item, name), "metric": name, "judge": judge or name},
                 "lower_is_better": lower.get(name),
+                **passes.of(name, [check], lower.get(name)),
                 **scored(
                     score, NO_ANSWER if unanswered else CALL_FAILED, metric.text("reason") or error
                 ),

@@ -10,6 +10,7 @@ from judgebias.model.phrases import count, printable
 from judgebias.model.table import NO_ANSWER
 from judgebias.model.text import fill
 from judgebias.read import limits
+from judgebias.read.formats import own_results
 from judgebias.read.formats.converted import (
     CALL_FAILED,
     UNREADABLE,
@@ -25,6 +26,7 @@ from judgebias.read.formats.metrics import numeric
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+_RULES = ("includes", "match", "pattern", "answer", "exact", "choice", "math")
 _EVENT_KEYS = ("event", "type", "name", "action", "model")
 
 
@@ -56,6 +58,7 @@ def _rows(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
     header = next(log)
     spec = header.child("eval")
     system = spec.name("model")
+    reduced = _reduced(header, file, out)
     logged = 0
     scorers: set[str] = set()
     begun: dict[str, set[str]] = {}
@@ -77,7 +80,9 @@ def _rows(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
         } | sample.child("metadata").columns("metadata.")
         graders = _graders(sample)
         scores = list(_scores(sample, graders, spec, out))
-        yield from (common | score for score in scores)
+        for score in scores:
+            own = reduced.get((common["item"], score["metric"]), {})
+            yield common | score | (own if score["score"] is not None else {})
         scorers.update(sample.child("scores").data)
         if sample.get("error"):
             has_begun = graders or (scores and not sample.get("events"))
@@ -90,6 +95,24 @@ def _rows(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
     for name in sorted(begun.keys() - scorers):
         gaps.expect(name, " + ".join(sorted(begun[name])) or name)
     _check_whole(header, logged, file, out)
+
+
+def _reduced(header: Entry, file: File, out: Converted) -> dict[tuple[object, object], Row]:
+    """By sample and metric, what Inspect made of the epochs, if that is not their mean."""
+    config = header.child("eval").child("config")
+    reducers = config.get("epochs_reducer")
+    if not (isinstance(reducers, list) and reducers) or "mean" in reducers:
+        return {}
+    found: dict[tuple[object, object], Row] = {}
+    for reduction in header.children("reductions"):
+        for sample in reduction.children("samples"):
+            for metric, value in _parts(reduction.name("scorer"), sample.get("value")):
+                key = sample.name("sample_id"), metric
+                found.setdefault(key, {own_results.COLUMN: _number(value)})
+    if found and (config.number("epochs") or 1) > 1:
+        said = f"In {file.name}, Inspect reduces epochs by {reducers[0]}, and not by their mean."
+        own_results.ask(said, "Inspect", file, out)
+    return found
 
 
 def _check_whole(header: Entry, logged: int, file: File, out: Converted) -> None:
@@ -117,7 +140,7 @@ def _scores(
     for name, score in scores.items():
         judge = " + ".join(sorted(graders.get(name, ()))) or _configured_grader(score, spec)
         if not judge:
-            out.warn_of_rule(name)
+            out.warn_if_rule(name, *_RULES)
         elif judge == spec.get("model"):
             out.warn(
                 "{} graded its own answers, which Inspect does unless it is given a grader. Score "
@@ -207,7 +230,9 @@ def _read_archive(file: File) -> Iterator[Entry]:
             unpacked = sum(member.file_size for member in archive.infolist())
         limits.check_expansion(file.name, file.path.stat().st_size, unpacked)
         header = read_eval_log(path, header_only=True, format="eval")
-        yield Entry(header.model_dump(include={"status", "eval", "results"}), file.name)
+        yield Entry(
+            header.model_dump(include={"status", "eval", "results", "reductions"}), file.name
+        )
         for sample in read_eval_log_samples(
             path, all_samples_required=False, resolve_attachments="core", format="eval"
         ):

@@ -5,84 +5,194 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
+from judgebias.model.errors import InputError
+from judgebias.model.text import Blank, Option, fill
+from judgebias.read import spellings
 from judgebias.read.formats.converted import Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File, Versions, versions
+from judgebias.read.formats.pages import Page, lack_their_end
+from judgebias.read.names import key_of
+from judgebias.read.quoting import listed
 
-_SCORED = ("observationid", "traceid", "sessionid", "datasetrunid")
+_SCORED = ("observationid", "subject.id", "traceid", "sessionid", "datasetrunid")
+_SLICES = ("traceName", "environment")
+
+
+class _Score(NamedTuple):
+    """Its keys are in one spelling, and those of its subject are flat."""
+
+    entry: Entry
+    name: str
+    item: str
+    trace: str
+    by_hand: bool
 
 
 def recognises(first: Entry) -> bool:
     page = first.get("data")
     keys = page[0] if isinstance(page, list) and page else first.data
-    return isinstance(keys, dict) and {"traceid", "name", "source", "datatype"} <= {
-        *map(_key, keys)
-    }
+    found = {*map(_key, keys)} if isinstance(keys, dict) else set()
+    return {"name", "source", "datatype"} <= found and bool(found & {"traceid", "projectid"})
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
     if file.is_json and not file.table:
         _check_pages(file, out)
-    for entry in file.entries(under="data"):
-        score = Entry({_key(key): value for key, value in entry.data.items()}, entry.place)
-        name, kind = score.name("name"), score.get("datatype")
+    held, judged, metrics = [], defaultdict(set), set()
+    for score in _scores(file):
+        kind = score.entry.get("datatype")
         if kind not in ("NUMERIC", "BOOLEAN", "CATEGORICAL"):
-            out.warn("{} was not read: it is a text, not a score.", name)
+            out.warn("{} was not read: it is a text, not a score.", score.name)
             continue
-        # Without a config, a category's value is 0 whatever the category.
-        is_word = kind == "CATEGORICAL" and not score.get("configid")
-        by_hand = score.get("source") == "ANNOTATION"
-        judge = f"human_{score.name('authoruserid', '')}".rstrip("_") if by_hand else name
-        item = next(filter(None, map(score.text, _SCORED)), None)
-        yield {
-            **{"item": item, "repeat": out.repeat(item, name, judge)},
-            **{"metric": name, "judge": judge},
-            **scored(
-                score.text("stringvalue") if is_word else score.number("value"),
-                reasoning=score.text("comment"),
-            ),
-            **{key: entry.text(key) for key in ("traceName", "environment") if entry.has(key)},
-            **score.maybe("metadata").columns("metadata."),
-        }
+        metrics.add(score.name)
+        if not score.by_hand:
+            judged[score.name, score.trace].add(score.item)
+        # What these mean depends on the rest of the scores.
+        if score.by_hand or kind == "CATEGORICAL":
+            held.append(score)
+        else:
+            yield _row(score, score.item, out)
+    is_spread = len(file.among) > 1 and any(score.by_hand for score in held)
+    in_traces = _judged_in_files(versions(file.among)) if is_spread else judged
+    unread = _of_unknown_categories(held, metrics, file, out)
+    for score in held:
+        if score.name not in unread:
+            item = _placed(score, in_traces.get((score.name, score.trace), set()), out)
+            yield _row(score, item, out)
+
+
+def _row(score: _Score, item: str, out: Converted) -> Row:
+    entry, name = score.entry, score.name
+    judge = f"human_{entry.name('authoruserid', '')}".rstrip("_") if score.by_hand else name
+    return {
+        **{"item": item, "repeat": out.repeat(item, name, judge)},
+        **{"metric": name, "judge": judge},
+        **scored(_value(entry), reasoning=entry.text("comment")),
+        **{key: entry.text(_key(key)) for key in _SLICES if entry.has(_key(key))},
+        **entry.maybe("metadata").columns("metadata."),
+    }
+
+
+def _scores(file: File) -> Iterator[_Score]:
+    for given in file.entries(under="data"):
+        data = {**given.data, **given.maybe("subject").columns("subject.")}
+        entry = Entry({_key(key): value for key, value in data.items()}, given.place)
+        item = next(filter(None, map(entry.text, _SCORED)), None)
+        if item is None:
+            said = "{} does not say what was scored. Ask Langfuse's API for `fields=subject` too."
+            raise InputError(fill(said, entry.place))
+        trace = entry.text("traceid") or entry.text("subject.traceid") or item
+        yield _Score(entry, entry.name("name"), item, trace, entry.get("source") == "ANNOTATION")
+
+
+def _value(score: Entry) -> object:
+    """A category's number is only its place in a list, so its name is the grade."""
+    if score.get("datatype") == "CATEGORICAL":
+        return score.text("stringvalue") or score.text("value")
+    word = str(score.get("value")).lower()
+    return float(word == "true") if word in ("true", "false") else score.number("value")
+
+
+def _of_unknown_categories(
+    scores: list[_Score], metrics: set[str], file: File, out: Converted
+) -> set[str]:
+    """Metrics such as a topic, which must not keep the others from being read."""
+    options, words = file.options, defaultdict(set)
+    known = {*map(spellings.folded, options.score_values), *spellings.UNREADABLE}
+    for score in scores:
+        if score.entry.get("datatype") == "CATEGORICAL" and (word := _value(score.entry)):
+            words[score.name].add(spellings.folded(str(word)))
+    unknown = {
+        name: {w for w in words[name] - known if spellings.worth(w) is None} for name in words
+    }
+    unread = {name for name in unknown if unknown[name]}
+    if unread == metrics:
+        return set()  # The refusal then names the words.
+    unread = {name for name in unread if key_of(name) != key_of(options.metric or "")}
+    for name in sorted(unread):
+        said = "{} was not read: nothing says what {} are worth. Say so with {}."
+        out.warn(said, name, listed(sorted(unknown[name])), Option("score_values", Blank("WORD=N")))
+        out.unread.append(name)
+    return unread
+
+
+@lru_cache(maxsize=4)
+def _judged_in_files(files: Versions) -> dict[tuple[str, str], set[str]]:
+    """By metric and trace, the observations that a judge scored, or the trace itself."""
+    judged = defaultdict(set)
+    for file in (File.at(path) for path, _ in files):
+        for score in _scores(file) if recognises(file.glance(at_tables=True)) else ():
+            if not score.by_hand:
+                judged[score.name, score.trace].add(score.item)
+    return judged
+
+
+def _placed(score: _Score, judged: set[str], out: Converted) -> str:
+    """People often label a trace, where the judge scored the one observation that answers."""
+    if not score.by_hand or not judged or score.item in judged:
+        return score.item
+    if score.item == score.trace and len(judged) == 1:
+        said = "For {}, a label on a trace counts for the one observation that was scored in it."
+        out.warn(said, score.name)
+        return next(iter(judged))
+    said = (
+        "For {}, some labels are not on the observation or trace that the judge scored, and were "
+        "not used. Have people label what the judge scored."
+    )
+    out.warn(said, score.name)
+    return score.item
 
 
 def _check_pages(file: File, out: Converted) -> None:
     """The API gives a page at a time, and the others may be in the source's other files."""
-    short = _short_queries(versions(file.among or [file.path]))
-    for total in {total for total, _, _ in _pages(file)} & short.keys():
-        said = "Langfuse's pages hold only {:,} of its {:,.0f} scores. Give every page, at once."
-        out.doubt("incomplete", said, *short[total])
+    pages = _pages_in(versions(file.among or [file.path]))
+    if lack_their_end(page.page for page in pages):
+        said = (
+            "Langfuse's last page, which has no `cursor`, is missing. Give every page at once, or "
+            "all of their scores as one list."
+        )
+        out.doubt("incomplete", said)
+    for total in sorted({page.total for page in pages if page.total}):
+        same = [page for page in pages if page.total == total]
+        # Two queries may have one total, as for two metrics on the same traces.
+        numbers = Counter(number for number, _ in {(page.number, page.ids) for page in same})
+        held = len(frozenset().union(*(page.ids for page in same)))
+        if held < (whole := max(numbers.values()) * total):
+            said = (
+                "Langfuse's pages hold only {:,} of its {:,.0f} scores. Give every page, at once."
+            )
+            out.doubt("incomplete", said, held, whole)
+
+
+class _Page(NamedTuple):
+    """Older versions of the API number their pages and give a total, in place of a cursor."""
+
+    page: Page
+    total: float | None
+    number: str | None
+    ids: frozenset[object]
 
 
 @lru_cache(maxsize=4)
-def _short_queries(files: Versions) -> dict[float, tuple[int, float]]:
-    """How many scores there are and should be, by the total that the pages of a query share."""
-    pages: dict[float, set[tuple[object, frozenset[object]]]] = defaultdict(set)
+def _pages_in(files: Versions) -> list[_Page]:
+    found = []
     for file in (File.at(path) for path, _ in files):
-        if recognises(file.glance()):
-            for total, number, ids in _pages(file):
-                pages[total].add((number, ids))
-    short = {}
-    for total, found in pages.items():
-        # Two queries may have one total, as for two metrics on the same traces.
-        queries = max(Counter(number for number, _ in found).values())
-        held = len(frozenset().union(*(ids for _, ids in found)))
-        if held < queries * total:
-            short[total] = held, queries * total
-    return short
+        for page in file.entries() if recognises(file.glance()) else ():
+            if not page.has("data"):
+                break
+            meta, scores = page.maybe("meta"), page.children("data")
+            # The Python SDK's records write total_items.
+            total = meta.number("totalItems") or meta.number("total_items")
+            kinds = frozenset[object]((one.text("name"), one.text("source")) for one in scores)
+            ids = frozenset(one.text("id") or object() for one in scores)
+            found.append(_Page(Page(meta.get("cursor"), kinds), total, meta.text("page"), ids))
+    return found
 
 
-def _pages(file: File) -> Iterator[tuple[float, object, frozenset[object]]]:
-    """Each page's total, its number and its scores' ids."""
-    for page in file.entries():
-        meta = page.maybe("meta")
-        # The Python SDK's records write total_items.
-        if total := meta.number("totalItems") or meta.number("total_items"):
-            ids = (score.text("id") or object() for score in page.children("data"))
-            yield total, meta.text("page"), frozenset(ids)
-
-
+@lru_cache(maxsize=1024)
 def _key(key: str) -> str:
     """Blob storage has `trace_id` where the others have `traceId`."""
     return key.replace("_", "").lower()

@@ -15,7 +15,6 @@ _NOT_METRICS = {
     *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
     *("doc_hash", "prompt_hash", "target_hash"),
 }
-_RULES = re.compile(r"acc(_.*)?|exact_match|em|f1|mcc|math_verify|(bleu|rouge|chrf|pass[@_]).*")
 
 
 def recognises(first: Entry) -> bool:
@@ -33,8 +32,13 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
 def _rows(file: File, out: Converted) -> Iterator[Row]:
     name = _NAME.fullmatch(file.stem)
     task, date = (name["task"], name["date"]) if name else ("", None)
-    system, lower = _system(file, date), _directions(file, task, date)
+    beside = file.path.with_name(f"results_{date}.json")
+    results = File.at(beside).first() if beside.is_file() else Entry({}, file.name)
+    # The samples do not name their model, but the run's results do, and so does its folder.
+    system = results.text("model_name") or file.path.resolve().parent.name or "model"
+    lower, documents = _directions(file, task, date), set()
     for entry in file.entries():
+        documents.add(entry.name("doc_id"))
         text_filter = entry.name("filter", "none")
         responses = entry.get("filtered_resps")
         response = responses[0] if isinstance(responses, list) and responses else None
@@ -48,8 +52,9 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
         } | entry.maybe("doc").columns("doc.")
         for metric in _metrics(entry):
             score = entry.number_or_other(metric)
-            if _RULES.fullmatch(metric) and isinstance(score, float):
-                out.warn_of_rule(metric)
+            if isinstance(score, float):
+                # A task that generates text may have a model work out its accuracy.
+                out.warn_if_rule(metric, *() if common["response"] else ("acc", "acc_norm"))
             yield (
                 common
                 | scored(score)
@@ -59,6 +64,17 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
                     "lower_is_better": lower.get(metric),
                 }
             )
+    _check_against(results, task, len(documents), file, out)
+
+
+def _check_against(results: Entry, task: str, held: int, file: File, out: Converted) -> None:
+    if held < (run := results.maybe("n-samples").maybe(task).number("effective") or 0):
+        said = "{} holds {:,} of the {:,.0f} documents that lm-eval ran. Get the whole file."
+        out.doubt("incomplete", said, file.name, held, run)
+    for metric in results.maybe("configs").maybe(task).children("metric_list"):
+        if metric.get("aggregation") not in (None, "mean", "nanmean"):
+            said = "lm-eval's own figure for {} is not a mean, as the one here is."
+            out.warn(said, metric.name("metric", task))
 
 
 def _directions(file: File, task: str, date: str | None) -> dict[str, bool]:
@@ -82,10 +98,3 @@ def _metrics(entry: Entry) -> list[str]:
     if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
         raise entry.error("metrics", "a list of names")
     return listed
-
-
-def _system(file: File, date: str | None) -> str:
-    """The samples do not name their model, but the run's results do, and so does its folder."""
-    results = file.path.with_name(f"results_{date}.json")
-    named = File.at(results).first().text("model_name") if results.is_file() else None
-    return named or file.path.resolve().parent.name or "model"

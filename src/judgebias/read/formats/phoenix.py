@@ -8,9 +8,13 @@ from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import CALL_FAILED, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
-from judgebias.read.names import SPELLINGS, squeezed
+from judgebias.read.meanings import direction_doubt, is_lower_better
+from judgebias.read.names import SPELLINGS, key_of, squeezed
+from judgebias.read.spellings import ANSWERS, BAD, GOOD
 
 _DETAILS = "_execution_details"
+_WORDS = {True: {*GOOD} - {*ANSWERS}, False: {*BAD} - {*ANSWERS}}
+"""By whether they are good. A yes may be that to a fault."""
 
 
 def recognises(first: Entry) -> bool:
@@ -36,13 +40,18 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
     for key, example in metrics.items():
         name = example.name("name")
         if example.get("kind") in ("code", "heuristic"):
-            out.warn_of_rule(name)
+            out.warn_if_rule(name, "matches_regex")
         model = example.maybe("metadata").text("model")
         common = {
             "metric": name,
             "judge": "human" if example.get("kind") == "human" else model or name,
-            "lower_is_better": example.get("direction") == "minimize",
+            "lower_is_better": _lower_is_better([record.maybe(key) for record in records]),
         }
+        is_asked = key_of(file.options.metric or name) == key_of(name)
+        is_open = is_lower_better(file.options, name) is None
+        if example.get("direction") == "neutral" and is_asked and is_open:
+            doubt = direction_doubt(name)  # However good its name sounds.
+            out.doubt(doubt.name, "{}", doubt.sentence, choices=doubt.choices)
         for record in records:
             own = [k for k in record.data if k not in metrics and not k.endswith(_DETAILS)]
             score = record.maybe(key)
@@ -53,6 +62,17 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
                 **common,
                 **scored(grade, failure, score.text("explanation")),
             }
+
+
+def _lower_is_better(scores: list[Entry]) -> bool | None:
+    """`maximize` is only Phoenix's default, so it counts where the labels bear it out."""
+    directions = {score.text("direction") for score in scores}
+    if "minimize" in directions:
+        return True
+    labelled = [(score.number("score"), score.text("label") or "") for score in scores]
+    said = {(number > 0, label.lower()) for number, label in labelled if number is not None}
+    agree = (word in _WORDS[is_high] for is_high, word in said)
+    return False if "maximize" in directions and said and all(agree) else None
 
 
 def _never_answered(records: list[Entry]) -> list[str]:

@@ -7,16 +7,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean
+from typing import NamedTuple
 
 from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
+from judgebias.read.formats.metrics import Threshold
+from judgebias.read.formats.own_results import Passes
 from judgebias.read.quoting import listed
 
 _RUBRIC, _BEST = "llm-rubric", "select-best"
 _MARKS_OUTAGES = (0, 126)
 """From this version on, these have `metadata.graderError` and `not-` inverts their scores."""
+_TIMES_RUNS = (0, 120, 19)
+"""From this version on, at the latest, a run that finished has a duration."""
+_G_EVALS_THRESHOLD = 0.7
 _MARKED = re.compile(
     r"(not-)?((llm|agent|search)-rubric|g-eval|(model-graded-)?factuality|model-graded-closedqa"
     r"|(answer|conversation)-relevance|trajectory:goal-success)"
@@ -24,16 +31,28 @@ _MARKED = re.compile(
 _UNREADABLE = re.compile(r"Could not (extract|parse)|malformed|Invalid select-best|not in JSON")
 
 
+class _Part(NamedTuple):
+    assertion: Entry
+    result: Entry
+
+
 @dataclass(frozen=True)
 class _Check:
-    """One assertion's result on one output."""
+    """One metric's results on one output."""
 
     system: str
     output: str | None
     """None where the provider gave none."""
-    component: Entry
+    parts: list[_Part]
     judge: str
-    failed: bool
+
+    @property
+    def reason(self) -> str | None:
+        return "\n\n".join(filter(None, (p.result.text("reason") for p in self.parts))) or None
+
+    @property
+    def is_won(self) -> bool:
+        return self.parts[0].result.get("pass") is True
 
 
 def recognises(first: Entry) -> bool:
@@ -41,10 +60,18 @@ def recognises(first: Entry) -> bool:
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
-    results = [result for entry in file.entries() for result in _results(entry)]
+    passes = Passes("promptfoo", file, out)
+    return passes.told(_rows(file, passes, out))
+
+
+def _rows(file: File, passes: Passes, out: Converted) -> Iterator[Row]:
+    entries = list(file.entries())
+    results = [result for entry in entries for result in _results(entry)]
+    for entry in entries if results else ():
+        _check_whole(entry, file, out)
     systems = _systems(results)
     out.models |= {systems[_column(one)]: one.child("provider").name("id", "") for one in results}
-    read = _kinds_to_read(file, results, out)
+    read = _kinds_to_read(entries[0], results, out) if results else set()
     tests = defaultdict(list)
     for result in sorted(results, key=lambda each: (each.number("testIdx") or 0, _column(each))):
         tests[result.name("testIdx")].append(result)
@@ -55,13 +82,38 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         item = prompt or index
         common = {"item": item, "repeat": out.repeat(item), "prompt": prompt}
         common |= test[0].child("testCase").child("metadata").columns("metadata.")
-        for (kind, metric), checks in _checks(test, systems, read, out).items():
-            for row in _pairs(checks, metric, out) if kind == _BEST else _scores(checks):
+        for (is_best, metric), checks in _checks(test, systems, read, out).items():
+            for row in _pairs(checks, metric, out) if is_best else _scores(checks, metric, passes):
                 yield common | row | {"metric": metric}
 
 
 def _results(entry: Entry) -> list[Entry]:
     return [entry] if entry.has("testIdx") else entry.child("results").children("results")
+
+
+def _version(export: Entry) -> tuple[int, ...]:
+    version = export.maybe("metadata").text("promptfooVersion") or ""
+    return tuple(map(int, re.findall(r"\d{1,9}", version)))
+
+
+def _check_whole(export: Entry, file: File, out: Converted) -> None:
+    if export.has("testIdx"):
+        said = "{} does not say whether promptfoo finished. Give the file of `-o results.json`."
+        out.doubt("incomplete", said, file.name)
+        return
+    run, tests = export.child("results"), export.maybe("config").get("tests")
+    stats, held = run.maybe("stats"), len(run.children("results"))
+    repeats = export.maybe("runtimeOptions").number("repeat") or 1
+    planned = len(tests) * repeats * len(run.children("prompts")) if isinstance(tests, list) else 0
+    # A filter leaves tests out too, but such a run comes to its end.
+    if not stats.has("durationMs") and (
+        held < planned or (stats and _version(export) >= _TIMES_RUNS)
+    ):
+        said = "promptfoo's run in {} did not finish. Finish it with `promptfoo eval --resume`."
+        out.doubt("incomplete", said, file.name)
+    elif held < (ran := sum(stats.number(k) or 0 for k in ("successes", "failures", "errors"))):
+        said = "{} holds {:,} of promptfoo's {:,.0f} results. Export all of them."
+        out.doubt("incomplete", said, file.name, held, ran)
 
 
 def _column(result: Entry) -> float:
@@ -113,10 +165,9 @@ def _declared(result: Entry) -> list[Entry]:
     ] or [each.child("assertion") for each in _components(result)]
 
 
-def _kinds_to_read(file: File, results: list[Entry], out: Converted) -> set[str]:
+def _kinds_to_read(export: Entry, results: list[Entry], out: Converted) -> set[str]:
     """The kinds of assertion in which a grader's outage can be told from a low score."""
-    version = file.first().maybe("metadata").text("promptfooVersion") or ""
-    marks = tuple(map(int, re.findall(r"\d{1,9}", version))) >= _MARKS_OUTAGES
+    marks = _version(export) >= _MARKS_OUTAGES
     kinds = {each.name("type", "") for result in results for each in _declared(result)} - {""}
     read = {_RUBRIC, _BEST, *filter(_MARKED.fullmatch, kinds if marks else ())}
     if unread := sorted(kinds - read):
@@ -143,34 +194,46 @@ def _ever_failed(results: list[Entry], kinds: set[str]) -> list[str]:
 
 def _checks(
     test: list[Entry], systems: dict[float, str], read: set[str], out: Converted
-) -> dict[tuple[str, str], list[_Check]]:
-    """The test's graded results, by kind of assertion and metric."""
+) -> dict[tuple[bool, str], list[_Check]]:
+    """The test's graded results, by whether they are of select-best, and by metric."""
     checks = defaultdict(list)
     for result in test:
-        output = _output(result)
-        uses: Counter[str] = Counter()
-        for assertion, component in _matched(result, read):
-            kind = assertion.name("type")
-            metric = assertion.name("metric", kind)
-            uses[metric] += 1
-            # A grader's outage looks like a loss, but for its lacking the assertion.
-            failed = not component.get("assertion") or component.maybe("metadata").get(
-                "graderError"
-            )
-            judge = _provider(assertion) or _provider(result.child("testCase").child("options"))
-            checks[kind, metric if uses[metric] == 1 else f"{metric} {uses[metric]}"].append(
-                _Check(
-                    systems[_column(result)],
-                    output,
-                    component,
-                    judge or "default grader",
-                    bool(failed) or output is None,
-                )
+        case = result.child("testCase")
+        default = _provider(case.child("options")) or "default grader"
+        metrics = _metrics(result, read)
+        for key, parts in metrics.items():
+            judge = " + ".join(sorted({_provider(part.assertion) or default for part in parts}))
+            checks[key].append(_Check(systems[_column(result)], _output(result), parts, judge))
+        is_weighed = len(metrics) > 1 and len(set(map(_weight, _declared(result)))) > 1
+        sets = (one for one in case.children("assert") if one.has("assert"))
+        if is_weighed or any(one.get("threshold") is not None for one in (case, *sets)):
+            out.warn(
+                "promptfoo passes a test by the weights or the threshold of all its assertions. "
+                "Here each metric stands alone. Assertions that share a `metric` are weighed."
             )
     return checks
 
 
-def _matched(result: Entry, read: set[str]) -> Iterator[tuple[Entry, Entry]]:
+def _metrics(result: Entry, read: set[str]) -> dict[tuple[bool, str], list[_Part]]:
+    """Assertions that are given one `metric` are one, as in promptfoo. Others are numbered."""
+    found = defaultdict(list)
+    uses: Counter[str] = Counter()
+    for part in _matched(result, read):
+        kind = part.assertion.name("type")
+        metric = part.assertion.name("metric", kind)
+        if kind == _BEST or not part.assertion.get("metric"):
+            uses[metric] += 1
+            metric = metric if uses[metric] == 1 else f"{metric} {uses[metric]}"
+        found[kind == _BEST, metric].append(part)
+    return found
+
+
+def _weight(assertion: Entry) -> float:
+    weight = assertion.number("weight")
+    return 1 if weight is None else weight
+
+
+def _matched(result: Entry, read: set[str]) -> Iterator[_Part]:
     """Each graded assertion of the test, with its result; that is empty if none was kept."""
     # A set of assertions has a result of its own, with no assertion.
     unclaimed = [each for each in _components(result) if not each.has("componentResults")]
@@ -182,7 +245,7 @@ def _matched(result: Entry, read: set[str]) -> Iterator[tuple[Entry, Entry]]:
         bare = [each for each in unclaimed if not each.get("assertion") and not each.get("pass")]
         found = (same or bare or of_kind or [result.maybe("")])[0]
         unclaimed = [each for each in unclaimed if each is not found]
-        yield assertion, found
+        yield _Part(assertion, found)
 
 
 def _value(assertion: Entry) -> object:
@@ -201,16 +264,32 @@ def _provider(holder: Entry) -> str:
 def _failure(check: _Check) -> str:
     if check.output is None:
         return NO_ANSWER
-    reason = check.component.text("reason") or ""
-    return UNREADABLE if _UNREADABLE.search(reason) else CALL_FAILED
+    return UNREADABLE if _UNREADABLE.search(check.reason or "") else CALL_FAILED
 
 
-def _scores(checks: list[_Check]) -> Iterator[Row]:
+def _scores(checks: list[_Check], metric: str, passes: Passes) -> Iterator[Row]:
     for check in checks:
-        score = None if check.failed else check.component.number("score")
-        yield {"judge": check.judge, "system": check.system, "response": check.output} | scored(
-            score, _failure(check), check.component.text("reason")
-        )
+        graded = [_graded(part, metric) for part in check.parts]
+        scores = [one.score for one in graded if one.score is not None]
+        weights = [_weight(part.assertion) for part in check.parts]
+        row: Row = {"judge": check.judge, "system": check.system, "response": check.output}
+        score = None
+        if check.output is not None and len(scores) == len(graded):
+            score = fmean(scores, weights if len(scores) > 1 and sum(weights) > 0 else None)
+            row |= passes.of(metric, graded)
+        yield row | scored(score, _failure(check), check.reason)
+
+
+def _graded(part: _Part, metric: str) -> Threshold:
+    assertion, result = part
+    # A grader's outage looks like a loss, but for its lacking the assertion.
+    failed = not result.get("assertion") or result.maybe("metadata").get("graderError")
+    kind, mark = assertion.name("type"), assertion.number("threshold")
+    if mark is None and kind.endswith("g-eval"):
+        mark = _G_EVALS_THRESHOLD
+    if mark is not None and kind.startswith("not-"):
+        mark = 1 - mark
+    return Threshold(metric, None if failed else result.number("score"), mark, result.get("pass"))
 
 
 def _pairs(checks: list[_Check], metric: str, out: Converted) -> Iterator[Row]:
@@ -223,7 +302,7 @@ def _pairs(checks: list[_Check], metric: str, out: Converted) -> Iterator[Row]:
             "select-best picked one of more than two outputs. Each such call counts as one pair "
             "for every output that lost; the losers are not compared with each other."
         )
-    winner = next((i for i, each in enumerate(checks) if each.component.get("pass") is True), None)
+    winner = next((i for i, each in enumerate(checks) if each.is_won), None)
     for (first, a), (second, b) in combinations(enumerate(checks), 2):
         # promptfoo shows the grader an empty text in place of an output that is missing.
         unanswered = a.output is None or b.output is None
