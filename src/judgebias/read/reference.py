@@ -118,9 +118,13 @@ def _among(some: tuple[Keys, Keys | Floats], every: tuple[Keys, Keys | Floats]) 
 def _copy_caveats(labels: Table, judged: list[Table]) -> list[str]:
     """A sheet that people filled in may still hold the judge's column, under the judge's name."""
     reading = labels.reading
-    own = {reading.columns.get(role) for role in OUTCOMES} - {None}
-    theirs = {table.reading.columns.get(role) for table in judged for role in OUTCOMES}
-    if not (own & theirs and reading.unused and _repeats_the_judge(labels, judged)):
+    if not reading.unused or any(doubt.name == "unused_column" for doubt in reading.doubts):
+        return []
+    own, *theirs = (
+        {key_of(name) for role, name in table.reading.columns.items() if role in OUTCOMES}
+        for table in (labels, *judged)
+    )
+    if not (any(map(own.intersection, theirs)) and _repeats_the_judge(labels, judged)):
         return []
     said = (
         f"{reading.sources[0]}: every label is the judge's own grade, in a column of the same "

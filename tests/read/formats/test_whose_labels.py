@@ -44,7 +44,7 @@ def test_a_flat_exports_labels_are_told_by_their_values(columns, doubts):
 
 
 def test_a_column_that_is_filled_where_nobody_answered_was_uploaded():
-    waiting = pd.DataFrame([{"item": "q12", "response": "Answer 12", "score": "pass"}])
+    waiting = pd.DataFrame([{"id": 13, "item": "q12", "response": "Answer 12", "score": "pass"}])
     assert read(pd.concat([flat(fine=PEOPLE_SAY, score=JUDGE_SAYS), waiting])) == (AS_READ, [])
 
 
@@ -74,6 +74,7 @@ def test_an_uploaded_verdict_on_pairs():
 
 def test_a_plain_sheet_that_still_holds_the_judges_column():
     assert "labels" in read(JUDGED.assign(fine=PEOPLE_SAY))[1]
+    assert "labels" in read(JUDGED.assign(fine=PEOPLE_SAY).rename(columns=str.upper))[1]
     assert read(JUDGED.assign(human=PEOPLE_SAY)) == (AS_READ, [])
 
 

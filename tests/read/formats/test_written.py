@@ -109,6 +109,12 @@ def test_langfuses_first_page_is_not_the_whole(tmp_path):
     assert "incomplete" in doubts([PAGES[0], write(tmp_path / "other.json", other)])
 
 
+def test_langfuses_table_in_other_letter_case(tmp_path):
+    frame = pd.read_csv(WRITTEN / "langfuse.csv")
+    frame = frame.assign(source=frame.source.str.title(), data_type=frame.data_type.str.lower())
+    assert agreement(frame.rename(columns=str.upper)) == (0.75, 4)
+
+
 def test_langfuses_scores_without_their_subject():
     with pytest.raises(InputError, match="fields=subject"):
         load(WRITTEN / "langfuse_core.json")

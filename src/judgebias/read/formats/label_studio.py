@@ -81,10 +81,11 @@ def _question(table: list[Entry], file: File) -> str | None:
             return named
     controls = [key for key in columns if any(_in_list(row, key) for row in table)]
     has_control = bool(controls)
+    waiting = [row for row in table if row.text("id") and not row.get("annotation_id")]
     for key in [key for key in columns if key not in controls]:
         given = {text.lower() for row in table if (text := row.text(key))}
         is_uploaded = squeezed(key) in _NO_ANSWERS or key in file.options.column.values()
-        is_uploaded |= any(row.text(key) for row in table if not row.get("annotation_id"))
+        is_uploaded |= any(row.text(key) for row in waiting)
         is_likely = squeezed(key) in _LABELS or given <= _GRADE_WORDS or not has_control
         if given and are_choices(given) and is_likely and not is_uploaded:
             controls.append(key)

@@ -14,7 +14,7 @@ from judgebias.read.formats.converted import Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File, Versions, versions
 from judgebias.read.formats.pages import Page, lack_their_end
-from judgebias.read.names import key_of
+from judgebias.read.names import key_of, squeezed
 from judgebias.read.quoting import listed
 
 _SCORED = ("observationid", "subject.id", "traceid", "sessionid", "datasetrunid")
@@ -26,6 +26,7 @@ class _Score(NamedTuple):
 
     entry: Entry
     name: str
+    kind: str
     item: str
     trace: str
     by_hand: bool
@@ -43,15 +44,16 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         _check_pages(file, out)
     held, judged, metrics = [], defaultdict(set), set()
     for score in _scores(file):
-        kind = score.entry.get("datatype")
-        if kind not in ("NUMERIC", "BOOLEAN", "CATEGORICAL"):
+        if score.kind not in ("numeric", "boolean", "categorical"):
+            if score.kind not in ("text", "correction"):
+                raise score.entry.error("datatype", "one of Langfuse's types of score")
             out.warn("{} was not read: it is a text, not a score.", score.name)
             continue
         metrics.add(score.name)
         if not score.by_hand:
             judged[score.name, score.trace].add(score.item)
         # What these mean depends on the rest of the scores.
-        if score.by_hand or kind == "CATEGORICAL":
+        if score.by_hand or score.kind == "categorical":
             held.append(score)
         else:
             yield _row(score, score.item, out)
@@ -70,7 +72,7 @@ def _row(score: _Score, item: str, out: Converted) -> Row:
     return {
         **{"item": item, "repeat": out.repeat(item, name, judge)},
         **{"metric": name, "judge": judge},
-        **scored(_value(entry), reasoning=entry.text("comment")),
+        **scored(_value(score), reasoning=entry.text("comment")),
         **{key: entry.text(_key(key)) for key in _SLICES if entry.has(_key(key))},
         **entry.maybe("metadata").columns("metadata."),
     }
@@ -78,22 +80,25 @@ def _row(score: _Score, item: str, out: Converted) -> Row:
 
 def _scores(file: File) -> Iterator[_Score]:
     for given in file.entries(under="data"):
-        data = {**given.data, **given.maybe("subject").columns("subject.")}
-        entry = Entry({_key(key): value for key, value in data.items()}, given.place)
+        data = {_key(key): value for key, value in given.data.items()}
+        entry = Entry(data, given.place)
+        data |= {_key(k): v for k, v in entry.maybe("subject").columns("subject.").items()}
         item = next(filter(None, map(entry.text, _SCORED)), None)
         if item is None:
             said = "{} does not say what was scored. Ask Langfuse's API for `fields=subject` too."
             raise InputError(fill(said, entry.place))
         trace = entry.text("traceid") or entry.text("subject.traceid") or item
-        yield _Score(entry, entry.name("name"), item, trace, entry.get("source") == "ANNOTATION")
+        kind, source = (squeezed(entry.text(key) or "") for key in ("datatype", "source"))
+        yield _Score(entry, entry.name("name"), kind, item, trace, source == "annotation")
 
 
-def _value(score: Entry) -> object:
+def _value(score: _Score) -> object:
     """A category's number is only its place in a list, so its name is the grade."""
-    if score.get("datatype") == "CATEGORICAL":
-        return score.text("stringvalue") or score.text("value")
-    word = str(score.get("value")).lower()
-    return float(word == "true") if word in ("true", "false") else score.number("value")
+    entry = score.entry
+    if score.kind == "categorical":
+        return entry.text("stringvalue") or entry.text("value")
+    word = str(entry.get("value")).lower()
+    return float(word == "true") if word in ("true", "false") else entry.number("value")
 
 
 def _of_unknown_categories(
@@ -103,7 +108,7 @@ def _of_unknown_categories(
     options, words = file.options, defaultdict(set)
     known = {*map(spellings.folded, options.score_values), *spellings.UNREADABLE}
     for score in scores:
-        if score.entry.get("datatype") == "CATEGORICAL" and (word := _value(score.entry)):
+        if score.kind == "categorical" and (word := _value(score)):
             words[score.name].add(spellings.folded(str(word)))
     unknown = {
         name: {w for w in words[name] - known if spellings.worth(w) is None} for name in words
