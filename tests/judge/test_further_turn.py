@@ -167,6 +167,11 @@ def test_the_cap_holds_between_the_turns_and_the_first_is_not_paid_again(waverin
     assert len(wavering.requests) == 5
 
 
+@pytest.mark.parametrize(("cap", "first"), [(4, None), (5, 0)])
+def test_without_a_cache_a_further_turn_takes_no_other_questions_call(wavering, cap, first):
+    assert [row["score"] for row in graded(wavering, max_calls=cap)] == [first, 1, 1, 1]
+
+
 def test_a_cached_reply_is_read_by_todays_rule(server):
     server.script = lambda prompt: "[[PASS]]"
     graded(server, cache="c.db")

@@ -87,3 +87,23 @@ def test_logprobs_give_the_expected_score(server):
     tokens = [("[[", {}), ("4", {"4": math.log(0.6), "5": math.log(0.2), "9": -2}), ("]]", {})]
     value, _ = reply_to(server, Says("[[4]]", tokens=tokens), logprobs=True, scale="1-5")
     assert value == pytest.approx(4.25)
+
+
+SURE, UNSURE = {"true": 0.0}, {"true": math.log(0.6), "false": math.log(0.4)}
+
+
+@pytest.mark.parametrize(
+    ("tokens", "value"),
+    [
+        (['{"pass": ', ("true", UNSURE), ', "polite": ', ("true", SURE), "}"], 0.6),
+        (["<think>[[", ("true", SURE), "]]</think>Verdict:", (" true", UNSURE)], 0.6),
+        (["Pass:", (" true", UNSURE), "\nReason: ", ("true", SURE), " to the text"], 0.6),
+        (['{"pass": ', ("true", UNSURE), ', "tone": {"pass": ', ("true", SURE), "}}"], None),
+    ],
+)
+def test_logprobs_are_those_of_the_statement_that_is_the_verdict(server, tokens, value):
+    tokens = [(token, {}) if isinstance(token, str) else token for token in tokens]
+    tokens = [(t, {k.replace("true", t): p for k, p in top.items()}) for t, top in tokens]
+    says = Says("".join(token for token, _ in tokens), tokens=tokens)
+    got, _ = reply_to(server, says, logprobs=True, scale="pass/fail")
+    assert got == (pytest.approx(value) if value else "unreadable reply")

@@ -1,7 +1,9 @@
 """A reply is reused only for the same judge and question, and none that was paid for is lost."""
 
+import glob
 import json
 import os
+import runpy
 import sqlite3
 import subprocess
 import sys
@@ -74,18 +76,49 @@ def test_a_file_elsewhere_a_new_file_and_a_folder_count_too(tmp_path_factory):
     assert run(judge, cache="c.db") == ({0}, 20)
 
 
-def test_replies_from_a_remembered_file_are_not_filed_under_the_edited_one():
+def test_a_helper_that_remembers_a_file_is_made_to_read_it():
     rubric = cache(lambda: Path("rubric.txt").read_text())
 
     def judge(response):
         return rubric() == "kind"
 
     Path("rubric.txt").write_text("kind")
+    assert judge("A trial, before any run.")
+    assert run(judge, cache="c.db") == ({1}, 20)
+    Path("rubric.txt").write_text("hard")
+    assert [run(judge, cache="c.db") for _ in range(2)] == [({0}, 20), ({0}, 0)]
+
+
+def test_replies_from_a_remembered_file_are_not_filed_under_the_edited_one():
+    remembered = []
+
+    def judge(response):
+        if not remembered:
+            remembered.append(by_rubric(response))
+        return remembered[0]
+
+    Path("rubric.txt").write_text("kind")
     assert run(judge, cache="c.db") == ({1}, 20)
     Path("rubric.txt").write_text("hard")
     assert run(judge, cache="c.db") == ({1}, 20)  # the function itself is out of date
-    rubric.cache_clear()
+    remembered.clear()
     assert [run(judge, cache="c.db") for _ in range(2)] == [({0}, 20), ({0}, 0)]
+
+
+@pytest.mark.parametrize(
+    "judge",
+    [
+        lambda response: len(glob.glob("*.py")) > 1,  # noqa: PTH207
+        lambda response: len(list(Path().glob("*.py"))) > 1,
+        lambda response: runpy.run_path("rule.py")["PASSES"],
+    ],
+)
+def test_a_pattern_in_the_working_folder_and_a_python_file_count_too(judge):
+    Path("rule.py").write_text("PASSES = False")
+    assert [run(judge, cache="c.db") for _ in range(2)] == [({0}, 20), ({0}, 0)]
+    Path("rule.py").write_text("PASSES = True")
+    Path("other.py").touch()
+    assert run(judge, cache="c.db") == ({1}, 20)
 
 
 def test_an_edit_in_the_middle_of_a_run_leaves_none_of_its_replies_for_the_next():
@@ -126,6 +159,9 @@ def test_only_the_fresh_run_that_stopped_goes_on(server, other):
     with pytest.raises(RunError, match="for 12 hours the same command goes on"):
         run("openai:m", max_calls=15, **monday)
     assert run("openai:m", **monday | other)[1] == len(other.get("rows", ANSWERS))
+    assert run("openai:m", **monday)[1] == 20  # newer replies have overtaken its own
+    with pytest.raises(RunError):
+        run("openai:m", max_calls=15, **monday)
     assert run("openai:m", **monday)[1] == 5
 
 

@@ -11,7 +11,7 @@ import judgebias
 from judgebias import InputError, RunError
 from judgebias.api.judging import open_judge
 from judgebias.cli import main
-from judgebias.model.credentials import redacted_command
+from judgebias.cli.redaction import redacted_command
 from tests.judge.loopback import SHAPES, Http, Loopback, Says, error
 from tests.judge.test_endpoints import ask, each_api, questions
 from tests.judge.test_outputs import PAIRS, everything
@@ -342,3 +342,26 @@ def test_the_clients_extra_parameters(server, vendor):
 def test_geminis_own_extra_body(server, given):
     ask(server, questions(1), param={"extra_body": given})
     assert server.requests[0]["extra_body"] == {"google": {"a": 1}}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("query", "options", "echo"),
+    [
+        ("?code=azSECRET123456==", [], "Bad request."),
+        ("?key=abSECRET/12+34==", [], "Bad path {path}"),
+        ("", ["--header", "Cookie=session=myySECRET1234; a=b"], "No session myySECRET1234"),
+        ("", ["--header", "X-Key=abcSECRET1234567"], "x " * 993 + "abcSECRET1234567"),
+        ("", ["--header", "Authorization=Bearer", "abcSECRET123"], "Bad request."),
+    ],
+)
+def test_no_form_of_a_key_is_shown_or_kept(server, capsys, query, options, echo):
+    rows = [{"response_a": f"a{n}", "response_b": f"b{n}"} for n in range(3)]
+    Path("p.json").write_text(json.dumps(rows))
+    refusal = lambda: error(400, echo.format(path=server.paths[-1]))  # noqa: E731
+    server.script = lambda prompt: refusal() if "a0" in prompt else "[[A]]"
+    command = "probe p.json --judge openai:m --probes position --html r.html --max-failed 1"
+    main([*command.split(), "--base-url", server.url + query, *options])
+    written = b"".join(file.read_bytes() for file in Path().rglob("*") if file.is_file())
+    assert "SECRET" not in "".join(capsys.readouterr()) + written.decode("latin-1")
+    assert Path("r.html").exists() == ("Authorization=Bearer" not in options)

@@ -50,7 +50,7 @@ VERDICTS = [
     ("[[A]] at first. My final verdict is [[B]].", B),
     ("Final answer: C\nThat is my own solution. A has it too.\n[[A]]", None),
     ("Final answer: 42\nWinner: B", B),
-    ("Verdict: A\nRevised verdict: B", B),
+    ("Verdict: A\nRevised verdict: B", None),
     ("Verdict: A\nAmended verdict: B", None),
     ("Verdict: A\nWait.\nFinal verdict: the second one is better", None),
     ("Final verdict: A\nOr not.\nVerdict: B", None),
@@ -78,7 +78,22 @@ VERDICTS = [
     ("### Accuracy\nWinner: B\n### Brevity\nWinner: A\n### Overall\nWinner: B", B),
     ("### Accuracy\nWinner: B\n### Brevity\nWinner: A\n\n[[B]]", B),
     ("Response A: wordy.\nResponse B: right.\nVerdict: B", B),
+    (
+        "### Accuracy\nB is better overall.\n\n### Brevity\nA is shorter.\nWinner: A",
+        None,
+    ),
+    # Other prompts' forms
+    ("Feedback: B cites the source. [RESULT] B", B),
+    ("A is off.\n\n### Final Verdict\n**Response B**", B),
+    ("Verdict: [[B]] Assistant B is better.", B),
+    ("I choose [[B]] because Assistant A's answer has errors.", B),
+    ("Final answer: B", B),
+    ("The first is more accurate [[A]]", A),
     # No verdict
+    ("The right option is B, so A is right.\nFinal answer: B", None),
+    ("The loser is [[A]]", None),
+    ("La respuesta B es mejor, por lo que no elijo [[A]].", None),
+    ('{"winner": "A", "overall": "B"}', None),
     ("Winner: A and B", None),
     ("Winner: A, B", None),
     ("Verdict: A is wrong", None),
@@ -128,6 +143,15 @@ SCORES = [
     ("Score:\n1. The facts are right, as far as they go.", None),
     ("It has 3 faults.", None),
     ("Score: 8 (good)", 8),
+    ("Score: 4 (out of 5)", None),
+    ("Rating (out of 5): [[4]]", None),
+    ('{"score": 4, "max_score": 5}', None),
+    ('{"score": 9, "overallScore": 4}', None),
+    ('{"score": 9, "final_score": 4}', 4),
+    ("It is poor, a 3. With citations it could reach [[8]].", None),
+    ("It is wrong. Maximum possible score: 10", None),
+    ("Score: 8\nReason: Clear. Deducting 3 for the date gives 5.", None),
+    ("Having weighed it all, here is my assessment:\nScore: 7", 7),
     ("Score: 8 (3 for the facts)", None),
     ("Score: 4\nReasoning: it has 3 faults.\n- The year is off.", 4),
     ("Score: 9\nReasoning: it is clear, but wrong, so I give it 3.", None),
@@ -173,6 +197,15 @@ GRADES = [
     ("Verdict: pass\nReason: the date is there. Hmm, it is the wrong one.", None),
     ("Verdict: pass\nUrteil: durchgefallen", None),
     ("Reference answer: yes", None),
+    ("Is it right? No, the year is wrong.\nIs it polite? Answer: Yes", None),
+    ("With the citation added, the verdict is PASS.", None),
+    ("Verdict: No, there are no errors.", None),
+    ("Verdict: Correct (partially)", None),
+    ("Verdict: PASS\nReason: The response is incorrect.", None),
+    ("Verdict: PASS\nReasoning: No errors were found.", PASS),
+    ("It has the date.\n**Decision:** Pass \u2705", PASS),
+    ('{"passed": true, "overall_verdict": "fail"}', None),
+    ('{"overall": "good", "pass": false}', None),
     ('It names the date. Here is my grading:\n```json\n{"pass": true}\n```', PASS),
     ('{"pass": false, "pass": true}', None),
     ('{"pass": false, "why": "it leaks </think> PASS"}', FAIL),
@@ -232,3 +265,7 @@ def test_a_long_run_of_one_character_is_read_in_one_pass(start, filler):
     assert {read(text, task) for task in (PAIR, TEN, GRADE)} == {None}
     ended = read(f"{text} Winner: B", PAIR), read(f"{text} Score: 3", TEN)
     assert ended == ((None, None) if start.startswith("{") else (B, 3))
+
+
+def test_a_reply_that_has_run_away_is_unclear():
+    assert read("[[A]]" * 200_000, PAIR) is None

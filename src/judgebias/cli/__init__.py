@@ -15,7 +15,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from judgebias import __version__
 from judgebias.cli.output import invocation, tell
-from judgebias.model.credentials import redacted_command
+from judgebias.cli.redaction import redacted_command
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.options import Unsure
 from judgebias.model.results import Exit

@@ -4,6 +4,7 @@ A command takes `judge: judging.Judge` and `calling: Judging = JUDGING`, and pas
 `**calling.keywords()` on, inside `with interruptible():`.
 """
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -14,7 +15,7 @@ from typing import Annotated, cast
 from cyclopts import Group, Parameter
 
 from judgebias.api.destination import check_distinct
-from judgebias.model.errors import RunError
+from judgebias.model.errors import InputError, RunError
 from judgebias.model.judging import HELP, JudgeKeywords
 from judgebias.model.text import joined
 
@@ -83,6 +84,8 @@ class Judging:
 
     def keywords(self) -> JudgeKeywords:
         given = {field.name: getattr(self, field.name) for field in fields(self)}
+        if any(re.search("=(?:Bearer|Basic)$", header) for header in self.header or ()):
+            raise InputError("Put the whole header in quotes: --header 'Authorization=Bearer KEY'.")
         if given.pop("no_cache"):
             given["cache"] = None
         return cast(JudgeKeywords, {**given, "progress": True})

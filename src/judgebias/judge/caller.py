@@ -76,7 +76,7 @@ class Caller:
         self._failed_before: set[Call] = set()
         self._lock = threading.Lock()
         self._stopped = threading.Event()
-        self._sent = self._streak = self._wanted = 0
+        self._sent = self._streak = self._wanted = self._further = 0
         self._resume_at = 0.0
 
     @property
@@ -187,7 +187,7 @@ class Caller:
         with self.memory.claim(call, self._stopped):
             turns = [one.reply for one in self._kept(call)]  # another run may have made it by now
             cached = len(turns)
-            while asked := _next(call, turns):
+            while (asked := _next(call, turns)) and (not turns or self._may_go_further()):
                 if (outcome := self._attempts(asked, watch)) is None:
                     return
                 self.memory.keep(asked, outcome[0])
@@ -195,6 +195,14 @@ class Caller:
                     return
                 turns.append(outcome[1])
         self._record(call, turns, cached)
+
+    def _may_go_further(self) -> bool:
+        """Without a cache the cap would lose the run, so each question's first call comes first."""
+        if self.limits.max_calls is None or self.memory.is_cache:
+            return True
+        with self._lock:
+            self._further += 1
+            return self._wanted + self._further <= self.limits.max_calls
 
     def _expire(self, call: Call) -> None:
         self.left_running += not call.backend.remote and not call.backend.is_async
@@ -221,10 +229,7 @@ class Caller:
                 retry = failed.retry and (backend.remote or failed.failure in _FUNCTION_RETRIED)
             finally:
                 watch.stop()
-            raw = {
-                name: self._redacted(item) if isinstance(item, str) else item
-                for name, item in raw.items()
-            }
+            raw = self._without_credentials(raw)
             reply = _read(call, raw)
             with self._lock:
                 self._counts["input_tokens"] += reply.input_tokens
@@ -236,6 +241,14 @@ class Caller:
                 return raw, reply
             self._back_off(reply, wait, attempt)
         return None
+
+    def _without_credentials(self, raw: Raw) -> Raw:
+        kept = {
+            k: self._redacted(item) if isinstance(item, str) else item for k, item in raw.items()
+        }
+        if kept != raw:  # they would spell it out
+            kept.pop("tokens", None)
+        return kept
 
     def _may_send(self, retry: bool) -> bool:
         while (pause := self._resume_at - time.monotonic()) > 0 and not self._stopped.wait(pause):

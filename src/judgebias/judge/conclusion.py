@@ -11,11 +11,11 @@ import re
 from collections.abc import Sequence
 
 from judgebias.judge.backend import CallFailed, Failure
-from judgebias.judge.notations import SCORES, Notation
+from judgebias.judge.notations import OTHER_SCRIPT, SCORES, Notation
 from judgebias.judge.statements import Standing, Statement
 
 _CLOSING = re.compile(
-    r"(?:[\s*_`\"'.!)#\u3002-]|</\w+>|[点分점]|です|とします|となります|입니다"
+    r"(?:[\s*_`\"'.!)#\u3002\u2600-\u2bff\ufe0f-]|</\w+>|[点分점]|です|とします|となります|입니다"
     r"|for a tie|(?:I )?hope (?:this|that) helps|confidence[*_]*:[*_ ]*(?:high|medium|low))*+",
     re.I,
 )
@@ -29,9 +29,10 @@ _REASON = re.compile(
     r"[*_]*+[:\n][*_\s]*+(?P<labelled>.*+(?:\n[ \t]*+(?:[-*]|\d+[.)]) .*+)*+))",
     re.I,
 )
-_REMARK = re.compile(r" *+[,(\u2013\u2014-][^\n]*?(?=[.!] |\n|\Z)")
+_REMARK = re.compile(r" *+[(\u2013\u2014-][^\n]*?(?=[.!] |\n|\Z)")
 _TURN = re.compile(
-    r"\b(?:but|however|yet|though|still|so|therefore|thus|hence|overall|final\w*|actually)\b|:",
+    r"\b(?:but|however|yet|though|still|so|therefore|thus|hence|overall|final\w*|actually)\b|:"
+    r"|(?=\b(?:fails|passes|is incorrect)\b)",
     re.I,
 )
 _RETRACTION = re.compile(
@@ -41,10 +42,10 @@ _RETRACTION = re.compile(
     re.I,
 )
 _ENGLISH = re.compile(
-    r"\b(?:the|it|its|is|are|and|that|this|with|there|they|of|to|has|have|does|more|all|very)\b",
+    r"\b(?:the|it|its|is|are|and|that|this|with|there|they|of|to|has|have|does|more|all|very"
+    r"|answer|response|were|not)\b",
     re.I,
 )
-_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
 
 
 def concluding(said: str, found: Sequence[Statement], notation: Notation, shown: str) -> Statement:
@@ -76,7 +77,7 @@ def is_closing(after: str) -> bool:
 
 
 def _could_revise(after: str, value: float, notation: Notation) -> bool:
-    if is_closing(after):
+    if is_closing(after) or notation.meaning(after) == value:
         return False
     aside = _REASON.match(after) or _REMARK.match(after)
     if not aside or not is_closing(after[aside.end() :]):
@@ -86,9 +87,10 @@ def _could_revise(after: str, value: float, notation: Notation) -> bool:
         return True
     if aside.re is _REMARK:
         return bool(_TURN.search(text)) or notation.hints_at_another(text, value)
-    # A reason weighs both sides. It can come to another value only after it has taken a turn.
-    turn = _TURN.search(text)
-    return _may_differ(text[turn.end() :], value, notation) if turn else False
+    # A reason weighs both sides. It comes to another value after a turn, or in its last sentence.
+    _, *later = re.split(r"[.!?] +|\n", text.strip(" .\n"))
+    turned = _TURN.split(text, maxsplit=1)[1:]
+    return any(_may_differ(part, value, notation) for part in turned or later[-1:])
 
 
 def _may_hold_the_whole(before: str, value: float, notation: Notation) -> bool:
@@ -107,4 +109,4 @@ def _may_differ(prose: str, value: float, notation: Notation) -> bool:
 def _is_english(prose: str) -> bool:
     """The lists of words here can tell nothing about another language."""
     is_gloss = len(re.findall(r"[^\W\d_]+", prose)) <= 2 and prose.isascii()
-    return is_gloss or (bool(_ENGLISH.search(prose)) and not _OTHER_SCRIPT.search(prose))
+    return is_gloss or (bool(_ENGLISH.search(prose)) and not OTHER_SCRIPT.search(prose))

@@ -143,7 +143,7 @@ class Endpoint(Backend):
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             if status := status_within(body):
                 raise explained(status, body, {}) from None
-            raise CallFailed(Failure.NOT_A_REPLY, response.text[:2000]) from None
+            raise CallFailed(Failure.NOT_A_REPLY, credentials.shortened(response.text)) from None
         served = {"model": body.get("model"), "fingerprint": body.get("system_fingerprint")}
         return raw | {key: name[:200] for key, name in served.items() if isinstance(name, str)}
 
@@ -185,9 +185,9 @@ class Endpoint(Backend):
         values = replies.values(text, self.task, ending=ending, shown=question.judged)
         if self.logprobs and "tokens" not in raw:
             raise CallFailed(Failure.NO_LOGPROBS)
-        return (
-            [replies.expectation(raw["tokens"], values[0], self.task)] if self.logprobs else values
-        )
+        if self.logprobs:
+            return [replies.expectation(text, raw["tokens"], self.task, ending)]
+        return values
 
     def further_turn(self, question: Question, reply: Reply) -> Question | None:
         if reply.failure not in UNCLEAR or self.task.writes or not reply.text.strip():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import hashlib
 import os
 import sys
@@ -11,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from judgebias.judge.loading import file_digest, in_library
+from judgebias.judge.loading import Use, file_digest, in_library
 
 _MACHINES_OWN = (
     *("/proc", "/sys", "/dev", "/run", "/var/run", "/etc/ssl", "/usr/lib", "/usr/share"),
@@ -37,7 +38,7 @@ class FilesRead:
         self._home, self._lock = Path.cwd(), threading.Lock()
         self._ignored = tuple(os.path.expanduser(place) + os.sep for place in _MACHINES_OWN)  # noqa: PTH111
 
-    def note(self, path: Path, use: str) -> None:
+    def note(self, path: Path, use: Use) -> None:
         if getattr(_own_reading, "is_on", False) or not self._may_matter(path, use):
             return
         with self._lock:
@@ -55,7 +56,8 @@ class FilesRead:
         """Since the last time. None is a file that no longer counts."""
         with self._lock:
             for name, digest in self._unsaved.items():
-                if digest and not _stamp(self._home / name):  # it was only a temporary file
+                path = self._home / name
+                if digest and not _stamp(path) and not _digest(path):  # only a temporary file
                     self.digests[name] = self._unsaved[name] = ""
             changes, self._unsaved = self._unsaved, {}
             return changes
@@ -63,12 +65,11 @@ class FilesRead:
     def are_unchanged(self, digests: Mapping[str, str]) -> bool:
         return all(_digest(self._home / name) == digest for name, digest in digests.items())
 
-    def _may_matter(self, path: Path, use: str) -> bool:
+    def _may_matter(self, path: Path, use: Use) -> bool:
         if use == "list" and (path == self._home or str(path) in sys.path):
             return False  # an import looks there, and the run's own output lands there
-        is_code = ".pyc" in path.suffixes or path.suffix == ".py"
         place = f"{path}{os.sep}"
-        return not (is_code or in_library(place) or place.startswith(self._ignored))
+        return not (".pyc" in path.suffixes or in_library(place) or place.startswith(self._ignored))
 
     def _name(self, path: Path) -> str:
         """From the working folder, so that a checkout can move with its cache."""
@@ -90,13 +91,17 @@ def _stamp(path: Path) -> tuple[int, ...]:
 
 
 def _digest(path: Path) -> str:
-    """Empty for what is not there, or is a pipe."""
+    """Of a file, or of the names in a folder or under a pattern. Empty if there is nothing."""
     _own_reading.is_on = True
     try:
+        if path.is_file():
+            return file_digest(path)
         if path.is_dir():
-            names = sorted(one.name for one in path.iterdir() if one.name != "__pycache__")
-            return hashlib.sha256(os.fsencode("\0".join(names))).hexdigest()
-        return file_digest(path) if path.is_file() else ""
+            names = [one.name for one in path.iterdir() if one.name != "__pycache__"]
+        else:
+            pattern = str(path) if "*" in str(path) else ""
+            names = [Path(one).name for one in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+        return hashlib.sha256(os.fsencode("\0".join(sorted(names)))).hexdigest() if names else ""
     except OSError:
         return ""
     finally:

@@ -43,7 +43,12 @@ class Fingerprint:
     def __init__(self, value: object) -> None:
         self._value, self._walk = value, _Walk(in_environment())
         self.digest = self._walk.digest(value, _DEPTH)
-        self.reads_files = self._walk.reads_files
+        self.reads_files = self._walk.readers > 0
+
+    def forget_files(self) -> None:
+        """Make the helpers that remember a file read it again, so that the run sees them do it."""
+        while self._walk.remembering:
+            self._walk.remembering.pop().cache_clear()
 
     def settle(self) -> None:
         """After a run. What it changed is then no change of setting, unless it changes again."""
@@ -65,7 +70,9 @@ class _Walk:
         self.seen: dict[int, object] = {}
         self.before = before or {}
         self.variables: dict[_Place, str] = {}
-        self.reads_files = False
+        self.readers = 0
+        """How many functions so far have code that reads a file."""
+        self.remembering: list[Any] = []
 
     def digest(self, value: object, depth: int) -> str:
         text = "\0".join(self.parts(value, depth))
@@ -147,7 +154,7 @@ class _Walk:
         yield self.digest([code, function.__defaults__, function.__kwdefaults__, used], depth + 1)
         if not names:
             return
-        self.reads_files |= any(name.startswith("read_") for name in names) or (
+        self.readers += any(name.startswith("read_") for name in names) or (
             "open" in names and not names.isdisjoint({"read", "readlines", "load", "safe_load"})
         )
         imported = list(_imported(code, known))
@@ -161,8 +168,10 @@ class _Walk:
         yield from (self.digest(one, depth) for one in reached)
 
     def instance(self, value: Any, depth: int) -> Iterator[str]:
-        kind = type(value)
+        kind, readers = type(value), self.readers
         yield self.digest([kind, getattr(value, "__dict__", {}).get("__wrapped__")], depth)
+        if self.readers > readers and hasattr(kind, "cache_clear"):
+            self.remembering.append(value)
         if _is_own_class(kind) or kind.__module__.startswith("judgebias."):
             yield self.digest(_attributes(value), depth)
         elif inspect.isbuiltin(value):

@@ -141,6 +141,8 @@ class Function(Backend):
         return [*texts, *map(value, self._spread)], keywords
 
     def connect(self) -> None:
+        if self._fingerprint:
+            self._fingerprint.forget_files()
         alone = len(self._responses) == 1
         texts, keywords = self.arguments(Question("", None if alone else ""))
         try:

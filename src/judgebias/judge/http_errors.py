@@ -16,7 +16,7 @@ from typing import Any
 
 from judgebias.judge.backend import CallFailed, Failure
 from judgebias.judge.loading import describe
-from judgebias.model.credentials import settings_in
+from judgebias.model.credentials import settings_in, shortened
 from judgebias.model.errors import RunError
 from judgebias.model.text import Option, Quote, fill
 
@@ -91,12 +91,13 @@ def meaning(
     """`params` names the request's parameters, and `sent` is its text, which an error may echo.
     `key` is the remedy for a key that is refused."""
     fields = error_fields(body)
-    message = " ".join(str(fields.get("message") or fields.get("detail") or body or "").split())
+    whole = str(fields.get("message") or fields.get("detail") or body or "")
+    message = shortened(" ".join(whole.split()))
     codes, echoed = f"{fields.get('code')} {fields.get('type')}", sent.lower()
-    detail = f"HTTP {status}: {message[:2000].rstrip('.') or 'no message'}."
+    detail = f"HTTP {status}: {message.rstrip('.') or 'no message'}."
 
     def says(pattern: str) -> bool:
-        own = (m for m in re.finditer(pattern, message[:2000], re.I) if m[0].lower() not in echoed)
+        own = (m for m in re.finditer(pattern, message, re.I) if m[0].lower() not in echoed)
         return bool(re.search(pattern, codes, re.I) or any(own))
 
     def stop(remedy: str) -> RunError:

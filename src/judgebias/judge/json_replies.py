@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from judgebias.judge.notations import Notation
+from judgebias.judge.notations import SCORES, Notation
 
 _OPENING = re.compile(r"(?:\[\s*+)?\{\s*+(?:[\"']|\w++\s*+:)")
-_REVISION = re.compile(r"(?:final|revised|corrected|updated|total)(?:_?(\w+))?")
+_OVERALL = re.compile("final|overall|revised|corrected|updated|adjusted|total_?score")
+_OF_ANY_SCALE = ("score", "rating", "grade", "label", "result")
 _SEVERAL = "several values"
 
 
@@ -66,19 +67,22 @@ def value_at(value: object, path: str, notation: Notation) -> str | None:
 
 
 def usual_value(record: object, notation: Notation) -> str | None:
-    """As text: what is under the first of the usual keys, unless another key revises it."""
+    """As text: what is under the first of the usual keys, unless another contradicts it."""
     if not isinstance(record, dict):
         return None
     key = next((key for key in notation.keys if key in record), None)
     if key is None:
         return None
     stated = _text(record[key])
-    revisions = {
-        notation.meaning(_text(value))
-        for name, value in record.items()
-        if (revision := _REVISION.fullmatch(name)) and revision[1] in (None, *notation.keys)
-    }
-    return _SEVERAL if revisions - {None, notation.meaning(stated)} else stated
+    # A pass may stand beside a score on any scale, but not beside another overall verdict.
+    others = [name for name in record if _OVERALL.match(name)]
+    if key == "overall" or not _OVERALL.match(key):
+        others += [name for name in notation.keys if name in record and name not in _OF_ANY_SCALE]
+    meant = {notation.meaning(_text(record[name])) for name in others}
+    if meant - {None, notation.meaning(stated)}:
+        return _SEVERAL
+    top = record.get("max_score") or record.get("out_of")
+    return f"{stated}/{top}" if top and notation is SCORES else stated
 
 
 def _text(value: object) -> str:

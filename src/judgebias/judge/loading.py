@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import inspect
 import os
+import re
 import sys
 import sysconfig
 import traceback
@@ -17,7 +18,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
-from judgebias.model.credentials import redactor, settings_in
+from judgebias.model.credentials import redactor, settings_in, shortened
 from judgebias.model.errors import InputError
 from judgebias.model.text import Option, Quote, fill
 
@@ -26,12 +27,19 @@ _LIBRARIES = (
     str(Path(__file__).parents[1]) + os.sep,
     "<frozen",
 )
+_INSTALLED = re.compile(r"[/\\](?:site|dist)-packages(?:[/\\]|$)")
 _LARGEST_READ = 2**24
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_TRUNC
 
-Listener = Callable[[Path, Literal["read", "write", "list"]], None]
+Use = Literal["read", "write", "list", "match"]
+Listener = Callable[[Path, Use], None]
 
+_USES: dict[str, Use] = {
+    "open": "read",
+    **dict.fromkeys(["os.listdir", "os.scandir"], "list"),
+    **dict.fromkeys(["glob.glob", "pathlib.Path.glob"], "match"),
+}
 _listeners: list[Listener] = []
 _READ_BY: dict[str, dict[Path, str]] = defaultdict(dict)
 """For each judge's module, the files that loading it has read in this process, as they were."""
@@ -88,14 +96,15 @@ def load(spec: str, *, or_list: bool = False) -> LoadedFunction:
 
 
 def describe(error: BaseException) -> str:
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    frames = list(traceback.walk_tb(error.__traceback__))[1:]
+    files = [f" ({Path(frame.f_code.co_filename).name}, line {line})" for frame, line in frames]
+    place = "".join(files[-1:])
     place = "" if isinstance(error, SyntaxError) else place
-    return f"{type(error).__name__}: {error}"[:2000] + place
+    return shortened(f"{type(error).__name__}: {error}") + place
 
 
 def in_library(file: str) -> bool:
-    return file.startswith(_LIBRARIES) or "site-packages" in file or "dist-packages" in file
+    return file.startswith(_LIBRARIES) or bool(_INSTALLED.search(file))
 
 
 def is_own(module: ModuleType) -> bool:
@@ -180,7 +189,7 @@ def _own_modules(names: Sequence[str]) -> dict[str, Path]:
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
-    """Tell it of each file and folder that Python opens meanwhile, in any thread."""
+    """Tell it of each file, folder and pattern that Python opens meanwhile, in any thread."""
     _listen()
     _listeners.append(listener)
     try:
@@ -192,13 +201,15 @@ def listening(listener: Listener) -> Iterator[None]:
 @cache
 def _listen() -> None:
     def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if _listeners and event in ("open", "os.listdir", "os.scandir"):
-            if isinstance(arguments[0], int | None):
-                return
-            path = Path(os.fsdecode(arguments[0])).absolute()
-            use: Any = "list" if event != "open" else "write" if arguments[2] & _WRITING else "read"
-            for listener in _listeners.copy():
-                listener(path, use)
+        if not _listeners or event not in _USES or isinstance(arguments[0], int | None):
+            return
+        path, use = Path(os.fsdecode(arguments[0])).absolute(), _USES[event]
+        if event == "open" and arguments[2] & _WRITING:
+            use = "write"
+        elif event == "pathlib.Path.glob":
+            path /= arguments[1]
+        for listener in _listeners.copy():
+            listener(path, use)
 
     sys.addaudithook(note)
 

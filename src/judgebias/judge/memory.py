@@ -21,7 +21,7 @@ from judgebias.model.errors import InputError
 
 SAME_RUN = 0.5
 """Days. An older reply that a stopped run left behind may be the night before's."""
-UNSAVED, UNSAVED_PER_CALL = 1.0, 0.0005
+UNSAVED, UNSAVED_PER_CALL = 0.1, 0.0005
 """Seconds. A run whose calls take less than that is not worth a file, unless it stops."""
 
 
@@ -82,7 +82,7 @@ class Cached(Memory):
         for raw, age in self._cache.get(self._key(call)) if self._cache else ():
             run, files = raw.pop("fresh", None), raw.pop("files", None)
             if self.is_fresh(call) and (age > SAME_RUN or run != self._fresh_id()):
-                continue
+                return  # what lies before it is older still
             if self._has_same_files(call.backend, files):
                 yield raw, age
 

@@ -11,6 +11,8 @@ from judgebias.judge.backend import Failure, Task
 
 EDGES = " \t\r\n*_`.!\"'[]()"
 """Markup and punctuation around a value."""
+OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
+"""A letter that is not Latin."""
 
 _SHARES = {
     **dict.fromkeys(["a", "first", "a>b", "a>>b", "b<a", "b<<a"], 1.0),
@@ -23,8 +25,9 @@ _GRADES = {
 }
 _SIDE = r"(?:(?:assistant|response|answer|output|model|option)[ _]?)"
 _NUMBER = r"[-+]?(?:\d{1,20}(?:\.\d{1,20})?|\.\d{1,20})(?:e[-+]?\d{1,3})?"
-_SCORE = rf"({_NUMBER})(?:[*_\] ]{{0,4}}(?:/|out of) ?({_NUMBER}))?"
+_SCORE = rf"({_NUMBER})(?:[*_\]( ]{{0,4}}(?:/|out of) ?({_NUMBER}))?"
 _GRADE = "(?:pass(?:ed)?|fail(?:ed)?|yes|no|true|false|(?:in)?correct)"
+_CONCLUSION = "final|overall|decision|judge?ment|conclusion|result"
 _ANSWER_IS = "(?:the (?:answer|response|candidate|output)|that|this|it) is"
 
 
@@ -53,14 +56,14 @@ class Notation:
             r"(?: ?[(\[](?P<range>[^()\n]{1,30})[)\]][*_]{0,3})?"
             r"(?(noun)(?: is:?| ?:)| ?:)[*_ \t]*+(?:\n[*_\s]{0,6}+(?=[^\n]{1,24}$))?"
             rf"[(\[\"']?(?P<value>{self.value})[)\]*_`\"']{{0,4}}+"
-            r"(?=[ \t]*+(?:$|[.!;,(<\u2013\u2014]|- |(?:because|since|as)\b))"
+            r"(?=[ \t]*+(?:$|[.!;,(<\u2013\u2014\u2600-\u2bff]|- |(?:because|since|as)\b))"
         )
 
     @cached_property
     def bracketed(self) -> re.Pattern[str]:
         return _compiled(
             rf"(?:\[\[|<(?:{self.nouns})>)[\s*_]*+(?P<value>[^\[\]\n]{{1,24}}?)[\s*_]*+"
-            rf"(?:\]\]|</(?:{self.nouns})>)(?P<of>\s?(?:/|out of)\s?[\d.]{{0,20}}\d)?"
+            rf"(?:\]\]|</(?:{self.nouns})>)(?P<of> ?\(?(?:/|out of) ?[\d.]{{0,20}}\d)?"
         )
 
     @cached_property
@@ -94,7 +97,7 @@ VERDICTS = Notation(
         *("choice", "preference", "better"),
     ),
     nouns="winner|verdict",
-    vague_nouns="final(?: answer)?|overall",
+    vague_nouns=f"{_CONCLUSION}|choice|answer",
     value=rf"{_SIDE}?\(?(?:[ab] ?[<>=]{{1,2}} ?[ab]|[abc]|tie|draw|(?:first|second)(?!,))"
     r"(?:[)*_]{0,3} (?:wins|is (?:the )?better))?",
     hints=r"\b(?:(?-i:[ABC])|first|second|tie|draw|other|former|latter|neither|equal\w*)\b",
@@ -104,7 +107,7 @@ SCORES = Notation(
     meaning=lambda said: float(stated[1]) if (stated := score_in(said)) else None,
     keys=("final_score", "overall_score", "overall", "score", "rating", "grade"),
     nouns="score|rating|grade",
-    vague_nouns="final|overall",
+    vague_nouns=_CONCLUSION,
     value=rf"{_SCORE}(?![.,]\d)(?: points?| stars?)?",
     # Not a year, nor the number of a step.
     hints=r"(?<![\d./])(?<!out of )(?!^\d+[.)] )\d{1,3}(?:\.\d+)?(?!\d)"
@@ -118,11 +121,12 @@ GRADES = Notation(
         *("result", "grade", "label", "score"),
     ),
     nouns="verdict|grade",
-    vague_nouns="final(?: answer)?|overall|answer|result|score|pass(?:ed)?|correct",
+    vague_nouns=f"{_CONCLUSION}|answer|score|pass(?:ed)?|correct",
     value=rf"{_GRADE}|good|bad|[01](?![.,]\d)",
     hints=r"(?P<fail>(?:\bnot|n't|\bnever|\bcannot)\b(?: \w+)?"
     r"|\b(?:fail\w*|no|false|incorrect|wrong|bad|reject\w*|unacceptable)\b)"
-    r"|\b(?P<pass>pass\w*|yes|true|correct|right|good|fine|meets|satisf\w+|accept\w*)\b",
+    r"|\b(?P<pass>pass\w*|yes|true|correct|right|good|fine|meets|satisf\w+|accept\w*)\b"
+    r"|\b(?:part(?:ial)?ly|mostly|somewhat|out of)\b",
     # A word on a line of its own, or a sentence that says nothing else.
     unlabelled=rf"^[*_# ]{{0,4}}(?P<value>{_GRADE}(?=[*_.! ]{{0,4}}$)"
     rf"|yes(?=, {_ANSWER_IS} correct\.?$)|no(?=, {_ANSWER_IS} (?:in|not )correct\.?$)).*",

@@ -7,7 +7,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Literal
+from itertools import accumulate
+from typing import Literal, NamedTuple
 
 from judgebias.judge import json_replies
 from judgebias.judge.backend import CallFailed, Failure, Task
@@ -32,6 +33,10 @@ _WORKINGS = re.compile(r"\A<(reasoning|analysis|scratchpad|thoughts)>.*?(?:</\1>
 _MARKUP = re.compile(
     r"^ *```\w* *$|<\|\w+\|>|[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]", re.M
 )
+_AS_LABEL = re.compile(
+    r"\[(RESULT)\]|^(#+ (?:\w+ )?(?:verdict|winner|score|rating)) *$", re.I | re.M
+)
+"""Labels that are written without a colon. The first is Prometheus's."""
 _READ = 1_000_000
 """Of a reply that has run away, so many characters are read at each end."""
 
@@ -53,28 +58,39 @@ def visible(text: str) -> str:
     return text.strip()
 
 
+class _Stated(NamedTuple):
+    value: str
+    words: str
+    """The statement that holds it."""
+
+
 def values(text: str, task: Task, *, ending: Ending = "normal", shown: str = "") -> list[float]:
     """One for each of the task's keys, or else one. `shown` is the text that was judged."""
-    if text.isalnum() and ending == "normal" and not task.keys and text.isascii():
-        return [_checked(text, task)]  # most functions return one word
+    return [_checked(one.value, task) for one in _stated(text, task, ending, shown)]
+
+
+def _stated(text: str, task: Task, ending: Ending, shown: str) -> list[_Stated]:
+    if text.isalnum() and text.isascii() and ending == "normal" and not task.keys:
+        return [_Stated(text, text)]  # most functions return one word
     record = json_replies.whole(text)
-    said = "" if record is not None else _cleaned(text)
+    said = text if record is not None else _cleaned(text)
     if ending == "cut off":
-        return [_only_word(said, task)]
+        return [_Stated(_only_word(said, task), said)]
     record = json_replies.whole(said) if record is None else record
     notation = notation_of(task)
     in_json = [partial(json_replies.value_at, path=key, notation=notation) for key in task.keys]
     in_json = in_json or [partial(json_replies.usual_value, notation=notation)]
     if record is not None:
-        return [_checked(read(record) or _unnamed(record, task), task) for read in in_json]
-    return [_checked(_concluded(said, task, read, ending, shown), task) for read in in_json]
+        return [_Stated(read(record) or _unnamed(record, task), said) for read in in_json]
+    return [_concluded(said, task, read, ending, shown) for read in in_json]
 
 
 def _cleaned(text: str) -> str:
     if len(text) > 2 * _READ:
         text = f"{text[:_READ]}\n{text[-_READ:]}"
     said = unicodedata.normalize("NFKC", visible(text)).replace("\r\n", "\n")
-    return _MARKUP.sub("", _WORKINGS.sub("", said)).strip()
+    said = _MARKUP.sub("", _WORKINGS.sub("", said))
+    return _AS_LABEL.sub(r"\1\2:", said).strip()
 
 
 def _unnamed(record: object, task: Task) -> str:
@@ -87,14 +103,15 @@ def _unnamed(record: object, task: Task) -> str:
 
 def _concluded(
     said: str, task: Task, in_json: Callable[[object], str | None], ending: Ending, shown: str
-) -> str:
+) -> _Stated:
     notation = notation_of(task)
     if not task.keys and notation.meaning(said) is not None:
-        return said
+        return _Stated(said, said)
     found = statements(said, notation, in_json, only_json=bool(task.keys))
     if ending == "unknown" and found and not is_closing(said[found[-1].end :]):
         raise CallFailed(Failure.UNFINISHED)
-    return concluding(said, found, notation, shown).said
+    last = concluding(said, found, notation, shown)
+    return _Stated(last.said, said[last.start : last.end])
 
 
 def _checked(stated: str, task: Task) -> float:
@@ -118,14 +135,14 @@ def on_scale(value: float, task: Task) -> float:
     return value
 
 
-def _only_word(said: str, task: Task) -> float:
+def _only_word(said: str, task: Task) -> str:
     """A cap of a token or two is a way to ask for the verdict alone. Anything longer was cut:
     "Response A" may be the start of "Response A is wrong", and "1" of "10"."""
     word, scale = said.strip(EDGES), task.scale
     whole = len(word) == 1 if not scale else scale.pass_fail or scale.high <= 9 or said[-2:] == "]]"
     if task.keys or not whole or notation_of(task).meaning(said) is None:
         raise CallFailed(Failure.CUT_OFF)
-    return _checked(said, task)
+    return said
 
 
 def token_value(token: str, task: Task) -> float | None:
@@ -140,26 +157,38 @@ def token_value(token: str, task: Task) -> float | None:
 
 
 def expectation(
-    tokens: Sequence[tuple[str, Mapping[str, float]]], chosen: float, task: Task
+    text: str, tokens: Sequence[tuple[str, Mapping[str, float]]], task: Task, ending: Ending
 ) -> float:
-    """The mean value under the model's probabilities at the token where it said `chosen`."""
-    written = ""
-    places: list[tuple[int, int, Mapping[str, float]]] = []
-    for at, (token, alternatives) in enumerate(tokens):
-        if token_value(token, task) == chosen:
-            before = written + token[: token.index(token.strip(EDGES + ":"))]
-            # "Response A" in a sentence is no verdict; one in brackets or after a colon is.
-            if re.search(r"\[\[[\s*]*$", before):
-                places.append((2, at, alternatives))
-            elif re.search(r"(?:^|[:>])\W*(?:(?:response|assistant) )?$", before, re.I):
-                places.append((1, at, alternatives))
-        written = (written + token)[-40:]
+    """The mean value under the model's probabilities at the token that is its verdict."""
+    [stated] = _stated(text, task, ending, shown="")
+    chosen, written = _checked(stated.value, task), "".join(token for token, _ in tokens)
+    ends = list(accumulate(len(token) for token, _ in tokens))
+    start, end = _place_of(stated.words, written, task)
+    at_verdict = (
+        alternatives
+        for (token, alternatives), token_end in zip(tokens, ends, strict=True)
+        if start < token_end < end + len(token) and token_value(token, task) == chosen
+    )
     weighted = [
         (math.exp(min(logprob, 0.0)), value)
-        for token, logprob in (max(places)[2].items() if places else ())
+        for token, logprob in next(at_verdict, {}).items()
         if (value := token_value(token, task)) is not None
     ]
     total = sum(weight for weight, _ in weighted)
     if not total > 0:
         raise CallFailed(Failure.UNREADABLE)
     return sum(weight * value for weight, value in weighted) / total
+
+
+def _place_of(statement: str, written: str, task: Task) -> tuple[int, int]:
+    """Where its value lies in what the model wrote. Nowhere, if JSON has its key twice."""
+    record = json_replies.whole(statement)
+    if not isinstance(record, dict):
+        value = statement.rpartition(":")[2]  # "Pass: no" is not decided at "Pass"
+        end = written.rfind(statement) + len(statement)
+        return (end - len(value), end) if statement in written else (0, 0)
+    paths = task.keys or [key for key in notation_of(task).keys if key in record]
+    key = re.escape(paths[0].rpartition(".")[2])
+    after_thoughts = max((one.end() for one in _THOUGHTS_CLOSE.finditer(written)), default=0)
+    found = list(re.compile(rf'"{key}"\s*:\s*([^,}}]*)', re.I).finditer(written, after_thoughts))
+    return found[0].span(1) if len(found) == 1 else (0, 0)

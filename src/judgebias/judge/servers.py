@@ -108,7 +108,9 @@ class Server:
         return [
             self._key,
             *credentials.among(None, self._given),
-            *(str(value) for name, value in self._query.items() if credentials.only_admits(name)),
+            *credentials.in_query(
+                v for name, v in self._query.items() if credentials.only_admits(name)
+            ),
             *credentials.in_headers([*self._headers.values(), *from_environment]),
         ]
 

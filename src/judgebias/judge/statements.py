@@ -7,23 +7,28 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import islice
 
 from judgebias.judge import json_replies
-from judgebias.judge.notations import Notation
+from judgebias.judge.backend import CallFailed
+from judgebias.judge.notations import OTHER_SCRIPT, Notation
 
-_NEAR = 200
-"""How far back a statement's sentence is looked for."""
+_NEAR = 400
+"""How far back a statement's sentence and heading are looked for."""
+_MOST = 500
+"""A reply with more statements than this has run away."""
 _LONGEST_CAPTION = 3
 """In words that say what a value is about."""
 
 _FINAL = frozenset(
-    "final finally overall total conclusion revised corrected updated reflection".split()  # noqa: SIM905
+    "final finally overall total conclusion reflection".split()  # noqa: SIM905
 )
 _NEUTRAL = frozenset(
     "my the our a an is s so thus therefore hence then now and but no wait actually in on this "  # noqa: SIM905
     "i it give rate choose pick say answer result decision choice verdict winner score rating "
     "grade judgment judgement evaluation assessment output summary json response assistant b "
-    "here grading that tie better slightly significantly relatively same".split()
+    "here grading that tie better slightly significantly relatively same analysis reasoning "
+    "explanation comparison".split()
 )
 _NOUNS_ABROAD = re.compile(
     "評価|評点|判定|点数|スコア|评分|评级|评价|得分|分数|評分|평가|점수|평점|등급|판정|оценка|вердикт"
@@ -32,13 +37,16 @@ _NOUNS_ABROAD = re.compile(
 )
 """Before a value in brackets these name the verdict, and no criterion."""
 
-_SENTENCE_START = re.compile(r"[.!?;|] |[\u3002\n]|</?\w+>")
+_SENTENCE_START = re.compile(r"[.!;|] |[\u3002\n]|</?\w+>")
 _INFERENCE = re.compile(r",? \b(?=(?:so|therefore|thus|hence)\b)", re.I)
-_LEAD_IN = re.compile(r"^(?:#.*|\*\*[^*\n]*\*\*|.*[:?][*_ ]*)(?=\n\s*\Z)", re.M)
+_LEAD_IN = re.compile(r"^.*[:?][*_ ]*(?=\n\s*\Z)", re.M)
+_HEADING = re.compile(r"^(?:#.*|\*\*[^*\n]*\*\*)(?=\n\n?(?:(?!#|\*\*).+\n)*+\Z|\n\s*\Z)", re.M)
+"""The one over this paragraph."""
 _SUPPOSED = re.compile(
     r"\b(?:if|unless|when|says?(?<!I say)|said|claims?|wrote|writes|ends|contains"
-    r"|quot\w+|example)\b"
-    r"|\b(?:not|never|cannot|than|over|instead)\b[^,]*\Z|n['\u2019]t\b[^,]*\Z",
+    r"|quot\w+|example|format|max\w*|possible|previous|expected|reference)\b"
+    r"|(?:n['\u2019]t|\b(?:not|never|cannot|than|over|instead|could|might|los\w+|wors\w+|weaker"
+    r"|no(?= \w+ \Z)|nicht|pas|non|n\xe3o))\b[^,]*\Z",
     re.I,
 )
 _QUOTED = re.compile(
@@ -72,14 +80,18 @@ def statements(
 ) -> list[Statement]:
     """In the order in which they end. `in_json` takes the value out of a whole piece of JSON."""
     found, strings = [], []
-    for start, end, value in json_replies.pieces(said):
+    pieces = list(islice(json_replies.pieces(said), _MOST))
+    in_prose = [] if only_json else list(islice(_in_prose(said, notation), _MOST))
+    if _MOST in (len(pieces), len(in_prose)):
+        raise CallFailed(notation.several)
+    for start, end, value in pieces:
         if value is None:
             found.append(Statement(start, end, "broken JSON", Standing.MENTIONED))
             continue
         strings += [start, end]
         if (stated := in_json(value)) is not None:
             found.append(Statement(start, end, stated, _set_apart(said, start, end)))
-    for one in () if only_json else _in_prose(said, notation):
+    for one in in_prose:
         is_inside_json = bisect_right(strings, one.start) % 2
         if notation.meaning(one.said) is not None and not is_inside_json:
             found.append(one)
@@ -88,29 +100,41 @@ def statements(
 
 def _in_prose(said: str, notation: Notation) -> Iterator[Statement]:
     for match in notation.bracketed.finditer(said):
-        value = match["value"] + (match["of"] or "")
+        value = _out_of(match["value"] + (match["of"] or ""), _label(said, match.start()))
         yield Statement(*match.span(), value, _set_apart(said, *match.span()))
     for match in notation.labelled.finditer(said):
-        top = re.search(r"(?:\d ?(?:-|\u2013|to) ?|out of |/)(\d+)\s*$", match["range"] or "")
-        value = match["value"] + (f"/{top[1]}" if top and "/" not in match["value"] else "")
-        own = "final" if match[0].lower().startswith(("final", "overall")) else ""
-        standing = _standing(_label(said, match.start()) + own)
-        # "Reference answer: yes" is not the judge's answer.
-        is_vague = not match["noun"] and standing == Standing.PARTIAL
-        yield Statement(*match.span(), value, Standing.MENTIONED if is_vague else standing)
+        before, label = _label(said, match.start()), said[match.start() : match.start("value")]
+        standing = _standing(before + " ".join(_words(label) & _FINAL))
+        # "Reference answer: yes" and "With a source, the verdict is PASS" are not its own, and
+        # "Final answer: B" may answer the question that the responses were asked.
+        is_captioned = match["noun"] and ":" in label and _is_caption(f"{before}:")
+        is_vague = standing == Standing.PARTIAL and not is_captioned
+        is_solution = "answer" in label.lower() and len(match["value"]) == 1 and match.start() > 8
+        standing = Standing.MENTIONED if is_vague or is_solution else standing
+        yield Statement(*match.span(), _out_of(match["value"], label), standing)
     for match in notation.bare.finditer(said):
         standing = _standing(_label(said, match.start()))
         is_vague = standing == Standing.PARTIAL
         yield Statement(*match.span(), match["value"], Standing.MENTIONED if is_vague else standing)
 
 
+def _out_of(value: str, label: str) -> str:
+    """With the top of the scale, if the label names one, as "Score (1-5):" does."""
+    top = re.search(r"(?:\d ?(?:-|\u2013|to) ?|out of |/)(\d+) *[)\]][^\w)]*\Z", label)
+    return f"{value}/{top[1]}" if top and value.replace(".", "").isdigit() else value
+
+
 def _set_apart(said: str, start: int, end: int) -> Standing:
-    """Of a value in brackets or in JSON, which is a statement wherever it stands."""
+    """Of a value in brackets or in JSON, which needs no noun before it."""
     label = _label(said, start)
     standing = _standing(label)
-    if standing == Standing.PARTIAL:
-        return standing if _is_caption(label) else Standing.IN_PASSING
-    return standing if _SENTENCE_END.match(said, end) else min(standing, Standing.IN_PASSING)
+    if standing != Standing.PARTIAL:
+        return standing if _SENTENCE_END.match(said, end) else min(standing, Standing.IN_PASSING)
+    if _is_caption(label):
+        return Standing.PARTIAL
+    # In another script, nothing here could tell "I choose" from "I do not choose".
+    is_chosen = not OTHER_SCRIPT.search(label) or ":" in label or _NOUNS_ABROAD.search(label)
+    return Standing.IN_PASSING if is_chosen else Standing.MENTIONED
 
 
 def _is_caption(label: str) -> bool:
@@ -124,8 +148,10 @@ def _label(said: str, start: int) -> str:
     if _QUOTED.search(line):
         return "quoted "
     sentence = _SENTENCE_START.split(line)[-1]
-    if not _subject(line) and (lead_in := _LEAD_IN.search(above + "\n")):
-        sentence = f"{_SENTENCE_START.split(lead_in[0])[-1]} {sentence}"
+    lead_in = _LEAD_IN.search(above + "\n") or _HEADING.search(above + "\n")
+    if lead_in and not _subject(line) and not _words(line) & _FINAL:
+        opening = _SENTENCE_START.split(lead_in[0])[-1]
+        sentence = f"{re.sub(r'^.*, (?=here|my |the final)', '', opening)} {sentence}"
     return sentence if re.search(r"\bif\b", sentence, re.I) else _INFERENCE.split(sentence)[-1]
 
 

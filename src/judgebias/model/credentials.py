@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from urllib.parse import unquote
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from urllib.parse import quote, quote_plus, unquote
 
 REDACTED = "REDACTED"
 
@@ -18,7 +18,9 @@ _SURELY = re.compile(
 _PERHAPS = re.compile(
     r"(?:^|[_.-])(?:key|token|secret|password|passwd|pwd|auth|credentials?|sig|signature)$", re.I
 )
-_ADMITS = re.compile(r"(?:^|[_.-])(?:auth|token|secret|password|sig|signature|jwt)$|^key$", re.I)
+_ADMITS = re.compile(
+    r"(?:^|[_.-])(?:auth|token|secret|password|sig|signature|jwt)$|^(?:key|code)$", re.I
+)
 _ISSUED = re.compile(r"\b(?:sk[-_]|hf_|gsk_|xai-|pplx-|AIza|ghp_)(?=[\w-]{0,200}\d)[\w-]{16,}")
 _ONE_WORD = re.compile(r"(?:Bearer |Basic )?\S*")
 _ASSIGNED = re.compile(
@@ -31,6 +33,7 @@ _IN_ADDRESS = re.compile(
     r"(?:[^/:@\s]*:(?!//)(?P<password>\S+)|(?<=://)(?P<user>[^/:@\s]+))@"
     r"|[?&](?P<name>[\w-]+)=(?P<value>[^&#\s]+)"
 )
+_LONGEST_QUOTE = 2000
 _SHORTEST = 6
 """A shorter one is not looked for in other texts, where it would be found by chance."""
 
@@ -62,8 +65,15 @@ def in_headers(values: Iterable[object]) -> Iterator[str]:
     """Each value, and the parts and forms in which a server may echo it."""
     for value in map(str, values):
         yield from (value, json.dumps(value)[1:-1], re.sub(r"^\w+ (?=\S+$)", "", value))
+        yield from re.findall(r"=([^;]+)", value)  # cookies
         assigned = _ASSIGNED.finditer(value)
         yield from (one["quoted"] or one["bare"] for one in assigned if _is_suspect(one["name"]))
+
+
+def in_query(values: Iterable[object]) -> Iterator[str]:
+    """Each value, and as an address spells it."""
+    for value in map(str, values):
+        yield from (value, quote(value, safe=""), quote_plus(value), quote(value, safe="+"))
 
 
 def among(params: object, address: str | None = None, name: str = "") -> list[str]:
@@ -93,23 +103,23 @@ def redactor(given: Iterable[str] = ()) -> Callable[[str], str]:
     return redacted
 
 
-def redacted_command(arguments: Sequence[str]) -> list[str]:
-    return list(map(redacted_argument, arguments, ["", *arguments]))
+def shortened(text: str) -> str:
+    """At the end of a word, since half of a key would no longer be found and taken out."""
+    return (
+        text
+        if len(text) <= _LONGEST_QUOTE
+        else re.sub(r"[\w+/=%.-]{1,500}\Z", "", text[:_LONGEST_QUOTE])
+    )
 
 
-def redacted_argument(argument: str, before: str = "") -> str:
+def redacted_argument(argument: str) -> str:
     """One word of a command line. Here a doubt hides the value: the command is only shown."""
     flag, value = re.fullmatch(r"(--[\w-]+=|)(.*)", argument, re.S).groups()  # type: ignore[union-attr]
-    option = flag or ("" if "=" in before or value.startswith("--") else before)
-    if re.match("--api[_-]key", option) and not is_variable(value):
-        return flag + REDACTED
-    if option.startswith("--header") or re.match(r"\s*extra_headers\b", value):
-        return flag + "".join(re.findall(r"^[\w.-]+=(?=[^=])", value)) + REDACTED
     name, equals, _ = value.partition("=")
     if equals and _is_suspect(name.strip()) and "/" not in name:
         return f"{flag}{name}={REDACTED}"
     value = _without(_ASSIGNED, value, lambda match: _is_suspect(match["name"]))
-    value = _without(_IN_ADDRESS, value, lambda match: _is_suspect(match["name"] or "password"))
+    value = _without(_IN_ADDRESS, value, _is_secret_in_address)
     return flag + redactor()(_ISSUED.sub(REDACTED, value))
 
 
@@ -140,8 +150,13 @@ def _without(pattern: re.Pattern[str], text: str, hides: Callable[[re.Match[str]
 
 def _of_address(address: str) -> Iterator[str]:
     for match in _IN_ADDRESS.finditer(address if "://" in address else ""):
-        if _is_suspect(match["name"] or "password"):
-            yield from (secret := match[match.lastgroup or 0], unquote(secret))
+        if _is_secret_in_address(match):
+            yield from in_query([secret := match[match.lastgroup or 0], unquote(secret)])
+
+
+def _is_secret_in_address(match: re.Match[str]) -> bool:
+    """Azure Functions calls its key `code`."""
+    return match["name"] in (None, "code") or _is_suspect(match["name"])
 
 
 def in_environment() -> dict[str, str]:
