@@ -207,6 +207,24 @@ def test_a_home_that_cannot_be_written_stops_no_run(monkeypatch):
     assert run(lambda response: True) == ({1}, 20)
 
 
+def test_a_full_home_stops_no_run(monkeypatch):
+    def full(*_):
+        raise RunError("The disk is full.")
+
+    monkeypatch.setattr(memory.Cache, "put", full)
+    monkeypatch.setattr(memory, "UNSAVED", -1)
+    assert (run(lambda response: True), stopped_runs()) == (({1}, 20), [])
+
+
+def test_a_judge_that_cannot_be_identified_runs_without_a_cache():
+    class Remote(dict):
+        def items(self):
+            raise NotImplementedError
+
+    settings = Remote(passes=True)
+    assert run(lambda response: settings["passes"]) == ({1}, 20)
+
+
 def test_two_equal_runs_at_once_share_no_reply(monkeypatch):
     monkeypatch.setattr(memory, "UNSAVED", -1)
     half_way, second_is_done = threading.Event(), threading.Event()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, chdir, closing, contextmanager
+from contextlib import ExitStack, chdir, closing, contextmanager, suppress
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -127,8 +127,8 @@ def open_judge(
                 cache = stack.enter_context(closing(Cache(path)))
                 memory = Cached(backends, cache, fresh=keywords.get("fresh", False))
             elif resumable and "cache" not in keywords:
-                memory = UntilFinished(backends)
-                stack.callback(memory.close)
+                with suppress(Exception):  # a judge that cannot be identified can still be run
+                    memory = stack.enter_context(closing(UntilFinished(backends)))
         caller = Caller(limits, memory, keywords.get("progress", False))
         opened = Session(built, caller, rewriter=writer, dry_run=dry_run)
         stack.callback(memory.save)

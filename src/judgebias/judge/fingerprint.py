@@ -31,6 +31,8 @@ from judgebias.model.credentials import REDACTED, in_environment, is_credential,
 
 _PLAIN = (bytes, int, float, complex, type(None), PurePath, Enum, re.Pattern)
 _DEPTH = 100
+_LARGE = 2**26
+"""Bytes. Spelling out a larger array would take several times its memory."""
 
 _Place = tuple[int, str]
 """A variable: the id of what holds it, and its name."""
@@ -177,7 +179,8 @@ class _Walk:
         elif inspect.isbuiltin(value):
             yield value.__qualname__
         elif kind.__module__ == "numpy" and hasattr(value, "tobytes"):
-            yield self.digest(value.tobytes(), depth)
+            held = value.tobytes()
+            yield self.digest(hashlib.sha256(held).digest() if len(held) > _LARGE else held, depth)
         elif kind.__module__.startswith("pandas") and hasattr(kind, "to_csv"):
             yield value.to_csv()
         elif kind.__module__ in ("collections", "datetime", "decimal", "fractions"):

@@ -17,7 +17,7 @@ from judgebias.judge.backend import Backend, Call, Raw
 from judgebias.judge.cache import Cache
 from judgebias.judge.files_read import FilesRead
 from judgebias.judge.loading import listening
-from judgebias.model.errors import InputError
+from judgebias.model.errors import InputError, RunError
 
 SAME_RUN = 0.5
 """Days. An older reply that a stopped run left behind may be the night before's."""
@@ -169,8 +169,11 @@ class UntilFinished(Cached):
         with self._opening:
             if self._unsaved and self._may_open:
                 self._open()
-            while self._unsaved:
-                super().keep(*self._unsaved.pop())
+            try:
+                while self._unsaved:
+                    super().keep(*self._unsaved.pop())
+            except RunError:  # a full disk, which need not be the one that the table goes to
+                self.finish(is_complete=False)
 
     def finish(self, *, is_complete: bool) -> None:
         with self._opening:
@@ -178,7 +181,7 @@ class UntilFinished(Cached):
             if self._cache:
                 self.close()
                 _remove(self._file)
-            self._cache = None
+            self._cache = self.path = None
 
     def close(self) -> None:
         if self._cache:
