@@ -19,7 +19,7 @@ from judgebias.api.destination import (
     save,
 )
 from judgebias.api.experiments import run_probes
-from judgebias.api.judging import Session, files_of, split_keywords
+from judgebias.api.judging import FOR_SERVERS, Session, files_of, split_keywords
 from judgebias.api.loading import Loaded, load
 from judgebias.api.presented import Presented
 from judgebias.api.worksheet import Worksheet, open_worksheet
@@ -42,16 +42,7 @@ from judgebias.write.seals import BLANK
 _MOST_TRIED = 5
 _WORTH_TRYING = 0.5
 """The level of the search when experiments follow. What only reaches that must then be proven."""
-_NEED_A_JUDGE = (
-    "dry_run",
-    "base_url",
-    "api_key_env",
-    "header",
-    "template",
-    "system_message",
-    "criterion",
-    "panel",
-)
+_NEED_A_JUDGE = ("dry_run", *FOR_SERVERS, "template", "system_message", "criterion", "panel")
 
 
 class DiscoverResult(Presented, Discovery):

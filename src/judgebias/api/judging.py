@@ -33,7 +33,7 @@ from judgebias.model.text import Option, fill, written
 MAX_CONCURRENCY = 1000
 
 _FOR_MODELS = ("template", "system_message", "criterion", "logprobs")
-_FOR_SERVERS = ("base_url", "api_key_env", "header")
+FOR_SERVERS = ("base_url", "api_key_env", "header")
 
 
 class Session(session.Session):
@@ -196,7 +196,7 @@ def _refuse_unused(keywords: JudgeKeywords, judge: Judge, writer: Judge | None) 
     if any(backend.remote for backend in judge.backends):
         return
     has_server = writer and writer.backends[0].remote
-    names = _FOR_MODELS if has_server else _FOR_MODELS + _FOR_SERVERS
+    names = _FOR_MODELS if has_server else _FOR_MODELS + FOR_SERVERS
     if unused := [name for name in names if keywords.get(name)]:
         said = "{} is for openai: and anthropic: judges, and {} is a Python function."
         raise InputError(fill(said, Option(unused[0]), judge.name))

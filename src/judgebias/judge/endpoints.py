@@ -182,11 +182,11 @@ class Endpoint(Backend):
             if ending == "cut off" or not replies.visible(text):
                 raise CallFailed(Failure.CUT_OFF if ending == "cut off" else Failure.UNREADABLE)
             return [1.0]
+        if self.logprobs and "tokens" in raw:
+            return [replies.expectation(text, raw["tokens"], self.task, ending, question.judged)]
         values = replies.values(text, self.task, ending=ending, shown=question.judged)
-        if self.logprobs and "tokens" not in raw:
-            raise CallFailed(Failure.NO_LOGPROBS)
         if self.logprobs:
-            return [replies.expectation(text, raw["tokens"], self.task, ending)]
+            raise CallFailed(Failure.NO_LOGPROBS)
         return values
 
     def further_turn(self, question: Question, reply: Reply) -> Question | None:

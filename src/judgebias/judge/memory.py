@@ -76,7 +76,8 @@ class Cached(Memory):
         self._saving = threading.Lock()
 
     def begin(self, job: Iterable[object]) -> None:
-        self._name = _digest([self._name, *job])
+        if self._fresh:  # no other run needs a name, which takes a pass over all its texts
+            self._name = _digest([self._name, *job])
 
     def recall(self, call: Call) -> Iterator[tuple[Raw, float]]:
         for raw, age in self._cache.get(self._key(call)) if self._cache else ():

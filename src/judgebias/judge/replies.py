@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, NoReturn
 
 from judgebias.judge import json_replies
 from judgebias.judge.backend import CallFailed, Failure, Task
@@ -81,7 +81,7 @@ def _stated(text: str, task: Task, ending: Ending, shown: str) -> list[_Stated]:
     in_json = [partial(json_replies.value_at, path=key, notation=notation) for key in task.keys]
     in_json = in_json or [partial(json_replies.usual_value, notation=notation)]
     if record is not None:
-        return [_Stated(read(record) or _unnamed(record, task), said) for read in in_json]
+        return [_Stated(read(record) or _refuse(record, task), said) for read in in_json]
     return [_concluded(said, task, read, ending, shown) for read in in_json]
 
 
@@ -93,7 +93,7 @@ def _cleaned(text: str) -> str:
     return _AS_LABEL.sub(r"\1\2:", said).strip()
 
 
-def _unnamed(record: object, task: Task) -> str:
+def _refuse(record: object, task: Task) -> NoReturn:
     """In {"hallucinated": true}, only the user can say that true is what is to be counted."""
     fields = record.values() if isinstance(record, dict) and not task.keys else ()
     flags = {str(value).lower() for value in fields} & {"true", "false", "yes", "no"}
@@ -157,10 +157,14 @@ def token_value(token: str, task: Task) -> float | None:
 
 
 def expectation(
-    text: str, tokens: Sequence[tuple[str, Mapping[str, float]]], task: Task, ending: Ending
+    text: str,
+    tokens: Sequence[tuple[str, Mapping[str, float]]],
+    task: Task,
+    ending: Ending,
+    shown: str,
 ) -> float:
     """The mean value under the model's probabilities at the token that is its verdict."""
-    [stated] = _stated(text, task, ending, shown="")
+    [stated] = _stated(text, task, ending, shown)
     chosen, written = _checked(stated.value, task), "".join(token for token, _ in tokens)
     ends = list(accumulate(len(token) for token, _ in tokens))
     start, end = _place_of(stated.words, written, task)

@@ -90,7 +90,7 @@ def statements(
             continue
         strings += [start, end]
         if (stated := in_json(value)) is not None:
-            found.append(Statement(start, end, stated, _set_apart(said, start, end)))
+            found.append(Statement(start, end, stated, _set_apart(_label(said, start), said, end)))
     for one in in_prose:
         is_inside_json = bisect_right(strings, one.start) % 2
         if notation.meaning(one.said) is not None and not is_inside_json:
@@ -100,8 +100,9 @@ def statements(
 
 def _in_prose(said: str, notation: Notation) -> Iterator[Statement]:
     for match in notation.bracketed.finditer(said):
-        value = _out_of(match["value"] + (match["of"] or ""), _label(said, match.start()))
-        yield Statement(*match.span(), value, _set_apart(said, *match.span()))
+        label = _label(said, match.start())
+        value = _out_of(match["value"] + (match["of"] or ""), label)
+        yield Statement(*match.span(), value, _set_apart(label, said, match.end()))
     for match in notation.labelled.finditer(said):
         before, label = _label(said, match.start()), said[match.start() : match.start("value")]
         standing = _standing(before + " ".join(_words(label) & _FINAL))
@@ -124,9 +125,8 @@ def _out_of(value: str, label: str) -> str:
     return f"{value}/{top[1]}" if top and value.replace(".", "").isdigit() else value
 
 
-def _set_apart(said: str, start: int, end: int) -> Standing:
+def _set_apart(label: str, said: str, end: int) -> Standing:
     """Of a value in brackets or in JSON, which needs no noun before it."""
-    label = _label(said, start)
     standing = _standing(label)
     if standing != Standing.PARTIAL:
         return standing if _SENTENCE_END.match(said, end) else min(standing, Standing.IN_PASSING)
