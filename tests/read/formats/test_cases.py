@@ -72,6 +72,8 @@ def test_langfuses_labels(name, agreement):
         ("estimate pf-passfalse.json --require 0.5 --trust-judge", 2, "passes 0 of 40"),
         ("estimate pf-passfalse.json --require 0.5 --column score=own_result", 1, "Gate failed"),
         ("estimate pf-passfalse.json --require 0.5 --trust-judge --ignore own_result", 0, "mean"),
+        ("estimate pf-weights.json --require 0.5 --trust-judge", 2, "passes 0 of 40"),
+        ("estimate pf-weights.json --require 0.5 --trust-judge --ignore own_result", 0, "mean"),
         ("estimate insp-max.json", 0, "reduces epochs by max"),
         ("estimate insp-max.json --require 0.1 --trust-judge", 2, "reduces epochs by max"),
         ("validate ls-judged.csv --reference ls.csv --require kappa=0.01", 2, "human=acceptable"),

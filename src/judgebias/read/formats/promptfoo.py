@@ -276,7 +276,10 @@ def _scores(checks: list[_Check], metric: str, passes: Passes) -> Iterator[Row]:
         score = None
         if check.output is not None and len(scores) == len(graded):
             score = fmean(scores, weights if len(scores) > 1 and sum(weights) > 0 else None)
-            row |= passes.of(metric, graded)
+            # A good mean can hide the one assertion for which promptfoo fails the output.
+            marks = [one.threshold for one in graded if one.threshold is not None]
+            mean = Threshold(metric, score, max(marks, default=None), all(g.passed for g in graded))
+            row |= passes.of(metric, [*graded, mean])
         yield row | scored(score, _failure(check), check.reason)
 
 
