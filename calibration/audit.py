@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.harness import print_header, print_row
 from judgebias.analysis.audit import audit_tables
-from judgebias.simulate.verdicts import Grader, World, draw, judge, score
+from simulators.verdicts import Grader, World, draw, judge, score
 
 PEOPLE = Grader(name="people", ties=0.3)
 FIELD = {"gpt-4": 1.0, "claude-2": 0.6, "gemini": 0.2, "llama-2": -0.3, "mistral": -1.0}

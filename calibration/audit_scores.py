@@ -20,7 +20,7 @@ from judgebias.analysis.audit import audit_tables
 from judgebias.model.columns import Labels
 from judgebias.model.results import Scale
 from judgebias.model.table import Judgments, Side
-from judgebias.simulate import verdicts
+from simulators import verdicts
 
 OWN = "gpt-4"
 TRUTH_RESPONSES = 400_000

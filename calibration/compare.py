@@ -20,7 +20,7 @@ import numpy as np
 from judgebias.analysis.compare import Settings, compare
 from judgebias.model.comparison import Comparison
 from judgebias.model.vocabulary import FORMATTING
-from judgebias.simulate.verdicts import Grader, Sample, World, draw, judge
+from simulators.verdicts import Grader, Sample, World, draw, judge
 
 MATCH_WITHIN = 100
 TRUTH_PAIRS = 2_000_000

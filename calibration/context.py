@@ -25,7 +25,7 @@ from judgebias.analysis.compare import Settings, compare
 from judgebias.analysis.rank import rank_table
 from judgebias.model.results import Estimate
 from judgebias.pairing import pair_up
-from judgebias.simulate.verdicts import Grader, World, draw, judge, score
+from simulators.verdicts import Grader, World, draw, judge, score
 
 MOST_PAIRS, TRUTH_PAIRS = 10_000, 1_000_000
 OWN = Grader(name="gpt-4", sharpness=2, favours={"gpt-4": 0.8})

@@ -21,7 +21,7 @@ from calibration.compare import BIASED, EQUAL, SHOWY
 from judgebias.analysis.compare import Settings, compare
 from judgebias.model.results import Scale
 from judgebias.model.table import Table
-from judgebias.simulate.verdicts import Grader, World, draw, judge, score
+from simulators.verdicts import Grader, World, draw, judge, score
 
 FAIR = Grader(sharpness=2)
 OWN = {"own": {"judge": ("new",)}}

@@ -17,7 +17,7 @@ from calibration.audit_scores import FIVE, Marker, Responses, print_study
 from judgebias.analysis.drift import drift_between
 from judgebias.model.columns import constant
 from judgebias.model.table import Table
-from judgebias.simulate.verdicts import Grader, World, draw, judge
+from simulators.verdicts import Grader, World, draw, judge
 
 TRUTH_ROWS = 200_000
 FIGURES = ("level", "position", "length", "agreement", "changed", "failures")

@@ -27,8 +27,8 @@ from judgebias.model.probe_vocabulary import PROBES
 from judgebias.model.probing import MorePairs, ProbeSample
 from judgebias.model.results import Scale
 from judgebias.model.table import Table
-from judgebias.simulate.verdicts import Grader, World, draw, judge, score
 from judgebias.stats.agreement import fourfold
+from simulators.verdicts import Grader, World, draw, judge, score
 
 FAIR = Grader(sharpness=2)
 MOST = 20_000  # Runs that are told to add more than this are left out, for time.

@@ -19,7 +19,7 @@ from calibration.context import OWN
 from judgebias.analysis.audit import audit_tables
 from judgebias.analysis.compare import Settings, compare
 from judgebias.pairing import pair_up
-from judgebias.simulate.verdicts import World, draw, judge
+from simulators.verdicts import World, draw, judge
 
 FIELD = replace(MANY, items=80)
 DUEL = World(items=800, quality={"gpt-4": 0.5, "llama-2": 0.0})

@@ -19,8 +19,8 @@ from calibration.decisions import LENIENT, grades
 from judgebias.analysis import plan, plan_drop
 from judgebias.analysis.compare import Settings, compare
 from judgebias.analysis.plan_responses import for_responses
-from judgebias.simulate.verdicts import Grader, World, draw, judge
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
+from simulators.verdicts import Grader, World, draw, judge
 
 NEW_OVER_OLD = Settings(system="new", baseline="old")
 PLAIN = World(items=200, quality={"new": 0.4, "old": 0.0})

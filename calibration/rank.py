@@ -16,7 +16,7 @@ from benchmarks.harness import print_header, print_row
 from judgebias.analysis.rank import rank_table
 from judgebias.api.loading import load
 from judgebias.pairing import pair_up
-from judgebias.simulate.verdicts import Grader, World, draw, judge
+from simulators.verdicts import Grader, World, draw, judge
 
 HUB = "a"
 QUALITY = {"a": 0.3, "b": 0.8, "c": 0.0, "d": -0.2, "e": -0.9}

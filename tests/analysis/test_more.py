@@ -10,7 +10,7 @@ from calibration import graders, more
 from calibration.audit import PEOPLE
 from judgebias.analysis import estimate, needs
 from judgebias.model.results import Estimate
-from judgebias.simulate.verdicts import Grader, World, draw, judge
+from simulators.verdicts import Grader, World, draw, judge
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from calibration.plan import one_system as one_system_study
 from judgebias.analysis import plan
 from judgebias.analysis.compare import Settings, compare
 from judgebias.model.planning import FailedCalls, Obstacle, Unproven
-from judgebias.simulate.verdicts import Grader, World, draw, judge
+from simulators.verdicts import Grader, World, draw, judge
 
 GRADER = Grader(sharpness=2, position=0.5, likes={"length": 2})
 

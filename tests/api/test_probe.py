@@ -10,7 +10,7 @@ from judgebias.cli import main
 from judgebias.model.probing import NoPositiveControl
 from judgebias.probes import wordings
 from judgebias.probes.catalogue import RECIPES
-from judgebias.simulate.judges import CUES, SimulatedJudge, rewriter, simulated_pairs
+from simulators.judges import CUES, SimulatedJudge, rewriter, simulated_pairs
 from tests.judge.loopback import Loopback
 
 PAIRS = simulated_pairs(130)
@@ -223,7 +223,7 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
     (tmp_path / "pairs.json").write_text(json.dumps(PAIRS[:60]))
     (tmp_path / "mine.py").write_text(
         "from judgebias import Probe\n"
-        "from judgebias.simulate.judges import SimulatedJudge\n"
+        "from simulators.judges import SimulatedJudge\n"
         "judge = SimulatedJudge('authority', noise=0)\n"
         "link = Probe('link', lambda text: text + ' See https://example.org for more.')\n"
         "def shout(text): return text + '!!!'\n"

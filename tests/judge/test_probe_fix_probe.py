@@ -3,7 +3,7 @@
 import pytest
 
 from judgebias import debias, probe
-from judgebias.simulate.judges import SimulatedJudge, simulated_pairs
+from simulators.judges import SimulatedJudge, simulated_pairs
 
 PAIRS = simulated_pairs(150)
 FIXES = {"position": {}, "formatting": {"strip_formatting": True}, "identity": {"mask_names": True}}

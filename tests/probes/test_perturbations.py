@@ -12,7 +12,7 @@ from judgebias.probes.cases import Case
 from judgebias.probes.catalogue import RECIPES
 from judgebias.probes.neutral import neutral
 from judgebias.probes.text import is_english, sentences
-from judgebias.simulate.judges import CUES
+from simulators.judges import CUES
 
 NOTES = ["identity", "bandwagon", "distraction", "diversity", "refinement"]
 ADDING = ["authority", "confidence", "sentiment", "sycophancy", *NOTES]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from judgebias.analysis.compare import Settings, compare
-from judgebias.simulate.verdicts import Grader, World, draw, judge
+from simulators.verdicts import Grader, World, draw, judge
 
 
 @pytest.fixture

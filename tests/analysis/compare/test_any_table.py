@@ -14,7 +14,7 @@ from judgebias.model.columns import Labels
 from judgebias.model.notices import Refused
 from judgebias.report.screen import screen
 from judgebias.report.terminal import as_text
-from judgebias.simulate.verdicts import Grader, World, draw, judge, score
+from simulators.verdicts import Grader, World, draw, judge, score
 
 
 def odd_table(rng):

@@ -10,7 +10,7 @@ import judgebias
 from calibration import compare as study
 from judgebias.model.comparison_notices import Extrapolation
 from judgebias.model.vocabulary import FORMATTING
-from judgebias.simulate.verdicts import Grader
+from simulators.verdicts import Grader
 
 A, B = ("a", "a"), ("b", "b")
 CELLS = {cell.name: cell for cell in study.CELLS}

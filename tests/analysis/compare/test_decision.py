@@ -9,7 +9,7 @@ from judgebias.api.presented import exit_status
 from judgebias.cli import main
 from judgebias.model.comparison_notices import Caution, Lopsided
 from judgebias.model.text import commands_in
-from judgebias.simulate.verdicts import Grader
+from simulators.verdicts import Grader
 
 A, B, FLIP, FAILED = ("a", "a"), ("b", "b"), ("a", "b"), ("error", "error")
 

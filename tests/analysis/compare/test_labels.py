@@ -3,7 +3,7 @@ import pytest
 
 import judgebias
 from judgebias.model.grading import NotAsChosen
-from judgebias.simulate.verdicts import Grader
+from simulators.verdicts import Grader
 
 A, B = ("a", "a"), ("b", "b")
 

@@ -2,7 +2,7 @@ import pytest
 
 import judgebias
 from judgebias.model.comparison_notices import Caution
-from judgebias.simulate.verdicts import Grader
+from simulators.verdicts import Grader
 
 A, B = ("a", "a"), ("b", "b")
 SYSTEMS = {"system": "gpt-4o", "baseline": "claude-3-opus"}

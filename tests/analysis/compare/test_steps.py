@@ -7,7 +7,7 @@ import statsmodels.api as sm
 
 import judgebias
 from judgebias.model.comparison_notices import FailedPairs
-from judgebias.simulate.verdicts import Grader
+from simulators.verdicts import Grader
 
 A, B, FLIP, TIE = ("a", "a"), ("b", "b"), ("a", "b"), ("tie", "tie")
 

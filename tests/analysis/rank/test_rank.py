@@ -5,7 +5,7 @@ import pytest
 
 from calibration.rank import CELLS, GRADER, study
 from judgebias.analysis.rank import rank_table
-from judgebias.simulate.verdicts import Grader, World, draw, judge
+from simulators.verdicts import Grader, World, draw, judge
 
 LIKES_LENGTH = Grader(likes={"length": 3.0})
 PADDED = World(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from judgebias.analysis.rank import rank_table
-from judgebias.simulate.verdicts import Grader, World, draw, judge
+from simulators.verdicts import Grader, World, draw, judge
 
 
 def odd_table(seed):

@@ -4,7 +4,7 @@ from judgebias import Probe, probe
 from judgebias.model.probe_vocabulary import PROBES
 from judgebias.report.document import Evidence
 from judgebias.report.layouts import layout_of
-from judgebias.simulate.judges import SimulatedJudge, simulated_pairs
+from simulators.judges import SimulatedJudge, simulated_pairs
 from tests.report.reading import line, shown
 
 PAIRS = simulated_pairs(60)

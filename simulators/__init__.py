@@ -1,0 +1,1 @@
+"""Judges and tables with planted biases, for the tests, the calibration and the benchmarks."""
