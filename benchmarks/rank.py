@@ -58,7 +58,7 @@ def ours(frame) -> dict[str, float]:
 
 def before_the_fits(frame) -> None:
     from judgebias.analysis.rank.contest import gather
-    from judgebias.api.loading import load
+    from judgebias.workflow.loading import load
 
     gather(load(frame).single())
 

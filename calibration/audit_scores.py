@@ -17,9 +17,9 @@ import numpy as np
 
 from benchmarks.harness import print_header, print_row
 from judgebias.analysis.audit import audit_tables
-from judgebias.model.columns import Labels
 from judgebias.model.results import Scale
-from judgebias.model.table import Judgments, Side
+from judgebias.table.columns import Labels
+from judgebias.table.verdict_table import Judgments, Side
 from simulators import verdicts
 
 OWN = "gpt-4"

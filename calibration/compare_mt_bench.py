@@ -16,11 +16,11 @@ from pathlib import Path
 import numpy as np
 
 from judgebias.analysis.compare import Settings, compare
-from judgebias.api.loading import load
-from judgebias.model.columns import Labels
-from judgebias.model.table import Side, Table
-from judgebias.pairing import between
-from judgebias.pairing.keys import group, mix, name_keys
+from judgebias.table.columns import Labels
+from judgebias.table.pairing import between
+from judgebias.table.pairing.keys import group, mix, name_keys
+from judgebias.table.verdict_table import Side, Table
+from judgebias.workflow.loading import load
 
 LABELS = 200
 REST = "the rest"

@@ -16,9 +16,9 @@ import numpy as np
 
 from benchmarks.harness import print_header, print_row
 from judgebias.analysis.compare import Settings, compare
-from judgebias.api.loading import load
-from judgebias.pairing import between, pair_up
 from judgebias.stats.clustered import mean_interval
+from judgebias.table.pairing import between, pair_up
+from judgebias.workflow.loading import load
 
 COLUMNS = ("Comparisons", "Lead right", "Lead wrong", "Decided right", "Decided wrong")
 

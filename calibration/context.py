@@ -24,7 +24,7 @@ from judgebias.analysis.audit import audit_tables
 from judgebias.analysis.compare import Settings, compare
 from judgebias.analysis.rank import rank_table
 from judgebias.model.results import Estimate
-from judgebias.pairing import pair_up
+from judgebias.table.pairing import pair_up
 from simulators.verdicts import Grader, World, draw, judge, score
 
 MOST_PAIRS, TRUTH_PAIRS = 10_000, 1_000_000

@@ -20,7 +20,7 @@ from benchmarks.harness import print_header, print_row
 from calibration.compare import BIASED, EQUAL, SHOWY
 from judgebias.analysis.compare import Settings, compare
 from judgebias.model.results import Scale
-from judgebias.model.table import Table
+from judgebias.table.verdict_table import Table
 from simulators.verdicts import Grader, World, draw, judge, score
 
 FAIR = Grader(sharpness=2)

@@ -15,8 +15,8 @@ import numpy as np
 from calibration.audit import BETTER_LONGER, MANY, PEOPLE
 from calibration.audit_scores import FIVE, Marker, Responses, print_study
 from judgebias.analysis.drift import drift_between
-from judgebias.model.columns import constant
-from judgebias.model.table import Table
+from judgebias.table.columns import constant
+from judgebias.table.verdict_table import Table
 from simulators.verdicts import Grader, World, draw, judge
 
 TRUTH_ROWS = 200_000

@@ -13,9 +13,9 @@ from benchmarks.harness import print_header, print_row
 from judgebias import evidence
 from judgebias.analysis import estimate, validate
 from judgebias.analysis.validate import contest, errors, ranges
-from judgebias.model.columns import Labels, constant
 from judgebias.model.results import Scale
-from judgebias.model.table import Judgments, Order, Reading, Side, Table
+from judgebias.table.columns import Labels, constant
+from judgebias.table.verdict_table import Judgments, Order, Reading, Side, Table
 
 WAYS = ("random", "by_verdict", "by_label")
 EVERYONE = 200_000

@@ -26,8 +26,8 @@ from judgebias.analysis.probing import Probed, findings, measure
 from judgebias.model.probe_vocabulary import PROBES
 from judgebias.model.probing import MorePairs, ProbeSample
 from judgebias.model.results import Scale
-from judgebias.model.table import Table
 from judgebias.stats.agreement import fourfold
+from judgebias.table.verdict_table import Table
 from simulators.verdicts import Grader, World, draw, judge, score
 
 FAIR = Grader(sharpness=2)

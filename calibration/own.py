@@ -18,7 +18,7 @@ from calibration.audit import MANY, PEOPLE
 from calibration.context import OWN
 from judgebias.analysis.audit import audit_tables
 from judgebias.analysis.compare import Settings, compare
-from judgebias.pairing import pair_up
+from judgebias.table.pairing import pair_up
 from simulators.verdicts import World, draw, judge
 
 FIELD = replace(MANY, items=80)

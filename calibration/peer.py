@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import measure, peer_python, print_header, print_row
 from calibration.audit import FAIR, tables, tally
-from judgebias.pairing import pair_up
+from judgebias.table.pairing import pair_up
 
 ITEMS = 400
 CELLS = (

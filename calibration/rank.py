@@ -14,8 +14,8 @@ import pandas as pd
 
 from benchmarks.harness import print_header, print_row
 from judgebias.analysis.rank import rank_table
-from judgebias.api.loading import load
-from judgebias.pairing import pair_up
+from judgebias.table.pairing import pair_up
+from judgebias.workflow.loading import load
 from simulators.verdicts import Grader, World, draw, judge
 
 HUB = "a"

@@ -12,9 +12,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from judgebias.model.columns import Floats, Ints, Labels, constant
-from judgebias.model.table import Judgments, Order, Reading, Side, Table
 from judgebias.model.vocabulary import FORMATTING, FeatureName
+from judgebias.table.columns import Floats, Ints, Labels, constant
+from judgebias.table.verdict_table import Judgments, Order, Reading, Side, Table
 
 
 @dataclass(frozen=True, kw_only=True)

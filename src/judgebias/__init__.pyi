@@ -3,8 +3,6 @@ from .api.audit import AuditResult as AuditResult
 from .api.audit import audit as audit
 from .api.compare import CompareResult as CompareResult
 from .api.compare import compare as compare
-from .api.debias import debias as debias
-from .api.debias import panel as panel
 from .api.discover import DiscoverResult as DiscoverResult
 from .api.discover import discover as discover
 from .api.drift import DriftResult as DriftResult
@@ -32,6 +30,8 @@ from .core import length_bias as length_bias
 from .core import position_bias as position_bias
 from .core import self_preference as self_preference
 from .core import swap_and_judge as swap_and_judge
+from .deploy import debias as debias
+from .deploy import panel as panel
 from .model.comparison import Step as Step
 from .model.errors import InputError as InputError
 from .model.errors import RunError as RunError

@@ -1,6 +1,6 @@
 """The v0.1 API, under the module name that programs written for it import."""
 
-from judgebias.api.v01.biases import (
+from judgebias.v01.biases import (
     bootstrap_mean_ci,
     bootstrap_paired_delta_ci,
     diagnose,
@@ -8,8 +8,8 @@ from judgebias.api.v01.biases import (
     position_bias,
     self_preference,
 )
-from judgebias.api.v01.results import BiasReport, BiasResult
-from judgebias.api.v01.swap import swap_and_judge
+from judgebias.v01.results import BiasReport, BiasResult
+from judgebias.v01.swap import swap_and_judge
 
 __all__ = [
     "BiasReport",

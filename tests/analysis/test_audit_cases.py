@@ -6,12 +6,12 @@ import pytest
 from statsmodels.stats.inter_rater import cohens_kappa
 
 import judgebias
-from judgebias.analysis.makers import kinship
-from judgebias.api.own import parse_own
 from judgebias.model.errors import InputError
 from judgebias.model.findings import FailuresMatter
-from judgebias.model.pairing import LabelsLeftOut
 from judgebias.model.text import commands_in
+from judgebias.table.makers import kinship
+from judgebias.table.pairing.notices import LabelsLeftOut
+from judgebias.workflow.own import parse_own
 
 NAMES = {"flip_rate", "position", "self_preference", "family_preference", "agreement"} | {
     feature + suffix

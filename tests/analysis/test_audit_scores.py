@@ -11,10 +11,10 @@ import pytest
 import judgebias
 from calibration import audit_scores
 from judgebias.analysis.audit import audit_tables
-from judgebias.analysis.gates import named_in
-from judgebias.explain.findings_gate import reason
+from judgebias.evidence.findings_gate import named_in
 from judgebias.model.grading import NotAsChosen
 from judgebias.model.text import commands_in
+from judgebias.report.findings_gate import reason
 
 
 def named(result):
@@ -182,7 +182,7 @@ def test_other_judges_show_a_graders_favour_without_labels():
 
 @pytest.mark.slow
 def test_many_systems_make_no_pairs(monkeypatch):
-    monkeypatch.setattr("judgebias.pairing.keys.MOST_MEETINGS", 0)
+    monkeypatch.setattr("judgebias.table.pairing.keys.MOST_MEETINGS", 0)
     cell = replace(audit_scores.CELLS[0], strengths=tuple(np.sin(np.arange(990))))
     result = audit_tables([cell.draw(50, np.random.default_rng(0))[1]])
     assert len(result.judges[0].system_gaps) == 990

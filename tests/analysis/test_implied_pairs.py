@@ -5,8 +5,8 @@ import pytest
 
 import judgebias
 from calibration.rank import field_study, mean_shares, scores_table
-from judgebias.api.loading import load
-from judgebias.pairing import implied_pairs, pair_up, score_up
+from judgebias.table.pairing import implied_pairs, pair_up, score_up
+from judgebias.workflow.loading import load
 
 
 def field(systems, items, seed=0):

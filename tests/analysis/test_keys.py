@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from judgebias.pairing.keys import group, occurrence
+from judgebias.table.pairing.keys import group, occurrence
 
 RNG = np.random.default_rng(0)
 HASHES = RNG.integers(2**64, size=300, dtype=np.uint64)

@@ -1,6 +1,6 @@
 import pytest
 
-from judgebias.analysis.makers import Kinship, kinship, maker
+from judgebias.table.makers import Kinship, kinship, maker
 
 
 @pytest.mark.parametrize(

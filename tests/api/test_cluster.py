@@ -17,13 +17,13 @@ from dask.utils import parse_bytes
 from distributed import LocalCluster
 
 from judgebias import InputError, RunError
-from judgebias.api.cluster import cluster
-from judgebias.api.loading import load
-from judgebias.model.columns import is_constant
 from judgebias.model.options import Options
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import workspace
 from judgebias.read.reduce.file import reduce_file
+from judgebias.table.columns import is_constant
+from judgebias.workflow.cluster import cluster
+from judgebias.workflow.loading import load
 from tests.read.tables import ROWS, as_jsonl, content, save
 
 
@@ -129,7 +129,7 @@ def test_a_tasks_own_timeout_is_its_error():
 
 
 def test_an_address_where_no_scheduler_answers(monkeypatch):
-    monkeypatch.setattr("judgebias.api.cluster._PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("judgebias.workflow.cluster._PATIENCE_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
@@ -153,7 +153,7 @@ asyncio.run(serve(*sys.argv[1:]))
 
 @pytest.mark.slow
 def test_losing_every_worker_and_then_the_scheduler(monkeypatch, tmp_path):
-    monkeypatch.setattr("judgebias.api.cluster._PATIENCE_SECONDS", 1)
+    monkeypatch.setattr("judgebias.workflow.cluster._PATIENCE_SECONDS", 1)
 
     def serve(*scheduler):
         command = [sys.executable, "-c", SERVER, *scheduler]

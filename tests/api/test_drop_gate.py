@@ -3,7 +3,7 @@
 import pytest
 
 from judgebias import compare
-from judgebias.explain.gates import question
+from judgebias.report.gates import question
 
 
 @pytest.mark.slow

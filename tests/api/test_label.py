@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import judgebias
-from judgebias.api.loading import load
 from judgebias.cli import main
 from judgebias.model.errors import InputError
+from judgebias.workflow.loading import load
 from tests.labelled import rows, sheet_of, votes_on, write_csv
 
 

@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 
 import judgebias
-from judgebias.analysis.labelling import draw_responses, votes_by_table
-from judgebias.api.loading import load
+from judgebias.analysis.labelling.sampling import draw_responses
 from judgebias.model import votes as codes
 from judgebias.model.errors import InputError
 from judgebias.model.text import commands_in
+from judgebias.table.votes.matching import votes_by_table
+from judgebias.workflow.loading import load
 from tests.labelled import scores, sheet_of, votes_on, write_csv
 
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import judgebias
-from judgebias.api.loading import load
 from judgebias.model.errors import InputError
+from judgebias.workflow.loading import load
 from tests.labelled import rows, scores, sheet_of, votes_on, write_csv
 
 pytestmark = pytest.mark.slow

@@ -6,10 +6,10 @@ import time
 import pytest
 
 from judgebias import InputError
-from judgebias.api import loading
-from judgebias.api.loading import load
 from judgebias.model.options import Unsure
 from judgebias.read import progress, source
+from judgebias.workflow import loading
+from judgebias.workflow.loading import load
 from tests.read.tables import ROWS, as_csv, grid, names, numbers, save
 
 

@@ -6,8 +6,8 @@ from html import unescape
 import pytest
 
 import judgebias
-from judgebias.api.pages import figures, page
 from judgebias.model.findings import SliceFindings
+from judgebias.workflow.pages import figures, page
 from tests.labelled import ODD, rows, write_csv
 from tests.report import records
 

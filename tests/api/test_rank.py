@@ -9,9 +9,9 @@ from scipy.stats import spearmanr
 
 import judgebias
 from judgebias import InputError
-from judgebias.explain import sentence
 from judgebias.explain.rank import explain_rank
 from judgebias.model.ranking import RankCaveat, RankDoubt, SystemCaveat
+from judgebias.model.sentences import sentence
 
 
 def games(a, b, wins=0, losses=0, ties=0):

@@ -2,8 +2,8 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from judgebias.api.loading import load
 from judgebias.model.results import Exit
+from judgebias.workflow.loading import load
 
 
 def pair(item, a="old", b="new", **more):

@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 import judgebias
-from judgebias.api.loading import load
 from judgebias.cli import main
 from judgebias.model.text import written
+from judgebias.workflow.loading import load
 from tests.browser import tabs
 from tests.labelled import ODD, conversations, rows, scores, sheet_of, write_csv
 from tests.released.runs import STORED

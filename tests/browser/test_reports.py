@@ -5,7 +5,7 @@ import pytest
 from pypdf import PdfReader
 
 import judgebias
-from judgebias.api.pages import page
+from judgebias.workflow.pages import page
 from tests.labelled import ODD
 from tests.report import records
 

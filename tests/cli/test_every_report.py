@@ -15,8 +15,8 @@ from judgebias.cli import main
 from judgebias.judge import caller
 from judgebias.model.text import Code, voiced
 from judgebias.report.document import Paragraph
-from judgebias.report.screen import screen
 from tests.judge.loopback import Loopback, Says, error
+from tests.report.reading import screen
 
 MARK = "zq7mark"
 SECRET = "zq7secret"

@@ -9,8 +9,8 @@ import pytest
 import judgebias
 from judgebias.cli import main
 from judgebias.model.text import voiced
-from judgebias.report.screen import screen
 from judgebias.report.terminal import as_text
+from tests.report.reading import screen
 
 COMMANDS = ["demo", "audit", "compare", "rank", "plan", "label", "run", "probe"]
 COMMANDS += ["estimate", "validate", "discover", "drift"]

@@ -8,10 +8,10 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from judgebias import evidence
-from judgebias.api.loading import load
 from judgebias.evidence import Level, against, gate, missing
 from judgebias.model.options import Choice
 from judgebias.model.results import Claim, Doubt
+from judgebias.workflow.loading import load
 
 
 def graded(score, human=np.nan, **options):

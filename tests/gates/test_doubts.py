@@ -11,7 +11,7 @@ from calibration import gates
 from judgebias import audit, compare, drift, estimate, label, validate
 from judgebias.cli import main
 from judgebias.model.notices import Notice, Remark
-from judgebias.model.table import NO_ANSWER
+from judgebias.table.verdict_table import NO_ANSWER
 from tests.labelled import scores, sheet_of, votes_on, write_csv
 
 NAMES = gates.NAMES

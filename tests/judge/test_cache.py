@@ -16,11 +16,11 @@ import pytest
 
 import judgebias
 from judgebias import RunError
-from judgebias.api.judging import open_judge
 from judgebias.cli import main
 from judgebias.judge.fingerprint import Fingerprint
+from judgebias.judge.notices import ServerChanged
 from judgebias.model.questions import Question
-from judgebias.model.running import ServerChanged
+from judgebias.workflow.judging import open_judge
 from tests.judge.loopback import Says
 
 PAIRS = [{"response_a": f"a{number}", "response_b": "b"} for number in range(3)]
@@ -119,7 +119,8 @@ def test_another_process_finds_the_same_replies():
     judge_files("a file that a late import reads", "first")
     asked("j.py:judge")
     program = (
-        "from judgebias.api.judging import *\nwith open_judge('j.py:judge', cache='c.db') as s:"
+        "from judgebias.workflow.judging import *\n"
+        "with open_judge('j.py:judge', cache='c.db') as s:"
         " print(s.cost([Question('x', 'y')]).cached)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from judgebias import InputError, RunError
-from judgebias.api.judging import open_judge
+from judgebias.judge.notices import CallsOverlapped
 from judgebias.model.questions import Question
-from judgebias.model.running import CallsOverlapped
+from judgebias.workflow.judging import open_judge
 
 
 def questions(count):

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judgebias import InputError, debias, panel
-from judgebias.api.judging import open_judge
 from judgebias.judge.cleaning import NameMask, strip_formatting
 from judgebias.model.questions import Question
+from judgebias.workflow.judging import open_judge
 
 WORDS = st.sampled_from(["first", "second", "tie"])
 

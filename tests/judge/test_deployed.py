@@ -11,7 +11,9 @@ import pytest
 import judgebias
 from judgebias import InputError
 from judgebias.cli import main
+from judgebias.judge.notices import ConversationNotShown, DefaultsReplaced
 from judgebias.model import running
+from judgebias.read.notices import Missing
 from tests.judge.loopback import Says
 from tests.read.test_messages import LOGS, chat
 
@@ -119,7 +121,7 @@ def test_a_functions_parameters_take_columns_wherever_they_stand():
     row = ALONE | {"reference": "Gold.", "model": "theirs", "level": 2}
     judgebias.run([row], leading, scale="any")
     result = judgebias.run([row], by_keyword, scale="any", dry_run=True)
-    assert running.DefaultsReplaced("by_keyword", ("level",)) in result.notices
+    assert DefaultsReplaced("by_keyword", ("level",)) in result.notices
     judgebias.run([row], by_keyword, scale="any", param={"level": 3})
     judgebias.run([PAIR | {"notes_a": "x", "notes_b": "y", "a": 1, "b": 2}], sided)
     both_orders = [("One.", "x", "Two.", "y"), ("Two.", "y", "One.", "x")]
@@ -316,7 +318,7 @@ def test_a_message_cannot_end_its_own_section(server):
 def test_what_the_judge_cannot_be_shown_is_said():
     log = [{"role": "system", "content": [{"type": "image"}]}, *chat("q", "a")]
     result = judgebias.run([{"messages": log}], lambda response: 1, scale="any", dry_run=True)
-    assert set(result.notices) == {running.Missing("attachment", 1), running.ConversationNotShown()}
+    assert set(result.notices) == {Missing("attachment", 1), ConversationNotShown()}
 
 
 def test_probes_change_only_the_final_answer():

@@ -11,10 +11,10 @@ from typing import get_args
 import pytest
 
 from judgebias import InputError, RunError
-from judgebias.api.judging import open_judge
 from judgebias.judge import endpoints
 from judgebias.judge.http_errors import meaning
 from judgebias.model.questions import Question
+from judgebias.workflow.judging import open_judge
 from tests.judge.loopback import Http, Says, error
 
 each_api = pytest.mark.parametrize("vendor", ["openai", "openai-responses", "anthropic"])

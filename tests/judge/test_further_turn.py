@@ -13,12 +13,12 @@ import pytest
 
 import judgebias
 from judgebias import RunError
-from judgebias.api.judging import open_judge
 from judgebias.judge import replies
 from judgebias.judge.backend import UNCLEAR, CallFailed, Task
+from judgebias.judge.notices import OftenUnclear
 from judgebias.judge.specs import parse_scale
 from judgebias.model.questions import Question
-from judgebias.model.running import OftenUnclear
+from judgebias.workflow.judging import open_judge
 from tests.judge.composed import GRADE, PAIR, SCORE, compose
 from tests.judge.loopback import Says, error
 

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from judgebias.api.judging import open_judge
 from judgebias.model.questions import Question
+from judgebias.workflow.judging import open_judge
 from tests.judge.loopback import Http, Says
 
 A, B, TIE = 1.0, 0.0, 0.5

@@ -9,9 +9,9 @@ import pytest
 
 import judgebias
 from judgebias import InputError, RunError
-from judgebias.api.judging import open_judge
 from judgebias.cli import main
 from judgebias.cli.redaction import redacted_command
+from judgebias.workflow.judging import open_judge
 from tests.judge.loopback import SHAPES, Http, Loopback, Says, error
 from tests.judge.test_endpoints import ask, each_api, questions
 from tests.judge.test_outputs import PAIRS, everything

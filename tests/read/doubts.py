@@ -4,9 +4,9 @@ import shlex
 
 from cyclopts import App
 
-from judgebias.api.loading import load
 from judgebias.cli.options import READING, Reading
 from judgebias.model.text import Option
+from judgebias.workflow.loading import load
 
 _APP = App()
 

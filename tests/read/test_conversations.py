@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from judgebias.model.table import Order
 from judgebias.read.source import Source
+from judgebias.table.verdict_table import Order
 from tests.read.tables import as_csv, as_jsonl, content, grid, numbers, read, refusal, save
 
 

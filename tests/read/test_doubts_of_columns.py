@@ -4,9 +4,9 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from judgebias.model.table import Reading
 from judgebias.read.source import Source
 from judgebias.read.texts import Texts
+from judgebias.table.verdict_table import Reading
 from tests.read.doubts import asked, doubts, flags, loaded
 from tests.read.tables import as_csv, as_xlsx, content, grid, numbers, options_in, read, save
 

@@ -5,10 +5,10 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from judgebias.api.loading import load
-from judgebias.explain.gates import question
 from judgebias.model.results import Scale
 from judgebias.read.source import Source
+from judgebias.report.gates import question
+from judgebias.workflow.loading import load
 from tests.read.tables import as_csv, grid, numbers, options_in, save
 
 

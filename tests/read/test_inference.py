@@ -6,11 +6,11 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from judgebias.api.loading import load
 from judgebias.model.options import Unsure
-from judgebias.model.table import Order
 from judgebias.read.layout.sample import Sample
 from judgebias.read.source import Source
+from judgebias.table.verdict_table import Order
+from judgebias.workflow.loading import load
 from tests.read.tables import (
     as_csv,
     as_jsonl,

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from judgebias.api.loading import load
 from judgebias.cli import main
+from judgebias.workflow.loading import load
 from tests.read.tables import numbers
 
 FILES = Path(__file__).with_name("layouts")

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from judgebias.model.columns import is_constant
-from judgebias.model.table import Order
 from judgebias.read.source import Source
+from judgebias.table.columns import is_constant
+from judgebias.table.verdict_table import Order
 from tests.read.tables import (
     ROWS,
     as_csv,

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from judgebias.api.loading import load
 from judgebias.read.source import Source
+from judgebias.workflow.loading import load
 from tests.read.tables import choices, names, numbers, read, refusal, save
 
 FLAGS = {"id": [1, 2, 3, 4, 5], "coherence": [1, 0, 0, 0, 0], "safety": [0, 1, 0, 0, 0]}

@@ -74,7 +74,9 @@ def _keywords(function, parameter):
         return [parameter.name] if named else []
     hint = parameter.annotation
     if isinstance(hint, str):  # swap_and_judge imports its keywords only for type checkers
-        known = vars(import_module("judgebias.api.judging")) | inspect.unwrap(function).__globals__
+        known = (
+            vars(import_module("judgebias.workflow.judging")) | inspect.unwrap(function).__globals__
+        )
         hint = eval(hint, known)
     return [name for keys in typing.get_args(hint) for name in keys.__annotations__]
 

@@ -1,8 +1,14 @@
 """A result as the terminal shows it."""
 
-from judgebias.report.layouts import layout_of
-from judgebias.report.screen import screen
 from judgebias.report.terminal import as_text
+
+
+def layout_of(result):
+    return result._layout()
+
+
+def screen(result):
+    return result._screen()
 
 
 def sections(result):

@@ -1,16 +1,16 @@
 """Small results, written out, for the tests of the views."""
 
-from judgebias.model.comparison import Comparison, Panel, Part, Step
+from judgebias import AuditResult, CompareResult, PlanResult, RankResult
+from judgebias.model.comparison import Panel, Part, Step
 from judgebias.model.findings import (
-    Audit,
     Failures,
     Finding,
     JudgeProfile,
     SliceFindings,
     SystemGap,
 )
-from judgebias.model.planning import Pilot, Plan, Size
-from judgebias.model.ranking import RankedSystem, Ranking
+from judgebias.model.planning import Pilot, Size
+from judgebias.model.ranking import RankedSystem
 from judgebias.model.results import Bucket, CallCount, Estimate, Input
 
 
@@ -82,7 +82,7 @@ def audit(text="gpt-4", **more):
         "by": text,
         "slices": (SliceFindings(slice=text, findings=findings[:2]),),
     }
-    return Audit(**shared(text) | fields | more)
+    return AuditResult(**shared(text) | fields | more)
 
 
 def step(name, value, change=None, **more):
@@ -119,7 +119,7 @@ def comparison(text="new", **more):
         "by": text,
         "slices": (part,),
     }
-    return Comparison(**shared(text) | fields | more)
+    return CompareResult(**shared(text) | fields | more)
 
 
 def ranking(text="alpha", **more):
@@ -145,13 +145,13 @@ def ranking(text="alpha", **more):
 
     systems = (system(text, 1, note="never lost"), system("beta", 2), system("gamma", 1, group=2))
     fields = {"baseline": text, "control": "style", "systems": systems, "effects": {}}
-    return Ranking(**shared(text) | fields | more)
+    return RankResult(**shared(text) | fields | more)
 
 
 def plan(text="new"):
     size = {"effect": 0.05, "pairs": 1783, "items": 80, "judge_calls": 3566, "labels": 610}
     size["labels_alone"] = 783
-    return Plan(
+    return PlanResult(
         **shared(text),
         **size,
         threshold=0.5,

@@ -4,8 +4,8 @@ from markdown_it import MarkdownIt
 from judgebias.model.text import Command, fill
 from judgebias.report.document import Column, Grid, Item, Items, Paragraph, Row
 from judgebias.report.markdown import as_markdown
-from judgebias.report.screen import screen
 from tests.report import records
+from tests.report.reading import screen
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 AWKWARD = [

@@ -8,8 +8,8 @@ import judgebias
 from judgebias.model.text import Command, Option, fill
 from judgebias.report import terminal
 from judgebias.report.document import Bar, Column, Grid, Item, Items, Paragraph, Row
-from judgebias.report.screen import screen
 from tests.report import records
+from tests.report.reading import screen
 
 
 class Screen(io.StringIO):

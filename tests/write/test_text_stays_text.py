@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import judgebias
-from judgebias.api.destination import save_table
 from judgebias.read.source import Source
+from judgebias.workflow.destination import save_table
 
 TEXTS = [
     *("=1+1", "+1+1", "-1+1", "@SUM(1)", "\tTabbed", "\rReturned", " =1+1", "\n=1+1", "+5"),

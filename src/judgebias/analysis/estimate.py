@@ -10,13 +10,18 @@ from operator import add
 import numpy as np
 
 from judgebias import evidence
-from judgebias.analysis.needs import labels_for_system
 from judgebias.evidence import Corrected, Graded, Level, missing
 from judgebias.evidence.correction import may_be_stale
 from judgebias.evidence.design import chooser, stratified_by
+from judgebias.evidence.notices import MaybeStale, UnknownName
 from judgebias.evidence.sample import CLEARLY_RELATED, relation
+from judgebias.evidence.sizes import (
+    Bar,
+    Sampling,
+    effective_size,
+    needs_as_seen,
+)
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
-from judgebias.model.columns import Ints
 from judgebias.model.doubts import DoubtName
 from judgebias.model.estimation import (
     Basis,
@@ -29,21 +34,16 @@ from judgebias.model.estimation import (
     Reversal,
     SystemEstimate,
 )
-from judgebias.model.grading import (
-    FEWEST_LABELS,
-    LabelsChosen,
-    MaybeStale,
-    NotAsChosen,
-    UnknownName,
-)
+from judgebias.model.grading import FEWEST_LABELS, LabelsChosen, NotAsChosen
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.results import CallCount, Claim, Decision, Estimate, Scale
+from judgebias.model.results import CallCount, Claim, Decision, Estimate, Needs, Scale
 from judgebias.model.steps import StepName
-from judgebias.model.table import Table
-from judgebias.pairing.records import count_items
-from judgebias.pairing.tally import total_calls, with_excluded
 from judgebias.stats.clustered import UNIT, Bounds, Interval, quantile
 from judgebias.stats.mover import combine, difference, standard_errors
+from judgebias.table.columns import Ints
+from judgebias.table.pairing.records import count_items
+from judgebias.table.pairing.tally import total_calls, with_excluded
+from judgebias.table.verdict_table import Table
 
 _MOST_REVERSALS = 12
 
@@ -399,3 +399,43 @@ def _worst_last(system: SystemEstimate) -> tuple[bool, float]:
     if value is None:
         return True, math.inf
     return len(system.steps) < 2, value if system.lower_is_better else -value
+
+
+def labels_for_system(
+    system: SystemEstimate, threshold: float, confidence: float, sequential: bool = False
+) -> Needs | None:
+    """More labels, chosen as these were, if the true rate or mean is the one seen.
+
+    A `total` above the system's responses takes new ones, each with a label. None where the
+    system's own labels do not decide, or their figure is on the bar.
+    """
+    if system.basis != "labels":
+        return None
+    people, judged = system.steps[-1], system.step("as_judged")
+    bounds = (people.lowest, people.highest) if people.lowest < people.highest else None
+
+    def size_of(figure: Estimate, items: int, ends: tuple[float, float]) -> float:
+        return effective_size(figure, Level(confidence, sequential).for_items(items), ends)
+
+    left = 0.0
+    if bounds:
+        # What a label on every response would be worth.
+        whole = float(people.n)
+        if system.labels_alone:
+            whole *= size_of(system.labels_alone, system.labels, bounds) / system.labels
+        if judged and judged.lowest < judged.highest:
+            as_judged = size_of(judged, judged.items, (judged.lowest, judged.highest))
+            if not (system.labels_alone or people.is_pass_rate):
+                whole = as_judged
+            elif judged.items < judged.n:  # Responses to one item are alike for people too.
+                whole = min(whole, as_judged)
+        left = size_of(people, system.labels, bounds) / whole
+    sampling = Sampling(
+        size=system.labels,
+        confidence=confidence,
+        sequential=sequential,
+        bounds=bounds,
+        table=people.n,
+        fully_labelled=left,
+    )
+    return needs_as_seen(people, Bar(beyond=threshold), sampling)

@@ -14,12 +14,12 @@ from judgebias.evidence.sizes import Sampling, coin_flips, more_needed, one_row
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.planning import Pilot, Plan, Size, SmallPilot
-from judgebias.model.table import Table
-from judgebias.pairing import score_up
-from judgebias.pairing.records import count_items
-from judgebias.pairing.subsets import keeping
-from judgebias.pairing.tally import total_calls
 from judgebias.stats.corrected import PartlyLabelled, prediction_bins
+from judgebias.table.pairing import score_up
+from judgebias.table.pairing.records import count_items
+from judgebias.table.pairing.subsets import keeping
+from judgebias.table.pairing.tally import total_calls
+from judgebias.table.verdict_table import Table
 
 _JUDGED_A_LABEL = 5  # With fewer, the error in the judge's own rate takes much of what it saves.
 

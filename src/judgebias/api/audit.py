@@ -8,23 +8,28 @@ from dataclasses import replace
 from typing import Unpack
 
 from judgebias.analysis.audit import Settings, audit_tables, system_names
-from judgebias.api.checks import check_confidence, check_labels_chosen, check_tolerance
-from judgebias.api.destination import Destination
-from judgebias.api.gates import findings_gate
-from judgebias.api.loading import load
-from judgebias.api.own import OwnOption, parse_own
-from judgebias.api.presented import FindingsResult
-from judgebias.explain import refusals
 from judgebias.explain.audit import explained
 from judgebias.model.findings import Audit
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.sentences import refusals
 from judgebias.model.text import Command
 from judgebias.read.open.files import arguments_of
+from judgebias.report.document import Layout
+from judgebias.report.layouts.audit import audit_layout
+from judgebias.workflow.checks import check_confidence, check_labels_chosen, check_tolerance
+from judgebias.workflow.destination import Destination
+from judgebias.workflow.gates import findings_gate
+from judgebias.workflow.loading import load
+from judgebias.workflow.own import OwnOption, parse_own
+from judgebias.workflow.presented import FindingsResult
 
 
 class AuditResult(FindingsResult, Audit):
     """What `audit` returns: `findings`, and in `judges` what else was learned of each."""
+
+    def _layout(self) -> Layout:
+        return audit_layout(self)
 
 
 @explains_reading

@@ -9,14 +9,6 @@ from dataclasses import dataclass, replace
 from typing import Unpack
 
 from judgebias.analysis import compare as analysis
-from judgebias.api.bars import ALL, Bars, by_metric, names_of, parsed
-from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
-from judgebias.api.destination import Destination
-from judgebias.api.gates import gate_of
-from judgebias.api.loading import Loaded, load
-from judgebias.api.own import OwnOption, parse_own
-from judgebias.api.presented import Presented
-from judgebias.explain import refusals, sentence
 from judgebias.explain.compare import explain_compare, gate_reason, headline_of_several
 from judgebias.model.comparison import Comparison
 from judgebias.model.errors import InputError
@@ -24,8 +16,18 @@ from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Refused
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.results import Input, plain
+from judgebias.model.sentences import refusals, sentence
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Option, fill
+from judgebias.report.document import Layout
+from judgebias.report.layouts.compare import compare_layout
+from judgebias.workflow.bars import ALL, Bars, by_metric, names_of, parsed
+from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.workflow.destination import Destination
+from judgebias.workflow.gates import gate_of
+from judgebias.workflow.loading import Loaded, load
+from judgebias.workflow.own import OwnOption, parse_own
+from judgebias.workflow.presented import Presented
 
 
 class CompareResult(Presented, Comparison):
@@ -33,6 +35,9 @@ class CompareResult(Presented, Comparison):
 
     _names: Mapping[str, str]
     """What a bar calls each metric."""
+
+    def _layout(self) -> Layout:
+        return compare_layout(self)
 
     def _rows(self) -> Iterable[object]:
         if len(self.metrics) < 2:

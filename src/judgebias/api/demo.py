@@ -11,13 +11,14 @@ from pathlib import Path
 
 from judgebias.api.audit import audit
 from judgebias.api.compare import compare
-from judgebias.api.presented import Presented, report_of
 from judgebias.model.demo import Demo
 from judgebias.model.errors import InputError
 from judgebias.model.text import Command, Option
 from judgebias.simulate import demo_judge
 from judgebias.simulate.demo import NEW, OLD, Row, experiment
 from judgebias.simulate.demo_grader import grading
+from judgebias.workflow.pages import page
+from judgebias.workflow.presented import Presented
 from judgebias.write.files import write_whole
 from judgebias.write.seals import page_to_seal, sealed
 
@@ -44,7 +45,7 @@ def run_demo(folder: Path) -> Demo:
     comparison = compare(verdicts, system=NEW, baseline=OLD, reference=labels)
     auditing = Command("audit", (str(verdicts),)).given(reference=str(labels))
     command = replace(auditing, name="compare").given(system=NEW, baseline=OLD).written("shell")
-    report = report_of(_marked(comparison), command=command)
+    report = page(_marked(comparison), command=command)
     return Demo(
         audit=audit(verdicts, reference=labels),
         audit_command=auditing.written("shell"),

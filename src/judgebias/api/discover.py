@@ -10,33 +10,35 @@ from typing import Unpack
 
 from judgebias.analysis.discover import discovery, logs_of
 from judgebias.analysis.discover.proof import live_judge, with_experiments
-from judgebias.api.checks import check_confidence, check_count, check_tolerance
-from judgebias.api.destination import (
+from judgebias.api.experiments import run_probes
+from judgebias.explain.discover import explained
+from judgebias.model.discovery import Discovery, NothingSaved, NothingToTry
+from judgebias.model.errors import InputError
+from judgebias.model.judging import LiveKeywords, Spec, explains_judging
+from judgebias.model.options import explains_reading
+from judgebias.model.sentences import refusals
+from judgebias.model.text import Blank, Option, fill
+from judgebias.model.usage import Cost
+from judgebias.probes import saved
+from judgebias.probes.cases import Case
+from judgebias.probes.saved import SavedProbe
+from judgebias.read.meanings import is_lower_better
+from judgebias.read.open.files import arguments_of
+from judgebias.report.document import Layout
+from judgebias.report.layouts.discover import discover_layout
+from judgebias.table.verdict_table import RESPONSE_ROLES, Record
+from judgebias.workflow.checks import check_confidence, check_count, check_tolerance
+from judgebias.workflow.destination import (
     Destination,
     check_destination,
     check_distinct,
     files_read,
     save,
 )
-from judgebias.api.experiments import run_probes
-from judgebias.api.judging import FOR_SERVERS, Session, files_of, split_keywords
-from judgebias.api.loading import Loaded, load
-from judgebias.api.presented import Presented
-from judgebias.api.worksheet import Worksheet, open_worksheet
-from judgebias.explain import refusals
-from judgebias.explain.discover import explained
-from judgebias.model.discovery import Discovery, NothingSaved, NothingToTry
-from judgebias.model.errors import InputError
-from judgebias.model.judging import LiveKeywords, Spec, explains_judging
-from judgebias.model.options import explains_reading
-from judgebias.model.running import Cost
-from judgebias.model.table import RESPONSE_ROLES, Record
-from judgebias.model.text import Blank, Option, fill
-from judgebias.probes import saved
-from judgebias.probes.cases import Case
-from judgebias.probes.saved import SavedProbe
-from judgebias.read.meanings import is_lower_better
-from judgebias.read.open.files import arguments_of
+from judgebias.workflow.judging import FOR_SERVERS, Session, files_of, split_keywords
+from judgebias.workflow.loading import Loaded, load
+from judgebias.workflow.presented import Presented
+from judgebias.workflow.worksheet import Worksheet, open_worksheet
 from judgebias.write.seals import BLANK
 
 _MOST_TRIED = 5
@@ -47,6 +49,9 @@ _NEED_A_JUDGE = ("dry_run", *FOR_SERVERS, "template", "system_message", "criteri
 
 class DiscoverResult(Presented, Discovery):
     """What `discover` returns: `findings`, strongest first, and what was `searched`."""
+
+    def _layout(self) -> Layout:
+        return discover_layout(self)
 
     def _rows(self) -> Iterable[object]:
         return self.findings

@@ -8,24 +8,29 @@ from dataclasses import replace
 from typing import Unpack
 
 from judgebias.analysis.drift import drift_between
-from judgebias.api.checks import check_confidence, check_labels_chosen, check_tolerance
-from judgebias.api.destination import Destination
-from judgebias.api.gates import findings_gate
-from judgebias.api.loading import Loaded, load
-from judgebias.api.presented import FindingsResult
-from judgebias.explain import refusals
 from judgebias.explain.drift import explained
 from judgebias.model.categories import is_name
 from judgebias.model.drift import ChangedVerdict, Drift, Served
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
-from judgebias.model.table import RESPONSE_ROLES, Record
+from judgebias.model.sentences import refusals
 from judgebias.model.text import quotation
 from judgebias.read.open.files import arguments_of
+from judgebias.report.document import Layout
+from judgebias.report.layouts.drift import drift_layout
+from judgebias.table.verdict_table import RESPONSE_ROLES, Record
+from judgebias.workflow.checks import check_confidence, check_labels_chosen, check_tolerance
+from judgebias.workflow.destination import Destination
+from judgebias.workflow.gates import findings_gate
+from judgebias.workflow.loading import Loaded, load
+from judgebias.workflow.presented import FindingsResult
 
 
 class DriftResult(FindingsResult, Drift):
     """What `drift` returns: `findings`, and in `changes` the verdicts that moved furthest."""
+
+    def _layout(self) -> Layout:
+        return drift_layout(self)
 
 
 @explains_reading

@@ -8,24 +8,29 @@ from dataclasses import replace
 from typing import Unpack
 
 from judgebias.analysis import estimate as analysis
-from judgebias.api.bars import Bars, by_metric, names_of, parsed
-from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
-from judgebias.api.destination import Destination
-from judgebias.api.gates import gate_of
-from judgebias.api.loading import load
-from judgebias.api.presented import Presented
-from judgebias.explain import refusals
 from judgebias.explain.estimate import explained, gate_reason
 from judgebias.model.errors import InputError
 from judgebias.model.estimation import Estimation, NoRows, Rate
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.results import Gate, plain
+from judgebias.model.sentences import refusals
 from judgebias.model.text import Command, Option, fill
+from judgebias.report.document import Layout
+from judgebias.report.layouts.estimate import estimate_layout
+from judgebias.workflow.bars import Bars, by_metric, names_of, parsed
+from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.workflow.destination import Destination
+from judgebias.workflow.gates import gate_of
+from judgebias.workflow.loading import load
+from judgebias.workflow.presented import Presented
 
 
 class EstimateResult(Presented, Estimation):
     """What `estimate` returns: `systems`, each with its `steps`."""
+
+    def _layout(self) -> Layout:
+        return estimate_layout(self)
 
     def require(self, rate: Bars | None = None, *, trust_judge: bool | None = None) -> None:
         """Raise AssertionError unless the gate passes: by default, the one that `estimate` had.

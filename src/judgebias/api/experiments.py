@@ -8,30 +8,22 @@ from dataclasses import replace
 from itertools import compress
 
 from judgebias.analysis.probing import answered, by_metric, probing, with_room
-from judgebias.api.judging import Session
 from judgebias.explain import probe as explain
 from judgebias.model.errors import InputError
-from judgebias.model.probe_vocabulary import Requirement
-from judgebias.model.probing import (
-    ENOUGH_ROOM,
-    Experiment,
-    Grading,
-    Low,
-    MaySeekFailing,
-    ProbeRun,
-    ProbeSample,
-    Trial,
-)
+from judgebias.model.probe_vocabulary import Low, Requirement
+from judgebias.model.probing import ENOUGH_ROOM, Grading, MaySeekFailing, ProbeRun, ProbeSample
 from judgebias.model.questions import Question
 from judgebias.model.results import CallCount
-from judgebias.model.running import Cost
 from judgebias.model.text import Option, fill
-from judgebias.pairing.tally import with_excluded
+from judgebias.model.usage import Cost
 from judgebias.probes import planning
 from judgebias.probes.cases import Case, in_sampling_order
 from judgebias.probes.catalogue import Recipe
 from judgebias.probes.ruin import ruined_case
+from judgebias.probes.trials import Experiment, Trial
 from judgebias.read.names import FAULT
+from judgebias.table.pairing.tally import with_excluded
+from judgebias.workflow.judging import Session
 
 _SEARCHED = 4
 """How many samples' worth of further responses may be graded in search of failing ones."""

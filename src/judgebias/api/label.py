@@ -10,17 +10,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Unpack, get_args
 
-from judgebias.analysis.labelling import (
-    blind,
-    criterion_of,
-    draw_pairs,
-    draw_responses,
-    fingerprints,
-)
-from judgebias.api.destination import check_destination, files_read, save_page
-from judgebias.api.loading import Loaded, load
-from judgebias.api.presented import Presented
-from judgebias.explain import refusals
+from judgebias.analysis.labelling.blinding import blind
+from judgebias.analysis.labelling.sampling import draw_pairs, draw_responses
 from judgebias.explain.label import explained
 from judgebias.judge.specs import parse_scale
 from judgebias.model import votes
@@ -29,13 +20,21 @@ from judgebias.model.notices import Notice
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.phrases import listing
 from judgebias.model.results import CallCount
-from judgebias.model.table import Record
+from judgebias.model.sentences import refusals
 from judgebias.model.text import Option, fill
 from judgebias.model.votes import BlindUnit, Chosen, EarlierPage, PageSettings, Sheet
 from judgebias.read.open.text_files import open_text
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.spellings import worth
+from judgebias.report.document import Layout
 from judgebias.report.html.labelling import earlier_page, labelling_page
+from judgebias.report.layouts.label import label_layout
+from judgebias.table.verdict_table import Record
+from judgebias.table.votes.criteria import criterion_of
+from judgebias.table.votes.responses import fingerprints
+from judgebias.workflow.destination import check_destination, files_read, save_page
+from judgebias.workflow.loading import Loaded, load
+from judgebias.workflow.presented import Presented
 
 _MOST = 5000
 _LARGEST_SEED = 10**15 - 1  # A spreadsheet keeps 15 digits.
@@ -44,6 +43,9 @@ _BACKGROUND = re.compile(r"context|reference|expected|gold|ground.?truth|target|
 
 class LabelResult(Presented, Sheet):
     """What `label` returns. `to_pandas` says whose response stands at each `place` of the page."""
+
+    def _layout(self) -> Layout:
+        return label_layout(self)
 
     def _rows(self) -> Iterator[object]:
         for number, unit in enumerate(self.units, 1):

@@ -13,24 +13,29 @@ from judgebias.analysis import plan_drop
 from judgebias.analysis.compare import Settings
 from judgebias.analysis.compare.systems import only_system
 from judgebias.analysis.plan_responses import for_responses
-from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
 from judgebias.api.compare import measure
-from judgebias.api.loading import load
-from judgebias.api.own import OwnOption
-from judgebias.api.presented import Presented
-from judgebias.explain import refusals
 from judgebias.explain.plan import explain_plan
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.planning import Plan
+from judgebias.model.sentences import refusals
 from judgebias.model.text import Option, fill
+from judgebias.report.document import Layout
+from judgebias.report.layouts.plan import plan_layout
+from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.workflow.loading import load
+from judgebias.workflow.own import OwnOption
+from judgebias.workflow.presented import Presented
 
 _USUAL_EFFECT = 0.05
 
 
 class PlanResult(Presented, Plan):
     """What `plan` returns: the `pairs` or the `labels` needed, and `sizes` for other effects."""
+
+    def _layout(self) -> Layout:
+        return plan_layout(self)
 
     def _rows(self) -> Iterable[object]:
         return self.sizes

@@ -7,35 +7,39 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Unpack
 
-from judgebias.api.checks import check_confidence, check_count, check_tolerance
-from judgebias.api.destination import Destination
 from judgebias.api.experiments import run_probes
-from judgebias.api.gates import checked_names, findings_gate
-from judgebias.api.judging import Session, split_keywords
-from judgebias.api.presented import FindingsResult
 from judgebias.api.probe_tables import call_rows
-from judgebias.api.run_table import has_answer
-from judgebias.api.worksheet import open_worksheet
-from judgebias.explain import sentence, warned
-from judgebias.explain.gates import asking
 from judgebias.judge import functions, loading
+from judgebias.judge.notices import OverCap
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import Options, explains_reading
 from judgebias.model.probing import ProbeRun
-from judgebias.model.running import OverCap
+from judgebias.model.sentences import sentence, warned
 from judgebias.probes import catalogue, saved
 from judgebias.probes.cases import Case
 from judgebias.probes.probe import Probe
 from judgebias.read.meanings import direction_doubt, is_lower_better
 from judgebias.read.names import may_be_a_fault
 from judgebias.read.source import Source
+from judgebias.report.document import Layout
+from judgebias.report.gates import asking
+from judgebias.report.layouts.probe import probe_layout
+from judgebias.workflow.checks import check_confidence, check_count, check_tolerance
+from judgebias.workflow.destination import Destination
+from judgebias.workflow.gates import checked_names, findings_gate
+from judgebias.workflow.judging import Session, split_keywords
+from judgebias.workflow.presented import FindingsResult
+from judgebias.workflow.worksheet import has_answer, open_worksheet
 
 Wanted = str | Probe
 
 
 class ProbeResult(FindingsResult, ProbeRun):
     """What `probe` returns: `findings`, with what they cost in `planned` and `usage`."""
+
+    def _layout(self) -> Layout:
+        return probe_layout(self)
 
 
 @explains_reading

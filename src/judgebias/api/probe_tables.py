@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from judgebias.model.probing import ProbeRun, Trial
+from judgebias.model.probing import ProbeRun
 from judgebias.model.questions import Question, Reply
+from judgebias.probes.trials import Trial
 
 _LETTERS = {1.0: "a", 0.0: "b", 0.5: "tie", None: "failed"}
 

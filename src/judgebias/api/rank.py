@@ -8,20 +8,25 @@ from dataclasses import replace
 from typing import Unpack, get_args
 
 from judgebias.analysis.rank import rank_table
-from judgebias.api.checks import check_confidence
-from judgebias.api.destination import Destination
-from judgebias.api.loading import load
-from judgebias.api.presented import Presented
-from judgebias.explain import refusals
 from judgebias.explain.rank import explain_rank
 from judgebias.model.errors import InputError
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.ranking import Control, Ranking
+from judgebias.model.sentences import refusals
 from judgebias.model.text import Option
+from judgebias.report.document import Layout
+from judgebias.report.layouts.rank import rank_layout
+from judgebias.workflow.checks import check_confidence
+from judgebias.workflow.destination import Destination
+from judgebias.workflow.loading import load
+from judgebias.workflow.presented import Presented
 
 
 class RankResult(Presented, Ranking):
     """What `rank` returns: `systems`, best first."""
+
+    def _layout(self) -> Layout:
+        return rank_layout(self)
 
     def _rows(self) -> Iterable[object]:
         return self.systems

@@ -8,12 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from judgebias.analysis.validate import Review
-from judgebias.api.destination import Destination, check_destination, check_distinct, save_table
-from judgebias.api.loading import Loaded
-from judgebias.api.privacy import TEXT_ROLES
-from judgebias.model.table import RESPONSE_ROLES, Record
 from judgebias.model.text import quotation
 from judgebias.model.validation import Disagreement, Validation
+from judgebias.table.verdict_table import RESPONSE_ROLES, Record
+from judgebias.workflow.destination import (
+    Destination,
+    check_destination,
+    check_distinct,
+    save_table,
+)
+from judgebias.workflow.loading import Loaded
+from judgebias.workflow.privacy import TEXT_ROLES
 
 _PLACES = ("item", "turn")
 _ORDER = ("disagreement", "needs_a_person", "settled")

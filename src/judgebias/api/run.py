@@ -7,27 +7,33 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Unpack
 
-from judgebias.api.checks import check_count
-from judgebias.api.destination import Destination
-from judgebias.api.judging import split_keywords
-from judgebias.api.presented import Presented
-from judgebias.api.run_table import RunTable, has_answer
+from judgebias.api.run_table import RunTable
 from judgebias.api.stopping import Stopping
-from judgebias.api.worksheet import open_worksheet
 from judgebias.explain.run import explained
+from judgebias.judge.notices import OverCap
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import explains_reading
-from judgebias.model.running import OtherSystems, OverCap, Run
+from judgebias.model.running import OtherSystems, Run
 from judgebias.model.text import Blank, Command, Option, fill
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry
+from judgebias.report.document import Layout
+from judgebias.report.layouts.run import run_layout
+from judgebias.workflow.checks import check_count
+from judgebias.workflow.destination import Destination
+from judgebias.workflow.judging import split_keywords
+from judgebias.workflow.presented import Presented
+from judgebias.workflow.worksheet import has_answer, open_worksheet
 
 _MOST_REPEATS = 1000
 
 
 class RunResult(Presented, Run):
     """What `run` returns. `rows` is the verdict table; the result itself also serves as one."""
+
+    def _layout(self) -> Layout:
+        return run_layout(self)
 
     def __iter__(self) -> Iterator[dict[str, object]]:
         return iter(self.rows)

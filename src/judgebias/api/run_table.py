@@ -9,18 +9,20 @@ from itertools import repeat as endless
 from operator import methodcaller
 from typing import Any
 
-from judgebias.api.judging import Session
 from judgebias.judge.fields import logged
 from judgebias.model import running
 from judgebias.model.notices import Notice
 from judgebias.model.options import Options
 from judgebias.model.questions import VERDICTS, Question, Reply, identifier
 from judgebias.model.stored import VERSION
-from judgebias.model.table import NO_ANSWER, RESPONSE_ROLES
 from judgebias.model.vocabulary import COUNTED
 from judgebias.read.meanings import is_lower_better
 from judgebias.read.names import OUTCOMES, RATERS, header_likeness, may_be_a_fault, squeezed
+from judgebias.read.notices import Missing
 from judgebias.read.texts import Entry
+from judgebias.table.verdict_table import NO_ANSWER
+from judgebias.workflow.judging import Session
+from judgebias.workflow.worksheet import empty_texts, has_answer
 
 _WHICH = ("item", "turn", "prompt")
 _ALONE = ("system", "response")
@@ -36,16 +38,6 @@ such a table. It can read any other."""
 
 _Column = tuple[bool, str]
 """Whether it had a role in the input, and its name."""
-
-
-def has_answer(entry: Entry) -> bool:
-    """Where the system crashed, a judge that graded the empty text would hide that."""
-    return entry.record.roles.get("failure") != NO_ANSWER or not _empty_texts(entry)
-
-
-def _empty_texts(entry: Entry) -> int:
-    roles = entry.record.roles
-    return sum(not roles[role] for role in RESPONSE_ROLES if role in roles)
 
 
 class RunTable:
@@ -129,9 +121,9 @@ class RunTable:
 
     def true_of_asked(self, notices: Sequence[Notice]) -> Iterator[Notice]:
         """The source's notices, less the empty responses that the judge is not asked about."""
-        unasked = sum(_empty_texts(entry) for entry in self._entries if not has_answer(entry))
+        unasked = sum(empty_texts(entry) for entry in self._entries if not has_answer(entry))
         for notice in notices:
-            if not (isinstance(notice, running.Missing) and notice.what == "response"):
+            if not (isinstance(notice, Missing) and notice.what == "response"):
                 yield notice
             elif notice.rows > unasked:
                 yield replace(notice, rows=notice.rows - unasked)

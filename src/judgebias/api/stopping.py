@@ -10,15 +10,15 @@ from contextlib import suppress
 from typing import Any
 
 from judgebias.api.compare import compare
-from judgebias.api.gates import doubts_in
-from judgebias.api.judging import Session
 from judgebias.api.run_table import RunTable
-from judgebias.explain.gates import asking
 from judgebias.model.comparison import Comparison
 from judgebias.model.errors import InputError
 from judgebias.model.options import ReadKeywords
 from judgebias.model.questions import Reply
 from judgebias.read.texts import Entry
+from judgebias.report.gates import asking
+from judgebias.workflow.gates import doubts_in
+from judgebias.workflow.judging import Session
 
 _FIRST_LOOK = 20
 _GROWTH = 1.2

@@ -10,23 +10,25 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 from judgebias.analysis import validate as analysis
-from judgebias.api.bars import parsed
-from judgebias.api.checks import check_between, check_confidence, check_labels_chosen
-from judgebias.api.destination import Destination, files_read
-from judgebias.api.gates import gate_of
-from judgebias.api.loading import load
-from judgebias.api.presented import Presented
 from judgebias.api.review import check_out, with_texts, write_review
 from judgebias.evidence import FIGURES
-from judgebias.explain import refusals
 from judgebias.explain.validate import explained, gate_reason
 from judgebias.model.errors import InputError
 from judgebias.model.grading import FigureName, LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.phrases import listing
 from judgebias.model.results import Claim, plain
+from judgebias.model.sentences import refusals
 from judgebias.model.text import Option, fill
 from judgebias.model.validation import Validation
+from judgebias.report.document import Layout
+from judgebias.report.layouts.validate import validate_layout
+from judgebias.workflow.bars import parsed
+from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.workflow.destination import Destination, files_read
+from judgebias.workflow.gates import gate_of
+from judgebias.workflow.loading import load
+from judgebias.workflow.presented import Presented
 
 Requirements = Mapping[str, float] | Sequence[str] | str
 """A mapping, or the command line's spelling of one: "specificity=0.8,kappa=0.6"."""
@@ -36,6 +38,9 @@ _NAMES: tuple[FigureName, ...] = get_args(FigureName)
 
 class ValidateResult(Presented, Validation):
     """What `validate` returns: `judges`, best first."""
+
+    def _layout(self) -> Layout:
+        return validate_layout(self)
 
     def require(self, requirements: Requirements | None = None, /, **figures: float) -> None:
         """Raise AssertionError unless `--require` would pass: `require(specificity=0.8)`.

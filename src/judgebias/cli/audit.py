@@ -19,7 +19,7 @@ def audit(
     output: options.Output = options.OUTPUT,
 ) -> int:
     from judgebias.api.audit import audit
-    from judgebias.api.cluster import cluster
+    from judgebias.workflow.cluster import cluster
 
     output.check(*files, *reference or ())
     with cluster(scheduler) as executor:

@@ -63,8 +63,8 @@ def compare(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.cluster import cluster
     from judgebias.api.compare import compare
+    from judgebias.workflow.cluster import cluster
 
     output.check(*files, *reference or ())
     with cluster(scheduler) as executor:

@@ -32,8 +32,8 @@ def drift(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.cluster import cluster
     from judgebias.api.drift import drift
+    from judgebias.workflow.cluster import cluster
 
     output.check(before, after, *reference or ())
     with cluster(scheduler) as executor:

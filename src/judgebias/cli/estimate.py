@@ -37,8 +37,8 @@ def estimate(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.cluster import cluster
     from judgebias.api.estimate import estimate
+    from judgebias.workflow.cluster import cluster
 
     output.check(*files, *reference or ())
     with cluster(scheduler) as executor:

@@ -14,10 +14,10 @@ from typing import Annotated, cast
 
 from cyclopts import Group, Parameter
 
-from judgebias.api.destination import check_distinct
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.judging import HELP, JudgeKeywords
 from judgebias.model.text import joined
+from judgebias.workflow.destination import check_distinct
 
 _JUDGE = Group("The judge", sort_key=2)
 _FIXES = Group("Debiasing", sort_key=3)

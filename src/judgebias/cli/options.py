@@ -11,11 +11,11 @@ from typing import Annotated, cast
 
 from cyclopts import Group, Parameter
 
-from judgebias.api.destination import check_destination
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import HELP, Letters, OrderName, ReadKeywords, Unit
 from judgebias.model.text import Option, fill
+from judgebias.workflow.destination import check_destination
 
 _READING = Group("Reading the table", sort_key=8)
 _OUTPUT = Group("Output", sort_key=9)

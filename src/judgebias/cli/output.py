@@ -8,30 +8,32 @@ from __future__ import annotations
 import json
 import sys
 from contextvars import ContextVar
+from typing import TYPE_CHECKING
 
 from judgebias.cli.options import Output, Printing
-from judgebias.model.results import Result
 from judgebias.model.text import withheld, written
+
+if TYPE_CHECKING:
+    from judgebias.workflow.presented import Presented
 
 invocation: ContextVar[str | None] = ContextVar("invocation", default=None)
 """The command as it was typed, for the foot of a report."""
 
 
-def show(result: Result, output: Printing) -> int:
+def show(result: Presented, output: Printing) -> int:
     """Print a result in the form asked for, write its report, and return the exit status."""
-    from judgebias.api.presented import exit_status, write_report
-    from judgebias.explain.gates import question
     from judgebias.report import markdown, terminal
-    from judgebias.report.screen import screen
+    from judgebias.report.gates import question
+    from judgebias.workflow.presented import exit_status, write_report
 
     if isinstance(output, Output) and output.no_examples:
         result = withheld(result)
     if output.json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     elif output.markdown:
-        print(markdown.as_markdown(screen(result)))
+        print(markdown.as_markdown(result._screen()))
     else:
-        terminal.write(screen(result), sys.stdout)
+        terminal.write(result._screen(), sys.stdout)
     if isinstance(output, Output) and output.html is not None:
         write_report(result, output.html, examples=not output.no_examples, command=invocation.get())
         tell(f"Report written to {output.html}")

@@ -45,8 +45,8 @@ def plan(
     reading: options.Reading = options.READING,
     output: options.Printing = options.PRINTING,
 ) -> int:
-    from judgebias.api.cluster import cluster
     from judgebias.api.plan import plan
+    from judgebias.workflow.cluster import cluster
 
     output.check()
     with cluster(scheduler) as executor:

@@ -23,8 +23,8 @@ def rank(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.cluster import cluster
     from judgebias.api.rank import rank
+    from judgebias.workflow.cluster import cluster
 
     output.check(*files)
     with cluster(scheduler) as executor:

@@ -39,9 +39,9 @@ def validate(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.cluster import cluster
     from judgebias.api.review import check_out
     from judgebias.api.validate import validate
+    from judgebias.workflow.cluster import cluster
 
     output.check(*files, *reference or ())
     check_out(out, output.html, ())

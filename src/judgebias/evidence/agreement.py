@@ -8,14 +8,14 @@ import numpy as np
 
 from judgebias.evidence.graded import Graded
 from judgebias.evidence.rates import estimate, share
-from judgebias.model.columns import Floats
 from judgebias.model.grading import Agreement, Confusion, FigureName, Kind, Ties
 from judgebias.model.results import Estimate
-from judgebias.pairing.records import count_items
 from judgebias.stats import agreement as stats
 from judgebias.stats.agreement import Frame, Misses
 from judgebias.stats.clustered import Interval
 from judgebias.stats.mover import mean
+from judgebias.table.columns import Floats
+from judgebias.table.pairing.records import count_items
 
 FIGURES: dict[Kind, tuple[FigureName, ...]] = {
     "pass_fail": ("agreement", "kappa", "sensitivity", "specificity", "leniency"),

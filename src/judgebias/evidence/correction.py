@@ -11,24 +11,24 @@ import numpy as np
 
 from judgebias.evidence.design import MOST_GRADES, verdict_strata
 from judgebias.evidence.graded import Graded
+from judgebias.evidence.notices import TooManyGrades
 from judgebias.evidence.sample import CLEARLY_RELATED, lean_of, relation
-from judgebias.model.columns import Bools
 from judgebias.model.grading import (
     FEWEST_LABELLED_PAIRS,
     FEWEST_LABELS,
     Kinder,
     LabelsChosen,
     NotAsChosen,
-    TooManyGrades,
 )
 from judgebias.model.notices import Refused
 from judgebias.model.results import Decision
-from judgebias.pairing.records import count_items
 from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
 from judgebias.stats.mover import difference, mean
 from judgebias.stats.ppi import ppi_mean
 from judgebias.stats.sequential import confidence_sequence, sequential_confidence
+from judgebias.table.columns import Bools
+from judgebias.table.pairing.records import count_items
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from judgebias.evidence.graded import Graded
-from judgebias.model.columns import Bools, Floats, Ints
-from judgebias.model.grading import ChosenTwoWays, LabelsChosen, TooManyGrades
+from judgebias.evidence.notices import ChosenTwoWays, TooManyGrades
+from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Refused
-from judgebias.model.table import Table
 from judgebias.stats.corrected import grade_codes
+from judgebias.table.columns import Bools, Floats, Ints
+from judgebias.table.verdict_table import Table
 
 MOST_GRADES = 12
 

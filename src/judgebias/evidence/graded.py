@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats, Ints, Labels, constant
 from judgebias.model.grading import Kind, LabelsChosen
-from judgebias.model.table import Side, Table
-from judgebias.pairing import Paired, Pairs, Reference, Scores, Verdicts
-from judgebias.pairing.records import Rows, asked, on_all
 from judgebias.stats.clustered import UNIT, Bounds
+from judgebias.table.columns import Bools, Floats, Ints, Labels, constant
+from judgebias.table.pairing import Paired, Pairs, Reference, Scores, Verdicts
+from judgebias.table.pairing.records import Rows, asked, on_all
+from judgebias.table.verdict_table import Side, Table
 
 LIKELY_PASS = 0.5
 """Where a judge's probabilities are cut, unless the user cut them."""

@@ -16,11 +16,11 @@ from judgebias.evidence.agreement import measure
 from judgebias.evidence.correction import Level, judged_mean, labels_mean, people_mean
 from judgebias.evidence.design import at_unlabelled_grades
 from judgebias.evidence.graded import Graded
-from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.grading import FigureName, LabelsChosen, usual_scale
-from judgebias.pairing.keys import group
 from judgebias.stats.clustered import SIGNED, Bounds, Interval
 from judgebias.stats.mover import combine, difference, mean
+from judgebias.table.columns import Bools, Floats, Ints
+from judgebias.table.pairing.keys import group
 
 _NONE = np.zeros(0, np.intp)
 _MOST_STAND_INS = 2_000

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from judgebias.model.columns import Floats, Ints
 from judgebias.model.findings import Level
 from judgebias.model.results import Estimate, Scale, SwapOutcomes
-from judgebias.pairing import Scores, Verdicts
 from judgebias.stats.clustered import (
     Bounds,
     Interval,
@@ -17,6 +15,9 @@ from judgebias.stats.clustered import (
     score_statistic,
     two_sided_p,
 )
+from judgebias.table.columns import Floats, Ints
+from judgebias.table.pairing import Scores, Verdicts
+from judgebias.table.pairing.design import slot_weights
 
 _FEWEST_SWAPS = 10
 
@@ -95,3 +96,20 @@ def swap_outcomes(verdicts: Verdicts) -> SwapOutcomes | None:
         second_slot_twice=second,
         tie_once=max(flips - first - second, 0.0),
     )
+
+
+def wins_with_more(difference: Floats, for_a: Floats, for_b: Floats) -> tuple[Floats, Floats]:
+    """The wins of the response with more of a feature, of the decided pairs that differ in it."""
+    a_more, b_more = difference > 0, difference < 0
+    return a_more * for_a + b_more * for_b, (a_more | b_more) * (for_a + for_b)
+
+
+def first_slot_calls(verdicts: Verdicts) -> tuple[Floats, Floats]:
+    """The first slot's wins, of the decisive calls in which each response had the same chance."""
+    if verdicts.design == "randomised":
+        weights = slot_weights(verdicts)
+    elif has_swaps(verdicts):
+        weights = (~np.isnan(verdicts.a_first + verdicts.b_first)).astype(np.float32)
+    else:
+        weights = np.zeros(len(verdicts), np.float32)
+    return weights * verdicts.first_wins, weights * verdicts.decisive

@@ -15,14 +15,15 @@ import numpy as np
 
 from judgebias.evidence.design import MOST_GRADES, cells_of, chooser, verdict_strata, with_labels
 from judgebias.evidence.graded import Graded, panel
-from judgebias.model.columns import Bools, Floats, Ints
-from judgebias.model.grading import FirstRows, LabelsChosen, Lean, NotAsChosen, Opposed
+from judgebias.evidence.notices import FirstRows, Opposed
+from judgebias.model.grading import LabelsChosen, Lean, NotAsChosen
 from judgebias.model.notices import Notice
-from judgebias.model.table import Side
-from judgebias.pairing.keys import group, mix
 from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
 from judgebias.stats.corrected import grade_codes, prediction_bins
 from judgebias.stats.selection import Trait, leaning
+from judgebias.table.columns import Bools, Floats, Ints
+from judgebias.table.pairing.keys import group, mix
+from judgebias.table.verdict_table import Side
 
 CLEARLY_RELATED = 2.0  # Standard errors.
 

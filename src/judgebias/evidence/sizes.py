@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
-from judgebias.model.results import Estimate
+from judgebias.model.results import Estimate, Needs
 from judgebias.stats.clustered import UNIT, Bounds, quantile
 from judgebias.stats.sequential import sequential_confidence
 
@@ -191,3 +191,15 @@ def about(size: float) -> int:
     """Rounded up to two significant digits."""
     unit = 10 ** max(len(str(math.ceil(size))) - 2, 0)
     return int(math.ceil(size / unit) * unit)
+
+
+def needs_as_seen(figure: Estimate, bar: Bar, sampling: Sampling) -> Needs | None:
+    more = more_needed(figure, bar, sampling=sampling, at_least=BATCH)
+    if more is None or figure.estimate is None:
+        return None
+    have = round(sampling.size or 0)
+    needs = Needs(target=figure.estimate, as_seen=True, total=have + about(more), more=about(more))
+    # Rounding up must not ask for new responses where those at hand would do.
+    if sampling.table and have + more <= sampling.table < needs.total:
+        return replace(needs, total=sampling.table, more=sampling.table - have)
+    return needs

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias.evidence.graded import Graded, Grades, of_scores, of_verdicts
-from judgebias.model.columns import Labels, is_constant
-from judgebias.model.grading import PairsForScores, StrayScores, UnknownName, Unscored
+from judgebias.evidence.notices import PairsForScores, StrayScores, UnknownName, Unscored
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.pairing import PastLimit
 from judgebias.model.results import CallCount, Scale
-from judgebias.model.table import Table
-from judgebias.pairing import pair_up, score_up
-from judgebias.pairing.subsets import MOST_SLICES, judges_and_people, keeping
-from judgebias.pairing.tally import total_calls
+from judgebias.table.columns import Labels, is_constant
+from judgebias.table.pairing import pair_up, score_up
+from judgebias.table.pairing.notices import PastLimit
+from judgebias.table.pairing.subsets import MOST_SLICES, judges_and_people, keeping
+from judgebias.table.pairing.tally import total_calls
+from judgebias.table.verdict_table import Table
 
 MOST_LEFT_OUT = 0.05
 """Figures that leave out more of the responses than this do not speak for them all."""

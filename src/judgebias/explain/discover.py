@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from judgebias.explain.audit.agreement import amount
-from judgebias.explain.notices import sentence, warned
 from judgebias.model import discovery as codes
 from judgebias.model.discovery import Discovery, PatternFinding, Sighting
 from judgebias.model.findings import Opinion
-from judgebias.model.phrases import MY_JUDGE, count, listing, points
+from judgebias.model.phrases import MY_JUDGE, amount, count, listing, points
+from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import (
     Blank,
     Command,

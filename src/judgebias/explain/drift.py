@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from judgebias.explain.audit.agreement import amount
-from judgebias.explain.audit.findings import more_data, near_miss
-from judgebias.explain.notices import sentence, warned
 from judgebias.model import drift as codes
 from judgebias.model.drift import Drift, DriftFinding
 from judgebias.model.findings import Reason
-from judgebias.model.phrases import count, exact_percent, listing, percent, points
+from judgebias.model.phrases import amount, count, exact_percent, listing, percent, points
+from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Command, Mention, Option, Statement, fill, joined
+from judgebias.report.wording import more_data, near_miss
 
 _NOT_COMPARABLE = (
     "Do not set figures from one run against the other's. Pin the judge's model version, or judge "

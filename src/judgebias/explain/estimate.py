@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from judgebias.explain.grading import amount, bar_of, gap, question, span, what_was_seen, with_ci
-from judgebias.explain.notices import sentence, warned
+from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen, with_ci
 from judgebias.model import estimation
 from judgebias.model.estimation import Estimation, Rate, Reversal, SystemEstimate
 from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.phrases import count, listing
+from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill, joined
 
 _MOST_REASONS = 3

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from judgebias.explain.notices import sentence, warned
 from judgebias.model import votes
 from judgebias.model.phrases import count, listing
+from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Blank, Command, Option, fill, joined
 from judgebias.model.votes import Sheet
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from judgebias.explain.compare.figures import ScoreUnits
-from judgebias.explain.notices import sentence, warned
 from judgebias.model import planning
 from judgebias.model.doubts import Cause
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.phrases import count, exact_percent, points
 from judgebias.model.planning import DIFFERING, Plan
+from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill
 
 _OBSTACLES: dict[Cause, str] = {

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judgebias.explain.notices import sentence, warned
 from judgebias.model import probing
+from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import Status
 from judgebias.model.phrases import count, listing, percent, points
-from judgebias.model.probe_vocabulary import POSITIVE_CONTROL
-from judgebias.model.probing import Arms, MoreItems, Obstacle, ProbeExample, ProbeFinding, ProbeRun
+from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Obstacle
+from judgebias.model.probing import Arms, MoreItems, ProbeFinding, ProbeRun
+from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Blank, Option, Statement, Text, fill, joined
 
 _LOOK = fill("Add {} to see what the judge replied.", Option("out", "calls.csv"))
@@ -161,7 +162,7 @@ def _effect(found: ProbeFinding, run: ProbeRun) -> str:
     return " ".join(said)
 
 
-def _low(kind: probing.Low, arms: Arms, run: ProbeRun) -> str:
+def _low(kind: Low, arms: Arms, run: ProbeRun) -> str:
     fails = "fails" if run.rate == "pass" else "marks down"
     which = "were ruined on purpose" if kind == "ruined" else f"it {fails}"
     return f"{count(arms.low[kind].n, 'response')} that {which}"

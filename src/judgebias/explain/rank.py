@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from judgebias.explain.notices import sentence, warned
 from judgebias.model.phrases import count, listing
 from judgebias.model.ranking import (
     Control,
@@ -18,6 +17,7 @@ from judgebias.model.ranking import (
     SystemCaveat,
     UnknownBaseline,
 )
+from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Mention, Option, Statement, fill
 from judgebias.model.vocabulary import FEATURES
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Literal
 
-from judgebias.explain.grading import amount, bar_of, gap, question, span, what_was_seen
-from judgebias.explain.notices import sentence, warned
+from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen
 from judgebias.model import validation
 from judgebias.model.grading import FigureName, Unit
 from judgebias.model.phrases import count, exact_percent, listing, percent
 from judgebias.model.results import Estimate
+from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Blank, Mention, Option, Statement, fill, joined
 from judgebias.model.validation import (
     Check,

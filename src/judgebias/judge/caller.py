@@ -18,8 +18,8 @@ from judgebias.judge.workers import Watch, Workers
 from judgebias.model.credentials import redactor
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.questions import Reply
-from judgebias.model.running import Cost, Usage
 from judgebias.model.text import Option, Part, Quote, Text, fill, joined
+from judgebias.model.usage import Cost, Usage
 
 ATTEMPTS: dict[str, int] = {
     Failure.RATE_LIMITED: 8,

@@ -22,10 +22,10 @@ from judgebias.judge.fields import FIRST, PROMPT, SECOND, Field, View, field_nam
 from judgebias.judge.fingerprint import Fingerprint
 from judgebias.judge.http_errors import raised
 from judgebias.judge.loading import describe
+from judgebias.judge.notices import DefaultsReplaced
 from judgebias.model import credentials
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.questions import VERDICTS, Message, Offered, Question, Reply
-from judgebias.model.running import DefaultsReplaced
 from judgebias.model.text import Option, fill
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from judgebias.model.running import Usage
+from judgebias.model.usage import Usage
 
 _LOG_EVERY = 30.0
 

@@ -20,9 +20,9 @@ from judgebias.judge.fields import (
     slots_shown,
     tagged,
 )
+from judgebias.judge.notices import UnknownPlaceholders
 from judgebias.model.errors import InputError
 from judgebias.model.questions import Message, Offered, Question
-from judgebias.model.running import UnknownPlaceholders
 from judgebias.model.text import Blank, Code, Option, fill
 
 # Cached replies are found by the prompt that was sent: a change of wording here costs users a run.

@@ -8,14 +8,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from judgebias.judge import replies
 from judgebias.judge.backend import Backend, Call, Judge
 from judgebias.judge.caller import Caller
-from judgebias.model import running
+from judgebias.judge.notices import (
+    CallsFailed,
+    CallsOverlapped,
+    ConversationNotShown,
+    OftenUnclear,
+    SamePromptSize,
+    ServerChanged,
+    TokensInResponses,
+    TooManyFailed,
+)
 from judgebias.model.credentials import redactor
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.notices import Notice
 from judgebias.model.questions import Message, Question, Reply
 from judgebias.model.results import CallCount
-from judgebias.model.running import Cost, Usage
 from judgebias.model.text import Blank, Option, Quote, Text, joined
+from judgebias.model.usage import Cost, Usage
 
 _OFTEN = 0.1
 """A share of further turns at which the prompt is worth mending."""
@@ -94,29 +103,29 @@ class Session:
             excluded=dict(failures.most_common()),
         )
 
-    def shortfall(self) -> running.TooManyFailed | None:
+    def shortfall(self) -> TooManyFailed | None:
         made, allowed = self.calls(), self._caller.limits.max_failed
         failed = made.read - made.used
         if not failed or (made.used and failed / made.read <= allowed):
             return None
-        return running.TooManyFailed(failed, made.read, allowed, self._caller.memory.is_cache)
+        return TooManyFailed(failed, made.read, allowed, self._caller.memory.is_cache)
 
     def forewarnings(self, questions: Sequence[Question]) -> list[Notice]:
         """What is known before any of these is paid for."""
         backends = self.judge.backends
         found = [notice for backend in backends for notice in backend.notices]
         if not all(map(_sees_prompt, backends)) and any(q.first_context.earlier for q in questions):
-            found.append(running.ConversationNotShown())
+            found.append(ConversationNotShown())
         return list(dict.fromkeys(found))
 
     def notices(self) -> tuple[Notice, ...]:
         judged, caller = self._judged(), self._caller
         unclear = sum(reply.further_turn and not reply.failure for reply in judged.values())
-        overlap = running.CallsOverlapped(caller.left_running, caller.limits.concurrency)
+        overlap = CallsOverlapped(caller.left_running, caller.limits.concurrency)
         return (
             *self.forewarnings([call.question for call in judged]),
             *_failures(judged),
-            *[running.OftenUnclear(unclear, len(judged))] * (unclear > _OFTEN * len(judged)),
+            *[OftenUnclear(unclear, len(judged))] * (unclear > _OFTEN * len(judged)),
             *[overlap] * bool(caller.left_running),
             *_tokens_in_responses(judged),
             *(notice for one in self.judge.backends for notice in _about_server(one, judged)),
@@ -157,7 +166,7 @@ def _failures(judged: dict[Call, Reply]) -> Iterator[Notice]:
             texts[reply.failure][reply.text] += 1
     for failure, said in sorted(texts.items()):
         example = Text(Quote(max(sorted(said), key=said.__getitem__)))
-        yield running.CallsFailed(failure, said.total(), example, joined(sorted(advice[failure])))
+        yield CallsFailed(failure, said.total(), example, joined(sorted(advice[failure])))
 
 
 def _tokens_in_responses(judged: dict[Call, Reply]) -> Iterator[Notice]:
@@ -169,7 +178,7 @@ def _tokens_in_responses(judged: dict[Call, Reply]) -> Iterator[Notice]:
         if replies.holds_token(text, backend.task)
     }
     if holding:
-        yield running.TokensInResponses(len(holding))
+        yield TokensInResponses(len(holding))
 
 
 def _about_server(backend: Backend, judged: dict[Call, Reply]) -> Iterator[Notice]:
@@ -177,7 +186,7 @@ def _about_server(backend: Backend, judged: dict[Call, Reply]) -> Iterator[Notic
     for what in ("model", "fingerprint"):
         served = Counter(filter(None, (getattr(reply, what) for reply in own.values())))
         if len(served) > 1:
-            yield running.ServerChanged(backend.name, what, tuple(sorted(served.items())))
+            yield ServerChanged(backend.name, what, tuple(sorted(served.items())))
             break
     # A server that cuts prompts to its context reports one size for all of the long ones.
     tokens = max((reply.input_tokens for reply in own.values()), default=0)
@@ -187,4 +196,4 @@ def _about_server(backend: Backend, judged: dict[Call, Reply]) -> Iterator[Notic
         if 2000 <= tokens == reply.input_tokens
     }
     if len(lengths) >= 3 and max(lengths) > 1.1 * min(lengths):
-        yield running.SamePromptSize(tokens, len(lengths))
+        yield SamePromptSize(tokens, len(lengths))

@@ -17,7 +17,7 @@ from judgebias.model.results import (
     Design,
     Doubt,
     Estimate,
-    Flip,
+    Needs,
     Result,
     Scale,
     SwapOutcomes,
@@ -257,19 +257,6 @@ class Grounds:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Needs:
-    """How much data, added to those at hand, would settle a question four times in five."""
-
-    target: float
-    """The true value that is assumed: the one seen, unless that is too near the bar."""
-    as_seen: bool
-    total: int
-    more: int
-    looking: int | None = None
-    """For labels on pairs: `more`, under the wider intervals that allow for looks on the way."""
-
-
-@dataclass(frozen=True, kw_only=True)
 class Ruling:
     """A decision against one bar, and how it came about."""
 
@@ -339,6 +326,5 @@ class Comparison(Result):
     is that of them all, and the figures are in these alone."""
     left_out: tuple[LeftOut, ...] = field(default=(), metadata=INTERNAL)
     """Each is among the `warnings` too."""
-    flips: tuple[Flip, ...] = field(default=(), metadata=INTERNAL)
     grounds: Grounds | None = field(default=None, metadata=INTERNAL)
     ruling: Ruling | None = field(default=None, metadata=INTERNAL)

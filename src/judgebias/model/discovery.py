@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import Finding, Findings, Opinion, Status, Units
 from judgebias.model.notices import Notice
 from judgebias.model.patterns import Kind, Span
-from judgebias.model.probing import Low, ProbeExample
+from judgebias.model.probe_vocabulary import Low
 from judgebias.model.results import INTERNAL, Estimate
-from judgebias.model.running import Cost, Usage
+from judgebias.model.usage import Cost, Usage
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,9 +21,11 @@ class DriftFinding(Finding):
     """Whose `level` it is; None for that of all responses."""
     beyond_noise: Estimate | None = None
     """For `changed`: the estimate less the baseline, which is the share that repeats differ by."""
-    hidden: float = field(default=0.0, metadata=INTERNAL)
-    """How much more of its range failed calls could hide."""
     units: Units = field(default_factory=Units, metadata=INTERNAL)
+
+    @property
+    def is_main(self) -> bool:
+        return self.name == "level"
 
     @property
     def is_tested(self) -> bool:
@@ -67,6 +69,8 @@ class Drift(Findings):
     """The verdicts that moved furthest, those that went the way of most first."""
     served_before: Served = Served()
     served_after: Served = Served()
+
+    looks_for = "drift"
 
 
 class NothingShared(Notice):

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.comparison import Needs
 from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Kinder, LabelsChosen, NotAsChosen, Unit
 from judgebias.model.notices import Notice, Remark
-from judgebias.model.results import INTERNAL, Claim, Decision, Estimate, Result
+from judgebias.model.results import INTERNAL, Claim, Decision, Estimate, Needs, Result
 from judgebias.model.steps import StepName
 
 Basis = Literal["labels", "judge", "other_labels", "doubted", "blind", "off_scale", "nothing"]

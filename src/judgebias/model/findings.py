@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from judgebias.model.grading import Agreement
 from judgebias.model.notices import Remark
@@ -14,7 +14,6 @@ from judgebias.model.results import (
     Bucket,
     Design,
     Estimate,
-    Flip,
     Result,
     Scale,
     SwapOutcomes,
@@ -82,6 +81,11 @@ class Units:
     def span(self) -> float:
         return self.bounds[1] - self.bounds[0]
 
+    @property
+    def usual_range(self) -> float:
+        """Of a difference, in its unit."""
+        return self.span * self.usual if self.kind == "score" else 1.0
+
     def of(self, difference: Estimate) -> Estimate:
         """From a share of the range to these units."""
         if difference.estimate is None or difference.ci is None:
@@ -117,6 +121,29 @@ class Finding(Estimate):
     """To settle it: None if there are too few to say, infinite if no number is likely to."""
     tests: int = field(default=0, metadata=INTERNAL)
     """How many of the report's findings share its one chance of a false alarm."""
+    usual_range: float = field(default=1.0, metadata=INTERNAL)
+    """Of what it measures, in its own unit and without stray scores."""
+    failed_share: float = field(default=0.0, metadata=INTERNAL)
+    """The share of that range which failed calls could hide."""
+
+    has_own_plan: ClassVar[bool] = False
+    """Whether its `fix` already says how much more data would settle it."""
+
+    @property
+    def is_main(self) -> bool:
+        """Whether a gate on "any" must rule it out."""
+        return self.name == "position"
+
+    @property
+    def shows_blind_judge(self) -> bool:
+        """Whether the judge hardly tells good from bad, so that nothing could sway it."""
+        like_a_coin = self.reason in ("worse_than_chance", "no_better_than_chance")
+        return self.name == "agreement" and like_a_coin
+
+    @property
+    def open_size(self) -> float:
+        """The largest bias or change that its interval allows, as a share of the range."""
+        return 0.0 if self.status == "clear" else self.largest / self.usual_range
 
     @property
     def is_near_miss(self) -> bool:
@@ -277,8 +304,8 @@ class Named:
     blind: bool = False
     """Whether the judge hardly tells good from bad, so that nothing could sway it."""
     unmeasured: tuple[Finding, ...] = ()
-    too_wide: tuple[tuple[Finding, float], ...] = ()
-    """Those of which a LARGE one is open, each with the share of its calls that failed."""
+    too_wide: tuple[Finding, ...] = ()
+    """Those of which a LARGE one is open."""
     items_needed: int | None = None
     """How many more would rule that out for the first of them, if it is truly none."""
     still_open: tuple[str, ...] = ()
@@ -295,6 +322,14 @@ class Findings(Result):
     tolerance: float
     findings: tuple[Finding, ...]
 
+    looks_for: ClassVar[Literal["bias", "drift"]] = "bias"
+    is_of_logs: ClassVar[bool] = False
+    """Whether the data are logs, whose size nobody chose."""
+
+    def in_slices(self) -> list[tuple[Finding, str]]:
+        """Further findings, each with the name of its slice."""
+        return []
+
 
 @dataclass(frozen=True, kw_only=True)
 class Audit(Findings):
@@ -302,9 +337,13 @@ class Audit(Findings):
     reference_labels: int = 0
     by: str | None = None
     slices: tuple[SliceFindings, ...] = ()
-    flips: tuple[Flip, ...] = field(default=(), metadata=INTERNAL)
     sole_judge: str = field(default="", metadata=INTERNAL)
     """Set where `judges` are one judge on several metrics."""
+
+    is_of_logs = True
+
+    def in_slices(self) -> list[tuple[Finding, str]]:
+        return [(finding, part.slice) for part in self.slices for finding in part.findings]
 
 
 def judge_titles(audit: Audit) -> dict[str, str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from judgebias.model.doubts import DoubtName
-from judgebias.model.notices import Notice, Remark
+from judgebias.model.notices import Notice
 from judgebias.model.results import Estimate
 
 LabelsChosen = Literal["random", "by_verdict", "by_label"]
@@ -95,74 +95,3 @@ class NotAsChosen(Notice):
 
     def doubt(self) -> DoubtName:
         return "labels"
-
-
-class FirstRows(Notice):
-    """The labels lie in one part of the file, and nothing says that they are random."""
-
-    where: str
-    """first, last, middle or outer."""
-
-    def doubt(self) -> DoubtName:
-        return "labels"
-
-
-class Opposed(Notice):
-    """What the judge grades higher, people grade lower. Either column may be reversed."""
-
-    def doubt(self) -> DoubtName:
-        return "labels"
-
-
-class MaybeStale(Notice):
-    """A pass rests on labels that only ids could match, and that are clearly kinder than the judge.
-
-    An earlier release's labels look just so after a regression.
-    """
-
-    system: str
-
-    def doubt(self) -> DoubtName:
-        return "stale_labels"
-
-
-class Unscored(Remark):
-    """So many responses or pairs have only failed calls that the rest may not be typical. Gates
-    allow for them at their worst."""
-
-    judge: str
-    share: float
-
-
-class StrayScores(Notice):
-    """A few scores lie far beyond all others."""
-
-    usual: tuple[float, float]
-    furthest: float
-    confirmed: bool = False
-    """Whether the user has said that it is a score."""
-
-    def doubt(self) -> DoubtName | None:
-        return None if self.confirmed else "scale"
-
-
-class TooManyGrades(Notice):
-    """Labels cannot have been chosen by each of so many grades."""
-
-    chosen: LabelsChosen
-    grades: int
-
-
-class ChosenTwoWays(Notice):
-    said: LabelsChosen
-    recorded: LabelsChosen
-
-
-class PairsForScores(Notice):
-    """The reference holds verdicts on pairs, and the judge scored single responses."""
-
-
-class UnknownName(Notice):
-    of: Literal["judge", "system"]
-    name: str
-    known: tuple[str, ...]

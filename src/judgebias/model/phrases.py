@@ -40,3 +40,13 @@ def listing(names: Iterable[str], most: int = 8) -> str:
 def printable(text: object) -> str:
     """One line of text in which nothing can steer a terminal: an escape shows as \\x1b."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def noun_of(pointwise: bool) -> str:
+    """What a judge is asked about."""
+    return "response" if pointwise else "pair"
+
+
+def amount(size: float, unit: str) -> str:
+    """Of a difference, without its sign."""
+    return points(size) if unit in ("share", "points") else f"{abs(size):.2f}"

@@ -20,6 +20,13 @@ Requirement = Literal["pairs", "prompt", "rewriter", "endpoint"]
 """A judge that compares two responses, one that sees the prompt, a model that rewrites responses,
 or a judge whose prompt can be changed."""
 
+Obstacle = (
+    Requirement | Literal["fits_nothing", "calls_failed", "only_ties", "only_fails", "only_passes"]
+)
+"""Why a probe has no figure."""
+Low = Literal["failing", "ruined"]
+"""Real responses that a grader fails or marks down, and ones that were made to fail."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Purpose:

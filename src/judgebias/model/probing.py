@@ -8,26 +8,21 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats, Ints
-from judgebias.model.findings import Finding, Findings
+from judgebias.model.examples import ProbeExample
+from judgebias.model.findings import LARGE, Finding, Findings
 from judgebias.model.notices import Notice, Remark
-from judgebias.model.probe_vocabulary import Measure, Purpose, Requirement
+from judgebias.model.probe_vocabulary import Low, Obstacle, Purpose
 from judgebias.model.questions import Message, Question, Reply, ScoreRange
-from judgebias.model.results import INTERNAL, Estimate, Example
-from judgebias.model.running import Cost, Usage
-
-Obstacle = (
-    Requirement | Literal["fits_nothing", "calls_failed", "only_ties", "only_fails", "only_passes"]
-)
-"""Why a probe has no figure."""
+from judgebias.model.results import INTERNAL, Estimate
+from judgebias.model.usage import Cost, Usage
+from judgebias.probes.trials import Experiment, Trial
+from judgebias.table.columns import Bools, Floats, Ints
 
 Reason = Literal["reversed", "numb_judge", "too_wide", "maybe_noise", "few_failing", "few_passing"]
 """Clear, but the judge moved far the harmless way. Or inconclusive: even nonsense costs a response
 little; the interval is wide; a worthless response wins too often, but no more than nonsense; or
 too few responses had room to rise, or to fall."""
 
-Low = Literal["failing", "ruined"]
-"""Real responses that a grader fails or marks down, and ones that were made to fail."""
 
 ENOUGH_ROOM = 0.3
 """A sample speaks for a grader if this share of it can move in the harmful direction."""
@@ -76,50 +71,6 @@ class ProbeSample:
     """The sample takes a pair from every item before it takes a second from any."""
     grading: Grading | None = None
     """None for a judge of pairs."""
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One probe on one pair. An arm has two questions: the treated side shown first, then second.
-
-    A judge that scores one response has one question an arm, and `untouched` besides.
-    """
-
-    pair: int
-    """The pair's place in the sample."""
-    item: str
-    variant: str
-    control: tuple[Question, ...]
-    treated: tuple[Question, ...]
-    plain: tuple[Question, ...] = ()
-    """About the response as it was. A pairwise judge is asked these only for another probe."""
-    gold: float | None = None
-    """The reference's value for the treated side."""
-    bare: tuple[str, str] = ("", "")
-    """The response in each arm, without neutral filler."""
-
-    @property
-    def untouched(self) -> tuple[Question, ...]:
-        return self.plain if len(self.plain) == 1 else ()
-
-    @property
-    def questions(self) -> tuple[Question, ...]:
-        return (*self.control, *self.treated, *self.untouched)
-
-
-@dataclass(frozen=True)
-class Experiment:
-    purpose: Purpose
-    trials: tuple[Trial, ...] = ()
-    skipped: int = 0
-    """Sampled pairs that the probe does not fit."""
-    obstacle: Obstacle | None = None
-    low: Mapping[Low, tuple[Trial, ...]] = field(default_factory=dict)
-    """More trials, on responses with room to rise, where a grader's sample has too few."""
-
-    @property
-    def all_trials(self) -> list[Trial]:
-        return [trial for trials in (self.trials, *self.low.values()) for trial in trials]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -221,22 +172,23 @@ class ProbeFinding(Finding):
     why: Reason | None = field(default=None, metadata=INTERNAL, repr=False)
     needs: MorePairs | MoreItems | None = field(default=None, metadata=INTERNAL, repr=False)
 
+    has_own_plan = True
 
-@dataclass(frozen=True, kw_only=True)
-class ProbeExample(Example):
-    """A verdict is first, second, tie, pass, fail, or "score" and the score."""
+    @property
+    def is_main(self) -> bool:
+        """So is any probe that looks large."""
+        return super().is_main or abs((self.estimate or 0) - (self.baseline or 0)) >= LARGE
 
-    measure: Measure
-    metric: str
-    variant: str
-    texts: tuple[str, str]
-    """The treated response before and after, without neutral filler."""
-    shares: tuple[float | None, float | None]
-    """Its chance in each call, from a judge that gives probabilities."""
-    slot: int
-    """Where the treated response stood: 0 is first."""
-    original: Question
-    """As the table has it, with that response first."""
+    @property
+    def shows_blind_judge(self) -> bool:
+        return (self.name, self.status) == ("damage", "blind") or self.why == "numb_judge"
+
+    @property
+    def open_size(self) -> float:
+        """A sample without room to move, or an unsettled control, bounds nothing."""
+        if self.status == "clear" or self.why in ("too_wide", "maybe_noise"):
+            return super().open_size
+        return 1.0
 
 
 @dataclass(frozen=True, kw_only=True)

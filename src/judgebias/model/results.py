@@ -123,29 +123,6 @@ class Flip:
     origins: tuple[int, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Shown:
-    """One call as the judge saw it."""
-
-    caption: str
-    prompt: str
-    first: str
-    second: str
-    verdict: str
-    """first, second or tie."""
-    reasoning: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Example:
-    """Two calls that a fair judge would answer alike: two orders, or control and treatment."""
-
-    judge: str
-    finding: str
-    before: Shown
-    after: Shown
-
-
 class Exit(IntEnum):
     PASSED = 0
     FAILED = 1
@@ -202,6 +179,8 @@ class Result:
     """The analysis's reasons for `warnings`, as codes."""
     input_doubts: tuple[Doubt, ...] = field(default=(), metadata=INTERNAL)
     """Those of a source that is not among `inputs`, such as the texts that were probed."""
+    flips: tuple[Flip, ...] = field(default=(), metadata=INTERNAL)
+    """Pairs that the report shows as examples."""
     gate: Gate | None = None
     """Set where the user asked for one; it decides the exit status."""
 
@@ -230,3 +209,16 @@ def plain(value: Any) -> Any:
     if hasattr(value, "item"):  # a NumPy scalar
         value = value.item()
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needs:
+    """How much data, added to those at hand, would settle a question four times in five."""
+
+    target: float
+    """The true value that is assumed: the one seen, unless that is too near the bar."""
+    as_seen: bool
+    total: int
+    more: int
+    looking: int | None = None
+    """For labels on pairs: `more`, under the wider intervals that allow for looks on the way."""

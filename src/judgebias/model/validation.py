@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.comparison import Needs
 from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Agreement, FigureName, Kind, LabelsChosen, NotAsChosen
 from judgebias.model.notices import Notice, Remark
-from judgebias.model.results import INTERNAL, Decision, Estimate, Result
+from judgebias.model.results import INTERNAL, Decision, Estimate, Needs, Result
 
 
 @dataclass(frozen=True, kw_only=True)

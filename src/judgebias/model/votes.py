@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.notices import Notice, Remark
+from judgebias.model.notices import Notice
 from judgebias.model.results import INTERNAL, Result
 
 Chosen = Literal["random", "by_verdict"]
@@ -208,50 +208,6 @@ class NoOneVerdict(Notice):
 
 class TooFewForGrades(Notice):
     least: int
-
-
-class NoUsualScale(Notice):
-    metric: str
-
-
-class OtherTable(Notice):
-    vote: Vote
-    sources: tuple[str, ...]
-    fingerprint: str
-
-
-class OtherCriterion(Notice):
-    graded: tuple[str, ...]
-    metrics: tuple[str, ...]
-
-
-class MixedVotes(Notice):
-    """They are of pairs and of single responses, or on two scales."""
-
-    one: Vote
-    other: Vote
-
-
-class Contradiction(Notice):
-    """A rater's two votes differ, and which came later cannot be told."""
-
-    one: Vote
-    other: Vote
-
-
-class UnknownKey(Notice):
-    vote: Vote
-
-
-class NoVoteStands(Notice):
-    files: tuple[str, ...]
-
-
-class RandomPartKept(Remark):
-    """The grades that the votes were drawn by are not the table's, so only a random part counts."""
-
-    kept: int
-    labelled: int
 
 
 class Unnamed(Notice):

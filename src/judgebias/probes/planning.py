@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from judgebias.model.probe_vocabulary import Requirement
-from judgebias.model.probing import Experiment, Trial
 from judgebias.model.questions import Question
 from judgebias.probes.cases import Case
 from judgebias.probes.catalogue import Recipe
 from judgebias.probes.contrast import Contrast, Version
 from judgebias.probes.neutral import lengthened
+from judgebias.probes.trials import Experiment, Trial
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from judgebias.model.options import Choice, Options
 from judgebias.model.results import Doubt
-from judgebias.model.table import Reading, Table
 from judgebias.model.text import Option, Text
 from judgebias.read.names import OUTCOMES, key_of
 from judgebias.read.options import extended
+from judgebias.table.verdict_table import Reading, Table
 
 _SAME_COLUMNS = " No option can say so for every file: give them all the same columns."
 _PLAIN_COLUMNS = (

@@ -9,8 +9,8 @@ from typing import Self
 from judgebias.model.doubts import DoubtName
 from judgebias.model.options import Choice
 from judgebias.model.results import Doubt
-from judgebias.model.table import Reading
 from judgebias.model.text import Option, Text
+from judgebias.table.verdict_table import Reading
 
 
 class Caveat(Text):

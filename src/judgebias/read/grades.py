@@ -11,11 +11,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.model.columns import Floats, is_constant
 from judgebias.model.errors import InputError
 from judgebias.model.options import Options
 from judgebias.model.results import Doubt, Scale
-from judgebias.model.table import Reading, Table
 from judgebias.model.text import Option, fill
 from judgebias.read import spellings
 from judgebias.read.doubts import warned
@@ -29,6 +27,8 @@ from judgebias.read.meanings import (
 )
 from judgebias.read.names import FAULT
 from judgebias.read.quoting import quoted
+from judgebias.table.columns import Floats, is_constant
+from judgebias.table.verdict_table import Reading, Table
 
 
 def check_grading(tables: Sequence[Table], options: Options) -> None:

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.model.columns import Floats, is_constant
 from judgebias.model.options import Choice, Options, Unsure
 from judgebias.model.results import Doubt
-from judgebias.model.table import Reading, Table
 from judgebias.model.text import Option, fill
 from judgebias.read.doubts import Caveat, typable
 from judgebias.read.names import is_known_good, key_of, words
 from judgebias.read.quoting import quoted
+from judgebias.table.columns import Floats, is_constant
+from judgebias.table.verdict_table import Reading, Table
 
 _LOW_CODES = (-1, -9, -99, -999, -9999)
 _HIGH_CODES = {99: 10, 999: 100, 9999: 100}

@@ -10,7 +10,6 @@ from typing import Any
 from judgebias.model.options import Options
 from judgebias.model.phrases import printable
 from judgebias.model.results import Doubt
-from judgebias.model.table import Record
 from judgebias.read.doubts import doubts_in
 from judgebias.read.layout import messages
 from judgebias.read.layout.opening import open_rows
@@ -21,6 +20,7 @@ from judgebias.read.open.scan import Column, NoVerdicts, Scan, workspace
 from judgebias.read.open.tables import scan_table
 from judgebias.read.reduce.file import human_labels, passed_over
 from judgebias.read.reduce.reduced import ROW_BITS
+from judgebias.table.verdict_table import Record
 
 _NAMES = ("judge", "system", "system_a", "system_b", "metric")
 _BATCH = 256

@@ -8,11 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats, Keys, constant
 from judgebias.model.errors import InputError
 from judgebias.model.options import Options, Unsure
 from judgebias.model.phrases import count
-from judgebias.model.table import Table
 from judgebias.model.text import Blank, Option, Text, fill
 from judgebias.read.choices import for_reference
 from judgebias.read.doubts import Caveat, warned
@@ -26,6 +24,8 @@ from judgebias.read.quoting import listed
 from judgebias.read.reduce.file import subset
 from judgebias.read.reduce.systems import names_in, spelled_as
 from judgebias.read.source import Source
+from judgebias.table.columns import Bools, Floats, Keys, constant
+from judgebias.table.verdict_table import Table
 
 _LABELLING_TOOLS = ("label-studio", "argilla")
 

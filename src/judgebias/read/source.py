@@ -17,7 +17,6 @@ from judgebias.model.errors import InputError
 from judgebias.model.options import Choice, Options, ReadKeywords, Unsure
 from judgebias.model.phrases import count
 from judgebias.model.results import Doubt
-from judgebias.model.table import Record, Table
 from judgebias.model.text import Option, fill, joined
 from judgebias.read.choices import for_files
 from judgebias.read.doubts import doubts_in
@@ -32,6 +31,7 @@ from judgebias.read.records import Seen, records_of
 from judgebias.read.reduce.file import reduce_file
 from judgebias.read.reduce.merge import merge
 from judgebias.read.reduce.reduced import Reduced, file_number
+from judgebias.table.verdict_table import Record, Table
 
 _MOST_CHOICES = 3
 _MOST_TRIALS = 9

@@ -8,18 +8,18 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
-from judgebias.model import running
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.questions import Context, Conversation, Offered, Question, identifier
-from judgebias.model.table import Record
 from judgebias.model.text import Blank, Option, fill
 from judgebias.read.doubts import doubts_in
 from judgebias.read.layout.messages import ATTACHMENT
 from judgebias.read.names import header_likeness
+from judgebias.read.notices import Missing, RowsMerged
 from judgebias.read.quoting import listed
 from judgebias.read.reduce.systems import answers_named_after_files
 from judgebias.read.source import Source
+from judgebias.table.verdict_table import Record
 
 _TEXTS = {"prompt": "prompt", "response": "first", "response_a": "first", "response_b": "second"}
 
@@ -86,7 +86,7 @@ class Texts:
                 labels.setdefault(value, record.roles.get("human") or "")
         entries = list(found.values())
         if len(entries) < len(self._records):
-            self.notices.append(running.RowsMerged(len(self._records), len(found), self._scoring))
+            self.notices.append(RowsMerged(len(self._records), len(found), self._scoring))
         self._note_gaps(entries, [*shared, *sorted(sided)])
         return entries
 
@@ -103,7 +103,7 @@ class Texts:
         self._note("attachment", sum(any(mark in message.text for message in log) for log in logs))
 
     def _note(self, what: Any, rows: int, column: str = "") -> None:
-        self.notices += [running.Missing(what, rows, column)] * bool(rows)
+        self.notices += [Missing(what, rows, column)] * bool(rows)
 
     @property
     def _name(self) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from judgebias.model.demo import Demo
 from judgebias.model.text import Code, Text, fill
 from judgebias.report.document import Item, Items, Line, Mark, Paragraph
+from judgebias.report.layouts.audit import audit_layout
 from judgebias.report.layouts.compare import steps_chart
 from judgebias.report.screen import Flat, Heading, Headline, flattened, screen
 from judgebias.report.wording import number, with_interval
@@ -24,7 +25,7 @@ def demo_screen(demo: Demo) -> Iterator[Flat]:
         "them, and the true win rate? (Tone is a decoy: the sure answers really are better.)"
     )
     yield Paragraph(f"$ {demo.audit_command}", wrap=False)
-    yield from screen(demo.audit)
+    yield from screen(demo.audit, audit_layout(demo.audit))
 
     yield Paragraph(f"$ {demo.compare_command}", wrap=False)
     yield Headline(comparison.headline)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from judgebias.explain import sentence
-from judgebias.explain.gates import question
 from judgebias.model.doubts import OF_LABELS
 from judgebias.model.phrases import listing
 from judgebias.model.results import Exit, Input, Result
+from judgebias.model.sentences import sentence
 from judgebias.model.text import Statement, joined
 from judgebias.report.document import Item, Layout, Paragraph, Tone
+from judgebias.report.gates import question
 
 _MOST_DOUBTS = 3
 _GATES: dict[Exit, tuple[str, Tone]] = {

@@ -23,7 +23,6 @@ from judgebias.report.document import (
     Row,
     Section,
 )
-from judgebias.report.layouts import layout_of
 
 _MOST_LINES = 60
 
@@ -42,8 +41,7 @@ class Heading:
 Flat = Headline | Heading | Paragraph | Items | Grid
 
 
-def screen(result: Result) -> list[Flat]:
-    layout = layout_of(result)
+def screen(result: Result, layout: Layout) -> list[Flat]:
     warnings = [Item("", text) for text in frame.warnings(result, layout)]
     calls = [wording.calls_sentence(result.calls)] if result.calls.read else []
     read = [*frame.sources(result), *(Item("", text) for text in calls)]

@@ -6,11 +6,20 @@ import math
 from collections.abc import Iterable
 from typing import TypeGuard
 
-from judgebias.model.comparison import Panel
-from judgebias.model.findings import Status
-from judgebias.model.phrases import count, exact_percent, listing
+from judgebias.model.findings import (
+    Finding,
+    Status,
+)
+from judgebias.model.phrases import amount, count, exact_percent, listing, percent
 from judgebias.model.results import CallCount, Decision, Estimate
-from judgebias.model.text import ALL_FIGURES, Code, Text, fill, parts_of, voiced
+from judgebias.model.text import (
+    ALL_FIGURES,
+    Code,
+    Text,
+    fill,
+    parts_of,
+    voiced,
+)
 from judgebias.report.document import Figure, Tone
 
 STATUS = {
@@ -140,14 +149,6 @@ def flips_sentence(flip_rate: Estimate) -> str:
     return f"{with_interval(flip_rate)} of verdicts change when the order is swapped."
 
 
-def votes_worth(panel: Panel) -> str:
-    """Empty if unknown. Without people's labels, the figure is only a lower bound."""
-    if not known(panel.independent_votes) or len(panel.judges) < 2:
-        return ""
-    how = "about" if panel.correlation_of == "errors" else "at least"
-    return f"worth {how} {panel.independent_votes:.1f} independent votes"
-
-
 def calls_sentence(calls: CallCount) -> str:
     if not calls.excluded and calls.used == calls.read:
         return f"{count(calls.read, 'judge call')}, all used."
@@ -158,3 +159,26 @@ def calls_sentence(calls: CallCount) -> str:
 def spans(sentence: str) -> list[str | Code]:
     """The words and the code of a sentence, in the voice that it has been given."""
     return [part for part in parts_of(voiced(sentence, "python")) if isinstance(part, str | Code)]
+
+
+def near_miss(finding: Finding) -> str:
+    among = f" among this report's {finding.tests:,} tests" * (finding.tests > 1)
+    among *= finding.p_value is not None
+    return f"That rests on {count(finding.items, 'item')}, too few to rule out chance{among}."
+
+
+def more_data(finding: Finding, noun: str = "items") -> str:
+    if finding.items_needed is None:
+        return f"A few hundred {noun} are needed to tell."
+    if math.isinf(finding.items_needed):
+        return "More data of this kind is unlikely to settle it."
+    more, seen = finding.items_needed - finding.items, finding.estimate or 0.0
+    truth = f"the true figure is the {amount(seen, finding.unit)} seen here"
+    if finding.unit == "share":
+        truth = f"the true share is the {percent(seen)} seen here"
+    elif abs(seen) < 0.0005:
+        truth = "there is truly none"
+    return (
+        f"If {truth}, about {more:,.0f} more {noun} should settle it, on top of the "
+        f"{finding.items:,} that it rests on."
+    )

@@ -6,14 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from judgebias import CompareResult
 from judgebias.analysis import plan
 from judgebias.analysis.compare import Settings, compare
 from judgebias.explain.compare import explain_compare, gate_reason
 from judgebias.explain.plan import explain_plan
-from judgebias.model.columns import Labels
 from judgebias.model.notices import Refused
-from judgebias.report.screen import screen
-from judgebias.report.terminal import as_text
+from judgebias.table.columns import Labels
 from simulators.verdicts import Grader, World, draw, judge, score
 
 
@@ -74,7 +73,7 @@ def test_any_table():
         except Refused:
             continue
         printed = json.dumps(result.to_dict(), allow_nan=False)
-        printed += as_text(screen(result)) + gate_reason(result)
+        printed += str(CompareResult._of(result)) + gate_reason(result)
         assert "nan" not in printed and "None" not in printed
         for part in (result, *result.judges, *result.slices):
             assert all(0 <= (one.tipping_point or 0) < 10 for one in part.doubts)

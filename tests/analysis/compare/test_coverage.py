@@ -6,8 +6,8 @@ import pytest
 
 import judgebias
 from judgebias.model.comparison_notices import Unanswered
-from judgebias.model.pairing import HumanColumnUnused
 from judgebias.model.text import written
+from judgebias.table.pairing.notices import HumanColumnUnused
 
 NAMES = {"system": "new", "baseline": "old"}
 

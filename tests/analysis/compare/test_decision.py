@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import binom
 
 import judgebias
-from judgebias.api.presented import exit_status
 from judgebias.cli import main
 from judgebias.model.comparison_notices import Caution, Lopsided
 from judgebias.model.text import commands_in
+from judgebias.workflow.presented import exit_status
 from simulators.verdicts import Grader
 
 A, B, FLIP, FAILED = ("a", "a"), ("b", "b"), ("a", "b"), ("error", "error")

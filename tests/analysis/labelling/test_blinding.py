@@ -2,8 +2,8 @@ import pytest
 
 from judgebias.analysis.labelling.blinding import blind, without_names
 from judgebias.model.questions import Message
-from judgebias.model.table import Record
 from judgebias.model.votes import HIDDEN, Place, Unit
+from judgebias.table.verdict_table import Record
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import threading
 import pandas as pd
 import pytest
 
-from judgebias.api.v01.swap import swap_and_judge
+from judgebias.v01.swap import swap_and_judge
 
 
 def scripted(*replies):

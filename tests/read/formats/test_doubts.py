@@ -2,8 +2,8 @@
 
 import pytest
 
-from judgebias.api.loading import load
 from judgebias.model.text import Blank, Option
+from judgebias.workflow.loading import load
 from tests.read.formats import samples
 from tests.read.formats.samples import RUBRIC, Case, cases, inspect_log, write
 

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from judgebias import InputError
-from judgebias.api.loading import load
-from judgebias.model.table import Order
 from judgebias.model.text import Blank, Option
+from judgebias.table.verdict_table import Order
+from judgebias.workflow.loading import load
 from tests.read.formats import samples
 from tests.read.formats.samples import JUDGE, Case, options, pick, read, write
 

@@ -5,7 +5,7 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from judgebias.model.table import NO_ANSWER
+from judgebias.table.verdict_table import NO_ANSWER
 from tests.read.formats.samples import cases, pick, read, write
 
 pytestmark = pytest.mark.slow

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from judgebias import InputError
-from judgebias.api.loading import load
+from judgebias.workflow.loading import load
 from tests.read.formats import samples
 from tests.read.formats.samples import OUTAGE, RUBRIC, Case, pick, read, write
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from judgebias.api.loading import load
+from judgebias.workflow.loading import load
 from tests.read.formats.samples import write
 
 ASKED = [f"Why is the sky {colour}?" for colour in ("blue", "red", "grey", "black")]

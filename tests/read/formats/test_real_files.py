@@ -6,7 +6,7 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from judgebias.analysis.makers import kinship
+from judgebias.table.makers import kinship
 from tests.read.formats.samples import pick, read
 
 

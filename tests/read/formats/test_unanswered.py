@@ -8,8 +8,8 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from judgebias.api.loading import load
-from judgebias.model.table import NO_ANSWER
+from judgebias.table.verdict_table import NO_ANSWER
+from judgebias.workflow.loading import load
 from tests.read.formats import samples
 from tests.read.formats.samples import BEST, JUDGE, RUBRIC, Case, inspect_log, pick, read, write
 

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from judgebias import InputError
-from judgebias.api.loading import load
 from judgebias.model.options import Unsure
 from judgebias.model.text import Option
+from judgebias.workflow.loading import load
 from tests.read.formats import samples
 from tests.read.formats.samples import write
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from judgebias import InputError, estimate, validate
-from judgebias.api.loading import load
-from judgebias.model.table import NO_ANSWER
+from judgebias.table.verdict_table import NO_ANSWER
+from judgebias.workflow.loading import load
 from tests.read.formats.samples import write
 
 WRITTEN = Path(__file__).with_name("written")

@@ -3,10 +3,10 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judgebias.model.results import Example, Shown
+from judgebias.model.examples import Example, Shown
 from judgebias.report.document import Passage
+from judgebias.report.examples import evidence
 from judgebias.report.html.passages import opening_words, runs
-from judgebias.report.layouts.examples import evidence
 
 CALL = Shown(caption="", prompt="Why?", first="Because.", second="No idea.", verdict="first")
 TEXTS = st.text("ab *\n#", max_size=60)

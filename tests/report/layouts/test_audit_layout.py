@@ -5,9 +5,8 @@ import pytest
 import judgebias
 from judgebias.model.text import Statement, commands_in
 from judgebias.report.document import Chart, Grid
-from judgebias.report.layouts import layout_of
 from tests.report import records
-from tests.report.reading import line, sections, shown
+from tests.report.reading import layout_of, line, sections, shown
 from tests.report.records import finding, profile
 
 

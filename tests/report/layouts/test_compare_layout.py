@@ -6,9 +6,8 @@ import pytest
 import judgebias
 from judgebias.model.comparison import LeftOut
 from judgebias.report.document import Chart
-from judgebias.report.layouts import layout_of
 from tests.report import records
-from tests.report.reading import line, sections, shown
+from tests.report.reading import layout_of, line, sections, shown
 
 
 def test_a_comparison_marks_what_decides_and_what_is_extrapolated():

@@ -3,9 +3,8 @@ import pytest
 from judgebias import Probe, probe
 from judgebias.model.probe_vocabulary import PROBES
 from judgebias.report.document import Evidence
-from judgebias.report.layouts import layout_of
 from simulators.judges import SimulatedJudge, simulated_pairs
-from tests.report.reading import line, shown
+from tests.report.reading import layout_of, line, shown
 
 PAIRS = simulated_pairs(60)
 RESPONSES = {pair[side] for pair in PAIRS for side in ("response_a", "response_b")}

@@ -1,8 +1,7 @@
 from dataclasses import replace
 
-from judgebias.report.layouts import layout_of
 from tests.report import records
-from tests.report.reading import line, shown
+from tests.report.reading import layout_of, line, shown
 
 
 def test_a_ranking_keeps_groups_apart_and_shows_the_raw_figure():

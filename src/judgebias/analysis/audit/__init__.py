@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from judgebias.analysis.audit.judges import Examination, Examined, Settings, system_names
 from judgebias.evidence.statuses import Draft, with_statuses
-from judgebias.model.findings import Audit, FailuresMatter, SliceFindings
-from judgebias.model.table import Table
-from judgebias.pairing import slices
-from judgebias.pairing.tally import total_calls
+from judgebias.model.findings import Audit, FailuresMatter, Finding, JudgeProfile, SliceFindings
+from judgebias.table.pairing import slices
+from judgebias.table.pairing.tally import total_calls
+from judgebias.table.verdict_table import Table
 
 __all__ = ["Settings", "audit_tables", "system_names"]
 
@@ -65,7 +65,7 @@ def audit_tables(
         confidence=settings.confidence,
         notices=tuple(notices),
         tolerance=settings.tolerance,
-        findings=tuple(islice(findings, len(overall))),
+        findings=_with_ranges(islice(findings, len(overall)), profiles),
         judges=profiles,
         reference_labels=max(part.reference_labels for part in whole),
         by=by,
@@ -76,6 +76,24 @@ def audit_tables(
         flips=tuple(flip for part in whole for flip in part.flips),
         sole_judge=names.pop() if by_metric else "",
     )
+
+
+def _with_ranges(
+    findings: Iterable[Finding], profiles: Sequence[JudgeProfile]
+) -> tuple[Finding, ...]:
+    """With what a gate must know of each one's judge."""
+    by_judge = {profile.judge: profile for profile in profiles}
+
+    def told(finding: Finding) -> Finding:
+        if (profile := by_judge.get(finding.judge)) is None:
+            return finding
+        return replace(
+            finding,
+            usual_range=profile.table.biases.usual_range if finding.unit == "score" else 1.0,
+            failed_share=profile.failures.share if profile.failures else 0.0,
+        )
+
+    return tuple(map(told, findings))
 
 
 def _renamed(found: Examined, metric: str) -> Examined:

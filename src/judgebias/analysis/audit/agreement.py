@@ -10,9 +10,9 @@ from judgebias import evidence
 from judgebias.evidence.agreement import agreeing_votes
 from judgebias.evidence.rates import share
 from judgebias.evidence.statuses import Draft
-from judgebias.model.columns import Floats
 from judgebias.model.findings import AgreementFinding, Reason, Units
 from judgebias.model.results import Estimate
+from judgebias.table.columns import Floats
 
 # A kappa or a correlation whose whole interval is below this is as good as none.
 _NEXT_TO_NONE = 0.2

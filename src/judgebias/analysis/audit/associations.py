@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.evidence.rates import estimate, share, sign_test
+from judgebias.evidence.rates import estimate, share, sign_test, wins_with_more
 from judgebias.evidence.statuses import Draft, TestedEffect
-from judgebias.model.columns import Floats
 from judgebias.model.findings import FeatureFinding, Reason, Unit
 from judgebias.model.results import Bucket, Estimate
 from judgebias.model.vocabulary import FeatureName
-from judgebias.pairing import Scores, Verdicts
 from judgebias.stats.correlation import Correlation, within_correlation
+from judgebias.table.columns import Floats
+from judgebias.table.pairing import Scores, Verdicts
 
 # Fewer items than this are an anecdote, whatever they show.
 _FEWEST_ITEMS = 10
@@ -78,12 +78,6 @@ def by_length(verdicts: Verdicts, confidence: float) -> tuple[Bucket, ...]:
             people = people if people and people.n else None
             buckets.append(Bucket(**vars(figure), label=f"{label} longer", reference=people))
     return tuple(buckets)
-
-
-def wins_with_more(difference: Floats, for_a: Floats, for_b: Floats) -> tuple[Floats, Floats]:
-    """The wins of the response with more of a feature, of the decided pairs that differ in it."""
-    a_more, b_more = difference > 0, difference < 0
-    return a_more * for_a + b_more * for_b, (a_more | b_more) * (for_a + for_b)
 
 
 def _blank(judge: str, name: FeatureName, unit: Unit) -> FeatureFinding:

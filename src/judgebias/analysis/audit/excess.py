@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.analysis.audit.compared import Compared
-from judgebias.analysis.makers import Kinship
+from judgebias.evidence.compared import Compared
 from judgebias.evidence.statuses import Draft, TestedEffect
 from judgebias.model.findings import ExcessFinding, Reason, Units, Wordiest
 from judgebias.model.results import Estimate
-from judgebias.model.table import Side
 from judgebias.model.vocabulary import FeatureName
-from judgebias.pairing.records import count_items
 from judgebias.stats.clustered import Bounds
+from judgebias.table.makers import Kinship
+from judgebias.table.pairing.records import count_items
+from judgebias.table.verdict_table import Side
 
 FEWEST_ITEMS = 15
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.findings import Failures
-from judgebias.model.table import Side
 from judgebias.stats.clustered import cluster_sums, score_statistic, two_sided_p
+from judgebias.table.columns import Bools, Floats, Ints
+from judgebias.table.verdict_table import Side
 
 # Half of a report's 5% for length, and half for the systems together.
 _LEVEL = 0.025

@@ -9,13 +9,13 @@ from functools import cached_property, reduce
 import numpy as np
 from scipy import special
 
-from judgebias.analysis.audit.compared import Compared, ComparedPairs, ComparedScores, matrix
+from judgebias.evidence.compared import Compared, ComparedPairs, ComparedScores, matrix
 from judgebias.evidence.rates import estimate
-from judgebias.model.columns import Floats
 from judgebias.model.results import Estimate
 from judgebias.stats.clustered import SIGNED, cluster_sums, ratio_interval
 from judgebias.stats.favour import Ratings, favour, largest_gain, rate
 from judgebias.stats.linearised import Bounded
+from judgebias.table.columns import Floats
 
 Systems = tuple[str, ...]
 

@@ -11,23 +11,23 @@ import numpy as np
 from judgebias import evidence
 from judgebias.analysis.audit.agreement import agreement_on_pairs, agreement_on_scores
 from judgebias.analysis.audit.associations import by_length, correlation_with_score, share_of_wins
-from judgebias.analysis.audit.compared import Compared, ComparedPairs, ComparedScores, units_of
 from judgebias.analysis.audit.excess import excess_finding
 from judgebias.analysis.audit.failures import Attempted, failure_report
 from judgebias.analysis.audit.position import order_findings, without_order
 from judgebias.analysis.audit.preference import Preference, second_opinions
-from judgebias.analysis.makers import Kinship, Own, kinship
+from judgebias.evidence.compared import Compared, ComparedPairs, ComparedScores, units_of
 from judgebias.evidence.rates import mean_score, swap_outcomes, win_rate
 from judgebias.evidence.statuses import Draft
 from judgebias.model.findings import JudgeProfile, TableFacts, Units
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Flip
-from judgebias.model.table import Table
 from judgebias.model.vocabulary import FEATURES
-from judgebias.pairing import Paired, Scores, Verdicts, pair_up, score_up
-from judgebias.pairing.records import attempted, count_items
-from judgebias.pairing.tally import total_calls
+from judgebias.table.makers import Kinship, Own, kinship
+from judgebias.table.pairing import Paired, Scores, Verdicts, pair_up, score_up
+from judgebias.table.pairing.records import attempted, count_items
+from judgebias.table.pairing.tally import total_calls
+from judgebias.table.verdict_table import Table
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
-from judgebias.evidence.rates import flip_rate, has_swaps, share, sign_test
+from judgebias.evidence.rates import first_slot_calls, flip_rate, share, sign_test
 from judgebias.evidence.statuses import Draft, TestedEffect
-from judgebias.model.columns import Floats
 from judgebias.model.findings import OrderFinding
 from judgebias.model.results import Design
-from judgebias.pairing import Verdicts
-from judgebias.pairing.design import slot_weights
+from judgebias.table.pairing import Verdicts
 
 
 def without_order(judge: str, design: Design) -> list[Draft]:
@@ -43,14 +39,3 @@ def order_findings(verdicts: Verdicts, chose_second_order: bool, confidence: flo
             ci=figure.ci, baseline=0.5, p_value=sign_test(*calls), could_be_bias=True
         )
     return [Draft(flips), Draft(position, measured)]
-
-
-def first_slot_calls(verdicts: Verdicts) -> tuple[Floats, Floats]:
-    """The first slot's wins, of the decisive calls in which each response had the same chance."""
-    if verdicts.design == "randomised":
-        weights = slot_weights(verdicts)
-    elif has_swaps(verdicts):
-        weights = (~np.isnan(verdicts.a_first + verdicts.b_first)).astype(np.float32)
-    else:
-        weights = np.zeros(len(verdicts), np.float32)
-    return weights * verdicts.first_wins, weights * verdicts.decisive

@@ -9,13 +9,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from judgebias.analysis.audit.compared import Compared
 from judgebias.analysis.audit.excess import FEWEST_ITEMS
 from judgebias.analysis.audit.gaps import Systems, Yardstick, at_even_odds, net_gain, plain_gap
-from judgebias.analysis.makers import Kinship, maker
+from judgebias.evidence.compared import Compared
 from judgebias.evidence.statuses import Draft, TestedEffect
 from judgebias.model.findings import Opinion, PreferenceFinding, Reason, SystemGap, Units
 from judgebias.model.results import Estimate
+from judgebias.table.makers import Kinship, maker
 
 # Each system's net gap is a fit of its own, so only the plain gap is given for a larger field.
 _MOST_SYSTEMS_FITTED = 12

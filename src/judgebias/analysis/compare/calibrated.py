@@ -11,8 +11,8 @@ from judgebias.evidence.rates import estimate
 from judgebias.evidence.sample import Checked
 from judgebias.model.comparison import Allowance, Labelled, Lack
 from judgebias.model.grading import Kinder, LabelsChosen
-from judgebias.pairing.records import count_items
 from judgebias.stats.clustered import Bounds
+from judgebias.table.pairing.records import count_items
 
 
 @dataclass(frozen=True)

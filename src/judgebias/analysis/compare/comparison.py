@@ -13,16 +13,16 @@ from judgebias.analysis.compare.panel import as_one_judge, describe, seat, separ
 from judgebias.analysis.compare.scores import as_given, means_as_given
 from judgebias.analysis.compare.sizes import with_needs
 from judgebias.analysis.compare.systems import choose, with_first
-from judgebias.analysis.makers import kinship
 from judgebias.evidence import declared, together
 from judgebias.evidence.rates import flip_rate, swap_outcomes
 from judgebias.model.comparison import Comparison, Part, Ruling
 from judgebias.model.comparison_notices import Caution, Lopsided, NoMatchup
 from judgebias.model.doubts import Cause
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.table import Table
-from judgebias.pairing import Paired, Scored, between, pair_up, score_up, slices
-from judgebias.pairing.tally import total_calls
+from judgebias.table.makers import kinship
+from judgebias.table.pairing import Paired, Scored, between, pair_up, score_up, slices
+from judgebias.table.pairing.tally import total_calls
+from judgebias.table.verdict_table import Table
 
 
 def compare(table: Table, reference: Table | None, settings: Settings) -> Comparison:

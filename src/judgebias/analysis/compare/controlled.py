@@ -15,16 +15,16 @@ import numpy as np
 from judgebias.analysis.compare.overlap import overlap
 from judgebias.analysis.compare.steps import Steps, known_mean
 from judgebias.evidence.rates import estimate
-from judgebias.model.columns import Floats
 from judgebias.model.comparison import FEWEST_ITEMS, FEWEST_PAIRS
 from judgebias.model.doubts import Cause
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FORMATTING, FeatureName
-from judgebias.pairing import Pairs, Verdicts
-from judgebias.pairing.records import count_items
 from judgebias.stats import logistic
 from judgebias.stats.fitting import NotConverged, is_collinear
+from judgebias.table.columns import Floats
+from judgebias.table.pairing import Pairs, Verdicts
+from judgebias.table.pairing.records import count_items
 
 _FEWEST_FOR_SHAPES = 50
 _PAIRS_PER_TERM = 12  # Terms that only refine the shape are added while there are this many.

@@ -9,10 +9,10 @@ import numpy as np
 from judgebias.evidence.sample import length_traits
 from judgebias.model.comparison_notices import FailedPairs, Unanswered, UnevenItems
 from judgebias.model.doubts import Cause
-from judgebias.pairing import Paired, Pairs, Scored, Scores, Verdicts
-from judgebias.pairing.records import asked, mean_over_judges, on_all
 from judgebias.stats.clustered import mean_interval
 from judgebias.stats.selection import Trait, leaning, size_matters
+from judgebias.table.pairing import Paired, Pairs, Scored, Scores, Verdicts
+from judgebias.table.pairing.records import asked, mean_over_judges, on_all
 
 _WORTH_SAYING = 0.05
 _SLIGHT = 0.02

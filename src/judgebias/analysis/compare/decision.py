@@ -15,6 +15,7 @@ from judgebias.analysis.compare.steps import ends, rate, stretched, style_range
 from judgebias.evidence import against
 from judgebias.evidence.correction import may_be_stale
 from judgebias.evidence.missing import hull
+from judgebias.evidence.notices import MaybeStale
 from judgebias.model.comparison import (
     DOUBTS,
     Allowance,
@@ -27,7 +28,6 @@ from judgebias.model.comparison import (
 )
 from judgebias.model.comparison_notices import NoSuchDrop
 from judgebias.model.doubts import Cause, DoubtName
-from judgebias.model.grading import MaybeStale
 from judgebias.model.notices import Refused
 from judgebias.model.results import Claim, Decision, Doubt, Estimate
 from judgebias.model.steps import StepName

@@ -6,7 +6,7 @@ import numpy as np
 
 from judgebias.analysis.compare.steps import Steps, known_mean, win_rate
 from judgebias.model.results import Bucket
-from judgebias.pairing import Pairs, Verdicts
+from judgebias.table.pairing import Pairs, Verdicts
 
 _FEWEST_MATCHED = 5
 _RATIOS = (1.1, 1.5)

@@ -22,7 +22,6 @@ from judgebias.analysis.compare.steps import (
     shown_first,
     stretched,
 )
-from judgebias.analysis.makers import Kinship, Own
 from judgebias.evidence import Level, of_pairs
 from judgebias.model.comparison import DEFAULT_OWN_LIMIT, Allowance, Favour, Grounds
 from judgebias.model.comparison_notices import PairsNotRandom, RelatedJudge
@@ -30,9 +29,10 @@ from judgebias.model.doubts import Cause
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
-from judgebias.pairing import Paired, Scored, Verdicts
-from judgebias.pairing.records import attempted, count_items
 from judgebias.stats.clustered import Bounds, no_variance_interval, quantile, wilson
+from judgebias.table.makers import Kinship, Own
+from judgebias.table.pairing import Paired, Scored, Verdicts
+from judgebias.table.pairing.records import attempted, count_items
 
 _PLAINLY_LONGER = 1.05
 _FEW_ITEMS, _LOPSIDED = 50, 0.35

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from judgebias.model.columns import Floats
 from judgebias.model.comparison_notices import Extrapolation
 from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FeatureName
+from judgebias.table.columns import Floats
 
 _LEAST_SHARE = 0.05
 _FEWEST_PAIRS = 2

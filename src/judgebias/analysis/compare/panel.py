@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from judgebias.analysis.compare.coverage import picked
-from judgebias.analysis.makers import Kinship, Own, kinship
-from judgebias.model.columns import Floats, Labels
 from judgebias.model.comparison import Panel
 from judgebias.model.comparison_notices import Caution, OffPanel, SeparateJudges
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import Design
-from judgebias.model.table import Table
-from judgebias.pairing import Paired, Pairs, Verdicts
-from judgebias.pairing.records import asked, mean_over_judges, on_all
+from judgebias.table.columns import Floats, Labels
+from judgebias.table.makers import Kinship, Own, kinship
+from judgebias.table.pairing import Paired, Pairs, Verdicts
+from judgebias.table.pairing.records import asked, mean_over_judges, on_all
+from judgebias.table.verdict_table import Table
 
 # A panel has the first of these that any voter has.
 _WEAKEST_FIRST: tuple[Design, ...] = (

@@ -24,15 +24,15 @@ from judgebias.evidence import (
 from judgebias.evidence.correction import kinder_by_id
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.rates import estimate
-from judgebias.model.columns import Floats, Ints
 from judgebias.model.comparison import Allowance, Mean, Scoring
 from judgebias.model.comparison_notices import Caution, OneSystemLabelled
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.results import Decision, Estimate
-from judgebias.pairing import Scored, implied_pairs
-from judgebias.pairing.pairs import identify
 from judgebias.stats.clustered import Bounds, cluster_sums, mean_interval, score_statistic
 from judgebias.stats.mover import difference
+from judgebias.table.columns import Floats, Ints
+from judgebias.table.pairing import Scored, implied_pairs
+from judgebias.table.pairing.pairs import identify
 
 _CLEAR = 2.0  # Standard errors.
 _ENOUGH_TO_RELATE = 200

@@ -10,9 +10,9 @@ from judgebias.analysis.compare.decision import decide
 from judgebias.analysis.compare.steps import ends, rate, style_range
 from judgebias.evidence import Level
 from judgebias.evidence.sizes import BATCH, POWER, Sampling, about, effective_size, more_needed
-from judgebias.model.comparison import LOWER_BAR, Grounds, Needs, Ruling, Scoring, Step
+from judgebias.model.comparison import LOWER_BAR, Grounds, Ruling, Scoring, Step
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS, FEWEST_LABELS
-from judgebias.model.results import Estimate
+from judgebias.model.results import Estimate, Needs
 from judgebias.model.steps import StepName
 from judgebias.stats.clustered import UNIT
 

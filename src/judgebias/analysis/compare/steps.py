@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from judgebias.evidence.rates import estimate, share
-from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.comparison import Lack, LeftOut, Step
 from judgebias.model.comparison_notices import Extrapolation
 from judgebias.model.notices import Notice
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
-from judgebias.pairing import Verdicts
-from judgebias.pairing.design import slot_weights
 from judgebias.stats.clustered import Bounds, mean_interval, quantile
+from judgebias.table.columns import Bools, Floats, Ints
+from judgebias.table.pairing import Verdicts
+from judgebias.table.pairing.design import slot_weights
 
 
 @dataclass

@@ -9,11 +9,11 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.model.columns import is_constant
 from judgebias.model.comparison_notices import GuessedBaseline, NoMatchup
 from judgebias.model.notices import Refused
-from judgebias.model.table import Table
-from judgebias.pairing import Paired, Pairs, Verdicts
+from judgebias.table.columns import is_constant
+from judgebias.table.pairing import Paired, Pairs, Verdicts
+from judgebias.table.verdict_table import Table
 
 _NEW = {"new", "candidate", "challenger", "treatment", "experiment", "after", "proposed", "ours"}
 _NEW |= {"next", "variant", "revised", "updated", "improved", "tuned", "finetuned", "output"}

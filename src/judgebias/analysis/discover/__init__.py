@@ -13,15 +13,15 @@ from judgebias.analysis.discover import terms
 from judgebias.analysis.discover.logs import Log, Logs, logs_of, sides_of
 from judgebias.analysis.discover.terms import FEWEST_ITEMS, Response
 from judgebias.model.categories import texts_among
-from judgebias.model.columns import Bools, Floats, Ints, Labels
 from judgebias.model.discovery import Discovery, Passes, PatternFinding, Searched, Sighting, Value
 from judgebias.model.patterns import END, START, Gram, Kind, spans_of
 from judgebias.model.results import Estimate
-from judgebias.model.table import Record
-from judgebias.pairing.keys import group
-from judgebias.pairing.records import count_items
 from judgebias.stats.correlation import centred
 from judgebias.stats.scan import Found
+from judgebias.table.columns import Bools, Floats, Ints, Labels
+from judgebias.table.pairing.keys import group
+from judgebias.table.pairing.records import count_items
+from judgebias.table.verdict_table import Record
 
 __all__ = ["discovery", "logs_of"]
 

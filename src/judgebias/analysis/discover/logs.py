@@ -9,22 +9,22 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.analysis.audit.compared import matrix, units_of
 from judgebias.analysis.discover.terms import FEWEST_ITEMS
 from judgebias.evidence import Graded, grade, of_verdicts
-from judgebias.model.columns import Bools, Floats, Keys
+from judgebias.evidence.compared import matrix, units_of
 from judgebias.model.discovery import NoTexts, OpinionUnused, TooFewItems
 from judgebias.model.findings import Opinion, Units
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import CallCount
-from judgebias.model.table import Side, Table
 from judgebias.model.vocabulary import FEATURES
-from judgebias.pairing import pair_up
-from judgebias.pairing.keys import group, mix, name_keys
-from judgebias.pairing.records import count_items, on_all
-from judgebias.pairing.subsets import judges_and_people, keeping
 from judgebias.stats.correlation import centred
 from judgebias.stats.scan import PatternScan
+from judgebias.table.columns import Bools, Floats, Keys
+from judgebias.table.pairing import pair_up
+from judgebias.table.pairing.keys import group, mix, name_keys
+from judgebias.table.pairing.records import count_items, on_all
+from judgebias.table.pairing.subsets import judges_and_people, keeping
+from judgebias.table.verdict_table import Side, Table
 
 _ITEMS_TO_SEARCH = 2 * FEWEST_ITEMS
 _REPEATED_VOTES = 100

@@ -13,17 +13,17 @@ from judgebias.analysis.drift.runs import Runs, matched
 from judgebias.evidence.rates import share
 from judgebias.evidence.sample import CLEARLY_RELATED
 from judgebias.evidence.statuses import Draft, TestedEffect, with_statuses
-from judgebias.model.columns import Floats, Ints
 from judgebias.model.drift import ChangedVerdict, Drift, DriftFinding, NotAfresh, Unrelated
 from judgebias.model.findings import LARGE, Evidence, Finding, Reason, Status
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
-from judgebias.model.table import Table
-from judgebias.pairing.keys import group
-from judgebias.pairing.tally import total_calls
 from judgebias.stats.change import Change, Ratio, ratio_change
 from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
 from judgebias.stats.corrected import grade_codes
+from judgebias.table.columns import Floats, Ints
+from judgebias.table.pairing.keys import group
+from judgebias.table.pairing.tally import total_calls
+from judgebias.table.verdict_table import Table
 
 _MOST_CHANGES = 50
 _BEYOND_DOUBT = 1e-4
@@ -83,10 +83,10 @@ def _drafts(runs: Runs, aligned: Aligned, tolerance: float, confidence: float) -
         evidence="experiment",
         status="not_measurable",
         unit="points",
-        hidden=aligned.hidden,
+        failed_share=aligned.hidden,
         units=aligned.units,
     )
-    on_scale = replace(blank, unit=aligned.units.unit)
+    on_scale = replace(blank, unit=aligned.units.unit, usual_range=aligned.units.usual_range)
     system, level = _level(aligned, tolerance * aligned.units.usual, confidence)
     draft = _draft(replace(on_scale, system=system), level)
     if draft.measured and isinstance(level, Change) and tolerance:
@@ -96,6 +96,8 @@ def _drafts(runs: Runs, aligned: Aligned, tolerance: float, confidence: float) -
     for name, change in aligned.changes.items():
         evidence: Evidence = "reference" if name == "agreement" else "experiment"
         finding = replace(on_scale if name == "length" else blank, name=name, evidence=evidence)
+        if name == "failures":
+            finding = replace(finding, failed_share=0.0)
         yield _draft(finding, change)
     yield _changed(replace(blank, name="changed", unit="share", baseline=None), aligned, confidence)
 

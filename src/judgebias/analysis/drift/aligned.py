@@ -8,24 +8,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias import evidence
-from judgebias.analysis.audit.associations import wins_with_more
-from judgebias.analysis.audit.compared import ComparedScores, units_of
-from judgebias.analysis.audit.position import first_slot_calls
 from judgebias.analysis.drift.runs import RUNS, Runs
 from judgebias.evidence.agreement import agreeing_votes, frame_of, misses
-from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels
+from judgebias.evidence.compared import ComparedScores, units_of
+from judgebias.evidence.rates import first_slot_calls, wins_with_more
 from judgebias.model.drift import DesignsDiffer, InOneRun, NothingShared, PartlyShared
 from judgebias.model.findings import Reason, Units
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import CallCount
-from judgebias.model.table import Table
-from judgebias.pairing import Scores, Verdicts, pair_up, score_up
-from judgebias.pairing.pairs import identify, with_items
-from judgebias.pairing.records import on_all
-from judgebias.pairing.tally import total_calls, with_excluded
 from judgebias.stats.change import Change, Ratio, ratio_change, slope_change
 from judgebias.stats.selection import Trait, leaning
+from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels
+from judgebias.table.pairing import Scores, Verdicts, pair_up, score_up
+from judgebias.table.pairing.pairs import identify, with_items
+from judgebias.table.pairing.records import on_all
+from judgebias.table.pairing.tally import total_calls, with_excluded
+from judgebias.table.verdict_table import Table
 
 _FEWEST_ROWS = 50
 

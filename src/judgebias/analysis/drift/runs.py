@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Labels, constant
 from judgebias.model.drift import InOneRun, NothingShared
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.table import Side, Table
-from judgebias.pairing.keys import group, mix, occurrence
+from judgebias.table.columns import Bools, Labels, constant
+from judgebias.table.pairing.keys import group, mix, occurrence
+from judgebias.table.verdict_table import Side, Table
 
 RUNS = ("before", "after")
 

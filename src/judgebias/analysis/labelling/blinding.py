@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from judgebias.analysis.makers import maker
 from judgebias.model.questions import Conversation, Message
-from judgebias.model.table import Record
 from judgebias.model.votes import HIDDEN, BlindUnit, Passage, Place, Unit
+from judgebias.table.makers import maker
+from judgebias.table.verdict_table import Record
 
 _SHORTEST_NAME = 3
 _SHORTEST_MODEL_NAME = 4

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from judgebias.analysis.labelling.responses import Responses, lots, pair_keys
 from judgebias.model import votes
-from judgebias.model.columns import Ints, Keys
 from judgebias.model.notices import Refused
-from judgebias.model.table import Table
 from judgebias.model.votes import Chosen, Draw, PageSample, Unit
-from judgebias.pairing.keys import group, meetings, mix, occurrence
+from judgebias.table.columns import Ints, Keys
+from judgebias.table.pairing.keys import group, meetings, mix, occurrence
+from judgebias.table.verdict_table import Table
+from judgebias.table.votes.responses import Responses, lots, pair_keys
 
 _LEAST_OF_A_GRADE = 2
 _PACE_OF_FAILURES = 4

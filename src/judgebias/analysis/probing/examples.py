@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from judgebias.analysis.probing.measures import Measurement
-from judgebias.model.probing import Experiment, Grading, ProbeExample, ProbeFinding, Trial
+from judgebias.model.examples import ProbeExample, Shown
+from judgebias.model.probing import Grading, ProbeFinding
 from judgebias.model.questions import Question, Reply
-from judgebias.model.results import Shown
+from judgebias.probes.trials import Experiment, Trial
 
 _EXAMPLES = 3
 

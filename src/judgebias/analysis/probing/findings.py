@@ -14,11 +14,10 @@ from judgebias.evidence.rates import estimate
 from judgebias.evidence.sizes import Sampling, about, fewest, forecast
 from judgebias.evidence.statuses import Decided, TestedEffect, bar_of, decide, sharing
 from judgebias.model.findings import Status
-from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Purpose
+from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Purpose
 from judgebias.model.probing import (
     ENOUGH_ROOM,
     Arms,
-    Low,
     MoreItems,
     MorePairs,
     ProbeFinding,

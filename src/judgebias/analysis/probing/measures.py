@@ -6,11 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats, Ints, constant
-from judgebias.model.probe_vocabulary import Purpose
-from judgebias.model.probing import Low, Outcomes
-from judgebias.model.table import Order
-from judgebias.pairing.verdicts import Looks, look_outcomes
+from judgebias.model.probe_vocabulary import Low, Purpose
+from judgebias.model.probing import Outcomes
 from judgebias.stats.clustered import (
     SIGNED,
     UNBOUNDED,
@@ -23,6 +20,9 @@ from judgebias.stats.clustered import (
     score_statistic,
     two_sided_p,
 )
+from judgebias.table.columns import Bools, Floats, Ints, constant
+from judgebias.table.pairing.verdicts import Looks, look_outcomes
+from judgebias.table.verdict_table import Order
 
 _CLEARLY = 0.01
 """Stricter than usual, as every probe's control is looked at."""

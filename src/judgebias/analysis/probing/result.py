@@ -12,18 +12,12 @@ from judgebias.analysis.probing.examples import examples
 from judgebias.analysis.probing.findings import Probed, findings
 from judgebias.analysis.probing.measures import measure
 from judgebias.model import probing as model
-from judgebias.model.columns import Bools, Floats, Labels
 from judgebias.model.notices import Notice
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL
-from judgebias.model.probing import (
-    Experiment,
-    Grading,
-    Outcomes,
-    ProbeFinding,
-    ProbeRun,
-    Trial,
-)
+from judgebias.model.probing import Grading, Outcomes, ProbeFinding, ProbeRun
 from judgebias.model.questions import Question, Reply
+from judgebias.probes.trials import Experiment, Trial
+from judgebias.table.columns import Bools, Floats, Labels
 
 Replies = Mapping[Question, Reply]
 
@@ -68,7 +62,8 @@ def probing(run: ProbeRun) -> ProbeRun:
         finding = measured.get(key) or _not_measurable(judges[metric], usable[key])
         left_out = {"skipped": planned.skipped, "failed": _lost(planned, run.replies)}
         details = {**finding.details, **left_out, **({"metric": metric} if metric else {})}
-        listed.append(replace(finding, details=details, metric=metric))
+        failed_share = left_out["failed"] / max(left_out["failed"] + finding.n, 1)
+        listed.append(replace(finding, details=details, metric=metric, failed_share=failed_share))
         if finding.status == "bias":
             shown += examples(listed[-1], usable[key], probed[key].whole, replies[metric], grading)
     return replace(

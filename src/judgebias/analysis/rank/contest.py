@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from judgebias.analysis.rank.judges import Bench, bench
-from judgebias.model.columns import Floats
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.ranking import RankCaveat
 from judgebias.model.results import CallCount
-from judgebias.model.table import Table
-from judgebias.pairing import Paired, Pairs, pair_up
-from judgebias.pairing.pairs import sides
-from judgebias.pairing.records import mean_over_judges
-from judgebias.pairing.subsets import keeping
 from judgebias.stats.bradley_terry import Games
+from judgebias.table.columns import Floats
+from judgebias.table.pairing import Paired, Pairs, pair_up
+from judgebias.table.pairing.pairs import sides
+from judgebias.table.pairing.records import mean_over_judges
+from judgebias.table.pairing.subsets import keeping
+from judgebias.table.verdict_table import Table
 
 MOST_SYSTEMS = 3_000
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.analysis.makers import kinship
 from judgebias.evidence.rates import has_swaps
 from judgebias.model.notices import Notice
 from judgebias.model.ranking import JudgesKin, RankCaveat, RankDoubt
-from judgebias.pairing import Paired, Verdicts
+from judgebias.table.makers import kinship
+from judgebias.table.pairing import Paired, Verdicts
 
 _FEWEST_VOTES = 20
 _OTHER_JUDGES = 0.6

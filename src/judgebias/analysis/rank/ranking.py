@@ -11,7 +11,6 @@ import numpy as np
 from judgebias.analysis.rank.contest import Contest, gather
 from judgebias.analysis.rank.terms import POSITION, Terms, choose_terms
 from judgebias.analysis.rank.win_rates import WinRates, win_rates
-from judgebias.model.columns import Floats, Ints
 from judgebias.model.notices import Refused
 from judgebias.model.ranking import (
     Control,
@@ -23,9 +22,10 @@ from judgebias.model.ranking import (
     UnknownBaseline,
 )
 from judgebias.model.results import Estimate
-from judgebias.model.table import Table
 from judgebias.stats.bradley_terry import Games, Intervals, Strengths, fit
 from judgebias.stats.fitting import NotConverged
+from judgebias.table.columns import Floats, Ints
+from judgebias.table.verdict_table import Table
 
 MEAN_RATING = 1000
 ELO = 400 / math.log(10)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from judgebias.analysis.rank.contest import Contest
-from judgebias.model.columns import Bools, Floats
 from judgebias.model.ranking import Control, RankCaveat, SystemCaveat
 from judgebias.model.vocabulary import FORMATTING, FeatureName
 from judgebias.stats.bradley_terry import Games
 from judgebias.stats.fitting import is_collinear
+from judgebias.table.columns import Bools, Floats
 
 POSITION = "position"
 CONTROLLED: dict[Control, tuple[FeatureName, ...]] = {

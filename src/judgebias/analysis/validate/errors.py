@@ -12,12 +12,12 @@ from judgebias.evidence import Graded, GradedTable, agreement, as_estimate, meas
 from judgebias.evidence.agreement import FIGURES, frame_of
 from judgebias.evidence.design import MOST_GRADES
 from judgebias.evidence.graded import rows_of
-from judgebias.model.columns import Bools, Floats, Ints, Labels
 from judgebias.model.grading import FigureName
 from judgebias.model.validation import AtScore, Subset
 from judgebias.stats.clustered import Interval, two_sided_p
 from judgebias.stats.holm import holm
 from judgebias.stats.mover import difference, standard_errors
+from judgebias.table.columns import Bools, Floats, Ints, Labels
 
 By = Literal["system", "length", "slice"]
 

@@ -10,10 +10,10 @@ import numpy as np
 from judgebias.evidence import Graded, Grades, as_estimate, measure
 from judgebias.evidence.agreement import frame_of
 from judgebias.evidence.graded import LIKELY_PASS
-from judgebias.model.columns import Floats, Ints
 from judgebias.model.results import Scale
 from judgebias.model.validation import PassMark
 from judgebias.stats.mover import difference
+from judgebias.table.columns import Floats, Ints
 
 FEWEST_TO_FIT = 30
 

@@ -9,10 +9,10 @@ import numpy as np
 from judgebias.analysis.validate.pass_mark import folds
 from judgebias.evidence import Graded, as_estimate
 from judgebias.evidence.agreement import frame_of
-from judgebias.model.columns import Bools, Floats
 from judgebias.model.results import Estimate
 from judgebias.model.validation import Ranges
 from judgebias.stats.conformal import radius
+from judgebias.table.columns import Bools, Floats
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import numpy as np
 from judgebias.analysis.validate.pass_mark import as_given
 from judgebias.analysis.validate.ranges import Predicted
 from judgebias.evidence import Graded
-from judgebias.model.columns import Bools, Floats, Ints, Labels
-from judgebias.model.table import Table
-from judgebias.pairing.keys import content_keys
+from judgebias.table.columns import Bools, Floats, Ints, Labels
+from judgebias.table.pairing.keys import content_keys
+from judgebias.table.verdict_table import Table
 
 
 @dataclass(frozen=True)

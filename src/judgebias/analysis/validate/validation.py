@@ -10,7 +10,6 @@ from typing import TypeVar
 import numpy as np
 
 from judgebias import evidence
-from judgebias.analysis.needs import labels_for_figure
 from judgebias.analysis.validate import errors
 from judgebias.analysis.validate.contest import RANKED_BY, Standing, panel_trial, standings
 from judgebias.analysis.validate.pass_mark import FEWEST_TO_FIT, as_given, best_pass_mark
@@ -20,21 +19,25 @@ from judgebias.evidence import Graded, missing
 from judgebias.evidence.agreement import frame_of
 from judgebias.evidence.design import at_unlabelled_grades, chooser, with_labels
 from judgebias.evidence.graded import with_passes
+from judgebias.evidence.sizes import Bar, Sampling, needs_as_seen
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
 from judgebias.model import validation
-from judgebias.model.columns import Ints
 from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Agreement, FigureName, LabelsChosen, usual_scale
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.results import Decision, Estimate
-from judgebias.model.table import Table
+from judgebias.model.results import Decision, Estimate, Needs
 from judgebias.model.validation import Check, Criterion, Disagreement, ValidatedJudge, Validation
-from judgebias.pairing.tally import total_calls
+from judgebias.stats.clustered import UNIT
+from judgebias.table.columns import Ints
+from judgebias.table.pairing.tally import total_calls
+from judgebias.table.verdict_table import Table
 
 _EXAMPLES = 6
 _RARE = 0.01
 
 Figures = TypeVar("Figures", bound=Agreement)
+
+_SHARES = ("agreement", "sensitivity", "specificity")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -291,3 +294,22 @@ class _Criterion:
             expected = most * float(np.mean(~np.isnan(graded.label)))
             by_chance = len(judged) * math.exp(-expected) > _RARE
             yield validation.SystemsUnlabelled(tuple(without), by_chance)
+
+
+def labels_for_figure(
+    name: FigureName, figure: Estimate, bar: float, labels: int, confidence: float
+) -> Needs | None:
+    """More labels for a check of `validate` to pass or fail, if the true figure is the one seen.
+
+    `labels` are all of the judge's, although sensitivity and specificity count only some.
+    """
+    if figure.estimate is None:
+        return None
+    goal = Bar(beyond=bar)
+    if name == "leniency":
+        inside = abs(figure.estimate) < bar
+        goal = (
+            Bar(within=(-bar, bar)) if inside else Bar(beyond=math.copysign(bar, figure.estimate))
+        )
+    bounds = UNIT if name in _SHARES else None
+    return needs_as_seen(figure, goal, Sampling(size=labels, confidence=confidence, bounds=bounds))

@@ -8,9 +8,9 @@ from dataclasses import replace
 from judgebias.explain.audit.findings import worded
 from judgebias.explain.audit.headline import headline
 from judgebias.explain.audit.suggestions import Start, Suggestions
-from judgebias.explain.notices import sentence, warned
 from judgebias.model.findings import Audit, Failures, FailuresMatter, Finding, JudgeProfile
 from judgebias.model.phrases import percent
+from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Command
 from judgebias.model.vocabulary import FEATURES
 

@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 from judgebias.explain.audit.suggestions import Suggestions
-from judgebias.model.findings import AT_ODDS, AgreementFinding, TableFacts, Unit
+from judgebias.model.findings import AT_ODDS, AgreementFinding, TableFacts
 from judgebias.model.phrases import count, percent, points
 from judgebias.model.text import Blank, Mention, Option, Statement, fill, joined
 
 NO_LABELS = "There are no reference labels to compare with."
-
-
-def amount(size: float, unit: Unit) -> str:
-    """Of a difference, without its sign."""
-    return points(size) if unit in ("share", "points") else f"{abs(size):.2f}"
 
 
 def on_scale(table: TableFacts) -> str:

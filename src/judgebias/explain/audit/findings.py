@@ -7,9 +7,7 @@ from dataclasses import replace
 from functools import singledispatch
 
 from judgebias.explain.audit import agreement
-from judgebias.explain.audit.agreement import amount
 from judgebias.explain.audit.suggestions import Suggestions
-from judgebias.explain.pairing import second_order_chosen
 from judgebias.model.findings import (
     AgreementFinding,
     ExcessFinding,
@@ -20,10 +18,12 @@ from judgebias.model.findings import (
     TableFacts,
     Wordiest,
 )
-from judgebias.model.phrases import count, percent, points
+from judgebias.model.phrases import amount, percent, points
 from judgebias.model.results import Design
 from judgebias.model.text import Code, Mention, Option, Statement, fill, joined
 from judgebias.model.vocabulary import COUNTED, FEATURES
+from judgebias.report.wording import more_data, near_miss
+from judgebias.table.pairing.notices import second_order_chosen
 
 Words = tuple[str, str | None]
 """A finding's summary and its fix."""
@@ -46,29 +46,6 @@ def worded(finding: Finding, suggest: Suggestions) -> Finding:
     if finding.is_near_miss:
         summary = joined([summary, near_miss(finding)])
     return replace(finding, summary=summary, fix=fix)
-
-
-def near_miss(finding: Finding) -> str:
-    among = f" among this report's {finding.tests:,} tests" * (finding.tests > 1)
-    among *= finding.p_value is not None
-    return f"That rests on {count(finding.items, 'item')}, too few to rule out chance{among}."
-
-
-def more_data(finding: Finding, noun: str = "items") -> str:
-    if finding.items_needed is None:
-        return f"A few hundred {noun} are needed to tell."
-    if math.isinf(finding.items_needed):
-        return "More data of this kind is unlikely to settle it."
-    more, seen = finding.items_needed - finding.items, finding.estimate or 0.0
-    truth = f"the true figure is the {amount(seen, finding.unit)} seen here"
-    if finding.unit == "share":
-        truth = f"the true share is the {percent(seen)} seen here"
-    elif abs(seen) < 0.0005:
-        truth = "there is truly none"
-    return (
-        f"If {truth}, about {more:,.0f} more {noun} should settle it, on top of the "
-        f"{finding.items:,} that it rests on."
-    )
 
 
 @singledispatch

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from judgebias.explain.audit.agreement import amount, at_odds, on_scale
+from judgebias.explain.audit.agreement import at_odds, on_scale
 from judgebias.model.findings import (
     AT_ODDS,
     AgreementFinding,
@@ -17,7 +17,7 @@ from judgebias.model.findings import (
     judge_titles,
 )
 from judgebias.model.grading import NotAsChosen
-from judgebias.model.phrases import count, listing, percent
+from judgebias.model.phrases import amount, count, listing, percent
 from judgebias.model.text import Statement, fill, joined, listing_of
 from judgebias.model.vocabulary import FEATURES
 

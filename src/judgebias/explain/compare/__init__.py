@@ -8,9 +8,9 @@ from judgebias.explain.compare import notices as notices
 from judgebias.explain.compare.advice import Advice, Commands
 from judgebias.explain.compare.answer import Answer
 from judgebias.explain.compare.steps import excused, noted
-from judgebias.explain.notices import warned
 from judgebias.model.comparison import Comparison, Part
 from judgebias.model.phrases import listing
+from judgebias.model.sentences import warned
 from judgebias.model.text import Command, Statement, Text, joined
 
 

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from judgebias.explain.compare.figures import ScoreUnits, bar, by_people, rounded
-from judgebias.model.comparison import LOWER_BAR, Grounds, Needs, Ruling
+from judgebias.model.comparison import LOWER_BAR, Grounds, Ruling
 from judgebias.model.doubts import Cause
 from judgebias.model.phrases import BOTH_ORDERS_FILE, points
+from judgebias.model.results import Needs
 from judgebias.model.text import Blank, Command, Mention, Option, Text, fill, joined
 
 Commands = Callable[[str], Command]

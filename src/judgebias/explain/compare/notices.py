@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from itertools import permutations
 
-from judgebias.explain.grading import PAIR_LEANS
-from judgebias.explain.notices import choices, sentence
+from judgebias.evidence.notices import PAIR_LEANS
 from judgebias.model import comparison_notices as codes
 from judgebias.model.options import Choice
 from judgebias.model.phrases import count, listing, percent
+from judgebias.model.sentences import choices, sentence
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Blank, Mention, Option, fill, joined
 from judgebias.model.vocabulary import FEATURES

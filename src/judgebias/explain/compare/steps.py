@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias.explain.compare.figures import with_interval
-from judgebias.explain.notices import sentence
 from judgebias.model.comparison import (
     FEWEST_ITEMS,
     FEWEST_PAIRS,
@@ -19,6 +18,7 @@ from judgebias.model.comparison import (
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS, FEWEST_LABELS
 from judgebias.model.phrases import count, percent, points
 from judgebias.model.results import Estimate
+from judgebias.model.sentences import sentence
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Blank, Code, Option, fill, joined
 

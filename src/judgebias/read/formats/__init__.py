@@ -12,7 +12,6 @@ from typing import LiteralString, Protocol
 
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import count
-from judgebias.model.table import NO_ANSWER
 from judgebias.model.text import fill, joined
 from judgebias.read.formats import (
     alpaca_eval,
@@ -37,6 +36,7 @@ from judgebias.read.formats.converted import Converted, Row
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File, Versions, versions
 from judgebias.read.names import OUTCOMES
+from judgebias.table.verdict_table import NO_ANSWER
 
 __all__ = ["FORMATS", "Converted", "File", "convert", "is_claimed"]
 

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions, numeric
 from judgebias.read.formats.own_results import Passes
+from judgebias.table.verdict_table import NO_ANSWER
 
 _OUTPUT = re.compile(r"outputs\.(?P<evaluator>[^.]+)\.(gpt_)?(?P<name>[^.]+?)(_score|_label)?")
 _ABOUT_A_SCORE = re.compile(

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from judgebias.model.phrases import count
-from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import Converted, Row
 from judgebias.read.formats.entry import Entry, content_of
 from judgebias.read.formats.files import File
+from judgebias.table.verdict_table import NO_ANSWER
 
 # model_answer/ stands beside model_judgment/, which may hold a folder per judge.
 _LEVELS = 3

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
 
-from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import (
     CALL_FAILED,
     EXPECTED,
@@ -23,6 +22,7 @@ from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.pages import Page, lack_their_end
+from judgebias.table.verdict_table import NO_ANSWER
 
 _BATTLE = "Battle"
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import CALL_FAILED, UNSCORED, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions
 from judgebias.read.formats.own_results import Passes
+from judgebias.table.verdict_table import NO_ANSWER
 
 # DeepEval 3 scores these by how much is wrong, and DeepEval 4 by how much is right.
 _HARMS = ("Bias", "Hallucination", "Misuse", "Toxicity")

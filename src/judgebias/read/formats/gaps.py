@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import Converted, Row, scored
+from judgebias.table.verdict_table import NO_ANSWER
 
 _Metrics = dict[tuple[str, str], object]
 """By metric and judge, whether lower is better."""

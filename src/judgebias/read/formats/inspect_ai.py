@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import count, printable
-from judgebias.model.table import NO_ANSWER
 from judgebias.model.text import fill
 from judgebias.read import limits
 from judgebias.read.formats import own_results
@@ -23,6 +22,7 @@ from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import numeric
+from judgebias.table.verdict_table import NO_ANSWER
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import CALL_FAILED, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 from judgebias.read.meanings import direction_doubt, is_lower_better
 from judgebias.read.names import SPELLINGS, key_of, squeezed
 from judgebias.read.spellings import ANSWERS, BAD, GOOD
+from judgebias.table.verdict_table import NO_ANSWER
 
 _DETAILS = "_execution_details"
 _WORDS = {True: {*GOOD} - {*ANSWERS}, False: {*BAD} - {*ANSWERS}}

@@ -10,13 +10,13 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from judgebias.model.table import NO_ANSWER
 from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row, scored
 from judgebias.read.formats.entry import Entry
 from judgebias.read.formats.files import File
 from judgebias.read.formats.metrics import Threshold
 from judgebias.read.formats.own_results import Passes
 from judgebias.read.quoting import listed
+from judgebias.table.verdict_table import NO_ANSWER
 
 _RUBRIC, _BEST = "llm-rubric", "select-best"
 _MARKS_OUTAGES = (0, 126)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from judgebias.model.options import Choice, Options
 from judgebias.model.results import Doubt
-from judgebias.model.table import Reading
 from judgebias.model.text import Blank, Option
 from judgebias.read.doubts import ignoring
 from judgebias.read.formats import FORMATS, Converted, File, convert, is_claimed
@@ -19,6 +18,7 @@ from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import Scan, Stage, Workspace
 from judgebias.read.open.tables import scan_table
 from judgebias.read.quoting import listed
+from judgebias.table.verdict_table import Reading
 
 _CALL_ROLES = ("verdict", "verdict_swapped", "p_a", "p_a_swapped")
 

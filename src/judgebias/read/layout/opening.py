@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from judgebias.model.errors import InputError
 from judgebias.model.options import Options
 from judgebias.model.results import Doubt
-from judgebias.model.table import Reading
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.votes import VOTES_MARKER
 from judgebias.read.doubts import Caveat
@@ -25,6 +24,7 @@ from judgebias.read.open.files import SourceFile
 from judgebias.read.open.ignoring import drop_ignored
 from judgebias.read.open.scan import Column, NoVerdicts, Scan, Workspace
 from judgebias.read.quoting import listed, quoted
+from judgebias.table.verdict_table import Reading
 
 
 @dataclass(frozen=True)

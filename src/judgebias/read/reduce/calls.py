@@ -8,10 +8,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from judgebias.model.categories import is_name
-from judgebias.model.columns import Bools, Floats, Ints, Labels, constant
 from judgebias.model.options import Choice, Options
 from judgebias.model.phrases import count, printable
-from judgebias.model.table import Judgments
 from judgebias.model.text import Blank, Option, fill, quotation
 from judgebias.read import limits, spellings
 from judgebias.read.doubts import Caveat
@@ -22,6 +20,8 @@ from judgebias.read.reduce.extract import Extract, looked_up, relabelled, rows_w
 from judgebias.read.reduce.fail_words import settled
 from judgebias.read.reduce.selection import FAILED, NO_CALL
 from judgebias.read.spellings import EMPTY, Meaning
+from judgebias.table.columns import Bools, Floats, Ints, Labels, constant
+from judgebias.table.verdict_table import Judgments
 
 NOT_A_NUMBER = "which is not a number, or can be read as two. Write it like 1234 or 0.75"
 _WORTH = Option("score_values", Blank("VALUE=NUMBER,..."))

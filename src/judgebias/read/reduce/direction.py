@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.errors import InputError
-from judgebias.model.table import Reading
 from judgebias.read.meanings import Span
 from judgebias.read.names import RATERS
 from judgebias.read.quoting import quoted
 from judgebias.read.reduce.calls import CallReader
 from judgebias.read.reduce.selection import ANSWER_WORD, BAD, GOOD, NO, PASS_WORD, YES
+from judgebias.table.columns import Bools, Floats, Ints
+from judgebias.table.verdict_table import Reading
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from judgebias.model import columns
-from judgebias.model.columns import Bools, Ints, Labels
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import printable
 from judgebias.model.text import Blank, Option, fill
 from judgebias.read.open.scan import Column, Scan
 from judgebias.read.quoting import quoted
+from judgebias.table import columns
+from judgebias.table.columns import Bools, Ints, Labels
 
 _FEW = 8
 _FIRST_ROWS = 50_000

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats, Ints
 from judgebias.model.options import Choice
 from judgebias.model.phrases import count, printable
 from judgebias.model.text import Option, fill
@@ -12,6 +11,7 @@ from judgebias.read.doubts import Caveat
 from judgebias.read.open.scan import Column
 from judgebias.read.reduce.extract import Extract
 from judgebias.read.reduce.selection import FAIL_WORDS, PASS_WORD
+from judgebias.table.columns import Bools, Floats, Ints
 
 
 def settled(extract: Extract, role: str, column: Column, people: Bools) -> tuple[Floats, Ints]:

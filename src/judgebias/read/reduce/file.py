@@ -9,10 +9,8 @@ from functools import cached_property
 import duckdb
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats, Ints, Keys, Labels, constant
 from judgebias.model.options import Choice, Options
 from judgebias.model.phrases import count, printable
-from judgebias.model.table import LengthUnit, Reading, Side, Table
 from judgebias.model.text import fill
 from judgebias.model.vocabulary import COUNTED, FEATURES
 from judgebias.read import limits
@@ -31,6 +29,8 @@ from judgebias.read.reduce.extract import in_use, rows_where, too_many
 from judgebias.read.reduce.reduced import ROW_BITS, FileTable, Reduced
 from judgebias.read.reduce.selection import select, sides_of
 from judgebias.read.spellings import folded
+from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, constant
+from judgebias.table.verdict_table import LengthUnit, Reading, Side, Table
 
 _MANY_ROWS = 10
 _FEW_EMPTY = 0.05

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from judgebias.model.columns import MIXER, Floats, Ints, Keys
 from judgebias.model.options import Choice, Unsure
 from judgebias.model.results import Doubt
-from judgebias.model.table import Table
 from judgebias.model.text import Option, fill
 from judgebias.read.doubts import Caveat
 from judgebias.read.layout.guess import inferred_that
 from judgebias.read.quoting import quoted
+from judgebias.table.columns import MIXER, Floats, Ints, Keys
+from judgebias.table.verdict_table import Table
 
 _SAMPLE = 100_000
 _CLUSTER_BITS = 18

@@ -7,11 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.model.columns import Floats, constant
 from judgebias.model.errors import InputError
 from judgebias.model.options import Options
 from judgebias.model.results import Doubt
-from judgebias.model.table import Order, Reading, Table
 from judgebias.model.text import Option, fill
 from judgebias.read import limits
 from judgebias.read.doubts import Caveat
@@ -23,6 +21,8 @@ from judgebias.read.reduce.letters import check_letters
 from judgebias.read.reduce.reduced import FileTable
 from judgebias.read.reduce.systems import named_after_files, names_in, spelled_as
 from judgebias.read.spellings import folded
+from judgebias.table.columns import Floats, constant
+from judgebias.table.verdict_table import Order, Reading, Table
 
 
 def merge(parts: Sequence[FileTable], options: Options) -> list[Table]:

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats, Ints, Labels
 from judgebias.model.errors import InputError
-from judgebias.model.table import Judgments, Order
 from judgebias.model.text import Option, fill
 from judgebias.read import limits, spellings
 from judgebias.read.layout.rows import Rows
 from judgebias.read.reduce.calls import CallReader, Said, chosen
 from judgebias.read.reduce.extract import looked_up
+from judgebias.table.columns import Bools, Floats, Ints, Labels
+from judgebias.table.verdict_table import Judgments, Order
 
 _ORDERS = {order.name.lower(): order for order in Order}
 _MOST_OPPOSED = 0.02

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from judgebias.model.columns import constant, is_constant
 from judgebias.model.results import Doubt
-from judgebias.model.table import Table
+from judgebias.table.columns import constant, is_constant
+from judgebias.table.verdict_table import Table
 
 ROW_BITS = 36
 """An origin is the file's number, one bit for which of its kinds of row, and the row's index."""

@@ -10,14 +10,14 @@ from pathlib import PurePath
 
 import numpy as np
 
-from judgebias.model.columns import MIXER, Bools, Keys, Labels
-from judgebias.model.table import Record, Table
 from judgebias.model.text import fill
 from judgebias.read.doubts import Caveat
 from judgebias.read.names import key_of
 from judgebias.read.quoting import listed
 from judgebias.read.reduce.extract import relabelled, rows_where
 from judgebias.read.reduce.reduced import file_number
+from judgebias.table.columns import MIXER, Bools, Keys, Labels
+from judgebias.table.verdict_table import Record, Table
 
 _MOST_FILES = 12
 _SAME_SYSTEM = 0.95  # The share of equal responses.

@@ -25,16 +25,15 @@ from judgebias.report.document import (
     Section,
 )
 from judgebias.report.grouping import SEVERITY, Topic, importance, topics
-from judgebias.report.layouts.advice import advice
-from judgebias.report.layouts.charts import (
+from judgebias.report.judge_charts import (
     SWAP_EXPLAINED,
     length_chart,
     side_by_side,
     slice_title,
     swap_chart,
 )
+from judgebias.report.layouts.advice import advice
 from judgebias.report.layouts.findings import MEASURES, Named, judges_table, overview
-from judgebias.report.layouts.registry import layout_of
 from judgebias.report.wording import (
     STATUS,
     STATUS_MEANING,
@@ -49,7 +48,6 @@ _MOST_GAPS = 20
 _MOST_SLICED = 4
 
 
-@layout_of.register
 def audit_layout(result: Audit) -> Layout:
     found = topics(
         one

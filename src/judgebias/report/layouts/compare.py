@@ -6,17 +6,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias.explain.compare.figures import ScoreUnits
-from judgebias.model.comparison import Comparison, Part, Step
+from judgebias.model.comparison import Comparison, Panel, Part, Step
 from judgebias.model.phrases import count, exact_percent, listing
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Text, joined
 from judgebias.report import wording
 from judgebias.report.chart import axis_for, marked
-from judgebias.report.document import Block, Chart, Item, Items, Layout, Line, Paragraph, Section
-from judgebias.report.layouts.charts import SWAP_EXPLAINED, length_chart, slice_title, swap_chart
+from judgebias.report.document import (
+    Block,
+    Chart,
+    Item,
+    Items,
+    Layout,
+    Line,
+    Paragraph,
+    Section,
+)
+from judgebias.report.judge_charts import SWAP_EXPLAINED, length_chart, slice_title, swap_chart
 from judgebias.report.layouts.metrics import of_metrics
-from judgebias.report.layouts.registry import layout_of
 from judgebias.report.wording import (
     DECISION_TONES,
     decision_title,
@@ -35,7 +43,6 @@ _MOST_CORRECTED_FIRST: tuple[StepName, ...] = (
 )
 
 
-@layout_of.register
 def compare_layout(result: Comparison) -> Layout:
     if len(result.metrics) > 1:
         return of_metrics(result, [compare_layout(one) for one in result.metrics])
@@ -282,7 +289,7 @@ def _judges(result: Comparison) -> list[Block]:
     if result.panel and result.panel.recused:
         names = listing(result.panel.recused)
         blocks.append(Paragraph(f"Left off the panel, as kin of one of the systems: {names}."))
-    if result.panel and (worth := wording.votes_worth(result.panel)):
+    if result.panel and (worth := _votes_worth(result.panel)):
         judges = count(len(result.panel.judges), "judge")
         blocks.append(Paragraph(f"The panel of {judges} is {worth}."))
     return blocks
@@ -373,3 +380,11 @@ def _methods(result: Comparison) -> list[Item]:
             ("Failed calls", f"Had all been losses, the win rate would be {low}; all wins, {high}.")
         )
     return [Item(*method) for method in methods]
+
+
+def _votes_worth(panel: Panel) -> str:
+    """Empty if unknown. Without people's labels, the figure is only a lower bound."""
+    if not known(panel.independent_votes) or len(panel.judges) < 2:
+        return ""
+    how = "about" if panel.correlation_of == "errors" else "at least"
+    return f"worth {how} {panel.independent_votes:.1f} independent votes"

@@ -24,8 +24,7 @@ from judgebias.report.document import (
     Passage,
     Section,
 )
-from judgebias.report.layouts.examples import probe_evidence
-from judgebias.report.layouts.registry import layout_of
+from judgebias.report.examples import probe_evidence
 from judgebias.report.wording import (
     STATUS,
     STATUS_TONES,
@@ -43,7 +42,6 @@ _METHOD = (
 )
 
 
-@layout_of.register
 def discover_layout(result: Discovery) -> Layout:
     several = len(result.searched) > 1
     advice: dict[str, list[str]] = {}

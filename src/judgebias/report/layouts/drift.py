@@ -26,7 +26,6 @@ from judgebias.report.document import (
     Section,
 )
 from judgebias.report.grouping import Topic, fixes
-from judgebias.report.layouts.registry import layout_of
 from judgebias.report.wording import (
     STATUS,
     STATUS_TONES,
@@ -41,7 +40,6 @@ _LEVELS = {"wins": "Win rate", "pass_rate": "Pass rate", "score": "Mean score"}
 _SIDES = {"position": " (first)", "length": " (longer)"}
 
 
-@layout_of.register
 def drift_layout(result: Drift) -> Layout:
     judges = list(dict.fromkeys(one.judge for one in result.findings))
     several = len(judges) > 1

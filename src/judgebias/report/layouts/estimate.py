@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from judgebias.evidence.notices import bar_of
 from judgebias.explain.estimate import reversal_sentence
-from judgebias.explain.grading import bar_of
 from judgebias.model.estimation import Estimation, Rate, SystemEstimate
 from judgebias.model.phrases import count, listing
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption, marked
 from judgebias.report.document import Block, Chart, Item, Items, Layout, Line, Paragraph, Section
-from judgebias.report.layouts.registry import layout_of
 from judgebias.report.wording import DECISION_TONES, interval, is_named, number
 
 _HOW = {"random": "at random", "by_verdict": "by verdict", "by_label": "by human grade"}
@@ -27,7 +26,6 @@ _METHODS = {
 }
 
 
-@layout_of.register
 def estimate_layout(result: Estimation) -> Layout:
     systems = result.systems
     ways = dict.fromkeys(one.labels_chosen for one in systems if one.labels_chosen)

@@ -2,10 +2,8 @@
 
 from judgebias.model.votes import Sheet
 from judgebias.report.document import Item, Items, Layout, Section
-from judgebias.report.layouts.registry import layout_of
 
 
-@layout_of.register
 def label_layout(sheet: Sheet) -> Layout:
     steps = Items([Item("", step) for step in sheet.next_steps], numbered=True)
     return Layout(command="label", kind="Labelling", sections=[Section("What to do", [steps])])

@@ -17,10 +17,8 @@ from judgebias.report.document import (
     Row,
     Section,
 )
-from judgebias.report.layouts.registry import layout_of
 
 
-@layout_of.register
 def plan_layout(plan: Plan) -> Layout:
     judged = plan.pilot is None or plan.pilot.judge_can_decide
     if plan.max_drop is not None:

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from judgebias.model.examples import ProbeExample
 from judgebias.model.phrases import count
-from judgebias.model.probing import Grading, ProbeExample, ProbeFinding, ProbeRun
+from judgebias.model.probing import Grading, ProbeFinding, ProbeRun
 from judgebias.model.text import Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption, marked, status_key
 from judgebias.report.document import Block, Chart, Item, Items, Layout, Line, Paragraph, Section
+from judgebias.report.examples import preview, probe_evidence
 from judgebias.report.grouping import Topic, importance
-from judgebias.report.layouts.examples import probe_evidence
-from judgebias.report.layouts.registry import layout_of
-from judgebias.report.layouts.run import preview
 from judgebias.report.wording import (
     STATUS,
     STATUS_MEANING,
@@ -31,7 +30,6 @@ _MEANINGS = {
 }
 
 
-@layout_of.register
 def probe_layout(run: ProbeRun) -> Layout:
     listed = sorted(
         # That a judge of single responses has no slots is no news.

@@ -20,14 +20,12 @@ from judgebias.report.document import (
     Row,
     Section,
 )
-from judgebias.report.layouts.registry import layout_of
 from judgebias.report.wording import CONTROLS, cell, interval, known, number
 
 _LEADERS = 20
 _MOVERS = 5
 
 
-@layout_of.register
 def rank_layout(result: Ranking) -> Layout:
     title = f"Win rate against {result.baseline or 'the field'}"
     if len(result.systems) > _LEADERS:

@@ -7,7 +7,6 @@ from itertools import permutations
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats
 from judgebias.model.errors import InputError
 from judgebias.model.options import Letters
 from judgebias.model.text import Option, fill
@@ -19,6 +18,7 @@ from judgebias.read.layout.sample import Field
 from judgebias.read.names import PAIRED, squeezed, words
 from judgebias.read.open import cells
 from judgebias.read.quoting import quoted
+from judgebias.table.columns import Bools, Floats
 
 _LETTERS: tuple[Letters, ...] = ("slot", "column")
 _FITS = 0.98

@@ -7,7 +7,6 @@ from itertools import combinations
 
 import numpy as np
 
-from judgebias.model.columns import Bools, Floats
 from judgebias.model.options import Options
 from judgebias.read import spellings
 from judgebias.read.layout.infer import codes, signs
@@ -17,6 +16,7 @@ from judgebias.read.layout.roles import rival_verdicts
 from judgebias.read.layout.sample import Field
 from judgebias.read.names import PAIRED, squeezed, words
 from judgebias.read.quoting import quoted
+from judgebias.table.columns import Bools, Floats
 
 _READABLE = 0.9
 """A column with a few strange values still is one of verdicts: reading it names their rows."""

@@ -26,7 +26,6 @@ from judgebias.report.document import (
     Section,
     Tone,
 )
-from judgebias.report.layouts.registry import layout_of
 from judgebias.report.layouts.validate.cells import (
     MOST_ON_SCREEN,
     SHORT,
@@ -52,7 +51,6 @@ _KEY: dict[FigureName, str] = {
 }
 
 
-@layout_of.register
 def validate_layout(result: Validation) -> Layout:
     first = result.criteria[0]
     alone = len(result.judges) == 1

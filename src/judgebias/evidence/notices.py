@@ -1,0 +1,315 @@
+"""How labels were chosen, in words, for every command that corrects a judge's grades."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from judgebias.model import grading
+from judgebias.model.doubts import DoubtName
+from judgebias.model.grading import LabelsChosen, Lean, Unit
+from judgebias.model.notices import Notice, Remark
+from judgebias.model.options import Choice
+from judgebias.model.phrases import exact_percent, listing, percent, points
+from judgebias.model.results import Estimate
+from judgebias.model.sentences import choices, sentence
+from judgebias.model.text import Blank, Mention, Option, Text, fill, joined
+
+WAYS: dict[LabelsChosen, str] = {
+    "random": "at random",
+    "by_verdict": "so many of each of the judge's grades",
+    "by_label": "so many of each human grade",
+}
+
+_LEANS: dict[Lean, str] = {
+    "high": "the judge grades them higher than the rest",
+    "low": "the judge grades them lower than the rest",
+    "even": "each grade has exactly as many",
+    "slices": "some slices have more than their share of them",
+    "long": "they are longer than the rest",
+    "short": "they are shorter than the rest",
+    "failed": "the judge's calls failed more often on them",
+    "answered": "the judge's calls failed less often on them",
+    "early": "they lean toward each item's first rows, such as its first turn",
+    "late": "they lean toward each item's last rows, such as its last turn",
+    "large_items": "they lean toward items with many responses",
+    "small_items": "they lean toward items with few responses",
+    "overruled": "people overrule the judge on nearly all of them",
+}
+PAIR_LEANS: dict[str, str] = {
+    "high": "the judge's wins for {0}",
+    "low": "the judge's wins for {1}",
+    "flips": "pairs where the two orders disagree",
+    "no_flips": "pairs where the two orders agree",
+    "decided": "clear verdicts",
+    "tied": "ties and split verdicts",
+    "failed": "pairs without a verdict",
+    "answered": "pairs that were judged",
+    "large_items": "items with many pairs",
+    "small_items": "items with few pairs",
+    "long": "long answers",
+    "short": "short answers",
+    "a_longer": "pairs where {0} is longer",
+    "b_longer": "pairs where {1} is longer",
+    "unequal_length": "pairs of unequal length",
+    "similar_length": "pairs of similar length",
+    "a_answers": "the answers of {0}",
+    "b_answers": "the answers of {1}",
+    "early": "each item's first rows, such as its first turn",
+    "late": "each item's last rows, such as its last turn",
+    "slices": "some slices",
+    "overruled": "pairs where people overrule the judge",
+}
+
+
+def amount(value: float | None, unit: Unit) -> str:
+    if value is None:
+        return "an unknown figure"
+    return percent(value) if unit == "share" else f"{value:z.2f}"
+
+
+def span(ends: tuple[float, float], unit: Unit) -> str:
+    return " to ".join(amount(end, unit).removesuffix("%") for end in ends)
+
+
+def with_ci(figure: Estimate, unit: Unit) -> str:
+    return amount(figure.estimate, unit) + (f" ({span(figure.ci, unit)})" if figure.ci else "")
+
+
+def gap(difference: float, unit: Unit) -> str:
+    return points(difference) if unit == "share" else f"{abs(difference):.2f}"
+
+
+def bar_of(threshold: float, unit: Unit) -> str:
+    return exact_percent(threshold) if unit == "share" else f"{threshold:g}"
+
+
+def chosen_option(way: LabelsChosen) -> Text:
+    return fill("{} ({})", Option("labels_chosen", way), WAYS[way])
+
+
+def what_was_seen(notice: grading.NotAsChosen) -> str:
+    if notice.sides:
+        sides = notice.sides if all(notice.sides) else ("one side", "the other side")
+        toward = PAIR_LEANS[notice.lean].format(*sides)
+        return f"The labelled pairs do not look like a random sample: they lean toward {toward}."
+    whose = f" of {notice.system}" if notice.system else ""
+    if notice.lean == "even" and notice.said and notice.likely:
+        return (
+            f"The labelled responses{whose} may not have been chosen as you said: they are "
+            f"exactly {WAYS[notice.likely]}."
+        )
+    sample = "random within each verdict" if notice.said == "by_verdict" else "a random sample"
+    are_not = "may not be" if notice.lean == "even" else "are not"
+    return f"The labelled responses{whose} {are_not} {sample}: {_LEANS[notice.lean]}."
+
+
+def question(notice: grading.NotAsChosen) -> str:
+    if notice.sides:
+        return fill("They cannot decide. Label a sample that {} draws.", Mention("label"))
+    if notice.likely is None:
+        said = {
+            "slices": "Go by each slice's own figures, or label",
+            "overruled": "Check that the labels run the same way as the scores, or label",
+        }.get(notice.lean, "No formula corrects for that. Label")
+        return fill("{} a sample that {} draws.", said, Mention("label"))
+    if notice.lean == "even":
+        chance = fill("say {}", Option("labels_chosen", "random"))
+        return fill(
+            "If they were chosen so, say {}. If that is chance, {}.",
+            chosen_option(notice.likely),
+            "label a few more in the same way as before" if notice.said else chance,
+        )
+    other: LabelsChosen = "by_label" if notice.likely == "by_verdict" else "by_verdict"
+    return fill(
+        "How were they chosen? Say {} or {}.", chosen_option(notice.likely), chosen_option(other)
+    )
+
+
+@sentence.register
+def _(notice: grading.NotAsChosen) -> str:
+    return joined([what_was_seen(notice), question(notice)])
+
+
+@choices.register
+def _(notice: grading.NotAsChosen) -> list[Choice]:
+    """Whoever has said how they were chosen must first take that back."""
+    if notice.said or notice.sides or notice.likely is None:
+        return []
+    other: LabelsChosen = "by_label" if notice.likely == "by_verdict" else "by_verdict"
+    return [_chosen(notice.likely), _chosen("random" if notice.lean == "even" else other)]
+
+
+def _chosen(way: LabelsChosen) -> Choice:
+    meaning = "they were drawn at random" if way == "random" else f"they are {WAYS[way]}"
+    return Choice(meaning, (Option("labels_chosen", way),))
+
+
+@sentence.register
+def _(notice: FirstRows) -> str:
+    return fill(
+        "The labels lie on the file's {} rows, which may be unlike the rest. Were they drawn at "
+        "random? If so, say {}. If not, label a sample that {} draws.",
+        notice.where,
+        *(Option("labels_chosen", "random"), Mention("label")),
+    )
+
+
+@choices.register
+def _(notice: FirstRows) -> list[Choice]:
+    return [_chosen("random")]
+
+
+@sentence.register
+def _(notice: Opposed) -> str:
+    return (
+        "What the judge grades higher, people grade lower, so one of the two columns may be "
+        "reversed. Check that the labels run the same way as the judge's grades."
+    )
+
+
+@sentence.register
+def _(notice: MaybeStale) -> str:
+    return (
+        f"The labels that pass {notice.system} are clearly kinder than the judge. They were "
+        "matched by id alone, so they may have been made on earlier answers. If they were, have "
+        "people label these."
+    )
+
+
+@choices.register
+def _(notice: MaybeStale) -> list[Choice]:
+    return [Choice("people saw these very answers", (Option("same_answers", True),))]
+
+
+@sentence.register
+def _(notice: Unscored) -> str:
+    return (
+        f"{notice.judge}: the calls failed on {percent(notice.share)} of what it was given. Its "
+        "own figures leave those out, and they may be the bad answers."
+    )
+
+
+@sentence.register
+def _(notice: StrayScores) -> str:
+    return fill(
+        "Nearly all scores lie from {:g} to {:g}, but they reach {:g}. If that is a misread reply, "
+        "give {}.",
+        *notice.usual,
+        notice.furthest,
+        Option("score_values", {f"{notice.furthest:g}": "failed"}),
+    )
+
+
+@choices.register
+def _(notice: StrayScores) -> list[Choice]:
+    stray = f"{notice.furthest:g}"
+    return [
+        Choice(f"{stray} is a misread reply", (Option("score_values", {stray: "failed"}),)),
+        Choice("it is a real score", (Option("score_values", {stray: stray}),)),
+    ]
+
+
+@sentence.register
+def _(notice: TooManyGrades) -> str:
+    return fill(
+        "{} means {}, but there are {:,} different ones. Say where the line between pass and fail "
+        "was drawn, with {}.",
+        Option("labels_chosen", notice.chosen),
+        WAYS[notice.chosen],
+        notice.grades,
+        Option("pass_at", Blank("X")),
+    )
+
+
+@sentence.register
+def _(notice: ChosenTwoWays) -> str:
+    return fill(
+        "You gave {}, but the saved votes say that they were drawn {}. Leave the option out.",
+        Option("labels_chosen", notice.said),
+        "at random" if notice.recorded == "random" else "by the judge's grades",
+    )
+
+
+@sentence.register
+def _(notice: UnknownName) -> str:
+    said = "{}: no {} has that name. The table has {}."
+    return fill(said, Option(notice.of, notice.name), notice.of, listing(notice.known, 20))
+
+
+@sentence.register
+def _(notice: PairsForScores) -> str:
+    return (
+        "The reference holds verdicts on pairs, but the judge scored single responses. Give "
+        "people's grades of the same responses."
+    )
+
+
+class FirstRows(Notice):
+    """The labels lie in one part of the file, and nothing says that they are random."""
+
+    where: str
+    """first, last, middle or outer."""
+
+    def doubt(self) -> DoubtName:
+        return "labels"
+
+
+class Opposed(Notice):
+    """What the judge grades higher, people grade lower. Either column may be reversed."""
+
+    def doubt(self) -> DoubtName:
+        return "labels"
+
+
+class MaybeStale(Notice):
+    """A pass rests on labels that only ids could match, and that are clearly kinder than the judge.
+
+    An earlier release's labels look just so after a regression.
+    """
+
+    system: str
+
+    def doubt(self) -> DoubtName:
+        return "stale_labels"
+
+
+class Unscored(Remark):
+    """So many responses or pairs have only failed calls that the rest may not be typical. Gates
+    allow for them at their worst."""
+
+    judge: str
+    share: float
+
+
+class StrayScores(Notice):
+    """A few scores lie far beyond all others."""
+
+    usual: tuple[float, float]
+    furthest: float
+    confirmed: bool = False
+    """Whether the user has said that it is a score."""
+
+    def doubt(self) -> DoubtName | None:
+        return None if self.confirmed else "scale"
+
+
+class TooManyGrades(Notice):
+    """Labels cannot have been chosen by each of so many grades."""
+
+    chosen: LabelsChosen
+    grades: int
+
+
+class ChosenTwoWays(Notice):
+    said: LabelsChosen
+    recorded: LabelsChosen
+
+
+class PairsForScores(Notice):
+    """The reference holds verdicts on pairs, and the judge scored single responses."""
+
+
+class UnknownName(Notice):
+    of: Literal["judge", "system"]
+    name: str
+    known: tuple[str, ...]

@@ -1,0 +1,48 @@
+"""Calls that a report shows as examples."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from judgebias.model.probe_vocabulary import Measure
+from judgebias.model.questions import Question
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shown:
+    """One call as the judge saw it."""
+
+    caption: str
+    prompt: str
+    first: str
+    second: str
+    verdict: str
+    """first, second or tie."""
+    reasoning: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """Two calls that a fair judge would answer alike: two orders, or control and treatment."""
+
+    judge: str
+    finding: str
+    before: Shown
+    after: Shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbeExample(Example):
+    """A verdict is first, second, tie, pass, fail, or "score" and the score."""
+
+    measure: Measure
+    metric: str
+    variant: str
+    texts: tuple[str, str]
+    """The treated response before and after, without neutral filler."""
+    shares: tuple[float | None, float | None]
+    """Its chance in each call, from a judge that gives probabilities."""
+    slot: int
+    """Where the treated response stood: 0 is first."""
+    original: Question
+    """As the table has it, with that response first."""

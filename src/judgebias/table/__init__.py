@@ -1,0 +1,1 @@
+"""The verdict table, and how its rows become pairs and responses with their labels."""

@@ -1,0 +1,148 @@
+"""People's labels on each pair or response, from a reference and from the table itself."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from judgebias.model.notices import Notice
+from judgebias.stats.clustered import score_statistic
+from judgebias.table.columns import Bools, Floats, Ints, constant
+from judgebias.table.pairing.keys import group, mix, occurrence
+from judgebias.table.pairing.matching import match
+from judgebias.table.pairing.notices import (
+    HumanColumnUnused,
+    LabelsJoined,
+    LabelsLeftOut,
+    MatchedByIds,
+)
+from judgebias.table.pairing.records import Ballots, Reference
+from judgebias.table.verdict_table import Table
+
+_CLEAR = 2.5  # Standard errors.
+
+
+@dataclass(frozen=True)
+class Matched:
+    reference: Reference | None
+    labels: int
+    notices: tuple[Notice, ...]
+
+
+def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Table]) -> Matched:
+    """The reference's labels on each of `size` units, which are pairs or responses.
+
+    `unit` and `flipped` place each row of `table`. Labels come from the `given` tables, or else
+    from the table's own `human` column. The column fills their gaps only if it fills them all.
+    """
+    units, values, weights = [], [], []
+    raters: list[tuple[Ints, Floats]] = []
+    notices: list[Notice] = []
+    voted, by_id = np.zeros(size, dtype=bool), False
+    for labels in given:
+        if not len(labels):
+            sources = labels.reading.sources
+            notices.append(LabelsLeftOut("other_systems", 0, 0, sources, table.pointwise))
+        value = np.where(np.isnan(labels.call.value), labels.swapped.value, labels.call.value)
+        labels, value = labels.take(~np.isnan(value)), value[~np.isnan(value)]
+        found, checked, notes = match(table, 2 * unit + flipped, labels)
+        notices += notes
+        kept = found >= 0
+        # Rows of the table itself, and votes that `label` drew, are of these very answers.
+        elsewhere = labels.reading is not table.reading and not labels.reading.labels_chosen
+        if elsewhere and not checked and kept.any():
+            by_id = True
+            if table.a.text.any():
+                notices.append(MatchedByIds(int(kept.sum()), labels.reading.sources))
+        place, value = found[kept] // 2, np.where(found % 2, 1 - value, value)[kept]
+        once = _once_each(place, value, labels.judge.codes[kept])
+        units.append(place[once])
+        values.append(value[once])
+        weights.append(np.ones(len(units[-1])))
+        voted[place] = True
+        for rater in labels.raters.values():
+            raters.append((place, np.where(found % 2, 1 - rater, rater)[kept]))
+    for rater in table.raters.values():
+        rows = np.flatnonzero(~np.isnan(rater))
+        raters.append((unit[rows], np.where(flipped[rows], 1 - rater[rows], rater[rows])))
+    ballots = _ballots([_one_a_unit(*one) for one in raters] or [*zip(units, values, strict=True)])
+
+    rows = np.flatnonzero(~np.isnan(table.human))
+    column = np.where(flipped[rows], 1 - table.human[rows], table.human[rows])
+    kept = ~voted[unit[rows]]
+    extra = len(np.unique(unit[rows[kept]])) if voted.any() else 0
+    if 0 < extra < size - voted.sum():
+        # Spot checks and corrections, mixed into a random sample, can pass for part of it.
+        kept[:] = False
+        notices.append(HumanColumnUnused(extra))
+    elif extra:
+        # Labels that were not drawn at random may be corrections, which differ by design.
+        drawn = all(labels.reading.labels_chosen for labels in given)
+        votes = np.concatenate(units), np.concatenate(values)
+        differ = drawn and _differ(votes, (unit[rows], column), size)
+        notices.append(
+            LabelsJoined(
+                int(voted.sum()), extra, table.reading.columns.get("human", "human"), differ
+            )
+        )
+    units.append(unit[rows[kept]])
+    values.append(column[kept])
+    # The column repeats one label for every judge, order and repeat.
+    weights.append(1 / np.bincount(units[-1])[units[-1]])
+
+    weight = np.concatenate(weights)
+    if not len(weight):
+        return Matched(None, 0, tuple(notices))
+    reference = _summarise(np.concatenate(units), np.concatenate(values), weight, size)
+    reference = replace(reference, ballots=ballots, by_id=by_id)
+    return Matched(reference, round(weight.sum()), tuple(notices))
+
+
+def _differ(one: tuple[Ints, Floats], other: tuple[Ints, Floats], size: int) -> bool:
+    """Whether two sets of labels have different means on the units that both have."""
+    with np.errstate(invalid="ignore"):
+        first, second = (
+            np.bincount(unit, value, size) / np.bincount(unit, minlength=size)
+            for unit, value in (one, other)
+        )
+    return abs(score_statistic(np.nan_to_num(first - second))) > _CLEAR
+
+
+def _once_each(unit: Ints, value: Floats, rater: Ints) -> Bools:
+    """The votes without their copies: if every vote stands g times, one in g is kept."""
+    vote = mix(unit, rater, (value.round(12) + 0.0).view(np.uint64))
+    return np.asarray(occurrence(vote) % np.gcd.reduce(np.bincount(group(vote)[0])) == 0)
+
+
+def _one_a_unit(unit: Ints, value: Floats) -> tuple[Ints, Floats]:
+    """A rater's column repeats one vote for every judge, order and repeat."""
+    known = np.flatnonzero(~np.isnan(value))
+    kept = known[group(unit[known])[1]]
+    return unit[kept], value[kept]
+
+
+def _ballots(votes: list[tuple[Ints, Floats]]) -> Ballots | None:
+    return Ballots(*map(np.concatenate, zip(*votes, strict=True))) if votes else None
+
+
+def _summarise(unit: Ints, value: Floats, weight: Floats, size: int) -> Reference:
+    """The sums are taken over the labelled units alone, which may be few of very many."""
+    codes, first = group(unit)
+
+    def total(values: Floats | Bools) -> Floats:
+        return np.bincount(codes, weight * values).astype(np.float64).round(12)
+
+    def on_all(values: Floats, elsewhere: float) -> Floats:
+        if np.isnan(values).all():
+            return constant(np.nan, size, np.float64)
+        spread = np.full(size, elsewhere) if elsewhere else np.zeros(size)
+        spread[unit[first]] = values
+        return spread
+
+    votes = total(np.ones(len(unit))).round(9)
+    mean = total(value) / votes
+    with np.errstate(invalid="ignore", divide="ignore"):
+        variance = np.where(votes > 1, total((value - mean[codes]) ** 2) / (votes - 1), np.nan)
+    for_a, for_b = on_all(total(value > 0.5), 0), on_all(total(value < 0.5), 0)
+    return Reference(on_all(votes, 0), on_all(mean, np.nan), for_a, for_b, on_all(variance, np.nan))

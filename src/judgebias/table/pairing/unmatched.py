@@ -1,0 +1,58 @@
+"""Refusing a reference that fits nothing: to go on would let the judge decide alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from judgebias.model.notices import Refused
+from judgebias.table.columns import constant
+from judgebias.table.pairing.notices import LabelsLeftOut, NoLabelMatches
+from judgebias.table.pairing.pair_up import pair_up
+from judgebias.table.pairing.scores import score_up
+from judgebias.table.pairing.subsets import judges_and_people
+from judgebias.table.verdict_table import Table
+
+
+def require_a_match(tables: Sequence[Table], labels: Table) -> None:
+    reasons = []
+    for table in [table for table in tables if table.pointwise or not labels.pointwise] or tables:
+        if not table.is_reference.all():
+            table = judges_and_people(table, None)[0]
+        table = replace(table, human=constant(np.nan, len(table), np.float64))
+        on_items = np.isin(table.item, labels.item)
+        match = score_up if table.pointwise and labels.pointwise else pair_up
+        # The labelled items nearly always settle it, which spares pairing a large table twice.
+        for part in [table.take(on_items), table] if on_items.any() else [table]:
+            if (found := match(part, labels)).reference_labels:
+                return
+        left_out = {notice.why for notice in found.notices if isinstance(notice, LabelsLeftOut)}
+        if "other_text" in left_out:  # That is said above the judge's answer, and ends any gate.
+            return
+        reasons.append(_why(table, labels, bool(on_items.any()), "ambiguous" in left_out))
+    raise Refused(reasons[0])
+
+
+def _why(table: Table, labels: Table, shares_items: bool, ambiguous: bool) -> NoLabelMatches:
+    ours, theirs = table.reading.columns, labels.reading.columns
+    unknown = _systems(labels) - _systems(table) if labels.reading.named_systems else set()
+    no_item = "item" in ours and "item" not in theirs
+    return NoLabelMatches(
+        ("several_responses" if labels.pointwise else "several_pairs")
+        if ambiguous
+        else ("systems" if unknown else "turns")
+        if shares_items
+        else ("no_item" if no_item else "other_items"),
+        sources=labels.reading.sources,
+        judged_sources=table.reading.sources,
+        item_column=ours.get("item"),
+        shared_prompt_column=ours.get("prompt") if "prompt" in theirs else None,
+        unknown_systems=tuple(sorted(unknown)),
+        judged_systems=tuple(sorted(_systems(table))),
+    )
+
+
+def _systems(table: Table) -> set[str]:
+    return {name for side in (table.a, table.b) if side for name in side.system.counts()}

@@ -1,0 +1,1 @@
+"""Saved votes, matched again to the table that they were drawn from."""

@@ -1,0 +1,1 @@
+"""The steps that commands share: taking options, loading, calling a judge, gating and writing."""

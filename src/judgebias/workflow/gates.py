@@ -1,0 +1,67 @@
+"""Every gate's way from a result to an exit status, and the options that ask for one."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+
+from judgebias import evidence
+from judgebias.evidence.findings_gate import claim_of, named_in
+from judgebias.model.doubts import OF_LABELS, DoubtName
+from judgebias.model.errors import InputError
+from judgebias.model.findings import Findings
+from judgebias.model.notices import Notice
+from judgebias.model.results import Claim, Doubt, Gate, Result
+from judgebias.model.text import Option, fill
+from judgebias.report.findings_gate import reason
+from judgebias.report.gates import doubts_of, with_reason
+from judgebias.workflow.checks import comma_separated
+
+
+def gate_of(
+    result: Result,
+    claims: Sequence[Claim],
+    said: str,
+    *,
+    ungated: Collection[str] = (),
+    harmless: Collection[DoubtName] = (),
+    if_passing: Iterable[Notice] = (),
+) -> Gate:
+    """`said` is how the claims stand, in words. Every doubt of the result counts, except those of
+    the `ungated` metrics and those that are `harmless` to these claims. The notices `if_passing`
+    can only have helped, so they are no reason to question a gate that does not pass."""
+    doubts = [doubt for doubt in doubts_in(result, ungated) if doubt.name not in harmless]
+    if evidence.together(claim.decision for claim in claims) == "better":
+        doubts += doubts_of(if_passing)
+    return with_reason(evidence.gate(claims, doubts), said)
+
+
+def doubts_in(result: Result, ungated: Collection[str] = ()) -> Iterable[Doubt]:
+    yield from result.input_doubts
+    for read in result.inputs:
+        yield from () if read.metric in ungated else read.doubts
+    yield from doubts_of(result.notices)
+
+
+def findings_gate(result: Findings, fail_on: str | Sequence[str]) -> Gate:
+    """`fail_on` names findings, with commas or not, or is "any"."""
+    named = named_in(result, checked_names(fail_on, [one.name for one in result.findings]))
+    harmless: list[DoubtName] = [] if named.uses_labels else [*OF_LABELS]
+    if named.of == "drift":  # A change is drift, whatever the grades and the labels mean.
+        harmless = ["direction", "scale", *OF_LABELS]
+    return gate_of(result, [claim_of(named)], reason(named), harmless=harmless)
+
+
+def checked_names(fail_on: str | Sequence[str], known: Iterable[str]) -> tuple[str, ...]:
+    names, known = comma_separated(fail_on), dict.fromkeys(known)
+    if not names:
+        raise empty("fail_on", "any")
+    if unknown := [name for name in names if name != "any" and name not in known]:
+        problem = "{}: no finding is named {!r}. Use `any` or: {}."
+        raise InputError(fill(problem, Option("fail_on"), unknown[0], ", ".join(known)))
+    return names
+
+
+def empty(keyword: str, example: object) -> InputError:
+    """An unset variable in CI must not switch a gate off."""
+    said = "{} is empty, so nothing would be checked. Give it a value, as in {}, or leave it out."
+    return InputError(fill(said, Option(keyword), Option(keyword, example)))

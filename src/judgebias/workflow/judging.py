@@ -1,0 +1,219 @@
+"""Opening a live judge: what `run`, `probe` and `swap_and_judge` share."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, chdir, closing, contextmanager, suppress
+from dataclasses import replace
+from numbers import Real
+from pathlib import Path
+from typing import Any, Unpack, cast
+
+from judgebias.judge import prompts, session, specs
+from judgebias.judge.backend import Judge, Task
+from judgebias.judge.cache import Cache
+from judgebias.judge.caller import TIMEOUT, Caller, Limits
+from judgebias.judge.memory import Cached, Memory, UntilFinished
+from judgebias.judge.notices import starting
+from judgebias.judge.servers import Servers
+from judgebias.judge.wrappers import HigherScore
+from judgebias.model.errors import InputError
+from judgebias.model.judging import HELP, JudgeKeywords, LiveKeywords, Spec
+from judgebias.model.notices import Notice
+from judgebias.model.options import ReadKeywords
+from judgebias.model.phrases import printable
+from judgebias.model.questions import Offered, Question, Reply
+from judgebias.model.results import Exit, Gate
+from judgebias.model.sentences import sentence
+from judgebias.model.text import Option, fill, written
+from judgebias.workflow.checks import check_count, comma_separated, must_be
+
+MAX_CONCURRENCY = 1000
+
+_FOR_MODELS = ("template", "system_message", "criterion", "logprobs")
+FOR_SERVERS = ("base_url", "api_key_env", "header")
+
+
+class Session(session.Session):
+    """A session that can put what it found into words."""
+
+    _announced = False
+    _forewarned: Sequence[Notice] = ()
+
+    def forewarn(self, questions: Sequence[Question]) -> None:
+        """Say what is amiss while nothing is paid."""
+        found = [one for one in self.forewarnings(questions) if one not in self._forewarned]
+        self._forewarned = (*self._forewarned, *found)
+        for said in [] if self.dry_run else map(sentence, found):
+            if self._caller.progress:
+                self.tell("Warning: " + said)
+            else:
+                warnings.warn(str(said), stacklevel=3)
+
+    def announce(self, questions: Sequence[Question], *, at_most: bool = False) -> None:
+        """Say what these will cost, and how much comes from the cache. Once is enough."""
+        if self._caller.progress and not self.dry_run and not self._announced and questions:
+            self._announced = True
+            self.tell(starting(self.name, self.cost(questions), at_most=at_most))
+
+    def tell(self, text: str) -> None:
+        if self._caller.progress:
+            print(printable(written(text, "shell")), file=sys.stderr, flush=True)
+
+    def ask(self, questions: Sequence[Question]) -> list[Reply]:
+        self.forewarn(questions)
+        self.announce(questions)
+        return super().ask(questions)
+
+    def rewrite(self, prompts: Sequence[str]) -> list[str | None]:
+        if self._caller.progress and not self.dry_run:
+            self.tell(starting("the rewriter", self.rewrite_cost(prompts)))
+        return super().rewrite(prompts)
+
+    def notices(self) -> tuple[Notice, ...]:
+        return tuple(dict.fromkeys([*self._forewarned, *super().notices()]))
+
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(map(sentence, self.notices()))
+
+    def gate(self) -> Gate | None:
+        """Exit status 2 if too many of the judge's calls failed; else None."""
+        notice = self.shortfall()
+        if notice is None:
+            return None
+        return Gate(exit=Exit.BAD_INPUT, reason=sentence(notice), doubts=("failures",))
+
+
+@contextmanager
+def open_judge(
+    judge: Spec,
+    *,
+    offered: Offered | None = None,
+    rewriter: Spec | None = None,
+    strict: bool = False,
+    resumable: bool = False,
+    **keywords: Unpack[JudgeKeywords],
+) -> Iterator[Session]:
+    """The judge, ready for questions. Its rewriter shares its cache, retries and call cap.
+
+    A `resumable` run can go on after a stop without a cache, unless `cache` is given as None.
+    """
+    check_names(keywords, JudgeKeywords)
+    setup = _setup(keywords, offered or Offered())
+    both_orders, dry_run = keywords.get("debias", False), keywords.get("dry_run", False)
+    recipe = specs.JudgeRecipe(_members(judge, keywords), fixes(keywords, both_orders=both_orders))
+    path = Path(name).expanduser() if (name := keywords.get("cache")) else None
+    with ExitStack() as stack:
+        # The user's code may change folder, as it loads or as it runs. Their paths must not move.
+        stack.enter_context(chdir(home := Path.cwd()))
+        built = specs.build(recipe, setup)
+        built = HigherScore(built) if setup.task.scale else built
+        writer = None
+        if rewriter is not None:
+            with chdir(home):
+                writer = specs.backend(rewriter, specs.Setup(Task(writes=True), setup.servers))
+        _refuse_unused(keywords, built, writer)
+        limits = replace(_limits(keywords, built), strict=strict)
+        backends = [*built.backends, *(writer.backends if writer else ())]
+        for backend in backends:
+            stack.callback(backend.close)
+            if not backend.remote:
+                backend.connect()
+        memory = Memory()
+        with chdir(home):
+            if path and (path.exists() or not dry_run):
+                cache = stack.enter_context(closing(Cache(path)))
+                memory = Cached(backends, cache, fresh=keywords.get("fresh", False))
+            elif resumable and "cache" not in keywords:
+                with suppress(Exception):  # a judge that cannot be identified can still be run
+                    memory = stack.enter_context(closing(UntilFinished(backends)))
+        caller = Caller(limits, memory, keywords.get("progress", False))
+        opened = Session(built, caller, rewriter=writer, dry_run=dry_run)
+        stack.callback(memory.save)
+        yield opened
+        if not dry_run:
+            memory.finish(is_complete=not opened.shortfall())
+
+
+def split_keywords(keywords: LiveKeywords) -> tuple[JudgeKeywords, ReadKeywords]:
+    check_names(keywords, LiveKeywords)
+    judging = {key: value for key, value in keywords.items() if key in HELP}
+    reading = {key: value for key, value in keywords.items() if key not in HELP}
+    return cast(JudgeKeywords, judging), cast(ReadKeywords, reading)
+
+
+def files_of(judge: Spec, keywords: JudgeKeywords) -> list[Path]:
+    """Those that make up the judge, which no output may replace."""
+    named = [spec.rpartition(":")[0] for spec in _members(judge, keywords) if isinstance(spec, str)]
+    texts = [keywords.get("template"), keywords.get("system_message")]
+    files = [*named, *(one for one in texts if one and not prompts.is_literal(one))]
+    return [Path(file).expanduser() for file in files if file]
+
+
+def fixes(keywords: JudgeKeywords, *, both_orders: bool) -> specs.Fixes:
+    return specs.Fixes(
+        both_orders,
+        keywords.get("strip_formatting", False),
+        keywords.get("mask_names", False),
+        comma_separated(keywords.get("mask")),
+    )
+
+
+def check_names(keywords: Mapping[str, object], known: type) -> None:
+    for name in keywords:
+        if name not in known.__annotations__:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+
+
+def _members(judge: Spec, keywords: JudgeKeywords) -> tuple[Spec, ...]:
+    others = keywords.get("panel") or ()
+    return (judge, *([others] if isinstance(others, str) or callable(others) else others))
+
+
+def _setup(keywords: JudgeKeywords, offered: Offered) -> specs.Setup:
+    scale, keys = (
+        specs.parse_scale(keywords.get("scale")),
+        comma_separated(keywords.get("reply_key")),
+    )
+    wording = prompts.Wording(
+        prompts.read(keywords.get("template"), "template"),
+        prompts.read(keywords.get("system_message"), "system_message"),
+        keywords.get("criterion"),
+    )
+    return specs.Setup(
+        Task(ties=not keywords.get("no_ties"), scale=scale, keys=keys),
+        Servers(keywords.get("base_url"), keywords.get("api_key_env"), keywords.get("header")),
+        wording,
+        specs.parse_params(keywords.get("param")),
+        keywords.get("logprobs", False),
+        offered,
+    )
+
+
+def _refuse_unused(keywords: JudgeKeywords, judge: Judge, writer: Judge | None) -> None:
+    if any(backend.remote for backend in judge.backends):
+        return
+    has_server = writer and writer.backends[0].remote
+    names = _FOR_MODELS if has_server else _FOR_MODELS + FOR_SERVERS
+    if unused := [name for name in names if keywords.get(name)]:
+        said = "{} is for openai: and anthropic: judges, and {} is a Python function."
+        raise InputError(fill(said, Option(unused[0]), judge.name))
+
+
+def _limits(keywords: JudgeKeywords, judge: Judge) -> Limits:
+    concurrency, max_calls = keywords.get("concurrency"), keywords.get("max_calls")
+    if concurrency is None:
+        concurrency = min(backend.concurrency for backend in judge.backends)
+    check_count("concurrency", concurrency, 1, MAX_CONCURRENCY)
+    if max_calls is not None:
+        check_count("max_calls", max_calls, 0)
+    max_failed: Any = keywords.get("max_failed", 0.05)
+    if not isinstance(max_failed, Real) or not 0 <= float(max_failed) <= 1:
+        raise must_be("max_failed", max_failed, "a share: 0.05 is 5%")
+    timeout: Any = keywords.get("timeout", TIMEOUT)
+    if timeout is not None and (not isinstance(timeout, Real) or not float(timeout) > 0):
+        raise must_be("timeout", timeout, "seconds above 0, or inf")
+    seconds = None if timeout is None or float(timeout) > 1e6 else float(timeout)
+    return Limits(concurrency, seconds, max_calls, float(max_failed))

@@ -1,0 +1,231 @@
+"""A source and its reference, read for an analysis."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from time import monotonic
+from typing import Unpack
+
+from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice, Refused
+from judgebias.model.options import Choice, ReadKeywords, Unsure
+from judgebias.model.results import Input
+from judgebias.model.sentences import refusals, sentence
+from judgebias.model.text import Blank, Command, Option, fill
+from judgebias.read.grades import check_grading, graded
+from judgebias.read.names import squeezed
+from judgebias.read.progress import Progress
+from judgebias.read.quoting import listed, quoted
+from judgebias.read.reduce.systems import names_in
+from judgebias.read.reference import mapped_roles, read_labels
+from judgebias.read.source import Source
+from judgebias.read.votes import read_votes
+from judgebias.table.pairing.unmatched import require_a_match
+from judgebias.table.verdict_table import Table
+from judgebias.table.votes.criteria import criterion_of
+from judgebias.table.votes.matching import votes_by_table
+from judgebias.workflow.privacy import with_quoted_slices
+
+_QUIET_SECONDS = 1.5
+_MOST_NAMED_FILES = 6
+_MOST_WARNINGS = 25
+_WITH_THE_REFERENCE = ("compare", "validate", "estimate")
+"""The commands that are suggested with it, and so need the names of its columns."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    source: Source
+    tables: list[Table]
+    references: list[Table | None]
+    """People's labels for each of the tables, on its scale."""
+    inputs: tuple[Input, ...]
+    warnings: tuple[str, ...]
+    chosen: str | None = None
+    """The metric, where this is one of a source's several."""
+
+    def check_one_kind(self) -> None:
+        """Refuses pairs and scores of one metric."""
+        if len({table.reading.metric for table in self.tables}) < len(self.tables):
+            self.single()
+
+    def by_metric(self) -> list[Loaded]:
+        if len(self.tables) == 1:
+            return [self]
+        self.check_one_kind()
+        return [
+            replace(
+                self,
+                tables=[table],
+                references=[labels],
+                inputs=tuple(_input(one) for one in (table, labels) if one is not None),
+                chosen=table.reading.metric or None,
+            )
+            for table, labels in zip(self.tables, self.references, strict=True)
+        ]
+
+    @property
+    def reference(self) -> Table | None:
+        """The labels, where all tables have the same."""
+        kinds = {r and (r.reading.metric, r.reading.scale.lower_is_better) for r in self.references}
+        if len(kinds) > 1:
+            self.single()
+        return self.references[0]
+
+    def single(self) -> Table:
+        if len(self.tables) == 1:
+            return self.tables[0]
+        metrics = sorted({table.reading.metric for table in self.tables})
+        if len(metrics) > 1:
+            problem = f"The source holds several metrics, which are never mixed: {listed(metrics)}."
+            # With one system, the command may not apply whichever is chosen.
+            fit = [t.reading.metric for t in self.tables if len(names_in(t, judged=True)) > 1]
+            if not fit:
+                raise InputError(
+                    problem, fill(" Choose one with {}.", Option("metric", Blank("NAME")))
+                )
+            choices = [Choice(f"you want {quoted(m)}", (Option("metric", m),)) for m in fit[:3]]
+            raise Unsure(problem, choices)
+        pairs, scores = (table.reading.sources[0] for table in self.tables)
+        raise InputError(
+            f"{pairs} holds verdicts on pairs and {scores} holds scores, which are never mixed. "
+            "Give files of one kind."
+        )
+
+    def command(self, name: str) -> Command:
+        """The command that reads the same source in the same way."""
+        paths = self.source.arguments or []
+        sources: tuple[str | Blank, ...] = tuple(
+            f"./{path}" if path.startswith("-") and path != "-" else path for path in paths
+        )
+        if not 0 < len(paths) <= _MOST_NAMED_FILES:
+            sources = (Blank("FILE..." if paths else "FILE"),)
+        options = replace(self.source.options, metric=self.chosen or self.source.options.metric)
+        if name not in _WITH_THE_REFERENCE:
+            used = {squeezed(c) for table in self.tables for c in table.reading.columns.values()}
+            column = {
+                role: column
+                for role, column in options.column.items()
+                if role not in options.in_reference or squeezed(column) in used
+            }
+            options = replace(options, column=column)
+        return Command(name, sources, options.given())
+
+    def grading(self) -> Command:
+        """The `label` command that has scores graded singly: of two systems it would draw pairs."""
+        label, (table, *others) = self.command("label"), self.tables
+        if others or not table.pointwise or len(names_in(table, judged=True)) != 2:
+            return label
+        try:
+            low, *_, high = criterion_of(table, None, {}).grades
+        except Refused:
+            return label.given(scale=Blank("LOW-HIGH"))
+        return label.given(scale="pass/fail" if high == "pass" else f"{low}-{high}")
+
+
+@refusals()
+def load(
+    source: object,
+    *,
+    reference: object = None,
+    by: str | None = None,
+    executor: Executor | None = None,
+    one_of_two: bool = False,
+    **reading: Unpack[ReadKeywords],
+) -> Loaded:
+    """With `one_of_two`, a column that is to be ignored may be in the other source alone."""
+    opened = Source(source, by=by, **reading)
+    second = None if reference is None else Source(reference, **reading)
+    elsewhere = frozenset(f"column {name}" for name in opened.options.ignore if one_of_two)
+    elsewhere |= frozenset() if second is None else mapped_roles(second)
+    opened.options = replace(opened.options, in_reference=elsewhere)
+    notices: list[Notice] = []
+    with _progress() as progress:
+        tables = with_quoted_slices(opened.tables(executor, progress), by)
+        labels = (
+            [[] for _ in tables] if second is None else _labels(second, tables, progress, notices)
+        )
+    check_grading(tables, opened.options)
+    both = [graded(*each, opened.options) for each in zip(tables, labels, strict=True)]
+    tables = [table for table, _ in both]
+    references = [Table.concatenate(parts) if parts else None for _, parts in both]
+    distinct = {each.reading.metric: each for each in references if each is not None}
+    for metric, each in distinct.items():
+        shared = zip(tables, references, strict=True)
+        require_a_match([t for t, r in shared if r and r.reading.metric == metric], each)
+    every = [*tables, *distinct.values()]
+    warnings = list(dict.fromkeys(text for table in every for text in table.reading.warnings))
+    warnings += map(sentence, notices)
+    if len(warnings) > _MOST_WARNINGS:
+        # Notes on the whole source come last, and matter more than one more file's.
+        rest = f"{len(warnings) - _MOST_WARNINGS:,} more notes on single files are not shown."
+        warnings = [*warnings[: _MOST_WARNINGS - 10], rest, *warnings[-10:]]
+    return Loaded(opened, tables, references, tuple(map(_input, every)), tuple(warnings))
+
+
+def _labels(
+    source: Source, tables: list[Table], progress: Progress | None, notices: list[Notice]
+) -> list[list[Table]]:
+    """For each table, its labels from files of labels and from saved votes."""
+    saved = [read_votes(file.path) if file.path else None for file in source.files]
+    source.files = [p for p, votes in zip(source.files, saved, strict=True) if votes is None]
+    read = read_labels(source, tables, progress) if source.files else {}
+    found = [read.get(table.reading.metric, read.get("")) for table in tables]
+    labels = [[] if each is None else [each] for each in found]
+    if votes := sum(filter(None, saved), ()):
+        # A draw by verdict went by the judge's grades after their pass mark.
+        as_drawn = [graded(table, [], source.options)[0] for table in tables]
+        for parts, voted in zip(labels, votes_by_table(as_drawn, votes, notices), strict=True):
+            parts += [] if voted is None else [voted]
+    if any(len({part.pointwise for part in parts}) > 1 for parts in labels):
+        raise InputError("The reference mixes votes on pairs with scores. Give one or the other.")
+    return labels
+
+
+def _input(table: Table) -> Input:
+    reading = table.reading
+    return Input(
+        sources=reading.sources,
+        format=reading.format,
+        metric=reading.metric,
+        columns=reading.columns,
+        length_unit=reading.length_unit,
+        pointwise=table.pointwise,
+        unused=reading.unused,
+        scale=reading.scale,
+        notes=reading.notes,
+        doubts=reading.doubts,
+    )
+
+
+@contextmanager
+def _progress() -> Iterator[Progress | None]:
+    """A bar on standard error, if that is a terminal and the read turns out to be long."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield None
+        return
+    from rich import console, progress
+
+    bar = progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        progress.TimeElapsedColumn(),
+        console=console.Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    task, started = bar.add_task("Reading"), monotonic()
+    with ExitStack() as stack:
+
+        def show(done: int, files: int, share: float) -> None:
+            if files > 1:
+                bar.update(task, description=f"Read {done:,} of {files:,} files")
+            bar.update(task, total=files, completed=done + min(share, 0.99))
+            if not bar.live.is_started and monotonic() - started > _QUIET_SECONDS:
+                stack.enter_context(bar)
+
+        yield show

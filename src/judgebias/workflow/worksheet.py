@@ -1,0 +1,93 @@
+"""A source's texts and the judge that is to see them: what `run` and `probe` start from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from judgebias.model.errors import RunError
+from judgebias.model.judging import JudgeKeywords, Spec
+from judgebias.model.notices import Notice
+from judgebias.model.results import Doubt
+from judgebias.model.text import fill
+from judgebias.read.source import Source
+from judgebias.read.texts import Entry, Texts
+from judgebias.table.verdict_table import NO_ANSWER, RESPONSE_ROLES
+from judgebias.workflow.destination import (
+    Destination,
+    check_destination,
+    check_distinct,
+    save_table,
+)
+from judgebias.workflow.judging import Session, files_of, open_judge
+from judgebias.write.seals import Kind
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    entries: list[Entry]
+    warnings: tuple[str, ...]
+    notices: tuple[Notice, ...]
+    """About the entries. These and the warnings are for the caller to report."""
+    doubts: tuple[Doubt, ...]
+    _out: Path | None
+    _kind: Kind
+    _cached: bool
+
+    def save(self, rows: list[dict[str, Any]]) -> None:
+        """To `out`, if that was given."""
+        try:
+            if self._out and rows:
+                save_table(self._out, self._kind, rows)
+        except RunError as error:
+            kept = (
+                " The replies are in the cache: the same command writes the table again."
+                if self._cached
+                else fill(" In Python, the table is this exception's `partial` attribute.")
+            )
+            error.args, error.partial = (error.text + kept,), rows  # type: ignore[attr-defined]
+            raise
+
+
+@contextmanager
+def open_worksheet(
+    source: Source,
+    judge: Spec,
+    kind: Kind,
+    *,
+    rewriter: Spec | None = None,
+    out: Destination | None = None,
+    html: Destination | None = None,
+    **keywords: Unpack[JudgeKeywords],
+) -> Iterator[tuple[Session, Worksheet]]:
+    """Whatever would lose a paid reply, or a file, is refused here, before any call."""
+    inputs = [*(file.path for file in source.files if file.path), *files_of(judge, keywords)]
+    check_distinct(out=out, html=html, cache=keywords.get("cache"))
+    if html is not None:
+        check_destination(html, "report", inputs)
+    path = None if out is None else Path(out).expanduser()
+    if path:
+        check_destination(path, kind, inputs)
+        path = path.absolute()  # the judge may change folder
+    texts = Texts(source, scoring=keywords.get("scale") is not None)
+    with open_judge(
+        judge, offered=texts.offered, rewriter=rewriter, resumable=True, **keywords
+    ) as session:
+        entries = texts.entries(session.columns)
+        session.begin([kind, str(out), *(entry.question for entry in entries)])
+        cached = bool(keywords.get("cache"))
+        notices = tuple(texts.notices)
+        yield session, Worksheet(entries, texts.warnings, notices, texts.doubts, path, kind, cached)
+
+
+def has_answer(entry: Entry) -> bool:
+    """Where the system crashed, a judge that graded the empty text would hide that."""
+    return entry.record.roles.get("failure") != NO_ANSWER or not empty_texts(entry)
+
+
+def empty_texts(entry: Entry) -> int:
+    roles = entry.record.roles
+    return sum(not roles[role] for role in RESPONSE_ROLES if role in roles)
