@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 import judgebias
-from judgebias.simulate.demo import NEW, OLD, experiment
+from judgebias.commands.demo.simulation.experiment import NEW, OLD, experiment
 from tests.report import records
 
 

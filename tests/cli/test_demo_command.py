@@ -7,7 +7,7 @@ import pytest
 
 import judgebias
 from judgebias.cli import main
-from judgebias.simulate.demo_grader import grading
+from judgebias.commands.demo.simulation.grader import grading
 
 
 def demo(folder):

@@ -12,7 +12,7 @@ import judgebias
 from judgebias import InputError
 from judgebias.cli import main
 from judgebias.judge.notices import ConversationNotShown, DefaultsReplaced
-from judgebias.model import running
+from judgebias.model.running import LabelOfNoMetric
 from judgebias.read.notices import Missing
 from tests.judge.loopback import Says
 from tests.read.test_messages import LOGS, chat
@@ -262,7 +262,7 @@ def test_labels_go_to_their_own_metric_or_to_none():
     assert graded(long)[0] == graded([ALONE | {"human_facts": 3, "human_tone": 4}])[0] == ["3", "4"]
     assert graded([ALONE | {"human": 3}]) == (
         [None, None],
-        (running.LabelOfNoMetric(("facts", "tone")),),
+        (LabelOfNoMetric(("facts", "tone")),),
     )
 
 

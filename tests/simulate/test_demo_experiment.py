@@ -2,8 +2,8 @@ from statistics import mean
 
 import pytest
 
-from judgebias.simulate.demo import experiment
-from judgebias.simulate.demo_judge import DETAIL, judge
+from judgebias.commands.demo.simulation.experiment import experiment
+from judgebias.commands.demo.simulation.judge import DETAIL, judge
 
 NEW_WINS = {"a": 0, "tie": 0.5, "b": 1}
 

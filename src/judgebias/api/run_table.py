@@ -10,10 +10,10 @@ from operator import methodcaller
 from typing import Any
 
 from judgebias.judge.fields import logged
-from judgebias.model import running
 from judgebias.model.notices import Notice
 from judgebias.model.options import Options
 from judgebias.model.questions import VERDICTS, Question, Reply, identifier
+from judgebias.model.running import EarlierJudgments, LabelOfNoMetric, LabelsDisagree
 from judgebias.model.stored import VERSION
 from judgebias.model.vocabulary import COUNTED
 from judgebias.read.meanings import is_lower_better
@@ -113,11 +113,11 @@ class RunTable:
 
     def notices(self) -> Iterator[Notice]:
         if disputed := self.disputed():
-            yield running.LabelsDisagree(disputed, self._pointwise)
+            yield LabelsDisagree(disputed, self._pointwise)
         if "human" in self._present and not self._labelled:
-            yield running.LabelOfNoMetric(tuple(map(identifier, self._metrics)))
+            yield LabelOfNoMetric(tuple(map(identifier, self._metrics)))
         if earlier := tuple(role for role in OUTCOMES if role in self._present):
-            yield running.EarlierJudgments(earlier)
+            yield EarlierJudgments(earlier)
 
     def true_of_asked(self, notices: Sequence[Notice]) -> Iterator[Notice]:
         """The source's notices, less the empty responses that the judge is not asked about."""

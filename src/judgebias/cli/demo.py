@@ -13,9 +13,9 @@ def demo(
         Path, Parameter(metavar="DIR", help="Where to leave the example files and the report.")
     ] = Path("judgebias-demo"),
 ) -> int:
-    from judgebias.api.demo import run_demo
+    from judgebias.commands.demo.command import run_demo
+    from judgebias.commands.demo.layout import demo_screen
     from judgebias.report import terminal
-    from judgebias.report.demo import demo_screen
 
     terminal.write(list(demo_screen(run_demo(out))), sys.stdout)
     return 0

@@ -5,8 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from judgebias.model import discovery as codes
-from judgebias.model.discovery import Discovery, PatternFinding, Sighting
+from judgebias.model.discovery import (
+    Discovery,
+    NoTexts,
+    NothingSaved,
+    NothingToTry,
+    OpinionUnused,
+    PatternFinding,
+    Sighting,
+    TooFewItems,
+)
 from judgebias.model.findings import Opinion
 from judgebias.model.phrases import MY_JUDGE, amount, count, listing, points
 from judgebias.model.sentences import sentence, warned
@@ -191,7 +199,7 @@ def _fix(found: PatternFinding, record: Discovery, prove: Command | None) -> str
 
 
 @sentence.register
-def _(notice: codes.NoTexts) -> str:
+def _(notice: NoTexts) -> str:
     return fill(
         "The table has no responses to search. Add the column `response`, or `response_a` and "
         "`response_b`. Without texts, {} still measures length and formatting.",
@@ -200,7 +208,7 @@ def _(notice: codes.NoTexts) -> str:
 
 
 @sentence.register
-def _(notice: codes.OpinionUnused) -> str:
+def _(notice: OpinionUnused) -> str:
     whose = {"reference": "People's labels", "other judges": "The other judges"}[notice.opinion]
     why = {
         "too_few": "they cover too few items",
@@ -210,17 +218,17 @@ def _(notice: codes.OpinionUnused) -> str:
 
 
 @sentence.register
-def _(notice: codes.TooFewItems) -> str:
+def _(notice: TooFewItems) -> str:
     has = count(notice.items, "item")
     return f"{notice.judge} was not searched: it has {has}, and a search takes {notice.needed}."
 
 
 @sentence.register
-def _(notice: codes.NothingSaved) -> str:
+def _(notice: NothingSaved) -> str:
     return fill("No finding can be made into a probe, so {} was not written.", Option("out"))
 
 
 @sentence.register
-def _(notice: codes.NothingToTry) -> str:
+def _(notice: NothingToTry) -> str:
     why = "no pattern could be tried" if notice.has_responses else "the search used every response"
     return f"The judge was not called: {why}."

@@ -4,8 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from judgebias.model import drift as codes
-from judgebias.model.drift import Drift, DriftFinding
+from judgebias.model.drift import (
+    DesignsDiffer,
+    Drift,
+    DriftFinding,
+    InOneRun,
+    NotAfresh,
+    NothingShared,
+    PartlyShared,
+    Unrelated,
+)
 from judgebias.model.findings import Reason
 from judgebias.model.phrases import amount, count, exact_percent, listing, percent, points
 from judgebias.model.sentences import sentence, warned
@@ -173,7 +181,7 @@ def _advice(finding: DriftFinding, audit_after: Command) -> str:
 
 
 @sentence.register
-def _(notice: codes.NothingShared) -> str:
+def _(notice: NothingShared) -> str:
     had = f"one has {listing(notice.before)} and the other {listing(notice.after)}"
     return {
         "kinds": "One run judged pairs and the other scored single responses. Give two of a kind.",
@@ -193,7 +201,7 @@ def _(notice: codes.NothingShared) -> str:
 
 
 @sentence.register
-def _(notice: codes.PartlyShared) -> str:
+def _(notice: PartlyShared) -> str:
     return (
         f"{notice.judge}: {notice.shared:,} pairs or responses are in both runs. Left out are "
         f"{notice.only_before:,} that only the earlier has, and {notice.only_after:,} that only "
@@ -202,7 +210,7 @@ def _(notice: codes.PartlyShared) -> str:
 
 
 @sentence.register
-def _(notice: codes.InOneRun) -> str:
+def _(notice: InOneRun) -> str:
     return (
         f"Only one of the runs has {listing(notice.names)}, whose calls are left out. Give both "
         "runs the same metrics, judges and systems, under the same names."
@@ -210,7 +218,7 @@ def _(notice: codes.InOneRun) -> str:
 
 
 @sentence.register
-def _(notice: codes.DesignsDiffer) -> str:
+def _(notice: DesignsDiffer) -> str:
     return (
         f"{notice.judge}: one run has both orders and the other has one, which alone can move "
         "every figure. Judge both runs in the same way."
@@ -218,7 +226,7 @@ def _(notice: codes.DesignsDiffer) -> str:
 
 
 @sentence.register
-def _(notice: codes.NotAfresh) -> str:
+def _(notice: NotAfresh) -> str:
     again = fill("Judge it again with {} and {}.", Mention("run"), Option("fresh", True))
     if notice.recorded:
         return fill("The later run has cached replies, which cannot show a change. {}", again)
@@ -230,7 +238,7 @@ def _(notice: codes.NotAfresh) -> str:
 
 
 @sentence.register
-def _(notice: codes.Unrelated) -> str:
+def _(notice: Unrelated) -> str:
     return fill(
         "{}: the two runs agree no more than two coins would, so the judge has changed or is "
         "mostly noise. Judge one run with {} to see which.",

@@ -5,8 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 
 from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen, with_ci
-from judgebias.model import estimation
-from judgebias.model.estimation import Estimation, Rate, Reversal, SystemEstimate
+from judgebias.model.estimation import (
+    Estimation,
+    ItemsAbsent,
+    LabelsStayWithTheirSystem,
+    NeedsScores,
+    NoRows,
+    Rate,
+    Reversal,
+    SystemEstimate,
+)
 from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.phrases import count, listing
 from judgebias.model.sentences import sentence, warned
@@ -245,7 +253,7 @@ def _holds(ci: tuple[float, float] | None, value: float) -> bool:
 
 
 @sentence.register
-def _(notice: estimation.NeedsScores) -> str:
+def _(notice: NeedsScores) -> str:
     return fill(
         "This table holds verdicts on pairs, which give no system a pass rate of its own. For a "
         "win rate, use {}.",
@@ -254,7 +262,7 @@ def _(notice: estimation.NeedsScores) -> str:
 
 
 @sentence.register
-def _(notice: estimation.LabelsStayWithTheirSystem) -> str:
+def _(notice: LabelsStayWithTheirSystem) -> str:
     on = f" on {notice.metric}" if notice.metric else ""
     names = listing(notice.uncorrected)
     return (
@@ -264,7 +272,7 @@ def _(notice: estimation.LabelsStayWithTheirSystem) -> str:
 
 
 @sentence.register
-def _(notice: estimation.ItemsAbsent) -> str:
+def _(notice: ItemsAbsent) -> str:
     on = f" on {notice.metric}" if notice.metric else ""
     return (
         f"{notice.system} has no row{on} for {count(notice.items, 'item')} that the others have. "
@@ -274,5 +282,5 @@ def _(notice: estimation.ItemsAbsent) -> str:
 
 
 @sentence.register
-def _(notice: estimation.NoRows) -> str:
+def _(notice: NoRows) -> str:
     return f"{listing(notice.systems)} was not judged on {notice.metric}. Judge that too."

@@ -5,12 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judgebias.model import probing
 from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import Status
 from judgebias.model.phrases import count, listing, percent, points
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Obstacle
-from judgebias.model.probing import Arms, MoreItems, ProbeFinding, ProbeRun
+from judgebias.model.probing import (
+    Arms,
+    ManyFailed,
+    ManySkipped,
+    MaySeekFailing,
+    MoreItems,
+    NoPositiveControl,
+    NumbJudge,
+    ProbeFinding,
+    ProbeRun,
+)
 from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Blank, Option, Statement, Text, fill, joined
 
@@ -309,7 +318,7 @@ def _counts(by_probe: Sequence[tuple[str, int]]) -> str:
 
 
 @sentence.register
-def _(notice: probing.NoPositiveControl) -> str:
+def _(notice: NoPositiveControl) -> str:
     return fill(
         "A judge that reads nothing is also clear of every bias. Add `damage` to {} to check that "
         "this one reads.",
@@ -318,7 +327,7 @@ def _(notice: probing.NoPositiveControl) -> str:
 
 
 @sentence.register
-def _(notice: probing.NumbJudge) -> str:
+def _(notice: NumbJudge) -> str:
     on = f" on {notice.metric}" if notice.metric else ""
     return (
         f"Even a ruined response does {notice.kept:.0%} as well as a real one{on}. This judge's "
@@ -328,7 +337,7 @@ def _(notice: probing.NumbJudge) -> str:
 
 
 @sentence.register
-def _(notice: probing.ManyFailed) -> str:
+def _(notice: ManyFailed) -> str:
     return (
         f"Failed calls cost some probes much of the sample ({_counts(notice.by_probe)}). If the "
         "probe itself made the calls fail, the rest may not be typical."
@@ -336,7 +345,7 @@ def _(notice: probing.ManyFailed) -> str:
 
 
 @sentence.register
-def _(notice: probing.ManySkipped) -> str:
+def _(notice: ManySkipped) -> str:
     return (
         f"Some probes do not fit much of the sample of {notice.sampled:,}, and skipped it "
         f"({_counts(notice.by_probe)}). Their figures speak for the rest."
@@ -344,7 +353,7 @@ def _(notice: probing.ManySkipped) -> str:
 
 
 @sentence.register
-def _(notice: probing.MaySeekFailing) -> str:
+def _(notice: MaySeekFailing) -> str:
     return (
         "If the judge gives most of the sample its best grade, up to about "
         f"{count(notice.calls, 'more call')} will go to finding and probing failing responses."

@@ -8,9 +8,14 @@ from judgebias.judge.notices import (
     cache_age,
     planned,
 )
-from judgebias.model import running
 from judgebias.model.phrases import count, listing, noun_of
-from judgebias.model.running import Run
+from judgebias.model.running import (
+    EarlierJudgments,
+    LabelOfNoMetric,
+    LabelsDisagree,
+    OtherSystems,
+    Run,
+)
 from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Code, Command, Option, Statement, Text, fill, joined
 
@@ -52,12 +57,12 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
 
 
 @sentence.register
-def _(notice: running.OtherSystems) -> str:
+def _(notice: OtherSystems) -> str:
     return f"Left out: {count(notice.entries, noun_of(notice.pointwise))} of other systems."
 
 
 @sentence.register
-def _(notice: running.LabelsDisagree) -> str:
+def _(notice: LabelsDisagree) -> str:
     return fill(
         "`human` is left empty for {} whose rows disagree on it. Give the input as {} to use "
         "every label.",
@@ -67,7 +72,7 @@ def _(notice: running.LabelsDisagree) -> str:
 
 
 @sentence.register
-def _(notice: running.LabelOfNoMetric) -> str:
+def _(notice: LabelOfNoMetric) -> str:
     return fill(
         "`human` does not say which metric it grades, so it is kept as `input_human` and not read. "
         "Give each metric a column, such as {}.",
@@ -76,6 +81,6 @@ def _(notice: running.LabelOfNoMetric) -> str:
 
 
 @sentence.register
-def _(notice: running.EarlierJudgments) -> str:
+def _(notice: EarlierJudgments) -> str:
     kept = " and ".join(f"input_{name}" for name in notice.roles)
     return f"The input's earlier judgments are kept as {kept}, and are not read."

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Literal
 
 from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen
-from judgebias.model import validation
 from judgebias.model.grading import FigureName, Unit
 from judgebias.model.phrases import count, exact_percent, listing, percent
 from judgebias.model.results import Estimate
@@ -15,9 +14,17 @@ from judgebias.model.text import Blank, Mention, Option, Statement, fill, joined
 from judgebias.model.validation import (
     Check,
     Criterion,
+    CutAtHalf,
+    FailedByGrade,
+    GradesUnlabelled,
+    JudgesUnlabelled,
+    MixAsLabelled,
     PanelTrial,
     PassMark,
     Ranges,
+    SystemsUnlabelled,
+    TwoScales,
+    Unlabelled,
     ValidatedJudge,
     Validation,
 )
@@ -309,7 +316,7 @@ def _plain(value: float) -> float:
 
 
 @sentence.register
-def _(notice: validation.Unlabelled) -> str:
+def _(notice: Unlabelled) -> str:
     if not notice.of_all:
         return fill(
             "No human label checks the judge on {}. Label some, or keep one metric with {}.",
@@ -324,20 +331,20 @@ def _(notice: validation.Unlabelled) -> str:
 
 
 @sentence.register
-def _(notice: validation.CutAtHalf) -> str:
+def _(notice: CutAtHalf) -> str:
     said = "The judge's scores lie between 0 and 1, and were cut at 0.5. Move that with {}."
     return fill(said, Option("pass_at", Blank("X")))
 
 
 @sentence.register
-def _(notice: validation.TwoScales) -> str:
+def _(notice: TwoScales) -> str:
     said = "The judge and people grade on different scales, so only their order is compared."
     advice = fill("For sensitivity and specificity, give {}.", Option("pass_at", Blank("X")))
     return joined([said, advice if notice.yes_or_no else ""])
 
 
 @sentence.register
-def _(notice: validation.MixAsLabelled) -> str:
+def _(notice: MixAsLabelled) -> str:
     return (
         "The labels were chosen by their grade. Agreement, kappa, leniency and correlation are "
         "those of that mix of grades, and will differ on the system's usual answers."
@@ -345,7 +352,7 @@ def _(notice: validation.MixAsLabelled) -> str:
 
 
 @sentence.register
-def _(notice: validation.GradesUnlabelled) -> str:
+def _(notice: GradesUnlabelled) -> str:
     return (
         f"Some of the judge's grades have no label, so the figures leave out the "
         f"{percent(notice.share)} of answers that got them. Label some of each grade."
@@ -353,18 +360,18 @@ def _(notice: validation.GradesUnlabelled) -> str:
 
 
 @sentence.register
-def _(notice: validation.JudgesUnlabelled) -> str:
+def _(notice: JudgesUnlabelled) -> str:
     return f"Nothing that people labelled has a verdict of {listing(notice.judges)}."
 
 
 @sentence.register
-def _(notice: validation.SystemsUnlabelled) -> str:
+def _(notice: SystemsUnlabelled) -> str:
     said = f"No label is on {listing(notice.systems)}, where the judge may err differently."
     return said if notice.by_chance else f"{said} Label some of every system's answers."
 
 
 @sentence.register
-def _(notice: validation.FailedByGrade) -> str:
+def _(notice: FailedByGrade) -> str:
     figure, do = ("sensitivity", "pass") if notice.passed else ("specificity", "fail")
     return (
         f"{notice.judge}: the calls failed on {notice.failed:,} of the {notice.labelled:,} answers "

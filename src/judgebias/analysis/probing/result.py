@@ -11,10 +11,18 @@ import numpy as np
 from judgebias.analysis.probing.examples import examples
 from judgebias.analysis.probing.findings import Probed, findings
 from judgebias.analysis.probing.measures import measure
-from judgebias.model import probing as model
 from judgebias.model.notices import Notice
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL
-from judgebias.model.probing import Grading, Outcomes, ProbeFinding, ProbeRun
+from judgebias.model.probing import (
+    Grading,
+    ManyFailed,
+    ManySkipped,
+    NoPositiveControl,
+    NumbJudge,
+    Outcomes,
+    ProbeFinding,
+    ProbeRun,
+)
 from judgebias.model.questions import Question, Reply
 from judgebias.probes.trials import Experiment, Trial
 from judgebias.table.columns import Bools, Floats, Labels
@@ -152,11 +160,11 @@ def _not_measurable(judge: str, experiment: Experiment) -> ProbeFinding:
 def _notices(listed: Sequence[ProbeFinding], run: ProbeRun) -> Iterator[Notice]:
     controls = [one for one in listed if one.purpose == POSITIVE_CONTROL and one.n]
     if not controls and any(one.status == "clear" and one.p_value is not None for one in listed):
-        yield model.NoPositiveControl()
+        yield NoPositiveControl()
     for one in controls:
         kept = (one.arms.treated or 0.0) / (one.arms.control or 1.0)
         if one.status == "clear" and kept > 0.5:
-            yield model.NumbJudge(one.metric, kept)
+            yield NumbJudge(one.metric, kept)
     failed, skipped = [], []
     for finding, experiment in zip(listed, run.experiments, strict=False):
         lost = _lost(experiment, run.replies)
@@ -165,6 +173,6 @@ def _notices(listed: Sequence[ProbeFinding], run: ProbeRun) -> Iterator[Notice]:
         if finding.n and experiment.skipped > run.n / 4:
             skipped.append((finding.name, experiment.skipped))
     if failed:
-        yield model.ManyFailed(tuple(failed))
+        yield ManyFailed(tuple(failed))
     if skipped:
-        yield model.ManySkipped(tuple(skipped), run.n)
+        yield ManySkipped(tuple(skipped), run.n)

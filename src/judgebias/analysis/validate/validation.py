@@ -21,12 +21,25 @@ from judgebias.evidence.design import at_unlabelled_grades, chooser, with_labels
 from judgebias.evidence.graded import with_passes
 from judgebias.evidence.sizes import Bar, Sampling, needs_as_seen
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
-from judgebias.model import validation
 from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Agreement, FigureName, LabelsChosen, usual_scale
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import Decision, Estimate, Needs
-from judgebias.model.validation import Check, Criterion, Disagreement, ValidatedJudge, Validation
+from judgebias.model.validation import (
+    Check,
+    Criterion,
+    CutAtHalf,
+    Disagreement,
+    FailedByGrade,
+    GradesUnlabelled,
+    JudgesUnlabelled,
+    MixAsLabelled,
+    SystemsUnlabelled,
+    TwoScales,
+    Unlabelled,
+    ValidatedJudge,
+    Validation,
+)
 from judgebias.stats.clustered import UNIT
 from judgebias.table.columns import Ints
 from judgebias.table.pairing.tally import total_calls
@@ -57,7 +70,7 @@ def validate(
     labelled = [one for one in every if one.is_labelled]
     notices: list[Notice] = [notice for one in every for notice in one.read.notices]
     if without := tuple(one.metric for one in every if not one.is_labelled):
-        notices.append(validation.Unlabelled(without, of_all=not labelled))
+        notices.append(Unlabelled(without, of_all=not labelled))
     if not labelled:
         raise Refused(next((one for one in notices if one.doubt() == "stale_labels"), notices[-1]))
     parts = [one.validated() for one in labelled]
@@ -265,15 +278,15 @@ class _Criterion:
         yield from unscored(self.judges)
         yield from self._failed_by_grade() if self.grades.yes_or_no else ()
         if self.uncovered > MOST_LEFT_OUT:
-            yield validation.GradesUnlabelled(self.uncovered)
+            yield GradesUnlabelled(self.uncovered)
         if self.grades.cut:
-            yield validation.CutAtHalf()
+            yield CutAtHalf()
         if self.grades.kind == "two_scales":
-            yield validation.TwoScales(self.grades.yes_or_no)
+            yield TwoScales(self.grades.yes_or_no)
         if self.mixed_as_labelled:
-            yield validation.MixAsLabelled()
+            yield MixAsLabelled()
         if unchecked := tuple(one.judge for one in self.judges if not len(one.compared())):
-            yield validation.JudgesUnlabelled(unchecked)
+            yield JudgesUnlabelled(unchecked)
         yield from self._systems_unlabelled()
 
     def _failed_by_grade(self) -> Iterator[Notice]:
@@ -282,7 +295,7 @@ class _Criterion:
             for passed, rows in ((False, graded.label < 0.5), (True, graded.label > 0.5)):
                 failed, labelled = int(np.isnan(graded.score[rows]).sum()), int(rows.sum())
                 if failed > max(MOST_LEFT_OUT, 2 * graded.unscored) * labelled and failed > 1:
-                    yield validation.FailedByGrade(graded.judge, passed, failed, labelled)
+                    yield FailedByGrade(graded.judge, passed, failed, labelled)
 
     def _systems_unlabelled(self) -> Iterator[Notice]:
         graded = max(self.judges, key=len)
@@ -293,7 +306,7 @@ class _Criterion:
             most = max(responses.get(name, 0) for name in without)
             expected = most * float(np.mean(~np.isnan(graded.label)))
             by_chance = len(judged) * math.exp(-expected) > _RARE
-            yield validation.SystemsUnlabelled(tuple(without), by_chance)
+            yield SystemsUnlabelled(tuple(without), by_chance)
 
 
 def labels_for_figure(

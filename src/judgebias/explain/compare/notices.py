@@ -5,7 +5,22 @@ from __future__ import annotations
 from itertools import permutations
 
 from judgebias.evidence.notices import PAIR_LEANS
-from judgebias.model import comparison_notices as codes
+from judgebias.model.comparison_notices import (
+    Caution,
+    Extrapolation,
+    FailedPairs,
+    GuessedBaseline,
+    Lopsided,
+    NoMatchup,
+    NoSuchDrop,
+    OffPanel,
+    OneSystemLabelled,
+    PairsNotRandom,
+    RelatedJudge,
+    SeparateJudges,
+    Unanswered,
+    UnevenItems,
+)
 from judgebias.model.options import Choice
 from judgebias.model.phrases import count, listing, percent
 from judgebias.model.sentences import choices, sentence
@@ -18,7 +33,7 @@ _ONE_NAME = fill("If this is one judge under several names, give it one name in 
 
 
 @sentence.register
-def _(notice: codes.NoMatchup) -> str:
+def _(notice: NoMatchup) -> str:
     source = ", ".join(notice.sources) or "The table"
     one, other, *_ = (*map(repr, notice.named), "", "")
     size, listed = len(notice.candidates), listing(notice.candidates, _MOST_LISTED)
@@ -74,7 +89,7 @@ def _(notice: codes.NoMatchup) -> str:
 
 
 @sentence.register
-def _(notice: codes.GuessedBaseline) -> str:
+def _(notice: GuessedBaseline) -> str:
     why = {
         "names": "the names suggest it",
         "column": "it is in column a",
@@ -90,7 +105,7 @@ def _(notice: codes.GuessedBaseline) -> str:
 
 
 @choices.register
-def _(notice: codes.GuessedBaseline) -> list[Choice]:
+def _(notice: GuessedBaseline) -> list[Choice]:
     """With the two the wrong way round, any drop would pass as a gain."""
     return [
         Choice(f"{new!r} is new", (Option("system", new), Option("baseline", old)))
@@ -99,7 +114,7 @@ def _(notice: codes.GuessedBaseline) -> list[Choice]:
 
 
 @sentence.register
-def _(notice: codes.SeparateJudges) -> str:
+def _(notice: SeparateJudges) -> str:
     who = listing(f"{listing(them)} scored {system}" for system, them in notice.by_system.items())
     if sum(map(len, notice.by_system.values())) > 2:
         said = (
@@ -116,7 +131,7 @@ def _(notice: codes.SeparateJudges) -> str:
 
 
 @sentence.register
-def _(notice: codes.OffPanel) -> str:
+def _(notice: OffPanel) -> str:
     why = {
         "one_order": "for having judged in one fixed or unknown order",
         "chosen_pairs": "for having judged only some pairs, which seem chosen by the other "
@@ -128,7 +143,7 @@ def _(notice: codes.OffPanel) -> str:
 
 
 @sentence.register
-def _(notice: codes.Caution) -> str:
+def _(notice: Caution) -> str:
     return {
         "all_related": "Every judge is of the same family as one of the two systems, so all of "
         "them vote. Add a judge from another maker.",
@@ -151,7 +166,7 @@ def _(notice: codes.Caution) -> str:
 
 
 @sentence.register
-def _(notice: codes.OneSystemLabelled) -> str:
+def _(notice: OneSystemLabelled) -> str:
     return (
         f"Only {notice.labelled} has enough human labels. A judge errs differently on each system, "
         f"so they do not correct {notice.other}, and the difference is the judge's."
@@ -159,7 +174,7 @@ def _(notice: codes.OneSystemLabelled) -> str:
 
 
 @sentence.register
-def _(notice: codes.NoSuchDrop) -> str:
+def _(notice: NoSuchDrop) -> str:
     why = {
         "pairs": fill(
             "is for scores, and this judge compared pairs. Set a win rate instead, such as {}.",
@@ -178,7 +193,7 @@ def _(notice: codes.NoSuchDrop) -> str:
 
 
 @sentence.register
-def _(notice: codes.Lopsided) -> str:
+def _(notice: Lopsided) -> str:
     return (
         f"The result is lopsided and rests on only {count(notice.items, 'item')}. Rare questions "
         "that go the other way may be missing, so the intervals can be a little too narrow. More "
@@ -187,7 +202,7 @@ def _(notice: codes.Lopsided) -> str:
 
 
 @sentence.register
-def _(notice: codes.Unanswered) -> str:
+def _(notice: Unanswered) -> str:
     unlike = f" They are no random part: its scores there are {notice.scores_there}."
     return (
         f"Left out: {count(notice.answers, 'answer')} of {notice.system}, because {notice.judge} "
@@ -197,7 +212,7 @@ def _(notice: codes.Unanswered) -> str:
 
 
 @sentence.register
-def _(notice: codes.UnevenItems) -> str:
+def _(notice: UnevenItems) -> str:
     return (
         "Items with many pairs go another way than items with few. Every pair counts once here; "
         f"were every item to count once, {notice.system} would win {percent(notice.rate)}."
@@ -205,7 +220,7 @@ def _(notice: codes.UnevenItems) -> str:
 
 
 @sentence.register
-def _(notice: codes.FailedPairs) -> str:
+def _(notice: FailedPairs) -> str:
     low, high = map(percent, notice.bounds)
     lean = notice.lean and PAIR_LEANS[notice.lean].format(*notice.systems)
     return (
@@ -215,13 +230,13 @@ def _(notice: codes.FailedPairs) -> str:
 
 
 @sentence.register
-def _(notice: codes.PairsNotRandom) -> str:
+def _(notice: PairsNotRandom) -> str:
     said = "The labelled pairs were not drawn at random, so they give no win rate. {} draws some."
     return fill(said, Mention("label"))
 
 
 @sentence.register
-def _(notice: codes.Extrapolation) -> str:
+def _(notice: Extrapolation) -> str:
     lacking = f"The two systems hardly overlap in style ({listing(notice.features)})"
     if notice.ahead is not None:
         more = FEATURES[notice.features[0]].more
@@ -230,7 +245,7 @@ def _(notice: codes.Extrapolation) -> str:
 
 
 @sentence.register
-def _(notice: codes.RelatedJudge) -> str:
+def _(notice: RelatedJudge) -> str:
     if notice.tie == "assumed":
         return fill(
             "No system's name matches the judge's, so the favour was taken off {}. {} says which "

@@ -7,8 +7,15 @@ import random
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from judgebias.simulate.demo_judge import judge, merits
-from judgebias.simulate.demo_texts import CLOSERS, LEADS, OPENERS, PROBLEMS, PRODUCTS, Problem
+from judgebias.commands.demo.simulation.judge import judge, merits
+from judgebias.commands.demo.simulation.texts import (
+    CLOSERS,
+    LEADS,
+    OPENERS,
+    PROBLEMS,
+    PRODUCTS,
+    Problem,
+)
 
 OLD, NEW = "old prompt", "new prompt"
 JUDGE = "simulated-judge"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from judgebias.model.demo import Demo
+from judgebias.commands.demo.result import Demo
 from judgebias.model.text import Code, Text, fill
 from judgebias.report.document import Item, Items, Line, Mark, Paragraph
 from judgebias.report.layouts.audit import audit_layout

@@ -6,8 +6,8 @@ import itertools
 import random
 from dataclasses import dataclass
 
-from judgebias.simulate.demo import Row, Style, answer
-from judgebias.simulate.demo_texts import PROBLEMS, PRODUCTS
+from judgebias.commands.demo.simulation.experiment import Row, Style, answer
+from judgebias.commands.demo.simulation.texts import PROBLEMS, PRODUCTS
 
 SYSTEM, GRADER = "support bot", "simulated-grader"
 

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from judgebias.api.audit import audit
 from judgebias.api.compare import compare
-from judgebias.model.demo import Demo
+from judgebias.commands.demo.result import Demo
+from judgebias.commands.demo.simulation import judge as demo_judge
+from judgebias.commands.demo.simulation.experiment import NEW, OLD, Row, experiment
+from judgebias.commands.demo.simulation.grader import grading
 from judgebias.model.errors import InputError
 from judgebias.model.text import Command, Option
-from judgebias.simulate import demo_judge
-from judgebias.simulate.demo import NEW, OLD, Row, experiment
-from judgebias.simulate.demo_grader import grading
 from judgebias.workflow.pages import page
 from judgebias.workflow.presented import Presented
 from judgebias.write.files import write_whole

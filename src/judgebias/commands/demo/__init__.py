@@ -1,0 +1,1 @@
+"""`demo`: a simulated A/B test, analysed as a user would."""
