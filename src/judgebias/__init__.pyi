@@ -17,10 +17,10 @@ from .api.probe import ProbeResult as ProbeResult
 from .api.probe import probe as probe
 from .api.rank import RankResult as RankResult
 from .api.rank import rank as rank
-from .api.run import RunResult as RunResult
-from .api.run import run as run
 from .api.validate import ValidateResult as ValidateResult
 from .api.validate import validate as validate
+from .commands.run.command import RunResult as RunResult
+from .commands.run.command import run as run
 from .core import BiasReport as BiasReport
 from .core import BiasResult as BiasResult
 from .core import bootstrap_mean_ci as bootstrap_mean_ci

@@ -11,8 +11,8 @@ import pytest
 import judgebias
 from judgebias import InputError
 from judgebias.cli import main
+from judgebias.commands.run.notices import LabelOfNoMetric
 from judgebias.judge.notices import ConversationNotShown, DefaultsReplaced
-from judgebias.model.running import LabelOfNoMetric
 from judgebias.read.notices import Missing
 from tests.judge.loopback import Says
 from tests.read.test_messages import LOGS, chat

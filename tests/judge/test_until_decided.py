@@ -7,7 +7,7 @@ import pytest
 import judgebias
 from judgebias import InputError, RunError
 from judgebias.cli import main
-from judgebias.model.running import OtherSystems
+from judgebias.commands.run.notices import OtherSystems
 
 BETWEEN = {"until_decided": True, "system": "new", "baseline": "old"}
 

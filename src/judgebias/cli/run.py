@@ -35,7 +35,7 @@ def run(
     reading: options.Reading = options.READING,
     output: options.Printing = options.PRINTING,
 ) -> int:
-    from judgebias.api.run import run
+    from judgebias.commands.run.command import run
 
     output.check(*pairs)
     if out is None and not calling.dry_run:

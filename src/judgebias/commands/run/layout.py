@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from judgebias.model.running import Run
+from judgebias.commands.run.result import Run
 from judgebias.report.document import Layout
 from judgebias.report.examples import preview
 

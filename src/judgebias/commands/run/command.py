@@ -1,4 +1,4 @@
-"""`run`: judge pairs in both orders, or grade responses, and write a verdict table."""
+"""The function `run`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -7,19 +7,20 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Unpack
 
-from judgebias.api.run_table import RunTable
-from judgebias.api.stopping import Stopping
-from judgebias.explain.run import explained
+from judgebias.commands.run.layout import run_layout
+from judgebias.commands.run.notices import OtherSystems
+from judgebias.commands.run.result import Run
+from judgebias.commands.run.stopping import Stopping
+from judgebias.commands.run.table import RunTable
+from judgebias.commands.run.words import explained
 from judgebias.judge.notices import OverCap
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import explains_reading
-from judgebias.model.running import OtherSystems, Run
 from judgebias.model.text import Blank, Command, Option, fill
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry
 from judgebias.report.document import Layout
-from judgebias.report.layouts.run import run_layout
 from judgebias.workflow.checks import check_count
 from judgebias.workflow.destination import Destination
 from judgebias.workflow.judging import split_keywords

@@ -9,11 +9,11 @@ from itertools import repeat as endless
 from operator import methodcaller
 from typing import Any
 
+from judgebias.commands.run.notices import EarlierJudgments, LabelOfNoMetric, LabelsDisagree
 from judgebias.judge.fields import logged
 from judgebias.model.notices import Notice
 from judgebias.model.options import Options
 from judgebias.model.questions import VERDICTS, Question, Reply, identifier
-from judgebias.model.running import EarlierJudgments, LabelOfNoMetric, LabelsDisagree
 from judgebias.model.stored import VERSION
 from judgebias.model.vocabulary import COUNTED
 from judgebias.read.meanings import is_lower_better

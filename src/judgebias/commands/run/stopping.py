@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from judgebias.api.compare import compare
-from judgebias.api.run_table import RunTable
+from judgebias.commands.run.table import RunTable
 from judgebias.model.comparison import Comparison
 from judgebias.model.errors import InputError
 from judgebias.model.options import ReadKeywords

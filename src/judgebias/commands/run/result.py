@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.notices import Notice
 from judgebias.model.questions import Message
 from judgebias.model.results import INTERNAL, Result
 from judgebias.model.usage import Cost, Usage
@@ -33,21 +32,3 @@ class Run(Result):
     """Of a dry run: the first request, as it would be sent."""
     rows: list[dict[str, object]] = field(default_factory=list, metadata=INTERNAL, repr=False)
     """The verdict table, which `audit` and `compare` take as it is."""
-
-
-class OtherSystems(Notice):
-    entries: int
-    pointwise: bool
-
-
-class LabelsDisagree(Notice):
-    entries: int
-    pointwise: bool
-
-
-class LabelOfNoMetric(Notice):
-    metrics: tuple[str, ...]
-
-
-class EarlierJudgments(Notice):
-    roles: tuple[str, ...]

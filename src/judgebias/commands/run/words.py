@@ -4,20 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from judgebias.commands.run.result import Run
 from judgebias.judge.notices import (
     cache_age,
     planned,
 )
 from judgebias.model.phrases import count, listing, noun_of
-from judgebias.model.running import (
-    EarlierJudgments,
-    LabelOfNoMetric,
-    LabelsDisagree,
-    OtherSystems,
-    Run,
-)
-from judgebias.model.sentences import sentence, warned
-from judgebias.model.text import Code, Command, Option, Statement, Text, fill, joined
+from judgebias.model.sentences import warned
+from judgebias.model.text import Command, Statement, Text, joined
 
 
 def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
@@ -54,33 +48,3 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
         comparison = joined(["That did not settle it.", comparison])
     lead = f"{opening} {what}: {', '.join(spent)}."
     return warned(replace(run, headline=Statement(lead, joined([comparison, then]))))
-
-
-@sentence.register
-def _(notice: OtherSystems) -> str:
-    return f"Left out: {count(notice.entries, noun_of(notice.pointwise))} of other systems."
-
-
-@sentence.register
-def _(notice: LabelsDisagree) -> str:
-    return fill(
-        "`human` is left empty for {} whose rows disagree on it. Give the input as {} to use "
-        "every label.",
-        count(notice.entries, noun_of(notice.pointwise)),
-        Option("reference"),
-    )
-
-
-@sentence.register
-def _(notice: LabelOfNoMetric) -> str:
-    return fill(
-        "`human` does not say which metric it grades, so it is kept as `input_human` and not read. "
-        "Give each metric a column, such as {}.",
-        Code(f"human_{notice.metrics[0]}"),
-    )
-
-
-@sentence.register
-def _(notice: EarlierJudgments) -> str:
-    kept = " and ".join(f"input_{name}" for name in notice.roles)
-    return f"The input's earlier judgments are kept as {kept}, and are not read."
