@@ -16,9 +16,10 @@ from calibration import compare as comparing
 from calibration import graders
 from calibration.compare import PEOPLE, SHARP, SHOWY
 from calibration.decisions import LENIENT, grades
-from judgebias.analysis import plan, plan_drop
 from judgebias.analysis.compare import Settings, compare
-from judgebias.analysis.plan_responses import for_responses
+from judgebias.commands.plan.calculation import drop as plan_drop
+from judgebias.commands.plan.calculation import win_rate as plan
+from judgebias.commands.plan.calculation.one_system import for_responses
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
 from simulators.verdicts import Grader, World, draw, judge
 

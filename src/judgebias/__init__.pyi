@@ -11,14 +11,14 @@ from .api.estimate import EstimateResult as EstimateResult
 from .api.estimate import estimate as estimate
 from .api.label import LabelResult as LabelResult
 from .api.label import label as label
-from .api.plan import PlanResult as PlanResult
-from .api.plan import plan as plan
 from .api.probe import ProbeResult as ProbeResult
 from .api.probe import probe as probe
 from .api.rank import RankResult as RankResult
 from .api.rank import rank as rank
 from .api.validate import ValidateResult as ValidateResult
 from .api.validate import validate as validate
+from .commands.plan.command import PlanResult as PlanResult
+from .commands.plan.command import plan as plan
 from .commands.run.command import RunResult as RunResult
 from .commands.run.command import run as run
 from .core import BiasReport as BiasReport

@@ -6,9 +6,9 @@ from statsmodels.stats.proportion import samplesize_confint_proportion
 import judgebias
 from calibration.plan import DROPS, drop_study
 from calibration.plan import one_system as one_system_study
-from judgebias.analysis import plan
 from judgebias.analysis.compare import Settings, compare
-from judgebias.model.planning import FailedCalls, Obstacle, Unproven
+from judgebias.commands.plan.calculation import win_rate as plan
+from judgebias.commands.plan.notices import FailedCalls, Obstacle, Unproven
 from simulators.verdicts import Grader, World, draw, judge
 
 GRADER = Grader(sharpness=2, position=0.5, likes={"length": 2})

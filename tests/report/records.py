@@ -1,6 +1,7 @@
 """Small results, written out, for the tests of the views."""
 
 from judgebias import AuditResult, CompareResult, PlanResult, RankResult
+from judgebias.commands.plan.result import Pilot, Size
 from judgebias.model.comparison import Panel, Part, Step
 from judgebias.model.findings import (
     Failures,
@@ -9,7 +10,6 @@ from judgebias.model.findings import (
     SliceFindings,
     SystemGap,
 )
-from judgebias.model.planning import Pilot, Size
 from judgebias.model.ranking import RankedSystem
 from judgebias.model.results import Bucket, CallCount, Estimate, Input
 

@@ -45,7 +45,7 @@ def plan(
     reading: options.Reading = options.READING,
     output: options.Printing = options.PRINTING,
 ) -> int:
-    from judgebias.api.plan import plan
+    from judgebias.commands.plan.command import plan
     from judgebias.workflow.cluster import cluster
 
     output.check()

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from judgebias.analysis.plan import OTHER_EFFECTS, STEADY_PILOT
+from judgebias.commands.plan.calculation.win_rate import OTHER_EFFECTS, STEADY_PILOT
+from judgebias.commands.plan.notices import SmallPilot
+from judgebias.commands.plan.result import Pilot, Plan, Size
 from judgebias.evidence import Graded, Level, correct, declared, of_scores, panel
 from judgebias.evidence.correction import sample_of
 from judgebias.evidence.sizes import Sampling, coin_flips, more_needed, one_row
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.planning import Pilot, Plan, Size, SmallPilot
 from judgebias.stats.corrected import PartlyLabelled, prediction_bins
 from judgebias.table.pairing import score_up
 from judgebias.table.pairing.records import count_items

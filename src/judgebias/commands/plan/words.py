@@ -4,20 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from judgebias.commands.plan.result import DIFFERING, Plan
 from judgebias.explain.compare.figures import ScoreUnits
 from judgebias.model.doubts import Cause
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.phrases import count, exact_percent, points
-from judgebias.model.planning import (
-    DIFFERING,
-    FailedCalls,
-    Obstacle,
-    OwnModel,
-    Plan,
-    SmallPilot,
-    Unproven,
-)
-from judgebias.model.sentences import sentence, warned
+from judgebias.model.sentences import warned
 from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill
 
 _OBSTACLES: dict[Cause, str] = {
@@ -139,40 +131,4 @@ def _no_labels() -> str:
         "Each label is on a question of its own, and the judge saves none. With {} random labels "
         "or more ({}), the pilot shows how many it saves.",
         *(FEWEST_LABELLED_PAIRS, Option("reference")),
-    )
-
-
-@sentence.register
-def _(notice: SmallPilot) -> str:
-    if not notice.items:
-        return "No call of the pilot has a verdict. Run its failed calls again."
-    return f"The pilot has only {count(notice.items, 'item')}, so the plan is rough."
-
-
-@sentence.register
-def _(notice: Obstacle) -> str:
-    return _OBSTACLES.get(notice.cause, _CHOSEN)
-
-
-@sentence.register
-def _(notice: OwnModel) -> str:
-    return (
-        f"{notice.system} is the judge's own model, so its lead must also exceed a favour of "
-        f"{points(notice.limit)}. Plan for human labels, or use a judge from another maker."
-    )
-
-
-@sentence.register
-def _(notice: FailedCalls) -> str:
-    return (
-        f"Calls failed on {count(notice.pairs, 'pair')} of the pilot. Mend what made them fail "
-        "first: the gate counts a failed call at its worst, and this plan assumes that none fails."
-    )
-
-
-@sentence.register
-def _(notice: Unproven) -> str:
-    return (
-        "The pilot does not show that the judge tells good answers from bad ones, and the gate "
-        "takes its word only once a table does. Add items that it marks down, or plan for labels."
     )

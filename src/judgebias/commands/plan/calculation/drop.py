@@ -7,22 +7,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from judgebias.analysis.compare.sizes import graded_answers, judged_items
-from judgebias.analysis.plan import STEADY_PILOT
+from judgebias.commands.plan.calculation.win_rate import STEADY_PILOT
+from judgebias.commands.plan.notices import FailedCalls, Obstacle, OwnModel, SmallPilot, Unproven
+from judgebias.commands.plan.result import DIFFERING, Pilot, Plan, Size
 from judgebias.evidence.sizes import Sampling, about, more_needed, one_row
 from judgebias.model.comparison import FEWEST_PAIRS, Comparison, Grounds
 from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.planning import (
-    DIFFERING,
-    FailedCalls,
-    Obstacle,
-    OwnModel,
-    Pilot,
-    Plan,
-    Size,
-    SmallPilot,
-    Unproven,
-)
 from judgebias.model.results import CallCount, Estimate
 
 _OTHER_DROPS = (0.01, 0.02, 0.03, 0.05, 0.1)

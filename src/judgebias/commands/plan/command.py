@@ -1,4 +1,4 @@
-"""`plan`: how many pairs, or human labels, a decision needs."""
+"""The function `plan`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -8,21 +8,21 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack
 
-from judgebias.analysis import plan as planning
-from judgebias.analysis import plan_drop
 from judgebias.analysis.compare import Settings
 from judgebias.analysis.compare.systems import only_system
-from judgebias.analysis.plan_responses import for_responses
 from judgebias.api.compare import measure
-from judgebias.explain.plan import explain_plan
+from judgebias.commands.plan.calculation import drop as plan_drop
+from judgebias.commands.plan.calculation import win_rate as planning
+from judgebias.commands.plan.calculation.one_system import for_responses
+from judgebias.commands.plan.layout import plan_layout
+from judgebias.commands.plan.result import Plan
+from judgebias.commands.plan.words import explain_plan
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
-from judgebias.model.planning import Plan
 from judgebias.model.sentences import refusals
 from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
-from judgebias.report.layouts.plan import plan_layout
 from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
 from judgebias.workflow.loading import load
 from judgebias.workflow.own import OwnOption

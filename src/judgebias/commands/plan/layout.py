@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from judgebias.commands.plan.result import Plan
 from judgebias.explain.compare.figures import ScoreUnits
 from judgebias.model.phrases import count, exact_percent
-from judgebias.model.planning import Plan
 from judgebias.report import wording
 from judgebias.report.document import (
     Block,

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.doubts import Cause
-from judgebias.model.notices import Notice
 from judgebias.model.results import INTERNAL, Result
 
 DIFFERING = 0.2
@@ -65,28 +63,3 @@ class Plan(Result, Size):
     """The plan's effect among a few others, smallest first."""
     pilot: Pilot | None
     assumes: tuple[str, ...] = ()
-
-
-class SmallPilot(Notice):
-    items: int
-
-
-class Obstacle(Notice):
-    """What more pairs like the pilot's would not mend."""
-
-    cause: Cause
-
-
-class OwnModel(Notice):
-    system: str
-    limit: float
-
-
-class FailedCalls(Notice):
-    """A gate on a drop counts them at their worst, which more items do not make up for."""
-
-    pairs: int
-
-
-class Unproven(Notice):
-    """Nothing in the pilot shows that the judge would see a drop."""

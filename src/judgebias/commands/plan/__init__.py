@@ -1,0 +1,1 @@
+"""`plan`: how many pairs, or human labels, a decision needs."""

@@ -1,0 +1,1 @@
+"""How many judged pairs, items or human labels a decision needs."""

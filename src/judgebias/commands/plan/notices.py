@@ -1,0 +1,70 @@
+"""The warnings and refusals of `plan`."""
+
+from __future__ import annotations
+
+from judgebias.commands.plan.words import _CHOSEN, _OBSTACLES
+from judgebias.model.doubts import Cause
+from judgebias.model.notices import Notice
+from judgebias.model.phrases import count, points
+from judgebias.model.sentences import sentence
+
+
+class SmallPilot(Notice):
+    items: int
+
+
+class Obstacle(Notice):
+    """What more pairs like the pilot's would not mend."""
+
+    cause: Cause
+
+
+class OwnModel(Notice):
+    system: str
+    limit: float
+
+
+class FailedCalls(Notice):
+    """A gate on a drop counts them at their worst, which more items do not make up for."""
+
+    pairs: int
+
+
+class Unproven(Notice):
+    """Nothing in the pilot shows that the judge would see a drop."""
+
+
+@sentence.register
+def _(notice: SmallPilot) -> str:
+    if not notice.items:
+        return "No call of the pilot has a verdict. Run its failed calls again."
+    return f"The pilot has only {count(notice.items, 'item')}, so the plan is rough."
+
+
+@sentence.register
+def _(notice: Obstacle) -> str:
+    return _OBSTACLES.get(notice.cause, _CHOSEN)
+
+
+@sentence.register
+def _(notice: OwnModel) -> str:
+    return (
+        f"{notice.system} is the judge's own model, so its lead must also exceed a favour of "
+        f"{points(notice.limit)}. Plan for human labels, or use a judge from another maker."
+    )
+
+
+@sentence.register
+def _(notice: FailedCalls) -> str:
+    return (
+        f"Calls failed on {count(notice.pairs, 'pair')} of the pilot. Mend what made them fail "
+        "first: the gate counts a failed call at its worst, and this plan assumes that none fails."
+    )
+
+
+@sentence.register
+def _(notice: Unproven) -> str:
+    return (
+        "The pilot does not show that the judge tells good answers from bad ones, and the gate "
+        "takes its word only once a table does. Add items that it marks down, or plan for labels."
+    )
