@@ -21,7 +21,7 @@ from scipy import special
 
 import judgebias
 from benchmarks.harness import print_header, print_row
-from judgebias.analysis.discover import discovery, logs_of, terms
+from judgebias.commands.discover.calculation import discovery, logs_of, terms
 from judgebias.workflow.loading import load
 
 QUIRKS = ("Rest assured, this has been checked.", "🚀", "希望这个回答对您有所帮助。")

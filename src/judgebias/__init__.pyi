@@ -3,8 +3,6 @@ from .api.audit import AuditResult as AuditResult
 from .api.audit import audit as audit
 from .api.compare import CompareResult as CompareResult
 from .api.compare import compare as compare
-from .api.discover import DiscoverResult as DiscoverResult
-from .api.discover import discover as discover
 from .api.drift import DriftResult as DriftResult
 from .api.drift import drift as drift
 from .api.estimate import EstimateResult as EstimateResult
@@ -17,6 +15,8 @@ from .api.rank import RankResult as RankResult
 from .api.rank import rank as rank
 from .api.validate import ValidateResult as ValidateResult
 from .api.validate import validate as validate
+from .commands.discover.command import DiscoverResult as DiscoverResult
+from .commands.discover.command import discover as discover
 from .commands.plan.command import PlanResult as PlanResult
 from .commands.plan.command import plan as plan
 from .commands.run.command import RunResult as RunResult

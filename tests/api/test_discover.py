@@ -9,9 +9,14 @@ import pytest
 
 from calibration import discover as study
 from judgebias import InputError, discover, probe
-from judgebias.analysis.discover import terms
 from judgebias.cli import main
-from judgebias.model.discovery import NothingSaved, NothingToTry, OpinionUnused, TooFewItems
+from judgebias.commands.discover.calculation import terms
+from judgebias.commands.discover.notices import (
+    NothingSaved,
+    NothingToTry,
+    OpinionUnused,
+    TooFewItems,
+)
 
 pytestmark = pytest.mark.slow
 

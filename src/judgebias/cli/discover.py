@@ -33,7 +33,7 @@ def discover(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.discover import discover
+    from judgebias.commands.discover.command import discover
 
     output.check(*files, *reference or ())
     calling.check_report(output.html, out, judge or "")

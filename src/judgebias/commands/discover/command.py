@@ -1,4 +1,4 @@
-"""`discover`: what else sways a judge, from its logs and then by experiment."""
+"""The function `discover`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -8,11 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from judgebias.analysis.discover import discovery, logs_of
-from judgebias.analysis.discover.proof import live_judge, with_experiments
 from judgebias.api.experiments import run_probes
-from judgebias.explain.discover import explained
-from judgebias.model.discovery import Discovery, NothingSaved, NothingToTry
+from judgebias.commands.discover.calculation import discovery, logs_of
+from judgebias.commands.discover.calculation.proof import live_judge, with_experiments
+from judgebias.commands.discover.changes import ask_for_changes, change_for, proposed
+from judgebias.commands.discover.layout import discover_layout
+from judgebias.commands.discover.notices import NothingSaved, NothingToTry
+from judgebias.commands.discover.result import Discovery
+from judgebias.commands.discover.words import explained
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import explains_reading
@@ -25,7 +28,6 @@ from judgebias.probes.saved import SavedProbe
 from judgebias.read.meanings import is_lower_better
 from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
-from judgebias.report.layouts.discover import discover_layout
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.checks import check_confidence, check_count, check_tolerance
 from judgebias.workflow.destination import (
@@ -131,7 +133,7 @@ def discover(
         alpha = _WORTH_TRYING if live else 1 - confidence
         record = discovery(logs, records, alpha, tolerance, confidence)
         record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
-        changes = [*filter(None, map(saved.change_for, record.findings))]
+        changes = [*filter(None, map(change_for, record.findings))]
         if live:
             record, changes = _tried(record, changes, *live, records, loaded, sample)
     if path and not record.dry_run:
@@ -166,11 +168,11 @@ def _tried(
     able.sort(key=lambda one: p_values[one.name])
     proposals, cost = [], Cost()
     if session.can_rewrite and cases and record.overrated:
-        request = saved.ask_for_changes(record.overrated[own or min(record.overrated)])
+        request = ask_for_changes(record.overrated[own or min(record.overrated)])
         cost, reply = session.rewrite_cost([request]), "- a\n- b\n- c"
         if not (session.dry_run and cost.new):
             reply = session.rewrite([request])[0] or ""
-        proposals = saved.proposed(reply, len(record.findings) + 1)
+        proposals = proposed(reply, len(record.findings) + 1)
     record = replace(record, dry_run=session.dry_run, planned=cost)
     if not (cases and (trying := [*able[:_MOST_TRIED], *proposals])):
         record = replace(record, notices=(*record.notices, NothingToTry(bool(cases))))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from judgebias.explain.discover import title
-from judgebias.model.discovery import Discovery, PatternFinding, Searched, Sighting
+from judgebias.commands.discover.result import Discovery, PatternFinding, Searched, Sighting
+from judgebias.commands.discover.words import title
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate
 from judgebias.model.text import WITHHELD, Text

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from judgebias.model.discovery import Discovery, PatternFinding
+from judgebias.commands.discover.result import Discovery, PatternFinding
 from judgebias.model.probing import ProbeFinding, ProbeRun
 from judgebias.model.results import Estimate
 

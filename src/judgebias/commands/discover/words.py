@@ -5,23 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from judgebias.model.discovery import (
-    Discovery,
-    NoTexts,
-    NothingSaved,
-    NothingToTry,
-    OpinionUnused,
-    PatternFinding,
-    Sighting,
-    TooFewItems,
-)
+from judgebias.commands.discover.result import Discovery, PatternFinding, Sighting
 from judgebias.model.findings import Opinion
-from judgebias.model.phrases import MY_JUDGE, amount, count, listing, points
-from judgebias.model.sentences import sentence, warned
+from judgebias.model.phrases import MY_JUDGE, amount, count, points
+from judgebias.model.sentences import warned
 from judgebias.model.text import (
     Blank,
     Command,
-    Mention,
     Option,
     Statement,
     Text,
@@ -196,39 +186,3 @@ def _fix(found: PatternFinding, record: Discovery, prove: Command | None) -> str
         "`anthropic:MODEL`: {}",
         prove,
     )
-
-
-@sentence.register
-def _(notice: NoTexts) -> str:
-    return fill(
-        "The table has no responses to search. Add the column `response`, or `response_a` and "
-        "`response_b`. Without texts, {} still measures length and formatting.",
-        Mention("audit"),
-    )
-
-
-@sentence.register
-def _(notice: OpinionUnused) -> str:
-    whose = {"reference": "People's labels", "other judges": "The other judges"}[notice.opinion]
-    why = {
-        "too_few": "they cover too few items",
-        "unrelated": "beyond length, formatting and the system, they do not clearly agree with it",
-    }[notice.why]
-    return f"{whose} were not held against {listing(notice.judges)}: {why}."
-
-
-@sentence.register
-def _(notice: TooFewItems) -> str:
-    has = count(notice.items, "item")
-    return f"{notice.judge} was not searched: it has {has}, and a search takes {notice.needed}."
-
-
-@sentence.register
-def _(notice: NothingSaved) -> str:
-    return fill("No finding can be made into a probe, so {} was not written.", Option("out"))
-
-
-@sentence.register
-def _(notice: NothingToTry) -> str:
-    why = "no pattern could be tried" if notice.has_responses else "the search used every response"
-    return f"The judge was not called: {why}."

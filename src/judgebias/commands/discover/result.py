@@ -8,7 +8,6 @@ from typing import Literal
 
 from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import Finding, Findings, Opinion, Status, Units
-from judgebias.model.notices import Notice
 from judgebias.model.patterns import Kind, Span
 from judgebias.model.probe_vocabulary import Low
 from judgebias.model.results import INTERNAL, Estimate
@@ -103,28 +102,3 @@ class Discovery(Findings):
     usage: Usage | None = None
     overrated: Mapping[str, tuple[Sighting, ...]] = field(default_factory=dict, metadata=INTERNAL)
     """Each judge's worst errors, for a rewriter to learn from."""
-
-
-class NoTexts(Notice):
-    pass
-
-
-class OpinionUnused(Notice):
-    judges: tuple[str, ...]
-    opinion: Opinion
-    why: Literal["too_few", "unrelated"]
-
-
-class TooFewItems(Notice):
-    judge: str
-    items: int
-    needed: int
-
-
-class NothingSaved(Notice):
-    pass
-
-
-class NothingToTry(Notice):
-    has_responses: bool
-    """Whether the search left any for an experiment."""

@@ -9,11 +9,18 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
-from judgebias.analysis.discover import terms
-from judgebias.analysis.discover.logs import Log, Logs, logs_of, sides_of
-from judgebias.analysis.discover.terms import FEWEST_ITEMS, Response
+from judgebias.commands.discover.calculation import terms
+from judgebias.commands.discover.calculation.logs import Log, Logs, logs_of, sides_of
+from judgebias.commands.discover.calculation.terms import FEWEST_ITEMS, Response
+from judgebias.commands.discover.result import (
+    Discovery,
+    Passes,
+    PatternFinding,
+    Searched,
+    Sighting,
+    Value,
+)
 from judgebias.model.categories import texts_among
-from judgebias.model.discovery import Discovery, Passes, PatternFinding, Searched, Sighting, Value
 from judgebias.model.patterns import END, START, Gram, Kind, spans_of
 from judgebias.model.results import Estimate
 from judgebias.stats.correlation import centred

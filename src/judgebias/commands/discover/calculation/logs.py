@@ -9,10 +9,10 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.analysis.discover.terms import FEWEST_ITEMS
+from judgebias.commands.discover.calculation.terms import FEWEST_ITEMS
+from judgebias.commands.discover.notices import NoTexts, OpinionUnused, TooFewItems
 from judgebias.evidence import Graded, grade, of_verdicts
 from judgebias.evidence.compared import matrix, units_of
-from judgebias.model.discovery import NoTexts, OpinionUnused, TooFewItems
 from judgebias.model.findings import Opinion, Units
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import CallCount
