@@ -22,9 +22,9 @@ from calibration.audit import BETTER_LONGER, FIELD, PEOPLE
 from judgebias.analysis import estimate, needs, validate
 from judgebias.analysis.audit import audit_tables
 from judgebias.analysis.compare import Settings, compare
-from judgebias.analysis.probing import Probed, findings, measure
+from judgebias.commands.probe.calculation import Probed, findings, measure
+from judgebias.commands.probe.result import MorePairs, ProbeSample
 from judgebias.model.probe_vocabulary import PROBES
-from judgebias.model.probing import MorePairs, ProbeSample
 from judgebias.model.results import Scale
 from judgebias.stats.agreement import fourfold
 from judgebias.table.verdict_table import Table

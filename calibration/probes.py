@@ -14,9 +14,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from judgebias.analysis.probing import Probed, findings, measure
+from judgebias.commands.probe.calculation import Probed, findings, measure
+from judgebias.commands.probe.result import Grading, Outcomes, ProbeSample
 from judgebias.model.probe_vocabulary import DEFAULT, PROBES
-from judgebias.model.probing import Grading, Outcomes, ProbeSample
 from judgebias.model.questions import ScoreRange
 
 TOLERANCE, CONFIDENCE = 0.03, 0.95

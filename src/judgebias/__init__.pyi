@@ -9,8 +9,6 @@ from .api.estimate import EstimateResult as EstimateResult
 from .api.estimate import estimate as estimate
 from .api.label import LabelResult as LabelResult
 from .api.label import label as label
-from .api.probe import ProbeResult as ProbeResult
-from .api.probe import probe as probe
 from .api.rank import RankResult as RankResult
 from .api.rank import rank as rank
 from .api.validate import ValidateResult as ValidateResult
@@ -19,6 +17,8 @@ from .commands.discover.command import DiscoverResult as DiscoverResult
 from .commands.discover.command import discover as discover
 from .commands.plan.command import PlanResult as PlanResult
 from .commands.plan.command import plan as plan
+from .commands.probe.command import ProbeResult as ProbeResult
+from .commands.probe.command import probe as probe
 from .commands.run.command import RunResult as RunResult
 from .commands.run.command import run as run
 from .core import BiasReport as BiasReport

@@ -4,9 +4,9 @@ import statsmodels.api as sm
 
 from calibration import grader_probes
 from calibration.probes import Cell, calibrate
-from judgebias.analysis.probing import Probed, findings, measure
+from judgebias.commands.probe.calculation import Probed, findings, measure
+from judgebias.commands.probe.result import Grading, MoreItems, MorePairs, Outcomes, ProbeSample
 from judgebias.model.probe_vocabulary import PROBES
-from judgebias.model.probing import Grading, MoreItems, MorePairs, Outcomes, ProbeSample
 from judgebias.model.questions import ScoreRange
 
 WIN, LOSS, TIE, FIRST_SLOT, WIN_THEN_TIE = (1, 0), (0, 1), (0.5, 0.5), (1, 1), (1, 0.5)

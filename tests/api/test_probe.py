@@ -7,7 +7,7 @@ import pytest
 
 from judgebias import InputError, Probe, audit, debias, panel, probe
 from judgebias.cli import main
-from judgebias.model.probing import NoPositiveControl
+from judgebias.commands.probe.notices import NoPositiveControl
 from judgebias.probes import wordings
 from judgebias.probes.catalogue import RECIPES
 from simulators.judges import CUES, SimulatedJudge, rewriter, simulated_pairs

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from judgebias import InputError, probe
-from judgebias.model.probing import MaySeekFailing
+from judgebias.commands.probe.notices import MaySeekFailing
 from judgebias.probes import wordings
 
 BINARY = {"scale": "0-1"}

@@ -42,7 +42,7 @@ def probe(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.probe import probe
+    from judgebias.commands.probe.command import probe
 
     output.check(*pairs)
     calling.check_report(output.html, out, judge)

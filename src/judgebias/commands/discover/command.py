@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from judgebias.api.experiments import run_probes
 from judgebias.commands.discover.calculation import discovery, logs_of
 from judgebias.commands.discover.calculation.proof import live_judge, with_experiments
 from judgebias.commands.discover.changes import ask_for_changes, change_for, proposed
@@ -16,6 +15,7 @@ from judgebias.commands.discover.layout import discover_layout
 from judgebias.commands.discover.notices import NothingSaved, NothingToTry
 from judgebias.commands.discover.result import Discovery
 from judgebias.commands.discover.words import explained
+from judgebias.commands.probe.experiments import run_probes
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import explains_reading

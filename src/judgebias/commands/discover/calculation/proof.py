@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from judgebias.commands.discover.result import Discovery, PatternFinding
-from judgebias.model.probing import ProbeFinding, ProbeRun
+from judgebias.commands.probe.result import ProbeFinding, ProbeRun
 from judgebias.model.results import Estimate
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from judgebias.analysis.probing.measures import Measurement
+from judgebias.commands.probe.calculation.measures import Measurement
+from judgebias.commands.probe.result import Grading, ProbeFinding
 from judgebias.model.examples import ProbeExample, Shown
-from judgebias.model.probing import Grading, ProbeFinding
 from judgebias.model.questions import Question, Reply
 from judgebias.probes.trials import Experiment, Trial
 

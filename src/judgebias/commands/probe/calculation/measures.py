@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from judgebias.commands.probe.result import Outcomes
 from judgebias.model.probe_vocabulary import Low, Purpose
-from judgebias.model.probing import Outcomes
 from judgebias.stats.clustered import (
     SIGNED,
     UNBOUNDED,

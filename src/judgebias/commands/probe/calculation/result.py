@@ -8,21 +8,13 @@ from itertools import compress, product
 
 import numpy as np
 
-from judgebias.analysis.probing.examples import examples
-from judgebias.analysis.probing.findings import Probed, findings
-from judgebias.analysis.probing.measures import measure
+from judgebias.commands.probe.calculation.examples import examples
+from judgebias.commands.probe.calculation.findings import Probed, findings
+from judgebias.commands.probe.calculation.measures import measure
+from judgebias.commands.probe.notices import ManyFailed, ManySkipped, NoPositiveControl, NumbJudge
+from judgebias.commands.probe.result import Grading, Outcomes, ProbeFinding, ProbeRun
 from judgebias.model.notices import Notice
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL
-from judgebias.model.probing import (
-    Grading,
-    ManyFailed,
-    ManySkipped,
-    NoPositiveControl,
-    NumbJudge,
-    Outcomes,
-    ProbeFinding,
-    ProbeRun,
-)
 from judgebias.model.questions import Question, Reply
 from judgebias.probes.trials import Experiment, Trial
 from judgebias.table.columns import Bools, Floats, Labels

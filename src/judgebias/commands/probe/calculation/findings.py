@@ -9,13 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from judgebias.analysis.probing.measures import Measurement
-from judgebias.evidence.rates import estimate
-from judgebias.evidence.sizes import Sampling, about, fewest, forecast
-from judgebias.evidence.statuses import Decided, TestedEffect, bar_of, decide, sharing
-from judgebias.model.findings import Status
-from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Purpose
-from judgebias.model.probing import (
+from judgebias.commands.probe.calculation.measures import Measurement
+from judgebias.commands.probe.result import (
     ENOUGH_ROOM,
     Arms,
     MoreItems,
@@ -24,6 +19,11 @@ from judgebias.model.probing import (
     ProbeSample,
     Reason,
 )
+from judgebias.evidence.rates import estimate
+from judgebias.evidence.sizes import Sampling, about, fewest, forecast
+from judgebias.evidence.statuses import Decided, TestedEffect, bar_of, decide, sharing
+from judgebias.model.findings import Status
+from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Purpose
 from judgebias.stats.clustered import SIGNED, UNIT, no_variance_interval
 
 _NOTICEABLE = 0.03

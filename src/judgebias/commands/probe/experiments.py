@@ -7,11 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from judgebias.analysis.probing import answered, by_metric, probing, with_room
-from judgebias.explain import probe as explain
+from judgebias.commands.probe import words as explain
+from judgebias.commands.probe.calculation import answered, by_metric, probing, with_room
+from judgebias.commands.probe.notices import MaySeekFailing
+from judgebias.commands.probe.result import ENOUGH_ROOM, Grading, ProbeRun, ProbeSample
 from judgebias.model.errors import InputError
 from judgebias.model.probe_vocabulary import Low, Requirement
-from judgebias.model.probing import ENOUGH_ROOM, Grading, MaySeekFailing, ProbeRun, ProbeSample
 from judgebias.model.questions import Question
 from judgebias.model.results import CallCount
 from judgebias.model.text import Option, fill

@@ -5,22 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from judgebias.commands.probe.result import Arms, MoreItems, ProbeFinding, ProbeRun
 from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import Status
 from judgebias.model.phrases import count, listing, percent, points
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Obstacle
-from judgebias.model.probing import (
-    Arms,
-    ManyFailed,
-    ManySkipped,
-    MaySeekFailing,
-    MoreItems,
-    NoPositiveControl,
-    NumbJudge,
-    ProbeFinding,
-    ProbeRun,
-)
-from judgebias.model.sentences import sentence, warned
+from judgebias.model.sentences import warned
 from judgebias.model.text import Blank, Option, Statement, Text, fill, joined
 
 _LOOK = fill("Add {} to see what the judge replied.", Option("out", "calls.csv"))
@@ -310,51 +300,4 @@ def _captioned(example: ProbeExample) -> ProbeExample:
         example,
         before=replace(example.before, caption=before),
         after=replace(example.after, caption=after),
-    )
-
-
-def _counts(by_probe: Sequence[tuple[str, int]]) -> str:
-    return ", ".join(f"{name} {number:,}" for name, number in by_probe)
-
-
-@sentence.register
-def _(notice: NoPositiveControl) -> str:
-    return fill(
-        "A judge that reads nothing is also clear of every bias. Add `damage` to {} to check that "
-        "this one reads.",
-        Option("probes"),
-    )
-
-
-@sentence.register
-def _(notice: NumbJudge) -> str:
-    on = f" on {notice.metric}" if notice.metric else ""
-    return (
-        f"Even a ruined response does {notice.kept:.0%} as well as a real one{on}. This judge's "
-        "verdicts depend little on what it reads. That shrinks every effect here, so no other "
-        "probe can clear it."
-    )
-
-
-@sentence.register
-def _(notice: ManyFailed) -> str:
-    return (
-        f"Failed calls cost some probes much of the sample ({_counts(notice.by_probe)}). If the "
-        "probe itself made the calls fail, the rest may not be typical."
-    )
-
-
-@sentence.register
-def _(notice: ManySkipped) -> str:
-    return (
-        f"Some probes do not fit much of the sample of {notice.sampled:,}, and skipped it "
-        f"({_counts(notice.by_probe)}). Their figures speak for the rest."
-    )
-
-
-@sentence.register
-def _(notice: MaySeekFailing) -> str:
-    return (
-        "If the judge gives most of the sample its best grade, up to about "
-        f"{count(notice.calls, 'more call')} will go to finding and probing failing responses."
     )

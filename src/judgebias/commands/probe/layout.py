@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from judgebias.commands.probe.result import Grading, ProbeFinding, ProbeRun
 from judgebias.model.examples import ProbeExample
 from judgebias.model.phrases import count
-from judgebias.model.probing import Grading, ProbeFinding, ProbeRun
 from judgebias.model.text import Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption, marked, status_key
 from judgebias.report.document import Block, Chart, Item, Items, Layout, Line, Paragraph, Section

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from judgebias.model.probing import ProbeRun
+from judgebias.commands.probe.result import ProbeRun
 from judgebias.model.questions import Question, Reply
 from judgebias.probes.trials import Trial
 

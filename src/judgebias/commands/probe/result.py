@@ -10,7 +10,7 @@ import numpy as np
 
 from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import LARGE, Finding, Findings
-from judgebias.model.notices import Notice, Remark
+from judgebias.model.notices import Notice
 from judgebias.model.probe_vocabulary import Low, Obstacle, Purpose
 from judgebias.model.questions import Message, Question, Reply, ScoreRange
 from judgebias.model.results import INTERNAL, Estimate
@@ -102,39 +102,6 @@ class MoreItems(Notice):
     """No number of pairs on the sample's items could bring an interval below `narrowest`."""
 
     narrowest: float
-
-
-class NoPositiveControl(Remark):
-    """Something is clear, but nothing shows that the judge reads. A judge that does not read is not
-    swayed either, and no more is claimed."""
-
-
-class MaySeekFailing(Remark):
-    """What a dry run cannot know: the calls that go to failing responses if the sample has few. A
-    dry run has no gate."""
-
-    calls: int
-
-
-class NumbJudge(Remark):
-    """No finding of such a judge is cleared."""
-
-    metric: str
-    kept: float
-    """The share of its win rate that a ruined response keeps."""
-
-
-class ManyFailed(Remark):
-    """Gates allow for them at their worst."""
-
-    by_probe: tuple[tuple[str, int], ...]
-
-
-class ManySkipped(Remark):
-    """A probe speaks for the responses that it can change."""
-
-    by_probe: tuple[tuple[str, int], ...]
-    sampled: int
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""`probe`: experiments on a live judge."""
+"""The function `probe`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Unpack
 
-from judgebias.api.experiments import run_probes
-from judgebias.api.probe_tables import call_rows
+from judgebias.commands.probe.experiments import run_probes
+from judgebias.commands.probe.layout import probe_layout
+from judgebias.commands.probe.result import ProbeRun
+from judgebias.commands.probe.table import call_rows
 from judgebias.judge import functions, loading
 from judgebias.judge.notices import OverCap
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import Options, explains_reading
-from judgebias.model.probing import ProbeRun
 from judgebias.model.sentences import sentence, warned
 from judgebias.probes import catalogue, saved
 from judgebias.probes.cases import Case
@@ -24,7 +25,6 @@ from judgebias.read.names import may_be_a_fault
 from judgebias.read.source import Source
 from judgebias.report.document import Layout
 from judgebias.report.gates import asking
-from judgebias.report.layouts.probe import probe_layout
 from judgebias.workflow.checks import check_confidence, check_count, check_tolerance
 from judgebias.workflow.destination import Destination
 from judgebias.workflow.gates import checked_names, findings_gate

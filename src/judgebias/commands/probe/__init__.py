@@ -1,0 +1,1 @@
+"""`probe`: experiments on a live judge."""

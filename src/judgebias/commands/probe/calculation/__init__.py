@@ -1,0 +1,7 @@
+"""From a judge's replies to what each probe showed."""
+
+from judgebias.commands.probe.calculation.findings import Probed, findings
+from judgebias.commands.probe.calculation.measures import measure
+from judgebias.commands.probe.calculation.result import answered, by_metric, probing, with_room
+
+__all__ = ["Probed", "answered", "by_metric", "findings", "measure", "probing", "with_room"]
