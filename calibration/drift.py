@@ -14,7 +14,7 @@ import numpy as np
 
 from calibration.audit import BETTER_LONGER, MANY, PEOPLE
 from calibration.audit_scores import FIVE, Marker, Responses, print_study
-from judgebias.analysis.drift import drift_between
+from judgebias.commands.drift.calculation import drift_between
 from judgebias.table.columns import constant
 from judgebias.table.verdict_table import Table
 from simulators.verdicts import Grader, World, draw, judge

@@ -3,8 +3,6 @@ from .api.audit import AuditResult as AuditResult
 from .api.audit import audit as audit
 from .api.compare import CompareResult as CompareResult
 from .api.compare import compare as compare
-from .api.drift import DriftResult as DriftResult
-from .api.drift import drift as drift
 from .api.estimate import EstimateResult as EstimateResult
 from .api.estimate import estimate as estimate
 from .api.label import LabelResult as LabelResult
@@ -15,6 +13,8 @@ from .api.validate import ValidateResult as ValidateResult
 from .api.validate import validate as validate
 from .commands.discover.command import DiscoverResult as DiscoverResult
 from .commands.discover.command import discover as discover
+from .commands.drift.command import DriftResult as DriftResult
+from .commands.drift.command import drift as drift
 from .commands.plan.command import PlanResult as PlanResult
 from .commands.plan.command import plan as plan
 from .commands.probe.command import ProbeResult as ProbeResult

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from calibration import drift as study
-from judgebias.api.drift import drift
-from judgebias.model.drift import DesignsDiffer, InOneRun, NotAfresh, PartlyShared
+from judgebias.commands.drift.command import drift
+from judgebias.commands.drift.notices import DesignsDiffer, InOneRun, NotAfresh, PartlyShared
 from judgebias.model.errors import InputError
 from judgebias.model.text import commands_in, withheld
 

@@ -32,7 +32,7 @@ def drift(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.drift import drift
+    from judgebias.commands.drift.command import drift
     from judgebias.workflow.cluster import cluster
 
     output.check(before, after, *reference or ())

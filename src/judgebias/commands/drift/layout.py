@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from judgebias.model.drift import ChangedVerdict, Drift, DriftFinding
+from judgebias.commands.drift.result import ChangedVerdict, Drift, DriftFinding
 from judgebias.model.phrases import listing
 from judgebias.model.text import ALL_FIGURES, fill, joined
 from judgebias.model.vocabulary import TITLES

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
 
-from judgebias.model.doubts import DoubtName
 from judgebias.model.findings import Finding, Findings, Units
-from judgebias.model.notices import Notice
 from judgebias.model.results import INTERNAL, Estimate
 
 
@@ -71,59 +68,3 @@ class Drift(Findings):
     served_after: Served = Served()
 
     looks_for = "drift"
-
-
-class NothingShared(Notice):
-    why: Literal["kinds", "metrics", "direction", "judges", "items", "responses"]
-    before: tuple[str, ...] = ()
-    after: tuple[str, ...] = ()
-
-
-class PartlyShared(Notice):
-    judge: str
-    shared: int
-    only_before: int
-    only_after: int
-    selective: bool
-    """Whether the earlier verdicts on what the later run lacks are unlike the rest."""
-
-    def doubt(self) -> DoubtName | None:
-        mostly_apart = self.shared < min(self.only_before, self.only_after)
-        return "unshared" if self.selective or mostly_apart else None
-
-
-class InOneRun(Notice):
-    """Judges, metrics or systems that are left out."""
-
-    names: tuple[str, ...]
-
-    def doubt(self) -> DoubtName:
-        return "unshared"
-
-
-class DesignsDiffer(Notice):
-    """One run has both orders, and the other has one."""
-
-    judge: str
-
-    def doubt(self) -> DoubtName:
-        return "unshared"
-
-
-class NotAfresh(Notice):
-    """The later run says that it has cached replies, or not one verdict differs and it does not
-    say that it was asked afresh."""
-
-    recorded: bool
-
-    def doubt(self) -> DoubtName:
-        return "cached"
-
-
-class Unrelated(Notice):
-    """Many verdicts differ, and the two runs agree no more than two coins would."""
-
-    judge: str
-
-    def doubt(self) -> DoubtName:
-        return "unmeasured"

@@ -8,12 +8,13 @@ from itertools import combinations, product
 
 import numpy as np
 
-from judgebias.analysis.drift.aligned import Aligned, of_pairs, of_scores
-from judgebias.analysis.drift.runs import Runs, matched
+from judgebias.commands.drift.calculation.aligned import Aligned, of_pairs, of_scores
+from judgebias.commands.drift.calculation.runs import Runs, matched
+from judgebias.commands.drift.notices import NotAfresh, Unrelated
+from judgebias.commands.drift.result import ChangedVerdict, Drift, DriftFinding
 from judgebias.evidence.rates import share
 from judgebias.evidence.sample import CLEARLY_RELATED
 from judgebias.evidence.statuses import Draft, TestedEffect, with_statuses
-from judgebias.model.drift import ChangedVerdict, Drift, DriftFinding, NotAfresh, Unrelated
 from judgebias.model.findings import LARGE, Evidence, Finding, Reason, Status
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias import evidence
-from judgebias.analysis.drift.runs import RUNS, Runs
+from judgebias.commands.drift.calculation.runs import RUNS, Runs
+from judgebias.commands.drift.notices import DesignsDiffer, InOneRun, NothingShared, PartlyShared
 from judgebias.evidence.agreement import agreeing_votes, frame_of, misses
 from judgebias.evidence.compared import ComparedScores, units_of
 from judgebias.evidence.rates import first_slot_calls, wins_with_more
-from judgebias.model.drift import DesignsDiffer, InOneRun, NothingShared, PartlyShared
 from judgebias.model.findings import Reason, Units
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice, Refused

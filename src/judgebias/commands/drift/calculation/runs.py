@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from judgebias.model.drift import InOneRun, NothingShared
+from judgebias.commands.drift.notices import InOneRun, NothingShared
 from judgebias.model.notices import Notice, Refused
 from judgebias.table.columns import Bools, Labels, constant
 from judgebias.table.pairing.keys import group, mix, occurrence

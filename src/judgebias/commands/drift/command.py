@@ -1,4 +1,4 @@
-"""`drift`: whether a judge changed between two runs over the same responses."""
+"""The function `drift`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -7,17 +7,17 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack
 
-from judgebias.analysis.drift import drift_between
-from judgebias.explain.drift import explained
+from judgebias.commands.drift.calculation import drift_between
+from judgebias.commands.drift.layout import drift_layout
+from judgebias.commands.drift.result import ChangedVerdict, Drift, Served
+from judgebias.commands.drift.words import explained
 from judgebias.model.categories import is_name
-from judgebias.model.drift import ChangedVerdict, Drift, Served
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.sentences import refusals
 from judgebias.model.text import quotation
 from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
-from judgebias.report.layouts.drift import drift_layout
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.checks import check_confidence, check_labels_chosen, check_tolerance
 from judgebias.workflow.destination import Destination

@@ -1,0 +1,1 @@
+"""`drift`: whether a judge changed between two runs over the same responses."""
