@@ -10,7 +10,7 @@ from itertools import repeat
 import numpy as np
 
 from benchmarks.harness import print_header, print_row
-from judgebias.analysis.audit import audit_tables
+from judgebias.commands.audit.calculation import audit_tables
 from simulators.verdicts import Grader, World, draw, judge, score
 
 PEOPLE = Grader(name="people", ties=0.3)

@@ -16,7 +16,7 @@ from itertools import repeat
 import numpy as np
 
 from benchmarks.harness import print_header, print_row
-from judgebias.analysis.audit import audit_tables
+from judgebias.commands.audit.calculation import audit_tables
 from judgebias.model.results import Scale
 from judgebias.table.columns import Labels
 from judgebias.table.verdict_table import Judgments, Side

@@ -1,6 +1,4 @@
 # The public names. `__init__.py` reads this list, and loads each on first use.
-from .api.audit import AuditResult as AuditResult
-from .api.audit import audit as audit
 from .api.compare import CompareResult as CompareResult
 from .api.compare import compare as compare
 from .api.estimate import EstimateResult as EstimateResult
@@ -11,6 +9,8 @@ from .api.rank import RankResult as RankResult
 from .api.rank import rank as rank
 from .api.validate import ValidateResult as ValidateResult
 from .api.validate import validate as validate
+from .commands.audit.command import AuditResult as AuditResult
+from .commands.audit.command import audit as audit
 from .commands.discover.command import DiscoverResult as DiscoverResult
 from .commands.discover.command import discover as discover
 from .commands.drift.command import DriftResult as DriftResult

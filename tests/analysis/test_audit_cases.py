@@ -6,8 +6,8 @@ import pytest
 from statsmodels.stats.inter_rater import cohens_kappa
 
 import judgebias
+from judgebias.commands.audit.notices import FailuresMatter
 from judgebias.model.errors import InputError
-from judgebias.model.findings import FailuresMatter
 from judgebias.model.text import commands_in
 from judgebias.table.makers import kinship
 from judgebias.table.pairing.notices import LabelsLeftOut

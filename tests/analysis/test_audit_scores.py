@@ -10,7 +10,7 @@ import pytest
 
 import judgebias
 from calibration import audit_scores
-from judgebias.analysis.audit import audit_tables
+from judgebias.commands.audit.calculation import audit_tables
 from judgebias.evidence.findings_gate import named_in
 from judgebias.model.grading import NotAsChosen
 from judgebias.model.text import commands_in

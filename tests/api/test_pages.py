@@ -6,7 +6,7 @@ from html import unescape
 import pytest
 
 import judgebias
-from judgebias.model.findings import SliceFindings
+from judgebias.commands.audit.result import SliceFindings
 from judgebias.workflow.pages import figures, page
 from tests.labelled import ODD, rows, write_csv
 from tests.report import records

@@ -193,7 +193,7 @@ def raising(monkeypatch, error):
     def load(*_, **__):
         raise error
 
-    monkeypatch.setattr("judgebias.api.audit.load", load)
+    monkeypatch.setattr("judgebias.commands.audit.command.load", load)
 
 
 def test_ctrl_c_is_quiet(cli, monkeypatch):

@@ -18,7 +18,7 @@ def audit(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.audit import audit
+    from judgebias.commands.audit.command import audit
     from judgebias.workflow.cluster import cluster
 
     output.check(*files, *reference or ())

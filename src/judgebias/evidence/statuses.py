@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import Literal, NamedTuple
 
+from judgebias.commands.audit.result import PreferenceFinding
 from judgebias.evidence.sizes import BATCH, Bar, Sampling, about, more_needed
-from judgebias.model.findings import Finding, PreferenceFinding, Status
+from judgebias.model.findings import Finding, Status
 from judgebias.model.probe_vocabulary import Direction
 from judgebias.stats.clustered import SIGNED, UNIT, no_variance_interval
 from judgebias.stats.holm import holm

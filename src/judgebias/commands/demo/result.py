@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from judgebias.commands.audit.result import Audit
 from judgebias.model.comparison import Comparison
-from judgebias.model.findings import Audit
 
 
 @dataclass(frozen=True, kw_only=True)

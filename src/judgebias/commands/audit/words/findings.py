@@ -6,18 +6,18 @@ import math
 from dataclasses import replace
 from functools import singledispatch
 
-from judgebias.explain.audit import agreement
-from judgebias.explain.audit.suggestions import Suggestions
-from judgebias.model.findings import (
+from judgebias.commands.audit.result import (
     AgreementFinding,
     ExcessFinding,
     FeatureFinding,
-    Finding,
     OrderFinding,
     PreferenceFinding,
     TableFacts,
     Wordiest,
 )
+from judgebias.commands.audit.words import agreement
+from judgebias.commands.audit.words.suggestions import Suggestions
+from judgebias.model.findings import Finding
 from judgebias.model.phrases import amount, percent, points
 from judgebias.model.results import Design
 from judgebias.model.text import Code, Mention, Option, Statement, fill, joined

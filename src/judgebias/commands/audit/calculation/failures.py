@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from judgebias.model.findings import Failures
+from judgebias.commands.audit.result import Failures
 from judgebias.stats.clustered import cluster_sums, score_statistic, two_sided_p
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.verdict_table import Side

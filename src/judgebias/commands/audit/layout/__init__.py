@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from judgebias.model.findings import Audit, FeatureFinding, JudgeProfile, OrderFinding, judge_titles
+from judgebias.commands.audit.layout.advice import advice
+from judgebias.commands.audit.layout.findings import MEASURES, Named, judges_table, overview
+from judgebias.commands.audit.result import (
+    Audit,
+    FeatureFinding,
+    JudgeProfile,
+    OrderFinding,
+    judge_titles,
+)
 from judgebias.model.phrases import count, exact_percent, listing
 from judgebias.model.text import joined
 from judgebias.report import wording
@@ -32,8 +40,6 @@ from judgebias.report.judge_charts import (
     slice_title,
     swap_chart,
 )
-from judgebias.report.layouts.advice import advice
-from judgebias.report.layouts.findings import MEASURES, Named, judges_table, overview
 from judgebias.report.wording import (
     STATUS,
     STATUS_MEANING,

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from judgebias.commands.audit.result import ExcessFinding, Wordiest
 from judgebias.evidence.compared import Compared
 from judgebias.evidence.statuses import Draft, TestedEffect
-from judgebias.model.findings import ExcessFinding, Reason, Units, Wordiest
+from judgebias.model.findings import Reason, Units
 from judgebias.model.results import Estimate
 from judgebias.model.vocabulary import FeatureName
 from judgebias.stats.clustered import Bounds

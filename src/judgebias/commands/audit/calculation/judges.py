@@ -9,16 +9,21 @@ from functools import cached_property
 import numpy as np
 
 from judgebias import evidence
-from judgebias.analysis.audit.agreement import agreement_on_pairs, agreement_on_scores
-from judgebias.analysis.audit.associations import by_length, correlation_with_score, share_of_wins
-from judgebias.analysis.audit.excess import excess_finding
-from judgebias.analysis.audit.failures import Attempted, failure_report
-from judgebias.analysis.audit.position import order_findings, without_order
-from judgebias.analysis.audit.preference import Preference, second_opinions
+from judgebias.commands.audit.calculation.agreement import agreement_on_pairs, agreement_on_scores
+from judgebias.commands.audit.calculation.associations import (
+    by_length,
+    correlation_with_score,
+    share_of_wins,
+)
+from judgebias.commands.audit.calculation.excess import excess_finding
+from judgebias.commands.audit.calculation.failures import Attempted, failure_report
+from judgebias.commands.audit.calculation.position import order_findings, without_order
+from judgebias.commands.audit.calculation.preference import Preference, second_opinions
+from judgebias.commands.audit.result import JudgeProfile, TableFacts
 from judgebias.evidence.compared import Compared, ComparedPairs, ComparedScores, units_of
 from judgebias.evidence.rates import mean_score, swap_outcomes, win_rate
 from judgebias.evidence.statuses import Draft
-from judgebias.model.findings import JudgeProfile, TableFacts, Units
+from judgebias.model.findings import Units
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Flip

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from judgebias.commands.audit.result import FeatureFinding
 from judgebias.evidence.rates import estimate, share, sign_test, wins_with_more
 from judgebias.evidence.statuses import Draft, TestedEffect
-from judgebias.model.findings import FeatureFinding, Reason, Unit
+from judgebias.model.findings import Reason, Unit
 from judgebias.model.results import Bucket, Estimate
 from judgebias.model.vocabulary import FeatureName
 from judgebias.stats.correlation import Correlation, within_correlation

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from judgebias.model.findings import Audit, judge_titles
+from judgebias.commands.audit.result import Audit, judge_titles
 from judgebias.model.phrases import MY_JUDGE, listing
 from judgebias.model.text import Code, Option, commands_in, fill
 from judgebias.report.document import Block, Item, Items, Paragraph, Section

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from judgebias.model.findings import TableFacts
+from judgebias.commands.audit.result import TableFacts
 from judgebias.model.phrases import BOTH_ORDERS_FILE, MY_JUDGE
 from judgebias.model.text import Blank, Command, Option, fill
 

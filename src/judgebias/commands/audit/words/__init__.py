@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from judgebias.explain.audit.findings import worded
-from judgebias.explain.audit.headline import headline
-from judgebias.explain.audit.suggestions import Start, Suggestions
-from judgebias.model.findings import Audit, Failures, FailuresMatter, Finding, JudgeProfile
+from judgebias.commands.audit.notices import FailuresMatter
+from judgebias.commands.audit.result import Audit, Failures, JudgeProfile
+from judgebias.commands.audit.words.findings import worded
+from judgebias.commands.audit.words.headline import headline
+from judgebias.commands.audit.words.suggestions import Start, Suggestions
+from judgebias.model.findings import Finding
 from judgebias.model.phrases import percent
 from judgebias.model.sentences import sentence, warned
 from judgebias.model.text import Command
@@ -43,11 +45,6 @@ def _with_failures(profile: JudgeProfile) -> JudgeProfile:
         return profile
     summary = _failed(profile.failures, profile.table.length_unit)
     return replace(profile, failures=replace(profile.failures, summary=summary))
-
-
-@sentence.register
-def _(notice: FailuresMatter) -> str:
-    return f"{notice.judge}: {_failed(notice.failures, notice.length_unit)}"
 
 
 def _failed(failures: Failures, length_unit: str) -> str:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from judgebias.commands.audit.result import OrderFinding
 from judgebias.evidence.rates import first_slot_calls, flip_rate, share, sign_test
 from judgebias.evidence.statuses import Draft, TestedEffect
-from judgebias.model.findings import OrderFinding
 from judgebias.model.results import Design
 from judgebias.table.pairing import Verdicts
 

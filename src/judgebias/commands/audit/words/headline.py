@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from judgebias.explain.audit.agreement import at_odds, on_scale
-from judgebias.model.findings import (
-    AT_ODDS,
+from judgebias.commands.audit.result import (
     AgreementFinding,
     Audit,
     FeatureFinding,
-    Finding,
     JudgeProfile,
-    Reason,
-    Unit,
     judge_titles,
 )
+from judgebias.commands.audit.words.agreement import at_odds, on_scale
+from judgebias.model.findings import AT_ODDS, Finding, Reason, Unit
 from judgebias.model.grading import NotAsChosen
 from judgebias.model.phrases import amount, count, listing, percent
 from judgebias.model.text import Statement, fill, joined, listing_of

@@ -1,4 +1,4 @@
-"""`audit`: which biases a judge's logged verdicts show."""
+"""The function `audit`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack
 
-from judgebias.analysis.audit import Settings, audit_tables, system_names
-from judgebias.explain.audit import explained
-from judgebias.model.findings import Audit
+from judgebias.commands.audit.calculation import Settings, audit_tables, system_names
+from judgebias.commands.audit.layout import audit_layout
+from judgebias.commands.audit.result import Audit
+from judgebias.commands.audit.words import explained
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.sentences import refusals
 from judgebias.model.text import Command
 from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
-from judgebias.report.layouts.audit import audit_layout
 from judgebias.workflow.checks import check_confidence, check_labels_chosen, check_tolerance
 from judgebias.workflow.destination import Destination
 from judgebias.workflow.gates import findings_gate

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias import evidence
+from judgebias.commands.audit.result import AgreementFinding
 from judgebias.evidence.agreement import agreeing_votes
 from judgebias.evidence.rates import share
 from judgebias.evidence.statuses import Draft
-from judgebias.model.findings import AgreementFinding, Reason, Units
+from judgebias.model.findings import Reason, Units
 from judgebias.model.results import Estimate
 from judgebias.table.columns import Floats
 

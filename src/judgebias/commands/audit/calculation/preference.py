@@ -9,11 +9,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from judgebias.analysis.audit.excess import FEWEST_ITEMS
-from judgebias.analysis.audit.gaps import Systems, Yardstick, at_even_odds, net_gain, plain_gap
+from judgebias.commands.audit.calculation.excess import FEWEST_ITEMS
+from judgebias.commands.audit.calculation.gaps import (
+    Systems,
+    Yardstick,
+    at_even_odds,
+    net_gain,
+    plain_gap,
+)
+from judgebias.commands.audit.result import PreferenceFinding, SystemGap
 from judgebias.evidence.compared import Compared
 from judgebias.evidence.statuses import Draft, TestedEffect
-from judgebias.model.findings import Opinion, PreferenceFinding, Reason, SystemGap, Units
+from judgebias.model.findings import Opinion, Reason, Units
 from judgebias.model.results import Estimate
 from judgebias.table.makers import Kinship, maker
 

@@ -6,9 +6,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from judgebias.analysis.audit.judges import Examination, Examined, Settings, system_names
+from judgebias.commands.audit.calculation.judges import (
+    Examination,
+    Examined,
+    Settings,
+    system_names,
+)
+from judgebias.commands.audit.notices import FailuresMatter
+from judgebias.commands.audit.result import Audit, JudgeProfile, SliceFindings
 from judgebias.evidence.statuses import Draft, with_statuses
-from judgebias.model.findings import Audit, FailuresMatter, Finding, JudgeProfile, SliceFindings
+from judgebias.model.findings import Finding
 from judgebias.table.pairing import slices
 from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from judgebias.explain.audit.suggestions import Suggestions
-from judgebias.model.findings import AT_ODDS, AgreementFinding, TableFacts
+from judgebias.commands.audit.result import AgreementFinding, TableFacts
+from judgebias.commands.audit.words.suggestions import Suggestions
+from judgebias.model.findings import AT_ODDS
 from judgebias.model.phrases import count, percent, points
 from judgebias.model.text import Blank, Mention, Option, Statement, fill, joined
 

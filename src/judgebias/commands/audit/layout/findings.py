@@ -7,15 +7,8 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from judgebias.model.findings import (
-    AgreementFinding,
-    Audit,
-    Finding,
-    JudgeProfile,
-    Status,
-    Unit,
-    judge_titles,
-)
+from judgebias.commands.audit.result import AgreementFinding, Audit, JudgeProfile, judge_titles
+from judgebias.model.findings import Finding, Status, Unit
 from judgebias.model.vocabulary import FEATURES
 from judgebias.report.chart import axis_for, bars_caption, marked, status_key
 from judgebias.report.document import Block, Chart, Column, Grid, Item, Items, Line, Row

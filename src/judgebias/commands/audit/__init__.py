@@ -1,0 +1,1 @@
+"""`audit`: which biases a judge's logged verdicts show."""

@@ -1,0 +1,153 @@
+"""The result of `audit`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from judgebias.model.findings import Finding, Findings, Level, Opinion, Units
+from judgebias.model.grading import Agreement
+from judgebias.model.results import (
+    INTERNAL,
+    Bucket,
+    Design,
+    Estimate,
+    Scale,
+    SwapOutcomes,
+)
+from judgebias.model.vocabulary import FeatureName
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderFinding(Finding):
+    """`position` or `flip_rate`."""
+
+    design: Design = field(metadata=INTERNAL)
+    has_flips: bool = field(default=False, metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeatureFinding(Finding):
+    feature: FeatureName = field(metadata=INTERNAL)
+    across_items: float | None = field(default=None, metadata=INTERNAL)
+    """The correlation with the score, where no item has two responses that differ."""
+
+
+@dataclass(frozen=True)
+class Wordiest:
+    """A system whose responses are clearly the longest, with their mean length and the rest's."""
+
+    system: str
+    length: float
+    others: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExcessFinding(Finding):
+    feature: FeatureName = field(metadata=INTERNAL)
+    items_required: int = field(default=0, metadata=INTERNAL)
+    wordiest: Wordiest | None = field(default=None, metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreferenceFinding(Finding):
+    systems: tuple[str, ...] = field(metadata=INTERNAL)
+    against: Opinion | None = field(default=None, metadata=INTERNAL)
+    plain_gap: Estimate = field(default=Estimate(), metadata=INTERNAL)
+    own_limit: float = field(default=0.0, metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgreementFinding(Finding):
+    kappa: float | None = field(default=None, metadata=INTERNAL)
+    among_people: Estimate | None = field(default=None, metadata=INTERNAL)
+    graded: Agreement | None = field(default=None, metadata=INTERNAL)
+    """For a judge of single responses."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemGap:
+    """How much more a judge gives one system than the reference or other judges do."""
+
+    system: str
+    relation: Literal["own", "family", "other"]
+    plain: Estimate
+    net: Estimate | None
+    """Net of the judge's being sharper or noisier."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failures:
+    calls: int
+    share: float
+    reasons: Mapping[str, int]
+    goes_with_length: bool
+    goes_with_systems: tuple[str, ...]
+    summary: str = ""
+    read: int = field(default=0, metadata=INTERNAL)
+    lengths: tuple[float, float] = field(default=(0, 0), metadata=INTERNAL)
+    """The mean length of the failed calls' responses and of the others', if they differ."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableFacts:
+    """What advice must know of the table that a judge's verdicts are in."""
+
+    metric: str = ""
+    systems: int = 2
+    has_texts: bool = False
+    length_unit: str = "characters"
+    blind_spots: Mapping[str, str] = field(default_factory=dict)
+    scale: Scale = field(default_factory=Scale)
+    given_range: tuple[float, float] = (0, 1)
+    """The lowest and the highest score, as the source gave them."""
+    verdicts: Units = field(default_factory=Units)
+    biases: Units = field(default_factory=Units)
+    """Those of the verdicts, unless scores are held against votes on pairs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeProfile:
+    """What an audit learned of one judge besides its findings."""
+
+    judge: str
+    design: Design
+    n: int
+    items: int
+    own: tuple[str, ...]
+    family: tuple[str, ...]
+    level: Level | None = None
+    failures: Failures | None = None
+    swap: SwapOutcomes | None = None
+    by_length: tuple[Bucket, ...] = ()
+    """The longer response's win rate, by how much longer it is."""
+    system_gaps: tuple[SystemGap, ...]
+    gaps_against: Opinion | None
+    table: TableFacts = field(default=TableFacts(), metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceFindings:
+    slice: str
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit(Findings):
+    judges: tuple[JudgeProfile, ...]
+    reference_labels: int = 0
+    by: str | None = None
+    slices: tuple[SliceFindings, ...] = ()
+    sole_judge: str = field(default="", metadata=INTERNAL)
+    """Set where `judges` are one judge on several metrics."""
+
+    is_of_logs = True
+
+    def in_slices(self) -> list[tuple[Finding, str]]:
+        return [(finding, part.slice) for part in self.slices for finding in part.findings]
+
+
+def judge_titles(audit: Audit) -> dict[str, str]:
+    """What a reader is to call each of `judges`: by its metric, if that alone tells them apart."""
+    return {one.judge: one.table.metric if audit.sole_judge else one.judge for one in audit.judges}
