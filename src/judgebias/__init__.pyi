@@ -3,8 +3,6 @@ from .api.compare import CompareResult as CompareResult
 from .api.compare import compare as compare
 from .api.estimate import EstimateResult as EstimateResult
 from .api.estimate import estimate as estimate
-from .api.label import LabelResult as LabelResult
-from .api.label import label as label
 from .api.rank import RankResult as RankResult
 from .api.rank import rank as rank
 from .api.validate import ValidateResult as ValidateResult
@@ -15,6 +13,8 @@ from .commands.discover.command import DiscoverResult as DiscoverResult
 from .commands.discover.command import discover as discover
 from .commands.drift.command import DriftResult as DriftResult
 from .commands.drift.command import drift as drift
+from .commands.label.command import LabelResult as LabelResult
+from .commands.label.command import label as label
 from .commands.plan.command import PlanResult as PlanResult
 from .commands.plan.command import plan as plan
 from .commands.probe.command import ProbeResult as ProbeResult

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 import judgebias
-from judgebias.analysis.labelling.sampling import draw_responses
-from judgebias.model import votes as codes
+from judgebias.commands.label.calculation.sampling import draw_responses
+from judgebias.commands.label.notices import ColumnsNotShown, VotesStartAgain
 from judgebias.model.errors import InputError
 from judgebias.model.text import commands_in
+from judgebias.model.votes import Time, Vote
 from judgebias.table.votes.matching import votes_by_table
 from judgebias.workflow.loading import load
 from tests.labelled import scores, sheet_of, votes_on, write_csv
@@ -75,7 +76,7 @@ def test_the_page_holds_no_name_verdict_or_column_that_was_not_asked_for(folder)
     sheet = judgebias.label(records, sample=20, labels_chosen="by_verdict")
     page = (folder / "labelling.html").read_text("utf-8")
     assert not [word for word in ("zephyr", "umpire", "Thinking", "Facts on") if word in page]
-    assert codes.ColumnsNotShown(("context",)) in sheet.notices
+    assert ColumnsNotShown(("context",)) in sheet.notices
     opposite = [row | {"score": 1 - row["score"]} for row in records]
     judgebias.label(opposite, sample=20, labels_chosen="by_verdict")
     assert (folder / "labelling.html").read_text("utf-8") == page
@@ -88,7 +89,7 @@ def test_a_page_hands_its_options_to_the_next_for_the_same_table_only(folder):
     larger = judgebias.label(scores(), sample=12)
     assert larger.units[:6] == first.units
     assert set(larger.notices[0].keywords) == set(options)
-    assert codes.VotesStartAgain("rubric") in judgebias.label(scores(), rubric="Be hard.").notices
+    assert VotesStartAgain("rubric") in judgebias.label(scores(), rubric="Be hard.").notices
     other = judgebias.label(scores(99))
     assert (other.seed, other.labels_chosen) == (0, "random")
 
@@ -157,8 +158,8 @@ def test_the_random_part_of_a_draw_by_verdict_is_unbiased():
         sample = draw_responses([drawn_by], 40, seed, None, "by_verdict")
         common = {"table": sample.tables[0], "draw": sample.draw, "rater": "r"}
         votes = tuple(
-            codes.Vote(
-                time=codes.Time(),
+            Vote(
+                time=Time(),
                 keys=(place.key,),
                 value=place.origin % 4 > 0,
                 file="",

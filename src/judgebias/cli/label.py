@@ -53,7 +53,7 @@ def label(
     reading: options.Reading = options.READING,
     json: options.Json = False,
 ) -> int:
-    from judgebias.api.label import label
+    from judgebias.commands.label.command import label
 
     sheet = label(
         list(files),

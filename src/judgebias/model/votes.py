@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.notices import Notice
-from judgebias.model.results import INTERNAL, Result
+from judgebias.model.results import INTERNAL
 
 Chosen = Literal["random", "by_verdict"]
 Lost = Literal["all", "day", "zone", "seconds"]
@@ -160,87 +159,3 @@ class Vote:
 
 
 Votes = tuple[Vote, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sheet(Result):
-    """The page that `label` wrote."""
-
-    path: str
-    pairs: int
-    """On the page; 0 if it holds single responses."""
-    responses: int
-    """Single responses on the page; 0 if it holds pairs."""
-    population: int
-    """The pairs or responses that they were drawn from."""
-    seed: int
-    labels_chosen: Chosen
-    criteria: tuple[GradedCriterion, ...]
-    """Empty for pairs."""
-    table: str
-    """A fingerprint of the table, or of its first criterion, which saved votes hold."""
-    next_steps: tuple[str, ...] = ()
-    """What to do with the page."""
-    units: tuple[Unit, ...] = field(default=(), metadata=INTERNAL)
-
-
-class NothingToShow(Notice):
-    sources: tuple[str, ...]
-
-
-class NoSuchSystem(Notice):
-    sources: tuple[str, ...]
-    name: str
-    systems: tuple[str, ...]
-
-
-class NeverMeet(Notice):
-    sources: tuple[str, ...]
-    systems: tuple[str, ...]
-
-
-class NoOneVerdict(Notice):
-    """A draw by verdict needs one judge, one criterion and a few grades."""
-
-    several: Literal["judges", "criteria", "grades"]
-    count: int
-
-
-class TooFewForGrades(Notice):
-    least: int
-
-
-class Unnamed(Notice):
-    """The table names no systems."""
-
-
-class NamesHidden(Notice):
-    responses: int
-
-
-class Textless(Notice):
-    responses: int
-
-
-class NoPrompts(Notice):
-    pass
-
-
-class CarriedOver(Notice):
-    """These options were taken from the page that was replaced."""
-
-    keywords: tuple[str, ...]
-
-
-class VotesStartAgain(Notice):
-    """The page that was replaced asked another question."""
-
-    keyword: str
-
-
-class ScaleGuessed(Notice):
-    pass
-
-
-class ColumnsNotShown(Notice):
-    names: tuple[str, ...]

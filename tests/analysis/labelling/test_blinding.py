@@ -1,6 +1,6 @@
 import pytest
 
-from judgebias.analysis.labelling.blinding import blind, without_names
+from judgebias.commands.label.calculation.blinding import blind, without_names
 from judgebias.model.questions import Message
 from judgebias.model.votes import HIDDEN, Place, Unit
 from judgebias.table.verdict_table import Record

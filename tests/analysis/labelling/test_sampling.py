@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from judgebias.analysis.labelling.sampling import draw_pairs, draw_responses
+from judgebias.commands.label.calculation.sampling import draw_pairs, draw_responses
 from judgebias.model.notices import Refused
 from judgebias.workflow.loading import load
 from tests.labelled import rows, scores

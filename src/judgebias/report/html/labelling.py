@@ -9,9 +9,21 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from judgebias.model import votes
 from judgebias.model.results import plain
-from judgebias.model.votes import BlindUnit, EarlierPage, GradedCriterion, PageSample, PageSettings
+from judgebias.model.votes import (
+    DRAW_COLUMNS,
+    GRADE_COLUMNS,
+    PAIR_COLUMNS,
+    PASS_OR_FAIL,
+    UNDONE,
+    VOTES_MARKER,
+    VOTES_VERSION,
+    BlindUnit,
+    EarlierPage,
+    GradedCriterion,
+    PageSample,
+    PageSettings,
+)
 from judgebias.report.html.templating import render
 
 PAIR_RUBRIC = (
@@ -41,7 +53,7 @@ def labelling_page(
 ) -> str:
     """A page of pairs, unless there are `criteria`. Pages that ask the same share their votes."""
     rubric = settings.rubric or (GRADE_RUBRIC if criteria else PAIR_RUBRIC)
-    cells = {votes.VOTES_MARKER: votes.VOTES_VERSION, **plain(sample.draw)}
+    cells = {VOTES_MARKER: VOTES_VERSION, **plain(sample.draw)}
     questions = [
         {
             "cells": cells
@@ -62,10 +74,10 @@ def labelling_page(
     sheet = {
         "single": bool(criteria),
         "columns": (
-            *(votes.GRADE_COLUMNS if criteria else votes.PAIR_COLUMNS),
-            *votes.DRAW_COLUMNS,
+            *(GRADE_COLUMNS if criteria else PAIR_COLUMNS),
+            *DRAW_COLUMNS,
         ),
-        "undone": votes.UNDONE,
+        "undone": UNDONE,
         "settings": plain(settings),
         "questions": questions,
         "units": plain(tuple(units)),
@@ -117,7 +129,7 @@ def _store(table: str, rubric: str, asked: object) -> str:
 
 def _choices(criterion: GradedCriterion) -> list[dict[str, object]]:
     grades = criterion.grades
-    if criterion.scale == votes.PASS_OR_FAIL:
+    if criterion.scale == PASS_OR_FAIL:
         return [{"value": g, "label": g.title(), "keys": [g[0].upper()]} for g in grades]
     ends = ("best", "worst") if criterion.lower_is_better else ("worst", "best")
     notes = {grades[0]: ends[0], grades[-1]: ends[1], **criterion.words}

@@ -8,9 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.model import votes as codes
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.votes import Draw, Vote, Votes
+from judgebias.model.votes import PASS_OR_FAIL, Draw, Vote, Votes
 from judgebias.table.columns import Ints, Keys, Labels, constant
 from judgebias.table.pairing.keys import group
 from judgebias.table.verdict_table import Judgments, Order, Table
@@ -94,7 +93,7 @@ def _reference(table: Table, votes: list[Vote], notices: list[Notice]) -> Table 
             notes=(),
             doubts=(),
             labels_chosen="by_verdict" if by_verdict else "random",
-            worded=frozenset(["human"] if votes[0].scale == codes.PASS_OR_FAIL else []),
+            worded=frozenset(["human"] if votes[0].scale == PASS_OR_FAIL else []),
         ),
     )
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from judgebias.model import votes
 from judgebias.model.notices import Notice, Remark
 from judgebias.model.phrases import count, listing
 from judgebias.model.sentences import sentence
 from judgebias.model.text import Blank, Mention, Option, fill
-from judgebias.model.votes import Vote
+from judgebias.model.votes import Lost, Vote
 
-_LOST: dict[votes.Lost, str] = {
+_LOST: dict[Lost, str] = {
     "all": "is not a date and time",
     "day": "does not say which number is the day and which the month",
     "zone": "has lost its time zone",

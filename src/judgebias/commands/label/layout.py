@@ -1,6 +1,6 @@
 """The layout of what `label` prints."""
 
-from judgebias.model.votes import Sheet
+from judgebias.commands.label.result import Sheet
 from judgebias.report.document import Item, Items, Layout, Section
 
 

@@ -10,9 +10,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from judgebias.model import votes
+from judgebias.commands.label.notices import (
+    NeverMeet,
+    NoOneVerdict,
+    NoSuchSystem,
+    NothingToShow,
+    TooFewForGrades,
+)
 from judgebias.model.notices import Refused
-from judgebias.model.votes import Chosen, Draw, PageSample, Unit
+from judgebias.model.votes import MOST_GRADES, Chosen, Draw, PageSample, Unit
 from judgebias.table.columns import Ints, Keys
 from judgebias.table.pairing.keys import group, meetings, mix, occurrence
 from judgebias.table.verdict_table import Table
@@ -33,7 +39,7 @@ def draw_pairs(
     names = _systems([responses], systems or ())
     one, other = _candidates(responses, systems or (names if table.pointwise else None))
     if not len(one):
-        raise Refused(votes.NeverMeet(table.reading.sources, systems or names))
+        raise Refused(NeverMeet(table.reading.sources, systems or names))
     keys = pair_keys(responses.keys[one], responses.keys[other])
     _, distinct = group(keys)
     lot = lots(keys[distinct], seed)
@@ -86,16 +92,16 @@ def _cells_in_turn(criteria: Sequence[Responses], keys: Keys, seed: int, size: i
     responses = criteria[0]
     distinct, grade, failed = responses.grades()
     if len(criteria) > 1:
-        raise Refused(votes.NoOneVerdict("criteria", len(criteria)))
+        raise Refused(NoOneVerdict("criteria", len(criteria)))
     if (judges := len(responses.rows.judge.counts())) > 1:
-        raise Refused(votes.NoOneVerdict("judges", judges))
-    if (grades := int(grade.max()) + 1 - len(failed)) > votes.MOST_GRADES:
-        raise Refused(votes.NoOneVerdict("grades", grades))
+        raise Refused(NoOneVerdict("judges", judges))
+    if (grades := int(grade.max()) + 1 - len(failed)) > MOST_GRADES:
+        raise Refused(NoOneVerdict("grades", grades))
 
     at = np.searchsorted(responses.keys[distinct], keys)
     turn = occurrence(mix(responses.side.system.codes[distinct[at]], grade[at]))
     if size < (least := int((turn < _LEAST_OF_A_GRADE).sum())):
-        raise Refused(votes.TooFewForGrades(least))
+        raise Refused(TooFewForGrades(least))
     # A label on a failed call says nothing of the judge, so few are spent on those.
     spare = np.isin(grade[at], failed) & (turn >= _LEAST_OF_A_GRADE)
     turn[spare] *= _PACE_OF_FAILURES
@@ -106,11 +112,11 @@ def _cells_in_turn(criteria: Sequence[Responses], keys: Keys, seed: int, size: i
 def _systems(criteria: Sequence[Responses], wanted: Sequence[str]) -> tuple[str, ...]:
     sources = criteria[0].rows.reading.sources
     if not any(one.side.text.any() for one in criteria):
-        raise Refused(votes.NothingToShow(sources))
+        raise Refused(NothingToShow(sources))
     names = tuple(dict.fromkeys(name for one in criteria for name in one.side.system.counts()))
     for name in wanted:
         if name not in names:
-            raise Refused(votes.NoSuchSystem(sources, name, names))
+            raise Refused(NoSuchSystem(sources, name, names))
     return names
 
 

@@ -1,4 +1,4 @@
-"""`label`: a page on which people vote, blind, on a sample of pairs or of single responses."""
+"""The function `label`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -10,11 +10,22 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Unpack, get_args
 
-from judgebias.analysis.labelling.blinding import blind
-from judgebias.analysis.labelling.sampling import draw_pairs, draw_responses
-from judgebias.explain.label import explained
+from judgebias.commands.label.calculation.blinding import blind
+from judgebias.commands.label.calculation.sampling import draw_pairs, draw_responses
+from judgebias.commands.label.layout import label_layout
+from judgebias.commands.label.notices import (
+    CarriedOver,
+    ColumnsNotShown,
+    NamesHidden,
+    NoPrompts,
+    ScaleGuessed,
+    Textless,
+    Unnamed,
+    VotesStartAgain,
+)
+from judgebias.commands.label.result import Sheet
+from judgebias.commands.label.words import explained
 from judgebias.judge.specs import parse_scale
-from judgebias.model import votes
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.options import ReadKeywords, explains_reading
@@ -22,13 +33,12 @@ from judgebias.model.phrases import listing
 from judgebias.model.results import CallCount
 from judgebias.model.sentences import refusals
 from judgebias.model.text import Option, fill
-from judgebias.model.votes import BlindUnit, Chosen, EarlierPage, PageSettings, Sheet
+from judgebias.model.votes import HIDDEN, BlindUnit, Chosen, EarlierPage, PageSettings
 from judgebias.read.open.text_files import open_text
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.spellings import worth
 from judgebias.report.document import Layout
 from judgebias.report.html.labelling import earlier_page, labelling_page
-from judgebias.report.layouts.label import label_layout
 from judgebias.table.verdict_table import Record
 from judgebias.table.votes.criteria import criterion_of
 from judgebias.table.votes.responses import fingerprints
@@ -121,7 +131,7 @@ def label(
         words = {word: x for word, x in worths.items() if x is not None and math.isfinite(x)}
         criteria = [criterion_of(table, parse_scale(settings.scale), words) for table in tables]
         if not settings.scale and not words and any("pass" not in one.grades for one in criteria):
-            notices.append(votes.ScaleGuessed())
+            notices.append(ScaleGuessed())
     else:
         drawn = draw_pairs(loaded.single(), sample, seed, two)
     origins = sorted({place.origin for unit in drawn.units for place in unit.places})
@@ -210,10 +220,10 @@ def _continued(
         return given, []
     before, now = asdict(earlier.settings), asdict(given)
     kept = {name: value for name, value in before.items() if value and now[name] is None}
-    notices: list[Notice] = [votes.CarriedOver(tuple(kept))] if kept else []
+    notices: list[Notice] = [CarriedOver(tuple(kept))] if kept else []
     for name in ("rubric", "seed", "scale"):
         if name not in kept and (now[name] or None) != (before[name] or None):
-            notices.append(votes.VotesStartAgain(name))
+            notices.append(VotesStartAgain(name))
     return replace(given, **kept), notices
 
 
@@ -230,16 +240,16 @@ def _columns(records: Collection[Record], show: Sequence[str] | None) -> list[No
                 f"labels are never shown. {known}.",
             )
     likely = tuple(sorted(filter(_BACKGROUND.search, held)))
-    return [votes.ColumnsNotShown(likely)] if likely and show is None else []
+    return [ColumnsNotShown(likely)] if likely and show is None else []
 
 
 def _gaps(units: Sequence[BlindUnit], loaded: Loaded) -> Iterator[Notice]:
     sides = [(*unit.shared, *side) for unit in units for side in unit.sides]
     if not loaded.tables[0].reading.named_systems and len(units[0].keys) == 2:
-        yield votes.Unnamed()
-    if hidden := sum(any(votes.HIDDEN in one.text for one in side) for side in sides):
-        yield votes.NamesHidden(hidden)
+        yield Unnamed()
+    if hidden := sum(any(HIDDEN in one.text for one in side) for side in sides):
+        yield NamesHidden(hidden)
     if blank := sum(not side[-1].text for side in sides):
-        yield votes.Textless(blank)
+        yield Textless(blank)
     if not any(one.kind == "context" for side in sides for one in side):
-        yield votes.NoPrompts()
+        yield NoPrompts()

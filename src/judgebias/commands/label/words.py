@@ -6,11 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from judgebias.model import votes
+from judgebias.commands.label.result import Sheet
 from judgebias.model.phrases import count, listing
-from judgebias.model.sentences import sentence, warned
-from judgebias.model.text import Blank, Command, Option, fill, joined
-from judgebias.model.votes import Sheet
+from judgebias.model.sentences import warned
+from judgebias.model.text import Command, Option, fill
 
 Written = TypeVar("Written", bound=Sheet)
 
@@ -58,69 +57,3 @@ def explained(
             )
         )
     return warned(replace(sheet, headline=headline + ".", next_steps=tuple(steps)))
-
-
-@sentence.register
-def _(notice: votes.Unnamed) -> str:
-    return fill(
-        "The table names no systems. You can name them later with {}, but columns of names must "
-        "be added before anyone votes: votes fit only the table that they were drawn from.",
-        Option("sides", Blank("A,B")),
-    )
-
-
-@sentence.register
-def _(notice: votes.NamesHidden) -> str:
-    said = count(notice.responses, "response")
-    return f"Raters see {votes.HIDDEN} in place of a system's name or maker in {said}."
-
-
-@sentence.register
-def _(notice: votes.Textless) -> str:
-    return (
-        f"The table has no text for {count(notice.responses, 'response')} on the page. Unless they "
-        "are truly empty, add their texts first: votes on them will count."
-    )
-
-
-@sentence.register
-def _(notice: votes.NoPrompts) -> str:
-    return fill(
-        "The table has no prompts, so raters will not see what was asked. Add a `prompt` column, "
-        "or name it with {}.",
-        Option("column", {"prompt": "NAME"}),
-    )
-
-
-@sentence.register
-def _(notice: votes.CarriedOver) -> str:
-    return fill(
-        "The new page keeps {} from the one that it replaces, so that raters can carry on. Delete "
-        "the page first to start afresh.",
-        joined(map(Option, notice.keywords), ", "),
-    )
-
-
-@sentence.register
-def _(notice: votes.VotesStartAgain) -> str:
-    return fill(
-        "The page that this replaces had another {}, so raters may start at 0.",
-        Option(notice.keyword),
-    )
-
-
-@sentence.register
-def _(notice: votes.ScaleGuessed) -> str:
-    return fill(
-        "The scale is a guess from the judge's scores. If the judge had another, give {}.",
-        Option("scale", Blank("LOW-HIGH")),
-    )
-
-
-@sentence.register
-def _(notice: votes.ColumnsNotShown) -> str:
-    return fill(
-        "Raters will not see the table's {}. If they need to, add {}.",
-        listing(map(repr, notice.names)),
-        Option("show", list(notice.names)),
-    )
