@@ -11,8 +11,9 @@ from scipy.special import ndtri
 
 from benchmarks.harness import print_header, print_row
 from judgebias import evidence
-from judgebias.analysis import estimate, validate
-from judgebias.analysis.validate import contest, errors, ranges
+from judgebias.analysis import estimate
+from judgebias.commands.validate import calculation as validate
+from judgebias.commands.validate.calculation import contest, errors, ranges
 from judgebias.model.results import Scale
 from judgebias.table.columns import Labels, constant
 from judgebias.table.verdict_table import Judgments, Order, Reading, Side, Table

@@ -19,11 +19,12 @@ from scipy.special import expit
 from benchmarks.harness import print_header, print_row
 from calibration import drift, graders, probes
 from calibration.audit import BETTER_LONGER, FIELD, PEOPLE
-from judgebias.analysis import estimate, needs, validate
+from judgebias.analysis import estimate, needs
 from judgebias.analysis.compare import Settings, compare
 from judgebias.commands.audit.calculation import audit_tables
 from judgebias.commands.probe.calculation import Probed, findings, measure
 from judgebias.commands.probe.result import MorePairs, ProbeSample
+from judgebias.commands.validate import calculation as validate
 from judgebias.model.probe_vocabulary import PROBES
 from judgebias.model.results import Scale
 from judgebias.stats.agreement import fourfold

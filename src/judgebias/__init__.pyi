@@ -5,8 +5,6 @@ from .api.estimate import EstimateResult as EstimateResult
 from .api.estimate import estimate as estimate
 from .api.rank import RankResult as RankResult
 from .api.rank import rank as rank
-from .api.validate import ValidateResult as ValidateResult
-from .api.validate import validate as validate
 from .commands.audit.command import AuditResult as AuditResult
 from .commands.audit.command import audit as audit
 from .commands.discover.command import DiscoverResult as DiscoverResult
@@ -21,6 +19,8 @@ from .commands.probe.command import ProbeResult as ProbeResult
 from .commands.probe.command import probe as probe
 from .commands.run.command import RunResult as RunResult
 from .commands.run.command import run as run
+from .commands.validate.command import ValidateResult as ValidateResult
+from .commands.validate.command import validate as validate
 from .core import BiasReport as BiasReport
 from .core import BiasResult as BiasResult
 from .core import bootstrap_mean_ci as bootstrap_mean_ci

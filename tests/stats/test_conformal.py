@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from calibration.graders import graded, table_of
-from judgebias.analysis.validate import ranges
+from judgebias.commands.validate.calculation import ranges
 from judgebias.stats.conformal import radius
 
 

@@ -39,8 +39,8 @@ def validate(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.review import check_out
-    from judgebias.api.validate import validate
+    from judgebias.commands.validate.command import validate
+    from judgebias.commands.validate.review import check_out
     from judgebias.workflow.cluster import cluster
 
     output.check(*files, *reference or ())

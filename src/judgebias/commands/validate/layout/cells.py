@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from judgebias.explain import validate as words
+from judgebias.commands.validate import words
+from judgebias.commands.validate.result import Criterion
 from judgebias.model.grading import Agreement, FigureName
 from judgebias.model.results import Estimate
-from judgebias.model.validation import Criterion
 from judgebias.report.chart import marked
 from judgebias.report.document import Line
 from judgebias.report.wording import figure, interval, number

@@ -5,29 +5,21 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Literal
 
+from judgebias.commands.validate.result import (
+    Check,
+    Criterion,
+    PanelTrial,
+    PassMark,
+    Ranges,
+    ValidatedJudge,
+    Validation,
+)
 from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen
 from judgebias.model.grading import FigureName, Unit
 from judgebias.model.phrases import count, exact_percent, listing, percent
 from judgebias.model.results import Estimate
-from judgebias.model.sentences import sentence, warned
-from judgebias.model.text import Blank, Mention, Option, Statement, fill, joined
-from judgebias.model.validation import (
-    Check,
-    Criterion,
-    CutAtHalf,
-    FailedByGrade,
-    GradesUnlabelled,
-    JudgesUnlabelled,
-    MixAsLabelled,
-    PanelTrial,
-    PassMark,
-    Ranges,
-    SystemsUnlabelled,
-    TwoScales,
-    Unlabelled,
-    ValidatedJudge,
-    Validation,
-)
+from judgebias.model.sentences import warned
+from judgebias.model.text import Mention, Option, Statement, fill, joined
 
 _MOST_REASONS = 3
 _FEWEST_FOR_A_RATE = 20
@@ -313,67 +305,3 @@ def _are(names: list[str]) -> str:
 
 def _plain(value: float) -> float:
     return int(value) if value.is_integer() else value
-
-
-@sentence.register
-def _(notice: Unlabelled) -> str:
-    if not notice.of_all:
-        return fill(
-            "No human label checks the judge on {}. Label some, or keep one metric with {}.",
-            *(listing(notice.metrics), Option("metric")),
-        )
-    return fill(
-        "No human label is on anything that the judge graded, so there is nothing to hold it "
-        "against. Add a `human` column, or give {}. {} draws a sample for people to grade.",
-        Option("reference", Blank("FILE")),
-        Mention("label"),
-    )
-
-
-@sentence.register
-def _(notice: CutAtHalf) -> str:
-    said = "The judge's scores lie between 0 and 1, and were cut at 0.5. Move that with {}."
-    return fill(said, Option("pass_at", Blank("X")))
-
-
-@sentence.register
-def _(notice: TwoScales) -> str:
-    said = "The judge and people grade on different scales, so only their order is compared."
-    advice = fill("For sensitivity and specificity, give {}.", Option("pass_at", Blank("X")))
-    return joined([said, advice if notice.yes_or_no else ""])
-
-
-@sentence.register
-def _(notice: MixAsLabelled) -> str:
-    return (
-        "The labels were chosen by their grade. Agreement, kappa, leniency and correlation are "
-        "those of that mix of grades, and will differ on the system's usual answers."
-    )
-
-
-@sentence.register
-def _(notice: GradesUnlabelled) -> str:
-    return (
-        f"Some of the judge's grades have no label, so the figures leave out the "
-        f"{percent(notice.share)} of answers that got them. Label some of each grade."
-    )
-
-
-@sentence.register
-def _(notice: JudgesUnlabelled) -> str:
-    return f"Nothing that people labelled has a verdict of {listing(notice.judges)}."
-
-
-@sentence.register
-def _(notice: SystemsUnlabelled) -> str:
-    said = f"No label is on {listing(notice.systems)}, where the judge may err differently."
-    return said if notice.by_chance else f"{said} Label some of every system's answers."
-
-
-@sentence.register
-def _(notice: FailedByGrade) -> str:
-    figure, do = ("sensitivity", "pass") if notice.passed else ("specificity", "fail")
-    return (
-        f"{notice.judge}: the calls failed on {notice.failed:,} of the {notice.labelled:,} answers "
-        f"that people {do}. Its {figure} leaves those out, and a gate counts them."
-    )

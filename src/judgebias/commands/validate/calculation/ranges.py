@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.analysis.validate.pass_mark import folds
+from judgebias.commands.validate.calculation.pass_mark import folds
+from judgebias.commands.validate.result import Ranges
 from judgebias.evidence import Graded, as_estimate
 from judgebias.evidence.agreement import frame_of
 from judgebias.model.results import Estimate
-from judgebias.model.validation import Ranges
 from judgebias.stats.conformal import radius
 from judgebias.table.columns import Bools, Floats
 

@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
+from judgebias.commands.validate.result import AtScore, Subset
 from judgebias.evidence import Graded, GradedTable, agreement, as_estimate, measure
 from judgebias.evidence.agreement import FIGURES, frame_of
 from judgebias.evidence.design import MOST_GRADES
 from judgebias.evidence.graded import rows_of
 from judgebias.model.grading import FigureName
-from judgebias.model.validation import AtScore, Subset
 from judgebias.stats.clustered import Interval, two_sided_p
 from judgebias.stats.holm import holm
 from judgebias.stats.mover import difference, standard_errors

@@ -8,7 +8,6 @@ from typing import Literal
 
 from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Agreement, FigureName, Kind, LabelsChosen, NotAsChosen
-from judgebias.model.notices import Notice, Remark
 from judgebias.model.results import INTERNAL, Decision, Estimate, Needs, Result
 
 
@@ -153,60 +152,3 @@ class Validation(Result):
 
     def of(self, criterion: Criterion) -> list[ValidatedJudge]:
         return [one for one in self.judges if one.metric == criterion.metric]
-
-
-class Unlabelled(Notice):
-    """These criteria have no label on any response with a verdict."""
-
-    metrics: tuple[str, ...]
-    of_all: bool
-
-    def doubt(self) -> DoubtName:
-        return "no_labels"
-
-
-class CutAtHalf(Remark):
-    """Probabilities were set against pass and fail without a mark from the user. The figures and
-    the gate are for that mark, which the report names."""
-
-
-class TwoScales(Remark):
-    """A gate on any figure but their correlation is refused."""
-
-    yes_or_no: bool
-
-
-class MixAsLabelled(Remark):
-    """Labels chosen by their grade could not be weighted back to all responses. Only sensitivity
-    and specificity can then pass."""
-
-
-class GradesUnlabelled(Remark):
-    """Labels were chosen by verdict, and this share of the responses has grades without any. Gates
-    allow for them at their worst."""
-
-    share: float
-
-
-class SystemsUnlabelled(Notice):
-    systems: tuple[str, ...]
-    by_chance: bool
-    """Whether each has so few responses that a random sample could miss it."""
-
-    def doubt(self) -> DoubtName | None:
-        return None if self.by_chance else "no_labels"
-
-
-class FailedByGrade(Remark):
-    """Calls failed on this many of the answers that people pass, or fail. Gates count them."""
-
-    judge: str
-    passed: bool
-    failed: int
-    labelled: int
-
-
-class JudgesUnlabelled(Remark):
-    """They have no figure, so none of their checks passes."""
-
-    judges: tuple[str, ...]

@@ -10,11 +10,43 @@ from typing import TypeVar
 import numpy as np
 
 from judgebias import evidence
-from judgebias.analysis.validate import errors
-from judgebias.analysis.validate.contest import RANKED_BY, Standing, panel_trial, standings
-from judgebias.analysis.validate.pass_mark import FEWEST_TO_FIT, as_given, best_pass_mark
-from judgebias.analysis.validate.ranges import anything, guessed, predicted, ranges, unlabelled
-from judgebias.analysis.validate.review import Review, review
+from judgebias.commands.validate.calculation import errors
+from judgebias.commands.validate.calculation.contest import (
+    RANKED_BY,
+    Standing,
+    panel_trial,
+    standings,
+)
+from judgebias.commands.validate.calculation.pass_mark import (
+    FEWEST_TO_FIT,
+    as_given,
+    best_pass_mark,
+)
+from judgebias.commands.validate.calculation.ranges import (
+    anything,
+    guessed,
+    predicted,
+    ranges,
+    unlabelled,
+)
+from judgebias.commands.validate.calculation.review import Review, review
+from judgebias.commands.validate.notices import (
+    CutAtHalf,
+    FailedByGrade,
+    GradesUnlabelled,
+    JudgesUnlabelled,
+    MixAsLabelled,
+    SystemsUnlabelled,
+    TwoScales,
+    Unlabelled,
+)
+from judgebias.commands.validate.result import (
+    Check,
+    Criterion,
+    Disagreement,
+    ValidatedJudge,
+    Validation,
+)
 from judgebias.evidence import Graded, missing
 from judgebias.evidence.agreement import frame_of
 from judgebias.evidence.design import at_unlabelled_grades, chooser, with_labels
@@ -25,21 +57,6 @@ from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Agreement, FigureName, LabelsChosen, usual_scale
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import Decision, Estimate, Needs
-from judgebias.model.validation import (
-    Check,
-    Criterion,
-    CutAtHalf,
-    Disagreement,
-    FailedByGrade,
-    GradesUnlabelled,
-    JudgesUnlabelled,
-    MixAsLabelled,
-    SystemsUnlabelled,
-    TwoScales,
-    Unlabelled,
-    ValidatedJudge,
-    Validation,
-)
 from judgebias.stats.clustered import UNIT
 from judgebias.table.columns import Ints
 from judgebias.table.pairing.tally import total_calls

@@ -1,4 +1,4 @@
-"""`validate`: whether a judge can be trusted, and which of several is best."""
+"""The function `validate`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack, get_args
 
-from judgebias.analysis import validate as analysis
-from judgebias.api.review import check_out, with_texts, write_review
+from judgebias.commands.validate import calculation as analysis
+from judgebias.commands.validate.layout import validate_layout
+from judgebias.commands.validate.result import Validation
+from judgebias.commands.validate.review import check_out, with_texts, write_review
+from judgebias.commands.validate.words import explained, gate_reason
 from judgebias.evidence import FIGURES
-from judgebias.explain.validate import explained, gate_reason
 from judgebias.model.errors import InputError
 from judgebias.model.grading import FigureName, LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
@@ -20,9 +22,7 @@ from judgebias.model.phrases import listing
 from judgebias.model.results import Claim, plain
 from judgebias.model.sentences import refusals
 from judgebias.model.text import Option, fill
-from judgebias.model.validation import Validation
 from judgebias.report.document import Layout
-from judgebias.report.layouts.validate import validate_layout
 from judgebias.workflow.bars import parsed
 from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
 from judgebias.workflow.destination import Destination, files_read

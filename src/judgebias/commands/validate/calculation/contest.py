@@ -9,10 +9,10 @@ from itertools import combinations
 
 import numpy as np
 
+from judgebias.commands.validate.result import PanelTrial
 from judgebias.evidence import Graded, as_estimate, measure, panel
 from judgebias.model.grading import FigureName, Kind
 from judgebias.model.results import Estimate
-from judgebias.model.validation import PanelTrial
 from judgebias.stats.clustered import Interval
 from judgebias.stats.mover import difference
 

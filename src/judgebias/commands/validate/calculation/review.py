@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.analysis.validate.pass_mark import as_given
-from judgebias.analysis.validate.ranges import Predicted
+from judgebias.commands.validate.calculation.pass_mark import as_given
+from judgebias.commands.validate.calculation.ranges import Predicted
 from judgebias.evidence import Graded
 from judgebias.table.columns import Bools, Floats, Ints, Labels
 from judgebias.table.pairing.keys import content_keys

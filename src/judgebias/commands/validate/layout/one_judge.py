@@ -5,15 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from judgebias.explain import validate as words
-from judgebias.model.grading import Confusion, FigureName
-from judgebias.model.phrases import count
-from judgebias.model.results import Estimate
-from judgebias.model.text import Blank, Option, fill, joined
-from judgebias.model.validation import AtScore, Criterion, Subset, ValidatedJudge, Validation
-from judgebias.report.chart import axis_for, bars_caption
-from judgebias.report.document import Block, Chart, Column, Grid, Line, Paragraph, Row, Section
-from judgebias.report.layouts.validate.cells import (
+from judgebias.commands.validate import words
+from judgebias.commands.validate.layout.cells import (
     MOST_ON_SCREEN,
     SHORT,
     digits,
@@ -21,7 +14,20 @@ from judgebias.report.layouts.validate.cells import (
     unit_of,
     value_of,
 )
-from judgebias.report.layouts.validate.disagreements import disagreements
+from judgebias.commands.validate.layout.disagreements import disagreements
+from judgebias.commands.validate.result import (
+    AtScore,
+    Criterion,
+    Subset,
+    ValidatedJudge,
+    Validation,
+)
+from judgebias.model.grading import Confusion, FigureName
+from judgebias.model.phrases import count
+from judgebias.model.results import Estimate
+from judgebias.model.text import Blank, Option, fill, joined
+from judgebias.report.chart import axis_for, bars_caption
+from judgebias.report.document import Block, Chart, Column, Grid, Line, Paragraph, Row, Section
 from judgebias.report.wording import cell, number
 
 _MEANINGS: dict[FigureName, str] = {

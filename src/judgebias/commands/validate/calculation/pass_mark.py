@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from judgebias.commands.validate.result import PassMark
 from judgebias.evidence import Graded, Grades, as_estimate, measure
 from judgebias.evidence.agreement import frame_of
 from judgebias.evidence.graded import LIKELY_PASS
 from judgebias.model.results import Scale
-from judgebias.model.validation import PassMark
 from judgebias.stats.mover import difference
 from judgebias.table.columns import Floats, Ints
 

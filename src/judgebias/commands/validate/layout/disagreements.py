@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from judgebias.commands.validate.layout.cells import digits
+from judgebias.commands.validate.result import Criterion, Disagreement, ValidatedJudge, Validation
 from judgebias.model.text import Blank, Option, fill, joined
-from judgebias.model.validation import Criterion, Disagreement, ValidatedJudge, Validation
 from judgebias.report.document import Block, Evidence, Item, Items, Opinion, Paragraph, Passage
-from judgebias.report.layouts.validate.cells import digits
 from judgebias.report.wording import judge_title
 
 _EXAMPLES_ON_SCREEN = 2

@@ -5,12 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from judgebias.explain import validate as words
+from judgebias.commands.validate import words
+from judgebias.commands.validate.layout.cells import (
+    MOST_ON_SCREEN,
+    SHORT,
+    digits,
+    line_of,
+    unit_of,
+    value_of,
+)
+from judgebias.commands.validate.layout.one_judge import in_detail, overview, rates
+from judgebias.commands.validate.result import Criterion, ValidatedJudge, Validation
 from judgebias.model.grading import Agreement, FigureName
 from judgebias.model.phrases import count, exact_percent, listing
 from judgebias.model.results import Estimate
 from judgebias.model.text import Blank, Option, fill, joined
-from judgebias.model.validation import Criterion, ValidatedJudge, Validation
 from judgebias.report.chart import axis_for, bars_caption
 from judgebias.report.document import (
     Block,
@@ -26,15 +35,6 @@ from judgebias.report.document import (
     Section,
     Tone,
 )
-from judgebias.report.layouts.validate.cells import (
-    MOST_ON_SCREEN,
-    SHORT,
-    digits,
-    line_of,
-    unit_of,
-    value_of,
-)
-from judgebias.report.layouts.validate.one_judge import in_detail, overview, rates
 
 _BESIDE: dict[str, tuple[FigureName, ...]] = {
     "pass_fail": ("sensitivity", "specificity"),

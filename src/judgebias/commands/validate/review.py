@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from judgebias.analysis.validate import Review
+from judgebias.commands.validate.calculation import Review
+from judgebias.commands.validate.result import Disagreement, Validation
 from judgebias.model.text import quotation
-from judgebias.model.validation import Disagreement, Validation
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.destination import (
     Destination,
