@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from benchmarks.harness import print_header, print_row
 from judgebias import evidence
-from judgebias.analysis import estimate
+from judgebias.commands.estimate import calculation as estimate
 from judgebias.commands.validate import calculation as validate
 from judgebias.commands.validate.calculation import contest, errors, ranges
 from judgebias.model.results import Scale

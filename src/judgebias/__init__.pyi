@@ -1,8 +1,6 @@
 # The public names. `__init__.py` reads this list, and loads each on first use.
 from .api.compare import CompareResult as CompareResult
 from .api.compare import compare as compare
-from .api.estimate import EstimateResult as EstimateResult
-from .api.estimate import estimate as estimate
 from .api.rank import RankResult as RankResult
 from .api.rank import rank as rank
 from .commands.audit.command import AuditResult as AuditResult
@@ -11,6 +9,8 @@ from .commands.discover.command import DiscoverResult as DiscoverResult
 from .commands.discover.command import discover as discover
 from .commands.drift.command import DriftResult as DriftResult
 from .commands.drift.command import drift as drift
+from .commands.estimate.command import EstimateResult as EstimateResult
+from .commands.estimate.command import estimate as estimate
 from .commands.label.command import LabelResult as LabelResult
 from .commands.label.command import label as label
 from .commands.plan.command import PlanResult as PlanResult

@@ -8,7 +8,8 @@ import pytest
 import judgebias
 from calibration import graders, more
 from calibration.audit import PEOPLE
-from judgebias.analysis import estimate, needs
+from judgebias.analysis import needs
+from judgebias.commands.estimate import calculation as estimate
 from judgebias.model.results import Estimate
 from simulators.verdicts import Grader, World, draw, judge
 

@@ -37,7 +37,7 @@ def estimate(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.estimate import estimate
+    from judgebias.commands.estimate.command import estimate
     from judgebias.workflow.cluster import cluster
 
     output.check(*files, *reference or ())

@@ -6,9 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Kinder, LabelsChosen, NotAsChosen, Unit
-from judgebias.model.notices import Notice, Remark
 from judgebias.model.results import INTERNAL, Claim, Decision, Estimate, Needs, Result
 from judgebias.model.steps import StepName
 
@@ -94,33 +92,3 @@ class Estimation(Result):
     next_step: str | None = None
     metric_names: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
     """What a bar calls each metric."""
-
-
-class NeedsScores(Notice):
-    """The table holds verdicts on pairs."""
-
-
-class LabelsStayWithTheirSystem(Remark):
-    """A gate passes none of these unless the judge is trusted."""
-
-    metric: str
-    uncorrected: tuple[str, ...]
-    fewest: int
-
-
-class ItemsAbsent(Remark):
-    """The other systems answered items that this one has no row for. Gates take the worst."""
-
-    system: str
-    metric: str
-    items: int
-
-
-class NoRows(Notice):
-    """These systems have other metrics, but not this one."""
-
-    metric: str
-    systems: tuple[str, ...]
-
-    def doubt(self) -> DoubtName:
-        return "unmeasured"

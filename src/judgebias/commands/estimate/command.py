@@ -1,4 +1,4 @@
-"""`estimate`: each system's pass rate or mean, as judged and as people would give it."""
+"""The function `estimate`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -7,17 +7,18 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack
 
-from judgebias.analysis import estimate as analysis
-from judgebias.explain.estimate import explained, gate_reason
+from judgebias.commands.estimate import calculation as analysis
+from judgebias.commands.estimate.layout import estimate_layout
+from judgebias.commands.estimate.notices import NoRows
+from judgebias.commands.estimate.result import Estimation, Rate
+from judgebias.commands.estimate.words import explained, gate_reason
 from judgebias.model.errors import InputError
-from judgebias.model.estimation import Estimation, NoRows, Rate
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.results import Gate, plain
 from judgebias.model.sentences import refusals
 from judgebias.model.text import Command, Option, fill
 from judgebias.report.document import Layout
-from judgebias.report.layouts.estimate import estimate_layout
 from judgebias.workflow.bars import Bars, by_metric, names_of, parsed
 from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
 from judgebias.workflow.destination import Destination

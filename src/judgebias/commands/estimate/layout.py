@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from judgebias.commands.estimate.result import Estimation, Rate, SystemEstimate
+from judgebias.commands.estimate.words import reversal_sentence
 from judgebias.evidence.notices import bar_of
-from judgebias.explain.estimate import reversal_sentence
-from judgebias.model.estimation import Estimation, Rate, SystemEstimate
 from judgebias.model.phrases import count, listing
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Option, fill, joined

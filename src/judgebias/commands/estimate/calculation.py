@@ -10,6 +10,13 @@ from operator import add
 import numpy as np
 
 from judgebias import evidence
+from judgebias.commands.estimate.notices import (
+    ItemsAbsent,
+    LabelsStayWithTheirSystem,
+    NeedsScores,
+    NoRows,
+)
+from judgebias.commands.estimate.result import Basis, Estimation, Rate, Reversal, SystemEstimate
 from judgebias.evidence import Corrected, Graded, Level, missing
 from judgebias.evidence.correction import may_be_stale
 from judgebias.evidence.design import chooser, stratified_by
@@ -23,17 +30,6 @@ from judgebias.evidence.sizes import (
 )
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
 from judgebias.model.doubts import DoubtName
-from judgebias.model.estimation import (
-    Basis,
-    Estimation,
-    ItemsAbsent,
-    LabelsStayWithTheirSystem,
-    NeedsScores,
-    NoRows,
-    Rate,
-    Reversal,
-    SystemEstimate,
-)
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen, NotAsChosen
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import CallCount, Claim, Decision, Estimate, Needs, Scale

@@ -4,20 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from judgebias.commands.estimate.result import Estimation, Rate, Reversal, SystemEstimate
 from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen, with_ci
-from judgebias.model.estimation import (
-    Estimation,
-    ItemsAbsent,
-    LabelsStayWithTheirSystem,
-    NeedsScores,
-    NoRows,
-    Rate,
-    Reversal,
-    SystemEstimate,
-)
 from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.phrases import count, listing
-from judgebias.model.sentences import sentence, warned
+from judgebias.model.sentences import warned
 from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill, joined
 
 _MOST_REASONS = 3
@@ -250,37 +241,3 @@ def _noun(rate: Rate) -> str:
 
 def _holds(ci: tuple[float, float] | None, value: float) -> bool:
     return ci is None or ci[0] <= value <= ci[1]
-
-
-@sentence.register
-def _(notice: NeedsScores) -> str:
-    return fill(
-        "This table holds verdicts on pairs, which give no system a pass rate of its own. For a "
-        "win rate, use {}.",
-        Command("compare"),
-    )
-
-
-@sentence.register
-def _(notice: LabelsStayWithTheirSystem) -> str:
-    on = f" on {notice.metric}" if notice.metric else ""
-    names = listing(notice.uncorrected)
-    return (
-        f"Not corrected{on}: {names}. That takes {notice.fewest} labels on the system's own "
-        "answers, since a judge errs differently on each system."
-    )
-
-
-@sentence.register
-def _(notice: ItemsAbsent) -> str:
-    on = f" on {notice.metric}" if notice.metric else ""
-    return (
-        f"{notice.system} has no row{on} for {count(notice.items, 'item')} that the others have. "
-        "Its figures leave those out, and a gate counts them at their worst. If it was never "
-        "given them, gate its own file alone."
-    )
-
-
-@sentence.register
-def _(notice: NoRows) -> str:
-    return f"{listing(notice.systems)} was not judged on {notice.metric}. Judge that too."
