@@ -57,7 +57,7 @@ def ours(frame) -> dict[str, float]:
 
 
 def before_the_fits(frame) -> None:
-    from judgebias.analysis.rank.contest import gather
+    from judgebias.commands.rank.calculation.contest import gather
     from judgebias.workflow.loading import load
 
     gather(load(frame).single())

@@ -21,8 +21,8 @@ from calibration.audit import BETTER_LONGER, MANY, PEOPLE
 from calibration.compare import BIASED, SHOWY
 from calibration.rank import GRADER, WORLD
 from judgebias.analysis.compare import Settings, compare
-from judgebias.analysis.rank import rank_table
 from judgebias.commands.audit.calculation import audit_tables
+from judgebias.commands.rank.calculation import rank_table
 from judgebias.model.results import Estimate
 from judgebias.table.pairing import pair_up
 from simulators.verdicts import Grader, World, draw, judge, score

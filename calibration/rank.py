@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import print_header, print_row
-from judgebias.analysis.rank import rank_table
+from judgebias.commands.rank.calculation import rank_table
 from judgebias.table.pairing import pair_up
 from judgebias.workflow.loading import load
 from simulators.verdicts import Grader, World, draw, judge

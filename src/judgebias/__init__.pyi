@@ -1,8 +1,6 @@
 # The public names. `__init__.py` reads this list, and loads each on first use.
 from .api.compare import CompareResult as CompareResult
 from .api.compare import compare as compare
-from .api.rank import RankResult as RankResult
-from .api.rank import rank as rank
 from .commands.audit.command import AuditResult as AuditResult
 from .commands.audit.command import audit as audit
 from .commands.discover.command import DiscoverResult as DiscoverResult
@@ -17,6 +15,9 @@ from .commands.plan.command import PlanResult as PlanResult
 from .commands.plan.command import plan as plan
 from .commands.probe.command import ProbeResult as ProbeResult
 from .commands.probe.command import probe as probe
+from .commands.rank.command import RankResult as RankResult
+from .commands.rank.command import rank as rank
+from .commands.rank.result import RankedSystem as RankedSystem
 from .commands.run.command import RunResult as RunResult
 from .commands.run.command import run as run
 from .commands.validate.command import ValidateResult as ValidateResult
@@ -36,7 +37,6 @@ from .model.comparison import Step as Step
 from .model.errors import InputError as InputError
 from .model.errors import RunError as RunError
 from .model.findings import Finding as Finding
-from .model.ranking import RankedSystem as RankedSystem
 from .model.results import Doubt as Doubt
 from .model.results import Estimate as Estimate
 from .probes.probe import Probe as Probe

@@ -9,8 +9,9 @@ from scipy.stats import spearmanr
 
 import judgebias
 from judgebias import InputError
-from judgebias.explain.rank import explain_rank
-from judgebias.model.ranking import RankCaveat, RankDoubt, SystemCaveat
+from judgebias.commands.rank.notices import RankCaveat
+from judgebias.commands.rank.result import RankDoubt, SystemCaveat
+from judgebias.commands.rank.words import explain_rank
 from judgebias.model.sentences import sentence
 
 

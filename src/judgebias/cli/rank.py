@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from judgebias.cli import options
 from judgebias.cli.output import show
-from judgebias.model.ranking import Control
+from judgebias.commands.rank.result import Control
 
 
 def rank(
@@ -23,7 +23,7 @@ def rank(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.rank import rank
+    from judgebias.commands.rank.command import rank
     from judgebias.workflow.cluster import cluster
 
     output.check(*files)

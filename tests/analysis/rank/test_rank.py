@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from calibration.rank import CELLS, GRADER, study
-from judgebias.analysis.rank import rank_table
+from judgebias.commands.rank.calculation import rank_table
 from simulators.verdicts import Grader, World, draw, judge
 
 LIKES_LENGTH = Grader(likes={"length": 3.0})

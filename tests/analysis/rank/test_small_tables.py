@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from judgebias.analysis.rank import rank_table
+from judgebias.commands.rank.calculation import rank_table
 from simulators.verdicts import Grader, World, draw, judge
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from judgebias.analysis.rank.contest import Contest
-from judgebias.model.ranking import Control, RankCaveat, SystemCaveat
+from judgebias.commands.rank.calculation.contest import Contest
+from judgebias.commands.rank.notices import RankCaveat
+from judgebias.commands.rank.result import Control, SystemCaveat
 from judgebias.model.vocabulary import FORMATTING, FeatureName
 from judgebias.stats.bradley_terry import Games
 from judgebias.stats.fitting import is_collinear

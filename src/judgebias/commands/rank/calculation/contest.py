@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.analysis.rank.judges import Bench, bench
+from judgebias.commands.rank.calculation.judges import Bench, bench
+from judgebias.commands.rank.notices import RankCaveat
 from judgebias.model.notices import Notice, Refused
-from judgebias.model.ranking import RankCaveat
 from judgebias.model.results import CallCount
 from judgebias.stats.bradley_terry import Games
 from judgebias.table.columns import Floats

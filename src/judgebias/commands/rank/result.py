@@ -18,49 +18,6 @@ RankDoubt = Literal[
 """Why even a clear lead settles nothing."""
 
 
-class RankCaveat(Notice):
-    """A warning about the whole ranking, or a reason that there is none."""
-
-    code: Literal[
-        "one_system",
-        "one_scored_system",
-        "too_many_systems",
-        "only_self_play",
-        "anonymous",
-        "not_converged",
-        "unnamed",
-        "all_failed",
-        "many_failed",
-        "pooled",
-        "judges_apart",
-        "flips",
-        "no_lengths",
-        "no_texts",
-        "no_formatting",
-        "style_of_system",
-        "few_games",
-        "slot",
-        "unknown_order",
-        "partly_unknown",
-        "groups",
-        "groups_without_baseline",
-        "separated",
-    ]
-    names: tuple[str, ...] = ()
-    count: int = 0
-    of: int = 0
-
-
-class JudgesKin(Notice):
-    own: tuple[str, ...]
-    family: tuple[str, ...]
-
-
-class UnknownBaseline(Notice):
-    name: str
-    systems: tuple[str, ...]
-
-
 class SystemCaveat(Notice):
     """Why one system's figures need care."""
 

@@ -1,5 +1,5 @@
 """Ranking many systems: Bradley-Terry ratings as judged, and with slot and style held equal."""
 
-from judgebias.analysis.rank.ranking import rank_table
+from judgebias.commands.rank.calculation.ranking import rank_table
 
 __all__ = ["rank_table"]

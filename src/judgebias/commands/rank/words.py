@@ -4,21 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 
+from judgebias.commands.rank.result import Control, RankDoubt, RankedSystem, Ranking, SystemCaveat
 from judgebias.model.phrases import count, listing
-from judgebias.model.ranking import (
-    Control,
-    JudgesKin,
-    RankCaveat,
-    RankDoubt,
-    RankedSystem,
-    Ranking,
-    SystemCaveat,
-    UnknownBaseline,
-)
-from judgebias.model.sentences import sentence, warned
-from judgebias.model.text import Mention, Option, Statement, fill
+from judgebias.model.sentences import warned
+from judgebias.model.text import Mention, Statement
 from judgebias.model.vocabulary import FEATURES
 
 _EQUAL = {"style": " at equal length and formatting", "length": " at equal length", "none": ""}
@@ -99,32 +89,6 @@ _NOTES = {
 def explain_rank(record: Ranking) -> Ranking:
     systems = tuple(replace(one, note="; ".join(map(_note, one.caveats))) for one in record.systems)
     return warned(replace(record, headline=_headline(record), systems=systems))
-
-
-@sentence.register
-def _(notice: RankCaveat) -> str:
-    facts = vars(notice) | {"names": listing(notice.names) or "The table"}
-    options = {"column": Option("column"), "control": Option("control", "none")}
-    return fill(_CAVEATS[notice.code], **facts, **_COMMANDS, **options)
-
-
-@sentence.register
-def _(notice: JudgesKin) -> str:
-    ties = [f"is among the systems that it ranks ({listing(notice.own)})"] if notice.own else []
-    ties += [f"shares its maker with {listing(notice.family)}"] if notice.family else []
-    return fill(
-        "A judge {}. The ranking does not correct for self-preference; {audit} measures it.",
-        ", and ".join(ties),
-        **_COMMANDS,
-    )
-
-
-@sentence.register
-def _(notice: UnknownBaseline) -> str:
-    close = get_close_matches(str(notice.name), notice.systems, n=1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"Use one of {listing(notice.systems, 12)}."
-    said = "{} is {!r}, but no system of that name has a verdict. {}"
-    return fill(said, Option("baseline"), notice.name, hint)
 
 
 def _note(caveat: SystemCaveat) -> str:

@@ -8,19 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from judgebias.analysis.rank.contest import Contest, gather
-from judgebias.analysis.rank.terms import POSITION, Terms, choose_terms
-from judgebias.analysis.rank.win_rates import WinRates, win_rates
+from judgebias.commands.rank.calculation.contest import Contest, gather
+from judgebias.commands.rank.calculation.terms import POSITION, Terms, choose_terms
+from judgebias.commands.rank.calculation.win_rates import WinRates, win_rates
+from judgebias.commands.rank.notices import RankCaveat, UnknownBaseline
+from judgebias.commands.rank.result import Control, RankDoubt, RankedSystem, Ranking, SystemCaveat
 from judgebias.model.notices import Refused
-from judgebias.model.ranking import (
-    Control,
-    RankCaveat,
-    RankDoubt,
-    RankedSystem,
-    Ranking,
-    SystemCaveat,
-    UnknownBaseline,
-)
 from judgebias.model.results import Estimate
 from judgebias.stats.bradley_terry import Games, Intervals, Strengths, fit
 from judgebias.stats.fitting import NotConverged

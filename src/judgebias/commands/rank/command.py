@@ -1,4 +1,4 @@
-"""`rank`: a leaderboard of many systems, as judged and with style held equal."""
+"""The function `rank`: its steps in order, and the result that users hold."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack, get_args
 
-from judgebias.analysis.rank import rank_table
-from judgebias.explain.rank import explain_rank
+from judgebias.commands.rank.calculation import rank_table
+from judgebias.commands.rank.layout import rank_layout
+from judgebias.commands.rank.result import Control, Ranking
+from judgebias.commands.rank.words import explain_rank
 from judgebias.model.errors import InputError
 from judgebias.model.options import ReadKeywords, explains_reading
-from judgebias.model.ranking import Control, Ranking
 from judgebias.model.sentences import refusals
 from judgebias.model.text import Option
 from judgebias.report.document import Layout
-from judgebias.report.layouts.rank import rank_layout
 from judgebias.workflow.checks import check_confidence
 from judgebias.workflow.destination import Destination
 from judgebias.workflow.loading import load

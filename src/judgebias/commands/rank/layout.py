@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from judgebias.commands.rank.result import RankedSystem, Ranking
 from judgebias.model.phrases import count
-from judgebias.model.ranking import RankedSystem, Ranking
 from judgebias.model.results import Estimate
 from judgebias.report.chart import axis_for, bars_caption, marked
 from judgebias.report.document import (

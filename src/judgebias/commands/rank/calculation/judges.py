@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from judgebias.commands.rank.notices import JudgesKin, RankCaveat
+from judgebias.commands.rank.result import RankDoubt
 from judgebias.evidence.rates import has_swaps
 from judgebias.model.notices import Notice
-from judgebias.model.ranking import JudgesKin, RankCaveat, RankDoubt
 from judgebias.table.makers import kinship
 from judgebias.table.pairing import Paired, Verdicts
 

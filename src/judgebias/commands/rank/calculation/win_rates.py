@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.model.ranking import SystemCaveat
+from judgebias.commands.rank.result import SystemCaveat
 from judgebias.stats.bradley_terry import Games, Intervals, Strengths
 from judgebias.stats.clustered import Interval, mean_interval, no_variance_interval
 

@@ -1,0 +1,1 @@
+"""`rank`: a leaderboard of many systems, as judged and with style held equal."""
