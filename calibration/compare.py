@@ -17,8 +17,8 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.analysis.compare import Settings, compare
-from judgebias.model.comparison import Comparison
+from judgebias.commands.compare.calculation import Settings, compare
+from judgebias.commands.compare.result import Comparison
 from judgebias.model.vocabulary import FORMATTING
 from simulators.verdicts import Grader, Sample, World, draw, judge
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from judgebias.analysis.compare import Settings, compare
+from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.table.columns import Labels
 from judgebias.table.pairing import between
 from judgebias.table.pairing.keys import group, mix, name_keys

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import print_header, print_row
-from judgebias.analysis.compare import Settings, compare
+from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.stats.clustered import mean_interval
 from judgebias.table.pairing import between, pair_up
 from judgebias.workflow.loading import load

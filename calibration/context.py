@@ -20,8 +20,8 @@ from benchmarks.harness import print_header, print_row
 from calibration.audit import BETTER_LONGER, MANY, PEOPLE
 from calibration.compare import BIASED, SHOWY
 from calibration.rank import GRADER, WORLD
-from judgebias.analysis.compare import Settings, compare
 from judgebias.commands.audit.calculation import audit_tables
+from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.rank.calculation import rank_table
 from judgebias.model.results import Estimate
 from judgebias.table.pairing import pair_up

@@ -18,7 +18,7 @@ from scipy.special import ndtri
 
 from benchmarks.harness import print_header, print_row
 from calibration.compare import BIASED, EQUAL, SHOWY
-from judgebias.analysis.compare import Settings, compare
+from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.model.results import Scale
 from judgebias.table.verdict_table import Table
 from simulators.verdicts import Grader, World, draw, judge, score

@@ -20,8 +20,8 @@ from benchmarks.harness import print_header, print_row
 from calibration import drift, graders, probes
 from calibration.audit import BETTER_LONGER, FIELD, PEOPLE
 from judgebias.analysis import needs
-from judgebias.analysis.compare import Settings, compare
 from judgebias.commands.audit.calculation import audit_tables
+from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.estimate import calculation as estimate
 from judgebias.commands.probe.calculation import Probed, findings, measure
 from judgebias.commands.probe.result import MorePairs, ProbeSample

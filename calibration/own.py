@@ -16,8 +16,8 @@ import numpy as np
 from benchmarks.harness import print_header, print_row
 from calibration.audit import MANY, PEOPLE
 from calibration.context import OWN
-from judgebias.analysis.compare import Settings, compare
 from judgebias.commands.audit.calculation import audit_tables
+from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.table.pairing import pair_up
 from simulators.verdicts import World, draw, judge
 

@@ -16,7 +16,7 @@ from calibration import compare as comparing
 from calibration import graders
 from calibration.compare import PEOPLE, SHARP, SHOWY
 from calibration.decisions import LENIENT, grades
-from judgebias.analysis.compare import Settings, compare
+from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.plan.calculation import drop as plan_drop
 from judgebias.commands.plan.calculation import win_rate as plan
 from judgebias.commands.plan.calculation.one_system import for_responses

@@ -1,8 +1,9 @@
 # The public names. `__init__.py` reads this list, and loads each on first use.
-from .api.compare import CompareResult as CompareResult
-from .api.compare import compare as compare
 from .commands.audit.command import AuditResult as AuditResult
 from .commands.audit.command import audit as audit
+from .commands.compare.command import CompareResult as CompareResult
+from .commands.compare.command import compare as compare
+from .commands.compare.result import Step as Step
 from .commands.discover.command import DiscoverResult as DiscoverResult
 from .commands.discover.command import discover as discover
 from .commands.drift.command import DriftResult as DriftResult
@@ -33,7 +34,6 @@ from .core import self_preference as self_preference
 from .core import swap_and_judge as swap_and_judge
 from .deploy import debias as debias
 from .deploy import panel as panel
-from .model.comparison import Step as Step
 from .model.errors import InputError as InputError
 from .model.errors import RunError as RunError
 from .model.findings import Finding as Finding

@@ -6,7 +6,7 @@ from statsmodels.stats.proportion import samplesize_confint_proportion
 import judgebias
 from calibration.plan import DROPS, drop_study
 from calibration.plan import one_system as one_system_study
-from judgebias.analysis.compare import Settings, compare
+from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.plan.calculation import win_rate as plan
 from judgebias.commands.plan.notices import FailedCalls, Obstacle, Unproven
 from simulators.verdicts import Grader, World, draw, judge

@@ -2,9 +2,9 @@
 
 from judgebias import AuditResult, CompareResult, PlanResult, RankResult
 from judgebias.commands.audit.result import Failures, JudgeProfile, SliceFindings, SystemGap
+from judgebias.commands.compare.result import Panel, Part, Step
 from judgebias.commands.plan.result import Pilot, Size
 from judgebias.commands.rank.result import RankedSystem
-from judgebias.model.comparison import Panel, Part, Step
 from judgebias.model.findings import Finding
 from judgebias.model.results import Bucket, CallCount, Estimate, Input
 

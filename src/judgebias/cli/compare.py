@@ -63,7 +63,7 @@ def compare(
     reading: options.Reading = options.READING,
     output: options.Output = options.OUTPUT,
 ) -> int:
-    from judgebias.api.compare import compare
+    from judgebias.commands.compare.command import compare
     from judgebias.workflow.cluster import cluster
 
     output.check(*files, *reference or ())

@@ -125,6 +125,77 @@ def question(notice: grading.NotAsChosen) -> str:
     )
 
 
+class FirstRows(Notice):
+    """The labels lie in one part of the file, and nothing says that they are random."""
+
+    where: str
+    """first, last, middle or outer."""
+
+    def doubt(self) -> DoubtName:
+        return "labels"
+
+
+class Opposed(Notice):
+    """What the judge grades higher, people grade lower. Either column may be reversed."""
+
+    def doubt(self) -> DoubtName:
+        return "labels"
+
+
+class MaybeStale(Notice):
+    """A pass rests on labels that only ids could match, and that are clearly kinder than the judge.
+
+    An earlier release's labels look just so after a regression.
+    """
+
+    system: str
+
+    def doubt(self) -> DoubtName:
+        return "stale_labels"
+
+
+class Unscored(Remark):
+    """So many responses or pairs have only failed calls that the rest may not be typical. Gates
+    allow for them at their worst."""
+
+    judge: str
+    share: float
+
+
+class StrayScores(Notice):
+    """A few scores lie far beyond all others."""
+
+    usual: tuple[float, float]
+    furthest: float
+    confirmed: bool = False
+    """Whether the user has said that it is a score."""
+
+    def doubt(self) -> DoubtName | None:
+        return None if self.confirmed else "scale"
+
+
+class TooManyGrades(Notice):
+    """Labels cannot have been chosen by each of so many grades."""
+
+    chosen: LabelsChosen
+    grades: int
+
+
+class ChosenTwoWays(Notice):
+    said: LabelsChosen
+    recorded: LabelsChosen
+
+
+class PairsForScores(Notice):
+    """The reference holds verdicts on pairs, and the judge scored single responses."""
+
+
+class UnknownName(Notice):
+    of: Literal["judge", "system"]
+    name: str
+    known: tuple[str, ...]
+
+
 @sentence.register
 def _(notice: grading.NotAsChosen) -> str:
     return joined([what_was_seen(notice), question(notice)])
@@ -242,74 +313,3 @@ def _(notice: PairsForScores) -> str:
         "The reference holds verdicts on pairs, but the judge scored single responses. Give "
         "people's grades of the same responses."
     )
-
-
-class FirstRows(Notice):
-    """The labels lie in one part of the file, and nothing says that they are random."""
-
-    where: str
-    """first, last, middle or outer."""
-
-    def doubt(self) -> DoubtName:
-        return "labels"
-
-
-class Opposed(Notice):
-    """What the judge grades higher, people grade lower. Either column may be reversed."""
-
-    def doubt(self) -> DoubtName:
-        return "labels"
-
-
-class MaybeStale(Notice):
-    """A pass rests on labels that only ids could match, and that are clearly kinder than the judge.
-
-    An earlier release's labels look just so after a regression.
-    """
-
-    system: str
-
-    def doubt(self) -> DoubtName:
-        return "stale_labels"
-
-
-class Unscored(Remark):
-    """So many responses or pairs have only failed calls that the rest may not be typical. Gates
-    allow for them at their worst."""
-
-    judge: str
-    share: float
-
-
-class StrayScores(Notice):
-    """A few scores lie far beyond all others."""
-
-    usual: tuple[float, float]
-    furthest: float
-    confirmed: bool = False
-    """Whether the user has said that it is a score."""
-
-    def doubt(self) -> DoubtName | None:
-        return None if self.confirmed else "scale"
-
-
-class TooManyGrades(Notice):
-    """Labels cannot have been chosen by each of so many grades."""
-
-    chosen: LabelsChosen
-    grades: int
-
-
-class ChosenTwoWays(Notice):
-    said: LabelsChosen
-    recorded: LabelsChosen
-
-
-class PairsForScores(Notice):
-    """The reference holds verdicts on pairs, and the judge scored single responses."""
-
-
-class UnknownName(Notice):
-    of: Literal["judge", "system"]
-    name: str
-    known: tuple[str, ...]

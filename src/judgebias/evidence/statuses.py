@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import Literal, NamedTuple
 
-from judgebias.commands.audit.result import PreferenceFinding
 from judgebias.evidence.sizes import BATCH, Bar, Sampling, about, more_needed
 from judgebias.model.findings import Finding, Status
 from judgebias.model.probe_vocabulary import Direction
@@ -117,7 +116,7 @@ def items_to_settle(
     assert finding.estimate is not None and finding.ci is not None
     seen, (low, high) = finding.estimate, finding.ci
     harmless = bar.within and math.isinf(bar.within[seen > (bar.beyond or 0)])
-    harsher = isinstance(finding, PreferenceFinding) and seen < 0
+    harsher = finding.name.endswith("_preference") and seen < 0
     if harmless or harsher or finding.reason == "people_lean_more":
         bar = replace(bar, beyond=None)  # However clear such a lean becomes, it is no bias.
     if bar.within and (bounds := finding.details.get("bounds")):

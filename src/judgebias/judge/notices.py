@@ -13,6 +13,24 @@ from judgebias.model.usage import Cost
 _LONGEST_EXAMPLE = 160
 
 
+def planned(cost: Cost) -> str:
+    cached = f"; {cost.cached:,} more are in the cache, {cache_age(cost)}" if cost.cached else ""
+    return f"{count(cost.new, 'call')}, with about {cost.input_tokens:,} input tokens{cached}"
+
+
+def starting(judge: str, cost: Cost, *, at_most: bool = False) -> str:
+    if not cost.new:
+        said = "All {:,} replies come from the cache, {}. To ask again, add {}."
+        return fill(said, cost.cached, cache_age(cost), Option("fresh", True))
+    cached = f"; {cost.cached:,} more are in the cache, {cache_age(cost)}" if cost.cached else ""
+    return f"Making {'up to ' * at_most}{count(cost.new, 'call')} to {judge}{cached}."
+
+
+def cache_age(cost: Cost) -> str:
+    days = cost.oldest_cached_days
+    return f"up to {count(days, 'day')} old" if days else "less than a day old"
+
+
 class UnknownPlaceholders(Notice):
     placeholders: tuple[str, ...]
     columns: tuple[str, ...]
@@ -71,24 +89,6 @@ class CallsOverlapped(Notice):
 
 class OverCap(Notice):
     calls: int
-
-
-def planned(cost: Cost) -> str:
-    cached = f"; {cost.cached:,} more are in the cache, {cache_age(cost)}" if cost.cached else ""
-    return f"{count(cost.new, 'call')}, with about {cost.input_tokens:,} input tokens{cached}"
-
-
-def starting(judge: str, cost: Cost, *, at_most: bool = False) -> str:
-    if not cost.new:
-        said = "All {:,} replies come from the cache, {}. To ask again, add {}."
-        return fill(said, cost.cached, cache_age(cost), Option("fresh", True))
-    cached = f"; {cost.cached:,} more are in the cache, {cache_age(cost)}" if cost.cached else ""
-    return f"Making {'up to ' * at_most}{count(cost.new, 'call')} to {judge}{cached}."
-
-
-def cache_age(cost: Cost) -> str:
-    days = cost.oldest_cached_days
-    return f"up to {count(days, 'day')} old" if days else "less than a day old"
 
 
 @sentence.register

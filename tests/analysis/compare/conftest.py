@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from judgebias.analysis.compare import Settings, compare
+from judgebias.commands.compare.calculation import Settings, compare
 from simulators.verdicts import Grader, World, draw, judge
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from judgebias import CompareResult
-from judgebias.analysis.compare import Settings, compare
+from judgebias.commands.compare.calculation import Settings, compare
+from judgebias.commands.compare.words import explain_compare, gate_reason
 from judgebias.commands.plan.calculation import win_rate as plan
 from judgebias.commands.plan.words import explain_plan
-from judgebias.explain.compare import explain_compare, gate_reason
 from judgebias.model.notices import Refused
 from judgebias.table.columns import Labels
 from simulators.verdicts import Grader, World, draw, judge, score

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 import judgebias
 from calibration import compare as study
-from judgebias.model.comparison_notices import Extrapolation
+from judgebias.commands.compare.result import Extrapolation
 from judgebias.model.vocabulary import FORMATTING
 from simulators.verdicts import Grader
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import judgebias
-from judgebias.model.comparison_notices import Unanswered
+from judgebias.commands.compare.notices import Unanswered
 from judgebias.model.text import written
 from judgebias.table.pairing.notices import HumanColumnUnused
 

@@ -6,7 +6,7 @@ from scipy.stats import binom
 
 import judgebias
 from judgebias.cli import main
-from judgebias.model.comparison_notices import Caution, Lopsided
+from judgebias.commands.compare.notices import Caution, Lopsided
 from judgebias.model.text import commands_in
 from judgebias.workflow.presented import exit_status
 from simulators.verdicts import Grader

@@ -1,7 +1,7 @@
 import pytest
 
 import judgebias
-from judgebias.model.comparison_notices import Caution
+from judgebias.commands.compare.notices import Caution
 from simulators.verdicts import Grader
 
 A, B = ("a", "a"), ("b", "b")

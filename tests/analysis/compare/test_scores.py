@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import judgebias
-from judgebias.model.comparison_notices import Caution, OneSystemLabelled
+from judgebias.commands.compare.notices import Caution, OneSystemLabelled
 
 NAMES = {"system": "new", "baseline": "old", "trust_judge": True}
 SEEN = NAMES | {"ignore": "truth"}

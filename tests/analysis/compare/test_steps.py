@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 import judgebias
-from judgebias.model.comparison_notices import FailedPairs
+from judgebias.commands.compare.result import FailedPairs
 from simulators.verdicts import Grader
 
 A, B, FLIP, TIE = ("a", "a"), ("b", "b"), ("a", "b"), ("tie", "tie")

@@ -1,7 +1,7 @@
 import pytest
 
 import judgebias
-from judgebias.model.comparison_notices import GuessedBaseline, SeparateJudges
+from judgebias.commands.compare.notices import GuessedBaseline, SeparateJudges
 
 
 def table(*matchups):

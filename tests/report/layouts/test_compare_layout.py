@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 import judgebias
-from judgebias.model.comparison import LeftOut
+from judgebias.commands.compare.result import LeftOut
 from judgebias.report.document import Chart
 from tests.report import records
 from tests.report.reading import layout_of, line, sections, shown

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from judgebias.api.compare import compare
 from judgebias.commands.audit.command import audit
+from judgebias.commands.compare.command import compare
 from judgebias.commands.demo.result import Demo
 from judgebias.commands.demo.simulation import judge as demo_judge
 from judgebias.commands.demo.simulation.experiment import NEW, OLD, Row, experiment

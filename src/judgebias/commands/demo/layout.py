@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from judgebias.commands.audit.layout import audit_layout
+from judgebias.commands.compare.layout import steps_chart
 from judgebias.commands.demo.result import Demo
 from judgebias.model.text import Code, Text, fill
 from judgebias.report.document import Item, Items, Line, Mark, Paragraph
-from judgebias.report.layouts.compare import steps_chart
 from judgebias.report.screen import Flat, Heading, Headline, flattened, screen
 from judgebias.report.wording import number, with_interval
 

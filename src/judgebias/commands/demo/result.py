@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from judgebias.commands.audit.result import Audit
-from judgebias.model.comparison import Comparison
+from judgebias.commands.compare.result import Comparison
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""The changes to try on a live judge: those that give a response a pattern, and a rewriter's own."""
+"""The changes to try on a live judge: those that give a pattern, and a rewriter's own."""
 
 from __future__ import annotations
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Literal
 
-from judgebias.explain.votes import _BY_VERDICT
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, listing
 from judgebias.model.sentences import sentence
 from judgebias.model.text import Blank, Option, fill, joined
 from judgebias.model.votes import HIDDEN
 from judgebias.table.votes.notices import _named
+
+_BY_VERDICT = Option("labels_chosen", "by_verdict")
 
 
 class NothingToShow(Notice):

@@ -8,9 +8,9 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Unpack
 
-from judgebias.analysis.compare import Settings
-from judgebias.analysis.compare.systems import only_system
-from judgebias.api.compare import measure
+from judgebias.commands.compare.calculation import Settings
+from judgebias.commands.compare.calculation.systems import only_system
+from judgebias.commands.compare.command import measure
 from judgebias.commands.plan.calculation import drop as plan_drop
 from judgebias.commands.plan.calculation import win_rate as planning
 from judgebias.commands.plan.calculation.one_system import for_responses

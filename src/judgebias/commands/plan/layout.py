@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from judgebias.commands.compare.words.figures import ScoreUnits
 from judgebias.commands.plan.result import Plan
-from judgebias.explain.compare.figures import ScoreUnits
 from judgebias.model.phrases import count, exact_percent
 from judgebias.report import wording
 from judgebias.report.document import (

@@ -2,11 +2,27 @@
 
 from __future__ import annotations
 
-from judgebias.commands.plan.words import _CHOSEN, _OBSTACLES
 from judgebias.model.doubts import Cause
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, points
 from judgebias.model.sentences import sentence
+from judgebias.model.text import Mention, fill
+
+_OBSTACLES: dict[Cause, str] = {
+    "one_order": fill(
+        "Pairs in one order cannot decide. Judge both orders with {}.", Mention("run")
+    ),
+    "separate_judges": "Each system was scored by a different judge, which no number of pairs "
+    "mends. Have one judge score both.",
+    "no_lengths": "Without the answers or their lengths, the judge's steps cannot decide.",
+    "extrapolated": "The two systems hardly overlap in length or formatting, so only human labels "
+    "can say what that style is worth.",
+    "flips": "Flips and ties pull every rate toward 50%, and this pilot does not show how far. A "
+    "lower bar is then no easier to clear than 50%, so this plan is too small. Judge more pairs, "
+    "in both orders.",
+    "undiscerning": "The judge never tells the two systems' answers apart.",
+}
+_CHOSEN = "The judged pairs seem chosen by their outcome. Judge them all in the same way."
 
 
 class SmallPilot(Notice):

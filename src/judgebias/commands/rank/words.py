@@ -8,11 +8,10 @@ from dataclasses import replace
 from judgebias.commands.rank.result import Control, RankDoubt, RankedSystem, Ranking, SystemCaveat
 from judgebias.model.phrases import count, listing
 from judgebias.model.sentences import warned
-from judgebias.model.text import Mention, Statement
+from judgebias.model.text import Statement
 from judgebias.model.vocabulary import FEATURES
 
 _EQUAL = {"style": " at equal length and formatting", "length": " at equal length", "none": ""}
-_COMMANDS = {name: Mention(name) for name in ("audit", "probe", "run")}
 
 _DOUBTS: dict[RankDoubt, str] = {
     "slot": "position bias cannot be told from quality",
@@ -24,53 +23,6 @@ _DOUBTS: dict[RankDoubt, str] = {
     "chosen_pairs": "the second order was judged only on chosen pairs",
 }
 
-_GROUPS = (
-    "No chain of games connects the {count:,} groups, so ranks and ratings compare systems only "
-    "within a group. "
-)
-_ADD_TEXTS = "not controlled. Add `response_a` and `response_b`, or `len_a` and `len_b`."
-_ONE_SYSTEM = "{names} has only one system, and a ranking needs two or more. Name them in "
-_CAVEATS = {
-    "one_system": _ONE_SYSTEM + "`system_a` and `system_b` columns, or map yours with {column}.",
-    "one_scored_system": _ONE_SYSTEM + "a `system` column, or map yours with {column}.",
-    "too_many_systems": "{names} names {count:,} systems, and the limit is {of:,}. Check that the "
-    "system columns hold names and not identifiers of responses.",
-    "only_self_play": "{names}: every row sets a system against itself, so there is nothing to "
-    "rank. Check that `system_a` and `system_b` are two different columns.",
-    "anonymous": "{names}: the rows exchange their responses and name no system, so there is "
-    "nothing to rank. Add `system_a` and `system_b` columns.",
-    "not_converged": "The ratings did not settle on any values, so there is no ranking. This "
-    "happens when a few games are all one way. Add games, or hold less equal with {control}.",
-    "unnamed": "The table names no systems, so this ranks column a against column b. Add "
-    "`system_a` and `system_b` if the columns mix several.",
-    "all_failed": "Not ranked, because all of their calls failed: {names}.",
-    "many_failed": "Failed calls took more than a tenth of the games of {names}. The ranking "
-    "assumes that those games would have gone like the rest.",
-    "pooled": "{count:,} judges are pooled ({names}): each pair counts once, with the mean of its "
-    "judges' verdicts.",
-    "judges_apart": "The systems had different judges. A sharper judge gives wider margins, so a "
-    "gap may be the judges' and not the systems'. Give every judge a share of every matchup.",
-    "flips": "The verdict of {names} flips with the order on half of the pairs or more, which "
-    "pulls every win rate toward 50%. {audit} shows why.",
-    "no_lengths": "The table has no texts or lengths, so length is " + _ADD_TEXTS,
-    "no_texts": "The table has no texts or lengths, so length and formatting are " + _ADD_TEXTS,
-    "no_formatting": "The table has no texts or formatting counts, so only length is controlled.",
-    "style_of_system": "The difference in {names} is nearly the same whenever two systems meet, "
-    "so it cannot be told from the systems, and a ranking at equal {names} would be an "
-    "extrapolation. It is not controlled; {probe} tests the judge for it.",
-    "few_games": "Not controlled, because too few games differ in it: {names}.",
-    "slot": "Each pair was judged in one order, and the order goes with the systems, so position "
-    "bias cannot be told from quality and stays in the ranking. Judge both orders with {run}.",
-    "unknown_order": "The order in which the judge saw the responses is unknown. Unless it was "
-    "random, position bias stays in the ranking.",
-    "partly_unknown": "{count:,} of {of:,} games have no {names} for a response. They count, but "
-    "are not corrected for {names}.",
-    "groups": _GROUPS + "Systems outside the baseline's group have no win rate. Judge some pairs "
-    "across groups to join them.",
-    "groups_without_baseline": _GROUPS + "Judge some pairs across groups to join them.",
-    "separated": "Position or style predicts nearly every verdict, so the judge says little about "
-    "which system is better. {audit} shows the bias.",
-}
 
 _NOTES = {
     "baseline": "the baseline",

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from judgebias.api.compare import compare
+from judgebias.commands.compare.command import compare
+from judgebias.commands.compare.result import Comparison
 from judgebias.commands.run.table import RunTable
-from judgebias.model.comparison import Comparison
 from judgebias.model.errors import InputError
 from judgebias.model.options import ReadKeywords
 from judgebias.model.questions import Reply

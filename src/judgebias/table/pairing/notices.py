@@ -12,6 +12,10 @@ from judgebias.model.sentences import choices, sentence
 from judgebias.model.text import Option, Text, fill
 
 
+def second_order_chosen(judge: str) -> str:
+    return f"The pairs that {judge} saw in both orders seem chosen by its first verdict."
+
+
 class OnlyPeople(Remark):
     """The gate then speaks of people, which is what it is for."""
 
@@ -94,10 +98,6 @@ class PastLimit(Notice):
     of: Literal["slices", "meetings"]
     size: int
     limit: int
-
-
-def second_order_chosen(judge: str) -> str:
-    return f"The pairs that {judge} saw in both orders seem chosen by its first verdict."
 
 
 @sentence.register

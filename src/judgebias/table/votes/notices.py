@@ -16,6 +16,10 @@ _LOST: dict[Lost, str] = {
 }
 
 
+def _named(sources: tuple[str, ...]) -> str:
+    return ", ".join(sources) or "the table"
+
+
 class NoUsualScale(Notice):
     metric: str
 
@@ -58,10 +62,6 @@ class RandomPartKept(Remark):
 
     kept: int
     labelled: int
-
-
-def _named(sources: tuple[str, ...]) -> str:
-    return ", ".join(sources) or "the table"
 
 
 @sentence.register

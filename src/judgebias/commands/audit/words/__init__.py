@@ -5,22 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from judgebias.commands.audit.notices import FailuresMatter
-from judgebias.commands.audit.result import Audit, Failures, JudgeProfile
+from judgebias.commands.audit.notices import failed_calls
+from judgebias.commands.audit.result import Audit, JudgeProfile
 from judgebias.commands.audit.words.findings import worded
 from judgebias.commands.audit.words.headline import headline
 from judgebias.commands.audit.words.suggestions import Start, Suggestions
 from judgebias.model.findings import Finding
-from judgebias.model.phrases import percent
-from judgebias.model.sentences import sentence, warned
+from judgebias.model.sentences import warned
 from judgebias.model.text import Command
 from judgebias.model.vocabulary import FEATURES
-
-_WHY_LONG_FAIL = "Check the context size and token cap."
-_WHY_SHORT_FAIL = (
-    "Look for empty responses and refusals, and tell the judge how to grade them: leaving them out "
-    "flatters the system that wrote them."
-)
 
 
 def explained(audit: Audit, start: Start = Command) -> Audit:
@@ -43,22 +36,5 @@ def explained(audit: Audit, start: Start = Command) -> Audit:
 def _with_failures(profile: JudgeProfile) -> JudgeProfile:
     if profile.failures is None:
         return profile
-    summary = _failed(profile.failures, profile.table.length_unit)
+    summary = failed_calls(profile.failures, profile.table.length_unit)
     return replace(profile, failures=replace(profile.failures, summary=summary))
-
-
-def _failed(failures: Failures, length_unit: str) -> str:
-    said = (
-        f"{failures.calls:,} of {failures.read:,} calls failed ({percent(failures.share)}) and "
-        "are left out."
-    )
-    if failures.goes_with_length:
-        failed, others = failures.lengths
-        said += (
-            f" Failures go with length: their responses average {failed:,.0f} {length_unit}, the "
-            f"others {others:,.0f}. "
-        )
-        said += _WHY_LONG_FAIL if failed > others else _WHY_SHORT_FAIL
-    if failures.goes_with_systems:
-        said += f" Failures go with a system: {', '.join(failures.goes_with_systems)}."
-    return said

@@ -6,12 +6,12 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from judgebias.analysis.compare.sizes import graded_answers, judged_items
+from judgebias.commands.compare.calculation.sizes import graded_answers, judged_items
+from judgebias.commands.compare.result import FEWEST_PAIRS, Comparison, Grounds
 from judgebias.commands.plan.calculation.win_rate import STEADY_PILOT
 from judgebias.commands.plan.notices import FailedCalls, Obstacle, OwnModel, SmallPilot, Unproven
 from judgebias.commands.plan.result import DIFFERING, Pilot, Plan, Size
 from judgebias.evidence.sizes import Sampling, about, more_needed, one_row
-from judgebias.model.comparison import FEWEST_PAIRS, Comparison, Grounds
 from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import CallCount, Estimate

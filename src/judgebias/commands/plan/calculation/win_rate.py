@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from judgebias.analysis.compare.steps import style_range
+from judgebias.commands.compare.calculation.steps import style_range
+from judgebias.commands.compare.result import FEWEST_PAIRS, Comparison, Grounds, Labelled
 from judgebias.commands.plan.notices import Obstacle, OwnModel, SmallPilot
 from judgebias.commands.plan.result import Pilot, Plan, Size
 from judgebias.evidence.sizes import coin_flips, effective_size
-from judgebias.model.comparison import FEWEST_PAIRS, Comparison, Grounds, Labelled
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.notices import Notice, Refused
 from judgebias.model.results import CallCount, Estimate

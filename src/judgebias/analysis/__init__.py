@@ -1,1 +1,0 @@
-"""Table in, results out, with no I/O."""

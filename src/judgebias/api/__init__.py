@@ -1,1 +1,0 @@
-"""One workflow per command, and the v0.1 functions."""

@@ -1,0 +1,1 @@
+"""`compare`: is the new system really better than the old one, and by how much?"""

@@ -1,0 +1,209 @@
+"""The whole comparison: two systems, every judge, every slice."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from judgebias.commands.compare.calculation.coverage import unanswered
+from judgebias.commands.compare.calculation.decision import decide
+from judgebias.commands.compare.calculation.lengths import by_length, mean_lengths
+from judgebias.commands.compare.calculation.outcome import Inquiry, Outcome, Settings, work_out
+from judgebias.commands.compare.calculation.panel import (
+    as_one_judge,
+    describe,
+    seat,
+    separate_judges,
+)
+from judgebias.commands.compare.calculation.scores import as_given, means_as_given
+from judgebias.commands.compare.calculation.sizes import with_needs
+from judgebias.commands.compare.calculation.systems import choose, with_first
+from judgebias.commands.compare.notices import Caution, Lopsided, NoMatchup
+from judgebias.commands.compare.result import Comparison, Part, Ruling
+from judgebias.evidence import declared, together
+from judgebias.evidence.rates import flip_rate, swap_outcomes
+from judgebias.model.doubts import Cause
+from judgebias.model.notices import Notice, Refused
+from judgebias.table.makers import kinship
+from judgebias.table.pairing import Paired, Scored, between, pair_up, score_up, slices
+from judgebias.table.pairing.tally import total_calls
+from judgebias.table.verdict_table import Table
+
+
+def compare(table: Table, reference: Table | None, settings: Settings) -> Comparison:
+    settings = replace(
+        settings,
+        labels_chosen=declared(settings.labels_chosen, reference),
+        sequential=settings.sequential or table.reading.sequential,
+        trust_judge=settings.trust_judge or bool(table.is_reference.all()),
+    )
+    matchup = choose(table, settings.system, settings.baseline)
+    system, baseline = systems = matchup.system, matchup.baseline
+    table, models = between(table, systems), table.reading.models
+    reference = None if reference is None else between(reference, systems)
+    if separate := separate_judges(table, systems):
+        table, shared_kin = as_one_judge(table, separate, settings.own)
+    paired, scored = _paired(table, reference, system, baseline), _scored(table, reference)
+    kin = {
+        one.judge: shared_kin if separate else kinship(one.judge, systems, settings.own, models)
+        for one in paired.judges
+    }
+    seating = seat(paired, kin)
+    voters = [one.judge for one in seating.voters]
+    absent = list(unanswered(scored, voters)) if scored else []
+    unbounded: list[Cause] = ["separate_judges"] if separate else []
+    unbounded += ["unanswered"] if any(one.scores_there for one in absent) else []
+    question = Inquiry(systems, kin, table.reading.length_unit, settings, tuple(unbounded))
+
+    outcome = work_out(paired, scored, seating.voters, question)
+    grounds, verdicts, confidence = outcome.grounds, outcome.verdicts, settings.confidence
+    several = len(paired.judges) > 1
+    whole = _part("panel" if several else paired.judges[0].judge, outcome, settings)
+    assert whole.ruling
+    refuted = whole.ruling.dissent == "side"
+    in_slices = replace(question, unbounded=(*unbounded, "refuted")) if refuted else question
+    flips = flip_rate(verdicts, confidence) if verdicts else None
+    return Comparison(
+        calls=paired.calls,
+        confidence=confidence,
+        notices=(
+            *filter(None, [separate, matchup.guess]),
+            *paired.notices,
+            *seating.notices,
+            *absent,
+            *_cautions(outcome, whole.ruling),
+            *([Caution("slices_refuted")] if settings.by and refuted else []),
+            *outcome.steps.notices,
+        ),
+        metric=table.reading.metric,
+        system=system,
+        baseline=baseline,
+        judge=whole.name,
+        design=grounds.design,
+        threshold=settings.threshold,
+        max_drop=settings.max_drop,
+        sequential=settings.sequential,
+        lead=whole.lead,
+        decision=whole.decision,
+        doubts=whole.doubts,
+        steps=whole.steps,
+        mean_length=mean_lengths(paired.pairs, system, baseline),
+        by_length=by_length(verdicts, confidence) if verdicts else (),
+        flip_rate=flips if flips and flips.n else None,
+        swap=swap_outcomes(verdicts) if verdicts else None,
+        failure_bounds=grounds.failed.bounds if grounds.failed else None,
+        means=means_as_given(grounds.scoring) if grounds.scoring else None,
+        score_difference=whole.score_difference,
+        calibrated_difference=whole.calibrated_difference,
+        panel=describe(seating, paired.pairs) if several and voters else None,
+        judges=tuple(
+            _part(one.judge, work_out(paired, scored, [one], question), settings)
+            for one in (paired.judges if several else ())
+        ),
+        by=settings.by,
+        slices=tuple(_slices(table, reference, voters, in_slices)) if settings.by else (),
+        left_out=tuple(outcome.steps.left_out),
+        flips=paired.flips,
+        grounds=grounds,
+        ruling=with_needs(whole.ruling, outcome.steps.found, grounds),
+    )
+
+
+def held_to(
+    record: Comparison, threshold: float, max_drop: float | None, trust_judge: bool
+) -> Comparison:
+    """The whole table's decision under another gate."""
+    assert record.grounds
+    grounds = replace(record.grounds, gated=True, trust_judge=trust_judge)
+    steps = {step.name: step for step in record.steps}
+    ruling = with_needs(decide(steps, grounds, threshold, max_drop), steps, grounds)
+    return replace(
+        record,
+        threshold=threshold,
+        max_drop=max_drop,
+        decision=ruling.decision,
+        grounds=grounds,
+        ruling=ruling,
+    )
+
+
+def of_metrics(parts: Sequence[Comparison]) -> Comparison:
+    """Several metrics are never mixed, so the whole has no figure of its own."""
+    first, deciding = parts[0], [one for one in parts if one.gate is not None] or parts
+    return Comparison(
+        calls=total_calls(one.calls for one in parts),
+        confidence=first.confidence,
+        notices=tuple(notice for one in deciding for notice in one.notices),
+        system=first.system,
+        baseline=first.baseline,
+        judge=first.judge if len({one.judge for one in parts}) == 1 else "several",
+        design=first.design,
+        threshold=first.threshold,
+        sequential=any(one.sequential for one in parts),
+        decision=together(one.decision for one in deciding),
+        steps=(),
+        mean_length={},
+        by_length=(),
+        flip_rate=None,
+        swap=None,
+        failure_bounds=None,
+        by=first.by,
+        metrics=tuple(parts),
+    )
+
+
+def _paired(table: Table, reference: Table | None, system: str, baseline: str) -> Paired:
+    paired = pair_up(table, reference) if len(table) else None
+    if paired is None or not len(paired.pairs):
+        raise Refused(NoMatchup("no_item", table.reading.sources, (system, baseline)))
+    if paired.anonymous:
+        raise Refused(NoMatchup("anonymous", table.reading.sources))
+    return with_first(paired, system, baseline)
+
+
+def _scored(table: Table, reference: Table | None) -> Scored | None:
+    """Votes on pairs say nothing of a score."""
+    grades = reference if reference is not None and reference.pointwise else None
+    return score_up(table, grades) if table.pointwise else None
+
+
+def _part(name: str, outcome: Outcome, settings: Settings) -> Part:
+    steps, scoring = outcome.steps.found, outcome.grounds.scoring
+    ruling = decide(steps, outcome.grounds, settings.threshold, settings.max_drop)
+    return Part(
+        name=name,
+        steps=tuple(replace(one, decides=one.name in ruling.deciding) for one in steps.values()),
+        lead=ruling.lead,
+        decision=ruling.decision,
+        doubts=ruling.doubts,
+        score_difference=as_given(scoring.difference, scoring) if scoring else None,
+        calibrated_difference=as_given(scoring.calibrated, scoring) if scoring else None,
+        grounds=outcome.grounds,
+        ruling=ruling,
+    )
+
+
+def _cautions(outcome: Outcome, ruling: Ruling) -> Iterator[Notice]:
+    if not outcome.steps.found:
+        yield Caution("nothing_compared")
+        return
+    start, failed = outcome.steps.start, outcome.grounds.failed
+    if outcome.grounds.by_few_items:
+        yield Lopsided(start.items)
+    if ruling.dissent == "side":
+        yield Caution("judge_refuted")
+    if failed and ruling.decision != "inconclusive" and ruling.basis != "people":
+        grounds = replace(outcome.grounds, on=None, failed=replace(failed, doubtful=True))
+        worst = decide(outcome.steps.found, grounds, ruling.threshold, ruling.max_drop)
+        if any(doubt.cause == "failures" for doubt in worst.doubts):
+            yield Caution("failures_matter")
+
+
+def _slices(
+    table: Table, reference: Table | None, voters: Collection[str], question: Inquiry
+) -> Iterator[Part]:
+    for name, rows in slices(table):
+        paired = with_first(pair_up(rows, reference), *question.systems)
+        seated = [one for one in paired.judges if one.judge in voters] or paired.judges
+        outcome = work_out(paired, _scored(rows, reference), seated, question)
+        yield _part(name, outcome, question.settings)

@@ -1,0 +1,312 @@
+"""The decision: whom the judge prefers, and which doubts stand between that and a result.
+
+Each bias has a range in which the win rate may lie because of it. It is a doubt if that range
+reaches the bar, and its tipping point is how much of it is enough for that.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from judgebias.commands.compare.calculation.steps import ends, rate, stretched, style_range
+from judgebias.commands.compare.notices import NoSuchDrop
+from judgebias.commands.compare.result import (
+    DOUBTS,
+    Allowance,
+    Comparison,
+    Grounds,
+    Lead,
+    Ruling,
+    Scoring,
+    Step,
+)
+from judgebias.evidence import against
+from judgebias.evidence.correction import may_be_stale
+from judgebias.evidence.missing import hull
+from judgebias.evidence.notices import MaybeStale
+from judgebias.model.doubts import Cause, DoubtName
+from judgebias.model.notices import Refused
+from judgebias.model.results import Claim, Decision, Doubt, Estimate
+from judgebias.model.steps import StepName
+from judgebias.stats.clustered import Bounds
+
+_LEADS: Mapping[Decision, Lead] = {"better": "system", "worse": "baseline"}
+_ANSWERED_BY_A_STEP: tuple[DoubtName, ...] = ("style", "flips", "self_preference", "leniency")
+"""Whoever lets one step decide has said how to treat these."""
+_SHIFTS_THE_RATE: tuple[Cause, ...] = ("one_order", "separate_judges")
+
+
+def decide(
+    steps: Mapping[StepName, Step],
+    grounds: Grounds,
+    threshold: float,
+    max_drop: float | None = None,
+) -> Ruling:
+    ruling = Ruling(basis="nothing", threshold=threshold, max_drop=max_drop)
+    if not steps:
+        return ruling
+    (start, controlled), scoring, on = style_range(steps), grounds.scoring, grounds.on
+    if max_drop is not None:
+        _check_drop(max_drop, scoring)
+    ruling = replace(ruling, lead=_LEADS.get(against(ends(start), 0.5)))
+    if on in (None, "human_calibrated"):
+        if scoring and scoring.calibrated and threshold == 0.5:
+            ruling = replace(ruling, in_scores=True, figure=scoring.calibrated)
+            ruling = _with_missing(_by_people(ruling, [scoring.difference]), grounds)
+            comparable = scoring.one_scale or ruling.dissent != "size"
+            return ruling if comparable else replace(ruling, dissent=None)
+        if grounds.labelled and grounds.labelled.random_sample and max_drop is None:
+            judged = [start] + ([controlled] if controlled and not controlled.extrapolated else [])
+            ruling = replace(ruling, figure=steps["human_calibrated"])
+            ruling = _by_people(replace(ruling, deciding=("human_calibrated",)), judged)
+            return _with_missing(ruling, grounds)
+
+    bar = _Bar(ends(start), ends(start), 1.0, threshold)
+    ruling = replace(ruling, figure=start)
+    if scoring and max_drop is not None:
+        bar = _Bar(ends(start), ends(scoring.difference), scoring.per_win, -max_drop)
+        ruling = replace(ruling, in_scores=True, figure=scoring.difference)
+    doubts = (
+        *_refuted(bar, steps, grounds, ruling),
+        *_doubts(bar, controlled, grounds, ruling),
+        *_unlabelled(bar.side, grounds, ruling),
+    )
+    if on is None:
+        last = controlled and steps.get("self_corrected", controlled)
+        deciding = tuple(step.name for step in (start, last) if step)
+        return replace(
+            ruling,
+            basis="judge",
+            side=bar.side,
+            decision="inconclusive" if doubts else bar.side,
+            deciding=() if any(one.cause in grounds.unbounded for one in doubts) else deciding,
+            doubts=doubts,
+        )
+    if on not in steps:
+        return replace(ruling, basis="absent_step", side=bar.side)
+    moved = rate(ruling.figure) + bar.per_win * (rate(steps[on]) - rate(start))
+    figure = replace(steps[on], estimate=moved, ci=bar.in_units(ends(steps[on])))
+    side = against(ends(figure), bar.level)
+    # Choosing a step is a choice about style, and no answer to the other doubts.
+    kept = [one for one in doubts if one.cause in grounds.unbounded and one.name != "style"]
+    doubts = () if on == "human_calibrated" else tuple(kept)
+    ruling = replace(
+        ruling, basis="step", figure=figure, side=side, decision=side, deciding=(on,), doubts=doubts
+    )
+    return _on_one_step(ruling, bar, steps, grounds) if grounds.gated else ruling
+
+
+def claim_of(ruling: Ruling) -> Claim:
+    doubts = [doubt.name for doubt in ruling.doubts]
+    doubts += ["unmeasured"] if ruling.basis == "absent_step" else []
+    return Claim(ruling.decision, tuple(doubts), judged=ruling.basis != "nothing")
+
+
+def maybe_stale(record: Comparison) -> Iterator[MaybeStale]:
+    grounds, ruling = record.grounds, record.ruling
+    if not (grounds and ruling and record.steps):
+        return
+    start, _ = style_range({step.name: step for step in record.steps})
+    scoring = grounds.scoring if ruling.in_scores else None
+    judged = against(ends(scoring.difference if scoring else start), ruling.level)
+    if may_be_stale((scoring or grounds).kinder_by_id, judged):
+        yield MaybeStale(record.system)
+
+
+def _on_one_step(
+    ruling: Ruling, bar: _Bar, steps: Mapping[StepName, Step], grounds: Grounds
+) -> Ruling:
+    """Under a gate, the doubts that no step answers still count."""
+    answered = (*_ANSWERED_BY_A_STEP, *(["position"] if grounds.on == "as_judged" else []))
+    standing = [doubt for doubt in ruling.doubts if doubt.name not in answered]
+    if grounds.on != "human_calibrated":
+        standing += _refuted(replace(bar, figure=ends(ruling.figure)), steps, grounds, ruling)
+    standing += _unlabelled(ruling.side, grounds, ruling)
+    if standing:
+        return replace(ruling, decision="inconclusive", doubts=tuple(dict.fromkeys(standing)))
+    return _with_missing(ruling, grounds)
+
+
+def _allowance(ruling: Ruling, grounds: Grounds) -> Allowance:
+    return grounds.scoring.allowance if grounds.scoring and ruling.in_scores else grounds.allowance
+
+
+def _with_missing(ruling: Ruling, grounds: Grounds) -> Ruling:
+    """Under a gate, a decision must hold whatever the missing scores would have been."""
+    allowance = _allowance(ruling, grounds)
+    by_people = ruling.basis == "people" or grounds.on == "human_calibrated"
+    down, up = allowance.by_people if by_people else allowance.judged
+    low, high = ends(ruling.figure)
+    if not grounds.gated or against((low - down, high + up), ruling.level) == ruling.decision:
+        return ruling
+    return replace(ruling, decision="inconclusive", doubts=(_doubt("unscored"),))
+
+
+def _refuted(
+    bar: _Bar, steps: Mapping[StepName, Step], grounds: Grounds, ruling: Ruling
+) -> Iterator[Doubt]:
+    """Labels that cannot decide can still rule out the judge's answer."""
+    votes = grounds.few_labels if grounds.gated else None
+    if grounds.labelled and grounds.labelled.random_sample:
+        votes = ends(steps["human_calibrated"])
+    opposed = votes and {against(bar.in_units(votes), bar.level), bar.side} == {"better", "worse"}
+    flattered = grounds.gated and grounds.scoring and grounds.scoring.refuted
+    if opposed or (flattered and bar.side == "better"):
+        yield _doubt("refuted")
+
+
+def _unlabelled(side: Decision, grounds: Grounds, ruling: Ruling) -> Iterator[Doubt]:
+    """A drop speaks of what people would say. The judge can show one, but not rule it out."""
+    scoring = grounds.scoring
+    if scoring is None or ruling.max_drop is None:
+        return
+    one_side = against(scoring.one_side, ruling.level) if scoring.one_side else side
+    if (side == "better" and one_side != side) or (side, one_side) == ("worse", "better"):
+        yield _doubt("one_side_labelled")
+    if scoring.calibrated:  # Then a step of the judge's was asked to decide.
+        people = against(scoring.calibrated.ci, ruling.level)
+        yield from [_doubt("refuted")] if side == "better" and people != side else []
+    elif side != "worse" and not grounds.trust_judge:
+        yield _doubt("no_labels")
+
+
+def _check_drop(max_drop: float, scoring: Scoring | None) -> None:
+    if scoring is None:
+        raise Refused(NoSuchDrop("pairs"))
+    if scoring.calibrated and not scoring.one_scale:
+        raise Refused(NoSuchDrop("two_scales"))
+    if max_drop >= scoring.width:
+        raise Refused(NoSuchDrop("whole_scale", scoring.width))
+
+
+def _doubt(cause: Cause, tipping_point: float | None = None) -> Doubt:
+    return Doubt(name=DOUBTS[cause], cause=cause, tipping_point=tipping_point)
+
+
+def _by_people(ruling: Ruling, judged: Sequence[Estimate]) -> Ruling:
+    """`judged` are the judge's figures in the units of people's, the least corrected first."""
+    level, people, (low, high) = ruling.level, rate(ruling.figure), ends(ruling.figure)
+    decision, first = against((low, high), level), ends(judged[0])
+
+    def contradicted(figure: Estimate) -> bool:
+        side, opposed = against(ends(figure), level), (rate(figure) - level) * (people - level) < 0
+        claims = opposed or side != "inconclusive"
+        return claims and side != decision and not low <= rate(figure) <= high
+
+    dissent: Literal["side", "size"] | None = None
+    if any(map(contradicted, judged)):
+        dissent = "side"
+    elif first[0] > high or first[1] < low:
+        dissent = "size"
+    doubts: tuple[Doubt, ...] = ()
+    if against(first, level) not in (decision, "inconclusive"):
+        doubts = (_doubt("contradicted" if contradicted(judged[0]) else "unconfirmed"),)
+    return replace(
+        ruling, basis="people", side=decision, decision=decision, dissent=dissent, doubts=doubts
+    )
+
+
+@dataclass(frozen=True)
+class _Bar:
+    """What the judge's figure must clear. That figure is a win rate or a difference in score."""
+
+    start: Bounds
+    """The judge's win rate."""
+    figure: Bounds
+    per_win: float
+    level: float
+
+    @property
+    def side(self) -> Decision:
+        return against(self.figure, self.level)
+
+    def in_units(self, rates: Bounds) -> Bounds:
+        """The figure's interval, had the win rate's been this one."""
+        low, high = (self.figure[i] + self.per_win * (rates[i] - self.start[i]) for i in (0, 1))
+        return min(low, high), max(low, high)
+
+    def margin(self, rates: Bounds) -> float:
+        """How far these rates could move toward the bar before they reach it."""
+        if self.side == "better":
+            return (self.figure[0] - self.level) / self.per_win + rates[0] - self.start[0]
+        return (self.level - self.figure[1]) / self.per_win + self.start[1] - rates[1]
+
+    def is_doubt(self, rates: Bounds | None) -> bool:
+        """Where the figure is on neither side, a bias counts if it could hide a clear gap."""
+        if rates is None:
+            return True
+        if self.side != "inconclusive":
+            return self.margin(rates) <= 0
+        low, high = self.start
+        hides = max(low - rates[0], rates[1] - high) > (high - low) / 2
+        return hides or against(self.in_units(rates), self.level) != "inconclusive"
+
+    def points(self, rates: Bounds) -> float | None:
+        return None if self.side == "inconclusive" else self.margin(rates)
+
+    def share(self, rates: Bounds, worst: Bounds) -> float | None:
+        """Of the way from these rates to the worst, at which they reach the bar."""
+        if self.side == "inconclusive" or not self.margin(worst) <= 0 < self.margin(rates):
+            return None
+        return self.margin(rates) / (self.margin(rates) - self.margin(worst))
+
+
+def _doubts(
+    bar: _Bar, controlled: Step | None, grounds: Grounds, ruling: Ruling
+) -> Iterator[Doubt]:
+    """Style, flips and favour can add up, so each is tried on the range that the last one left."""
+    held, scoring = bar.start, grounds.scoring if ruling.in_scores else None
+    style = bar.share(held, ends(controlled)) if controlled else None
+    for cause in grounds.unbounded:
+        if cause in _SHIFTS_THE_RATE:
+            yield _doubt(cause, bar.points(held))
+        elif cause != "no_lengths" or not scoring:
+            yield _doubt(cause, style if cause == "extrapolated" else None)
+    if controlled and "extrapolated" not in grounds.unbounded:
+        if bar.is_doubt(ends(controlled)):
+            yield _doubt("style", style)
+        else:
+            held = hull(held, ends(controlled))
+
+    if scoring:
+        # Fieller's test of the real drop: the judge's, over the share of a drop that it registers.
+        seen, low = rate(scoring.difference), bar.in_units(held)[0]
+        error = math.hypot(seen - low, bar.level * (scoring.response - scoring.least_response))
+        passes = bar.side == "better"
+        if not scoring.response or (passes and seen - error <= bar.level * scoring.response):
+            yield _doubt("undiscerning", 1 - low / bar.level if passes and low < 0 else None)
+    elif bar.level != 0.5:
+        # A pull toward 50% cannot have carried a rate past 50%.
+        low, high = grounds.unpulled or (0.0, 1.0)
+        if controlled and held != bar.start:  # What style leaves is pulled as much.
+            at_equal_style = stretched(ends(controlled), 0.5, grounds.pull_leaves)
+            low, high = hull((low, high), at_equal_style or (0.0, 1.0))
+        unpulled = hull(held, (low if held[0] <= 0.5 else 1, high if held[1] >= 0.5 else 0))
+        if not bar.is_doubt(unpulled):
+            held = unpulled
+        elif bar.side != "inconclusive" or grounds.guessing:
+            yield _doubt("flips", bar.points(held))
+    elif grounds.guessing and bar.side == "inconclusive":
+        yield _doubt("flips")
+
+    favour = grounds.favour
+    if favour and bar.is_doubt((held[0] + favour.shifts[0], held[1] + favour.shifts[1])):
+        yield _doubt("own", bar.points(held))
+    elif favour:
+        held = held[0] + favour.shifts[0], held[1] + favour.shifts[1]
+    if grounds.by_item and bar.is_doubt(grounds.by_item):
+        yield _doubt("uneven_items")
+    if (failed := grounds.failed) and failed.doubtful and bar.is_doubt(failed.bounds):
+        yield _doubt("failures", bar.share((failed.bounds[1], failed.bounds[0]), failed.bounds))
+    elif grounds.gated and bar.side != "inconclusive":
+        down, up = (reach / bar.per_win for reach in _allowance(ruling, grounds).judged)
+        if (down or up) and bar.is_doubt((held[0] - down, held[1] + up)):
+            yield _doubt("unscored")
+    few = grounds.by_few_items
+    if grounds.gated and few and bar.side != "inconclusive" and bar.is_doubt(few):
+        yield _doubt("few_items")
+    if ruling.lead and bar.side == "inconclusive":
+        yield _doubt("too_close")

@@ -1,0 +1,207 @@
+"""Two systems' scores: each mean and their paired difference, as judged and by people's labels."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from judgebias.commands.compare.calculation.discernment import discernment
+from judgebias.commands.compare.calculation.steps import Steps, ends, rate
+from judgebias.commands.compare.notices import Caution, OneSystemLabelled
+from judgebias.commands.compare.result import Allowance, Mean, Scoring
+from judgebias.evidence import (
+    Corrected,
+    Graded,
+    Level,
+    against,
+    as_estimate,
+    check_sample,
+    correct,
+    missing,
+    of_scores,
+    panel,
+)
+from judgebias.evidence.correction import kinder_by_id
+from judgebias.evidence.design import chooser, stratified_by
+from judgebias.evidence.rates import estimate
+from judgebias.model.grading import LabelsChosen, usual_scale
+from judgebias.model.results import Decision, Estimate
+from judgebias.stats.clustered import Bounds, cluster_sums, mean_interval, score_statistic
+from judgebias.stats.mover import difference
+from judgebias.table.columns import Floats, Ints
+from judgebias.table.pairing import Scored, implied_pairs
+from judgebias.table.pairing.pairs import identify
+
+_CLEAR = 2.0  # Standard errors.
+_ENOUGH_TO_RELATE = 200
+
+
+def compare_scores(
+    scored: Scored,
+    voters: Collection[str],
+    steps: Steps,
+    said: LabelsChosen | None,
+    level: Level,
+) -> tuple[Scoring, bool]:
+    """Also whether the labels are plainly not chosen as was said. Notices go to `steps`."""
+    scale, systems = scored.table.reading.scale, steps.systems
+    judges = of_scores(scored.judges, scale.pass_fail)
+    graded = panel([one for one in judges if one.judge in voters])
+    if said == "by_verdict" and len(judges) > 1:  # Only the judge that chose the labels fits them.
+        graded = stratified_by(graded, chooser(judges))
+    shared = np.logical_and.reduce(
+        [
+            np.bincount(graded.item, graded.side.system.equals(name), graded.items)
+            for name in systems
+        ]
+    )
+    whole = [graded.take(graded.side.system.equals(name)) for name in systems]
+    each = [rows.take(shared[rows.item]) for rows in whole]
+    sample = check_sample(judges, said)
+    found = [correct(rows, said, level, lean=sample.lean, among=len(each)) for rows in each]
+    steps.notices += sample.notices
+    means = {}
+    for system, rows, one in zip(systems, each, found, strict=True):
+        judged = as_estimate(one.judged, rows.take(~np.isnan(rows.score))) or Estimate()
+        people = None if one.lean else as_estimate(one.calibrated, rows)
+        means[system] = Mean(**vars(judged), labels=one.labels, human_calibrated=people)
+        steps.notices += [replace(one.lean, system=system)] if one.lean and not sample.lean else []
+
+    kinder, calibrated, (new, old) = None, None, (one.calibrated for one in found)
+    known = [system for system, mean in means.items() if mean.human_calibrated]
+    if new and old and len(known) == 2:
+        calibrated = as_estimate(gap := difference(new, old), each[0])
+        ours, theirs = (one.judged for one in found)
+        kinder = kinder_by_id(each[0], gap, ours and theirs and difference(ours, theirs))
+    elif known:
+        steps.notices.append(OneSystemLabelled(*known, *means.keys() - known))
+
+    voted = replace(scored, judges=tuple(one for one in scored.judges if one.judge in voters))
+    differences, item = _differences(voted, systems)
+    span = graded.grades.judged[1] - graded.grades.judged[0]
+    interval = mean_interval(differences, item, steps.confidence, bounds=(-span, span))
+    seen = discernment(judges, voters, said or "random", level.confidence)
+    response, least = seen or (1.0, 1.0)
+    if seen is None and not calibrated and _unrelated(each):
+        steps.notices.append(Caution("unrelated_scores"))
+    low, high = ends(steps.start)
+    if (low > 0.5 and interval.estimate <= 0) or (high < 0.5 and interval.estimate >= 0):
+        steps.notices.append(Caution("means_disagree"))
+    differing = np.abs(differences[differences != 0])
+    bottom, top = usual_scale(*map(scale.as_given, graded.grades.judged))
+    one_scale = graded.grades.kind != "two_scales"
+    unknown = _Unknown(whole, _absent(scored, graded, systems), said or "random", level)
+    by_people = [name in known for name in systems]
+    one_side = unknown.difference(*by_people) if len(known) == 1 and one_scale else None
+    return Scoring(
+        scale=scale,
+        means=means,
+        difference=estimate(interval, len(differences)),
+        calibrated=calibrated,
+        per_win=2 * (float(differing.mean()) if len(differing) else span),
+        response=response,
+        least_response=least,
+        pass_fail=scale.pass_fail or (graded.grades.kind == "pass_fail" and not graded.grades.cut),
+        people_pass_fail=graded.grades.kind == "pass_fail",
+        width=top - bottom,
+        one_scale=one_scale,
+        absent=sum(map(len, unknown.absent)),
+        allowance=unknown.allowance(interval.ends, calibrated.ci if calibrated else None),
+        one_side=one_side.span if one_side else None,
+        kinder_by_id=kinder,
+        refuted=one_scale and _flatters(*found),
+    ), any(one.lean for one in found)
+
+
+@dataclass(frozen=True)
+class _Unknown:
+    """The two systems' answers, with those that have no score or no row."""
+
+    rows: list[Graded]
+    absent: list[Ints]
+    chosen: LabelsChosen
+    level: Level
+
+    def difference(self, *by_people: bool) -> missing.Extremes | None:
+        new, old = (
+            missing.by_people(rows, self.chosen, self.level, absent)
+            if labelled
+            else missing.as_judged(rows, self.level, absent)
+            for rows, absent, labelled in zip(self.rows, self.absent, by_people, strict=True)
+        )
+        return new.less(old) if new and old else None
+
+    def allowance(self, judged: Bounds, people: Bounds | None) -> Allowance:
+        count = sum(int(one.incomplete.sum()) for one in self.rows)
+        if not (count := count + sum(map(len, self.absent))):
+            return Allowance()
+        return Allowance(
+            count,
+            missing.beyond(judged, self.difference(False, False)),
+            missing.beyond(people, self.difference(True, True)) if people else (0.0, 0.0),
+        )
+
+
+def _absent(scored: Scored, graded: Graded, systems: tuple[str, str]) -> list[Ints]:
+    """For each system, the item of every task that only the other one answered."""
+    task = np.zeros(max(int(one.index.max(initial=0)) for one in scored.judges) + 1, np.intp)
+    for one in scored.judges:
+        task[one.index] = one.task
+    task = task[graded.index]
+    item = np.zeros(int(task.max()) + 1, np.intp)
+    item[task] = graded.item
+    new, old = (np.bincount(task, graded.side.system.equals(name)) > 0 for name in systems)
+    return [item[old & ~new], item[new & ~old]]
+
+
+def _flatters(new: Corrected, old: Corrected) -> bool:
+    """Whether labels that are too few to correct a system show the judge to favour the new one."""
+
+    def side(one: Corrected) -> Decision:
+        if one.calibrated or not (one.alone and one.judged):
+            return "inconclusive"
+        return against(one.alone.ends, one.judged.estimate)
+
+    return side(new) == "worse" or side(old) == "better"
+
+
+def _differences(scored: Scored, systems: tuple[str, str]) -> tuple[Floats, Ints]:
+    """With their items. Judges that scored the same pair give it one difference between them."""
+    implied = implied_pairs(scored)
+    rows = ~np.isnan(implied.difference)
+    pairs = identify(implied.table.take(rows))
+    differences = np.bincount(pairs.pair, implied.difference[rows]) / np.bincount(pairs.pair)
+    return differences * (1.0 if systems[0] < systems[1] else -1.0), pairs.pairs.item
+
+
+def _unrelated(each: list[Graded]) -> bool:
+    """Whether the systems' scores on one item have nothing in common, as a coin's would not."""
+    centred = []
+    for one in each:
+        one = one.take(~np.isnan(one.score))
+        centred.append(cluster_sums(one.score - one.score.mean(), one.item, one.items))
+    products = centred[0] * centred[1]
+    enough = int(np.count_nonzero(products)) >= _ENOUGH_TO_RELATE
+    return enough and score_statistic(products) < _CLEAR
+
+
+def as_given(value: Estimate | None, scoring: Scoring) -> Estimate | None:
+    """In the scale's own direction."""
+    if value is None or value.estimate is None:
+        return None
+    low, high = sorted(map(scoring.scale.as_given, ends(value)))
+    given = scoring.scale.as_given(rate(value))
+    return Estimate(estimate=given, ci=(low, high), n=value.n, items=value.items)
+
+
+def means_as_given(scoring: Scoring) -> dict[str, Mean]:
+    return {
+        system: Mean(
+            **vars(as_given(mean, scoring) or Estimate()),
+            labels=mean.labels,
+            human_calibrated=as_given(mean.human_calibrated, scoring),
+        )
+        for system, mean in scoring.means.items()
+    }

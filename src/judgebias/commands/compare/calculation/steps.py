@@ -1,0 +1,161 @@
+"""The list that a comparison's steps are gathered in, and the steps that deal with order."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from judgebias.commands.compare.result import Extrapolation, Lack, LeftOut, Step
+from judgebias.evidence.rates import estimate, share
+from judgebias.model.notices import Notice
+from judgebias.model.results import Estimate
+from judgebias.model.steps import StepName
+from judgebias.stats.clustered import Bounds, mean_interval, quantile
+from judgebias.table.columns import Bools, Floats, Ints
+from judgebias.table.pairing import Verdicts
+from judgebias.table.pairing.design import slot_weights
+
+
+@dataclass
+class Steps:
+    systems: tuple[str, str]
+    confidence: float
+    found: dict[StepName, Step] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+
+    def add(
+        self,
+        name: StepName,
+        value: Estimate,
+        after: StepName | None = None,
+        extrapolation: Extrapolation | None = None,
+        **details: Any,
+    ) -> None:
+        """`after` names the step that this one corrects."""
+        earlier = self.found.get(after) if after else None
+        self.found[name] = Step(
+            name=name,
+            **vars(value),
+            change=rate(value) - rate(earlier) if earlier else None,
+            change_from=earlier.name if earlier else None,
+            extrapolated=extrapolation is not None,
+            extrapolation=extrapolation,
+            details=details,
+        )
+
+    def leave_out(self, *names: StepName, lack: Lack, **facts: Any) -> None:
+        self.left_out.append(LeftOut(names, lack=lack, **facts))
+
+    @property
+    def start(self) -> Step:
+        return style_range(self.found)[0]
+
+    @property
+    def most_controlled(self) -> Step:
+        return style_range(self.found)[1] or self.start
+
+
+def style_range(steps: Mapping[StepName, Step]) -> tuple[Step, Step | None]:
+    """The step that takes all style for real quality, and the one that takes none of it."""
+    start = steps.get("both_orders") or steps["as_judged"]
+    return start, steps.get("style_controlled") or steps.get("length_controlled")
+
+
+def rate(step: Estimate) -> float:
+    """A step that could not be estimated is left out, so every step has a rate and an interval."""
+    return math.nan if step.estimate is None else step.estimate
+
+
+def ends(step: Estimate) -> tuple[float, float]:
+    return step.ci or (0.0, 1.0)
+
+
+def add_order_steps(steps: Steps, verdicts: Verdicts) -> Estimate | None:
+    """Returns the win rate without flips and ties, where the design shows both."""
+    item, design, confidence = verdicts.pairs.item, verdicts.design, steps.confidence
+    if design in ("fixed", "unknown", "randomised", "pointwise"):
+        steps.add("as_judged", known_mean(verdicts.score, item, confidence))
+    elif (shown := known_mean(verdicts.a_first, item, confidence)).n:
+        steps.add("as_judged", shown, other_order=known_mean(verdicts.b_first, item, confidence))
+    else:
+        steps.leave_out("as_judged", lack="each_order")
+    if design in ("fixed", "unknown"):
+        lack: Lack = "random_order" if design == "fixed" else "known_order"
+        steps.leave_out("both_orders", "consistent_only", lack=lack)
+        return None
+
+    untied = None
+    if design != "randomised" and verdicts.agreed.any():
+        untied = share(verdicts.agreed_a, verdicts.agreed, item, confidence)
+    details: dict[str, Any] = {"untied": untied} if design == "pointwise" and untied else {}
+    steps.add("both_orders", win_rate(verdicts, confidence), "as_judged", **details)
+    if design == "pointwise":
+        steps.leave_out("consistent_only", lack="any_order")
+    elif design == "randomised":
+        steps.leave_out("consistent_only", lack="second_order")
+    elif untied:
+        steps.add("consistent_only", untied, "both_orders")
+    else:
+        steps.leave_out("consistent_only", lack="agreement")
+    return untied
+
+
+def attenuation(verdicts: Verdicts, confidence: float) -> float:
+    """How much nearer to 50% luck leaves the rate among pairs whose orders agree; 0 for a coin.
+
+    Orders that often flip also often agree by luck. This is Spearman's correction for that, with
+    the two orders as two readings, and the share of lucky agreements at its upper limit.
+    """
+    flips = float(np.nansum(verdicts.flip, dtype=np.float64))
+    if verdicts.design == "pooled":
+        by_luck = flips
+    else:
+        slots = verdicts.first_twice, verdicts.second_twice
+        by_luck = 2 * math.sqrt(math.prod(float(one.sum(dtype=np.float64)) for one in slots))
+    if not (agreed := float(verdicts.agreed.sum(dtype=np.float64))):
+        return 0.0
+    error = math.sqrt(1 / agreed + 1 / max(by_luck, 1))
+    lucky = by_luck / agreed * (1 + quantile(confidence) * error)
+    return math.sqrt(max(1 - lucky**2, 0.0))
+
+
+def stretched(bounds: Bounds, centre: float, kept: float) -> Bounds | None:
+    """Undoes a pull toward `centre` that left only the share `kept` of any distance from it."""
+    low, high = (end - centre for end in bounds)
+    return (centre + low / kept, centre + high / kept) if kept > 0 else None
+
+
+def shown_first(verdicts: Verdicts) -> float | None:
+    one_call = verdicts.design in ("fixed", "randomised")
+    return float((1 + verdicts.slot.mean(dtype=np.float64)) / 2) if one_call else None
+
+
+def win_rate(verdicts: Verdicts, confidence: float, among: Bools | None = None) -> Estimate:
+    """Side a's mean score, adjusted for slot where one random order was judged."""
+    if verdicts.design != "randomised":
+        rows = slice(None) if among is None else np.flatnonzero(among)
+        return known_mean(verdicts.score[rows], verdicts.pairs.item[rows], confidence)
+    part = verdicts if among is None else verdicts.take(among)
+    score, item = part.score, part.pairs.item
+    if not len(part) or not (weights := slot_weights(part)).any():
+        return known_mean(score, item, confidence)
+    # The slot's own effect is taken out, so that it does not count as noise.
+    slot, pull = part.slot, weights * part.slot
+    if spread := float(pull @ slot):
+        score = score - slot * float(pull @ (score - np.average(score, weights=weights))) / spread
+    return estimate(mean_interval(score, item, confidence, weights), int(np.count_nonzero(weights)))
+
+
+def known_mean(values: Floats, item: Ints, confidence: float) -> Estimate:
+    """The mean of the shares that are not NaN; empty if there are none."""
+    missing = np.isnan(values)
+    if missing.all():
+        return Estimate()
+    if missing.any():
+        values, item = values[~missing], item[~missing]
+    return estimate(mean_interval(values, item, confidence), len(values))

@@ -1,0 +1,273 @@
+"""The function `compare`: its steps in order, and the result that users hold."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+from judgebias.commands.compare import calculation as analysis
+from judgebias.commands.compare.layout import compare_layout
+from judgebias.commands.compare.result import Comparison
+from judgebias.commands.compare.words import explain_compare, gate_reason, headline_of_several
+from judgebias.model.errors import InputError
+from judgebias.model.grading import LabelsChosen
+from judgebias.model.notices import Refused
+from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.results import Input, plain
+from judgebias.model.sentences import refusals, sentence
+from judgebias.model.steps import STEPS, StepName
+from judgebias.model.text import Option, fill
+from judgebias.report.document import Layout
+from judgebias.workflow.bars import ALL, Bars, by_metric, names_of, parsed
+from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.workflow.destination import Destination
+from judgebias.workflow.gates import gate_of
+from judgebias.workflow.loading import Loaded, load
+from judgebias.workflow.own import OwnOption, parse_own
+from judgebias.workflow.presented import Presented
+
+
+class CompareResult(Presented, Comparison):
+    """What `compare` returns: the `steps`, the judge's `lead`, the `doubts` and the `decision`."""
+
+    _names: Mapping[str, str]
+    """What a bar calls each metric."""
+
+    def _layout(self) -> Layout:
+        return compare_layout(self)
+
+    def _rows(self) -> Iterable[object]:
+        if len(self.metrics) < 2:
+            return self.steps
+        return [{"metric": one.metric, **plain(step)} for one in self.metrics for step in one.steps]
+
+    def require(
+        self,
+        rate: Bars | None = None,
+        *,
+        max_drop: Bars | None = None,
+        trust_judge: bool | None = None,
+    ) -> None:
+        """Raise AssertionError unless the gate passes: by default, the one that was compared by.
+
+        Args:
+            rate: The win rate that the system must be shown to beat, or one for each metric.
+            max_drop: For scores, the most by which the system may be worse than the baseline, or
+                that for each metric.
+            trust_judge: Takes the judge's word on a drop where there are no labels.
+        """
+        __tracebackhide__ = True
+        parts, given = self.metrics or (self,), _Gates.of(rate, max_drop)
+        bars = given.for_metrics(self._names)
+        if not given:
+            gated = [one for one in parts if one.gate is not None] or parts
+            bars = {
+                one.metric: (None, one.max_drop) if one.max_drop else (one.threshold, None)
+                for one in gated
+            }
+
+        def held(part: Comparison) -> Comparison:
+            if part.metric not in bars:
+                return replace(part, gate=None)
+            assert part.grounds
+            trusted = part.grounds.trust_judge if trust_judge is None else trust_judge
+            threshold, drop = bars[part.metric]
+            return _gated(explain_compare(analysis.held_to(part, threshold or 0.5, drop, trusted)))
+
+        with refusals():
+            gate = _together([held(part) for part in parts], self.inputs).gate
+        assert gate is not None
+        self._insist(gate)
+
+
+@explains_reading
+@refusals()
+def compare(
+    source: object,
+    *,
+    system: str | None = None,
+    baseline: str | None = None,
+    reference: object = None,
+    by: str | None = None,
+    match_within: float | None = None,
+    require: Bars | None = None,
+    max_drop: Bars | None = None,
+    trust_judge: bool = False,
+    sequential: bool = False,
+    labels_chosen: LabelsChosen | None = None,
+    on: StepName | None = None,
+    own: OwnOption = None,
+    own_offset: float | None = None,
+    own_limit: float | None = None,
+    confidence: float = 0.95,
+    executor: Executor | None = None,
+    html: Destination | None = None,
+    **reading: Unpack[ReadKeywords],
+) -> CompareResult:
+    """Say whether one system is better than another, once the judge's biases are allowed for.
+
+    Human labels on a random sample decide where there are any. Otherwise the judge's preference
+    must hold against every doubt, such as its liking for length or for its own model.
+
+    Args:
+        source: Verdicts or scores: a path, several paths, a frame or a list of dicts.
+        system: The new system, whose win rate is given. With two systems it can be left out.
+        baseline: The system to beat.
+        reference: Human labels, as a second table or as votes saved from `label`.
+        by: Repeats the comparison within each value of this column.
+        match_within: Lengths that differ by less than this count as similar.
+        require: A gate: the win rate must be shown to lie above this, such as 0.5.
+        max_drop: A gate for scores: `system` must be shown to be at most this much worse, in the
+            scale's units. 0.02 is 2 points of pass rate. With several metrics, either gate also
+            takes a bar for each, as in {"safety": 0.01, "tone": 0.05}.
+        trust_judge: Lets `max_drop` pass on the judge's word, where a system has no human labels.
+        sequential: Gives wider intervals, which stay valid however often you add data and look
+            again. Labels then decide from 10 up.
+        labels_chosen: How the labelled responses or pairs were picked: "random", so many of
+            each of the judge's grades ("by_verdict"), or of each human grade ("by_label").
+        on: Lets this one step decide, whatever the doubts about style, flips and favour.
+        own: The systems that are a judge's own model, such as {"grader": "new"}, where their
+            names do not show it.
+        own_offset: The self-preference that `audit` measured, to take off the win rate.
+        own_limit: The largest favour for its own model that the judge may have. By default it is
+            0.25, or twice `own_offset` if that is more.
+        confidence: The level of the intervals.
+        executor: Reads many files in parallel.
+        html: Also writes the report here.
+
+    Example:
+        >>> result = compare("judgebias-demo/verdicts.csv", system="new prompt")
+        >>> result.lead, result.decision, [doubt.name for doubt in result.doubts]
+        ('system', 'inconclusive', ['style'])
+        >>> result.require(0.45)
+    """
+    check_confidence(confidence)
+    settings = analysis.Settings(
+        system=system,
+        baseline=baseline,
+        by=by,
+        match_within=match_within,
+        trust_judge=trust_judge,
+        sequential=sequential,
+        labels_chosen=labels_chosen,
+        on=on,
+        own_offset=own_offset,
+        own_limit=own_limit,
+        confidence=confidence,
+    )
+    _check(settings)
+    gates = _Gates.of(require, max_drop)
+    loaded = load(source, reference=reference, by=by, executor=executor, **reading)
+    names = names_of(loaded.tables)
+    bars, parts = gates.for_metrics(names), list[CompareResult]()
+    for one in loaded.by_metric():
+        metric = one.tables[0].reading.metric
+        rate, drop = bars.get(metric, (None, None))
+        try:
+            record = measure(one, replace(settings, require=rate, max_drop=drop), own)
+        except Refused as refused:
+            if one is loaded:
+                raise
+            said = "On {}: {} To leave it out, keep one metric with {}."
+            problem = fill(said, metric, sentence(refused.notice), Option("metric"))
+            raise InputError(problem) from None
+        record = explain_compare(record, one.command)
+        parts.append(CompareResult._of(_gated(record) if metric in bars else record, one))
+        parts[-1]._names = {metric: names[metric]}
+
+    whole = _together(parts, loaded.inputs)
+    if gates.by_name and len(parts) == 1:
+        whole = replace(whole, metrics=tuple(parts))
+    result = CompareResult._of(whole, loaded, html)
+    result._names = names
+    return result
+
+
+def measure(loaded: Loaded, settings: analysis.Settings, own: OwnOption) -> Comparison:
+    table = loaded.single()
+    only_people = table.is_reference.all()
+    judges = table.judge.take((only_people | ~table.is_reference).nonzero()[0]).counts()
+    systems = {*table.a.system.names, *(table.b or table.a).system.names}
+    kin = parse_own(own, {*judges, "human"} if only_people else judges, systems)
+    record = analysis.compare(table, loaded.reference, replace(settings, own=kin))
+    return replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
+
+
+def _gated(record: Comparison) -> Comparison:
+    parts = [one for one in record.metrics if one.gate is not None] or [record]
+    claims = [analysis.claim_of(one.ruling) for one in parts if one.ruling]
+    ungated = {one.metric for one in record.metrics if one.gate is None}
+    stale = [notice for one in parts for notice in analysis.maybe_stale(one)]
+    gate = gate_of(record, claims, gate_reason(record), ungated=ungated, if_passing=stale)
+    return replace(record, gate=gate)
+
+
+def _together(parts: Sequence[Comparison], inputs: tuple[Input, ...]) -> Comparison:
+    if len(parts) == 1:
+        return parts[0]
+    shared = tuple(text for text in parts[0].warnings if all(text in it.warnings for it in parts))
+    whole = replace(analysis.of_metrics(parts), inputs=inputs, warnings=shared)
+    if len({(one.system, one.baseline) for one in parts}) > 1:
+        said = "The metrics hold different systems. Name two with {} and {}."
+        raise InputError(fill(said, Option("system"), Option("baseline")))
+    whole = replace(whole, headline=headline_of_several(whole))
+    whole = replace(whole, reason=whole.headline)
+    return _gated(whole) if any(one.gate is not None for one in parts) else whole
+
+
+@dataclass(frozen=True)
+class _Gates:
+    rates: dict[str, float]
+    drops: dict[str, float]
+
+    @classmethod
+    def of(cls, require: Bars | None, max_drop: Bars | None) -> _Gates:
+        gates = cls(parsed("require", require, 0.5), parsed("max_drop", max_drop, 0.02))
+        for rate in gates.rates.values():
+            check_between("require", rate, 0, 1, "0.55 for a win rate of 55%")
+        for drop in gates.drops.values():
+            check_between("max_drop", drop, 0, math.inf, "0.02 for 2 points of pass rate")
+        if both := gates.rates.keys() & gates.drops.keys():
+            raise _not_both(min(both))
+        return gates
+
+    def __bool__(self) -> bool:
+        return bool(self.rates or self.drops)
+
+    @property
+    def by_name(self) -> bool:
+        return bool({*self.rates, *self.drops} - {ALL})
+
+    def for_metrics(self, names: Mapping[str, str]) -> dict[str, tuple[float | None, float | None]]:
+        """The win rate or the drop of each metric that has either."""
+        rates, drops = (
+            by_metric("require", self.rates, names),
+            by_metric("max_drop", self.drops, names),
+        )
+        if both := rates.keys() & drops.keys():
+            raise _not_both(min(both))
+        return {metric: (rates.get(metric), drops.get(metric)) for metric in rates | drops}
+
+
+def _not_both(metric: str) -> InputError:
+    said = "Give {} or {}{}, not both."
+    return InputError(
+        fill(said, Option("require"), Option("max_drop"), metric and f" for {metric}")
+    )
+
+
+def _check(settings: analysis.Settings) -> None:
+    offset, limit, on = settings.own_offset, settings.own_limit, settings.on
+    check_labels_chosen(settings.labels_chosen)
+    check_between("match_within", settings.match_within, 0, math.inf, "50")
+    check_between("own_offset", offset, -1, 1, "0.07 for 7 points")
+    check_between("own_limit", limit, max(offset or 0, 0), 1, "0.15 for 15 points", closed=True)
+    if on is not None and on not in STEPS:
+        names = ", ".join(STEPS)
+        raise InputError(Option("on"), f": no step is named {on!r}. Use one of: {names}.")
+    if on == "self_corrected" and offset is None:
+        needs = Option("on", on), Option("own_offset")
+        raise InputError(fill("{} needs {}, such as 0.07 for 7 points.", *needs))

@@ -1,0 +1,354 @@
+"""The result of `compare`. Every rate is `system`'s win rate against `baseline`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from judgebias.model.doubts import Cause, DoubtName
+from judgebias.model.grading import Kinder
+from judgebias.model.notices import Remark
+from judgebias.model.results import (
+    INLINE,
+    INTERNAL,
+    Bucket,
+    Decision,
+    Design,
+    Doubt,
+    Estimate,
+    Needs,
+    Result,
+    Scale,
+    SwapOutcomes,
+)
+from judgebias.model.steps import StepName
+from judgebias.model.vocabulary import FeatureName
+
+Lead = Literal["system", "baseline"]
+
+DOUBTS: Mapping[Cause, DoubtName] = {
+    "one_order": "position",
+    "separate_judges": "judges",
+    "second_order_chosen": "selection",
+    "pairs_chosen": "selection",
+    "unanswered": "selection",
+    "refuted": "labels",
+    "labels_chosen": "labels",
+    "no_lengths": "style",
+    "few_pairs": "style",
+    "extrapolated": "style",
+    "style": "style",
+    "flips": "flips",
+    "undiscerning": "leniency",
+    "own": "self_preference",
+    "uneven_items": "selection",
+    "failures": "failures",
+    "unscored": "failures",
+    "few_items": "chance",
+    "no_labels": "no_labels",
+    "one_side_labelled": "labels",
+    "too_close": "chance",
+    "unconfirmed": "labels",
+    "contradicted": "labels",
+}
+
+Lack = Literal[
+    "labels",
+    "enough_labels",
+    "random_labels",
+    "random_order",
+    "known_order",
+    "second_order",
+    "any_order",
+    "each_order",
+    "agreement",
+    "lengths",
+    "formatting",
+    "counts",
+    "pairs",
+    "similar_lengths",
+    "overlap",
+    "convergence",
+    "offset",
+    "kinship",
+]
+"""What the data lack for a step."""
+
+FEWEST_PAIRS, FEWEST_ITEMS = 10, 5
+LOWER_BAR = 0.45
+
+DEFAULT_OWN_LIMIT = 0.25
+"""The most that a favour of 1 in log-odds adds to a win rate. On MT-Bench, GPT-4's favour for
+itself is at most 0.77 in log-odds."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(Estimate):
+    name: StepName
+    change: float | None
+    """The estimate less that of the step named in `change_from`."""
+    change_from: StepName | None
+    assumes: str = ""
+    """What must hold for this to be the honest rate, in one plain sentence."""
+    extrapolated: bool = False
+    decides: bool = False
+    note: str = ""
+    """Anything to show beside the step, such as the other order's rate."""
+    details: Mapping[str, Any] = field(default_factory=dict, metadata=INLINE)
+    """Further figures, for users. What the decision needs of them is in `Grounds`."""
+    extrapolation: Extrapolation | None = field(default=None, metadata=INTERNAL)
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Steps that the data cannot support."""
+
+    steps: tuple[StepName, ...]
+    why: str = ""
+    lack: Lack = "pairs"
+    pairs: int = 0
+    """How many there are of the kind that is lacking."""
+    within: float = 0
+    extrapolation: Extrapolation | None = None
+    warning: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labelled:
+    """What the labels of `human_calibrated` are worth."""
+
+    labels: int
+    labels_alone: Estimate
+    labels_saved: int
+    judge_weight: float
+    random_sample: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mean(Estimate):
+    """A system's pass rate or mean score, as judged, on the items that both systems answered."""
+
+    labels: int = 0
+    human_calibrated: Estimate | None = None
+    """What people would give, from their labels on this system's own answers."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """The comparison by one judge, or within one slice."""
+
+    name: str
+    steps: tuple[Step, ...]
+    lead: Lead | None = None
+    decision: Decision
+    reason: str = ""
+    doubts: tuple[Doubt, ...] = ()
+    score_difference: Estimate | None = None
+    calibrated_difference: Estimate | None = None
+    grounds: Grounds | None = field(default=None, metadata=INTERNAL)
+    ruling: Ruling | None = field(default=None, metadata=INTERNAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Panel:
+    judges: tuple[str, ...]
+    recused: tuple[str, ...]
+    """Judges of the same family as one of the two systems."""
+    independent_votes: float | None
+    correlation_of: Literal["errors", "verdicts"] = "verdicts"
+    """Errors are known only beside reference labels. Verdicts also agree on real quality, so
+    that `independent_votes` is then too low."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Favour:
+    """What the judge may add to the win rate of a system that is its own."""
+
+    own: str
+    offset: float | None
+    limit: float
+    shifts: tuple[float, float]
+    """What taking it off may add to `system`'s win rate, at least and at most."""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """How much further down and up an interval reaches, with every missing score at its worst."""
+
+    missing: int = 0
+    """Answers or pairs whose calls failed, or that one of the systems lacks."""
+    judged: tuple[float, float] = (0.0, 0.0)
+    by_people: tuple[float, float] = (0.0, 0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scoring:
+    """Two systems' scores, held so that higher is better."""
+
+    scale: Scale
+    means: Mapping[str, Mean]
+    difference: Estimate
+    calibrated: Estimate | None
+    per_win: float
+    """What the difference gains as the win rate goes from 0 to 1."""
+    response: float
+    """The share of a real difference that the judge registers; 1 where nothing shows it."""
+    least_response: float
+    """The lower end of its interval."""
+    pass_fail: bool
+    people_pass_fail: bool
+    width: float
+    """From end to end of the scale that the scores seem to be on."""
+    one_scale: bool
+    """Whether people and the judge grade on the same scale."""
+    absent: int = 0
+    """Answers whose rival has no row."""
+    allowance: Allowance = Allowance()
+    one_side: tuple[float, float] | None = None
+    """The difference with one system by its labels and the other as judged, if just one has any."""
+    kinder_by_id: Kinder | None = None
+    refuted: bool = False
+    """Whether labels that are too few to correct a system already show the judge flattering it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grounds:
+    """What the decision rests on beside the steps, so that another threshold can be tried."""
+
+    system: str
+    baseline: str
+    design: Design
+    pairs: int = 0
+    """Those that were judged, and those whose calls failed."""
+    confidence: float = 0.95
+    sequential: bool = False
+    on: StepName | None = None
+    has_texts: bool = False
+    length_unit: str = "characters"
+    longer: str | None = None
+    """The system whose answers are the longer, if either's plainly are."""
+    shown_first: float | None = None
+    """With one call a pair: the share of the pairs that showed `system` first."""
+    unbounded: tuple[Cause, ...] = ()
+    """The biases whose size nothing in the table limits."""
+    unpulled: tuple[float, float] | None = None
+    """Where the win rate lies without the pull of flips and ties, if anything limits that."""
+    pull_leaves: float = 1.0
+    """The share of any rate's distance from 50% that flips and ties leave, at the least."""
+    guessing: bool = False
+    """Whether the judge never prefers an answer, or its two orders agree only by chance."""
+    favour: Favour | None = None
+    failed: FailedPairs | None = None
+    by_item: tuple[float, float] | None = None
+    """The win rate's interval with every item counted once, where that is another rate."""
+    labelled: Labelled | None = None
+    scoring: Scoring | None = None
+    allowance: Allowance = Allowance()
+    """For the win rate."""
+    kinder_by_id: Kinder | None = None
+    """Whether labels that only ids could match are clearly kinder to `system` than the judge."""
+    few_labels: tuple[float, float] | None = None
+    """The win rate by labels that are too few to decide."""
+    by_few_items: tuple[float, float] | None = None
+    """Where the result is lopsided on few items: its interval, were each item a single pair."""
+    gated: bool = False
+    """Whether a gate rests on the decision, which must then hold with everything at its worst."""
+    trust_judge: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ruling:
+    """A decision against one bar, and how it came about."""
+
+    basis: Literal["nothing", "absent_step", "step", "people", "judge"]
+    threshold: float
+    max_drop: float | None = None
+    in_scores: bool = False
+    """Whether `figure` is a difference in score, and no win rate."""
+    figure: Estimate = field(default_factory=Estimate)
+    """What was set against the bar."""
+    side: Decision = "inconclusive"
+    """Where that figure's interval lies."""
+    lead: Lead | None = None
+    decision: Decision = "inconclusive"
+    deciding: tuple[StepName, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    dissent: Literal["side", "size"] | None = None
+    """On what the judge disagrees with the labels that decide."""
+    labels: Needs | None = None
+    pairs: Needs | None = None
+    passes_lower_bar: bool = False
+
+    @property
+    def level(self) -> float:
+        """The bar, in the units of `figure`."""
+        return -(self.max_drop or 0.0) if self.in_scores else self.threshold
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Result):
+    system: str
+    baseline: str
+    judge: str
+    design: Design
+    threshold: float
+    max_drop: float | None = None
+    sequential: bool = False
+    lead: Lead | None = None
+    """Whom the judge prefers, if its whole interval is on one side of 0.5."""
+    decision: Decision
+    reason: str = ""
+    doubts: tuple[Doubt, ...] = ()
+    next_step: str | None = None
+    """What would settle an inconclusive comparison."""
+    ways: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    """The parts of `next_step`."""
+    steps: tuple[Step, ...]
+    mean_length: Mapping[str, float]
+    by_length: tuple[Bucket, ...]
+    flip_rate: Estimate | None
+    swap: SwapOutcomes | None
+    failure_bounds: tuple[float, float] | None
+    """The win rate had every failed pair been lost, and won."""
+    means: Mapping[str, Mean] | None = None
+    """For scores, by system."""
+    score_difference: Estimate | None = None
+    """For scores: `system`'s less `baseline`'s, paired by item, in the scale's own units."""
+    calibrated_difference: Estimate | None = None
+    """The same as people would give it, where both systems have labels."""
+    panel: Panel | None = None
+    judges: tuple[Part, ...] = ()
+    by: str | None = None
+    slices: tuple[Part, ...] = ()
+    metric: str = ""
+    metrics: tuple[Comparison, ...] = ()
+    """With several metrics, or a bar by name: each one's whole result. With several, `decision`
+    is that of them all, and the figures are in these alone."""
+    left_out: tuple[LeftOut, ...] = field(default=(), metadata=INTERNAL)
+    """Each is among the `warnings` too."""
+    grounds: Grounds | None = field(default=None, metadata=INTERNAL)
+    ruling: Ruling | None = field(default=None, metadata=INTERNAL)
+
+
+class FailedPairs(Remark):
+    """Gates allow for them at their worst."""
+
+    failed: int
+    pairs: int
+    bounds: tuple[float, float]
+    lean: str | None
+    systems: tuple[str, str]
+    doubtful: bool
+    """Too many or too selective to be taken for chance."""
+
+
+class Extrapolation(Remark):
+    """Hardly any pair is near equal in these features. The judge then cannot decide."""
+
+    step: StepName
+    features: tuple[FeatureName, ...]
+    ahead: str | None = None
+    """The system that nearly always has more, where one feature alone is the cause."""
+    pairs_ahead: int = 0
+    pairs: int = 0

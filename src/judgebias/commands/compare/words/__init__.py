@@ -1,0 +1,86 @@
+"""A comparison in words."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from judgebias.commands.compare.result import Comparison, Part
+from judgebias.commands.compare.words.advice import Advice, Commands
+from judgebias.commands.compare.words.answer import Answer
+from judgebias.commands.compare.words.steps import excused, noted
+from judgebias.model.phrases import listing
+from judgebias.model.sentences import warned
+from judgebias.model.text import Command, Statement, Text, joined
+
+
+def explain_compare(record: Comparison, command: Commands = Command) -> Comparison:
+    answer = _answer(record)
+    advice = Advice(answer.grounds, answer.ruling, record.judge, command)
+    left_out = tuple(excused(one, answer.grounds) for one in record.left_out)
+    return replace(
+        record,
+        headline=answer.headline(advice.brief),
+        reason=answer.reason,
+        doubts=answer.doubts,
+        next_step=joined(advice.ways) or None,
+        ways=advice.ways,
+        warnings=(*warned(record).warnings, *(one.warning for one in left_out)),
+        left_out=left_out,
+        steps=noted(record.steps, answer.grounds),
+        judges=tuple(map(_part, record.judges)),
+        slices=tuple(map(_part, record.slices)),
+        by_length=tuple(
+            replace(bucket, label=f"{record.system} {bucket.label.replace('_', ' ')}")
+            for bucket in record.by_length
+        ),
+    )
+
+
+def gate_reason(record: Comparison) -> str:
+    """How the comparison stands against its bar, and the step that would settle an open one."""
+    if len(record.metrics) > 1:
+        return _reason_of_several(record)
+    answer = _answer(record)
+    if answer.ruling.basis == "nothing":
+        return answer.reason
+    return joined([answer.headline().lead, answer.reason, *record.ways[:1]])
+
+
+def headline_of_several(record: Comparison) -> Statement:
+    """The metrics by their decision, the worst first. Under a gate, only those that have a bar."""
+    parts = [one for one in record.metrics if one.gate is not None] or record.metrics
+    words = {"worse": "is worse", "inconclusive": "could be better or worse", "better": "is better"}
+    against = f" than {record.baseline}"
+    if parts[0].gate is not None:
+        words = {
+            "worse": "misses its bar",
+            "inconclusive": "is not shown to meet its bar",
+            "better": "meets its bar",
+        }
+        against = f" against {record.baseline}"
+    (how, where), *others = (
+        (how, f"on {listing(names)}")
+        for decision, how in words.items()
+        if (names := [one.metric for one in parts if one.decision == decision])
+    )
+    rest = joined(f"It {how} {where}." for how, where in others)
+    return Statement(f"{record.system} {how}{against} {where}.", rest)
+
+
+def _reason_of_several(record: Comparison) -> str:
+    gated = [one for one in record.metrics if one.gate is not None]
+    first = next(one for one in gated if one.decision == record.decision)
+    free = [one.metric for one in record.metrics if one.gate is None]
+    detail = "" if record.decision == "better" else Text(f"On {first.metric}: ", gate_reason(first))
+    return joined([record.headline, detail, f"No bar was set for {listing(free)}." if free else ""])
+
+
+def _answer(record: Comparison | Part) -> Answer:
+    assert record.grounds and record.ruling
+    return Answer({step.name: step for step in record.steps}, record.grounds, record.ruling)
+
+
+def _part(part: Part) -> Part:
+    answer = _answer(part)
+    steps = noted(part.steps, answer.grounds)
+    return replace(part, steps=steps, reason=answer.reason, doubts=answer.doubts)

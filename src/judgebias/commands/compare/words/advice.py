@@ -1,0 +1,223 @@
+"""What would settle an inconclusive comparison, down to the command."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from judgebias.commands.compare.result import LOWER_BAR, Grounds, Ruling
+from judgebias.commands.compare.words.figures import ScoreUnits, bar, by_people, rounded
+from judgebias.model.doubts import Cause
+from judgebias.model.phrases import BOTH_ORDERS_FILE, points
+from judgebias.model.results import Needs
+from judgebias.model.text import Blank, Command, Mention, Option, Text, fill, joined
+
+Commands = Callable[[str], Command]
+"""From a command's name to its line, with the user's files and reading options."""
+
+_FIRST_BATCH = 50
+_JUDGE_ALL = "Judge every pair in the same way, or a random sample of them."
+_FIXED: dict[Cause, str] = {
+    "separate_judges": "Have one judge, from neither system's maker, score both systems' answers.",
+    "second_order_chosen": _JUDGE_ALL,
+    "pairs_chosen": _JUDGE_ALL,
+    "unanswered": "Score both systems on every item, and give a missing answer the lowest score.",
+    "uneven_items": "Give every item the same number of pairs, such as its first ones.",
+    "few_pairs": "Judge more pairs.",
+    "few_items": "Judge pairs on more items.",
+    "own": fill(
+        "Use a judge from another maker, or give the {} that {} measures with human labels.",
+        *(Option("own_limit"), Mention("audit")),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Advice:
+    grounds: Grounds
+    ruling: Ruling
+    judge: str
+    command: Commands
+
+    @property
+    def brief(self) -> str:
+        """For the headline."""
+        ruling = self.ruling
+        causes = {doubt.cause for doubt in ruling.doubts}
+        if "one_order" in causes:
+            return "Judging both orders would show it."
+        if "no_labels" in causes:
+            return fill("Add those, or {}.", Option("trust_judge", True))
+        if self.grounds.gated and (self.grounds.scoring or self.grounds).allowance.missing:
+            return "Some scores are missing, and count at their worst."
+        if (labels := ruling.labels) and labels.as_seen and labels.total <= self.grounds.pairs:
+            more = "more " if labels.more < labels.total else ""
+            each = " on each system" if ruling.in_scores else ""
+            assumed = f" {self._if(labels)}" if more else ", if people agree"
+            return f"About {labels.more:,} {more}human labels{each} should settle it{assumed}."
+        if (pairs := ruling.pairs) and pairs.as_seen:
+            return f"About {pairs.more:,} more {self._pairs} should settle it {self._if(pairs)}."
+        return ""
+
+    @property
+    def ways(self) -> tuple[str, ...]:
+        ruling = self.ruling
+        if ruling.decision != "inconclusive" or ruling.basis == "absent_step":
+            return ()
+        if ruling.basis == "nothing":
+            return (self._remedy("failures"),)
+        ways = [self._remedy(doubt.cause) for doubt in ruling.doubts if doubt.cause]
+        missing = (self.grounds.scoring or self.grounds).allowance.missing
+        if self.grounds.gated and missing and (ruling.labels or ruling.pairs):
+            ways.append(self._remedy("unscored"))  # The sizes assume that none is missing.
+        if ruling.labels:
+            ways.append(self._labels(ruling.labels))
+        if pairs := ruling.pairs:
+            unlabelled = any(doubt.cause == "no_labels" for doubt in ruling.doubts)
+            about = "On the judge's word, about" if unlabelled else "About"
+            ways.append(
+                f"{about} {pairs.more:,} more {self._pairs} should settle it {self._if(pairs)}."
+            )
+        if ruling.passes_lower_bar:
+            lower = "To show only that {} is not much worse, add {}."
+            ways.append(fill(lower, self.grounds.system, Option("require", LOWER_BAR)))
+        elif self.grounds.scoring and ruling.max_drop is None and ruling.threshold <= 0.5:
+            drop = "To show only that {} is not much worse, use {}."
+            ways.append(fill(drop, self.grounds.system, Option("max_drop", Blank("X"))))
+        return tuple(dict.fromkeys(filter(None, ways)))
+
+    @property
+    def _pairs(self) -> str:
+        return "items" if self.grounds.scoring else "pairs on new items"
+
+    def _named(self, command: Command) -> Command:
+        return command.given(system=self.grounds.system, baseline=self.grounds.baseline)
+
+    def _compare(self, command: Command) -> Command:
+        threshold = self.ruling.threshold
+        require = None if threshold == 0.5 else threshold
+        return self._named(command).given(require=require, max_drop=self.ruling.max_drop)
+
+    def _remedy(self, cause: Cause) -> str:
+        scores = self.grounds.design == "pointwise"
+        match cause:
+            case "one_order":
+                return self._run("Judge every pair in both orders")
+            case "flips" if self.grounds.design == "randomised":
+                return self._run("Judge every pair in both orders")
+            case "flips" if not scores:
+                return "Use a steadier judge." if self.grounds.guessing else ""
+            case "failures" if scores:
+                return "Score the answers whose calls failed again."
+            case "failures" | "unscored" if not scores:
+                return self._run("Mend what made the calls fail, and judge again")
+            case "labels_chosen" if not self.grounds.labelled:
+                return fill("Say how the labels were chosen, with {}.", Option("labels_chosen"))
+            case "no_lengths":
+                pairs = fill("`response_a` and `response_b`, or `len_a` and `len_b`")
+                said = fill("Add the columns {}.", fill("`response` or `len`") if scores else pairs)
+                on = Option("on", "as_judged" if scores else "both_orders")
+                alone = fill("To decide without a correction for length, add {}.", on)
+                return joined([said, alone if len(self.ruling.doubts) == 1 else ""])
+            case "unscored" if scores:
+                return (
+                    "Score both systems on every item: run the failed calls again, and give a "
+                    "crash the lowest score. If only one system was ever given an item, remove it."
+                )
+            case "no_labels":
+                return fill(
+                    "{} {} with {} says how many. To take the judge's word where there are no "
+                    "labels, add {}.",
+                    *(self._grade_both(), Mention("plan"), Option("max_drop")),
+                    Option("trust_judge", True),
+                )
+            case "undiscerning" | "style" | "extrapolated" | "refuted" | "one_side_labelled":
+                asked = any(doubt.cause == "no_labels" for doubt in self.ruling.doubts)
+                return self._grade_both() if self.ruling.in_scores and not asked else ""
+        return _FIXED.get(cause, "")
+
+    def _grade_both(self) -> Text:
+        return fill(
+            "Have people grade a random sample of each system's answers with {}, and give their "
+            "votes with {}.",
+            self.command("label").given(system=Blank("NAME")),
+            Option("reference", Blank("FILE")),
+        )
+
+    def _run(self, what: str) -> Text:
+        texts, spec = self.grounds.has_texts, _spec(self.judge)
+        run = self.command("run") if texts else Command("run", (Blank("PAIRS"),))
+        run = run.given(judge=spec or "my_judge.py:judge", out=BOTH_ORDERS_FILE)
+        again = self._compare(Command("compare", (BOTH_ORDERS_FILE,)))
+        judges = "{} takes your own function, `openai:MODEL` or `anthropic:MODEL`."
+        return joined(
+            [
+                fill("{}: {}, then {}.", what, run, again),
+                "" if texts else "PAIRS is a table with the prompts and both answers.",
+                "" if spec else fill(judges, Option("judge")),
+            ]
+        )
+
+    def _if(self, needs: Needs) -> str:
+        ruling = self.ruling
+        if ruling.in_scores:
+            if needs.as_seen:
+                return "if the true difference is the one seen here"
+            if ruling.max_drop is not None:
+                return "if the two systems are truly equal"
+            units = ScoreUnits.of(self.grounds, by_people(ruling, self.grounds))
+            return f"if the true difference is {units.size(needs.target)}"
+        if needs.as_seen:
+            return f"if the true rate is about {rounded(needs.target)}"
+        gap = points(needs.target - ruling.threshold)
+        return f"if the true rate is {gap} from {bar(ruling, self.grounds)}"
+
+    def _labels(self, needs: Needs) -> str:
+        pairs, have = self.grounds.pairs, needs.total - needs.more
+        if self.ruling.in_scores and needs.total > pairs:
+            why = "already have labels" if have >= pairs else "are too few to label"
+            return (
+                f"These answers {why}, so it takes new items: about {needs.total - pairs:,} more "
+                f"should settle it {self._if(needs)}, with a human label on every answer of both "
+                "systems."
+            )
+        if self.ruling.in_scores:
+            return (
+                f"About {needs.more:,} more human labels on each system, chosen in the same way, "
+                f"should settle it {self._if(needs)}."
+            )
+        if needs.total > pairs:
+            return (
+                f"It would take human labels on about {needs.total:,} pairs {self._if(needs)}, and "
+                f"the table has {pairs:,}."
+            )
+        looking, more = needs.looking or needs.more, "more " if have else ""
+        if have + looking > pairs:
+            return (
+                f"About {needs.more:,} {more}random human labels should settle it "
+                f"{self._if(needs)}."
+            )
+        batch = have + min(looking, max(_FIRST_BATCH, have // 2))
+        draw: str = f"Label {batch - have:,} {more}random pairs"
+        if self.grounds.has_texts:
+            draw = fill("{} with {}", draw, self._named(self.command("label")).given(sample=batch))
+        again = self._compare(self.command("compare"))
+        said = fill(
+            "{}, then run {}. Add labels and look again as often as you like.",
+            *(draw, again.given(reference=Blank("VOTES"), sequential=True)),
+        )
+        said += f" It should take about {looking:,} {more}in all {self._if(needs)}."
+        if needs.more < looking:
+            said += f" With a single look at the end, about {needs.more:,} {more}should do."
+        return said
+
+
+def _spec(judge: str) -> str | None:
+    """What names the table's judge to `run`, where its name is a vendor's name for a model."""
+    name = re.sub(r"^(openai|anthropic)[:/]((chat|messages):)?", "", judge)
+    if re.fullmatch(r"(gpt-\d|chatgpt-|o\d)[a-z\d.-]*", name) or judge.startswith("openai:"):
+        return f"openai:{name}"
+    if re.fullmatch(r"claude-[a-z\d.-]+", name) or judge.startswith("anthropic:"):
+        return f"anthropic:{name}"
+    return judge if re.fullmatch(r".+\.py:\w+", judge) else None

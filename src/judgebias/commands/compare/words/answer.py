@@ -1,0 +1,210 @@
+"""The headline and the reason: first what the data show, then what is still in doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from judgebias.commands.compare.result import Grounds, Ruling, Step
+from judgebias.commands.compare.words.doubts import clause
+from judgebias.commands.compare.words.figures import (
+    ScoreUnits,
+    bar,
+    by_people,
+    difference,
+    quoted,
+    rounded,
+)
+from judgebias.model.phrases import exact_percent, points
+from judgebias.model.results import Doubt, Estimate
+from judgebias.model.steps import STEPS, StepName
+from judgebias.model.text import Option, Statement, fill, joined
+
+_WIDEST_TIE = 0.15
+_SIDES = {"better": "lies above", "worse": "lies below", "inconclusive": "includes"}
+_DROP_SIDES = _SIDES | {"better": "lies within", "worse": "lies past"}
+_GAP_SIDES = _SIDES | {"better": "excludes", "worse": "excludes"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    steps: Mapping[StepName, Step]
+    grounds: Grounds
+    ruling: Ruling
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        clauses = ((doubt, self._clause(doubt)) for doubt in self.ruling.doubts)
+        return tuple(
+            replace(doubt, sentence=f"{said[0].upper()}{said[1:]}.") for doubt, said in clauses
+        )
+
+    def headline(self, remedy: str = "") -> Statement:
+        ruling = self.ruling
+        if ruling.basis == "nothing":
+            return Statement("No pair has a verdict, so there is no win rate.")
+        if ruling.decision != "inconclusive":
+            return Statement(f"{self._decided()}: {self._gives(self._people)}.", self._backing())
+        # People have the first word, unless their labels are only too few to say anything.
+        people = self._people and [doubt.cause for doubt in ruling.doubts] != ["unconfirmed"]
+        rest = [self._against_the_bar(people)]
+        if people and not self._overturned:
+            rest.append(self._dissent())
+        elif ruling.doubts:
+            rest.append(f"But {self._clause(ruling.doubts[0])}.")
+        return Statement(self._standing(people), joined([*rest, remedy]))
+
+    @property
+    def reason(self) -> str:
+        """It stands without the headline, and gives the intervals."""
+        ruling, grounds = self.ruling, self.grounds
+        if ruling.basis == "nothing":
+            return "No pair has a verdict, so there is no win rate. Run the failed calls again."
+        if ruling.basis == "absent_step":
+            return self._against_the_bar(people=False)
+        shown = [self.steps[name] for name in ruling.deciding] or [self._start]
+        figures = ", and ".join(quoted(step, grounds) for step in shown)
+        said = f"{grounds.system} wins {figures}."
+        if ruling.in_scores:
+            how = STEPS["human_calibrated" if self._people else grounds.on or "as_judged"].where
+            gap = difference(ruling.figure, grounds, self._people)
+            said = f"{grounds.system} less {grounds.baseline} is {gap} {how}."
+        unsaid = ruling.basis == "people" and not self._overturned
+        doubts = [] if unsaid else [doubt.sentence for doubt in self.doubts]
+        if ruling.basis == "judge" and doubts:
+            return joined([said, *doubts])
+        which = "That interval" if len(shown) == 1 or ruling.in_scores else "The first interval"
+        lies = f"{which} {self._lies()}."
+        closing = self._backing() if ruling.decision != "inconclusive" else self._dissent()
+        return joined([said, lies, closing, *doubts[ruling.decision != "inconclusive" :]])
+
+    @property
+    def _start(self) -> Step:
+        return self.steps.get("both_orders") or self.steps["as_judged"]
+
+    @property
+    def _overturned(self) -> bool:
+        """Whether the figure would decide, but for what is missing."""
+        return any(doubt.cause == "unscored" for doubt in self.ruling.doubts)
+
+    @property
+    def _people(self) -> bool:
+        return by_people(self.ruling, self.grounds)
+
+    def _clause(self, doubt: Doubt) -> str:
+        return clause(doubt, self.steps, self.grounds, self.ruling)
+
+    def _decided(self) -> str:
+        ruling, new, old = self.ruling, self.grounds.system, self.grounds.baseline
+        passed = ruling.decision == "better"
+        if ruling.max_drop is not None:
+            drop = ScoreUnits.of(self.grounds, self._people).size(ruling.max_drop)
+            return f"{new} is {'at most' if passed else 'more than'} {drop} worse than {old}"
+        if ruling.threshold == 0.5:
+            return f"{new} is {ruling.decision} than {old}"
+        required = f"the required {exact_percent(ruling.threshold)} against {old}"
+        return f"{new} wins {'more' if passed else 'less'} than {required}"
+
+    def _in_scores(self, people: bool) -> bool:
+        """Scores speak in scores, unless a win rate decides that says something else."""
+        scoring, ruling = self.grounds.scoring, self.ruling
+        if not scoring or ruling.in_scores:
+            return ruling.in_scores
+        ahead = "system" if (scoring.difference.estimate or 0) > 0 else "baseline"
+        return ruling.threshold == 0.5 and not people and ruling.lead in (None, ahead)
+
+    def _gives(self, people: bool, subject: str | None = "") -> str:
+        """`subject` is the system that "it" stands for; by default, the new one."""
+        grounds, ruling = self.grounds, self.ruling
+        subject = grounds.system if subject == "" else subject
+        names = sorted((grounds.system, grounds.baseline), key=lambda name: name != subject)
+        one, other = "it" if subject else names[0], names[1]
+        who = "people give" if people else "the judge gives"
+        if self._in_scores(people) and grounds.scoring:
+            means, units = grounds.scoring.means, ScoreUnits.of(grounds, people)
+            found = [means[name].human_calibrated if people else means[name] for name in names]
+            first, second = (
+                units.mean(grounds.scoring.scale.as_given((mean and mean.estimate) or 0))
+                for mean in found
+            )
+            what = "a pass rate" if units.pass_fail else "a mean"
+            return f"{who} {one} {what} of {first}, and {other} {second}"
+        decides = people or (ruling.basis == "step" and ruling.decision != "inconclusive")
+        rate = (ruling.figure if decides else self._start).estimate or 0
+        what = "a win rate of " if grounds.scoring else ""
+        if subject == grounds.baseline:
+            return f"{who} it {what}{rounded(1 - rate)}, and {other} {rounded(rate)}"
+        where = f" {STEPS[grounds.on].where}" if decides and grounds.on and not people else ""
+        return f"{who} {one} {what}{rounded(rate)}{where}"
+
+    def _standing(self, people: bool) -> str:
+        """Who is ahead, or by how little either can be."""
+        grounds, ruling = self.grounds, self.ruling
+        figure: Estimate = ruling.figure if people else self._start
+        even, units, per_win = 0.5, ScoreUnits(pass_fail=True), 1.0
+        # Flips, ties and leniency shrink every gap, so they make the judge's ties look too close.
+        shown = 1.0 if grounds.design == "randomised" else grounds.pull_leaves
+        if self._in_scores(people) and grounds.scoring:
+            shown = grounds.scoring.least_response
+            figure = ruling.figure if people else grounds.scoring.difference
+            even, units, per_win = 0.0, ScoreUnits.of(grounds, people), grounds.scoring.per_win
+        low, high = figure.ci or (0.0, 1.0)
+        lead = "system" if low > even else "baseline" if high < even else None
+        if lead := lead if people or ruling.in_scores else ruling.lead:
+            leader = grounds.system if lead == "system" else grounds.baseline
+            return f"{leader} is ahead: {self._gives(people, leader)}."
+        margin, shown = max(even - low, high - even), 1.0 if people else shown
+        tie = "clearly ahead"
+        if margin < _WIDEST_TIE * per_win * shown:
+            tie = f"ahead by more than {units.at_most(margin / shown)}"
+        return f"Neither is {tie}: {self._gives(people, None)}."
+
+    def _against_the_bar(self, people: bool) -> str:
+        """Where the bar is not the one that says who is ahead."""
+        ruling, grounds = self.ruling, self.grounds
+        if ruling.basis == "absent_step":
+            return fill("{} names a step that this table cannot give.", Option("on", grounds.on))
+        if ruling.basis == "step" and not people:
+            where = STEPS[ruling.deciding[0]].where
+            return f"The interval {where} {self._lies()}."
+        if (ruling.threshold == 0.5 and ruling.max_drop is None) or people != self._people:
+            return ""
+        if ruling.doubts and ruling.doubts[0].cause == "too_close":
+            return ""
+        return f"The interval {self._lies()}."
+
+    def _lies(self) -> str:
+        sides = _DROP_SIDES if self.ruling.max_drop is not None else _SIDES
+        if self.ruling.in_scores and sides is _SIDES:
+            sides = _GAP_SIDES
+        return f"{sides[self.ruling.side]} {bar(self.ruling, self.grounds)}"
+
+    def _dissent(self) -> str:
+        if self.ruling.dissent is None:
+            return ""
+        on = " on the size" if self.ruling.dissent == "size" else ""
+        if self.ruling.in_scores and self.grounds.scoring:
+            gives = "a difference of " + difference(
+                self.grounds.scoring.difference, self.grounds, people=False
+            )
+        else:
+            gives = f"{self.grounds.system} {rounded(self._start.estimate)}"
+            controlled = self.steps.get("style_controlled") or self.steps.get("length_controlled")
+            if controlled and not controlled.extrapolated:
+                gives += f", and {rounded(controlled.estimate)} {STEPS[controlled.name].where}"
+        return f"The judge disagrees{on}: it gives {gives}."
+
+    def _backing(self) -> str:
+        """What a decision rests on."""
+        ruling, grounds = self.ruling, self.grounds
+        if ruling.basis == "people":
+            return self._dissent()
+        if ruling.basis == "step":
+            alone = fill("{} lets that step decide alone.", Option("on", grounds.on))
+            return joined([alone, *(doubt.sentence for doubt in self.doubts[:1])])
+        holds = ["whether or not style is real quality"] if len(ruling.deciding) > 1 else []
+        winner = grounds.system if ruling.decision == "better" else grounds.baseline
+        if grounds.favour and grounds.favour.own == winner:
+            holds.append(f"if the judge favours its own model by {points(grounds.favour.limit)}")
+        said = f"That holds {', and even '.join(holds)}." if holds else ""
+        return joined([said, "It is the judge's view: no random human labels back it."])

@@ -1,0 +1,77 @@
+"""A comparison's figures as they stand in a sentence: win rates, or scores in their own units."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from judgebias.commands.compare.result import Grounds, Ruling, Step
+from judgebias.model.phrases import exact_percent, percent, points
+from judgebias.model.results import Estimate
+from judgebias.model.steps import STEPS
+
+
+def with_interval(rate: Estimate) -> str:
+    """54.1% (49.0 to 59.2)"""
+    low, high = rate.ci or (0.0, 1.0)
+    return f"{percent(rate.estimate or 0)} ({100 * low:.1f} to {100 * high:.1f})"
+
+
+def rounded(rate: float | None) -> str:
+    """54%. Only a rate of 0 or 1 is written as one."""
+    share = rate or 0
+    return percent(share) if 0 < min(share, 1 - share) < 0.005 else f"{share:.0%}"
+
+
+def quoted(step: Step, grounds: Grounds) -> str:
+    """54.1% (49.0 to 59.2) at equal length"""
+    one_call = {"pointwise": "as judged", "randomised": "adjusted for the order shown"}
+    where = one_call.get(grounds.design) if step.name == "both_orders" else None
+    return f"{with_interval(step)} {where or STEPS[step.name].where}"
+
+
+@dataclass(frozen=True)
+class ScoreUnits:
+    """Of scores: points of a pass rate, or the scale's own."""
+
+    pass_fail: bool
+
+    @classmethod
+    def of(cls, grounds: Grounds, people: bool = False) -> ScoreUnits:
+        scoring = grounds.scoring
+        return cls(not scoring or (scoring.people_pass_fail if people else scoring.pass_fail))
+
+    def size(self, value: float) -> str:
+        return points(value) if self.pass_fail else f"{abs(value):.3g}"
+
+    def at_most(self, value: float) -> str:
+        step = 0.01 if self.pass_fail else 10 ** (math.floor(math.log10(value or 1)) - 1)
+        return self.size(math.ceil(value / step - 1e-9) * step)
+
+    def mean(self, value: float) -> str:
+        return rounded(value) if self.pass_fail else f"{value:.{2 + (abs(value) < 0.1)}f}"
+
+    def difference(self, value: float) -> str:
+        return f"{100 * value:+z.1f}" if self.pass_fail else f"{value:+z.2f}"
+
+
+def difference(value: Estimate, grounds: Grounds, people: bool) -> str:
+    """+3.0 points (+0.4 to +5.6), in the scale's own direction."""
+    assert grounds.scoring
+    units, given = ScoreUnits.of(grounds, people), grounds.scoring.scale.as_given
+    low, high = map(units.difference, sorted(map(given, value.ci or (0.0, 0.0))))
+    unit = " points" if units.pass_fail else ""
+    return f"{units.difference(given(value.estimate or 0))}{unit} ({low} to {high})"
+
+
+def by_people(ruling: Ruling, grounds: Grounds) -> bool:
+    return ruling.basis == "people" or (ruling.basis == "step" and grounds.on == "human_calibrated")
+
+
+def bar(ruling: Ruling, grounds: Grounds) -> str:
+    if ruling.max_drop is not None:
+        units = ScoreUnits.of(grounds, by_people(ruling, grounds))
+        return f"the allowed drop of {units.size(ruling.max_drop)}"
+    if ruling.in_scores:
+        return "0"
+    return "50%" if ruling.threshold == 0.5 else f"the required {exact_percent(ruling.threshold)}"

@@ -1,1 +1,0 @@
-"""Records in, the same records with their sentences out. Nothing here calculates."""

@@ -1,1 +1,0 @@
-"""One layout for each kind of result."""
