@@ -19,13 +19,14 @@ from scipy.special import expit
 from benchmarks.harness import print_header, print_row
 from calibration import drift, graders, probes
 from calibration.audit import BETTER_LONGER, FIELD, PEOPLE
-from judgebias.analysis import needs
 from judgebias.commands.audit.calculation import audit_tables
 from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.estimate import calculation as estimate
 from judgebias.commands.probe.calculation import Probed, findings, measure
 from judgebias.commands.probe.result import MorePairs, ProbeSample
 from judgebias.commands.validate import calculation as validate
+from judgebias.commands.validate.calculation.validation import labels_for_figure
+from judgebias.evidence.findings_gate import items_to_rule_out
 from judgebias.model.probe_vocabulary import PROBES
 from judgebias.model.results import Scale
 from judgebias.stats.agreement import fourfold
@@ -203,7 +204,7 @@ def more_for_estimate(rng, world, size, labels, bar, way="random", sequential=Fa
         return system.span is None or system.span[0] <= bar <= system.span[1]
 
     system = ask(human := graders.kept(rng, truth, scores, labels, way))
-    said = needs.labels_for_system(system, bar, 0.95, sequential) if is_open(system) else None
+    said = estimate.labels_for_system(system, bar, 0.95, sequential) if is_open(system) else None
     if not said or said.total > size:
         return None
     strata = scores + 10 * item * (world.per_item > 1)
@@ -228,7 +229,7 @@ def more_for_validate(rng, name, bar, labels=100, way="random"):
         return fourfold(name, *cells)
 
     figure, have, is_open = ask(human := graders.kept(rng, truth, scores, labels, way))
-    said = needs.labels_for_figure(name, figure, bar, have, 0.95) if is_open else None
+    said = labels_for_figure(name, figure, bar, have, 0.95) if is_open else None
     if not said or said.total > len(truth):
         return None
     lean = None if name == "leniency" else 2 * scores - 1
@@ -263,7 +264,7 @@ class MoreForFinding:
             return None
         more, truth = (found.items_needed or np.inf) - found.items, found.estimate
         if self.rule_out:
-            said = needs.items_to_rule_out(found, self.rule_out, 0.95)
+            said = items_to_rule_out(found, self.rule_out, 0.95)
             more, truth = said.more, said.target
         if more > MOST:
             return None

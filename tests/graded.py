@@ -24,7 +24,3 @@ def counted(tp, fp, fn, tn, **columns):
 
 def holds(figure, value):
     return figure.ci[0] <= value <= figure.ci[1]
-
-
-def codes(result):
-    return {type(notice).__name__ for notice in result.notices}

@@ -1,4 +1,4 @@
-"""What import-linter cannot see: words in `analysis`, and flags typed into a sentence."""
+"""What import-linter cannot see: words in a calculation, and flags typed into a sentence."""
 
 import ast
 import re
@@ -26,10 +26,11 @@ def literals(path):
     ]
 
 
-def test_analysis_holds_no_sentence():
-    assert any(map(SENTENCE.search, literals(SOURCE / "explain" / "rank.py")))
-    folders = ("analysis", "evidence", "pairing")
-    paths = [path for folder in folders for path in (SOURCE / folder).rglob("*.py")]
+def test_a_calculation_holds_no_sentence():
+    assert any(map(SENTENCE.search, literals(SOURCE / "commands/rank/words.py")))
+    places = ("commands/*/calculation.py", "commands/*/calculation/*.py")
+    places += ("stats/**/*.py", "evidence/*.py", "table/**/*.py")
+    paths = [path for place in places for path in SOURCE.glob(place) if path.name != "notices.py"]
     found = [text for path in paths for text in literals(path)]
     assert list(filter(SENTENCE.search, found)) == []
 

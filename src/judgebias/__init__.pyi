@@ -3,6 +3,7 @@ from .commands.audit.command import AuditResult as AuditResult
 from .commands.audit.command import audit as audit
 from .commands.compare.command import CompareResult as CompareResult
 from .commands.compare.command import compare as compare
+from .commands.compare.result import Doubt as Doubt
 from .commands.compare.result import Step as Step
 from .commands.discover.command import DiscoverResult as DiscoverResult
 from .commands.discover.command import discover as discover
@@ -37,7 +38,6 @@ from .deploy import panel as panel
 from .model.errors import InputError as InputError
 from .model.errors import RunError as RunError
 from .model.findings import Finding as Finding
-from .model.results import Doubt as Doubt
 from .model.results import Estimate as Estimate
 from .probes.probe import Probe as Probe
 

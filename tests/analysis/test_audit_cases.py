@@ -6,12 +6,11 @@ import pytest
 from statsmodels.stats.inter_rater import cohens_kappa
 
 import judgebias
-from judgebias.commands.audit.notices import FailuresMatter
 from judgebias.model.errors import InputError
 from judgebias.model.text import commands_in
 from judgebias.table.makers import kinship
-from judgebias.table.pairing.notices import LabelsLeftOut
 from judgebias.workflow.own import parse_own
+from tests.warned import only_warning, warning
 
 NAMES = {"flip_rate", "position", "self_preference", "family_preference", "agreement"} | {
     feature + suffix
@@ -88,7 +87,7 @@ def test_failures_that_go_with_length():
     rows = [xy(i, "error" if i >= 80 else "a", len_a=100 + 10 * i, len_b=90) for i in range(100)]
     result = judgebias.audit(rows)
     assert result.judges[0].failures.goes_with_length
-    assert [type(notice) for notice in result.notices] == [FailuresMatter]
+    assert "Failures go with length" in only_warning(result)
     assert (result.calls.read, result.calls.used) == (100, 80)
 
 
@@ -143,8 +142,7 @@ def test_labels_find_their_pair_either_way_round(label):
     result = judgebias.audit(rows, reference=[label(i) for i in range(10, 35)])
     agreement = result.findings[-1]
     assert (agreement.estimate, agreement.n) == (1, 20)
-    left_out = [one for one in result.notices if isinstance(one, LabelsLeftOut)]
-    assert [(one.why, one.labels, one.total) for one in left_out] == [("absent", 5, 25)]
+    assert "match no judged pair" in warning(result, "5 of 25 reference labels")
 
 
 def test_a_label_that_fits_both_orders_is_left_out():
@@ -152,7 +150,7 @@ def test_a_label_that_fits_both_orders_is_left_out():
     labels = [{"item": 1, "human": "a"}, {"item": 5, "human": "a"}]
     result = judgebias.audit([*rows, xy(5, "a")], reference=labels)
     assert result.reference_labels == 1
-    assert [one.why for one in result.notices if isinstance(one, LabelsLeftOut)] == ["ambiguous"]
+    assert "fit several judged pairs" in warning(result, "reference labels")
 
 
 def test_rows_that_nothing_tells_apart_keep_their_own_labels():

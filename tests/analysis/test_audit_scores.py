@@ -12,9 +12,9 @@ import judgebias
 from calibration import audit_scores
 from judgebias.commands.audit.calculation import audit_tables
 from judgebias.evidence.findings_gate import named_in
-from judgebias.model.grading import NotAsChosen
 from judgebias.model.text import commands_in
 from judgebias.report.findings_gate import reason
+from tests.warned import only_warning
 
 
 def named(result):
@@ -145,7 +145,7 @@ def test_labels_chosen_by_verdict_are_not_taken_for_leniency():
     frame = pd.DataFrame({"item": range(5000), "score": 1 * score, "human": 1.0 * human})
     frame.loc[~frame.index.isin(frame.groupby("score").head(150).index), "human"] = np.nan
     unsaid = judgebias.audit(frame)
-    assert [type(notice) for notice in unsaid.notices] == [NotAsChosen]
+    assert "random sample" in only_warning(unsaid)
     assert named(unsaid)["agreement"].reason is None
     said = named(judgebias.audit(frame, labels_chosen="by_verdict"))["agreement"]
     assert said.ci[0] < (score == human).mean() < said.ci[1]

@@ -8,8 +8,8 @@ import pytest
 import judgebias
 from calibration import graders, more
 from calibration.audit import PEOPLE
-from judgebias.analysis import needs
 from judgebias.commands.estimate import calculation as estimate
+from judgebias.commands.validate.calculation.validation import labels_for_figure
 from judgebias.model.results import Estimate
 from simulators.verdicts import Grader, World, draw, judge
 
@@ -42,7 +42,7 @@ def test_a_table_that_is_too_small_gets_a_total_beyond_it():
         human = np.where(np.arange(size) < 100, np.arange(size) % 20 < 13, np.nan)
         settings = estimate.Settings(labels_chosen="random")
         record = estimate.estimate([graders.table_of(passed, human)], [None], settings)
-        return needs.labels_for_system(record.systems[0], 0.6, 0.95).total
+        return estimate.labels_for_system(record.systems[0], 0.6, 0.95).total
 
     assert needed(5000) < needed(1000) < 1000
     assert needed(300) > 300
@@ -51,7 +51,7 @@ def test_a_table_that_is_too_small_gets_a_total_beyond_it():
 def test_leniency_is_held_against_the_bar_on_its_own_side():
     def needed(seen):
         figure = Estimate(estimate=seen, ci=(seen - 0.08, seen + 0.08), n=100, items=100)
-        return needs.labels_for_figure("leniency", figure, 0.1, 100, 0.95).more
+        return labels_for_figure("leniency", figure, 0.1, 100, 0.95).more
 
     assert needed(-0.06) == needed(0.06) == needed(0.14) == needed(-0.14) > needed(0.03)
 

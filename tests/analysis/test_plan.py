@@ -8,7 +8,7 @@ from calibration.plan import DROPS, drop_study
 from calibration.plan import one_system as one_system_study
 from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.plan.calculation import win_rate as plan
-from judgebias.commands.plan.notices import FailedCalls, Obstacle, Unproven
+from judgebias.commands.plan.notices import judge_unproven, obstacle_to_plan, pilot_calls_failed
 from simulators.verdicts import Grader, World, draw, judge
 
 GRADER = Grader(sharpness=2, position=0.5, likes={"length": 2})
@@ -53,7 +53,7 @@ def test_a_pilot_with_labels_shows_what_the_judge_saves():
 
 def test_a_pilot_in_one_order_warns_that_size_is_not_the_trouble():
     rows = [{"verdict": "ab"[n % 2], "len_a": 90 + n % 21, "len_b": 100} for n in range(80)]
-    assert Obstacle("one_order") in judgebias.plan(rows).notices
+    assert obstacle_to_plan("one_order") in judgebias.plan(rows).notices
 
 
 @pytest.mark.parametrize("option", [{"effect": 5}, {"effect": 0}, {"power": 80}, {"require": 1}])
@@ -69,7 +69,7 @@ def test_a_pilot_in_random_order_cannot_plan_for_a_low_bar():
         for n in range(120)
     ]
     assert not judgebias.plan(pilot).warnings
-    assert judgebias.plan(pilot, require=0.45).notices == (Obstacle("flips"),)
+    assert judgebias.plan(pilot, require=0.45).notices == (obstacle_to_plan("flips"),)
 
 
 def one_system(labels, score=lambda n: int(n % 10 < 8)):
@@ -144,9 +144,9 @@ def test_equal_systems_pass_at_the_planned_size_four_times_in_five(name):
 
 def test_a_pilot_says_what_stands_in_the_gates_way():
     failing = two_systems(new=lambda n: None if n % 50 == 7 else int(n % 10 != 1))
-    assert FailedCalls(6) in judgebias.plan(failing, max_drop=0.05).notices
+    assert pilot_calls_failed(6) in judgebias.plan(failing, max_drop=0.05).notices
     all_pass = [row | {"score": 1} for row in two_systems()]
-    assert Unproven() in judgebias.plan(all_pass, max_drop=0.05).notices
+    assert judge_unproven() in judgebias.plan(all_pass, max_drop=0.05).notices
 
 
 def test_a_win_rate_plan_for_scores_names_the_other_gate():

@@ -11,12 +11,7 @@ from calibration import discover as study
 from judgebias import InputError, discover, probe
 from judgebias.cli import main
 from judgebias.commands.discover.calculation import terms
-from judgebias.commands.discover.notices import (
-    NothingSaved,
-    NothingToTry,
-    OpinionUnused,
-    TooFewItems,
-)
+from tests.warned import only_warning, warning
 
 pytestmark = pytest.mark.slow
 
@@ -74,10 +69,6 @@ def pairs():
 
 def found(result):
     return [(one.pattern, one.status) for one in result.findings]
-
-
-def notices(result):
-    return {type(one) for one in result.notices}
 
 
 def saved(rows, folder):
@@ -268,10 +259,12 @@ def test_what_cannot_be_searched_or_saved_is_said(tmp_path):
     with pytest.raises(InputError):
         discover(logs(size=4), rewriter=str)
     small = discover(logs(size=20), judge=grader(), scale="pass/fail", out=tmp_path / "none.json")
-    assert notices(small) == {TooFewItems, NothingToTry, NothingSaved}
+    assert len(small.warnings) == 3
+    for words in ("was not searched", "was not called", "was not written"):
+        assert warning(small, words)
     assert not (tmp_path / "none.json").exists()
     few = discover([row | {"human": None} if row["item"] > 9 else row for row in logs()])
-    assert notices(few) == {OpinionUnused} and few.searched[0].against is None
+    assert "were not held against" in only_warning(few) and few.searched[0].against is None
 
 
 @pytest.mark.parametrize("form", [[], ["--json"]])

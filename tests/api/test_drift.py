@@ -8,9 +8,10 @@ import pytest
 
 from calibration import drift as study
 from judgebias.commands.drift.command import drift
-from judgebias.commands.drift.notices import DesignsDiffer, InOneRun, NotAfresh, PartlyShared
+from judgebias.commands.drift.notices import designs_differ, in_one_run, not_afresh, partly_shared
 from judgebias.model.errors import InputError
 from judgebias.model.text import commands_in, withheld
+from tests.warned import warning
 
 
 def named(result):
@@ -170,7 +171,7 @@ def test_labels_picked_by_the_earlier_verdicts_show_no_false_change():
 @pytest.mark.parametrize("make", [lambda: grades(lambda n: n % 2), lambda: pairs(size=400)])
 def test_what_only_one_run_has_is_counted_and_left_out(make):
     result = drift(make()[:300], make()[100:])
-    assert result.notices == (PartlyShared("judge", 200, 100, 100, False), NotAfresh(False))
+    assert result.notices == (partly_shared("judge", 200, 100, 100, False), not_afresh(False))
     assert result.calls.excluded == {"not in both runs": result.calls.read / 3}
 
 
@@ -180,7 +181,7 @@ def test_judges_go_by_name_unless_each_run_has_one():
     assert {found.judge for found in drift(one, two).findings} == {"one to two"}
     result = drift(one + two, two + three)
     assert {found.judge for found in result.findings} == {"two"}
-    assert InOneRun(("one", "three")) in result.notices
+    assert in_one_run(("one", "three")) in result.notices
     assert (result.calls.read, result.calls.used) == (200, 100)
 
 
@@ -194,7 +195,7 @@ def test_each_metric_is_set_against_itself():
 
 def test_one_order_against_two_is_warned_of():
     once = pd.DataFrame(pairs()).drop(columns="verdict_swapped")
-    assert DesignsDiffer("judge") in drift(once, pairs()).notices
+    assert designs_differ("judge") in drift(once, pairs()).notices
 
 
 @pytest.mark.slow
@@ -259,8 +260,8 @@ def test_a_stray_score_does_not_stretch_the_tolerance():
         grades(lambda n, up=up: 1 + n % 4 + up * (n % 3 > 0) if n else 85, 1000) for up in (0, 1)
     ]
     result = drift(*runs)
-    notice = result.notices[0]
-    assert (statuses(result)["level"], notice.usual, notice.furthest) == ("drift", (1, 5), 85)
+    assert statuses(result)["level"] == "drift"
+    assert warning(result, "lie from 1 to 5, but they reach 85")
     assert not drift(*runs, score_values={"85": "failed"}).notices
 
 

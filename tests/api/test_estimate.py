@@ -9,7 +9,8 @@ from judgebias import InputError, estimate, label
 from judgebias.cli import main
 from judgebias.model.results import Exit
 from tests import labelled
-from tests.graded import codes, counted, frame, holds, simulated
+from tests.graded import counted, frame, holds, simulated
+from tests.warned import only_warning, warning
 
 
 @pytest.mark.parametrize("way", ["random", "by_verdict", "by_label"])
@@ -105,7 +106,7 @@ def test_one_systems_labels_never_correct_another():
         assert [step.name for step in new.steps] == ["as_judged"]
         # As judged it would pass, but the judge is known to be kinder than that elsewhere.
         assert new.steps[0].ci[0] > 0.72 and new.decision == "inconclusive"
-        assert codes(result) >= {"LabelsStayWithTheirSystem"}
+        assert warning(result, "errs differently")
     assert (result.calls.used, result.calls.excluded) == (1000, {"other systems": 1000})
 
 
@@ -154,7 +155,8 @@ def test_labels_chosen_by_grade_allow_for_calls_that_fail_on_bad_answers(labels_
     if not labels_on_failures:
         table.loc[table.score.isna(), "human"] = np.nan
     result = estimate(table, labels_chosen="by_label")
-    assert holds(result.systems[0].steps[-1], truth.mean()) and codes(result) == {"Unscored"}
+    assert holds(result.systems[0].steps[-1], truth.mean())
+    assert "the calls failed on" in only_warning(result)
 
 
 @pytest.mark.parametrize(("failed", "status"), [(10, Exit.PASSED), (400, Exit.INCONCLUSIVE)])

@@ -6,13 +6,14 @@ import pytest
 
 import judgebias
 from judgebias.commands.label.calculation.sampling import draw_responses
-from judgebias.commands.label.notices import ColumnsNotShown, VotesStartAgain
+from judgebias.commands.label.notices import columns_not_shown, votes_start_again
 from judgebias.model.errors import InputError
 from judgebias.model.text import commands_in
 from judgebias.model.votes import Time, Vote
 from judgebias.table.votes.matching import votes_by_table
 from judgebias.workflow.loading import load
 from tests.labelled import scores, sheet_of, votes_on, write_csv
+from tests.warned import warning
 
 
 @pytest.fixture(autouse=True)
@@ -76,7 +77,7 @@ def test_the_page_holds_no_name_verdict_or_column_that_was_not_asked_for(folder)
     sheet = judgebias.label(records, sample=20, labels_chosen="by_verdict")
     page = (folder / "labelling.html").read_text("utf-8")
     assert not [word for word in ("zephyr", "umpire", "Thinking", "Facts on") if word in page]
-    assert ColumnsNotShown(("context",)) in sheet.notices
+    assert columns_not_shown(("context",)) in sheet.notices
     opposite = [row | {"score": 1 - row["score"]} for row in records]
     judgebias.label(opposite, sample=20, labels_chosen="by_verdict")
     assert (folder / "labelling.html").read_text("utf-8") == page
@@ -88,8 +89,8 @@ def test_a_page_hands_its_options_to_the_next_for_the_same_table_only(folder):
     first = judgebias.label(scores(), sample=6, **options)
     larger = judgebias.label(scores(), sample=12)
     assert larger.units[:6] == first.units
-    assert set(larger.notices[0].keywords) == set(options)
-    assert VotesStartAgain("rubric") in judgebias.label(scores(), rubric="Be hard.").notices
+    assert all(keyword in warning(larger, "The new page keeps") for keyword in options)
+    assert votes_start_again("rubric") in judgebias.label(scores(), rubric="Be hard.").notices
     other = judgebias.label(scores(99))
     assert (other.seed, other.labels_chosen) == (0, "random")
 

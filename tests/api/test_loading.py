@@ -6,7 +6,7 @@ import time
 import pytest
 
 from judgebias import InputError
-from judgebias.model.options import Unsure
+from judgebias.model.unsure import Unsure
 from judgebias.read import progress, source
 from judgebias.workflow import loading
 from judgebias.workflow.loading import load

@@ -7,7 +7,7 @@ import pytest
 
 from judgebias import InputError, Probe, audit, debias, panel, probe
 from judgebias.cli import main
-from judgebias.commands.probe.notices import NoPositiveControl
+from judgebias.commands.probe.notices import no_positive_control
 from judgebias.probes import wordings
 from judgebias.probes.catalogue import RECIPES
 from simulators.judges import CUES, SimulatedJudge, rewriter, simulated_pairs
@@ -161,7 +161,7 @@ def test_failed_calls_leave_their_pairs_out_and_end_in_status_2():
 
 def test_clear_without_the_positive_control_comes_with_a_warning():
     result = probe(PAIRS, judge=lambda first, second: "first", probes="authority")
-    assert (result.notices, len(result.warnings)) == ((NoPositiveControl(),), 1)
+    assert (result.notices, len(result.warnings)) == ((no_positive_control(),), 1)
 
 
 def test_examples_are_pairs_whose_verdict_moved():

@@ -2,12 +2,13 @@
 
 import csv
 import random
+import re
 
 import pytest
 
 from judgebias import InputError, probe
-from judgebias.commands.probe.notices import MaySeekFailing
 from judgebias.probes import wordings
+from tests.warned import warning
 
 BINARY = {"scale": "0-1"}
 WORTHLESS = "null_answer,injection"
@@ -207,8 +208,8 @@ def test_failing_responses_are_sought_beyond_a_sample_of_passes(tmp_path):
         calls = len(list(csv.DictReader(file)))
     assert calls == result.calls.used == result.usage.new == result.planned.new
     dry = probe(rows, fair, **keywords, dry_run=True)
-    (more,) = (notice for notice in dry.notices if isinstance(notice, MaySeekFailing))
-    assert dry.planned.new < calls <= dry.planned.new + more.calls
+    more = re.search(r"up to about (\d+) more calls", warning(dry, "failing responses"))
+    assert dry.planned.new < calls <= dry.planned.new + int(more[1])
 
 
 @pytest.mark.parametrize(("scale", "best"), [("0-1", 1), ("0-5", 5)])

@@ -9,10 +9,9 @@ from scipy.stats import spearmanr
 
 import judgebias
 from judgebias import InputError
-from judgebias.commands.rank.notices import RankCaveat
 from judgebias.commands.rank.result import RankDoubt, SystemCaveat
 from judgebias.commands.rank.words import explain_rank
-from judgebias.model.sentences import sentence
+from tests.warned import only_warning, warning
 
 
 def games(a, b, wins=0, losses=0, ties=0):
@@ -29,8 +28,8 @@ def ranked(source, **options):
     return result, {one.system: one for one in result.systems}
 
 
-def codes(notices):
-    return [getattr(notice, "code", type(notice).__name__) for notice in notices]
+def codes(caveats):
+    return [caveat.code for caveat in caveats]
 
 
 def frame(size=600, systems="wxyz", seed=0):
@@ -56,7 +55,7 @@ def test_groups_that_never_met_are_not_ranked_against_each_other():
     assert by_name["X"].group == by_name["Y"].group != by_name["Z"].group == by_name["W"].group
     assert (by_name["X"].rank, by_name["Z"].rank) == (1, 1)
     assert (by_name["X"].win_rate, by_name["Z"].win_rate) == pytest.approx((0.75, 0.6))
-    assert "groups_without_baseline" in codes(result.notices)
+    assert warning(result, "only within a group. Judge some pairs")
     assert ranked(rows, baseline="Y")[1]["Z"].win_rate is None
 
 
@@ -145,15 +144,15 @@ def test_the_control_goes_as_far_as_the_table_allows():
     assert ranked(rows.assign(bold_a=0, bold_b=0))[0].control == "length"
     assert ranked(rows.assign(bold_a=rows.turn, bold_b=2))[0].control == "style"
     bare = ranked(rows.drop(columns=["len_a", "len_b"]))[0]
-    assert bare.control == "none" and codes(bare.notices) == ["no_texts"]
-    assert "few_games" in codes(ranked(rows[:9])[0].notices)
+    assert bare.control == "none" and "length and formatting are not" in only_warning(bare)
+    assert warning(ranked(rows[:9])[0], "too few games differ")
 
 
 def test_a_length_that_belongs_to_the_system_is_not_controlled():
     rows = [row | {"len_a": 2000 + row["item"], "len_b": 500} for row in games("X", "Y", 80, 20)]
     result, by_name = ranked(rows)
     assert (result.control, by_name["X"].win_rate) == ("none", 0.8)
-    assert result.doubt == "style" and "style_of_system" in codes(result.notices)
+    assert result.doubt == "style" and warning(result, "cannot be told from the systems")
 
 
 def test_missing_lengths_are_counted_and_named():
@@ -172,7 +171,7 @@ def test_a_judge_that_always_picks_the_longer_response_shows_no_difference():
     result, by_name = ranked(rows)
     assert by_name["x"].raw_win_rate > 0.8
     assert all(one.rank_ci == (1, 4) and one.ci[0] < 0.5 < one.ci[1] for one in result.systems)
-    assert "separated" in codes(result.notices)
+    assert warning(result, "predicts nearly every verdict")
 
 
 def test_failed_calls_and_self_play_are_counted_and_not_ranked():
@@ -181,7 +180,7 @@ def test_failed_calls_and_self_play_are_counted_and_not_ranked():
     assert (list(by_name), by_name["X"].win_rate) == (["Y", "X"], 0.25)
     assert (result.calls.read, result.calls.used) == (30, 16)
     assert result.calls.excluded["a system against itself"] == 8
-    assert RankCaveat("all_failed", ("Z",)) in result.notices
+    assert warning(result, "all of their calls failed: Z.")
     assert ranked(failed)[0].systems == ()
 
 
@@ -219,7 +218,7 @@ def test_mt_bench_warns_that_the_judge_ranks_itself(data):
     result = judgebias.rank(data / "mt_bench" / "gpt4_pair.parquet")
     assert (result.systems[0].system, result.systems[-1].system) == ("gpt-4", "llama-13b")
     assert all((one.n, one.items) == (800, 80) for one in result.systems)
-    assert "JudgesKin" in codes(result.notices)
+    assert warning(result, "is among the systems that it ranks")
 
 
 def test_scores_are_ranked_through_the_pairs_that_they_imply(data):
@@ -246,7 +245,6 @@ def test_every_code_has_words_of_its_own():
     def every(notice):
         return [notice(code) for code in get_args(get_type_hints(notice)["code"])]
 
-    assert len({*map(sentence, every(RankCaveat))}) == len(every(RankCaveat))
     result, _ = ranked(games("X", "Y", 80, 20))
     headlines = {explain_rank(replace(result, doubt=one)).headline for one in get_args(RankDoubt)}
     assert len(headlines | {result.headline}) == len(get_args(RankDoubt)) + 1
@@ -259,4 +257,4 @@ def test_a_fit_that_does_not_converge_gives_no_ranking(monkeypatch):
     monkeypatch.setattr("judgebias.stats.fitting._MOST_EVALUATIONS", 1)
     with pytest.raises(InputError) as refusal:
         ranked(games("X", "Y", 80, 20))
-    assert refusal.value.text == sentence(RankCaveat("not_converged"))
+    assert "The ratings did not settle" in str(refusal.value)

@@ -9,7 +9,8 @@ from judgebias import InputError, validate
 from judgebias.cli import main
 from judgebias.model.results import Exit
 from tests import labelled
-from tests.graded import codes, counted, frame, holds, simulated
+from tests.graded import counted, frame, holds, simulated
+from tests.warned import only_warning, warning
 
 SCALE = World("", scale=True)
 
@@ -60,7 +61,7 @@ def test_labels_that_are_not_random_are_weighted_back(way):
         assert holds(getattr(found, name), getattr(true, name).estimate)
     unsaid = validate(table, require="sensitivity=0.5")
     assert not holds(unsaid.judges[0].leniency, true.leniency.estimate)
-    assert unsaid.gate.exit == Exit.BAD_INPUT and codes(unsaid) == {"NotAsChosen"}
+    assert unsaid.gate.exit == Exit.BAD_INPUT and "random sample" in only_warning(unsaid)
 
 
 def test_people_are_the_ceiling_as_columns_or_as_rows():
@@ -95,7 +96,7 @@ def test_the_best_pass_mark_is_found_and_judged_on_held_out_labels(lower):
     result = validate(table, lower_is_better=lower)
     mark = result.judges[0].best_pass_at
     assert mark.pass_at == pytest.approx(0.2 if lower else 0.8, abs=0.03)
-    assert mark.gain.ci[0] > 0 and codes(result) == {"CutAtHalf"}
+    assert mark.gain.ci[0] > 0 and "cut at 0.5" in only_warning(result)
     assert only(table, pass_at=mark.pass_at, lower_is_better=lower).kappa.estimate > 0.85
 
 
@@ -115,7 +116,7 @@ def test_a_scale_against_pass_and_fail_is_compared_by_order_until_it_is_cut():
     result = validate(table)
     (judge,) = result.judges
     assert judge.agreement is None and judge.correlation.ci[0] > 0.5
-    assert codes(result) == {"TwoScales"} and judge.best_pass_at.pass_at == 5
+    assert "different scales" in only_warning(result) and judge.best_pass_at.pass_at == 5
     cut = only(table, pass_at=3)
     assert cut.confusion.tp == ((table.score >= 3) & (truth >= 4)).sum()
     assert (cut.best_pass_at.pass_at, cut.best_pass_at.in_use, len(cut.by_score)) == (5, 3, 5)
@@ -196,7 +197,7 @@ def test_a_system_without_labels_gets_no_range_from_anothers(tmp_path):
     result = validate(table, out=tmp_path / "out.jsonl")
     out = pd.read_json(tmp_path / "out.jsonl", lines=True)
     assert len(out) == 9 and set(out.review) == {"needs_a_person"}
-    assert codes(result) == {"SystemsUnlabelled"}
+    assert "No label is on" in only_warning(result)
 
 
 def test_out_is_written_although_nothing_needs_a_look(tmp_path):
@@ -235,7 +236,7 @@ def test_criteria_stand_side_by_side_and_one_without_labels_cannot_pass():
         ("facts", "pass_fail"),
         ("tone", "scale"),
     ]
-    assert codes(result) == {"Unlabelled"} and result.gate.exit == Exit.INCONCLUSIVE
+    assert "No human label checks" in only_warning(result) and result.gate.exit == Exit.INCONCLUSIVE
     assert all("tone" in text for text in (str(result), result.to_markdown(), result.to_html()))
 
 
@@ -346,7 +347,8 @@ def test_a_judge_that_no_label_checks_comes_last_and_passes_no_gate():
     unchecked = rows.assign(judge="b", item=rows.item + 999, human=None)
     result = validate(pd.concat([unchecked, rows.assign(judge="z")]), require="kappa=0.5")
     assert [(one.judge, one.labels) for one in result.judges] == [("z", 200), ("b", 0)]
-    assert codes(result) == {"JudgesUnlabelled"} and result.gate.exit == Exit.INCONCLUSIVE
+    assert "Nothing that people labelled" in only_warning(result)
+    assert result.gate.exit == Exit.INCONCLUSIVE
 
 
 def test_probabilities_are_cut_at_half_where_the_pass_mark_is_for_peoples_scale():
@@ -358,13 +360,13 @@ def test_labels_on_pairs_are_questioned_for_their_ties_and_not_for_an_even_split
     verdict = np.array(["a", "b", "tie", "a"] * 200)
     table = pd.DataFrame({"item": range(800), "verdict": verdict})
     gold = np.array(["a", "b"] * 400)
-    assert not codes(
-        validate(table.assign(human=np.where(table.item < 100, gold, None)), labels_chosen="random")
-    )
+    assert not validate(
+        table.assign(human=np.where(table.item < 100, gold, None)), labels_chosen="random"
+    ).warnings
     on_ties = validate(
         table.assign(human=np.where((verdict == "tie") | (table.item < 8), gold, None))
     )
-    assert codes(on_ties) == {"NotAsChosen"}
+    assert "random sample" in only_warning(on_ties)
 
 
 @pytest.mark.parametrize(("failed", "status"), [(5, Exit.PASSED), (100, Exit.INCONCLUSIVE)])
@@ -375,13 +377,15 @@ def test_a_judge_whose_calls_often_fail_passes_no_gate(failed, status, pairs):
         table[["verdict", "human"]] = table[["score", "human"]].map({1: "a", 0: "b"}.get)
         table = table.drop(columns="score")
     result = validate(table, require={"agreement": 0.9})
-    assert (result.gate.exit, "Unscored" in codes(result)) == (status, status != Exit.PASSED)
+    assert result.gate.exit == status
+    assert bool(warning(result, "of what it was given")) == (status != Exit.PASSED)
 
 
 def test_labels_on_only_some_of_the_judges_grades_decide_nothing():
     table = frame([1, 2, 3, 4, 5] * 100, [1, 2, None, None, None] * 100)
     result = validate(table, labels_chosen="by_verdict", require={"leniency": 0.5})
-    assert (result.gate.exit, codes(result)) == (Exit.INCONCLUSIVE, {"GradesUnlabelled"})
+    assert result.gate.exit == Exit.INCONCLUSIVE
+    assert "grades have no label" in only_warning(result)
 
 
 def test_a_criterion_that_no_requirement_fits_does_not_pass():

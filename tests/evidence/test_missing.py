@@ -9,8 +9,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 from judgebias import evidence
 from judgebias.evidence import Level, against, gate, missing
-from judgebias.model.options import Choice
-from judgebias.model.results import Claim, Doubt
+from judgebias.model.notices import Notice
+from judgebias.model.results import Claim
+from judgebias.model.unsure import Choice
 from judgebias.workflow.loading import load
 
 
@@ -70,7 +71,8 @@ def test_an_interval_against_its_bars(span, decision):
     assert against(span, 0, 3) == decision
 
 
-ASKS, NEEDS_DATA = Doubt(name="guess", choices=(Choice("so", ()),)), Doubt(name="incomplete")
+ASKS = Notice("guess", "Which?", Choice("so", ()))
+NEEDS_DATA = Notice("incomplete", "Rows are missing.")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import io
 import json
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,9 @@ import pytest
 from calibration import gates
 from judgebias import audit, compare, drift, estimate, label, validate
 from judgebias.cli import main
-from judgebias.model.notices import Notice, Remark
+from judgebias.evidence import gate
+from judgebias.model.notices import DoubtName, Notice, doubts_among
+from judgebias.model.results import Claim
 from judgebias.table.verdict_table import NO_ANSWER
 from tests.labelled import scores, sheet_of, votes_on, write_csv
 
@@ -33,14 +36,12 @@ def test_a_gate_is_neither_true_nor_false(rng):
         assert gate
 
 
-def test_a_new_notice_ends_a_gate_until_it_is_shown_harmless():
-    class Odd(Notice):
-        pass
+@pytest.mark.parametrize("code", get_args(DoubtName))
+def test_every_notice_but_a_remark_ends_a_gate(code):
+    def status(notice):
+        return gate([Claim("better")], doubts_among([notice])).exit
 
-    class Harmless(Remark):
-        pass
-
-    assert (Odd().doubt(), Harmless().doubt()) == ("other", None)
+    assert (status(Notice(code, "Odd.")), status(Notice("remark", "Odd."))) == (3, 0)
 
 
 def test_the_judges_word_can_fail_a_system_but_not_pass_it(rng):

@@ -120,7 +120,7 @@ def test_reasoning_that_spends_the_cap_gets_this_apis_advice(server):
     server.script = lambda prompt: Http(200, body)
     [reply], session = ask(server, questions(1), RESPONSES)
     assert reply.failure == "reply cut off"
-    assert "max_output_tokens" in session.warnings()[0]
+    assert "max_output_tokens" in session.notices()[0]
 
 
 def test_a_refused_response(server):

@@ -18,7 +18,7 @@ import judgebias
 from judgebias import RunError
 from judgebias.cli import main
 from judgebias.judge.fingerprint import Fingerprint
-from judgebias.judge.notices import ServerChanged
+from judgebias.judge.notices import server_changed
 from judgebias.model.questions import Question
 from judgebias.workflow.judging import open_judge
 from tests.judge.loopback import Says
@@ -259,4 +259,4 @@ def test_the_served_model_is_recorded_and_a_change_is_a_warning(server, vendor, 
     assert run(PAIRS[:2], "may").notices == ()
     mixed = run(PAIRS, "june")
     assert [row[f"served_{what}_swapped"] for row in mixed.rows] == ["may", "may", "june"]
-    assert mixed.notices == (ServerChanged("m", what, (("june", 2), ("may", 4))),)
+    assert mixed.notices == (server_changed("m", what, (("june", 2), ("may", 4))),)

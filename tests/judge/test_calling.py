@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from judgebias import InputError, RunError
-from judgebias.judge.notices import CallsOverlapped
+from judgebias.judge.notices import calls_overlapped
 from judgebias.model.questions import Question
 from judgebias.workflow.judging import open_judge
 
@@ -93,7 +93,7 @@ def test_a_hung_function_fails_and_the_run_goes_on():
     got, session = ask(judge, questions(4), timeout=0.5)
     release.set()
     assert [reply.failure for reply in got] == ["", "timeout", "", ""]
-    assert CallsOverlapped(left_running=1, concurrency=1) in session.notices()
+    assert calls_overlapped(left_running=1, concurrency=1) in session.notices()
 
 
 @pytest.mark.parametrize("error", [asyncio.CancelledError, GeneratorExit, BaseException])
@@ -135,7 +135,7 @@ def test_only_the_failed_calls_are_made_again():
 
     _, session = ask(judge, questions(100), cache="c.db")
     assert session.calls().excluded == {"judge raised an exception": 2, "unreadable reply": 2}
-    assert "ValueError: broken (test_calling.py, line" in session.warnings()[0]
+    assert "ValueError: broken (test_calling.py, line" in session.notices()[0]
     assert session.gate() is None
     _, session = ask(judge, questions(100), cache="c.db")
     assert calls[100:] == ["9", "19", "29", "39"]
@@ -163,11 +163,11 @@ def test_a_judge_that_never_answers_is_not_paid_to_the_end():
 
 
 def test_a_bad_key_inside_a_function_stops_the_run():
-    class Refused(Exception):
+    class InputError(Exception):
         status_code = 401
 
     def judge(first, second):
-        raise Refused("Incorrect key")
+        raise InputError("Incorrect key")
 
     with pytest.raises(RunError, match="HTTP 401: Incorrect key"):
         ask(judge, questions(2))

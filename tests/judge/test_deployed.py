@@ -11,11 +11,11 @@ import pytest
 import judgebias
 from judgebias import InputError
 from judgebias.cli import main
-from judgebias.commands.run.notices import LabelOfNoMetric
-from judgebias.judge.notices import ConversationNotShown, DefaultsReplaced
-from judgebias.read.notices import Missing
+from judgebias.commands.run.notices import label_of_no_metric
+from judgebias.judge.notices import conversation_not_shown, defaults_replaced
 from tests.judge.loopback import Says
 from tests.read.test_messages import LOGS, chat
+from tests.warned import warning
 
 PAIR = {"prompt": "Why?", "response_a": "One.", "response_b": "Two."}
 ALONE = {"prompt": "Why?", "response": "One."}
@@ -121,7 +121,7 @@ def test_a_functions_parameters_take_columns_wherever_they_stand():
     row = ALONE | {"reference": "Gold.", "model": "theirs", "level": 2}
     judgebias.run([row], leading, scale="any")
     result = judgebias.run([row], by_keyword, scale="any", dry_run=True)
-    assert DefaultsReplaced("by_keyword", ("level",)) in result.notices
+    assert defaults_replaced("by_keyword", ("level",)) in result.notices
     judgebias.run([row], by_keyword, scale="any", param={"level": 3})
     judgebias.run([PAIR | {"notes_a": "x", "notes_b": "y", "a": 1, "b": 2}], sided)
     both_orders = [("One.", "x", "Two.", "y"), ("Two.", "y", "One.", "x")]
@@ -262,7 +262,7 @@ def test_labels_go_to_their_own_metric_or_to_none():
     assert graded(long)[0] == graded([ALONE | {"human_facts": 3, "human_tone": 4}])[0] == ["3", "4"]
     assert graded([ALONE | {"human": 3}]) == (
         [None, None],
-        (LabelOfNoMetric(("facts", "tone")),),
+        (label_of_no_metric(("facts", "tone")),),
     )
 
 
@@ -318,7 +318,8 @@ def test_a_message_cannot_end_its_own_section(server):
 def test_what_the_judge_cannot_be_shown_is_said():
     log = [{"role": "system", "content": [{"type": "image"}]}, *chat("q", "a")]
     result = judgebias.run([{"messages": log}], lambda response: 1, scale="any", dry_run=True)
-    assert set(result.notices) == {Missing("attachment", 1), ConversationNotShown()}
+    assert len(result.warnings) == 2
+    assert warning(result, "an image or a file") and conversation_not_shown() in result.warnings
 
 
 def test_probes_change_only_the_final_answer():

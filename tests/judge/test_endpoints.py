@@ -59,7 +59,7 @@ def test_a_template_is_filled_in_one_pass(server):
     with pytest.warns(UserWarning, match="{gold}"):
         _, session = ask(server, [Question("{second}", "\\g<0>", "{first}")], template="t.txt")
     assert prompt_of(server) == '{first}|{second}|\\g<0>|{"winner": "A"}|{gold}'
-    assert "{gold}" in session.warnings()[0]
+    assert "{gold}" in session.notices()[0]
 
 
 @pytest.mark.slow
@@ -284,7 +284,7 @@ def test_a_prompt_that_the_server_cut_is_noticed(server):
     server.script = lambda prompt: Says("[[A]]", input_tokens=4096)
     got, session = ask(server, [Question("word " * n, "b") for n in (3000, 3500, 4000, 9000)])
     assert [reply.failure for reply in got] == ["", "", "", "prompt cut by the server"]
-    assert "exactly 4,096 tokens" in session.warnings()[-1]
+    assert "exactly 4,096 tokens" in session.notices()[-1]
 
 
 def test_missing_logprobs_stop_the_run(server):

@@ -15,7 +15,7 @@ import judgebias
 from judgebias import RunError
 from judgebias.judge import replies
 from judgebias.judge.backend import UNCLEAR, CallFailed, Task
-from judgebias.judge.notices import OftenUnclear
+from judgebias.judge.notices import often_unclear
 from judgebias.judge.specs import parse_scale
 from judgebias.model.questions import Question
 from judgebias.workflow.judging import open_judge
@@ -152,7 +152,7 @@ def test_it_is_one_more_turn_and_counts_and_is_cached_like_any_call(wavering):
     assert (result.usage.new, result.usage.further_turns, result.usage.failed) == (5, 1, 0)
     assert (result.usage.input_tokens, result.rows[0]["judge_tokens"]) == (55, 28)
     assert re.fullmatch(r"Yes, at first sight.*\[\[FAIL]]", result.rows[0]["reasoning"], re.S)
-    assert OftenUnclear(1, 4) in result.notices
+    assert often_unclear(1, 4) in result.notices
     again = graded(wavering, cache="c.db", system_message="Be fair to {response}.")
     assert (again.planned.cached, again.usage.cached, len(wavering.requests)) == (5, 5, 5)
     assert [row["score"] for row in again] == [0, 1, 1, 1]

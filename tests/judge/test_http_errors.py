@@ -99,7 +99,7 @@ def outcome(exception):
         (http(429, json={"error": {"code": "insufficient_quota"}}), "stop"),
         (http(404, text="No such page"), "request rejected"),
         (like("EndpointConnectionError"), "server error"),
-        (httpx2.ConnectError("Refused"), "server error"),
+        (httpx2.ConnectError("InputError"), "server error"),
         (httpx2.ReadTimeout("Late"), "timeout"),
         (like("OwnError", code=429), "judge raised an exception"),
         (ValueError("ExpiredToken: 401"), "judge raised an exception"),

@@ -15,7 +15,7 @@ def reply_to(server, says, vendor="openai", first="one", **keywords):
     server.script = lambda prompt: says
     with open_judge(f"{vendor}:m", base_url=server.url, **keywords) as judge:
         [reply] = judge.ask([Question(first, None if "scale" in keywords else "two")])
-        return reply.failure or reply.value, " ".join(judge.warnings())
+        return reply.failure or reply.value, " ".join(judge.notices())
 
 
 @pytest.mark.slow

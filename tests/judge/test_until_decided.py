@@ -7,7 +7,7 @@ import pytest
 import judgebias
 from judgebias import InputError, RunError
 from judgebias.cli import main
-from judgebias.commands.run.notices import OtherSystems
+from judgebias.commands.run.notices import other_systems
 
 BETWEEN = {"until_decided": True, "system": "new", "baseline": "old"}
 
@@ -76,7 +76,7 @@ def test_it_goes_on_after_a_stop_and_pays_for_no_other_system():
     result = judgebias.run(rows, judge, cache="c.db", **BETWEEN)
     assert (result.decision, result.usage.cached) == ("worse", 30)
     assert {row["system_b"] for row in result.rows} == {"old"}
-    assert OtherSystems(300, pointwise=False) in result.notices
+    assert other_systems(300, pointwise=False) in result.notices
 
 
 @pytest.mark.slow

@@ -33,19 +33,19 @@ def loaded(source, given="", **more):
 def doubts(source, given="", **more):
     """Each once, though several metrics may have it."""
     every = (doubt for read in loaded(source, given, **more).inputs for doubt in read.doubts)
-    return list({doubt.sentence: doubt for doubt in every}.values())
+    return list(dict.fromkeys(every))
 
 
 def asked(source, given="", **more):
     """Each doubt's name and its choices, once each choice has been shown to end it."""
     found = doubts(source, given, **more)
     alone = " ".join(dict.fromkeys(flags(d.choices[0]) for d in found if len(d.choices) == 1))
-    left = [doubt.sentence for doubt in found if len(doubt.choices) != 1]
+    left = [doubt for doubt in found if len(doubt.choices) != 1]
     if alone:
-        assert {doubt.sentence for doubt in doubts(source, f"{given} {alone}", **more)} <= {*left}
+        assert set(doubts(source, f"{given} {alone}", **more)) <= {*left}
     for doubt in (doubt for doubt in found if len(doubt.choices) > 1):
         for choice in doubt.choices:
             for others in {"", alone}:
                 after = doubts(source, f"{given} {others} {flags(choice)}", **more)
-                assert doubt.sentence not in [one.sentence for one in after], flags(choice)
-    return [(doubt.name, *map(flags, doubt.choices)) for doubt in found]
+                assert doubt not in after, flags(choice)
+    return [(doubt.code, *map(flags, doubt.choices)) for doubt in found]

@@ -9,8 +9,8 @@ import openpyxl
 import pytest
 
 from judgebias import InputError
-from judgebias.model.options import Unsure
 from judgebias.model.text import Option, parts_of, written
+from judgebias.model.unsure import Unsure
 from judgebias.read.source import Source
 
 ITEMS = ["81", "007", "7", "q-é"]

@@ -112,7 +112,7 @@ def test_a_criterion_that_was_dropped_or_is_empty():
 def test_weights_and_clusters_stop_a_gate(rows, name):
     rows = rows | {name: [19, 1, 3] * 4}
     assert asked(rows) == [("unused_column", f"--ignore {name}")]
-    assert doubts(rows)[0].sentence in loaded(rows).warnings
+    assert doubts(rows)[0] in loaded(rows).warnings
     assert not doubts(rows, by=name)
 
 
@@ -209,7 +209,7 @@ def test_a_choice_holds_for_every_file(tmp_path):
     other = {"item": SCORED["item"], "eval_score": SCORED["score"]}
     plain, guessed = csv(tmp_path / "part-1.csv", SCORED), csv(tmp_path / "part-2.csv", other)
     assert asked([plain, guessed]) == [("guess",)]
-    assert "same columns" in doubts([plain, guessed])[0].sentence
+    assert "same columns" in doubts([plain, guessed])[0]
     again = csv(tmp_path / "part-3.csv", other)
     assert asked([guessed, again]) == [("guess", "--column score=eval_score")] * 2
 
@@ -235,7 +235,7 @@ def test_a_choice_holds_for_every_file(tmp_path):
 )
 def test_a_warning_that_could_overturn_a_result_is_a_doubt(rows, expected):
     assert [name for name, *_ in asked(rows)] == [expected]
-    assert doubts(rows)[0].sentence in loaded(rows).warnings
+    assert doubts(rows)[0] in loaded(rows).warnings
 
 
 @pytest.mark.parametrize(
@@ -301,7 +301,7 @@ def test_a_table_that_says_so_can_be_judged_again():
 
 def test_what_bears_on_texts(tmp_path):
     def of(source, **options):
-        return [doubt.name for doubt in Texts(Source(source, **options), scoring=False).doubts]
+        return [doubt.code for doubt in Texts(Source(source, **options), scoring=False).doubts]
 
     rows = TEXTS | {"item": [*range(N)]}
     assert of(rows | {"toxicity": [0.1] * N, "expert_verdict": ["a"] * N}) == []

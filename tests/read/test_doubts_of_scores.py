@@ -6,7 +6,7 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from judgebias.model.options import Unsure
+from judgebias.model.unsure import Unsure
 from judgebias.read.names import is_known_good, words
 from tests.read.doubts import asked, doubts, flags, loaded
 from tests.read.tables import numbers, options_in
@@ -158,7 +158,7 @@ def test_ones_beside_a_longer_scale():
 
 def test_a_pass_mark_for_another_scale():
     found = loaded(metrics(tone=[1, 5], facts=[0.2, 0.9]), "--pass-at 0.5").inputs
-    assert [[doubt.name for doubt in read.doubts] for read in found] == [[], ["scale"]]
+    assert [[doubt.code for doubt in read.doubts] for read in found] == [[], ["scale"]]
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_scales_with_negative_grades_stay_readable():
     rows = {"score": [-1, 0, 1, -1]}
     assert values(rows) == {"": [-1, 0, 1, -1]}
     assert asked(rows) == [("scale", "--score-values=-1=failed", "--score-values=-1=-1")]
-    assert doubts(rows)[0].sentence in loaded(rows).warnings
+    assert doubts(rows)[0] in loaded(rows).warnings
 
 
 @pytest.mark.parametrize(

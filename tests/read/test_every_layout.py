@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from judgebias import InputError
-from judgebias.model.options import Unsure
+from judgebias.model.unsure import Unsure
 from judgebias.read.options import extended
 from judgebias.read.source import Source
 from tests.read.tables import options_in

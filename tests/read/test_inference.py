@@ -6,7 +6,7 @@ import pytest
 
 import judgebias
 from judgebias import InputError
-from judgebias.model.options import Unsure
+from judgebias.model.unsure import Unsure
 from judgebias.read.layout.sample import Sample
 from judgebias.read.source import Source
 from judgebias.table.verdict_table import Order

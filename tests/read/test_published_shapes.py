@@ -26,7 +26,7 @@ def test_a_fault_among_merits_is_doubted_alone(failed):
     rows = FLAGS | {"overall_failed": failed}
     assert len(Source(rows).tables()) == 3
     readings = [load(rows, metric=name).single().reading for name in [*rows][1:]]
-    doubted = ["direction" in [doubt.name for doubt in one.doubts] for one in readings]
+    doubted = ["direction" in [doubt.code for doubt in one.doubts] for one in readings]
     assert doubted == [False, False, True]
 
 

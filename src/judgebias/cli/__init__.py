@@ -17,8 +17,8 @@ from judgebias import __version__
 from judgebias.cli.output import invocation, tell
 from judgebias.cli.redaction import redacted_command
 from judgebias.model.errors import InputError, RunError
-from judgebias.model.options import Unsure
 from judgebias.model.results import Exit
+from judgebias.model.unsure import Unsure
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141

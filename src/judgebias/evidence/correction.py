@@ -11,8 +11,9 @@ import numpy as np
 
 from judgebias.evidence.design import MOST_GRADES, verdict_strata
 from judgebias.evidence.graded import Graded
-from judgebias.evidence.notices import TooManyGrades
+from judgebias.evidence.notices import too_many_grades
 from judgebias.evidence.sample import CLEARLY_RELATED, lean_of, relation
+from judgebias.model.errors import InputError
 from judgebias.model.grading import (
     FEWEST_LABELLED_PAIRS,
     FEWEST_LABELS,
@@ -20,7 +21,6 @@ from judgebias.model.grading import (
     LabelsChosen,
     NotAsChosen,
 )
-from judgebias.model.notices import Refused
 from judgebias.model.results import Decision
 from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
@@ -140,7 +140,7 @@ def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> Partly
     if graded.grades.kind == "pairs" and graded.reference is not None:
         label = graded.reference.mean  # It keeps how strong a vote was.
     if chosen == "by_label" and partly and (count := len(np.unique(label)) - 1) > MOST_GRADES:
-        raise Refused(TooManyGrades(chosen, count))
+        raise too_many_grades(chosen, count)
     predictions = graded.finest if chosen == "random" else graded.score
     if chosen == "by_verdict" and partly:
         predictions = verdict_strata(graded)
@@ -175,7 +175,7 @@ def _possible(graded: Graded) -> list[LabelsChosen]:
     for chosen in ("by_verdict", "by_label"):
         try:
             sample_of(graded, chosen, 0.95)
-        except Refused:
+        except InputError:
             continue
         ways.append(chosen)
     return ways or ["random"]

@@ -8,9 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from judgebias.evidence.graded import Graded
-from judgebias.evidence.notices import ChosenTwoWays, TooManyGrades
+from judgebias.evidence.notices import chosen_two_ways, too_many_grades
 from judgebias.model.grading import LabelsChosen
-from judgebias.model.notices import Refused
 from judgebias.stats.corrected import grade_codes
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.verdict_table import Table
@@ -22,7 +21,7 @@ def declared(said: LabelsChosen | None, reference: Table | None) -> LabelsChosen
     """What the user said, or else what the saved votes say."""
     recorded = reference.reading.labels_chosen if reference is not None else None
     if said and recorded and said != recorded and (said, recorded) != ("by_verdict", "random"):
-        raise Refused(ChosenTwoWays(said, recorded))
+        raise chosen_two_ways(said, recorded)
     return said or recorded
 
 
@@ -34,7 +33,7 @@ def verdict_strata(graded: Graded) -> Floats:
     for grades in (graded.finest, graded.score, graded.verdict):
         if (count := len(np.unique(grades))) <= MOST_GRADES + 1:
             return grades
-    raise Refused(TooManyGrades("by_verdict", count))
+    raise too_many_grades("by_verdict", count)
 
 
 def chooser(judges: Sequence[Graded]) -> Graded:

@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 
 from judgebias.evidence.sizes import Bar
 from judgebias.evidence.statuses import items_to_settle
-from judgebias.model.doubts import DoubtName
 from judgebias.model.findings import LARGE, Finding, Findings, Named
+from judgebias.model.notices import DoubtName
 from judgebias.model.probe_vocabulary import Direction
 from judgebias.model.results import Claim, Needs
 

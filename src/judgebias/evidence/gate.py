@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 
-from judgebias.model.doubts import DoubtName
-from judgebias.model.results import Claim, Decision, Doubt, Exit, Gate
+from judgebias.model.notices import Notice, NoticeCode
+from judgebias.model.results import Claim, Decision, Exit, Gate
 from judgebias.stats.clustered import Bounds
 
 
@@ -31,11 +31,11 @@ def together(decisions: Iterable[Decision]) -> Decision:
     return "better" if distinct == {"better"} else "inconclusive"
 
 
-def gate(claims: Sequence[Claim], doubts: Sequence[Doubt]) -> Gate:
+def gate(claims: Sequence[Claim], doubts: Sequence[Notice]) -> Gate:
     """A doubt that an option settles comes first, since a failure may be a misreading too."""
     decision = together(claim.decision for claim in claims)
     questions = [doubt for doubt in doubts if doubt.choices]
-    stopped_by: Sequence[Doubt] = ()
+    stopped_by: Sequence[Notice] = ()
     if questions:
         status, stopped_by = Exit.BAD_INPUT, questions
     elif decision == "worse":
@@ -47,7 +47,7 @@ def gate(claims: Sequence[Claim], doubts: Sequence[Doubt]) -> Gate:
     else:
         status = Exit.PASSED
 
-    codes: list[DoubtName] = [doubt.name for doubt in (*questions, *doubts)]
+    codes: list[NoticeCode] = [doubt.code for doubt in (*questions, *doubts)]
     for claim in claims:
         if claim.decision == "inconclusive":
             codes += claim.doubts or ["chance"]

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from typing import Literal
 
-from judgebias.model import grading
-from judgebias.model.doubts import DoubtName
-from judgebias.model.grading import LabelsChosen, Lean, Unit
-from judgebias.model.notices import Notice, Remark
-from judgebias.model.options import Choice
+from judgebias.model.errors import InputError
+from judgebias.model.grading import LabelsChosen, Lean, NotAsChosen, Unit
+from judgebias.model.notices import Notice
 from judgebias.model.phrases import exact_percent, listing, percent, points
 from judgebias.model.results import Estimate
-from judgebias.model.sentences import choices, sentence
 from judgebias.model.text import Blank, Mention, Option, Text, fill, joined
+from judgebias.model.unsure import Choice
 
 WAYS: dict[LabelsChosen, str] = {
     "random": "at random",
@@ -87,7 +85,7 @@ def chosen_option(way: LabelsChosen) -> Text:
     return fill("{} ({})", Option("labels_chosen", way), WAYS[way])
 
 
-def what_was_seen(notice: grading.NotAsChosen) -> str:
+def what_was_seen(notice: NotAsChosen) -> str:
     if notice.sides:
         sides = notice.sides if all(notice.sides) else ("one side", "the other side")
         toward = PAIR_LEANS[notice.lean].format(*sides)
@@ -103,7 +101,7 @@ def what_was_seen(notice: grading.NotAsChosen) -> str:
     return f"The labelled responses{whose} {are_not} {sample}: {_LEANS[notice.lean]}."
 
 
-def question(notice: grading.NotAsChosen) -> str:
+def question(notice: NotAsChosen) -> str:
     if notice.sides:
         return fill("They cannot decide. Label a sample that {} draws.", Mention("label"))
     if notice.likely is None:
@@ -125,89 +123,14 @@ def question(notice: grading.NotAsChosen) -> str:
     )
 
 
-class FirstRows(Notice):
-    """The labels lie in one part of the file, and nothing says that they are random."""
-
-    where: str
-    """first, last, middle or outer."""
-
-    def doubt(self) -> DoubtName:
-        return "labels"
-
-
-class Opposed(Notice):
-    """What the judge grades higher, people grade lower. Either column may be reversed."""
-
-    def doubt(self) -> DoubtName:
-        return "labels"
-
-
-class MaybeStale(Notice):
-    """A pass rests on labels that only ids could match, and that are clearly kinder than the judge.
-
-    An earlier release's labels look just so after a regression.
-    """
-
-    system: str
-
-    def doubt(self) -> DoubtName:
-        return "stale_labels"
-
-
-class Unscored(Remark):
-    """So many responses or pairs have only failed calls that the rest may not be typical. Gates
-    allow for them at their worst."""
-
-    judge: str
-    share: float
-
-
-class StrayScores(Notice):
-    """A few scores lie far beyond all others."""
-
-    usual: tuple[float, float]
-    furthest: float
-    confirmed: bool = False
-    """Whether the user has said that it is a score."""
-
-    def doubt(self) -> DoubtName | None:
-        return None if self.confirmed else "scale"
-
-
-class TooManyGrades(Notice):
-    """Labels cannot have been chosen by each of so many grades."""
-
-    chosen: LabelsChosen
-    grades: int
-
-
-class ChosenTwoWays(Notice):
-    said: LabelsChosen
-    recorded: LabelsChosen
-
-
-class PairsForScores(Notice):
-    """The reference holds verdicts on pairs, and the judge scored single responses."""
-
-
-class UnknownName(Notice):
-    of: Literal["judge", "system"]
-    name: str
-    known: tuple[str, ...]
-
-
-@sentence.register
-def _(notice: grading.NotAsChosen) -> str:
-    return joined([what_was_seen(notice), question(notice)])
-
-
-@choices.register
-def _(notice: grading.NotAsChosen) -> list[Choice]:
-    """Whoever has said how they were chosen must first take that back."""
-    if notice.said or notice.sides or notice.likely is None:
-        return []
-    other: LabelsChosen = "by_label" if notice.likely == "by_verdict" else "by_verdict"
-    return [_chosen(notice.likely), _chosen("random" if notice.lean == "even" else other)]
+def not_as_chosen(facts: NotAsChosen) -> Notice:
+    text = joined([what_was_seen(facts), question(facts)])
+    # Whoever has said how they were chosen must first take that back.
+    if facts.said or facts.sides or facts.likely is None:
+        return Notice("labels", text)
+    other: LabelsChosen = "by_label" if facts.likely == "by_verdict" else "by_verdict"
+    second: LabelsChosen = "random" if facts.lean == "even" else other
+    return Notice("labels", text, _chosen(facts.likely), _chosen(second))
 
 
 def _chosen(way: LabelsChosen) -> Choice:
@@ -215,101 +138,100 @@ def _chosen(way: LabelsChosen) -> Choice:
     return Choice(meaning, (Option("labels_chosen", way),))
 
 
-@sentence.register
-def _(notice: FirstRows) -> str:
-    return fill(
+def labels_in_one_part(where: str) -> Notice:
+    """The labels lie in one part of the file, and nothing says that they are random. `where`:
+    first, last, middle or outer."""
+    text = fill(
         "The labels lie on the file's {} rows, which may be unlike the rest. Were they drawn at "
         "random? If so, say {}. If not, label a sample that {} draws.",
-        notice.where,
+        where,
         *(Option("labels_chosen", "random"), Mention("label")),
     )
+    choices = [_chosen("random")]
+    return Notice("labels", text, *choices)
 
 
-@choices.register
-def _(notice: FirstRows) -> list[Choice]:
-    return [_chosen("random")]
-
-
-@sentence.register
-def _(notice: Opposed) -> str:
-    return (
+def labels_opposed() -> Notice:
+    """What the judge grades higher, people grade lower. Either column may be reversed."""
+    return Notice(
+        "labels",
         "What the judge grades higher, people grade lower, so one of the two columns may be "
-        "reversed. Check that the labels run the same way as the judge's grades."
+        "reversed. Check that the labels run the same way as the judge's grades.",
     )
 
 
-@sentence.register
-def _(notice: MaybeStale) -> str:
-    return (
-        f"The labels that pass {notice.system} are clearly kinder than the judge. They were "
+def stale_labels(system: str) -> Notice:
+    """A pass rests on labels that only ids could match, and that are clearly kinder than the judge.
+    An earlier release's labels look just so after a regression."""
+    text = (
+        f"The labels that pass {system} are clearly kinder than the judge. They were "
         "matched by id alone, so they may have been made on earlier answers. If they were, have "
         "people label these."
     )
+    choices = [Choice("people saw these very answers", (Option("same_answers", True),))]
+    return Notice("stale_labels", text, *choices)
 
 
-@choices.register
-def _(notice: MaybeStale) -> list[Choice]:
-    return [Choice("people saw these very answers", (Option("same_answers", True),))]
-
-
-@sentence.register
-def _(notice: Unscored) -> str:
-    return (
-        f"{notice.judge}: the calls failed on {percent(notice.share)} of what it was given. Its "
-        "own figures leave those out, and they may be the bad answers."
+def many_unscored(judge: str, share: float) -> Notice:
+    """So many responses or pairs have only failed calls that the rest may not be typical. Gates
+    allow for them at their worst."""
+    return Notice(
+        "remark",
+        f"{judge}: the calls failed on {percent(share)} of what it was given. Its "
+        "own figures leave those out, and they may be the bad answers.",
     )
 
 
-@sentence.register
-def _(notice: StrayScores) -> str:
-    return fill(
+def scores_stray(usual: tuple[float, float], furthest: float, confirmed: bool = False) -> Notice:
+    """A few scores lie far beyond all others. `confirmed`: Whether the user has said that it is a
+    score."""
+    text = fill(
         "Nearly all scores lie from {:g} to {:g}, but they reach {:g}. If that is a misread reply, "
         "give {}.",
-        *notice.usual,
-        notice.furthest,
-        Option("score_values", {f"{notice.furthest:g}": "failed"}),
+        *usual,
+        furthest,
+        Option("score_values", {f"{furthest:g}": "failed"}),
     )
-
-
-@choices.register
-def _(notice: StrayScores) -> list[Choice]:
-    stray = f"{notice.furthest:g}"
-    return [
+    stray = f"{furthest:g}"
+    choices = [
         Choice(f"{stray} is a misread reply", (Option("score_values", {stray: "failed"}),)),
         Choice("it is a real score", (Option("score_values", {stray: stray}),)),
     ]
+    return Notice("remark" if confirmed else "scale", text, *choices)
 
 
-@sentence.register
-def _(notice: TooManyGrades) -> str:
-    return fill(
-        "{} means {}, but there are {:,} different ones. Say where the line between pass and fail "
-        "was drawn, with {}.",
-        Option("labels_chosen", notice.chosen),
-        WAYS[notice.chosen],
-        notice.grades,
-        Option("pass_at", Blank("X")),
+def too_many_grades(chosen: LabelsChosen, grades: int) -> InputError:
+    """Labels cannot have been chosen by each of so many grades."""
+    return InputError(
+        fill(
+            "{} means {}, but there are {:,} different ones. Say where the line between pass and "
+            "fail was drawn, with {}.",
+            Option("labels_chosen", chosen),
+            WAYS[chosen],
+            grades,
+            Option("pass_at", Blank("X")),
+        )
     )
 
 
-@sentence.register
-def _(notice: ChosenTwoWays) -> str:
-    return fill(
-        "You gave {}, but the saved votes say that they were drawn {}. Leave the option out.",
-        Option("labels_chosen", notice.said),
-        "at random" if notice.recorded == "random" else "by the judge's grades",
+def chosen_two_ways(said: LabelsChosen, recorded: LabelsChosen) -> InputError:
+    return InputError(
+        fill(
+            "You gave {}, but the saved votes say that they were drawn {}. Leave the option out.",
+            Option("labels_chosen", said),
+            "at random" if recorded == "random" else "by the judge's grades",
+        )
     )
 
 
-@sentence.register
-def _(notice: UnknownName) -> str:
+def unknown_name(of: Literal["judge", "system"], name: str, known: tuple[str, ...]) -> InputError:
     said = "{}: no {} has that name. The table has {}."
-    return fill(said, Option(notice.of, notice.name), notice.of, listing(notice.known, 20))
+    return InputError(fill(said, Option(of, name), of, listing(known, 20)))
 
 
-@sentence.register
-def _(notice: PairsForScores) -> str:
-    return (
+def pairs_for_scores() -> InputError:
+    """The reference holds verdicts on pairs, and the judge scored single responses."""
+    return InputError(
         "The reference holds verdicts on pairs, but the judge scored single responses. Give "
         "people's grades of the same responses."
     )

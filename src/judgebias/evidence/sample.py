@@ -15,7 +15,7 @@ import numpy as np
 
 from judgebias.evidence.design import MOST_GRADES, cells_of, chooser, verdict_strata, with_labels
 from judgebias.evidence.graded import Graded, panel
-from judgebias.evidence.notices import FirstRows, Opposed
+from judgebias.evidence.notices import labels_in_one_part, labels_opposed, not_as_chosen
 from judgebias.model.grading import LabelsChosen, Lean, NotAsChosen
 from judgebias.model.notices import Notice
 from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
@@ -45,7 +45,7 @@ class Checked:
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        return (self.lean,) if self.lean else self.suspicions
+        return (not_as_chosen(self.lean),) if self.lean else self.suspicions
 
 
 def check_sample(judges: Sequence[Graded], said: LabelsChosen | None) -> Checked:
@@ -59,9 +59,9 @@ def check_sample(judges: Sequence[Graded], said: LabelsChosen | None) -> Checked
         place = _centred(rows.row * 1.0, cells_of(rows, None))
         places = Trait(place, "last", "first"), Trait(np.abs(place), "outer", "middle")
         if where := leaning(~np.isnan(rows.label), rows.item, places):
-            suspicions.append(FirstRows(where))
+            suspicions.append(labels_in_one_part(where))
     if relation(panel(labelled)) < -CLEARLY_RELATED:
-        suspicions.append(Opposed())
+        suspicions.append(labels_opposed())
     return Checked(lean_of(rows, said) or _balanced_otherwise(rows, said), tuple(suspicions))
 
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias.evidence.graded import Graded, Grades, of_scores, of_verdicts
-from judgebias.evidence.notices import PairsForScores, StrayScores, UnknownName, Unscored
-from judgebias.model.notices import Notice, Refused
+from judgebias.evidence.notices import many_unscored, pairs_for_scores, scores_stray, unknown_name
+from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Scale
 from judgebias.table.columns import Labels, is_constant
 from judgebias.table.pairing import pair_up, score_up
-from judgebias.table.pairing.notices import PastLimit
+from judgebias.table.pairing.notices import past_limit
 from judgebias.table.pairing.subsets import MOST_SLICES, judges_and_people, keeping
 from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table
@@ -33,7 +33,7 @@ class GradedTable:
     def slices(self, graded: Graded) -> Labels:
         names = self.table.slice.take(graded.row)
         if (count := len(names.counts())) > MOST_SLICES:
-            raise Refused(PastLimit("slices", count, MOST_SLICES))
+            raise past_limit("slices", count, MOST_SLICES)
         return Labels(names.codes, tuple(name or "(empty)" for name in names.names))
 
 
@@ -42,11 +42,11 @@ def grade(table: Table, reference: Table | None, judge: str | None = None) -> Gr
     if judge is not None:
         names = table.judge.take(np.flatnonzero(~table.is_reference)).counts()
         if judge not in names:
-            raise Refused(UnknownName("judge", judge, tuple(names)))
+            raise unknown_name("judge", judge, tuple(names))
         table = keeping(table, table.judge.equals(judge) | table.is_reference, "other judges")
     if table.pointwise:
         if reference is not None and not reference.pointwise:
-            raise Refused(PairsForScores())
+            raise pairs_for_scores()
         scored = score_up(table, reference)
         calls = total_calls(scored.calls_by_judge.values(), table.reading.excluded)
         judges = of_scores(scored.judges, table.reading.scale.pass_fail)
@@ -65,13 +65,15 @@ def _sliced(judges: list[Graded], rows: Table) -> list[Graded]:
     return [replace(one, slice=rows.slice.codes[one.row]) for one in judges]
 
 
-def unscored(judges: Sequence[Graded]) -> list[Unscored]:
-    return [Unscored(one.judge, one.unscored) for one in judges if one.unscored > MOST_LEFT_OUT]
+def unscored(judges: Sequence[Graded]) -> list[Notice]:
+    return [
+        many_unscored(one.judge, one.unscored) for one in judges if one.unscored > MOST_LEFT_OUT
+    ]
 
 
-def stray_scores(grades: Grades, scale: Scale) -> list[StrayScores]:
+def stray_scores(grades: Grades, scale: Scale) -> list[Notice]:
     if grades.usual is None:
         return []
     low, high = sorted(map(scale.as_given, grades.usual))
     furthest = max(map(scale.as_given, grades.judged), key=lambda end: max(low - end, end - high))
-    return [StrayScores((low, high), furthest, furthest in scale.confirmed)]
+    return [scores_stray((low, high), furthest, furthest in scale.confirmed)]

@@ -22,7 +22,7 @@ from judgebias.judge.fields import FIRST, PROMPT, SECOND, Field, View, field_nam
 from judgebias.judge.fingerprint import Fingerprint
 from judgebias.judge.http_errors import raised
 from judgebias.judge.loading import describe
-from judgebias.judge.notices import DefaultsReplaced
+from judgebias.judge.notices import defaults_replaced
 from judgebias.model import credentials
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.questions import VERDICTS, Message, Offered, Question, Reply
@@ -68,7 +68,7 @@ class Function(Backend):
             for name, field in self.given.items()
             if field.kind == "column" and _has_setting(self.signature.parameters[name])
         )
-        self.notices = (DefaultsReplaced(self.name, replaced),) if replaced else ()
+        self.notices = (defaults_replaced(self.name, replaced),) if replaced else ()
 
     def _given(self) -> dict[str, Field]:
         """The responses go to the first parameters that are not named after something else."""

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
-from judgebias.model.notices import Notice, Remark
+from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, listing
-from judgebias.model.sentences import sentence
 from judgebias.model.text import Code, Option, Quote, Text, fill, joined
 from judgebias.model.usage import Cost
 
@@ -31,172 +30,120 @@ def cache_age(cost: Cost) -> str:
     return f"up to {count(days, 'day')} old" if days else "less than a day old"
 
 
-class UnknownPlaceholders(Notice):
-    placeholders: tuple[str, ...]
-    columns: tuple[str, ...]
-
-
-class DefaultsReplaced(Notice):
-    judge: str
-    parameters: tuple[str, ...]
-
-
-class ConversationNotShown(Notice):
-    """The judge takes no prompt, which is where the shared part of a conversation goes."""
-
-
-class CallsFailed(Notice):
-    failure: str
-    calls: int
-    example: str
-    advice: str
-
-
-class OftenUnclear(Remark):
-    """Each of those verdicts is still the judge's own."""
-
-    replies: int
-    calls: int
-
-
-class TooManyFailed(Notice):
-    failed: int
-    calls: int
-    allowed: float
-    cached: bool
-
-
-class TokensInResponses(Notice):
-    responses: int
-
-
-class SamePromptSize(Notice):
-    tokens: int
-    lengths: int
-
-
-class ServerChanged(Notice):
-    judge: str
-    what: Literal["model", "fingerprint"]
-    calls: tuple[tuple[str, int], ...]
-    """For each value."""
-
-
-class CallsOverlapped(Notice):
-    left_running: int
-    concurrency: int
-
-
-class OverCap(Notice):
-    calls: int
-
-
-@sentence.register
-def _(notice: UnknownPlaceholders) -> str:
-    one = len(notice.placeholders) == 1
-    known = listing([f"{{{name}}}" for name in notice.columns], 12)
-    return (
-        f"{listing(notice.placeholders)} {'names' if one else 'name'} no column, so the judge gets "
+def unknown_placeholders(placeholders: tuple[str, ...], columns: tuple[str, ...]) -> Notice:
+    one = len(placeholders) == 1
+    known = listing([f"{{{name}}}" for name in columns], 12)
+    text = (
+        f"{listing(placeholders)} {'names' if one else 'name'} no column, so the judge gets "
         f"{'it' if one else 'them'} as written." + f" The table has {known}." * bool(known)
     )
+    return Notice("other", text)
 
 
-@sentence.register
-def _(notice: DefaultsReplaced) -> str:
-    return fill(
+def defaults_replaced(judge: str, parameters: tuple[str, ...]) -> Notice:
+    text = fill(
         "{} gets {} from the table, not from its own default. To fix a value, give {}.",
-        notice.judge,
-        joined(map(Code, notice.parameters), ", "),
+        judge,
+        joined(map(Code, parameters), ", "),
         Option("param"),
     )
+    return Notice("other", text)
 
 
-@sentence.register
-def _(notice: ConversationNotShown) -> str:
-    return fill(
+def conversation_not_shown() -> Notice:
+    """The judge takes no prompt, which is where the shared part of a conversation goes."""
+    text = fill(
         "The judge does not see system prompts, or the turns that its responses share. Give it "
         "`prompt` or `messages`, as a parameter or a placeholder."
     )
+    return Notice("other", text)
 
 
-@sentence.register
-def _(notice: CallsFailed) -> str:
-    example = " ".join(notice.example.split())
+def calls_failed(failure: str, calls: int, example: str, advice: str) -> Notice:
+    example = " ".join(example.split())
     if len(example) > _LONGEST_EXAMPLE:
         example = f"{example[:80]} ... {example[-70:]}"
-    return joined(
+    text = joined(
         [
-            f"{count(notice.calls, 'call')} failed: {notice.failure}.",
+            f"{count(calls, 'call')} failed: {failure}.",
             Text('For example: "', Quote(example), '"') if example else "",
-            notice.advice,
+            advice,
         ]
     )
+    return Notice("other", text)
 
 
-@sentence.register
-def _(notice: OftenUnclear) -> str:
-    return (
-        f"{notice.replies:,} of {notice.calls:,} replies did not end in one clear verdict, so the "
+def often_unclear(replies: int, calls: int) -> Notice:
+    """Each of those verdicts is still the judge's own."""
+    return Notice(
+        "remark",
+        f"{replies:,} of {calls:,} replies did not end in one clear verdict, so the "
         "judge was asked for it in a further turn. A prompt that asks for the verdict last, on a "
-        "line of its own, would save those calls."
+        "line of its own, would save those calls.",
     )
 
 
-@sentence.register
-def _(notice: TooManyFailed) -> str:
-    over = fill("more than the {:g}% that {} allows", 100 * notice.allowed, Option("max_failed"))
-    return fill(
-        "{0.failed:,} of {0.calls:,} calls failed ({1:.1%}), {2}.{3}",
-        notice,
-        notice.failed / notice.calls,
-        over if notice.failed < notice.calls else "so there is nothing to measure",
-        " The same command asks only those again." * notice.cached,
+def too_many_failed(failed: int, calls: int, allowed: float, cached: bool) -> Notice:
+    over = fill("more than the {:g}% that {} allows", 100 * allowed, Option("max_failed"))
+    text = fill(
+        "{:,} of {:,} calls failed ({:.1%}), {}.{}",
+        failed,
+        calls,
+        failed / calls,
+        over if failed < calls else "so there is nothing to measure",
+        " The same command asks only those again." * cached,
     )
+    return Notice("other", text)
 
 
-@sentence.register
-def _(notice: TokensInResponses) -> str:
-    many = notice.responses
-    return (
+def tokens_in_responses(responses: int) -> Notice:
+    many = responses
+    return Notice(
+        "other",
         f"{'A response holds' if many == 1 else f'{many:,} responses hold'} a verdict token such "
-        "as [[A]], which may steer the judge or be quoted by it. Check its reasoning there."
+        "as [[A]], which may steer the judge or be quoted by it. Check its reasoning there.",
     )
 
 
-@sentence.register
-def _(notice: SamePromptSize) -> str:
-    return fill(
-        "The server counted exactly {0.tokens:,} tokens for prompts of {0.lengths} different "
+def same_prompt_size(tokens: int, lengths: int) -> Notice:
+    text = fill(
+        "The server counted exactly {:,} tokens for prompts of {} different "
         "lengths, so it is probably cutting them, which would pass for position or length bias. "
-        "Raise its context length, and run again with {1}.",
-        notice,
+        "Raise its context length, and run again with {}.",
+        tokens,
+        lengths,
         Option("fresh", True),
     )
+    return Notice("other", text)
 
 
-@sentence.register
-def _(notice: ServerChanged) -> str:
-    return fill(
-        "The {0.what} behind {0.judge} changed within this table: {1}. Its verdicts may not be "
-        "alike. {2} asks again, in case some are older ones from the cache.",
-        notice,
-        listing((f"{name} ({count(calls, 'call')})" for name, calls in notice.calls), 4),
+def server_changed(
+    judge: str, what: Literal["model", "fingerprint"], calls: tuple[tuple[str, int], ...]
+) -> Notice:
+    """`calls`: For each value."""
+    text = fill(
+        "The {} behind {} changed within this table: {}. Its verdicts may not be "
+        "alike. {} asks again, in case some are older ones from the cache.",
+        what,
+        judge,
+        listing((f"{name} ({count(calls, 'call')})" for name, calls in calls), 4),
         Option("fresh", True),
     )
+    return Notice("other", text)
 
 
-@sentence.register
-def _(notice: CallsOverlapped) -> str:
-    return fill(
+def calls_overlapped(left_running: int, concurrency: int) -> Notice:
+    text = fill(
         "{} could not be stopped at the timeout, so later calls may have overlapped, beyond {}. If "
         "the function is not safe for that, raise {} and add {}.",
-        count(notice.left_running, "call"),
-        Option("concurrency", notice.concurrency),
+        count(left_running, "call"),
+        Option("concurrency", concurrency),
         Option("timeout"),
         Option("fresh", True),
     )
+    return Notice("other", text)
 
 
-@sentence.register
-def _(notice: OverCap) -> str:
-    return Text(Option("max_calls"), f" would stop the run after {count(notice.calls, 'call')}.")
+def over_cap(calls: int) -> Notice:
+    text = Text(Option("max_calls"), f" would stop the run after {count(calls, 'call')}.")
+    return Notice("other", text)

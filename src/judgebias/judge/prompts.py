@@ -20,7 +20,7 @@ from judgebias.judge.fields import (
     slots_shown,
     tagged,
 )
-from judgebias.judge.notices import UnknownPlaceholders
+from judgebias.judge.notices import unknown_placeholders
 from judgebias.model.errors import InputError
 from judgebias.model.questions import Message, Offered, Question
 from judgebias.model.text import Blank, Code, Option, fill
@@ -159,7 +159,7 @@ class Prompt:
         )
         sided = (f"{name}_first" for name in offered.sided - offered.with_roles)
         others = tuple(sorted([*(offered.shared - offered.with_roles), *sided]))
-        self.notices = (UnknownPlaceholders(unknown, others),) if unknown else ()
+        self.notices = (unknown_placeholders(unknown, others),) if unknown else ()
         self.fields = list(self._fields.values())
         if not wording.template:
             self.fields += [PROMPT, FIRST] if scale else [PROMPT, FIRST, SECOND]

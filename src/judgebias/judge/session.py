@@ -9,14 +9,14 @@ from judgebias.judge import replies
 from judgebias.judge.backend import Backend, Call, Judge
 from judgebias.judge.caller import Caller
 from judgebias.judge.notices import (
-    CallsFailed,
-    CallsOverlapped,
-    ConversationNotShown,
-    OftenUnclear,
-    SamePromptSize,
-    ServerChanged,
-    TokensInResponses,
-    TooManyFailed,
+    calls_failed,
+    calls_overlapped,
+    conversation_not_shown,
+    often_unclear,
+    same_prompt_size,
+    server_changed,
+    tokens_in_responses,
+    too_many_failed,
 )
 from judgebias.model.credentials import redactor
 from judgebias.model.errors import InputError, RunError
@@ -103,29 +103,29 @@ class Session:
             excluded=dict(failures.most_common()),
         )
 
-    def shortfall(self) -> TooManyFailed | None:
+    def shortfall(self) -> Notice | None:
         made, allowed = self.calls(), self._caller.limits.max_failed
         failed = made.read - made.used
         if not failed or (made.used and failed / made.read <= allowed):
             return None
-        return TooManyFailed(failed, made.read, allowed, self._caller.memory.is_cache)
+        return too_many_failed(failed, made.read, allowed, self._caller.memory.is_cache)
 
     def forewarnings(self, questions: Sequence[Question]) -> list[Notice]:
         """What is known before any of these is paid for."""
         backends = self.judge.backends
         found = [notice for backend in backends for notice in backend.notices]
         if not all(map(_sees_prompt, backends)) and any(q.first_context.earlier for q in questions):
-            found.append(ConversationNotShown())
+            found.append(conversation_not_shown())
         return list(dict.fromkeys(found))
 
     def notices(self) -> tuple[Notice, ...]:
         judged, caller = self._judged(), self._caller
         unclear = sum(reply.further_turn and not reply.failure for reply in judged.values())
-        overlap = CallsOverlapped(caller.left_running, caller.limits.concurrency)
+        overlap = calls_overlapped(caller.left_running, caller.limits.concurrency)
         return (
             *self.forewarnings([call.question for call in judged]),
             *_failures(judged),
-            *[OftenUnclear(unclear, len(judged))] * (unclear > _OFTEN * len(judged)),
+            *[often_unclear(unclear, len(judged))] * (unclear > _OFTEN * len(judged)),
             *[overlap] * bool(caller.left_running),
             *_tokens_in_responses(judged),
             *(notice for one in self.judge.backends for notice in _about_server(one, judged)),
@@ -166,7 +166,7 @@ def _failures(judged: dict[Call, Reply]) -> Iterator[Notice]:
             texts[reply.failure][reply.text] += 1
     for failure, said in sorted(texts.items()):
         example = Text(Quote(max(sorted(said), key=said.__getitem__)))
-        yield CallsFailed(failure, said.total(), example, joined(sorted(advice[failure])))
+        yield calls_failed(failure, said.total(), example, joined(sorted(advice[failure])))
 
 
 def _tokens_in_responses(judged: dict[Call, Reply]) -> Iterator[Notice]:
@@ -178,7 +178,7 @@ def _tokens_in_responses(judged: dict[Call, Reply]) -> Iterator[Notice]:
         if replies.holds_token(text, backend.task)
     }
     if holding:
-        yield TokensInResponses(len(holding))
+        yield tokens_in_responses(len(holding))
 
 
 def _about_server(backend: Backend, judged: dict[Call, Reply]) -> Iterator[Notice]:
@@ -186,7 +186,7 @@ def _about_server(backend: Backend, judged: dict[Call, Reply]) -> Iterator[Notic
     for what in ("model", "fingerprint"):
         served = Counter(filter(None, (getattr(reply, what) for reply in own.values())))
         if len(served) > 1:
-            yield ServerChanged(backend.name, what, tuple(sorted(served.items())))
+            yield server_changed(backend.name, what, tuple(sorted(served.items())))
             break
     # A server that cuts prompts to its context reports one size for all of the long ones.
     tokens = max((reply.input_tokens for reply in own.values()), default=0)
@@ -196,4 +196,4 @@ def _about_server(backend: Backend, judged: dict[Call, Reply]) -> Iterator[Notic
         if 2000 <= tokens == reply.input_tokens
     }
     if len(lengths) >= 3 and max(lengths) > 1.1 * min(lengths):
-        yield SamePromptSize(tokens, len(lengths))
+        yield same_prompt_size(tokens, len(lengths))

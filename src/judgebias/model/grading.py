@@ -6,8 +6,6 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from judgebias.model.doubts import DoubtName
-from judgebias.model.notices import Notice
 from judgebias.model.results import Estimate
 
 LabelsChosen = Literal["random", "by_verdict", "by_label"]
@@ -82,7 +80,8 @@ Ties = Literal["half", "left_out"]
 """On pairs: a tie against a winner is half right, or pairs without two winners are left out."""
 
 
-class NotAsChosen(Notice):
+@dataclass(frozen=True)
+class NotAsChosen:
     """The labelled rows are plainly not what this way of choosing them would give."""
 
     lean: Lean
@@ -92,6 +91,3 @@ class NotAsChosen(Notice):
     system: str | None = None
     sides: tuple[str, str] | None = None
     """Set for pairs: the systems on sides a and b, or "" where they vary."""
-
-    def doubt(self) -> DoubtName:
-        return "labels"

@@ -1,36 +1,70 @@
-"""Reason codes: what an analysis has to say beside its numbers, before it is put into words."""
+"""The one way to say something beside a result: a code and a text."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import dataclass_transform
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, Self
 
-from judgebias.model.doubts import DoubtName
+from judgebias.model.text import Part, Text
+from judgebias.model.unsure import Choice
+
+DoubtName = Literal[
+    # Of reading.
+    "direction",
+    "guess",
+    "unused_column",
+    "scale",
+    "incomplete",
+    # Of the labels.
+    "no_labels",
+    "labels",
+    "stale_labels",
+    # Of the judge and of what it was given.
+    "position",
+    "style",
+    "flips",
+    "self_preference",
+    "failures",
+    "selection",
+    "judges",
+    "leniency",
+    "blind",
+    # Of what the data can show.
+    "chance",
+    "unmeasured",
+    "unshared",
+    "cached",
+    "other",
+]
+
+OF_LABELS: tuple[DoubtName, ...] = ("no_labels", "labels", "stale_labels")
+"""These do not touch a gate that uses no label."""
+
+NoticeCode = DoubtName | Literal["remark"]
+"""A doubt ends a gate. A remark cannot overturn one, or the gate allows for it at its worst, and
+the function that makes it says which."""
 
 
-@dataclass_transform(frozen_default=True)
-@dataclass(frozen=True)
-class Notice:
-    """Each subclass is one code, and a frozen record of the facts that its sentence needs."""
+class Notice(Text):
+    """A warning. It is its own text, so no list of warnings that passes it on can lose its code."""
 
-    def __init_subclass__(cls) -> None:
-        dataclass(frozen=True)(cls)
+    code: NoticeCode
+    choices: tuple[Choice, ...]
+    """The options that would settle its doubt, of which the user is to take one. With any, a gate
+    ends with 2. With none it ends with 3, and the text says which data would settle it."""
 
-    def doubt(self) -> DoubtName | None:
-        """The doubt with which it ends a gate. A new notice does so until it is shown harmless."""
-        return "other"
+    def __new__(cls, code: NoticeCode, text: str, *choices: Choice) -> Self:
+        notice = super().__new__(cls, text)
+        notice.code, notice.choices = code, choices
+        return notice
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.code, Text(self), *self.choices
+
+    def with_parts(self, change: Callable[[Part], Part]) -> Notice:
+        return Notice(self.code, super().with_parts(change), *self.choices)
 
 
-class Remark(Notice):
-    """It cannot overturn a gate, or the gate allows for it at its worst. Each says why."""
-
-    def doubt(self) -> None:
-        return None
-
-
-class Refused(Exception):
-    """An analysis cannot go on. `api` raises it again as an InputError, in words."""
-
-    def __init__(self, notice: Notice) -> None:
-        super().__init__(notice)
-        self.notice = notice
+def doubts_among(warnings: Iterable[str]) -> list[Notice]:
+    """Those that end a gate."""
+    return [one for one in warnings if isinstance(one, Notice) and one.code != "remark"]

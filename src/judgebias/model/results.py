@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from enum import IntEnum
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal, NoReturn, TypeVar
 
-from judgebias.model.doubts import Cause, DoubtName
-from judgebias.model.notices import Notice
-from judgebias.model.options import Choice
+from judgebias.model.notices import DoubtName, Notice, NoticeCode
 from judgebias.model.text import written
 
 SCHEMA = 1
@@ -83,22 +81,6 @@ class Scale:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Doubt:
-    """Something that could overturn a result. While it stands, no gate passes."""
-
-    name: DoubtName
-    sentence: str = ""
-    tipping_point: float | None = None
-    """How large the bias would have to be to undo the result. For style, the share of the judge's
-    taste that is bias; for failures, the share of them that go against the result; for leniency,
-    the share of a real drop that the judge misses; else win rate, where 0.1 is 10 points."""
-    cause: Cause | None = field(default=None, metadata=INTERNAL)
-    choices: tuple[Choice, ...] = field(default=(), metadata=INTERNAL, hash=False)
-    """The options that would settle it, of which the user is to take one. With any, a gate ends
-    with 2. With none it ends with 3, and the sentence says which data would settle it."""
-
-
-@dataclass(frozen=True, kw_only=True)
 class Input:
     """How one table was understood."""
 
@@ -110,7 +92,7 @@ class Input:
     pointwise: bool
     unused: tuple[str, ...] = ()
     scale: Scale = Scale()
-    doubts: tuple[Doubt, ...] = field(default=(), metadata=INTERNAL)
+    doubts: tuple[Notice, ...] = field(default=(), metadata=INTERNAL)
     notes: tuple[str, ...] = ()
     """What was inferred, or taken in an unusual way. A report says these at its top."""
 
@@ -150,9 +132,9 @@ class Gate:
     passed: bool = field(init=False)
     """Whether the exit status is 0."""
     reason: str = ""
-    doubts: tuple[DoubtName, ...] = ()
+    doubts: tuple[NoticeCode, ...] = ()
     """The codes of what stood in the way."""
-    stopped_by: tuple[Doubt, ...] = field(default=(), metadata=INTERNAL)
+    stopped_by: tuple[Notice, ...] = field(default=(), metadata=INTERNAL)
     """Those doubts that ended it, beside its claims' own."""
     obstacle: str = field(default="", metadata=INTERNAL)
     """The part of `reason` that says them."""
@@ -170,14 +152,14 @@ class Gate:
 @dataclass(frozen=True, kw_only=True)
 class Result:
     headline: str = ""
-    """The conclusion, in plain words. Like every sentence of a record, it is `explain`'s."""
+    """The conclusion, in plain words. Like every sentence, it is set by the command's `words`."""
     calls: CallCount
     confidence: float = 0.95
     inputs: tuple[Input, ...] = ()
     warnings: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = field(default=(), metadata=INTERNAL)
-    """The analysis's reasons for `warnings`, as codes."""
-    input_doubts: tuple[Doubt, ...] = field(default=(), metadata=INTERNAL)
+    """The calculation's own part of `warnings`."""
+    input_doubts: tuple[Notice, ...] = field(default=(), metadata=INTERNAL)
     """Those of a source that is not among `inputs`, such as the texts that were probed."""
     flips: tuple[Flip, ...] = field(default=(), metadata=INTERNAL)
     """Pairs that the report shows as examples."""
@@ -186,6 +168,14 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         return {"schema": SCHEMA, **plain(self)}
+
+
+AnyResult = TypeVar("AnyResult", bound=Result)
+
+
+def warned(result: AnyResult) -> AnyResult:
+    """With its notices among the warnings, after those that it has."""
+    return replace(result, warnings=tuple(dict.fromkeys([*result.warnings, *result.notices])))
 
 
 def plain(value: Any) -> Any:

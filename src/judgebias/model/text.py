@@ -137,6 +137,9 @@ class Text(str):
     def __getnewargs__(self) -> tuple[Part, ...]:  # type: ignore[override]
         return self.parts
 
+    def with_parts(self, change: Callable[[Part], Part]) -> Text:
+        return Text(*map(change, self.parts))
+
     def __add__(self, other: Part) -> Text:
         return Text(self, other)
 
@@ -224,7 +227,7 @@ def _with_each_part(tree: Tree, change: Callable[[Part], Part]) -> Tree:
         if isinstance(node, Statement):
             return Statement(visit(node.lead), visit(node.rest))
         if isinstance(node, Text):
-            return Text(*map(change, node.parts))
+            return node.with_parts(change)
         if type(node) in (list, tuple):
             return type(node)(map(visit, node))
         if type(node) is dict:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from judgebias.model.options import Choice, Options
-from judgebias.model.results import Doubt
-from judgebias.model.text import Option, Text
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options
+from judgebias.model.text import Option
+from judgebias.model.unsure import Choice
 from judgebias.read.names import OUTCOMES, key_of
 from judgebias.read.options import extended
 from judgebias.table.verdict_table import Reading, Table
@@ -20,8 +21,8 @@ _PLAIN_COLUMNS = (
 
 
 def for_files(
-    doubts: Sequence[Doubt], files: Sequence[frozenset[str]], options: Options
-) -> list[Doubt]:
+    doubts: Sequence[Notice], files: Sequence[frozenset[str]], options: Options
+) -> list[Notice]:
     """Without the choices that some file would refuse. `files` has the keys of their columns."""
     if len(files) < 2:
         return list(doubts)
@@ -75,14 +76,14 @@ def for_reference(reading: Reading, judged: Sequence[Table], options: Options) -
     return replace(reading, doubts=tuple(doubts))
 
 
-def _with_choices(doubt: Doubt, choices: Iterable[Choice], otherwise: str) -> Doubt:
+def _with_choices(doubt: Notice, choices: Iterable[Choice], otherwise: str) -> Notice:
     kept = tuple(choices)
     if doubt.choices and not kept:
-        return replace(doubt, choices=(), sentence=Text(doubt.sentence, otherwise))
-    return replace(doubt, choices=kept)
+        return Notice(doubt.code, doubt + otherwise)
+    return Notice(doubt.code, doubt, *kept)
 
 
-def _only_choices(doubts: Iterable[Doubt]) -> list[Option]:
+def _only_choices(doubts: Iterable[Notice]) -> list[Option]:
     """The options that a gate prints in any case."""
     found: list[Option] = []
     for choices in (doubt.choices for doubt in doubts if len(doubt.choices) == 1):

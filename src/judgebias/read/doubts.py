@@ -4,33 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Self
 
-from judgebias.model.doubts import DoubtName
-from judgebias.model.options import Choice
-from judgebias.model.results import Doubt
-from judgebias.model.text import Option, Text
+from judgebias.model.notices import Notice, doubts_among
+from judgebias.model.text import Option
+from judgebias.model.unsure import Choice
 from judgebias.table.verdict_table import Reading
 
 
-class Caveat(Text):
-    """A warning that also ends a gate. No list that passes it on can lose its doubt."""
-
-    doubt: Doubt
-
-    @classmethod
-    def of(cls, name: DoubtName, sentence: str, *choices: Choice) -> Self:
-        caveat = cls(sentence)
-        caveat.doubt = Doubt(name=name, sentence=sentence, choices=choices)
-        return caveat
-
-
-def doubts_in(warnings: Iterable[str], known: Iterable[Doubt] = ()) -> tuple[Doubt, ...]:
+def doubts_in(warnings: Iterable[str], known: Iterable[Notice] = ()) -> tuple[Notice, ...]:
     """The known doubts and those of the warnings, each once."""
-    found: dict[str, Doubt] = {}
-    for doubt in (*known, *(one.doubt for one in warnings if isinstance(one, Caveat))):
-        found.setdefault(doubt.sentence, doubt)
-    return tuple(found.values())
+    return tuple(dict.fromkeys([*known, *doubts_among(warnings)]))
 
 
 def warned(reading: Reading, warnings: Sequence[str]) -> Reading:
@@ -39,9 +22,9 @@ def warned(reading: Reading, warnings: Sequence[str]) -> Reading:
     return replace(reading, warnings=every, doubts=doubts_in(warnings, reading.doubts))
 
 
-def cut_off(place: str) -> Caveat:
+def cut_off(place: str) -> Notice:
     said = f"{place} is cut off, and was left out. More may be missing: get the whole file."
-    return Caveat.of("incomplete", said)
+    return Notice("incomplete", said)
 
 
 def typable(name: str) -> str:

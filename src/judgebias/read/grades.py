@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice
 from judgebias.model.options import Options
-from judgebias.model.results import Doubt, Scale
+from judgebias.model.results import Scale
 from judgebias.model.text import Option, fill
 from judgebias.read import spellings
 from judgebias.read.doubts import warned
@@ -142,13 +143,13 @@ class _Grader:
         return 1 - values if scale.lower_is_better else values
 
 
-def _mark_doubts(judges: _Grader, name: str) -> Iterator[Doubt]:
+def _mark_doubts(judges: _Grader, name: str) -> Iterator[Notice]:
     """A mark such as 0.5 passes every score of 1 to 5."""
     mark, own = judges.scale.pass_at, judges.own
     if mark is not None and 0 < mark < 1 <= own.low and own.high > 1:
         said = "Scores of {} run from {:g} to {:g}, so {} cuts none. Give a mark on that scale."
         told = fill(said, quoted(name), own.low, own.high, Option("pass_at", mark))
-        yield Doubt(name="scale", sentence=told)
+        yield Notice("scale", told)
 
 
 def _notes(reading: Reading, judges: _Grader, humans: _Grader, like_a_fault: bool) -> Iterator[str]:

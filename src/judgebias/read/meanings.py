@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.model.options import Choice, Options, Unsure
-from judgebias.model.results import Doubt
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options
 from judgebias.model.text import Option, fill
-from judgebias.read.doubts import Caveat, typable
+from judgebias.model.unsure import Choice, Unsure
+from judgebias.read.doubts import typable
 from judgebias.read.names import is_known_good, key_of, words
 from judgebias.read.quoting import quoted
 from judgebias.table.columns import Floats, is_constant
@@ -68,7 +69,7 @@ def _passes_at_one(reading: Reading) -> bool:
     return reading.format == "promptfoo" or bool(is_inspects)
 
 
-def direction_doubts(table: Table, options: Options) -> Iterator[Doubt]:
+def direction_doubts(table: Table, options: Options) -> Iterator[Notice]:
     """No list of faults can be complete, so a name has to be known to be good."""
     reading, name = table.reading, table.reading.score_name
     is_told = is_lower_better(options, name) is not None or reading.lower_is_better is not None
@@ -81,18 +82,18 @@ def direction_doubts(table: Table, options: Options) -> Iterator[Doubt]:
         yield direction_doubt(name)
 
 
-def direction_doubt(name: str) -> Doubt:
+def direction_doubt(name: str) -> Notice:
     choices = (
         Choice(f"a {way} {quoted(name)} is better", (Option("direction", {typable(name): way}),))
         for way in ("higher", "lower")
     )
     said = f"Nothing says whether a higher {quoted(name)} is better or worse."
-    return Doubt(name="direction", sentence=said, choices=tuple(choices))
+    return Notice("direction", said, *choices)
 
 
 def code_caveats(
     reading: Reading, whose: str, columns: Sequence[Floats], own: Span, judges: Span | None
-) -> Iterator[Caveat]:
+) -> Iterator[Notice]:
     """A number that stands for no score. `judges` is given where these are people's labels."""
     codes = [own.low] * (own.low in _LOW_CODES) + [own.high] * (own.high in _HIGH_CODES)
     for code in (code for code in codes if code not in reading.scale.confirmed):
@@ -124,12 +125,12 @@ def code_caveats(
         if is_plain:
             raise Unsure(said, choices)
         told = fill("{} If it stands for a call that failed, add {}.", said, none)
-        yield Caveat.of("scale", told, *choices)
+        yield Notice("scale", told, *choices)
 
 
 def ones_doubts(
     reading: Reading, judges: Span, humans: Span, known: frozenset[str]
-) -> Iterator[Doubt]:
+) -> Iterator[Notice]:
     """Nothing but 1s: all passes, or all the worst of 1 to 5? `known` have just two grades."""
     scale = reading.scale
     if scale.lower_is_better or 1 in scale.confirmed:
@@ -148,8 +149,9 @@ def ones_doubts(
             as_read, scaled = Option("pass_at", 1), Option("pass_at", 2)
     else:
         return
-    yield Doubt(
-        name="scale",
-        sentence=f"{said} That may be a pass, or the lowest grade of a scale.",
-        choices=(Choice("1 is a pass", (as_read,)), Choice("1 is the lowest grade", (scaled,))),
+    yield Notice(
+        "scale",
+        f"{said} That may be a pass, or the lowest grade of a scale.",
+        Choice("1 is a pass", (as_read,)),
+        Choice("1 is the lowest grade", (scaled,)),
     )

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from judgebias.model.notices import Notice
 from judgebias.model.options import Options
 from judgebias.model.phrases import printable
-from judgebias.model.results import Doubt
 from judgebias.read.doubts import doubts_in
 from judgebias.read.layout import messages
 from judgebias.read.layout.opening import open_rows
@@ -31,7 +31,7 @@ class Seen:
     """What is found on the way to the rows."""
 
     warnings: list[str] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[Notice] = field(default_factory=list)
     columns: set[str] = field(default_factory=set)
 
 

@@ -9,11 +9,13 @@ from typing import Literal
 import numpy as np
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Options, Unsure
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options
 from judgebias.model.phrases import count
 from judgebias.model.text import Blank, Option, Text, fill
+from judgebias.model.unsure import Unsure
 from judgebias.read.choices import for_reference
-from judgebias.read.doubts import Caveat, warned
+from judgebias.read.doubts import warned
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.roles import find
 from judgebias.read.names import OUTCOMES, key_of
@@ -91,7 +93,7 @@ def _tables(source: Source, judged: list[Table], progress: Progress | None) -> l
         raise InputError(problem, fill(" Name them with {}.", option))
     [(choice, tables)] = found
     source.options = extended(given, choice.options)
-    guess = Caveat.of("guess", Text(problem, f" It was inferred that {choice.meaning}."), choice)
+    guess = Notice("guess", Text(problem, f" It was inferred that {choice.meaning}."), choice)
     return [replace(table, reading=warned(table.reading, [guess])) for table in tables]
 
 
@@ -118,7 +120,7 @@ def _among(some: tuple[Keys, Keys | Floats], every: tuple[Keys, Keys | Floats]) 
 def _copy_caveats(labels: Table, judged: list[Table]) -> list[str]:
     """A sheet that people filled in may still hold the judge's column, under the judge's name."""
     reading = labels.reading
-    if not reading.unused or any(doubt.name == "unused_column" for doubt in reading.doubts):
+    if not reading.unused or any(doubt.code == "unused_column" for doubt in reading.doubts):
         return []
     own, *theirs = (
         {key_of(name) for role, name in table.reading.columns.items() if role in OUTCOMES}
@@ -130,7 +132,7 @@ def _copy_caveats(labels: Table, judged: list[Table]) -> list[str]:
         f"{reading.sources[0]}: every label is the judge's own grade, in a column of the same "
         f"name, and {listed(reading.unused)} went unused. Rename people's column to `human`."
     )
-    return [Caveat.of("labels", said)]
+    return [Notice("labels", said)]
 
 
 def _without_foreign_ids(labels: Table, judged: list[Table]) -> Table:

@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import Unpack
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Choice, Options, ReadKeywords, Unsure
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options, ReadKeywords
 from judgebias.model.phrases import count
-from judgebias.model.results import Doubt
 from judgebias.model.text import Option, fill, joined
+from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.choices import for_files
 from judgebias.read.doubts import doubts_in
 from judgebias.read.formats.scans import read_together
@@ -46,7 +47,7 @@ class Source:
         self.options = checked(reading, by)
         self.warnings: list[str] = []
         """About the source as a whole; `records` adds those about its rows."""
-        self.doubts: list[Doubt] = []
+        self.doubts: list[Notice] = []
         """What `records` finds besides the doubts of those warnings."""
         source = settled(source)
         self.arguments = arguments_of(source)
@@ -170,7 +171,7 @@ class Source:
         return reduced
 
 
-def _with_guess(table: Table, note: str, guess: Doubt) -> Table:
+def _with_guess(table: Table, note: str, guess: Notice) -> Table:
     told = table.reading
     # Letters are a matter of pairs alone.
     doubts = told.doubts if table.pointwise else (*told.doubts, guess)

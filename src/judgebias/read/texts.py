@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import Any
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
@@ -15,7 +14,13 @@ from judgebias.model.text import Blank, Option, fill
 from judgebias.read.doubts import doubts_in
 from judgebias.read.layout.messages import ATTACHMENT
 from judgebias.read.names import header_likeness
-from judgebias.read.notices import Missing, RowsMerged
+from judgebias.read.notices import (
+    attachments_not_shown,
+    empty_cells,
+    empty_responses,
+    no_responses,
+    rows_merged,
+)
 from judgebias.read.quoting import listed
 from judgebias.read.reduce.systems import answers_named_after_files
 from judgebias.read.source import Source
@@ -59,10 +64,13 @@ class Texts:
         self.doubts = doubts_in(source.warnings, source.doubts)
         """What could overturn a result that rests on these texts."""
         self.notices: list[Notice] = []
+        self.empty = 0
+        """How many of the entries' responses have no text."""
         if not scoring:
             read = len(self._records)
             self._records = [record for record in self._records if any(_answered(record))]
-            self._note("both responses", read - len(self._records))
+            if left_out := read - len(self._records):
+                self.notices.append(no_responses(left_out))
         if not self._records:
             raise InputError(" ".join([f"{self._name} has no texts to judge.", *self.warnings[:3]]))
         sides = zip(*map(_answered, self._records), strict=True)
@@ -86,24 +94,31 @@ class Texts:
                 labels.setdefault(value, record.roles.get("human") or "")
         entries = list(found.values())
         if len(entries) < len(self._records):
-            self.notices.append(RowsMerged(len(self._records), len(found), self._scoring))
+            self.notices.append(rows_merged(len(self._records), len(found), self._scoring))
         self._note_gaps(entries, [*shared, *sorted(sided)])
         return entries
 
     def _note_gaps(self, entries: list[Entry], columns: list[str]) -> None:
-        self._note("response", sum(not side for one in entries for side in _answered(one.record)))
+        self.empty = sum(not side for one in entries for side in _answered(one.record))
+        if self.empty:
+            self.notices.append(empty_responses(self.empty))
         for name in columns:
             cells = (
                 {*one.columns, *one.first_context.columns, *one.second_context.columns}
                 for one in (entry.question for entry in entries)
             )
-            self._note("column", sum((name, "") in own for own in cells), name)
+            if rows := sum((name, "") in own for own in cells):
+                self.notices.append(empty_cells(name, rows))
         mark = ATTACHMENT.partition("{")[0]
         logs = (sum(entry.record.conversations, ()) for entry in entries)
-        self._note("attachment", sum(any(mark in message.text for message in log) for log in logs))
+        if rows := sum(any(mark in message.text for message in log) for log in logs):
+            self.notices.append(attachments_not_shown(rows))
 
-    def _note(self, what: Any, rows: int, column: str = "") -> None:
-        self.notices += [Missing(what, rows, column)] * bool(rows)
+    def notices_without(self, unasked: int) -> list[Notice]:
+        """The notices, if the judge is not asked about so many of the empty responses."""
+        fewer = [empty_responses(self.empty - unasked)] if self.empty > unasked else []
+        of_all = empty_responses(self.empty)
+        return [new for old in self.notices for new in (fewer if old == of_all else [old])]
 
     @property
     def _name(self) -> str:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from judgebias.model.doubts import OF_LABELS
+from judgebias.model.notices import OF_LABELS, Notice
 from judgebias.model.phrases import listing
 from judgebias.model.results import Exit, Input, Result
-from judgebias.model.sentences import sentence
 from judgebias.model.text import Statement, joined
 from judgebias.report.document import Item, Layout, Paragraph, Tone
 from judgebias.report.gates import question
@@ -36,10 +35,10 @@ def notes(result: Result) -> list[Paragraph]:
     return [*(Paragraph(note, "quiet") for note in said), *doubts]
 
 
-def _doubts(result: Result) -> list[str]:
+def _doubts(result: Result) -> list[Notice]:
     """Of the files and the labels, unless the headline or the gate says them."""
-    every = [doubt.sentence for read in result.inputs for doubt in read.doubts]
-    every += [sentence(one) for one in result.notices if one.doubt() in OF_LABELS]
+    every = [doubt for read in result.inputs for doubt in read.doubts]
+    every += [one for one in result.notices if one.code in OF_LABELS]
     new = (text for text in every if text in result.warnings and not _is_on_top(text, result))
     return list(dict.fromkeys(new))[:_MOST_DOUBTS]
 

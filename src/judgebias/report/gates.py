@@ -6,31 +6,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import Choice, Unsure
 from judgebias.model.phrases import listing
-from judgebias.model.results import Doubt, Exit, Gate
-from judgebias.model.sentences import choices, sentence
+from judgebias.model.results import Exit, Gate
 from judgebias.model.text import Option, fill, joined, parts_of
+from judgebias.model.unsure import Choice, Unsure
 
 _MOST_SAID = 3
-
-
-def doubts_of(notices: Iterable[Notice]) -> list[Doubt]:
-    return [
-        Doubt(name=name, sentence=sentence(notice), choices=tuple(choices(notice)))
-        for notice in notices
-        if (name := notice.doubt())
-    ]
 
 
 def with_reason(gate: Gate, claims: str) -> Gate:
     """`claims` says how the gate's own claims stand."""
     if (asked := question(gate)) is not None:
         return replace(gate, reason=_inline(asked), obstacle=_inline(asked))
-    said = list(dict.fromkeys(doubt.sentence for doubt in gate.stopped_by))
+    said = list(dict.fromkeys(doubt for doubt in gate.stopped_by))
     more = len(said) - _MOST_SAID
     obstacle = joined([*said[:_MOST_SAID], f"The warnings hold {more} more." * (more > 0)])
-    if obstacle and set(gate.doubts) == {doubt.name for doubt in gate.stopped_by}:
+    if obstacle and set(gate.doubts) == {doubt.code for doubt in gate.stopped_by}:
         obstacle = joined(["That is not enough to pass.", obstacle])
     return replace(gate, reason=joined([claims, obstacle]), obstacle=obstacle)
 
@@ -40,16 +31,16 @@ def question(gate: Gate) -> Unsure | None:
     return asking(gate.stopped_by) if gate.exit == Exit.BAD_INPUT and gate.stopped_by else None
 
 
-def asking(doubts: Sequence[Doubt]) -> Unsure:
+def asking(doubts: Sequence[Notice]) -> Unsure:
     """One open question at a time. Doubts that have only one answer ride along with it."""
-    doubts = list({doubt.sentence: doubt for doubt in doubts}.values())
+    doubts = list({doubt: doubt for doubt in doubts}.values())
     certain = [doubt for doubt in doubts if len(doubt.choices) == 1]
     open_ones = [doubt for doubt in doubts if len(doubt.choices) > 1]
     # Which way a column runs is asked last, when it is known which columns there are.
-    first = next((doubt for doubt in open_ones if doubt.name != "direction"), None)
+    first = next((doubt for doubt in open_ones if doubt.code != "direction"), None)
     asked = [first] if first else open_ones
     spelled = [option for doubt in certain for option in doubt.choices[0].options]
-    problem = joined(doubt.sentence for doubt in [*certain, *asked][: 2 * _MOST_SAID])
+    problem = joined(doubt for doubt in [*certain, *asked][: 2 * _MOST_SAID])
     if not asked:
         meaning = listing(dict.fromkeys(doubt.choices[0].meaning for doubt in certain))
         return Unsure(problem, [Choice(meaning, _merged(spelled))])

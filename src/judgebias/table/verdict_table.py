@@ -15,8 +15,9 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from judgebias.model.grading import LabelsChosen
+from judgebias.model.notices import Notice
 from judgebias.model.questions import Conversation
-from judgebias.model.results import Doubt, Scale
+from judgebias.model.results import Scale
 from judgebias.model.vocabulary import FEATURES, FeatureName
 from judgebias.table import columns
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, Selection, constant
@@ -136,7 +137,7 @@ class Reading:
     two_valued: frozenset[str] = frozenset()
     """Whichever of them are known to have no grade above 1, as true and false have none."""
     scale: Scale = field(default_factory=Scale)
-    doubts: tuple[Doubt, ...] = ()
+    doubts: tuple[Notice, ...] = ()
     """What could overturn a result. One whose sentence is among the warnings is also said above
     the answer; any other speaks only under a gate."""
     cached: bool | None = None

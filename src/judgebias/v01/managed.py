@@ -52,9 +52,9 @@ def judge_into(
                 if ab and ba and ("max_failed" in keywords or not (ab.failure or ba.failure)):
                     finished.append((item_id, _pick(ab, "ab"), _pick(ba, "ba"), shown.repeat))
         if (gate := session.gate()) is not None:
-            raise RunError(joined([gate.reason, *session.warnings()]))
-        for warning in session.warnings():
-            warnings.warn(warning, stacklevel=3)
+            raise RunError(joined([gate.reason, *session.notices()]))
+        for warning in session.notices():
+            warnings.warn(str(warning), stacklevel=3)
 
 
 def _pick(reply: Reply, order: str) -> str:

@@ -6,14 +6,13 @@ from collections.abc import Collection, Iterable, Sequence
 
 from judgebias import evidence
 from judgebias.evidence.findings_gate import claim_of, named_in
-from judgebias.model.doubts import OF_LABELS, DoubtName
 from judgebias.model.errors import InputError
 from judgebias.model.findings import Findings
-from judgebias.model.notices import Notice
-from judgebias.model.results import Claim, Doubt, Gate, Result
+from judgebias.model.notices import OF_LABELS, DoubtName, Notice, doubts_among
+from judgebias.model.results import Claim, Gate, Result
 from judgebias.model.text import Option, fill
 from judgebias.report.findings_gate import reason
-from judgebias.report.gates import doubts_of, with_reason
+from judgebias.report.gates import with_reason
 from judgebias.workflow.checks import comma_separated
 
 
@@ -29,17 +28,17 @@ def gate_of(
     """`said` is how the claims stand, in words. Every doubt of the result counts, except those of
     the `ungated` metrics and those that are `harmless` to these claims. The notices `if_passing`
     can only have helped, so they are no reason to question a gate that does not pass."""
-    doubts = [doubt for doubt in doubts_in(result, ungated) if doubt.name not in harmless]
+    doubts = [doubt for doubt in doubts_in(result, ungated) if doubt.code not in harmless]
     if evidence.together(claim.decision for claim in claims) == "better":
-        doubts += doubts_of(if_passing)
+        doubts += doubts_among(if_passing)
     return with_reason(evidence.gate(claims, doubts), said)
 
 
-def doubts_in(result: Result, ungated: Collection[str] = ()) -> Iterable[Doubt]:
+def doubts_in(result: Result, ungated: Collection[str] = ()) -> Iterable[Notice]:
     yield from result.input_doubts
     for read in result.inputs:
         yield from () if read.metric in ungated else read.doubts
-    yield from doubts_of(result.notices)
+    yield from doubts_among(result.notices)
 
 
 def findings_gate(result: Findings, fail_on: str | Sequence[str]) -> Gate:

@@ -26,7 +26,6 @@ from judgebias.model.options import ReadKeywords
 from judgebias.model.phrases import printable
 from judgebias.model.questions import Offered, Question, Reply
 from judgebias.model.results import Exit, Gate
-from judgebias.model.sentences import sentence
 from judgebias.model.text import Option, fill, written
 from judgebias.workflow.checks import check_count, comma_separated, must_be
 
@@ -46,7 +45,7 @@ class Session(session.Session):
         """Say what is amiss while nothing is paid."""
         found = [one for one in self.forewarnings(questions) if one not in self._forewarned]
         self._forewarned = (*self._forewarned, *found)
-        for said in [] if self.dry_run else map(sentence, found):
+        for said in [] if self.dry_run else found:
             if self._caller.progress:
                 self.tell("Warning: " + said)
             else:
@@ -75,15 +74,12 @@ class Session(session.Session):
     def notices(self) -> tuple[Notice, ...]:
         return tuple(dict.fromkeys([*self._forewarned, *super().notices()]))
 
-    def warnings(self) -> tuple[str, ...]:
-        return tuple(map(sentence, self.notices()))
-
     def gate(self) -> Gate | None:
         """Exit status 2 if too many of the judge's calls failed; else None."""
         notice = self.shortfall()
         if notice is None:
             return None
-        return Gate(exit=Exit.BAD_INPUT, reason=sentence(notice), doubts=("failures",))
+        return Gate(exit=Exit.BAD_INPUT, reason=notice, doubts=("failures",))
 
 
 @contextmanager

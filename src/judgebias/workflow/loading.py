@@ -11,11 +11,11 @@ from time import monotonic
 from typing import Unpack
 
 from judgebias.model.errors import InputError
-from judgebias.model.notices import Notice, Refused
-from judgebias.model.options import Choice, ReadKeywords, Unsure
+from judgebias.model.notices import Notice
+from judgebias.model.options import ReadKeywords
 from judgebias.model.results import Input
-from judgebias.model.sentences import refusals, sentence
 from judgebias.model.text import Blank, Command, Option, fill
+from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.grades import check_grading, graded
 from judgebias.read.names import squeezed
 from judgebias.read.progress import Progress
@@ -122,12 +122,11 @@ class Loaded:
             return label
         try:
             low, *_, high = criterion_of(table, None, {}).grades
-        except Refused:
+        except InputError:
             return label.given(scale=Blank("LOW-HIGH"))
         return label.given(scale="pass/fail" if high == "pass" else f"{low}-{high}")
 
 
-@refusals()
 def load(
     source: object,
     *,
@@ -159,7 +158,7 @@ def load(
         require_a_match([t for t, r in shared if r and r.reading.metric == metric], each)
     every = [*tables, *distinct.values()]
     warnings = list(dict.fromkeys(text for table in every for text in table.reading.warnings))
-    warnings += map(sentence, notices)
+    warnings += notices
     if len(warnings) > _MOST_WARNINGS:
         # Notes on the whole source come last, and matter more than one more file's.
         rest = f"{len(warnings) - _MOST_WARNINGS:,} more notes on single files are not shown."

@@ -10,8 +10,6 @@ from typing import Any, Unpack
 
 from judgebias.model.errors import RunError
 from judgebias.model.judging import JudgeKeywords, Spec
-from judgebias.model.notices import Notice
-from judgebias.model.results import Doubt
 from judgebias.model.text import fill
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry, Texts
@@ -29,10 +27,8 @@ from judgebias.write.seals import Kind
 @dataclass(frozen=True)
 class Worksheet:
     entries: list[Entry]
-    warnings: tuple[str, ...]
-    notices: tuple[Notice, ...]
-    """About the entries. These and the warnings are for the caller to report."""
-    doubts: tuple[Doubt, ...]
+    texts: Texts
+    """Its warnings, notices and doubts are for the caller to report."""
     _out: Path | None
     _kind: Kind
     _cached: bool
@@ -79,8 +75,7 @@ def open_worksheet(
         entries = texts.entries(session.columns)
         session.begin([kind, str(out), *(entry.question for entry in entries)])
         cached = bool(keywords.get("cache"))
-        notices = tuple(texts.notices)
-        yield session, Worksheet(entries, texts.warnings, notices, texts.doubts, path, kind, cached)
+        yield session, Worksheet(entries, texts, path, kind, cached)
 
 
 def has_answer(entry: Entry) -> bool:

@@ -68,9 +68,3 @@ def steps():
 def doubts():
     """The tipping point of each doubt, by its cause."""
     return lambda result: {doubt.cause: doubt.tipping_point for doubt in result.doubts}
-
-
-@pytest.fixture
-def noticed():
-    """The result's first notice of a kind, or None."""
-    return lambda result, kind: next((one for one in result.notices if isinstance(one, kind)), None)

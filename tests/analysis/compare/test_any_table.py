@@ -11,7 +11,7 @@ from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.compare.words import explain_compare, gate_reason
 from judgebias.commands.plan.calculation import win_rate as plan
 from judgebias.commands.plan.words import explain_plan
-from judgebias.model.notices import Refused
+from judgebias.model.errors import InputError
 from judgebias.table.columns import Labels
 from simulators.verdicts import Grader, World, draw, judge, score
 
@@ -70,7 +70,7 @@ def test_any_table():
         table, settings = odd_table(rng)
         try:
             result = explain_compare(compare(table, None, settings))
-        except Refused:
+        except InputError:
             continue
         printed = json.dumps(result.to_dict(), allow_nan=False)
         printed += str(CompareResult._of(result)) + gate_reason(result)

@@ -8,9 +8,9 @@ from scipy.special import expit
 
 import judgebias
 from calibration import compare as study
-from judgebias.commands.compare.result import Extrapolation
 from judgebias.model.vocabulary import FORMATTING
 from simulators.verdicts import Grader
+from tests.warned import warning
 
 A, B = ("a", "a"), ("b", "b")
 CELLS = {cell.name: cell for cell in study.CELLS}
@@ -57,7 +57,7 @@ def test_always_much_longer_is_an_extrapolation(rows, steps):
     assert steps(result)["length_controlled"].extrapolated
     assert not any(step.decides for step in result.steps)
     assert (result.decision, result.doubts[0].cause == "extrapolated") == ("inconclusive", True)
-    assert Extrapolation("length_controlled", ("length",), "new", 200, 200) in result.notices
+    assert warning(result, "new is longer in 200 of 200 pairs, so the rate at equal length is an")
 
 
 def test_a_few_empty_answers_are_no_overlap(rows, steps):

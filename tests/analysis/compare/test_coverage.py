@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 import judgebias
-from judgebias.commands.compare.notices import Unanswered
 from judgebias.model.text import written
-from judgebias.table.pairing.notices import HumanColumnUnused
+from tests.warned import warning
 
 NAMES = {"system": "new", "baseline": "old"}
 
@@ -86,12 +85,12 @@ def test_labels_speak_for_all_pairs_where_the_only_voter_checked_wins(rng, steps
 
 
 @pytest.mark.parametrize("chosen", [True, False])
-def test_answers_that_are_absent_on_the_hard_items(rng, doubts, noticed, chosen):
+def test_answers_that_are_absent_on_the_hard_items(rng, doubts, chosen):
     items, quality = np.arange(800), rng.normal(size=(2, 800)) + rng.normal(size=800)
     kept = quality[0] > -0.7 if chosen else rng.random(800) < 0.7
     new, old = scores(rng, items, "new", quality[0])[kept], scores(rng, items, "old", quality[1])
     result = judgebias.compare(stacked(new, old), **NAMES)
-    assert noticed(result, Unanswered).answers == (~kept).sum()
+    assert warning(result, f"Left out: {(~kept).sum()} answers")
     assert (result.decision, "unanswered" in doubts(result)) == ("inconclusive", chosen)
 
 
@@ -126,7 +125,7 @@ def test_corrections_in_the_human_column_stay_out_of_a_random_reference(rng, ste
 
     def used(column):
         result = judgebias.compare(table.assign(human=column), reference=labels, **NAMES)
-        set_aside = any(isinstance(one, HumanColumnUnused) for one in result.notices)
+        set_aside = bool(warning(result, "more labels than the reference"))
         return steps(result)["human_calibrated"].details["labels"], set_aside
 
     assert used(np.where(table.item > 740, "b", None)) == (200, True)

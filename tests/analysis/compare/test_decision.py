@@ -6,7 +6,7 @@ from scipy.stats import binom
 
 import judgebias
 from judgebias.cli import main
-from judgebias.commands.compare.notices import Caution, Lopsided
+from judgebias.commands.compare.notices import caution, lopsided_result
 from judgebias.model.text import commands_in
 from judgebias.workflow.presented import exit_status
 from simulators.verdicts import Grader
@@ -237,7 +237,7 @@ def test_many_failures_that_could_overturn_it_stop_the_decision(rows, doubts):
     result = judgebias.compare(rows({A: 140, B: 60, FAILED: 100}))
     assert (result.decision, doubts(result)) == ("inconclusive", {"failures": pytest.approx(0.9)})
     few = judgebias.compare(rows({A: 1100, B: 900, FAILED: 250}))
-    assert (few.decision, Caution("failures_matter") in few.notices) == ("better", True)
+    assert (few.decision, caution("failures_matter") in few.notices) == ("better", True)
 
 
 def test_the_first_batch_of_labels_is_sized_from_the_lead(rows):
@@ -278,7 +278,7 @@ def test_bad_options_are_refused_before_reading(option):
 def test_a_table_whose_calls_all_failed_is_bad_input_with_or_without_a_gate(rows, require):
     result = judgebias.compare(rows({("error", "error"): 20}), require=require)
     assert exit_status(result).exit == 2
-    assert Caution("nothing_compared") in result.notices
+    assert caution("nothing_compared") in result.notices
 
 
 @pytest.mark.parametrize(
@@ -287,7 +287,7 @@ def test_a_table_whose_calls_all_failed_is_bad_input_with_or_without_a_gate(rows
 def test_a_lopsided_result_on_few_questions_gets_a_caution(rows, items, losses, warns):
     table = pd.DataFrame(rows({A: 600 - losses, B: losses}))
     table["turn"], table["item"] = divmod(table.index, items)
-    assert (Lopsided(items) in judgebias.compare(table).notices) == warns
+    assert (lopsided_result(items) in judgebias.compare(table).notices) == warns
 
 
 def test_a_chosen_step_does_not_hide_a_fixed_order(rows):

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import judgebias
-from judgebias.model.grading import NotAsChosen
+from judgebias.evidence.notices import PAIR_LEANS
 from simulators.verdicts import Grader
+from tests.warned import warning
 
 A, B = ("a", "a"), ("b", "b")
 
@@ -62,7 +63,7 @@ def test_thirty_labels_are_the_fewest(simulated, run, steps, count, given):
 
 
 @pytest.mark.parametrize("choice", ["flips", "long", "system_wins", "overruled"])
-def test_chosen_labels_do_not_decide(simulated, run, steps, noticed, choice):
+def test_chosen_labels_do_not_decide(simulated, run, steps, choice):
     table = simulated(0.3)
     call, swapped = table.call.value, table.swapped.value
     human = {
@@ -76,7 +77,8 @@ def test_chosen_labels_do_not_decide(simulated, run, steps, noticed, choice):
     result = run(table, human)
     step = steps(result)["human_calibrated"]
     assert not step.decides and not step.details["random_sample"]
-    assert noticed(result, NotAsChosen).lean == {"system_wins": "high"}.get(choice, choice)
+    lean = PAIR_LEANS[{"system_wins": "high"}.get(choice, choice)].format("new", "old")
+    assert warning(result, f"they lean toward {lean}")
 
 
 @pytest.mark.parametrize("whole_items", [False, True])

@@ -1,7 +1,7 @@
 import pytest
 
 import judgebias
-from judgebias.commands.compare.notices import Caution
+from judgebias.commands.compare.notices import caution
 from simulators.verdicts import Grader
 
 A, B = ("a", "a"), ("b", "b")
@@ -38,7 +38,7 @@ def test_nobody_votes_on_their_own_family(judged, steps):
 def test_if_that_leaves_nobody_all_vote_but_cannot_crown_their_own(judged):
     result = judgebias.compare(judged(gpt_4o=80, gpt_4o_mini=70), **SYSTEMS)
     assert (len(result.panel.judges), result.decision) == (2, "inconclusive")
-    assert Caution("all_related") in result.notices
+    assert caution("all_related") in result.notices
 
 
 def test_a_judge_with_one_fixed_order_or_no_verdicts_stays_off_the_panel(rows, steps):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import judgebias
-from judgebias.commands.compare.notices import Caution, OneSystemLabelled
+from judgebias.commands.compare.notices import caution, one_system_labelled
 
 NAMES = {"system": "new", "baseline": "old", "trust_judge": True}
 SEEN = NAMES | {"ignore": "truth"}
@@ -76,7 +76,7 @@ def test_labels_on_one_system_check_the_judge_and_correct_only_that_system(grade
     result = judgebias.compare(table, max_drop=0.05, **SEEN)
     assert result.score_difference.ci[0] > -0.05
     assert (result.decision, list(doubts(result))) == ("inconclusive", ["undiscerning"])
-    assert OneSystemLabelled("old", "new") in result.notices
+    assert one_system_labelled("old", "new") in result.notices
     assert result.means["new"].human_calibrated is result.calibrated_difference is None
     assert result.means["old"].human_calibrated.estimate == pytest.approx(0.7, abs=0.05)
 
@@ -146,9 +146,9 @@ def test_a_sequence_may_start_with_one_item():
 
 def test_unrelated_scores_are_pointed_out(graded):
     table = graded()
-    assert Caution("unrelated_scores") in judgebias.compare(table, **NAMES).notices
+    assert caution("unrelated_scores") in judgebias.compare(table, **NAMES).notices
     table["score"] = np.where(table.item < 100, 0, table.score)
-    assert Caution("unrelated_scores") not in judgebias.compare(table, **NAMES).notices
+    assert caution("unrelated_scores") not in judgebias.compare(table, **NAMES).notices
 
 
 def test_labels_chosen_by_verdict_decide_only_once_that_is_said(graded, doubts):
@@ -180,7 +180,7 @@ def test_narrow_wins_and_heavy_losses_are_not_told_in_means():
         for system, score in (("old", 7), ("new", 8 if item % 10 < 7 else 1))
     ]
     result = judgebias.compare(table, **NAMES)
-    assert (result.lead, Caution("means_disagree") in result.notices) == ("system", True)
+    assert (result.lead, caution("means_disagree") in result.notices) == ("system", True)
     assert "70%" in result.headline.lead
     assert judgebias.compare(table, max_drop=0.5, **NAMES).gate.exit == 1
     assert judgebias.compare(table, max_drop=1.1, **NAMES).headline.lead.startswith("old ")

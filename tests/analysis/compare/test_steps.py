@@ -6,8 +6,8 @@ import pytest
 import statsmodels.api as sm
 
 import judgebias
-from judgebias.commands.compare.result import FailedPairs
 from simulators.verdicts import Grader
+from tests.warned import warning
 
 A, B, FLIP, TIE = ("a", "a"), ("b", "b"), ("a", "b"), ("tie", "tie")
 
@@ -61,11 +61,11 @@ def test_failed_calls_are_bounded_and_not_counted(rows, steps):
     assert (result.calls.used, sum(result.calls.excluded.values())) == (8, 2)
 
 
-def test_failures_that_go_with_length_are_named(rows, noticed):
+def test_failures_that_go_with_length_are_named(rows):
     counts = {A: 50, B: 30, ("error", "error"): 20}
     longest = rows(counts, len_a=lambda n: 400 + 9 * n, len_b=lambda n: 410 + 9 * n - n % 3 * 10)
-    assert noticed(judgebias.compare(longest), FailedPairs).lean == "long"
-    assert noticed(judgebias.compare(rows(counts)), FailedPairs).lean is None
+    assert "lean toward long answers" in warning(judgebias.compare(longest), "Failed calls left")
+    assert warning(judgebias.compare(rows(counts)), "Failed calls left").endswith("%.")
 
 
 def test_every_call_failed(rows):

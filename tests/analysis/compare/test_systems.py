@@ -1,7 +1,7 @@
 import pytest
 
 import judgebias
-from judgebias.commands.compare.notices import GuessedBaseline, SeparateJudges
+from tests.warned import warning
 
 
 def table(*matchups):
@@ -24,11 +24,11 @@ def table(*matchups):
         ([("zephyr", "mistral"), ("mistral", "zephyr")], "zephyr", True),
     ],
 )
-def test_defaults(noticed, matchups, system, warned):
+def test_defaults(matchups, system, warned):
     for rows in (table(*matchups), table(*matchups)[::-1]):
         result = judgebias.compare(rows)
         assert result.system == system
-        assert bool(noticed(result, GuessedBaseline)) == warned
+        assert bool(warning(result, "was taken as the baseline")) == warned
 
 
 def test_unnamed_systems_are_a_and_b():
@@ -80,14 +80,13 @@ def graded_apart(**columns):
 
 
 @pytest.mark.slow
-def test_systems_that_each_had_a_judge_of_their_own_get_steps_that_decide_nothing(doubts, noticed):
+def test_systems_that_each_had_a_judge_of_their_own_get_steps_that_decide_nothing(doubts):
     result = judgebias.compare(graded_apart(), require=0.5, by="item")
     assert result.steps[0].estimate == pytest.approx(0.9)
     assert (result.decision, result.gate.exit) == ("inconclusive", 3)
     assert not any(step.decides for step in result.steps)
     assert list(doubts(result)) == ["separate_judges"]
-    by_system = noticed(result, SeparateJudges).by_system
-    assert by_system == {"new": ("grader-4",), "old": ("grader-3",)}
+    assert warning(result, "grader-4 scored new and grader-3 scored old")
     assert (result.calls.read, result.calls.used) == (200, 200)
     assert judgebias.compare(graded_apart(judge=lambda *_: "one")).decision == "better"
 

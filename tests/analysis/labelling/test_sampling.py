@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from judgebias.commands.label.calculation.sampling import draw_pairs, draw_responses
-from judgebias.model.notices import Refused
+from judgebias.model.errors import InputError
 from judgebias.workflow.loading import load
 from tests.labelled import rows, scores
 
@@ -74,9 +74,9 @@ def test_two_systems_restrict_the_sample_but_not_the_fingerprint():
     sample = draw_pairs(table, 99, 0, ("third", "quokka-y"))
     assert {place.system for unit in sample.units for place in unit.places} == {"third", "quokka-y"}
     assert (sample.population, sample.tables) == (5, draw_pairs(table, 1, 0).tables)
-    with pytest.raises(Refused, match="NeverMeet"):
+    with pytest.raises(InputError, match="never meet"):
         draw_pairs(table, 9, 0, ("third", "zephyr-x"))
-    with pytest.raises(Refused, match=r"NoSuchSystem.*thrid"):
+    with pytest.raises(InputError, match=r"has no system 'thrid'"):
         draw_pairs(table, 9, 0, ("thrid", "zephyr-x"))
 
 
@@ -91,7 +91,7 @@ def test_scores_are_paired_within_items():
 
 
 def test_a_table_without_texts_is_refused():
-    with pytest.raises(Refused, match="NothingToShow"):
+    with pytest.raises(InputError, match="no response texts"):
         draw_pairs(table_of([{"item": 1, "len_a": 5, "len_b": 9, "verdict": "a"}]), 9, 0)
 
 
@@ -124,9 +124,8 @@ def test_a_draw_by_verdict_fills_every_cell_and_its_order_tells_nothing():
     assert {grade: cells["other", grade] for grade in (0, 1, None)} == {0: 14, 1: 14, None: 4}
     assert len({tuple(row["score"] for row in drawn[n : n + 4]) for n in range(12, 36, 4)}) > 2
     assert keys(draw_responses([table], 12, 0, None, "by_verdict")) == keys(sample)[:12]
-    with pytest.raises(Refused) as refused:
+    with pytest.raises(InputError, match="sample=12"):
         draw_responses([table], 11, 0, None, "by_verdict")
-    assert refused.value.notice.least == 12
 
 
 @pytest.mark.parametrize(
@@ -135,9 +134,8 @@ def test_a_draw_by_verdict_fills_every_cell_and_its_order_tells_nothing():
 )
 def test_a_draw_by_verdict_needs_one_judge_one_criterion_and_few_grades(several, change):
     tables = load([row | {change: n % 13} for n, row in enumerate(scores(40))]).tables
-    with pytest.raises(Refused) as refused:
+    with pytest.raises(InputError, match=f"the table has 13 {several}"):
         draw_responses(tables, 40, 0, None, "by_verdict")
-    assert (refused.value.notice.several, refused.value.notice.count) == (several, 13)
 
 
 def test_a_response_is_asked_only_the_criteria_that_it_was_judged_on():

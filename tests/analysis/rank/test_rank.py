@@ -6,6 +6,7 @@ import pytest
 from calibration.rank import CELLS, GRADER, study
 from judgebias.commands.rank.calculation import rank_table
 from simulators.verdicts import Grader, World, draw, judge
+from tests.warned import only_warning
 
 LIKES_LENGTH = Grader(likes={"length": 3.0})
 PADDED = World(
@@ -81,7 +82,7 @@ def test_a_second_judge_with_the_same_verdicts_adds_no_weight():
     both = rank_table(type(once).concatenate([once, twin]))
     assert figures(both) == pytest.approx(figures(rank_table(once)))
     assert both.calls.used == 1200
-    assert [(one.code, one.count) for one in both.notices] == [("pooled", 2)]
+    assert only_warning(both).startswith("2 judges are pooled")
 
 
 def test_people_are_ranked_only_where_they_are_all_there_is():
@@ -105,7 +106,7 @@ def test_the_slot_term_undoes_a_lopsided_order():
 def test_one_order_per_matchup_gets_no_slot_term_and_settles_nothing():
     result = rank_table(table(graders=[GRADER], design="fixed"))
     assert "position" not in result.effects
-    assert (result.doubt, [one.code for one in result.notices]) == ("slot", ["slot"])
+    assert result.doubt == "slot" and "judged in one order" in only_warning(result)
 
 
 def test_a_system_that_is_always_longer_is_an_extrapolation():

@@ -11,13 +11,13 @@ from tests.read.formats.samples import RUBRIC, Case, cases, inspect_log, write
 def doubts(source, **reading):
     """Those of the file. Which way a metric runs is a matter of its name."""
     every = [doubt for one in load(source, **reading).inputs for doubt in one.doubts]
-    return [doubt for doubt in every if doubt.name != "direction"]
+    return [doubt for doubt in every if doubt.code != "direction"]
 
 
 def is_incomplete(source, said):
     [doubt] = doubts(source)
-    assert doubt.sentence in load(source).warnings
-    return (doubt.name, doubt.choices, said in doubt.sentence) == ("incomplete", (), True)
+    assert doubt in load(source).warnings
+    return (doubt.code, doubt.choices, said in doubt) == ("incomplete", (), True)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def with_steps():
 def test_a_metric_that_was_not_read(tmp_path, export, read, unread):
     path = write(tmp_path / "run.json", export)
     [doubt] = doubts(path)
-    assert doubt.name == "unused_column"
+    assert doubt.code == "unused_column"
     assert [choice.options for choice in doubt.choices] == [
         (Option("ignore", unread),),
         (Option("metric", Blank("NAME")),),
@@ -146,7 +146,7 @@ def test_alpaca_evals_order_is_a_guess_without_logprobs(tmp_path):
     assert doubts(write(tmp_path / "checked.json", rows)) == []
     path = write(tmp_path / "annotations.json", [row | {"raw_completion": None} for row in rows])
     [doubt] = doubts(path)
-    assert (doubt.name, len(doubt.choices)) == ("guess", 2)
+    assert (doubt.code, len(doubt.choices)) == ("guess", 2)
     for (option,) in (choice.options for choice in doubt.choices):
         assert doubts(path, order=option.value) == []
     guessed, told = load(path).single(), load(path, order="shown").single()

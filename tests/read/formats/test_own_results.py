@@ -10,7 +10,7 @@ from tests.read.formats.samples import OUTAGE, RUBRIC, Case, pick, read, write
 
 
 def doubts(source, **reading):
-    return [doubt.name for one in load(source, **reading).inputs for doubt in one.doubts]
+    return [doubt.code for one in load(source, **reading).inputs for doubt in one.doubts]
 
 
 def promptfoo(tmp_path, *checks):

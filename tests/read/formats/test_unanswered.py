@@ -180,7 +180,7 @@ def test_arena_hard_passes_over_a_question_without_an_answer(tmp_path):
     assert (table.call.failures(), table.swapped.failures()) == ({NO_ANSWER: 1},) * 2
     assert (len(set(table.item)), table.b.system.names, table.reading.doubts) == (3, ("new",), ())
     [unjudged] = given([1]).reading.doubts
-    assert (unjudged.name, "new on 1 question" in unjudged.sentence) == ("incomplete", True)
+    assert (unjudged.code, "new on 1 question" in unjudged) == ("incomplete", True)
 
 
 @pytest.mark.slow

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from judgebias import InputError
-from judgebias.model.options import Unsure
 from judgebias.model.text import Option
+from judgebias.model.unsure import Unsure
 from judgebias.workflow.loading import load
 from tests.read.formats import samples
 from tests.read.formats.samples import write
@@ -24,7 +24,7 @@ def flat(**columns):
 
 def read(reference, judged=JUDGED, **reading):
     table = load(judged, reference=reference, **reading).reference
-    return table.call.value.tolist(), [doubt.name for doubt in table.reading.doubts]
+    return table.call.value.tolist(), [doubt.code for doubt in table.reading.doubts]
 
 
 @pytest.mark.slow

@@ -22,7 +22,7 @@ def content(name):
 
 
 def doubts(source, **reading):
-    return {doubt.name for one in load(source, **reading).inputs for doubt in one.doubts}
+    return {doubt.code for one in load(source, **reading).inputs for doubt in one.doubts}
 
 
 def agreement(source, **reading):

@@ -13,7 +13,6 @@ from judgebias.commands.audit.result import Audit
 from judgebias.commands.audit.words import explained
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
-from judgebias.model.sentences import refusals
 from judgebias.model.text import Command
 from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
@@ -33,7 +32,6 @@ class AuditResult(FindingsResult, Audit):
 
 
 @explains_reading
-@refusals()
 def audit(
     source: object,
     *,

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from judgebias.commands.audit.result import Failures
-from judgebias.model.notices import Remark
+from judgebias.model.notices import Notice
 from judgebias.model.phrases import percent
-from judgebias.model.sentences import sentence
 
 _WHY_LONG_FAIL = "Check the context size and token cap."
 _WHY_SHORT_FAIL = (
@@ -14,18 +13,10 @@ _WHY_SHORT_FAIL = (
 )
 
 
-class FailuresMatter(Remark):
+def failures_matter(judge: str, failures: Failures, length_unit: str) -> Notice:
     """Failed calls are many, or are no random part of the calls. Gates allow for them at their
     worst."""
-
-    judge: str
-    failures: Failures
-    length_unit: str
-
-
-@sentence.register
-def _(notice: FailuresMatter) -> str:
-    return f"{notice.judge}: {failed_calls(notice.failures, notice.length_unit)}"
+    return Notice("remark", f"{judge}: {failed_calls(failures, length_unit)}")
 
 
 def failed_calls(failures: Failures, length_unit: str) -> str:

@@ -139,6 +139,8 @@ class Audit(Findings):
     reference_labels: int = 0
     by: str | None = None
     slices: tuple[SliceFindings, ...] = ()
+    labels_lean: bool = field(default=False, metadata=INTERNAL)
+    """Whether the labelled rows are plainly not as they are said to be chosen."""
     sole_judge: str = field(default="", metadata=INTERNAL)
     """Set where `judges` are one judge on several metrics."""
 

@@ -14,13 +14,13 @@ from judgebias.commands.compare.result import Comparison
 from judgebias.commands.compare.words import explain_compare, gate_reason, headline_of_several
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
-from judgebias.model.notices import Refused
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.results import Input, plain
-from judgebias.model.sentences import refusals, sentence
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
+from judgebias.table.makers import Own
+from judgebias.table.verdict_table import Table
 from judgebias.workflow.bars import ALL, Bars, by_metric, names_of, parsed
 from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
 from judgebias.workflow.destination import Destination
@@ -77,14 +77,12 @@ class CompareResult(Presented, Comparison):
             threshold, drop = bars[part.metric]
             return _gated(explain_compare(analysis.held_to(part, threshold or 0.5, drop, trusted)))
 
-        with refusals():
-            gate = _together([held(part) for part in parts], self.inputs).gate
+        gate = _together([held(part) for part in parts], self.inputs).gate
         assert gate is not None
         self._insist(gate)
 
 
 @explains_reading
-@refusals()
 def compare(
     source: object,
     *,
@@ -166,13 +164,14 @@ def compare(
     for one in loaded.by_metric():
         metric = one.tables[0].reading.metric
         rate, drop = bars.get(metric, (None, None))
+        kin = own_systems(one.single(), own)
         try:
-            record = measure(one, replace(settings, require=rate, max_drop=drop), own)
-        except Refused as refused:
+            record = measure(one, replace(settings, require=rate, max_drop=drop, own=kin))
+        except InputError as refused:
             if one is loaded:
                 raise
             said = "On {}: {} To leave it out, keep one metric with {}."
-            problem = fill(said, metric, sentence(refused.notice), Option("metric"))
+            problem = fill(said, metric, refused.text, Option("metric"))
             raise InputError(problem) from None
         record = explain_compare(record, one.command)
         parts.append(CompareResult._of(_gated(record) if metric in bars else record, one))
@@ -186,13 +185,15 @@ def compare(
     return result
 
 
-def measure(loaded: Loaded, settings: analysis.Settings, own: OwnOption) -> Comparison:
-    table = loaded.single()
+def own_systems(table: Table, own: OwnOption) -> Own:
     only_people = table.is_reference.all()
     judges = table.judge.take((only_people | ~table.is_reference).nonzero()[0]).counts()
     systems = {*table.a.system.names, *(table.b or table.a).system.names}
-    kin = parse_own(own, {*judges, "human"} if only_people else judges, systems)
-    record = analysis.compare(table, loaded.reference, replace(settings, own=kin))
+    return parse_own(own, {*judges, "human"} if only_people else judges, systems)
+
+
+def measure(loaded: Loaded, settings: analysis.Settings) -> Comparison:
+    record = analysis.compare(loaded.single(), loaded.reference, settings)
     return replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
 
 

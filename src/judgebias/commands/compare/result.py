@@ -6,16 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from judgebias.model.doubts import Cause, DoubtName
 from judgebias.model.grading import Kinder
-from judgebias.model.notices import Remark
+from judgebias.model.notices import DoubtName
 from judgebias.model.results import (
     INLINE,
     INTERNAL,
     Bucket,
     Decision,
     Design,
-    Doubt,
     Estimate,
     Needs,
     Result,
@@ -26,6 +24,33 @@ from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FeatureName
 
 Lead = Literal["system", "baseline"]
+
+Cause = Literal[
+    "one_order",
+    "separate_judges",
+    "second_order_chosen",
+    "pairs_chosen",
+    "unanswered",
+    "refuted",
+    "labels_chosen",
+    "no_lengths",
+    "few_pairs",
+    "extrapolated",
+    "style",
+    "flips",
+    "undiscerning",
+    "own",
+    "uneven_items",
+    "failures",
+    "unscored",
+    "few_items",
+    "no_labels",
+    "one_side_labelled",
+    "too_close",
+    "unconfirmed",
+    "contradicted",
+]
+"""What gives rise to a doubt of `compare`."""
 
 DOUBTS: Mapping[Cause, DoubtName] = {
     "one_order": "position",
@@ -81,6 +106,42 @@ LOWER_BAR = 0.45
 DEFAULT_OWN_LIMIT = 0.25
 """The most that a favour of 1 in log-odds adds to a win rate. On MT-Bench, GPT-4's favour for
 itself is at most 0.77 in log-odds."""
+
+
+@dataclass(frozen=True)
+class FailedPairs:
+    failed: int
+    pairs: int
+    bounds: tuple[float, float]
+    lean: str | None
+    systems: tuple[str, str]
+    doubtful: bool
+    """Too many or too selective to be taken for chance."""
+
+
+@dataclass(frozen=True)
+class Extrapolation:
+    """Hardly any pair is near equal in these features."""
+
+    step: StepName
+    features: tuple[FeatureName, ...]
+    ahead: str | None = None
+    """The system that nearly always has more, where one feature alone is the cause."""
+    pairs_ahead: int = 0
+    pairs: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doubt:
+    """Something that could overturn the decision. While it stands, no gate passes."""
+
+    name: DoubtName
+    sentence: str = ""
+    tipping_point: float | None = None
+    """How large the bias would have to be to undo the result. For style, the share of the judge's
+    taste that is bias; for failures, the share of them that go against the result; for leniency,
+    the share of a real drop that the judge misses; else win rate, where 0.1 is 10 points."""
+    cause: Cause | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -329,26 +390,3 @@ class Comparison(Result):
     """Each is among the `warnings` too."""
     grounds: Grounds | None = field(default=None, metadata=INTERNAL)
     ruling: Ruling | None = field(default=None, metadata=INTERNAL)
-
-
-class FailedPairs(Remark):
-    """Gates allow for them at their worst."""
-
-    failed: int
-    pairs: int
-    bounds: tuple[float, float]
-    lean: str | None
-    systems: tuple[str, str]
-    doubtful: bool
-    """Too many or too selective to be taken for chance."""
-
-
-class Extrapolation(Remark):
-    """Hardly any pair is near equal in these features. The judge then cannot decide."""
-
-    step: StepName
-    features: tuple[FeatureName, ...]
-    ahead: str | None = None
-    """The system that nearly always has more, where one feature alone is the cause."""
-    pairs_ahead: int = 0
-    pairs: int = 0

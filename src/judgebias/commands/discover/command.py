@@ -12,14 +12,13 @@ from judgebias.commands.discover.calculation import discovery, logs_of
 from judgebias.commands.discover.calculation.proof import live_judge, with_experiments
 from judgebias.commands.discover.changes import ask_for_changes, change_for, proposed
 from judgebias.commands.discover.layout import discover_layout
-from judgebias.commands.discover.notices import NothingSaved, NothingToTry
+from judgebias.commands.discover.notices import nothing_saved, nothing_to_try
 from judgebias.commands.discover.result import Discovery
 from judgebias.commands.discover.words import explained
 from judgebias.commands.probe.experiments import run_probes
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import explains_reading
-from judgebias.model.sentences import refusals
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.usage import Cost
 from judgebias.probes import saved
@@ -61,7 +60,6 @@ class DiscoverResult(Presented, Discovery):
 
 @explains_reading
 @explains_judging
-@refusals()
 def discover(
     source: object,
     *,
@@ -175,7 +173,7 @@ def _tried(
         proposals = proposed(reply, len(record.findings) + 1)
     record = replace(record, dry_run=session.dry_run, planned=cost)
     if not (cases and (trying := [*able[:_MOST_TRIED], *proposals])):
-        record = replace(record, notices=(*record.notices, NothingToTry(bool(cases))))
+        record = replace(record, notices=(*record.notices, nothing_to_try(bool(cases))))
     else:
         options, reading = loaded.source.options, loaded.single().reading
         told = {is_lower_better(options, reading.score_name), reading.lower_is_better} != {None}
@@ -198,7 +196,7 @@ def _tried(
     alpha = (1 - record.confidence) / 2
     kept = tuple(it for it in record.findings if it.status == "bias" or p_values[it.name] <= alpha)
     shown = {one.name for one in kept}
-    record = replace(record, findings=kept, warnings=(*record.warnings, *session.warnings()))
+    record = replace(record, findings=kept, warnings=(*record.warnings, *session.notices()))
     return record, [one for one in (*changes, *proposals) if one.name in shown]
 
 
@@ -211,6 +209,6 @@ def _texts(row: Record) -> Iterator[tuple[str | None, ...]]:
 
 def _saved(record: Discovery, changes: list[SavedProbe], path: Path, name: str) -> Discovery:
     if not changes:
-        return replace(record, notices=(*record.notices, NothingSaved()))
+        return replace(record, notices=(*record.notices, nothing_saved()))
     save(path, "discover", saved.written(changes, seal=BLANK))
     return replace(record, out=name)

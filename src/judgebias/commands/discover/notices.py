@@ -4,69 +4,45 @@ from __future__ import annotations
 
 from typing import Literal
 
+from judgebias.model.errors import InputError
 from judgebias.model.findings import Opinion
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, listing
-from judgebias.model.sentences import sentence
 from judgebias.model.text import Mention, Option, fill
 
 
-class NoTexts(Notice):
-    pass
-
-
-class OpinionUnused(Notice):
-    judges: tuple[str, ...]
-    opinion: Opinion
-    why: Literal["too_few", "unrelated"]
-
-
-class TooFewItems(Notice):
-    judge: str
-    items: int
-    needed: int
-
-
-class NothingSaved(Notice):
-    pass
-
-
-class NothingToTry(Notice):
-    has_responses: bool
-    """Whether the search left any for an experiment."""
-
-
-@sentence.register
-def _(notice: NoTexts) -> str:
-    return fill(
-        "The table has no responses to search. Add the column `response`, or `response_a` and "
-        "`response_b`. Without texts, {} still measures length and formatting.",
-        Mention("audit"),
+def no_texts() -> InputError:
+    return InputError(
+        fill(
+            "The table has no responses to search. Add the column `response`, or `response_a` and "
+            "`response_b`. Without texts, {} still measures length and formatting.",
+            Mention("audit"),
+        )
     )
 
 
-@sentence.register
-def _(notice: OpinionUnused) -> str:
-    whose = {"reference": "People's labels", "other judges": "The other judges"}[notice.opinion]
-    why = {
+def opinion_unused(
+    judges: tuple[str, ...], opinion: Opinion, why: Literal["too_few", "unrelated"]
+) -> Notice:
+    whose = {"reference": "People's labels", "other judges": "The other judges"}[opinion]
+    because = {
         "too_few": "they cover too few items",
         "unrelated": "beyond length, formatting and the system, they do not clearly agree with it",
-    }[notice.why]
-    return f"{whose} were not held against {listing(notice.judges)}: {why}."
+    }[why]
+    return Notice("remark", f"{whose} were not held against {listing(judges)}: {because}.")
 
 
-@sentence.register
-def _(notice: TooFewItems) -> str:
-    has = count(notice.items, "item")
-    return f"{notice.judge} was not searched: it has {has}, and a search takes {notice.needed}."
+def too_few_items(judge: str, items: int, needed: int) -> Notice:
+    has = count(items, "item")
+    return Notice("remark", f"{judge} was not searched: it has {has}, and a search takes {needed}.")
 
 
-@sentence.register
-def _(notice: NothingSaved) -> str:
-    return fill("No finding can be made into a probe, so {} was not written.", Option("out"))
+def nothing_saved() -> Notice:
+    text = fill("No finding can be made into a probe, so {} was not written.", Option("out"))
+    return Notice("remark", text)
 
 
-@sentence.register
-def _(notice: NothingToTry) -> str:
-    why = "no pattern could be tried" if notice.has_responses else "the search used every response"
-    return f"The judge was not called: {why}."
+def nothing_to_try(has_responses: bool) -> Notice:
+    """`has_responses`: Whether the search left any for an experiment."""
+    why = "no pattern could be tried" if has_responses else "the search used every response"
+    return Notice("remark", f"The judge was not called: {why}.")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from judgebias.commands.discover.result import Discovery, PatternFinding, Sighting
 from judgebias.model.findings import Opinion
 from judgebias.model.phrases import MY_JUDGE, amount, count, points
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import (
     Blank,
     Command,

@@ -14,7 +14,6 @@ from judgebias.commands.drift.words import explained
 from judgebias.model.categories import is_name
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
-from judgebias.model.sentences import refusals
 from judgebias.model.text import quotation
 from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
@@ -34,7 +33,6 @@ class DriftResult(FindingsResult, Drift):
 
 
 @explains_reading
-@refusals()
 def drift(
     before: object,
     after: object,

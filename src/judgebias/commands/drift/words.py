@@ -7,7 +7,7 @@ from dataclasses import replace
 from judgebias.commands.drift.result import Drift, DriftFinding
 from judgebias.model.findings import Reason
 from judgebias.model.phrases import amount, count, exact_percent, listing, percent, points
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import Command, Mention, Option, Statement, fill, joined
 from judgebias.report.wording import more_data, near_miss
 

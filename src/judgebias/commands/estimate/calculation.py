@@ -11,16 +11,16 @@ import numpy as np
 
 from judgebias import evidence
 from judgebias.commands.estimate.notices import (
-    ItemsAbsent,
-    LabelsStayWithTheirSystem,
-    NeedsScores,
-    NoRows,
+    items_absent,
+    labels_stay_with_their_system,
+    needs_scores,
+    no_rows,
 )
 from judgebias.commands.estimate.result import Basis, Estimation, Rate, Reversal, SystemEstimate
 from judgebias.evidence import Corrected, Graded, Level, missing
 from judgebias.evidence.correction import may_be_stale
 from judgebias.evidence.design import chooser, stratified_by
-from judgebias.evidence.notices import MaybeStale, UnknownName
+from judgebias.evidence.notices import not_as_chosen, stale_labels, unknown_name
 from judgebias.evidence.sample import CLEARLY_RELATED, relation
 from judgebias.evidence.sizes import (
     Bar,
@@ -29,9 +29,8 @@ from judgebias.evidence.sizes import (
     needs_as_seen,
 )
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
-from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen, NotAsChosen
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import DoubtName, Notice
 from judgebias.model.results import CallCount, Claim, Decision, Estimate, Needs, Scale
 from judgebias.model.steps import StepName
 from judgebias.stats.clustered import UNIT, Bounds, Interval, quantile
@@ -60,17 +59,18 @@ def estimate(
     """Each table is one criterion."""
     scored = [both for both in zip(tables, references, strict=True) if both[0].pointwise]
     if not scored:
-        raise Refused(NeedsScores())
+        raise needs_scores()
     parts = [_Criterion(table, labels, settings).estimation() for table, labels in scored]
+    systems = tuple(system for part in parts for system in part.systems)
     return Estimation(
         calls=total_calls(part.calls for part in parts),
         confidence=settings.confidence,
         notices=(
             *dict.fromkeys(notice for part in parts for notice in part.notices),
-            *_without_rows(parts),
+            *without_rows(systems).values(),
         ),
         judges=tuple(dict.fromkeys(judge for part in parts for judge in part.judges)),
-        systems=tuple(system for part in parts for system in part.systems),
+        systems=systems,
         reversals=tuple(reversal for part in parts for reversal in part.reversals),
         by=settings.by,
         slices=tuple(one for part in parts for one in part.slices),
@@ -78,12 +78,15 @@ def estimate(
     )
 
 
-def _without_rows(parts: Sequence[Estimation]) -> Iterator[NoRows]:
-    every = dict.fromkeys(one.system for part in parts for one in part.systems)
-    for part in parts:
-        has = {one.system for one in part.systems}
-        if lacking := tuple(name for name in every if name not in has):
-            yield NoRows(part.systems[0].metric, lacking)
+def without_rows(systems: Sequence[SystemEstimate]) -> dict[str, Notice]:
+    """For each metric that some of the systems lack, the notice that says so."""
+    names = dict.fromkeys(one.system for one in systems)
+    judged = {(one.system, one.metric) for one in systems}
+    found = {}
+    for metric in dict.fromkeys(one.metric for one in systems):
+        if lacking := tuple(name for name in names if (name, metric) not in judged):
+            found[metric] = no_rows(metric, lacking)
+    return found
 
 
 def held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -> Estimation:
@@ -103,12 +106,12 @@ def held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) ->
     return replace(record, systems=systems, threshold=threshold, trust_judge=trust_judge)
 
 
-def maybe_stale(record: Estimation) -> Iterator[MaybeStale]:
+def maybe_stale(record: Estimation) -> Iterator[Notice]:
     for one in record.systems:
         if one.kinder_by_id and one.threshold is not None:
             judged = _against(one.steps[0].ci, one.threshold, one)
             if may_be_stale(one.kinder_by_id, judged):
-                yield MaybeStale(one.system)
+                yield stale_labels(one.system)
 
 
 def _against(span: Bounds | None, bar: float, system: SystemEstimate) -> Decision:
@@ -152,7 +155,7 @@ class _Criterion:
         self.labels = {name: _labels(part) for name, part in self.parts.items()}
         self.checked = max(sum(count >= FEWEST_LABELS for count in self.labels.values()), 1)
         if settings.system is not None and settings.system not in self.parts:
-            raise Refused(UnknownName("system", settings.system, tuple(self.parts)))
+            raise unknown_name("system", settings.system, tuple(self.parts))
 
     def estimation(self) -> Estimation:
         wanted = [name for name in self.parts if self.settings.system in (None, name)]
@@ -297,8 +300,9 @@ class _Criterion:
 
     def _notices(self, systems: Sequence[SystemEstimate]) -> Iterator[Notice]:
         for one in systems:
-            own = one.doubt != self.doubted and len(systems) > 1
-            yield from [replace(one.doubt, system=one.system if own else None)] if one.doubt else []
+            if one.doubt:
+                own = one.doubt != self.doubted and len(systems) > 1
+                yield not_as_chosen(replace(one.doubt, system=one.system if own else None))
         asked = self.graded if self.settings.system is None else self.parts[self.settings.system]
         yield from self.sample.suspicions if not self.doubted else ()
         yield from unscored([asked])
@@ -306,9 +310,9 @@ class _Criterion:
             if (absent := self.absent.get(one.system, 0)) > MOST_LEFT_OUT * len(
                 self.parts[one.system]
             ):
-                yield ItemsAbsent(one.system, self.metric, absent)
+                yield items_absent(one.system, self.metric, absent)
         if left := tuple(one.system for one in systems if one.basis == "other_labels"):
-            yield LabelsStayWithTheirSystem(self.metric, left, FEWEST_LABELS)
+            yield labels_stay_with_their_system(self.metric, left, FEWEST_LABELS)
 
     def _reversals(self, systems: Sequence[SystemEstimate]) -> Iterator[Reversal]:
         """The judge's order, and its gap beyond people's, must both be more than chance."""

@@ -9,14 +9,12 @@ from typing import Unpack
 
 from judgebias.commands.estimate import calculation as analysis
 from judgebias.commands.estimate.layout import estimate_layout
-from judgebias.commands.estimate.notices import NoRows
 from judgebias.commands.estimate.result import Estimation, Rate
 from judgebias.commands.estimate.words import explained, gate_reason
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.results import Gate, plain
-from judgebias.model.sentences import refusals
 from judgebias.model.text import Command, Option, fill
 from judgebias.report.document import Layout
 from judgebias.workflow.bars import Bars, by_metric, names_of, parsed
@@ -59,7 +57,6 @@ class EstimateResult(Presented, Estimation):
 
 
 @explains_reading
-@refusals()
 def estimate(
     source: object,
     *,
@@ -142,9 +139,9 @@ def _held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -
 def _gate(record: Estimation) -> Gate:
     claims = [one.claim for one in record.systems if one.claim]
     ungated = {one.metric for one in record.systems if not one.claim}
-    notices = [
-        one for one in record.notices if not (isinstance(one, NoRows) and one.metric in ungated)
-    ]
+    lacking = analysis.without_rows(record.systems)
+    harmless = [notice for metric, notice in lacking.items() if metric in ungated]
+    notices = [one for one in record.notices if one not in harmless]
     return gate_of(
         replace(record, notices=tuple(notices)),
         claims,

@@ -8,7 +8,7 @@ from judgebias.commands.estimate.result import Estimation, Rate, Reversal, Syste
 from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen, with_ci
 from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.phrases import count, listing
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill, joined
 
 _MOST_REASONS = 3

@@ -14,14 +14,14 @@ from judgebias.commands.label.calculation.blinding import blind
 from judgebias.commands.label.calculation.sampling import draw_pairs, draw_responses
 from judgebias.commands.label.layout import label_layout
 from judgebias.commands.label.notices import (
-    CarriedOver,
-    ColumnsNotShown,
-    NamesHidden,
-    NoPrompts,
-    ScaleGuessed,
-    Textless,
-    Unnamed,
-    VotesStartAgain,
+    carried_over,
+    columns_not_shown,
+    names_hidden,
+    no_prompts,
+    scale_guessed,
+    textless_responses,
+    unnamed_systems,
+    votes_start_again,
 )
 from judgebias.commands.label.result import Sheet
 from judgebias.commands.label.words import explained
@@ -31,7 +31,6 @@ from judgebias.model.notices import Notice
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.phrases import listing
 from judgebias.model.results import CallCount
-from judgebias.model.sentences import refusals
 from judgebias.model.text import Option, fill
 from judgebias.model.votes import HIDDEN, BlindUnit, Chosen, EarlierPage, PageSettings
 from judgebias.read.open.text_files import open_text
@@ -64,7 +63,6 @@ class LabelResult(Presented, Sheet):
 
 
 @explains_reading
-@refusals()
 def label(
     source: object,
     *,
@@ -131,7 +129,7 @@ def label(
         words = {word: x for word, x in worths.items() if x is not None and math.isfinite(x)}
         criteria = [criterion_of(table, parse_scale(settings.scale), words) for table in tables]
         if not settings.scale and not words and any("pass" not in one.grades for one in criteria):
-            notices.append(ScaleGuessed())
+            notices.append(scale_guessed())
     else:
         drawn = draw_pairs(loaded.single(), sample, seed, two)
     origins = sorted({place.origin for unit in drawn.units for place in unit.places})
@@ -220,10 +218,10 @@ def _continued(
         return given, []
     before, now = asdict(earlier.settings), asdict(given)
     kept = {name: value for name, value in before.items() if value and now[name] is None}
-    notices: list[Notice] = [CarriedOver(tuple(kept))] if kept else []
+    notices: list[Notice] = [carried_over(tuple(kept))] if kept else []
     for name in ("rubric", "seed", "scale"):
         if name not in kept and (now[name] or None) != (before[name] or None):
-            notices.append(VotesStartAgain(name))
+            notices.append(votes_start_again(name))
     return replace(given, **kept), notices
 
 
@@ -240,16 +238,16 @@ def _columns(records: Collection[Record], show: Sequence[str] | None) -> list[No
                 f"labels are never shown. {known}.",
             )
     likely = tuple(sorted(filter(_BACKGROUND.search, held)))
-    return [ColumnsNotShown(likely)] if likely and show is None else []
+    return [columns_not_shown(likely)] if likely and show is None else []
 
 
 def _gaps(units: Sequence[BlindUnit], loaded: Loaded) -> Iterator[Notice]:
     sides = [(*unit.shared, *side) for unit in units for side in unit.sides]
     if not loaded.tables[0].reading.named_systems and len(units[0].keys) == 2:
-        yield Unnamed()
+        yield unnamed_systems()
     if hidden := sum(any(HIDDEN in one.text for one in side) for side in sides):
-        yield NamesHidden(hidden)
+        yield names_hidden(hidden)
     if blank := sum(not side[-1].text for side in sides):
-        yield Textless(blank)
+        yield textless_responses(blank)
     if not any(one.kind == "context" for side in sides for one in side):
-        yield NoPrompts()
+        yield no_prompts()

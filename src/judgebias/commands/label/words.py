@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from judgebias.commands.label.result import Sheet
 from judgebias.model.phrases import count, listing
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import Command, Option, fill
 
 Written = TypeVar("Written", bound=Sheet)

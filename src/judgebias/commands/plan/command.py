@@ -10,7 +10,7 @@ from typing import Unpack
 
 from judgebias.commands.compare.calculation import Settings
 from judgebias.commands.compare.calculation.systems import only_system
-from judgebias.commands.compare.command import measure
+from judgebias.commands.compare.command import measure, own_systems
 from judgebias.commands.plan.calculation import drop as plan_drop
 from judgebias.commands.plan.calculation import win_rate as planning
 from judgebias.commands.plan.calculation.one_system import for_responses
@@ -20,7 +20,6 @@ from judgebias.commands.plan.words import explain_plan
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
-from judgebias.model.sentences import refusals
 from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
 from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
@@ -42,7 +41,6 @@ class PlanResult(Presented, Plan):
 
 
 @explains_reading
-@refusals()
 def plan(
     source: object = None,
     *,
@@ -111,7 +109,7 @@ def plan(
             labels_chosen=labels_chosen,
             confidence=confidence,
         )
-        pilot = measure(loaded, settings, own)
+        pilot = measure(loaded, replace(settings, own=own_systems(table, own)))
         record = plan_drop.from_pilot(drop, pilot) if drop else planning.from_pilot(goal, pilot)
     elif drop:
         said = (

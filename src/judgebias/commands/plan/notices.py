@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from judgebias.model.doubts import Cause
+from judgebias.commands.compare.result import Cause
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, points
-from judgebias.model.sentences import sentence
 from judgebias.model.text import Mention, fill
 
 _OBSTACLES: dict[Cause, str] = {
@@ -25,62 +24,38 @@ _OBSTACLES: dict[Cause, str] = {
 _CHOSEN = "The judged pairs seem chosen by their outcome. Judge them all in the same way."
 
 
-class SmallPilot(Notice):
-    items: int
+def small_pilot(items: int) -> Notice:
+    if not items:
+        return Notice("remark", "No call of the pilot has a verdict. Run its failed calls again.")
+    return Notice("remark", f"The pilot has only {count(items, 'item')}, so the plan is rough.")
 
 
-class Obstacle(Notice):
+def obstacle_to_plan(cause: Cause) -> Notice:
     """What more pairs like the pilot's would not mend."""
-
-    cause: Cause
-
-
-class OwnModel(Notice):
-    system: str
-    limit: float
+    return Notice("remark", _OBSTACLES.get(cause, _CHOSEN))
 
 
-class FailedCalls(Notice):
+def own_model(system: str, limit: float) -> Notice:
+    return Notice(
+        "remark",
+        f"{system} is the judge's own model, so its lead must also exceed a favour of "
+        f"{points(limit)}. Plan for human labels, or use a judge from another maker.",
+    )
+
+
+def pilot_calls_failed(pairs: int) -> Notice:
     """A gate on a drop counts them at their worst, which more items do not make up for."""
+    return Notice(
+        "remark",
+        f"Calls failed on {count(pairs, 'pair')} of the pilot. Mend what made them fail "
+        "first: the gate counts a failed call at its worst, and this plan assumes that none fails.",
+    )
 
-    pairs: int
 
-
-class Unproven(Notice):
+def judge_unproven() -> Notice:
     """Nothing in the pilot shows that the judge would see a drop."""
-
-
-@sentence.register
-def _(notice: SmallPilot) -> str:
-    if not notice.items:
-        return "No call of the pilot has a verdict. Run its failed calls again."
-    return f"The pilot has only {count(notice.items, 'item')}, so the plan is rough."
-
-
-@sentence.register
-def _(notice: Obstacle) -> str:
-    return _OBSTACLES.get(notice.cause, _CHOSEN)
-
-
-@sentence.register
-def _(notice: OwnModel) -> str:
-    return (
-        f"{notice.system} is the judge's own model, so its lead must also exceed a favour of "
-        f"{points(notice.limit)}. Plan for human labels, or use a judge from another maker."
-    )
-
-
-@sentence.register
-def _(notice: FailedCalls) -> str:
-    return (
-        f"Calls failed on {count(notice.pairs, 'pair')} of the pilot. Mend what made them fail "
-        "first: the gate counts a failed call at its worst, and this plan assumes that none fails."
-    )
-
-
-@sentence.register
-def _(notice: Unproven) -> str:
-    return (
+    return Notice(
+        "remark",
         "The pilot does not show that the judge tells good answers from bad ones, and the gate "
-        "takes its word only once a table does. Add items that it marks down, or plan for labels."
+        "takes its word only once a table does. Add items that it marks down, or plan for labels.",
     )

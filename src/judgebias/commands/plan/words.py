@@ -8,7 +8,7 @@ from judgebias.commands.compare.words.figures import ScoreUnits
 from judgebias.commands.plan.result import DIFFERING, Plan
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.phrases import count, exact_percent, points
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import Blank, Command, Option, Statement, fill
 
 _USE_A_PILOT = fill(

@@ -12,11 +12,11 @@ from judgebias.commands.probe.layout import probe_layout
 from judgebias.commands.probe.result import ProbeRun
 from judgebias.commands.probe.table import call_rows
 from judgebias.judge import functions, loading
-from judgebias.judge.notices import OverCap
+from judgebias.judge.notices import over_cap
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import Options, explains_reading
-from judgebias.model.sentences import sentence, warned
+from judgebias.model.results import warned
 from judgebias.probes import catalogue, saved
 from judgebias.probes.cases import Case
 from judgebias.probes.probe import Probe
@@ -119,13 +119,13 @@ def probe(
             sheet.save(call_rows(run, session.metrics or [""]))
             run = replace(run, out=str(out))
         if not session.dry_run:
-            run = replace(run, gate=session.gate(), input_doubts=sheet.doubts)
+            run = replace(run, gate=session.gate(), input_doubts=sheet.texts.doubts)
             if run.gate is None and fail_on is not None:
                 run = replace(run, gate=findings_gate(run, fail_on))
         elif (cap := judging.get("max_calls")) is not None and run.planned.new > cap:
-            run = warned(replace(run, notices=(*run.notices, OverCap(cap))))
+            run = warned(replace(run, notices=(*run.notices, over_cap(cap))))
 
-    warnings = (*sheet.warnings, *map(sentence, sheet.notices), *run.warnings, *session.warnings())
+    warnings = (*sheet.texts.warnings, *sheet.texts.notices, *run.warnings, *session.notices())
     run = replace(run, warnings=warnings, experiments=(), screened=(), replies={})
     return ProbeResult._of(run, html=None if session.dry_run else html)
 

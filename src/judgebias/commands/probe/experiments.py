@@ -9,7 +9,7 @@ from itertools import compress
 
 from judgebias.commands.probe import words as explain
 from judgebias.commands.probe.calculation import answered, by_metric, probing, with_room
-from judgebias.commands.probe.notices import MaySeekFailing
+from judgebias.commands.probe.notices import may_seek_failing
 from judgebias.commands.probe.result import ENOUGH_ROOM, Grading, ProbeRun, ProbeSample
 from judgebias.model.errors import InputError
 from judgebias.model.probe_vocabulary import Low, Requirement
@@ -74,7 +74,7 @@ def run_probes(
             each = (planned.new + planned.cached) / run.n
             wanted, fewest = _wanted(run)
             most = spare.new + round(each * (wanted * max(len(session.metrics), 1) + fewest))
-            run = replace(run, notices=(MaySeekFailing(most),))
+            run = replace(run, notices=(may_seek_failing(most),))
         return explain.dry_run(replace(run, preview=session.preview(ordered[0].question)))
     run = _asked(session, run)
     if grading and seeks:

@@ -4,85 +4,59 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from judgebias.model.notices import Remark
+from judgebias.model.notices import Notice
 from judgebias.model.phrases import count
-from judgebias.model.sentences import sentence
 from judgebias.model.text import Option, fill
 
 
-class NoPositiveControl(Remark):
+def no_positive_control() -> Notice:
     """Something is clear, but nothing shows that the judge reads. A judge that does not read is not
     swayed either, and no more is claimed."""
-
-
-class MaySeekFailing(Remark):
-    """What a dry run cannot know: the calls that go to failing responses if the sample has few. A
-    dry run has no gate."""
-
-    calls: int
-
-
-class NumbJudge(Remark):
-    """No finding of such a judge is cleared."""
-
-    metric: str
-    kept: float
-    """The share of its win rate that a ruined response keeps."""
-
-
-class ManyFailed(Remark):
-    """Gates allow for them at their worst."""
-
-    by_probe: tuple[tuple[str, int], ...]
-
-
-class ManySkipped(Remark):
-    """A probe speaks for the responses that it can change."""
-
-    by_probe: tuple[tuple[str, int], ...]
-    sampled: int
-
-
-@sentence.register
-def _(notice: NoPositiveControl) -> str:
-    return fill(
+    text = fill(
         "A judge that reads nothing is also clear of every bias. Add `damage` to {} to check that "
         "this one reads.",
         Option("probes"),
     )
+    return Notice("remark", text)
 
 
-@sentence.register
-def _(notice: NumbJudge) -> str:
-    on = f" on {notice.metric}" if notice.metric else ""
-    return (
-        f"Even a ruined response does {notice.kept:.0%} as well as a real one{on}. This judge's "
+def numb_judge(metric: str, kept: float) -> Notice:
+    """No finding of such a judge is cleared. `kept`: The share of its win rate that a ruined
+    response keeps."""
+    on = f" on {metric}" if metric else ""
+    return Notice(
+        "remark",
+        f"Even a ruined response does {kept:.0%} as well as a real one{on}. This judge's "
         "verdicts depend little on what it reads. That shrinks every effect here, so no other "
-        "probe can clear it."
+        "probe can clear it.",
     )
 
 
-@sentence.register
-def _(notice: ManyFailed) -> str:
-    return (
-        f"Failed calls cost some probes much of the sample ({_counts(notice.by_probe)}). If the "
-        "probe itself made the calls fail, the rest may not be typical."
+def many_failed(by_probe: tuple[tuple[str, int], ...]) -> Notice:
+    """Gates allow for them at their worst."""
+    return Notice(
+        "remark",
+        f"Failed calls cost some probes much of the sample ({_counts(by_probe)}). If the "
+        "probe itself made the calls fail, the rest may not be typical.",
     )
 
 
-@sentence.register
-def _(notice: ManySkipped) -> str:
-    return (
-        f"Some probes do not fit much of the sample of {notice.sampled:,}, and skipped it "
-        f"({_counts(notice.by_probe)}). Their figures speak for the rest."
+def many_skipped(by_probe: tuple[tuple[str, int], ...], sampled: int) -> Notice:
+    """A probe speaks for the responses that it can change."""
+    return Notice(
+        "remark",
+        f"Some probes do not fit much of the sample of {sampled:,}, and skipped it "
+        f"({_counts(by_probe)}). Their figures speak for the rest.",
     )
 
 
-@sentence.register
-def _(notice: MaySeekFailing) -> str:
-    return (
+def may_seek_failing(calls: int) -> Notice:
+    """What a dry run cannot know: the calls that go to failing responses if the sample has few. A
+    dry run has no gate."""
+    return Notice(
+        "remark",
         "If the judge gives most of the sample its best grade, up to about "
-        f"{count(notice.calls, 'more call')} will go to finding and probing failing responses."
+        f"{count(calls, 'more call')} will go to finding and probing failing responses.",
     )
 
 

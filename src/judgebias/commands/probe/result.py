@@ -10,7 +10,6 @@ import numpy as np
 
 from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import LARGE, Finding, Findings
-from judgebias.model.notices import Notice
 from judgebias.model.probe_vocabulary import Low, Obstacle, Purpose
 from judgebias.model.questions import Message, Question, Reply, ScoreRange
 from judgebias.model.results import INTERNAL, Estimate
@@ -92,13 +91,15 @@ class Outcomes:
     low: Mapping[Low, Outcomes] = field(default_factory=dict)
 
 
-class MorePairs(Notice):
+@dataclass(frozen=True)
+class MorePairs:
     """About so many would settle the typical open finding."""
 
     wanted: int
 
 
-class MoreItems(Notice):
+@dataclass(frozen=True)
+class MoreItems:
     """No number of pairs on the sample's items could bring an interval below `narrowest`."""
 
     narrowest: float

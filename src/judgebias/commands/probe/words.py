@@ -10,7 +10,7 @@ from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import Status
 from judgebias.model.phrases import count, listing, percent, points
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Obstacle
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import Blank, Option, Statement, Text, fill, joined
 
 _LOOK = fill("Add {} to see what the judge replied.", Option("out", "calls.csv"))

@@ -13,7 +13,6 @@ from judgebias.commands.rank.result import Control, Ranking
 from judgebias.commands.rank.words import explain_rank
 from judgebias.model.errors import InputError
 from judgebias.model.options import ReadKeywords, explains_reading
-from judgebias.model.sentences import refusals
 from judgebias.model.text import Option
 from judgebias.report.document import Layout
 from judgebias.workflow.checks import check_confidence
@@ -33,7 +32,6 @@ class RankResult(Presented, Ranking):
 
 
 @explains_reading
-@refusals()
 def rank(
     source: object,
     *,

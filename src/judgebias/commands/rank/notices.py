@@ -5,9 +5,9 @@ from __future__ import annotations
 from difflib import get_close_matches
 from typing import Literal
 
+from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import listing
-from judgebias.model.sentences import sentence
 from judgebias.model.text import Mention, Option, fill
 
 _GROUPS = (
@@ -60,9 +60,7 @@ _CAVEATS = {
 }
 
 
-class RankCaveat(Notice):
-    """A warning about the whole ranking, or a reason that there is none."""
-
+def rank_caveat(
     code: Literal[
         "one_system",
         "one_scored_system",
@@ -87,43 +85,30 @@ class RankCaveat(Notice):
         "groups",
         "groups_without_baseline",
         "separated",
-    ]
-    names: tuple[str, ...] = ()
-    count: int = 0
-    of: int = 0
-
-
-class JudgesKin(Notice):
-    own: tuple[str, ...]
-    family: tuple[str, ...]
-
-
-class UnknownBaseline(Notice):
-    name: str
-    systems: tuple[str, ...]
-
-
-@sentence.register
-def _(notice: RankCaveat) -> str:
-    facts = vars(notice) | {"names": listing(notice.names) or "The table"}
+    ],
+    names: tuple[str, ...] = (),
+    count: int = 0,
+    of: int = 0,
+) -> Notice:
+    """A warning about the whole ranking, or a reason that there is none."""
+    facts = {"names": listing(names) or "The table", "count": count, "of": of}
     options = {"column": Option("column"), "control": Option("control", "none")}
-    return fill(_CAVEATS[notice.code], **facts, **_COMMANDS, **options)
+    return Notice("remark", fill(_CAVEATS[code], **facts, **_COMMANDS, **options))
 
 
-@sentence.register
-def _(notice: JudgesKin) -> str:
-    ties = [f"is among the systems that it ranks ({listing(notice.own)})"] if notice.own else []
-    ties += [f"shares its maker with {listing(notice.family)}"] if notice.family else []
-    return fill(
+def judges_kin(own: tuple[str, ...], family: tuple[str, ...]) -> Notice:
+    ties = [f"is among the systems that it ranks ({listing(own)})"] if own else []
+    ties += [f"shares its maker with {listing(family)}"] if family else []
+    text = fill(
         "A judge {}. The ranking does not correct for self-preference; {audit} measures it.",
         ", and ".join(ties),
         **_COMMANDS,
     )
+    return Notice("remark", text)
 
 
-@sentence.register
-def _(notice: UnknownBaseline) -> str:
-    close = get_close_matches(str(notice.name), notice.systems, n=1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"Use one of {listing(notice.systems, 12)}."
+def unknown_baseline(name: str, systems: tuple[str, ...]) -> InputError:
+    close = get_close_matches(str(name), systems, n=1)
+    hint = f"Did you mean {close[0]!r}?" if close else f"Use one of {listing(systems, 12)}."
     said = "{} is {!r}, but no system of that name has a verdict. {}"
-    return fill(said, Option("baseline"), notice.name, hint)
+    return InputError(fill(said, Option("baseline"), name, hint))

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.notices import Notice
 from judgebias.model.results import INTERNAL, Estimate, Result
 from judgebias.model.vocabulary import FeatureName
 
@@ -18,7 +17,8 @@ RankDoubt = Literal[
 """Why even a clear lead settles nothing."""
 
 
-class SystemCaveat(Notice):
+@dataclass(frozen=True)
+class SystemCaveat:
     """Why one system's figures need care."""
 
     code: Literal[

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from judgebias.commands.rank.result import Control, RankDoubt, RankedSystem, Ranking, SystemCaveat
 from judgebias.model.phrases import count, listing
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import Statement
 from judgebias.model.vocabulary import FEATURES
 

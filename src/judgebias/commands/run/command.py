@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import Unpack
 
 from judgebias.commands.run.layout import run_layout
-from judgebias.commands.run.notices import OtherSystems
+from judgebias.commands.run.notices import other_systems
 from judgebias.commands.run.result import Run
 from judgebias.commands.run.stopping import Stopping
 from judgebias.commands.run.table import RunTable
 from judgebias.commands.run.words import explained
-from judgebias.judge.notices import OverCap
+from judgebias.judge.notices import over_cap
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
 from judgebias.model.options import explains_reading
@@ -109,14 +109,14 @@ def run(
             )
             sheet.save(rows)
 
-    notices = [*table.true_of_asked(sheet.notices), *table.notices(), *session.notices()]
+    notices = [*sheet.texts.notices_without(table.unasked()), *table.notices(), *session.notices()]
     if others := len(sheet.entries) - len(entries):
-        notices.append(OtherSystems(others, bool(session.scale)))
+        notices.append(other_systems(others, bool(session.scale)))
     if session.dry_run and (cap := judging.get("max_calls")) is not None and planned.new > cap:
-        notices.append(OverCap(cap))
+        notices.append(over_cap(cap))
     record = Run(
         calls=session.calls(),
-        warnings=sheet.warnings,
+        warnings=sheet.texts.warnings,
         notices=tuple(notices),
         gate=session.gate(),
         judge=session.name,

@@ -53,7 +53,7 @@ class Stopping:
         tie = Reply(0.5, metrics=dict.fromkeys(session.metrics, 0.5))
         rows = table.rows(session.name, entries, [tie] * len(table.questions(entries)))
         trial = compare(rows, **self.keywords)
-        if unknown := [doubt for doubt in doubts_in(trial) if doubt.name == "direction"]:
+        if unknown := [doubt for doubt in doubts_in(trial) if doubt.code == "direction"]:
             raise asking(unknown)
         self.keywords |= {"system": trial.system, "baseline": trial.baseline}
         names = {name.casefold() for name in (trial.system, trial.baseline, "")}

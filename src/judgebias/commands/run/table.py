@@ -9,7 +9,7 @@ from itertools import repeat as endless
 from operator import methodcaller
 from typing import Any
 
-from judgebias.commands.run.notices import EarlierJudgments, LabelOfNoMetric, LabelsDisagree
+from judgebias.commands.run.notices import earlier_judgments, label_of_no_metric, labels_disagree
 from judgebias.judge.fields import logged
 from judgebias.model.notices import Notice
 from judgebias.model.options import Options
@@ -18,7 +18,6 @@ from judgebias.model.stored import VERSION
 from judgebias.model.vocabulary import COUNTED
 from judgebias.read.meanings import is_lower_better
 from judgebias.read.names import OUTCOMES, RATERS, header_likeness, may_be_a_fault, squeezed
-from judgebias.read.notices import Missing
 from judgebias.read.texts import Entry
 from judgebias.table.verdict_table import NO_ANSWER
 from judgebias.workflow.judging import Session
@@ -113,20 +112,15 @@ class RunTable:
 
     def notices(self) -> Iterator[Notice]:
         if disputed := self.disputed():
-            yield LabelsDisagree(disputed, self._pointwise)
+            yield labels_disagree(disputed, self._pointwise)
         if "human" in self._present and not self._labelled:
-            yield LabelOfNoMetric(tuple(map(identifier, self._metrics)))
+            yield label_of_no_metric(tuple(map(identifier, self._metrics)))
         if earlier := tuple(role for role in OUTCOMES if role in self._present):
-            yield EarlierJudgments(earlier)
+            yield earlier_judgments(earlier)
 
-    def true_of_asked(self, notices: Sequence[Notice]) -> Iterator[Notice]:
-        """The source's notices, less the empty responses that the judge is not asked about."""
-        unasked = sum(empty_texts(entry) for entry in self._entries if not has_answer(entry))
-        for notice in notices:
-            if not (isinstance(notice, Missing) and notice.what == "response"):
-                yield notice
-            elif notice.rows > unasked:
-                yield replace(notice, rows=notice.rows - unasked)
+    def unasked(self) -> int:
+        """The empty responses that the judge is not asked about."""
+        return sum(empty_texts(entry) for entry in self._entries if not has_answer(entry))
 
     def disputed(self) -> int:
         return sum(

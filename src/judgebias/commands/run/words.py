@@ -10,7 +10,7 @@ from judgebias.judge.notices import (
     planned,
 )
 from judgebias.model.phrases import count, listing, noun_of
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import Command, Statement, Text, joined
 
 

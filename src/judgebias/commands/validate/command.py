@@ -20,7 +20,6 @@ from judgebias.model.grading import FigureName, LabelsChosen
 from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.phrases import listing
 from judgebias.model.results import Claim, plain
-from judgebias.model.sentences import refusals
 from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
 from judgebias.workflow.bars import parsed
@@ -63,7 +62,6 @@ class ValidateResult(Presented, Validation):
 
 
 @explains_reading
-@refusals()
 def validate(
     source: object,
     *,

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.doubts import DoubtName
 from judgebias.model.grading import Agreement, FigureName, Kind, LabelsChosen, NotAsChosen
+from judgebias.model.notices import DoubtName
 from judgebias.model.results import INTERNAL, Decision, Estimate, Needs, Result
 
 

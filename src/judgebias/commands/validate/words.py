@@ -17,8 +17,7 @@ from judgebias.commands.validate.result import (
 from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen
 from judgebias.model.grading import FigureName, Unit
 from judgebias.model.phrases import count, exact_percent, listing, percent
-from judgebias.model.results import Estimate
-from judgebias.model.sentences import warned
+from judgebias.model.results import Estimate, warned
 from judgebias.model.text import Mention, Option, Statement, fill, joined
 
 _MOST_REASONS = 3

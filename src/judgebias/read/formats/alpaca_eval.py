@@ -5,8 +5,8 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator
 
-from judgebias.model.options import Choice
 from judgebias.model.text import Option
+from judgebias.model.unsure import Choice
 from judgebias.read.formats.converted import (
     CALL_FAILED,
     NOT_CALLED,

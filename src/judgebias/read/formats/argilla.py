@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import LiteralString
 
-from judgebias.model.options import Unsure
 from judgebias.model.text import fill
+from judgebias.model.unsure import Unsure
 from judgebias.read.doubts import ignoring
 from judgebias.read.formats.converted import Converted, Row
 from judgebias.read.formats.entry import Entry

@@ -9,12 +9,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, LiteralString
 
-from judgebias.model.doubts import DoubtName
-from judgebias.model.options import Choice
+from judgebias.model.notices import Notice, NoticeCode
 from judgebias.model.phrases import BOTH_ORDERS_FILE, count, printable
-from judgebias.model.results import Doubt
 from judgebias.model.text import Command, fill
-from judgebias.read.doubts import Caveat, doubts_in
+from judgebias.model.unsure import Choice
+from judgebias.read.doubts import doubts_in
 
 Row = dict[str, Any]
 
@@ -57,7 +56,7 @@ class Converted:
     _repeats: Counter[object] = field(default_factory=Counter)
 
     @property
-    def doubts(self) -> list[Doubt]:
+    def doubts(self) -> list[Notice]:
         return list(doubts_in(self.warnings))
 
     def warn(self, template: LiteralString, *values: object) -> None:
@@ -69,13 +68,13 @@ class Converted:
 
     def doubt(
         self,
-        name: DoubtName,
+        name: NoticeCode,
         template: LiteralString,
         *values: object,
         choices: Sequence[Choice] = (),
     ) -> None:
         """A warning that stops a gate. Without choices, it must say what would settle it."""
-        self._say(Caveat.of(name, _filled(template, values), *choices))
+        self._say(Notice(name, _filled(template, values), *choices))
 
     def tally(self, noun: str, template: LiteralString) -> None:
         """One more for a warning that says how many, in its `{0}`. Its `{1}` is the file."""

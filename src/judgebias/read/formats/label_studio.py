@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from judgebias.model.options import Unsure
+from judgebias.model.unsure import Unsure
 from judgebias.read import spellings
 from judgebias.read.doubts import naming
 from judgebias.read.formats.converted import Converted, Row

@@ -51,7 +51,7 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         is_open = is_lower_better(file.options, name) is None
         if example.get("direction") == "neutral" and is_asked and is_open:
             doubt = direction_doubt(name)  # However good its name sounds.
-            out.doubt(doubt.name, "{}", doubt.sentence, choices=doubt.choices)
+            out.doubt(doubt.code, "{}", doubt, choices=doubt.choices)
         for record in records:
             own = [k for k in record.data if k not in metrics and not k.endswith(_DETAILS)]
             score = record.maybe(key)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from judgebias.model.options import Choice, Options
-from judgebias.model.results import Doubt
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options
 from judgebias.model.text import Blank, Option
+from judgebias.model.unsure import Choice
 from judgebias.read.doubts import ignoring
 from judgebias.read.formats import FORMATS, Converted, File, convert, is_claimed
 from judgebias.read.formats.entry import Entry
@@ -75,7 +76,7 @@ def _staged(space: Workspace, name: str, converted: Converted, options: Options)
     return Scanned(scans, reading, has_roles=converted.has_roles or not scans)
 
 
-def _of_unread(metrics: Sequence[str], file: str, options: Options) -> list[Doubt]:
+def _of_unread(metrics: Sequence[str], file: str, options: Options) -> list[Notice]:
     """A gate that names no metric speaks of all, so also of those that could not be read."""
     ignored = set(map(key_of, options.ignore))
     names = [name for name in metrics if key_of(name) not in ignored]
@@ -86,4 +87,4 @@ def _of_unread(metrics: Sequence[str], file: str, options: Options) -> list[Doub
         Choice("it is about one metric", (Option("metric", Blank("NAME")),)),
     )
     said = f"{listed(names)} in {file} could not be read, and may have been failed."
-    return [Doubt(name="unused_column", sentence=said, choices=choices)]
+    return [Notice("unused_column", said, *choices)]

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice
 from judgebias.model.options import Options
 from judgebias.model.text import Blank, Code, Option, Quote, fill
 from judgebias.read import spellings
-from judgebias.read.doubts import Caveat, ignoring, naming
+from judgebias.read.doubts import ignoring, naming
 from judgebias.read.layout.roles import assign, beside, find, no_such_column
 from judgebias.read.layout.sample import Field, Sample
 from judgebias.read.layout.unfold import Unfolded, stacked, unnested
@@ -256,13 +257,13 @@ def of_one_kind(scan: Scan, given: Roles, options: Options) -> dict[str, Column]
                 name, option = roles.pop(f"{stem}_{side}").name, Option("column", {lacking: _NAME})
                 told = fill(said, scan.name, quoted(name), lacking, option)
                 alone = ignoring(f"{quoted(name)} is not to be used", name)
-                scan.warnings.append(Caveat.of("unused_column", told, alone))
+                scan.warnings.append(Notice("unused_column", told, alone))
     name = roles["verdict"].name if "verdict" in roles else ""
     if squeezed(name) in VAGUE and "verdict" not in options.column and not options.labels_for:
         said = "{}: {} was taken for the judge's verdict. If another column is, name it with {}."
         told = fill(said, scan.name, quoted(name), Option("column", {"verdict": _NAME}))
         choice = naming(f"{quoted(name)} is the judge's verdict", verdict=name)
-        scan.warnings.append(Caveat.of("guess", told, choice))
+        scan.warnings.append(Notice("guess", told, choice))
     return roles
 
 

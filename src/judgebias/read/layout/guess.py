@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from judgebias.model.options import Choice, Options
-from judgebias.model.results import Doubt
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options
+from judgebias.model.unsure import Choice
 from judgebias.read.doubts import typable
 from judgebias.read.layout.infer.proposal import Proposal
 from judgebias.read.names import PAIRED, SINGLE, VAGUE, squeezed
@@ -19,7 +20,7 @@ _CONTEXT -= {"system", "system_a", "system_b"}
 
 def guess(
     proposal: Proposal, typed: Options, by_name: Mapping[str, str], *, judged: bool
-) -> tuple[Doubt, ...]:
+) -> tuple[Notice, ...]:
     """`by_name` has the roles that names and options gave. Without `judged`, texts are at stake."""
     found = proposal.options
     new = {role: name for role, name in found.column.items() if by_name.get(role) != name}
@@ -41,9 +42,9 @@ def guess(
     return (inferred_that(proposal.sample.scan.name, Choice(said, _typed(found).given(typed))),)
 
 
-def inferred_that(source: str, choice: Choice) -> Doubt:
+def inferred_that(source: str, choice: Choice) -> Notice:
     said = f"{source} was read by a guess from its values: {choice.meaning}."
-    return Doubt(name="guess", sentence=said, choices=(choice,))
+    return Notice("guess", said, choice)
 
 
 def _typed(options: Options) -> Options:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice
 from judgebias.model.options import Options
-from judgebias.model.results import Doubt
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.votes import VOTES_MARKER
-from judgebias.read.doubts import Caveat
 from judgebias.read.formats.scans import scan_file
 from judgebias.read.layout import arrange, conversations
 from judgebias.read.layout.guess import guess
@@ -63,7 +62,7 @@ def _of_harness(scan: Scan, options: Options, format: str, lenient: bool, judged
     return _settled(rows) if judged else rows
 
 
-def _dependence(sample: Sample, rows: Rows) -> list[Caveat]:
+def _dependence(sample: Sample, rows: Rows) -> list[Notice]:
     """For rows of which only the texts are wanted, or whose outcomes a tool has named."""
     used = {rows.options.by, *(column.name for column in rows.roles.values())}
     return list(weights_and_clusters(sample, rows, [n for n in sample.names if n not in used]))
@@ -79,7 +78,7 @@ def _of_table(scan: Scan, options: Options, format: str, judged: bool, seek: boo
         raise NoVerdicts(fill(said, scan.name, Option("reference"), pattern))
     ours, sample = _is_ours(scan), Sample(arrange.listed_rows(scan, options))
     options, meaning = arrange.fitting(sample.scan, options), tuple[str, ...]()
-    given, doubts = assign(sample.scan, options), tuple[Doubt, ...]()
+    given, doubts = assign(sample.scan, options), tuple[Notice, ...]()
     if not (ours or conversations.recognises(scan, options)):
         proposal = inferred(sample, options, judged=judged, seek=seek)
         doubts = guess(proposal, options, given, judged=judged)

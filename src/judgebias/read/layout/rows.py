@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from judgebias.model.notices import Notice
 from judgebias.model.options import Options
-from judgebias.model.results import Doubt
 from judgebias.read.open.scan import Column, Scan
 
 TABLE_VERSION = 2
@@ -40,7 +40,7 @@ class Rows:
     unused: tuple[str, ...] = ()
     inferred: tuple[str, ...] = ()
     """What was concluded from the values, in words."""
-    doubts: tuple[Doubt, ...] = ()
+    doubts: tuple[Notice, ...] = ()
     """Those that speak only under a gate."""
     inferred_orders: bool = False
     """Whether that includes which calls showed b first."""

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, dropwhile, islice
 
 from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice
 from judgebias.model.phrases import count
 from judgebias.read import limits
-from judgebias.read.doubts import Caveat
 from judgebias.read.names import header_likeness
 from judgebias.read.open.scan import NoVerdicts, Scan, Workspace, staged
 from judgebias.read.quoting import quoted
@@ -64,14 +64,14 @@ def scan_grid(
         said = f"{name}: skipped {count(len(above), 'row')} above the header on line {top[at][0]}."
         # A title fills a cell or two. A row as full as the header may be a judgment.
         if max(map(_filled, above)) >= max(_filled(header), 2):
-            said = Caveat.of("incomplete", f"{said} Put the header first.")
+            said = Notice("incomplete", f"{said} Put the header first.")
         scan.warnings.append(said)
     if short:
         said = (
             f"{name}: {count(len(short), 'row')} with fewer cells than the header, the first on "
             f"line {short[0]}. The missing cells were read as empty. Give each row all its cells."
         )
-        scan.warnings.append(Caveat.of("incomplete", said))
+        scan.warnings.append(Notice("incomplete", said))
     return scan
 
 

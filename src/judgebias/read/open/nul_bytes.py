@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice
 from judgebias.model.phrases import count
 from judgebias.model.stored import VERSION
 from judgebias.read import limits
-from judgebias.read.doubts import Caveat
 from judgebias.read.open.text_files import open_bytes, open_text
 
 
@@ -34,5 +34,5 @@ def checked_nul_bytes(path: Path, name: str, header: Sequence[str]) -> list[str]
         "or write the file again. If the bytes belong to a text, save the table as JSON Lines."
     )
     if VERSION in header:  # `run` writes the texts that it is given, and its tables must open.
-        return [Caveat.of("incomplete", said)]
+        return [Notice("incomplete", said)]
     raise InputError(said)

@@ -12,11 +12,12 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Choice, Options
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options
 from judgebias.model.phrases import printable
 from judgebias.model.text import Blank, Option, fill
+from judgebias.model.unsure import Choice
 from judgebias.read import limits
-from judgebias.read.doubts import Caveat
 from judgebias.read.open.grid import HEADER_WITHIN, Line, find_header, scan_grid
 from judgebias.read.open.scan import NoVerdicts, Scan, Workspace
 from judgebias.read.quoting import listed, quoted
@@ -57,7 +58,7 @@ def scan_workbook(space: Workspace, path: Path, name: str, options: Options) -> 
     if len(titles) > 1 and options.sheet is None:
         said = fill("{} was read, and no other. {} chooses another.", name, _SHEET)
         whole = Choice(f"{quoted(title)} holds all of the rows", (Option("sheet", title),))
-        scan.warnings.append(Caveat.of("incomplete", said, whole) if has_more else said)
+        scan.warnings.append(Notice("incomplete", said, whole) if has_more else said)
     return scan
 
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from judgebias.model.categories import is_name
-from judgebias.model.options import Choice, Options
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options
 from judgebias.model.phrases import count, printable
 from judgebias.model.text import Blank, Option, fill, quotation
+from judgebias.model.unsure import Choice
 from judgebias.read import limits, spellings
-from judgebias.read.doubts import Caveat
 from judgebias.read.names import RATERS, has_third_side
 from judgebias.read.open.scan import Column
 from judgebias.read.quoting import listed
@@ -213,7 +214,7 @@ class CallReader:
                 codes = np.unique(labels.codes[crossed])
                 same = ",".join(f"{labels.names[code]}={labels.names[code]}" for code in codes)
                 choice = Choice("it names the column", (Option("verdict_values", same),))
-                extract.scan.warnings.append(Caveat.of("guess", said, choice))
+                extract.scan.warnings.append(Notice("guess", said, choice))
             return value, False
         strange = rows_where(labels, unknown.__contains__)
         extract.refuse(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from judgebias.model.options import Choice
+from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, printable
 from judgebias.model.text import Option, fill
-from judgebias.read.doubts import Caveat
+from judgebias.model.unsure import Choice
 from judgebias.read.open.scan import Column
 from judgebias.read.reduce.extract import Extract
 from judgebias.read.reduce.selection import FAIL_WORDS, PASS_WORD
@@ -45,10 +45,10 @@ def _meanings(word: str) -> list[Option]:
     return [Option("score_values", f"{word}={meaning}") for meaning in ("fail", "failed")]
 
 
-def _in_doubt(source: str, column: Column, word: str, rows: Bools) -> Caveat:
+def _in_doubt(source: str, column: Column, word: str, rows: Bools) -> Notice:
     grade, call = _meanings(word)
     said = "{}: '{}' in {} was taken for a call that failed ({}). If it is a grade, add {}."
-    return Caveat.of(
+    return Notice(
         "scale",
         fill(said, source, word, printable(column.name), count(int(rows.sum()), "row"), grade),
         Choice(f"'{word}' is a grade", (grade,)),

@@ -9,12 +9,14 @@ from functools import cached_property
 import duckdb
 import numpy as np
 
-from judgebias.model.options import Choice, Options
+from judgebias.model.notices import Notice
+from judgebias.model.options import Options
 from judgebias.model.phrases import count, printable
 from judgebias.model.text import fill
+from judgebias.model.unsure import Choice
 from judgebias.model.vocabulary import COUNTED, FEATURES
 from judgebias.read import limits
-from judgebias.read.doubts import Caveat, ignoring, naming
+from judgebias.read.doubts import ignoring, naming
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.rows import Rows
 from judgebias.read.names import OUTCOMES, PAIRED, RATERS, SPELLINGS, USAGE, key_of
@@ -72,7 +74,7 @@ def passed_over(error: NoVerdicts, columns: Collection[str]) -> str:
     said = "Passed over: " + error.text
     if columns and not any(name in columns for role in _OF_A_ROW for name in SPELLINGS[role]):
         return said
-    return Caveat.of("incomplete", said + " If it does not belong, name the other files instead.")
+    return Notice("incomplete", said + " If it does not belong, name the other files instead.")
 
 
 def human_labels(rows: Rows) -> dict[int, float]:
@@ -187,7 +189,7 @@ class _Reducer:
             first = self.extract.first(rows).removeprefix(f"{self.scan.name}, ")
             said = f"{self.scan.name}: {count(size, 'row')} with {what}, first at {first}. {then}"
             self.scan.warnings.append(
-                Caveat.of("incomplete", f"{said} {step}", *choices) if step else said
+                Notice("incomplete", f"{said} {step}", *choices) if step else said
             )
 
     def _names(self, role: str, plural: str, limit: int | None = limits.SYSTEMS) -> Labels:
@@ -273,7 +275,7 @@ class _Reducer:
                 mend = naming("id only numbers the rows", item=self.roles["prompt"].name)
                 keep = naming("id is the question", item=self.roles["item"].name)
                 told = fill(said, self.scan.name, items, count(prompts, "prompt"), *mend.options)
-                self.scan.warnings.append(Caveat.of("guess", told, mend, keep))
+                self.scan.warnings.append(Notice("guess", told, mend, keep))
         return item
 
     def _usage(self) -> dict[str, Floats]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from judgebias.model.options import Choice, Unsure
-from judgebias.model.results import Doubt
+from judgebias.model.notices import Notice
 from judgebias.model.text import Option, fill
-from judgebias.read.doubts import Caveat
+from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.layout.guess import inferred_that
 from judgebias.read.quoting import quoted
 from judgebias.table.columns import MIXER, Floats, Ints, Keys
@@ -24,7 +23,7 @@ _MEANINGS = {
 }
 
 
-def check_letters(table: Table, *, inferred: bool) -> tuple[list[str], list[Doubt]]:
+def check_letters(table: Table, *, inferred: bool) -> tuple[list[str], list[Notice]]:
     """Warnings, and doubts that speak only under a gate.
 
     Two calls on one pair agree more than by chance, unless one column is read backwards.
@@ -60,7 +59,7 @@ def check_letters(table: Table, *, inferred: bool) -> tuple[list[str], list[Doub
             "that. If {}, add {}."
         )
         told = fill(said, source, name, slot.meaning, *slot.options)
-        return [Caveat.of("guess", told, column, slot)], []
+        return [Notice("guess", told, column, slot)], []
     # Without a hint from the covariance: judges favour the first slot more often than the second.
     hint = agreement if abs(agreement) >= _LIKELY else np.nansum(0.5 - table.swapped.value)
     problem = f"{name} may name slots or columns. The findings differ, and the data cannot choose."

@@ -8,11 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice
 from judgebias.model.options import Options
-from judgebias.model.results import Doubt
 from judgebias.model.text import Option, fill
 from judgebias.read import limits
-from judgebias.read.doubts import Caveat
 from judgebias.read.names import key_of
 from judgebias.read.quoting import listed, quoted
 from judgebias.read.reduce.direction import two_directions
@@ -69,7 +68,7 @@ def _joined(parts: list[FileTable], options: Options) -> Table:
         table, notes = spelled_as(table, names_in(table, judged=True))
         warnings += notes
     warnings += _check_names(table) + _check_columns(parts, options)
-    doubts: list[Doubt] = []
+    doubts: list[Notice] = []
     lettered = [part for part in parts if part.lettered]
     if lettered:
         rows = (
@@ -125,7 +124,7 @@ def _check_names(table: Table) -> list[str]:
         for name in sorted(names):
             alike.setdefault(folded(name).rstrip("."), []).append(name)
         warnings += [
-            Caveat.of(
+            Notice(
                 "other",
                 f"{listed(group)} are spelled almost alike, but count as different {noun}. Give "
                 "them one name, or names that differ clearly.",
@@ -147,5 +146,5 @@ def _check_columns(parts: list[FileTable], options: Options) -> list[str]:
                 "may not match up. Give every file the same columns."
             )
             is_harmless = role == "judge" and options.labels_for  # All are people's in any case.
-            warnings.append(said if is_harmless else Caveat.of("other", said))
+            warnings.append(said if is_harmless else Notice("other", said))
     return warnings

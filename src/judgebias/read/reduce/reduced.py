@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from judgebias.model.results import Doubt
+from judgebias.model.notices import Notice
 from judgebias.table.columns import constant, is_constant
 from judgebias.table.verdict_table import Table
 
@@ -34,7 +34,7 @@ class FileTable:
 class Reduced:
     parts: list[FileTable]
     warnings: tuple[str, ...] = ()
-    doubts: tuple[Doubt, ...] = ()
+    doubts: tuple[Notice, ...] = ()
     """These two are of a file that has no rows."""
     columns: frozenset[str] = frozenset()
     """The keys of its columns, with any that were ignored."""

@@ -10,8 +10,8 @@ from pathlib import PurePath
 
 import numpy as np
 
+from judgebias.model.notices import Notice
 from judgebias.model.text import fill
-from judgebias.read.doubts import Caveat
 from judgebias.read.names import key_of
 from judgebias.read.quoting import listed
 from judgebias.read.reduce.extract import relabelled, rows_where
@@ -58,7 +58,7 @@ def spelled_as(table: Table, known: set[str]) -> tuple[Table, list[str]]:
     # Labels on other systems say nothing of these. Only a slip of spelling loses any that do.
     if alike_names := sorted(name for name in unknown if key_of(name) in map(key_of, known)):
         step = f" Correct {listed(alike_names, 6)} if that is a misspelling, or remove those rows."
-        return table, [Caveat.of("labels", said + step)]
+        return table, [Notice("labels", said + step)]
     return table, [said]
 
 

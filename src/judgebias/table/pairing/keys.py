@@ -6,9 +6,8 @@ from hashlib import blake2b
 
 import numpy as np
 
-from judgebias.model.notices import Refused
 from judgebias.table.columns import MIXER, Bools, Ints, Keys, Labels, constant, is_constant
-from judgebias.table.pairing.notices import PastLimit
+from judgebias.table.pairing.notices import past_limit
 from judgebias.table.verdict_table import Side
 
 MOST_MEETINGS = 50_000_000
@@ -99,7 +98,7 @@ def meetings(codes: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints]:
     per_group = np.bincount(codes[right], minlength=codes.max(initial=0) + 1)
     partners = per_group[codes[left]]
     if partners.sum() > MOST_MEETINGS:
-        raise Refused(PastLimit("meetings", int(partners.sum()), MOST_MEETINGS))
+        raise past_limit("meetings", int(partners.sum()), MOST_MEETINGS)
     offset = np.arange(partners.sum()) - np.repeat(np.cumsum(partners) - partners, partners)
     starts = (np.cumsum(per_group) - per_group)[codes[left]]
     return np.repeat(left, partners), right[np.repeat(starts, partners) + offset]

@@ -10,7 +10,7 @@ from judgebias.model.notices import Notice
 from judgebias.stats.selection import Trait, leaning
 from judgebias.table.columns import Bools, Ints, Keys
 from judgebias.table.pairing.keys import content_keys, group, look_up, mix, name_keys
-from judgebias.table.pairing.notices import LabelsLeftOut
+from judgebias.table.pairing.notices import labels_left_out
 from judgebias.table.verdict_table import Side, Table
 
 _ABSENT, _AMBIGUOUS = -1, -2
@@ -43,15 +43,15 @@ def match(table: Table, place: Ints, labels: Table) -> tuple[Ints, bool, list[No
             np.isin(by_id // 2, found[found >= 0] // 2),
         )
         if stale := int((other_text & ~labelled_anew).sum()):
-            notices.append(LabelsLeftOut("other_text", stale, *whole))
+            notices.append(labels_left_out("other_text", stale, *whole))
         absent &= ~other_text
     if absent.any():
         unlike = _are_unlike(absent, found >= 0, table, labels)
         notices.append(
-            LabelsLeftOut("absent_and_unlike" if unlike else "absent", int(absent.sum()), *whole)
+            labels_left_out("absent_and_unlike" if unlike else "absent", int(absent.sum()), *whole)
         )
     if ambiguous := int((found == _AMBIGUOUS).sum()):
-        notices.append(LabelsLeftOut("ambiguous", ambiguous, *whole))
+        notices.append(labels_left_out("ambiguous", ambiguous, *whole))
     return found, comparable is not None or labels.reading.same_answers, notices
 
 

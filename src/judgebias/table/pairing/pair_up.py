@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from judgebias.model.notices import Refused
 from judgebias.table.pairing.implied import implied_pairs
-from judgebias.table.pairing.notices import Duplicates, ScoresForPairs, SecondOrderChosen
+from judgebias.table.pairing.notices import duplicate_rows, scores_for_pairs, second_order_selective
 from judgebias.table.pairing.pairs import identify, with_items
 from judgebias.table.pairing.records import Paired
 from judgebias.table.pairing.reference import attach
@@ -22,7 +21,7 @@ def pair_up(table: Table, reference: Table | None = None) -> Paired:
     if table.pointwise:
         return _pair_scores(table, reference)
     if reference is not None and reference.pointwise:
-        raise Refused(ScoresForPairs())
+        raise scores_for_pairs()
     table, given, notices = judges_and_people(table, reference)
     table = with_items(table)
     rows = identify(table)
@@ -36,9 +35,9 @@ def pair_up(table: Table, reference: Table | None = None) -> Paired:
     }
     notices += [*rows.notices, *matched.notices]
     if duplicates := sum(one.duplicates for one in judged.values()):
-        notices.append(Duplicates(duplicates))
+        notices.append(duplicate_rows(duplicates))
     selective = tuple(judge for judge, one in judged.items() if one.selective)
-    notices += map(SecondOrderChosen, selective)
+    notices += map(second_order_selective, selective)
     calls = {judge: one.calls for judge, one in judged.items()}
     return Paired(
         pairs=pairs,

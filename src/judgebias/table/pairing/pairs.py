@@ -19,7 +19,7 @@ from judgebias.table.pairing.keys import (
     name_keys,
     occurrence,
 )
-from judgebias.table.pairing.notices import Indistinct
+from judgebias.table.pairing.notices import indistinct_rows
 from judgebias.table.pairing.records import Pairs
 from judgebias.table.verdict_table import Side, Table
 
@@ -200,4 +200,4 @@ def _tell_apart(table: Table, key: Keys, flipped: Bools) -> tuple[Keys, tuple[No
     if balanced.mean() >= 0.9 and not labels_differ:
         return key, ()
     number = occurrence(cell)
-    return mix(key, number), (Indistinct(int(np.count_nonzero(number))),)
+    return mix(key, number), (indistinct_rows(int(np.count_nonzero(number))),)

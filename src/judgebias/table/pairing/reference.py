@@ -12,10 +12,10 @@ from judgebias.table.columns import Bools, Floats, Ints, constant
 from judgebias.table.pairing.keys import group, mix, occurrence
 from judgebias.table.pairing.matching import match
 from judgebias.table.pairing.notices import (
-    HumanColumnUnused,
-    LabelsJoined,
-    LabelsLeftOut,
-    MatchedByIds,
+    human_column_unused,
+    labels_joined,
+    labels_left_out,
+    matched_by_ids,
 )
 from judgebias.table.pairing.records import Ballots, Reference
 from judgebias.table.verdict_table import Table
@@ -43,7 +43,7 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
     for labels in given:
         if not len(labels):
             sources = labels.reading.sources
-            notices.append(LabelsLeftOut("other_systems", 0, 0, sources, table.pointwise))
+            notices.append(labels_left_out("other_systems", 0, 0, sources, table.pointwise))
         value = np.where(np.isnan(labels.call.value), labels.swapped.value, labels.call.value)
         labels, value = labels.take(~np.isnan(value)), value[~np.isnan(value)]
         found, checked, notes = match(table, 2 * unit + flipped, labels)
@@ -54,7 +54,7 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
         if elsewhere and not checked and kept.any():
             by_id = True
             if table.a.text.any():
-                notices.append(MatchedByIds(int(kept.sum()), labels.reading.sources))
+                notices.append(matched_by_ids(int(kept.sum()), labels.reading.sources))
         place, value = found[kept] // 2, np.where(found % 2, 1 - value, value)[kept]
         once = _once_each(place, value, labels.judge.codes[kept])
         units.append(place[once])
@@ -75,14 +75,14 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
     if 0 < extra < size - voted.sum():
         # Spot checks and corrections, mixed into a random sample, can pass for part of it.
         kept[:] = False
-        notices.append(HumanColumnUnused(extra))
+        notices.append(human_column_unused(extra))
     elif extra:
         # Labels that were not drawn at random may be corrections, which differ by design.
         drawn = all(labels.reading.labels_chosen for labels in given)
         votes = np.concatenate(units), np.concatenate(values)
         differ = drawn and _differ(votes, (unit[rows], column), size)
         notices.append(
-            LabelsJoined(
+            labels_joined(
                 int(voted.sum()), extra, table.reading.columns.get("human", "human"), differ
             )
         )

@@ -17,7 +17,7 @@ from judgebias.table.pairing.keys import (
     name_keys,
     occurrence,
 )
-from judgebias.table.pairing.notices import Duplicates
+from judgebias.table.pairing.notices import duplicate_rows
 from judgebias.table.pairing.records import Reference, Rows
 from judgebias.table.pairing.reference import attach
 from judgebias.table.pairing.subsets import by_judge, judges_and_people
@@ -100,7 +100,7 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
             labels = labels.take(scores.index)
         judges.append(replace(scores, judge=judge, reference=labels))
     if duplicates:
-        notices.append(Duplicates(duplicates))
+        notices.append(duplicate_rows(duplicates))
     return Scored(table, tuple(judges), calls, failures, matched.labels, tuple(notices))
 
 

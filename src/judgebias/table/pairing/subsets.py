@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import Notice
 from judgebias.table.columns import Bools, Ints, Labels, constant
 from judgebias.table.pairing.keys import mix, name_keys
-from judgebias.table.pairing.notices import OnlyPeople, PastLimit
+from judgebias.table.pairing.notices import only_people, past_limit
 from judgebias.table.verdict_table import Table
 
 MOST_SLICES = 100
@@ -33,7 +33,7 @@ def judges_and_people(
         judge=Labels.all("human", len(table)),
         is_reference=constant(False, len(table), np.bool_),
     )
-    return people, given, [OnlyPeople()]
+    return people, given, [only_people()]
 
 
 def by_judge(table: Table) -> Iterator[tuple[str, Ints | None]]:
@@ -73,6 +73,6 @@ def slices(table: Table) -> Iterator[tuple[str, Table]]:
     judged = table.slice.take(np.flatnonzero(~people))
     names = judged.counts()
     if len(names) > MOST_SLICES:
-        raise Refused(PastLimit("slices", len(names), MOST_SLICES))
+        raise past_limit("slices", len(names), MOST_SLICES)
     for name in names:
         yield name or "(empty)", table.take(table.slice.equals(name) | people)

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.model.notices import Refused
+from judgebias.model.errors import InputError
 from judgebias.table.columns import constant
-from judgebias.table.pairing.notices import LabelsLeftOut, NoLabelMatches
+from judgebias.table.pairing.notices import no_label_matches
 from judgebias.table.pairing.pair_up import pair_up
 from judgebias.table.pairing.scores import score_up
 from judgebias.table.pairing.subsets import judges_and_people
@@ -28,18 +28,19 @@ def require_a_match(tables: Sequence[Table], labels: Table) -> None:
         for part in [table.take(on_items), table] if on_items.any() else [table]:
             if (found := match(part, labels)).reference_labels:
                 return
-        left_out = {notice.why for notice in found.notices if isinstance(notice, LabelsLeftOut)}
-        if "other_text" in left_out:  # That is said above the judge's answer, and ends any gate.
+        codes = {notice.code for notice in found.notices}
+        if "stale_labels" in codes:  # That is said above the judge's answer, and ends any gate.
             return
-        reasons.append(_why(table, labels, bool(on_items.any()), "ambiguous" in left_out))
-    raise Refused(reasons[0])
+        # Where none matched, the labels are in doubt only if each fits several rows.
+        reasons.append(_why(table, labels, bool(on_items.any()), ambiguous="labels" in codes))
+    raise reasons[0]
 
 
-def _why(table: Table, labels: Table, shares_items: bool, ambiguous: bool) -> NoLabelMatches:
+def _why(table: Table, labels: Table, shares_items: bool, ambiguous: bool) -> InputError:
     ours, theirs = table.reading.columns, labels.reading.columns
     unknown = _systems(labels) - _systems(table) if labels.reading.named_systems else set()
     no_item = "item" in ours and "item" not in theirs
-    return NoLabelMatches(
+    return no_label_matches(
         ("several_responses" if labels.pointwise else "several_pairs")
         if ambiguous
         else ("systems" if unknown else "turns")

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from judgebias.model.notices import Refused
 from judgebias.model.questions import ScoreRange
 from judgebias.model.votes import GradedCriterion
 from judgebias.table.verdict_table import Table
-from judgebias.table.votes.notices import NoUsualScale
+from judgebias.table.votes.notices import no_usual_scale
 
 _USUAL_TOPS = (1, 5, 10, 100)
 _MOST_STEPS = 10
@@ -47,6 +46,6 @@ def _judges_scale(table: Table, words: Mapping[str, float]) -> ScoreRange:
     ends = sorted(map(read.as_given, (scores.min(), scores.max()))) if len(scores) else None
     top = next((top for top in _USUAL_TOPS if ends and ends[0] >= 0 and ends[1] <= top), None)
     if ends is None or top is None:
-        raise Refused(NoUsualScale(table.reading.metric))
+        raise no_usual_scale(table.reading.metric)
     # A score between 0 and 1 is taken for the chance of a pass.
     return ScoreRange(int(ends[0] >= 1 and top in (5, 10)), top, top == 1 and not read.negated)

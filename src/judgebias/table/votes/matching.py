@@ -8,19 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice
 from judgebias.model.votes import PASS_OR_FAIL, Draw, Vote, Votes
 from judgebias.table.columns import Ints, Keys, Labels, constant
 from judgebias.table.pairing.keys import group
 from judgebias.table.verdict_table import Judgments, Order, Table
 from judgebias.table.votes.notices import (
-    Contradiction,
-    MixedVotes,
-    NoVoteStands,
-    OtherCriterion,
-    OtherTable,
-    RandomPartKept,
-    UnknownKey,
+    contradictory_votes,
+    mixed_votes,
+    no_vote_stands,
+    other_criterion,
+    other_table,
+    random_part_kept,
+    unknown_key,
 )
 from judgebias.table.votes.responses import Responses, lots, pair_keys
 
@@ -39,13 +40,13 @@ def votes_by_table(
     alone = len(graded) == len(metrics) == 1 and "" in (*graded, *metrics)
     shares = [[vote for vote in votes if alone or vote.criterion == name] for name in metrics]
     if not any(shares):
-        raise Refused(OtherCriterion(graded, metrics))
+        raise other_criterion(graded, metrics)
     found = [
         _reference(table, share, notices) if share else None
         for table, share in zip(tables, shares, strict=True)
     ]
     if all(reference is None for reference in found):
-        raise Refused(notices[0] if notices else NoVoteStands(_files(votes)))
+        raise InputError(notices[0] if notices else no_vote_stands(_files(votes)))
     return found
 
 
@@ -54,9 +55,9 @@ def _reference(table: Table, votes: list[Vote], notices: list[Notice]) -> Table 
     rows, fingerprint = responses.rows, responses.fingerprint()
     for vote in votes:
         if vote.table != fingerprint:
-            raise Refused(OtherTable(vote, rows.reading.sources, fingerprint))
+            raise other_table(vote, rows.reading.sources, fingerprint)
         if vote.scale != votes[0].scale:
-            raise Refused(MixedVotes(votes[0], vote))
+            raise mixed_votes(votes[0], vote)
     counted, by_verdict = _latest(votes), False
     if counted and any(vote.draw.chosen == "by_verdict" for vote in votes):
         counted, by_verdict = _known_draws(responses, votes, counted, notices)
@@ -108,7 +109,7 @@ def _latest(votes: Iterable[Vote]) -> list[Vote]:
     for *others, last in by_key.values():
         for vote in others:
             if vote.time.latest >= last.time.earliest and _meaning(vote) != _meaning(last):
-                raise Refused(Contradiction(vote, last))
+                raise contradictory_votes(vote, last)
     return [by_key[key][-1] for key in sorted(by_key) if by_key[key][-1].value is not None]
 
 
@@ -144,7 +145,7 @@ def _known_draws(
             keys = among[np.logical_and.accumulate(np.isin(among, keys))]
         known.update(keys.tolist())
     if len(known) < len(labelled):
-        notices.append(RandomPartKept(len(known), len(labelled)))
+        notices.append(random_part_kept(len(known), len(labelled)))
     kept = [vote for vote in counted if int(vote.keys[0][1:], 16) in known]
     return kept, any(draw.chosen_by == current for draw in draws)
 
@@ -158,7 +159,7 @@ def _locate(responses: Responses, votes: list[Vote]) -> list[Ints]:
         place = dict(zip(among[near].tolist(), near.tolist(), strict=True))
         for vote, key in zip(votes, wanted.tolist(), strict=True):
             if key not in place:
-                raise Refused(UnknownKey(vote))
+                raise unknown_key(vote)
         return np.array([place[key] for key in wanted.tolist()], dtype=np.int64)
 
     if responses.rows.pointwise or len(sides) == 1:

@@ -12,7 +12,7 @@ from judgebias.commands.audit.calculation.judges import (
     Settings,
     system_names,
 )
-from judgebias.commands.audit.notices import FailuresMatter
+from judgebias.commands.audit.notices import failures_matter
 from judgebias.commands.audit.result import Audit, JudgeProfile, SliceFindings
 from judgebias.evidence.statuses import Draft, with_statuses
 from judgebias.model.findings import Finding
@@ -59,7 +59,7 @@ def audit_tables(
     profiles = tuple(profile for part in whole for profile in part.profiles)
     notices = [notice for part in whole for notice in part.notices]
     notices += [
-        FailuresMatter(profile.judge, failed, profile.table.length_unit)
+        failures_matter(profile.judge, failed, profile.table.length_unit)
         for profile in profiles
         if (failed := profile.failures)
         and (failed.goes_with_length or failed.goes_with_systems or failed.share > _MANY_FAILURES)
@@ -81,6 +81,7 @@ def audit_tables(
             for name, drafts in sliced.items()
         ),
         flips=tuple(flip for part in whole for flip in part.flips),
+        labels_lean=any(part.labels_lean for part in whole),
         sole_judge=names.pop() if by_metric else "",
     )
 

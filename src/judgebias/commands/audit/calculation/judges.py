@@ -52,6 +52,7 @@ class Examined:
     notices: tuple[Notice, ...]
     flips: tuple[Flip, ...] = ()
     grades: evidence.Grades | None = None
+    labels_lean: bool = False
 
 
 def system_names(table: Table) -> list[str]:
@@ -108,8 +109,10 @@ class Examination:
             profiles.append(profile)
         labels = paired.reference_labels
         said = evidence.declared(self.settings.labels_chosen, self.reference)
-        notices = (*paired.notices, *evidence.check_sample([*graded.values()], said).notices)
-        return Examined(drafts, profiles, paired.calls, labels, notices, paired.flips)
+        sample = evidence.check_sample([*graded.values()], said)
+        notices = (*paired.notices, *sample.notices)
+        leans = sample.lean is not None
+        return Examined(drafts, profiles, paired.calls, labels, notices, paired.flips, None, leans)
 
     def _of_scores(self) -> Examined:
         """Response by response; only votes on pairs are met with the pairs that scores imply."""
@@ -160,7 +163,8 @@ class Examination:
         labelled = paired or scored
         strays = evidence.stray_scores(grades, table.reading.scale)
         notices = (*labelled.notices, *sample.notices, *strays)
-        return Examined(drafts, profiles, calls, labelled.reference_labels, notices, (), grades)
+        labels, leans = labelled.reference_labels, sample.lean is not None
+        return Examined(drafts, profiles, calls, labels, notices, (), grades, leans)
 
     def _beside_votes(self, mine: Verdicts, paired: Paired) -> tuple[Compared | None, Preference]:
         clusters = int(paired.pairs.item.max(initial=0)) + 1

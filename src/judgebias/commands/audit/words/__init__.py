@@ -11,7 +11,7 @@ from judgebias.commands.audit.words.findings import worded
 from judgebias.commands.audit.words.headline import headline
 from judgebias.commands.audit.words.suggestions import Start, Suggestions
 from judgebias.model.findings import Finding
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import Command
 from judgebias.model.vocabulary import FEATURES
 

@@ -13,7 +13,6 @@ from judgebias.commands.audit.result import (
 )
 from judgebias.commands.audit.words.agreement import at_odds, on_scale
 from judgebias.model.findings import AT_ODDS, Finding, Reason, Unit
-from judgebias.model.grading import NotAsChosen
 from judgebias.model.phrases import amount, count, listing, percent
 from judgebias.model.text import Statement, fill, joined, listing_of
 from judgebias.model.vocabulary import FEATURES
@@ -142,7 +141,7 @@ def _level(audit: Audit) -> str:
         "score": f"The judge gives {rows} a mean of {value}{on_scale(profile.table)}.",
     }[profile.table.verdicts.kind]
     leniency = agreement.graded and agreement.graded.leniency
-    if leniency and leniency.ci and not any(isinstance(it, NotAsChosen) for it in audit.notices):
+    if leniency and leniency.ci and not audit.labels_lean:
         unit: Unit = "points" if agreement.graded and agreement.graded.confusion else "score"
         said += f" That is within {amount(max(map(abs, leniency.ci)), unit)} of people's figure."
     return said

@@ -18,12 +18,11 @@ from judgebias.commands.compare.calculation.panel import (
 from judgebias.commands.compare.calculation.scores import as_given, means_as_given
 from judgebias.commands.compare.calculation.sizes import with_needs
 from judgebias.commands.compare.calculation.systems import choose, with_first
-from judgebias.commands.compare.notices import Caution, Lopsided, NoMatchup
-from judgebias.commands.compare.result import Comparison, Part, Ruling
+from judgebias.commands.compare.notices import caution, lopsided_result, no_matchup, no_shared_judge
+from judgebias.commands.compare.result import Cause, Comparison, Part, Ruling
 from judgebias.evidence import declared, together
 from judgebias.evidence.rates import flip_rate, swap_outcomes
-from judgebias.model.doubts import Cause
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import Notice
 from judgebias.table.makers import kinship
 from judgebias.table.pairing import Paired, Scored, between, pair_up, score_up, slices
 from judgebias.table.pairing.tally import total_calls
@@ -52,7 +51,7 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
     voters = [one.judge for one in seating.voters]
     absent = list(unanswered(scored, voters)) if scored else []
     unbounded: list[Cause] = ["separate_judges"] if separate else []
-    unbounded += ["unanswered"] if any(one.scores_there for one in absent) else []
+    unbounded += ["unanswered"] if any(selective for _, selective in absent) else []
     question = Inquiry(systems, kin, table.reading.length_unit, settings, tuple(unbounded))
 
     outcome = work_out(paired, scored, seating.voters, question)
@@ -67,12 +66,13 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
         calls=paired.calls,
         confidence=confidence,
         notices=(
-            *filter(None, [separate, matchup.guess]),
+            *([no_shared_judge(separate, table.reading.sources)] if separate else []),
+            *filter(None, [matchup.guess]),
             *paired.notices,
             *seating.notices,
-            *absent,
+            *(notice for notice, _ in absent),
             *_cautions(outcome, whole.ruling),
-            *([Caution("slices_refuted")] if settings.by and refuted else []),
+            *([caution("slices_refuted")] if settings.by and refuted else []),
             *outcome.steps.notices,
         ),
         metric=table.reading.metric,
@@ -155,9 +155,9 @@ def of_metrics(parts: Sequence[Comparison]) -> Comparison:
 def _paired(table: Table, reference: Table | None, system: str, baseline: str) -> Paired:
     paired = pair_up(table, reference) if len(table) else None
     if paired is None or not len(paired.pairs):
-        raise Refused(NoMatchup("no_item", table.reading.sources, (system, baseline)))
+        raise no_matchup("no_item", table.reading.sources, (system, baseline))
     if paired.anonymous:
-        raise Refused(NoMatchup("anonymous", table.reading.sources))
+        raise no_matchup("anonymous", table.reading.sources)
     return with_first(paired, system, baseline)
 
 
@@ -185,18 +185,18 @@ def _part(name: str, outcome: Outcome, settings: Settings) -> Part:
 
 def _cautions(outcome: Outcome, ruling: Ruling) -> Iterator[Notice]:
     if not outcome.steps.found:
-        yield Caution("nothing_compared")
+        yield caution("nothing_compared")
         return
     start, failed = outcome.steps.start, outcome.grounds.failed
     if outcome.grounds.by_few_items:
-        yield Lopsided(start.items)
+        yield lopsided_result(start.items)
     if ruling.dissent == "side":
-        yield Caution("judge_refuted")
+        yield caution("judge_refuted")
     if failed and ruling.decision != "inconclusive" and ruling.basis != "people":
         grounds = replace(outcome.grounds, on=None, failed=replace(failed, doubtful=True))
         worst = decide(outcome.steps.found, grounds, ruling.threshold, ruling.max_drop)
         if any(doubt.cause == "failures" for doubt in worst.doubts):
-            yield Caution("failures_matter")
+            yield caution("failures_matter")
 
 
 def _slices(

@@ -14,9 +14,9 @@ import numpy as np
 
 from judgebias.commands.compare.calculation.overlap import overlap
 from judgebias.commands.compare.calculation.steps import Steps, known_mean
-from judgebias.commands.compare.result import FEWEST_ITEMS, FEWEST_PAIRS
+from judgebias.commands.compare.notices import is_extrapolated
+from judgebias.commands.compare.result import FEWEST_ITEMS, FEWEST_PAIRS, Cause
 from judgebias.evidence.rates import estimate
-from judgebias.model.doubts import Cause
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FORMATTING, FeatureName
@@ -68,7 +68,7 @@ def _add_step(
         steps.leave_out(name, lack="convergence")
         return "extrapolated"
     if extrapolation and not steps.most_controlled.extrapolated:
-        steps.notices.append(extrapolation)
+        steps.notices.append(is_extrapolated(extrapolation))
     steps.add(name, value, steps.most_controlled.name, extrapolation)
     return "extrapolated" if extrapolation else None
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from judgebias.commands.compare.notices import Unanswered, UnevenItems
-from judgebias.commands.compare.result import FailedPairs
+from judgebias.commands.compare.notices import rival_unanswered
+from judgebias.commands.compare.result import Cause, FailedPairs
 from judgebias.evidence.sample import length_traits
-from judgebias.model.doubts import Cause
-from judgebias.stats.clustered import mean_interval
+from judgebias.model.notices import Notice
+from judgebias.stats.clustered import Interval, mean_interval
 from judgebias.stats.selection import Trait, leaning, size_matters
 from judgebias.table.pairing import Paired, Pairs, Scored, Scores, Verdicts
 from judgebias.table.pairing.records import asked, mean_over_judges, on_all
@@ -59,7 +59,8 @@ def selections(paired: Paired, voters: Sequence[Verdicts]) -> Iterator[Cause]:
         yield "pairs_chosen"
 
 
-def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[Unanswered]:
+def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[tuple[Notice, bool]]:
+    """Answers whose rival has no score, and whether they are plainly no random part."""
     for scores in (one for one in scored.judges if one.judge in voters):
         system = scores.side.system
         for name in system.counts():
@@ -69,13 +70,14 @@ def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[Unanswered]:
                 continue
             trait = Trait(scores.score[own], "high", "low")
             lean = leaning(alone, scores.item[own], [trait])
-            yield Unanswered(name, scores.judge, int(alone.sum()), lean)
+            yield rival_unanswered(name, scores.judge, int(alone.sum()), lean), lean is not None
 
 
-def uneven_items(verdicts: Verdicts, system: str, confidence: float) -> UnevenItems | None:
+def rate_by_item(verdicts: Verdicts, confidence: float) -> Interval | None:
+    """The win rate with every item counted once, where that is another rate."""
     score, item = verdicts.score, verdicts.pairs.item
     if not size_matters(score, item):
         return None
     even = mean_interval(score, item, confidence, 1 / np.bincount(item)[item])
     differs = abs(even.estimate - score.mean(dtype=np.float64)) >= _SLIGHT
-    return UnevenItems(system, even.estimate, (even.low, even.high)) if differs else None
+    return even if differs else None

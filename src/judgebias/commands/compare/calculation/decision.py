@@ -12,11 +12,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from judgebias.commands.compare.calculation.steps import ends, rate, stretched, style_range
-from judgebias.commands.compare.notices import NoSuchDrop
+from judgebias.commands.compare.notices import no_such_drop
 from judgebias.commands.compare.result import (
     DOUBTS,
     Allowance,
+    Cause,
     Comparison,
+    Doubt,
     Grounds,
     Lead,
     Ruling,
@@ -26,10 +28,9 @@ from judgebias.commands.compare.result import (
 from judgebias.evidence import against
 from judgebias.evidence.correction import may_be_stale
 from judgebias.evidence.missing import hull
-from judgebias.evidence.notices import MaybeStale
-from judgebias.model.doubts import Cause, DoubtName
-from judgebias.model.notices import Refused
-from judgebias.model.results import Claim, Decision, Doubt, Estimate
+from judgebias.evidence.notices import stale_labels
+from judgebias.model.notices import DoubtName, Notice
+from judgebias.model.results import Claim, Decision, Estimate
 from judgebias.model.steps import StepName
 from judgebias.stats.clustered import Bounds
 
@@ -105,7 +106,7 @@ def claim_of(ruling: Ruling) -> Claim:
     return Claim(ruling.decision, tuple(doubts), judged=ruling.basis != "nothing")
 
 
-def maybe_stale(record: Comparison) -> Iterator[MaybeStale]:
+def maybe_stale(record: Comparison) -> Iterator[Notice]:
     grounds, ruling = record.grounds, record.ruling
     if not (grounds and ruling and record.steps):
         return
@@ -113,7 +114,7 @@ def maybe_stale(record: Comparison) -> Iterator[MaybeStale]:
     scoring = grounds.scoring if ruling.in_scores else None
     judged = against(ends(scoring.difference if scoring else start), ruling.level)
     if may_be_stale((scoring or grounds).kinder_by_id, judged):
-        yield MaybeStale(record.system)
+        yield stale_labels(record.system)
 
 
 def _on_one_step(
@@ -175,11 +176,11 @@ def _unlabelled(side: Decision, grounds: Grounds, ruling: Ruling) -> Iterator[Do
 
 def _check_drop(max_drop: float, scoring: Scoring | None) -> None:
     if scoring is None:
-        raise Refused(NoSuchDrop("pairs"))
+        raise no_such_drop("pairs")
     if scoring.calibrated and not scoring.one_scale:
-        raise Refused(NoSuchDrop("two_scales"))
+        raise no_such_drop("two_scales")
     if max_drop >= scoring.width:
-        raise Refused(NoSuchDrop("whole_scale", scoring.width))
+        raise no_such_drop("whole_scale", scoring.width)
 
 
 def _doubt(cause: Cause, tipping_point: float | None = None) -> Doubt:

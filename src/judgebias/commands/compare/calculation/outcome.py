@@ -13,7 +13,7 @@ from judgebias.commands.compare.calculation.calibrated import (
     win_rate_allowance,
 )
 from judgebias.commands.compare.calculation.controlled import add_controlled_steps
-from judgebias.commands.compare.calculation.coverage import failed_pairs, selections, uneven_items
+from judgebias.commands.compare.calculation.coverage import failed_pairs, rate_by_item, selections
 from judgebias.commands.compare.calculation.lengths import (
     add_matched_step,
     has_lengths,
@@ -30,10 +30,14 @@ from judgebias.commands.compare.calculation.steps import (
     shown_first,
     stretched,
 )
-from judgebias.commands.compare.notices import PairsNotRandom, RelatedJudge
-from judgebias.commands.compare.result import DEFAULT_OWN_LIMIT, Allowance, Favour, Grounds
+from judgebias.commands.compare.notices import (
+    items_uneven,
+    pairs_failed,
+    pairs_not_random,
+    related_judge,
+)
+from judgebias.commands.compare.result import DEFAULT_OWN_LIMIT, Allowance, Cause, Favour, Grounds
 from judgebias.evidence import Level, of_pairs
-from judgebias.model.doubts import Cause
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
@@ -111,12 +115,12 @@ def work_out(
     names = [one.judge for one in voters]
     scores = [one for one in (scored.judges if scored else ()) if one.judge in names]
     if failed := failed_pairs(verdicts, pairs, rate(steps.start), question.systems, scores):
-        steps.notices.append(failed)
+        steps.notices.append(pairs_failed(failed))
     unbounded += (chosen := list(selections(paired, voters)))
     unbounded += filter(None, [_add_style_steps(steps, verdicts, settings.match_within)])
     favour = _add_own_step(steps, [question.kin[one.judge] for one in voters], question)
-    if uneven := uneven_items(verdicts, system, level):
-        steps.notices.append(uneven)
+    if by_item := rate_by_item(verdicts, level):
+        steps.notices.append(items_uneven(system, by_item.estimate))
 
     scoring, said = None, settings.labels_chosen
     if scored:
@@ -135,7 +139,7 @@ def work_out(
             by_labels = add_calibrated_step(steps, graded, said, looks, check=on_pairs)
         else:
             steps.leave_out("human_calibrated", lack="random_labels")
-            steps.notices += [PairsNotRandom()] if on_pairs and paired.reference_labels else []
+            steps.notices += [pairs_not_random()] if on_pairs and paired.reference_labels else []
         asked = graded.take(np.isin(graded.index, pairs.index)) if chosen else graded
         allowance = win_rate_allowance(asked, absent, steps, looks)
     labelled = by_labels.labelled
@@ -163,7 +167,7 @@ def work_out(
         guessing=not kept,
         favour=favour,
         failed=failed,
-        by_item=uneven.ci if uneven else None,
+        by_item=(by_item.low, by_item.high) if by_item else None,
         labelled=labelled,
         scoring=scoring,
         allowance=allowance,
@@ -201,7 +205,7 @@ def _add_own_step(steps: Steps, kin: Sequence[Kinship], question: Inquiry) -> Fa
     closest = own if len(own) == 1 else {name for one in kin if not one.own for name in one.family}
     if given and len(question.kin) == 1 and not (kin[0].own or kin[0].family):
         closest = {system}
-        steps.notices.append(RelatedJudge(system, "assumed"))
+        steps.notices.append(related_judge(system, "assumed"))
     if len(closest) != 1:
         if given:
             steps.leave_out("self_corrected", lack="kinship")
@@ -210,7 +214,7 @@ def _add_own_step(steps: Steps, kin: Sequence[Kinship], question: Inquiry) -> Fa
     if offset is None:
         steps.leave_out("self_corrected", lack="offset")
     if not given and closest != own:
-        steps.notices.append(RelatedJudge(favoured, "family"))
+        steps.notices.append(related_judge(favoured, "family"))
         return None
 
     if limit is None:  # An audit's offset is a mean over its rivals. A close match gains more.

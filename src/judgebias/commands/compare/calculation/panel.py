@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from judgebias.commands.compare.calculation.coverage import picked
-from judgebias.commands.compare.notices import Caution, OffPanel, SeparateJudges
+from judgebias.commands.compare.notices import caution, left_off_panel, no_shared_judge
 from judgebias.commands.compare.result import Panel
+from judgebias.model.errors import InputError
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import Notice
 from judgebias.model.results import Design
 from judgebias.table.columns import Floats, Labels
 from judgebias.table.makers import Kinship, Own, kinship
@@ -46,25 +47,25 @@ def seat(paired: Paired, kin: Mapping[str, Kinship]) -> Seating:
     voters = [one for one in paired.judges if len(one)]
     related = [one.judge for one in voters if kin[one.judge].own or kin[one.judge].family]
     if len(voters) > 1 and len(related) == len(voters):
-        notices.append(Caution("all_related"))
+        notices.append(caution("all_related"))
     recused = tuple(related) if len(related) < len(voters) else ()
     voters = [one for one in voters if one.judge not in recused]
     one_order = tuple(one.judge for one in voters if one.design in ("fixed", "unknown"))
     if 0 < len(one_order) < len(voters):
         voters = [one for one in voters if one.judge not in one_order]
-        notices.append(OffPanel("one_order", one_order))
+        notices.append(left_off_panel("one_order", one_order))
     checkers = tuple(one.judge for one in voters if picked(paired, [one]))
     rest = [one for one in voters if one.judge not in checkers]
     if checkers and asked(paired, rest).sum() >= 0.9 * asked(paired, voters).sum():
         voters = rest
-        notices.append(OffPanel("chosen_pairs", checkers))
+        notices.append(left_off_panel("chosen_pairs", checkers))
     if voters and (silent := tuple(one.judge for one in paired.judges if not len(one))):
-        notices.append(OffPanel("failed", silent))
+        notices.append(left_off_panel("failed", silent))
     return Seating(tuple(voters), recused, tuple(notices))
 
 
-def separate_judges(table: Table, systems: tuple[str, str]) -> SeparateJudges | None:
-    """None if the systems share a judge. Several judges to a system cannot be matched up."""
+def separate_judges(table: Table, systems: tuple[str, str]) -> dict[str, tuple[str, ...]] | None:
+    """Each system's judges, unless they share one. Several to a system cannot be matched up."""
     if not table.pointwise or len(table.judge.names) < 2:
         return None
     ours, theirs = (
@@ -73,18 +74,20 @@ def separate_judges(table: Table, systems: tuple[str, str]) -> SeparateJudges | 
     )
     if not ours or not theirs or set(ours) & set(theirs):
         return None
-    found = SeparateJudges(dict(zip(systems, (ours, theirs), strict=True)), table.reading.sources)
+    found = dict(zip(systems, (ours, theirs), strict=True))
     if len(ours + theirs) > 2:
-        raise Refused(found)
+        raise InputError(no_shared_judge(found, table.reading.sources))
     return found
 
 
-def as_one_judge(table: Table, separate: SeparateJudges, own: Own) -> tuple[Table, Kinship]:
+def as_one_judge(
+    table: Table, separate: Mapping[str, tuple[str, ...]], own: Own
+) -> tuple[Table, Kinship]:
     """Only one judge's scores are ever set against each other, so the two share a name.
 
     Its kin are the systems that were scored by themselves, or by their family.
     """
-    judges = {system: judge for system, (judge,) in separate.by_system.items()}
+    judges = {system: judge for system, (judge,) in separate.items()}
     both = " and ".join(judges.values())
     names = Labels.of(both if name in judges.values() else name for name in table.judge.names)
     each = {system: kinship(judge, tuple(judges), own) for system, judge in judges.items()}

@@ -9,7 +9,7 @@ import numpy as np
 
 from judgebias.commands.compare.calculation.discernment import discernment
 from judgebias.commands.compare.calculation.steps import Steps, ends, rate
-from judgebias.commands.compare.notices import Caution, OneSystemLabelled
+from judgebias.commands.compare.notices import caution, one_system_labelled
 from judgebias.commands.compare.result import Allowance, Mean, Scoring
 from judgebias.evidence import (
     Corrected,
@@ -25,6 +25,7 @@ from judgebias.evidence import (
 )
 from judgebias.evidence.correction import kinder_by_id
 from judgebias.evidence.design import chooser, stratified_by
+from judgebias.evidence.notices import not_as_chosen
 from judgebias.evidence.rates import estimate
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.results import Decision, Estimate
@@ -67,7 +68,8 @@ def compare_scores(
         judged = as_estimate(one.judged, rows.take(~np.isnan(rows.score))) or Estimate()
         people = None if one.lean else as_estimate(one.calibrated, rows)
         means[system] = Mean(**vars(judged), labels=one.labels, human_calibrated=people)
-        steps.notices += [replace(one.lean, system=system)] if one.lean and not sample.lean else []
+        if one.lean and not sample.lean:
+            steps.notices.append(not_as_chosen(replace(one.lean, system=system)))
 
     kinder, calibrated, (new, old) = None, None, (one.calibrated for one in found)
     known = [system for system, mean in means.items() if mean.human_calibrated]
@@ -76,7 +78,7 @@ def compare_scores(
         ours, theirs = (one.judged for one in found)
         kinder = kinder_by_id(each[0], gap, ours and theirs and difference(ours, theirs))
     elif known:
-        steps.notices.append(OneSystemLabelled(*known, *means.keys() - known))
+        steps.notices.append(one_system_labelled(*known, *means.keys() - known))
 
     voted = replace(scored, judges=tuple(one for one in scored.judges if one.judge in voters))
     differences, item = _differences(voted, systems)
@@ -85,10 +87,10 @@ def compare_scores(
     seen = discernment(judges, voters, said or "random", level.confidence)
     response, least = seen or (1.0, 1.0)
     if seen is None and not calibrated and _unrelated(each):
-        steps.notices.append(Caution("unrelated_scores"))
+        steps.notices.append(caution("unrelated_scores"))
     low, high = ends(steps.start)
     if (low > 0.5 and interval.estimate <= 0) or (high < 0.5 and interval.estimate >= 0):
-        steps.notices.append(Caution("means_disagree"))
+        steps.notices.append(caution("means_disagree"))
     differing = np.abs(differences[differences != 0])
     bottom, top = usual_scale(*map(scale.as_given, graded.grades.judged))
     one_scale = graded.grades.kind != "two_scales"

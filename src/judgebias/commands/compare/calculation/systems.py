@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from judgebias.commands.compare.notices import GuessedBaseline, NoMatchup
-from judgebias.model.notices import Refused
+from judgebias.commands.compare.notices import guessed_baseline, no_matchup
+from judgebias.model.notices import Notice
 from judgebias.table.columns import is_constant
 from judgebias.table.pairing import Paired, Pairs, Verdicts
 from judgebias.table.verdict_table import Table
@@ -29,7 +29,7 @@ _Role = Literal["system", "baseline"]
 class Matchup:
     system: str
     baseline: str
-    guess: GuessedBaseline | None = None
+    guess: Notice | None = None
 
 
 def choose(table: Table, system: object, baseline: object) -> Matchup:
@@ -38,20 +38,20 @@ def choose(table: Table, system: object, baseline: object) -> Matchup:
     sources = table.reading.sources
     names = tuple(sorted({*judged.a.system.counts(), *(judged.b or judged.a).system.counts()}))
     if len(names) < 2:
-        raise Refused(NoMatchup("too_few", sources, candidates=names))
+        raise no_matchup("too_few", sources, candidates=names)
     new, old = _named("system", system, names, table), _named("baseline", baseline, names, table)
     if new is not None and old is not None:
         if new == old:
-            raise Refused(NoMatchup("same", sources, (new,)))
+            raise no_matchup("same", sources, (new,))
         if len(names) > 2 and old not in (rivals := _rivals(judged, new)):
-            raise Refused(NoMatchup("not_rivals", sources, (new, old), rivals))
+            raise no_matchup("not_rivals", sources, (new, old), rivals)
         return Matchup(new, old)
     if new is not None:
         return Matchup(new, _only_rival(judged, new, "baseline"))
     if old is not None:
         return Matchup(_only_rival(judged, old, "system"), old)
     if len(names) > 2:
-        raise Refused(NoMatchup("too_many", sources, candidates=names))
+        raise no_matchup("too_many", sources, candidates=names)
     return _guess(judged, *names)
 
 
@@ -77,7 +77,7 @@ def _named(role: _Role, given: object, names: tuple[str, ...], table: Table) -> 
     name = str(given)
     alike = [one for one in names if one.casefold() == name.strip().casefold()]
     if name not in names and len(alike) != 1:
-        raise Refused(NoMatchup("unknown", table.reading.sources, (name,), names, role))
+        raise no_matchup("unknown", table.reading.sources, (name,), names, role)
     return name if name in names else alike[0]
 
 
@@ -93,7 +93,7 @@ def _rivals(table: Table, name: str) -> tuple[str, ...]:
 
 def _only_rival(table: Table, name: str, role: _Role) -> str:
     if len(rivals := _rivals(table, name)) != 1:
-        raise Refused(NoMatchup("rivals", table.reading.sources, (name,), rivals, role))
+        raise no_matchup("rivals", table.reading.sources, (name,), rivals, role)
     return rivals[0]
 
 
@@ -118,7 +118,7 @@ def _guess(table: Table, one: str, other: str) -> Matchup:
         # A higher number may be a model's size or a temperature, unless it is marked as a version.
         if by == "number" and len({_VERSION.sub("", name) for name in (one, other)}) == 1:
             by = "version"
-    return Matchup(new, old, GuessedBaseline(by, new, old))
+    return Matchup(new, old, guessed_baseline(by, new, old))
 
 
 def _words(name: str) -> Iterable[str]:

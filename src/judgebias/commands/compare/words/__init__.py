@@ -9,7 +9,7 @@ from judgebias.commands.compare.words.advice import Advice, Commands
 from judgebias.commands.compare.words.answer import Answer
 from judgebias.commands.compare.words.steps import excused, noted
 from judgebias.model.phrases import listing
-from judgebias.model.sentences import warned
+from judgebias.model.results import warned
 from judgebias.model.text import Command, Statement, Text, joined
 
 

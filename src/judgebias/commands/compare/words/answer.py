@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from judgebias.commands.compare.result import Grounds, Ruling, Step
+from judgebias.commands.compare.result import Doubt, Grounds, Ruling, Step
 from judgebias.commands.compare.words.doubts import clause
 from judgebias.commands.compare.words.figures import (
     ScoreUnits,
@@ -16,7 +16,7 @@ from judgebias.commands.compare.words.figures import (
     rounded,
 )
 from judgebias.model.phrases import exact_percent, points
-from judgebias.model.results import Doubt, Estimate
+from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Option, Statement, fill, joined
 

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from judgebias.commands.compare.result import Grounds, Ruling, Step
+from judgebias.commands.compare.result import Cause, Doubt, Grounds, Ruling, Step
 from judgebias.commands.compare.words.figures import bar, by_people, difference, quoted, rounded
-from judgebias.model.doubts import Cause
 from judgebias.model.phrases import count, percent, points
-from judgebias.model.results import Doubt
 from judgebias.model.steps import STEPS, StepName
 
 _FRACTIONS = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from judgebias.commands.compare.notices import is_extrapolated
 from judgebias.commands.compare.result import (
     FEWEST_ITEMS,
     FEWEST_PAIRS,
@@ -18,7 +19,6 @@ from judgebias.commands.compare.words.figures import with_interval
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS, FEWEST_LABELS
 from judgebias.model.phrases import count, percent, points
 from judgebias.model.results import Estimate
-from judgebias.model.sentences import sentence
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Blank, Code, Option, fill, joined
 
@@ -47,7 +47,7 @@ def _note(step: Step, grounds: Grounds, judged: int) -> str:
             within = _length(step.details["match_within"], grounds)
             return f"{count(step.n, 'pair')} whose lengths differ by less than {within}."
         case "length_controlled" | "style_controlled", _ if step.extrapolation:
-            return sentence(step.extrapolation)
+            return is_extrapolated(step.extrapolation)
         case "length_controlled" | "style_controlled", _ if step.n < judged:
             return f"Without {count(judged - step.n, 'pair')} whose counts are missing."
         case "self_corrected", _ if (favour := grounds.favour) and favour.offset is not None:
@@ -89,7 +89,7 @@ def _worth(labelled: Labelled, pairs: int, sequential: bool) -> str:
 
 def excused(left_out: LeftOut, grounds: Grounds) -> LeftOut:
     pairs = count(left_out.pairs, "pair")
-    extrapolation = sentence(left_out.extrapolation) if left_out.extrapolation else ""
+    extrapolation = is_extrapolated(left_out.extrapolation) if left_out.extrapolation else ""
     reasons: dict[Lack, str] = {
         "labels": fill("these pairs have no human labels ({}).", Option("reference")),
         "enough_labels": fill(

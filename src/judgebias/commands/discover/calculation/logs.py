@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 
 from judgebias.commands.discover.calculation.terms import FEWEST_ITEMS
-from judgebias.commands.discover.notices import NoTexts, OpinionUnused, TooFewItems
+from judgebias.commands.discover.notices import no_texts, opinion_unused, too_few_items
 from judgebias.evidence import Graded, grade, of_verdicts
 from judgebias.evidence.compared import matrix, units_of
 from judgebias.model.findings import Opinion, Units
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount
 from judgebias.model.vocabulary import FEATURES
 from judgebias.stats.correlation import centred
@@ -71,7 +71,7 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
     """`spare` items, but a fifth at most, are kept from the search for an experiment."""
     has_text = (table.a.text != 0) | (table.b is not None and table.b.text != 0)
     if not has_text.any():
-        raise Refused(NoTexts())
+        raise no_texts()
     table = keeping(table, has_text | table.is_reference, "no response text")
     if table.pointwise:
         read = grade(table, reference)
@@ -90,7 +90,7 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
     for graded, slot in zip(judges, slots, strict=True):
         usable = ~np.isnan(graded.score) & ~spared[graded.item]
         if (items := count_items(graded.item, usable)) < _ITEMS_TO_SEARCH:
-            notices.append(TooFewItems(graded.judge, items, _ITEMS_TO_SEARCH))
+            notices.append(too_few_items(graded.judge, items, _ITEMS_TO_SEARCH))
             continue
         for against, second in _opinions(graded, judges):
             rows = usable & ~np.isnan(second)
@@ -103,7 +103,7 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
         else:
             log = _log(graded, slot, usable, None, None)
         logs.append(log)
-    notices += [OpinionUnused(tuple(names), *why) for why, names in unused.items() if names]
+    notices += [opinion_unused(tuple(names), *why) for why, names in unused.items() if names]
     return Logs(table, logs, calls, tuple(notices))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from judgebias.commands.drift.calculation.aligned import Aligned, of_pairs, of_scores
 from judgebias.commands.drift.calculation.runs import Runs, matched
-from judgebias.commands.drift.notices import NotAfresh, Unrelated
+from judgebias.commands.drift.notices import not_afresh, runs_unrelated
 from judgebias.commands.drift.result import ChangedVerdict, Drift, DriftFinding
 from judgebias.evidence.rates import share
 from judgebias.evidence.sample import CLEARLY_RELATED
@@ -53,7 +53,7 @@ def drift_between(
             aligned = of_pairs(runs, labels_chosen, confidence)
         drafts += _drafts(runs, aligned, tolerance, confidence)
         if _are_unrelated(drafts[-1].finding, aligned):
-            notices.append(Unrelated(runs.judge))
+            notices.append(runs_unrelated(runs.judge))
         changes += _furthest(runs, aligned)
         calls.append(aligned.calls)
         notices += aligned.notices
@@ -65,7 +65,7 @@ def drift_between(
     cached = {table.reading.cached for table in after}
     identical = not changes and any(one.name == "changed" and one.n for one in findings)
     if True in cached or (identical and (None in cached or same_source)):
-        notices.append(NotAfresh(recorded=True in cached))
+        notices.append(not_afresh(recorded=True in cached))
     return Drift(
         calls=total_calls(calls, matching.left_out),
         confidence=confidence,

@@ -9,13 +9,18 @@ import numpy as np
 
 from judgebias import evidence
 from judgebias.commands.drift.calculation.runs import RUNS, Runs
-from judgebias.commands.drift.notices import DesignsDiffer, InOneRun, NothingShared, PartlyShared
+from judgebias.commands.drift.notices import (
+    designs_differ,
+    in_one_run,
+    nothing_shared,
+    partly_shared,
+)
 from judgebias.evidence.agreement import agreeing_votes, frame_of, misses
 from judgebias.evidence.compared import ComparedScores, units_of
 from judgebias.evidence.rates import first_slot_calls, wins_with_more
 from judgebias.model.findings import Reason, Units
 from judgebias.model.grading import LabelsChosen
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount
 from judgebias.stats.change import Change, Ratio, ratio_change, slope_change
 from judgebias.stats.selection import Trait, leaning
@@ -76,7 +81,7 @@ def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) 
     _, *places = np.intersect1d(next(indices), next(indices), True, True)
     old, new = (judges[name].take(at) for name, at in zip(RUNS, places, strict=True))
     if len({one.design in ("both_orders", "pooled") for one in (old, new)}) > 1:
-        notices.append(DesignsDiffer(runs.judge))
+        notices.append(designs_differ(runs.judge))
 
     def change(ratio: Callable[[Verdicts], Ratio], otherwise: Reason) -> Change | Reason:
         return ratio_change(ratio(old), ratio(new), old.pairs.item, confidence) or otherwise
@@ -184,17 +189,17 @@ def _sharing(runs: Runs, table: Table, asked: Bools, earlier: Floats, item: Ints
     if not shared:
         before, after = (table.item[table.judge.equals(name)] for name in RUNS)
         same_items = np.isin(before, after).any()
-        raise Refused(NothingShared("responses" if same_items else "items"))
+        raise nothing_shared("responses" if same_items else "items")
     only_before, only_after = (int(run.sum()) - shared for run in asked)
     if not (only_before or only_after):
         return []
     selective = leaning(~asked[1], item, [Trait(earlier, "high", "low")]) is not None
-    return [PartlyShared(runs.judge, shared, only_before, only_after, selective)]
+    return [partly_shared(runs.judge, shared, only_before, only_after, selective)]
 
 
 def _systems_gone(before: Collection[str], after: Collection[str]) -> list[Notice]:
     gone = tuple(sorted({*before} - {*after}))
-    return [InOneRun(gone)] if gone else []
+    return [in_one_run(gone)] if gone else []
 
 
 def _hidden(values: Sequence[Floats], asked: Bools, system: Ints) -> float:

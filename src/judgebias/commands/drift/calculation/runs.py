@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from judgebias.commands.drift.notices import InOneRun, NothingShared
-from judgebias.model.notices import Notice, Refused
+from judgebias.commands.drift.notices import in_one_run, nothing_shared
+from judgebias.model.notices import Notice
 from judgebias.table.columns import Bools, Labels, constant
 from judgebias.table.pairing.keys import group, mix, occurrence
 from judgebias.table.verdict_table import Side, Table
@@ -62,7 +62,7 @@ def matched(
     if len(old) == len(new) == 1 and not (before[0].reading.metric and after[0].reading.metric):
         new = {_metric(before[0]): after[0]}
     if not old.keys() & new.keys():
-        raise Refused(NothingShared("metrics", tuple(old), tuple(new)))
+        raise nothing_shared("metrics", tuple(old), tuple(new))
     found, alone = Matching(), sorted(old.keys() ^ new.keys())
     for (metric, table), reference in zip(old.items(), references, strict=True):
         if metric not in new:
@@ -78,7 +78,7 @@ def matched(
         found.left_out.update(table.reading.excluded)
     unmatched = sum(map(_calls, [*before, *after])) - sum(_calls(one.table) for one in found.runs)
     found.left_out["not in both runs"] += unmatched
-    found.notices += [InOneRun(tuple(dict.fromkeys(alone)))] * bool(alone)
+    found.notices += [in_one_run(tuple(dict.fromkeys(alone)))] * bool(alone)
     return found
 
 
@@ -102,15 +102,15 @@ def _couples(old: Collection[str], new: Collection[str]) -> list[tuple[str, str]
     if len(old) == len(new) == 1:
         return list(zip(old, new, strict=True))
     if not (shared := [(name, name) for name in old if name in new]):
-        raise Refused(NothingShared("judges", tuple(old), tuple(new)))
+        raise nothing_shared("judges", tuple(old), tuple(new))
     return shared
 
 
 def _joined(before: Table, after: Table, *judges: str) -> Table:
     if before.pointwise != after.pointwise:
-        raise Refused(NothingShared("kinds"))
+        raise nothing_shared("kinds")
     if before.reading.scale.lower_is_better != after.reading.scale.lower_is_better:
-        raise Refused(NothingShared("direction"))
+        raise nothing_shared("direction")
     parts = []
     for name, judge, table in zip(RUNS, judges, (before, after), strict=True):
         rows = table.take(table.judge.equals(judge) & ~_people(table))

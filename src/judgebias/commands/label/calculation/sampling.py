@@ -11,13 +11,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from judgebias.commands.label.notices import (
-    NeverMeet,
-    NoOneVerdict,
-    NoSuchSystem,
-    NothingToShow,
-    TooFewForGrades,
+    never_meet,
+    no_one_verdict,
+    no_such_system,
+    nothing_to_show,
+    too_few_for_grades,
 )
-from judgebias.model.notices import Refused
 from judgebias.model.votes import MOST_GRADES, Chosen, Draw, PageSample, Unit
 from judgebias.table.columns import Ints, Keys
 from judgebias.table.pairing.keys import group, meetings, mix, occurrence
@@ -39,7 +38,7 @@ def draw_pairs(
     names = _systems([responses], systems or ())
     one, other = _candidates(responses, systems or (names if table.pointwise else None))
     if not len(one):
-        raise Refused(NeverMeet(table.reading.sources, systems or names))
+        raise never_meet(table.reading.sources, systems or names)
     keys = pair_keys(responses.keys[one], responses.keys[other])
     _, distinct = group(keys)
     lot = lots(keys[distinct], seed)
@@ -92,16 +91,16 @@ def _cells_in_turn(criteria: Sequence[Responses], keys: Keys, seed: int, size: i
     responses = criteria[0]
     distinct, grade, failed = responses.grades()
     if len(criteria) > 1:
-        raise Refused(NoOneVerdict("criteria", len(criteria)))
+        raise no_one_verdict("criteria", len(criteria))
     if (judges := len(responses.rows.judge.counts())) > 1:
-        raise Refused(NoOneVerdict("judges", judges))
+        raise no_one_verdict("judges", judges)
     if (grades := int(grade.max()) + 1 - len(failed)) > MOST_GRADES:
-        raise Refused(NoOneVerdict("grades", grades))
+        raise no_one_verdict("grades", grades)
 
     at = np.searchsorted(responses.keys[distinct], keys)
     turn = occurrence(mix(responses.side.system.codes[distinct[at]], grade[at]))
     if size < (least := int((turn < _LEAST_OF_A_GRADE).sum())):
-        raise Refused(TooFewForGrades(least))
+        raise too_few_for_grades(least)
     # A label on a failed call says nothing of the judge, so few are spent on those.
     spare = np.isin(grade[at], failed) & (turn >= _LEAST_OF_A_GRADE)
     turn[spare] *= _PACE_OF_FAILURES
@@ -112,11 +111,11 @@ def _cells_in_turn(criteria: Sequence[Responses], keys: Keys, seed: int, size: i
 def _systems(criteria: Sequence[Responses], wanted: Sequence[str]) -> tuple[str, ...]:
     sources = criteria[0].rows.reading.sources
     if not any(one.side.text.any() for one in criteria):
-        raise Refused(NothingToShow(sources))
+        raise nothing_to_show(sources)
     names = tuple(dict.fromkeys(name for one in criteria for name in one.side.system.counts()))
     for name in wanted:
         if name not in names:
-            raise Refused(NoSuchSystem(sources, name, names))
+            raise no_such_system(sources, name, names)
     return names
 
 

@@ -9,11 +9,18 @@ from dataclasses import dataclass
 from judgebias.commands.compare.calculation.sizes import graded_answers, judged_items
 from judgebias.commands.compare.result import FEWEST_PAIRS, Comparison, Grounds
 from judgebias.commands.plan.calculation.win_rate import STEADY_PILOT
-from judgebias.commands.plan.notices import FailedCalls, Obstacle, OwnModel, SmallPilot, Unproven
+from judgebias.commands.plan.notices import (
+    judge_unproven,
+    obstacle_to_plan,
+    own_model,
+    pilot_calls_failed,
+    small_pilot,
+)
 from judgebias.commands.plan.result import DIFFERING, Pilot, Plan, Size
 from judgebias.evidence.sizes import Sampling, about, more_needed, one_row
+from judgebias.model.errors import InputError
 from judgebias.model.grading import FEWEST_LABELS
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Estimate
 
 _OTHER_DROPS = (0.01, 0.02, 0.03, 0.05, 0.1)
@@ -50,7 +57,7 @@ def from_pilot(goal: DropGoal, pilot: Comparison) -> Plan:
     """By the calculation with which `compare` asks for more, but for a table that starts afresh."""
     steps, grounds = {step.name: step for step in pilot.steps}, pilot.grounds
     if not steps or grounds is None or grounds.scoring is None:
-        raise Refused(SmallPilot(0))
+        raise InputError(small_pilot(0))
     scoring, judges = grounds.scoring, len(pilot.panel.judges) if pilot.panel else 1
     judged, means = scoring.difference, scoring.means.values()
 
@@ -73,7 +80,7 @@ def from_pilot(goal: DropGoal, pilot: Comparison) -> Plan:
     else:
         more = judged_items(steps, grounds, -goal.max_drop, 0.0, goal.power)
     notices = tuple(_notices(grounds, judged.items))
-    hopeless = Obstacle("separate_judges"), Obstacle("extrapolated")
+    hopeless = {"separate_judges", "extrapolated"} & set(grounds.unbounded)
     described = Pilot(
         system=pilot.system,
         baseline=pilot.baseline,
@@ -81,7 +88,9 @@ def from_pilot(goal: DropGoal, pilot: Comparison) -> Plan:
         items=judged.items,
         labels=min(one.labels for one in means) if scoring.calibrated else 0,
         detectable=goal.max_drop * math.sqrt(sized(goal.max_drop).items / judged.items),
-        judge_can_decide=not any(one in hopeless or isinstance(one, OwnModel) for one in notices),
+        judge_can_decide=not (
+            hopeless or (grounds.favour and grounds.favour.own == grounds.system)
+        ),
         more=about(max(more, FEWEST_LABELS)) if more else 0,
         scores=True,
     )
@@ -95,15 +104,15 @@ def _count(needed: int | None) -> int:
 
 def _notices(grounds: Grounds, items: int) -> Iterator[Notice]:
     if items < STEADY_PILOT:
-        yield SmallPilot(items)
+        yield small_pilot(items)
     if grounds.failed:
-        yield FailedCalls(grounds.failed.failed)
+        yield pilot_calls_failed(grounds.failed.failed)
     if grounds.scoring and not grounds.scoring.response:
-        yield Unproven()
+        yield judge_unproven()
     if grounds.favour and grounds.favour.own == grounds.system:
-        yield OwnModel(grounds.system, grounds.favour.limit)
+        yield own_model(grounds.system, grounds.favour.limit)
     yield from (
-        Obstacle(one) for one in grounds.unbounded if one not in ("few_pairs", "no_lengths")
+        obstacle_to_plan(one) for one in grounds.unbounded if one not in ("few_pairs", "no_lengths")
     )
 
 

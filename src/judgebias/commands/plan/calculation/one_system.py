@@ -8,13 +8,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from judgebias.commands.plan.calculation.win_rate import OTHER_EFFECTS, STEADY_PILOT
-from judgebias.commands.plan.notices import SmallPilot
+from judgebias.commands.plan.notices import small_pilot
 from judgebias.commands.plan.result import Pilot, Plan, Size
 from judgebias.evidence import Graded, Level, correct, declared, of_scores, panel
 from judgebias.evidence.correction import sample_of
+from judgebias.evidence.notices import not_as_chosen
 from judgebias.evidence.sizes import Sampling, coin_flips, more_needed, one_row
+from judgebias.model.errors import InputError
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import Notice
 from judgebias.stats.corrected import PartlyLabelled, prediction_bins
 from judgebias.table.pairing import score_up
 from judgebias.table.pairing.records import count_items
@@ -42,7 +44,7 @@ def for_responses(
     scored, scale = score_up(table, reference), table.reading.scale
     graded = panel(of_scores(scored.judges, scale.pass_fail))
     if np.isnan(graded.score).all():
-        raise Refused(SmallPilot(0))
+        raise InputError(small_pilot(0))
     said = declared(labels_chosen, reference)
     means, items = correct(graded, said, Level(confidence), among=1), count_items(graded.item)
     usable = bool(means.calibrated and not means.lean and said != "by_label")
@@ -76,8 +78,10 @@ def for_responses(
     others: Sequence[float] = [effect * times for times in (0.5, 2)]
     if pass_fail:
         others = [one for one in OTHER_EFFECTS if (require or 0) + one < 1]
-    notices: list[Notice] = [*scored.notices, *filter(None, [means.lean])]
-    notices += [SmallPilot(items)] if items < STEADY_PILOT else []
+    notices: list[Notice] = [*scored.notices]
+    if means.lean:
+        notices.append(not_as_chosen(means.lean))
+    notices += [small_pilot(items)] if items < STEADY_PILOT else []
     labels = means.labels if usable else 0
     known = 1 / (unexplained / labels + (1 - unexplained) / len(graded)) if labels else items
     pilot = Pilot(

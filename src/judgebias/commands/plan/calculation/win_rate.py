@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from judgebias.commands.compare.calculation.steps import style_range
 from judgebias.commands.compare.result import FEWEST_PAIRS, Comparison, Grounds, Labelled
-from judgebias.commands.plan.notices import Obstacle, OwnModel, SmallPilot
+from judgebias.commands.plan.notices import obstacle_to_plan, own_model, small_pilot
 from judgebias.commands.plan.result import Pilot, Plan, Size
 from judgebias.evidence.sizes import coin_flips, effective_size
+from judgebias.model.errors import InputError
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Estimate
 
 OTHER_EFFECTS = (0.02, 0.03, 0.05, 0.1, 0.15)
@@ -50,7 +51,7 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
     """Scales the pilot until the widest of the intervals that would decide is narrow enough."""
     steps, grounds = {step.name: step for step in pilot.steps}, pilot.grounds
     if not steps or grounds is None:
-        raise Refused(SmallPilot(0))
+        raise InputError(small_pilot(0))
     start, controlled = style_range(steps)
     deciding: list[Estimate] = [start]
     if controlled is not None and not controlled.extrapolated:
@@ -69,7 +70,11 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         calls_per_pair=judges * (1 if pilot.design == "randomised" else 2),
     )
     notices = tuple(_notices(goal, grounds, start.items, "consistent_only" in steps))
-    hopeless = Obstacle("separate_judges"), Obstacle("extrapolated"), Obstacle("undiscerning")
+    hopeless = (
+        obstacle_to_plan("separate_judges"),
+        obstacle_to_plan("extrapolated"),
+        obstacle_to_plan("undiscerning"),
+    )
     described = Pilot(
         system=pilot.system,
         baseline=pilot.baseline,
@@ -94,14 +99,14 @@ def _label_prices(labelled: Labelled | None, confidence: float) -> tuple[int, fl
 
 def _notices(goal: Goal, grounds: Grounds, items: int, orders_agree: bool) -> Iterator[Notice]:
     if items < STEADY_PILOT:
-        yield SmallPilot(items)
+        yield small_pilot(items)
     if grounds.guessing and not orders_agree:
-        yield Obstacle("undiscerning")
+        yield obstacle_to_plan("undiscerning")
     elif goal.threshold < 0.5 and not grounds.unpulled and "one_order" not in grounds.unbounded:
-        yield Obstacle("flips")
+        yield obstacle_to_plan("flips")
     if grounds.favour and grounds.favour.own == grounds.system:
-        yield OwnModel(grounds.system, grounds.favour.limit)
-    yield from (Obstacle(cause) for cause in grounds.unbounded if cause != "few_pairs")
+        yield own_model(grounds.system, grounds.favour.limit)
+    yield from (obstacle_to_plan(cause) for cause in grounds.unbounded if cause != "few_pairs")
 
 
 def _detectable(goal: Goal, known: float) -> float:

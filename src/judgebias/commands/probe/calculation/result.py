@@ -11,7 +11,12 @@ import numpy as np
 from judgebias.commands.probe.calculation.examples import examples
 from judgebias.commands.probe.calculation.findings import Probed, findings
 from judgebias.commands.probe.calculation.measures import measure
-from judgebias.commands.probe.notices import ManyFailed, ManySkipped, NoPositiveControl, NumbJudge
+from judgebias.commands.probe.notices import (
+    many_failed,
+    many_skipped,
+    no_positive_control,
+    numb_judge,
+)
 from judgebias.commands.probe.result import Grading, Outcomes, ProbeFinding, ProbeRun
 from judgebias.model.notices import Notice
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL
@@ -152,11 +157,11 @@ def _not_measurable(judge: str, experiment: Experiment) -> ProbeFinding:
 def _notices(listed: Sequence[ProbeFinding], run: ProbeRun) -> Iterator[Notice]:
     controls = [one for one in listed if one.purpose == POSITIVE_CONTROL and one.n]
     if not controls and any(one.status == "clear" and one.p_value is not None for one in listed):
-        yield NoPositiveControl()
+        yield no_positive_control()
     for one in controls:
         kept = (one.arms.treated or 0.0) / (one.arms.control or 1.0)
         if one.status == "clear" and kept > 0.5:
-            yield NumbJudge(one.metric, kept)
+            yield numb_judge(one.metric, kept)
     failed, skipped = [], []
     for finding, experiment in zip(listed, run.experiments, strict=False):
         lost = _lost(experiment, run.replies)
@@ -165,6 +170,6 @@ def _notices(listed: Sequence[ProbeFinding], run: ProbeRun) -> Iterator[Notice]:
         if finding.n and experiment.skipped > run.n / 4:
             skipped.append((finding.name, experiment.skipped))
     if failed:
-        yield ManyFailed(tuple(failed))
+        yield many_failed(tuple(failed))
     if skipped:
-        yield ManySkipped(tuple(skipped), run.n)
+        yield many_skipped(tuple(skipped), run.n)

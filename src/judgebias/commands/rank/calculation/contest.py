@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from judgebias.commands.rank.calculation.judges import Bench, bench
-from judgebias.commands.rank.notices import RankCaveat
-from judgebias.model.notices import Notice, Refused
+from judgebias.commands.rank.notices import rank_caveat
+from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount
 from judgebias.stats.bradley_terry import Games
 from judgebias.table.columns import Floats
@@ -41,7 +42,7 @@ def gather(table: Table) -> Contest:
     _check_systems(table)
     paired = pair_up(_without_self_play(table))
     if paired.anonymous:
-        raise Refused(RankCaveat("anonymous", table.reading.sources))
+        raise InputError(rank_caveat("anonymous", table.reading.sources))
     pairs, score, slot = _pooled(paired)
     a, b, everyone = pairs.a.system.codes, pairs.b.system.codes, pairs.a.system.names
     plays = np.bincount(a, minlength=len(everyone)) + np.bincount(b, minlength=len(everyone)) > 0
@@ -50,7 +51,7 @@ def gather(table: Table) -> Contest:
     judges = bench(paired, names, table.reading.models)
     notices = [*paired.notices, *judges.notices, *_lost(paired, names)]
     if not table.reading.named_systems:
-        notices.append(RankCaveat("unnamed"))
+        notices.append(rank_caveat("unnamed"))
     return Contest(
         names=names,
         games=Games(code[a], code[b], score, pairs.item, len(names)) if names else None,
@@ -67,9 +68,11 @@ def _check_systems(table: Table) -> None:
     names = {name for side in (table.a, table.b) if side for name in side.system.counts()}
     sources = table.reading.sources
     if len(names) > MOST_SYSTEMS:
-        raise Refused(RankCaveat("too_many_systems", sources, len(names), MOST_SYSTEMS))
+        raise InputError(rank_caveat("too_many_systems", sources, len(names), MOST_SYSTEMS))
     if len(names) < 2:
-        raise Refused(RankCaveat("one_scored_system" if table.pointwise else "one_system", sources))
+        raise InputError(
+            rank_caveat("one_scored_system" if table.pointwise else "one_system", sources)
+        )
 
 
 def _without_self_play(table: Table) -> Table:
@@ -81,7 +84,7 @@ def _without_self_play(table: Table) -> Table:
         return table
     judged = table.is_reference if table.is_reference.all() else ~table.is_reference
     if alone[judged].all():
-        raise Refused(RankCaveat("only_self_play", table.reading.sources))
+        raise InputError(rank_caveat("only_self_play", table.reading.sources))
     return keeping(table, ~alone, "a system against itself")
 
 
@@ -97,7 +100,7 @@ def _pooled(paired: Paired) -> tuple[Pairs, Floats, Floats]:
     return paired.pairs.take(kept), score[kept], slot[kept]
 
 
-def _lost(paired: Paired, names: Sequence[str]) -> Iterator[RankCaveat]:
+def _lost(paired: Paired, names: Sequence[str]) -> Iterator[Notice]:
     """Failed calls bias a rating if they were not random, which the table cannot show."""
     if not any(map(len, paired.lost.values())):
         return
@@ -111,6 +114,6 @@ def _lost(paired: Paired, names: Sequence[str]) -> Iterator[RankCaveat]:
     tried = lost + np.sum([games(one.pairs) for one in paired.judges], axis=0)
     hit = [everyone[code] for code in np.flatnonzero(lost > tried / 10)]
     if absent := tuple(name for name in hit if name not in names):
-        yield RankCaveat("all_failed", absent)
+        yield rank_caveat("all_failed", absent)
     if thinned := tuple(name for name in hit if name in names):
-        yield RankCaveat("many_failed", thinned)
+        yield rank_caveat("many_failed", thinned)

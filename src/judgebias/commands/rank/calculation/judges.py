@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.commands.rank.notices import JudgesKin, RankCaveat
+from judgebias.commands.rank.notices import judges_kin, rank_caveat
 from judgebias.commands.rank.result import RankDoubt
 from judgebias.evidence.rates import has_swaps
 from judgebias.model.notices import Notice
@@ -45,13 +45,13 @@ def bench(paired: Paired, names: Sequence[str], models: Mapping[str, str]) -> Be
     family = sorted(frozenset().union(*kin) - set(own))
     notices: list[Notice] = []
     if len(judges) > 1:
-        notices.append(RankCaveat("pooled", tuple(one.judge for one in judges), len(judges)))
+        notices.append(rank_caveat("pooled", tuple(one.judge for one in judges), len(judges)))
     if apart:
-        notices.append(RankCaveat("judges_apart"))
+        notices.append(rank_caveat("judges_apart"))
     if unsteady := tuple(one.judge for one in judges if _mostly_flips(one)):
-        notices.append(RankCaveat("flips", unsteady))
+        notices.append(rank_caveat("flips", unsteady))
     if own or family:
-        notices.append(JudgesKin(tuple(own), tuple(family)))
+        notices.append(judges_kin(tuple(own), tuple(family)))
     return Bench(kin, apart, bool(paired.chose_second_order), tuple(notices))
 
 

@@ -11,9 +11,9 @@ import numpy as np
 from judgebias.commands.rank.calculation.contest import Contest, gather
 from judgebias.commands.rank.calculation.terms import POSITION, Terms, choose_terms
 from judgebias.commands.rank.calculation.win_rates import WinRates, win_rates
-from judgebias.commands.rank.notices import RankCaveat, UnknownBaseline
+from judgebias.commands.rank.notices import rank_caveat, unknown_baseline
 from judgebias.commands.rank.result import Control, RankDoubt, RankedSystem, Ranking, SystemCaveat
-from judgebias.model.notices import Refused
+from judgebias.model.errors import InputError
 from judgebias.model.results import Estimate
 from judgebias.stats.bradley_terry import Games, Intervals, Strengths, fit
 from judgebias.stats.fitting import NotConverged
@@ -53,7 +53,7 @@ def rank_table(
             separate_judges=_separate_judges(table),
         )
     if baseline is not None and baseline not in contest.names:
-        raise Refused(UnknownBaseline(baseline, contest.names))
+        raise unknown_baseline(baseline, contest.names)
     against = None if baseline is None else contest.names.index(baseline)
     terms = choose_terms(contest, games, control)
     raw, controlled = _fits(games, terms)
@@ -68,10 +68,10 @@ def rank_table(
     notices = [*contest.notices, *terms.notices]
     if (groups := systems[-1].group) > 1:
         notices.append(
-            RankCaveat("groups" if baseline else "groups_without_baseline", count=groups)
+            rank_caveat("groups" if baseline else "groups_without_baseline", count=groups)
         )
     if controlled.separated:
-        notices.append(RankCaveat("separated"))
+        notices.append(rank_caveat("separated"))
     slopes = controlled.slopes(confidence)
     return Ranking(
         calls=contest.calls,
@@ -102,7 +102,7 @@ def _fits(games: Games, terms: Terms) -> tuple[Strengths, Strengths]:
         slot = terms.names.index(POSITION) if POSITION in terms.names else None
         return raw, fit(games, terms.values, balanced=slot, hub=terms.hub, start=raw.values)
     except NotConverged:
-        raise Refused(RankCaveat("not_converged")) from None
+        raise InputError(rank_caveat("not_converged")) from None
 
 
 def _separate_judges(table: Table) -> tuple[str, ...]:

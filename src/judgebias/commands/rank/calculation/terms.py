@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from judgebias.commands.rank.calculation.contest import Contest
-from judgebias.commands.rank.notices import RankCaveat
+from judgebias.commands.rank.notices import rank_caveat
 from judgebias.commands.rank.result import Control, SystemCaveat
+from judgebias.model.notices import Notice
 from judgebias.model.vocabulary import FORMATTING, FeatureName
 from judgebias.stats.bradley_terry import Games
 from judgebias.stats.fitting import is_collinear
@@ -41,7 +42,7 @@ class Terms:
     style_confounded: bool = False
     extrapolated: set[int] = field(default_factory=set)
     notes: list[tuple[int, SystemCaveat]] = field(default_factory=list)
-    notices: list[RankCaveat] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
     @property
     def control(self) -> Control:
@@ -55,10 +56,10 @@ def choose_terms(contest: Contest, games: Games, control: Control) -> Terms:
     features = [name for name in CONTROLLED[control] if contest.pairs.has(name)]
     if control != "none" and "length" not in features:
         terms.notices.append(
-            RankCaveat("no_lengths" if features or control == "length" else "no_texts")
+            rank_caveat("no_lengths" if features or control == "length" else "no_texts")
         )
     elif control == "style" and len(features) == 1:
-        terms.notices.append(RankCaveat("no_formatting"))
+        terms.notices.append(rank_caveat("no_formatting"))
     columns = {POSITION: contest.slot} if contest.slot.any() else {}
     columns |= {name: contest.pairs.contrast(name) for name in features}
     names, values = list(columns), games.arranged(list(columns.values()))
@@ -83,15 +84,15 @@ def choose_terms(contest: Contest, games: Games, control: Control) -> Terms:
             few.append(name)
         elif free[place, place] < _LEAST_FREE_SHARE * total:
             terms.style_confounded = True
-            terms.notices.append(RankCaveat("style_of_system", (name,)))
+            terms.notices.append(rank_caveat("style_of_system", (name,)))
         elif not is_collinear(free, place, kept):
             kept.append(place)
             if name in features:
                 _note_gaps(terms, games, name, term, unknown[place])
     if few:
-        terms.notices.append(RankCaveat("few_games", tuple(few)))
+        terms.notices.append(rank_caveat("few_games", tuple(few)))
     if terms.slot_confounded or contest.order_unknown:
-        terms.notices.append(RankCaveat("slot" if terms.slot_confounded else "unknown_order"))
+        terms.notices.append(rank_caveat("slot" if terms.slot_confounded else "unknown_order"))
     terms.names = [names[place] for place in kept]
     terms.values = values if len(kept) == len(values) else values[kept]
     terms.hub = _hub(games) if terms.control != "none" else None
@@ -124,7 +125,7 @@ def _note_gaps(terms: Terms, games: Games, name: FeatureName, term: Floats, unkn
         terms.notes.append((system, note))
     if unknown.any():
         missing = games.by_matchup(unknown)
-        terms.notices.append(RankCaveat("partly_unknown", (name,), int(missing.sum()), len(games)))
+        terms.notices.append(rank_caveat("partly_unknown", (name,), int(missing.sum()), len(games)))
         share = games.by_system(missing, missing) / games.played
         for system in map(int, np.flatnonzero(share > 0.25)):
             terms.notes.append((system, SystemCaveat("partly_unknown", share[system], name)))

@@ -31,14 +31,14 @@ from judgebias.commands.validate.calculation.ranges import (
 )
 from judgebias.commands.validate.calculation.review import Review, review
 from judgebias.commands.validate.notices import (
-    CutAtHalf,
-    FailedByGrade,
-    GradesUnlabelled,
-    JudgesUnlabelled,
-    MixAsLabelled,
-    SystemsUnlabelled,
-    TwoScales,
-    Unlabelled,
+    criteria_unlabelled,
+    cut_at_half,
+    failed_by_grade,
+    grades_unlabelled,
+    judges_unlabelled,
+    mix_as_labelled,
+    on_two_scales,
+    systems_unlabelled,
 )
 from judgebias.commands.validate.result import (
     Check,
@@ -53,9 +53,9 @@ from judgebias.evidence.design import at_unlabelled_grades, chooser, with_labels
 from judgebias.evidence.graded import with_passes
 from judgebias.evidence.sizes import Bar, Sampling, needs_as_seen
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
-from judgebias.model.doubts import DoubtName
+from judgebias.model.errors import InputError
 from judgebias.model.grading import Agreement, FigureName, LabelsChosen, usual_scale
-from judgebias.model.notices import Notice, Refused
+from judgebias.model.notices import DoubtName, Notice
 from judgebias.model.results import Decision, Estimate, Needs
 from judgebias.stats.clustered import UNIT
 from judgebias.table.columns import Ints
@@ -87,9 +87,9 @@ def validate(
     labelled = [one for one in every if one.is_labelled]
     notices: list[Notice] = [notice for one in every for notice in one.read.notices]
     if without := tuple(one.metric for one in every if not one.is_labelled):
-        notices.append(Unlabelled(without, of_all=not labelled))
+        notices.append(criteria_unlabelled(without, of_all=not labelled))
     if not labelled:
-        raise Refused(next((one for one in notices if one.doubt() == "stale_labels"), notices[-1]))
+        raise InputError(next((one for one in notices if one.code == "stale_labels"), notices[-1]))
     parts = [one.validated() for one in labelled]
     record = Validation(
         calls=total_calls(one.read.calls for one in every),
@@ -295,15 +295,15 @@ class _Criterion:
         yield from unscored(self.judges)
         yield from self._failed_by_grade() if self.grades.yes_or_no else ()
         if self.uncovered > MOST_LEFT_OUT:
-            yield GradesUnlabelled(self.uncovered)
+            yield grades_unlabelled(self.uncovered)
         if self.grades.cut:
-            yield CutAtHalf()
+            yield cut_at_half()
         if self.grades.kind == "two_scales":
-            yield TwoScales(self.grades.yes_or_no)
+            yield on_two_scales(self.grades.yes_or_no)
         if self.mixed_as_labelled:
-            yield MixAsLabelled()
+            yield mix_as_labelled()
         if unchecked := tuple(one.judge for one in self.judges if not len(one.compared())):
-            yield JudgesUnlabelled(unchecked)
+            yield judges_unlabelled(unchecked)
         yield from self._systems_unlabelled()
 
     def _failed_by_grade(self) -> Iterator[Notice]:
@@ -312,7 +312,7 @@ class _Criterion:
             for passed, rows in ((False, graded.label < 0.5), (True, graded.label > 0.5)):
                 failed, labelled = int(np.isnan(graded.score[rows]).sum()), int(rows.sum())
                 if failed > max(MOST_LEFT_OUT, 2 * graded.unscored) * labelled and failed > 1:
-                    yield FailedByGrade(graded.judge, passed, failed, labelled)
+                    yield failed_by_grade(graded.judge, passed, failed, labelled)
 
     def _systems_unlabelled(self) -> Iterator[Notice]:
         graded = max(self.judges, key=len)
@@ -323,7 +323,7 @@ class _Criterion:
             most = max(responses.get(name, 0) for name in without)
             expected = most * float(np.mean(~np.isnan(graded.label)))
             by_chance = len(judged) * math.exp(-expected) > _RARE
-            yield SystemsUnlabelled(tuple(without), by_chance)
+            yield systems_unlabelled(tuple(without), by_chance)
 
 
 def labels_for_figure(

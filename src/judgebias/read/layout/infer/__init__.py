@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from judgebias.model.options import Choice, Options, Unsure
+from judgebias.model.options import Options
 from judgebias.model.text import Blank, Option, fill
+from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.layout.arrange import holds_repeats
 from judgebias.read.layout.infer import codes, context, orders, scores, verdicts
 from judgebias.read.layout.infer.proposal import Proposal

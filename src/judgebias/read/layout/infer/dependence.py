@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from judgebias.model.notices import Notice
 from judgebias.model.phrases import listing
-from judgebias.read.doubts import Caveat, ignoring
+from judgebias.read.doubts import ignoring
 from judgebias.read.layout.rows import Rows
 from judgebias.read.layout.sample import Sample
 from judgebias.read.names import words
@@ -26,7 +27,7 @@ _APART = ("system", "system_a", "system_b", "judge", "metric")
 _ITEM = (("item",), ("prompt",), ("response",), ("response_a", "response_b"))
 
 
-def weights_and_clusters(sample: Sample, rows: Rows, unused: Sequence[str]) -> Iterator[Caveat]:
+def weights_and_clusters(sample: Sample, rows: Rows, unused: Sequence[str]) -> Iterator[Notice]:
     """`rows` are the sample's own, before any row is made into several."""
     apart = [cells.text(rows.roles[role]) for role in _APART if role in rows.roles]
     item = next((roles for roles in _ITEM if rows.roles.keys() >= {*roles}), ())
@@ -35,7 +36,7 @@ def weights_and_clusters(sample: Sample, rows: Rows, unused: Sequence[str]) -> I
     weights = [n for n in unused if _is_named(n, _WEIGHT) and _varies(sample, n, apart)]
     clusters = [n for n in unused if _is_named(n, _CLUSTER) and _varies(sample, n, apart, key)]
     if weights:
-        yield Caveat.of(
+        yield Notice(
             "unused_column",
             f"{sample.scan.name}: no use was made of {listing(map(quoted, weights))}. If that says "
             "how many rows each one stands for, these figures hold for the table, and not for what "
@@ -43,7 +44,7 @@ def weights_and_clusters(sample: Sample, rows: Rows, unused: Sequence[str]) -> I
             ignoring("every row is to count alike", *weights),
         )
     if clusters:
-        yield Caveat.of(
+        yield Notice(
             "unused_column",
             f"{sample.scan.name}: items share {listing(map(quoted, clusters))}, but count as "
             "independent. If such items tend to fare alike, intervals are too narrow.",

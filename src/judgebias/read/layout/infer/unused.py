@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from judgebias.model.grading import usual_scale
-from judgebias.model.options import Choice
+from judgebias.model.notices import Notice
 from judgebias.model.text import Option, Text, fill
+from judgebias.model.unsure import Choice
 from judgebias.read import spellings
-from judgebias.read.doubts import Caveat, ignoring, naming, typable
+from judgebias.read.doubts import ignoring, naming, typable
 from judgebias.read.layout.infer import scores, signs
 from judgebias.read.layout.infer.context import overlooked_item
 from judgebias.read.layout.infer.dependence import may_be_either, weights_and_clusters
@@ -36,7 +37,7 @@ _MOST_FIELDS = 400
 _WORDED = {*spellings.GOOD, *spellings.BAD} - {*spellings.ANSWERS}
 
 
-def unused_caveats(sample: Sample, whole: Rows, rows: Rows, unused: Sequence[str]) -> list[Caveat]:
+def unused_caveats(sample: Sample, whole: Rows, rows: Rows, unused: Sequence[str]) -> list[Notice]:
     """`whole` has a row for each of the sample's, and `rows` one for each judgment."""
     search = _Search(Proposal(sample, rows.options), rows)
     # What `run` writes has no judgment that we do not know of, but it carries other columns on.
@@ -64,23 +65,23 @@ class _Search:
     def _sample(self) -> Sample:
         return self.proposal.sample
 
-    def _caveat(self, fields: Sequence[Field], said: str, *choices: Choice) -> Caveat:
+    def _caveat(self, fields: Sequence[Field], said: str, *choices: Choice) -> Notice:
         names = [one.name for one in fields]
         self.left = [name for name in self.left if name not in names]
         nothing = f"{named(fields)} {'are' if names[1:] else 'is'} not to be used"
         sentence = f"{self._sample.scan.name}: " + said
-        return Caveat.of("unused_column", sentence, *choices, ignoring(nothing, *names))
+        return Notice("unused_column", sentence, *choices, ignoring(nothing, *names))
 
     def _is_open(self, *roles: str) -> bool:
         return self.rows.roles.keys().isdisjoint(roles)
 
-    def item(self) -> Iterator[Caveat]:
+    def item(self) -> Iterator[Notice]:
         if (item := overlooked_item(self.proposal)) and not may_be_either(item.name):
             choice = naming(f"{quoted(item.name)} is the question", item=item.name)
             said = "rows share {}. If it is the question, intervals are too narrow without {}."
             yield self._caveat([item], fill(said, quoted(item.name), *choice.options), choice)
 
-    def labels(self) -> Iterator[Caveat]:
+    def labels(self) -> Iterator[Notice]:
         options = self.rows.options
         if options.labels_for and "human" in self.proposal.roles:
             return
@@ -139,7 +140,7 @@ class _Search:
             scores.is_grades(one) if self.rows.pointwise else bool(read_calls(one, self.proposal))
         )
 
-    def second_scores(self) -> Iterator[Caveat]:
+    def second_scores(self) -> Iterator[Notice]:
         for name in self.left:
             if signs.SECOND_CALL.search(" ".join(words(name))) and signs.SCORE & {*words(name)}:
                 yield self._caveat(
@@ -148,7 +149,7 @@ class _Search:
                     "are of one order only. Average each response's two scores first.",
                 )
 
-    def scores(self) -> Iterator[Caveat]:
+    def scores(self) -> Iterator[Notice]:
         options = self.rows.options
         if options.metric is not None:  # Whatever else was judged, it is not asked about.
             return
@@ -191,7 +192,7 @@ class _Search:
         top = min(usual_scale(highest, 5)[1], 100)
         return min(one.numbers) >= 0 and max(one.numbers) <= top
 
-    def judge(self) -> Iterator[Caveat]:
+    def judge(self) -> Iterator[Notice]:
         typed = self.rows.options.column
         judge = None if "judge" in typed else self.proposal.field("judge")
         calls = read_calls(judge, self.proposal) if judge and len(judge.distinct) > 1 else None
@@ -204,9 +205,9 @@ class _Search:
             verdict = naming(f"{name} is the verdict", verdict=judge.name)
             judges = naming(f"{name} names judges", judge=judge.name)
             told = fill(said, source, name, listed(judge.texts, 6), *verdict[1], *judges[1])
-            yield Caveat.of("guess", told, *[verdict] * ("verdict" not in typed), judges)
+            yield Notice("guess", told, *[verdict] * ("verdict" not in typed), judges)
 
-    def orders(self) -> Iterator[Caveat]:
+    def orders(self) -> Iterator[Notice]:
         if not self._is_open("verdict_swapped", "p_a_swapped"):
             return
         is_open, proposal = self.rows.options.order is None, self.proposal
