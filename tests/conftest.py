@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from judgebias.judge import caller
+from tests.judge.loopback import Loopback
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -18,16 +21,27 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def no_stopped_runs(monkeypatch, tmp_path_factory):
-    """No test goes on from another's stopped run, or leaves one in the developer's home."""
+def isolated(monkeypatch, tmp_path, tmp_path_factory):
+    """No key of the developer's, no cache or stopped run of another test's, and no long waits."""
+    for vendor in ("OPENAI", "ANTHROPIC"):
+        for name in ("API_KEY", "AUTH_TOKEN", "BASE_URL"):
+            monkeypatch.delenv(f"{vendor}_{name}", raising=False)
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / uuid.uuid4().hex))
+    monkeypatch.setattr(caller, "FIRST_WAIT", 0.001)
+
+
+@pytest.fixture
+def server():
+    with Loopback() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")
 def data():
     """The folder of real data. CI must have it; anyone else may not."""
     default = Path(__file__).resolve().parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("JUDGEBIAS_DATA", default))
+    folder = Path(os.environ.get("JUDGEBIAS_DATA", default)).resolve()
     if not folder.is_dir():
         reason = f"no real data in {folder}; set JUDGEBIAS_DATA"
         if os.environ.get("CI"):

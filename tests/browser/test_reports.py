@@ -119,7 +119,7 @@ def test_arabic_with_a_latin_word_reads_from_right_to_left(tab, where):
     rows = [row | {"item": n, "verdict": "a", "verdict_swapped": "ab"[n < 3]} for n in range(20)]
     tab.set_viewport_size({"width": 1280, "height": 800})
     result = judgebias.compare(rows, system=text, baseline="o", swapped_labels="column")
-    tab.set_content(page(replace(result, headline=f"{text} wins."), result._loaded))
+    tab.set_content(page(result._of(replace(result, headline=f"{text} wins."), result._loaded)))
     first, second, third = tab.evaluate(LEFT_OF, [where, words])
     assert first > second > third
 

@@ -12,9 +12,9 @@ from judgebias import InputError, RunError
 from judgebias.cli import main
 from judgebias.cli.redaction import redacted_command
 from judgebias.workflow.judging import open_judge
+from tests.commands.run.test_outputs import PAIRS, everything
 from tests.judge.loopback import SHAPES, Http, Loopback, Says, error
 from tests.judge.test_endpoints import ask, each_api, questions
-from tests.judge.test_outputs import PAIRS, everything
 
 KEY = "d41d8cd98f00b204e9800998ecf8427e"
 AMBIENT = {

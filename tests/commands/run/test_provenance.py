@@ -7,7 +7,7 @@ import pytest
 
 import judgebias
 from judgebias import RunError
-from tests.judge.test_until_decided import BETWEEN, judge, pairs
+from tests.commands.run.test_until_decided import BETWEEN, judge, pairs
 
 ANSWERS = [{"item": n, "response": f"Answer {n}."} for n in range(4)]
 

@@ -107,7 +107,7 @@ def test_downloads_through_the_hubs_client(run_against_hub):
 
 @pytest.mark.slow
 def test_the_example_explains_a_failed_download(run_against_hub):
-    example = Path(__file__).parents[1] / "examples" / "mtbench_judge_bias.py"
+    example = Path(__file__).parents[2] / "examples" / "mtbench_judge_bias.py"
     done = run_against_hub(example, prefix="/nothing")
     assert done.returncode == 2
     assert "--data DIR" in done.stderr
