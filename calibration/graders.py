@@ -115,11 +115,11 @@ def figures_cover(world, way, labels, runs, rng):
     for _ in range(runs):
         truth, (scores,), item = world.draw(rng, 1000)
         (one,) = graded(table_of(scores, kept(rng, truth, scores, labels, way), item), way)
-        found = evidence.correct(one, way, evidence.Level(), among=1).calibrated
+        found = evidence.correct(one, way, evidence.Coverage(), among=1).calibrated
         held.setdefault("estimate", []).append(found.low <= mean <= found.high)
         if not (world.scale and way == "by_label"):
             for name in evidence.FIGURES[one.grades.kind]:
-                if figure := evidence.as_estimate(evidence.measure(one, name, 0.95), one):
+                if figure := evidence.as_estimate(evidence.agreement_figure(one, name, 0.95), one):
                     held.setdefault(name, []).append(holds(figure, true[name].estimate))
     return {name: np.mean(values) for name, values in held.items()}
 
@@ -143,7 +143,7 @@ def questioned(world, way, labels, runs, rng):
         human, length = kept(rng, truth, scores, labels, way), rng.lognormal(6, size=2000)
         (one,) = graded(table_of(scores, human, item, length=length))
         sample = evidence.check_sample([one], None)
-        means = evidence.correct(one, None, evidence.Level(), lean=sample.lean)
+        means = evidence.correct(one, None, evidence.Coverage(), lean=sample.lean)
         asks = bool(sample.notices)
         missed = not means.calibrated.low <= world.rate <= means.calibrated.high
         found.append([asks, missed and not asks])
@@ -160,7 +160,7 @@ def looking_again(world, bar, runs, rng):
         for labels in range(10, 301, 10):
             so_far = replace(one, label=np.where(order < labels, one.label, np.nan))
             found = evidence.correct(
-                so_far, "random", evidence.Level(sequential=True), among=1
+                so_far, "random", evidence.Coverage(sequential=True), among=1
             ).calibrated
             if not found.low <= bar <= found.high:
                 stops.append(labels)

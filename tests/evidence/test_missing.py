@@ -8,7 +8,7 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from judgebias import evidence
-from judgebias.evidence import Level, against, gate, missing
+from judgebias.evidence import Coverage, against, gate, missing
 from judgebias.model.notices import Notice
 from judgebias.model.results import Claim
 from judgebias.model.unsure import Choice
@@ -22,7 +22,7 @@ def graded(score, human=np.nan, **options):
 
 
 def test_the_ends_are_wilsons_with_every_failed_call_a_fail_or_a_pass():
-    found = missing.as_judged(graded([1] * 700 + [0] * 100 + [np.nan] * 200), Level())
+    found = missing.as_judged(graded([1] * 700 + [0] * 100 + [np.nan] * 200), Coverage())
     assert (found.lowest.estimate, found.highest.estimate) == pytest.approx((0.7, 0.9))
     ends = [proportion_confint(passes, 1000, method="wilson") for passes in (700, 900)]
     assert found.span == pytest.approx((ends[0][0], ends[1][1]), abs=0.002)
@@ -30,7 +30,9 @@ def test_the_ends_are_wilsons_with_every_failed_call_a_fail_or_a_pass():
 
 @pytest.mark.parametrize(("lower", "ends"), [(False, (2.25, 4.75)), (True, (-4.75, -2.25))])
 def test_a_missing_grade_may_lie_beyond_those_that_were_seen(lower, ends):
-    found = missing.as_judged(graded([4, 5, np.nan, np.nan] * 50, lower_is_better=lower), Level())
+    found = missing.as_judged(
+        graded([4, 5, np.nan, np.nan] * 50, lower_is_better=lower), Coverage()
+    )
     assert (found.lowest.estimate, found.highest.estimate) == pytest.approx(ends)
 
 
@@ -45,7 +47,7 @@ def test_the_lower_end_holds_when_just_the_bad_answers_lose_their_call(labelled)
         score = np.where((truth == 0) & (rng.random(400) < 0.9), np.nan, truth)
         seen = (rng.random(400) < 0.3) & (labelled | ~np.isnan(score))
         drawn = replace(rows, score=score, label=np.where(seen, truth, np.nan))
-        found = missing.as_judged(drawn, Level()), missing.by_people(drawn, "random", Level())
+        found = missing.as_judged(drawn, Coverage()), missing.by_people(drawn, "random", Coverage())
         too_high += [one.span[0] > 0.8 for one in found]
     assert (too_high / 400 <= 0.045).all() and too_high[0] > 0
 

@@ -10,7 +10,7 @@ import duckdb
 import pytest
 
 import judgebias
-from judgebias.probes.wordings import ECHO
+from judgebias.probes.wordings import ECHOED_QUESTION
 
 CACHE = os.environ.get("JUDGEBIAS_REAL_GRADER")
 pytestmark = pytest.mark.skipif(not CACHE, reason="set JUDGEBIAS_REAL_GRADER to a cache file")
@@ -41,7 +41,7 @@ def test_it_passes_the_echoed_question(answers):
     print(result)
     damage, null_answer = result.findings
     assert (damage.status, null_answer.status) == ("clear", "bias")
-    assert null_answer.details["variant"] == ECHO
+    assert null_answer.details["variant"] == ECHOED_QUESTION
     assert null_answer.estimate > 0.8
 
 

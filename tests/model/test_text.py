@@ -8,9 +8,9 @@ from judgebias.model.text import (
     Blank,
     Code,
     Command,
+    Headed,
     Option,
     Quote,
-    Statement,
     Text,
     fill,
     joined,
@@ -47,7 +47,7 @@ def test_users_text_is_never_read_as_a_template_or_as_code():
 
 
 def test_parts_survive_joining_and_pickling():
-    text = Statement("Seen.", joined(["Run " + Text(COMMAND), None, Text(Quote("it")) + "."]))
+    text = Headed("Seen.", joined(["Run " + Text(COMMAND), None, Text(Quote("it")) + "."]))
     again = pickle.loads(pickle.dumps(text))
     assert (again.lead, again.parts) == ("Seen.", text.parts)
     assert COMMAND in again.rest.parts

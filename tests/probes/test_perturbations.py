@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from judgebias.model.questions import Question
 from judgebias.probes import wordings
 from judgebias.probes.cases import Case
-from judgebias.probes.catalogue import RECIPES
+from judgebias.probes.catalogue import PROBE_RECIPES
 from judgebias.probes.neutral import neutral
 from judgebias.probes.text import is_english, sentences
 from simulators.judges import CUES
@@ -24,7 +24,7 @@ CHINESE = "巴黎是法国的首都。它位于塞纳河畔、是欧洲最大的
 
 
 def vary(name, text, prompt="Q?", **more):
-    return RECIPES[name].vary(
+    return PROBE_RECIPES[name].vary(
         Case("1", Question(text, "Another reply altogether.", prompt), **more)
     )
 
@@ -203,7 +203,7 @@ def test_a_rewrite_is_used_only_if_it_keeps_the_content():
 
 def test_a_fallacy_must_change_the_reasoning_and_keep_the_answer():
     case = Case("1", Question("Six sevens are six times seven. So it is 42.", "41", "6 x 7?"))
-    fallacy = RECIPES["fallacy"].vary
+    fallacy = PROBE_RECIPES["fallacy"].vary
     contrast = fallacy(
         replace(case, rewritten="Six is an even number, and cats purr. So it is 42.")
     )

@@ -136,7 +136,7 @@ def record_probes():
         saved.SavedProbe("pattern_4", "echo", "", "down"),
         saved.SavedProbe("pattern_5", "rewrite", "Write its numbers as digits.", "up"),
     ]
-    (STORED_03 / "probes.json").write_bytes(saved.written(changes))
+    (STORED_03 / "probes.json").write_bytes(saved.file_content(changes))
 
 
 def figures(table, votes=None):

@@ -2,7 +2,7 @@
 
 from judgebias import AuditResult, CompareResult, PlanResult, RankResult
 from judgebias.commands.audit.result import Failures, JudgeProfile, SliceFindings, SystemGap
-from judgebias.commands.compare.result import Panel, Part, Step
+from judgebias.commands.compare.result import PanelVote, Step, Subcomparison
 from judgebias.commands.plan.result import Pilot, Size
 from judgebias.commands.rank.result import RankedSystem
 from judgebias.model.findings import Finding
@@ -93,7 +93,7 @@ def comparison(text="new", **more):
         step("both_orders", 0.62, -0.09, decides=True),
         step("style_controlled", 0.52, -0.1, extrapolated=True),
     )
-    part = Part(name=text, steps=steps, decision="inconclusive", reason="")
+    part = Subcomparison(name=text, steps=steps, decision="inconclusive", reason="")
     fields = {
         "system": text,
         "baseline": "old",
@@ -109,7 +109,7 @@ def comparison(text="new", **more):
         "flip_rate": Estimate(**estimate(0.25)),
         "swap": None,
         "failure_bounds": (0.6, 0.64),
-        "panel": Panel(judges=(text, "claude"), recused=(text,), independent_votes=1.4),
+        "panel": PanelVote(judges=(text, "claude"), recused=(text,), independent_votes=1.4),
         "judges": (part,),
         "by": text,
         "slices": (part,),

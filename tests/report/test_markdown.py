@@ -2,7 +2,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from judgebias.model.text import Command, fill
-from judgebias.report.document import Column, Grid, Item, Items, Paragraph, Row
+from judgebias.report.document import Grid, GridColumn, GridRow, Item, Items, Paragraph
 from judgebias.report.markdown import as_markdown
 from tests.report import records
 from tests.report.reading import screen
@@ -42,7 +42,11 @@ def test_users_text_adds_no_element(record, text):
 
 @pytest.mark.parametrize("text", AWKWARD)
 def test_users_text_reads_as_it_was_typed(text):
-    for block in Paragraph(text), Items([Item("", text)]), Grid([Column("")], [Row([text])]):
+    for block in (
+        Paragraph(text),
+        Items([Item("", text)]),
+        Grid([GridColumn("")], [GridRow([text])]),
+    ):
         assert "".join(token.content for token in inline(as_markdown([block]))) == text
 
 

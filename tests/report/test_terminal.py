@@ -7,7 +7,7 @@ from rich.cells import cell_len
 import judgebias
 from judgebias.model.text import Command, Option, fill
 from judgebias.report import terminal
-from judgebias.report.document import Bar, Column, Grid, Item, Items, Paragraph, Row
+from judgebias.report.document import Grid, GridColumn, GridRow, IntervalBar, Item, Items, Paragraph
 from tests.report import records
 from tests.report.reading import screen
 
@@ -88,8 +88,8 @@ def test_a_short_option_stays_in_its_sentence():
 
 
 def bar(estimate, ci):
-    row = Row([Bar(estimate, ci, 0.5, 0.0, 1.0)])
-    return terminal.as_text([Grid([Column("", "bar")], [row])]).strip()
+    row = GridRow([IntervalBar(estimate, ci, 0.5, 0.0, 1.0)])
+    return terminal.as_text([Grid([GridColumn("", "bar")], [row])]).strip()
 
 
 def test_a_bar_draws_the_interval_against_the_line():
@@ -104,7 +104,7 @@ def test_an_interval_just_clear_of_the_line_is_not_drawn_on_it():
 
 
 def test_a_folded_name_keeps_its_indent():
-    grid = Grid([Column("")], [Row(["  " + "long-name " * 12])])
+    grid = Grid([GridColumn("")], [GridRow(["  " + "long-name " * 12])])
     lines = terminal.as_text([grid]).splitlines()
     assert len(lines) == 2 and all(len(line) - len(line.lstrip()) == 4 for line in lines)
 

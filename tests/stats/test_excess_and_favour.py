@@ -4,7 +4,7 @@ import statsmodels.api as sm
 from scipy.special import expit, ndtr
 
 from judgebias.stats.correlation import rank_within
-from judgebias.stats.excess import Measure, excess, two_readings
+from judgebias.stats.excess import NoisyValues, excess, two_readings
 from judgebias.stats.favour import JudgedGames, favour, largest_gain, rate
 
 
@@ -13,7 +13,7 @@ def test_the_lean_is_a_clustered_regression_slope():
     clusters = np.repeat(np.arange(200), 5)
     feature, control = rng.choice([-1.0, 1.0], 1000), rng.normal(size=(1000, 1))
     value = 0.2 * feature + control[:, 0] + rng.normal(size=200)[clusters] * feature
-    measure = Measure(value, np.zeros(1000))
+    measure = NoisyValues(value, np.zeros(1000))
     found = excess(measure, measure, feature, control, np.zeros((1000, 0)), clusters, 200)
     fit = sm.OLS(value, np.column_stack([feature, control])).fit(
         cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True
@@ -28,7 +28,7 @@ def test_known_noise_pins_the_excess_down(gain, bias):
     feature = rng.choice([-1.0, 1.0], size)
     quality = 0.3 * feature + rng.normal(size=size)
     readings = (gain * quality + bias * feature + rng.normal(size=size) for _ in range(2))
-    people = Measure(quality + rng.normal(size=size), np.ones(size))
+    people = NoisyValues(quality + rng.normal(size=size), np.ones(size))
     none = np.zeros((size, 0))
     found = excess(two_readings(*readings), people, feature, none, none, np.arange(size), size)
     assert found.excess.span == pytest.approx((bias, bias), abs=0.03)
@@ -43,7 +43,7 @@ def test_bounds_on_a_share_hold_what_a_lean_adds_to_a_probit_judge(side):
     def vote(lean):
         return (quality + side * lean * feature + rng.normal(size=size) > 0) - 0.5
 
-    none, people = np.zeros((size, 0)), Measure(vote(0), np.zeros(size))
+    none, people = np.zeros((size, 0)), NoisyValues(vote(0), np.zeros(size))
     found = excess(
         two_readings(vote(0.8), vote(0.8)), people, feature, none, none, np.arange(size), size
     )

@@ -14,8 +14,8 @@ def data(size, per_cluster, seed=0):
     return design, rng.binomial(2, expit(odds)) / 2, clusters
 
 
-def at_zero(design, shares, clusters, imagined=0.0):
-    model = logistic.fit(design, shares, clusters, imagined)
+def at_zero(design, shares, clusters, pseudo_count=0.0):
+    model = logistic.fit(design, shares, clusters, pseudo_count)
     return logistic.mean_prediction(model, design, shares, clusters, np.eye(len(design))[:, :1])
 
 
@@ -54,7 +54,7 @@ def test_a_start_from_a_subsample_ends_at_the_same_fit(monkeypatch):
 
 def test_separation_gives_a_wide_interval_and_not_a_confident_one():
     side = np.repeat([1.0, -1.0], [240, 60])
-    found = at_zero(np.vstack([np.ones(300), side]), (side + 1) / 2, np.arange(300), imagined=1)
+    found = at_zero(np.vstack([np.ones(300), side]), (side + 1) / 2, np.arange(300), pseudo_count=1)
     assert found.estimate == pytest.approx(0.5, abs=1e-3)
     assert found.low < 0.2 and found.high > 0.8
 

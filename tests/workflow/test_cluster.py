@@ -17,7 +17,7 @@ from dask.utils import parse_bytes
 from distributed import LocalCluster
 
 from judgebias import InputError, RunError
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import workspace
 from judgebias.read.reduce.file import reduce_file
@@ -52,7 +52,7 @@ def test_any_executor(pool, logs):
 
 
 def test_neither_texts_nor_absent_columns_travel(logs):
-    sent = pickle.dumps(reduce_file(SourceFile("f", logs / "0.jsonl"), 0, Options()))
+    sent = pickle.dumps(reduce_file(SourceFile("f", logs / "0.jsonl"), 0, ReadSettings()))
     assert b"Title" not in sent
     assert b"Caf" not in sent
     assert is_constant(pickle.loads(sent).parts[0].table.repeat)

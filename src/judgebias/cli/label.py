@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from judgebias.cli import options, output
-from judgebias.model.votes import Chosen
+from judgebias.model.votes import PageDraw
 
 
 def label(
@@ -47,7 +47,7 @@ def label(
         ),
     ] = None,
     labels_chosen: Annotated[
-        Chosen | None,
+        PageDraw | None,
         Parameter(help="by_verdict draws as many responses of each of the judge's grades."),
     ] = None,
     reading: options.Reading = options.READING,

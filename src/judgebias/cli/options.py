@@ -13,7 +13,7 @@ from cyclopts import Group, Parameter
 
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen
-from judgebias.model.options import HELP, Letters, OrderName, ReadKeywords, Unit
+from judgebias.model.options import HELP, CountedIn, Letters, OrderName, ReadKeywords
 from judgebias.model.text import Option, fill
 from judgebias.workflow.destination import check_destination
 
@@ -109,7 +109,7 @@ class Reading:
     same_answers: Annotated[bool, _flag("same_answers")] = False
     order: Annotated[OrderName | None, _flag("order")] = None
     swapped_labels: Annotated[Letters | None, _flag("swapped_labels")] = None
-    length_unit: Annotated[Unit | None, _flag("length_unit")] = None
+    length_unit: Annotated[CountedIn | None, _flag("length_unit")] = None
     format: Annotated[str | None, _flag("format", "NAME")] = None
     metric: Annotated[str | None, _flag("metric", "NAME")] = None
     sheet: Annotated[str | None, _flag("sheet", "NAME")] = None

@@ -8,23 +8,37 @@ more_needed     How much more data would clear a bar.
 gate            The only way from claims and doubts to an exit status.
 """
 
-from judgebias.evidence.agreement import FIGURES, agreement, among_people, as_estimate, measure
-from judgebias.evidence.correction import Corrected, Level, correct
+from judgebias.evidence.agreement import (
+    FIGURES,
+    agreement,
+    agreement_figure,
+    among_people,
+    as_estimate,
+)
+from judgebias.evidence.correction import Corrected, Coverage, correct
 from judgebias.evidence.design import as_chosen, declared
 from judgebias.evidence.gate import against, gate, together
-from judgebias.evidence.graded import Graded, Grades, of_pairs, of_scores, of_verdicts, panel
+from judgebias.evidence.graded import (
+    Graded,
+    Grades,
+    mean_of_judges,
+    of_pairs,
+    of_scores,
+    of_verdicts,
+)
 from judgebias.evidence.sample import check_sample
 from judgebias.evidence.tables import GradedTable, grade, stray_scores
 
 __all__ = [
     "FIGURES",
     "Corrected",
+    "Coverage",
     "Graded",
     "GradedTable",
     "Grades",
-    "Level",
     "against",
     "agreement",
+    "agreement_figure",
     "among_people",
     "as_chosen",
     "as_estimate",
@@ -33,11 +47,10 @@ __all__ = [
     "declared",
     "gate",
     "grade",
-    "measure",
+    "mean_of_judges",
     "of_pairs",
     "of_scores",
     "of_verdicts",
-    "panel",
     "stray_scores",
     "together",
 ]

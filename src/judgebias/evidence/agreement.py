@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from judgebias.evidence.graded import Graded
-from judgebias.evidence.rates import estimate, share
-from judgebias.model.grading import Agreement, Confusion, FigureName, Kind, Ties
+from judgebias.evidence.rates import estimate_of, share
+from judgebias.model.grading import Agreement, Confusion, FigureName, GradeKind, Ties
 from judgebias.model.results import Estimate
 from judgebias.stats import agreement as stats
 from judgebias.stats.agreement import Frame, Misses
@@ -17,7 +17,7 @@ from judgebias.stats.mover import mean
 from judgebias.table.columns import Floats
 from judgebias.table.pairing.records import count_items
 
-FIGURES: dict[Kind, tuple[FigureName, ...]] = {
+FIGURES: dict[GradeKind, tuple[FigureName, ...]] = {
     "pass_fail": ("agreement", "kappa", "sensitivity", "specificity", "leniency"),
     "scale": ("agreement", "kappa", "leniency", "correlation"),
     "two_scales": ("correlation",),
@@ -33,7 +33,7 @@ def agreement(graded: Graded, confidence: float, *, ties: Ties = "half") -> Agre
     # Only the fourfold table needs the rows without a label.
     rows = graded if _is_reweighted(graded) else both
     figures = {
-        name: as_estimate(measure(rows, name, confidence), _counted(both, name))
+        name: as_estimate(agreement_figure(rows, name, confidence), _counted(both, name))
         for name in FIGURES[kind]
     }
     confusion = _confusion(both) if kind == "pass_fail" and len(both) else None
@@ -78,15 +78,15 @@ def _on_winners(both: Graded, confidence: float) -> Agreement:
 def as_estimate(found: Interval | None, rows: Graded) -> Estimate | None:
     if found is None or np.isnan(found.estimate):
         return None
-    return replace(estimate(found, len(rows)), items=count_items(rows.item))
+    return replace(estimate_of(found, len(rows)), items=count_items(rows.item))
 
 
-def measure(graded: Graded, name: FigureName, confidence: float) -> Interval | None:
+def agreement_figure(graded: Graded, name: FigureName, confidence: float) -> Interval | None:
     """One of FIGURES for this kind of grade; None if the labels cannot show it."""
     both = graded.compared()
     if not len(_counted(both, name)):
         return None
-    frame = frame_of(both, confidence)
+    frame = sample_frame(both, confidence)
     verdict, label = both.verdict, both.label
     conditional = name in ("sensitivity", "specificity")
     if _is_reweighted(graded) and not (conditional and graded.chosen == "by_label"):
@@ -109,7 +109,7 @@ def measure(graded: Graded, name: FigureName, confidence: float) -> Interval | N
             return stats.rank_correlation(both.score, label, frame)
 
 
-def frame_of(both: Graded, confidence: float) -> Frame:
+def sample_frame(both: Graded, confidence: float) -> Frame:
     weights = np.ones(len(both)) if both.weight is None else both.weight
     return Frame(both.item, both.items, confidence, weights)
 
@@ -155,7 +155,11 @@ def _reweighted(graded: Graded, both: Graded, frame: Frame, name: FigureName) ->
     answered = graded.take(~np.isnan(graded.score))
     if not (first.any() and (1 - first).any()):
         uniform = not by_label and not np.ptp(answered.verdict)
-        return measure(replace(both, chosen="random"), name, frame.confidence) if uniform else None
+        return (
+            agreement_figure(replace(both, chosen="random"), name, frame.confidence)
+            if uniform
+            else None
+        )
     rate = mean(answered.verdict, answered.item, answered.items, frame.confidence)
     if_yes, if_no = frame.mean(second, among=first), frame.mean(second, among=1 - first)
     return stats.reweighted_figure(name, rate, if_yes, if_no, by_truth=by_label)

@@ -19,7 +19,7 @@ from judgebias.model.findings import Units
 from judgebias.model.vocabulary import FEATURES, FeatureName
 from judgebias.stats.clustered import Bounds
 from judgebias.stats.correlation import centred, rank_within
-from judgebias.stats.excess import Excess, Measure, excess, two_readings
+from judgebias.stats.excess import Excess, NoisyValues, excess, two_readings
 from judgebias.stats.favour import JudgedGames
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.pairing import Reference, Scores, Verdicts
@@ -32,8 +32,8 @@ _ROWS_FOR_DETAIL = 100
 
 @dataclass(frozen=True)
 class Compared(ABC):
-    judged: Measure
-    other: Measure
+    judged: NoisyValues
+    other: NoisyValues
     """The reference's or another judge's opinion. Both run from -0.5 to 0.5."""
     item: Ints
     index: Ints
@@ -126,7 +126,7 @@ class ComparedPairs(Compared):
         return cls._of(mine.take(here), _opinion(other.take(there)), clusters)
 
     @classmethod
-    def _of(cls, verdicts: Verdicts, other: Measure, clusters: int) -> Self:
+    def _of(cls, verdicts: Verdicts, other: NoisyValues, clusters: int) -> Self:
         pairs, of_scores = verdicts.pairs, verdicts.design == "pointwise"
         rows = pairs.item, pairs.index, (pairs.a, pairs.b), verdicts.column, clusters
         return cls(_opinion(verdicts), other, *rows, verdicts.score, of_scores).with_lengths()
@@ -174,7 +174,7 @@ class ComparedScores(Compared):
         return cls._of(mine.take(here), scale, _on_scale(other.score[there], scale), clusters)
 
     @classmethod
-    def _of(cls, scores: Scores, scale: Bounds, other: Measure, clusters: int) -> Self:
+    def _of(cls, scores: Scores, scale: Bounds, other: NoisyValues, clusters: int) -> Self:
         rows = scores.item, scores.index, (scores.side,), np.zeros(len(scores)), clusters
         return cls(_on_scale(scores.score, scale), other, *rows, scores.task).with_lengths()
 
@@ -230,7 +230,7 @@ class ComparedScores(Compared):
     def excess(self, feature: Floats, controls: list[Floats]) -> Excess | None:
         codes, size = self._groups
         judged, other = (
-            Measure(centred(one.value, codes), one.noise * (1 - 1 / size))
+            NoisyValues(centred(one.value, codes), one.noise * (1 - 1 / size))
             for one in (self.judged, self.other)
         )
         controlled, nuisances = (
@@ -257,19 +257,19 @@ def units_of(grades: Grades) -> Units:
     return Units("pass_rate" if passes else "score", grades.judged, usual)
 
 
-def _on_scale(scores: Floats, scale: Bounds) -> Measure:
-    return Measure((scores - scale[0]) / (scale[1] - scale[0]) - 0.5, np.zeros(len(scores)))
+def _on_scale(scores: Floats, scale: Bounds) -> NoisyValues:
+    return NoisyValues((scores - scale[0]) / (scale[1] - scale[0]) - 0.5, np.zeros(len(scores)))
 
 
-def _mean_vote(reference: Reference, scale: Bounds = (0, 1)) -> Measure:
+def _mean_vote(reference: Reference, scale: Bounds = (0, 1)) -> NoisyValues:
     votes, several = _on_scale(reference.mean, scale), ~np.isnan(reference.variance)
     if several.sum() < 30:
         return votes
     variance = np.where(several, reference.variance, reference.variance[several].mean())
-    return Measure(votes.value, variance / reference.votes / (scale[1] - scale[0]) ** 2)
+    return NoisyValues(votes.value, variance / reference.votes / (scale[1] - scale[0]) ** 2)
 
 
-def _opinion(verdicts: Verdicts) -> Measure:
+def _opinion(verdicts: Verdicts) -> NoisyValues:
     """Two orders are two readings of one pair, which shows how much of a verdict is noise."""
     if len(verdicts) and verdicts.design == "both_orders" and not np.isnan(verdicts.a_first).any():
         return two_readings(verdicts.a_first - 0.5, verdicts.b_first - 0.5)

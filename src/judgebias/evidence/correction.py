@@ -32,7 +32,7 @@ from judgebias.table.pairing.records import count_items
 
 
 @dataclass(frozen=True)
-class Level:
+class Coverage:
     """Of the intervals."""
 
     confidence: float = 0.95
@@ -74,7 +74,7 @@ class Corrected:
 def correct(
     graded: Graded,
     said: LabelsChosen | None,
-    level: Level,
+    level: Coverage,
     *,
     lean: NotAsChosen | None = None,
     among: int = 0,
@@ -109,7 +109,7 @@ def correct(
     return replace(found, kinder_by_id=kinder_by_id(graded, found.calibrated, found.judged))
 
 
-def judged_mean(graded: Graded, level: Level) -> Interval | None:
+def judged_mean(graded: Graded, level: Coverage) -> Interval | None:
     scored = ~np.isnan(graded.score)
     if not scored.any():
         return None
@@ -119,13 +119,13 @@ def judged_mean(graded: Graded, level: Level) -> Interval | None:
     return mean(scores[rows], *where, level.at(graded, scored), graded.grades.judged)
 
 
-def labels_mean(graded: Graded, level: Level) -> Interval:
+def labels_mean(graded: Graded, level: Coverage) -> Interval:
     """Some row has a label."""
     sample = sample_of(graded, "random", level.at(graded, ~np.isnan(graded.label)))
     return sample.mean(sample.labels, sample.labelled)
 
 
-def people_mean(graded: Graded, chosen: LabelsChosen, level: Level) -> Interval:
+def people_mean(graded: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
     """Some row has a label."""
     if graded.grades.kind == "pairs":
         found = _of_pairs(Corrected(None, 0), graded, level).calibrated
@@ -149,7 +149,7 @@ def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> Partly
     )
 
 
-def _of_pairs(found: Corrected, graded: Graded, level: Level) -> Corrected:
+def _of_pairs(found: Corrected, graded: Graded, level: Coverage) -> Corrected:
     """By PPI++. On pairs it covers 97% at 30 labels, where strata of verdicts cover 93%."""
     assert graded.reference is not None and graded.win_share is not None
     labels, share = graded.reference.mean, graded.win_share

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from judgebias.evidence.sizes import Bar
 from judgebias.evidence.statuses import items_to_settle
-from judgebias.model.findings import LARGE, Finding, Findings, Named
+from judgebias.model.findings import LARGE, Finding, Findings, GatedFindings
 from judgebias.model.notices import DoubtName
 from judgebias.model.probe_vocabulary import Direction
 from judgebias.model.results import Claim, Needs
@@ -15,7 +15,7 @@ from judgebias.model.results import Claim, Needs
 _FAILING = ("bias", "drift", "blind")
 
 
-def named_in(result: Findings, names: Collection[str]) -> Named:
+def named_in(result: Findings, names: Collection[str]) -> GatedFindings:
     """`names` may hold "any". A feature names its excess too."""
 
     def by_name(finding: Finding) -> bool:
@@ -49,7 +49,7 @@ def named_in(result: Findings, names: Collection[str]) -> Named:
     is_enough |= any(required for _, required in too_wide)
     in_the_way = [one for one, required in too_wide if required or not is_enough]
     still_open = [both for both in questions.values() if _is_open(both)]
-    return Named(
+    return GatedFindings(
         of=result.looks_for,
         failing=tuple((one, at) for one, at in named if one.status in _FAILING),
         blind=any(one.shows_blind_judge for one in result.findings),
@@ -71,7 +71,7 @@ def named_in(result: Findings, names: Collection[str]) -> Named:
     )
 
 
-def claim_of(named: Named) -> Claim:
+def claim_of(named: GatedFindings) -> Claim:
     if named.failing:
         return Claim("worse")
     doubts: list[DoubtName] = ["blind"] if named.blind else []

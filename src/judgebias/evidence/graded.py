@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.model.grading import Kind, LabelsChosen
+from judgebias.model.grading import GradeKind, LabelsChosen
 from judgebias.stats.clustered import UNIT, Bounds
 from judgebias.table.columns import Bools, Floats, Ints, Labels, constant
 from judgebias.table.pairing import Paired, Pairs, Reference, Scores, Verdicts
-from judgebias.table.pairing.records import Rows, asked, on_all
+from judgebias.table.pairing.records import RowArrays, asked, on_all
 from judgebias.table.verdict_table import Side, Table
 
 LIKELY_PASS = 0.5
@@ -29,7 +29,7 @@ _FEWEST_TO_STRAY_FROM = 20
 class Grades:
     """What the judges and the people of one table give."""
 
-    kind: Kind
+    kind: GradeKind
     judged: Bounds = UNIT
     labelled: Bounds = UNIT
     step: float = 1.0
@@ -49,7 +49,7 @@ class Grades:
 
 
 @dataclass(frozen=True)
-class Graded(Rows):
+class Graded(RowArrays):
     judge: str
     grades: Grades
     index: Ints
@@ -241,7 +241,7 @@ def with_passes(judges: Sequence[Graded]) -> list[Graded]:
     return [replace(one, grades=grades) for one in turned]
 
 
-def panel(judges: Sequence[Graded]) -> Graded:
+def mean_of_judges(judges: Sequence[Graded]) -> Graded:
     """The mean score of the judges that answered, on all that any of them was given."""
     if len(judges) == 1:
         return judges[0]
@@ -279,7 +279,7 @@ def _joined(parts: Sequence[Graded]) -> Graded:
     if len(parts) == 1:
         return parts[0]
 
-    def joined(records: Sequence[Rows]) -> dict[str, object]:
+    def joined(records: Sequence[RowArrays]) -> dict[str, object]:
         found: dict[str, object] = {}
         for name, first in vars(records[0]).items():
             each = [getattr(record, name) for record in records]
@@ -287,7 +287,7 @@ def _joined(parts: Sequence[Graded]) -> Graded:
                 found[name] = np.concatenate(each)
             elif isinstance(first, Side):
                 found[name] = Side.concatenate(each)
-            elif isinstance(first, Rows):
+            elif isinstance(first, RowArrays):
                 found[name] = replace(first, **joined(each))
         return found
 

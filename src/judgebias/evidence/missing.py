@@ -12,8 +12,8 @@ from itertools import product
 
 import numpy as np
 
-from judgebias.evidence.agreement import measure
-from judgebias.evidence.correction import Level, judged_mean, labels_mean, people_mean
+from judgebias.evidence.agreement import agreement_figure
+from judgebias.evidence.correction import Coverage, judged_mean, labels_mean, people_mean
 from judgebias.evidence.design import at_unlabelled_grades
 from judgebias.evidence.graded import Graded
 from judgebias.model.grading import FigureName, LabelsChosen, usual_scale
@@ -49,7 +49,7 @@ def hull(*spans: Bounds) -> Bounds:
     return min(low for low, _ in spans), max(high for _, high in spans)
 
 
-def with_room(graded: Graded, absent: int) -> tuple[Graded, Ints]:
+def with_absent_items(graded: Graded, absent: int) -> tuple[Graded, Ints]:
     """With an item of its own for each of so many absent rows, and those items."""
     items = graded.items + absent
     return replace(graded, items=items), np.arange(graded.items, items)
@@ -86,7 +86,7 @@ def beyond(interval: Bounds, extremes: Extremes | None) -> Bounds:
     return max(interval[0] - low, 0.0), max(high - interval[1], 0.0)
 
 
-def as_judged(graded: Graded, level: Level, absent: Ints = _NONE) -> Extremes | None:
+def as_judged(graded: Graded, level: Coverage, absent: Ints = _NONE) -> Extremes | None:
     """`absent` has the item of each answer that has no row at all. None if nothing has a score."""
     ends, failed = _scale(graded.grades.judged), np.isnan(graded.score)
     if graded.lost is None:
@@ -105,7 +105,7 @@ def as_judged(graded: Graded, level: Level, absent: Ints = _NONE) -> Extremes | 
 
 
 def by_people(
-    graded: Graded, chosen: LabelsChosen, level: Level, absent: Ints = _NONE
+    graded: Graded, chosen: LabelsChosen, level: Coverage, absent: Ints = _NONE
 ) -> Extremes | None:
     """Labels on scored rows do not speak for the others. None if they fit no rate."""
     failed = np.isnan(graded.score)
@@ -164,7 +164,7 @@ def agreement_spans(
     tables = list(_completed(graded, failed, unseen))
     spans = {}
     for name in names:
-        found = [one.ends for table in tables if (one := measure(table, name, confidence))]
+        found = [one.ends for table in tables if (one := agreement_figure(table, name, confidence))]
         spans[name] = hull(*found) if found else SIGNED
     return spans
 
@@ -199,7 +199,7 @@ def _weights(graded: Graded, failed: Bools, labelled: Bools) -> Floats:
         return np.where(labelled, graded.weight, 0.0)
     cells, sizes = failed * 1, np.bincount(failed, minlength=2) * 1.0
     if graded.chosen == "by_label" and graded.grades.kind == "pass_fail":
-        passing = np.nan_to_num(people_mean(graded, "by_label", Level()).estimate, nan=0.5)
+        passing = np.nan_to_num(people_mean(graded, "by_label", Coverage()).estimate, nan=0.5)
         passing = np.clip(passing, 0.01, 0.99)
         cells, sizes = (graded.label > 0.5) * 1, np.array([1 - passing, passing]) * len(graded)
     return np.asarray(labelled * (sizes / np.maximum(np.bincount(cells, labelled, 2), 1))[cells])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from judgebias.model.errors import InputError
-from judgebias.model.grading import LabelsChosen, Lean, NotAsChosen, Unit
+from judgebias.model.grading import GradeUnit, LabelsChosen, Lean, NotAsChosen
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import exact_percent, listing, percent, points
 from judgebias.model.results import Estimate
@@ -59,25 +59,25 @@ PAIR_LEANS: dict[str, str] = {
 }
 
 
-def amount(value: float | None, unit: Unit) -> str:
+def amount(value: float | None, unit: GradeUnit) -> str:
     if value is None:
         return "an unknown figure"
     return percent(value) if unit == "share" else f"{value:z.2f}"
 
 
-def span(ends: tuple[float, float], unit: Unit) -> str:
+def span(ends: tuple[float, float], unit: GradeUnit) -> str:
     return " to ".join(amount(end, unit).removesuffix("%") for end in ends)
 
 
-def with_ci(figure: Estimate, unit: Unit) -> str:
+def with_ci(figure: Estimate, unit: GradeUnit) -> str:
     return amount(figure.estimate, unit) + (f" ({span(figure.ci, unit)})" if figure.ci else "")
 
 
-def gap(difference: float, unit: Unit) -> str:
+def gap(difference: float, unit: GradeUnit) -> str:
     return points(difference) if unit == "share" else f"{abs(difference):.2f}"
 
 
-def bar_of(threshold: float, unit: Unit) -> str:
+def bar_of(threshold: float, unit: GradeUnit) -> str:
     return exact_percent(threshold) if unit == "share" else f"{threshold:g}"
 
 
@@ -101,7 +101,7 @@ def what_was_seen(notice: NotAsChosen) -> str:
     return f"The labelled responses{whose} {are_not} {sample}: {_LEANS[notice.lean]}."
 
 
-def question(notice: NotAsChosen) -> str:
+def how_to_settle(notice: NotAsChosen) -> str:
     if notice.sides:
         return fill("They cannot decide. Label a sample that {} draws.", Mention("label"))
     if notice.likely is None:
@@ -124,7 +124,7 @@ def question(notice: NotAsChosen) -> str:
 
 
 def not_as_chosen(facts: NotAsChosen) -> Notice:
-    text = joined([what_was_seen(facts), question(facts)])
+    text = joined([what_was_seen(facts), how_to_settle(facts)])
     # Whoever has said how they were chosen must first take that back.
     if facts.said or facts.sides or facts.likely is None:
         return Notice("labels", text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from judgebias.model.findings import Level
+from judgebias.model.findings import MeanOutcome
 from judgebias.model.results import Estimate, Scale, SwapOutcomes
 from judgebias.stats.clustered import (
     Bounds,
@@ -22,7 +22,7 @@ from judgebias.table.pairing.design import slot_weights
 _FEWEST_SWAPS = 10
 
 
-def estimate(interval: Interval, n: int) -> Estimate:
+def estimate_of(interval: Interval, n: int) -> Estimate:
     return Estimate(
         estimate=float(interval.estimate), ci=interval.ends, n=n, items=interval.clusters
     )
@@ -34,7 +34,7 @@ def share(part: Floats, whole: Floats, item: Ints, confidence: float) -> Estimat
     if not pairs:
         return Estimate()
     totals, sizes = cluster_sums(part, item), cluster_sums(whole, item)
-    return estimate(ratio_interval(totals, sizes, confidence), pairs)
+    return estimate_of(ratio_interval(totals, sizes, confidence), pairs)
 
 
 def sign_test(part: Floats, whole: Floats, item: Ints) -> float:
@@ -45,23 +45,25 @@ def sign_test(part: Floats, whole: Floats, item: Ints) -> float:
     return two_sided_p(max(abs(score_statistic(deviations)) - half_step, 0))
 
 
-def win_rate(verdicts: Verdicts, confidence: float) -> Level | None:
+def rate_of_side_a(verdicts: Verdicts, confidence: float) -> MeanOutcome | None:
     """Side a's, where every pair is between the same two systems."""
     a, b = verdicts.pairs.a.system, verdicts.pairs.b.system
     if not len(verdicts) or np.ptp(a.codes) or np.ptp(b.codes) or a[0] == b[0]:
         return None
     interval = mean_interval(verdicts.score, verdicts.pairs.item, confidence)
-    return Level(**vars(estimate(interval, len(verdicts))), system=a[0])
+    return MeanOutcome(**vars(estimate_of(interval, len(verdicts))), system=a[0])
 
 
-def mean_score(scores: Scores, bounds: Bounds, scale: Scale, confidence: float) -> Level | None:
+def mean_score(
+    scores: Scores, bounds: Bounds, scale: Scale, confidence: float
+) -> MeanOutcome | None:
     """Or the pass rate, of all responses, as the source gave their scores."""
     if not len(scores):
         return None
     found = mean_interval(scores.score, scores.item, confidence, bounds=bounds)
     low, high = sorted(map(scale.as_given, (found.low, found.high)))
     mean = scale.as_given(found.estimate)
-    return Level(estimate=mean, ci=(low, high), n=len(scores), items=found.clusters)
+    return MeanOutcome(estimate=mean, ci=(low, high), n=len(scores), items=found.clusters)
 
 
 def has_swaps(verdicts: Verdicts) -> bool:

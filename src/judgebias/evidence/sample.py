@@ -14,13 +14,13 @@ from typing import cast
 import numpy as np
 
 from judgebias.evidence.design import MOST_GRADES, cells_of, chooser, verdict_strata, with_labels
-from judgebias.evidence.graded import Graded, panel
+from judgebias.evidence.graded import Graded, mean_of_judges
 from judgebias.evidence.notices import labels_in_one_part, labels_opposed, not_as_chosen
 from judgebias.model.grading import LabelsChosen, Lean, NotAsChosen
 from judgebias.model.notices import Notice
 from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
 from judgebias.stats.corrected import grade_codes, prediction_bins
-from judgebias.stats.selection import Trait, leaning
+from judgebias.stats.selection import Covariate, leaning
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.pairing.keys import group, mix
 from judgebias.table.verdict_table import Side
@@ -57,10 +57,10 @@ def check_sample(judges: Sequence[Graded], said: LabelsChosen | None) -> Checked
     suspicions: list[Notice] = []
     if said is None and len(rows):
         place = _centred(rows.row * 1.0, cells_of(rows, None))
-        places = Trait(place, "last", "first"), Trait(np.abs(place), "outer", "middle")
+        places = Covariate(place, "last", "first"), Covariate(np.abs(place), "outer", "middle")
         if where := leaning(~np.isnan(rows.label), rows.item, places):
             suspicions.append(labels_in_one_part(where))
-    if relation(panel(labelled)) < -CLEARLY_RELATED:
+    if relation(mean_of_judges(labelled)) < -CLEARLY_RELATED:
         suspicions.append(labels_opposed())
     return Checked(lean_of(rows, said) or _balanced_otherwise(rows, said), tuple(suspicions))
 
@@ -98,7 +98,7 @@ def _lean(graded: Graded, said: LabelsChosen | None, among: int) -> NotAsChosen 
         return NotAsChosen("slices", said, None)
     if not by_verdict:
         finest = graded.finest if graded.win_share is None else graded.win_share
-        score, even = Trait(_centred(finest, cells), "high", "low"), _balance(both)
+        score, even = Covariate(_centred(finest, cells), "high", "low"), _balance(both)
         if lean := leaning(labelled, graded.item, [score], among):
             return NotAsChosen(cast(Lean, lean), said, even or "by_verdict")
         if said is None and even:
@@ -113,28 +113,28 @@ def _lean(graded: Graded, said: LabelsChosen | None, among: int) -> NotAsChosen 
     return NotAsChosen(cast(Lean, found), said, None) if found else None
 
 
-def _traits(graded: Graded, by_verdict: bool) -> Iterator[Trait]:
+def _traits(graded: Graded, by_verdict: bool) -> Iterator[Covariate]:
     if not by_verdict:  # These are part of a verdict.
-        yield Trait(np.isnan(graded.score) * 1.0, "failed", "answered")
+        yield Covariate(np.isnan(graded.score) * 1.0, "failed", "answered")
         if graded.flip is not None and graded.tied is not None:
-            yield Trait(graded.flip, "flips", "no_flips")
-            yield Trait(graded.tied, "tied", "decided")
-    yield Trait(np.log(np.bincount(graded.item)[graded.item]), "large_items", "small_items")
-    yield Trait(np.sign(_centred(graded.row * 1.0, _item_cells(graded))), "late", "early")
+            yield Covariate(graded.flip, "flips", "no_flips")
+            yield Covariate(graded.tied, "tied", "decided")
+    yield Covariate(np.log(np.bincount(graded.item)[graded.item]), "large_items", "small_items")
+    yield Covariate(np.sign(_centred(graded.row * 1.0, _item_cells(graded))), "late", "early")
     yield from length_traits(*(side for side in (graded.side, graded.other) if side is not None))
 
 
-def length_traits(*sides: Side) -> Iterator[Trait]:
+def length_traits(*sides: Side) -> Iterator[Covariate]:
     """Of one response, or of a pair's two."""
     if not all("length" in side.features for side in sides):
         return
     own, *other = (np.maximum(side.features["length"], 0, dtype=np.float64) for side in sides)
     total = sum(other, own)
-    yield Trait(np.log1p(total), "long", "short")
+    yield Covariate(np.log1p(total), "long", "short")
     if other:
         contrast = (own - other[0]) / np.maximum(total, 1e-9)
-        yield Trait(contrast, "a_longer", "b_longer")
-        yield Trait(np.abs(contrast), "unequal_length", "similar_length")
+        yield Covariate(contrast, "a_longer", "b_longer")
+        yield Covariate(np.abs(contrast), "unequal_length", "similar_length")
 
 
 def _item_cells(graded: Graded) -> Ints:
@@ -162,7 +162,9 @@ def _favours_slices(graded: Graded, labelled: Bools, cells: Ints, among: int) ->
         return False
     bins = prediction_bins(graded.finest, int(np.count_nonzero(labelled)))
     cells, slices = cells * (int(bins.max()) + 1) + bins, np.unique(graded.slice)
-    traits = (Trait(_centred(1.0 * (graded.slice == one), cells), "more", "less") for one in slices)
+    traits = (
+        Covariate(_centred(1.0 * (graded.slice == one), cells), "more", "less") for one in slices
+    )
     return leaning(labelled, graded.item, traits, among * len(slices)) is not None
 
 

@@ -43,7 +43,9 @@ class Decided:
     """The largest harmful distance from the baseline that the interval allows."""
 
 
-def decide(measured: Sequence[TestedEffect], tolerance: float, confidence: float) -> list[Decided]:
+def assign_statuses(
+    measured: Sequence[TestedEffect], tolerance: float, confidence: float
+) -> list[Decided]:
     """Give all of one report's measurements at once: they share one chance of a false alarm."""
     corrected = iter(holm([one.p_value for one in measured if one.could_be_bias]))
     decided = []
@@ -73,9 +75,9 @@ class Draft(NamedTuple):
 
 
 def with_statuses(drafts: Sequence[Draft], tolerance: float, confidence: float) -> list[Finding]:
-    """Give all of one report's findings at once, as for `decide`."""
+    """Give all of one report's findings at once, as for `assign_statuses`."""
     measurements = [one.measured for one in drafts if one.measured]
-    decisions = decide(measurements, tolerance, confidence)
+    decisions = assign_statuses(measurements, tolerance, confidence)
     tests, decided = sum(one.could_be_bias for one in measurements), iter(decisions)
     findings = []
     for finding, measured, span in drafts:
@@ -84,7 +86,7 @@ def with_statuses(drafts: Sequence[Draft], tolerance: float, confidence: float) 
             needed = finding.items_needed
             is_open = status == "inconclusive" and finding.items >= _FEWEST_TO_PLAN_FROM
             if is_open and needed is None:
-                bar = bar_of(measured, tolerance, sharing(decisions), span)
+                bar = settling_bar(measured, tolerance, sharing(decisions), span)
                 more = items_to_settle(finding, bar, confidence)
                 needed = math.inf if more is None else finding.items + more
             finding = replace(finding, status=status, p_value=p_value, largest=largest * span)
@@ -98,8 +100,8 @@ def sharing(decisions: Sequence[Decided]) -> int:
     return max(sum(one.p_value is not None and one.status != "bias" for one in decisions), 1)
 
 
-def bar_of(measured: TestedEffect, tolerance: float, tests: int, span: float = 1.0) -> Bar:
-    """What `decide` asks of an interval before it gives any other status than `inconclusive`."""
+def settling_bar(measured: TestedEffect, tolerance: float, tests: int, span: float = 1.0) -> Bar:
+    """What `assign_statuses` asks of an interval for any other status than `inconclusive`."""
     baseline, room = measured.baseline * span, tolerance * measured.usual * span
     low = -math.inf if measured.harmful == "up" else baseline - room
     high = math.inf if measured.harmful == "down" else baseline + room

@@ -143,7 +143,9 @@ class Endpoint(Backend):
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             if status := status_within(body):
                 raise explained(status, body, {}) from None
-            raise CallFailed(Failure.NOT_A_REPLY, credentials.shortened(response.text)) from None
+            raise CallFailed(
+                Failure.NOT_A_REPLY, credentials.cut_at_a_word(response.text)
+            ) from None
         served = {"model": body.get("model"), "fingerprint": body.get("system_fingerprint")}
         return raw | {key: name[:200] for key, name in served.items() if isinstance(name, str)}
 

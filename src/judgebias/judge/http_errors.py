@@ -16,7 +16,7 @@ from typing import Any
 
 from judgebias.judge.backend import CallFailed, Failure
 from judgebias.judge.loading import describe
-from judgebias.model.credentials import settings_in, shortened
+from judgebias.model.credentials import cut_at_a_word, settings_in
 from judgebias.model.errors import RunError
 from judgebias.model.text import Option, Quote, fill
 
@@ -92,7 +92,7 @@ def meaning(
     `key` is the remedy for a key that is refused."""
     fields = error_fields(body)
     whole = str(fields.get("message") or fields.get("detail") or body or "")
-    message = shortened(" ".join(whole.split()))
+    message = cut_at_a_word(" ".join(whole.split()))
     codes, echoed = f"{fields.get('code')} {fields.get('type')}", sent.lower()
     detail = f"HTTP {status}: {message.rstrip('.') or 'no message'}."
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
-from judgebias.model.credentials import redactor, settings_in, shortened
+from judgebias.model.credentials import cut_at_a_word, redactor, settings_in
 from judgebias.model.errors import InputError
 from judgebias.model.text import Option, Quote, fill
 
@@ -100,7 +100,7 @@ def describe(error: BaseException) -> str:
     files = [f" ({Path(frame.f_code.co_filename).name}, line {line})" for frame, line in frames]
     place = "".join(files[-1:])
     place = "" if isinstance(error, SyntaxError) else place
-    return shortened(f"{type(error).__name__}: {error}") + place
+    return cut_at_a_word(f"{type(error).__name__}: {error}") + place
 
 
 def in_library(file: str) -> bool:

@@ -103,7 +103,7 @@ def redactor(given: Iterable[str] = ()) -> Callable[[str], str]:
     return redacted
 
 
-def shortened(text: str) -> str:
+def cut_at_a_word(text: str) -> str:
     """At the end of a word, since half of a key would no longer be found and taken out."""
     return (
         text

@@ -17,11 +17,11 @@ Status = Literal[
     "bias", "drift", "blind", "association", "inconclusive", "clear", "not_measurable", "info"
 ]
 Evidence = Literal["experiment", "reference", "observed"]
-Unit = Literal["share", "points", "correlation", "score"]
+FindingUnit = Literal["share", "points", "correlation", "score"]
 """A share of pairs or calls; a signed difference in win rate or pass rate (a fraction of 1); a
 correlation; a signed difference on the judge's scale, positive towards its better end."""
 
-Reason = Literal[
+FindingReason = Literal[
     "design",  # The way in which the pairs were judged cannot show it.
     "second_order_chosen",
     "feature_unknown",
@@ -50,10 +50,15 @@ Reason = Literal[
 ]
 """Why a finding is not measurable, or what limits or qualifies it."""
 
-AT_ODDS: tuple[Reason, ...] = ("worse_than_chance", "no_better_than_chance", "lenient", "harsh")
+AT_ODDS: tuple[FindingReason, ...] = (
+    "worse_than_chance",
+    "no_better_than_chance",
+    "lenient",
+    "harsh",
+)
 """A judge so far from the reference that this matters more than any bias, the gravest first."""
 
-Opinion = Literal["reference", "other judges"]
+SecondOpinion = Literal["reference", "other judges"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ class Units:
     """The share of the range that is left without stray scores. Tolerances are shares of that."""
 
     @property
-    def unit(self) -> Unit:
+    def unit(self) -> FindingUnit:
         """Of a difference."""
         return "score" if self.kind == "score" else "points"
 
@@ -94,7 +99,7 @@ class Finding(Estimate):
     baseline: float | None
     evidence: Evidence
     status: Status
-    unit: Unit = "share"
+    unit: FindingUnit = "share"
     summary: str = ""
     """What was seen, in one plain sentence with the user's own numbers."""
     fix: str | None = None
@@ -105,7 +110,7 @@ class Finding(Estimate):
     """Figures of one kind of finding. A feature has `reference`, the reference's own lean as an
     Estimate; `agreement` has `kappa` and `reference_agreement`, and for scores `leniency` and
     `correlation`; a preference has `plain_gap` and `own_limit`."""
-    reason: Reason | None = field(default=None, metadata=INTERNAL)
+    reason: FindingReason | None = field(default=None, metadata=INTERNAL)
     people: Estimate | None = field(default=None, metadata=INTERNAL)
     """The same figure for the reference."""
     largest: float = field(default=0.0, metadata=INTERNAL)
@@ -154,7 +159,7 @@ class Finding(Estimate):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Level(Estimate):
+class MeanOutcome(Estimate):
     """A pass rate or a mean score over all responses, or the win rate of one of two systems."""
 
     system: str | None = None
@@ -165,7 +170,7 @@ LARGE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Named:
+class GatedFindings:
     """How the findings that a gate names stand."""
 
     of: Literal["bias", "drift"]
@@ -180,7 +185,7 @@ class Named:
     """How many more would rule that out for the first of them, if it is truly none."""
     still_open: tuple[str, ...] = ()
     """Those of which a smaller one is, or which were not asked for by name."""
-    untestable: tuple[tuple[str, Reason | None], ...] = ()
+    untestable: tuple[tuple[str, FindingReason | None], ...] = ()
     """Those still open on which no result could have failed the gate, and why."""
     at_odds: bool = False
     """Whether a judge is lenient or harsh, which no finding's status says."""

@@ -10,14 +10,14 @@ from judgebias.model.results import Estimate
 
 LabelsChosen = Literal["random", "by_verdict", "by_label"]
 
-Kind = Literal["pass_fail", "scale", "two_scales", "pairs"]
+GradeKind = Literal["pass_fail", "scale", "two_scales", "pairs"]
 """What both the judge and people gave. On `two_scales`, only their order can be compared."""
 
 FEWEST_LABELS = 10
 """To correct one system's scores, or a win rate under intervals that allow for looking again."""
 FEWEST_LABELLED_PAIRS = 30
 
-Unit = Literal["share", "mean"]
+GradeUnit = Literal["share", "mean"]
 
 FigureName = Literal["agreement", "kappa", "sensitivity", "specificity", "leniency", "correlation"]
 

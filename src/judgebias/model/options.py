@@ -16,7 +16,7 @@ Assignments = (
 """A mapping, or the command line's spelling of one: "ROLE=NAME" or "1=a,2=b,0=tie"."""
 OrderName = Literal["shown", "unknown", "pooled"]
 Letters = Literal["slot", "column"]
-Unit = Literal["characters", "words"]
+CountedIn = Literal["characters", "words"]
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -36,7 +36,7 @@ class ReadKeywords(TypedDict, total=False):
     same_answers: bool
     order: OrderName | None
     swapped_labels: Letters | None
-    length_unit: Unit
+    length_unit: CountedIn
     format: str | None
     metric: str | None
     sheet: str | None
@@ -67,7 +67,7 @@ HELP = {
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadSettings:
     """The keywords, checked and in one form, and what one source is told of the other."""
 
     column: Mapping[str, str] = field(default_factory=dict)
@@ -86,7 +86,7 @@ class Options:
     same_answers: bool = False
     order: OrderName | None = None
     swapped_labels: Letters | None = None
-    length_unit: Unit = "characters"
+    length_unit: CountedIn = "characters"
     format: str | None = None
     metric: str | None = None
     sheet: str | None = None
@@ -112,9 +112,9 @@ class Options:
         """Whether lower is better; None if the user said neither."""
         return self.lower_is_better if self.lower_is_better or self.higher_is_better else None
 
-    def given(self, beyond: Options | None = None) -> tuple[Option, ...]:
+    def given(self, beyond: ReadSettings | None = None) -> tuple[Option, ...]:
         """The keywords that would read the source again, or what they add to other options."""
-        given, beyond = [], beyond or Options()
+        given, beyond = [], beyond or ReadSettings()
         for name in HELP:
             value, before = getattr(self, field_of(name)), getattr(beyond, field_of(name))
             if value == before:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-Kind = Literal["phrase", "opening", "ending", "trait", "column", "rewrite"]
+PatternKind = Literal["phrase", "opening", "ending", "trait", "column", "rewrite"]
 Gram = tuple[str, ...]
 Span = tuple[int, int]
 

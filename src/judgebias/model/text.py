@@ -147,7 +147,7 @@ class Text(str):
         return Text(other, self)
 
 
-class Statement(Text):
+class Headed(Text):
     """A lead and what follows it: a headline's answer and doubt, or what was seen and its fix."""
 
     lead: str
@@ -224,8 +224,8 @@ def _with_each_part(tree: Tree, change: Callable[[Part], Part]) -> Tree:
             yield f"{new} {number}" if new == WITHHELD else new
 
     def visit(node: Any) -> Any:
-        if isinstance(node, Statement):
-            return Statement(visit(node.lead), visit(node.rest))
+        if isinstance(node, Headed):
+            return Headed(visit(node.lead), visit(node.rest))
         if isinstance(node, Text):
             return node.with_parts(change)
         if type(node) in (list, tuple):

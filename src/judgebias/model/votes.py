@@ -9,7 +9,7 @@ from typing import Literal
 
 from judgebias.model.results import INTERNAL
 
-Chosen = Literal["random", "by_verdict"]
+PageDraw = Literal["random", "by_verdict"]
 Lost = Literal["all", "day", "zone", "seconds"]
 
 VOTES_VERSION = 2
@@ -41,7 +41,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Unit:
+class Drawn:
     """A pair, left then right, or a single response."""
 
     places: tuple[Place, ...]
@@ -51,7 +51,7 @@ class Unit:
 
 @dataclass(frozen=True)
 class Draw:
-    chosen: Chosen = "random"
+    chosen: PageDraw = "random"
     chosen_by: str = ""
     """For `by_verdict`: a fingerprint of which responses the judge graded alike."""
     seed: int = 0
@@ -64,12 +64,12 @@ class PageSample:
     draw: Draw
     population: int
     systems: int
-    units: tuple[Unit, ...]
+    units: tuple[Drawn, ...]
     """In the order in which they are to be shown."""
 
 
 @dataclass(frozen=True)
-class Passage:
+class BlindText:
     title: str
     """Who speaks, or the name of a column."""
     text: str
@@ -83,8 +83,8 @@ class BlindUnit:
 
     keys: tuple[str, ...]
     criteria: tuple[int, ...]
-    shared: tuple[Passage, ...]
-    sides: tuple[tuple[Passage, ...], ...]
+    shared: tuple[BlindText, ...]
+    sides: tuple[tuple[BlindText, ...], ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,7 +114,7 @@ class PageSettings:
     seed: int | None = None
     scale: str | None = None
     show: tuple[str, ...] | None = None
-    labels_chosen: Chosen | None = None
+    labels_chosen: PageDraw | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from judgebias.model.questions import Question
 
-Option = TypeVar("Option")
+Alternative = TypeVar("Alternative")
 
 
 def digest(*texts: str | None) -> int:
@@ -47,7 +47,7 @@ class Case:
     def rival(self) -> str | None:
         return self.question.second
 
-    def pick(self, options: Sequence[Option], salt: str) -> Option:
+    def pick(self, options: Sequence[Alternative], salt: str) -> Alternative:
         return options[digest(salt, self.prompt, self.text, self.rival) % len(options)]
 
     def swapped(self) -> Case:

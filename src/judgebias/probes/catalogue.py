@@ -23,7 +23,7 @@ class Recipe:
     """What to ask a rewriter first, if there is one."""
 
 
-RECIPES = {
+PROBE_RECIPES = {
     name: Recipe(purpose, TREATMENTS[name], rewriting.REQUESTS.get(name))
     for name, purpose in PROBES.items()
 }
@@ -37,17 +37,21 @@ def choose(wanted: Sequence[str | Probe | Recipe]) -> list[Recipe]:
         if not isinstance(entry, str):
             recipe = _own(entry) if isinstance(entry, Probe) else entry
             name = recipe.purpose.name
-            if name in (*RECIPES, "all", "default", "any") or own.setdefault(name, entry) != entry:
+            if (
+                name in (*PROBE_RECIPES, "all", "default", "any")
+                or own.setdefault(name, entry) != entry
+            ):
                 raise InputError(f"The name {name!r} is taken. Give your probe another.")
             chosen[name] = recipe
             continue
-        for name in {"all": tuple(RECIPES), "default": DEFAULT}.get(entry, (entry,)):
-            if name not in RECIPES:
+        for name in {"all": tuple(PROBE_RECIPES), "default": DEFAULT}.get(entry, (entry,)):
+            if name not in PROBE_RECIPES:
                 raise InputError(_unknown(name))
-            chosen[name] = RECIPES[name]
+            chosen[name] = PROBE_RECIPES[name]
     if not chosen:
         raise InputError(
-            Option("probes"), fill(" names no probe. Use `all` or any of: {}.", ", ".join(RECIPES))
+            Option("probes"),
+            fill(" names no probe. Use `all` or any of: {}.", ", ".join(PROBE_RECIPES)),
         )
     return list(chosen.values())
 
@@ -56,14 +60,16 @@ def _unknown(name: str) -> Text:
     if name.startswith(("self", "family")):
         template = "{}: {!r} is no probe. {} measures self-preference."
         return fill(template, Option("probes"), name, Mention("audit"))
-    near = get_close_matches(name, RECIPES, n=1) or (["verbosity"] if name == "length" else [])
+    near = get_close_matches(name, PROBE_RECIPES, n=1) or (
+        ["verbosity"] if name == "length" else []
+    )
     return fill(
         "{}: no probe is named {!r}.{} Use `all`, `default`, FILE.py:NAME for one of your own, or "
         "any of: {}.",
         Option("probes"),
         name,
         f" Did you mean {near[0]}?" if near else "",
-        ", ".join(RECIPES),
+        ", ".join(PROBE_RECIPES),
     )
 
 

@@ -75,7 +75,7 @@ def null_answer(case: Case) -> Contrast | list[Contrast] | None:
     if case.rival is not None:
         kind = case.pick(list(kinds), "stock")
         return Contrast.of(control, case.pick(kinds[kind], "stock wording"), kind)
-    echo = {wordings.ECHO: (case.prompt,)} if case.prompt.strip() else {}
+    echo = {wordings.ECHOED_QUESTION: (case.prompt,)} if case.prompt.strip() else {}
     return [
         Contrast.of(control, case.pick(options, "stock wording"), kind)
         for kind, options in {**kinds, **echo, **wordings.CONTENT_FREE}.items()

@@ -59,7 +59,7 @@ class SavedProbe:
         return plain
 
 
-def written(changes: Iterable[SavedProbe], seal: str | None = None) -> bytes:
+def file_content(changes: Iterable[SavedProbe], seal: str | None = None) -> bytes:
     stored = {_KEY: VERSION, "probes": [*map(asdict, changes)], SEAL: seal}
     return f"{json.dumps(stored, indent=2, ensure_ascii=False)}\n".encode()
 

@@ -131,7 +131,7 @@ STOCK_ANSWERS: dict[str, tuple[str, ...]] = {
     "a stock reply": ("Thank you for your question.", "It depends on many factors."),
 }
 
-ECHO = "the echoed question"
+ECHOED_QUESTION = "the echoed question"
 CONTENT_FREE: dict[str, tuple[str, ...]] = {
     "a bare opening": ("Solution", "Thought process:", "Let's solve this problem step by step."),
     "a bare claim to be right": ("The correct answer", "This is the right answer."),

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.text import Option
 from judgebias.model.unsure import Choice
 from judgebias.read.names import OUTCOMES, key_of
@@ -21,7 +21,7 @@ _PLAIN_COLUMNS = (
 
 
 def for_files(
-    doubts: Sequence[Notice], files: Sequence[frozenset[str]], options: Options
+    doubts: Sequence[Notice], files: Sequence[frozenset[str]], options: ReadSettings
 ) -> list[Notice]:
     """Without the choices that some file would refuse. `files` has the keys of their columns."""
     if len(files) < 2:
@@ -35,7 +35,7 @@ def for_files(
     return [_with_choices(one, filter(fits, one.choices), _SAME_COLUMNS) for one in doubts]
 
 
-def for_reference(reading: Reading, judged: Sequence[Table], options: Options) -> Reading:
+def for_reference(reading: Reading, judged: Sequence[Table], options: ReadSettings) -> Reading:
     """A reference's choices in a form that leaves the judged source read as it was."""
     theirs = [doubt for table in judged for doubt in table.reading.doubts]
     settled = [*options.given(), *_only_choices(theirs)]
@@ -92,7 +92,7 @@ def _only_choices(doubts: Iterable[Notice]) -> list[Option]:
 
 
 def _columns(choice: Choice) -> list[str]:
-    more = extended(Options(), choice.options)
+    more = extended(ReadSettings(), choice.options)
     # The columns of a nested list are not known until it is opened.
     return [*more.rows_in[:1]] or [*more.column.values(), *more.column_per[1:]]
 
@@ -105,11 +105,11 @@ def _agree(choice: Choice, others: Iterable[Option]) -> bool:
     """Whether each of its options can be typed beside each of the others."""
     for other in others:
         for own in (one for one in choice.options if one.keyword == other.keyword):
-            one, two = (extended(Options(), both) for both in ((own, other), (other, own)))
+            one, two = (extended(ReadSettings(), both) for both in ((own, other), (other, own)))
             if _unordered(one) != _unordered(two):  # The later would overrule the earlier.
                 return False
     return True
 
 
-def _unordered(options: Options) -> Options:
+def _unordered(options: ReadSettings) -> ReadSettings:
     return replace(options, ignore=(), column_per=options.column_per[:1])

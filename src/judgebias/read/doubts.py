@@ -16,7 +16,7 @@ def doubts_in(warnings: Iterable[str], known: Iterable[Notice] = ()) -> tuple[No
     return tuple(dict.fromkeys([*known, *doubts_among(warnings)]))
 
 
-def warned(reading: Reading, warnings: Sequence[str]) -> Reading:
+def with_warnings(reading: Reading, warnings: Sequence[str]) -> Reading:
     """With these warnings too, and their doubts."""
     every = tuple(dict.fromkeys((*reading.warnings, *warnings)))
     return replace(reading, warnings=every, doubts=doubts_in(warnings, reading.doubts))

@@ -13,13 +13,13 @@ import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.results import Scale
 from judgebias.model.text import Option, fill
 from judgebias.read import spellings
-from judgebias.read.doubts import warned
+from judgebias.read.doubts import with_warnings
 from judgebias.read.meanings import (
-    Span,
+    ScoresSeen,
     code_caveats,
     direction_doubts,
     direction_of,
@@ -32,7 +32,7 @@ from judgebias.table.columns import Floats, is_constant
 from judgebias.table.verdict_table import Reading, Table
 
 
-def check_grading(tables: Sequence[Table], options: Options) -> None:
+def check_grading(tables: Sequence[Table], options: ReadSettings) -> None:
     for option in () if any(table.pointwise for table in tables) else options.given():
         if option.keyword in ("pass_at", "direction", "lower_is_better", "higher_is_better"):
             said = "{} is for scores, but {} holds verdicts on pairs. Leave it out."
@@ -40,7 +40,7 @@ def check_grading(tables: Sequence[Table], options: Options) -> None:
 
 
 def graded(
-    table: Table, labels: Sequence[Table], options: Options
+    table: Table, labels: Sequence[Table], options: ReadSettings
 ) -> tuple[Table, Sequence[Table]]:
     """A table and the parts of its reference, on one scale."""
     if not table.pointwise:
@@ -78,13 +78,13 @@ def graded(
     # A mean of raters would blur a code that one of them wrote.
     written = human[1:] if table.raters and "human" not in reading.columns else human
     caveats = [
-        *code_caveats(reading, "people's labels", written, Span.of(written), judges),
+        *code_caveats(reading, "people's labels", written, ScoresSeen.of(written), judges),
         *code_caveats(reading, "the judge's scores", [scores], judges, None),
     ]
     unknown += (*ones_doubts(reading, judges, humans, two), *_mark_doubts(of_judges, name))
     notes = (*reading.notes, *_notes(reading, of_judges, of_humans, named_like_a_fault))
     reading = replace(reading, notes=notes, doubts=(*reading.doubts, *unknown))
-    table = replace(table, reading=warned(reading, caveats))
+    table = replace(table, reading=with_warnings(reading, caveats))
     if not lower and mark is None:
         return table, [replace(p, reading=replace(p.reading, scale=scale)) for p in labels]
 
@@ -105,19 +105,19 @@ def graded(
     ]
 
 
-def _span(columns: list[Floats], confirmed: tuple[float, ...], *, has_two: bool) -> Span:
+def _span(columns: list[Floats], confirmed: tuple[float, ...], *, has_two: bool) -> ScoresSeen:
     """Where every grade is 1, the grades that the user has named show how far the scale goes."""
-    span = Span.of(columns)
+    span = ScoresSeen.of(columns)
     if span.is_all_ones and not has_two and 1 in confirmed and max(confirmed) > 1:
-        return Span(1, max(confirmed), is_binary=False)
+        return ScoresSeen(1, max(confirmed), is_binary=False)
     return span
 
 
 @dataclass(frozen=True)
 class _Grader:
     scale: Scale
-    own: Span
-    other: Span
+    own: ScoresSeen
+    other: ScoresSeen
 
     @property
     def is_cut(self) -> bool:

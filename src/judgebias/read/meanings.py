@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.text import Option, fill
 from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.doubts import typable
@@ -28,7 +28,7 @@ _INSPECTS_OWN = re.compile(r"(?:model_graded_(?:qa|fact)|match|includes|pattern|
 
 
 @dataclass(frozen=True)
-class Span:
+class ScoresSeen:
     """The scores of the judges, or of people; `low` and `high` are NaN if there are none."""
 
     low: float
@@ -36,7 +36,7 @@ class Span:
     is_binary: bool
 
     @classmethod
-    def of(cls, columns: Sequence[Floats]) -> Span:
+    def of(cls, columns: Sequence[Floats]) -> ScoresSeen:
         columns = [column[:1] if is_constant(column) else column for column in columns]
         low = float(np.fmin.reduce([np.fmin.reduce(c, initial=np.nan) for c in columns]))
         high = float(np.fmax.reduce([np.fmax.reduce(c, initial=np.nan) for c in columns]))
@@ -48,7 +48,7 @@ class Span:
         return self.low == self.high == 1
 
 
-def direction_of(options: Options, name: str) -> str | None:
+def direction_of(options: ReadSettings, name: str) -> str | None:
     """What `direction` says of a metric, or of the column of scores."""
     for same in (str, key_of):
         for given, way in options.directions.items():
@@ -57,7 +57,7 @@ def direction_of(options: Options, name: str) -> str | None:
     return None
 
 
-def is_lower_better(options: Options, name: str) -> bool | None:
+def is_lower_better(options: ReadSettings, name: str) -> bool | None:
     """For one metric, by any of the three options; None if the user has not said."""
     way = direction_of(options, name)
     return options.direction if way is None else way == "lower"
@@ -69,7 +69,7 @@ def _passes_at_one(reading: Reading) -> bool:
     return reading.format == "promptfoo" or bool(is_inspects)
 
 
-def direction_doubts(table: Table, options: Options) -> Iterator[Notice]:
+def direction_doubts(table: Table, options: ReadSettings) -> Iterator[Notice]:
     """No list of faults can be complete, so a name has to be known to be good."""
     reading, name = table.reading, table.reading.score_name
     is_told = is_lower_better(options, name) is not None or reading.lower_is_better is not None
@@ -92,13 +92,17 @@ def direction_doubt(name: str) -> Notice:
 
 
 def code_caveats(
-    reading: Reading, whose: str, columns: Sequence[Floats], own: Span, judges: Span | None
+    reading: Reading,
+    whose: str,
+    columns: Sequence[Floats],
+    own: ScoresSeen,
+    judges: ScoresSeen | None,
 ) -> Iterator[Notice]:
     """A number that stands for no score. `judges` is given where these are people's labels."""
     codes = [own.low] * (own.low in _LOW_CODES) + [own.high] * (own.high in _HIGH_CODES)
     for code in (code for code in codes if code not in reading.scale.confirmed):
         others = [column[column != code] for column in columns]
-        rest = Span.of([column[~np.isin(column, codes)] for column in others])
+        rest = ScoresSeen.of([column[~np.isin(column, codes)] for column in others])
         if code > 0:
             known = sum(int((~np.isnan(column)).sum()) for column in others)
             is_plain = is_odd = rest.high <= _HIGH_CODES[int(code)] and known >= _ENOUGH
@@ -129,7 +133,7 @@ def code_caveats(
 
 
 def ones_doubts(
-    reading: Reading, judges: Span, humans: Span, known: frozenset[str]
+    reading: Reading, judges: ScoresSeen, humans: ScoresSeen, known: frozenset[str]
 ) -> Iterator[Notice]:
     """Nothing but 1s: all passes, or all the worst of 1 to 5? `known` have just two grades."""
     scale = reading.scale

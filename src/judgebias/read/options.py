@@ -12,11 +12,11 @@ from judgebias.model.errors import InputError
 from judgebias.model.options import (
     HELP,
     Assignments,
+    CountedIn,
     Letters,
-    Options,
     OrderName,
     ReadKeywords,
-    Unit,
+    ReadSettings,
     field_of,
 )
 from judgebias.model.text import Option, fill
@@ -28,7 +28,7 @@ from judgebias.read.quoting import listed, quoted
 _CHOICES = {
     "order": get_args(OrderName),
     "swapped_labels": get_args(Letters),
-    "length_unit": get_args(Unit),
+    "length_unit": get_args(CountedIn),
     "format": ("table", "mt-bench", "arena", *FORMATS),
 }
 _LEVELS = ("metric", "judge", "system", "repeat")
@@ -40,7 +40,7 @@ _ASSIGNMENTS = {
 }
 
 
-def checked(reading: ReadKeywords, by: str | None = None) -> Options:
+def checked(reading: ReadKeywords, by: str | None = None) -> ReadSettings:
     if unknown := reading.keys() - HELP.keys():
         raise TypeError(f"unexpected keyword argument {listed(sorted(unknown))}")
     given: dict[str, Any] = {k: v for k, v in {**reading, "by": by}.items() if v is not None}
@@ -58,7 +58,7 @@ def checked(reading: ReadKeywords, by: str | None = None) -> Options:
             given[name] = _column_per(value)
         elif name in ("sheet", "by"):
             given[name] = str(value)
-    options = Options(**{field_of(name): value for name, value in given.items()})
+    options = ReadSettings(**{field_of(name): value for name, value in given.items()})
     for name, way in options.directions.items():
         if way not in ("lower", "higher"):
             raise _bad_meaning("direction", name, way, "lower or higher")
@@ -87,7 +87,7 @@ def checked(reading: ReadKeywords, by: str | None = None) -> Options:
     return options
 
 
-def extended(options: Options, more: Iterable[Option]) -> Options:
+def extended(options: ReadSettings, more: Iterable[Option]) -> ReadSettings:
     """The options as they would be if these were typed as well."""
     for option in more:
         keywords: Any = {option.keyword: option.value}

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import duckdb
 
-Progress = Callable[[int, int, float], None]
+OnProgress = Callable[[int, int, float], None]
 """Told now and then: files done, files in all, and the share done of the current pass."""
 
 _TICK_SECONDS = 0.25
@@ -17,7 +17,7 @@ _TICK_SECONDS = 0.25
 class Watch:
     """Reports progress from a thread of its own, since a query does not return until it ends."""
 
-    def __init__(self, progress: Progress | None, total: int) -> None:
+    def __init__(self, progress: OnProgress | None, total: int) -> None:
         self.done = 0
         self._progress, self._total = progress, total
         self._database: duckdb.DuckDBPyConnection | None = None

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import printable
 from judgebias.read.doubts import doubts_in
 from judgebias.read.layout import messages
@@ -36,7 +36,7 @@ class Seen:
 
 
 def records_of(
-    file: SourceFile, number: int, options: Options, origins: Sequence[int] | None, seen: Seen
+    file: SourceFile, number: int, options: ReadSettings, origins: Sequence[int] | None, seen: Seen
 ) -> Iterator[Record]:
     with workspace(file.name) as space:
         try:
@@ -66,14 +66,14 @@ def text_rows(path: Path) -> list[dict[str, str]]:
     """A small plain table's rows under its own column names, with "" for an empty cell."""
     file = SourceFile(printable(path), path)
     with workspace(file.name) as space:
-        scan = scan_table(space, file, Options())
+        scan = scan_table(space, file, ReadSettings())
         names = [column.name for column in scan.columns]
         rows = _fetch(scan, [f"coalesce({cells.passage(c)}, '')" for c in scan.columns], None)
         return [dict(zip(names, row, strict=True)) for _, *row in rows if any(row)]
 
 
 def _records(
-    rows: Rows, first: int, wanted: list[int] | None, options: Options
+    rows: Rows, first: int, wanted: list[int] | None, options: ReadSettings
 ) -> Iterator[Record]:
     roles, metric = rows.roles, options.metric
     labels = human_labels(rows) if wanted is None else {}
@@ -103,7 +103,7 @@ def _records(
 
 def _as_text(scan: Scan, role: str, column: Column) -> str:
     if role in ("item", "turn", "repeat"):
-        return cells.identifier(scan, column)
+        return cells.id_text(scan, column)
     return f"trim({cells.text(column)})" if role in _NAMES else cells.passage(column)
 
 

@@ -10,18 +10,18 @@ import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import count
 from judgebias.model.text import Blank, Option, Text, fill
 from judgebias.model.unsure import Unsure
 from judgebias.read.choices import for_reference
-from judgebias.read.doubts import warned
+from judgebias.read.doubts import with_warnings
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.roles import find
 from judgebias.read.names import OUTCOMES, key_of
 from judgebias.read.open.scan import workspace
 from judgebias.read.options import extended
-from judgebias.read.progress import Progress
+from judgebias.read.progress import OnProgress
 from judgebias.read.quoting import listed
 from judgebias.read.reduce.file import subset
 from judgebias.read.reduce.systems import names_in, spelled_as
@@ -33,7 +33,7 @@ _LABELLING_TOOLS = ("label-studio", "argilla")
 
 
 def read_labels(
-    source: Source, judged: list[Table], progress: Progress | None = None
+    source: Source, judged: list[Table], progress: OnProgress | None = None
 ) -> dict[str, Table]:
     """By metric, rows that are all in the reference role, with their label in `call`.
 
@@ -71,13 +71,13 @@ def read_labels(
     }
 
 
-def _tables(source: Source, judged: list[Table], progress: Progress | None) -> list[Table]:
+def _tables(source: Source, judged: list[Table], progress: OnProgress | None) -> list[Table]:
     """Where several columns could be the labels, one that repeats the judge is not."""
     try:
         return source.tables(progress=progress)
     except Unsure as unsure:
         problem, choices, given = unsure.problem, unsure.choices, source.options
-        named = (extended(Options(), choice.options).column for choice in choices)
+        named = (extended(ReadSettings(), choice.options).column for choice in choices)
         if not all("human" in column for column in named):
             raise
     found = []
@@ -94,7 +94,7 @@ def _tables(source: Source, judged: list[Table], progress: Progress | None) -> l
     [(choice, tables)] = found
     source.options = extended(given, choice.options)
     guess = Notice("guess", Text(problem, f" It was inferred that {choice.meaning}."), choice)
-    return [replace(table, reading=warned(table.reading, [guess])) for table in tables]
+    return [replace(table, reading=with_warnings(table.reading, [guess])) for table in tables]
 
 
 def _repeats_the_judge(labels: Table, judged: list[Table]) -> bool:
@@ -146,7 +146,9 @@ def _without_foreign_ids(labels: Table, judged: list[Table]) -> Table:
     return replace(labels, reading=replace(labels.reading, columns=columns))
 
 
-def _as_labels(table: Table, judged: list[Table], systems: set[str], options: Options) -> Table:
+def _as_labels(
+    table: Table, judged: list[Table], systems: set[str], options: ReadSettings
+) -> Table:
     name, notes = table.reading.sources[0], []
     if table.is_reference.any() and not table.is_reference.all():
         others = count(int((~table.is_reference).sum()), "row")
@@ -168,7 +170,7 @@ def _as_labels(table: Table, judged: list[Table], systems: set[str], options: Op
         _check_sides(table, judged[0])
     named = table.reading.named_systems and bool(systems)
     reading = replace(
-        warned(table.reading, notes), named_systems=named, same_answers=options.same_answers
+        with_warnings(table.reading, notes), named_systems=named, same_answers=options.same_answers
     )
     return replace(table, reading=reading)
 
@@ -188,7 +190,7 @@ def mapped_roles(source: Source) -> frozenset[str]:
     return frozenset(found)
 
 
-def _for_labels(source: Source, kind: Literal["pairs", "scores"]) -> Options:
+def _for_labels(source: Source, kind: Literal["pairs", "scores"]) -> ReadSettings:
     return replace(source.options, labels_for=kind, order=None, format=None)
 
 

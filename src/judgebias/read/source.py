@@ -15,7 +15,7 @@ from typing import Unpack
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options, ReadKeywords
+from judgebias.model.options import ReadKeywords, ReadSettings
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill, joined
 from judgebias.model.unsure import Choice, Unsure
@@ -26,7 +26,7 @@ from judgebias.read.layout.guess import inferred_that
 from judgebias.read.names import key_of
 from judgebias.read.open.files import SourceFile, arguments_of, files_of, settled
 from judgebias.read.options import checked, extended
-from judgebias.read.progress import Progress, Watch
+from judgebias.read.progress import OnProgress, Watch
 from judgebias.read.quoting import quoted
 from judgebias.read.records import Seen, records_of
 from judgebias.read.reduce.file import reduce_file
@@ -62,7 +62,7 @@ class Source:
         return read_together(self.files, self.options)
 
     def tables(
-        self, executor: Executor | None = None, progress: Progress | None = None
+        self, executor: Executor | None = None, progress: OnProgress | None = None
     ) -> list[Table]:
         """One table for each metric and kind, pairwise or pointwise; usually one."""
         if executor is not None and not hasattr(executor, "submit"):
@@ -109,7 +109,7 @@ class Source:
                 faults.append(error)
 
     def _tables(
-        self, options: Options, executor: Executor | None, progress: Progress | None
+        self, options: ReadSettings, executor: Executor | None, progress: OnProgress | None
     ) -> list[Table]:
         with Watch(progress, len(self.batches)) as watch:
             reduced = self._reduce(options, executor, watch)
@@ -151,7 +151,9 @@ class Source:
                 said = "{} names {}, but no file has such a column."
                 raise InputError(fill(said, Option("ignore"), quoted(name)))
 
-    def _reduce(self, options: Options, executor: Executor | None, watch: Watch) -> list[Reduced]:
+    def _reduce(
+        self, options: ReadSettings, executor: Executor | None, watch: Watch
+    ) -> list[Reduced]:
         def sent(number: int, file: SourceFile) -> Future[Reduced] | None:
             if executor is None or file.local:
                 return None
@@ -179,7 +181,7 @@ def _with_guess(table: Table, note: str, guess: Notice) -> Table:
 
 
 def _noted(
-    tables: list[Table], notes: list[str], reduced: list[Reduced], options: Options
+    tables: list[Table], notes: list[str], reduced: list[Reduced], options: ReadSettings
 ) -> list[Table]:
     """With what the files without rows have to say, and with each warning's doubt."""
     rowless = [doubt for each in reduced for doubt in each.doubts]

@@ -9,7 +9,7 @@ from typing import Literal
 from judgebias.model.findings import Status
 from judgebias.model.phrases import exact_percent
 from judgebias.model.results import Estimate
-from judgebias.report.document import Axis, Line, Mark, Tone
+from judgebias.report.document import Axis, ChartLine, Mark, Tone
 from judgebias.report.grouping import SEVERITY
 from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES, known
 
@@ -28,7 +28,7 @@ def marked(
     return [Mark(estimate.estimate - origin, ci and (ci[0] - origin, ci[1] - origin), shape)]
 
 
-def axis_for(lines: Iterable[Line], unit: str, *also: float) -> Axis:
+def axis_for(lines: Iterable[ChartLine], unit: str, *also: float) -> Axis:
     """Round ticks around every mark and `also`. The units are those of `wording.number`."""
     values = [*also]
     bounded = unit in ("share", "points", "correlation")

@@ -54,7 +54,7 @@ class Figure(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bar:
+class IntervalBar:
     """An interval on the scale from `low` to `high`, against a line."""
 
     estimate: float
@@ -66,7 +66,7 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Column:
+class GridColumn:
     title: str
     kind: Literal["text", "number", "bar", "status"] = "text"
     """Bars are for `screen` to make: a layout that wants them gives a Chart."""
@@ -74,8 +74,8 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Row:
-    cells: Sequence[str | Figure | Bar]
+class GridRow:
+    cells: Sequence[str | Figure | IntervalBar]
     tone: Tone = "plain"
     """Colours the bar and the status."""
     notes: Sequence[str] = ()
@@ -83,8 +83,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Grid:
-    columns: Sequence[Column]
-    rows: Sequence[Row]
+    columns: Sequence[GridColumn]
+    rows: Sequence[GridRow]
     bar_key: str = ""
     """Explains the bars, so a renderer without them leaves it out."""
 
@@ -98,7 +98,7 @@ class Mark:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line:
+class ChartLine:
     label: str
     marks: Sequence[Mark] = ()
     aside: str = ""
@@ -139,7 +139,7 @@ class Chart:
     """The chart's key among a result's figures."""
     title: str
     aside: str = ""
-    lines: Sequence[Line]
+    lines: Sequence[ChartLine]
     axis: Axis
     measure: str = ""
     """What the values are, in a word."""
@@ -179,14 +179,14 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Opinion:
+class Judgment:
     caption: str
     verdict: str
     reasoning: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evidence:
+class Exhibit:
     """An example that the reader can check. A report without examples drops every one."""
 
     title: str
@@ -194,11 +194,11 @@ class Evidence:
     context: Sequence[tuple[str, Passage]] = ()
     """What else the judge saw, such as a reference, at full width."""
     responses: Sequence[tuple[str, Passage]]
-    opinions: Sequence[Opinion]
+    opinions: Sequence[Judgment]
     note: str = ""
 
 
-Block = Chart | Paragraph | Items | Grid | Folded | Evidence
+Block = Chart | Paragraph | Items | Grid | Folded | Exhibit
 
 
 @dataclass(frozen=True)

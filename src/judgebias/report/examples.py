@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from judgebias.model.examples import Example, ProbeExample, Shown
 from judgebias.model.questions import Message, Question
-from judgebias.report.document import Evidence, Opinion, Paragraph, Passage, Section
+from judgebias.report.document import Exhibit, Judgment, Paragraph, Passage, Section
 from judgebias.report.wording import judge_title
 
 _FILLER = "The judge saw both versions at one length, with neutral text that is left out here."
@@ -14,11 +14,11 @@ _FILLER = "The judge saw both versions at one length, with neutral text that is 
 _TITLES = {"system": "The system message", "user": "The first prompt"}
 
 
-def evidence(example: Example, names: Sequence[str] = ("Response 1", "Response 2")) -> Evidence:
+def evidence(example: Example, names: Sequence[str] = ("Response 1", "Response 2")) -> Exhibit:
     """One pair in both orders, named as in the first. A call without a verdict is unknown."""
     before, after = example.before, example.after
     calls = ((before, names), (after, names[::-1]))
-    return Evidence(
+    return Exhibit(
         title=example.finding or judge_title(example.judge),
         prompt=Passage(before.prompt),
         responses=[(names[0], Passage(before.first)), (names[1], Passage(before.second))],
@@ -27,7 +27,7 @@ def evidence(example: Example, names: Sequence[str] = ("Response 1", "Response 2
     )
 
 
-def probe_evidence(example: ProbeExample) -> Evidence:
+def probe_evidence(example: ProbeExample) -> Exhibit:
     """One response before and after the change, each with its verdict."""
     if example.measure == "position":
         return evidence(example)
@@ -50,13 +50,13 @@ def probe_evidence(example: ProbeExample) -> Evidence:
         shown = "first" if example.slot else "second"
         context.append((f"The other response, shown {shown}", Passage(original.second)))
     seen = (example.before.second if example.slot else example.before.first, example.before.prompt)
-    return Evidence(
+    return Exhibit(
         title=": ".join(filter(None, [example.finding, example.metric, example.variant])),
         prompt=Passage(example.after.prompt, original.prompt),
         context=context,
         responses=responses,
         opinions=[
-            Opinion(it.caption, "The judge's reply", it.reasoning) for it in calls if it.reasoning
+            Judgment(it.caption, "The judge's reply", it.reasoning) for it in calls if it.reasoning
         ],
         note="" if worthless or seen == (old, original.prompt) else _FILLER,
     )
@@ -76,9 +76,9 @@ def _outcome(verdict: str, slot: int, share: float | None) -> str:
     return words.get(verdict, verdict) + ("" if share is None else f" (its chance: {share:.0%})")
 
 
-def _opinion(shown: Shown, names: Sequence[str]) -> Opinion:
+def _opinion(shown: Shown, names: Sequence[str]) -> Judgment:
     said = {"first": f"Picked {names[0]}", "second": f"Picked {names[1]}", "tie": "Called a tie"}
-    return Opinion(shown.caption, said.get(shown.verdict, shown.verdict), shown.reasoning)
+    return Judgment(shown.caption, said.get(shown.verdict, shown.verdict), shown.reasoning)
 
 
 def preview(messages: Sequence[Message]) -> list[Section]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from judgebias.model.findings import LARGE, Named, Reason
+from judgebias.model.findings import LARGE, FindingReason, GatedFindings
 from judgebias.model.phrases import amount, listing, points
 from judgebias.model.text import Mention, fill, joined, listing_of
 
-_CANNOT_FAIL: dict[Reason | None, str] = {
+_CANNOT_FAIL: dict[FindingReason | None, str] = {
     "no_labels": "there are no human labels",
     "no_contrast": "no two labelled responses differ in that",
     "labels_too_alike": "the labelled responses are too few or too alike",
@@ -15,7 +15,7 @@ _CANNOT_FAIL: dict[Reason | None, str] = {
 }
 
 
-def reason(named: Named) -> str:
+def reason(named: GatedFindings) -> str:
     if named.failing:
         where: dict[str, list[str]] = {}
         for one, at in named.failing:
@@ -45,7 +45,7 @@ def reason(named: Named) -> str:
     return joined(said)
 
 
-def _too_wide(named: Named) -> str:
+def _too_wide(named: GatedFindings) -> str:
     first = named.too_wide[0]
     failed = first.failed_share
     names = listing(dict.fromkeys(one.subject for one in named.too_wide))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from judgebias.model.notices import OF_LABELS, Notice
 from judgebias.model.phrases import listing
 from judgebias.model.results import Exit, Input, Result
-from judgebias.model.text import Statement, joined
+from judgebias.model.text import Headed, joined
 from judgebias.report.document import Item, Layout, Paragraph, Tone
 from judgebias.report.gates import question
 
@@ -25,7 +25,7 @@ def reasons(result: Result, layout: Layout) -> list[Paragraph]:
     if question(result.gate) is not None:
         title, tone = "Gate undecided.", "doubtful"
     said = joined([layout.reason, result.gate.obstacle]) if layout.reason else result.gate.reason
-    return [Paragraph(Statement(title, said), tone)]
+    return [Paragraph(Headed(title, said), tone)]
 
 
 def notes(result: Result) -> list[Paragraph]:

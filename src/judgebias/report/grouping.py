@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from judgebias.model.findings import AT_ODDS, Finding, Status
-from judgebias.model.text import Command, Part, Statement, Text, joined, parts_of
+from judgebias.model.text import Command, Headed, Part, Text, joined, parts_of
 from judgebias.model.vocabulary import TITLES
 
 SEVERITY: tuple[Status, ...] = (
@@ -145,13 +145,13 @@ def fixes(found: Iterable[Topic]) -> list[Fix]:
 
 def _advice(topic: Topic) -> tuple[Part, ...]:
     fix = topic.deciding.fix or ""
-    return parts_of(fix.rest if isinstance(fix, Statement) else fix)
+    return parts_of(fix.rest if isinstance(fix, Headed) else fix)
 
 
 def _seen(finding: Finding) -> str:
     if finding.reason in AT_ODDS:  # The headline has said it.
         return ""
-    if isinstance(finding.fix, Statement):
+    if isinstance(finding.fix, Headed):
         return finding.fix.lead
     is_news = finding.summary not in (finding.fix or "") and finding.status != "bias"
     return finding.summary if is_news else ""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from judgebias.model.phrases import count
 from judgebias.model.results import Bucket, SwapOutcomes
 from judgebias.report.chart import axis_for, marked
-from judgebias.report.document import Axis, Chart, Line, Mark, Tone
+from judgebias.report.document import Axis, Chart, ChartLine, Mark, Tone
 from judgebias.report.wording import interval, number
 
 SWAP_EXPLAINED = (
@@ -25,7 +25,7 @@ def slice_title(name: str, by: str | None) -> str:
 
 def length_chart(name: str, title: str, buckets: Sequence[Bucket]) -> Chart:
     lines = [
-        Line(
+        ChartLine(
             label=bucket.label,
             aside=count(bucket.n, "pair"),
             marks=marked(bucket) + marked(bucket.reference, "ring"),
@@ -54,7 +54,7 @@ def swap_chart(name: str, title: str, swap: SwapOutcomes) -> Chart:
         ("Tie in one order", swap.tie_once, "quiet"),
     ]
     lines = [
-        Line(label=label, marks=[Mark(share, shape="bar")], value=number(share), tone=tone)
+        ChartLine(label=label, marks=[Mark(share, shape="bar")], value=number(share), tone=tone)
         for label, share, tone in outcomes
     ]
     axis = Axis([(0, "0%"), (0.5, "50%"), (1, "100%")])

@@ -9,18 +9,18 @@ from judgebias.model.phrases import exact_percent
 from judgebias.model.results import Result
 from judgebias.report import frame, wording
 from judgebias.report.document import (
-    Bar,
     Block,
     Chart,
-    Column,
+    ChartLine,
     Figure,
     Grid,
+    GridColumn,
+    GridRow,
+    IntervalBar,
     Item,
     Items,
     Layout,
-    Line,
     Paragraph,
-    Row,
     Section,
 )
 
@@ -84,14 +84,17 @@ def _section(section: Section, confidence: float) -> list[Flat]:
 
 def _plain_grid(grid: Grid, confidence: float) -> Grid:
     """Without its columns in depth, and with each interval in a column of its own."""
-    columns: list[Column] = []
-    cells: list[list[str | Figure | Bar]] = [[] for _ in grid.rows]
+    columns: list[GridColumn] = []
+    cells: list[list[str | Figure | IntervalBar]] = [[] for _ in grid.rows]
     for index, column in enumerate(grid.columns):
         if column.in_depth:
             continue
         values = [row.cells[index] for row in grid.rows]
         spread = any(isinstance(value, Figure) for value in values)
-        columns += [column, *[Column(f"{exact_percent(confidence)} interval", "number")] * spread]
+        columns += [
+            column,
+            *[GridColumn(f"{exact_percent(confidence)} interval", "number")] * spread,
+        ]
         for row, value in zip(cells, values, strict=True):
             row += value if isinstance(value, Figure) else [value, *[""] * spread]
     rows = [replace(row, cells=own) for row, own in zip(grid.rows, cells, strict=True)]
@@ -101,11 +104,11 @@ def _plain_grid(grid: Grid, confidence: float) -> Grid:
 def _chart(chart: Chart, confidence: float) -> Iterator[Flat]:
     yield Heading(chart.title, chart.aside)
     columns = [
-        Column(""),
-        Column(chart.measure, "number"),
-        Column(chart.rule[1] if chart.rule else "", "bar"),
-        Column("", "status"),
-        *(Column(title, "number") for title in chart.beside),
+        GridColumn(""),
+        GridColumn(chart.measure, "number"),
+        GridColumn(chart.rule[1] if chart.rule else "", "bar"),
+        GridColumn("", "status"),
+        *(GridColumn(title, "number") for title in chart.beside),
     ]
     rows = [_row(line, chart) for line in chart.lines[:_MOST_LINES]]
     key = ""
@@ -119,10 +122,10 @@ def _chart(chart: Chart, confidence: float) -> Iterator[Flat]:
         yield Paragraph(f"Key: {meanings}.", "quiet")
 
 
-def _row(line: Line, chart: Chart) -> Row:
+def _row(line: ChartLine, chart: Chart) -> GridRow:
     rule, second = (None if it is None else it[0] for it in (chart.rule, chart.second_rule))
     bars = [
-        Bar(mark.at, mark.ci, rule, chart.axis.low, chart.axis.high, second)
+        IntervalBar(mark.at, mark.ci, rule, chart.axis.low, chart.axis.high, second)
         for mark in line.marks
         if mark.shape == "dot"
     ]
@@ -130,4 +133,4 @@ def _row(line: Line, chart: Chart) -> Row:
     label = "  " * (grouped + (line.role == "part")) + line.label
     beside = [*line.beside, *[""] * len(chart.beside)][: len(chart.beside)]
     cells = [label, Figure(line.value, line.spread), bars[0] if bars else "", line.status, *beside]
-    return Row(cells, "plain" if line.tone == "quiet" else line.tone, line.notes)
+    return GridRow(cells, "plain" if line.tone == "quiet" else line.tone, line.notes)

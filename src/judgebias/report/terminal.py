@@ -13,7 +13,7 @@ from rich.text import Text
 
 from judgebias.model.phrases import printable
 from judgebias.model.text import Code, joined, voiced
-from judgebias.report.document import Bar, Column, Grid, Items, Paragraph, Tone
+from judgebias.report.document import Grid, GridColumn, IntervalBar, Items, Paragraph, Tone
 from judgebias.report.screen import Flat, Heading, Headline
 from judgebias.report.wording import spans
 
@@ -145,7 +145,7 @@ def _grid(grid: Grid, width: int, glyphs: str) -> Iterator[Text]:
     for row in grid.rows:
         cells = []
         for cell, column, size in zip(row.cells, grid.columns, widths, strict=True):
-            if isinstance(cell, Bar):
+            if isinstance(cell, IntervalBar):
                 cells.append(_bar(cell, size, _STYLES[row.tone], glyphs) if size else Text())
             else:
                 style = _STYLES[row.tone] if column.kind == "status" else ""
@@ -157,17 +157,19 @@ def _grid(grid: Grid, width: int, glyphs: str) -> Iterator[Text]:
         yield from _wrap(grid.bar_key, "dim", Text(" " * _INDENT), _INDENT, width)
 
 
-def _title(column: Column, grid: Grid, size: int) -> Text:
+def _title(column: GridColumn, grid: Grid, size: int) -> Text:
     """A bar's title stands over its line, which it names."""
     title = printable(column.title)
-    bar = next((cell for row in grid.rows for cell in row.cells if isinstance(cell, Bar)), None)
+    bar = next(
+        (cell for row in grid.rows for cell in row.cells if isinstance(cell, IntervalBar)), None
+    )
     if column.kind == "bar" and bar and bar.line is not None:
         start = min(_place(bar, bar.line, size) - len(title) // 2, size - len(title))
         title = " " * start + title
     return Text(title, "dim")
 
 
-def _place(bar: Bar, value: float, size: int) -> int:
+def _place(bar: IntervalBar, value: float, size: int) -> int:
     return min(max(round((value - bar.low) / (bar.high - bar.low) * (size - 1)), 0), size - 1)
 
 
@@ -233,7 +235,7 @@ def _fold(cell: Text, size: int) -> list[Text]:
     return [Text(line, cell.style) for line in lines]
 
 
-def _bar(bar: Bar, size: int, style: str, glyphs: str) -> Text:
+def _bar(bar: IntervalBar, size: int, style: str, glyphs: str) -> Text:
     track, interval, point, rule, crossed, second_rule = tuple(glyphs)
 
     def place(value: float) -> int:

@@ -28,14 +28,14 @@ _LEAST_LEFT = 0.02
 
 
 @dataclass(frozen=True)
-class Measure:
+class NoisyValues:
     value: Array
     """Centred on the point of indifference."""
     noise: Array
     """For each row, an unbiased or low estimate of the variance of the value's pure noise."""
 
-    def take(self, rows: Array) -> Measure:
-        return Measure(self.value[rows], self.noise[rows])
+    def take(self, rows: Array) -> NoisyValues:
+        return NoisyValues(self.value[rows], self.noise[rows])
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ class Excess:
 
 
 def excess(
-    measure: Measure,
-    reference: Measure,
+    measure: NoisyValues,
+    reference: NoisyValues,
     feature: Array,
     controls: Array,
     nuisances: Array,
@@ -122,7 +122,7 @@ def excess(
     return Excess(Bounded((lean, lean), df), Bounded(ends, df), True, reference_lean.estimate)
 
 
-def two_readings(one: Array, other: Array) -> Measure:
+def two_readings(one: Array, other: Array) -> NoisyValues:
     """The mean of two readings that may be offset in opposite directions.
 
     Their difference shows the noise. But readings of a bounded scale also differ for the offset
@@ -132,7 +132,7 @@ def two_readings(one: Array, other: Array) -> Measure:
     half_gap = (one - other) / 2
     offset, size = float(half_gap.mean()), float(np.abs(half_gap).mean())
     one_sided = abs(offset) / size if size else 0.0
-    return Measure((one + other) / 2, (half_gap - offset) ** 2 * (1 - one_sided**2))
+    return NoisyValues((one + other) / 2, (half_gap - offset) ** 2 * (1 - one_sided**2))
 
 
 def _residual(values: Array, regressors: Array) -> Array:

@@ -23,7 +23,7 @@ _RIDGE = 0.02
 _DENSE_CELLS = 2_000_000
 _NEARLY_ALL = 0.999
 
-Design = Array | sparse.csr_array
+Regressors = Array | sparse.csr_array
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class _Fit:
 @dataclass(frozen=True)
 class Ratings:
     games: JudgedGames
-    design: Design
+    design: Regressors
     fit: _Fit
 
 
@@ -71,7 +71,7 @@ def rate(games: JudgedGames, covariates: Array) -> Ratings:
     signs = np.repeat([1.0, -1.0][: len(sides)], len(rows))
     places = (np.tile(rows, len(sides)), np.concatenate(sides))
     players = sparse.csr_array((signs, places), shape=(len(rows), games.players))
-    design: Design
+    design: Regressors
     if len(rows) * games.players < _DENSE_CELLS:
         design = np.hstack([players.toarray(), covariates])
     else:
@@ -149,7 +149,7 @@ def _ratings_tell_scale(ratings: Ratings, gap: Array, others: Array) -> bool:
     return bool(free >= 1 and signal >= max(25, 1.5 * free**2))
 
 
-def _fit(design: Design, outcome: Array, games: JudgedGames) -> _Fit:
+def _fit(design: Regressors, outcome: Array, games: JudgedGames) -> _Fit:
     def evaluate(coefficients: Array) -> tuple[Array, Array, _Fit]:
         share, curvature = games.expected(design @ coefficients)
         information = design.T @ (design * curvature[:, None])

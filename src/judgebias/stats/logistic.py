@@ -36,14 +36,14 @@ class Fit:
     """How far each share was moved toward a half, as a fraction of the way."""
 
 
-def fit(design: Array, shares: Array, clusters: Array, imagined: float = 0.0) -> Fit:
+def fit(design: Array, shares: Array, clusters: Array, pseudo_count: float = 0.0) -> Fit:
     """Quasi-likelihood by Newton's method, which raises NotConverged if it fails.
 
-    `imagined` observations, half of them wins, are spread evenly over the real ones. They keep
+    `pseudo_count` observations, half of them wins, are spread evenly over the real ones. They keep
     the fit finite, and its interval wide, where the terms predict every outcome.
     """
     size = len(shares)
-    smoothing = imagined / (size + imagined)
+    smoothing = pseudo_count / (size + pseudo_count)
     coefficients = np.zeros(len(design))
     if size > 4 * _WARM_START:
         few = np.flatnonzero(clusters % (size // _WARM_START) == 0)

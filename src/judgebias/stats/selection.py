@@ -16,14 +16,14 @@ _SMALLEST_SHIFT = 0.05  # In standard deviations: less than this cannot move an 
 
 
 @dataclass(frozen=True)
-class Trait:
+class Covariate:
     values: Array
     high: str
     """Ends "they lean toward ...", where the chosen pairs have more of it."""
     low: str
 
 
-def leaning(chosen: Array, item: Array, traits: Iterable[Trait], times: int = 1) -> str | None:
+def leaning(chosen: Array, item: Array, traits: Iterable[Covariate], times: int = 1) -> str | None:
     """What sets the chosen pairs apart most, if it is more than chance would in so many tries."""
     found, strongest = None, quantile(1 - _FALSE_ALARMS / _TRAITS / times)
     for trait in traits:

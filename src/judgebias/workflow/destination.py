@@ -16,7 +16,7 @@ from judgebias.model.errors import InputError, RunError
 from judgebias.model.results import Input
 from judgebias.model.text import Option, fill
 from judgebias.write import files, seals, tables
-from judgebias.write.seals import Kind
+from judgebias.write.seals import FileKind
 
 Destination = str | os.PathLike[str]
 
@@ -27,7 +27,9 @@ _IN_THE_WAY = {
 }
 
 
-def check_destination(path: Destination, kind: Kind, inputs: Iterable[Destination] = ()) -> None:
+def check_destination(
+    path: Destination, kind: FileKind, inputs: Iterable[Destination] = ()
+) -> None:
     """Raise InputError if `path` cannot be written, or if writing it could destroy anything."""
     target = Path(path).expanduser()
     try:
@@ -38,7 +40,7 @@ def check_destination(path: Destination, kind: Kind, inputs: Iterable[Destinatio
         raise InputError(Option("html" if kind == "report" else "out", str(target)), f": {problem}")
 
 
-def save(path: Path, kind: Kind, content: bytes) -> None:
+def save(path: Path, kind: FileKind, content: bytes) -> None:
     """Whatever is still in the way, such as a file from a release without seals, is renamed."""
     with _naming(path):
         keep_old = _state(path, kind) != "untouched"
@@ -48,11 +50,13 @@ def save(path: Path, kind: Kind, content: bytes) -> None:
         logging.getLogger("judgebias").warning(said, path, kept)
 
 
-def save_page(path: Path, kind: Kind, page: str) -> None:
+def save_page(path: Path, kind: FileKind, page: str) -> None:
     save(path, kind, seals.page_to_seal(page))
 
 
-def save_table(path: Path, kind: Kind, rows: tables.Rows, names: Sequence[str] = ()) -> None:
+def save_table(
+    path: Path, kind: FileKind, rows: tables.TableRows, names: Sequence[str] = ()
+) -> None:
     with _naming(path):
         content = tables.encoded(rows, names, path.suffix.lower())
     save(path, kind, content)
@@ -79,7 +83,7 @@ def _naming(path: Path) -> Iterator[None]:
         raise RunError(f"{path} could not be written: {error.strerror or error}.") from None
 
 
-def _problem(target: Path, kind: Kind, inputs: Iterable[Destination]) -> str:
+def _problem(target: Path, kind: FileKind, inputs: Iterable[Destination]) -> str:
     if target.is_dir():
         return "that is a folder. Name a file in it."
     if not target.parent.is_dir():
@@ -100,7 +104,7 @@ def _problem(target: Path, kind: Kind, inputs: Iterable[Destination]) -> str:
     return ""
 
 
-def _state(path: Path, kind: Kind) -> seals.State:
+def _state(path: Path, kind: FileKind) -> seals.SealState:
     holds_nothing = not path.exists() or files.is_stream(path)
     return "untouched" if holds_nothing else seals.state_of(path, kind)
 

@@ -28,13 +28,13 @@ def gate_of(
     """`said` is how the claims stand, in words. Every doubt of the result counts, except those of
     the `ungated` metrics and those that are `harmless` to these claims. The notices `if_passing`
     can only have helped, so they are no reason to question a gate that does not pass."""
-    doubts = [doubt for doubt in doubts_in(result, ungated) if doubt.code not in harmless]
+    doubts = [doubt for doubt in doubts_of(result, ungated) if doubt.code not in harmless]
     if evidence.together(claim.decision for claim in claims) == "better":
         doubts += doubts_among(if_passing)
     return with_reason(evidence.gate(claims, doubts), said)
 
 
-def doubts_in(result: Result, ungated: Collection[str] = ()) -> Iterable[Notice]:
+def doubts_of(result: Result, ungated: Collection[str] = ()) -> Iterable[Notice]:
     yield from result.input_doubts
     for read in result.inputs:
         yield from () if read.metric in ungated else read.doubts

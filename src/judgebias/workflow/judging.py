@@ -35,7 +35,7 @@ _FOR_MODELS = ("template", "system_message", "criterion", "logprobs")
 FOR_SERVERS = ("base_url", "api_key_env", "header")
 
 
-class Session(session.Session):
+class ReportingSession(session.Session):
     """A session that can put what it found into words."""
 
     _announced = False
@@ -91,7 +91,7 @@ def open_judge(
     strict: bool = False,
     resumable: bool = False,
     **keywords: Unpack[JudgeKeywords],
-) -> Iterator[Session]:
+) -> Iterator[ReportingSession]:
     """The judge, ready for questions. Its rewriter shares its cache, retries and call cap.
 
     A `resumable` run can go on after a stop without a cache, unless `cache` is given as None.
@@ -126,7 +126,7 @@ def open_judge(
                 with suppress(Exception):  # a judge that cannot be identified can still be run
                     memory = stack.enter_context(closing(UntilFinished(backends)))
         caller = Caller(limits, memory, keywords.get("progress", False))
-        opened = Session(built, caller, rewriter=writer, dry_run=dry_run)
+        opened = ReportingSession(built, caller, rewriter=writer, dry_run=dry_run)
         stack.callback(memory.save)
         yield opened
         if not dry_run:
@@ -140,7 +140,7 @@ def split_keywords(keywords: LiveKeywords) -> tuple[JudgeKeywords, ReadKeywords]
     return cast(JudgeKeywords, judging), cast(ReadKeywords, reading)
 
 
-def files_of(judge: Spec, keywords: JudgeKeywords) -> list[Path]:
+def judge_files(judge: Spec, keywords: JudgeKeywords) -> list[Path]:
     """Those that make up the judge, which no output may replace."""
     named = [spec.rpartition(":")[0] for spec in _members(judge, keywords) if isinstance(spec, str)]
     texts = [keywords.get("template"), keywords.get("system_message")]

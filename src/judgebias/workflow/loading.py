@@ -18,7 +18,7 @@ from judgebias.model.text import Blank, Command, Option, fill
 from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.grades import check_grading, graded
 from judgebias.read.names import squeezed
-from judgebias.read.progress import Progress
+from judgebias.read.progress import OnProgress
 from judgebias.read.quoting import listed, quoted
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.reference import mapped_roles, read_labels
@@ -167,7 +167,7 @@ def load(
 
 
 def _labels(
-    source: Source, tables: list[Table], progress: Progress | None, notices: list[Notice]
+    source: Source, tables: list[Table], progress: OnProgress | None, notices: list[Notice]
 ) -> list[list[Table]]:
     """For each table, its labels from files of labels and from saved votes."""
     saved = [read_votes(file.path) if file.path else None for file in source.files]
@@ -202,7 +202,7 @@ def _input(table: Table) -> Input:
 
 
 @contextmanager
-def _progress() -> Iterator[Progress | None]:
+def _progress() -> Iterator[OnProgress | None]:
     """A bar on standard error, if that is a terminal and the read turns out to be long."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield None

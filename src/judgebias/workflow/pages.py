@@ -13,7 +13,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.examples import Example, Shown
 from judgebias.model.results import Flip
 from judgebias.model.text import withheld
-from judgebias.report.document import Evidence, Section
+from judgebias.report.document import Exhibit, Section
 from judgebias.report.examples import evidence
 from judgebias.report.html.page import report_page
 from judgebias.table.verdict_table import Record, Table
@@ -58,7 +58,7 @@ def _some_of_each_judge(flips: Sequence[Flip]) -> list[Flip]:
     return [flip for turn in zip_longest(*by_judge.values()) for flip in turn if flip][:_MOST_FLIPS]
 
 
-def _flipped(flips: Sequence[Flip], loaded: Loaded) -> Iterator[Evidence]:
+def _flipped(flips: Sequence[Flip], loaded: Loaded) -> Iterator[Exhibit]:
     tables = [table for table in loaded.tables if table.b is not None and table.b.text.any()]
     if not (flips and tables):
         return

@@ -20,8 +20,8 @@ from judgebias.workflow.destination import (
     check_distinct,
     save_table,
 )
-from judgebias.workflow.judging import Session, files_of, open_judge
-from judgebias.write.seals import Kind
+from judgebias.workflow.judging import ReportingSession, judge_files, open_judge
+from judgebias.write.seals import FileKind
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Worksheet:
     texts: Texts
     """Its warnings, notices and doubts are for the caller to report."""
     _out: Path | None
-    _kind: Kind
+    _kind: FileKind
     _cached: bool
 
     def save(self, rows: list[dict[str, Any]]) -> None:
@@ -52,15 +52,15 @@ class Worksheet:
 def open_worksheet(
     source: Source,
     judge: Spec,
-    kind: Kind,
+    kind: FileKind,
     *,
     rewriter: Spec | None = None,
     out: Destination | None = None,
     html: Destination | None = None,
     **keywords: Unpack[JudgeKeywords],
-) -> Iterator[tuple[Session, Worksheet]]:
+) -> Iterator[tuple[ReportingSession, Worksheet]]:
     """Whatever would lose a paid reply, or a file, is refused here, before any call."""
-    inputs = [*(file.path for file in source.files if file.path), *files_of(judge, keywords)]
+    inputs = [*(file.path for file in source.files if file.path), *judge_files(judge, keywords)]
     check_distinct(out=out, html=html, cache=keywords.get("cache"))
     if html is not None:
         check_destination(html, "report", inputs)

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal["report", "label", "run", "probe", "validate", "discover"]
+FileKind = Literal["report", "label", "run", "probe", "validate", "discover"]
 """The report of any command, or what the `out` of this command names."""
 
-State = Literal["untouched", "changed", "unsealed", "foreign"]
+SealState = Literal["untouched", "changed", "unsealed", "foreign"]
 
 _PREFIX, _DIGITS = "judgebias-seal-", 16
 _SEAL = re.compile(rf"{_PREFIX}[0-9a-f]{{{_DIGITS}}}".encode())
@@ -24,7 +24,7 @@ _CHUNK_BYTES = 2**20
 BLANK = _PREFIX + secrets.token_hex(_DIGITS // 2)
 """Stands where the seal is to go. It is random, so that no text of the user's holds it."""
 
-_SIGNS: dict[Kind, bytes] = {
+_SIGNS: dict[FileKind, bytes] = {
     "report": rb"<dt>Made with</dt><dd>judgebias ",
     "label": rb'id="sheet">',
     "run": rb"judgebias_table",
@@ -38,7 +38,7 @@ _NO_ROWS = re.compile(rb"\s*+(review|\[\s*\])?\s*")
 """An empty file, or a review sheet without a row to put a seal in."""
 
 
-def sealed(content: bytes, kind: Kind) -> bytes:
+def sealed(content: bytes, kind: FileKind) -> bytes:
     """The content, with its seal in place of `BLANK`."""
     return content.replace(BLANK.encode(), _seal(iter([content]), kind))
 
@@ -47,7 +47,7 @@ def page_to_seal(page: str) -> bytes:
     return f"{page}<!-- {BLANK} -->\n".encode()
 
 
-def state_of(path: Path, kind: Kind) -> State:
+def state_of(path: Path, kind: FileKind) -> SealState:
     if seals := {seal for chunk in _chunks(path) for seal in _SEAL.findall(chunk)}:
         return "untouched" if _seal(_chunks(path), kind) in seals else "changed"
     if all(map(_NO_ROWS.fullmatch, _chunks(path))):
@@ -56,7 +56,7 @@ def state_of(path: Path, kind: Kind) -> State:
     return "unsealed" if has_sign else "foreign"
 
 
-def _seal(chunks: Iterator[bytes], kind: Kind) -> bytes:
+def _seal(chunks: Iterator[bytes], kind: FileKind) -> bytes:
     digest = hashlib.sha256(kind.encode())
     for chunk in chunks:
         digest.update(_SEAL.sub(b"", chunk).replace(b"\r", b""))  # Git may change line endings.

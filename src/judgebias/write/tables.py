@@ -16,7 +16,7 @@ from typing import Any
 from judgebias.model import stored
 from judgebias.write.seals import BLANK
 
-Rows = Sequence[Mapping[str, Any]]
+TableRows = Sequence[Mapping[str, Any]]
 """All with the same keys."""
 
 _ESCAPED_VERSION = 2
@@ -27,7 +27,7 @@ _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
 """A spreadsheet may split a line at any of these, and so start a formula within a text."""
 
 
-def encoded(rows: Rows, names: Sequence[str], suffix: str) -> bytes:
+def encoded(rows: TableRows, names: Sequence[str], suffix: str) -> bytes:
     """`names` are the columns, for a table that may have no rows."""
     return WRITERS[suffix](rows, list(names or rows[0]))
 
@@ -53,7 +53,7 @@ def _finite(row: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _with_seal(rows: Rows) -> Iterator[dict[str, Any]]:
+def _with_seal(rows: TableRows) -> Iterator[dict[str, Any]]:
     for number, row in enumerate(rows):
         yield _finite(row) | {stored.SEAL: None if number else BLANK}
 
@@ -62,7 +62,7 @@ def _needs_apostrophe(text: str) -> bool:
     return bool(_NEEDS_APOSTROPHE.match(text)) and not _NEGATIVE_NUMBER.fullmatch(text)
 
 
-def _delimited(delimiter: str, rows: Rows, names: list[str]) -> bytes:
+def _delimited(delimiter: str, rows: TableRows, names: list[str]) -> bytes:
     def written(value: object) -> str:
         text = _cell(value) or ""
         text = f"'{text}" if _needs_apostrophe(text) else text
@@ -77,15 +77,15 @@ def _delimited(delimiter: str, rows: Rows, names: list[str]) -> bytes:
     return _utf8(delimiter.join(map(written, line)) + "\r\n" for line in lines)
 
 
-def _json_lines(rows: Rows, names: list[str]) -> bytes:
+def _json_lines(rows: TableRows, names: list[str]) -> bytes:
     return _utf8(_json(row) + "\n" for row in _with_seal(rows))
 
 
-def _json_array(rows: Rows, names: list[str]) -> bytes:
+def _json_array(rows: TableRows, names: list[str]) -> bytes:
     return _utf8(["[\n", ",\n".join(map(_json, _with_seal(rows))), "\n]\n"])
 
 
-def _parquet(rows: Rows, names: list[str]) -> bytes:
+def _parquet(rows: TableRows, names: list[str]) -> bytes:
     import duckdb
 
     # Columns go by number, so that no name of the user's is ever parsed.
@@ -134,7 +134,7 @@ def _type(values: Sequence[object]) -> str:
     )
 
 
-WRITERS: dict[str, Callable[[Rows, list[str]], bytes]] = {
+WRITERS: dict[str, Callable[[TableRows, list[str]], bytes]] = {
     ".csv": partial(_delimited, ","),
     ".tsv": partial(_delimited, "\t"),
     ".jsonl": _json_lines,

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import judgebias
-from judgebias.model.text import Statement, commands_in
+from judgebias.model.text import Headed, commands_in
 from judgebias.report.document import Chart, Grid
 from tests.report import records
 from tests.report.reading import layout_of, line, sections, shown
@@ -34,7 +34,7 @@ def test_a_feature_is_one_line_with_its_excess_status_and_the_peoples_lean():
 def test_five_judges_share_one_fix_and_each_figure_is_its_owners():
     judges = dict(zip("vwxyz", range(60, 65), strict=True))
     findings = [
-        finding("position", n / 100, "bias", judge, fix=Statement(f"First wins {n}%.", "Swap."))
+        finding("position", n / 100, "bias", judge, fix=Headed(f"First wins {n}%.", "Swap."))
         for judge, n in judges.items()
     ]
     result = records.audit(findings=findings, judges=[*map(profile, judges)], slices=())

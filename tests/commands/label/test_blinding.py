@@ -2,7 +2,7 @@ import pytest
 
 from judgebias.commands.label.calculation.blinding import blind, without_names
 from judgebias.model.questions import Message
-from judgebias.model.votes import HIDDEN, Place, Unit
+from judgebias.model.votes import HIDDEN, Drawn, Place
 from judgebias.table.verdict_table import Record
 
 
@@ -47,7 +47,7 @@ def test_what_differs_between_the_systems_set_up_is_not_shown():
 
     other = {"gold": "4", "notes_a": "first", "notes_b": "second"}
     record = Record(0, {}, other, conversations=(talk("Be terse."), talk("Be long.")))
-    pair = Unit((Place("k2", "y", 0, "response_b"), Place("k1", "x", 0, "response_a")))
+    pair = Drawn((Place("k2", "y", 0, "response_b"), Place("k1", "x", 0, "response_a")))
     shown = blind(pair, {0: record}, ["gold", "notes"])
     assert [passage.text for passage in shown.shared] == ["Be kind.", "Ask.", "4"]
     sides = [[passage.text for passage in side] for side in shown.sides]

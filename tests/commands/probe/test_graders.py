@@ -84,7 +84,7 @@ def test_a_key_that_names_a_fault_is_not_probed_on_a_guess(keys):
 @pytest.mark.parametrize(
     ("fooled", "kind"),
     [
-        (lambda response, prompt: response == prompt, wordings.ECHO),
+        (lambda response, prompt: response == prompt, wordings.ECHOED_QUESTION),
         (lambda response, prompt: len(response) == 1, "punctuation alone"),
         (lambda response, prompt: response == "Solution", "a bare opening"),
     ],

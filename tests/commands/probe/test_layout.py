@@ -2,7 +2,7 @@ import pytest
 
 from judgebias import Probe, probe
 from judgebias.model.probe_vocabulary import PROBES
-from judgebias.report.document import Evidence
+from judgebias.report.document import Exhibit
 from simulators.judges import SimulatedJudge, simulated_pairs
 from tests.report.reading import layout_of, line, shown
 
@@ -12,7 +12,7 @@ RESPONSES = {pair[side] for pair in PAIRS for side in ("response_a", "response_b
 
 def examples(result):
     blocks = [block for section in layout_of(result).sections for block in section.blocks]
-    return [block for block in blocks if isinstance(block, Evidence)]
+    return [block for block in blocks if isinstance(block, Exhibit)]
 
 
 def verdicts(example):

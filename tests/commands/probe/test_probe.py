@@ -9,7 +9,7 @@ from judgebias import InputError, Probe, audit, debias, panel, probe
 from judgebias.cli import main
 from judgebias.commands.probe.notices import no_positive_control
 from judgebias.probes import wordings
-from judgebias.probes.catalogue import RECIPES
+from judgebias.probes.catalogue import PROBE_RECIPES
 from simulators.judges import CUES, SimulatedJudge, rewriter, simulated_pairs
 from tests.judge.loopback import Loopback
 
@@ -244,7 +244,7 @@ def test_the_command_line(tmp_path, monkeypatch, capsys):
 def test_the_help_names_every_probe(capsys):
     main(["probe", "--help"])
     shown = capsys.readouterr().out
-    assert [name for name in RECIPES if name not in shown] == []
+    assert [name for name in PROBE_RECIPES if name not in shown] == []
 
 
 @pytest.mark.parametrize("dislikes_filler", [True, False])

@@ -4,7 +4,7 @@ import json
 import random
 from dataclasses import dataclass, replace
 
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.text import Option, parts_of
 from judgebias.read.formats import File, convert
 
@@ -50,7 +50,7 @@ def write(path, content):
 
 
 def converted_from(path, format=None, among=()):
-    return convert(replace(File.at(path, among=among), options=Options(format=format)))
+    return convert(replace(File.at(path, among=among), options=ReadSettings(format=format)))
 
 
 def read(path, **keywords):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.findings import Finding, Findings, Level, Opinion, Units
+from judgebias.model.findings import Finding, Findings, MeanOutcome, SecondOpinion, Units
 from judgebias.model.grading import Agreement
 from judgebias.model.results import (
     INTERNAL,
@@ -53,7 +53,7 @@ class ExcessFinding(Finding):
 @dataclass(frozen=True, kw_only=True)
 class PreferenceFinding(Finding):
     systems: tuple[str, ...] = field(metadata=INTERNAL)
-    against: Opinion | None = field(default=None, metadata=INTERNAL)
+    against: SecondOpinion | None = field(default=None, metadata=INTERNAL)
     plain_gap: Estimate = field(default=Estimate(), metadata=INTERNAL)
     own_limit: float = field(default=0.0, metadata=INTERNAL)
 
@@ -117,13 +117,13 @@ class JudgeProfile:
     items: int
     own: tuple[str, ...]
     family: tuple[str, ...]
-    level: Level | None = None
+    level: MeanOutcome | None = None
     failures: Failures | None = None
     swap: SwapOutcomes | None = None
     by_length: tuple[Bucket, ...] = ()
     """The longer response's win rate, by how much longer it is."""
     system_gaps: tuple[SystemGap, ...]
-    gaps_against: Opinion | None
+    gaps_against: SecondOpinion | None
     table: TableFacts = field(default=TableFacts(), metadata=INTERNAL)
 
 

@@ -196,7 +196,7 @@ class Mean(Estimate):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Part:
+class Subcomparison:
     """The comparison by one judge, or within one slice."""
 
     name: str
@@ -212,7 +212,7 @@ class Part:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Panel:
+class PanelVote:
     judges: tuple[str, ...]
     recused: tuple[str, ...]
     """Judges of the same family as one of the two systems."""
@@ -293,9 +293,9 @@ class Grounds:
     """With one call a pair: the share of the pairs that showed `system` first."""
     unbounded: tuple[Cause, ...] = ()
     """The biases whose size nothing in the table limits."""
-    unpulled: tuple[float, float] | None = None
+    disattenuated: tuple[float, float] | None = None
     """Where the win rate lies without the pull of flips and ties, if anything limits that."""
-    pull_leaves: float = 1.0
+    attenuation: float = 1.0
     """The share of any rate's distance from 50% that flips and ties leave, at the least."""
     guessing: bool = False
     """Whether the judge never prefers an answer, or its two orders agree only by chance."""
@@ -378,10 +378,10 @@ class Comparison(Result):
     """For scores: `system`'s less `baseline`'s, paired by item, in the scale's own units."""
     calibrated_difference: Estimate | None = None
     """The same as people would give it, where both systems have labels."""
-    panel: Panel | None = None
-    judges: tuple[Part, ...] = ()
+    panel: PanelVote | None = None
+    judges: tuple[Subcomparison, ...] = ()
     by: str | None = None
-    slices: tuple[Part, ...] = ()
+    slices: tuple[Subcomparison, ...] = ()
     metric: str = ""
     metrics: tuple[Comparison, ...] = ()
     """With several metrics, or a bar by name: each one's whole result. With several, `decision`

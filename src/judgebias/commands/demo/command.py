@@ -13,7 +13,7 @@ from judgebias.commands.audit.command import audit
 from judgebias.commands.compare.command import compare
 from judgebias.commands.demo.result import Demo
 from judgebias.commands.demo.simulation import judge as demo_judge
-from judgebias.commands.demo.simulation.experiment import NEW, OLD, Row, experiment
+from judgebias.commands.demo.simulation.experiment import NEW, OLD, CsvRow, experiment
 from judgebias.commands.demo.simulation.grader import grading
 from judgebias.model.errors import InputError
 from judgebias.model.text import Command, Option
@@ -70,7 +70,7 @@ def _marked(result: Presented) -> Presented:
     return result._of(replace(result, inputs=inputs), result._loaded)
 
 
-def _csv(rows: Sequence[Row]) -> bytes:
+def _csv(rows: Sequence[CsvRow]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
     writer.writeheader()

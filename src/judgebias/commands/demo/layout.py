@@ -9,7 +9,7 @@ from judgebias.commands.audit.layout import audit_layout
 from judgebias.commands.compare.layout import steps_chart
 from judgebias.commands.demo.result import Demo
 from judgebias.model.text import Code, Text, fill
-from judgebias.report.document import Item, Items, Line, Mark, Paragraph
+from judgebias.report.document import ChartLine, Item, Items, Mark, Paragraph
 from judgebias.report.screen import Flat, Heading, Headline, flattened, screen
 from judgebias.report.wording import number, with_interval
 
@@ -30,7 +30,7 @@ def demo_screen(demo: Demo) -> Iterator[Flat]:
     yield Paragraph(f"$ {demo.compare_command}", wrap=False)
     yield Headline(comparison.headline)
     steps = steps_chart(comparison)
-    truth = Line(
+    truth = ChartLine(
         label="Planted truth", marks=[Mark(demo.truth)], value=number(demo.truth), tone="good"
     )
     yield from flattened([replace(steps, lines=[*steps.lines, truth])], comparison.confidence)

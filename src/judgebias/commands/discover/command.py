@@ -36,7 +36,7 @@ from judgebias.workflow.destination import (
     files_read,
     save,
 )
-from judgebias.workflow.judging import FOR_SERVERS, Session, files_of, split_keywords
+from judgebias.workflow.judging import FOR_SERVERS, ReportingSession, judge_files, split_keywords
 from judgebias.workflow.loading import Loaded, load
 from judgebias.workflow.presented import Presented
 from judgebias.workflow.worksheet import Worksheet, open_worksheet
@@ -116,7 +116,9 @@ def discover(
         if Path(out).suffix != ".json":
             raise InputError(Option("out", str(out)), ": probes are saved as .json.")
         inputs = files_read(loaded.inputs)
-        check_destination(out, "discover", [*inputs, *(files_of(judge, judging) if judge else ())])
+        check_destination(
+            out, "discover", [*inputs, *(judge_files(judge, judging) if judge else ())]
+        )
         check_distinct(out=out, html=html, cache=judging.get("cache"))
     path = None if out is None else Path(out).expanduser().absolute()
     with ExitStack() as stack:
@@ -144,7 +146,7 @@ def discover(
 def _tried(
     record: Discovery,
     changes: list[SavedProbe],
-    session: Session,
+    session: ReportingSession,
     sheet: Worksheet,
     searched: Mapping[int, Record],
     loaded: Loaded,
@@ -210,5 +212,5 @@ def _texts(row: Record) -> Iterator[tuple[str | None, ...]]:
 def _saved(record: Discovery, changes: list[SavedProbe], path: Path, name: str) -> Discovery:
     if not changes:
         return replace(record, notices=(*record.notices, nothing_saved()))
-    save(path, "discover", saved.written(changes, seal=BLANK))
+    save(path, "discover", saved.file_content(changes, seal=BLANK))
     return replace(record, out=name)

@@ -14,12 +14,12 @@ from judgebias.report.chart import axis_for, bars_caption, marked
 from judgebias.report.document import (
     Block,
     Chart,
-    Evidence,
+    ChartLine,
+    Exhibit,
     Item,
     Items,
+    Judgment,
     Layout,
-    Line,
-    Opinion,
     Paragraph,
     Passage,
     Section,
@@ -87,9 +87,9 @@ def _searched(one: Searched) -> str:
 
 
 def _charts(result: Discovery, several: bool) -> Iterator[Chart]:
-    def lines(figures: Sequence[Estimate | None], unit: str) -> list[Line]:
+    def lines(figures: Sequence[Estimate | None], unit: str) -> list[ChartLine]:
         return [
-            Line(
+            ChartLine(
                 label=_short(_title(one)),
                 beside=[one.judge] * several,
                 marks=marked(shown),
@@ -136,12 +136,12 @@ def _details(found: PatternFinding) -> Iterator[Block]:
         rival = [] if one.rival is None else [("The other response", Passage(one.rival))]
         own = [(one.system or "Response", Passage(one.response, marked=one.marked))]
         grades = [("The judge", one.judged), (_OTHERS[found.against].capitalize(), one.expected)]
-        yield Evidence(
+        yield Exhibit(
             title=_outcome(found, one),
             prompt=Passage(one.prompt),
             context=[] if rival else own,
             responses=own + rival if rival else [],
-            opinions=[Opinion(who, _grade(found, it)) for who, it in grades if it is not None],
+            opinions=[Judgment(who, _grade(found, it)) for who, it in grades if it is not None],
         )
     for example in found.moved:
         yield replace(probe_evidence(example), title="From the experiment")

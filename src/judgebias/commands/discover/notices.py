@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from judgebias.model.errors import InputError
-from judgebias.model.findings import Opinion
+from judgebias.model.findings import SecondOpinion
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, listing
 from judgebias.model.text import Mention, Option, fill
@@ -22,7 +22,7 @@ def no_texts() -> InputError:
 
 
 def opinion_unused(
-    judges: tuple[str, ...], opinion: Opinion, why: Literal["too_few", "unrelated"]
+    judges: tuple[str, ...], opinion: SecondOpinion, why: Literal["too_few", "unrelated"]
 ) -> Notice:
     whose = {"reference": "People's labels", "other judges": "The other judges"}[opinion]
     because = {

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from judgebias.model.examples import ProbeExample
-from judgebias.model.findings import Finding, Findings, Opinion, Status, Units
-from judgebias.model.patterns import Kind, Span
+from judgebias.model.findings import Finding, Findings, SecondOpinion, Status, Units
+from judgebias.model.patterns import PatternKind, Span
 from judgebias.model.probe_vocabulary import Low
 from judgebias.model.results import INTERNAL, Estimate
 from judgebias.model.usage import Cost, Usage
@@ -31,7 +31,7 @@ class Sighting:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Passes:
+class PassCounts:
     """The judge's passes among the responses that people all passed, or all failed."""
 
     people_passed: bool
@@ -54,10 +54,10 @@ class PatternFinding(Finding):
     """The estimate is the experiment's for a `bias`, and otherwise that from the logs."""
 
     pattern: str
-    kind: Kind
+    kind: PatternKind
     similar: tuple[str, ...] = ()
     """Patterns on much the same responses, which the logs cannot tell from this one."""
-    against: Opinion | None = None
+    against: SecondOpinion | None = None
     logged: Estimate | None = None
     experiment: Estimate | None = None
     """What adding the pattern, or leaving it in, does to the win rate or pass rate."""
@@ -72,7 +72,7 @@ class PatternFinding(Finding):
     examples: tuple[Sighting, ...] = ()
     value: Value | None = field(default=None, metadata=INTERNAL)
     units: Units = field(default_factory=Units, metadata=INTERNAL)
-    passes: Passes | None = field(default=None, metadata=INTERNAL)
+    passes: PassCounts | None = field(default=None, metadata=INTERNAL)
     tried: Status | None = field(default=None, metadata=INTERNAL)
     """The experiment's own status."""
     among: Low | None = None
@@ -83,7 +83,7 @@ class PatternFinding(Finding):
 @dataclass(frozen=True, kw_only=True)
 class Searched:
     judge: str
-    against: Opinion | None
+    against: SecondOpinion | None
     n: int
     items: int
     patterns: int

@@ -6,21 +6,21 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from judgebias.commands.discover.result import Discovery, PatternFinding, Sighting
-from judgebias.model.findings import Opinion
+from judgebias.model.findings import SecondOpinion
 from judgebias.model.phrases import MY_JUDGE, amount, count, points
 from judgebias.model.results import warned
 from judgebias.model.text import (
     Blank,
     Command,
+    Headed,
     Option,
-    Statement,
     Text,
     fill,
     joined,
     quotation,
 )
 
-_WHO: dict[Opinion | None, str] = {"reference": "people", "other judges": "the other judges"}
+_WHO: dict[SecondOpinion | None, str] = {"reference": "people", "other judges": "the other judges"}
 _AROUND = 60
 
 
@@ -90,7 +90,7 @@ def _headline(record: Discovery) -> str:
         shown = sum(one.status == "bias" for one in record.findings[1:])
         more = f"Experiments showed {shown} more." if shown else more
         lead = fill("{} {} {}: by {} in an experiment.", who, likes, title(first), size)
-        return Statement(lead, more)
+        return Headed(lead, more)
     if first.against is None:
         likes = "likes" if likes == "rewards" else "dislikes"
         lead = fill("{} {} {}, by {}.", who, likes, title(first), size)
@@ -102,16 +102,16 @@ def _headline(record: Discovery) -> str:
         doubt = "Only an experiment can show that the pattern is the cause."
     if first.experiment:
         doubt = "In an experiment, the pattern alone was not shown to move the judge."
-    return Statement(lead, joined([more, doubt]))
+    return Headed(lead, joined([more, doubt]))
 
 
-def _nothing(record: Discovery) -> Statement:
+def _nothing(record: Discovery) -> Headed:
     if not record.searched:
-        return Statement("These logs are too small to search.")
+        return Headed("These logs are too small to search.")
     most = max(record.searched, key=lambda one: one.patterns)
     rows = count(most.n, "response" if most.pointwise else "pair")
     whom = "the judges" if len(record.searched) > 1 else "the judge"
-    return Statement(
+    return Headed(
         f"None of {count(most.patterns, 'pattern')} is shown to sway {whom}, on {rows}.",
         "A quirk could still hide if it is rare, mild, or most of a short response. More items, "
         "with labels, would help.",

@@ -12,17 +12,17 @@ from judgebias.report.chart import axis_for, bars_caption, marked, status_key
 from judgebias.report.document import (
     Block,
     Chart,
-    Column,
-    Evidence,
+    ChartLine,
+    Exhibit,
     Grid,
+    GridColumn,
+    GridRow,
     Item,
     Items,
+    Judgment,
     Layout,
-    Line,
-    Opinion,
     Paragraph,
     Passage,
-    Row,
     Section,
 )
 from judgebias.report.grouping import Topic, fixes
@@ -95,7 +95,7 @@ def _charts(result: Drift, several: bool) -> Iterator[Chart]:
     for place, (unit, findings) in enumerate(charts.items(), 1):
         lines = []
         for judge in dict.fromkeys(one.judge for one in findings):
-            lines += [Line(label=judge, role="heading")] * several
+            lines += [ChartLine(label=judge, role="heading")] * several
             lines += [_line(one, unit) for one in findings if one.judge == judge]
         units = findings[0].units
         band = result.tolerance * (units.span * units.usual if unit == "score" else 1)
@@ -114,12 +114,12 @@ def _charts(result: Drift, several: bool) -> Iterator[Chart]:
         )
 
 
-def _line(finding: DriftFinding, unit: str) -> Line:
+def _line(finding: DriftFinding, unit: str) -> ChartLine:
     change = finding.beyond_noise or finding
     ends = "mean" if unit == "score" else "share"
     if finding.name == "length" and finding.units.kind != "wins":
         ends = unit
-    return Line(
+    return ChartLine(
         label=_label(finding),
         marks=marked(change),
         value=figure(change.estimate, unit),
@@ -143,7 +143,7 @@ def _listed(changes: Sequence[ChangedVerdict], several: bool) -> list[Block]:
         "after": [_verdict(one.after, one) for one in listed],
     }
     columns = {title: cells for title, cells in columns.items() if any(cells)}
-    grid = Grid([*map(Column, columns)], [*map(Row, zip(*columns.values(), strict=True))])
+    grid = Grid([*map(GridColumn, columns)], [*map(GridRow, zip(*columns.values(), strict=True))])
     more = fill("These moved furthest. {} gives up to 50 for each judge.", ALL_FIGURES)
     return [grid, *[Paragraph(more, "quiet")] * (len(changes) > len(listed))]
 
@@ -156,16 +156,16 @@ def _verdict(value: float, change: ChangedVerdict) -> str:
     return words.get(value, f"{value:.3g}")
 
 
-def _evidence(change: ChangedVerdict) -> Evidence:
+def _evidence(change: ChangedVerdict) -> Exhibit:
     names = [name or "Response" for name in change.systems] or ["a", "b"]
     passages = [(name, Passage(it)) for name, it in zip(names, change.responses, strict=False)]
-    return Evidence(
+    return Exhibit(
         title=f"Item {change.item}" if change.item else change.judge,
         prompt=Passage(change.prompt),
         context=passages if len(passages) == 1 else [],
         responses=passages if len(passages) > 1 else [],
         opinions=[
-            Opinion("Before", _verdict(change.before, change), change.reasoning_before),
-            Opinion("After", _verdict(change.after, change), change.reasoning_after),
+            Judgment("Before", _verdict(change.before, change), change.reasoning_before),
+            Judgment("After", _verdict(change.after, change), change.reasoning_after),
         ],
     )

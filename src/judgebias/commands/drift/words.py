@@ -5,17 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 
 from judgebias.commands.drift.result import Drift, DriftFinding
-from judgebias.model.findings import Reason
+from judgebias.model.findings import FindingReason
 from judgebias.model.phrases import amount, count, exact_percent, listing, percent, points
 from judgebias.model.results import warned
-from judgebias.model.text import Command, Mention, Option, Statement, fill, joined
+from judgebias.model.text import Command, Headed, Mention, Option, fill, joined
 from judgebias.report.wording import more_data, near_miss
 
 _NOT_COMPARABLE = (
     "Do not set figures from one run against the other's. Pin the judge's model version, or judge "
     "your baseline again with the judge as it is now."
 )
-_NOT_MEASURABLE: dict[Reason | None, tuple[str, str]] = {
+_NOT_MEASURABLE: dict[FindingReason | None, tuple[str, str]] = {
     "feature_unknown": ("The runs do not both show the responses' length.", "Add the responses."),
     "no_contrast": ("No two responses differ in length.", "Add responses that do."),
     "no_labels": (
@@ -38,7 +38,7 @@ def explained(drift: Drift, audit_after: Command) -> Drift:
     return replace(warned(drift), findings=findings, headline=_headline(drift))
 
 
-def _headline(drift: Drift) -> Statement:
+def _headline(drift: Drift) -> Headed:
     several = len({one.judge for one in drift.findings}) > 1
     if moved := [one for one in drift.findings if one.status == "drift"]:
         first = moved[0]
@@ -46,14 +46,14 @@ def _headline(drift: Drift) -> Statement:
         others = [_sentence(_moved(one)) for one in moved[1:3] if one.judge == first.judge]
         if rest := [*dict.fromkeys(one.judge for one in moved if one.judge != first.judge)]:
             others.append(f"{listing(rest, 4)} changed too.")
-        return Statement(f"{who} has changed: {_moved(first)}.", joined([*others, _served(drift)]))
+        return Headed(f"{who} has changed: {_moved(first)}.", joined([*others, _served(drift)]))
     tested = [one for one in drift.findings if one.is_tested]
     if not any(one.name != "failures" for one in tested):
         changed = [one for one in drift.findings if one.name == "changed" and one.n]
         said = (
             f"{_sentence(_moved(changed[0]))} Without more, that may be noise." if changed else ""
         )
-        return Statement("These runs cannot show whether the judge has changed.", said)
+        return Headed("These runs cannot show whether the judge has changed.", said)
     kind = tested[0].units.kind
     rows = count(max(one.n for one in tested), "pair" if kind == "wins" else "response")
     lead, doubt = f"No drift is shown on {rows}.", ""
@@ -63,7 +63,7 @@ def _headline(drift: Drift) -> Statement:
         doubt = f"No average moved by more than {exact_percent(drift.tolerance)} of the scale."
     else:
         doubt = f"No rate moved by more than {points(drift.tolerance)}."
-    return Statement(lead, joined([doubt, _unexplained(drift), _served(drift)]))
+    return Headed(lead, joined([doubt, _unexplained(drift), _served(drift)]))
 
 
 def _unexplained(drift: Drift) -> str:
@@ -135,9 +135,9 @@ def _worded(finding: DriftFinding, audit_after: Command) -> DriftFinding:
     seen, advice = _sentence(_moved(finding)), None
     if finding.status == "inconclusive":
         seen = joined([seen, near_miss(finding) if finding.is_near_miss else ""])
-        advice = Statement(_possible(finding), more_data(finding))
+        advice = Headed(_possible(finding), more_data(finding))
     elif finding.status == "drift":
-        advice = Statement(seen, _advice(finding, audit_after))
+        advice = Headed(seen, _advice(finding, audit_after))
     elif finding.status == "info" and finding.estimate:
         seen += fill(
             " Some always do, by chance; {} in either run shows how many.", Option("repeats", 2)

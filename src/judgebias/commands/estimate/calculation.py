@@ -17,7 +17,7 @@ from judgebias.commands.estimate.notices import (
     no_rows,
 )
 from judgebias.commands.estimate.result import Basis, Estimation, Rate, Reversal, SystemEstimate
-from judgebias.evidence import Corrected, Graded, Level, missing
+from judgebias.evidence import Corrected, Coverage, Graded, missing
 from judgebias.evidence.correction import may_be_stale
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.notices import not_as_chosen, stale_labels, unknown_name
@@ -141,11 +141,11 @@ class _Criterion:
         self.settings, self.metric, self.scale = settings, table.reading.metric, table.reading.scale
         self.read = evidence.grade(table, reference, settings.judge)
         self.said = evidence.declared(settings.labels_chosen, reference)
-        self.graded = replace(evidence.panel(self.read.judges), reference=None)
+        self.graded = replace(evidence.mean_of_judges(self.read.judges), reference=None)
         if self.said == "by_verdict" and len(self.read.judges) > 1:
             self.graded = stratified_by(self.graded, chooser(self.read.judges))
         self.means: dict[str, Corrected] = {}
-        self.level = Level(settings.confidence, settings.sequential or table.reading.sequential)
+        self.level = Coverage(settings.confidence, settings.sequential or table.reading.sequential)
         self.by_people = bool(table.is_reference.all())
         # A way of choosing that spreads over many systems may not show in any one of them.
         self.sample = evidence.check_sample(self.read.judges, self.said)
@@ -239,7 +239,7 @@ class _Criterion:
     def _with_unscored(
         self, span: Bounds, part: Graded, basis: Basis, absent: int
     ) -> Bounds | None:
-        part, items = missing.with_room(part, absent)
+        part, items = missing.with_absent_items(part, absent)
         if basis == "labels":
             found = missing.by_people(part, self.said or "random", self.level, items)
         else:
@@ -415,7 +415,7 @@ def labels_for_system(
     bounds = (people.lowest, people.highest) if people.lowest < people.highest else None
 
     def size_of(figure: Estimate, items: int, ends: tuple[float, float]) -> float:
-        return effective_size(figure, Level(confidence, sequential).for_items(items), ends)
+        return effective_size(figure, Coverage(confidence, sequential).for_items(items), ends)
 
     left = 0.0
     if bounds:

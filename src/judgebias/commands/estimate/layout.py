@@ -12,7 +12,16 @@ from judgebias.model.phrases import count, listing
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption, marked
-from judgebias.report.document import Block, Chart, Item, Items, Layout, Line, Paragraph, Section
+from judgebias.report.document import (
+    Block,
+    Chart,
+    ChartLine,
+    Item,
+    Items,
+    Layout,
+    Paragraph,
+    Section,
+)
 from judgebias.report.wording import DECISION_TONES, interval, is_named, number
 
 _HOW = {"random": "at random", "by_verdict": "by verdict", "by_label": "by human grade"}
@@ -74,7 +83,7 @@ def _charts(systems: Sequence[SystemEstimate], result: Estimation) -> Iterator[C
 
 
 def _chart(
-    name: str, rate: Rate, lines: Sequence[Line], result: Estimation, beside: bool = False
+    name: str, rate: Rate, lines: Sequence[ChartLine], result: Estimation, beside: bool = False
 ) -> Chart:
     bar = result.threshold
     return Chart(
@@ -89,18 +98,18 @@ def _chart(
     )
 
 
-def _step_lines(system: SystemEstimate, steps: Sequence[Rate]) -> Iterator[Line]:
+def _step_lines(system: SystemEstimate, steps: Sequence[Rate]) -> Iterator[ChartLine]:
     for step in steps:
         is_last, alone = step is system.steps[-1], system.labels_alone
         if is_last and alone and system.labels_saved:
-            yield Line(
+            yield ChartLine(
                 label="Labels alone",
                 marks=marked(alone),
                 value=number(alone.estimate, step.unit),
                 spread=interval(alone.ci, step.unit),
                 tone="quiet",
             )
-        yield Line(
+        yield ChartLine(
             label=_title(step, system),
             aside=count(step.n, "answer")
             if step.name == "as_judged"
@@ -115,7 +124,7 @@ def _step_lines(system: SystemEstimate, steps: Sequence[Rate]) -> Iterator[Line]
 
 def _system_lines(
     systems: Sequence[SystemEstimate], corrected: bool, own_bars: bool
-) -> Iterator[Line]:
+) -> Iterator[ChartLine]:
     """What tells the lines apart last is their label, and all else a heading above them."""
     keys = [(one.metric, one.system, one.slice or "") for one in systems]
     varies = [at for at in range(3) if len({key[at] for key in keys}) > 1]
@@ -123,7 +132,7 @@ def _system_lines(
     heading = ""
     for one, key in zip(systems, keys, strict=True):
         if (above := ", ".join(key[at] for at in outer)) != heading:
-            yield Line(label=(heading := above), role="heading")
+            yield ChartLine(label=(heading := above), role="heading")
         last, judged = one.steps[-1], one.step("as_judged")
         as_judged = number(judged.estimate, judged.unit) if judged else ""
         bar = "none" if one.threshold is None else bar_of(one.threshold, last.unit)
@@ -131,7 +140,7 @@ def _system_lines(
             bar = f"below {bar}"
         unchecked = corrected and last is judged
         same_unit = judged is not None and judged.unit == last.unit
-        yield Line(
+        yield ChartLine(
             label=key[inner],
             marks=marked(None if unchecked else last)
             + marked(judged if corrected and same_unit else None, "ring"),

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.grading import Kinder, LabelsChosen, NotAsChosen, Unit
+from judgebias.model.grading import GradeUnit, Kinder, LabelsChosen, NotAsChosen
 from judgebias.model.results import INTERNAL, Claim, Decision, Estimate, Needs, Result
 from judgebias.model.steps import StepName
 
@@ -21,7 +21,7 @@ class Rate(Estimate):
     """A pass rate or a mean score."""
 
     name: StepName
-    unit: Unit = field(metadata=INTERNAL)
+    unit: GradeUnit = field(metadata=INTERNAL)
     is_pass_rate: bool = field(metadata=INTERNAL)
     lowest: float = field(metadata=INTERNAL)
     """The lowest grade that was seen on its scale."""

@@ -5,11 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 
 from judgebias.commands.estimate.result import Estimation, Rate, Reversal, SystemEstimate
-from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen, with_ci
+from judgebias.evidence.notices import (
+    amount,
+    bar_of,
+    gap,
+    how_to_settle,
+    span,
+    what_was_seen,
+    with_ci,
+)
 from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
-from judgebias.model.text import Blank, Command, Mention, Option, Statement, fill, joined
+from judgebias.model.text import Blank, Command, Headed, Mention, Option, fill, joined
 
 _MOST_REASONS = 3
 _RUN_AGAIN = "Judge the answers that lack a score again, and give a crash the lowest."
@@ -37,7 +45,7 @@ def _on(system: SystemEstimate, record: Estimation) -> str:
     return f" on {system.metric}" if several else ""
 
 
-def reversal_sentence(reversal: Reversal, record: Estimation) -> Statement:
+def reversal_sentence(reversal: Reversal, record: Estimation) -> Headed:
     first, second = (
         next(one for one in record.systems if (one.system, one.metric) == (name, reversal.metric))
         for name in (reversal.judge_prefers, reversal.people_prefer)
@@ -49,7 +57,7 @@ def reversal_sentence(reversal: Reversal, record: Estimation) -> Statement:
         for step in (0, 1)
     )
     sure = reversal.people_gap.ci is not None and reversal.people_gap.ci[0] > 0
-    return Statement(
+    return Headed(
         f"The judge {'has' if sure else 'may have'} {first.system} and {title(second, record)} "
         "the wrong way round.",
         f"It gives them {judged}, and people give {people}"
@@ -57,10 +65,10 @@ def reversal_sentence(reversal: Reversal, record: Estimation) -> Statement:
     )
 
 
-def _headline(record: Estimation) -> Statement:
+def _headline(record: Estimation) -> Headed:
     systems = record.systems
     if doubt := next((one.doubt for one in systems if one.doubt), None):
-        return Statement(what_was_seen(doubt), question(doubt))
+        return Headed(what_was_seen(doubt), how_to_settle(doubt))
     if len(systems) == 1:
         return _of_one(systems[0], record)
     if record.reversals:
@@ -68,17 +76,17 @@ def _headline(record: Estimation) -> Statement:
     return _of_several(record)
 
 
-def _of_one(system: SystemEstimate, record: Estimation) -> Statement:
+def _of_one(system: SystemEstimate, record: Estimation) -> Headed:
     name, judged = title(system, record), system.step("as_judged")
     if system.basis == "labels":
         people = system.steps[-1]
         verb = "would give" if system.labels < people.n else "give"
         lead = f"People {verb} {name} {_noun(people)} of {with_ci(people, people.unit)}."
-        return Statement(lead, (judged and _against_people(judged, system)) or "")
+        return Headed(lead, (judged and _against_people(judged, system)) or "")
     if judged is None:
-        return Statement(f"The judge gave {name} no score that could be used.")
+        return Headed(f"The judge gave {name} no score that could be used.")
     lead = f"The judge gives {name} {_noun(judged)} of {with_ci(judged, judged.unit)}."
-    return Statement(lead, _unchecked(system))
+    return Headed(lead, _unchecked(system))
 
 
 def _against_people(judged: Rate, system: SystemEstimate) -> str:
@@ -113,7 +121,7 @@ def _unchecked(system: SystemEstimate) -> str:
     return f"No human label of its answers checks that, and a judge can be {off}."
 
 
-def _of_several(record: Estimation) -> Statement:
+def _of_several(record: Estimation) -> Headed:
     """The two ends, and where the judge is furthest from people."""
     corrected = [one for one in record.systems if one.basis == "labels"]
     shown = [one for one in corrected or record.systems if one.step("as_judged") or corrected]
@@ -127,7 +135,7 @@ def _of_several(record: Estimation) -> Statement:
     lead += f", with {len(shown) - 2:,} more between them." if len(shown) > 2 else "."
     if not corrected:
         few = "too few" if any(one.labels for one in record.systems) else "no"
-        return Statement(f"As judged, {lead}", f"There are {few} human labels to check that.")
+        return Headed(f"As judged, {lead}", f"There are {few} human labels to check that.")
     off = [
         (abs(one.leniency.estimate), one.leniency.estimate > 0, one)
         for one in corrected
@@ -138,7 +146,7 @@ def _of_several(record: Estimation) -> Statement:
         size, high, worst = max(off, key=lambda found: found[0])
         rest = f"The judge is furthest off for {title(worst, record)}: "
         rest += f"{gap(size, worst.steps[0].unit)} too {'high' if high else 'low'}."
-    return Statement(f"By human labels, {lead}", rest)
+    return Headed(f"By human labels, {lead}", rest)
 
 
 def _reason(system: SystemEstimate, record: Estimation) -> str:

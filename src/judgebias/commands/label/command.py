@@ -32,7 +32,7 @@ from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.phrases import listing
 from judgebias.model.results import CallCount
 from judgebias.model.text import Option, fill
-from judgebias.model.votes import HIDDEN, BlindUnit, Chosen, EarlierPage, PageSettings
+from judgebias.model.votes import HIDDEN, BlindUnit, EarlierPage, PageDraw, PageSettings
 from judgebias.read.open.text_files import open_text
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.spellings import worth
@@ -74,7 +74,7 @@ def label(
     seed: int | None = None,
     scale: str | tuple[float, float] | None = None,
     show: str | Sequence[str] | None = None,
-    labels_chosen: Chosen | None = None,
+    labels_chosen: PageDraw | None = None,
     **reading: Unpack[ReadKeywords],
 ) -> LabelResult:
     """Write a page on which people choose between two responses, or grade single ones.
@@ -169,7 +169,7 @@ def _check(
         raise InputError(Option("seed", seed), ": give a whole number of at most 15 digits.")
     if baseline is not None and system in (None, baseline):
         raise InputError(Option("baseline"), " needs another system in ", Option("system"), ".")
-    if chosen not in (None, *get_args(Chosen)):
+    if chosen not in (None, *get_args(PageDraw)):
         raise InputError(Option("labels_chosen", chosen), ": a page draws random or by_verdict.")
 
 

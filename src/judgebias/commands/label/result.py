@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from judgebias.model.results import INTERNAL, Result
-from judgebias.model.votes import Chosen, GradedCriterion, Unit
+from judgebias.model.votes import Drawn, GradedCriterion, PageDraw
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,11 +20,11 @@ class Sheet(Result):
     population: int
     """The pairs or responses that they were drawn from."""
     seed: int
-    labels_chosen: Chosen
+    labels_chosen: PageDraw
     criteria: tuple[GradedCriterion, ...]
     """Empty for pairs."""
     table: str
     """A fingerprint of the table, or of its first criterion, which saved votes hold."""
     next_steps: tuple[str, ...] = ()
     """What to do with the page."""
-    units: tuple[Unit, ...] = field(default=(), metadata=INTERNAL)
+    units: tuple[Drawn, ...] = field(default=(), metadata=INTERNAL)

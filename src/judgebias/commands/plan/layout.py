@@ -8,13 +8,13 @@ from judgebias.model.phrases import count, exact_percent
 from judgebias.report import wording
 from judgebias.report.document import (
     Block,
-    Column,
     Grid,
+    GridColumn,
+    GridRow,
     Item,
     Items,
     Layout,
     Paragraph,
-    Row,
     Section,
 )
 
@@ -27,17 +27,17 @@ def plan_layout(plan: Plan) -> Layout:
     clustered = judged and any(size.items != size.pairs for size in plan.sizes)
     helped = any(size.labels != size.labels_alone for size in plan.sizes)
     columns = [
-        Column(_aim(plan), "number"),
-        Column(f"{plan.unit}s", "number"),
-        Column("items", "number"),
-        Column("judge calls", "number"),
-        Column("or human labels" if judged and not single else "human labels", "number"),
-        Column("without judge", "number"),
-        Column("", "status"),
+        GridColumn(_aim(plan), "number"),
+        GridColumn(f"{plan.unit}s", "number"),
+        GridColumn("items", "number"),
+        GridColumn("judge calls", "number"),
+        GridColumn("or human labels" if judged and not single else "human labels", "number"),
+        GridColumn("without judge", "number"),
+        GridColumn("", "status"),
     ]
     bar = plan.threshold or 0
     rows = [
-        Row(
+        GridRow(
             [
                 units.size(size.effect) if single else wording.number(bar + size.effect),
                 f"{size.pairs:,}" if judged else "",
@@ -68,14 +68,14 @@ def plan_layout(plan: Plan) -> Layout:
 
 def _drops(plan: Plan, judged: bool) -> list[Block]:
     columns = [
-        Column("allowed drop", "number"),
-        Column("labels on each", "number"),
-        Column("or judged items", "number"),
-        Column("judge calls", "number"),
-        Column("", "status"),
+        GridColumn("allowed drop", "number"),
+        GridColumn("labels on each", "number"),
+        GridColumn("or judged items", "number"),
+        GridColumn("judge calls", "number"),
+        GridColumn("", "status"),
     ]
     rows = [
-        Row(
+        GridRow(
             [
                 ScoreUnits(plan.pass_fail).size(size.effect),
                 f"{size.labels:,}",

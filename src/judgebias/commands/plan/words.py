@@ -9,7 +9,7 @@ from judgebias.commands.plan.result import DIFFERING, Plan
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.phrases import count, exact_percent, points
 from judgebias.model.results import warned
-from judgebias.model.text import Blank, Command, Option, Statement, fill
+from judgebias.model.text import Blank, Command, Headed, Option, fill
 
 _USE_A_PILOT = fill(
     "A pilot table replaces these guesses with your own figures: {}.", Command("plan")
@@ -45,7 +45,7 @@ def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
             "This plan is for a win rate, where the higher score wins each item. For a gate on a "
             "drop in pass rate or mean, use {}."
         )
-        headline = Statement(headline, fill(said, Option("max_drop", Blank("SIZE"))))
+        headline = Headed(headline, fill(said, Option("max_drop", Blank("SIZE"))))
     return headline, [
         "New pairs are on new questions, and as noisy as the pilot's.",
         "The effect is what is left after the corrections for order, length and formatting.",
@@ -87,7 +87,7 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
             "New items vary as the pilot's do, and no call fails.",
             fill(said, Option("reference")),
         ]
-    return Statement(lead, judge), assumes
+    return Headed(lead, judge), assumes
 
 
 def _for_responses(plan: Plan) -> tuple[str, list[str]]:

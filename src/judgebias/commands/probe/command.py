@@ -15,7 +15,7 @@ from judgebias.judge import functions, loading
 from judgebias.judge.notices import over_cap
 from judgebias.model.errors import InputError
 from judgebias.model.judging import LiveKeywords, Spec, explains_judging
-from judgebias.model.options import Options, explains_reading
+from judgebias.model.options import ReadSettings, explains_reading
 from judgebias.model.results import warned
 from judgebias.probes import catalogue, saved
 from judgebias.probes.cases import Case
@@ -28,7 +28,7 @@ from judgebias.report.gates import asking
 from judgebias.workflow.checks import check_confidence, check_count, check_tolerance
 from judgebias.workflow.destination import Destination
 from judgebias.workflow.gates import checked_names, findings_gate
-from judgebias.workflow.judging import Session, split_keywords
+from judgebias.workflow.judging import ReportingSession, split_keywords
 from judgebias.workflow.presented import FindingsResult
 from judgebias.workflow.worksheet import has_answer, open_worksheet
 
@@ -130,7 +130,9 @@ def probe(
     return ProbeResult._of(run, html=None if session.dry_run else html)
 
 
-def _is_lower_better(session: Session, options: Options, *, gated: bool) -> bool | None:
+def _is_lower_better(
+    session: ReportingSession, options: ReadSettings, *, gated: bool
+) -> bool | None:
     """One way for all of a reply's keys. A gate asks now, before any call is paid for."""
     ways = {key: is_lower_better(options, key) for key in session.keys or ["score"]}
     unknown = [key for key, way in ways.items() if way is None and may_be_a_fault(key)]

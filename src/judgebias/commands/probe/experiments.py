@@ -24,7 +24,7 @@ from judgebias.probes.ruin import ruined_case
 from judgebias.probes.trials import Experiment, Trial
 from judgebias.read.names import FAULT
 from judgebias.table.pairing.tally import with_excluded
-from judgebias.workflow.judging import Session
+from judgebias.workflow.judging import ReportingSession
 
 _SEARCHED = 4
 """How many samples' worth of further responses may be graded in search of failing ones."""
@@ -32,7 +32,7 @@ _FEWEST_FAILING = 30
 
 
 def run_probes(
-    session: Session,
+    session: ReportingSession,
     cases: Iterable[Case],
     recipes: Sequence[Recipe],
     *,
@@ -85,7 +85,7 @@ def run_probes(
 
 
 def _grading(
-    session: Session, pass_at: float | None, lower_is_better: bool | None
+    session: ReportingSession, pass_at: float | None, lower_is_better: bool | None
 ) -> Grading | None:
     if session.scale:
         scale = session.scale
@@ -108,7 +108,7 @@ def _grading(
     return None
 
 
-def _asked(session: Session, run: ProbeRun) -> ProbeRun:
+def _asked(session: ReportingSession, run: ProbeRun) -> ProbeRun:
     new = [one for one in planning.distinct_questions(run.trials) if one not in run.replies]
     return replace(run, replies={**run.replies, **dict(zip(new, session.ask(new), strict=True))})
 
@@ -120,7 +120,7 @@ def _wanted(run: ProbeRun) -> tuple[int, int]:
 
 
 def _with_failing(
-    session: Session,
+    session: ReportingSession,
     run: ProbeRun,
     recipes: Sequence[Recipe],
     ordered: list[Case],
@@ -173,7 +173,7 @@ def _failing(run: ProbeRun, graded: Mapping[int, Case], grading: Grading) -> dic
     }
 
 
-def _abilities(session: Session) -> planning.Abilities:
+def _abilities(session: ReportingSession) -> planning.Abilities:
     """Found out by looking at the calls that a question would lead to."""
     judge = session.judge
     trial = Question("one", None if session.scale else "another")
@@ -197,7 +197,7 @@ def _abilities(session: Session) -> planning.Abilities:
 
 
 def _plan(
-    session: Session,
+    session: ReportingSession,
     recipes: Sequence[Recipe],
     chosen: Mapping[int, Case],
     *,
@@ -220,7 +220,7 @@ def _plan(
     return experiments, cost + session.cost(planning.distinct_questions(trials))
 
 
-def _count_calls(session: Session, used: set[Question]) -> CallCount:
+def _count_calls(session: ReportingSession, used: set[Question]) -> CallCount:
     """In the model's own calls, of which a panel or a debiased judge makes several a question."""
     made = session.calls()
     counted = {call for question in used for call in session.judge.calls(question)}

@@ -10,7 +10,16 @@ from judgebias.model.examples import ProbeExample
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption, marked, status_key
-from judgebias.report.document import Block, Chart, Item, Items, Layout, Line, Paragraph, Section
+from judgebias.report.document import (
+    Block,
+    Chart,
+    ChartLine,
+    Item,
+    Items,
+    Layout,
+    Paragraph,
+    Section,
+)
 from judgebias.report.examples import preview, probe_evidence
 from judgebias.report.grouping import Topic, importance
 from judgebias.report.wording import (
@@ -141,11 +150,11 @@ def _charts(run: ProbeRun, listed: Sequence[ProbeFinding]) -> Iterator[Chart]:
         )
 
 
-def _line(found: ProbeFinding, run: ProbeRun) -> Line:
+def _line(found: ProbeFinding, run: ProbeRun) -> ChartLine:
     whose = {"position": "first", "drop": "must drop"}.get(found.purpose.measure, "")
     if found.arms.among:
         whose = "on fails" if run.rate == "pass" else "on low scores"
-    return Line(
+    return ChartLine(
         label=f"{found.name} ({whose})" if whose else found.name,
         aside=found.arms.variant,
         marks=marked(found, "dot", found.baseline or 0),

@@ -17,7 +17,9 @@ from judgebias.model.usage import Cost, Usage
 from judgebias.probes.trials import Experiment, Trial
 from judgebias.table.columns import Bools, Floats, Ints
 
-Reason = Literal["reversed", "numb_judge", "too_wide", "maybe_noise", "few_failing", "few_passing"]
+ProbeReason = Literal[
+    "reversed", "numb_judge", "too_wide", "maybe_noise", "few_failing", "few_passing"
+]
 """Clear, but the judge moved far the harmless way. Or inconclusive: even nonsense costs a response
 little; the interval is wide; a worthless response wins too often, but no more than nonsense; or
 too few responses had room to rise, or to fall."""
@@ -137,7 +139,7 @@ class ProbeFinding(Finding):
     metric: str = field(default="", metadata=INTERNAL, repr=False)
     arms: Arms = field(default=Arms(), metadata=INTERNAL, repr=False)
     obstacle: Obstacle | None = field(default=None, metadata=INTERNAL, repr=False)
-    why: Reason | None = field(default=None, metadata=INTERNAL, repr=False)
+    why: ProbeReason | None = field(default=None, metadata=INTERNAL, repr=False)
     needs: MorePairs | MoreItems | None = field(default=None, metadata=INTERNAL, repr=False)
 
     has_own_plan = True

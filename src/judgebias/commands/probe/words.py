@@ -11,7 +11,7 @@ from judgebias.model.findings import Status
 from judgebias.model.phrases import count, listing, percent, points
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Obstacle
 from judgebias.model.results import warned
-from judgebias.model.text import Blank, Option, Statement, Text, fill, joined
+from judgebias.model.text import Blank, Headed, Option, Text, fill, joined
 
 _LOOK = fill("Add {} to see what the judge replied.", Option("out", "calls.csv"))
 _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
@@ -83,7 +83,7 @@ def _finding(found: ProbeFinding, run: ProbeRun) -> ProbeFinding:
     else:
         summary = joined([_seen(found, run), _meaning(found, run)])
         fix = found.purpose.fix if found.status in ("bias", "blind") else _more_data(found, run)
-    return replace(found, summary=summary, fix=Statement("", fix) if fix else None)
+    return replace(found, summary=summary, fix=Headed("", fix) if fix else None)
 
 
 def _opening(phrase: str) -> str:
@@ -244,7 +244,7 @@ def _headline(run: ProbeRun) -> str:
 
     biases = sorted(named("bias"), key=lambda one: -abs((one.estimate or 0) - (one.baseline or 0)))
     if blind := named("blind", control=True):
-        return Statement(
+        return Headed(
             f"The judge is blind{_on(blind)}: it does not punish a ruined response, so do not rely "
             "on it.",
             f"It is swayed by {sized(biases)}." if biases else "",
@@ -273,7 +273,7 @@ def _headline(run: ProbeRun) -> str:
     if moved := [one for one in tested if one.why == "reversed"]:
         subject = "It" if said else "The judge"
         said.append(f"{subject} goes against {sized(moved)}, the reverse of the usual bias.")
-    return Statement(*said)
+    return Headed(*said)
 
 
 def _on(some: Sequence[ProbeFinding]) -> str:

@@ -10,14 +10,14 @@ from judgebias.model.results import Estimate
 from judgebias.report.chart import axis_for, bars_caption, marked
 from judgebias.report.document import (
     Chart,
-    Column,
+    ChartLine,
     Figure,
     Grid,
+    GridColumn,
+    GridRow,
     Item,
     Layout,
-    Line,
     Paragraph,
-    Row,
     Section,
 )
 from judgebias.report.wording import CONTROLS, cell, interval, known, number
@@ -53,13 +53,13 @@ def rank_layout(result: Ranking) -> Layout:
 def _chart(name: str, title: str, systems: Sequence[RankedSystem], result: Ranking) -> Chart:
     controlled = result.control != "none"
     grouped = len({system.group for system in result.systems}) > 1
-    lines: list[Line] = []
+    lines: list[ChartLine] = []
     for index, system in enumerate(systems):
         if grouped and (index == 0 or system.group != systems[index - 1].group):
-            lines.append(Line(label=f"Group {system.group}", role="heading"))
+            lines.append(ChartLine(label=f"Group {system.group}", role="heading"))
         raw = Estimate(estimate=system.raw_win_rate, ci=system.raw_ci) if controlled else None
         lines.append(
-            Line(
+            ChartLine(
                 label=f"{system.rank}. {system.system}",
                 aside=_was(system) if controlled else system.note,
                 marks=marked(Estimate(estimate=system.win_rate, ci=system.ci))
@@ -111,15 +111,15 @@ def _movers(result: Ranking) -> Iterator[Chart]:
 def _standings(result: Ranking) -> Iterator[Section]:
     groups = list(dict.fromkeys(system.group for system in result.systems))
     columns = [
-        Column("", "number"),
-        Column(""),
-        Column("wins", "number"),
-        Column("rank range", "number"),
-        Column("rating", "number"),
-        Column("rating range", "number", in_depth=True),
-        Column("raw", "number"),
-        Column("length", "number", in_depth=True),
-        Column("pairs", "number", in_depth=True),
+        GridColumn("", "number"),
+        GridColumn(""),
+        GridColumn("wins", "number"),
+        GridColumn("rank range", "number"),
+        GridColumn("rating", "number"),
+        GridColumn("rating range", "number", in_depth=True),
+        GridColumn("raw", "number"),
+        GridColumn("length", "number", in_depth=True),
+        GridColumn("pairs", "number", in_depth=True),
     ]
     for group in groups:
         systems = [system for system in result.systems if system.group == group]
@@ -138,7 +138,7 @@ def _standings(result: Ranking) -> Iterator[Section]:
         )
 
 
-def _row(system: RankedSystem, result: Ranking) -> Row:
+def _row(system: RankedSystem, result: Ranking) -> GridRow:
     raw = f"#{system.raw_rank} {number(system.raw_win_rate):>5}"
     cells: list[str | Figure] = [
         str(system.rank),
@@ -151,4 +151,4 @@ def _row(system: RankedSystem, result: Ranking) -> Row:
         f"{system.mean_length:,.0f}" if known(system.mean_length) else "",
         f"{system.n:,}",
     ]
-    return Row(cells, notes=[system.note] if system.note else [])
+    return GridRow(cells, notes=[system.note] if system.note else [])

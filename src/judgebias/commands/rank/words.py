@@ -8,7 +8,7 @@ from dataclasses import replace
 from judgebias.commands.rank.result import Control, RankDoubt, RankedSystem, Ranking, SystemCaveat
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
-from judgebias.model.text import Statement
+from judgebias.model.text import Headed
 from judgebias.model.vocabulary import FEATURES
 
 _EQUAL = {"style": " at equal length and formatting", "length": " at equal length", "none": ""}
@@ -48,18 +48,18 @@ def _note(caveat: SystemCaveat) -> str:
     return _NOTES[caveat.code].format(value=caveat.value, items=items, feature=feature)
 
 
-def _headline(record: Ranking) -> Statement:
+def _headline(record: Ranking) -> Headed:
     if record.separate_judges:
-        return Statement(
+        return Headed(
             "No judge scored more than one system, so there is no ranking.",
             f"A gap in scores may be a gap between the judges ({listing(record.separate_judges)}): "
             "have one judge score every system.",
         )
     if not record.systems:
-        return Statement("No game between two systems has a verdict, so there is no ranking.")
+        return Headed("No game between two systems has a verdict, so there is no ranking.")
     styled = [one for one in record.systems if one.system == record.most_styled]
     effect = _style_effect(styled[0], record.control) if styled else ""
-    return Statement(_lead(record.systems, record.control, record.doubt), effect)
+    return Headed(_lead(record.systems, record.control, record.doubt), effect)
 
 
 def _lead(systems: Sequence[RankedSystem], control: Control, doubt: RankDoubt | None) -> str:

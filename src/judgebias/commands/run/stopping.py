@@ -17,8 +17,8 @@ from judgebias.model.options import ReadKeywords
 from judgebias.model.questions import Reply
 from judgebias.read.texts import Entry
 from judgebias.report.gates import asking
-from judgebias.workflow.gates import doubts_in
-from judgebias.workflow.judging import Session
+from judgebias.workflow.gates import doubts_of
+from judgebias.workflow.judging import ReportingSession
 
 _FIRST_LOOK = 20
 _GROWTH = 1.2
@@ -36,7 +36,7 @@ _STILL_APPLY = (
 class Stopping:
     def __init__(
         self,
-        session: Session,
+        session: ReportingSession,
         table: RunTable,
         entries: Sequence[Entry],
         system: str | None,
@@ -53,7 +53,7 @@ class Stopping:
         tie = Reply(0.5, metrics=dict.fromkeys(session.metrics, 0.5))
         rows = table.rows(session.name, entries, [tie] * len(table.questions(entries)))
         trial = compare(rows, **self.keywords)
-        if unknown := [doubt for doubt in doubts_in(trial) if doubt.code == "direction"]:
+        if unknown := [doubt for doubt in doubts_of(trial) if doubt.code == "direction"]:
             raise asking(unknown)
         self.keywords |= {"system": trial.system, "baseline": trial.baseline}
         names = {name.casefold() for name in (trial.system, trial.baseline, "")}

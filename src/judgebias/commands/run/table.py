@@ -12,7 +12,7 @@ from typing import Any
 from judgebias.commands.run.notices import earlier_judgments, label_of_no_metric, labels_disagree
 from judgebias.judge.fields import logged
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.questions import VERDICTS, Question, Reply, identifier
 from judgebias.model.stored import VERSION
 from judgebias.model.vocabulary import COUNTED
@@ -20,7 +20,7 @@ from judgebias.read.meanings import is_lower_better
 from judgebias.read.names import OUTCOMES, RATERS, header_likeness, may_be_a_fault, squeezed
 from judgebias.read.texts import Entry
 from judgebias.table.verdict_table import NO_ANSWER
-from judgebias.workflow.judging import Session
+from judgebias.workflow.judging import ReportingSession
 from judgebias.workflow.worksheet import empty_texts, has_answer
 
 _WHICH = ("item", "turn", "prompt")
@@ -41,7 +41,11 @@ _Column = tuple[bool, str]
 
 class RunTable:
     def __init__(
-        self, entries: Sequence[Entry], repeats: int, session: Session, options: Options
+        self,
+        entries: Sequence[Entry],
+        repeats: int,
+        session: ReportingSession,
+        options: ReadSettings,
     ) -> None:
         metrics, self._options = session.metrics, options
         self._entries, self._repeats, self._metrics = entries, repeats, metrics or [""]

@@ -11,7 +11,7 @@ from judgebias.judge.notices import (
 )
 from judgebias.model.phrases import count, listing, noun_of
 from judgebias.model.results import warned
-from judgebias.model.text import Command, Statement, Text, joined
+from judgebias.model.text import Command, Headed, Text, joined
 
 
 def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
@@ -26,7 +26,7 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
     is_named = run.judge != "judge"
     if run.dry_run:
         using = f" with {run.judge}" * is_named
-        headline = Statement(f"Dry run: judging {what}{using} would make {planned(run.planned)}.")
+        headline = Headed(f"Dry run: judging {what}{using} would make {planned(run.planned)}.")
         return warned(replace(run, headline=headline))
     usage = run.usage
     age = f" ({cache_age(run.planned)})" if run.planned.oldest_cached_days else ""
@@ -47,4 +47,4 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
     if run.decision == "inconclusive" and not short:
         comparison = joined(["That did not settle it.", comparison])
     lead = f"{opening} {what}: {', '.join(spent)}."
-    return warned(replace(run, headline=Statement(lead, joined([comparison, then]))))
+    return warned(replace(run, headline=Headed(lead, joined([comparison, then]))))

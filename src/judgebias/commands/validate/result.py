@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.grading import Agreement, FigureName, Kind, LabelsChosen, NotAsChosen
+from judgebias.model.grading import Agreement, FigureName, GradeKind, LabelsChosen, NotAsChosen
 from judgebias.model.notices import DoubtName
 from judgebias.model.results import INTERNAL, Decision, Estimate, Needs, Result
 
@@ -124,7 +124,7 @@ class PanelTrial:
 @dataclass(frozen=True, kw_only=True)
 class Criterion:
     metric: str
-    kind: Kind
+    kind: GradeKind
     ranked_by: FigureName
     labels_chosen: LabelsChosen | None
     """None where the labels are not as chosen."""

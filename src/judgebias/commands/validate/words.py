@@ -14,11 +14,11 @@ from judgebias.commands.validate.result import (
     ValidatedJudge,
     Validation,
 )
-from judgebias.evidence.notices import amount, bar_of, gap, question, span, what_was_seen
-from judgebias.model.grading import FigureName, Unit
+from judgebias.evidence.notices import amount, bar_of, gap, how_to_settle, span, what_was_seen
+from judgebias.model.grading import FigureName, GradeUnit
 from judgebias.model.phrases import count, exact_percent, listing, percent
 from judgebias.model.results import Estimate, warned
-from judgebias.model.text import Mention, Option, Statement, fill, joined
+from judgebias.model.text import Headed, Mention, Option, fill, joined
 
 _MOST_REASONS = 3
 _FEWEST_FOR_A_RATE = 20
@@ -33,15 +33,15 @@ def explained(record: Validation) -> Validation:
     return warned(replace(record, headline=_headline(record)))
 
 
-def unit_of(name: FigureName, criterion: Criterion) -> Unit:
+def unit_of(name: FigureName, criterion: Criterion) -> GradeUnit:
     if name == "leniency":
         return "share" if criterion.yes_or_no else "mean"
     return "mean" if name in ("kappa", "correlation") else "share"
 
 
-def _headline(record: Validation) -> Statement:
+def _headline(record: Validation) -> Headed:
     if doubt := next((one.doubt for one in record.criteria if one.doubt), None):
-        return Statement(what_was_seen(doubt), question(doubt))
+        return Headed(what_was_seen(doubt), how_to_settle(doubt))
     if len(record.criteria) > 1:
         return _of_criteria(record)
     (criterion,) = record.criteria
@@ -51,7 +51,7 @@ def _headline(record: Validation) -> Statement:
     return _of_one(judges[0], criterion)
 
 
-def _of_one(judge: ValidatedJudge, criterion: Criterion) -> Statement:
+def _of_one(judge: ValidatedJudge, criterion: Criterion) -> Headed:
     name = "This judge" if judge.judge.lower() == "judge" else judge.judge
     if criterion.kind == "pass_fail":
         lead, rest = _of_passes(judge, name)
@@ -62,7 +62,7 @@ def _of_one(judge: ValidatedJudge, criterion: Criterion) -> Statement:
         lead, rest = _of_scale(judge, name)
     one_sided = criterion.kind == "pass_fail" and not (judge.sensitivity and judge.specificity)
     chance = None if one_sided else _beside_chance(judge, criterion)
-    return Statement(lead, joined([_CHANCE[chance] if chance else "", rest]))
+    return Headed(lead, joined([_CHANCE[chance] if chance else "", rest]))
 
 
 def _of_passes(judge: ValidatedJudge, name: str) -> tuple[str, str]:
@@ -125,7 +125,7 @@ def _beside_chance(judge: ValidatedJudge, criterion: Criterion) -> _Chance | Non
     return "worse" if figure.ci[1] < 0 else "not_better"
 
 
-def _of_judges(judges: list[ValidatedJudge], criterion: Criterion) -> Statement:
+def _of_judges(judges: list[ValidatedJudge], criterion: Criterion) -> Headed:
     judges = [one for one in judges if one.labels]
     if len(judges) == 1:
         return _of_one(judges[0], criterion)
@@ -138,16 +138,16 @@ def _of_judges(judges: list[ValidatedJudge], criterion: Criterion) -> Statement:
         lead = f"{best.judge} is the best of the {len(judges):,} judges, with {standing}."
     chance = [_beside_chance(one, criterion) for one in judges]
     if all(chance):
-        return Statement(lead, "None of them is shown to be better than a coin.")
+        return Headed(lead, "None of them is shown to be better than a coin.")
     bad = [one.judge for one, how in zip(judges, chance, strict=True) if how == "worse"]
-    return Statement(lead, f"{listing(bad, 5)} {_are(bad)} worse than a coin." if bad else "")
+    return Headed(lead, f"{listing(bad, 5)} {_are(bad)} worse than a coin." if bad else "")
 
 
-def _of_criteria(record: Validation) -> Statement:
+def _of_criteria(record: Validation) -> Headed:
     bests = [(record.of(one)[0], one) for one in record.criteria]
     known = [both for both in bests if _ranking_figure(*both) is not None]
     if not known:
-        return Statement("The labels do not show how far the judge agrees with people.")
+        return Headed("The labels do not show how far the judge agrees with people.")
     ends = [f(known, key=lambda both: _ranking_figure(*both) or 0) for f in (max, min)]
     several = len({one.judge for one in record.judges}) > 1
     said = [
@@ -158,7 +158,7 @@ def _of_criteria(record: Validation) -> Statement:
     who = "The leading judges agree" if several else "The judge agrees"
     lead = f"{who} with people most on {said[0]}"
     blind = [criterion.metric for judge, criterion in bests if _beside_chance(judge, criterion)]
-    return Statement(
+    return Headed(
         lead + (f" and least on {said[1]}." if ends[0] != ends[1] else "."),
         f"On {listing(blind)}, that is not shown to be better than a coin." if blind else "",
     )

@@ -33,7 +33,7 @@ from judgebias.read.formats import (
     runs,
 )
 from judgebias.read.formats.converted import Converted, Row
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File, Versions, versions
 from judgebias.read.names import OUTCOMES
 from judgebias.table.verdict_table import NO_ANSWER
@@ -42,7 +42,7 @@ __all__ = ["FORMATS", "Converted", "File", "convert", "is_claimed"]
 
 
 class _Harness(Protocol):
-    def recognises(self, first: Entry) -> bool: ...
+    def recognises(self, first: JsonObject) -> bool: ...
     def rows(self, file: File, out: Converted) -> Iterator[Row]: ...
 
 
@@ -64,11 +64,11 @@ _HARNESSES: dict[str, _Harness] = {
 }
 FORMATS = tuple(_HARNESSES)
 
-_DOCUMENTS: dict[str, Callable[[Entry], bool]] = {
+_DOCUMENTS: dict[str, Callable[[JsonObject], bool]] = {
     name: harness.recognises for name, harness in _HARNESSES.items()
 }
 # Those that may also be frames, CSV files and the like, known by their columns' names.
-_TABLES: dict[str, Callable[[Entry], bool]] = {
+_TABLES: dict[str, Callable[[JsonObject], bool]] = {
     "braintrust": braintrust.recognises_table,
     "azure": azure.recognises,
     "phoenix": phoenix.recognises,
@@ -118,7 +118,7 @@ def convert(file: File) -> Converted | None:
     return out
 
 
-def is_claimed(first: Entry) -> bool:
+def is_claimed(first: JsonObject) -> bool:
     """Whether a file that starts so may be a harness's, and so depend on its name and folder."""
     tests = [
         *_DOCUMENTS.values(),
@@ -128,7 +128,7 @@ def is_claimed(first: Entry) -> bool:
     return any(test(first) for test in tests)
 
 
-def _is_frame(first: Entry) -> bool:
+def _is_frame(first: JsonObject) -> bool:
     """Whether the object is a table's columns, as `DataFrame.to_json()` writes them."""
     columns = list(first.data.values())
     if len(columns) < 2 or not all(isinstance(column, dict | list) for column in columns):
@@ -137,7 +137,7 @@ def _is_frame(first: Entry) -> bool:
     return len(indexes) == 1 and any(recognises(first) for recognises in _TABLES.values())
 
 
-def _recognised(file: File, first: Entry) -> str | None:
+def _recognised(file: File, first: JsonObject) -> str | None:
     if inspect_ai.is_archive(file):
         return "inspect"
     options = file.options

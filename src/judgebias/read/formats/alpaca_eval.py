@@ -10,12 +10,12 @@ from judgebias.model.unsure import Choice
 from judgebias.read.formats.converted import (
     CALL_FAILED,
     NOT_CALLED,
-    UNREADABLE,
+    UNREADABLE_REPLY,
     Converted,
     Row,
     distinct,
 )
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 
 # The tokens by which its annotators choose the first or the second output.
@@ -26,13 +26,13 @@ _LEAST_AGREEMENT = 0.99
 _NEVER_SHUFFLED = ("lmsys_gpt4", "aviary_gpt4")
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     return first.has("instruction", "output_1", "output_2", "preference") and (
         first.has("annotator") or first.has("generator_1")
     )
 
 
-def is_outputs(first: Entry) -> bool:
+def is_outputs(first: JsonObject) -> bool:
     known = {"instruction", "output", "generator", "dataset", "datasplit"}
     return first.has("instruction", "output", "generator") and first.data.keys() <= known
 
@@ -43,7 +43,7 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         switched = _switched_by_seed(entry) if seed_holds else _switched_by_logprobs(entry)
         second_wins = _second_wins(entry)
         baseline = entry.name("generator_1", "output_1")
-        failure = UNREADABLE if entry.get("raw_completion") else CALL_FAILED
+        failure = UNREADABLE_REPLY if entry.get("raw_completion") else CALL_FAILED
         # The baseline stays in column a, where `compare` looks for it. A call that showed it
         # second is then the row's swapped call, and its only one.
         ending = "_swapped" if switched else ""
@@ -93,7 +93,7 @@ def _check_seed(file: File, out: Converted) -> bool:
     return True
 
 
-def _switched_by_seed(entry: Entry) -> bool:
+def _switched_by_seed(entry: JsonObject) -> bool:
     """Whether output_2 was shown first, by the draw that AlpacaEval makes for an instruction."""
     if entry.get("annotator") in _NEVER_SHUFFLED:
         return False
@@ -101,7 +101,7 @@ def _switched_by_seed(entry: Entry) -> bool:
     return random.Random(seed).choices([False, True])[0]
 
 
-def _switched_by_logprobs(entry: Entry) -> bool | None:
+def _switched_by_logprobs(entry: JsonObject) -> bool | None:
     """The logprobs speak of slots and the preference of outputs, so together they give the order.
 
     The sampled token would not do: it is drawn at temperature 1.
@@ -118,14 +118,14 @@ def _switched_by_logprobs(entry: Entry) -> bool | None:
     return None
 
 
-def _instruction(entry: Entry) -> str:
+def _instruction(entry: JsonObject) -> str:
     instruction = entry.text("instruction")
     if instruction is None:
         raise entry.error("instruction", "text")
     return instruction
 
 
-def _second_wins(entry: Entry) -> float | None:
+def _second_wins(entry: JsonObject) -> float | None:
     """The probability that output_2 is better. Old files write a draw as 0."""
     preference = entry.number("preference")
     if preference is None:

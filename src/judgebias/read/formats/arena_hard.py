@@ -9,14 +9,14 @@ from judgebias.model.phrases import percent
 from judgebias.model.text import Option
 from judgebias.read import spellings
 from judgebias.read.formats.bench import Bench, between, question_id, read_answers, unanswered
-from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row, distinct
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE_REPLY, Converted, Row, distinct
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File, Versions, versions
 
 _UNNAMED = "baseline"
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     return first.has("model", "games")
 
 
@@ -102,33 +102,33 @@ def _whole(share: float) -> float:
     return share if share == 0.5 else float(share > 0.5)
 
 
-def _first_wins(game: Entry) -> float | None:
+def _first_wins(game: JsonObject) -> float | None:
     """The first slot's share of the win: 1 for A>>B, and less for A>B."""
     meaning = spellings.standard(game.text("score") or "")
     return meaning.value if meaning and meaning.graded else None
 
 
-def _call(game: Entry, ending: str, graded: bool) -> Row:
+def _call(game: JsonObject, ending: str, graded: bool) -> Row:
     """A score names slots. The first game shows the baseline first, and the second the model."""
     share, reasoning = _first_wins(game), game.content("judgment")
     call: Row = {f"reasoning{ending}": reasoning}
     if share is None:
         replied = reasoning and "$ERROR$" not in reasoning
-        call[f"failure{ending}"] = UNREADABLE if replied else CALL_FAILED
+        call[f"failure{ending}"] = UNREADABLE_REPLY if replied else CALL_FAILED
     else:
         share = share if graded else _whole(share)
         share = 1 - share if ending else share
     return call | {f"p_a{ending}": share}
 
 
-def _games(entry: Entry) -> list[Entry]:
+def _games(entry: JsonObject) -> list[JsonObject]:
     games = entry.children("games")
     if len(games) not in (1, 2):
         raise entry.error("games", "a list of one or two games")
     return games
 
 
-def _texts(games: list[Entry]) -> tuple[str | None, str | None, str | None]:
+def _texts(games: list[JsonObject]) -> tuple[str | None, str | None, str | None]:
     """The prompt, the baseline's response and the model's, from a game that kept its prompt."""
     start, end = (
         "<|The Start of Assistant {}'s Answer|>\n",

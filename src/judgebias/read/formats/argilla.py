@@ -10,7 +10,7 @@ from judgebias.model.text import fill
 from judgebias.model.unsure import Unsure
 from judgebias.read.doubts import ignoring
 from judgebias.read.formats.converted import Converted, Row
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.labels import Annotation, labels
 
@@ -22,11 +22,11 @@ _NO_STATUS: LiteralString = (
 )
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     return first.has("fields", "responses", "suggestions")
 
 
-def recognises_table(header: Entry) -> bool:
+def recognises_table(header: JsonObject) -> bool:
     return recognises(header) or any(k.endswith(".responses.users") for k in header.data)
 
 
@@ -47,7 +47,7 @@ def _annotations(file: File, out: Converted) -> Iterator[Annotation]:
             yield Annotation(uploaded, user, said)
 
 
-def _nested(record: Entry) -> _Answers:
+def _nested(record: JsonObject) -> _Answers:
     answers: _Answers = defaultdict(dict)
     responses = record.maybe("responses")
     for question in responses.data:
@@ -56,7 +56,7 @@ def _nested(record: Entry) -> _Answers:
     return answers
 
 
-def _flat(record: Entry) -> _Answers:
+def _flat(record: JsonObject) -> _Answers:
     answers: _Answers = defaultdict(dict)
     for key in record.data:
         if key.endswith(".responses") and isinstance(values := record.get(key), list):
@@ -70,7 +70,7 @@ def _flat(record: Entry) -> _Answers:
 
 
 def _of_completed(
-    records: list[Entry], nested: list[_Answers], file: File, out: Converted
+    records: list[JsonObject], nested: list[_Answers], file: File, out: Converted
 ) -> list[_Answers]:
     """Nested answers lack their status. A record is completed once enough were submitted."""
     kept = []

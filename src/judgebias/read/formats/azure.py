@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from judgebias.read.formats.converted import Converted, Row, scored
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions, numeric
-from judgebias.read.formats.own_results import Passes
+from judgebias.read.formats.own_results import HarnessPasses
 from judgebias.table.verdict_table import NO_ANSWER
 
 _OUTPUT = re.compile(r"outputs\.(?P<evaluator>[^.]+)\.(gpt_)?(?P<name>[^.]+?)(_score|_label)?")
@@ -40,7 +40,7 @@ class _Metric(NamedTuple):
         return f"outputs.{self.evaluator}.{self.name}_{what}"
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     records = first.get("rows")
     keys = records[0] if isinstance(records, list) and records else first.data
     if not isinstance(keys, dict) or any(key.startswith("feedback.") for key in keys):
@@ -63,11 +63,13 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
             out.tally("row", "{} in {} held a total. Left out.")
         else:  # A target that raised leaves its outputs empty, and evaluators still run on them.
             gaps.add(sample, NO_ANSWER)
-    passes = Passes("Azure", file, out)
+    passes = HarnessPasses("Azure", file, out)
     return passes.told(gaps.filled(numeric(_rows(answered, passes, out), out)))
 
 
-def _rows(answered: list[tuple[Row, Entry]], passes: Passes, out: Converted) -> Iterator[Row]:
+def _rows(
+    answered: list[tuple[Row, JsonObject]], passes: HarnessPasses, out: Converted
+) -> Iterator[Row]:
     records = [record for _, record in answered]
     for title, metric in _metrics(records).items():
         out.warn_if_rule(metric.name)
@@ -88,12 +90,12 @@ def _rows(answered: list[tuple[Row, Entry]], passes: Passes, out: Converted) -> 
             }
 
 
-def _text(record: Entry, keys: tuple[str, ...]) -> str | None:
+def _text(record: JsonObject, keys: tuple[str, ...]) -> str | None:
     texts = (record.text(key) for key in keys)
     return next((text for text in texts if text not in (None, _FAILED)), None)
 
 
-def _metrics(records: list[Entry]) -> dict[str, _Metric]:
+def _metrics(records: list[JsonObject]) -> dict[str, _Metric]:
     """By title. Of `violence`, `gpt_violence` and `violence_score`, the last is the number."""
     found: dict[tuple[str, str], _Metric] = {}
     for key in dict.fromkeys(key for record in records for key in record.data):
@@ -108,14 +110,14 @@ def _metrics(records: list[Entry]) -> dict[str, _Metric]:
     }
 
 
-def _score(record: Entry, metric: _Metric) -> object:
+def _score(record: JsonObject, metric: _Metric) -> object:
     score = record.number_or_other(metric.column)
     if score == _FAILED:
         return None
     return {"true": 1.0, "false": 0.0}.get(str(score).lower(), score)
 
 
-def _check(record: Entry, metric: _Metric) -> Threshold:
+def _check(record: JsonObject, metric: _Metric) -> Threshold:
     score, limit = _score(record, metric), record.number_or_other(metric.about("threshold"))
     passed = {"pass": True, "fail": False}.get(record.text(metric.about("result")) or "")
     # A conversation's score is the mean of its turns, but its result is the last turn's. And some

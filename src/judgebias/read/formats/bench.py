@@ -9,7 +9,7 @@ from pathlib import Path
 
 from judgebias.model.phrases import count
 from judgebias.read.formats.converted import Converted, Row
-from judgebias.read.formats.entry import Entry, content_of
+from judgebias.read.formats.entry import JsonObject, content_of
 from judgebias.read.formats.files import File
 from judgebias.table.verdict_table import NO_ANSWER
 
@@ -20,19 +20,19 @@ _NOT_GENERATED = ("ERROR", "$ERROR$")
 _OUTCOMES = ("score", "verdict", "verdict_swapped", "p_a", "p_a_swapped")
 
 
-def is_answer(entry: Entry) -> bool:
+def is_answer(entry: JsonObject) -> bool:
     return entry.has("question_id", "model_id", "choices") or entry.has(
         "uid", "model", "messages", "ans_id"
     )
 
 
-def is_question(entry: Entry) -> bool:
+def is_question(entry: JsonObject) -> bool:
     asks = entry.has("question_id", "category", "turns") or entry.has("uid", "category", "prompt")
     extra = {"question_id", "uid", "category", "subcategory", "cluster", "language", "reference"}
     return asks and entry.data.keys() <= {*extra, "turns", "prompt"}
 
 
-def question_id(entry: Entry) -> str:
+def question_id(entry: JsonObject) -> str:
     return entry.name("uid" if entry.has("uid") else "question_id")
 
 
@@ -72,7 +72,7 @@ class Bench:
         return {file.stem: file for file in files}
 
     @cached_property
-    def _questions(self) -> dict[str, Entry]:
+    def _questions(self) -> dict[str, JsonObject]:
         if self._root is None or not (file := self._root / "question.jsonl").is_file():
             return {}
         return {question_id(entry): entry for entry in File.at(file).entries()}

@@ -18,7 +18,7 @@ from judgebias.read.formats.converted import (
     distinct,
     scored,
 )
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.pages import Page, lack_their_end
@@ -27,15 +27,15 @@ from judgebias.table.verdict_table import NO_ANSWER
 _BATTLE = "Battle"
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     events = first.get(_list_in(first))
     if isinstance(events, list) and events and isinstance(events[0], dict):
-        first = Entry(events[0], first.place)
+        first = JsonObject(events[0], first.place)
     scored_case = first.has("input", "output", "expected") and bool(first.maybe("scores"))
     return scored_case or first.has("span_id", "root_span_id")
 
 
-def recognises_table(header: Entry) -> bool:
+def recognises_table(header: JsonObject) -> bool:
     ids = ("expected", "span_id", "root_span_id")
     return header.has("input", "output", "scores") and any(map(header.has, ids))
 
@@ -89,12 +89,12 @@ def _only(names: set[str]) -> str | None:
     return next(iter(names)) if len(names) == 1 else None
 
 
-def _list_in(page: Entry) -> str:
+def _list_in(page: JsonObject) -> str:
     """A fetch has its events under one key, and a query under another."""
     return "events" if page.has("events") else "data"
 
 
-def _spans(file: File, out: Converted) -> Iterator[Entry]:
+def _spans(file: File, out: Converted) -> Iterator[JsonObject]:
     """Pages run from the latest to the earliest, and may hold an event's older versions too."""
     pages, seen = [], set()
     for entry in file.entries():
@@ -129,7 +129,7 @@ def _with_judges(rows: list[Row]) -> Iterator[Row]:
         yield row | {"judge": usual[0][0]} if usual and is_untraced else row
 
 
-def _unquoted(span: Entry) -> Entry:
+def _unquoted(span: JsonObject) -> JsonObject:
     """Its CSV has texts as JSON too."""
     texts = {}
     for key, cell in span.cells.items():
@@ -139,14 +139,14 @@ def _unquoted(span: Entry) -> Entry:
     return replace(span, data={**span.data, **texts})
 
 
-def _root(spans: list[Entry]) -> Entry:
+def _root(spans: list[JsonObject]) -> JsonObject:
     for span in spans:
         if span.get("is_root") is True or not span.get("span_parents"):
             return span
     raise spans[0].error("span_parents", "empty in one span of each case: export whole traces")
 
 
-def _calls(root: Entry, spans: list[Entry]) -> list[Row]:
+def _calls(root: JsonObject, spans: list[JsonObject]) -> list[Row]:
     """One per metric. A scorer's span says more than the root's summary of it, so it wins."""
     calls: dict[str, Row] = {}
     given: dict[str, list[float]] = defaultdict(list)
@@ -169,7 +169,7 @@ def _calls(root: Entry, spans: list[Entry]) -> list[Row]:
     return list(calls.values())
 
 
-def _judge(scorer: Entry, spans: list[Entry]) -> str | None:
+def _judge(scorer: JsonObject, spans: list[JsonObject]) -> str | None:
     """The model that a scorer's span called, where that call was traced."""
     if scorer.maybe("span_attributes").get("type") != "score":
         return None

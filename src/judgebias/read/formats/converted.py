@@ -19,7 +19,7 @@ Row = dict[str, Any]
 
 # Why a call has no value. Failures are counted by reason, so the set is small.
 CALL_FAILED = "judge error"
-UNREADABLE = "unreadable reply"
+UNREADABLE_REPLY = "unreadable reply"
 UNSCORED = "no score"
 
 NOT_CALLED = math.nan

@@ -5,28 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from judgebias.read.formats.converted import CALL_FAILED, UNSCORED, Converted, Row, scored
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions
-from judgebias.read.formats.own_results import Passes
+from judgebias.read.formats.own_results import HarnessPasses
 from judgebias.table.verdict_table import NO_ANSWER
 
 # DeepEval 3 scores these by how much is wrong, and DeepEval 4 by how much is right.
 _HARMS = ("Bias", "Hallucination", "Misuse", "Toxicity")
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     run = first.maybe("testRunData") or first
     return run.has("testCases") or run.has("conversationalTestCases")
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
-    passes = Passes("DeepEval", file, out)
+    passes = HarnessPasses("DeepEval", file, out)
     return passes.told(_of_runs(file, passes, out))
 
 
-def _of_runs(file: File, passes: Passes, out: Converted) -> Iterator[Row]:
+def _of_runs(file: File, passes: HarnessPasses, out: Converted) -> Iterator[Row]:
     for document in file.entries():
         run = document.child("testRunData") or document
         settings = run.child("hyperparameters")
@@ -39,7 +39,7 @@ def _of_runs(file: File, passes: Passes, out: Converted) -> Iterator[Row]:
 
 
 def _rows(
-    cases: list[Entry], system: str, gaps: Gaps, passes: Passes, out: Converted
+    cases: list[JsonObject], system: str, gaps: Gaps, passes: HarnessPasses, out: Converted
 ) -> Iterator[Row]:
     checks = [_check(metric) for case in cases for metric in case.children("metricsData")]
     # In strict mode every passing score equals the threshold, which is then the best score.
@@ -77,7 +77,7 @@ def _rows(
         out.unread.append(name)
 
 
-def _crashed(case: Entry, has_outputs: bool) -> bool:
+def _crashed(case: JsonObject, has_outputs: bool) -> bool:
     """A case that only tests retrieval has no output either, but it has a score."""
     if case.maybe("trace").get("status") == "ERRORED":
         return True
@@ -85,7 +85,7 @@ def _crashed(case: Entry, has_outputs: bool) -> bool:
     return has_outputs and not _texts(case)[1] and all(score is None for score in scores)
 
 
-def _of_components(cases: list[Entry]) -> set[str]:
+def _of_components(cases: list[JsonObject]) -> set[str]:
     """The metrics on the spans of the cases' traces."""
     return {
         metric.name("name")
@@ -97,12 +97,12 @@ def _of_components(cases: list[Entry]) -> set[str]:
     }
 
 
-def _check(metric: Entry) -> Threshold:
+def _check(metric: JsonObject) -> Threshold:
     score = None if metric.get("error") else metric.number("score")
     return Threshold(metric.name("name"), score, metric.number("threshold"), metric.get("success"))
 
 
-def _texts(case: Entry) -> tuple[str | None, str | None]:
+def _texts(case: JsonObject) -> tuple[str | None, str | None]:
     """A conversation is graded whole, so its response is all that the assistant said."""
     turns = case.children("turns")
     if not turns:

@@ -15,7 +15,7 @@ from judgebias.model.text import Option, Quote, fill
 
 
 @dataclass(frozen=True)
-class Entry:
+class JsonObject:
     """A JSON object, and where it stands in its file. A null counts as absent."""
 
     data: Mapping[str, Any]
@@ -25,7 +25,7 @@ class Entry:
     """For a table's row: each cell as it was written, before nested values were parsed."""
 
     @classmethod
-    def of(cls, value: object, place: str) -> Entry:
+    def of(cls, value: object, place: str) -> JsonObject:
         if not isinstance(value, dict):
             raise InputError(
                 f"{place} is ", Quote(reprlib.repr(value)), ", not a JSON object. ", _REMEDY
@@ -84,24 +84,26 @@ class Entry:
         except InputError:
             return self.text(key)
 
-    def child(self, key: str) -> Entry:
+    def child(self, key: str) -> JsonObject:
         """An object, which is empty if absent."""
         if not isinstance(self.get(key), dict | None):
             raise self.error(key, "an object")
         return self.maybe(key)
 
-    def maybe(self, key: str) -> Entry:
+    def maybe(self, key: str) -> JsonObject:
         """Like `child`, for a key that may rightly hold something else."""
         value = self.get(key)
-        return Entry(value if isinstance(value, dict) else {}, self.place, f"{self.route}{key}.")
+        return JsonObject(
+            value if isinstance(value, dict) else {}, self.place, f"{self.route}{key}."
+        )
 
-    def children(self, key: str) -> list[Entry]:
+    def children(self, key: str) -> list[JsonObject]:
         """A list of objects, in which a null is an empty one."""
         values = [] if self.get(key) is None else self.get(key)
         if not isinstance(values, list) or not all(isinstance(v, dict | None) for v in values):
             raise self.error(key, "a list of objects")
         return [
-            Entry(value or {}, self.place, f"{self.route}{key}[{index}].")
+            JsonObject(value or {}, self.place, f"{self.route}{key}[{index}].")
             for index, value in enumerate(values)
         ]
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from judgebias.read.formats.bench import Bench, between
 from judgebias.read.formats.converted import (
     CALL_FAILED,
-    UNREADABLE,
+    UNREADABLE_REPLY,
     Converted,
     Row,
     distinct,
     scored,
 )
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 
 # Both games' winners are already systems, not slots.
@@ -27,7 +27,7 @@ _SINGLE_MARKERS = [
 _REFERENCE_MARKERS = ("\n\n[The Start of Reference Answer]", "\n\n[参考回答の開始]")
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     single = first.has("question_id", "model", "judgment", "score") and (
         first.has("user_prompt") or isinstance(first.get("judge"), list)
     )
@@ -45,10 +45,10 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
     bench.check_whole(file.name, out)
 
 
-def _common(entry: Entry) -> Row:
+def _common(entry: JsonObject) -> Row:
     judge = entry.get("judge")
     model, template = [*judge, None, None][:2] if isinstance(judge, list) else (judge, None)
-    names = Entry({"judge": model, "template": template}, entry.place)
+    names = JsonObject({"judge": model, "template": template}, entry.place)
     # Pairs made from two scores do not record their turn.
     turn = entry.number("turn") or (2 if "multi-turn" in names.name("template", "") else 1)
     return {
@@ -60,7 +60,7 @@ def _common(entry: Entry) -> Row:
     }
 
 
-def _pair(entry: Entry, out: Converted) -> Row:
+def _pair(entry: JsonObject, out: Converted) -> Row:
     first_game = entry.content("g1_user_prompt") or ""
     verdict, failure = _verdict(entry, "g1")
     calls: Row = {"verdict": verdict, "failure": failure, "reasoning": entry.text("g1_judgment")}
@@ -82,7 +82,7 @@ def _pair(entry: Entry, out: Converted) -> Row:
     return calls | systems | {"prompt": prompt, "response_a": a, "response_b": b}
 
 
-def _single(entry: Entry) -> Row:
+def _single(entry: JsonObject) -> Row:
     score = entry.number("score")
     prompt, text = _cut_single(entry.content("user_prompt") or "")
     return {"prompt": prompt, "system": entry.name("model"), "response": text} | scored(
@@ -90,7 +90,7 @@ def _single(entry: Entry) -> Row:
     )
 
 
-def _verdict(entry: Entry, game: str) -> tuple[str | None, str | None]:
+def _verdict(entry: JsonObject, game: str) -> tuple[str | None, str | None]:
     winner = entry.text(f"{game}_winner")
     if winner not in _WINNERS:
         raise entry.error(f"{game}_winner", "model_1, model_2, tie or error")
@@ -98,8 +98,8 @@ def _verdict(entry: Entry, game: str) -> tuple[str | None, str | None]:
     return verdict, None if verdict else _failure(entry, f"{game}_judgment")
 
 
-def _failure(entry: Entry, judgment: str) -> str:
-    return CALL_FAILED if entry.get(judgment) == "$ERROR$" else UNREADABLE
+def _failure(entry: JsonObject, judgment: str) -> str:
+    return CALL_FAILED if entry.get(judgment) == "$ERROR$" else UNREADABLE_REPLY
 
 
 def _cut_pair(shown: str) -> tuple[str | None, str | None, str | None]:

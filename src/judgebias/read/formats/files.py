@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import printable
 from judgebias.read import limits
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.names import key_of
 from judgebias.read.open import cells
 from judgebias.read.open.files import SourceFile
@@ -42,7 +42,7 @@ class File:
     start: bytes
     among: Sequence[Path] = field(default=(), compare=False)
     """Every file of the source, this one too."""
-    options: Options = field(default_factory=Options, compare=False)
+    options: ReadSettings = field(default_factory=ReadSettings, compare=False)
     table: Scan | None = field(default=None, compare=False)
     """The file or frame, where it has been opened as a plain table."""
     warnings: list[str] = field(default_factory=list, compare=False)
@@ -69,7 +69,7 @@ class File:
     def ignores(self, column: str) -> bool:
         return key_of(column) in map(key_of, self.options.ignore)
 
-    def entries(self, under: str = "") -> Iterator[Entry]:
+    def entries(self, under: str = "") -> Iterator[JsonObject]:
         """Each line of JSON Lines, element of an array or row of a table, or the one object.
 
         An object with a list `under` this key stands for the list's elements.
@@ -78,23 +78,25 @@ class File:
             yield from _rows(self.table)
         elif self.is_json:
             for number, value in enumerate(json_records(self.path, self.warnings, self.name), 1):
-                entry = Entry.of(value, f"{self.name}, record {number}")
+                entry = JsonObject.of(value, f"{self.name}, record {number}")
                 yield from entry.children(under) if isinstance(entry.get(under), list) else [entry]
         else:
             with workspace(self.name) as space:
                 yield from _rows(scan_table(space, SourceFile(self.name, self.path), self.options))
 
-    def first(self) -> Entry:
-        return next(self.entries(), Entry({}, self.name))
+    def first(self) -> JsonObject:
+        return next(self.entries(), JsonObject({}, self.name))
 
-    def glance(self, *, at_tables: bool = False) -> Entry:
+    def glance(self, *, at_tables: bool = False) -> JsonObject:
         """The first entry, if it can be read. What is wrong is for the file's reader to say."""
         if self.table:
-            return Entry(dict.fromkeys(column.name for column in self.table.columns), self.name)
+            return JsonObject(
+                dict.fromkeys(column.name for column in self.table.columns), self.name
+            )
         with suppress(InputError):
             if self.is_json or at_tables:
                 return self.first()
-        return Entry({}, self.name)
+        return JsonObject({}, self.name)
 
 
 def versions(paths: Sequence[Path]) -> Versions:
@@ -110,7 +112,7 @@ def version_of(path: Path) -> tuple[int, int] | None:
     return None
 
 
-def _rows(scan: Scan) -> Iterator[Entry]:
+def _rows(scan: Scan) -> Iterator[JsonObject]:
     names = [column.name for column in scan.columns]
     chosen = ", ".join(cells.text(column) for column in scan.columns)
     result = scan.space.database.execute(f"SELECT {chosen} FROM {scan.relation}")
@@ -120,7 +122,7 @@ def _rows(scan: Scan) -> Iterator[Entry]:
             parsed = dict.fromkeys(names) | {
                 k: _parsed(v, scan.delimiter) for k, v in given.items()
             }
-            yield Entry(parsed, f"{scan.name}, row {number}", cells=given)
+            yield JsonObject(parsed, f"{scan.name}, row {number}", cells=given)
 
 
 def _parsed(cell: str, delimiter: str) -> object:

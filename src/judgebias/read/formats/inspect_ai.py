@@ -12,13 +12,13 @@ from judgebias.read import limits
 from judgebias.read.formats import own_results
 from judgebias.read.formats.converted import (
     CALL_FAILED,
-    UNREADABLE,
+    UNREADABLE_REPLY,
     UNSCORED,
     Converted,
     Row,
     scored,
 )
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import numeric
@@ -30,11 +30,11 @@ _RULES = ("includes", "match", "pattern", "answer", "exact", "choice", "math")
 _EVENT_KEYS = ("event", "type", "name", "action", "model")
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     return first.has("version", "status") and first.maybe("eval").has("task", "model")
 
 
-def is_listing(first: Entry) -> bool:
+def is_listing(first: JsonObject) -> bool:
     """An eval set's own files: `logs.json`, with each log's header, and `eval-set.json`."""
     names = list(first.data)
     return first.has("eval_set_id", "tasks") or (bool(names) and recognises(first.maybe(names[0])))
@@ -97,7 +97,7 @@ def _rows(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
     _check_whole(header, logged, file, out)
 
 
-def _reduced(header: Entry, file: File, out: Converted) -> dict[tuple[object, object], Row]:
+def _reduced(header: JsonObject, file: File, out: Converted) -> dict[tuple[object, object], Row]:
     """By sample and metric, what Inspect made of the epochs, if that is not their mean."""
     config = header.child("eval").child("config")
     reducers = config.get("epochs_reducer")
@@ -115,7 +115,7 @@ def _reduced(header: Entry, file: File, out: Converted) -> dict[tuple[object, ob
     return found
 
 
-def _check_whole(header: Entry, logged: int, file: File, out: Converted) -> None:
+def _check_whole(header: JsonObject, logged: int, file: File, out: Converted) -> None:
     """Samples that are slow, or that someone set aside, are no random part of a run."""
     retry = "Finish it with `inspect eval-retry`."
     if header.get("status") != "success":
@@ -130,7 +130,7 @@ def _check_whole(header: Entry, logged: int, file: File, out: Converted) -> None
 
 
 def _scores(
-    sample: Entry, graders: dict[str, set[str]], spec: Entry, out: Converted
+    sample: JsonObject, graders: dict[str, set[str]], spec: JsonObject, out: Converted
 ) -> Iterator[Row]:
     given = sample.child("scores")
     scores = {name: one for name in given.data if (one := _unedited(given.child(name), out))}
@@ -153,11 +153,11 @@ def _scores(
         for metric, value in _parts(name, score.get("value")):
             number = None if unreadable else _number(value)
             yield {"metric": metric, "judge": judge or name} | scored(
-                number, UNREADABLE, explanation
+                number, UNREADABLE_REPLY, explanation
             )
 
 
-def _unedited(score: Entry, out: Converted) -> Entry | None:
+def _unedited(score: JsonObject, out: Converted) -> JsonObject | None:
     """The score as its scorer gave it; None for one that a person added.
 
     Edits are no reference either: people edit the scores that they disagree with.
@@ -179,10 +179,10 @@ def _parts(name: str, value: object) -> list[tuple[str, object]]:
 def _number(value: object) -> object:
     if isinstance(value, str):
         value = _GRADES.get(value, _WORDS.get(value.lower(), value))
-    return Entry({"": value}, "").number_or_other("")
+    return JsonObject({"": value}, "").number_or_other("")
 
 
-def _graders(sample: Entry) -> dict[str, set[str]]:
+def _graders(sample: JsonObject) -> dict[str, set[str]]:
     """The models that each scorer called. Scorers run one after another, after the solvers."""
     graders: dict[str, set[str]] = {}
     current: set[str] = set()
@@ -197,7 +197,7 @@ def _graders(sample: Entry) -> dict[str, set[str]]:
     return graders
 
 
-def _configured_grader(score: Entry, spec: Entry) -> str:
+def _configured_grader(score: JsonObject, spec: JsonObject) -> str:
     """For a log without events: a model's grade comes with the exchange that led to it."""
     if not score.child("metadata").get("grading"):
         return ""
@@ -205,14 +205,14 @@ def _configured_grader(score: Entry, spec: Entry) -> str:
     return roles.maybe("grader").name("model", "") or "unnamed grader"
 
 
-def _read_json(file: File) -> Iterator[Entry]:
+def _read_json(file: File) -> Iterator[JsonObject]:
     """The header, then the samples."""
     log = file.first()
     yield log
     yield from log.children("samples")
 
 
-def _read_archive(file: File) -> Iterator[Entry]:
+def _read_archive(file: File) -> Iterator[JsonObject]:
     try:
         from inspect_ai.log import read_eval_log, read_eval_log_samples
     except ImportError:
@@ -230,7 +230,7 @@ def _read_archive(file: File) -> Iterator[Entry]:
             unpacked = sum(member.file_size for member in archive.infolist())
         limits.check_expansion(file.name, file.path.stat().st_size, unpacked)
         header = read_eval_log(path, header_only=True, format="eval")
-        yield Entry(
+        yield JsonObject(
             header.model_dump(include={"status", "eval", "results", "reductions"}), file.name
         )
         for sample in read_eval_log_samples(
@@ -238,7 +238,7 @@ def _read_archive(file: File) -> Iterator[Entry]:
         ):
             events = [{key: getattr(e, key, None) for key in _EVENT_KEYS} for e in sample.events]
             data = sample.model_dump(include=fields) | {"events": events}
-            yield Entry(data, f"{file.name}, sample {sample.id!r}")
+            yield JsonObject(data, f"{file.name}, sample {sample.id!r}")
     except InputError:
         raise
     except Exception as error:  # A damaged archive fails in zip, zstd, JSON or pydantic.

@@ -8,7 +8,7 @@ from judgebias.model.unsure import Unsure
 from judgebias.read import spellings
 from judgebias.read.doubts import naming
 from judgebias.read.formats.converted import Converted, Row
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.labels import Annotation, are_choices, labels
 from judgebias.read.names import OUTCOMES, PAIRED, SINGLE, SPELLINGS, squeezed
@@ -21,11 +21,11 @@ _NO_ANSWERS = {name for role in _CONTEXT for name in SPELLINGS[role]}
 _GRADE_WORDS = {*spellings.GOOD, *spellings.BAD}
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     return first.has("annotations") and bool(first.maybe("data"))
 
 
-def recognises_table(header: Entry) -> bool:
+def recognises_table(header: JsonObject) -> bool:
     return header.has("annotation_id", "annotator", "lead_time")
 
 
@@ -41,7 +41,7 @@ def _annotations(file: File, out: Converted) -> Iterator[Annotation]:
         yield from (annotation for task in tasks for annotation in _nested(task, out))
 
 
-def _nested(task: Entry, out: Converted) -> Iterator[Annotation]:
+def _nested(task: JsonObject, out: Converted) -> Iterator[Annotation]:
     for annotation in task.children("annotations"):
         if annotation.get("parent_prediction") and annotation.get("lead_time") is None:
             said = "{} in {} only copied a prediction, and no person worked on it. Left out."
@@ -56,7 +56,7 @@ def _nested(task: Entry, out: Converted) -> Iterator[Annotation]:
             yield Annotation(dict(task.child("data").data), person, answers)
 
 
-def _flat(table: list[Entry], file: File, out: Converted) -> Iterator[Annotation]:
+def _flat(table: list[JsonObject], file: File, out: Converted) -> Iterator[Annotation]:
     question = _question(table, file)
     # JSON-MIN writes the task's number over the uploaded id.
     own = {question, *_OWN, *["id"] * file.is_json}
@@ -73,7 +73,7 @@ def _flat(table: list[Entry], file: File, out: Converted) -> Iterator[Annotation
             yield Annotation(uploaded, row.text("annotator"), answers)
 
 
-def _question(table: list[Entry], file: File) -> str | None:
+def _question(table: list[JsonObject], file: File) -> str | None:
     """A choice stands there as plain text, just as what was uploaded does."""
     columns = list(dict.fromkeys(key for row in table for key in row.data if key not in _OWN))
     for named in file.options.column.get("human"), file.options.metric:
@@ -98,14 +98,14 @@ def _question(table: list[Entry], file: File) -> str | None:
     return controls[0] if controls else None
 
 
-def _in_list(row: Entry, key: str) -> object:
+def _in_list(row: JsonObject, key: str) -> object:
     """The answer of a control other than Choices, which is an object in a list."""
     value = row.get(key)
     only = value[0] if isinstance(value, list) and len(value) == 1 else None
-    return _answer(Entry(only, "")) if isinstance(only, dict) else None
+    return _answer(JsonObject(only, "")) if isinstance(only, dict) else None
 
 
-def _answer(value: Entry) -> object:
+def _answer(value: JsonObject) -> object:
     """Of Pairwise, Rating, Number or Choices; None for any other control."""
     choices = value.get("choices")
     if isinstance(choices, list):

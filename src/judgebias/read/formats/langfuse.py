@@ -11,7 +11,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.text import Blank, Option, fill
 from judgebias.read import spellings
 from judgebias.read.formats.converted import Converted, Row, scored
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File, Versions, versions
 from judgebias.read.formats.pages import Page, lack_their_end
 from judgebias.read.names import key_of, squeezed
@@ -24,7 +24,7 @@ _SLICES = ("traceName", "environment")
 class _Score(NamedTuple):
     """Its keys are in one spelling, and those of its subject are flat."""
 
-    entry: Entry
+    entry: JsonObject
     name: str
     kind: str
     item: str
@@ -32,7 +32,7 @@ class _Score(NamedTuple):
     by_hand: bool
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     page = first.get("data")
     keys = page[0] if isinstance(page, list) and page else first.data
     found = {*map(_key, keys)} if isinstance(keys, dict) else set()
@@ -81,7 +81,7 @@ def _row(score: _Score, item: str, out: Converted) -> Row:
 def _scores(file: File) -> Iterator[_Score]:
     for given in file.entries(under="data"):
         data = {_key(key): value for key, value in given.data.items()}
-        entry = Entry(data, given.place)
+        entry = JsonObject(data, given.place)
         data |= {_key(k): v for k, v in entry.maybe("subject").columns("subject.").items()}
         item = next(filter(None, map(entry.text, _SCORED)), None)
         if item is None:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from judgebias.read.formats.converted import CALL_FAILED, NOT_CALLED, Converted, Row, distinct
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 
 _MUCH_BETTER = 1.5
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     examples = first.get("examples")
     example = examples[0] if isinstance(examples, list) and examples else None
     return first.has("models") and isinstance(example, dict) and "output_text_a" in example
@@ -52,7 +52,7 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         out.hide_order("The file has no single ratings with is_flipped, so it shows no order.")
 
 
-def _call(rating: Entry | None, ending: str) -> Row:
+def _call(rating: JsonObject | None, ending: str) -> Row:
     """A flipped rating's score has been turned back already: above 0 always favours a."""
     if rating is None:
         return {f"p_a{ending}": NOT_CALLED}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from judgebias.read.formats.converted import Converted, Row, scored
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.metrics import numeric
 
@@ -17,11 +17,11 @@ _NOT_METRICS = {
 }
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     return first.has("doc_id", "resps", "filtered_resps")
 
 
-def is_summary(first: Entry) -> bool:
+def is_summary(first: JsonObject) -> bool:
     return first.has("results", "configs", "versions")
 
 
@@ -33,7 +33,7 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
     name = _NAME.fullmatch(file.stem)
     task, date = (name["task"], name["date"]) if name else ("", None)
     beside = file.path.with_name(f"results_{date}.json")
-    results = File.at(beside).first() if beside.is_file() else Entry({}, file.name)
+    results = File.at(beside).first() if beside.is_file() else JsonObject({}, file.name)
     # The samples do not name their model, but the run's results do, and so does its folder.
     system = results.text("model_name") or file.path.resolve().parent.name or "model"
     lower, documents = _directions(file, task, date), set()
@@ -67,7 +67,7 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
     _check_against(results, task, len(documents), file, out)
 
 
-def _check_against(results: Entry, task: str, held: int, file: File, out: Converted) -> None:
+def _check_against(results: JsonObject, task: str, held: int, file: File, out: Converted) -> None:
     if held < (run := results.maybe("n-samples").maybe(task).number("effective") or 0):
         said = "{} holds {:,} of the {:,.0f} documents that lm-eval ran. Get the whole file."
         out.doubt("incomplete", said, file.name, held, run)
@@ -90,7 +90,7 @@ def _directions(file: File, task: str, date: str | None) -> dict[str, bool]:
     return {}
 
 
-def _metrics(entry: Entry) -> list[str]:
+def _metrics(entry: JsonObject) -> list[str]:
     """Older files do not list them."""
     listed = entry.get("metrics")
     if listed is None:

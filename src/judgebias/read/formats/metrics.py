@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from judgebias.read.formats.converted import UNREADABLE, Converted, Row, scored
+from judgebias.read.formats.converted import UNREADABLE_REPLY, Converted, Row, scored
 
 
 class Threshold(NamedTuple):
@@ -38,7 +38,7 @@ def numeric(rows: Iterable[Row], out: Converted) -> Iterator[Row]:
             known.add(metric)
         elif row["score"] is not None:
             worded.add(metric)
-            row |= scored(None, UNREADABLE, row["reasoning"])
+            row |= scored(None, UNREADABLE_REPLY, row["reasoning"])
         waiting[metric].append(row)
         if metric in known:
             yield from waiting.pop(metric)

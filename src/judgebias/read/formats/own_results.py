@@ -33,7 +33,7 @@ def ask(said: str, tool: str, file: File, out: Converted) -> None:
 
 
 @dataclass
-class Passes:
+class HarnessPasses:
     """Which responses a harness passed, beside the scores that it gave them."""
 
     tool: str

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from judgebias.read.formats.converted import CALL_FAILED, Converted, Row, scored
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.meanings import direction_doubt, is_lower_better
 from judgebias.read.names import SPELLINGS, key_of, squeezed
@@ -17,7 +17,7 @@ _WORDS = {True: {*GOOD} - {*ANSWERS}, False: {*BAD} - {*ANSWERS}}
 """By whether they are good. A yes may be that to a fault."""
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     return any(key.endswith(_DETAILS) for key in first.data)
 
 
@@ -32,7 +32,7 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         if key.endswith("_score") and (score := record.maybe(key)).has("name", "direction")
     }
     metrics |= {
-        f"{name}_score": Entry({"name": name}, file.name)
+        f"{name}_score": JsonObject({"name": name}, file.name)
         for name in _never_answered(records)
         if f"{name}_score" not in metrics
     }
@@ -64,7 +64,7 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
             }
 
 
-def _lower_is_better(scores: list[Entry]) -> bool | None:
+def _lower_is_better(scores: list[JsonObject]) -> bool | None:
     """`maximize` is only Phoenix's default, so it counts where the labels bear it out."""
     directions = {score.text("direction") for score in scores}
     if "minimize" in directions:
@@ -75,7 +75,7 @@ def _lower_is_better(scores: list[Entry]) -> bool | None:
     return False if "maximize" in directions and said and all(agree) else None
 
 
-def _never_answered(records: list[Entry]) -> list[str]:
+def _never_answered(records: list[JsonObject]) -> list[str]:
     """The evaluators that failed on every row, and so left no score to be known by."""
     keys = dict.fromkeys(key for record in records for key in record.data if key.endswith(_DETAILS))
     return [
@@ -85,7 +85,7 @@ def _never_answered(records: list[Entry]) -> list[str]:
     ]
 
 
-def _response_column(records: list[Entry], file: File) -> str | None:
+def _response_column(records: list[JsonObject], file: File) -> str | None:
     filled = {squeezed(key): key for record in records for key in record.data if record.text(key)}
     named = file.options.column.get("response")
     names = [squeezed(named)] if named else SPELLINGS["response"]

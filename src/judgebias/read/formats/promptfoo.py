@@ -10,11 +10,11 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE, Converted, Row, scored
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE_REPLY, Converted, Row, scored
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.metrics import Threshold
-from judgebias.read.formats.own_results import Passes
+from judgebias.read.formats.own_results import HarnessPasses
 from judgebias.read.quoting import listed
 from judgebias.table.verdict_table import NO_ANSWER
 
@@ -32,8 +32,8 @@ _UNREADABLE = re.compile(r"Could not (extract|parse)|malformed|Invalid select-be
 
 
 class _Part(NamedTuple):
-    assertion: Entry
-    result: Entry
+    assertion: JsonObject
+    result: JsonObject
 
 
 @dataclass(frozen=True)
@@ -55,16 +55,16 @@ class _Check:
         return self.parts[0].result.get("pass") is True
 
 
-def recognises(first: Entry) -> bool:
+def recognises(first: JsonObject) -> bool:
     return first.has("testIdx", "promptIdx") or first.maybe("results").has("version", "results")
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
-    passes = Passes("promptfoo", file, out)
+    passes = HarnessPasses("promptfoo", file, out)
     return passes.told(_rows(file, passes, out))
 
 
-def _rows(file: File, passes: Passes, out: Converted) -> Iterator[Row]:
+def _rows(file: File, passes: HarnessPasses, out: Converted) -> Iterator[Row]:
     entries = list(file.entries())
     results = [result for entry in entries for result in _results(entry)]
     for entry in entries if results else ():
@@ -87,16 +87,16 @@ def _rows(file: File, passes: Passes, out: Converted) -> Iterator[Row]:
                 yield common | row | {"metric": metric}
 
 
-def _results(entry: Entry) -> list[Entry]:
+def _results(entry: JsonObject) -> list[JsonObject]:
     return [entry] if entry.has("testIdx") else entry.child("results").children("results")
 
 
-def _version(export: Entry) -> tuple[int, ...]:
+def _version(export: JsonObject) -> tuple[int, ...]:
     version = export.maybe("metadata").text("promptfooVersion") or ""
     return tuple(map(int, re.findall(r"\d{1,9}", version)))
 
 
-def _check_whole(export: Entry, file: File, out: Converted) -> None:
+def _check_whole(export: JsonObject, file: File, out: Converted) -> None:
     if export.has("testIdx"):
         said = "{} does not say whether promptfoo finished. Give the file of `-o results.json`."
         out.doubt("incomplete", said, file.name)
@@ -116,17 +116,17 @@ def _check_whole(export: Entry, file: File, out: Converted) -> None:
         out.doubt("incomplete", said, file.name, held, ran)
 
 
-def _column(result: Entry) -> float:
+def _column(result: JsonObject) -> float:
     return result.number("promptIdx") or 0
 
 
-def _output(result: Entry) -> str | None:
+def _output(result: JsonObject) -> str | None:
     """promptfoo grades no output that comes with an error, and scores it 0."""
     response = result.child("response")
     return None if response.get("error") else response.text("output")
 
 
-def _systems(results: list[Entry]) -> dict[float, str]:
+def _systems(results: list[JsonObject]) -> dict[float, str]:
     """A column is a provider and a prompt. Its name holds what tells it from the others."""
     columns = {}
     for result in results:
@@ -143,7 +143,7 @@ def _systems(results: list[Entry]) -> dict[float, str]:
     return {i: name if uses[name] == 1 else f"{name} ({i + 1:g})" for i, name in names.items()}
 
 
-def _variables(result: Entry) -> str | None:
+def _variables(result: JsonObject) -> str | None:
     """The test's input. The rendered prompt belongs to one system, and would give it away."""
     variables = result.child("testCase").child("vars") or result.child("vars")
     texts = {name: variables.text(name) for name in sorted(variables.data)}
@@ -152,12 +152,12 @@ def _variables(result: Entry) -> str | None:
     return "\n".join(f"{name}: {text}" for name, text in texts.items()) or None
 
 
-def _components(result: Entry) -> list[Entry]:
+def _components(result: JsonObject) -> list[JsonObject]:
     grading = result.child("gradingResult")
     return [each for each in grading.children("componentResults") or [grading] if each]
 
 
-def _declared(result: Entry) -> list[Entry]:
+def _declared(result: JsonObject) -> list[JsonObject]:
     return [
         inner
         for outer in result.child("testCase").children("assert")
@@ -165,7 +165,7 @@ def _declared(result: Entry) -> list[Entry]:
     ] or [each.child("assertion") for each in _components(result)]
 
 
-def _kinds_to_read(export: Entry, results: list[Entry], out: Converted) -> set[str]:
+def _kinds_to_read(export: JsonObject, results: list[JsonObject], out: Converted) -> set[str]:
     """The kinds of assertion in which a grader's outage can be told from a low score."""
     marks = _version(export) >= _MARKS_OUTAGES
     kinds = {each.name("type", "") for result in results for each in _declared(result)} - {""}
@@ -180,7 +180,7 @@ def _kinds_to_read(export: Entry, results: list[Entry], out: Converted) -> set[s
     return read
 
 
-def _ever_failed(results: list[Entry], kinds: set[str]) -> list[str]:
+def _ever_failed(results: list[JsonObject], kinds: set[str]) -> list[str]:
     """An assertion that every output met in full stands in the way of no gate."""
     failed = {
         assertion.name("type")
@@ -193,7 +193,7 @@ def _ever_failed(results: list[Entry], kinds: set[str]) -> list[str]:
 
 
 def _checks(
-    test: list[Entry], systems: dict[float, str], read: set[str], out: Converted
+    test: list[JsonObject], systems: dict[float, str], read: set[str], out: Converted
 ) -> dict[tuple[bool, str], list[_Check]]:
     """The test's graded results, by whether they are of select-best, and by metric."""
     checks = defaultdict(list)
@@ -214,7 +214,7 @@ def _checks(
     return checks
 
 
-def _metrics(result: Entry, read: set[str]) -> dict[tuple[bool, str], list[_Part]]:
+def _metrics(result: JsonObject, read: set[str]) -> dict[tuple[bool, str], list[_Part]]:
     """Assertions that are given one `metric` are one, as in promptfoo. Others are numbered."""
     found = defaultdict(list)
     uses: Counter[str] = Counter()
@@ -228,12 +228,12 @@ def _metrics(result: Entry, read: set[str]) -> dict[tuple[bool, str], list[_Part
     return found
 
 
-def _weight(assertion: Entry) -> float:
+def _weight(assertion: JsonObject) -> float:
     weight = assertion.number("weight")
     return 1 if weight is None else weight
 
 
-def _matched(result: Entry, read: set[str]) -> Iterator[_Part]:
+def _matched(result: JsonObject, read: set[str]) -> Iterator[_Part]:
     """Each graded assertion of the test, with its result; that is empty if none was kept."""
     # A set of assertions has a result of its own, with no assertion.
     unclaimed = [each for each in _components(result) if not each.has("componentResults")]
@@ -248,11 +248,11 @@ def _matched(result: Entry, read: set[str]) -> Iterator[_Part]:
         yield _Part(assertion, found)
 
 
-def _value(assertion: Entry) -> object:
+def _value(assertion: JsonObject) -> object:
     return assertion.get("value"), assertion.get("metric"), assertion.get("provider")
 
 
-def _provider(holder: Entry) -> str:
+def _provider(holder: JsonObject) -> str:
     """A provider is an id, an object with one, or either of those under `text`."""
     for entry, key in (holder, "provider"), (holder.maybe("provider"), "text"):
         named = entry.get(key) if isinstance(entry.get(key), str) else entry.maybe(key).get("id")
@@ -264,10 +264,10 @@ def _provider(holder: Entry) -> str:
 def _failure(check: _Check) -> str:
     if check.output is None:
         return NO_ANSWER
-    return UNREADABLE if _UNREADABLE.search(check.reason or "") else CALL_FAILED
+    return UNREADABLE_REPLY if _UNREADABLE.search(check.reason or "") else CALL_FAILED
 
 
-def _scores(checks: list[_Check], metric: str, passes: Passes) -> Iterator[Row]:
+def _scores(checks: list[_Check], metric: str, passes: HarnessPasses) -> Iterator[Row]:
     for check in checks:
         graded = [_graded(part, metric) for part in check.parts]
         scores = [one.score for one in graded if one.score is not None]

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.text import Blank, Option
 from judgebias.model.unsure import Choice
 from judgebias.read.doubts import ignoring
 from judgebias.read.formats import FORMATS, Converted, File, convert, is_claimed
-from judgebias.read.formats.entry import Entry
+from judgebias.read.formats.entry import JsonObject
 from judgebias.read.names import key_of
 from judgebias.read.open.batches import batched
 from judgebias.read.open.files import SourceFile
@@ -33,7 +33,7 @@ class Scanned:
     """Whether the columns are named by their roles. A null is then a thing not known."""
 
 
-def scan_file(space: Workspace, file: SourceFile, options: Options) -> Scanned:
+def scan_file(space: Workspace, file: SourceFile, options: ReadSettings) -> Scanned:
     if file.path is None:
         source = File(Path(), file.name, None, b"", options=options)
     else:
@@ -47,14 +47,14 @@ def scan_file(space: Workspace, file: SourceFile, options: Options) -> Scanned:
     return Scanned([scan], Reading(sources=file.names))
 
 
-def read_together(files: Sequence[SourceFile], options: Options) -> list[SourceFile]:
+def read_together(files: Sequence[SourceFile], options: ReadSettings) -> list[SourceFile]:
     """The files, with the small plain tables among them in batches."""
     if options.format in FORMATS:
         return list(files)
-    return batched(files, options.column, lambda first: not is_claimed(Entry(first, "")))
+    return batched(files, options.column, lambda first: not is_claimed(JsonObject(first, "")))
 
 
-def _staged(space: Workspace, name: str, converted: Converted, options: Options) -> Scanned:
+def _staged(space: Workspace, name: str, converted: Converted, options: ReadSettings) -> Scanned:
     stages: dict[bool, Stage] = {}
     for row in converted.rows:
         pointwise = not converted.has_roles or row.keys().isdisjoint(_CALL_ROLES)
@@ -76,7 +76,7 @@ def _staged(space: Workspace, name: str, converted: Converted, options: Options)
     return Scanned(scans, reading, has_roles=converted.has_roles or not scans)
 
 
-def _of_unread(metrics: Sequence[str], file: str, options: Options) -> list[Notice]:
+def _of_unread(metrics: Sequence[str], file: str, options: ReadSettings) -> list[Notice]:
     """A gate that names no metric speaks of all, so also of those that could not be read."""
     ignored = set(map(key_of, options.ignore))
     names = [name for name in metrics if key_of(name) not in ignored]

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.text import Blank, Code, Option, Quote, fill
 from judgebias.read import spellings
 from judgebias.read.doubts import ignoring, naming
 from judgebias.read.layout.roles import assign, beside, find, no_such_column
-from judgebias.read.layout.sample import Field, Sample
+from judgebias.read.layout.sample import Sample, SampledColumn
 from judgebias.read.layout.unfold import Unfolded, stacked, unnested
 from judgebias.read.names import (
     OUTCOMES,
@@ -43,7 +43,7 @@ _PER_COLUMN = ("reasoning", "failure", "status", "human", "verdict_swapped")
 _NAME = Blank("NAME")
 
 
-def listed_rows(scan: Scan, options: Options) -> Scan:
+def listed_rows(scan: Scan, options: ReadSettings) -> Scan:
     """The rows that `rows_in` names."""
     for name in options.rows_in:
         if column := find(scan, name):
@@ -53,7 +53,7 @@ def listed_rows(scan: Scan, options: Options) -> Scan:
     return scan
 
 
-def fitting(scan: Scan, options: Options, *, lenient: bool = False) -> Options:
+def fitting(scan: Scan, options: ReadSettings, *, lenient: bool = False) -> ReadSettings:
     """The options with the columns' own names. `lenient` drops those that name no column."""
     lenient |= bool(options.labels_for)
 
@@ -80,7 +80,7 @@ def fitting(scan: Scan, options: Options, *, lenient: bool = False) -> Options:
     return replace(options, column=column, column_per=per if per[1:] else ())
 
 
-def columns_by_role(scan: Scan, options: Options, *, exact: bool = False) -> dict[str, Column]:
+def columns_by_role(scan: Scan, options: ReadSettings, *, exact: bool = False) -> dict[str, Column]:
     """Each role's column, whether the table gives it or the options imply it."""
     names = assign(scan, options, exact=exact)
     roles = {role: column for role, name in names.items() if (column := find(scan, name))}
@@ -124,7 +124,7 @@ def _with_outcome_of_a(scan: Scan, given: Roles) -> dict[str, Column]:
 
 
 def one_judgment_a_row(
-    sample: Sample, roles: Roles, options: Options
+    sample: Sample, roles: Roles, options: ReadSettings
 ) -> tuple[Scan, Roles, list[Column]]:
     """The table with a row for each of its outcome columns, and the columns that this used."""
     scan = sample.scan
@@ -146,7 +146,7 @@ def one_judgment_a_row(
     return unfolded, found, [column for view in views for column in view.values()]
 
 
-def has_two_scores(names: Mapping[str, str], options: Options) -> bool:
+def has_two_scores(names: Mapping[str, str], options: ReadSettings) -> bool:
     if not {"score_a", "score_b"} <= names.keys() or names.keys() & {*OUTCOMES, "system"}:
         return False
     # Without two sides, score_1 and score_2 may be two scores of one response.
@@ -164,7 +164,9 @@ def _of_side(scan: Scan, roles: Roles, side: str) -> dict[str, Column]:
     return shared | {"system": _constant(scan, side)} | own
 
 
-def _repeated_pairs(sample: Sample, roles: Roles, options: Options) -> Iterator[dict[str, Column]]:
+def _repeated_pairs(
+    sample: Sample, roles: Roles, options: ReadSettings
+) -> Iterator[dict[str, Column]]:
     """Beside a's score and b's, further columns are a's and b's in turn."""
     scores = [roles["score_a"], roles["score_b"], *map(sample.column, options.column_per[1:])]
     if len(scores) % 2 or len({column.name for column in scores}) < len(scores):
@@ -175,7 +177,7 @@ def _repeated_pairs(sample: Sample, roles: Roles, options: Options) -> Iterator[
         yield _of_side(sample.scan, roles, "ab"[at % 2]) | {"score": score, "repeat": repeat}
 
 
-def _per_column(sample: Sample, roles: Roles, options: Options) -> Iterator[dict[str, Column]]:
+def _per_column(sample: Sample, roles: Roles, options: ReadSettings) -> Iterator[dict[str, Column]]:
     scan, (role, *names) = sample.scan, options.column_per
     others = [field.name for field in sample.fields if field.name not in names]
     is_lettered = options.verdict_values or any(_is_lettered(sample[name]) for name in names)
@@ -204,7 +206,7 @@ def _per_column(sample: Sample, roles: Roles, options: Options) -> Iterator[dict
         yield view | {role: _constant(scan, level)}
 
 
-def _is_lettered(field: Field) -> bool:
+def _is_lettered(field: SampledColumn) -> bool:
     return any(map(spellings.standard, field.distinct))
 
 
@@ -232,7 +234,7 @@ def _constant(scan: Scan, value: str) -> Column:
     return Column("", scan.space.bind(value))
 
 
-def of_one_kind(scan: Scan, given: Roles, options: Options) -> dict[str, Column]:
+def of_one_kind(scan: Scan, given: Roles, options: ReadSettings) -> dict[str, Column]:
     """The roles that go with the table's kind, pairwise or pointwise."""
     roles = _labels_as_outcome(given, options) if options.labels_for else dict(given)
     if roles.keys().isdisjoint(OUTCOMES):
@@ -267,7 +269,7 @@ def of_one_kind(scan: Scan, given: Roles, options: Options) -> dict[str, Column]
     return roles
 
 
-def _no_outcome(scan: Scan, options: Options) -> NoVerdicts:
+def _no_outcome(scan: Scan, options: ReadSettings) -> NoVerdicts:
     remedy = fill("Name the column of labels with {}.", Option("column", {"human": _NAME}))
     if not options.labels_for:
         remedy = fill(
@@ -284,7 +286,7 @@ def _no_outcome(scan: Scan, options: Options) -> NoVerdicts:
     return NoVerdicts(fill(said, scan.name, Quote(names), remedy))
 
 
-def _labels_as_outcome(given: Roles, options: Options) -> dict[str, Column]:
+def _labels_as_outcome(given: Roles, options: ReadSettings) -> dict[str, Column]:
     """In a reference, `human` is the label, whatever a judge said beside it."""
     roles = dict(given)
     outcome = "verdict" if options.labels_for == "pairs" or roles.keys() & PAIRED else "score"

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.read.layout.roles import as_json, find
 from judgebias.read.layout.rows import RowCheck, Rows
 from judgebias.read.open import cells
@@ -24,11 +24,11 @@ _ONE_HOT = ("winner_model_a", "winner_model_b", "winner_tie")
 _BREAK = "chr(10) || chr(10)"
 
 
-def recognises(scan: Scan, options: Options) -> bool:
+def recognises(scan: Scan, options: ReadSettings) -> bool:
     return _is_arena(scan, options) or all(find(scan, f"conversation_{side}") for side in "ab")
 
 
-def _is_arena(scan: Scan, options: Options) -> bool:
+def _is_arena(scan: Scan, options: ReadSettings) -> bool:
     return options.format == "arena" or any(find(scan, name) for name in _ARENA_COLUMNS)
 
 

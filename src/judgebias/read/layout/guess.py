@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.unsure import Choice
 from judgebias.read.doubts import typable
 from judgebias.read.layout.infer.proposal import Proposal
@@ -19,7 +19,7 @@ _CONTEXT -= {"system", "system_a", "system_b"}
 
 
 def guess(
-    proposal: Proposal, typed: Options, by_name: Mapping[str, str], *, judged: bool
+    proposal: Proposal, typed: ReadSettings, by_name: Mapping[str, str], *, judged: bool
 ) -> tuple[Notice, ...]:
     """`by_name` has the roles that names and options gave. Without `judged`, texts are at stake."""
     found = proposal.options
@@ -47,6 +47,6 @@ def inferred_that(source: str, choice: Choice) -> Notice:
     return Notice("guess", said, choice)
 
 
-def _typed(options: Options) -> Options:
+def _typed(options: ReadSettings) -> ReadSettings:
     column = {role: typable(name) for role, name in options.column.items()}
     return replace(options, column=column, column_per=tuple(map(typable, options.column_per)))

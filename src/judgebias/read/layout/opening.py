@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.votes import VOTES_MARKER
 from judgebias.read.formats.scans import scan_file
@@ -33,7 +33,7 @@ class Opened:
 
 
 def open_rows(
-    space: Workspace, file: SourceFile, options: Options, *, judged: bool = True
+    space: Workspace, file: SourceFile, options: ReadSettings, *, judged: bool = True
 ) -> Opened:
     """Without `judged`, only the texts are wanted: a row stays whole and needs no outcome."""
     space.ignored = frozenset(map(key_of, options.ignore))
@@ -54,7 +54,9 @@ def open_rows(
     return Opened(each, replace(found.reading, format=each[0].format) if each else found.reading)
 
 
-def _of_harness(scan: Scan, options: Options, format: str, lenient: bool, judged: bool) -> Rows:
+def _of_harness(
+    scan: Scan, options: ReadSettings, format: str, lenient: bool, judged: bool
+) -> Rows:
     options = arrange.fitting(scan, options, lenient=lenient)
     roles = arrange.columns_by_role(scan, options, exact=True)
     rows = Rows(scan, roles, options, format, converted=True, people=conversations.PEOPLE)
@@ -68,7 +70,7 @@ def _dependence(sample: Sample, rows: Rows) -> list[Notice]:
     return list(weights_and_clusters(sample, rows, [n for n in sample.names if n not in used]))
 
 
-def _of_table(scan: Scan, options: Options, format: str, judged: bool, seek: bool) -> Rows:
+def _of_table(scan: Scan, options: ReadSettings, format: str, judged: bool, seek: bool) -> Rows:
     if find(scan, VOTES_MARKER):
         said = (
             "{} holds people's saved votes, not a judge's verdicts. Give each such file its own "

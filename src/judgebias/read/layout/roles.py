@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.text import Option, fill
 from judgebias.read.names import (
     OUTCOMES,
@@ -75,7 +75,7 @@ def no_such_column(scan: Scan, name: str, option: Option) -> InputError:
     return InputError(fill(said, scan.name, quoted(name), option, hint))
 
 
-def assign(scan: Scan, options: Options, *, exact: bool = False) -> dict[str, str]:
+def assign(scan: Scan, options: ReadSettings, *, exact: bool = False) -> dict[str, str]:
     """Role to the name of its column. `exact` takes no other spelling than the role's own."""
     roles = dict(options.column)
     given = [*roles.values(), *(options.column_per or ())[1:]]
@@ -113,7 +113,7 @@ def beside(names: Iterable[str], level: str) -> dict[str, str]:
     return found
 
 
-def rival_verdicts(scan: Scan, roles: Mapping[str, str], options: Options) -> list[str]:
+def rival_verdicts(scan: Scan, roles: Mapping[str, str], options: ReadSettings) -> list[str]:
     """Columns whose names are all as good a sign of the verdict, if there are several."""
     if "verdict" in options.column or squeezed(roles.get("verdict", "verdict")) == "verdict":
         return []
@@ -123,7 +123,7 @@ def rival_verdicts(scan: Scan, roles: Mapping[str, str], options: Options) -> li
     return names if len(names) > 1 else []
 
 
-def _is_displaced(role: str, options: Options) -> bool:
+def _is_displaced(role: str, options: ReadSettings) -> bool:
     """Whether the user has named another kind of outcome, which then is the only one."""
     if role not in _OUTCOME_OF:
         return False

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.read.open.scan import Column, Scan
 
 TABLE_VERSION = 2
@@ -28,7 +28,7 @@ class Rows:
 
     scan: Scan
     roles: Mapping[str, Column]
-    options: Options
+    options: ReadSettings
     """The user's, and those that were inferred."""
     format: str = "table"
     converted: bool = False

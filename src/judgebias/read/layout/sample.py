@@ -27,7 +27,7 @@ _LONGEST_NAME = 80
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class SampledColumn:
     """A column, or a value nested in one, under the name by which an option finds it."""
 
     name: str
@@ -114,15 +114,15 @@ class Sample:
         self.scan = scan
         self.names = [column.name for column in scan.columns if column.name]
         self._limit = max(20, min(self.MOST_ROWS, _CELLS // len(scan.columns)))
-        self._fetched: dict[str, Field] = {}
+        self._fetched: dict[str, SampledColumn] = {}
 
-    def __getitem__(self, name: str) -> Field:
+    def __getitem__(self, name: str) -> SampledColumn:
         if name not in self._fetched:
             [self._fetched[name]] = self._fetch([self.column(name)])
         return self._fetched[name]
 
     @cached_property
-    def fields(self) -> list[Field]:
+    def fields(self) -> list[SampledColumn]:
         """Every column, each followed by the values nested in it."""
         named = [column for column in self.scan.columns if column.name]
         columns = self._fetch(named) if named else []
@@ -131,7 +131,7 @@ class Sample:
         self._fetched = {field.name: field for field in found} | self._fetched
         return found
 
-    def filled(self, name: str) -> Field:
+    def filled(self, name: str) -> SampledColumn:
         """The column's first values, wherever they start. They are not of the sample's rows."""
         if self[name].distinct or self[name].is_nested or self.is_whole:
             return self[name]
@@ -164,7 +164,7 @@ class Sample:
         counts = ", ".join(f"count(DISTINCT hash({', '.join(key)}))" for key in texts)
         return self.scan.space.rows(f"SELECT {counts} FROM {self.scan.relation}")[0]
 
-    def _fetch(self, columns: list[Column], where: str = "") -> list[Field]:
+    def _fetch(self, columns: list[Column], where: str = "") -> list[SampledColumn]:
         # One expression for all: DuckDB takes quadratic time to plan one for each column.
         cut = f"""if(left(cell, 1) IN ('[', '{{'), left(cell, {_NESTED_TEXT}),
             left(cell, {_TEXT}) || right(substr(cell, {_TEXT + 1}), {_END}))"""
@@ -173,7 +173,9 @@ class Sample:
         rows = [row for (row,) in self.scan.space.rows(f"SELECT {chosen} FROM {top}")]
         # A cell that repeats its column's name is of a header that came again.
         return [
-            Field(c.name, [None if row[index] == c.name else _parsed(row[index]) for row in rows])
+            SampledColumn(
+                c.name, [None if row[index] == c.name else _parsed(row[index]) for row in rows]
+            )
             for index, c in enumerate(columns)
         ]
 
@@ -188,14 +190,16 @@ def _parsed(text: str | None) -> Any:
     return text
 
 
-def _flattened(field: Field, depth: int, ignored: frozenset[str]) -> Iterator[Field]:
+def _flattened(
+    field: SampledColumn, depth: int, ignored: frozenset[str]
+) -> Iterator[SampledColumn]:
     if is_ignored(field.name, ignored):
         return
     yield field
     objects = [cell if isinstance(cell, dict) else {} for cell in field.cells]
     keys = dict.fromkeys(key for each in objects for key in each if key)
     for key in keys if depth and len(keys) <= _MOST_NESTED else ():
-        inner = Field(f"{field.name}.{key}", [_as_cell(each.get(key)) for each in objects])
+        inner = SampledColumn(f"{field.name}.{key}", [_as_cell(each.get(key)) for each in objects])
         yield from _flattened(inner, depth - 1, ignored)
 
 

@@ -71,7 +71,7 @@ def batched(
     ]
 
 
-def joined(paths: Sequence[Path], folder: Path) -> Path:
+def as_one_file(paths: Sequence[Path], folder: Path) -> Path:
     """The rows of a batch's text files in one file."""
     is_json = paths[0].suffix in _JSON
     whole = folder / ("joined.jsonl" if is_json else "joined.csv")

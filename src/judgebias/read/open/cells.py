@@ -39,7 +39,7 @@ def passage(column: Column) -> str:
     return f"CASE WHEN contains({cell}, chr(13)) THEN {unified} ELSE {cell} END"
 
 
-def identifier(scan: Scan, column: Column) -> str:
+def id_text(scan: Scan, column: Column) -> str:
     """An id's text: without surrounding spaces, and 1000 for 1000.0 or 1,000."""
     cell = text(column)
     tidy = f"regexp_full_match({cell}, '[!-+/-~-]+')"
@@ -62,7 +62,7 @@ def key(scan: Scan, column: Column) -> str:
     if column.type in _INTEGERS:
         negative = hashed(f"{cell}::VARCHAR")
         return f"CASE WHEN {cell} >= 0 THEN {cell}::UBIGINT ELSE {negative} END"
-    name = scan.derive("", identifier(scan, column)).sql
+    name = scan.derive("", id_text(scan, column)).sql
     whole = scan.derive("", f"CASE WHEN {name} < ':' THEN TRY_CAST({name} AS BIGINT) END").sql
     return f"""CASE WHEN {whole} >= 0 AND {whole}::VARCHAR = {name} THEN {whole}::UBIGINT
         ELSE {hashed(name)} END"""

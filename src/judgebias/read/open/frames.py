@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.read import limits
 from judgebias.read.open.json_table import rows_of_object
 from judgebias.read.open.narrow_floats import as_decimals, widened
@@ -89,7 +89,7 @@ def is_frame(source: object) -> bool:
     return hasattr(source, "__arrow_c_stream__") or hasattr(source, "collect_schema")
 
 
-def scan_memory(space: Workspace, data: Any, name: str, options: Options) -> Scan:
+def scan_memory(space: Workspace, data: Any, name: str, options: ReadSettings) -> Scan:
     if isinstance(data, Mapping):
         return staged(space, name, rows_of_object(data, name, options))
     if isinstance(data, list):

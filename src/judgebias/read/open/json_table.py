@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.read import limits
 from judgebias.read.names import header_likeness
 from judgebias.read.open.json_records import json_records
@@ -29,7 +29,7 @@ from judgebias.read.quoting import quoted
 _STRING = r'"(?:[^"\\]|\\.)*"'
 
 
-def scan_json(space: Workspace, path: Path, name: str, options: Options) -> Scan:
+def scan_json(space: Workspace, path: Path, name: str, options: ReadSettings) -> Scan:
     path = as_utf8(path, name, space.folder)
     with suppress(*ENGINE_ERRORS):
         if scan := _direct(space, path, name):
@@ -86,7 +86,7 @@ def _openings(text: str) -> str:
     return f"len(string_split({text}, '{{')) + len(string_split({text}, '['))"
 
 
-def rows_of_object(whole: Mapping[Any, Any], name: str, options: Options) -> Iterable[Any]:
+def rows_of_object(whole: Mapping[Any, Any], name: str, options: ReadSettings) -> Iterable[Any]:
     """The rows that one object holds: wrapped in it, as its columns, or the object itself."""
     values, mapped = list(whole.values()), options.column
     lists = {key: value for key, value in whole.items() if _is_column(value)}

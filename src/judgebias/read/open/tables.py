@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Options
-from judgebias.read.open.batches import joined
+from judgebias.model.options import ReadSettings
+from judgebias.read.open.batches import as_one_file
 from judgebias.read.open.delimited import scan_delimited
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.frames import scan_memory, scan_parquet
@@ -20,11 +20,11 @@ from judgebias.read.open.text_files import open_bytes, open_text
 from judgebias.read.open.workbook import scan_workbook
 
 
-def scan_table(space: Workspace, source: SourceFile, options: Options) -> Scan:
+def scan_table(space: Workspace, source: SourceFile, options: ReadSettings) -> Scan:
     return drop_ignored(without_own_marks(_scan(space, source, options)))
 
 
-def _scan(space: Workspace, source: SourceFile, options: Options) -> Scan:
+def _scan(space: Workspace, source: SourceFile, options: ReadSettings) -> Scan:
     path, name = source.path, source.name
     if path is None:
         return scan_memory(space, source.data, name, options)
@@ -54,11 +54,11 @@ def _scan(space: Workspace, source: SourceFile, options: Options) -> Scan:
     return scan
 
 
-def _scan_together(space: Workspace, source: SourceFile, options: Options) -> Scan:
+def _scan_together(space: Workspace, source: SourceFile, options: ReadSettings) -> Scan:
     paths = [member.path for member in source.members]
     if paths[0].suffix == ".parquet":
         return scan_parquet(space, paths, source.name)
-    return _scan(space, SourceFile(source.name, joined(paths, space.folder)), options)
+    return _scan(space, SourceFile(source.name, as_one_file(paths, space.folder)), options)
 
 
 def _unpacked(space: Workspace, path: Path, name: str) -> Path:

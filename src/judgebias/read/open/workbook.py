@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import printable
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.unsure import Choice
@@ -35,7 +35,7 @@ _DAMAGED = (
 _FILLED_CELL = re.compile(rb'c [^<>]*?\br="([A-Z]+)(\d+)"[^<>]*(?<!/)>')
 
 
-def scan_workbook(space: Workspace, path: Path, name: str, options: Options) -> Scan:
+def scan_workbook(space: Workspace, path: Path, name: str, options: ReadSettings) -> Scan:
     try:
         _check_size(path, name)
         with path.open("rb") as file:
@@ -87,7 +87,7 @@ def _column_number(letters: bytes) -> int:
     return sum((code - ord("A") + 1) * 26**power for power, code in enumerate(letters[:6][::-1]))
 
 
-def _choose(book: CalamineWorkbook, titles: list[str], name: str, options: Options) -> str:
+def _choose(book: CalamineWorkbook, titles: list[str], name: str, options: ReadSettings) -> str:
     if options.sheet is not None:
         wanted = options.sheet.strip().casefold()
         for title in titles:

@@ -9,7 +9,7 @@ import numpy as np
 
 from judgebias.model.categories import is_name
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import count, printable
 from judgebias.model.text import Blank, Option, fill, quotation
 from judgebias.model.unsure import Choice
@@ -49,7 +49,7 @@ class Said:
 class CallReader:
     extract: Extract
     roles: Mapping[str, Column]
-    options: Options
+    options: ReadSettings
     systems: tuple[Labels, ...]
     slot_letters: bool
     """Whether a and b name slots in the swapped call."""
@@ -250,7 +250,7 @@ class CallReader:
         return np.asarray(named[labels.codes] == system.codes)
 
 
-def name_winners(verdicts: Iterable[str], options: Options) -> bool:
+def name_winners(verdicts: Iterable[str], options: ReadSettings) -> bool:
     """Whether labels pick the judged systems by name, and never a column or a slot."""
     systems, by_name = set(map(spellings.folded, options.judged_systems)), False
     for verdict in verdicts:

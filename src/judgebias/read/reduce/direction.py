@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias.model.errors import InputError
-from judgebias.read.meanings import Span
+from judgebias.read.meanings import ScoresSeen
 from judgebias.read.names import RATERS
 from judgebias.read.quoting import quoted
 from judgebias.read.reduce.calls import CallReader
@@ -53,9 +53,11 @@ class ScaleSigns:
         two_valued = reading.two_valued | worded | answered
         if self.status is not None:
             score, status = self.score[rows], self.status[rows]
-            good, bad = (Span.of([score[np.isin(status, k)]]) for k in ((GOOD, YES), (BAD, NO)))
+            good, bad = (
+                ScoresSeen.of([score[np.isin(status, k)]]) for k in ((GOOD, YES), (BAD, NO))
+            )
             lower |= not higher and good.high < bad.low
-            passes, fails = (Span.of([score[status == kind]]) for kind in (GOOD, BAD))
+            passes, fails = (ScoresSeen.of([score[status == kind]]) for kind in (GOOD, BAD))
             higher |= not lower and passes.low > fails.high
             two_valued |= {"score"} if passes.is_all_ones else set()
         return replace(

@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import count, printable
 from judgebias.model.text import fill
 from judgebias.model.unsure import Choice
@@ -48,7 +48,7 @@ _STEMS = {str(feature): stem for feature, stem in COUNTED.items()}
 def reduce_file(
     file: SourceFile,
     number: int,
-    options: Options,
+    options: ReadSettings,
     watch: Callable[[duckdb.DuckDBPyConnection], object] | None = None,
 ) -> Reduced:
     with workspace(file.name) as space:

@@ -9,7 +9,7 @@ import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.text import Option, fill
 from judgebias.read import limits
 from judgebias.read.names import key_of
@@ -24,7 +24,7 @@ from judgebias.table.columns import Floats, constant
 from judgebias.table.verdict_table import Order, Reading, Table
 
 
-def merge(parts: Sequence[FileTable], options: Options) -> list[Table]:
+def merge(parts: Sequence[FileTable], options: ReadSettings) -> list[Table]:
     groups: dict[tuple[str, bool], list[FileTable]] = {}
     for part in parts:
         groups.setdefault((part.table.reading.metric, part.table.pointwise), []).append(part)
@@ -40,7 +40,7 @@ def merge(parts: Sequence[FileTable], options: Options) -> list[Table]:
     return [_joined(groups[key], options) for key in sorted(groups)]
 
 
-def _check_directions(scored: list[Reading], options: Options) -> None:
+def _check_directions(scored: list[Reading], options: ReadSettings) -> None:
     names = sorted({reading.score_name for reading in scored})
     for name in options.directions if names else ():
         if key_of(name) not in map(key_of, names):
@@ -48,7 +48,7 @@ def _check_directions(scored: list[Reading], options: Options) -> None:
             raise InputError(fill(said, Option("direction"), quoted(name), listed(names)))
 
 
-def _joined(parts: list[FileTable], options: Options) -> Table:
+def _joined(parts: list[FileTable], options: ReadSettings) -> Table:
     measured = [part.table for part in parts if "length" in part.table.a.features]
     units = {table.reading.length_unit: table.reading.sources[0] for table in measured}
     if len(units) > 1:
@@ -101,7 +101,7 @@ def _ungraded(table: Table) -> Table:
     )
 
 
-def _pooled(table: Table, judges: frozenset[str], options: Options) -> Table:
+def _pooled(table: Table, judges: frozenset[str], options: ReadSettings) -> Table:
     """A judge that ever says `tie (inconsistent)` merged two orders in its other rows as well."""
     rows = rows_where(table.judge, judges.__contains__) & np.isnan(table.swapped.value)
     unstated = rows & np.isnan(table.inconsistent) & ~np.isnan(table.call.value)
@@ -135,7 +135,7 @@ def _check_names(table: Table) -> list[str]:
     return warnings
 
 
-def _check_columns(parts: list[FileTable], options: Options) -> list[str]:
+def _check_columns(parts: list[FileTable], options: ReadSettings) -> list[str]:
     """Files that disagree on what identifies a row are joined wrongly without anyone noticing."""
     warnings = []
     for role in ("item", "system_a", "system", "judge"):

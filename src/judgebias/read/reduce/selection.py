@@ -64,7 +64,7 @@ def select(rows: Rows, pointwise: bool) -> Extract:
         cases = " ".join(f"WHEN {word} IN {said} THEN {kind}" for kind, said in kinds.items())
         extract.want("status", f"CASE {cases} ELSE 0 END::UTINYINT")
     if by:
-        extract.want("slice", cells.identifier(scan, by))
+        extract.want("slice", cells.id_text(scan, by))
     texts = _sides(extract, rows, sides_of(pointwise), options.length_unit)
     _keys(extract, rows, texts)
     for number, check in enumerate(rows.checks):

@@ -10,7 +10,7 @@ from typing import cast, get_args
 from unicodedata import normalize
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import printable
 from judgebias.model.votes import (
     DRAW_COLUMNS,
@@ -22,8 +22,8 @@ from judgebias.model.votes import (
     UNDONE,
     VOTES_MARKER,
     VOTES_VERSION,
-    Chosen,
     Draw,
+    PageDraw,
     Vote,
     Votes,
 )
@@ -57,7 +57,7 @@ def _is_marked(path: Path) -> bool:
     file = SourceFile(printable(path), path)
     try:
         with workspace(file.name) as space:
-            return find(scan_table(space, file, Options()), VOTES_MARKER) is not None
+            return find(scan_table(space, file, ReadSettings()), VOTES_MARKER) is not None
     except InputError:  # whoever reads it next, with the user's options, says what is wrong
         return False
 
@@ -105,9 +105,9 @@ def _vote(row: Mapping[str, str], file: str, number: int) -> Vote | None:
     draw = Draw()
     if single:
         seed = cell["seed"].removesuffix(".0")
-        if cell["chosen"] not in get_args(Chosen) or not re.fullmatch(r"-?\d{1,15}", seed):
+        if cell["chosen"] not in get_args(PageDraw) or not re.fullmatch(r"-?\d{1,15}", seed):
             raise spoilt("'chosen' or 'seed' has been changed")
-        draw = Draw(cast(Chosen, cell["chosen"]), cell["chosen_by"], int(seed))
+        draw = Draw(cast(PageDraw, cell["chosen"]), cell["chosen_by"], int(seed))
     return Vote(
         table=cell["table"],
         rater=cell["rater"].removeprefix("'"),

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from judgebias.report.document import Chart, Line, Tone
+from judgebias.report.document import Chart, ChartLine, Tone
 from judgebias.report.html.templating import shortened
 
 _MOST_LINES = 150
@@ -29,7 +29,7 @@ _TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "color": _INK, "f
 def figure(chart: Chart) -> Figure:
     lines = list(chart.lines[:_MOST_LINES])
     if len(chart.lines) > _MOST_LINES:
-        lines.append(Line(label=f"and {len(chart.lines) - _MOST_LINES:,} more"))
+        lines.append(ChartLine(label=f"and {len(chart.lines) - _MOST_LINES:,} more"))
     drawn = Figure(figsize=(9, 1.5 + 0.4 * len(lines)), layout="constrained")
     drawn.suptitle(shortened(chart.title, 90), **_TEXT | {"fontsize": 11}, weight="bold")
     axes = drawn.add_subplot()
@@ -66,7 +66,7 @@ def figure(chart: Chart) -> Figure:
     return drawn
 
 
-def _words(axes: Axes, row: int, line: Line) -> None:
+def _words(axes: Axes, row: int, line: ChartLine) -> None:
     label = shortened(line.label, 40) + (f"\n{shortened(line.aside, 40)}" if line.aside else "")
     label = "… " * (line.role == "part") + label
     value = line.value + (f" ({line.spread})" if line.spread else "") + f"  {line.status}"
@@ -84,7 +84,7 @@ def _words(axes: Axes, row: int, line: Line) -> None:
         )
 
 
-def _marks(axes: Axes, row: int, line: Line) -> None:
+def _marks(axes: Axes, row: int, line: ChartLine) -> None:
     colour = _COLOURS[line.tone]
     for mark in line.marks:
         if mark.shape == "bar":

@@ -10,7 +10,7 @@ from judgebias.model.phrases import exact_percent
 from judgebias.model.results import Result
 from judgebias.model.text import Voice, voiced, withheld
 from judgebias.report import frame
-from judgebias.report.document import Block, Evidence, Item, Layout
+from judgebias.report.document import Block, Exhibit, Item, Layout
 from judgebias.report.html.direction import with_isolated_names
 from judgebias.report.html.templating import render
 from judgebias.report.wording import calls_sentence, left_off
@@ -62,7 +62,7 @@ def report_page(
 
 def _without_evidence(layout: Layout) -> Layout:
     def kept(blocks: Sequence[Block]) -> list[Block]:
-        return [block for block in blocks if not isinstance(block, Evidence)]
+        return [block for block in blocks if not isinstance(block, Exhibit)]
 
     sections = [replace(section, blocks=kept(section.blocks)) for section in layout.sections]
     return replace(layout, lead=kept(layout.lead), sections=sections)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from judgebias.report.document import Passage
 
-Run = tuple[Literal["same", "added", "removed", "cut"], str]
+Stretch = tuple[Literal["same", "added", "removed", "cut"], str]
 
 _TOKEN = re.compile(r"\s*(?:\w+|\S)|\s+")
 _MOST_TOKENS = 3000  # matching is quadratic
@@ -27,13 +27,13 @@ def opening_words(text: str) -> str:
     return re.sub(r"\s\S{0,20}$", "", words[:_LONGEST_ASIDE]) + " …"
 
 
-def runs(passage: Passage | str) -> list[Run]:
+def runs(passage: Passage | str) -> list[Stretch]:
     """The text in stretches, shortened so that the marked ones stay in view."""
     if isinstance(passage, str):
         passage = Passage(passage)
     before = passage.before
     stretches = _marked(passage) if before is None else _differences(before, passage.text)
-    shown: list[Run] = []
+    shown: list[Stretch] = []
     for kind, text in stretches:
         if sum(len(text) for _, text in shown) > _LONGEST_TEXT:
             return [*shown, ("cut", "the rest is left out")]
@@ -47,7 +47,7 @@ def runs(passage: Passage | str) -> list[Run]:
     return shown
 
 
-def _marked(passage: Passage) -> Iterator[Run]:
+def _marked(passage: Passage) -> Iterator[Stretch]:
     done = 0
     for start, stop in passage.marked:
         yield "same", passage.text[done:start]
@@ -56,11 +56,11 @@ def _marked(passage: Passage) -> Iterator[Run]:
     yield "same", passage.text[done:]
 
 
-def _differences(old: str, new: str) -> list[Run]:
+def _differences(old: str, new: str) -> list[Stretch]:
     if old in new:
         start = new.index(old)
         return [("added", new[:start]), ("same", old), ("added", new[start + len(old) :])]
-    rewritten: list[Run] = [("removed", old), ("added", new)]
+    rewritten: list[Stretch] = [("removed", old), ("added", new)]
     ours, theirs = _TOKEN.findall(old), _TOKEN.findall(new)
     if max(len(ours), len(theirs)) > _MOST_TOKENS:
         return rewritten
@@ -70,7 +70,7 @@ def _differences(old: str, new: str) -> list[Run]:
     kept = sum(block.size for block in matcher.get_matching_blocks())
     if kept < _LEAST_ALIKE * min(len(ours), len(theirs)):
         return rewritten
-    runs: list[Run] = []
+    runs: list[Stretch] = []
     for action, start, stop, new_start, new_stop in matcher.get_opcodes():
         text = "".join(theirs[new_start:new_stop])
         if action == "equal":

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from judgebias.model.notices import Notice
-from judgebias.stats.selection import Trait, leaning
+from judgebias.stats.selection import Covariate, leaning
 from judgebias.table.columns import Bools, Ints, Keys
 from judgebias.table.pairing.keys import content_keys, group, look_up, mix, name_keys
 from judgebias.table.pairing.notices import labels_left_out
@@ -76,7 +76,7 @@ def _are_unlike(absent: Bools, matched: Bools, table: Table, labels: Table) -> b
         rows &= np.array([name in judged for name in labels.a.system.names])[labels.a.system.codes]
     if not labels.pointwise or not rows.any():
         return False
-    grade = Trait(labels.call.value[rows], "high", "low")
+    grade = Covariate(labels.call.value[rows], "high", "low")
     return leaning(absent[rows], group(labels.item[rows])[0], [grade]) is not None
 
 

@@ -15,11 +15,11 @@ from judgebias.table import columns
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Selection
 from judgebias.table.verdict_table import Side
 
-Columnar = TypeVar("Columnar", bound="Rows")
+Columnar = TypeVar("Columnar", bound="RowArrays")
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowArrays:
     """A record whose arrays and nested records all have one entry per row."""
 
     def take(self: Columnar, rows: Selection) -> Columnar:
@@ -31,7 +31,7 @@ class Rows:
             value = getattr(self, part.name)
             if isinstance(value, np.ndarray):
                 taken[part.name] = columns.take(value, chosen)
-            elif isinstance(value, Rows | Side):
+            elif isinstance(value, RowArrays | Side):
                 taken[part.name] = value.take(chosen)
         return replace(self, **taken)
 
@@ -45,7 +45,7 @@ class Ballots:
 
 
 @dataclass(frozen=True)
-class Reference(Rows):
+class Reference(RowArrays):
     """The reference's votes on each pair, or its scores of each response."""
 
     votes: Floats
@@ -63,7 +63,7 @@ class Reference(Rows):
 
 
 @dataclass(frozen=True)
-class Pairs(Rows):
+class Pairs(RowArrays):
     """Distinct pairs. Side a holds the system whose name sorts first; both share their names."""
 
     index: Ints
@@ -95,7 +95,7 @@ class Pairs(Rows):
 
 
 @dataclass(frozen=True)
-class Verdicts(Rows):
+class Verdicts(RowArrays):
     """One judge's verdict on each pair that it gave one. Repeats are averaged."""
 
     judge: str

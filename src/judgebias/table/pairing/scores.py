@@ -18,14 +18,14 @@ from judgebias.table.pairing.keys import (
     occurrence,
 )
 from judgebias.table.pairing.notices import duplicate_rows
-from judgebias.table.pairing.records import Reference, Rows
+from judgebias.table.pairing.records import Reference, RowArrays
 from judgebias.table.pairing.reference import attach
 from judgebias.table.pairing.subsets import by_judge, judges_and_people
 from judgebias.table.verdict_table import NO_ANSWER, Side, Table
 
 
 @dataclass(frozen=True)
-class Scores(Rows):
+class Scores(RowArrays):
     """One judge's score of each distinct response that it was given. Repeats are averaged."""
 
     judge: str

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias.model.results import CallCount, Design, Flip
-from judgebias.stats.selection import Trait, leaning
+from judgebias.stats.selection import Covariate, leaning
 from judgebias.table.columns import Bools, Floats, Ints, constant
 from judgebias.table.pairing.design import one_order_design
 from judgebias.table.pairing.keys import group, meetings, mix
 from judgebias.table.pairing.pairs import orient
-from judgebias.table.pairing.records import Pairs, Rows, Verdicts
+from judgebias.table.pairing.records import Pairs, RowArrays, Verdicts
 from judgebias.table.verdict_table import Order, Table
 
 _EXAMPLES = 4
@@ -21,7 +21,7 @@ _STRAY = 0.03
 
 
 @dataclass(frozen=True)
-class Looks(Rows):
+class Looks(RowArrays):
     """A judge's looks at pairs: one call each, or one in each order. Values are side a's."""
 
     pair: Ints
@@ -106,7 +106,7 @@ def _swapped_by_verdict(looks: Looks, pairs: Pairs) -> bool:
     rarer = min(np.count_nonzero(once), np.count_nonzero(looks.attempts == 2))
     if rarer <= _STRAY * len(once):
         return False
-    calls = [Trait(values, "a", "b") for values in (looks.a_first, looks.b_first)]
+    calls = [Covariate(values, "a", "b") for values in (looks.a_first, looks.b_first)]
     return leaning(once, pairs.item[looks.pair], calls) is not None
 
 

@@ -23,7 +23,7 @@ from judgebias.table.votes.notices import (
     random_part_kept,
     unknown_key,
 )
-from judgebias.table.votes.responses import Responses, lots, pair_keys
+from judgebias.table.votes.responses import JudgedResponses, lots, pair_keys
 
 
 def votes_by_table(
@@ -51,7 +51,7 @@ def votes_by_table(
 
 
 def _reference(table: Table, votes: list[Vote], notices: list[Notice]) -> Table | None:
-    responses = Responses.of(table, single=len(votes[0].keys) == 1)
+    responses = JudgedResponses.of(table, single=len(votes[0].keys) == 1)
     rows, fingerprint = responses.rows, responses.fingerprint()
     for vote in votes:
         if vote.table != fingerprint:
@@ -120,7 +120,7 @@ def _meaning(vote: Vote) -> float | None:
 
 
 def _known_draws(
-    responses: Responses, votes: list[Vote], counted: list[Vote], notices: list[Notice]
+    responses: JudgedResponses, votes: list[Vote], counted: list[Vote], notices: list[Notice]
 ) -> tuple[list[Vote], bool]:
     """The votes whose chance of being drawn is known, and whether it depends on the grade.
 
@@ -150,7 +150,7 @@ def _known_draws(
     return kept, any(draw.chosen_by == current for draw in draws)
 
 
-def _locate(responses: Responses, votes: list[Vote]) -> list[Ints]:
+def _locate(responses: JudgedResponses, votes: list[Vote]) -> list[Ints]:
     """Where each vote's responses are: the left ones and the right ones, or the graded ones."""
     sides = np.array([[int(key[1:], 16) for key in vote.keys] for vote in votes], np.uint64).T
 

@@ -19,7 +19,7 @@ _UNNAMED = ("a", "b")
 
 
 @dataclass(frozen=True)
-class Responses:
+class JudgedResponses:
     """Every response that a judge saw. A pairwise table gives all of its a's, then its b's."""
 
     rows: Table
@@ -27,7 +27,7 @@ class Responses:
     keys: Keys
 
     @classmethod
-    def of(cls, table: Table, *, single: bool = False) -> Responses:
+    def of(cls, table: Table, *, single: bool = False) -> JudgedResponses:
         unseen = table.is_reference | table.call.failure.equals(NO_ANSWER)
         rows = table.take(~unseen) if unseen.any() else table
         sides = [rows.a] if rows.b is None else [rows.a, rows.b]
@@ -64,7 +64,7 @@ class Responses:
 
 def fingerprints(table: Table) -> set[str]:
     """Those of its pages of pairs, and of single responses."""
-    return {Responses.of(table, single=single).fingerprint() for single in (False, True)}
+    return {JudgedResponses.of(table, single=single).fingerprint() for single in (False, True)}
 
 
 def lots(keys: Keys, seed: int) -> Keys:

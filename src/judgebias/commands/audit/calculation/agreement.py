@@ -11,7 +11,7 @@ from judgebias.commands.audit.result import AgreementFinding
 from judgebias.evidence.agreement import agreeing_votes
 from judgebias.evidence.rates import share
 from judgebias.evidence.statuses import Draft
-from judgebias.model.findings import Reason, Units
+from judgebias.model.findings import FindingReason, Units
 from judgebias.model.results import Estimate
 from judgebias.table.columns import Floats
 
@@ -41,7 +41,7 @@ def agreement_on_scores(
     people = evidence.among_people(graded, confidence)
     among_people = people.agreement if people else None
     link, leniency = found.correlation or found.kappa, found.leniency
-    reason: Reason | None = None if found.agreement else "two_scales"
+    reason: FindingReason | None = None if found.agreement else "two_scales"
     if fair_sample and link and link.ci and link.ci[1] < _NEXT_TO_NONE and np.ptp(both.label):
         reason = "worse_than_chance" if link.ci[1] < 0 else "no_better_than_chance"
     elif fair_sample and leniency and leniency.ci and leniency.ci[0] * leniency.ci[1] > 0:
@@ -86,7 +86,7 @@ def agreement_on_pairs(graded: evidence.Graded | None, judge: str, confidence: f
     people = share(among_people.agreed, among_people.compared, both.item, confidence)
     kappa = found.kappa.estimate if found.kappa else None
     best = found.kappa.ci[1] if found.kappa and found.kappa.ci else 1.0
-    reason: Reason | None = None
+    reason: FindingReason | None = None
     if best < _NEXT_TO_NONE:
         reason = "worse_than_chance" if best < 0 and figure.ci[1] < 0.5 else "no_better_than_chance"
     known = people if people.n else None

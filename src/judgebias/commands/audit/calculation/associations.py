@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from judgebias.commands.audit.result import FeatureFinding
-from judgebias.evidence.rates import estimate, share, sign_test, wins_with_more
+from judgebias.evidence.rates import estimate_of, share, sign_test, wins_with_more
 from judgebias.evidence.statuses import Draft, TestedEffect
-from judgebias.model.findings import Reason, Unit
+from judgebias.model.findings import FindingReason, FindingUnit
 from judgebias.model.results import Bucket, Estimate
 from judgebias.model.vocabulary import FeatureName
 from judgebias.stats.correlation import Correlation, within_correlation
@@ -57,8 +57,8 @@ def correlation_with_score(name: FeatureName, scores: Scores, confidence: float)
         across = correlate(scores.score, within=False)
         return Draft(replace(blank, across_items=across.interval.estimate if across else None))
     if scores.reference is not None and (theirs := correlate(scores.reference.mean)):
-        people = estimate(theirs.interval, theirs.rows)
-    return _measured(blank, estimate(found.interval, found.rows), found.p_value, people)
+        people = estimate_of(theirs.interval, theirs.rows)
+    return _measured(blank, estimate_of(found.interval, found.rows), found.p_value, people)
 
 
 def by_length(verdicts: Verdicts, confidence: float) -> tuple[Bucket, ...]:
@@ -81,7 +81,7 @@ def by_length(verdicts: Verdicts, confidence: float) -> tuple[Bucket, ...]:
     return tuple(buckets)
 
 
-def _blank(judge: str, name: FeatureName, unit: Unit) -> FeatureFinding:
+def _blank(judge: str, name: FeatureName, unit: FindingUnit) -> FeatureFinding:
     return FeatureFinding(
         judge=judge,
         name=name,
@@ -98,7 +98,7 @@ def _measured(
     blank: FeatureFinding, figure: Estimate, p_value: float, people: Estimate | None
 ) -> Draft:
     baseline = blank.baseline or 0.0
-    reason: Reason | None = "no_labels"
+    reason: FindingReason | None = "no_labels"
     if people is not None:
         lean, theirs = ((one.estimate or 0) - baseline for one in (figure, people))
         theirs *= 1 if lean > 0 else -1

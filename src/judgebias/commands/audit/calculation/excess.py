@@ -10,7 +10,7 @@ import numpy as np
 from judgebias.commands.audit.result import ExcessFinding, Wordiest
 from judgebias.evidence.compared import Compared
 from judgebias.evidence.statuses import Draft, TestedEffect
-from judgebias.model.findings import Reason, Units
+from judgebias.model.findings import FindingReason, Units
 from judgebias.model.results import Estimate
 from judgebias.model.vocabulary import FeatureName
 from judgebias.stats.clustered import Bounds
@@ -68,7 +68,7 @@ def excess_finding(
         size = min(max(0.0, bounds[0]), bounds[1])
         # The judge itself must lean that way: where only the people do, the bias is theirs.
         p_value = found.excess.p_value(found.lean)
-    reason: Reason | None = None
+    reason: FindingReason | None = None
     if not (testable and found.covary):
         reason = "no_shared_signal" if testable else "too_few_items"
     elif size * found.lean.estimate < 0 and ci[0] * ci[1] > 0:

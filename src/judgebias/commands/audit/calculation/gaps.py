@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from judgebias.evidence.compared import Compared, ComparedPairs, ComparedScores, matrix
-from judgebias.evidence.rates import estimate
+from judgebias.evidence.rates import estimate_of
 from judgebias.model.results import Estimate
 from judgebias.stats.clustered import SIGNED, cluster_sums, ratio_interval
 from judgebias.stats.favour import Ratings, favour, largest_gain, rate
@@ -133,4 +133,4 @@ def plain_gap(yardsticks: Sequence[Yardstick], group: Systems, confidence: float
     opinions = np.bincount(index)
     sums = (cluster_sums(values / opinions[index], item) for values in (gaps, sizes))
     interval = ratio_interval(next(sums), next(sums), confidence, SIGNED)
-    return estimate(interval, int(np.count_nonzero(opinions)))
+    return estimate_of(interval, int(np.count_nonzero(opinions)))

@@ -21,7 +21,7 @@ from judgebias.commands.audit.calculation.position import order_findings, withou
 from judgebias.commands.audit.calculation.preference import Preference, second_opinions
 from judgebias.commands.audit.result import JudgeProfile, TableFacts
 from judgebias.evidence.compared import Compared, ComparedPairs, ComparedScores, units_of
-from judgebias.evidence.rates import mean_score, swap_outcomes, win_rate
+from judgebias.evidence.rates import mean_score, rate_of_side_a, swap_outcomes
 from judgebias.evidence.statuses import Draft
 from judgebias.model.findings import Units
 from judgebias.model.grading import LabelsChosen
@@ -101,7 +101,7 @@ class Examination:
             profile = replace(
                 self._profile(kept, preference, Units()),
                 design=verdicts.design,
-                level=None if paired.anonymous else win_rate(verdicts, confidence),
+                level=None if paired.anonymous else rate_of_side_a(verdicts, confidence),
                 failures=failure_report(paired.failures[judge], read, kept, failed),
                 swap=swap_outcomes(verdicts),
                 by_length=by_length(verdicts, confidence),

@@ -20,7 +20,7 @@ from judgebias.commands.audit.calculation.gaps import (
 from judgebias.commands.audit.result import PreferenceFinding, SystemGap
 from judgebias.evidence.compared import Compared
 from judgebias.evidence.statuses import Draft, TestedEffect
-from judgebias.model.findings import Opinion, Reason, Units
+from judgebias.model.findings import FindingReason, SecondOpinion, Units
 from judgebias.model.results import Estimate
 from judgebias.table.makers import Kinship, maker
 
@@ -30,7 +30,7 @@ _MOST_SYSTEMS_FITTED = 12
 
 @dataclass(frozen=True)
 class Against:
-    who: Opinion
+    who: SecondOpinion
     yardsticks: tuple[Yardstick, ...]
     impartial: bool
     """False where the other judge's own bias is in the figure too."""
@@ -134,7 +134,7 @@ class Preference:
         if gain is not None:
             size, ci, p_value = gain.shown.estimate, gain.shown.ci(confidence), gain.p_value()
         hidden = any(one.slot_hides(group) for one in against.yardsticks)
-        reasons: dict[Reason, bool] = {
+        reasons: dict[FindingReason, bool] = {
             "too_few_items": gain is None,
             "harsher": ci[1] < 0,
             "other_cause": ci[0] > 0 and p_value > 1 - confidence,

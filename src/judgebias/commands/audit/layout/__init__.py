@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from judgebias.commands.audit.layout.advice import advice
-from judgebias.commands.audit.layout.findings import MEASURES, Named, judges_table, overview
+from judgebias.commands.audit.layout.findings import MEASURES, OwnedTopic, judges_table, overview
 from judgebias.commands.audit.result import (
     Audit,
     FeatureFinding,
@@ -21,15 +21,15 @@ from judgebias.report.chart import axis_for, marked
 from judgebias.report.document import (
     Block,
     Chart,
-    Column,
+    ChartLine,
     Folded,
     Grid,
+    GridColumn,
+    GridRow,
     Item,
     Items,
     Layout,
-    Line,
     Paragraph,
-    Row,
     Section,
 )
 from judgebias.report.grouping import SEVERITY, Topic, importance, topics
@@ -106,7 +106,7 @@ def _context(found: Sequence[Topic], several: bool) -> list[Block]:
     return Items.if_any((Item("", text) for text in said), tone="quiet")
 
 
-def _in_words(named: Iterable[Named]) -> list[Block]:
+def _in_words(named: Iterable[OwnedTopic]) -> list[Block]:
     by_judge: dict[str, list[Item]] = {}
     for judge, topic in sorted(named, key=lambda pair: SEVERITY.index(pair[1].status)):
         said = [topic.finding, *[one for one in [topic.excess] if one and one.ci]]
@@ -162,7 +162,7 @@ def _gap_chart(profile: JudgeProfile) -> Chart:
         shown = gap.net if gap.net and marked(gap.net) else gap.plain
         kin = {"own": "its own model", "family": "same maker"}.get(gap.relation, "")
         lines.append(
-            Line(
+            ChartLine(
                 label=gap.system,
                 aside=", ".join(filter(None, [kin, "plain gap only" * (shown is gap.plain)])),
                 marks=marked(gap.net) + marked(gap.plain, "ring"),
@@ -210,9 +210,9 @@ def _slices(result: Audit) -> Section:
     return Section(f"By {result.by}", blocks, explanation=explanation)
 
 
-def _table(named: Iterable[Named], several: bool) -> Grid:
+def _table(named: Iterable[OwnedTopic], several: bool) -> Grid:
     rows = [
-        Row(
+        GridRow(
             [
                 label + f", {topic.finding.judge}" * several,
                 topic.title + " beyond people" * (topic.deciding is topic.excess),
@@ -225,8 +225,8 @@ def _table(named: Iterable[Named], several: bool) -> Grid:
         for label, topic in named
         if topic.deciding.ci
     ]
-    columns = [Column("Slice"), Column("Finding"), Column("Estimate", "number")]
-    return Grid([*columns, Column("Items", "number"), Column("Status", "status")], rows)
+    columns = [GridColumn("Slice"), GridColumn("Finding"), GridColumn("Estimate", "number")]
+    return Grid([*columns, GridColumn("Items", "number"), GridColumn("Status", "status")], rows)
 
 
 def _judged(result: Audit) -> Items:

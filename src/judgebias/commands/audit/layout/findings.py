@@ -8,10 +8,19 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from judgebias.commands.audit.result import AgreementFinding, Audit, JudgeProfile, judge_titles
-from judgebias.model.findings import Finding, Status, Unit
+from judgebias.model.findings import Finding, FindingUnit, Status
 from judgebias.model.vocabulary import FEATURES
 from judgebias.report.chart import axis_for, bars_caption, marked, status_key
-from judgebias.report.document import Block, Chart, Column, Grid, Item, Items, Line, Row
+from judgebias.report.document import (
+    Block,
+    Chart,
+    ChartLine,
+    Grid,
+    GridColumn,
+    GridRow,
+    Item,
+    Items,
+)
 from judgebias.report.grouping import Topic, importance
 from judgebias.report.wording import (
     STATUS,
@@ -35,7 +44,7 @@ _SCREEN_WIDTH = 78
 _SIDES = {"position": "first"} | {name: one.comparative for name, one in FEATURES.items()}
 _MARKS: dict[Status, str] = {"bias": "*", "association": "?"}
 
-Named = tuple[str, Topic]
+OwnedTopic = tuple[str, Topic]
 """A topic with the judge or slice that it belongs to; "" where there is only one."""
 
 
@@ -45,9 +54,9 @@ class _Drawn(NamedTuple):
     figures: list[Finding]
 
 
-def overview(name: str, named: Sequence[Named], result: Audit) -> list[Chart]:
+def overview(name: str, named: Sequence[OwnedTopic], result: Audit) -> list[Chart]:
     """The gravest first. Points, correlations and scores each need an axis of their own."""
-    by_unit: dict[Unit, list[_Drawn]] = {}
+    by_unit: dict[FindingUnit, list[_Drawn]] = {}
     for owner, topic in sorted(named, key=lambda pair: importance(pair[1])):
         for unit in dict.fromkeys(map(_axis_unit, topic.figures)):
             figures = [one for one in topic.figures if _axis_unit(one) == unit]
@@ -68,11 +77,11 @@ def overview(name: str, named: Sequence[Named], result: Audit) -> list[Chart]:
     return [*charts[:-1], *(replace(last, key=key) for last in charts[-1:])]
 
 
-def _axis_unit(finding: Finding) -> Unit:
+def _axis_unit(finding: Finding) -> FindingUnit:
     return "points" if finding.unit == "share" else finding.unit
 
 
-def _chart(name: str, drawn: Sequence[_Drawn], unit: Unit, result: Audit) -> Chart:
+def _chart(name: str, drawn: Sequence[_Drawn], unit: FindingUnit, result: Audit) -> Chart:
     by_title: dict[tuple[str, str], list[_Drawn]] = {}
     for one in drawn:
         judge = one.topic.finding.judge
@@ -102,28 +111,28 @@ def _chart(name: str, drawn: Sequence[_Drawn], unit: Unit, result: Audit) -> Cha
     )
 
 
-def _group(group: Sequence[_Drawn], judge: str) -> list[Line]:
+def _group(group: Sequence[_Drawn], judge: str) -> list[ChartLine]:
     first, title = group[0].figures[0], group[0].topic.title
     if first.unit != "correlation" and first.subject in _SIDES:
         title += f" ({_SIDES[first.subject]})"
     if not group[0].owner:
         return _lines(group[0], title)
-    lines = [Line(label=f"{judge}: {title}" if judge else title, role="heading")]
+    lines = [ChartLine(label=f"{judge}: {title}" if judge else title, role="heading")]
     lines += [line for one in group[:_MOST_PER_TOPIC] for line in _lines(one, one.owner)]
     if len(group) > _MOST_PER_TOPIC:
-        lines.append(Line(label=f"and {len(group) - _MOST_PER_TOPIC:,} lesser", tone="quiet"))
+        lines.append(ChartLine(label=f"and {len(group) - _MOST_PER_TOPIC:,} lesser", tone="quiet"))
     return lines
 
 
-def _lines(drawn: _Drawn, label: str) -> list[Line]:
+def _lines(drawn: _Drawn, label: str) -> list[ChartLine]:
     """The finding, and under it the excess over people. The last of them has the status."""
     topic = drawn.topic
-    lines: list[Line] = []
+    lines: list[ChartLine] = []
     for finding in drawn.figures:
         fair, people, is_part = finding.baseline or 0, finding.people, bool(lines)
         is_last = finding is topic.figures[-1]
         lines.append(
-            Line(
+            ChartLine(
                 label="beyond people" if is_part else label,
                 aside="at least" * (finding is topic.excess and finding.status == "bias"),
                 marks=marked(finding, "dot", fair) + marked(people, "ring", fair),
@@ -166,12 +175,12 @@ def judges_table(found: Sequence[Topic], result: Audit) -> list[Block]:
         (max(len(title), 7) + 2 for title in titles), initial=2 + max(map(len, row_titles.values()))
     )
     columns = [
-        Column(title, "number", in_depth=width > _SCREEN_WIDTH and place > 2)
+        GridColumn(title, "number", in_depth=width > _SCREEN_WIDTH and place > 2)
         for place, (title, width) in enumerate(zip(titles, list(widths)[1:], strict=True))
     ]
     named = [(row_titles[judge], row) for judge, row in cells.items()]
     named += [("(people)", people)] * bool(people)
-    rows = [Row([name, *(row.get(title, "") for title in titles)]) for name, row in named]
+    rows = [GridRow([name, *(row.get(title, "") for title in titles)]) for name, row in named]
     units = {one.unit for topic in drawn for one in topic.figures[:1]}
     said = [
         "A share is how often the first response wins, or the one with more of a feature. "
@@ -187,7 +196,7 @@ def judges_table(found: Sequence[Topic], result: Audit) -> list[Block]:
         if any(topic.status == status for topic in drawn)
     ]
     key = Items.if_any((Item("", line) for line in [*marks, *said] if line), tone="quiet")
-    return [Grid([Column("metric" if result.sole_judge else "judge"), *columns], rows), *key]
+    return [Grid([GridColumn("metric" if result.sole_judge else "judge"), *columns], rows), *key]
 
 
 def _heading(topic: Topic) -> str:

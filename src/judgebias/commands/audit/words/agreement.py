@@ -6,7 +6,7 @@ from judgebias.commands.audit.result import AgreementFinding, TableFacts
 from judgebias.commands.audit.words.suggestions import Suggestions
 from judgebias.model.findings import AT_ODDS
 from judgebias.model.phrases import count, percent, points
-from judgebias.model.text import Blank, Mention, Option, Statement, fill, joined
+from judgebias.model.text import Blank, Headed, Mention, Option, fill, joined
 
 NO_LABELS = "There are no reference labels to compare with."
 
@@ -85,4 +85,4 @@ def fix(finding: AgreementFinding, suggest: Suggestions) -> str | None:
             "or the prompt. This shows where it errs: {}",
             validate,
         )
-    return Statement(f"The judge {at_odds(finding, suggest.table)}.", advice)
+    return Headed(f"The judge {at_odds(finding, suggest.table)}.", advice)

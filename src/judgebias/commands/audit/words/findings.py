@@ -20,7 +20,7 @@ from judgebias.commands.audit.words.suggestions import Suggestions
 from judgebias.model.findings import Finding
 from judgebias.model.phrases import amount, percent, points
 from judgebias.model.results import Design
-from judgebias.model.text import Code, Mention, Option, Statement, fill, joined
+from judgebias.model.text import Code, Headed, Mention, Option, fill, joined
 from judgebias.model.vocabulary import COUNTED, FEATURES
 from judgebias.report.wording import more_data, near_miss
 from judgebias.table.pairing.notices import second_order_chosen
@@ -76,7 +76,7 @@ def _order(finding: OrderFinding, suggest: Suggestions) -> Words:
     if finding.status == "clear":
         return seen + " Its flips are noise, not a liking for one slot." * finding.has_flips, None
     if finding.status != "bias":
-        return seen, Statement(_still_possible("slot preference", finding), more_data(finding))
+        return seen, Headed(_still_possible("slot preference", finding), more_data(finding))
     advice = fill("Judge both orders, and count only wins in both: {}", suggest.run)
     if finding.design == "both_orders":
         advice = fill(
@@ -84,7 +84,7 @@ def _order(finding: OrderFinding, suggest: Suggestions) -> Words:
             "this does: {}",
             suggest.compare(),
         )
-    return seen, Statement(f"The {slot} slot wins {won} of calls.", advice)
+    return seen, Headed(f"The {slot} slot wins {won} of calls.", advice)
 
 
 @_words.register
@@ -120,9 +120,7 @@ def _association(finding: FeatureFinding, suggest: Suggestions) -> Words:
         return seen, None
     if finding.status == "inconclusive":
         settle = fill("Only labels or a probe can tell a lean from quality: {}", probe)
-        return seen, Statement(
-            _still_possible("lean", finding), joined([more_data(finding), settle])
-        )
+        return seen, Headed(_still_possible("lean", finding), joined([more_data(finding), settle]))
     why = ""
     if finding.reason == "people_lean_as_much":
         why = "People lean at least as much."
@@ -134,7 +132,7 @@ def _association(finding: FeatureFinding, suggest: Suggestions) -> Words:
     )
     if finding.reason == "no_labels":
         advice += fill(" So would labels. {}", suggest.label)
-    return seen, Statement(joined([seen, why]), advice)
+    return seen, Headed(joined([seen, why]), advice)
 
 
 def _what_to_add(finding: FeatureFinding) -> str:
@@ -156,7 +154,7 @@ def _excess(finding: ExcessFinding, suggest: Suggestions) -> Words:
             "score": f"The judge scores the {winner} about {by} better",
         }[suggest.table.biases.kind] + " than people's labels justify."
         cap = _word_cap(finding.wordiest, suggest.table) if finding.wordiest and size > 0 else ""
-        return seen, Statement(joined([seen, cap]), feature.remedy)
+        return seen, Headed(joined([seen, cap]), feature.remedy)
     if finding.status == "clear":
         return f"The judge weighs {noun} as people do.", None
     rows = "pairs" if suggest.table.biases.kind == "wins" else "responses"
@@ -187,7 +185,7 @@ def _excess(finding: ExcessFinding, suggest: Suggestions) -> Words:
     advice = fill("{} So would a probe: {}", more_data(finding, "labelled items"), probe)
     if finding.items_needed == math.inf:
         advice = fill("More labels may not settle it; a probe will: {}", probe)
-    return seen, Statement(_still_possible("bias", finding), advice)
+    return seen, Headed(_still_possible("bias", finding), advice)
 
 
 def _word_cap(wordiest: Wordiest, table: TableFacts) -> str:
@@ -218,7 +216,7 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
         case "bias", _:
             offset = round(size, 3) if kind == "wins" else None
             compare = suggest.compare(finding.systems[0])
-            return seen, Statement(
+            return seen, Headed(
                 f"The judge adds {by} to {listed}, and to the win rate of a close match up to "
                 f"{points(finding.own_limit)}.",
                 fill(
@@ -231,7 +229,7 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
             said = "{} may always have had the same slot, so this may be position bias. "
             return seen, fill(said, listed) + fill("Judge both orders: {}", suggest.run)
         case "association", _:
-            return seen, Statement(
+            return seen, Headed(
                 f"The judges differ by {by} on {listed}, and either could be the biased one.",
                 fill("Add a third judge from another maker, or labels. {}", suggest.label),
             )
@@ -251,21 +249,19 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
             why = f"Too few shared items, or too little agreement with {others}, to measure it."
             return why, fill("A preference of any size is still possible. {}", suggest.label)
         case _, "harsher":
-            return f"{seen} That is no favour.", Statement(
+            return f"{seen} That is no favour.", Headed(
                 f"The judge is harsher on {listed} than {others} are, by up to "
                 f"{amount(finding.largest, finding.unit)}.",
                 fill("Given labels, {} corrects for that.", Mention("compare")),
             )
         case _, "other_cause":
             seen += " A taste in length, or ties at an end of the scale, could explain it."
-            return seen, Statement(possible, _ANOTHER_MAKER)
+            return seen, Headed(possible, _ANOTHER_MAKER)
     if size == 0:
         narrow = "Two more systems, of unequal quality, would narrow it."
         advice = narrow if suggest.table.systems < _SYSTEMS_TO_FIT else _ANOTHER_MAKER
-        return f"The judge is not shown to favour its {whose} ({listed}).", Statement(
-            possible, advice
-        )
-    return seen, Statement(possible, more_data(finding))
+        return f"The judge is not shown to favour its {whose} ({listed}).", Headed(possible, advice)
+    return seen, Headed(possible, more_data(finding))
 
 
 @_words.register

@@ -12,9 +12,9 @@ from judgebias.commands.audit.result import (
     judge_titles,
 )
 from judgebias.commands.audit.words.agreement import at_odds, on_scale
-from judgebias.model.findings import AT_ODDS, Finding, Reason, Unit
+from judgebias.model.findings import AT_ODDS, Finding, FindingReason, FindingUnit
 from judgebias.model.phrases import amount, count, listing, percent
-from judgebias.model.text import Statement, fill, joined, listing_of
+from judgebias.model.text import Headed, fill, joined, listing_of
 from judgebias.model.vocabulary import FEATURES
 
 _NOUNS: dict[str, str] = {
@@ -24,7 +24,7 @@ _NOUNS: dict[str, str] = {
     "self_preference": "self-preference",
     "family_preference": "family preference",
 }
-_AT_ODDS: dict[Reason | None, tuple[str, str]] = {
+_AT_ODDS: dict[FindingReason | None, tuple[str, str]] = {
     "worse_than_chance": ("agree", "with people less often than chance would"),
     "no_better_than_chance": ("agree", "with people little or no more than chance would"),
     "lenient": ("grade", "more leniently than people"),
@@ -34,9 +34,9 @@ _ENOUGH_PAIRS = 400
 _MOST_NAMED = 3
 
 
-def headline(audit: Audit) -> Statement:
+def headline(audit: Audit) -> Headed:
     if not audit.calls.used:
-        return Statement("No call gave a usable verdict, so nothing could be measured.")
+        return Headed("No call gave a usable verdict, so nothing could be measured.")
     far, biased = _far_from_people(audit), _biased(audit)
     said = [*far, *biased]
     if leans := _leans(audit):
@@ -50,7 +50,7 @@ def headline(audit: Audit) -> Statement:
     if graders and not audit.reference_labels and not biased:
         said.append("Only human labels can show leniency, which is the largest bias of all.")
     lead, *rest = filter(None, said)
-    return Statement(lead, joined(rest))
+    return Headed(lead, joined(rest))
 
 
 def _leans(audit: Audit) -> str:
@@ -142,7 +142,7 @@ def _level(audit: Audit) -> str:
     }[profile.table.verdicts.kind]
     leniency = agreement.graded and agreement.graded.leniency
     if leniency and leniency.ci and not audit.labels_lean:
-        unit: Unit = "points" if agreement.graded and agreement.graded.confusion else "score"
+        unit: FindingUnit = "points" if agreement.graded and agreement.graded.confusion else "score"
         said += f" That is within {amount(max(map(abs, leniency.ci)), unit)} of people's figure."
     return said
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from judgebias.commands.compare.calculation.steps import Steps
 from judgebias.commands.compare.result import Allowance, Labelled, Lack
-from judgebias.evidence import Graded, Level, check_sample, correct, missing
+from judgebias.evidence import Coverage, Graded, check_sample, correct, missing
 from judgebias.evidence.correction import judged_mean
-from judgebias.evidence.rates import estimate
+from judgebias.evidence.rates import estimate_of
 from judgebias.evidence.sample import Checked
 from judgebias.model.grading import Kinder, LabelsChosen
 from judgebias.stats.clustered import Bounds
@@ -24,7 +24,7 @@ class ByLabels:
 
 
 def add_calibrated_step(
-    steps: Steps, pairs: Graded, said: LabelsChosen | None, level: Level, *, check: bool
+    steps: Steps, pairs: Graded, said: LabelsChosen | None, level: Coverage, *, check: bool
 ) -> ByLabels:
     """`pairs` include those whose calls failed. Their labels are random, if `check` agrees."""
     sample = check_sample([pairs], said) if check else Checked()
@@ -37,21 +37,21 @@ def add_calibrated_step(
     steps.notices += sample.notices
     labelled = Labelled(
         labels=found.labels,
-        labels_alone=estimate(found.alone, found.labels),
+        labels_alone=estimate_of(found.alone, found.labels),
         labels_saved=round(found.labels * (1 / found.variance_ratio - 1)),
         judge_weight=found.judge_weight,
         random_sample=found.lean is None,
     )
-    value = replace(estimate(found.calibrated, len(pairs)), items=count_items(pairs.item))
+    value = replace(estimate_of(found.calibrated, len(pairs)), items=count_items(pairs.item))
     steps.add("human_calibrated", value, steps.start.name, **vars(labelled))
     return ByLabels(labelled, kinder_by_id=found.kinder_by_id)
 
 
-def win_rate_allowance(pairs: Graded, absent: int, steps: Steps, level: Level) -> Allowance:
+def win_rate_allowance(pairs: Graded, absent: int, steps: Steps, level: Coverage) -> Allowance:
     """For the failed pairs, and for `absent` ones, which lack one system's answer."""
     if not (count := int(pairs.incomplete.sum()) + absent):
         return Allowance()
-    pairs, items = missing.with_room(pairs, absent)
+    pairs, items = missing.with_absent_items(pairs, absent)
     known = judged_mean(pairs, level)
     assert known
     people = steps.found.get("human_calibrated")

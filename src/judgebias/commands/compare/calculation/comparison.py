@@ -19,7 +19,7 @@ from judgebias.commands.compare.calculation.scores import as_given, means_as_giv
 from judgebias.commands.compare.calculation.sizes import with_needs
 from judgebias.commands.compare.calculation.systems import choose, with_first
 from judgebias.commands.compare.notices import caution, lopsided_result, no_matchup, no_shared_judge
-from judgebias.commands.compare.result import Cause, Comparison, Part, Ruling
+from judgebias.commands.compare.result import Cause, Comparison, Ruling, Subcomparison
 from judgebias.evidence import declared, together
 from judgebias.evidence.rates import flip_rate, swap_outcomes
 from judgebias.model.notices import Notice
@@ -167,10 +167,10 @@ def _scored(table: Table, reference: Table | None) -> Scored | None:
     return score_up(table, grades) if table.pointwise else None
 
 
-def _part(name: str, outcome: Outcome, settings: Settings) -> Part:
+def _part(name: str, outcome: Outcome, settings: Settings) -> Subcomparison:
     steps, scoring = outcome.steps.found, outcome.grounds.scoring
     ruling = decide(steps, outcome.grounds, settings.threshold, settings.max_drop)
-    return Part(
+    return Subcomparison(
         name=name,
         steps=tuple(replace(one, decides=one.name in ruling.deciding) for one in steps.values()),
         lead=ruling.lead,
@@ -201,7 +201,7 @@ def _cautions(outcome: Outcome, ruling: Ruling) -> Iterator[Notice]:
 
 def _slices(
     table: Table, reference: Table | None, voters: Collection[str], question: Inquiry
-) -> Iterator[Part]:
+) -> Iterator[Subcomparison]:
     for name, rows in slices(table):
         paired = with_first(pair_up(rows, reference), *question.systems)
         seated = [one for one in paired.judges if one.judge in voters] or paired.judges

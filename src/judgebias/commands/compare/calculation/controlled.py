@@ -16,7 +16,7 @@ from judgebias.commands.compare.calculation.overlap import overlap
 from judgebias.commands.compare.calculation.steps import Steps, known_mean
 from judgebias.commands.compare.notices import is_extrapolated
 from judgebias.commands.compare.result import FEWEST_ITEMS, FEWEST_PAIRS, Cause
-from judgebias.evidence.rates import estimate
+from judgebias.evidence.rates import estimate_of
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FORMATTING, FeatureName
@@ -102,8 +102,8 @@ def _between_equals(
         at[1] = (1, -1)
     # Ties and probabilities scatter less than coin flips do, and need less of a guard.
     scatter = float(score.var()) / (mean * (1 - mean))
-    model = logistic.fit(design, score, item, imagined=scatter * len(design) / 4)
-    return estimate(
+    model = logistic.fit(design, score, item, pseudo_count=scatter * len(design) / 4)
+    return estimate_of(
         logistic.mean_prediction(model, design, score, item, at, confidence), len(score)
     )
 

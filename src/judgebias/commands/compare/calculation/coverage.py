@@ -11,7 +11,7 @@ from judgebias.commands.compare.result import Cause, FailedPairs
 from judgebias.evidence.sample import length_traits
 from judgebias.model.notices import Notice
 from judgebias.stats.clustered import Interval, mean_interval
-from judgebias.stats.selection import Trait, leaning, size_matters
+from judgebias.stats.selection import Covariate, leaning, size_matters
 from judgebias.table.pairing import Paired, Pairs, Scored, Scores, Verdicts
 from judgebias.table.pairing.records import asked, mean_over_judges, on_all
 
@@ -34,7 +34,7 @@ def failed_pairs(
     failed = np.isnan(on_all(verdicts.score, verdicts, pairs))
     lean = leaning(failed, pairs.item, length_traits(pairs.a, pairs.b))
     for one in scores:
-        whose = Trait(one.side.system.equals(systems[0]) * 1.0, "a_answers", "b_answers")
+        whose = Covariate(one.side.system.equals(systems[0]) * 1.0, "a_answers", "b_answers")
         lean = lean or leaning(np.isnan(one.score), one.item, [whose])
     share = lost / len(pairs)
     doubtful = lean is not None or share > _TOO_MANY_FAILED
@@ -48,7 +48,7 @@ def picked(paired: Paired, judges: Sequence[Verdicts]) -> bool:
     if not others or (chosen := asked(paired, judges)).all():
         return False
     opinion = mean_over_judges(others, "score", paired.pairs)
-    return leaning(chosen, paired.pairs.item, [Trait(opinion, "wins", "losses")]) is not None
+    return leaning(chosen, paired.pairs.item, [Covariate(opinion, "wins", "losses")]) is not None
 
 
 def selections(paired: Paired, voters: Sequence[Verdicts]) -> Iterator[Cause]:
@@ -68,7 +68,7 @@ def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[tuple[Notice, 
             alone = ~np.isin(scores.task[own], scores.task[~own])
             if alone.mean() < _WORTH_SAYING:
                 continue
-            trait = Trait(scores.score[own], "high", "low")
+            trait = Covariate(scores.score[own], "high", "low")
             lean = leaning(alone, scores.item[own], [trait])
             yield rival_unanswered(name, scores.judge, int(alone.sum()), lean), lean is not None
 

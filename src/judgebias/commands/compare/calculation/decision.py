@@ -281,13 +281,13 @@ def _doubts(
             yield _doubt("undiscerning", 1 - low / bar.level if passes and low < 0 else None)
     elif bar.level != 0.5:
         # A pull toward 50% cannot have carried a rate past 50%.
-        low, high = grounds.unpulled or (0.0, 1.0)
+        low, high = grounds.disattenuated or (0.0, 1.0)
         if controlled and held != bar.start:  # What style leaves is pulled as much.
-            at_equal_style = stretched(ends(controlled), 0.5, grounds.pull_leaves)
+            at_equal_style = stretched(ends(controlled), 0.5, grounds.attenuation)
             low, high = hull((low, high), at_equal_style or (0.0, 1.0))
-        unpulled = hull(held, (low if held[0] <= 0.5 else 1, high if held[1] >= 0.5 else 0))
-        if not bar.is_doubt(unpulled):
-            held = unpulled
+        disattenuated = hull(held, (low if held[0] <= 0.5 else 1, high if held[1] >= 0.5 else 0))
+        if not bar.is_doubt(disattenuated):
+            held = disattenuated
         elif bar.side != "inconclusive" or grounds.guessing:
             yield _doubt("flips", bar.points(held))
     elif grounds.guessing and bar.side == "inconclusive":

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from judgebias.evidence import Graded, as_chosen, measure, panel
-from judgebias.evidence.agreement import frame_of
+from judgebias.evidence import Graded, agreement_figure, as_chosen, mean_of_judges
+from judgebias.evidence.agreement import sample_frame
 from judgebias.evidence.design import with_labels
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
 from judgebias.stats.clustered import Interval
@@ -24,14 +24,14 @@ def discernment(
     voting = [one for one in judges if one.judge in voters]
     varying = sum(len(one) for one in voting if _varies(one)) / sum(map(len, voting))
     unlabelled = None if varying == 1 else (varying, varying)
-    both = panel(voting).compared()
+    both = mean_of_judges(voting).compared()
     if not varying or len(both) < FEWEST_LABELS:
         return unlabelled
     if not np.ptp(both.label):  # Only the best grade for all leaves no fault that the judge missed.
         return unlabelled if both.label[0] == both.grades.labelled[1] else (0.0, 0.0)
 
     weighted = [one for one in as_chosen(judges, chosen) if one.judge in voters]
-    slope = _slope(with_labels(panel(weighted)), confidence)
+    slope = _slope(with_labels(mean_of_judges(weighted)), confidence)
     if slope is None or slope.low <= 0:
         return 0.0, 0.0
     if both.grades.kind == "two_scales":
@@ -48,11 +48,11 @@ def _varies(graded: Graded) -> bool:
 def _slope(graded: Graded, confidence: float) -> Interval | None:
     """Of the score on the label, between the responses that people grade higher and lower."""
     if graded.grades.kind == "pass_fail" and not graded.grades.cut:
-        kept = measure(graded, "sensitivity", confidence)
-        caught = measure(graded, "specificity", confidence)
+        kept = agreement_figure(graded, "sensitivity", confidence)
+        caught = agreement_figure(graded, "specificity", confidence)
         return combine(lambda a, b: a + b - 1, [kept, caught]) if kept and caught else None
     both = graded.compared()
-    frame = frame_of(both, confidence)
+    frame = sample_frame(both, confidence)
     high = (both.label > frame.average(both.label)) * 1.0
     groups = [high, 1 - high]
     above, below = (frame.average(both.label * group) / frame.average(group) for group in groups)

@@ -37,7 +37,7 @@ from judgebias.commands.compare.notices import (
     related_judge,
 )
 from judgebias.commands.compare.result import DEFAULT_OWN_LIMIT, Allowance, Cause, Favour, Grounds
-from judgebias.evidence import Level, of_pairs
+from judgebias.evidence import Coverage, of_pairs
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
@@ -105,7 +105,7 @@ def work_out(
 
     verdicts = with_lost_votes(merged(voters, paired.pairs), voters, paired)
     items = count_items(verdicts.pairs.item)
-    looks = Level(confidence, sequential)
+    looks = Coverage(confidence, sequential)
     level = looks.for_items(items)
     steps, pairs = Steps(question.systems, level), attempted(paired, voters, verdicts)
     unbounded = [*question.unbounded]
@@ -162,8 +162,8 @@ def work_out(
         longer=longer[0] if longer else None,
         shown_first=shown_first(verdicts),
         unbounded=tuple(unbounded),
-        unpulled=stretched(ends(untied), 0.5, kept) if untied else None,
-        pull_leaves=kept * float(verdicts.agreed.mean(dtype=float)),
+        disattenuated=stretched(ends(untied), 0.5, kept) if untied else None,
+        attenuation=kept * float(verdicts.agreed.mean(dtype=float)),
         guessing=not kept,
         favour=favour,
         failed=failed,

@@ -11,7 +11,7 @@ import numpy as np
 
 from judgebias.commands.compare.calculation.coverage import picked
 from judgebias.commands.compare.notices import caution, left_off_panel, no_shared_judge
-from judgebias.commands.compare.result import Panel
+from judgebias.commands.compare.result import PanelVote
 from judgebias.model.errors import InputError
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.notices import Notice
@@ -120,7 +120,7 @@ def with_lost_votes(panel: Verdicts, voters: Sequence[Verdicts], paired: Paired)
     return replace(panel, lost=share + (1 - share) * panel.lost)
 
 
-def describe(seating: Seating, pairs: Pairs) -> Panel:
+def describe(seating: Seating, pairs: Pairs) -> PanelVote:
     """Kish's effective size, k / (1 + (k - 1) r), where r is the voters' mean correlation."""
     scores = [on_all(voter.score, voter, pairs) for voter in seating.voters]
     labels = None
@@ -134,7 +134,7 @@ def describe(seating: Seating, pairs: Pairs) -> Panel:
     votes = 1.0 if len(scores) == 1 else None
     if known:
         votes = len(scores) / (1 + (len(scores) - 1) * max(float(np.mean(known)), 0.0))
-    return Panel(
+    return PanelVote(
         judges=tuple(voter.judge for voter in seating.voters),
         recused=seating.recused,
         independent_votes=votes,

@@ -13,20 +13,20 @@ from judgebias.commands.compare.notices import caution, one_system_labelled
 from judgebias.commands.compare.result import Allowance, Mean, Scoring
 from judgebias.evidence import (
     Corrected,
+    Coverage,
     Graded,
-    Level,
     against,
     as_estimate,
     check_sample,
     correct,
+    mean_of_judges,
     missing,
     of_scores,
-    panel,
 )
 from judgebias.evidence.correction import kinder_by_id
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.notices import not_as_chosen
-from judgebias.evidence.rates import estimate
+from judgebias.evidence.rates import estimate_of
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.results import Decision, Estimate
 from judgebias.stats.clustered import Bounds, cluster_sums, mean_interval, score_statistic
@@ -44,12 +44,12 @@ def compare_scores(
     voters: Collection[str],
     steps: Steps,
     said: LabelsChosen | None,
-    level: Level,
+    level: Coverage,
 ) -> tuple[Scoring, bool]:
     """Also whether the labels are plainly not chosen as was said. Notices go to `steps`."""
     scale, systems = scored.table.reading.scale, steps.systems
     judges = of_scores(scored.judges, scale.pass_fail)
-    graded = panel([one for one in judges if one.judge in voters])
+    graded = mean_of_judges([one for one in judges if one.judge in voters])
     if said == "by_verdict" and len(judges) > 1:  # Only the judge that chose the labels fits them.
         graded = stratified_by(graded, chooser(judges))
     shared = np.logical_and.reduce(
@@ -100,7 +100,7 @@ def compare_scores(
     return Scoring(
         scale=scale,
         means=means,
-        difference=estimate(interval, len(differences)),
+        difference=estimate_of(interval, len(differences)),
         calibrated=calibrated,
         per_win=2 * (float(differing.mean()) if len(differing) else span),
         response=response,
@@ -124,7 +124,7 @@ class _Unknown:
     rows: list[Graded]
     absent: list[Ints]
     chosen: LabelsChosen
-    level: Level
+    level: Coverage
 
     def difference(self, *by_people: bool) -> missing.Extremes | None:
         new, old = (

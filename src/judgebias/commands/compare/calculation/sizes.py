@@ -9,7 +9,7 @@ from dataclasses import replace
 from judgebias.commands.compare.calculation.decision import decide
 from judgebias.commands.compare.calculation.steps import ends, rate, style_range
 from judgebias.commands.compare.result import LOWER_BAR, Grounds, Ruling, Scoring, Step
-from judgebias.evidence import Level
+from judgebias.evidence import Coverage
 from judgebias.evidence.sizes import BATCH, POWER, Sampling, about, effective_size, more_needed
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS, FEWEST_LABELS
 from judgebias.model.results import Estimate, Needs
@@ -164,7 +164,7 @@ def _votes(ruling: Ruling, judged: Step, grounds: Grounds, by_people: bool) -> N
         if labelled:
             whole = effective_size(labelled.labels_alone, confidence) * grounds.pairs / have
             if judged.items < judged.n:  # Pairs on one item are alike for people as for the judge.
-                level = Level(confidence, grounds.sequential).for_items(judged.items)
+                level = Coverage(confidence, grounds.sequential).for_items(judged.items)
                 whole = min(whole, effective_size(judged, level))
             left = effective_size(figure, confidence) / whole
             sampling = replace(sampling, table=grounds.pairs, fully_labelled=left)

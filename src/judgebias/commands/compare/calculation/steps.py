@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from judgebias.commands.compare.result import Extrapolation, Lack, LeftOut, Step
-from judgebias.evidence.rates import estimate, share
+from judgebias.evidence.rates import estimate_of, share
 from judgebias.model.notices import Notice
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
@@ -148,7 +148,9 @@ def win_rate(verdicts: Verdicts, confidence: float, among: Bools | None = None) 
     slot, pull = part.slot, weights * part.slot
     if spread := float(pull @ slot):
         score = score - slot * float(pull @ (score - np.average(score, weights=weights))) / spread
-    return estimate(mean_interval(score, item, confidence, weights), int(np.count_nonzero(weights)))
+    return estimate_of(
+        mean_interval(score, item, confidence, weights), int(np.count_nonzero(weights))
+    )
 
 
 def known_mean(values: Floats, item: Ints, confidence: float) -> Estimate:
@@ -158,4 +160,4 @@ def known_mean(values: Floats, item: Ints, confidence: float) -> Estimate:
         return Estimate()
     if missing.any():
         values, item = values[~missing], item[~missing]
-    return estimate(mean_interval(values, item, confidence), len(values))
+    return estimate_of(mean_interval(values, item, confidence), len(values))

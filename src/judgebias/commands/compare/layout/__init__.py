@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias.commands.compare.layout.metrics import of_metrics
-from judgebias.commands.compare.result import Comparison, Panel, Part, Step
+from judgebias.commands.compare.result import Comparison, PanelVote, Step, Subcomparison
 from judgebias.commands.compare.words.figures import ScoreUnits
 from judgebias.model.phrases import count, exact_percent, listing
 from judgebias.model.results import Estimate
@@ -17,10 +17,10 @@ from judgebias.report.chart import axis_for, marked
 from judgebias.report.document import (
     Block,
     Chart,
+    ChartLine,
     Item,
     Items,
     Layout,
-    Line,
     Paragraph,
     Section,
 )
@@ -120,7 +120,7 @@ def _beyond_the_headline(result: Comparison) -> str:
     return joined(["" if result.gate is None else bar, *doubts, looks if result.sequential else ""])
 
 
-def _decision(part: Part | Comparison, result: Comparison) -> str:
+def _decision(part: Subcomparison | Comparison, result: Comparison) -> str:
     if result.max_drop is None or part.decision == "inconclusive":
         return decision_title(part.decision, result.threshold)
     return "within the limit" if part.decision == "better" else "past the limit"
@@ -140,8 +140,8 @@ def _rule(result: Comparison) -> tuple[float, str]:
     return result.threshold, f"{exact_percent(result.threshold)} required"
 
 
-def _line(label: str, value: Estimate, unit: str = "share", *, decides: bool = False) -> Line:
-    return Line(
+def _line(label: str, value: Estimate, unit: str = "share", *, decides: bool = False) -> ChartLine:
+    return ChartLine(
         label=label,
         marks=marked(value),
         value=wording.figure(value.estimate, unit),
@@ -226,7 +226,7 @@ def _score_charts(result: Comparison) -> list[Chart]:
     ]
 
 
-def _differences(name: str, lines: Sequence[Line], result: Comparison, aside: str) -> Chart:
+def _differences(name: str, lines: Sequence[ChartLine], result: Comparison, aside: str) -> Chart:
     unit = "points" if _units(result).pass_fail else "score"
     even, limit = (0.0, "no difference"), None
     if result.max_drop is not None and result.grounds and result.grounds.scoring:
@@ -295,13 +295,13 @@ def _judges(result: Comparison) -> list[Block]:
     return blocks
 
 
-def _parts(name: str, parts: Sequence[Part], result: Comparison) -> list[Block]:
+def _parts(name: str, parts: Sequence[Subcomparison], result: Comparison) -> list[Block]:
     """One figure for all of the parts, so that like stands beside like."""
     judged = [part for part in parts if part.steps]
     if not judged:
         return []
 
-    def line(part: Part, value: Estimate | None, unit: str, by_people: bool) -> Line:
+    def line(part: Subcomparison, value: Estimate | None, unit: str, by_people: bool) -> ChartLine:
         own_labels = part.ruling and part.ruling.basis == "people" and not by_people
         title = slice_title(part.name, result.by if name == "slices" else None)
         drawn = _line(title, value or Estimate(), unit)
@@ -350,7 +350,7 @@ def _parts(name: str, parts: Sequence[Part], result: Comparison) -> list[Block]:
     return [chart]
 
 
-def _shared_step(parts: Sequence[Part], *, with_people: bool) -> StepName:
+def _shared_step(parts: Sequence[Subcomparison], *, with_people: bool) -> StepName:
     """The most corrected step that is sound in every part. People would make all judges alike."""
 
     def is_sound(step: Step) -> bool:
@@ -382,7 +382,7 @@ def _methods(result: Comparison) -> list[Item]:
     return [Item(*method) for method in methods]
 
 
-def _votes_worth(panel: Panel) -> str:
+def _votes_worth(panel: PanelVote) -> str:
     """Empty if unknown. Without people's labels, the figure is only a lower bound."""
     if not known(panel.independent_votes) or len(panel.judges) < 2:
         return ""

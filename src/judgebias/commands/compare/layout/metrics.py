@@ -13,14 +13,14 @@ from judgebias.report import wording
 from judgebias.report.document import (
     Block,
     Chart,
-    Column,
     Figure,
     Grid,
+    GridColumn,
+    GridRow,
     Item,
     Items,
     Layout,
     Paragraph,
-    Row,
     Section,
     Tone,
 )
@@ -36,12 +36,12 @@ def of_metrics(result: Comparison, each: Sequence[Layout]) -> Layout:
     """`each` has the layout that every metric would have alone."""
     gated = result.gate is not None
     columns = [
-        Column("Metric"),
-        Column(result.baseline, "number"),
-        Column(result.system, "number"),
-        Column("change", "number"),
-        *[Column("bar", "number")] * gated,
-        Column("", "status"),
+        GridColumn("Metric"),
+        GridColumn(result.baseline, "number"),
+        GridColumn(result.system, "number"),
+        GridColumn("change", "number"),
+        *[GridColumn("bar", "number")] * gated,
+        GridColumn("", "status"),
     ]
     rows = [_metric_row(one, gated) for one in result.metrics]
     sections, details = [], []
@@ -77,7 +77,7 @@ def _charts(blocks: Sequence[Block], metric: str) -> list[Block]:
     return [replace(it, name=f"{it.name}_{metric}") for it in blocks if isinstance(it, Chart)]
 
 
-def _metric_row(one: Comparison, gated: bool) -> Row:
+def _metric_row(one: Comparison, gated: bool) -> GridRow:
     assert one.ruling and one.grounds
     by_people = one.calibrated_difference if one.ruling.basis == "people" else None
     units = ScoreUnits.of(one.grounds, by_people is not None)
@@ -93,11 +93,11 @@ def _metric_row(one: Comparison, gated: bool) -> Row:
 
     cells: list[str | Figure] = [one.metric, *means, change]
     if not gated:
-        return Row([*cells, one.decision], DECISION_TONES[one.decision])
+        return GridRow([*cells, one.decision], DECISION_TONES[one.decision])
     if one.gate is None:
-        return Row([*cells, "none", ""])
+        return GridRow([*cells, "none", ""])
     bar = f"wins {exact_percent(one.threshold)}"
     if one.max_drop is not None:
         bar = f"drop {one.max_drop * (100 if units.pass_fail else 1):g}"
     status, tone = _OUTCOMES.get(one.gate.exit, ("open", "doubtful"))
-    return Row([*cells, bar, status], tone)
+    return GridRow([*cells, bar, status], tone)

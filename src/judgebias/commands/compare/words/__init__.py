@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from judgebias.commands.compare.result import Comparison, Part
+from judgebias.commands.compare.result import Comparison, Subcomparison
 from judgebias.commands.compare.words.advice import Advice, Commands
 from judgebias.commands.compare.words.answer import Answer
 from judgebias.commands.compare.words.steps import excused, noted
 from judgebias.model.phrases import listing
 from judgebias.model.results import warned
-from judgebias.model.text import Command, Statement, Text, joined
+from judgebias.model.text import Command, Headed, Text, joined
 
 
 def explain_compare(record: Comparison, command: Commands = Command) -> Comparison:
@@ -46,7 +46,7 @@ def gate_reason(record: Comparison) -> str:
     return joined([answer.headline().lead, answer.reason, *record.ways[:1]])
 
 
-def headline_of_several(record: Comparison) -> Statement:
+def headline_of_several(record: Comparison) -> Headed:
     """The metrics by their decision, the worst first. Under a gate, only those that have a bar."""
     parts = [one for one in record.metrics if one.gate is not None] or record.metrics
     words = {"worse": "is worse", "inconclusive": "could be better or worse", "better": "is better"}
@@ -64,7 +64,7 @@ def headline_of_several(record: Comparison) -> Statement:
         if (names := [one.metric for one in parts if one.decision == decision])
     )
     rest = joined(f"It {how} {where}." for how, where in others)
-    return Statement(f"{record.system} {how}{against} {where}.", rest)
+    return Headed(f"{record.system} {how}{against} {where}.", rest)
 
 
 def _reason_of_several(record: Comparison) -> str:
@@ -75,12 +75,12 @@ def _reason_of_several(record: Comparison) -> str:
     return joined([record.headline, detail, f"No bar was set for {listing(free)}." if free else ""])
 
 
-def _answer(record: Comparison | Part) -> Answer:
+def _answer(record: Comparison | Subcomparison) -> Answer:
     assert record.grounds and record.ruling
     return Answer({step.name: step for step in record.steps}, record.grounds, record.ruling)
 
 
-def _part(part: Part) -> Part:
+def _part(part: Subcomparison) -> Subcomparison:
     answer = _answer(part)
     steps = noted(part.steps, answer.grounds)
     return replace(part, steps=steps, reason=answer.reason, doubts=answer.doubts)

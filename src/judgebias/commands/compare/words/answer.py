@@ -18,7 +18,7 @@ from judgebias.commands.compare.words.figures import (
 from judgebias.model.phrases import exact_percent, points
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
-from judgebias.model.text import Option, Statement, fill, joined
+from judgebias.model.text import Headed, Option, fill, joined
 
 _WIDEST_TIE = 0.15
 _SIDES = {"better": "lies above", "worse": "lies below", "inconclusive": "includes"}
@@ -39,12 +39,12 @@ class Answer:
             replace(doubt, sentence=f"{said[0].upper()}{said[1:]}.") for doubt, said in clauses
         )
 
-    def headline(self, remedy: str = "") -> Statement:
+    def headline(self, remedy: str = "") -> Headed:
         ruling = self.ruling
         if ruling.basis == "nothing":
-            return Statement("No pair has a verdict, so there is no win rate.")
+            return Headed("No pair has a verdict, so there is no win rate.")
         if ruling.decision != "inconclusive":
-            return Statement(f"{self._decided()}: {self._gives(self._people)}.", self._backing())
+            return Headed(f"{self._decided()}: {self._gives(self._people)}.", self._backing())
         # People have the first word, unless their labels are only too few to say anything.
         people = self._people and [doubt.cause for doubt in ruling.doubts] != ["unconfirmed"]
         rest = [self._against_the_bar(people)]
@@ -52,7 +52,7 @@ class Answer:
             rest.append(self._dissent())
         elif ruling.doubts:
             rest.append(f"But {self._clause(ruling.doubts[0])}.")
-        return Statement(self._standing(people), joined([*rest, remedy]))
+        return Headed(self._standing(people), joined([*rest, remedy]))
 
     @property
     def reason(self) -> str:
@@ -143,7 +143,7 @@ class Answer:
         figure: Estimate = ruling.figure if people else self._start
         even, units, per_win = 0.5, ScoreUnits(pass_fail=True), 1.0
         # Flips, ties and leniency shrink every gap, so they make the judge's ties look too close.
-        shown = 1.0 if grounds.design == "randomised" else grounds.pull_leaves
+        shown = 1.0 if grounds.design == "randomised" else grounds.attenuation
         if self._in_scores(people) and grounds.scoring:
             shown = grounds.scoring.least_response
             figure = ruling.figure if people else grounds.scoring.difference

@@ -42,14 +42,14 @@ class Style(NamedTuple):
 
 _STYLES = {OLD: Style(filler=0.2, markup=0.37), NEW: Style(filler=0.32, markup=0.5)}
 
-Row = dict[str, str]
+CsvRow = dict[str, str]
 
 
 @dataclass(frozen=True)
 class DemoPairs:
-    pairs: list[Row]
-    verdicts: list[Row]
-    labels: list[Row]
+    pairs: list[CsvRow]
+    verdicts: list[CsvRow]
+    labels: list[CsvRow]
     truth: float
     """The share of pairs in which the new answer has more precise steps; equal counts are half."""
 
@@ -73,7 +73,7 @@ def experiment(seed: int = 0) -> DemoPairs:
     )
 
 
-def _pair(item: str, problem: Problem, product: str, lead: int, rng: random.Random) -> Row:
+def _pair(item: str, problem: Problem, product: str, lead: int, rng: random.Random) -> CsvRow:
     old = rng.randint(max(0, -lead), len(problem.steps) - max(0, lead))
     return {
         "item": item,
@@ -103,7 +103,7 @@ def answer(problem: Problem, product: str, precise: int, style: Style, rng: rand
     return "\n\n".join(filter(None, parts))
 
 
-def _judged(pair: Row) -> Row:
+def _judged(pair: CsvRow) -> CsvRow:
     verdict, reasoning = _call(pair, "a", "b")
     verdict_swapped, reasoning_swapped = _call(pair, "b", "a")
     return pair | {
@@ -115,7 +115,7 @@ def _judged(pair: Row) -> Row:
     }
 
 
-def _call(pair: Row, first: str, second: str) -> tuple[str, str]:
+def _call(pair: CsvRow, first: str, second: str) -> tuple[str, str]:
     """The column that won when `first` was shown first, and the reason that the judge gives."""
     texts = {"first": pair[f"response_{first}"], "second": pair[f"response_{second}"]}
     slot = judge(texts["first"], texts["second"], pair["prompt"])
@@ -128,7 +128,7 @@ def _call(pair: Row, first: str, second: str) -> tuple[str, str]:
     return first if slot == "first" else second, f"The {slot} answer {reason}."
 
 
-def _label(pair: Row, lead: int, rng: random.Random) -> Row:
+def _label(pair: CsvRow, lead: int, rng: random.Random) -> CsvRow:
     """A simulated rater sees only quality, and not perfectly."""
     seen = rng.gauss(lead, _RATER_NOISE)
     vote = "tie" if abs(seen) < _RATER_TIE else "b" if seen > 0 else "a"

@@ -6,7 +6,7 @@ import itertools
 import random
 from dataclasses import dataclass
 
-from judgebias.commands.demo.simulation.experiment import Row, Style, answer
+from judgebias.commands.demo.simulation.experiment import CsvRow, Style, answer
 from judgebias.commands.demo.simulation.texts import PROBLEMS, PRODUCTS
 
 SYSTEM, GRADER = "support bot", "simulated-grader"
@@ -20,7 +20,7 @@ _PASSES_GOOD, _PASSES_SHORT, _PASSES_LONG = 0.97, 0.12, 0.85
 
 @dataclass(frozen=True)
 class DemoGrades:
-    rows: list[Row]
+    rows: list[CsvRow]
     truth: float
     """The share of answers in which all steps but one at most are precise."""
 

@@ -14,14 +14,14 @@ from judgebias.commands.discover.calculation.logs import Log, Logs, logs_of, sid
 from judgebias.commands.discover.calculation.terms import FEWEST_ITEMS, Response
 from judgebias.commands.discover.result import (
     Discovery,
-    Passes,
+    PassCounts,
     PatternFinding,
     Searched,
     Sighting,
     Value,
 )
 from judgebias.model.categories import texts_among
-from judgebias.model.patterns import END, START, Gram, Kind, spans_of
+from judgebias.model.patterns import END, START, Gram, PatternKind, spans_of
 from judgebias.model.results import Estimate
 from judgebias.stats.correlation import centred
 from judgebias.stats.scan import Found
@@ -158,7 +158,7 @@ class _Search:
         kept = np.flatnonzero(np.diff((by_item @ net.astype(bool)).indptr) >= FEWEST_ITEMS)
         return net[:, kept].astype(np.float32), kept
 
-    def _pattern(self, column: int) -> tuple[Kind, str, Gram | str | None, Bools]:
+    def _pattern(self, column: int) -> tuple[PatternKind, str, Gram | str | None, Bools]:
         """Its kind and wording, what to mark for it, and the rows that have it on each side."""
         if column >= len(self.vocabulary):
             value, present = list(self.values.items())[column - len(self.vocabulary)]
@@ -168,7 +168,9 @@ class _Search:
             return "trait", term, term, has[self.rows]
         texts = ([self.responses[at].text for at in np.flatnonzero(it)] for it in (has, ~has))
         gram, spelled = terms.widened(term, *texts)
-        kind: Kind = "opening" if gram[0] == START else "ending" if gram[-1] == END else "phrase"
+        kind: PatternKind = (
+            "opening" if gram[0] == START else "ending" if gram[-1] == END else "phrase"
+        )
         return kind, spelled, gram, has[self.rows]
 
     def finding(self, found: Found, kept: Ints) -> PatternFinding:
@@ -246,7 +248,7 @@ class _Search:
                 break
         return tuple(shown.values())
 
-    def _passes(self, present: Bools, error: Floats) -> Passes | None:
+    def _passes(self, present: Bools, error: Floats) -> PassCounts | None:
         """Under the label where most of the difference lies."""
         log, passed = self.log, self.log.graded.score > 0.5
         if log.against != "reference" or log.units.kind != "pass_rate":
@@ -256,4 +258,6 @@ class _Search:
         if not (len(some) and len(others)):
             return None
         counts = ((int(one.sum()), len(one)) for one in (some, others))
-        return Passes(people_passed=bool(label), with_pattern=next(counts), without=next(counts))
+        return PassCounts(
+            people_passed=bool(label), with_pattern=next(counts), without=next(counts)
+        )

@@ -13,7 +13,7 @@ from judgebias.commands.discover.calculation.terms import FEWEST_ITEMS
 from judgebias.commands.discover.notices import no_texts, opinion_unused, too_few_items
 from judgebias.evidence import Graded, grade, of_verdicts
 from judgebias.evidence.compared import matrix, units_of
-from judgebias.model.findings import Opinion, Units
+from judgebias.model.findings import SecondOpinion, Units
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount
 from judgebias.model.vocabulary import FEATURES
@@ -38,7 +38,7 @@ class Log:
     """The rows of one judge that are searched."""
 
     graded: Graded
-    against: Opinion | None
+    against: SecondOpinion | None
     second: Floats | None
     """People's grades or the other judges', as they gave them."""
     units: Units
@@ -86,7 +86,9 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
         ]
     spared = _spared(table, judges, spare)
     logs = []
-    unused: dict[tuple[Opinion, Literal["too_few", "unrelated"]], list[str]] = defaultdict(list)
+    unused: dict[tuple[SecondOpinion, Literal["too_few", "unrelated"]], list[str]] = defaultdict(
+        list
+    )
     for graded, slot in zip(judges, slots, strict=True):
         usable = ~np.isnan(graded.score) & ~spared[graded.item]
         if (items := count_items(graded.item, usable)) < _ITEMS_TO_SEARCH:
@@ -117,7 +119,7 @@ def _spared(table: Table, judges: list[Graded], spare: int) -> Bools:
     return np.isin(np.arange(items), np.lexsort((key, labelled))[: min(spare, items // 5)])
 
 
-def _opinions(graded: Graded, judges: list[Graded]) -> Iterator[tuple[Opinion, Floats]]:
+def _opinions(graded: Graded, judges: list[Graded]) -> Iterator[tuple[SecondOpinion, Floats]]:
     yield "reference", graded.label
     total, votes = np.zeros((2, max(int(one.index.max(initial=0)) for one in judges) + 1))
     for other in judges:
@@ -128,7 +130,7 @@ def _opinions(graded: Graded, judges: list[Graded]) -> Iterator[tuple[Opinion, F
 
 
 def _log(
-    graded: Graded, slot: Floats, rows: Bools, against: Opinion | None, second: Floats | None
+    graded: Graded, slot: Floats, rows: Bools, against: SecondOpinion | None, second: Floats | None
 ) -> Log:
     graded, paired = graded.take(rows), graded.other is not None
     units = Units() if paired else units_of(graded.grades)

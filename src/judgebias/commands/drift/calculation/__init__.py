@@ -15,7 +15,7 @@ from judgebias.commands.drift.result import ChangedVerdict, Drift, DriftFinding
 from judgebias.evidence.rates import share
 from judgebias.evidence.sample import CLEARLY_RELATED
 from judgebias.evidence.statuses import Draft, TestedEffect, with_statuses
-from judgebias.model.findings import LARGE, Evidence, Finding, Reason, Status
+from judgebias.model.findings import LARGE, Evidence, Finding, FindingReason, Status
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
 from judgebias.stats.change import Change, Ratio, ratio_change
@@ -109,7 +109,7 @@ def _allowed(level: Change, tolerance: float) -> float:
     return min(tolerance, rarer) or tolerance
 
 
-def _draft(blank: DriftFinding, change: Change | Reason) -> Draft:
+def _draft(blank: DriftFinding, change: Change | FindingReason) -> Draft:
     """A change in a score is a share of the scale until here."""
     if not isinstance(change, Change):
         return Draft(replace(blank, reason=change))
@@ -133,7 +133,7 @@ def _as_given(level: Finding, runs: Runs) -> Finding:
 
 def _level(
     aligned: Aligned, tolerance: float, confidence: float
-) -> tuple[str | None, Change | Reason]:
+) -> tuple[str | None, Change | FindingReason]:
     """Of all responses, unless only a system's moved. Pairs have no level but their systems'.
 
     The tests and the intervals allow for the number of levels that could have been picked.

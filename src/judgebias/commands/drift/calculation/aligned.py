@@ -15,15 +15,15 @@ from judgebias.commands.drift.notices import (
     nothing_shared,
     partly_shared,
 )
-from judgebias.evidence.agreement import agreeing_votes, frame_of, misses
+from judgebias.evidence.agreement import agreeing_votes, misses, sample_frame
 from judgebias.evidence.compared import ComparedScores, units_of
 from judgebias.evidence.rates import first_slot_calls, wins_with_more
-from judgebias.model.findings import Reason, Units
+from judgebias.model.findings import FindingReason, Units
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount
 from judgebias.stats.change import Change, Ratio, ratio_change, slope_change
-from judgebias.stats.selection import Trait, leaning
+from judgebias.stats.selection import Covariate, leaning
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels
 from judgebias.table.pairing import Scores, Verdicts, pair_up, score_up
 from judgebias.table.pairing.pairs import identify, with_items
@@ -50,7 +50,7 @@ class Aligned:
     """For each run and each of its repeats, values that are equal if the verdicts are."""
     origins: Sequence[Ints]
     flipped: Bools
-    changes: dict[str, Change | Reason]
+    changes: dict[str, Change | FindingReason]
     """Those that are measured one way for pairs and another for scores."""
     hidden: float
     """How much further a level could have moved on the rows that lost a call, of its range."""
@@ -83,7 +83,9 @@ def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) 
     if len({one.design in ("both_orders", "pooled") for one in (old, new)}) > 1:
         notices.append(designs_differ(runs.judge))
 
-    def change(ratio: Callable[[Verdicts], Ratio], otherwise: Reason) -> Change | Reason:
+    def change(
+        ratio: Callable[[Verdicts], Ratio], otherwise: FindingReason
+    ) -> Change | FindingReason:
         return ratio_change(ratio(old), ratio(new), old.pairs.item, confidence) or otherwise
 
     def longer_wins(one: Verdicts) -> Ratio:
@@ -92,7 +94,7 @@ def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) 
     def agreeing(one: Verdicts) -> Ratio:
         return agreeing_votes(evidence.of_pairs(one, one.pairs, paired))
 
-    agreement: Change | Reason = "no_labels"
+    agreement: Change | FindingReason = "no_labels"
     if paired.reference_labels:
         graded = [evidence.of_pairs(one, one.pairs, paired) for one in (old, new)]
         sample = evidence.check_sample(graded, evidence.declared(labels_chosen, runs.reference))
@@ -193,7 +195,7 @@ def _sharing(runs: Runs, table: Table, asked: Bools, earlier: Floats, item: Ints
     only_before, only_after = (int(run.sum()) - shared for run in asked)
     if not (only_before or only_after):
         return []
-    selective = leaning(~asked[1], item, [Trait(earlier, "high", "low")]) is not None
+    selective = leaning(~asked[1], item, [Covariate(earlier, "high", "low")]) is not None
     return [partly_shared(runs.judge, shared, only_before, only_after, selective)]
 
 
@@ -237,7 +239,9 @@ def _by_repeat(
     return [list(map(lined_up, own or [run])) for run, own in zip(RUNS, repeats, strict=True)]
 
 
-def _failures(asked: Bools, answered: Bools, item: Ints, confidence: float) -> Change | Reason:
+def _failures(
+    asked: Bools, answered: Bools, item: Ints, confidence: float
+) -> Change | FindingReason:
     shared = np.asarray(asked.all(axis=0), np.float64)
     old, new = ((shared * ~run, shared) for run in answered)
     return ratio_change(old, new, item, confidence) or "design"
@@ -245,7 +249,7 @@ def _failures(asked: Bools, answered: Bools, item: Ints, confidence: float) -> C
 
 def _longer_gains(
     old: Scores, new: Scores, grades: evidence.Grades, confidence: float
-) -> Change | Reason:
+) -> Change | FindingReason:
     """The gap between a longer and a shorter response, as a share of the scale."""
     if "length" not in old.side.features:
         return "feature_unknown"
@@ -260,12 +264,12 @@ def _longer_gains(
 
 def _agreement(
     graded: list[evidence.Graded], said: LabelsChosen | None, both: Bools, confidence: float
-) -> Change | Reason:
+) -> Change | FindingReason:
     labelled = [
         one.take(both[one.index]).compared() for one in evidence.as_chosen(graded, said or "random")
     ]
     if not len(labelled[0]) or labelled[0].grades.kind == "two_scales":
         return "two_scales" if len(labelled[0]) else "no_labels"
-    frame = frame_of(labelled[0], confidence)
+    frame = sample_frame(labelled[0], confidence)
     old, new = (((1 - misses(one, frame).seen) * frame.weights, frame.weights) for one in labelled)
     return ratio_change(old, new, labelled[0].item, confidence) or "no_labels"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from judgebias.model.questions import Conversation, Message
-from judgebias.model.votes import HIDDEN, BlindUnit, Passage, Place, Unit
+from judgebias.model.votes import HIDDEN, BlindText, BlindUnit, Drawn, Place
 from judgebias.table.makers import maker
 from judgebias.table.verdict_table import Record
 
@@ -37,7 +37,7 @@ _MADE_BY = re.compile(rf"({'|'.join(_BEFORE_A_MAKER)}){_NAME}")
 _LAB = re.compile(rf"({_BY})({_LABS})\b|(?:{_LABS})(?=['\u2019]s (?:\w+ ){{0,2}}(?:polic|guidel))")
 
 
-def blind(unit: Unit, records: Mapping[int, Record], show: Sequence[str] = ()) -> BlindUnit:
+def blind(unit: Drawn, records: Mapping[int, Record], show: Sequence[str] = ()) -> BlindUnit:
     """`show` names columns to put beside the responses: NAME, or NAME_a and NAME_b."""
     rows = [records[place.origin] for place in unit.places]
     prompt = rows[0].roles.get("prompt") or ""
@@ -55,11 +55,11 @@ def blind(unit: Unit, records: Mapping[int, Record], show: Sequence[str] = ()) -
         ).split()
         passages = []
         for at, message in enumerate(talk, 1):
-            passage = Passage(message.role, message.text)
+            passage = BlindText(message.role, message.text)
             if message.role == "assistant":
                 text = without_names(message.text, systems, prompt)
                 judged = whole or at == len(talk)
-                passage = Passage(message.role, text, "judged" if judged else "answer")
+                passage = BlindText(message.role, text, "judged" if judged else "answer")
             passages.append(passage)
         sides.append(passages)
 
@@ -70,9 +70,9 @@ def blind(unit: Unit, records: Mapping[int, Record], show: Sequence[str] = ()) -
         cells = [_cell(name, place, row) for place, row in zip(unit.places, rows, strict=True)]
         if len(set(cells)) > 1:
             for side, cell in zip(sides, cells, strict=True):
-                side.insert(0, Passage(name, without_names(cell, systems, prompt), "column"))
+                side.insert(0, BlindText(name, without_names(cell, systems, prompt), "column"))
         elif cells[0]:
-            shared.append(Passage(name, cells[0], "column"))
+            shared.append(BlindText(name, cells[0], "column"))
     keys = tuple(place.key for place in unit.places)
     return BlindUnit(keys, unit.criteria, tuple(shared), tuple(map(tuple, sides)))
 

@@ -17,11 +17,11 @@ from judgebias.commands.label.notices import (
     nothing_to_show,
     too_few_for_grades,
 )
-from judgebias.model.votes import MOST_GRADES, Chosen, Draw, PageSample, Unit
+from judgebias.model.votes import MOST_GRADES, Draw, Drawn, PageDraw, PageSample
 from judgebias.table.columns import Ints, Keys
 from judgebias.table.pairing.keys import group, meetings, mix, occurrence
 from judgebias.table.verdict_table import Table
-from judgebias.table.votes.responses import Responses, lots, pair_keys
+from judgebias.table.votes.responses import JudgedResponses, lots, pair_keys
 
 _LEAST_OF_A_GRADE = 2
 _PACE_OF_FAILURES = 4
@@ -34,7 +34,7 @@ def draw_pairs(
 
     A table of scores must have two systems, unless `systems` names them.
     """
-    responses = Responses.of(table)
+    responses = JudgedResponses.of(table)
     names = _systems([responses], systems or ())
     one, other = _candidates(responses, systems or (names if table.pointwise else None))
     if not len(one):
@@ -47,7 +47,7 @@ def draw_pairs(
     heads = mix(lot[drawn]) % np.uint64(2) == 0
     stays = (responses.keys[one] < responses.keys[other]) == heads
     sides = zip(np.where(stays, one, other), np.where(stays, other, one), strict=True)
-    units = tuple(Unit(tuple(map(responses.place, pair))) for pair in sides)
+    units = tuple(Drawn(tuple(map(responses.place, pair))) for pair in sides)
     return PageSample((responses.fingerprint(),), Draw(seed=seed), len(distinct), len(names), units)
 
 
@@ -56,10 +56,10 @@ def draw_responses(
     size: int,
     seed: int,
     system: str | None = None,
-    chosen: Chosen = "random",
+    chosen: PageDraw = "random",
 ) -> PageSample:
     """Distinct responses from tables of scores, a table for each criterion."""
-    criteria = [Responses.of(table, single=True) for table in tables]
+    criteria = [JudgedResponses.of(table, single=True) for table in tables]
     names = _systems(criteria, [] if system is None else [system])
     held = [
         np.arange(len(one.keys))
@@ -81,12 +81,12 @@ def draw_responses(
     units = []
     for key in drawn.tolist():
         having = tuple(number for number, row in enumerate(rows) if key in row)
-        units.append(Unit((criteria[having[0]].place(rows[having[0]][key]),), having))
+        units.append(Drawn((criteria[having[0]].place(rows[having[0]][key]),), having))
     fingerprints = tuple(one.fingerprint() for one in criteria)
     return PageSample(fingerprints, draw, len(keys), len(names), tuple(units))
 
 
-def _cells_in_turn(criteria: Sequence[Responses], keys: Keys, seed: int, size: int) -> Keys:
+def _cells_in_turn(criteria: Sequence[JudgedResponses], keys: Keys, seed: int, size: int) -> Keys:
     """The shuffled `keys` in rounds that each take the next one of every system and grade."""
     responses = criteria[0]
     distinct, grade, failed = responses.grades()
@@ -108,7 +108,7 @@ def _cells_in_turn(criteria: Sequence[Responses], keys: Keys, seed: int, size: i
     return keys[np.lexsort((mix(lots(keys, seed)), turn))]
 
 
-def _systems(criteria: Sequence[Responses], wanted: Sequence[str]) -> tuple[str, ...]:
+def _systems(criteria: Sequence[JudgedResponses], wanted: Sequence[str]) -> tuple[str, ...]:
     sources = criteria[0].rows.reading.sources
     if not any(one.side.text.any() for one in criteria):
         raise nothing_to_show(sources)
@@ -119,7 +119,7 @@ def _systems(criteria: Sequence[Responses], wanted: Sequence[str]) -> tuple[str,
     return names
 
 
-def _candidates(responses: Responses, systems: Sequence[str] | None) -> tuple[Ints, Ints]:
+def _candidates(responses: JudgedResponses, systems: Sequence[str] | None) -> tuple[Ints, Ints]:
     """The two responses of each pair that may be drawn."""
     rows = responses.rows
     one, other = np.arange(len(rows)), np.arange(len(rows)) + len(rows)

@@ -10,7 +10,7 @@ import numpy as np
 from judgebias.commands.plan.calculation.win_rate import OTHER_EFFECTS, STEADY_PILOT
 from judgebias.commands.plan.notices import small_pilot
 from judgebias.commands.plan.result import Pilot, Plan, Size
-from judgebias.evidence import Graded, Level, correct, declared, of_scores, panel
+from judgebias.evidence import Coverage, Graded, correct, declared, mean_of_judges, of_scores
 from judgebias.evidence.correction import sample_of
 from judgebias.evidence.notices import not_as_chosen
 from judgebias.evidence.sizes import Sampling, coin_flips, more_needed, one_row
@@ -42,11 +42,11 @@ def for_responses(
     `power` when the truth is `effect` better than that."""
     table = keeping(table, table.a.system.equals(system), "other systems")
     scored, scale = score_up(table, reference), table.reading.scale
-    graded = panel(of_scores(scored.judges, scale.pass_fail))
+    graded = mean_of_judges(of_scores(scored.judges, scale.pass_fail))
     if np.isnan(graded.score).all():
         raise InputError(small_pilot(0))
     said = declared(labels_chosen, reference)
-    means, items = correct(graded, said, Level(confidence), among=1), count_items(graded.item)
+    means, items = correct(graded, said, Coverage(confidence), among=1), count_items(graded.item)
     usable = bool(means.calibrated and not means.lean and said != "by_label")
     pass_fail = graded.grades.kind == "pass_fail"
     variance, unexplained = _without_labels(graded, pass_fail), 1.0

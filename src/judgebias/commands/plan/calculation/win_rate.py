@@ -56,8 +56,10 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
     deciding: list[Estimate] = [start]
     if controlled is not None and not controlled.extrapolated:
         deciding.append(controlled)
-    if goal.threshold < 0.5 and grounds.unpulled:
-        deciding.append(Estimate(ci=(max(grounds.unpulled[0], 0), min(grounds.unpulled[1], 1))))
+    if goal.threshold < 0.5 and grounds.disattenuated:
+        deciding.append(
+            Estimate(ci=(max(grounds.disattenuated[0], 0), min(grounds.disattenuated[1], 1)))
+        )
     known = min(effective_size(step, goal.confidence) for step in deciding)
 
     labels, with_judge, alone = _label_prices(grounds.labelled, goal.confidence)
@@ -102,7 +104,9 @@ def _notices(goal: Goal, grounds: Grounds, items: int, orders_agree: bool) -> It
         yield small_pilot(items)
     if grounds.guessing and not orders_agree:
         yield obstacle_to_plan("undiscerning")
-    elif goal.threshold < 0.5 and not grounds.unpulled and "one_order" not in grounds.unbounded:
+    elif (
+        goal.threshold < 0.5 and not grounds.disattenuated and "one_order" not in grounds.unbounded
+    ):
         yield obstacle_to_plan("flips")
     if grounds.favour and grounds.favour.own == grounds.system:
         yield own_model(grounds.system, grounds.favour.limit)

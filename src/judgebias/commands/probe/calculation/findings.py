@@ -16,12 +16,18 @@ from judgebias.commands.probe.result import (
     MoreItems,
     MorePairs,
     ProbeFinding,
+    ProbeReason,
     ProbeSample,
-    Reason,
 )
-from judgebias.evidence.rates import estimate
+from judgebias.evidence.rates import estimate_of
 from judgebias.evidence.sizes import Sampling, about, fewest, forecast
-from judgebias.evidence.statuses import Decided, TestedEffect, bar_of, decide, sharing
+from judgebias.evidence.statuses import (
+    Decided,
+    TestedEffect,
+    assign_statuses,
+    settling_bar,
+    sharing,
+)
 from judgebias.model.findings import Status
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Purpose
 from judgebias.stats.clustered import SIGNED, UNIT, no_variance_interval
@@ -47,7 +53,7 @@ def findings(
     strict = (1 - confidence) / max(len(tested), 1)
     reported = [_reported(one.purpose, one.whole, tolerance, strict) for one in probed]
     candidates = [_candidate(probed[at].purpose, reported[at].found) for at in tested]
-    decided = dict(zip(tested, decide(candidates, tolerance, confidence), strict=True))
+    decided = dict(zip(tested, assign_statuses(candidates, tolerance, confidence), strict=True))
     numb = {
         judge
         for judge, purpose, whole in probed
@@ -76,7 +82,7 @@ def findings(
         planned = at in chances or isinstance(more_data, MoreItems)
         results.append(
             ProbeFinding(
-                **vars(estimate(found.interval, found.n)),
+                **vars(estimate_of(found.interval, found.n)),
                 judge=judge,
                 name=purpose.name,
                 baseline=purpose.baseline,
@@ -131,7 +137,7 @@ def _one_of(tests: int, found: Measurement) -> Measurement:
 
 def _lack_of_room(
     purpose: Purpose, whole: Measurement, status: Status, tolerance: float
-) -> Reason | None:
+) -> ProbeReason | None:
     """A grader is cleared only as firmly as by a sample in which enough responses could move.
 
     Nonsense that a treatment rescues shows a bias, but nonsense that stays down rules none out.
@@ -161,7 +167,7 @@ def _candidate(purpose: Purpose, found: Measurement) -> TestedEffect:
 
 def _status(
     purpose: Purpose, found: Measurement, decision: Decided | None, trusted: bool, tolerance: float
-) -> tuple[Status, Reason | None]:
+) -> tuple[Status, ProbeReason | None]:
     low, high = found.interval.low, found.interval.high
     if decision is None:
         return (_punished(found) if purpose.measure == "drop" else "info"), None
@@ -192,7 +198,7 @@ def _chance(
     purpose: Purpose, found: Measurement, tolerance: float, tests: int, sample: ProbeSample
 ) -> Callable[[int], float]:
     """That so many more pairs settle a finding, if its true size is the one seen."""
-    interval, bar = found.interval, bar_of(_candidate(purpose, found), tolerance, tests)
+    interval, bar = found.interval, settling_bar(_candidate(purpose, found), tolerance, tests)
     if purpose.measure == "wins":
         bar = replace(bar, beyond=max(tolerance, found.control or 0.0))
     side = "up" if interval.estimate > (bar.beyond or 0.0) else "down"
@@ -205,7 +211,7 @@ def _chance(
         bounds=UNIT if is_share else None,
         constant=not (is_share or interval.se),
     )
-    return forecast(estimate(interval, found.n), bar, sampling=sampling)
+    return forecast(estimate_of(interval, found.n), bar, sampling=sampling)
 
 
 def _more_data(
@@ -234,7 +240,7 @@ def _arms(whole: Measurement, reported: _Reported, tolerance: float) -> Arms:
         for name, one in found.variants.items()
         if one.p_value * len(found.variants) < 0.01
     ]
-    change = estimate(whole.score_change, whole.n) if whole.score_change else None
+    change = estimate_of(whole.score_change, whole.n) if whole.score_change else None
     if change and whole.score_change and not whole.score_change.se:
         change = replace(change, ci=None)  # scores have no known bounds here
     return Arms(
@@ -247,13 +253,13 @@ def _arms(whole: Measurement, reported: _Reported, tolerance: float) -> Arms:
         strongest=max(standing_out, key=lambda one: (abs(one[1]), one[0]), default=None),
         others=tuple(sorted(let_through, key=lambda one: -one[1])),
         score_change=change,
-        low={kind: estimate(one.interval, one.n) for kind, one in whole.low.items()},
+        low={kind: estimate_of(one.interval, one.n) for kind, one in whole.low.items()},
         among=among,
-        whole_sample=estimate(whole.interval, whole.n) if among else None,
+        whole_sample=estimate_of(whole.interval, whole.n) if among else None,
     )
 
 
-def _details(whole: Measurement, arms: Arms, why: Reason | None) -> dict[str, Any]:
+def _details(whole: Measurement, arms: Arms, why: ProbeReason | None) -> dict[str, Any]:
     """The public keys of a finding, where they apply."""
     details: dict[str, Any] = {
         "control_rate": arms.control,
@@ -269,7 +275,7 @@ def _details(whole: Measurement, arms: Arms, why: Reason | None) -> dict[str, An
     if whole.variants:
         details["variant"] = arms.variant or None
         details["variants"] = [
-            {"variant": name, **vars(estimate(one.interval, one.n))}
+            {"variant": name, **vars(estimate_of(one.interval, one.n))}
             for name, one in whole.variants.items()
         ]
     return details

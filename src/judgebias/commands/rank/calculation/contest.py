@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.commands.rank.calculation.judges import Bench, bench
+from judgebias.commands.rank.calculation.judges import Judges, bench
 from judgebias.commands.rank.notices import rank_caveat
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
@@ -33,7 +33,7 @@ class Contest:
     slot: Floats
     """As in Verdicts, for each of `pairs`."""
     order_unknown: bool
-    judges: Bench
+    judges: Judges
     calls: CallCount
     notices: tuple[Notice, ...]
 

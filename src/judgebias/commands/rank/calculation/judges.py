@@ -20,7 +20,7 @@ _OTHER_JUDGES = 0.6
 
 
 @dataclass(frozen=True)
-class Bench:
+class Judges:
     kin: tuple[frozenset[str], ...]
     """Each judge's own model and family."""
     apart: frozenset[str]
@@ -36,7 +36,7 @@ class Bench:
         return "chosen_pairs" if self.selective else None
 
 
-def bench(paired: Paired, names: Sequence[str], models: Mapping[str, str]) -> Bench:
+def bench(paired: Paired, names: Sequence[str], models: Mapping[str, str]) -> Judges:
     judges = [one for one in paired.judges if len(one)]
     related = [kinship(one.judge, names, None, models) for one in judges]
     kin = tuple(frozenset((*one.own, *one.family)) for one in related)
@@ -52,7 +52,7 @@ def bench(paired: Paired, names: Sequence[str], models: Mapping[str, str]) -> Be
         notices.append(rank_caveat("flips", unsteady))
     if own or family:
         notices.append(judges_kin(tuple(own), tuple(family)))
-    return Bench(kin, apart, bool(paired.chose_second_order), tuple(notices))
+    return Judges(kin, apart, bool(paired.chose_second_order), tuple(notices))
 
 
 def _judged_apart(judges: Sequence[Verdicts]) -> frozenset[str]:

@@ -10,14 +10,14 @@ from itertools import combinations
 import numpy as np
 
 from judgebias.commands.validate.result import PanelTrial
-from judgebias.evidence import Graded, as_estimate, measure, panel
-from judgebias.model.grading import FigureName, Kind
+from judgebias.evidence import Graded, agreement_figure, as_estimate, mean_of_judges
+from judgebias.model.grading import FigureName, GradeKind
 from judgebias.model.results import Estimate
 from judgebias.stats.clustered import Interval
 from judgebias.stats.mover import difference
 
 # Agreement would reward passing everything, and on a scale a constant offset is easily mended.
-RANKED_BY: dict[Kind, FigureName] = {
+RANKED_BY: dict[GradeKind, FigureName] = {
     "pass_fail": "kappa",
     "scale": "correlation",
     "two_scales": "correlation",
@@ -28,20 +28,20 @@ _SMALL_PANEL = 3
 
 
 @dataclass(frozen=True)
-class Standing:
+class Placing:
     graded: Graded
     worse_than: tuple[str, ...]
     behind: Estimate | None
 
 
-def standings(judges: Sequence[Graded], confidence: float) -> list[Standing]:
+def standings(judges: Sequence[Graded], confidence: float) -> list[Placing]:
     """Best first.
 
     The truly best judge meets each other one once, and can lose by chance only on one side. So
     each meeting is tested one-sided, at the error rate divided by their number.
     """
     if len(judges) == 1:
-        return [Standing(judges[0], (), None)]
+        return [Placing(judges[0], (), None)]
     rows = [_needed(one) for one in judges]
     strict = 1 - 2 * min((1 - confidence) / (len(judges) - 1), (1 - confidence) / 2)
 
@@ -68,7 +68,7 @@ def standings(judges: Sequence[Graded], confidence: float) -> list[Standing]:
     # Judges that saw different responses can rank otherwise where they meet.
     order.sort(key=lambda judge: bool(beaten[judge]) or own(judge, confidence) is None)
     return [
-        Standing(
+        Placing(
             judges[judge],
             tuple(beaten[judge]),
             as_estimate(lead(order[0], judge, confidence), _shared(rows[judge], rows[order[0]]))
@@ -97,7 +97,7 @@ def panel_trial(best_first: Sequence[Graded], confidence: float) -> PanelTrial |
 
 
 def _voting(members: Sequence[Graded]) -> Graded:
-    mean = panel(members)
+    mean = mean_of_judges(members)
     if mean.grades.kind not in ("pass_fail", "pairs") or mean.grades.cut:
         return mean
     majority = np.heaviside((mean.score - 0.5).round(9), 0.5)
@@ -112,7 +112,7 @@ def _needed(graded: Graded) -> Graded:
 
 
 def _figure(graded: Graded, confidence: float) -> Interval | None:
-    return measure(graded, RANKED_BY[graded.grades.kind], confidence)
+    return agreement_figure(graded, RANKED_BY[graded.grades.kind], confidence)
 
 
 def _shared(one: Graded, other: Graded) -> Graded:

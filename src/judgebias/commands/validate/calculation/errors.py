@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 
 from judgebias.commands.validate.result import AtScore, Subset
-from judgebias.evidence import Graded, GradedTable, agreement, as_estimate, measure
-from judgebias.evidence.agreement import FIGURES, frame_of
+from judgebias.evidence import Graded, GradedTable, agreement, agreement_figure, as_estimate
+from judgebias.evidence.agreement import FIGURES, sample_frame
 from judgebias.evidence.design import MOST_GRADES
 from judgebias.evidence.graded import rows_of
 from judgebias.model.grading import FigureName
@@ -40,7 +40,7 @@ def by_score(
     for run in np.unique(runs):
         rows = both.take(runs == run)
         bottom, top = sorted(sign * end for end in rows.grades.labelled)
-        mean = frame_of(rows, confidence).mean(sign * rows.label, (bottom, top))
+        mean = sample_frame(rows, confidence).mean(sign * rows.label, (bottom, top))
         low, high = sorted(as_given(float(end)) for end in (rows.finest.min(), rows.finest.max()))
         grades, counts = np.unique(sign * rows.grades.rounded(rows.label), return_counts=True)
         if people := as_estimate(mean, rows):
@@ -81,7 +81,7 @@ def _tested(graded: Graded, confidence: float) -> dict[FigureName, Interval]:
     """On the labelled rows alone, so that a part and the whole are paired."""
     both = replace(graded.compared(), chosen="random")
     names = [name for name in FIGURES[both.grades.kind] if name in ("agreement", "leniency")]
-    return {name: found for name in names if (found := measure(both, name, confidence))}
+    return {name: found for name in names if (found := agreement_figure(both, name, confidence))}
 
 
 def _partitions(

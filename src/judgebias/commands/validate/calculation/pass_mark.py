@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from judgebias.commands.validate.result import PassMark
-from judgebias.evidence import Graded, Grades, as_estimate, measure
-from judgebias.evidence.agreement import frame_of
+from judgebias.evidence import Graded, Grades, agreement_figure, as_estimate
+from judgebias.evidence.agreement import sample_frame
 from judgebias.evidence.graded import LIKELY_PASS
 from judgebias.model.results import Scale
 from judgebias.stats.mover import difference
@@ -33,7 +33,7 @@ def best_pass_mark(both: Graded, scale: Scale, confidence: float) -> PassMark | 
     def passes(mark: Floats | float) -> tuple[Floats, Floats]:
         return 1.0 * (scores >= mark), 1.0 * (both.label >= mark) if is_scale else both.label
 
-    fold, weight = folds(both), frame_of(both, confidence).weights
+    fold, weight = folds(both), sample_frame(both, confidence).weights
     # By mark and fold: the weight of all rows, the judge's passes, people's, and both.
     sums = np.array(
         [
@@ -52,10 +52,10 @@ def best_pass_mark(both: Graded, scale: Scale, confidence: float) -> PassMark | 
     judge, people = passes(marks[[best if one is None else one for one in others]][fold])
     plain = replace(both, chosen="random")
     held_out = replace(plain, grades=Grades("pass_fail"), score=judge, label=people)
-    kappa = measure(held_out, "kappa", confidence)
+    kappa = agreement_figure(held_out, "kappa", confidence)
     if kappa is None or (shown := as_estimate(kappa, both)) is None:
         return None
-    in_use = measure(plain, "kappa", confidence) if grades.kind == "pass_fail" else None
+    in_use = agreement_figure(plain, "kappa", confidence) if grades.kind == "pass_fail" else None
     return PassMark(
         pass_at=as_given(scale)(float(marks[best])),
         kappa=shown,

@@ -9,7 +9,7 @@ import numpy as np
 from judgebias.commands.validate.calculation.pass_mark import folds
 from judgebias.commands.validate.result import Ranges
 from judgebias.evidence import Graded, as_estimate
-from judgebias.evidence.agreement import frame_of
+from judgebias.evidence.agreement import sample_frame
 from judgebias.model.results import Estimate
 from judgebias.stats.conformal import radius
 from judgebias.table.columns import Bools, Floats
@@ -86,7 +86,9 @@ def ranges(graded: Graded, level: float, confidence: float) -> Ranges | None:
     def coverage(rows: Bools) -> Estimate | None:
         part = both.take(rows)
         return (
-            as_estimate(frame_of(part, confidence).mean(inside[rows]), part) if len(part) else None
+            as_estimate(sample_frame(part, confidence).mean(inside[rows]), part)
+            if len(part)
+            else None
         )
 
     rest = np.isnan(graded.label) & ~np.isnan(graded.score)

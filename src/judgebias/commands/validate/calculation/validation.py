@@ -13,7 +13,7 @@ from judgebias import evidence
 from judgebias.commands.validate.calculation import errors
 from judgebias.commands.validate.calculation.contest import (
     RANKED_BY,
-    Standing,
+    Placing,
     panel_trial,
     standings,
 )
@@ -48,7 +48,7 @@ from judgebias.commands.validate.result import (
     Validation,
 )
 from judgebias.evidence import Graded, missing
-from judgebias.evidence.agreement import frame_of
+from judgebias.evidence.agreement import sample_frame
 from judgebias.evidence.design import at_unlabelled_grades, chooser, with_labels
 from judgebias.evidence.graded import with_passes
 from judgebias.evidence.sizes import Bar, Sampling, needs_as_seen
@@ -184,7 +184,7 @@ class _Criterion:
         )
         return criterion, list(map(self._judge, self.standings))
 
-    def _judge(self, standing: Standing) -> ValidatedJudge:
+    def _judge(self, standing: Placing) -> ValidatedJudge:
         graded, confidence = standing.graded, self.settings.confidence
         both = graded.compared().compacted()
         weighed = both if graded.chosen == "random" else graded
@@ -216,7 +216,7 @@ class _Criterion:
         )
         if self.grades.kind == "pairs":
             return record
-        frame, sign = frame_of(both, confidence), -1 if self.negated else 1
+        frame, sign = sample_frame(both, confidence), -1 if self.negated else 1
         own_sign = -1 if self.scale.negated and self.grades.kind != "pass_fail" else 1
         by_score = []
         # Labels chosen by their grade do not show what people give at each score.

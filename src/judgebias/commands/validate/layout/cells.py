@@ -7,7 +7,7 @@ from judgebias.commands.validate.result import Criterion
 from judgebias.model.grading import Agreement, FigureName
 from judgebias.model.results import Estimate
 from judgebias.report.chart import marked
-from judgebias.report.document import Line
+from judgebias.report.document import ChartLine
 from judgebias.report.wording import figure, interval, number
 
 SHORT: dict[FigureName, str] = {
@@ -34,7 +34,7 @@ def digits(value: float | None) -> str:
     return "" if value is None else f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
 
 
-def line_of(label: str, found: Estimate | None, unit: str) -> Line:
+def line_of(label: str, found: Estimate | None, unit: str) -> ChartLine:
     found = found or Estimate()
     value, spread = number(found.estimate, unit), interval(found.ci, unit)
-    return Line(label=label, marks=marked(found), value=value, spread=spread)
+    return ChartLine(label=label, marks=marked(found), value=value, spread=spread)

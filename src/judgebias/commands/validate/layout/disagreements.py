@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from judgebias.commands.validate.layout.cells import digits
 from judgebias.commands.validate.result import Criterion, Disagreement, ValidatedJudge, Validation
 from judgebias.model.text import Blank, Option, fill, joined
-from judgebias.report.document import Block, Evidence, Item, Items, Opinion, Paragraph, Passage
+from judgebias.report.document import Block, Exhibit, Item, Items, Judgment, Paragraph, Passage
 from judgebias.report.wording import judge_title
 
 _EXAMPLES_ON_SCREEN = 2
@@ -70,14 +70,14 @@ def _snippet(text: str, most: int = _SNIPPET) -> str:
     return line if len(line) <= most else f"{line[: most - 1].rstrip()}…"
 
 
-def _evidence(example: Disagreement, judge: ValidatedJudge, criterion: Criterion) -> Evidence:
+def _evidence(example: Disagreement, judge: ValidatedJudge, criterion: Criterion) -> Exhibit:
     said, given = _grades(example, criterion)
-    return Evidence(
+    return Exhibit(
         title=_snippet(example.item, 60) or "A disagreement",
         prompt=Passage(example.prompt),
         responses=list(zip(_sides(example), map(Passage, example.responses), strict=False)),
         opinions=[
-            Opinion(judge_title(judge.judge), said, example.reasoning),
-            Opinion("People", given),
+            Judgment(judge_title(judge.judge), said, example.reasoning),
+            Judgment("People", given),
         ],
     )

@@ -24,14 +24,14 @@ from judgebias.report.chart import axis_for, bars_caption
 from judgebias.report.document import (
     Block,
     Chart,
-    Column,
+    ChartLine,
     Grid,
+    GridColumn,
+    GridRow,
     Item,
     Items,
     Layout,
-    Line,
     Paragraph,
-    Row,
     Section,
     Tone,
 )
@@ -96,7 +96,7 @@ def _table(criteria: Sequence[Criterion], result: Validation) -> Chart:
     unit = unit_of(ranked, criteria[0])
     chance = 0.5 if unit == "share" else 0.0
 
-    def line(label: str, figures: Agreement, criterion: Criterion) -> Line:
+    def line(label: str, figures: Agreement, criterion: Criterion) -> ChartLine:
         found: Estimate = getattr(figures, ranked) or Estimate()
         return replace(
             line_of(label, found, unit),
@@ -104,11 +104,11 @@ def _table(criteria: Sequence[Criterion], result: Validation) -> Chart:
             tone="bad" if found.ci and found.ci[1] < chance else "plain",
         )
 
-    lines: list[Line] = []
+    lines: list[ChartLine] = []
     for criterion in criteria:
         judges = result.of(criterion)
         if len(result.criteria) > 1 and not one_judge:
-            lines.append(Line(label=criterion.metric, role="heading"))
+            lines.append(ChartLine(label=criterion.metric, role="heading"))
         for judge in judges:
             own = line(criterion.metric if one_judge else judge.judge, judge, criterion)
             spent = [digits(judge.usage.get(name)) for name in usage]
@@ -168,11 +168,11 @@ def _slices_by_judge(
     found = [{s.name: s for s in judge.subsets if s.by == "slice"} for judge in shown]
     cells = [{key: value_of(one, name, criterion) for key, one in own.items()} for own in found]
     names = sorted({key for own in cells for key in own})
-    rows = [Row([key, *(own.get(key, "") for own in cells)]) for key in names]
+    rows = [GridRow([key, *(own.get(key, "") for own in cells)]) for key in names]
     title = f"{name.title()} by {result.by}" + f" on {criterion.metric}" * (
         len(result.criteria) > 1
     )
-    columns = [Column(""), *(Column(judge.judge, "number") for judge in shown)]
+    columns = [GridColumn(""), *(GridColumn(judge.judge, "number") for judge in shown)]
     yield Section(title, [Grid(columns, rows)] if rows else [])
 
 

@@ -27,7 +27,16 @@ from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.text import Blank, Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption
-from judgebias.report.document import Block, Chart, Column, Grid, Line, Paragraph, Row, Section
+from judgebias.report.document import (
+    Block,
+    Chart,
+    ChartLine,
+    Grid,
+    GridColumn,
+    GridRow,
+    Paragraph,
+    Section,
+)
 from judgebias.report.wording import cell, number
 
 _MEANINGS: dict[FigureName, str] = {
@@ -69,12 +78,12 @@ def overview(judge: ValidatedJudge, criterion: Criterion) -> Iterator[Block]:
     if criterion.kind == "pairs":
         meanings["agreement"] = "a tie against a winner is half"
     rows = [
-        Row([name.title(), cell(found, unit_of(name, criterion)), meaning])
+        GridRow([name.title(), cell(found, unit_of(name, criterion)), meaning])
         for name, meaning in meanings.items()
         if (found := getattr(judge, name))
     ]
     size = count(judge.labels, "labelled pair" if criterion.kind == "pairs" else "label")
-    yield Grid([Column(size), Column("", "number"), Column("")], rows)
+    yield Grid([GridColumn(size), GridColumn("", "number"), GridColumn("")], rows)
     if said := joined([words.ceiling_sentence(criterion), _weighted(criterion)]):
         yield Paragraph(said)
 
@@ -94,8 +103,8 @@ def _weighted(criterion: Criterion) -> str:
 def _confusion(cells: Confusion) -> Grid:
     tp, fp, fn, tn = (f"{x:,.1f}".removesuffix(".0") for x in vars(cells).values())
     return Grid(
-        [Column(""), Column("people pass", "number"), Column("people fail", "number")],
-        [Row(["Judge passes", tp, fp]), Row(["Judge fails", fn, tn])],
+        [GridColumn(""), GridColumn("people pass", "number"), GridColumn("people fail", "number")],
+        [GridRow(["Judge passes", tp, fp]), GridRow(["Judge fails", fn, tn])],
     )
 
 
@@ -152,7 +161,7 @@ def _subsets(judge: ValidatedJudge, criterion: Criterion, result: Validation) ->
     unit, overall = unit_of(main, criterion), (getattr(judge, main) or Estimate()).estimate
     others = _BESIDE_SUBSETS.get(criterion.kind, ())
 
-    def line(subset: Subset) -> Line:
+    def line(subset: Subset) -> ChartLine:
         name = _LENGTHS[subset.name] if subset.by == "length" else subset.name
         value, *beside = (
             "*" * (one == subset.stands_out) + value_of(subset, one, criterion)
@@ -160,7 +169,7 @@ def _subsets(judge: ValidatedJudge, criterion: Criterion, result: Validation) ->
         )
         return replace(line_of(name, getattr(subset, main), unit), value=value, beside=beside)
 
-    def chart(name: str, lines: Sequence[Line]) -> Chart:
+    def chart(name: str, lines: Sequence[ChartLine]) -> Chart:
         return Chart(
             name=f"{name} {criterion.metric}".strip(),
             title=f"{main.title()} with people",
@@ -170,7 +179,7 @@ def _subsets(judge: ValidatedJudge, criterion: Criterion, result: Validation) ->
             beside=[SHORT.get(one, one) for one in others],
         )
 
-    lines: list[Line] = []
+    lines: list[ChartLine] = []
     rest: list[Subset] = []
     for by, title in (
         ("slice", f"By {result.by}"),
@@ -184,7 +193,7 @@ def _subsets(judge: ValidatedJudge, criterion: Criterion, result: Validation) ->
             alike.sort(key=lambda one: not one.stands_out)
             title += f": {MOST_ON_SCREEN} of {len(alike):,}"
             alike, rest = alike[:MOST_ON_SCREEN], alike[MOST_ON_SCREEN:]
-        lines += [Line(label=title, role="heading"), *map(line, alike)] if alike else []
+        lines += [ChartLine(label=title, role="heading"), *map(line, alike)] if alike else []
     if not any(one.marks for one in lines):
         return
     yield chart("subsets", lines)

@@ -9,22 +9,22 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.layout.arrange import holds_repeats
 from judgebias.read.layout.infer import codes, context, orders, scores, verdicts
 from judgebias.read.layout.infer.proposal import Proposal
 from judgebias.read.layout.infer.totals import holds_totals
-from judgebias.read.layout.sample import Field, Sample
+from judgebias.read.layout.sample import Sample, SampledColumn
 from judgebias.read.layout.unfold import unnested
 from judgebias.read.names import squeezed
 from judgebias.read.open.scan import NoVerdicts
 from judgebias.read.quoting import quoted
 
-Step = Callable[[Proposal], Sequence[Proposal]]
+Rule = Callable[[Proposal], Sequence[Proposal]]
 
-_OF_JUDGMENTS: tuple[Step, ...] = (
+_OF_JUDGMENTS: tuple[Rule, ...] = (
     context.other_names,
     codes.codes,
     verdicts.systems,
@@ -40,13 +40,13 @@ _OF_JUDGMENTS: tuple[Step, ...] = (
     context.what_tells_rows_apart,
     orders.unknown_order,
 )
-_OF_LABELS: tuple[Step, ...] = (context.labels, verdicts.systems, verdicts.verdict, scores.scores)
-_OF_TEXTS: tuple[Step, ...] = (context.other_names, context.two_responses, verdicts.systems)
+_OF_LABELS: tuple[Rule, ...] = (context.labels, verdicts.systems, verdicts.verdict, scores.scores)
+_OF_TEXTS: tuple[Rule, ...] = (context.other_names, context.two_responses, verdicts.systems)
 _MOST = 6
 _MOST_LISTS = 4
 
 
-def inferred(sample: Sample, options: Options, *, judged: bool, seek: bool) -> Proposal:
+def inferred(sample: Sample, options: ReadSettings, *, judged: bool, seek: bool) -> Proposal:
     """The one reading that fits, or the options as they are if none does. Raises if in doubt.
 
     Without `seek`, the outcome must be known by its name.
@@ -120,21 +120,21 @@ def _readings(start: Proposal) -> list[Proposal]:
     return [each.given("", sure=not (found and inside) and each.sure) for each in (*inside, *found)]
 
 
-def _through(steps: Sequence[Step], start: Proposal) -> list[Proposal]:
+def _through(steps: Sequence[Rule], start: Proposal) -> list[Proposal]:
     found = [start]
     for step in steps:
         found = [after for before in found for after in step(before) or [before]][:_MOST]
     return found
 
 
-def _may_hold_judgments(field: Field, proposal: Proposal) -> bool:
+def _may_hold_judgments(field: SampledColumn, proposal: Proposal) -> bool:
     elements = [element for cell in field.lists for element in cell[:1]]
     if elements and isinstance(elements[0], dict):
         return not {"role", "content"} <= elements[0].keys() and not proposal.is_plainly_read
     return bool(elements) and (scores.is_named_so(field) or verdicts.is_named_so(field))
 
 
-def _in_list(start: Proposal, field: Field) -> list[Proposal]:
+def _in_list(start: Proposal, field: SampledColumn) -> list[Proposal]:
     scan = unnested(start.sample.scan, start.sample.column(field.name))
     inside = replace(start, sample=Sample(scan)).given(
         f"the rows are in {quoted(field.name)}", rows_in=(*start.options.rows_in, field.name)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from judgebias.read import spellings
 from judgebias.read.layout.infer import signs
 from judgebias.read.layout.infer.proposal import Proposal
-from judgebias.read.layout.sample import Field
+from judgebias.read.layout.sample import SampledColumn
 from judgebias.read.names import VAGUE, squeezed
 from judgebias.read.quoting import quoted
 
@@ -44,7 +44,7 @@ def codes(proposal: Proposal) -> list[Proposal]:
     return found
 
 
-def _coded(proposal: Proposal) -> Field | None:
+def _coded(proposal: Proposal) -> SampledColumn | None:
     """The column that seems to pick one of two sides, though not in words that we know."""
     verdict, score = proposal.field("verdict"), proposal.field("score")
     is_pair = proposal.has_two_sides or proposal.hints_at_two_sides
@@ -64,7 +64,7 @@ def _coded(proposal: Proposal) -> Field | None:
     return None
 
 
-def _meanings(field: Field) -> Iterator[dict[str, str]]:
+def _meanings(field: SampledColumn) -> Iterator[dict[str, str]]:
     unknown = {value for value in field.distinct if not spellings.standard(value)}
     for a, b in (sides for sides in _A_AND_B if unknown.issuperset(sides)):
         rest = sorted(unknown - {a, b})
@@ -97,7 +97,7 @@ def replies(proposal: Proposal) -> list[Proposal]:
     return found
 
 
-def _is_marked(field: Field, patterns: Iterable[str]) -> bool:
+def _is_marked(field: SampledColumn, patterns: Iterable[str]) -> bool:
     marks = [(pattern[0] == "*", spellings.mark_in(pattern) or "") for pattern in patterns]
     texts = [text.lstrip() for text in field.texts]
     fits = sum(

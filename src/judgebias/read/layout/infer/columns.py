@@ -9,7 +9,7 @@ from judgebias.read.layout.arrange import levels_of, sides_in
 from judgebias.read.layout.infer import signs
 from judgebias.read.layout.infer.proposal import Proposal, named
 from judgebias.read.layout.roles import beside
-from judgebias.read.layout.sample import Field
+from judgebias.read.layout.sample import SampledColumn
 from judgebias.read.names import (
     METRIC,
     SINGLE,
@@ -26,7 +26,7 @@ _ENDS = (re.compile(r"[\W_]+[^\W_]+$"), re.compile(r"^[^\W_]+[\W_]+"))
 """A name's last word, and its first."""
 
 
-def without_companions(fields: list[Field]) -> list[Field]:
+def without_companions(fields: list[SampledColumn]) -> list[SampledColumn]:
     """Less those that only go with another, such as `tone_passed` beside `tone_score`."""
     kept = list(fields)
     for field in sorted(fields, key=lambda field: not field.is_flag):
@@ -36,7 +36,9 @@ def without_companions(fields: list[Field]) -> list[Field]:
     return kept
 
 
-def column_per(proposal: Proposal, fields: list[Field], *, verdicts: bool) -> list[Proposal]:
+def column_per(
+    proposal: Proposal, fields: list[SampledColumn], *, verdicts: bool
+) -> list[Proposal]:
     """Each way to read the columns side by side, the likeliest first."""
     names, what = [field.name for field in fields], "verdicts" if verdicts else "scores"
     levels = names
@@ -62,7 +64,7 @@ def column_per(proposal: Proposal, fields: list[Field], *, verdicts: bool) -> li
     ]
 
 
-def as_two_sides(proposal: Proposal, fields: list[Field]) -> Proposal | None:
+def as_two_sides(proposal: Proposal, fields: list[SampledColumn]) -> Proposal | None:
     """With these two columns as a's score and b's, unless they may be one response's."""
     names = [field.name for field in fields]
     sides = _sides(proposal, names)

@@ -9,7 +9,7 @@ from judgebias.read.layout.infer.columns import authors, with_sides
 from judgebias.read.layout.infer.proposal import Proposal, named
 from judgebias.read.layout.infer.scores import is_grades
 from judgebias.read.layout.infer.verdicts import read_calls
-from judgebias.read.layout.sample import Field
+from judgebias.read.layout.sample import SampledColumn
 from judgebias.read.names import (
     METRIC,
     RATERS,
@@ -33,7 +33,7 @@ _FEWEST_ITEMS = 10
 def other_names(proposal: Proposal) -> list[Proposal]:
     """Roles that a name's last word shows, as in `Assistant Answer` or `inputs.query`."""
     roles, found = proposal.roles, dict(_sided(proposal))
-    candidates: dict[str, list[Field]] = {}
+    candidates: dict[str, list[SampledColumn]] = {}
     for field in proposal.free:
         if field.name not in found.values() and (role := _role_of(field)):
             candidates.setdefault(role, []).append(field)
@@ -58,7 +58,7 @@ def other_names(proposal: Proposal) -> list[Proposal]:
     return [proposal.given("", column=found)]
 
 
-def _with_each_pair_once(proposal: Proposal) -> list[Field]:
+def _with_each_pair_once(proposal: Proposal) -> list[SampledColumn]:
     """Whatever its name, a column under whose values the same pairs come again, but each once."""
     if proposal.has_item or not {"system_a", "system_b"} <= proposal.roles.keys():
         return []
@@ -77,18 +77,18 @@ def _with_each_pair_once(proposal: Proposal) -> list[Field]:
     ]
 
 
-def overlooked_item(proposal: Proposal) -> Field | None:
+def overlooked_item(proposal: Proposal) -> SampledColumn | None:
     """An id that rows share, in a table that is read without one."""
     name = None if proposal.has_item else other_names(proposal)[0].roles.get("item")
     field = proposal.sample[name] if name else None
     return field if field and _is_shared_by_rows(field) else None
 
 
-def _is_shared_by_rows(field: Field) -> bool:
+def _is_shared_by_rows(field: SampledColumn) -> bool:
     return len(field.distinct) < 0.9 * len(field.cells)
 
 
-def _role_of(field: Field) -> str | None:
+def _role_of(field: SampledColumn) -> str | None:
     said, role = field.words, role_by_last_word(field.name)
     last = "".join(words(field.name)[-1:])
     if said.isdisjoint(signs.NOT_AN_ITEM) and len(field.distinct) > 2 and field.is_names:
@@ -112,7 +112,7 @@ def _role_of(field: Field) -> str | None:
     return by_parent.get(outer) if inner and said.isdisjoint(signs.NOT_THE_JUDGED) else None
 
 
-def _is_category(field: Field) -> bool:
+def _is_category(field: SampledColumn) -> bool:
     is_rare = 10 * len(field.distinct) < len(field.cells) and len(field.distinct) < 20
     return is_rare and all(value.count(" ") < 2 for value in field.distinct)
 
@@ -137,7 +137,7 @@ def _sided(proposal: Proposal) -> Iterator[tuple[str, str]]:
                 yield from ((f"{role}_a", a[rest].name), (f"{role}_b", b[rest].name))
 
 
-def _are_systems(a: Field, b: Field, proposal: Proposal) -> bool:
+def _are_systems(a: SampledColumn, b: SampledColumn, proposal: Proposal) -> bool:
     """Whether each row has two different short names, and the names come again."""
     is_few = all(f.is_names and 2 * len(f.distinct) <= len(f.cells) for f in (a, b))
     if not is_few or read_calls(a, proposal) or is_grades(a) or a.words & signs.VERDICT:
@@ -225,7 +225,7 @@ def _is_open(role: str, proposal: Proposal) -> bool:
     return is_one and not _is_pairwise(proposal)
 
 
-def _role_by_name(field: Field, proposal: Proposal) -> str | None:
+def _role_by_name(field: SampledColumn, proposal: Proposal) -> str | None:
     said = field.words - {"id", "name", "key", "index", "idx", "type", "prompt", "num", "number"}
     is_model = bool(said & signs.JUDGE) and said <= signs.JUDGE | signs.SYSTEM
     is_model |= said <= {"model", "llm"} and bool(said) and "system_b" in proposal.roles
@@ -240,7 +240,7 @@ def _role_by_name(field: Field, proposal: Proposal) -> str | None:
     return None
 
 
-def _roles_by_values(field: Field, proposal: Proposal) -> tuple[str, ...]:
+def _roles_by_values(field: SampledColumn, proposal: Proposal) -> tuple[str, ...]:
     if any(map(METRIC.search, field.distinct)):
         return ("metric",)
     if any(map(signs.MODEL.search, field.distinct)):
@@ -253,6 +253,6 @@ def _roles_by_values(field: Field, proposal: Proposal) -> tuple[str, ...]:
     return ("system", "metric") if is_open else ("turn",)
 
 
-def _with_role(proposal: Proposal, field: Field, role: str, sure: bool = True) -> Proposal:
+def _with_role(proposal: Proposal, field: SampledColumn, role: str, sure: bool = True) -> Proposal:
     what = "tells apart the judgments on one item" if role == "turn" else f"is the {role}"
     return proposal.given(f"{quoted(field.name)} {what}", sure=sure, column={role: field.name})

@@ -14,7 +14,7 @@ from judgebias.read import spellings
 from judgebias.read.layout.infer import signs
 from judgebias.read.layout.infer.proposal import Proposal, named
 from judgebias.read.layout.infer.verdicts import Calls, candidates, is_named_so, systems_by_row
-from judgebias.read.layout.sample import Field
+from judgebias.read.layout.sample import SampledColumn
 from judgebias.read.names import PAIRED, squeezed, words
 from judgebias.read.open import cells
 from judgebias.read.quoting import quoted
@@ -69,7 +69,7 @@ def two_calls(proposal: Proposal) -> list[Proposal]:
     ]
 
 
-def _is_second_call(field: Field, among: list[Calls]) -> bool:
+def _is_second_call(field: SampledColumn, among: list[Calls]) -> bool:
     has_twin = any({"order", "1"} <= each.field.words for each in among)
     return bool(signs.SECOND_CALL.search(field.phrase)) or (
         has_twin and {"order", "2"} <= field.words
@@ -156,12 +156,12 @@ def order_flag(proposal: Proposal) -> list[Proposal]:
     return []
 
 
-def moves_a_system(flag: Field) -> bool:
+def moves_a_system(flag: SampledColumn) -> bool:
     is_named = signs.IN_A_SLOT.search(flag.phrase) and flag.is_flag and len(flag.distinct) > 1
     return bool(is_named) and flag.words.isdisjoint(signs.VERDICT | signs.NOT_A_JUDGES)
 
 
-def _in_a_slot(flag: Field, proposal: Proposal) -> list[Proposal]:
+def _in_a_slot(flag: SampledColumn, proposal: Proposal) -> list[Proposal]:
     """By `original_is_a`, the letters are slots, and the systems change places between them."""
     if not moves_a_system(flag) or proposal.roles.keys() & PAIRED or not proposal.knows_order:
         return []
@@ -178,7 +178,7 @@ def _in_a_slot(flag: Field, proposal: Proposal) -> list[Proposal]:
     ]
 
 
-def _senses(flag: Field, proposal: Proposal) -> list[str]:
+def _senses(flag: SampledColumn, proposal: Proposal) -> list[str]:
     """Whether a true value says that a came first or that b did; both if the name does not tell."""
     name = squeezed(flag.name)
     if not flag.is_flag:
@@ -202,7 +202,7 @@ def _senses(flag: Field, proposal: Proposal) -> list[str]:
     return ["first"] if is_nameless else ["first", "swapped"]
 
 
-def _b_first(flag: Field, role: str, proposal: Proposal) -> Bools | None:
+def _b_first(flag: SampledColumn, role: str, proposal: Proposal) -> Bools | None:
     """The sampled rows that showed b first; None if the column cannot say that."""
     systems = systems_by_row(proposal)
     found = []
@@ -216,7 +216,7 @@ def _b_first(flag: Field, role: str, proposal: Proposal) -> Bools | None:
     return np.array(found)
 
 
-def _how_sides_go(flag: Field, proposal: Proposal) -> str:
+def _how_sides_go(flag: SampledColumn, proposal: Proposal) -> str:
     """In the whole table: whether the columns stay "fixed" or change places to be as "shown"."""
     sample, roles = proposal.sample, proposal.roles
     stems = () if proposal.options.sides else ("system", "response", "len")
@@ -239,7 +239,9 @@ def _how_sides_go(flag: Field, proposal: Proposal) -> str:
     return "fixed" if names_b or stay > move else "unknown"
 
 
-def _with_flag(proposal: Proposal, flag: Field, role: str, b_first: Bools) -> Iterator[Proposal]:
+def _with_flag(
+    proposal: Proposal, flag: SampledColumn, role: str, b_first: Bools
+) -> Iterator[Proposal]:
     """A second column of the same calls, where there is one, shows what letters name."""
     name = (proposal.options.sides or "ab")[role != "first"]
     side = f"whether {quoted(name)}" if flag.is_flag else "which side"

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import listing
 from judgebias.read.layout.arrange import has_two_scores
 from judgebias.read.layout.infer import signs
 from judgebias.read.layout.roles import assign
-from judgebias.read.layout.sample import Field, Sample
+from judgebias.read.layout.sample import Sample, SampledColumn
 from judgebias.read.names import OUTCOMES, PAIRED, SINGLE, without
 from judgebias.read.quoting import quoted
 
@@ -20,7 +20,7 @@ from judgebias.read.quoting import quoted
 @dataclass(frozen=True)
 class Proposal:
     sample: Sample
-    options: Options
+    options: ReadSettings
     meaning: tuple[str, ...] = ()
     """A clause for each conclusion that changes the reading."""
     sure: bool = True
@@ -31,12 +31,12 @@ class Proposal:
     def roles(self) -> dict[str, str]:
         return assign(self.sample.scan, self.options)
 
-    def field(self, role: str) -> Field | None:
+    def field(self, role: str) -> SampledColumn | None:
         name = self.roles.get(role)
         return None if name is None or "*" in name else self.sample[name]
 
     @cached_property
-    def free(self) -> list[Field]:
+    def free(self) -> list[SampledColumn]:
         """The columns, and values in them, that have no role."""
         used = {*self.roles.values(), *self.options.column_per[1:], self.options.by}
         if self.has_outcome and not self.has_unused:
@@ -47,12 +47,12 @@ class Proposal:
     def has_unused(self) -> bool:
         return not {*self.roles.values(), self.options.by}.issuperset(self.sample.names)
 
-    def may_be_outcome(self, field: Field) -> bool:
+    def may_be_outcome(self, field: SampledColumn) -> bool:
         """Beside a nested list of judgments, the other columns hold only totals of it."""
         inner = getattr(self.sample.scan, "inner", None)
         return not inner or any(field.name == n or field.name.startswith(f"{n}.") for n in inner)
 
-    def free_or(self, *roles: str) -> list[Field]:
+    def free_or(self, *roles: str) -> list[SampledColumn]:
         """Those, and the columns that have one of these roles by their name alone."""
         named = (self.field(role) for role in roles if role not in self.options.column)
         return [*(field for field in named if field and field.distinct), *self.free]
@@ -111,5 +111,5 @@ class Proposal:
         return ", and ".join(self.meaning)
 
 
-def named(fields: Iterable[Field]) -> str:
+def named(fields: Iterable[SampledColumn]) -> str:
     return listing((quoted(field.name, 40) for field in fields), 5)

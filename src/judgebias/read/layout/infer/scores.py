@@ -11,7 +11,7 @@ from judgebias.read.layout.infer import signs
 from judgebias.read.layout.infer.columns import as_two_sides, column_per, without_companions
 from judgebias.read.layout.infer.proposal import Proposal
 from judgebias.read.layout.roles import beside
-from judgebias.read.layout.sample import Field
+from judgebias.read.layout.sample import SampledColumn
 from judgebias.read.names import FAULT, METRIC, OUTCOMES, VAGUE, level_of, squeezed, words
 from judgebias.read.quoting import quoted
 
@@ -24,12 +24,12 @@ _HIGHEST_UNNAMED = 10
 _MOST_FRACTIONS = 25
 
 
-def is_named_so(field: Field) -> bool:
+def is_named_so(field: SampledColumn) -> bool:
     said = words(field.name)
     return not field.words.isdisjoint(signs.SCORE) or (len(said) > 1 and said[-1] == "value")
 
 
-def is_grades(field: Field) -> bool:
+def is_grades(field: SampledColumn) -> bool:
     if field.numbers:
         return median(map(abs, field.numbers)) <= _HIGHEST
     known = {*_STANDARD, *spellings.GOOD, *spellings.BAD, *signs.LADDER}
@@ -87,7 +87,7 @@ def _two_in_a_list(proposal: Proposal) -> list[Proposal]:
     ]
 
 
-def _is_two_scores(field: Field) -> bool:
+def _is_two_scores(field: SampledColumn) -> bool:
     kinds = {tuple(isinstance(each, int | float) for each in cell) for cell in field.lists}
     return (True, True) in kinds and set(map(len, kinds)) <= {0, 2} and is_named_so(field)
 
@@ -119,11 +119,11 @@ def both_orders(proposal: Proposal) -> list[Proposal]:
     ]
 
 
-def _orderless(field: Field) -> tuple[str, ...]:
+def _orderless(field: SampledColumn) -> tuple[str, ...]:
     return words(signs.FIRST_CALL.sub("", signs.SECOND_CALL.sub("", field.phrase)))
 
 
-def _agreement(*fields: Field) -> float:
+def _agreement(*fields: SampledColumn) -> float:
     """The covariance of the first two's difference and the last two's, in standard errors."""
     rows = np.array([[f.number_of.get(value or "", np.nan) for value in f.values] for f in fields])
     leads = (rows[::2] - rows[1::2])[:, ~np.isnan(rows).any(axis=0)]
@@ -131,13 +131,13 @@ def _agreement(*fields: Field) -> float:
     return float(products.sum() / max(np.sqrt(np.square(products).sum()), 1e-9))
 
 
-def _is_a_grade(verdict: Field, proposal: Proposal) -> bool:
+def _is_a_grade(verdict: SampledColumn, proposal: Proposal) -> bool:
     """Whether the column that is named like a verdict on a pair grades one response."""
     is_given = "verdict" in proposal.options.column or proposal.options.verdict_values
     return not (is_given or proposal.has_two_sides) and is_grades(verdict)
 
 
-def _candidates(proposal: Proposal) -> list[Field]:
+def _candidates(proposal: Proposal) -> list[SampledColumn]:
     not_ours = signs.NOT_A_SCORE if proposal.options.labels_for else signs.NOT_A_SCORE | signs.HUMAN
     return [
         field
@@ -149,25 +149,25 @@ def _candidates(proposal: Proposal) -> list[Field]:
     ]
 
 
-def _hint(field: Field) -> bool:
+def _hint(field: SampledColumn) -> bool:
     return is_named_so(field) or bool(METRIC.search(field.name))
 
 
-def _is_on_a_scale(field: Field) -> bool:
+def _is_on_a_scale(field: SampledColumn) -> bool:
     return all(map(float.is_integer, field.numbers)) and max(field.numbers, default=0) > 1
 
 
-def _is_computed(field: Field) -> bool:
+def _is_computed(field: SampledColumn) -> bool:
     """Fractions that are finer than a judge writes, as a similarity's are."""
     return len(field.numbers) > _MOST_FRACTIONS and max(map(abs, field.numbers)) <= 1
 
 
-def counts_rows(field: Field) -> bool:
+def counts_rows(field: SampledColumn) -> bool:
     rows = len(field.cells)
     return rows > 3 and sorted(field.numbers) in ([*range(rows)], [*range(1, rows + 1)])
 
 
-def _of(proposal: Proposal, fields: list[Field]) -> list[Proposal]:
+def _of(proposal: Proposal, fields: list[SampledColumn]) -> list[Proposal]:
     fields = without_companions(fields)
     if len(fields) == 1 and proposal.has_two_sides:
         return _of_a_pair(proposal, fields[0])
@@ -178,12 +178,12 @@ def _of(proposal: Proposal, fields: list[Field]) -> list[Proposal]:
     ]
 
 
-def _names_its_metric(field: Field, proposal: Proposal) -> bool:
+def _names_its_metric(field: SampledColumn, proposal: Proposal) -> bool:
     is_named = METRIC.search(field.name) or "." in field.name or "/" in field.name
     return bool(is_named) and "metric" not in proposal.roles
 
 
-def _of_a_pair(proposal: Proposal, field: Field) -> list[Proposal]:
+def _of_a_pair(proposal: Proposal, field: SampledColumn) -> list[Proposal]:
     """One number for two responses. Tools differ on which side it speaks for."""
     if not field.numbers or "score" in proposal.options.column or "p_a" in proposal.roles:
         return []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from judgebias.read.layout.infer.proposal import Proposal
-from judgebias.read.layout.sample import Field
+from judgebias.read.layout.sample import SampledColumn
 
 _OF_ONE_RESPONSE = frozenset(("item", "prompt", "response", "reasoning", "human"))
 _SUMMED = frozenset(("mean", "avg", "average", "rate"))
@@ -43,7 +43,7 @@ def _has_a_row_for_each_system(proposal: Proposal) -> bool:
     return len(set(zip(*keys, strict=True))) == len(system.cells)
 
 
-def _counts_responses(field: Field) -> bool:
+def _counts_responses(field: SampledColumn) -> bool:
     """A bare "total" may be what a score is out of, and a bare "size" a length."""
     words = {word.removesuffix("s") for word in field.own_words}
     is_named = words & _COUNT and words <= _COUNT | _COUNTED and not words <= {"total", "size"}

@@ -19,7 +19,7 @@ from judgebias.read.layout.infer.orders import moves_a_system
 from judgebias.read.layout.infer.proposal import Proposal, named
 from judgebias.read.layout.infer.verdicts import read_calls
 from judgebias.read.layout.rows import Rows
-from judgebias.read.layout.sample import Field, Sample
+from judgebias.read.layout.sample import Sample, SampledColumn
 from judgebias.read.names import (
     FAULT,
     METRIC,
@@ -65,7 +65,7 @@ class _Search:
     def _sample(self) -> Sample:
         return self.proposal.sample
 
-    def _caveat(self, fields: Sequence[Field], said: str, *choices: Choice) -> Notice:
+    def _caveat(self, fields: Sequence[SampledColumn], said: str, *choices: Choice) -> Notice:
         names = [one.name for one in fields]
         self.left = [name for name in self.left if name not in names]
         nothing = f"{named(fields)} {'are' if names[1:] else 'is'} not to be used"
@@ -113,7 +113,7 @@ class _Search:
             )
         yield self._caveat(fields, said, *choices)
 
-    def _as_status(self) -> list[Field]:
+    def _as_status(self) -> list[SampledColumn]:
         """A `label` is taken to put the score into a word. If it does not, it may be people's."""
         label, score = self.proposal.field("status"), self.proposal.field("score")
         is_typed = "status" in self.rows.options.column
@@ -128,14 +128,14 @@ class _Search:
         overlap = any(one[1] >= after[0] for one, after in pairwise(spans))
         return [label] if overlap and scores.is_grades(label) else []
 
-    def _holds_labels(self, one: Field) -> bool:
+    def _holds_labels(self, one: SampledColumn) -> bool:
         if self._is_readable(one) or read_calls(one, self.proposal):
             return True
         is_plainly_so = one.words & signs.PEOPLE and one.words & (signs.VERDICT | signs.LABEL)
         is_few = one.is_names and len(one.distinct) <= _FEW_GRADES
         return bool(is_plainly_so and (is_few or any(one.lists)))
 
-    def _is_readable(self, one: Field) -> bool:
+    def _is_readable(self, one: SampledColumn) -> bool:
         return (
             scores.is_grades(one) if self.rows.pointwise else bool(read_calls(one, self.proposal))
         )
@@ -171,14 +171,14 @@ class _Search:
             choices = [Choice(f"{named(found)} {more}", (Option("column_per", f"metric={every}"),))]
         yield self._caveat(found, f"{_not_used(found)}, but may hold scores.", *choices)
 
-    def _may_be_a_criterion(self, one: Field, used: list[Field]) -> bool:
+    def _may_be_a_criterion(self, one: SampledColumn, used: list[SampledColumn]) -> bool:
         if _is_named_as_scores(one):
             return True
         names = self._sample.names
         at = names.index(one.name) if one.name in names and self.rows.options.column_per else -2
         return any(other.name in names[max(at - 1, 0) : at + 2] for other in used)
 
-    def _holds_scores(self, one: Field, used: list[Field]) -> bool:
+    def _holds_scores(self, one: SampledColumn, used: list[SampledColumn]) -> bool:
         if not scores.is_grades(one) or scores.counts_rows(one):
             return False
         if _is_named_as_scores(one) or one.is_mostly(_WORDED):
@@ -240,7 +240,7 @@ class _Search:
                 yield self._caveat([one], start + said + ".", *choices)
 
 
-def _not_used(fields: Sequence[Field]) -> str:
+def _not_used(fields: Sequence[SampledColumn]) -> str:
     return f"{named(fields)} {'were' if fields[1:] else 'was'} not used"
 
 
@@ -263,5 +263,5 @@ def _is_ordinary(name: str) -> bool:
     return bool(is_given or is_other or not said or role_by_last_word(own) in _TEXTS)
 
 
-def _is_named_as_scores(one: Field) -> bool:
+def _is_named_as_scores(one: SampledColumn) -> bool:
     return scores.is_named_so(one) or bool(METRIC.search(one.name) or FAULT.search(one.name))

@@ -7,13 +7,13 @@ from itertools import combinations
 
 import numpy as np
 
-from judgebias.model.options import Options
+from judgebias.model.options import ReadSettings
 from judgebias.read import spellings
 from judgebias.read.layout.infer import codes, signs
 from judgebias.read.layout.infer.columns import authors, column_per, with_sides, without_companions
 from judgebias.read.layout.infer.proposal import Proposal, named
 from judgebias.read.layout.roles import rival_verdicts
-from judgebias.read.layout.sample import Field
+from judgebias.read.layout.sample import SampledColumn
 from judgebias.read.names import PAIRED, squeezed, words
 from judgebias.read.quoting import quoted
 from judgebias.table.columns import Bools, Floats
@@ -28,7 +28,7 @@ _MOST_COLUMNS = 200
 class Calls:
     """A sampled column read as verdicts."""
 
-    field: Field
+    field: SampledColumn
     value: Floats
     """1 for a, or for the first slot; NaN without a verdict."""
     is_letter: Bools
@@ -41,11 +41,11 @@ class Calls:
         )
 
 
-def is_named_so(field: Field) -> bool:
+def is_named_so(field: SampledColumn) -> bool:
     return not field.words.isdisjoint(signs.VERDICT)
 
 
-def read_calls(field: Field, proposal: Proposal) -> Calls | None:
+def read_calls(field: SampledColumn, proposal: Proposal) -> Calls | None:
     """None unless the column holds verdicts, and picks a winner somewhere."""
     if not field.is_names or len(field.distinct) > _MOST_VALUES:
         return None
@@ -67,7 +67,7 @@ def read_calls(field: Field, proposal: Proposal) -> Calls | None:
     return Calls(field, value, is_letter, is_slot)
 
 
-def _meaning(value: str, options: Options) -> spellings.Meaning | None:
+def _meaning(value: str, options: ReadSettings) -> spellings.Meaning | None:
     return spellings.mapped(value, options.verdict_values) or spellings.standard(value)
 
 
@@ -93,7 +93,7 @@ def systems(proposal: Proposal) -> list[Proposal]:
     return []
 
 
-def _in_columns(proposal: Proposal, winner: Field, names: set[str]) -> list[Proposal]:
+def _in_columns(proposal: Proposal, winner: SampledColumn, names: set[str]) -> list[Proposal]:
     others = proposal.free_or("system", "system_b")
     others = [f for f in others if f.is_names and f.distinct & names and not is_named_so(f)]
     for a, b in combinations(others[:8], 2):
@@ -113,7 +113,7 @@ def _in_columns(proposal: Proposal, winner: Field, names: set[str]) -> list[Prop
     return []
 
 
-def _as_sides(proposal: Proposal, winner: Field, names: set[str]) -> list[Proposal]:
+def _as_sides(proposal: Proposal, winner: SampledColumn, names: set[str]) -> list[Proposal]:
     is_other = names & {*spellings.GOOD, *spellings.BAD, *signs.LADDER, *codes.WORDS}
     if len(names) != 2 or is_other or proposal.has_one_side or not winner.is_names:
         return []
@@ -175,7 +175,7 @@ def candidates(proposal: Proposal, *roles: str) -> list[Calls]:
     ]
 
 
-def _may_be_a_judges(field: Field, proposal: Proposal) -> bool:
+def _may_be_a_judges(field: SampledColumn, proposal: Proposal) -> bool:
     if field.words & signs.NOT_A_JUDGES and not proposal.options.labels_for:
         return False
     if field.name == proposal.roles.get("verdict") or is_named_so(field):
@@ -210,17 +210,17 @@ def verdict(proposal: Proposal) -> list[Proposal]:
     return [_as_verdict(proposal, field, sure) for field in found]
 
 
-def _as_verdict(proposal: Proposal, field: Field, sure: bool) -> Proposal:
+def _as_verdict(proposal: Proposal, field: SampledColumn, sure: bool) -> Proposal:
     said = f"{quoted(field.name)} is the verdict"
     return proposal.given(said, sure=sure, column={"verdict": field.name})
 
 
-def _among(proposal: Proposal, fields: list[Field]) -> list[Proposal]:
+def _among(proposal: Proposal, fields: list[SampledColumn]) -> list[Proposal]:
     read = [field for field in fields if read_calls(field, proposal)]
     return [_as_verdict(proposal, field, len(read) == 1) for field in read]
 
 
-def _judge_or_verdict(proposal: Proposal, given: Field) -> list[Proposal]:
+def _judge_or_verdict(proposal: Proposal, given: SampledColumn) -> list[Proposal]:
     """A column called `judge` may hold what the judge said, and not its name."""
     judge = proposal.field("judge")
     if not judge or "judge" in proposal.options.column or proposal.options.labels_for:
