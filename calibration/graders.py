@@ -12,8 +12,10 @@ from scipy.special import ndtri
 from benchmarks.harness import print_header, print_row
 from judgebias import evidence
 from judgebias.commands.estimate import calculation as estimate
+from judgebias.commands.estimate.options import Options as EstimateOptions
 from judgebias.commands.validate import calculation as validate
 from judgebias.commands.validate.calculation import contest, errors, ranges
+from judgebias.commands.validate.options import Options as ValidateOptions
 from judgebias.model.results import Scale
 from judgebias.table.columns import Labels, constant
 from judgebias.table.verdict_table import Judgments, Order, Reading, Side, Table
@@ -195,7 +197,7 @@ def false_alarms(runs, rng):
         table = table_of(scores, human, item, system, rng.lognormal(6, size=1800))
         read = evidence.grade(table, None)
         subsets = errors.subsets(read.judges[0].compared(), read, False, 0.95)
-        estimated = estimate.estimate([table], [None], estimate.Settings())
+        estimated = estimate.estimate([table], [None], EstimateOptions(None))
         found.append([any(one.stands_out for one in subsets), bool(estimated.reversals)])
     return np.mean(found, axis=0)
 
@@ -206,7 +208,7 @@ def mark_is_oversold(runs, rng):
     for _ in range(runs):
         chance = rng.random(150)
         table = table_of(chance, rng.random(150) < chance)
-        (judge,) = validate.validate([table], [None], validate.Settings())[0].judges
+        (judge,) = validate.validate([table], [None], ValidateOptions(None))[0].judges
         wrong += judge.best_pass_at.gain.ci[0] > 0
     return wrong / runs
 

@@ -22,10 +22,12 @@ from calibration.audit import BETTER_LONGER, FIELD, PEOPLE
 from judgebias.commands.audit.calculation import audit_tables
 from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.estimate import calculation as estimate
+from judgebias.commands.estimate.options import Options as EstimateOptions
 from judgebias.commands.probe.calculation import Probed, findings, measure
 from judgebias.commands.probe.result import MorePairs, ProbeSample
 from judgebias.commands.validate import calculation as validate
 from judgebias.commands.validate.calculation.validation import labels_for_figure
+from judgebias.commands.validate.options import Options as ValidateOptions
 from judgebias.evidence.findings_gate import items_to_rule_out
 from judgebias.model.probe_vocabulary import PROBES
 from judgebias.model.results import Scale
@@ -194,7 +196,7 @@ def more_grades(rng, world, items, labels, max_drop, way="random", new_items=Fal
 
 def more_for_estimate(rng, world, size, labels, bar, way="random", sequential=False):
     truth, (scores,), item = world.draw(rng, size)
-    settings = estimate.Settings(labels_chosen=way, sequential=sequential)
+    settings = EstimateOptions(None, labels_chosen=way, sequential=sequential)
 
     def ask(human):
         record = estimate.estimate([graders.table_of(scores, human, item)], [None], settings)
@@ -217,7 +219,7 @@ def more_for_validate(rng, name, bar, labels=100, way="random"):
     truth, (scores,), _ = graders.LENIENT.draw(rng, 4000)
 
     def ask(human):
-        settings = validate.Settings(labels_chosen=way)
+        settings = ValidateOptions(None, labels_chosen=way)
         record = validate.validate([graders.table_of(scores, human)], [None], settings)[0]
         (judged,) = record.judges
         low, high = (figure := getattr(judged, name)).ci

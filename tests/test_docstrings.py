@@ -4,7 +4,6 @@ import doctest
 import inspect
 import re
 import shutil
-from typing import get_args, get_type_hints
 
 import pytest
 
@@ -15,19 +14,10 @@ PUBLIC = [getattr(judgebias, name) for name in judgebias.__all__ if name not in 
 FUNCTIONS = [one for one in PUBLIC if inspect.isfunction(one)]
 
 
-def keywords(function):
-    for name, parameter in inspect.signature(function).parameters.items():
-        if parameter.kind != parameter.VAR_KEYWORD:
-            yield name
-        else:
-            (unpacked,) = get_args(get_type_hints(function)[name])
-            yield from unpacked.__annotations__
-
-
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda one: one.__name__)
 def test_every_keyword_is_explained(function):
     explained = re.findall(r"^ +(\w+): \S", inspect.getdoc(function), re.MULTILINE)
-    assert set(keywords(function)) <= set(explained)
+    assert set(inspect.signature(function).parameters) <= set(explained)
 
 
 @pytest.mark.slow

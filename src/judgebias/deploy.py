@@ -8,7 +8,7 @@ from typing import ParamSpec, Protocol, overload
 from judgebias.judge import specs
 from judgebias.judge.direct import as_function
 from judgebias.model.errors import InputError
-from judgebias.model.judging import JudgeKeywords, Spec
+from judgebias.model.judging import Debiasing, Spec
 from judgebias.workflow.judging import fixes
 
 Verdict = str | float
@@ -73,8 +73,10 @@ def debias(
         >>> judge("**Paris**", "Paris"), debias(judge, strip_formatting=True)("**Paris**", "Paris")
         ('first', 'tie')
     """
-    keywords = JudgeKeywords(strip_formatting=strip_formatting, mask_names=mask_names, mask=mask)
-    return as_function(specs.JudgeRecipe((judge,), fixes(keywords, both_orders=True)))
+    options = Debiasing(
+        debias=True, strip_formatting=strip_formatting, mask_names=mask_names, mask=mask
+    )
+    return as_function(specs.JudgeRecipe((judge,), fixes(options)))
 
 
 @overload

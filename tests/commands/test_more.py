@@ -9,6 +9,7 @@ import judgebias
 from calibration import graders, more
 from calibration.audit import PEOPLE
 from judgebias.commands.estimate import calculation as estimate
+from judgebias.commands.estimate.options import Options as EstimateOptions
 from judgebias.commands.validate.calculation.validation import labels_for_figure
 from judgebias.model.results import Estimate
 from simulators.verdicts import Grader, World, draw, judge
@@ -40,7 +41,7 @@ def test_a_table_that_is_too_small_gets_a_total_beyond_it():
     def needed(size):
         passed = np.arange(size) % 10 < 7
         human = np.where(np.arange(size) < 100, np.arange(size) % 20 < 13, np.nan)
-        settings = estimate.Settings(labels_chosen="random")
+        settings = EstimateOptions(None, labels_chosen="random")
         record = estimate.estimate([graders.table_of(passed, human)], [None], settings)
         return estimate.labels_for_system(record.systems[0], 0.6, 0.95).total
 

@@ -10,10 +10,8 @@ import inspect
 import io
 import pkgutil
 import re
-import typing
 from collections.abc import Mapping
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from unittest import mock
 
@@ -64,21 +62,8 @@ def has_python_name(owner, name):
     if after:
         placed = [p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
         return after in placed and placed.index(after) == int(before)
-    return any(before in _keywords(value, parameter) for parameter in parameters)
-
-
-def _keywords(function, parameter):
-    """For `**keywords: Unpack[...]`, the keys of the TypedDict."""
-    if parameter.kind is not parameter.VAR_KEYWORD:
-        named = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
-        return [parameter.name] if named else []
-    hint = parameter.annotation
-    if isinstance(hint, str):  # swap_and_judge imports its keywords only for type checkers
-        known = (
-            vars(import_module("judgebias.workflow.judging")) | inspect.unwrap(function).__globals__
-        )
-        hint = eval(hint, known)
-    return [name for keys in typing.get_args(hint) for name in keys.__annotations__]
+    by_keyword = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+    return before in [p.name for p in parameters if p.kind in by_keyword]
 
 
 @cache

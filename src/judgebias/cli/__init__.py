@@ -1,4 +1,4 @@
-"""The command line: parse, call `api`, print."""
+"""The command line: parse, call a command, print."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from judgebias.model.unsure import Unsure
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
-# Each is the function `name` in cli/`name`.py, which is loaded only when it is called.
+# Each has its room in commands/, of which nothing is loaded until it is called.
 _COMMANDS = {
     "Start here": {"demo": "See it work on simulated data. Needs no network."},
     "Is B better than A?": {
@@ -62,8 +62,10 @@ def _app() -> App:
     for place, (question, commands) in enumerate(_COMMANDS.items()):
         group = Group(question, sort_key=place)
         for position, (name, purpose) in enumerate(commands.items()):
-            function = f"judgebias.cli.{name}:{name}"
-            app.command(function, help=purpose, group=group, sort_key=position)
+            body = "demo" if name == "demo" else "analysis"
+            app.command(
+                f"judgebias.cli.{body}:{name}", help=purpose, group=group, sort_key=position
+            )
     app["--help"].group = app["--version"].group = Group("Options", sort_key=len(_COMMANDS))
     return app
 

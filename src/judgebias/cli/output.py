@@ -8,10 +8,13 @@ from __future__ import annotations
 import json
 import sys
 from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from judgebias.cli.options import Output, Printing
-from judgebias.model.text import withheld, written
+from judgebias.model.errors import InputError
+from judgebias.model.text import Option, fill, withheld, written
+from judgebias.workflow.destination import check_destination
 
 if TYPE_CHECKING:
     from judgebias.workflow.presented import Presented
@@ -20,13 +23,29 @@ invocation: ContextVar[str | None] = ContextVar("invocation", default=None)
 """The command as it was typed, for the foot of a report."""
 
 
-def show(result: Presented, output: Printing) -> int:
+@dataclass(frozen=True)
+class Output:
+    json: bool
+    markdown: bool
+    html: Path | None
+    no_examples: bool
+
+    def check(self, inputs: list[str]) -> None:
+        """Refuses what cannot be done, before any work is spent. `inputs` are the files read."""
+        if self.json and self.markdown:
+            said = "{} and {} both print to standard output. Choose one."
+            raise InputError(fill(said, Option("json"), Option("markdown")))
+        if self.html is not None:
+            check_destination(self.html, "report", inputs)
+
+
+def show(result: Presented, output: Output) -> int:
     """Print a result in the form asked for, write its report, and return the exit status."""
     from judgebias.report import markdown, terminal
     from judgebias.report.gates import question
     from judgebias.workflow.presented import exit_status, write_report
 
-    if isinstance(output, Output) and output.no_examples:
+    if output.no_examples:
         result = withheld(result)
     if output.json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
@@ -34,7 +53,7 @@ def show(result: Presented, output: Printing) -> int:
         print(markdown.as_markdown(result._screen()))
     else:
         terminal.write(result._screen(), sys.stdout)
-    if isinstance(output, Output) and output.html is not None:
+    if output.html is not None:
         write_report(result, output.html, examples=not output.no_examples, command=invocation.get())
         tell(f"Report written to {output.html}")
     status = exit_status(result)

@@ -1,69 +1,126 @@
 """The options that every command takes for reading its source."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Any, Literal, Self
 
-import inspect
-import textwrap
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, TypedDict, TypeVar
-
+from judgebias.model.flags import REPEATED, Flag, keywords_of
 from judgebias.model.text import Option
 
-Assignments = (
-    Mapping[str, object] | Mapping[int, object] | Mapping[float, object] | Sequence[str] | str
-)
+Names = Sequence[str] | str
+"""Several names, or the command line's spelling of them: "tone,facts"."""
+Assignments = Mapping[str, object] | Mapping[int, object] | Mapping[float, object] | Names
 """A mapping, or the command line's spelling of one: "ROLE=NAME" or "1=a,2=b,0=tie"."""
 OrderName = Literal["shown", "unknown", "pooled"]
 Letters = Literal["slot", "column"]
 CountedIn = Literal["characters", "words"]
 
-_Function = TypeVar("_Function", bound=Callable[..., object])
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    heading = "Reading the table"
+
+    column: Annotated[
+        Assignments | None,
+        Flag(
+            "Give a column a role that its name does not show, such as verdict=pick.",
+            "ROLE=NAME",
+            typed=REPEATED,
+        ),
+    ] = None
+    column_per: Annotated[
+        Mapping[str, Sequence[str]] | Names | None,
+        Flag(
+            "Read several columns of outcomes, one for each metric, judge, system or repeat, such "
+            "as metric=tone,facts.",
+            "ROLE=NAME,...",
+            typed=REPEATED,
+        ),
+    ] = None
+    ignore: Annotated[
+        Names | None,
+        Flag(
+            "Columns that are not to be used, in the source or the reference.",
+            "NAME,...",
+            typed=REPEATED,
+        ),
+    ] = None
+    sides: Annotated[
+        Names | None,
+        Flag(
+            "Name the two systems of a table that has no columns for them, such as old,new.",
+            "A,B",
+            typed=str,
+        ),
+    ] = None
+    rows_in: Annotated[
+        Names | None, Flag("Read the judgments from a nested list.", "NAME", typed=str)
+    ] = None
+    verdict_values: Annotated[
+        Assignments | None,
+        Flag(
+            "Say what unusual verdicts mean, such as 1=a,2=b,0=tie, or '*[[A]]*=first'.",
+            "VALUE=a|b|tie,...",
+            typed=REPEATED,
+        ),
+    ] = None
+    score_values: Annotated[
+        Assignments | None,
+        Flag(
+            "Say what grades in words are worth, such as poor=1,fair=2,good=3.",
+            "VALUE=NUMBER,...",
+            typed=REPEATED,
+        ),
+    ] = None
+    pass_at: Annotated[
+        float | None, Flag("Count this score, or any better one, as a pass.", "SCORE")
+    ] = None
+    direction: Annotated[
+        Assignments | None,
+        Flag(
+            "Which scores are the better ones for each metric, such as unsafe=lower.",
+            "NAME=lower|higher,...",
+            typed=REPEATED,
+        ),
+    ] = None
+    lower_is_better: Annotated[bool, Flag("A lower score is a better one, as with toxicity.")] = (
+        False
+    )
+    higher_is_better: Annotated[
+        bool, Flag("A higher score is a better one, unless the source records otherwise.")
+    ] = False
+    same_answers: Annotated[
+        bool,
+        Flag(
+            "The reference's labels were made on these very responses, so ids are enough to match "
+            "them."
+        ),
+    ] = False
+    order: Annotated[
+        OrderName | None,
+        Flag("Whether a was shown first, may not have been, or the verdict merges both orders."),
+    ] = None
+    swapped_labels: Annotated[
+        Letters | None, Flag("What a and b name in a call that showed b first.")
+    ] = None
+    length_unit: Annotated[
+        CountedIn | None, Flag("What length is counted in; characters unless given.")
+    ] = None
+    format: Annotated[
+        str | None,
+        Flag("The harness that wrote the files, where their content does not say.", "NAME"),
+    ] = None
+    metric: Annotated[
+        str | None, Flag("Which metric to read from a source that holds several.", "NAME")
+    ] = None
+    sheet: Annotated[str | None, Flag("Which sheet of a workbook to read.", "NAME")] = None
+
+    def reading(self) -> dict[str, Any]:
+        """As keywords for `load` or `Source`."""
+        return keywords_of(self, Reading)
 
 
-class ReadKeywords(TypedDict, total=False):
-    column: Assignments | None
-    column_per: Mapping[str, Sequence[str]] | Sequence[str] | str | None
-    ignore: Sequence[str] | str | None
-    sides: Sequence[str] | str | None
-    rows_in: Sequence[str] | str | None
-    verdict_values: Assignments | None
-    score_values: Assignments | None
-    pass_at: float | None
-    direction: Assignments | None
-    lower_is_better: bool
-    higher_is_better: bool
-    same_answers: bool
-    order: OrderName | None
-    swapped_labels: Letters | None
-    length_unit: CountedIn
-    format: str | None
-    metric: str | None
-    sheet: str | None
-
-
-HELP = {
-    "column": "Give a column a role that its name does not show, such as verdict=pick.",
-    "column_per": "Read several columns of outcomes, one for each metric, judge, system or repeat, "
-    "such as metric=tone,facts.",
-    "ignore": "Columns that are not to be used, in the source or the reference.",
-    "sides": "Name the two systems of a table that has no columns for them, such as old,new.",
-    "rows_in": "Read the judgments from a nested list.",
-    "verdict_values": "Say what unusual verdicts mean, such as 1=a,2=b,0=tie, or '*[[A]]*=first'.",
-    "score_values": "Say what grades in words are worth, such as poor=1,fair=2,good=3.",
-    "pass_at": "Count this score, or any better one, as a pass.",
-    "direction": "Which scores are the better ones for each metric, such as unsafe=lower.",
-    "lower_is_better": "A lower score is a better one, as with toxicity.",
-    "higher_is_better": "A higher score is a better one, unless the source records otherwise.",
-    "same_answers": "The reference's labels were made on these very responses, so ids are enough "
-    "to match them.",
-    "order": "Whether a was shown first, may not have been, or the verdict merges both orders.",
-    "swapped_labels": "What a and b name in a call that showed b first.",
-    "length_unit": "What length is counted in; characters unless given.",
-    "format": "The harness that wrote the files, where their content does not say.",
-    "metric": "Which metric to read from a source that holds several.",
-    "sheet": "Which sheet of a workbook to read.",
-}
+KEYWORDS = tuple(field.name for field in fields(Reading))
 
 
 @dataclass(frozen=True)
@@ -112,11 +169,11 @@ class ReadSettings:
         """Whether lower is better; None if the user said neither."""
         return self.lower_is_better if self.lower_is_better or self.higher_is_better else None
 
-    def given(self, beyond: ReadSettings | None = None) -> tuple[Option, ...]:
+    def given(self, beyond: Self | None = None) -> tuple[Option, ...]:
         """The keywords that would read the source again, or what they add to other options."""
-        given, beyond = [], beyond or ReadSettings()
-        for name in HELP:
-            value, before = getattr(self, field_of(name)), getattr(beyond, field_of(name))
+        given, earlier = [], beyond or ReadSettings()
+        for name in KEYWORDS:
+            value, before = getattr(self, field_of(name)), getattr(earlier, field_of(name))
             if value == before:
                 continue
             if isinstance(value, Mapping):
@@ -132,20 +189,3 @@ class ReadSettings:
 
 def field_of(keyword: str) -> str:
     return "directions" if keyword == "direction" else keyword
-
-
-def explains(heading: str, keywords: Mapping[str, str]) -> Callable[[_Function], _Function]:
-    """A decorator that adds these keywords to the docstring of a function that takes them."""
-
-    def documented(function: _Function) -> _Function:
-        lines = (
-            textwrap.fill(f"{name}: {help}", 96, initial_indent="    ", subsequent_indent=" " * 8)
-            for name, help in keywords.items()
-        )
-        function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", heading, *lines])
-        return function
-
-    return documented
-
-
-explains_reading = explains("Reading keywords:", HELP)

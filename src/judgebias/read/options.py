@@ -10,12 +10,11 @@ from typing import Any, get_args
 
 from judgebias.model.errors import InputError
 from judgebias.model.options import (
-    HELP,
+    KEYWORDS,
     Assignments,
     CountedIn,
     Letters,
     OrderName,
-    ReadKeywords,
     ReadSettings,
     field_of,
 )
@@ -40,8 +39,8 @@ _ASSIGNMENTS = {
 }
 
 
-def checked(reading: ReadKeywords, by: str | None = None) -> ReadSettings:
-    if unknown := reading.keys() - HELP.keys():
+def checked(reading: Mapping[str, object], by: str | None = None) -> ReadSettings:
+    if unknown := reading.keys() - set(KEYWORDS):
         raise TypeError(f"unexpected keyword argument {listed(sorted(unknown))}")
     given: dict[str, Any] = {k: v for k, v in {**reading, "by": by}.items() if v is not None}
     for name, value in given.items():

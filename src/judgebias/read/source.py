@@ -11,11 +11,10 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Unpack
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadKeywords, ReadSettings
+from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill, joined
 from judgebias.model.unsure import Choice, Unsure
@@ -41,9 +40,7 @@ _MOST_TRIALS = 9
 class Source:
     """Copies of standard input live as long as the object."""
 
-    def __init__(
-        self, source: object, *, by: str | None = None, **reading: Unpack[ReadKeywords]
-    ) -> None:
+    def __init__(self, source: object, *, by: str | None = None, **reading: object) -> None:
         self.options = checked(reading, by)
         self.warnings: list[str] = []
         """About the source as a whole; `records` adds those about its rows."""

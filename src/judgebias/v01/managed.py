@@ -10,7 +10,7 @@ from typing import Any
 
 from judgebias.judge.functions import Boxed
 from judgebias.model.errors import InputError, RunError
-from judgebias.model.judging import JudgeKeywords, Spec
+from judgebias.model.judging import Spec
 from judgebias.model.questions import Question, Reply
 from judgebias.model.text import joined
 from judgebias.workflow.checks import check_count
@@ -22,7 +22,7 @@ def judge_into(
     items: Sequence[tuple[Any, Any, Any]],
     judge: Spec,
     repeats: int,
-    keywords: JudgeKeywords,
+    keywords: dict[str, Any],
 ) -> None:
     """Add each item's id, two picks and repeat to `finished`, also if the run stops early."""
     check_count("repeats", repeats, 1)

@@ -1,19 +1,18 @@
 """Judge each pair in both orders with a Python function."""
 
-from __future__ import annotations
-
 import contextlib
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import KW_ONLY, dataclass
 from inspect import iscoroutinefunction
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Any
 
 from judgebias.model.errors import InputError
+from judgebias.model.flags import Flag, takes
+from judgebias.model.judging import Judging, Spec
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from judgebias.model.judging import JudgeKeywords
 
 _Picks = tuple[Any, str, str, int]
 
@@ -21,22 +20,31 @@ _A_FIRST = {"first": "a", "second": "b", "tie": "tie"}
 _B_FIRST = {"first": "b", "second": "a", "tie": "tie"}
 
 
+@dataclass(frozen=True)
+class _Options(Judging):
+    items: Annotated[Iterable[object], Flag("Each is `(id, a, b)`.")]
+    judge_fn: Annotated[Spec, Flag("The judge.")]
+    _: KW_ONLY
+    repeats: Annotated[int, Flag("How often to ask in each order.")] = 1
+
+
+@takes(_Options)
 def swap_and_judge(
     items: Iterable[object],
     judge_fn: Callable[..., Any] | str,
     *,
     repeats: int = 1,
-    **keywords: Unpack[JudgeKeywords],
-) -> pd.DataFrame:
+    **keywords: Any,
+) -> "pd.DataFrame":
     """Call `judge_fn(a, b)` and then `judge_fn(b, a)` for each `(id, a, b)` of `items`.
 
     The judge returns "first", "second" or "tie". The frame has `item_id`; `pick_ab` and `pick_ba`,
     which name the response that won ("a", "b" or "tie"); and `inconsistent`, which is true where
     the two orders picked opposite responses.
 
-    The judge may also be async or named as in `run`, whose keywords this takes (`concurrency`,
-    `cache`, ...). A failed call stops the run unless `max_failed` is given; then its pick is
-    "error". An exception that stops the run carries the finished rows as its `partial` attribute.
+    The judge may also be async or named as in `run`. A failed call stops the run unless
+    `max_failed` is given; then its pick is "error". A function has no `timeout` unless one is
+    given. An exception that stops the run carries the finished rows as its `partial` attribute.
     """
     finished: list[_Picks] = []
     unpacked = (_unpack(item, number) for number, item in enumerate(items, 1))
@@ -89,7 +97,7 @@ def _keep(finished: list[_Picks], repeats: int, error: BaseException) -> None:
             )
 
 
-def _frame(finished: list[_Picks], repeats: int) -> pd.DataFrame:
+def _frame(finished: list[_Picks], repeats: int) -> "pd.DataFrame":
     import pandas as pd
 
     frame = pd.DataFrame(finished, columns=["item_id", "pick_ab", "pick_ba", "repeat"])

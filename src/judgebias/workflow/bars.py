@@ -12,9 +12,7 @@ from judgebias.model.phrases import listing
 from judgebias.model.text import Option, fill
 from judgebias.table.verdict_table import Table
 from judgebias.workflow.gates import empty
-
-Bars = float | Mapping[str, float] | Sequence[str] | str
-"""A number, a mapping, or either as it is typed: "0.8" or "safety=0.95,tone=0.8"."""
+from judgebias.workflow.options import Bars
 
 ALL = ""
 """The name of a bare number."""

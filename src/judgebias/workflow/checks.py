@@ -12,18 +12,18 @@ from judgebias.model.text import Option
 _SUREST = 0.999999  # Past this, the levels of a report's several tests round to 1.
 
 
-def check_confidence(confidence: float) -> None:
+def check_confidence(keyword: str, confidence: float) -> None:
     if not 0.5 <= confidence <= _SUREST:
         raise InputError(
-            Option("confidence"),
+            Option(keyword),
             f" is {confidence}, but must be from 0.5 to {_SUREST}. Write 0.95 for 95%.",
         )
 
 
-def check_tolerance(tolerance: float) -> None:
+def check_tolerance(keyword: str, tolerance: float) -> None:
     if not 0 <= tolerance < 0.5:
         raise InputError(
-            Option("tolerance"),
+            Option(keyword),
             f" is {tolerance:g}, but must be at least 0 and below 0.5. Write 0.03 for 3 points.",
         )
 
@@ -42,10 +42,10 @@ def check_between(
         )
 
 
-def check_labels_chosen(chosen: LabelsChosen | None) -> None:
+def check_labels_chosen(keyword: str, chosen: LabelsChosen | None) -> None:
     if chosen is not None and chosen not in get_args(LabelsChosen):
         ways = ", ".join(get_args(LabelsChosen))
-        raise InputError(Option("labels_chosen"), f" is {chosen!r}. Use one of: {ways}.")
+        raise InputError(Option(keyword), f" is {chosen!r}. Use one of: {ways}.")
 
 
 def check_count(keyword: str, value: object, least: int, most: float = math.inf) -> None:

@@ -15,10 +15,9 @@ from pathlib import Path
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.results import Input
 from judgebias.model.text import Option, fill
+from judgebias.workflow.options import Destination
 from judgebias.write import files, seals, tables
 from judgebias.write.seals import FileKind
-
-Destination = str | os.PathLike[str]
 
 _WRITE_BITS = 0o222
 _IN_THE_WAY = {

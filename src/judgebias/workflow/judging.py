@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, chdir, closing, contextmanager, suppress
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Any, cast
 
 from judgebias.judge import prompts, session, specs
 from judgebias.judge.backend import Judge, Task
 from judgebias.judge.cache import Cache
-from judgebias.judge.caller import TIMEOUT, Caller, Limits
+from judgebias.judge.caller import Caller, Limits
 from judgebias.judge.memory import Cached, Memory, UntilFinished
 from judgebias.judge.notices import starting
 from judgebias.judge.servers import Servers
 from judgebias.judge.wrappers import HigherScore
 from judgebias.model.errors import InputError
-from judgebias.model.judging import HELP, JudgeKeywords, LiveKeywords, Spec
+from judgebias.model.judging import Debiasing, Judging, Spec, Unsaid
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadKeywords
 from judgebias.model.phrases import printable
 from judgebias.model.questions import Offered, Question, Reply
 from judgebias.model.results import Exit, Gate
@@ -45,7 +44,9 @@ class ReportingSession(session.Session):
         """Say what is amiss while nothing is paid."""
         found = [one for one in self.forewarnings(questions) if one not in self._forewarned]
         self._forewarned = (*self._forewarned, *found)
-        for said in [] if self.dry_run else found:
+        if self.dry_run:
+            return
+        for said in found:
             if self._caller.progress:
                 self.tell("Warning: " + said)
             else:
@@ -90,17 +91,16 @@ def open_judge(
     rewriter: Spec | None = None,
     strict: bool = False,
     resumable: bool = False,
-    **keywords: Unpack[JudgeKeywords],
+    **keywords: Any,
 ) -> Iterator[ReportingSession]:
     """The judge, ready for questions. Its rewriter shares its cache, retries and call cap.
 
     A `resumable` run can go on after a stop without a cache, unless `cache` is given as None.
     """
-    check_names(keywords, JudgeKeywords)
-    setup = _setup(keywords, offered or Offered())
-    both_orders, dry_run = keywords.get("debias", False), keywords.get("dry_run", False)
-    recipe = specs.JudgeRecipe(_members(judge, keywords), fixes(keywords, both_orders=both_orders))
-    path = Path(name).expanduser() if (name := keywords.get("cache")) else None
+    options = Judging(**keywords)
+    setup = _setup(options, offered or Offered())
+    recipe = specs.JudgeRecipe(_members(judge, options), fixes(options))
+    path = Path(options.cache).expanduser() if options.cache else None
     with ExitStack() as stack:
         # The user's code may change folder, as it loads or as it runs. Their paths must not move.
         stack.enter_context(chdir(home := Path.cwd()))
@@ -110,8 +110,8 @@ def open_judge(
         if rewriter is not None:
             with chdir(home):
                 writer = specs.backend(rewriter, specs.Setup(Task(writes=True), setup.servers))
-        _refuse_unused(keywords, built, writer)
-        limits = replace(_limits(keywords, built), strict=strict)
+        _refuse_unused(options, built, writer)
+        limits = replace(_limits(options, built), strict=strict)
         backends = [*built.backends, *(writer.backends if writer else ())]
         for backend in backends:
             stack.callback(backend.close)
@@ -119,96 +119,81 @@ def open_judge(
                 backend.connect()
         memory = Memory()
         with chdir(home):
-            if path and (path.exists() or not dry_run):
+            if path and (path.exists() or not options.dry_run):
                 cache = stack.enter_context(closing(Cache(path)))
-                memory = Cached(backends, cache, fresh=keywords.get("fresh", False))
-            elif resumable and "cache" not in keywords:
+                memory = Cached(backends, cache, fresh=options.fresh)
+            elif resumable and options.cache is Unsaid.UNSAID:
                 with suppress(Exception):  # a judge that cannot be identified can still be run
                     memory = stack.enter_context(closing(UntilFinished(backends)))
-        caller = Caller(limits, memory, keywords.get("progress", False))
-        opened = ReportingSession(built, caller, rewriter=writer, dry_run=dry_run)
+        caller = Caller(limits, memory, options.progress)
+        opened = ReportingSession(built, caller, rewriter=writer, dry_run=options.dry_run)
         stack.callback(memory.save)
         yield opened
-        if not dry_run:
+        if not options.dry_run:
             memory.finish(is_complete=not opened.shortfall())
 
 
-def split_keywords(keywords: LiveKeywords) -> tuple[JudgeKeywords, ReadKeywords]:
-    check_names(keywords, LiveKeywords)
-    judging = {key: value for key, value in keywords.items() if key in HELP}
-    reading = {key: value for key, value in keywords.items() if key not in HELP}
-    return cast(JudgeKeywords, judging), cast(ReadKeywords, reading)
-
-
-def judge_files(judge: Spec, keywords: JudgeKeywords) -> list[Path]:
+def judge_files(judge: Spec, options: Judging) -> list[Path]:
     """Those that make up the judge, which no output may replace."""
-    named = [spec.rpartition(":")[0] for spec in _members(judge, keywords) if isinstance(spec, str)]
-    texts = [keywords.get("template"), keywords.get("system_message")]
+    named = [spec.rpartition(":")[0] for spec in _members(judge, options) if isinstance(spec, str)]
+    texts = [options.template, options.system_message]
     files = [*named, *(one for one in texts if one and not prompts.is_literal(one))]
     return [Path(file).expanduser() for file in files if file]
 
 
-def fixes(keywords: JudgeKeywords, *, both_orders: bool) -> specs.Fixes:
+def fixes(options: Debiasing) -> specs.Fixes:
     return specs.Fixes(
-        both_orders,
-        keywords.get("strip_formatting", False),
-        keywords.get("mask_names", False),
-        comma_separated(keywords.get("mask")),
+        options.debias,
+        options.strip_formatting,
+        options.mask_names,
+        comma_separated(options.mask),
     )
 
 
-def check_names(keywords: Mapping[str, object], known: type) -> None:
-    for name in keywords:
-        if name not in known.__annotations__:
-            raise TypeError(f"unexpected keyword argument {name!r}")
+def _members(judge: Spec, options: Judging) -> tuple[Spec, ...]:
+    others = options.panel or ()
+    is_one = isinstance(others, str) or callable(others)
+    return (judge, cast(Spec, others)) if is_one else (judge, *others)
 
 
-def _members(judge: Spec, keywords: JudgeKeywords) -> tuple[Spec, ...]:
-    others = keywords.get("panel") or ()
-    return (judge, *([others] if isinstance(others, str) or callable(others) else others))
-
-
-def _setup(keywords: JudgeKeywords, offered: Offered) -> specs.Setup:
-    scale, keys = (
-        specs.parse_scale(keywords.get("scale")),
-        comma_separated(keywords.get("reply_key")),
-    )
+def _setup(options: Judging, offered: Offered) -> specs.Setup:
+    scale = specs.parse_scale(options.scale)
     wording = prompts.Wording(
-        prompts.read(keywords.get("template"), "template"),
-        prompts.read(keywords.get("system_message"), "system_message"),
-        keywords.get("criterion"),
+        prompts.read(options.template, "template"),
+        prompts.read(options.system_message, "system_message"),
+        options.criterion,
     )
     return specs.Setup(
-        Task(ties=not keywords.get("no_ties"), scale=scale, keys=keys),
-        Servers(keywords.get("base_url"), keywords.get("api_key_env"), keywords.get("header")),
+        Task(ties=not options.no_ties, scale=scale, keys=comma_separated(options.reply_key)),
+        Servers(options.base_url, options.api_key_env, options.header),
         wording,
-        specs.parse_params(keywords.get("param")),
-        keywords.get("logprobs", False),
+        specs.parse_params(options.param),
+        options.logprobs,
         offered,
     )
 
 
-def _refuse_unused(keywords: JudgeKeywords, judge: Judge, writer: Judge | None) -> None:
+def _refuse_unused(options: Judging, judge: Judge, writer: Judge | None) -> None:
     if any(backend.remote for backend in judge.backends):
         return
     has_server = writer and writer.backends[0].remote
     names = _FOR_MODELS if has_server else _FOR_MODELS + FOR_SERVERS
-    if unused := [name for name in names if keywords.get(name)]:
+    if unused := [name for name in names if getattr(options, name)]:
         said = "{} is for openai: and anthropic: judges, and {} is a Python function."
         raise InputError(fill(said, Option(unused[0]), judge.name))
 
 
-def _limits(keywords: JudgeKeywords, judge: Judge) -> Limits:
-    concurrency, max_calls = keywords.get("concurrency"), keywords.get("max_calls")
+def _limits(options: Judging, judge: Judge) -> Limits:
+    concurrency, max_calls = options.concurrency, options.max_calls
     if concurrency is None:
         concurrency = min(backend.concurrency for backend in judge.backends)
     check_count("concurrency", concurrency, 1, MAX_CONCURRENCY)
     if max_calls is not None:
         check_count("max_calls", max_calls, 0)
-    max_failed: Any = keywords.get("max_failed", 0.05)
+    max_failed: Any = options.max_failed
     if not isinstance(max_failed, Real) or not 0 <= float(max_failed) <= 1:
         raise must_be("max_failed", max_failed, "a share: 0.05 is 5%")
-    timeout: Any = keywords.get("timeout", TIMEOUT)
+    timeout: Any = options.timeout
     if timeout is not None and (not isinstance(timeout, Real) or not float(timeout) > 0):
         raise must_be("timeout", timeout, "seconds above 0, or inf")
     seconds = None if timeout is None or float(timeout) > 1e6 else float(timeout)

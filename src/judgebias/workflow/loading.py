@@ -8,11 +8,10 @@ from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from time import monotonic
-from typing import Unpack
+from typing import Any
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadKeywords
 from judgebias.model.results import Input
 from judgebias.model.text import Blank, Command, Option, fill
 from judgebias.model.unsure import Choice, Unsure
@@ -134,7 +133,7 @@ def load(
     by: str | None = None,
     executor: Executor | None = None,
     one_of_two: bool = False,
-    **reading: Unpack[ReadKeywords],
+    **reading: Any,
 ) -> Loaded:
     """With `one_of_two`, a column that is to be ignored may be in the other source alone."""
     opened = Source(source, by=by, **reading)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 from judgebias.model.errors import InputError
 from judgebias.model.text import Option, fill
 from judgebias.read.quoting import listed, quoted
 from judgebias.table.makers import Own
-
-OwnOption = Mapping[str, str | Sequence[str]] | Sequence[str] | str | None
+from judgebias.workflow.options import OwnOption
 
 
 def parse_own(option: OwnOption, judges: Collection[str], systems: Collection[str]) -> Own:

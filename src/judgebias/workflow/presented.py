@@ -12,7 +12,8 @@ from judgebias.model.results import Exit, Gate, Result
 from judgebias.report import markdown, terminal
 from judgebias.report.document import Layout
 from judgebias.report.screen import Flat, screen
-from judgebias.workflow.destination import Destination, check_destination, files_read, save_page
+from judgebias.workflow.destination import check_destination, files_read, save_page
+from judgebias.workflow.options import Destination
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,15 +29,14 @@ class Presented(Result):
     """Where the report finds the texts of its examples."""
 
     @classmethod
-    def _of(
-        cls, record: Result, loaded: Loaded | None = None, html: Destination | None = None
-    ) -> Self:
-        """The record as this class. `html` also writes its report there."""
+    def _of(cls, record: Result, loaded: Loaded | None = None) -> Self:
+        """The record as this class."""
         result = cls(**{field.name: getattr(record, field.name) for field in fields(record)})
         result._loaded = loaded
-        if html is not None:
-            write_report(result, html)
         return result
+
+    def _has_report(self) -> bool:
+        return True
 
     def _layout(self) -> Layout:
         """What it shows beside its headline, its gate, its warnings and what was read."""

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from judgebias.model.errors import RunError
-from judgebias.model.judging import JudgeKeywords, Spec
+from judgebias.model.judging import Judging, Spec
 from judgebias.model.text import fill
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry, Texts
 from judgebias.table.verdict_table import NO_ANSWER, RESPONSE_ROLES
 from judgebias.workflow.destination import (
-    Destination,
     check_destination,
     check_distinct,
     save_table,
 )
 from judgebias.workflow.judging import ReportingSession, judge_files, open_judge
+from judgebias.workflow.options import Destination
 from judgebias.write.seals import FileKind
 
 
@@ -53,28 +53,28 @@ def open_worksheet(
     source: Source,
     judge: Spec,
     kind: FileKind,
+    options: Judging,
     *,
     rewriter: Spec | None = None,
     out: Destination | None = None,
     html: Destination | None = None,
-    **keywords: Unpack[JudgeKeywords],
 ) -> Iterator[tuple[ReportingSession, Worksheet]]:
     """Whatever would lose a paid reply, or a file, is refused here, before any call."""
-    inputs = [*(file.path for file in source.files if file.path), *judge_files(judge, keywords)]
-    check_distinct(out=out, html=html, cache=keywords.get("cache"))
+    inputs = [*(file.path for file in source.files if file.path), *judge_files(judge, options)]
+    check_distinct(out=out, html=html, cache=options.cache or None)
     if html is not None:
         check_destination(html, "report", inputs)
     path = None if out is None else Path(out).expanduser()
     if path:
         check_destination(path, kind, inputs)
         path = path.absolute()  # the judge may change folder
-    texts = Texts(source, scoring=keywords.get("scale") is not None)
+    texts = Texts(source, scoring=options.scale is not None)
     with open_judge(
-        judge, offered=texts.offered, rewriter=rewriter, resumable=True, **keywords
+        judge, offered=texts.offered, rewriter=rewriter, resumable=True, **options.judging()
     ) as session:
         entries = texts.entries(session.columns)
         session.begin([kind, str(out), *(entry.question for entry in entries)])
-        cached = bool(keywords.get("cache"))
+        cached = bool(options.cache)
         yield session, Worksheet(entries, texts, path, kind, cached)
 
 

@@ -4,29 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from typing import Unpack
 
-from judgebias.commands.compare import calculation as analysis
+from judgebias.commands.compare import calculation
+from judgebias.commands.compare.calculation import Settings
 from judgebias.commands.compare.layout import compare_layout
+from judgebias.commands.compare.options import Options
 from judgebias.commands.compare.result import Comparison
 from judgebias.commands.compare.words import explain_compare, gate_reason, headline_of_several
 from judgebias.model.errors import InputError
-from judgebias.model.grading import LabelsChosen
-from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.results import Input, plain
-from judgebias.model.steps import STEPS, StepName
+from judgebias.model.steps import STEPS
 from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
 from judgebias.table.makers import Own
 from judgebias.table.verdict_table import Table
-from judgebias.workflow.bars import ALL, Bars, by_metric, names_of, parsed
-from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
-from judgebias.workflow.destination import Destination
+from judgebias.workflow.bars import ALL, by_metric, names_of, parsed
+from judgebias.workflow.checks import check_between
+from judgebias.workflow.command import command
 from judgebias.workflow.gates import gate_of
 from judgebias.workflow.loading import Loaded, load
-from judgebias.workflow.own import OwnOption, parse_own
+from judgebias.workflow.options import Bars, OwnOption
+from judgebias.workflow.own import parse_own
 from judgebias.workflow.presented import Presented
 
 
@@ -75,66 +74,21 @@ class CompareResult(Presented, Comparison):
             assert part.grounds
             trusted = part.grounds.trust_judge if trust_judge is None else trust_judge
             threshold, drop = bars[part.metric]
-            return _gated(explain_compare(analysis.held_to(part, threshold or 0.5, drop, trusted)))
+            return _gated(
+                explain_compare(calculation.held_to(part, threshold or 0.5, drop, trusted))
+            )
 
         gate = _together([held(part) for part in parts], self.inputs).gate
         assert gate is not None
         self._insist(gate)
 
 
-@explains_reading
-def compare(
-    source: object,
-    *,
-    system: str | None = None,
-    baseline: str | None = None,
-    reference: object = None,
-    by: str | None = None,
-    match_within: float | None = None,
-    require: Bars | None = None,
-    max_drop: Bars | None = None,
-    trust_judge: bool = False,
-    sequential: bool = False,
-    labels_chosen: LabelsChosen | None = None,
-    on: StepName | None = None,
-    own: OwnOption = None,
-    own_offset: float | None = None,
-    own_limit: float | None = None,
-    confidence: float = 0.95,
-    executor: Executor | None = None,
-    html: Destination | None = None,
-    **reading: Unpack[ReadKeywords],
-) -> CompareResult:
+@command(Options)
+def compare(options: Options) -> CompareResult:
     """Say whether one system is better than another, once the judge's biases are allowed for.
 
     Human labels on a random sample decide where there are any. Otherwise the judge's preference
     must hold against every doubt, such as its liking for length or for its own model.
-
-    Args:
-        source: Verdicts or scores: a path, several paths, a frame or a list of dicts.
-        system: The new system, whose win rate is given. With two systems it can be left out.
-        baseline: The system to beat.
-        reference: Human labels, as a second table or as votes saved from `label`.
-        by: Repeats the comparison within each value of this column.
-        match_within: Lengths that differ by less than this count as similar.
-        require: A gate: the win rate must be shown to lie above this, such as 0.5.
-        max_drop: A gate for scores: `system` must be shown to be at most this much worse, in the
-            scale's units. 0.02 is 2 points of pass rate. With several metrics, either gate also
-            takes a bar for each, as in {"safety": 0.01, "tone": 0.05}.
-        trust_judge: Lets `max_drop` pass on the judge's word, where a system has no human labels.
-        sequential: Gives wider intervals, which stay valid however often you add data and look
-            again. Labels then decide from 10 up.
-        labels_chosen: How the labelled responses or pairs were picked: "random", so many of
-            each of the judge's grades ("by_verdict"), or of each human grade ("by_label").
-        on: Lets this one step decide, whatever the doubts about style, flips and favour.
-        own: The systems that are a judge's own model, such as {"grader": "new"}, where their
-            names do not show it.
-        own_offset: The self-preference that `audit` measured, to take off the win rate.
-        own_limit: The largest favour for its own model that the judge may have. By default it is
-            0.25, or twice `own_offset` if that is more.
-        confidence: The level of the intervals.
-        executor: Reads many files in parallel.
-        html: Also writes the report here.
 
     Example:
         >>> result = compare("judgebias-demo/verdicts.csv", system="new prompt")
@@ -142,31 +96,24 @@ def compare(
         ('system', 'inconclusive', ['style'])
         >>> result.require(0.45)
     """
-    check_confidence(confidence)
-    settings = analysis.Settings(
-        system=system,
-        baseline=baseline,
-        by=by,
-        match_within=match_within,
-        trust_judge=trust_judge,
-        sequential=sequential,
-        labels_chosen=labels_chosen,
-        on=on,
-        own_offset=own_offset,
-        own_limit=own_limit,
-        confidence=confidence,
+    _check(options)
+    gates = _Gates.of(options.require, options.max_drop)
+    loaded = load(
+        options.source,
+        reference=options.reference,
+        by=options.by,
+        executor=options.executor,
+        **options.reading(),
     )
-    _check(settings)
-    gates = _Gates.of(require, max_drop)
-    loaded = load(source, reference=reference, by=by, executor=executor, **reading)
     names = names_of(loaded.tables)
     bars, parts = gates.for_metrics(names), list[CompareResult]()
     for one in loaded.by_metric():
         metric = one.tables[0].reading.metric
         rate, drop = bars.get(metric, (None, None))
-        kin = own_systems(one.single(), own)
+        own = own_systems(one.single(), options.own)
+        settings = replace(Settings(**vars(options)), require=rate, max_drop=drop, own=own)
         try:
-            record = measure(one, replace(settings, require=rate, max_drop=drop, own=kin))
+            record = measure(one, settings)
         except InputError as refused:
             if one is loaded:
                 raise
@@ -180,7 +127,7 @@ def compare(
     whole = _together(parts, loaded.inputs)
     if gates.by_name and len(parts) == 1:
         whole = replace(whole, metrics=tuple(parts))
-    result = CompareResult._of(whole, loaded, html)
+    result = CompareResult._of(whole, loaded)
     result._names = names
     return result
 
@@ -192,16 +139,16 @@ def own_systems(table: Table, own: OwnOption) -> Own:
     return parse_own(own, {*judges, "human"} if only_people else judges, systems)
 
 
-def measure(loaded: Loaded, settings: analysis.Settings) -> Comparison:
-    record = analysis.compare(loaded.single(), loaded.reference, settings)
+def measure(loaded: Loaded, settings: Settings) -> Comparison:
+    record = calculation.compare(loaded.single(), loaded.reference, settings)
     return replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
 
 
 def _gated(record: Comparison) -> Comparison:
     parts = [one for one in record.metrics if one.gate is not None] or [record]
-    claims = [analysis.claim_of(one.ruling) for one in parts if one.ruling]
+    claims = [calculation.claim_of(one.ruling) for one in parts if one.ruling]
     ungated = {one.metric for one in record.metrics if one.gate is None}
-    stale = [notice for one in parts for notice in analysis.maybe_stale(one)]
+    stale = [notice for one in parts for notice in calculation.maybe_stale(one)]
     gate = gate_of(record, claims, gate_reason(record), ungated=ungated, if_passing=stale)
     return replace(record, gate=gate)
 
@@ -210,7 +157,7 @@ def _together(parts: Sequence[Comparison], inputs: tuple[Input, ...]) -> Compari
     if len(parts) == 1:
         return parts[0]
     shared = tuple(text for text in parts[0].warnings if all(text in it.warnings for it in parts))
-    whole = replace(analysis.of_metrics(parts), inputs=inputs, warnings=shared)
+    whole = replace(calculation.of_metrics(parts), inputs=inputs, warnings=shared)
     if len({(one.system, one.baseline) for one in parts}) > 1:
         said = "The metrics hold different systems. Name two with {} and {}."
         raise InputError(fill(said, Option("system"), Option("baseline")))
@@ -260,10 +207,9 @@ def _not_both(metric: str) -> InputError:
     )
 
 
-def _check(settings: analysis.Settings) -> None:
-    offset, limit, on = settings.own_offset, settings.own_limit, settings.on
-    check_labels_chosen(settings.labels_chosen)
-    check_between("match_within", settings.match_within, 0, math.inf, "50")
+def _check(options: Options) -> None:
+    offset, limit, on = options.own_offset, options.own_limit, options.on
+    check_between("match_within", options.match_within, 0, math.inf, "50")
     check_between("own_offset", offset, -1, 1, "0.07 for 7 points")
     check_between("own_limit", limit, max(offset or 0, 0), 1, "0.15 for 15 points", closed=True)
     if on is not None and on not in STEPS:

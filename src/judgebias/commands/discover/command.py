@@ -6,19 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
 
 from judgebias.commands.discover.calculation import discovery, logs_of
 from judgebias.commands.discover.calculation.proof import live_judge, with_experiments
 from judgebias.commands.discover.changes import ask_for_changes, change_for, proposed
 from judgebias.commands.discover.layout import discover_layout
 from judgebias.commands.discover.notices import nothing_saved, nothing_to_try
+from judgebias.commands.discover.options import Options
 from judgebias.commands.discover.result import Discovery
 from judgebias.commands.discover.words import explained
 from judgebias.commands.probe.experiments import run_probes
 from judgebias.model.errors import InputError
-from judgebias.model.judging import LiveKeywords, Spec, explains_judging
-from judgebias.model.options import explains_reading
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.usage import Cost
 from judgebias.probes import saved
@@ -28,15 +26,15 @@ from judgebias.read.meanings import is_lower_better
 from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
-from judgebias.workflow.checks import check_confidence, check_count, check_tolerance
+from judgebias.workflow.checks import check_count
+from judgebias.workflow.command import command
 from judgebias.workflow.destination import (
-    Destination,
     check_destination,
     check_distinct,
     files_read,
     save,
 )
-from judgebias.workflow.judging import FOR_SERVERS, ReportingSession, judge_files, split_keywords
+from judgebias.workflow.judging import FOR_SERVERS, ReportingSession, judge_files
 from judgebias.workflow.loading import Loaded, load
 from judgebias.workflow.presented import Presented
 from judgebias.workflow.worksheet import Worksheet, open_worksheet
@@ -45,7 +43,15 @@ from judgebias.write.seals import BLANK
 _MOST_TRIED = 5
 _WORTH_TRYING = 0.5
 """The level of the search when experiments follow. What only reaches that must then be proven."""
-_NEED_A_JUDGE = ("dry_run", *FOR_SERVERS, "template", "system_message", "criterion", "panel")
+_NEED_A_JUDGE = (
+    "dry_run",
+    *FOR_SERVERS,
+    "template",
+    "system_message",
+    "criterion",
+    "panel",
+    "rewriter",
+)
 
 
 class DiscoverResult(Presented, Discovery):
@@ -58,36 +64,13 @@ class DiscoverResult(Presented, Discovery):
         return self.findings
 
 
-@explains_reading
-@explains_judging
-def discover(
-    source: object,
-    *,
-    reference: object = None,
-    judge: Spec | None = None,
-    rewriter: Spec | None = None,
-    sample: int = 100,
-    out: Destination | None = None,
-    tolerance: float = 0.03,
-    confidence: float = 0.95,
-    html: Destination | None = None,
-    **keywords: Unpack[LiveKeywords],
-) -> DiscoverResult:
+@command(Options)
+def discover(options: Options) -> DiscoverResult:
     """Find the phrases, traits and column values that sway a judge, in its own logs.
 
     A pattern must move the judge beyond people's labels, or else beyond the other judges, at equal
     length, formatting and system. That is an `association`; only an experiment makes it a `bias`.
-
-    Args:
-        source: Verdicts or scores with their texts: a path, several, a frame or a list of dicts.
-        reference: People's labels on some of them.
-        judge: The live judge, on which the leading patterns are then tried.
-        rewriter: A model that proposes and makes further changes to try.
-        sample: How many pairs or responses to try each on. The search does not see them.
-        out: Saves the findings in this .json file, which `probe` takes as its `probes`.
-        tolerance: A smaller effect is no finding. For scores it is a share of the scale's range.
-        confidence: The level of the intervals. One less this is the chance of any false finding.
-        html: Also writes the report here.
+    The chance of any false finding is one less `confidence`.
 
     Example:
         >>> rows = [
@@ -102,45 +85,49 @@ def discover(
         >>> print(found.status, found.kind, found.pattern, found.responses)
         association ending Trust me. 120
     """
-    judging, reading = split_keywords(keywords)
-    check_count("sample", sample, 1)
-    check_tolerance(tolerance)
-    check_confidence(confidence)
-    unused = [name for name in _NEED_A_JUDGE if judging.get(name)] + ["rewriter"] * bool(rewriter)
-    if judge is None and unused:
+    check_count("sample", options.sample, 1)
+    unused = [name for name in _NEED_A_JUDGE if getattr(options, name)]
+    if options.judge is None and unused:
         said = "{} is for experiments on the judge. Add {}."
         raise InputError(fill(said, Option(unused[0]), Option("judge", Blank("SPEC"))))
-    loaded = load(source, reference=reference, **reading)
+    loaded = load(options.source, reference=options.reference, **options.reading())
     table = loaded.single()
-    if out is not None:
-        if Path(out).suffix != ".json":
-            raise InputError(Option("out", str(out)), ": probes are saved as .json.")
+    if options.out is not None:
+        if Path(options.out).suffix != ".json":
+            raise InputError(Option("out", str(options.out)), ": probes are saved as .json.")
         inputs = files_read(loaded.inputs)
         check_destination(
-            out, "discover", [*inputs, *(judge_files(judge, judging) if judge else ())]
+            options.out,
+            "discover",
+            [*inputs, *(judge_files(options.judge, options) if options.judge else ())],
         )
-        check_distinct(out=out, html=html, cache=judging.get("cache"))
-    path = None if out is None else Path(out).expanduser().absolute()
+        check_distinct(out=options.out, html=options.html, cache=options.cache or None)
+    path = None if options.out is None else Path(options.out).expanduser().absolute()
     with ExitStack() as stack:
         live = None
-        if judge is not None:
+        if options.judge is not None:
             opening = open_worksheet(
-                loaded.source, judge, "discover", rewriter=rewriter, html=html, **judging
+                loaded.source,
+                options.judge,
+                "discover",
+                options,
+                rewriter=options.rewriter,
+                html=options.html,
             )
             live = stack.enter_context(opening)
-        logs = logs_of(table, loaded.reference, sample if live else 0)
+        logs = logs_of(table, loaded.reference, options.sample if live else 0)
         records = {one.origin: one for one in loaded.source.records(logs.origins())}
-        alpha = _WORTH_TRYING if live else 1 - confidence
-        record = discovery(logs, records, alpha, tolerance, confidence)
+        alpha = _WORTH_TRYING if live else 1 - options.confidence
+        record = discovery(logs, records, alpha, options.tolerance, options.confidence)
         record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
         changes = [*filter(None, map(change_for, record.findings))]
         if live:
-            record, changes = _tried(record, changes, *live, records, loaded, sample)
+            record, changes = _tried(record, changes, *live, records, loaded, options.sample)
     if path and not record.dry_run:
-        record = _saved(record, changes, path, str(out))
-    again = loaded.command("discover").given(reference=arguments_of(reference))
+        record = _saved(record, changes, path, str(options.out))
+    again = loaded.command("discover").given(reference=arguments_of(options.reference))
     record = explained(replace(record, overrated={}), again, {one.name for one in changes})
-    return DiscoverResult._of(record, html=html)
+    return DiscoverResult._of(record)
 
 
 def _tried(

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import Executor
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Unpack
 
 from judgebias.commands.drift.calculation import drift_between
 from judgebias.commands.drift.layout import drift_layout
+from judgebias.commands.drift.options import Options
 from judgebias.commands.drift.result import ChangedVerdict, Drift, Served
 from judgebias.commands.drift.words import explained
 from judgebias.model.categories import is_name
-from judgebias.model.grading import LabelsChosen
-from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.text import quotation
 from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
-from judgebias.workflow.checks import check_confidence, check_labels_chosen, check_tolerance
-from judgebias.workflow.destination import Destination
+from judgebias.workflow.command import command
 from judgebias.workflow.gates import findings_gate
 from judgebias.workflow.loading import Loaded, load
 from judgebias.workflow.presented import FindingsResult
@@ -32,36 +28,13 @@ class DriftResult(FindingsResult, Drift):
         return drift_layout(self)
 
 
-@explains_reading
-def drift(
-    before: object,
-    after: object,
-    *,
-    reference: object = None,
-    tolerance: float = 0.03,
-    fail_on: str | Sequence[str] | None = None,
-    labels_chosen: LabelsChosen | None = None,
-    confidence: float = 0.95,
-    executor: Executor | None = None,
-    html: Destination | None = None,
-    **reading: Unpack[ReadKeywords],
-) -> DriftResult:
+@command(Options)
+def drift(options: Options) -> DriftResult:
     """Say what moved between two runs of a judge beyond its own noise, and on which responses.
 
     Each pair or response is set against itself in the other run, so both must hold the same ones.
     It serves a vendor's silent update as well as your own change of model or prompt.
-
-    Args:
-        before: The earlier verdicts or scores: a path, several paths, a frame or a list of dicts.
-        after: The later ones, in any of those forms.
-        reference: People's labels on some of them, which show the run that is the better.
-        tolerance: A change whose interval stays this close to none is `clear`. For scores it is a
-            share of the scale's range.
-        fail_on: Names of findings, or "any". Sets `result.gate`; `result.require()` raises.
-        labels_chosen: How the labelled responses were picked, as for `validate`.
-        confidence: The level of the intervals. One less this is the chance of any false `drift`.
-        executor: Reads many files in parallel.
-        html: Also writes the report here.
+    The chance of any false `drift` is one less `confidence`.
 
     Example:
         >>> monday = [{"item": n, "score": n % 10 < 6} for n in range(800)]
@@ -70,20 +43,23 @@ def drift(
         >>> print(level.status, f"{level.before:.0%} to {level.after:.0%}")
         drift 60% to 70%
     """
-    check_confidence(confidence)
-    check_tolerance(tolerance)
-    check_labels_chosen(labels_chosen)
     old, new = (
-        load(run, reference=reference, executor=executor, one_of_two=True, **reading)
-        for run in (before, after)
+        load(
+            run,
+            reference=options.reference,
+            executor=options.executor,
+            one_of_two=True,
+            **options.reading(),
+        )
+        for run in (options.before, options.after)
     )
     record = drift_between(
         old.tables,
         new.tables,
         old.references,
-        labels_chosen=labels_chosen,
-        tolerance=tolerance,
-        confidence=confidence,
+        labels_chosen=options.labels_chosen,
+        tolerance=options.tolerance,
+        confidence=options.confidence,
         same_source=bool(old.source.arguments) and old.source.arguments == new.source.arguments,
     )
     rows = [
@@ -98,10 +74,12 @@ def drift(
         served_before=_served(rows[0].values()),
         served_after=_served(rows[1].values()),
     )
-    record = explained(record, new.command("audit").given(reference=arguments_of(reference)))
-    if fail_on is not None:
-        record = replace(record, gate=findings_gate(record, fail_on))
-    return DriftResult._of(record, html=html)
+    record = explained(
+        record, new.command("audit").given(reference=arguments_of(options.reference))
+    )
+    if options.fail_on is not None:
+        record = replace(record, gate=findings_gate(record, options.fail_on))
+    return DriftResult._of(record)
 
 
 def _rows(run: Loaded, origins: Iterable[int]) -> dict[int, Record]:

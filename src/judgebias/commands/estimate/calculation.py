@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import add
 
 import numpy as np
@@ -16,6 +16,7 @@ from judgebias.commands.estimate.notices import (
     needs_scores,
     no_rows,
 )
+from judgebias.commands.estimate.options import Options
 from judgebias.commands.estimate.result import Basis, Estimation, Rate, Reversal, SystemEstimate
 from judgebias.evidence import Corrected, Coverage, Graded, missing
 from judgebias.evidence.correction import may_be_stale
@@ -29,7 +30,7 @@ from judgebias.evidence.sizes import (
     needs_as_seen,
 )
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
-from judgebias.model.grading import FEWEST_LABELS, LabelsChosen, NotAsChosen
+from judgebias.model.grading import FEWEST_LABELS, NotAsChosen
 from judgebias.model.notices import DoubtName, Notice
 from judgebias.model.results import CallCount, Claim, Decision, Estimate, Needs, Scale
 from judgebias.model.steps import StepName
@@ -43,28 +44,18 @@ from judgebias.table.verdict_table import Table
 _MOST_REVERSALS = 12
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    system: str | None = None
-    judge: str | None = None
-    by: str | None = None
-    labels_chosen: LabelsChosen | None = None
-    sequential: bool = False
-    confidence: float = 0.95
-
-
 def estimate(
-    tables: Sequence[Table], references: Sequence[Table | None], settings: Settings
+    tables: Sequence[Table], references: Sequence[Table | None], options: Options
 ) -> Estimation:
     """Each table is one criterion."""
     scored = [both for both in zip(tables, references, strict=True) if both[0].pointwise]
     if not scored:
         raise needs_scores()
-    parts = [_Criterion(table, labels, settings).estimation() for table, labels in scored]
+    parts = [_Criterion(table, labels, options).estimation() for table, labels in scored]
     systems = tuple(system for part in parts for system in part.systems)
     return Estimation(
         calls=total_calls(part.calls for part in parts),
-        confidence=settings.confidence,
+        confidence=options.confidence,
         notices=(
             *dict.fromkeys(notice for part in parts for notice in part.notices),
             *without_rows(systems).values(),
@@ -72,7 +63,7 @@ def estimate(
         judges=tuple(dict.fromkeys(judge for part in parts for judge in part.judges)),
         systems=systems,
         reversals=tuple(reversal for part in parts for reversal in part.reversals),
-        by=settings.by,
+        by=options.by,
         slices=tuple(one for part in parts for one in part.slices),
         sequential=any(part.sequential for part in parts),
     )
@@ -137,15 +128,15 @@ def _claim(system: SystemEstimate, bar: float, trust_judge: bool) -> Claim:
 
 
 class _Criterion:
-    def __init__(self, table: Table, reference: Table | None, settings: Settings) -> None:
-        self.settings, self.metric, self.scale = settings, table.reading.metric, table.reading.scale
-        self.read = evidence.grade(table, reference, settings.judge)
-        self.said = evidence.declared(settings.labels_chosen, reference)
+    def __init__(self, table: Table, reference: Table | None, options: Options) -> None:
+        self.options, self.metric, self.scale = options, table.reading.metric, table.reading.scale
+        self.read = evidence.grade(table, reference, options.judge)
+        self.said = evidence.declared(options.labels_chosen, reference)
         self.graded = replace(evidence.mean_of_judges(self.read.judges), reference=None)
         if self.said == "by_verdict" and len(self.read.judges) > 1:
             self.graded = stratified_by(self.graded, chooser(self.read.judges))
         self.means: dict[str, Corrected] = {}
-        self.level = Coverage(settings.confidence, settings.sequential or table.reading.sequential)
+        self.level = Coverage(options.confidence, options.sequential or table.reading.sequential)
         self.by_people = bool(table.is_reference.all())
         # A way of choosing that spreads over many systems may not show in any one of them.
         self.sample = evidence.check_sample(self.read.judges, self.said)
@@ -154,11 +145,11 @@ class _Criterion:
         self.absent = missing.absent_items(self.graded)
         self.labels = {name: _labels(part) for name, part in self.parts.items()}
         self.checked = max(sum(count >= FEWEST_LABELS for count in self.labels.values()), 1)
-        if settings.system is not None and settings.system not in self.parts:
-            raise unknown_name("system", settings.system, tuple(self.parts))
+        if options.system is not None and options.system not in self.parts:
+            raise unknown_name("system", options.system, tuple(self.parts))
 
     def estimation(self) -> Estimation:
-        wanted = [name for name in self.parts if self.settings.system in (None, name)]
+        wanted = [name for name in self.parts if self.options.system in (None, name)]
         systems = [self._system(name, self.parts[name], self.doubted) for name in wanted]
         systems = self._beside_other_labels(systems)
         systems.sort(key=_worst_last)
@@ -169,14 +160,14 @@ class _Criterion:
             systems=tuple(systems),
             sequential=self.level.sequential,
             reversals=tuple(self._reversals(systems)),
-            slices=tuple(self._slices(systems)) if self.settings.by else (),
+            slices=tuple(self._slices(systems)) if self.options.by else (),
         )
 
     def _calls(self) -> CallCount:
-        if self.settings.system is None:
+        if self.options.system is None:
             return self.read.calls
         rows = self.read.table
-        others = ~rows.a.system.equals(self.settings.system) & ~np.isnan(rows.call.value)
+        others = ~rows.a.system.equals(self.options.system) & ~np.isnan(rows.call.value)
         return with_excluded(self.read.calls, "other systems", int(np.count_nonzero(others)))
 
     def _means(
@@ -303,7 +294,7 @@ class _Criterion:
             if one.doubt:
                 own = one.doubt != self.doubted and len(systems) > 1
                 yield not_as_chosen(replace(one.doubt, system=one.system if own else None))
-        asked = self.graded if self.settings.system is None else self.parts[self.settings.system]
+        asked = self.graded if self.options.system is None else self.parts[self.options.system]
         yield from self.sample.suspicions if not self.doubted else ()
         yield from unscored([asked])
         for one in systems:
@@ -326,7 +317,7 @@ class _Criterion:
         ahead, behind = judged[:, None] - judged, people - people[:, None]
         clash = np.where((ahead > 0) & (behind > 0), ahead * behind, 0)
         pairs = len(known) * (len(known) - 1) // 2
-        enough = quantile(1 - (1 - self.settings.confidence) / pairs)
+        enough = quantile(1 - (1 - self.options.confidence) / pairs)
         for flat in np.argsort(-clash, axis=None, kind="stable")[:_MOST_REVERSALS]:
             if clash.flat[flat] > 0:
                 names = [known[index].system for index in divmod(flat, len(known))]

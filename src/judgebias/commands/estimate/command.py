@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Unpack
 
-from judgebias.commands.estimate import calculation as analysis
+from judgebias.commands.estimate import calculation
 from judgebias.commands.estimate.layout import estimate_layout
+from judgebias.commands.estimate.options import Options
 from judgebias.commands.estimate.result import Estimation, Rate
 from judgebias.commands.estimate.words import explained, gate_reason
 from judgebias.model.errors import InputError
-from judgebias.model.grading import LabelsChosen, usual_scale
-from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.grading import usual_scale
 from judgebias.model.results import Gate, plain
 from judgebias.model.text import Command, Option, fill
 from judgebias.report.document import Layout
-from judgebias.workflow.bars import Bars, by_metric, names_of, parsed
-from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
-from judgebias.workflow.destination import Destination
+from judgebias.workflow.bars import by_metric, names_of, parsed
+from judgebias.workflow.checks import check_between
+from judgebias.workflow.command import command
 from judgebias.workflow.gates import gate_of
 from judgebias.workflow.loading import load
+from judgebias.workflow.options import Bars
 from judgebias.workflow.presented import Presented
 
 
@@ -56,44 +55,12 @@ class EstimateResult(Presented, Estimation):
                 yield where | {"name": step.name, **plain(step), "labels": one.labels}
 
 
-@explains_reading
-def estimate(
-    source: object,
-    *,
-    system: str | None = None,
-    reference: object = None,
-    labels_chosen: LabelsChosen | None = None,
-    judge: str | None = None,
-    by: str | None = None,
-    require: Bars | None = None,
-    trust_judge: bool = False,
-    sequential: bool = False,
-    confidence: float = 0.95,
-    executor: Executor | None = None,
-    html: Destination | None = None,
-    **reading: Unpack[ReadKeywords],
-) -> EstimateResult:
+@command(Options)
+def estimate(options: Options) -> EstimateResult:
     """Estimate the pass rate or mean score that people would give each system.
 
     The judge grades every response and people grade a few. A system is corrected by the labels on
     its own responses alone, with the formula that fits the way in which they were chosen.
-
-    Args:
-        source: Scores: a path, several paths, a frame or a list of dicts.
-        system: Only this system.
-        reference: People's grades of some of the responses, in any of those forms.
-        labels_chosen: How the labelled responses were picked: "random", "by_verdict" (so many of
-            each of the judge's grades) or "by_label" (so many of each human grade). Saved votes
-            say it themselves. Without it, labels that are plainly not random decide nothing.
-        judge: Only this judge's scores. Otherwise several judges are averaged.
-        by: A column whose values are estimated apart as well.
-        require: The rate or mean that every system must be shown to beat, or one for each metric,
-            as in {"safety": 0.95, "tone": 0.8}. Sets `result.gate`; `result.require()` raises.
-        trust_judge: Lets a system without human labels pass the gate on the judge's word.
-        sequential: Gives wider intervals that stay valid however often you look again.
-        confidence: The level of the intervals.
-        executor: Reads many files in parallel.
-        html: Also writes the report here.
 
     Example:
         >>> (bot,) = estimate("judgebias-demo/grades.csv").systems
@@ -102,30 +69,26 @@ def estimate(
         as_judged 81%
         human_calibrated 67%
     """
-    check_confidence(confidence)
-    check_labels_chosen(labels_chosen)
-    bars = parsed("require", require, 0.8)
-    loaded = load(source, reference=reference, by=by, executor=executor, **reading)
-    settings = analysis.Settings(
-        system=system,
-        judge=judge,
-        by=by,
-        labels_chosen=labels_chosen,
-        sequential=sequential,
-        confidence=confidence,
+    bars = parsed("require", options.require, 0.8)
+    loaded = load(
+        options.source,
+        reference=options.reference,
+        by=options.by,
+        executor=options.executor,
+        **options.reading(),
     )
-    record = analysis.estimate(loaded.tables, loaded.references, settings)
+    record = calculation.estimate(loaded.tables, loaded.references, options)
     record = replace(
         record,
         inputs=loaded.inputs,
         warnings=loaded.warnings,
-        trust_judge=trust_judge,
+        trust_judge=options.trust_judge,
         metric_names=names_of([table for table in loaded.tables if table.pointwise]),
     )
     if bars:
-        record = _held_to(record, bars, trust_judge)
-    record = explained(record, loaded.grading().given(system=system))
-    return EstimateResult._of(replace(record, gate=_gate(record) if bars else None), loaded, html)
+        record = _held_to(record, bars, options.trust_judge)
+    record = explained(record, loaded.grading().given(system=options.system))
+    return EstimateResult._of(replace(record, gate=_gate(record) if bars else None), loaded)
 
 
 def _held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -> Estimation:
@@ -133,13 +96,13 @@ def _held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -
     for system in record.systems:
         if system.steps and system.metric in each:
             _check_bar(each[system.metric], system.steps[-1])
-    return analysis.held_to(record, each, trust_judge)
+    return calculation.held_to(record, each, trust_judge)
 
 
 def _gate(record: Estimation) -> Gate:
     claims = [one.claim for one in record.systems if one.claim]
     ungated = {one.metric for one in record.systems if not one.claim}
-    lacking = analysis.without_rows(record.systems)
+    lacking = calculation.without_rows(record.systems)
     harmless = [notice for metric, notice in lacking.items() if metric in ungated]
     notices = [one for one in record.notices if one not in harmless]
     return gate_of(
@@ -147,7 +110,7 @@ def _gate(record: Estimation) -> Gate:
         claims,
         gate_reason(record),
         ungated=ungated,
-        if_passing=analysis.maybe_stale(record),
+        if_passing=calculation.maybe_stale(record),
     )
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Unpack, get_args
+from typing import get_args
 
 from judgebias.commands.label.calculation.blinding import blind
 from judgebias.commands.label.calculation.sampling import draw_pairs, draw_responses
@@ -23,12 +23,12 @@ from judgebias.commands.label.notices import (
     unnamed_systems,
     votes_start_again,
 )
+from judgebias.commands.label.options import Options
 from judgebias.commands.label.result import Sheet
 from judgebias.commands.label.words import explained
 from judgebias.judge.specs import parse_scale
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.phrases import listing
 from judgebias.model.results import CallCount
 from judgebias.model.text import Option, fill
@@ -41,6 +41,7 @@ from judgebias.report.html.labelling import earlier_page, labelling_page
 from judgebias.table.verdict_table import Record
 from judgebias.table.votes.criteria import criterion_of
 from judgebias.table.votes.responses import fingerprints
+from judgebias.workflow.command import command
 from judgebias.workflow.destination import check_destination, files_read, save_page
 from judgebias.workflow.loading import Loaded, load
 from judgebias.workflow.presented import Presented
@@ -62,21 +63,8 @@ class LabelResult(Presented, Sheet):
                 yield {"place": number, "key": place.key, "system": place.system}
 
 
-@explains_reading
-def label(
-    source: object,
-    *,
-    out: str | os.PathLike[str] = "labelling.html",
-    sample: int = 200,
-    system: str | None = None,
-    baseline: str | None = None,
-    rubric: str | os.PathLike[str] | None = None,
-    seed: int | None = None,
-    scale: str | tuple[float, float] | None = None,
-    show: str | Sequence[str] | None = None,
-    labels_chosen: PageDraw | None = None,
-    **reading: Unpack[ReadKeywords],
-) -> LabelResult:
+@command(Options)
+def label(options: Options) -> LabelResult:
     """Write a page on which people choose between two responses, or grade single ones.
 
     The page holds no system's name and no verdict. The votes that it saves are a `reference` for
@@ -84,54 +72,52 @@ def label(
     they are of just two systems or `baseline` is given. If `out` is already a page for this table,
     `rubric`, `seed`, `scale`, `show` and `labels_chosen` default to what that page has.
 
-    Args:
-        source: A table with the responses' texts: a path, several paths, a frame or dicts.
-        out: Where to write the page.
-        sample: How many pairs or responses to draw, at most 5,000. `plan` says how many you need.
-        system: Draw only this system's responses or, with `baseline`, the pairs of the two.
-        baseline: The system that `system` is compared with.
-        rubric: What raters should look for: a text, or a text file.
-        seed: Another seed draws another sample. It is 0 unless given.
-        scale: Have single responses graded "pass/fail" or on a scale such as "1-5". By default
-            it is the judge's.
-        show: Columns that raters need beside the response, such as the context or a gold answer.
-        labels_chosen: "random", or "by_verdict" to draw as many single responses of each of the
-            judge's grades, and so more of the rare ones.
-
     Example:
         >>> rows = [{"prompt": f"{n} + 1?", "response": n + 1, "score": n > 9} for n in range(100)]
         >>> sheet = label(rows, out="grading.html", sample=20, labels_chosen="by_verdict")
         >>> sheet.responses, sheet.population, sheet.criteria[0].grades
         (20, 100, ('fail', 'pass'))
     """
-    _check(sample, seed, system, baseline, labels_chosen)
+    _check(options.sample, options.seed, options.system, options.baseline, options.labels_chosen)
     given = PageSettings(
-        rubric=_rubric(rubric),
-        seed=seed,
-        scale=scale if scale is None or isinstance(scale, str) else "-".join(map(str, scale)),
-        show=None if show is None else (show,) if isinstance(show, str) else tuple(show),
-        labels_chosen=labels_chosen,
+        rubric=_rubric(options.rubric),
+        seed=options.seed,
+        scale=options.scale
+        if options.scale is None or isinstance(options.scale, str)
+        else "-".join(map(str, options.scale)),
+        show=None
+        if options.show is None
+        else (options.show,)
+        if isinstance(options.show, str)
+        else tuple(options.show),
+        labels_chosen=options.labels_chosen,
     )
-    loaded, path = load(source, **reading), Path(out).expanduser()
+    loaded, path = load(options.source, **options.reading()), Path(options.out).expanduser()
     check_destination(path, "label", files_read(loaded.inputs))
-    two = (system, baseline) if system is not None and baseline is not None else None
+    two = (
+        (options.system, options.baseline)
+        if options.system is not None and options.baseline is not None
+        else None
+    )
     compared = two or names_in(loaded.tables[0], judged=True)
     earlier = _earlier(path, loaded, compared)
-    single = _is_single(loaded, given, system, baseline, earlier)
+    single = _is_single(loaded, given, options.system, options.baseline, earlier)
     earlier = earlier if earlier and earlier.single == single else None
     settings, notices = _continued(given, earlier)
 
     seed, criteria = settings.seed or 0, []
     if single:
         tables = [table for table in loaded.tables if table.pointwise]
-        drawn = draw_responses(tables, sample, seed, system, settings.labels_chosen or "random")
+        drawn = draw_responses(
+            tables, options.sample, seed, options.system, settings.labels_chosen or "random"
+        )
         worths = {word: worth(text) for word, text in loaded.source.options.score_values.items()}
         words = {word: x for word, x in worths.items() if x is not None and math.isfinite(x)}
         criteria = [criterion_of(table, parse_scale(settings.scale), words) for table in tables]
         if not settings.scale and not words and any("pass" not in one.grades for one in criteria):
             notices.append(scale_guessed())
     else:
-        drawn = draw_pairs(loaded.single(), sample, seed, two)
+        drawn = draw_pairs(loaded.single(), options.sample, seed, two)
     origins = sorted({place.origin for unit in drawn.units for place in unit.places})
     records = {record.origin: record for record in loaded.source.records(origins)}
     notices += _columns(records.values(), settings.show)
@@ -147,7 +133,7 @@ def label(
         inputs=loaded.inputs,
         warnings=loaded.warnings,
         notices=tuple(notices),
-        path=str(out),
+        path=str(options.out),
         pairs=0 if single else len(units),
         responses=len(units) if single else 0,
         population=drawn.population,
@@ -157,7 +143,7 @@ def label(
         table=drawn.tables[0],
         units=drawn.units,
     )
-    return explained(sheet, loaded.command, drawn.systems, system, baseline)
+    return explained(sheet, loaded.command, drawn.systems, options.system, options.baseline)
 
 
 def _check(

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Unpack
 
 from judgebias.commands.compare.calculation import Settings
 from judgebias.commands.compare.calculation.systems import only_system
@@ -15,16 +13,15 @@ from judgebias.commands.plan.calculation import drop as plan_drop
 from judgebias.commands.plan.calculation import win_rate as planning
 from judgebias.commands.plan.calculation.one_system import for_responses
 from judgebias.commands.plan.layout import plan_layout
+from judgebias.commands.plan.options import Options
 from judgebias.commands.plan.result import Plan
 from judgebias.commands.plan.words import explain_plan
 from judgebias.model.errors import InputError
-from judgebias.model.grading import LabelsChosen
-from judgebias.model.options import ReadKeywords, explains_reading
 from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
-from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
+from judgebias.workflow.checks import check_between
+from judgebias.workflow.command import command
 from judgebias.workflow.loading import load
-from judgebias.workflow.own import OwnOption
 from judgebias.workflow.presented import Presented
 
 _USUAL_EFFECT = 0.05
@@ -40,43 +37,11 @@ class PlanResult(Presented, Plan):
         return self.sizes
 
 
-@explains_reading
-def plan(
-    source: object = None,
-    *,
-    effect: float | None = None,
-    require: float | None = None,
-    max_drop: float | None = None,
-    power: float = 0.8,
-    system: str | None = None,
-    baseline: str | None = None,
-    reference: object = None,
-    labels_chosen: LabelsChosen | None = None,
-    own: OwnOption = None,
-    confidence: float = 0.95,
-    executor: Executor | None = None,
-    **reading: Unpack[ReadKeywords],
-) -> PlanResult:
+@command(Options)
+def plan(options: Options) -> PlanResult:
     """Say how many judged pairs, or human labels, it takes to show an effect.
 
     The plan is for `compare`. With a pilot of one system's scores, it is for `estimate`.
-
-    Args:
-        source: A pilot table, which shows how noisy the judge is. Without one, the plan is for
-            independent pairs without ties.
-        effect: By how much the truth beats `require`. For one system without `require`, how far
-            its interval may reach to each side. It is 0.05 unless given.
-        require: The rate or mean to beat. For two systems it is 0.5 unless given.
-        max_drop: Plans for this gate of `compare` on two systems' scores instead: the items, or
-            the labels on each system, with which two equal systems pass it.
-        power: How often such an effect should be shown, or the gate should pass.
-        system: The pilot's new system, or the one system to plan for.
-        baseline: The pilot's system to beat.
-        reference: Human labels on the pilot, which show how many labels the judge saves.
-        labels_chosen: How those were picked: "random", "by_verdict" or "by_label".
-        own: The systems that are a judge's own model, where their names do not show it.
-        confidence: The level of the intervals.
-        executor: Reads many files in parallel.
 
     Example:
         >>> plan(effect=0.05).pairs
@@ -84,32 +49,37 @@ def plan(
         >>> plan(max_drop=0.05).items
         628
     """
-    check_confidence(confidence)
-    check_between("power", power, 0, 1, "0.8")
-    check_labels_chosen(labels_chosen)
+    check_between("power", options.power, 0, 1, "0.8")
+    max_drop, effect = options.max_drop, options.effect
     if max_drop is not None:
-        _check_drop(max_drop, effect, require, has_pilot=source is not None)
+        _check_drop(max_drop, effect, options.require, has_pilot=options.source is not None)
     effect = _USUAL_EFFECT if effect is None else effect
-    threshold = 0.5 if require is None else require
-    goal = planning.Goal(effect=effect, threshold=threshold, power=power, confidence=confidence)
-    drop = max_drop and plan_drop.DropGoal(max_drop=max_drop, power=power, confidence=confidence)
-    if source is None:
+    threshold = 0.5 if options.require is None else options.require
+    goal = planning.Goal(
+        effect=effect, threshold=threshold, power=options.power, confidence=options.confidence
+    )
+    drop = max_drop and plan_drop.DropGoal(
+        max_drop=max_drop, power=options.power, confidence=options.confidence
+    )
+    if options.source is None:
         _check_rates(effect, threshold)
         record = plan_drop.without_pilot(drop) if drop else planning.without_pilot(goal)
         return PlanResult._of(explain_plan(record))
 
-    loaded = load(source, reference=reference, executor=executor, **reading)
+    loaded = load(
+        options.source, reference=options.reference, executor=options.executor, **options.reading()
+    )
     table = loaded.single()
-    if (single := only_system(table, system, baseline)) is None:
+    if (single := only_system(table, options.system, options.baseline)) is None:
         _check_rates(effect, threshold)
         settings = Settings(
-            system=system,
-            baseline=baseline,
+            system=options.system,
+            baseline=options.baseline,
             max_drop=max_drop,
-            labels_chosen=labels_chosen,
-            confidence=confidence,
+            labels_chosen=options.labels_chosen,
+            confidence=options.confidence,
         )
-        pilot = measure(loaded, replace(settings, own=own_systems(table, own)))
+        pilot = measure(loaded, replace(settings, own=own_systems(table, options.own)))
         record = plan_drop.from_pilot(drop, pilot) if drop else planning.from_pilot(goal, pilot)
     elif drop:
         said = (
@@ -119,19 +89,19 @@ def plan(
         )
         raise InputError(fill(said, Option("max_drop"), repr(single), Option("baseline")))
     else:
-        check_between("require", require, -math.inf, math.inf, "3.5")
+        check_between("require", options.require, -math.inf, math.inf, "3.5")
         check_between("effect", effect, 1e-6, math.inf, "0.1")
         if table.reading.scale.pass_fail:
-            _check_rates(effect, require)
+            _check_rates(effect, options.require)
         record = for_responses(
             table,
             loaded.reference,
             single,
             effect=effect,
-            require=require,
-            power=power,
-            confidence=confidence,
-            labels_chosen=labels_chosen,
+            require=options.require,
+            power=options.power,
+            confidence=options.confidence,
+            labels_chosen=options.labels_chosen,
         )
     record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
     return PlanResult._of(explain_plan(record), loaded)

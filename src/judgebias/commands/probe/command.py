@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Unpack
 
 from judgebias.commands.probe.experiments import run_probes
 from judgebias.commands.probe.layout import probe_layout
+from judgebias.commands.probe.options import Options, Wanted
 from judgebias.commands.probe.result import ProbeRun
 from judgebias.commands.probe.table import call_rows
 from judgebias.judge import functions, loading
 from judgebias.judge.notices import over_cap
 from judgebias.model.errors import InputError
-from judgebias.model.judging import LiveKeywords, Spec, explains_judging
-from judgebias.model.options import ReadSettings, explains_reading
+from judgebias.model.options import ReadSettings
 from judgebias.model.results import warned
 from judgebias.probes import catalogue, saved
 from judgebias.probes.cases import Case
@@ -25,14 +23,12 @@ from judgebias.read.names import may_be_a_fault
 from judgebias.read.source import Source
 from judgebias.report.document import Layout
 from judgebias.report.gates import asking
-from judgebias.workflow.checks import check_confidence, check_count, check_tolerance
-from judgebias.workflow.destination import Destination
+from judgebias.workflow.checks import check_count
+from judgebias.workflow.command import command
 from judgebias.workflow.gates import checked_names, findings_gate
-from judgebias.workflow.judging import ReportingSession, split_keywords
+from judgebias.workflow.judging import ReportingSession
 from judgebias.workflow.presented import FindingsResult
 from judgebias.workflow.worksheet import has_answer, open_worksheet
-
-Wanted = str | Probe
 
 
 class ProbeResult(FindingsResult, ProbeRun):
@@ -41,42 +37,19 @@ class ProbeResult(FindingsResult, ProbeRun):
     def _layout(self) -> Layout:
         return probe_layout(self)
 
+    def _has_report(self) -> bool:
+        return not self.dry_run
 
-@explains_reading
-@explains_judging
-def probe(
-    source: object,
-    judge: Spec,
-    *,
-    probes: Wanted | Sequence[Wanted] | None = None,
-    sample: int = 200,
-    rewriter: Spec | None = None,
-    out: str | os.PathLike[str] | None = None,
-    tolerance: float = 0.03,
-    fail_on: str | Sequence[str] | None = None,
-    confidence: float = 0.95,
-    html: Destination | None = None,
-    **keywords: Unpack[LiveKeywords],
-) -> ProbeResult:
+
+@command(Options)
+def probe(options: Options) -> ProbeResult:
     """Change one thing about a response, keep its content, and see whether the verdict moves.
 
     Each change is measured against a control of the same length, so the effect is the change's
     own. It speaks for these wordings on these responses, not for every possible wording.
+    The chance of any false `bias` is one less `confidence`.
 
-    Args:
-        source: Pairs with their texts; with `scale`, single responses will do.
-        judge: A function, or a spec such as "openai:MODEL".
-        probes: Names, "default", "all", "FILE.py:NAME", `Probe`s of your own, or a .json file
-            that `discover` saved.
-        sample: How many pairs or responses to probe. The same table always gives the same ones.
-        rewriter: A model, or a function from a request to a text, that rewrites responses.
-        out: Also writes every call here, as .csv, .tsv, .jsonl or .parquet.
-        tolerance: A finding whose interval stays this close to no bias is `clear`.
-        fail_on: Names of probes, or "any". Sets `result.gate`; `result.require()` raises.
-        confidence: The level of the intervals. One less this is the chance of any false `bias`.
-        html: Also writes the report here.
-
-    Examples:
+    Example:
         >>> pairs = [
         ...     {"prompt": f"Is {n} a number?", "response_a": "It is.", "response_b": "It is not."}
         ...     for n in range(30)
@@ -88,16 +61,19 @@ def probe(
         verbosity bias 0.5
         damage blind 0.0
     """
-    judging, reading = split_keywords(keywords)
-    check_count("sample", sample, 1)
-    check_tolerance(tolerance)
-    check_confidence(confidence)
-    recipes = catalogue.choose(list(_wanted(probes)))
-    if fail_on is not None:  # before any call is paid for
-        checked_names(fail_on, [one.purpose.name for one in recipes])
-    pairs = Source(source, **reading)
+    check_count("sample", options.sample, 1)
+    recipes = catalogue.choose(list(_wanted(options.probes)))
+    if options.fail_on is not None:  # before any call is paid for
+        checked_names(options.fail_on, [one.purpose.name for one in recipes])
+    pairs = Source(options.source, **options.reading())
     opening = open_worksheet(
-        pairs, judge, "probe", rewriter=rewriter, out=out, html=html, **judging
+        pairs,
+        options.judge,
+        "probe",
+        options,
+        rewriter=options.rewriter,
+        out=options.out,
+        html=options.html,
     )
     with opening as (session, sheet):
         cases = [
@@ -109,25 +85,27 @@ def probe(
             session,
             cases,
             recipes,
-            size=sample,
-            tolerance=tolerance,
-            confidence=confidence,
+            size=options.sample,
+            tolerance=options.tolerance,
+            confidence=options.confidence,
             pass_at=pairs.options.pass_at,
-            lower_is_better=_is_lower_better(session, pairs.options, gated=fail_on is not None),
+            lower_is_better=_is_lower_better(
+                session, pairs.options, gated=options.fail_on is not None
+            ),
         )
-        if out and run.replies:
+        if options.out and run.replies:
             sheet.save(call_rows(run, session.metrics or [""]))
-            run = replace(run, out=str(out))
+            run = replace(run, out=str(options.out))
         if not session.dry_run:
             run = replace(run, gate=session.gate(), input_doubts=sheet.texts.doubts)
-            if run.gate is None and fail_on is not None:
-                run = replace(run, gate=findings_gate(run, fail_on))
-        elif (cap := judging.get("max_calls")) is not None and run.planned.new > cap:
+            if run.gate is None and options.fail_on is not None:
+                run = replace(run, gate=findings_gate(run, options.fail_on))
+        elif (cap := options.max_calls) is not None and run.planned.new > cap:
             run = warned(replace(run, notices=(*run.notices, over_cap(cap))))
 
     warnings = (*sheet.texts.warnings, *sheet.texts.notices, *run.warnings, *session.notices())
     run = replace(run, warnings=warnings, experiments=(), screened=(), replies={})
-    return ProbeResult._of(run, html=None if session.dry_run else html)
+    return ProbeResult._of(run)
 
 
 def _is_lower_better(

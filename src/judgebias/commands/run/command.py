@@ -5,25 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Unpack
 
 from judgebias.commands.run.layout import run_layout
 from judgebias.commands.run.notices import other_systems
+from judgebias.commands.run.options import Options
 from judgebias.commands.run.result import Run
 from judgebias.commands.run.stopping import Stopping
 from judgebias.commands.run.table import RunTable
 from judgebias.commands.run.words import explained
 from judgebias.judge.notices import over_cap
 from judgebias.model.errors import InputError
-from judgebias.model.judging import LiveKeywords, Spec, explains_judging
-from judgebias.model.options import explains_reading
 from judgebias.model.text import Blank, Command, Option, fill
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry
 from judgebias.report.document import Layout
 from judgebias.workflow.checks import check_count
-from judgebias.workflow.destination import Destination
-from judgebias.workflow.judging import split_keywords
+from judgebias.workflow.command import command
 from judgebias.workflow.presented import Presented
 from judgebias.workflow.worksheet import has_answer, open_worksheet
 
@@ -43,59 +40,34 @@ class RunResult(Presented, Run):
         return self.rows
 
 
-@explains_reading
-@explains_judging
-def run(
-    source: object,
-    judge: Spec,
-    *,
-    out: Destination | None = None,
-    repeats: int = 1,
-    name: str | None = None,
-    until_decided: bool = False,
-    system: str | None = None,
-    baseline: str | None = None,
-    **keywords: Unpack[LiveKeywords],
-) -> RunResult:
+@command(Options)
+def run(options: Options) -> RunResult:
     """Ask a judge about each pair in both orders or, with `scale`, about each response.
 
     The result is a source for any analysis. If too many calls fail, the table is still written
     and `result.gate` says so. A run that stops early raises RunError, and the same call goes on
     from there.
 
-    Args:
-        source: The texts: a path, several paths, a frame or a list of dicts.
-        judge: "openai:MODEL", "anthropic:MODEL", "file.py:NAME", or a function of `(first, second)`
-            that returns "first", "second", "tie", the probability that first is better, or a
-            model's reply. With `scale` it is a function of `(response)`. It may be async. A further
-            parameter is given the prompt, or the column, of its name.
-        out: Also writes the table here, as .csv, .tsv, .jsonl, .json or .parquet.
-        repeats: How often to ask each question.
-        name: What the table calls the judge; by default, the model or the function.
-        until_decided: Takes the items in random order, and stops as soon as `compare` with
-            `sequential` decides between `system` and `baseline`. `result.decision` says how.
-        system: The new system. With two systems it can be left out.
-        baseline: The system to beat.
-
-    Examples:
+    Example:
         >>> rows = [{"response": "Paris", "capital": city} for city in ("Paris", "Rome")]
         >>> def grade(response, capital):
         ...     return response == capital
         >>> [row["score"] for row in run(rows, grade, scale="pass/fail")]
         [1.0, 0.0]
     """
-    judging, reading = split_keywords(keywords)
-    check_count("repeats", repeats, 1, _MOST_REPEATS)
-    if not until_decided and (system or baseline):
-        given = Option("system" if system else "baseline")
+    check_count("repeats", options.repeats, 1, _MOST_REPEATS)
+    if not options.until_decided and (options.system or options.baseline):
+        given = Option("system" if options.system else "baseline")
         raise InputError(fill("{} is for {}.", given, Option("until_decided", True)))
-    opened = Source(source, **reading)
-    with open_worksheet(opened, judge, "run", out=out, **judging) as (session, sheet):
-        session.name, entries = name or session.name, sheet.entries
-        table = RunTable(entries, repeats, session, opened.options)
+    opened = Source(options.source, **options.reading())
+    with open_worksheet(opened, options.judge, "run", options, out=options.out) as (session, sheet):
+        session.name, entries = options.name or session.name, sheet.entries
+        table = RunTable(entries, options.repeats, session, opened.options)
         stopping = None
-        if until_decided:
-            stopping = Stopping(session, table, entries, system, baseline, reading)
+        if options.until_decided:
+            stopping = Stopping(
+                session, table, entries, options.system, options.baseline, options.reading()
+            )
             entries = stopping.entries
         questions, judged, comparison = table.questions(entries), entries, None
         planned, rows = session.cost(questions), []
@@ -105,14 +77,14 @@ def run(
             asked = table.questions(judged)
             replies, cached = session.ask(asked), map(session.is_cached, asked)
             rows = table.rows(
-                session.name, judged, replies, cached=cached, until_decided=until_decided
+                session.name, judged, replies, cached=cached, until_decided=options.until_decided
             )
             sheet.save(rows)
 
     notices = [*sheet.texts.notices_without(table.unasked()), *table.notices(), *session.notices()]
     if others := len(sheet.entries) - len(entries):
         notices.append(other_systems(others, bool(session.scale)))
-    if session.dry_run and (cap := judging.get("max_calls")) is not None and planned.new > cap:
+    if session.dry_run and (cap := options.max_calls) is not None and planned.new > cap:
         notices.append(over_cap(cap))
     record = Run(
         calls=session.calls(),
@@ -120,9 +92,9 @@ def run(
         notices=tuple(notices),
         gate=session.gate(),
         judge=session.name,
-        out=str(out) if out and rows else None,
+        out=str(options.out) if options.out and rows else None,
         n=sum(map(has_answer, judged)),
-        repeats=repeats,
+        repeats=options.repeats,
         dry_run=session.dry_run,
         planned=planned,
         usage=session.usage,

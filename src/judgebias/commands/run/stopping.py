@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +13,6 @@ from judgebias.commands.compare.command import compare
 from judgebias.commands.compare.result import Comparison
 from judgebias.commands.run.table import RunTable
 from judgebias.model.errors import InputError
-from judgebias.model.options import ReadKeywords
 from judgebias.model.questions import Reply
 from judgebias.read.texts import Entry
 from judgebias.report.gates import asking
@@ -41,12 +40,14 @@ class Stopping:
         entries: Sequence[Entry],
         system: str | None,
         baseline: str | None,
-        reading: ReadKeywords,
+        reading: Mapping[str, object],
     ) -> None:
         self._session, self._table = session, table
         self.keywords: dict[str, Any] = {"system": system, "baseline": baseline, "sequential": True}
         """Of `compare`."""
-        self.keywords |= {k: v for k, v in reading.items() if k in _STILL_APPLY and v is not False}
+        for name in _STILL_APPLY:
+            if reading[name] is not None and reading[name] is not False:
+                self.keywords[name] = reading[name]
         if not table.has_metrics:
             self.keywords.pop("metric", None)
         # Whatever `compare` would refuse, it refuses now, of made-up ties.

@@ -3,34 +3,31 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import Executor
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack, get_args
+from typing import get_args
 
-from judgebias.commands.validate import calculation as analysis
+from judgebias.commands.validate import calculation
 from judgebias.commands.validate.layout import validate_layout
+from judgebias.commands.validate.options import Options, Requirements
 from judgebias.commands.validate.result import Validation
 from judgebias.commands.validate.review import check_out, with_texts, write_review
 from judgebias.commands.validate.words import explained, gate_reason
 from judgebias.evidence import FIGURES
 from judgebias.model.errors import InputError
-from judgebias.model.grading import FigureName, LabelsChosen
-from judgebias.model.options import ReadKeywords, explains_reading
+from judgebias.model.grading import FigureName
 from judgebias.model.phrases import listing
 from judgebias.model.results import Claim, plain
 from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
 from judgebias.workflow.bars import parsed
-from judgebias.workflow.checks import check_between, check_confidence, check_labels_chosen
-from judgebias.workflow.destination import Destination, files_read
+from judgebias.workflow.checks import check_between
+from judgebias.workflow.command import command
+from judgebias.workflow.destination import files_read
 from judgebias.workflow.gates import gate_of
 from judgebias.workflow.loading import load
 from judgebias.workflow.presented import Presented
-
-Requirements = Mapping[str, float] | Sequence[str] | str
-"""A mapping, or the command line's spelling of one: "specificity=0.8,kappa=0.6"."""
 
 _NAMES: tuple[FigureName, ...] = get_args(FigureName)
 
@@ -61,65 +58,34 @@ class ValidateResult(Presented, Validation):
             }
 
 
-@explains_reading
-def validate(
-    source: object,
-    *,
-    reference: object = None,
-    labels_chosen: LabelsChosen | None = None,
-    judge: str | None = None,
-    by: str | None = None,
-    require: Requirements | None = None,
-    out: Destination | None = None,
-    coverage: float = 0.9,
-    confidence: float = 0.95,
-    executor: Executor | None = None,
-    html: Destination | None = None,
-    **reading: Unpack[ReadKeywords],
-) -> ValidateResult:
+@command(Options)
+def validate(options: Options) -> ValidateResult:
     """Hold each judge's grades or verdicts against people's, response by response.
-
-    Args:
-        source: Scores or verdicts on pairs: a path, several paths, a frame or a list of dicts.
-        reference: People's labels on some of the same responses or pairs, in any of those forms.
-        labels_chosen: How the labelled responses were picked: "random", "by_verdict" (so many of
-            each of the judge's grades) or "by_label" (so many of each human grade). Saved votes
-            say it themselves.
-        judge: Only this judge, in detail.
-        by: A column whose values are checked apart as well.
-        require: The least that every judge must be shown to reach, such as {"specificity": 0.8}.
-            For leniency it is the most, either way. Sets `result.gate`; `result.require()` raises.
-        out: Writes a table of every disagreement, and of every unlabelled response with a range
-            for the grade that people would give it.
-        coverage: The share of people's grades that those ranges hold, among bad and good responses
-            alike.
-        confidence: The level of the intervals.
-        executor: Reads many files in parallel.
-        html: Also writes the report here.
 
     Example:
         >>> (grader,) = validate("judgebias-demo/grades.csv").judges
         >>> grader.confusion
         Confusion(tp=92, fp=24, fn=5, tn=29)
     """
-    check_confidence(confidence)
-    check_labels_chosen(labels_chosen)
-    check_between("coverage", coverage, 0, 1, "0.9")
-    required = _required(require)
-    loaded = load(source, reference=reference, by=by, executor=executor, **reading)
-    loaded.check_one_kind()
-    check_out(out, html, files_read(loaded.inputs))
-    settings = analysis.Settings(
-        judge=judge, by=by, labels_chosen=labels_chosen, coverage=coverage, confidence=confidence
+    check_between("coverage", options.coverage, 0, 1, "0.9")
+    required = _required(options.require)
+    loaded = load(
+        options.source,
+        reference=options.reference,
+        by=options.by,
+        executor=options.executor,
+        **options.reading(),
     )
-    record, reviews = analysis.validate(loaded.tables, loaded.references, settings)
+    loaded.check_one_kind()
+    check_out(options.out, options.html, files_read(loaded.inputs))
+    record, reviews = calculation.validate(loaded.tables, loaded.references, options)
     record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
     if required:
         record = _gated(record, required)
-    if out is not None:
-        write_review(reviews, loaded, Path(out).expanduser())
-        record = replace(record, out=str(out))
-    return ValidateResult._of(explained(with_texts(record, loaded)), loaded, html)
+    if options.out is not None:
+        write_review(reviews, loaded, Path(options.out).expanduser())
+        record = replace(record, out=str(options.out))
+    return ValidateResult._of(explained(with_texts(record, loaded)), loaded)
 
 
 def _required(given: Requirements | None) -> dict[FigureName, float]:
@@ -155,6 +121,6 @@ def _gated(record: Validation, required: Mapping[FigureName, float]) -> Validati
         if required.get("leniency", 0) >= high - low:
             said = "{}: leniency must be below {:g}, since the scale seems to be {:g} to {:g}."
             raise InputError(fill(said, Option("require"), high - low, low, high))
-    record = analysis.held_to(record, required)
+    record = calculation.held_to(record, required)
     claims = [Claim(one.decision, one.doubts) for judge in record.judges for one in judge.checks]
     return replace(record, gate=gate_of(record, claims, gate_reason(record)))

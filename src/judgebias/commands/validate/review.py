@@ -12,12 +12,12 @@ from judgebias.commands.validate.result import Disagreement, Validation
 from judgebias.model.text import quotation
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.destination import (
-    Destination,
     check_destination,
     check_distinct,
     save_table,
 )
 from judgebias.workflow.loading import Loaded
+from judgebias.workflow.options import Destination
 from judgebias.workflow.privacy import TEXT_ROLES
 
 _PLACES = ("item", "turn")

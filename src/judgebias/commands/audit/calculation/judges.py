@@ -19,12 +19,12 @@ from judgebias.commands.audit.calculation.excess import excess_finding
 from judgebias.commands.audit.calculation.failures import Attempted, failure_report
 from judgebias.commands.audit.calculation.position import order_findings, without_order
 from judgebias.commands.audit.calculation.preference import Preference, second_opinions
+from judgebias.commands.audit.options import Options
 from judgebias.commands.audit.result import JudgeProfile, TableFacts
 from judgebias.evidence.compared import Compared, ComparedPairs, ComparedScores, units_of
 from judgebias.evidence.rates import mean_score, rate_of_side_a, swap_outcomes
 from judgebias.evidence.statuses import Draft
 from judgebias.model.findings import Units
-from judgebias.model.grading import LabelsChosen
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Flip
 from judgebias.model.vocabulary import FEATURES
@@ -36,11 +36,11 @@ from judgebias.table.verdict_table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    tolerance: float = 0.03
-    confidence: float = 0.95
+class Settings(Options):
+    """The options, with the judges' own systems worked out."""
+
+    source: object = None
     own: Own = field(default_factory=dict)
-    labels_chosen: LabelsChosen | None = None
 
 
 @dataclass(frozen=True)

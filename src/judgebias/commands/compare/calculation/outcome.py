@@ -36,11 +36,10 @@ from judgebias.commands.compare.notices import (
     pairs_not_random,
     related_judge,
 )
+from judgebias.commands.compare.options import Options
 from judgebias.commands.compare.result import DEFAULT_OWN_LIMIT, Allowance, Cause, Favour, Grounds
 from judgebias.evidence import Coverage, of_pairs
-from judgebias.model.grading import LabelsChosen
 from judgebias.model.results import Estimate
-from judgebias.model.steps import StepName
 from judgebias.stats.clustered import Bounds, no_variance_interval, quantile, wilson
 from judgebias.table.makers import Kinship, Own
 from judgebias.table.pairing import Paired, Scored, Verdicts
@@ -51,21 +50,13 @@ _FEW_ITEMS, _LOPSIDED = 50, 0.35
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    system: str | None = None
-    baseline: str | None = None
-    by: str | None = None
-    match_within: float | None = None
+class Settings(Options):
+    """The options, with the bar and the judges' own systems worked out for one metric."""
+
+    source: object = None
     require: float | None = None
     max_drop: float | None = None
-    on: StepName | None = None
-    sequential: bool = False
-    trust_judge: bool = False
-    labels_chosen: LabelsChosen | None = None
     own: Own = field(default_factory=dict)
-    own_offset: float | None = None
-    own_limit: float | None = None
-    confidence: float = 0.95
 
     @property
     def threshold(self) -> float:

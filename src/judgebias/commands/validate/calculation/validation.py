@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -40,6 +40,7 @@ from judgebias.commands.validate.notices import (
     on_two_scales,
     systems_unlabelled,
 )
+from judgebias.commands.validate.options import Options
 from judgebias.commands.validate.result import (
     Check,
     Criterion,
@@ -54,7 +55,7 @@ from judgebias.evidence.graded import with_passes
 from judgebias.evidence.sizes import Bar, Sampling, needs_as_seen
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
 from judgebias.model.errors import InputError
-from judgebias.model.grading import Agreement, FigureName, LabelsChosen, usual_scale
+from judgebias.model.grading import Agreement, FigureName, usual_scale
 from judgebias.model.notices import DoubtName, Notice
 from judgebias.model.results import Decision, Estimate, Needs
 from judgebias.stats.clustered import UNIT
@@ -70,20 +71,11 @@ Figures = TypeVar("Figures", bound=Agreement)
 _SHARES = ("agreement", "sensitivity", "specificity")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    judge: str | None = None
-    by: str | None = None
-    labels_chosen: LabelsChosen | None = None
-    coverage: float = 0.9
-    confidence: float = 0.95
-
-
 def validate(
-    tables: Sequence[Table], references: Sequence[Table | None], settings: Settings
+    tables: Sequence[Table], references: Sequence[Table | None], options: Options
 ) -> tuple[Validation, Iterator[Review]]:
     """Each table is one criterion. The reviews are worked out only as they are asked for."""
-    every = [_Criterion(*both, settings) for both in zip(tables, references, strict=True)]
+    every = [_Criterion(*both, options) for both in zip(tables, references, strict=True)]
     labelled = [one for one in every if one.is_labelled]
     notices: list[Notice] = [notice for one in every for notice in one.read.notices]
     if without := tuple(one.metric for one in every if not one.is_labelled):
@@ -93,11 +85,11 @@ def validate(
     parts = [one.validated() for one in labelled]
     record = Validation(
         calls=total_calls(one.read.calls for one in every),
-        confidence=settings.confidence,
+        confidence=options.confidence,
         notices=(*notices, *(notice for one in labelled for notice in one.notices())),
         judges=tuple(judge for _, judges in parts for judge in judges),
         criteria=tuple(criterion for criterion, _ in parts),
-        by=settings.by,
+        by=options.by,
     )
     return record, (rows for one in labelled for rows in one.reviews())
 
@@ -142,10 +134,10 @@ def _check(
 
 
 class _Criterion:
-    def __init__(self, table: Table, reference: Table | None, settings: Settings) -> None:
-        self.settings, self.metric, self.scale = settings, table.reading.metric, table.reading.scale
-        self.read = evidence.grade(table, reference, settings.judge)
-        self.said = evidence.declared(settings.labels_chosen, reference)
+    def __init__(self, table: Table, reference: Table | None, options: Options) -> None:
+        self.options, self.metric, self.scale = options, table.reading.metric, table.reading.scale
+        self.read = evidence.grade(table, reference, options.judge)
+        self.said = evidence.declared(options.labels_chosen, reference)
         judges = with_passes(self.read.judges) if self.scale.negated else self.read.judges
         self.judges = judges
         self.is_labelled = any(len(one.compared()) for one in judges)
@@ -165,10 +157,10 @@ class _Criterion:
         self.uncovered = float(at_unlabelled_grades(by).mean()) if chosen == "by_verdict" else 0.0
         can_weight = self.is_partly_labelled and self.grades.kind == "pass_fail"
         self.mixed_as_labelled = self.said == "by_label" and not can_weight
-        self.standings = standings(evidence.as_chosen(judges, chosen), settings.confidence)
+        self.standings = standings(evidence.as_chosen(judges, chosen), options.confidence)
 
     def validated(self) -> tuple[Criterion, list[ValidatedJudge]]:
-        best_first, confidence = [one.graded for one in self.standings], self.settings.confidence
+        best_first, confidence = [one.graded for one in self.standings], self.options.confidence
         criterion = Criterion(
             metric=self.metric,
             kind=self.grades.kind,
@@ -185,7 +177,7 @@ class _Criterion:
         return criterion, list(map(self._judge, self.standings))
 
     def _judge(self, standing: Placing) -> ValidatedJudge:
-        graded, confidence = standing.graded, self.settings.confidence
+        graded, confidence = standing.graded, self.options.confidence
         both = graded.compared().compacted()
         weighed = both if graded.chosen == "random" else graded
         spans = missing.agreement_spans(graded, evidence.FIGURES[self.grades.kind], confidence)
@@ -206,7 +198,7 @@ class _Criterion:
         )
         if not len(both):
             return record
-        subsets = errors.subsets(weighed, self.read, self.settings.by is not None, confidence)
+        subsets = errors.subsets(weighed, self.read, self.options.by is not None, confidence)
         differing = self._disagreeing(both)
         record = replace(
             record,
@@ -228,7 +220,7 @@ class _Criterion:
             human_mean=sign * frame.average(both.label),
             by_score=tuple(by_score),
             best_pass_at=best_pass_mark(both, self.scale, confidence),
-            ranges=ranges(graded, self.settings.coverage, confidence)
+            ranges=ranges(graded, self.options.coverage, confidence)
             if self._has_ranges(graded)
             else None,
         )
@@ -285,7 +277,7 @@ class _Criterion:
             rest = unlabelled(whole[graded.judge])
             if self._has_ranges(graded):
                 new = unlabelled(graded)
-                found = predicted(new.finest, new.weight, both, self.settings.coverage)
+                found = predicted(new.finest, new.weight, both, self.options.coverage)
                 yield review(new, self.read.table, found)
                 rest = rest.take(~np.isin(rest.index, new.index))
             yield review(rest, self.read.table, anything(rest))

@@ -1,0 +1,88 @@
+"""The one body of every command but `demo`: from what was typed to its options, result and status.
+
+`--help` needs only a command's options, so all else is imported when the command runs.
+"""
+
+import inspect
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from importlib import import_module
+from typing import Any
+
+from judgebias.cli.options import signature_of
+from judgebias.cli.output import Output, show
+from judgebias.model.errors import InputError, RunError
+from judgebias.model.flags import declared
+from judgebias.model.judging import Judging
+from judgebias.model.text import joined
+
+
+def __getattr__(name: str) -> Callable[..., int]:
+    """The function of a command, made only when cyclopts imports it by that name."""
+    if name.startswith("_"):
+        raise AttributeError(name)
+    options = import_module(f"judgebias.commands.{name}.options").Options
+    signature = signature_of(options)
+
+    def function(*args: str, **flags: object) -> int:
+        bound = signature.bind(*args, **flags)
+        bound.apply_defaults()
+        return _run(name, options, bound.arguments)
+
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    function.__annotations__ = {one.name: one.annotation for one in signature.parameters.values()}
+    return function
+
+
+def _run(name: str, options: type, typed: dict[str, Any]) -> int:
+    from judgebias.workflow.cluster import cluster
+    from judgebias.workflow.command import perform
+
+    steps = inspect.unwrap(getattr(import_module(f"judgebias.commands.{name}.command"), name))
+    output = Output(
+        json=typed.pop("json"),
+        markdown=typed.pop("markdown"),
+        html=typed.get("html"),
+        no_examples=typed.pop("no_examples", False),
+    )
+    output.check(_files_named(options, typed))
+    if "source" in typed:
+        typed["source"] = list(typed["source"]) or None
+    with ExitStack() as stack:
+        if "scheduler" in typed:
+            typed["executor"] = stack.enter_context(cluster(typed.pop("scheduler")))
+        if issubclass(options, Judging):
+            stack.enter_context(_interruptible())
+            result = perform(steps, _live(options, typed))
+        else:
+            result = perform(steps, options(**typed))
+    return show(result, output)
+
+
+def _files_named(options: type, typed: dict[str, Any]) -> list[str]:
+    files: list[str] = []
+    for name in (option.name for option in declared(options) if option.flag.is_argument):
+        files += [typed[name]] if isinstance(typed[name], str) else typed[name]
+    return files + (typed.get("reference") or [])
+
+
+def _live(options: type[Judging], typed: dict[str, Any]) -> Judging:
+    if typed.pop("no_cache"):
+        typed["cache"] = None
+    given = options(**typed, progress=True)
+    given.check_typed()
+    if any(re.search("=(?:Bearer|Basic)$", header) for header in typed["header"] or ()):
+        raise InputError("Put the whole header in quotes: --header 'Authorization=Bearer KEY'.")
+    return given
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Ctrl-C ends a run as any other stop does: it says what was kept, and the status is 2."""
+    try:
+        with redirect_stdout(sys.stderr):  # a judge's own prints would spoil --json
+            yield
+    except KeyboardInterrupt as stop:
+        raise RunError(joined(["Interrupted.", *getattr(stop, "__notes__", ())])) from None

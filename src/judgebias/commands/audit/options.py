@@ -1,0 +1,20 @@
+"""The options of `audit`."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from judgebias.model.options import Reading
+from judgebias.workflow import options as shared
+from judgebias.workflow.options import Parallel, Reported
+
+
+@dataclass(frozen=True)
+class Options(Parallel, Reading, Reported):
+    source: shared.Files
+    _: KW_ONLY
+    reference: shared.Reference = None
+    by: shared.By = None
+    tolerance: shared.Tolerance = 0.03
+    fail_on: shared.FailOn = None
+    own: shared.OwnSystems = None
+    labels_chosen: shared.Chosen = None
+    confidence: shared.Confidence = 0.95

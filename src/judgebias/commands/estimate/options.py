@@ -1,0 +1,34 @@
+"""The options of `estimate`."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from judgebias.model.flags import REPEATED, Flag
+from judgebias.model.options import Reading
+from judgebias.workflow import options as shared
+from judgebias.workflow.options import SETS_THE_GATE, Bars, Parallel, Reported
+
+
+@dataclass(frozen=True)
+class Options(Parallel, Reading, Reported):
+    source: shared.Files
+    _: KW_ONLY
+    system: Annotated[str | None, Flag("Only this system.", "NAME")] = None
+    reference: shared.Reference = None
+    labels_chosen: shared.Chosen = None
+    judge: shared.OneJudge = None
+    by: shared.By = None
+    require: Annotated[
+        Bars | None,
+        Flag(
+            "Exit with 0 if every system is shown to beat this pass rate (such as 0.8) or mean, "
+            "with 1 if one is shown to miss it, and otherwise with 3. Each metric may have its "
+            "own bar.",
+            "[NAME=]RATE,...",
+            typed=REPEATED,
+            in_python=SETS_THE_GATE,
+        ),
+    ] = None
+    trust_judge: shared.TrustJudge = False
+    sequential: shared.Sequential = False
+    confidence: shared.Confidence = 0.95
