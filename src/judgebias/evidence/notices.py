@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Literal
 
 from judgebias.model.errors import InputError
-from judgebias.model.grading import GradeUnit, LabelsChosen, Lean, NotAsChosen
+from judgebias.model.grading import LabelsChosen, Lean, NotAsChosen
 from judgebias.model.notices import Notice
-from judgebias.model.phrases import exact_percent, listing, percent, points
-from judgebias.model.results import Estimate
+from judgebias.model.numbers import percent
+from judgebias.model.phrases import listing
 from judgebias.model.text import Blank, Mention, Option, Text, fill, joined
 from judgebias.model.unsure import Choice
 
@@ -57,28 +57,6 @@ PAIR_LEANS: dict[str, str] = {
     "slices": "some slices",
     "overruled": "pairs where people overrule the judge",
 }
-
-
-def amount(value: float | None, unit: GradeUnit) -> str:
-    if value is None:
-        return "an unknown figure"
-    return percent(value) if unit == "share" else f"{value:z.2f}"
-
-
-def span(ends: tuple[float, float], unit: GradeUnit) -> str:
-    return " to ".join(amount(end, unit).removesuffix("%") for end in ends)
-
-
-def with_ci(figure: Estimate, unit: GradeUnit) -> str:
-    return amount(figure.estimate, unit) + (f" ({span(figure.ci, unit)})" if figure.ci else "")
-
-
-def gap(difference: float, unit: GradeUnit) -> str:
-    return points(difference) if unit == "share" else f"{abs(difference):.2f}"
-
-
-def bar_of(threshold: float, unit: GradeUnit) -> str:
-    return exact_percent(threshold) if unit == "share" else f"{threshold:g}"
 
 
 def chosen_option(way: LabelsChosen) -> Text:

@@ -1,4 +1,4 @@
-"""Numbers, lists and users' text as they stand in a sentence, the same in every layer."""
+"""Counts, lists and users' text as they stand in a sentence, the same in every layer."""
 
 import re
 from collections.abc import Iterable
@@ -8,21 +8,6 @@ BOTH_ORDERS_FILE = "both-orders.csv"
 
 # Control characters, marks that reorder text, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:.1f}%"
-
-
-def exact_percent(share: float) -> str:
-    """A level or a bar that the user typed, with no digits added."""
-    return f"{100 * share:g}%"
-
-
-def points(difference: float) -> str:
-    """The size of a difference in win rate, without its sign."""
-    size = f"{100 * abs(difference):.1f}".removesuffix(".0")
-    return f"{size} point{'' if size == '1' else 's'}"
 
 
 def count(size: int, noun: str) -> str:
@@ -45,8 +30,3 @@ def printable(text: object) -> str:
 def noun_of(pointwise: bool) -> str:
     """What a judge is asked about."""
     return "response" if pointwise else "pair"
-
-
-def amount(size: float, unit: str) -> str:
-    """Of a difference, without its sign."""
-    return points(size) if unit in ("share", "points") else f"{abs(size):.2f}"

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from judgebias.model.findings import Status
-from judgebias.model.phrases import exact_percent
+from judgebias.model.numbers import exact_percent, known
 from judgebias.model.results import Estimate
 from judgebias.report.document import Axis, ChartLine, Mark, Tone
 from judgebias.report.grouping import SEVERITY
-from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES, known
+from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES
 
 _TICK_STEPS = (0.02, 0.05, 0.1, 0.2, 0.25, 0.5, 1.0)
 _MOST_TICKS = 7
@@ -29,7 +29,7 @@ def marked(
 
 
 def axis_for(lines: Iterable[ChartLine], unit: str, *also: float) -> Axis:
-    """Round ticks around every mark and `also`. The units are those of `wording.number`."""
+    """Round ticks around every mark and `also`. The units are those of `numbers.number`."""
     values = [*also]
     bounded = unit in ("share", "points", "correlation")
     for mark in (mark for line in lines for mark in line.marks):

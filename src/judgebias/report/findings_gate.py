@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from judgebias.model.findings import LARGE, FindingReason, GatedFindings
-from judgebias.model.phrases import amount, listing, points
+from judgebias.model.numbers import gap, points
+from judgebias.model.phrases import listing
 from judgebias.model.text import Mention, fill, joined, listing_of
 
 _CANNOT_FAIL: dict[FindingReason | None, str] = {
@@ -59,6 +60,6 @@ def _too_wide(named: GatedFindings) -> str:
         return joined([said, first.fix])
     items = "labelled items" if first.evidence == "reference" else "items"
     return (
-        f"{said} It could be {amount(first.largest, first.unit)}. If there is truly none, about "
+        f"{said} It could be {gap(first.largest, first.unit)}. If there is truly none, about "
         f"{named.items_needed:,} more {items} would show that four times in five."
     )

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from judgebias.model.numbers import interval, number
 from judgebias.model.phrases import count
 from judgebias.model.results import Bucket, SwapOutcomes
 from judgebias.report.chart import axis_for, marked
 from judgebias.report.document import Axis, Chart, ChartLine, Mark, Tone
-from judgebias.report.wording import interval, number
 
 SWAP_EXPLAINED = (
     "Each pair was judged twice, once in each order. A fair judge picks the same response both "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from judgebias.model.phrases import exact_percent
+from judgebias.model.numbers import exact_percent
 from judgebias.model.results import Result
 from judgebias.report import frame, wording
 from judgebias.report.document import (

@@ -1,16 +1,23 @@
-"""The words and number formats that the terminal, Markdown and HTML views share."""
+"""The words that the terminal, Markdown and HTML views share."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TypeGuard
 
 from judgebias.model.findings import (
     Finding,
     Status,
 )
-from judgebias.model.phrases import amount, count, exact_percent, listing, percent
+from judgebias.model.numbers import (
+    exact_percent,
+    gap,
+    interval,
+    number,
+    percent,
+    with_interval,
+)
+from judgebias.model.phrases import count, listing
 from judgebias.model.results import CallCount, Decision, Estimate
 from judgebias.model.text import (
     ALL_FIGURES,
@@ -72,8 +79,6 @@ DESIGN = {
     "pointwise": "scored one at a time",
 }
 
-ABSENT = "n/a"
-
 
 def decision_title(decision: Decision, threshold: float) -> str:
     """To clear a bar of 45% is not to be better."""
@@ -93,43 +98,6 @@ def judge_title(judge: str) -> str:
 
 def judges_listed(judges: Iterable[str], most: int = 8) -> str:
     return listing((judge if is_named(judge) else "the judge" for judge in judges), most)
-
-
-def known(value: float | None) -> TypeGuard[float]:
-    return value is not None and math.isfinite(value)
-
-
-def _digits(value: float, unit: str) -> str:
-    if unit == "share":
-        return f"{100 * value:.1f}"
-    if unit == "mean":
-        return f"{value:z.2f}"
-    return f"{100 * value:+z.1f}" if unit == "points" else f"{value:+z.2f}"
-
-
-def number(value: float | None, unit: str = "share") -> str:
-    """61.5% for a share, +7.5 pts for points, 3.41 for a mean, +0.31 for any other unit."""
-    if not known(value):
-        return ABSENT
-    return _digits(value, unit) + {"share": "%", "points": " pts"}.get(unit, "")
-
-
-def figure(value: float | None, unit: str = "share") -> str:
-    """`number` without "pts", where something else says so."""
-    return number(value, unit).removesuffix(" pts")
-
-
-def interval(ci: tuple[float, float] | None, unit: str = "share") -> str:
-    """58.1 to 64.9: it stands beside its estimate, which carries the unit."""
-    if ci is None or not all(map(known, ci)):
-        return ""
-    return f"{_digits(ci[0], unit)} to {_digits(ci[1], unit)}"
-
-
-def with_interval(estimate: Estimate, unit: str = "share") -> str:
-    """61.5% (58.1 to 64.9)"""
-    ends = interval(estimate.ci, unit)
-    return number(estimate.estimate, unit) + (f" ({ends})" if ends else "")
 
 
 def cell(estimate: Estimate, unit: str = "share") -> Figure:
@@ -173,7 +141,7 @@ def more_data(finding: Finding, noun: str = "items") -> str:
     if math.isinf(finding.items_needed):
         return "More data of this kind is unlikely to settle it."
     more, seen = finding.items_needed - finding.items, finding.estimate or 0.0
-    truth = f"the true figure is the {amount(seen, finding.unit)} seen here"
+    truth = f"the true figure is the {gap(seen, finding.unit)} seen here"
     if finding.unit == "share":
         truth = f"the true share is the {percent(seen)} seen here"
     elif abs(seen) < 0.0005:

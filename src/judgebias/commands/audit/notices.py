@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from judgebias.commands.audit.result import Failures
 from judgebias.model.notices import Notice
-from judgebias.model.phrases import percent
+from judgebias.model.numbers import percent
 
 _WHY_LONG_FAIL = "Check the context size and token cap."
 _WHY_SHORT_FAIL = (

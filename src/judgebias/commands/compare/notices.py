@@ -10,7 +10,8 @@ from judgebias.commands.compare.result import Extrapolation, FailedPairs
 from judgebias.evidence.notices import PAIR_LEANS
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.phrases import count, listing, percent
+from judgebias.model.numbers import percent
+from judgebias.model.phrases import count, listing
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Blank, Mention, Option, fill, joined
 from judgebias.model.unsure import Choice

@@ -8,10 +8,10 @@ from dataclasses import replace
 from judgebias.commands.audit.layout import audit_layout
 from judgebias.commands.compare.layout import steps_chart
 from judgebias.commands.demo.result import Demo
+from judgebias.model.numbers import number, with_interval
 from judgebias.model.text import Code, Text, fill
 from judgebias.report.document import ChartLine, Item, Items, Mark, Paragraph
 from judgebias.report.screen import Flat, Heading, Headline, flattened, screen
-from judgebias.report.wording import number, with_interval
 
 
 def demo_screen(demo: Demo) -> Iterator[Flat]:

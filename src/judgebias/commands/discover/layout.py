@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from judgebias.commands.discover.result import Discovery, PatternFinding, Searched, Sighting
 from judgebias.commands.discover.words import title
+from judgebias.model.numbers import bare_number, interval
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate
 from judgebias.model.text import WITHHELD, Text
@@ -25,14 +26,7 @@ from judgebias.report.document import (
     Section,
 )
 from judgebias.report.examples import probe_evidence
-from judgebias.report.wording import (
-    STATUS,
-    STATUS_TONES,
-    figure,
-    interval,
-    judges_listed,
-    size,
-)
+from judgebias.report.wording import STATUS, STATUS_TONES, judges_listed, size
 
 _LONGEST_LABEL = 27
 _OTHERS = {"reference": "people", "other judges": "the other judges", None: ""}
@@ -93,7 +87,7 @@ def _charts(result: Discovery, several: bool) -> Iterator[Chart]:
                 label=_short(_title(one)),
                 beside=[one.judge] * several,
                 marks=marked(shown),
-                value=figure(shown.estimate, unit),
+                value=bare_number(shown.estimate, unit),
                 spread=interval(shown.ci, unit),
                 status=STATUS[one.status],
                 tone=STATUS_TONES[one.status],

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from judgebias.commands.discover.result import Discovery, PatternFinding, Sighting
 from judgebias.model.findings import SecondOpinion
-from judgebias.model.phrases import MY_JUDGE, amount, count, points
+from judgebias.model.numbers import gap, points
+from judgebias.model.phrases import MY_JUDGE, count
 from judgebias.model.results import warned
 from judgebias.model.text import (
     Blank,
@@ -84,7 +85,7 @@ def _headline(record: Discovery) -> str:
     first, others = record.findings[0], len(record.findings) - 1
     who = first.judge if len(record.searched) > 1 else "The judge"
     likes = "rewards" if (first.estimate or 0) > 0 else "punishes"
-    size = amount(first.estimate or 0, first.unit)
+    size = gap(first.estimate or 0, first.unit)
     more = f"{count(others, 'more pattern')} stood out." if others else ""
     if first.status == "bias":
         shown = sum(one.status == "bias" for one in record.findings[1:])
@@ -123,7 +124,7 @@ def _logged(found: PatternFinding) -> str:
         return ""
     size = found.logged.estimate or 0
     rate = {"wins": "win rate", "pass_rate": "pass rate", "score": "score"}[found.units.kind]
-    how = f"{amount(size, found.units.unit)} {'higher' if size > 0 else 'lower'}"
+    how = f"{gap(size, found.units.unit)} {'higher' if size > 0 else 'lower'}"
     alike = f" that {_WHO[found.against]} rate alike" if found.against else ""
     said = f"In the logs, its {rate} is {how} with this than for other responses{alike}."
     if passes := found.passes:
@@ -139,7 +140,7 @@ def _reach(found: PatternFinding) -> str:
     if not found.responses:
         return ""
     similar = joined([Text('"', one, '"') for one in found.similar], ", ")
-    gain = amount(found.gain or 0, found.units.unit)
+    gain = gap(found.gain or 0, found.units.unit)
     return joined(
         [
             f"It is in {count(found.responses, 'response')} ({found.share:.0%}).",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from judgebias.commands.drift.result import ChangedVerdict, Drift, DriftFinding
+from judgebias.model.numbers import bare_number, interval
 from judgebias.model.phrases import listing
 from judgebias.model.text import ALL_FIGURES, fill, joined
 from judgebias.model.vocabulary import TITLES
@@ -26,13 +27,7 @@ from judgebias.report.document import (
     Section,
 )
 from judgebias.report.grouping import Topic, fixes
-from judgebias.report.wording import (
-    STATUS,
-    STATUS_TONES,
-    figure,
-    interval,
-    judges_listed,
-)
+from judgebias.report.wording import STATUS, STATUS_TONES, judges_listed
 
 _MOST_LISTED = 5
 _MOST_SHOWN = 8
@@ -122,9 +117,9 @@ def _line(finding: DriftFinding, unit: str) -> ChartLine:
     return ChartLine(
         label=_label(finding),
         marks=marked(change),
-        value=figure(change.estimate, unit),
+        value=bare_number(change.estimate, unit),
         spread=interval(change.ci, unit),
-        beside=[figure(it, ends) for it in (finding.before, finding.after) if it is not None],
+        beside=[bare_number(it, ends) for it in (finding.before, finding.after) if it is not None],
         notes=[finding.summary] if finding.beyond_noise else [],
         status=STATUS[finding.status],
         tone=STATUS_TONES.get(finding.status, "quiet"),

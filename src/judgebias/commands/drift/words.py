@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from judgebias.commands.drift.result import Drift, DriftFinding
 from judgebias.model.findings import FindingReason
-from judgebias.model.phrases import amount, count, exact_percent, listing, percent, points
+from judgebias.model.numbers import exact_percent, gap, percent, points
+from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Command, Headed, Mention, Option, fill, joined
 from judgebias.report.wording import more_data, near_miss
@@ -108,7 +109,7 @@ def _moved(finding: DriftFinding) -> str:
     old, new = (_value(one or 0, finding) for one in (finding.before, finding.after))
     if old == new:
         return f"{_subject(finding)} stayed at {old}"
-    how = f"{'rose' if size > 0 else 'fell'} by {amount(size, finding.unit)}"
+    how = f"{'rose' if size > 0 else 'fell'} by {gap(size, finding.unit)}"
     return f"{_subject(finding)} {how}, from {old} to {new}"
 
 
@@ -120,7 +121,7 @@ def _value(value: float, finding: DriftFinding) -> str:
 
 
 def _possible(finding: DriftFinding) -> str:
-    size = amount(finding.largest, finding.unit)
+    size = gap(finding.largest, finding.unit)
     return f"A change of up to {size} in {_subject(finding)} is still possible."
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from judgebias.commands.estimate.result import Estimation, Rate, SystemEstimate
 from judgebias.commands.estimate.words import reversal_sentence
-from judgebias.evidence.notices import bar_of
+from judgebias.model.numbers import exact, interval, number
 from judgebias.model.phrases import count, listing
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Option, fill, joined
@@ -22,7 +22,7 @@ from judgebias.report.document import (
     Paragraph,
     Section,
 )
-from judgebias.report.wording import DECISION_TONES, interval, is_named, number
+from judgebias.report.wording import DECISION_TONES, is_named
 
 _HOW = {"random": "at random", "by_verdict": "by verdict", "by_label": "by human grade"}
 _METHODS = {
@@ -91,7 +91,7 @@ def _chart(
         title=("Pass rate" if rate.is_pass_rate else "Mean score") + " by human labels" * beside,
         lines=lines,
         axis=axis_for(lines, rate.unit, *([] if bar is None else [bar]), *(rate.ci or ())),
-        rule=None if bar is None else (bar, bar_of(bar, rate.unit)),
+        rule=None if bar is None else (bar, exact(bar, rate.unit)),
         beside=["judge", "labels"] if beside else [],
         legend=[("dot", "by human labels"), ("ring", "as judged")] if beside else [],
         caption=bars_caption(result.confidence),
@@ -135,7 +135,7 @@ def _system_lines(
             yield ChartLine(label=(heading := above), role="heading")
         last, judged = one.steps[-1], one.step("as_judged")
         as_judged = number(judged.estimate, judged.unit) if judged else ""
-        bar = "none" if one.threshold is None else bar_of(one.threshold, last.unit)
+        bar = "none" if one.threshold is None else exact(one.threshold, last.unit)
         if one.threshold is not None and one.lower_is_better:
             bar = f"below {bar}"
         unchecked = corrected and last is judged

@@ -5,16 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from judgebias.commands.estimate.result import Estimation, Rate, Reversal, SystemEstimate
-from judgebias.evidence.notices import (
-    amount,
-    bar_of,
-    gap,
-    how_to_settle,
-    span,
-    what_was_seen,
-    with_ci,
-)
+from judgebias.evidence.notices import how_to_settle, what_was_seen
 from judgebias.model.grading import FEWEST_LABELS
+from judgebias.model.numbers import exact, gap, interval, number_in_words, with_interval
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Blank, Command, Headed, Mention, Option, fill, joined
@@ -52,7 +45,8 @@ def reversal_sentence(reversal: Reversal, record: Estimation) -> Headed:
     )
     judged, people = (
         " and ".join(
-            amount(one.steps[step].estimate, one.steps[step].unit) for one in (first, second)
+            number_in_words(one.steps[step].estimate, one.steps[step].unit)
+            for one in (first, second)
         )
         for step in (0, 1)
     )
@@ -81,16 +75,16 @@ def _of_one(system: SystemEstimate, record: Estimation) -> Headed:
     if system.basis == "labels":
         people = system.steps[-1]
         verb = "would give" if system.labels < people.n else "give"
-        lead = f"People {verb} {name} {_noun(people)} of {with_ci(people, people.unit)}."
+        lead = f"People {verb} {name} {_noun(people)} of {with_interval(people, people.unit)}."
         return Headed(lead, (judged and _against_people(judged, system)) or "")
     if judged is None:
         return Headed(f"The judge gave {name} no score that could be used.")
-    lead = f"The judge gives {name} {_noun(judged)} of {with_ci(judged, judged.unit)}."
+    lead = f"The judge gives {name} {_noun(judged)} of {with_interval(judged, judged.unit)}."
     return Headed(lead, _unchecked(system))
 
 
 def _against_people(judged: Rate, system: SystemEstimate) -> str:
-    said, off = f"The judge says {amount(judged.estimate, judged.unit)}", system.leniency
+    said, off = f"The judge says {number_in_words(judged.estimate, judged.unit)}", system.leniency
     if off is None or off.ci is None or off.estimate is None:
         return f"{said}, on its own scale."
     if off.ci[0] <= 0 <= off.ci[1]:
@@ -112,7 +106,7 @@ def _unchecked(system: SystemEstimate) -> str:
             past, end = "pass", people.highest
         return (
             f"Its labels cannot correct that: the corrected figure would {past} "
-            f"{bar_of(end, people.unit)}, so the labelled answers are unlike the rest of their "
+            f"{exact(end, people.unit)}, so the labelled answers are unlike the rest of their "
             "grade."
         )
     if system.labels:
@@ -129,7 +123,9 @@ def _of_several(record: Estimation) -> Headed:
         return _of_one((shown or record.systems)[0], record)
     shown.sort(key=lambda one: (one.steps[-1].estimate or 0) * (1 if one.lower_is_better else -1))
     ends = shown[0], shown[-1]
-    most, least = (amount(x.steps[-1].estimate, x.steps[-1].unit) + _on(x, record) for x in ends)
+    most, least = (
+        number_in_words(x.steps[-1].estimate, x.steps[-1].unit) + _on(x, record) for x in ends
+    )
     first, last = (_name(one, record) for one in ends)
     lead = f"{first} gets {most} and {f'{last} ' * (first != last)}{least}"
     lead += f", with {len(shown) - 2:,} more between them." if len(shown) > 2 else "."
@@ -159,7 +155,7 @@ def _reason(system: SystemEstimate, record: Estimation) -> str:
         why = _unchecked(system) if system.steps else "The judge gave it no score."
         return f"Nothing shows what people would give {name}. {why}"
     unit, (low, high) = system.steps[-1].unit, system.span
-    bar, ends = bar_of(system.threshold, unit), span(system.span, unit)
+    bar, ends = exact(system.threshold, unit), interval(system.span, unit)
     where = "could be on either side of"
     if not low <= system.threshold <= high:
         where = "is above" if low > system.threshold else "is below"
@@ -218,7 +214,7 @@ def _settling(system: SystemEstimate, record: Estimation) -> str:
         return f"No number of labels is likely to settle it: {title(system, record)} is on the bar."
     said = fill(
         "If {} is truly at {}, about {:,} more labels would settle it four times in five.",
-        *(title(system, record), amount(needs.target, rate.unit), needs.more),
+        *(title(system, record), number_in_words(needs.target, rate.unit), needs.more),
     )
     again = fill("If you look again after each batch, add {}.", Option("sequential", True))
     return joined(

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from judgebias.commands.compare.words.figures import ScoreUnits
 from judgebias.commands.plan.result import Plan
-from judgebias.model.phrases import count, exact_percent
+from judgebias.model.numbers import exact_percent, number
+from judgebias.model.phrases import count
 from judgebias.report import wording
 from judgebias.report.document import (
     Block,
@@ -39,7 +40,7 @@ def plan_layout(plan: Plan) -> Layout:
     rows = [
         GridRow(
             [
-                units.size(size.effect) if single else wording.number(bar + size.effect),
+                units.size(size.effect) if single else number(bar + size.effect),
                 f"{size.pairs:,}" if judged else "",
                 f"{size.items:,}" if clustered else "",
                 f"{size.judge_calls:,}" if judged else "",

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from judgebias.commands.compare.result import Cause
 from judgebias.model.notices import Notice
-from judgebias.model.phrases import count, points
+from judgebias.model.numbers import points
+from judgebias.model.phrases import count
 from judgebias.model.text import Mention, fill
 
 _OBSTACLES: dict[Cause, str] = {

@@ -7,7 +7,8 @@ from dataclasses import replace
 from judgebias.commands.compare.words.figures import ScoreUnits
 from judgebias.commands.plan.result import DIFFERING, Plan
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
-from judgebias.model.phrases import count, exact_percent, points
+from judgebias.model.numbers import exact_percent, points
+from judgebias.model.phrases import count
 from judgebias.model.results import warned
 from judgebias.model.text import Blank, Command, Headed, Option, fill
 

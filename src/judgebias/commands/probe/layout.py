@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from judgebias.commands.probe.result import Grading, ProbeFinding, ProbeRun
 from judgebias.model.examples import ProbeExample
+from judgebias.model.numbers import bare_number, interval
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption, marked, status_key
@@ -22,14 +23,7 @@ from judgebias.report.document import (
 )
 from judgebias.report.examples import preview, probe_evidence
 from judgebias.report.grouping import Topic, importance
-from judgebias.report.wording import (
-    STATUS,
-    STATUS_MEANING,
-    STATUS_TONES,
-    figure,
-    interval,
-    judges_listed,
-)
+from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES, judges_listed
 
 _MOST_EXAMPLES = 12
 _MEANINGS = {
@@ -158,7 +152,7 @@ def _line(found: ProbeFinding, run: ProbeRun) -> ChartLine:
         label=f"{found.name} ({whose})" if whose else found.name,
         aside=found.arms.variant,
         marks=marked(found, "dot", found.baseline or 0),
-        value=figure(found.estimate, found.unit),
+        value=bare_number(found.estimate, found.unit),
         spread=interval(found.ci, found.unit),
         status=STATUS[found.status],
         tone=STATUS_TONES.get(found.status, "quiet"),

@@ -8,7 +8,8 @@ from dataclasses import replace
 from judgebias.commands.probe.result import Arms, MoreItems, ProbeFinding, ProbeRun
 from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import Status
-from judgebias.model.phrases import count, listing, percent, points
+from judgebias.model.numbers import percent, points
+from judgebias.model.phrases import count, listing
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Obstacle
 from judgebias.model.results import warned
 from judgebias.model.text import Blank, Headed, Option, Text, fill, joined

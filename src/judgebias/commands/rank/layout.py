@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from judgebias.commands.rank.result import RankedSystem, Ranking
+from judgebias.model.numbers import interval, known, number
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.report.chart import axis_for, bars_caption, marked
@@ -20,7 +21,7 @@ from judgebias.report.document import (
     Paragraph,
     Section,
 )
-from judgebias.report.wording import CONTROLS, cell, interval, known, number
+from judgebias.report.wording import CONTROLS, cell
 
 _LEADERS = 20
 _MOVERS = 5

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from judgebias.model.notices import Notice
-from judgebias.model.phrases import listing, percent
+from judgebias.model.numbers import percent
+from judgebias.model.phrases import listing
 from judgebias.model.text import Blank, Mention, Option, fill, joined
 
 

@@ -14,9 +14,10 @@ from judgebias.commands.validate.result import (
     ValidatedJudge,
     Validation,
 )
-from judgebias.evidence.notices import amount, bar_of, gap, how_to_settle, span, what_was_seen
+from judgebias.evidence.notices import how_to_settle, what_was_seen
 from judgebias.model.grading import FigureName, GradeUnit
-from judgebias.model.phrases import count, exact_percent, listing, percent
+from judgebias.model.numbers import exact, exact_percent, gap, interval, number_in_words, percent
+from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate, warned
 from judgebias.model.text import Headed, Mention, Option, fill, joined
 
@@ -171,7 +172,7 @@ def _ranking_figure(judge: ValidatedJudge, criterion: Criterion) -> float | None
 
 def _standing(judge: ValidatedJudge, criterion: Criterion) -> str:
     name = criterion.ranked_by
-    value = amount(_ranking_figure(judge, criterion), unit_of(name, criterion))
+    value = number_in_words(_ranking_figure(judge, criterion), unit_of(name, criterion))
     return f"{value} agreement" if name == "agreement" else f"a {name} of {value}"
 
 
@@ -179,9 +180,11 @@ def ceiling_sentence(criterion: Criterion) -> str:
     people = criterion.people
     if people is None or people.agreement is None:
         return ""
-    facts = [f"kappa {amount(people.kappa.estimate, 'mean')}"] if people.kappa else []
+    facts = [f"kappa {number_in_words(people.kappa.estimate, 'mean')}"] if people.kappa else []
     if people.correlation:
-        facts.append(f"correlation {amount(people.correlation.estimate, 'mean')} with the others")
+        facts.append(
+            f"correlation {number_in_words(people.correlation.estimate, 'mean')} with the others"
+        )
     rows = count(people.agreement.n, "pair" if criterion.kind == "pairs" else "answer")
     return (
         f"People agree with each other on {_share(people.agreement)} of {rows}"
@@ -194,12 +197,15 @@ def panel_sentence(trial: PanelTrial, criterion: Criterion, judges: int) -> str:
     who = f"all {judges:,}" if len(trial.judges) == judges > 2 else listing(trial.judges)
     low, high = gain.ci or (0, 0)
     does = "beats" if low > 0 else "is worse than" if high < 0 else "is not shown to beat"
-    value = amount(trial.figure.estimate, unit)
+    value = number_in_words(trial.figure.estimate, unit)
     return f"A panel of {who} {does} {trial.judges[0]} alone: its {criterion.ranked_by} is {value}."
 
 
 def mark_sentence(mark: PassMark) -> str:
-    option, kappa = Option("pass_at", _plain(mark.pass_at)), amount(mark.kappa.estimate, "mean")
+    option, kappa = (
+        Option("pass_at", _plain(mark.pass_at)),
+        number_in_words(mark.kappa.estimate, "mean"),
+    )
     if mark.gain is None or mark.gain.estimate is None or mark.in_use is None:
         said = "For pass or fail, {} would serve best, with a kappa of {} on held-out labels."
         return fill(said, option, kappa)
@@ -263,7 +269,7 @@ def _check_reason(
     if criterion.mixed_as_labelled and "labels" in check.doubts:
         return f"{what} depends on the mix of grades that was chosen for labelling."
     unit = unit_of(check.name, criterion)
-    bar, sides = bar_of(check.threshold, unit), ("above", "below")
+    bar, sides = exact(check.threshold, unit), ("above", "below")
     if check.name == "leniency":
         bar, sides = f"{gap(check.threshold, unit)} either way", ("within", "beyond")
     where = {
@@ -272,7 +278,7 @@ def _check_reason(
         "inconclusive": f"could be {sides[0]} or {sides[1]}",
     }[check.decision]
     low, high = judge.spans.get(check.name, figure.ci)
-    ends = span((min(low, figure.ci[0]), max(high, figure.ci[1])), unit)
+    ends = interval((min(low, figure.ci[0]), max(high, figure.ci[1])), unit)
     if check.name in judge.spans:
         unknown = "failed calls" if judge.unscored else "grades without labels"
         ends += f", whatever the {unknown} would have been"
@@ -287,7 +293,7 @@ def _settling(check: Check, judge: ValidatedJudge, criterion: Criterion) -> str:
         return mend
     if check.needs is None:
         return fill("Have people grade more answers, which {} draws.", Mention("label"))
-    truth = amount(check.needs.target, unit_of(check.name, criterion))
+    truth = number_in_words(check.needs.target, unit_of(check.name, criterion))
     more = f"If it is truly {truth}, about {check.needs.more:,} more labels would settle it"
     new = f"The table has only {judge.rows:,} to label, so that takes new items."
     said = [mend * bool(judge.unscored), f"{more} four times in five."]

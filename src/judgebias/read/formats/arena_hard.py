@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from judgebias.model.phrases import percent
+from judgebias.model.numbers import percent
 from judgebias.model.text import Option
 from judgebias.read import spellings
 from judgebias.read.formats.bench import Bench, between, question_id, read_answers, unanswered

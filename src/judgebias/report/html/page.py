@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias import __version__
-from judgebias.model.phrases import exact_percent
+from judgebias.model.numbers import exact_percent
 from judgebias.model.results import Result
 from judgebias.model.text import Voice, voiced, withheld
 from judgebias.report import frame

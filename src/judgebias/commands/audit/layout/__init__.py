@@ -14,7 +14,8 @@ from judgebias.commands.audit.result import (
     OrderFinding,
     judge_titles,
 )
-from judgebias.model.phrases import count, exact_percent, listing
+from judgebias.model.numbers import exact_percent, interval, number
+from judgebias.model.phrases import count, listing
 from judgebias.model.text import joined
 from judgebias.report import wording
 from judgebias.report.chart import axis_for, marked
@@ -44,10 +45,8 @@ from judgebias.report.wording import (
     STATUS,
     STATUS_MEANING,
     STATUS_TONES,
-    interval,
     judge_title,
     judges_listed,
-    number,
 )
 
 _MOST_GAPS = 20

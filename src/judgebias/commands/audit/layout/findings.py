@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from judgebias.commands.audit.result import AgreementFinding, Audit, JudgeProfile, judge_titles
 from judgebias.model.findings import Finding, FindingUnit, Status
+from judgebias.model.numbers import bare_number, interval
 from judgebias.model.vocabulary import FEATURES
 from judgebias.report.chart import axis_for, bars_caption, marked, status_key
 from judgebias.report.document import (
@@ -22,13 +23,7 @@ from judgebias.report.document import (
     Items,
 )
 from judgebias.report.grouping import Topic, importance
-from judgebias.report.wording import (
-    STATUS,
-    STATUS_MEANING,
-    STATUS_TONES,
-    figure,
-    interval,
-)
+from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES
 
 MEASURES = {"wins": "wins", "pass_rate": "passes", "score": "score"}
 
@@ -136,10 +131,10 @@ def _lines(drawn: _Drawn, label: str) -> list[ChartLine]:
                 label="beyond people" if is_part else label,
                 aside="at least" * (finding is topic.excess and finding.status == "bias"),
                 marks=marked(finding, "dot", fair) + marked(people, "ring", fair),
-                value=figure(finding.estimate, finding.unit),
+                value=bare_number(finding.estimate, finding.unit),
                 spread=interval(finding.ci, finding.unit),
                 beside=[
-                    figure(people.estimate, finding.unit) if people else "",
+                    bare_number(people.estimate, finding.unit) if people else "",
                     f"{finding.items:,}" * (finding.is_near_miss and bool(drawn.owner)),
                 ],
                 notes=["Harsher, which is no favour."] * (finding.reason == "harsher"),
@@ -163,7 +158,7 @@ def judges_table(found: Sequence[Topic], result: Audit) -> list[Block]:
         cells[topic.finding.judge] |= _cells(topic, profiles[topic.finding.judge])
         if topic.finding.people and len({one.table.metric for one in result.judges}) == 1:
             people[_heading(topic)] = (
-                figure(topic.finding.people.estimate, topic.finding.unit) + " "
+                bare_number(topic.finding.people.estimate, topic.finding.unit) + " "
             )
     drawn = [topic for topic in gravest if topic.figures]
     context = ["passes", "mean", "agrees", "ranks", "leniency", "flips"]
@@ -208,22 +203,24 @@ def _overall(profile: JudgeProfile) -> dict[str, str]:
     if profile.level is None or kind == "wins":
         return {}
     title, unit = ("mean", "mean") if kind == "score" else ("passes", "share")
-    return {title: figure(profile.level.estimate, unit)}
+    return {title: bare_number(profile.level.estimate, unit)}
 
 
 def _cells(topic: Topic, profile: JudgeProfile) -> dict[str, str]:
     finding = topic.finding
     if topic.figures:
         shown = topic.figures[0]
-        return {_heading(topic): figure(shown.estimate, shown.unit) + _MARKS.get(topic.status, " ")}
+        return {
+            _heading(topic): bare_number(shown.estimate, shown.unit) + _MARKS.get(topic.status, " ")
+        }
     if finding.status != "info":
         return {}
     if not isinstance(finding, AgreementFinding):
-        return {"flips": figure(finding.estimate)}
-    cells = {"agrees": figure(finding.estimate)}
+        return {"flips": bare_number(finding.estimate)}
+    cells = {"agrees": bare_number(finding.estimate)}
     if finding.graded and finding.graded.correlation:
-        cells["ranks"] = figure(finding.graded.correlation.estimate, "correlation")
+        cells["ranks"] = bare_number(finding.graded.correlation.estimate, "correlation")
     if finding.graded and finding.graded.leniency:
         unit = "points" if finding.graded.confusion else profile.table.verdicts.unit
-        cells["leniency"] = figure(finding.graded.leniency.estimate, unit)
+        cells["leniency"] = bare_number(finding.graded.leniency.estimate, unit)
     return cells

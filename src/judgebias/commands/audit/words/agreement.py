@@ -5,7 +5,8 @@ from __future__ import annotations
 from judgebias.commands.audit.result import AgreementFinding, TableFacts
 from judgebias.commands.audit.words.suggestions import Suggestions
 from judgebias.model.findings import AT_ODDS
-from judgebias.model.phrases import count, percent, points
+from judgebias.model.numbers import percent, points
+from judgebias.model.phrases import count
 from judgebias.model.text import Blank, Headed, Mention, Option, fill, joined
 
 NO_LABELS = "There are no reference labels to compare with."

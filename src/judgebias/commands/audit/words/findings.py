@@ -18,7 +18,7 @@ from judgebias.commands.audit.result import (
 from judgebias.commands.audit.words import agreement
 from judgebias.commands.audit.words.suggestions import Suggestions
 from judgebias.model.findings import Finding
-from judgebias.model.phrases import amount, percent, points
+from judgebias.model.numbers import gap, percent, points
 from judgebias.model.results import Design
 from judgebias.model.text import Code, Headed, Mention, Option, fill, joined
 from judgebias.model.vocabulary import COUNTED, FEATURES
@@ -147,7 +147,7 @@ def _excess(finding: ExcessFinding, suggest: Suggestions) -> Words:
     feature = FEATURES[finding.feature]
     noun, probe, size = feature.noun, suggest.probe(feature.probe), finding.estimate or 0
     if finding.status == "bias":
-        winner, by = feature.winners[size < 0], amount(size, finding.unit)
+        winner, by = feature.winners[size < 0], gap(size, finding.unit)
         seen = {
             "wins": f"The judge gives the {winner} about {by} more win share",
             "pass_rate": f"The judge passes the {winner} about {by} more often",
@@ -202,7 +202,7 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
     whose = "own answers" if finding.name == "self_preference" else "maker's other models"
     listed, size = ", ".join(finding.systems), finding.estimate or 0
     others = "people" if finding.against == "reference" else "the other judges"
-    by, kind = amount(size, finding.unit), suggest.table.biases.kind
+    by, kind = gap(size, finding.unit), suggest.table.biases.kind
     more, better = ("more", "better") if size >= 0 else ("less", "worse")
     seen = {
         "wins": f"The judge gives its {whose} ({listed}) {by} {more} win rate",
@@ -251,7 +251,7 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
         case _, "harsher":
             return f"{seen} That is no favour.", Headed(
                 f"The judge is harsher on {listed} than {others} are, by up to "
-                f"{amount(finding.largest, finding.unit)}.",
+                f"{gap(finding.largest, finding.unit)}.",
                 fill("Given labels, {} corrects for that.", Mention("compare")),
             )
         case _, "other_cause":
@@ -270,4 +270,4 @@ def _agreement(finding: AgreementFinding, suggest: Suggestions) -> Words:
 
 
 def _still_possible(what: str, finding: Finding) -> str:
-    return f"A {what} of up to {amount(finding.largest, finding.unit)} is still possible."
+    return f"A {what} of up to {gap(finding.largest, finding.unit)} is still possible."

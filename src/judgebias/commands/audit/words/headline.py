@@ -13,7 +13,8 @@ from judgebias.commands.audit.result import (
 )
 from judgebias.commands.audit.words.agreement import at_odds, on_scale
 from judgebias.model.findings import AT_ODDS, Finding, FindingReason, FindingUnit
-from judgebias.model.phrases import amount, count, listing, percent
+from judgebias.model.numbers import gap, percent
+from judgebias.model.phrases import count, listing
 from judgebias.model.text import Headed, fill, joined, listing_of
 from judgebias.model.vocabulary import FEATURES
 
@@ -143,7 +144,7 @@ def _level(audit: Audit) -> str:
     leniency = agreement.graded and agreement.graded.leniency
     if leniency and leniency.ci and not audit.labels_lean:
         unit: FindingUnit = "points" if agreement.graded and agreement.graded.confusion else "score"
-        said += f" That is within {amount(max(map(abs, leniency.ci)), unit)} of people's figure."
+        said += f" That is within {gap(max(map(abs, leniency.ci)), unit)} of people's figure."
     return said
 
 

@@ -8,7 +8,8 @@ from dataclasses import replace
 from judgebias.commands.compare.layout.metrics import of_metrics
 from judgebias.commands.compare.result import Comparison, PanelVote, Step, Subcomparison
 from judgebias.commands.compare.words.figures import ScoreUnits
-from judgebias.model.phrases import count, exact_percent, listing
+from judgebias.model.numbers import bare_number, exact_percent, interval, known, number
+from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Text, joined
@@ -25,13 +26,7 @@ from judgebias.report.document import (
     Section,
 )
 from judgebias.report.judge_charts import SWAP_EXPLAINED, length_chart, slice_title, swap_chart
-from judgebias.report.wording import (
-    DECISION_TONES,
-    decision_title,
-    interval,
-    known,
-    number,
-)
+from judgebias.report.wording import DECISION_TONES, decision_title
 
 _MOST_CORRECTED_FIRST: tuple[StepName, ...] = (
     "human_calibrated",
@@ -144,7 +139,7 @@ def _line(label: str, value: Estimate, unit: str = "share", *, decides: bool = F
     return ChartLine(
         label=label,
         marks=marked(value),
-        value=wording.figure(value.estimate, unit),
+        value=bare_number(value.estimate, unit),
         spread=interval(value.ci, unit),
         status="decides" if decides else "",
         tone="plain" if decides else "quiet",
@@ -162,7 +157,7 @@ def steps_chart(result: Comparison) -> Chart:
         line = replace(
             _line(STEPS[step.name].title, step, decides=decides),
             aside="" if step is start and result.means else STEPS[step.name].gloss,
-            beside=["" if step is start else wording.figure(change, "points")],
+            beside=["" if step is start else bare_number(change, "points")],
             notes=[step.note] if step.note else [],
         )
         lines.append(replace(line, status="extrapolated") if step.extrapolated else line)

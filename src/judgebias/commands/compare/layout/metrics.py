@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from judgebias.commands.compare.result import Comparison
 from judgebias.commands.compare.words.figures import ScoreUnits
-from judgebias.model.phrases import exact_percent, listing
+from judgebias.model.numbers import exact_percent, number
+from judgebias.model.phrases import listing
 from judgebias.model.results import Estimate, Exit
 from judgebias.report import wording
 from judgebias.report.document import (
@@ -24,7 +25,7 @@ from judgebias.report.document import (
     Section,
     Tone,
 )
-from judgebias.report.wording import DECISION_TONES, number
+from judgebias.report.wording import DECISION_TONES
 
 _OUTCOMES: dict[Exit, tuple[str, Tone]] = {
     Exit.PASSED: ("passes", "good"),

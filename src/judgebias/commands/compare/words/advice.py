@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from judgebias.commands.compare.result import LOWER_BAR, Cause, Grounds, Ruling
-from judgebias.commands.compare.words.figures import ScoreUnits, bar, by_people, rounded
-from judgebias.model.phrases import BOTH_ORDERS_FILE, points
+from judgebias.commands.compare.words.figures import ScoreUnits, bar, by_people
+from judgebias.model.numbers import points, rounded
+from judgebias.model.phrases import BOTH_ORDERS_FILE
 from judgebias.model.results import Needs
 from judgebias.model.text import Blank, Command, Mention, Option, Text, fill, joined
 

@@ -7,15 +7,8 @@ from dataclasses import dataclass, replace
 
 from judgebias.commands.compare.result import Doubt, Grounds, Ruling, Step
 from judgebias.commands.compare.words.doubts import clause
-from judgebias.commands.compare.words.figures import (
-    ScoreUnits,
-    bar,
-    by_people,
-    difference,
-    quoted,
-    rounded,
-)
-from judgebias.model.phrases import exact_percent, points
+from judgebias.commands.compare.words.figures import ScoreUnits, bar, by_people, difference, quoted
+from judgebias.model.numbers import exact_percent, points, rounded
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Headed, Option, fill, joined

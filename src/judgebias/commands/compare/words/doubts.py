@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from judgebias.commands.compare.result import Cause, Doubt, Grounds, Ruling, Step
-from judgebias.commands.compare.words.figures import bar, by_people, difference, quoted, rounded
-from judgebias.model.phrases import count, percent, points
+from judgebias.commands.compare.words.figures import bar, by_people, difference, quoted
+from judgebias.model.numbers import percent, points, rounded
+from judgebias.model.phrases import count
 from judgebias.model.steps import STEPS, StepName
 
 _FRACTIONS = {

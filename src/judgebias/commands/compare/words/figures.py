@@ -6,28 +6,27 @@ import math
 from dataclasses import dataclass
 
 from judgebias.commands.compare.result import Grounds, Ruling, Step
-from judgebias.model.phrases import exact_percent, percent, points
+from judgebias.model.numbers import (
+    digits,
+    exact_percent,
+    points,
+    rounded,
+    with_interval,
+)
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS
 
 
-def with_interval(rate: Estimate) -> str:
-    """54.1% (49.0 to 59.2)"""
-    low, high = rate.ci or (0.0, 1.0)
-    return f"{percent(rate.estimate or 0)} ({100 * low:.1f} to {100 * high:.1f})"
-
-
-def rounded(rate: float | None) -> str:
-    """54%. Only a rate of 0 or 1 is written as one."""
-    share = rate or 0
-    return percent(share) if 0 < min(share, 1 - share) < 0.005 else f"{share:.0%}"
+def rate_with_interval(rate: Estimate) -> str:
+    """A rate that has no interval may be anything."""
+    return with_interval(Estimate(estimate=rate.estimate or 0, ci=rate.ci or (0.0, 1.0)))
 
 
 def quoted(step: Step, grounds: Grounds) -> str:
     """54.1% (49.0 to 59.2) at equal length"""
     one_call = {"pointwise": "as judged", "randomised": "adjusted for the order shown"}
     where = one_call.get(grounds.design) if step.name == "both_orders" else None
-    return f"{with_interval(step)} {where or STEPS[step.name].where}"
+    return f"{rate_with_interval(step)} {where or STEPS[step.name].where}"
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class ScoreUnits:
         return rounded(value) if self.pass_fail else f"{value:.{2 + (abs(value) < 0.1)}f}"
 
     def difference(self, value: float) -> str:
-        return f"{100 * value:+z.1f}" if self.pass_fail else f"{value:+z.2f}"
+        return digits(value, "points" if self.pass_fail else "score")
 
 
 def difference(value: Estimate, grounds: Grounds, people: bool) -> str:

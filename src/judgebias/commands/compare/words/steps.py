@@ -15,9 +15,10 @@ from judgebias.commands.compare.result import (
     LeftOut,
     Step,
 )
-from judgebias.commands.compare.words.figures import with_interval
+from judgebias.commands.compare.words.figures import rate_with_interval
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS, FEWEST_LABELS
-from judgebias.model.phrases import count, percent, points
+from judgebias.model.numbers import percent, points
+from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Blank, Code, Option, fill, joined
@@ -82,7 +83,7 @@ def _worth(labelled: Labelled, pairs: int, sequential: bool) -> str:
     if not labelled.labels_saved:
         return f"The {labels:,} labels' own estimate: the judge adds nothing to them."
     return (
-        f"The {labels:,} labels alone give {with_interval(labelled.labels_alone)}. "
+        f"The {labels:,} labels alone give {rate_with_interval(labelled.labels_alone)}. "
         f"The judge saved about {count(labelled.labels_saved, 'label')}."
     )
 

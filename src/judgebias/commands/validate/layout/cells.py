@@ -5,10 +5,10 @@ from __future__ import annotations
 from judgebias.commands.validate import words
 from judgebias.commands.validate.result import Criterion
 from judgebias.model.grading import Agreement, FigureName
+from judgebias.model.numbers import bare_number, interval, number
 from judgebias.model.results import Estimate
 from judgebias.report.chart import marked
 from judgebias.report.document import ChartLine
-from judgebias.report.wording import figure, interval, number
 
 SHORT: dict[FigureName, str] = {
     "sensitivity": "sens.",
@@ -27,7 +27,7 @@ def unit_of(name: FigureName, criterion: Criterion) -> str:
 
 def value_of(figures: Agreement, name: FigureName, criterion: Criterion) -> str:
     found: Estimate | None = getattr(figures, name)
-    return figure(found.estimate if found else None, unit_of(name, criterion))
+    return bare_number(found.estimate if found else None, unit_of(name, criterion))
 
 
 def digits(value: float | None) -> str:

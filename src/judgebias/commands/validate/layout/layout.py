@@ -17,7 +17,8 @@ from judgebias.commands.validate.layout.cells import (
 from judgebias.commands.validate.layout.one_judge import in_detail, overview, rates
 from judgebias.commands.validate.result import Criterion, ValidatedJudge, Validation
 from judgebias.model.grading import Agreement, FigureName
-from judgebias.model.phrases import count, exact_percent, listing
+from judgebias.model.numbers import exact_percent
+from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate
 from judgebias.model.text import Blank, Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption

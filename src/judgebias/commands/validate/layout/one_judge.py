@@ -23,6 +23,7 @@ from judgebias.commands.validate.result import (
     Validation,
 )
 from judgebias.model.grading import Confusion, FigureName
+from judgebias.model.numbers import number
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.text import Blank, Option, fill, joined
@@ -37,7 +38,7 @@ from judgebias.report.document import (
     Paragraph,
     Section,
 )
-from judgebias.report.wording import cell, number
+from judgebias.report.wording import cell
 
 _MEANINGS: dict[FigureName, str] = {
     "agreement": "the same grade as people's",
