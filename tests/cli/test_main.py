@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,8 +13,8 @@ from judgebias.model.text import voiced
 from judgebias.report.terminal import as_text
 from tests.report.reading import screen
 
-COMMANDS = ["demo", "audit", "compare", "rank", "plan", "label", "run", "probe"]
-COMMANDS += ["estimate", "validate", "discover", "drift"]
+ROOMS = Path(judgebias.__file__).with_name("commands")
+COMMANDS = sorted(file.parent.name for file in ROOMS.glob("*/command.py"))
 
 
 @pytest.fixture(autouse=True)
