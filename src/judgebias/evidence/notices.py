@@ -123,7 +123,8 @@ def labels_in_one_part(where: str) -> Notice:
         "The labels lie on the file's {} rows, which may be unlike the rest. Were they drawn at "
         "random? If so, say {}. If not, label a sample that {} draws.",
         where,
-        *(Option("labels_chosen", "random"), Mention("label")),
+        Option("labels_chosen", "random"),
+        Mention("label"),
     )
     choices = [_chosen("random")]
     return Notice("labels", text, *choices)

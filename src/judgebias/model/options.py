@@ -180,9 +180,11 @@ class ReadSettings:
                 value = {key: each for key, each in value.items() if before.get(key) != each}
                 if name.endswith("_values"):
                     value = ",".join(map("=".join, value.items()))
+            elif name == "column_per":
+                role, *columns = value
+                value = f"{role}={','.join(columns)}"
             elif isinstance(value, tuple):
-                role = f"{value[0]}=" if name == "column_per" else ""
-                value = role + ",".join(value[bool(role) :])
+                value = ",".join(value)
             given.append(Option(name, value))
         return tuple(given)
 

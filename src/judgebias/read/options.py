@@ -136,9 +136,9 @@ def _assignments(given: Assignments, name: str) -> dict[str, str]:
     if isinstance(given, Mapping):
         return {str(key).strip(): str(value) for key, value in given.items()}
     found: dict[str, str] = {}
-    for text in [given] if isinstance(given, str) else given:
+    for text in _each(given):
         # A comma ends an assignment only if another follows, so that a name may hold one.
-        for part in re.split(r",(?=[^,]*=)", str(text).strip(" ,")):
+        for part in re.split(r",(?=[^,]*=)", text.strip(" ,")):
             split = part.partition if name == "column" else part.rpartition
             key, equals, value = map(str.strip, split("="))
             if not (equals and value):

@@ -66,8 +66,8 @@ class Source:
             raise InputError("executor must be a concurrent.futures.Executor, or None.")
         try:
             return self._tables(self.options, executor, progress)
-        except Unsure as doubt:
-            problem, choices, decided = doubt.problem, doubt.choices, doubt.decided
+        except Unsure as unsure:
+            problem, choices, decided = unsure.problem, unsure.choices, unsure.decided
         if decided:
             self.options = extended(self.options, choices[0].options)
             note = f"Inferred from the values: {choices[0].meaning}."
@@ -93,14 +93,14 @@ class Source:
                 if [option.keyword for option in choice.options] != ["swapped_labels"]:
                     self._tables(replace(options, is_trial=True), executor, None)
                 yield choice
-            except Unsure as doubt:
-                faults.append(doubt)
+            except Unsure as unsure:
+                faults.append(unsure)
                 waiting[:0] = [
                     Choice(
                         f"{choice.meaning}, and {more.meaning}",
                         extended(options, more.options).given(beyond=self.options),
                     )
-                    for more in doubt.choices[: 1 if doubt.decided else None]
+                    for more in unsure.choices[: 1 if unsure.decided else None]
                 ]
             except InputError as error:
                 faults.append(error)
@@ -143,7 +143,9 @@ class Source:
 
     def _check_ignored(self, columns: Collection[str]) -> None:
         options = self.options
-        for name in () if options.labels_for else options.ignore:
+        if options.labels_for:
+            return
+        for name in options.ignore:
             if key_of(name) not in columns and f"column {name}" not in options.in_reference:
                 said = "{} names {}, but no file has such a column."
                 raise InputError(fill(said, Option("ignore"), quoted(name)))

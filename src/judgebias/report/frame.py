@@ -56,7 +56,8 @@ def sources(result: Result) -> list[Item]:
     """Files and metrics that were read alike share a line."""
     alike: dict[str, list[Input]] = {}
     for source in result.inputs:
-        alike.setdefault(_understood(source, [""] * bool(source.metric)), []).append(source)
+        any_metric = [""] if source.metric else []
+        alike.setdefault(_understood(source, any_metric), []).append(source)
     return [
         Item(
             listing(dict.fromkeys(name for one in group for name in one.sources), most=3),
@@ -69,7 +70,7 @@ def sources(result: Result) -> list[Item]:
 def _understood(source: Input, metrics: list[str]) -> str:
     facts = [] if source.format == "table" else [f"{source.format} format"]
     if metrics:
-        facts.append(f"metric{'s' * (len(metrics) > 1)} {listing(metrics)}")
+        facts.append(f"{'metrics' if len(metrics) > 1 else 'metric'} {listing(metrics)}")
     if source.format == "table":  # any other format's columns are of our own making
         columns = source.columns.items()
         if same := [role for role, name in columns if role == name]:

@@ -18,9 +18,9 @@ def with_reason(gate: Gate, claims: str) -> Gate:
     """`claims` says how the gate's own claims stand."""
     if (asked := question(gate)) is not None:
         return replace(gate, reason=_inline(asked), obstacle=_inline(asked))
-    said = list(dict.fromkeys(doubt for doubt in gate.stopped_by))
+    said = list(dict.fromkeys(gate.stopped_by))
     more = len(said) - _MOST_SAID
-    obstacle = joined([*said[:_MOST_SAID], f"The warnings hold {more} more." * (more > 0)])
+    obstacle = joined([*said[:_MOST_SAID], f"The warnings hold {more} more." if more > 0 else ""])
     if obstacle and set(gate.doubts) == {doubt.code for doubt in gate.stopped_by}:
         obstacle = joined(["That is not enough to pass.", obstacle])
     return replace(gate, reason=joined([claims, obstacle]), obstacle=obstacle)
@@ -40,7 +40,7 @@ def asking(doubts: Sequence[Notice]) -> Unsure:
     first = next((doubt for doubt in open_ones if doubt.code != "direction"), None)
     asked = [first] if first else open_ones
     spelled = [option for doubt in certain for option in doubt.choices[0].options]
-    problem = joined(doubt for doubt in [*certain, *asked][: 2 * _MOST_SAID])
+    problem = joined([*certain, *asked][: 2 * _MOST_SAID])
     if not asked:
         meaning = listing(dict.fromkeys(doubt.choices[0].meaning for doubt in certain))
         return Unsure(problem, [Choice(meaning, _merged(spelled))])

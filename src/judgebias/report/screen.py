@@ -90,13 +90,13 @@ def _plain_grid(grid: Grid, confidence: float) -> Grid:
         if column.in_depth:
             continue
         values = [row.cells[index] for row in grid.rows]
-        spread = any(isinstance(value, Figure) for value in values)
-        columns += [
-            column,
-            *[GridColumn(f"{exact_percent(confidence)} interval", "number")] * spread,
-        ]
+        columns.append(column)
+        no_interval = []
+        if any(isinstance(value, Figure) for value in values):
+            columns.append(GridColumn(f"{exact_percent(confidence)} interval", "number"))
+            no_interval = [""]
         for row, value in zip(cells, values, strict=True):
-            row += value if isinstance(value, Figure) else [value, *[""] * spread]
+            row += value if isinstance(value, Figure) else [value, *no_interval]
     rows = [replace(row, cells=own) for row, own in zip(grid.rows, cells, strict=True)]
     return replace(grid, columns=columns, rows=rows)
 
@@ -130,7 +130,8 @@ def _row(line: ChartLine, chart: Chart) -> GridRow:
         if mark.shape == "dot"
     ]
     grouped = any(other.role == "heading" for other in chart.lines) and line.role != "heading"
-    label = "  " * (grouped + (line.role == "part")) + line.label
+    depth = sum([grouped, line.role == "part"])
+    label = "  " * depth + line.label
     beside = [*line.beside, *[""] * len(chart.beside)][: len(chart.beside)]
     cells = [label, Figure(line.value, line.spread), bars[0] if bars else "", line.status, *beside]
     return GridRow(cells, "plain" if line.tone == "quiet" else line.tone, line.notes)

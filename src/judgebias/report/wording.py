@@ -130,8 +130,8 @@ def spans(sentence: str) -> list[str | Code]:
 
 
 def near_miss(finding: Finding) -> str:
-    among = f" among this report's {finding.tests:,} tests" * (finding.tests > 1)
-    among *= finding.p_value is not None
+    is_corrected = finding.tests > 1 and finding.p_value is not None
+    among = f" among this report's {finding.tests:,} tests" if is_corrected else ""
     return f"That rests on {count(finding.items, 'item')}, too few to rule out chance{among}."
 
 

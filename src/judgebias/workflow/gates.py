@@ -37,7 +37,8 @@ def gate_of(
 def doubts_of(result: Result, ungated: Collection[str] = ()) -> Iterable[Notice]:
     yield from result.input_doubts
     for read in result.inputs:
-        yield from () if read.metric in ungated else read.doubts
+        if read.metric not in ungated:
+            yield from read.doubts
     yield from doubts_among(result.notices)
 
 

@@ -34,7 +34,7 @@ def test_labels_that_are_plainly_not_random_ask_and_do_not_decide(way, said):
     result = estimate(table, labels_chosen=said, require=0.2)
     (system,) = result.systems
     assert (system.basis, system.decision) == ("doubted", "inconclusive")
-    assert result.gate.exit == (3 if said else 2) and system.doubt.likely == way
+    assert result.gate.exit == (3 if said else 2) and system.not_as_chosen.likely == way
     assert holds(system.steps[-1], truth.mean())
     assert f"--labels-chosen {way}" in result.to_dict()["warnings"][0]
 
@@ -44,13 +44,13 @@ def test_labels_on_the_longest_answers_fit_no_way_of_choosing():
     table["human"] = np.where(table.len > 1900, truth, np.nan)
     for said in (None, "by_verdict"):
         (system,) = estimate(table, labels_chosen=said).systems
-        assert (system.doubt.lean, system.doubt.likely) == ("long", None)
+        assert (system.not_as_chosen.lean, system.not_as_chosen.likely) == ("long", None)
 
 
 def test_labels_kept_only_where_they_overrule_the_judge_decide_nothing():
     table, truth = simulated(0, world=World("", leniency=0))
     table["human"] = np.where(table.score != truth, truth, np.nan)
-    assert estimate(table, labels_chosen="by_label").systems[0].doubt.lean == "overruled"
+    assert estimate(table, labels_chosen="by_label").systems[0].not_as_chosen.lean == "overruled"
 
 
 @pytest.mark.parametrize(
@@ -59,8 +59,8 @@ def test_labels_kept_only_where_they_overrule_the_judge_decide_nothing():
 def test_a_balance_of_another_kind_than_was_said_holds_the_gate(way, said):
     table, _ = simulated(100, way, world=World("", rate=0.3, noise=3))
     result = estimate(table, labels_chosen=said, require=0.35)
-    assert (result.systems[0].doubt.likely, result.gate.exit) == (way, 3 if said else 2)
-    assert estimate(table, labels_chosen=way).systems[0].doubt is None
+    assert (result.systems[0].not_as_chosen.likely, result.gate.exit) == (way, 3 if said else 2)
+    assert estimate(table, labels_chosen=way).systems[0].not_as_chosen is None
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,7 @@ def test_labels_on_one_slice_speak_only_for_that_slice():
     table = pd.concat([easy, hard], ignore_index=True).assign(item=range(2000))
     table["human"] = table.human.where((table.topic == "easy") & (table.item % 5 == 0))
     result = estimate(table, by="topic", require=0.75)
-    assert (result.systems[0].doubt.lean, result.gate.exit) == ("slices", Exit.INCONCLUSIVE)
+    assert (result.systems[0].not_as_chosen.lean, result.gate.exit) == ("slices", Exit.INCONCLUSIVE)
     assert [one.basis for one in result.slices] == ["labels", "judge"]
 
 

@@ -6,7 +6,6 @@ import pytest
 
 import judgebias
 from judgebias.commands.label.calculation.sampling import draw_responses
-from judgebias.commands.label.notices import columns_not_shown, votes_start_again
 from judgebias.model.errors import InputError
 from judgebias.model.text import commands_in
 from judgebias.model.votes import Time, Vote
@@ -77,7 +76,7 @@ def test_the_page_holds_no_name_verdict_or_column_that_was_not_asked_for(folder)
     sheet = judgebias.label(records, sample=20, labels_chosen="by_verdict")
     page = (folder / "labelling.html").read_text("utf-8")
     assert not [word for word in ("zephyr", "umpire", "Thinking", "Facts on") if word in page]
-    assert columns_not_shown(("context",)) in sheet.notices
+    assert warning(sheet, "Raters will not see the table's 'context'.")
     opposite = [row | {"score": 1 - row["score"]} for row in records]
     judgebias.label(opposite, sample=20, labels_chosen="by_verdict")
     assert (folder / "labelling.html").read_text("utf-8") == page
@@ -90,7 +89,7 @@ def test_a_page_hands_its_options_to_the_next_for_the_same_table_only(folder):
     larger = judgebias.label(scores(), sample=12)
     assert larger.units[:6] == first.units
     assert all(keyword in warning(larger, "The new page keeps") for keyword in options)
-    assert votes_start_again("rubric") in judgebias.label(scores(), rubric="Be hard.").notices
+    assert warning(judgebias.label(scores(), rubric="Be hard."), "had another `rubric`")
     other = judgebias.label(scores(99))
     assert (other.seed, other.labels_chosen) == (0, "random")
 

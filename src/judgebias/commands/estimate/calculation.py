@@ -131,16 +131,15 @@ class _Criterion:
     def __init__(self, table: Table, reference: Table | None, options: Options) -> None:
         self.options, self.metric, self.scale = options, table.reading.metric, table.reading.scale
         self.read = evidence.grade(table, reference, options.judge)
-        self.said = evidence.declared(options.labels_chosen, reference)
+        self.chosen_as = evidence.declared(options.labels_chosen, reference)
         self.graded = replace(evidence.mean_of_judges(self.read.judges), reference=None)
-        if self.said == "by_verdict" and len(self.read.judges) > 1:
+        if self.chosen_as == "by_verdict" and len(self.read.judges) > 1:
             self.graded = stratified_by(self.graded, chooser(self.read.judges))
         self.means: dict[str, Corrected] = {}
-        self.level = Coverage(options.confidence, options.sequential or table.reading.sequential)
+        self.coverage = Coverage(options.confidence, options.sequential or table.reading.sequential)
         self.by_people = bool(table.is_reference.all())
         # A way of choosing that spreads over many systems may not show in any one of them.
-        self.sample = evidence.check_sample(self.read.judges, self.said)
-        self.doubted = self.sample.lean
+        self.sample = evidence.check_sample(self.read.judges, self.chosen_as)
         self.parts = dict(self.graded.split(self.graded.side.system))
         self.absent = missing.absent_items(self.graded)
         self.labels = {name: _labels(part) for name, part in self.parts.items()}
@@ -150,7 +149,7 @@ class _Criterion:
 
     def estimation(self) -> Estimation:
         wanted = [name for name in self.parts if self.options.system in (None, name)]
-        systems = [self._system(name, self.parts[name], self.doubted) for name in wanted]
+        systems = [self._system(name, self.parts[name], self.sample.lean) for name in wanted]
         systems = self._beside_other_labels(systems)
         systems.sort(key=_worst_last)
         return Estimation(
@@ -158,7 +157,7 @@ class _Criterion:
             notices=(*self.read.notices, *self._notices(systems)),
             judges=tuple(one.judge for one in self.read.judges),
             systems=tuple(systems),
-            sequential=self.level.sequential,
+            sequential=self.coverage.sequential,
             reversals=tuple(self._reversals(systems)),
             slices=tuple(self._slices(systems)) if self.options.by else (),
         )
@@ -170,16 +169,14 @@ class _Criterion:
         others = ~rows.a.system.equals(self.options.system) & ~np.isnan(rows.call.value)
         return with_excluded(self.read.calls, "other systems", int(np.count_nonzero(others)))
 
-    def _means(
-        self, part: Graded, doubted: NotAsChosen | None = None, slices: int = 1
-    ) -> Corrected:
+    def _means(self, part: Graded, lean: NotAsChosen | None = None, slices: int = 1) -> Corrected:
         among = 0 if part is self.graded else self.checked * slices
-        return evidence.correct(part, self.said, self.level, lean=doubted, among=among)
+        return evidence.correct(part, self.chosen_as, self.coverage, lean=lean, among=among)
 
     def _system(
-        self, name: str, part: Graded, doubted: NotAsChosen | None, slices: int = 1
+        self, name: str, part: Graded, lean: NotAsChosen | None, slices: int = 1
     ) -> SystemEstimate:
-        means, grades = self._means(part, doubted, slices), part.grades
+        means, grades = self._means(part, lean, slices), part.grades
         if part is self.parts.get(name) and part.items == self.graded.items:
             self.means[name] = means
         judged, calibrated = means.judged, means.calibrated
@@ -209,22 +206,24 @@ class _Criterion:
             kinder_by_id=means.kinder_by_id,
             by_people=self.by_people,
             lower_is_better=self.scale.negated,
-            doubt=means.lean,
+            not_as_chosen=means.lean,
         )
         if basis != "labels" or calibrated is None:
             return record
         labelled = means.labels, count_items(part.item, ~np.isnan(part.label))
         worth = _worth(means, part)
-        whole = len(part), steps[-1].items
+        leniency = None
+        if judged and comparable:
+            leniency = _shown(
+                difference(judged, calibrated), self.scale, len(part), steps[-1].items
+            )
         return replace(
             record,
-            labels_chosen=self.said or "random",
+            labels_chosen=self.chosen_as or "random",
             labels_alone=_shown(means.alone, self.scale, *labelled) if means.alone else None,
             labels_worth=worth,
             labels_saved=worth and max(worth - means.labels, 0),
-            leniency=_shown(difference(judged, calibrated), self.scale, *whole)
-            if judged and comparable
-            else None,
+            leniency=leniency,
         )
 
     def _with_unscored(
@@ -232,9 +231,9 @@ class _Criterion:
     ) -> Bounds | None:
         part, items = missing.with_absent_items(part, absent)
         if basis == "labels":
-            found = missing.by_people(part, self.said or "random", self.level, items)
+            found = missing.by_people(part, self.chosen_as or "random", self.coverage, items)
         else:
-            found = missing.as_judged(part, self.level, items)
+            found = missing.as_judged(part, self.coverage, items)
         if found is None:
             return None
         low, high = sorted(map(self.scale.as_given, found.span))
@@ -258,18 +257,18 @@ class _Criterion:
             return systems
         done = {one.system: one for one in systems}
         others = [
-            done.get(name) or self._system(name, part, self.doubted)
+            done.get(name) or self._system(name, part, self.sample.lean)
             for name, part in self.parts.items()
             if self.labels[name] >= FEWEST_LABELS
         ]
         sparse = self._rows_of(*(name for name, n in self.labels.items() if 0 < n < FEWEST_LABELS))
         ends = []
         if _labels(sparse) >= FEWEST_LABELS:
-            others.append(self._system("", sparse, self.doubted))
+            others.append(self._system("", sparse, self.sample.lean))
         elif len(few := sparse.compared()):
             ends.append(self.scale.as_given(float((few.score - few.label).mean())))
         ends += [end for one in others if one.leniency for end in one.leniency.ci or ()]
-        unknown = any(one.doubt for one in others)
+        unknown = any(one.not_as_chosen for one in others)
 
         def allowing(system: SystemEstimate) -> SystemEstimate:
             span = None
@@ -285,22 +284,24 @@ class _Criterion:
             part = self.parts[system.system]
             slices = dict(part.split(self.read.slices(part)))
             # Labels that are uneven between slices can be random within each.
-            doubt = system.doubt if system.doubt and system.doubt.lean != "slices" else None
+            lean = system.not_as_chosen
+            if lean and lean.lean == "slices":
+                lean = None
             for name, rows in slices.items():
-                yield replace(self._system(system.system, rows, doubt, len(slices)), slice=name)
+                yield replace(self._system(system.system, rows, lean, len(slices)), slice=name)
 
     def _notices(self, systems: Sequence[SystemEstimate]) -> Iterator[Notice]:
         for one in systems:
-            if one.doubt:
-                own = one.doubt != self.doubted and len(systems) > 1
-                yield not_as_chosen(replace(one.doubt, system=one.system if own else None))
+            if lean := one.not_as_chosen:
+                is_its_own = lean != self.sample.lean and len(systems) > 1
+                yield not_as_chosen(replace(lean, system=one.system if is_its_own else None))
         asked = self.graded if self.options.system is None else self.parts[self.options.system]
-        yield from self.sample.suspicions if not self.doubted else ()
+        if not self.sample.lean:
+            yield from self.sample.suspicions
         yield from unscored([asked])
         for one in systems:
-            if (absent := self.absent.get(one.system, 0)) > MOST_LEFT_OUT * len(
-                self.parts[one.system]
-            ):
+            absent = self.absent.get(one.system, 0)
+            if absent > MOST_LEFT_OUT * len(self.parts[one.system]):
                 yield items_absent(one.system, self.metric, absent)
         if left := tuple(one.system for one in systems if one.basis == "other_labels"):
             yield labels_stay_with_their_system(self.metric, left, FEWEST_LABELS)

@@ -24,6 +24,7 @@ from judgebias.report.document import (
 )
 from judgebias.report.wording import DECISION_TONES, is_named
 
+_METRIC, _SYSTEM, _SLICE = range(3)
 _HOW = {"random": "at random", "by_verdict": "by verdict", "by_label": "by human grade"}
 _METHODS = {
     "random": "People's labels are averaged within each of the judge's grades, and weighted by how "
@@ -38,7 +39,9 @@ _METHODS = {
 def estimate_layout(result: Estimation) -> Layout:
     systems = result.systems
     ways = dict.fromkeys(one.labels_chosen for one in systems if one.labels_chosen)
-    later = result.reversals[not any(one.doubt for one in systems) :]
+    # The headline tells the first reversal, unless it asks about the labels.
+    asks = any(one.not_as_chosen for one in systems)
+    later = result.reversals if asks else result.reversals[1:]
     reversals = [Item("", reversal_sentence(one, result)) for one in later]
     lead: list[Block] = [*_charts(systems, result)]
     if said := joined([_worth(systems), _judges(result), _looks(result)]):
@@ -79,16 +82,16 @@ def _charts(systems: Sequence[SystemEstimate], result: Estimation) -> Iterator[C
         own_bars = result.threshold is None and any(one.threshold is not None for one in alike)
         lines = list(_system_lines(alike, corrected, own_bars))
         chart = _chart(name, alike[0].steps[-1], lines, result, corrected)
-        yield replace(chart, beside=[*chart.beside, *["bar"] * own_bars])
+        yield replace(chart, beside=[*chart.beside, "bar"]) if own_bars else chart
 
 
 def _chart(
     name: str, rate: Rate, lines: Sequence[ChartLine], result: Estimation, beside: bool = False
 ) -> Chart:
-    bar = result.threshold
+    bar, title = result.threshold, "Pass rate" if rate.is_pass_rate else "Mean score"
     return Chart(
         name=name,
-        title=("Pass rate" if rate.is_pass_rate else "Mean score") + " by human labels" * beside,
+        title=f"{title} by human labels" if beside else title,
         lines=lines,
         axis=axis_for(lines, rate.unit, *([] if bar is None else [bar]), *(rate.ci or ())),
         rule=None if bar is None else (bar, exact(bar, rate.unit)),
@@ -127,17 +130,21 @@ def _system_lines(
 ) -> Iterator[ChartLine]:
     """What tells the lines apart last is their label, and all else a heading above them."""
     keys = [(one.metric, one.system, one.slice or "") for one in systems]
-    varies = [at for at in range(3) if len({key[at] for key in keys}) > 1]
-    *outer, inner = sorted({*varies, 2} if systems[0].slice is not None else varies) or [1]
+    varies = [at for at in (_METRIC, _SYSTEM, _SLICE) if len({key[at] for key in keys}) > 1]
+    if systems[0].slice is not None and _SLICE not in varies:
+        varies.append(_SLICE)
+    *outer, inner = varies or [_SYSTEM]
     heading = ""
     for one, key in zip(systems, keys, strict=True):
         if (above := ", ".join(key[at] for at in outer)) != heading:
-            yield ChartLine(label=(heading := above), role="heading")
+            heading = above
+            yield ChartLine(label=heading, role="heading")
         last, judged = one.steps[-1], one.step("as_judged")
         as_judged = number(judged.estimate, judged.unit) if judged else ""
         bar = "none" if one.threshold is None else exact(one.threshold, last.unit)
         if one.threshold is not None and one.lower_is_better:
             bar = f"below {bar}"
+        beside = [as_judged, f"{one.labels:,}"] if corrected else []
         unchecked = corrected and last is judged
         same_unit = judged is not None and judged.unit == last.unit
         yield ChartLine(
@@ -146,27 +153,32 @@ def _system_lines(
             + marked(judged if corrected and same_unit else None, "ring"),
             value="" if unchecked else _value(last, one),
             spread="" if unchecked else interval(last.ci, last.unit),
-            beside=[as_judged, f"{one.labels:,}"] * corrected + [bar] * own_bars,
+            beside=[*beside, bar] if own_bars else beside,
             status={"better": "passes", "worse": "fails", None: ""}.get(one.decision, "open"),
             tone=DECISION_TONES[one.decision] if one.decision else "plain",
         )
 
 
 def _title(step: Rate, system: SystemEstimate) -> str:
-    open_question = step.name != "as_judged" and system.doubt and system.doubt.likely
-    return STEPS[step.name].title + ", either way" * bool(open_question)
+    title, lean = STEPS[step.name].title, system.not_as_chosen
+    return f"{title}, either way" if step.name != "as_judged" and lean and lean.likely else title
 
 
 def _value(step: Rate, system: SystemEstimate) -> str:
     """One figure would look like an answer, where the labels leave only a range."""
-    return "?" if system.doubt and step.name != "as_judged" else number(step.estimate, step.unit)
+    return (
+        "?"
+        if system.not_as_chosen and step.name != "as_judged"
+        else number(step.estimate, step.unit)
+    )
 
 
 def _worth(systems: Sequence[SystemEstimate]) -> str:
     known = [one for one in systems if one.labels_worth is not None]
     if not known:
         return ""
-    labels, worth = (sum(getattr(one, x) for one in known) for x in ("labels", "labels_worth"))
+    labels = sum(one.labels for one in known)
+    worth = sum(one.labels_worth or 0 for one in known)
     way = known[0].labels_chosen or "random"
     if worth > 1.05 * labels:
         return (
@@ -189,4 +201,4 @@ def _judges(result: Estimation) -> str:
 
 
 def _looks(result: Estimation) -> str:
-    return "The intervals stay valid however often you look again." * result.sequential
+    return "The intervals stay valid however often you look again." if result.sequential else ""

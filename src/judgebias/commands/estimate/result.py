@@ -59,7 +59,7 @@ class SystemEstimate:
     by_people: bool = field(default=False, metadata=INTERNAL)
     """Whether the scores themselves are people's."""
     lower_is_better: bool = field(default=False, metadata=INTERNAL)
-    doubt: NotAsChosen | None = field(default=None, metadata=INTERNAL)
+    not_as_chosen: NotAsChosen | None = field(default=None, metadata=INTERNAL)
 
     def step(self, name: str) -> Rate | None:
         return next((step for step in self.steps if step.name == name), None)

@@ -61,8 +61,8 @@ def reversal_sentence(reversal: Reversal, record: Estimation) -> Headed:
 
 def _headline(record: Estimation) -> Headed:
     systems = record.systems
-    if doubt := next((one.doubt for one in systems if one.doubt), None):
-        return Headed(what_was_seen(doubt), how_to_settle(doubt))
+    if seen := next((one.not_as_chosen for one in systems if one.not_as_chosen), None):
+        return Headed(what_was_seen(seen), how_to_settle(seen))
     if len(systems) == 1:
         return _of_one(systems[0], record)
     if record.reversals:
@@ -76,7 +76,7 @@ def _of_one(system: SystemEstimate, record: Estimation) -> Headed:
         people = system.steps[-1]
         verb = "would give" if system.labels < people.n else "give"
         lead = f"People {verb} {name} {_noun(people)} of {with_interval(people, people.unit)}."
-        return Headed(lead, (judged and _against_people(judged, system)) or "")
+        return Headed(lead, _against_people(judged, system) if judged else "")
     if judged is None:
         return Headed(f"The judge gave {name} no score that could be used.")
     lead = f"The judge gives {name} {_noun(judged)} of {with_interval(judged, judged.unit)}."
@@ -127,7 +127,7 @@ def _of_several(record: Estimation) -> Headed:
         number_in_words(x.steps[-1].estimate, x.steps[-1].unit) + _on(x, record) for x in ends
     )
     first, last = (_name(one, record) for one in ends)
-    lead = f"{first} gets {most} and {f'{last} ' * (first != last)}{least}"
+    lead = f"{first} gets {most} and " + (least if first == last else f"{last} {least}")
     lead += f", with {len(shown) - 2:,} more between them." if len(shown) > 2 else "."
     if not corrected:
         few = "too few" if any(one.labels for one in record.systems) else "no"
@@ -149,7 +149,7 @@ def _reason(system: SystemEstimate, record: Estimation) -> str:
     if system.threshold is None:
         return ""
     name = title(system, record)
-    if system.doubt:
+    if system.not_as_chosen:
         return f"The labels of {name} cannot decide, since it is not known what they stand for."
     if system.span is None:
         why = _unchecked(system) if system.steps else "The judge gave it no score."
@@ -182,7 +182,7 @@ def gate_reason(record: Estimation) -> str:
         [
             *dict.fromkeys(one.reason for one in found[:_MOST_REASONS]),
             rest,
-            "No human label checks the judge." * any(map(_is_unchecked, found)),
+            "No human label checks the judge." if any(map(_is_unchecked, found)) else "",
             _settling(found[0], record) if decision == "inconclusive" else "",
             f"No bar was set for {listing(free)}." if free else "",
         ]
@@ -195,13 +195,15 @@ def _is_unchecked(system: SystemEstimate) -> bool:
 
 def _settling(system: SystemEstimate, record: Estimation) -> str:
     doubts = system.claim.doubts if system.claim else ()
-    if system.doubt:
+    if system.not_as_chosen:
         return ""  # The doubt's own sentence follows.
     if "no_labels" in doubts:
         return fill(
             "A pass takes {} or more human labels on its own answers ({}), or {} to take the "
             "judge's word.",
-            *(FEWEST_LABELS, Option("reference"), Option("trust_judge", True)),
+            FEWEST_LABELS,
+            Option("reference"),
+            Option("trust_judge", True),
         )
     if "failures" in doubts:
         return _RUN_AGAIN
@@ -214,15 +216,17 @@ def _settling(system: SystemEstimate, record: Estimation) -> str:
         return f"No number of labels is likely to settle it: {title(system, record)} is on the bar."
     said = fill(
         "If {} is truly at {}, about {:,} more labels would settle it four times in five.",
-        *(title(system, record), number_in_words(needs.target, rate.unit), needs.more),
+        title(system, record),
+        number_in_words(needs.target, rate.unit),
+        needs.more,
     )
+    too_few = f"The table has only {count(rate.n, 'answer')}, so that takes new items."
     again = fill("If you look again after each batch, add {}.", Option("sequential", True))
     return joined(
         [
             _RUN_AGAIN if system.unscored else "",
             said,
-            f"The table has only {count(rate.n, 'answer')}, so that takes new items."
-            * (needs.total > rate.n),
+            too_few if needs.total > rate.n else "",
             "" if record.sequential else again,
         ]
     )
@@ -235,7 +239,9 @@ def _next_step(record: Estimation, label: Command) -> str | None:
             Option("reference", Blank("VOTES")),
             label,
         )
-    unsettled = [one for one in record.systems if one.decision == "inconclusive" and not one.doubt]
+    unsettled = [
+        one for one in record.systems if one.decision == "inconclusive" and not one.not_as_chosen
+    ]
     return _settling(unsettled[0], record) if unsettled else None
 
 

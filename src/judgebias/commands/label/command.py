@@ -78,39 +78,22 @@ def label(options: Options) -> LabelResult:
         >>> sheet.responses, sheet.population, sheet.criteria[0].grades
         (20, 100, ('fail', 'pass'))
     """
-    _check(options.sample, options.seed, options.system, options.baseline, options.labels_chosen)
-    given = PageSettings(
-        rubric=_rubric(options.rubric),
-        seed=options.seed,
-        scale=options.scale
-        if options.scale is None or isinstance(options.scale, str)
-        else "-".join(map(str, options.scale)),
-        show=None
-        if options.show is None
-        else (options.show,)
-        if isinstance(options.show, str)
-        else tuple(options.show),
-        labels_chosen=options.labels_chosen,
-    )
+    _check(options)
+    given, system, baseline = _settings(options), options.system, options.baseline
     loaded, path = load(options.source, **options.reading()), Path(options.out).expanduser()
     check_destination(path, "label", files_read(loaded.inputs))
-    two = (
-        (options.system, options.baseline)
-        if options.system is not None and options.baseline is not None
-        else None
-    )
+    two = (system, baseline) if system is not None and baseline is not None else None
     compared = two or names_in(loaded.tables[0], judged=True)
     earlier = _earlier(path, loaded, compared)
-    single = _is_single(loaded, given, options.system, options.baseline, earlier)
+    single = _is_single(loaded, given, options, earlier)
     earlier = earlier if earlier and earlier.single == single else None
     settings, notices = _continued(given, earlier)
 
     seed, criteria = settings.seed or 0, []
     if single:
         tables = [table for table in loaded.tables if table.pointwise]
-        drawn = draw_responses(
-            tables, options.sample, seed, options.system, settings.labels_chosen or "random"
-        )
+        chosen = settings.labels_chosen or "random"
+        drawn = draw_responses(tables, options.sample, seed, system, chosen)
         worths = {word: worth(text) for word, text in loaded.source.options.score_values.items()}
         words = {word: x for word, x in worths.items() if x is not None and math.isfinite(x)}
         criteria = [criterion_of(table, parse_scale(settings.scale), words) for table in tables]
@@ -143,17 +126,31 @@ def label(options: Options) -> LabelResult:
         table=drawn.tables[0],
         units=drawn.units,
     )
-    return explained(sheet, loaded.command, drawn.systems, options.system, options.baseline)
+    return explained(sheet, loaded.command, drawn.systems, system, baseline)
 
 
-def _check(
-    sample: int, seed: int | None, system: str | None, baseline: str | None, chosen: str | None
-) -> None:
+def _settings(options: Options) -> PageSettings:
+    scale, show = options.scale, options.show
+    if scale is not None and not isinstance(scale, str):
+        scale = "-".join(map(str, scale))
+    if isinstance(show, str):
+        show = [show]
+    return PageSettings(
+        rubric=_rubric(options.rubric),
+        seed=options.seed,
+        scale=scale,
+        show=None if show is None else tuple(show),
+        labels_chosen=options.labels_chosen,
+    )
+
+
+def _check(options: Options) -> None:
+    sample, seed, chosen = options.sample, options.seed, options.labels_chosen
     if not isinstance(sample, int) or not 1 <= sample <= _MOST:
         raise InputError(Option("sample", sample), f": give a whole number from 1 to {_MOST:,}.")
     if seed is not None and not (isinstance(seed, int) and abs(seed) <= _LARGEST_SEED):
         raise InputError(Option("seed", seed), ": give a whole number of at most 15 digits.")
-    if baseline is not None and system in (None, baseline):
+    if options.baseline is not None and options.system in (None, options.baseline):
         raise InputError(Option("baseline"), " needs another system in ", Option("system"), ".")
     if chosen not in (None, *get_args(PageDraw)):
         raise InputError(Option("labels_chosen", chosen), ": a page draws random or by_verdict.")
@@ -176,15 +173,14 @@ def _earlier(path: Path, loaded: Loaded, systems: Collection[str]) -> EarlierPag
 
 
 def _is_single(
-    loaded: Loaded,
-    given: PageSettings,
-    system: str | None,
-    baseline: str | None,
-    earlier: EarlierPage | None,
+    loaded: Loaded, given: PageSettings, options: Options, earlier: EarlierPage | None
 ) -> bool:
-    asked = [Option("scale")] * (given.scale is not None)
-    asked += [Option("labels_chosen", "by_verdict")] * (given.labels_chosen == "by_verdict")
-    asked += [Option("system")] * (system is not None and baseline is None)
+    baseline = options.baseline
+    asked = [] if given.scale is None else [Option("scale")]
+    if given.labels_chosen == "by_verdict":
+        asked.append(Option("labels_chosen", "by_verdict"))
+    if options.system is not None and baseline is None:
+        asked.append(Option("system"))
     scored = [table for table in loaded.tables if table.pointwise]
     if baseline is not None or not scored:
         if asked == [Option("system")]:

@@ -116,7 +116,10 @@ def no_one_verdict(several: Literal["judges", "criteria", "grades"], count: int)
         fill(
             "{} draws by a few grades of one judge on one criterion, and the table has {:,} {}. "
             "{}, or leave the option out to draw at random.",
-            *(_BY_VERDICT, count, several, remedy),
+            _BY_VERDICT,
+            count,
+            several,
+            remedy,
         )
     )
 
@@ -126,6 +129,8 @@ def too_few_for_grades(least: int) -> InputError:
         fill(
             "{} takes at least two responses of each system and grade. Give {} or more, or choose "
             "one system with {}.",
-            *(_BY_VERDICT, Option("sample", least), Option("system")),
+            _BY_VERDICT,
+            Option("sample", least),
+            Option("system"),
         )
     )

@@ -53,7 +53,8 @@ def explained(
         steps.append(
             fill(
                 "To have single responses graded instead of pairs, give {} or {}.",
-                *(Option("scale", "pass/fail"), Option("scale", "1-5")),
+                Option("scale", "pass/fail"),
+                Option("scale", "1-5"),
             )
         )
     return warned(replace(sheet, headline=headline + ".", next_steps=tuple(steps)))

@@ -13,7 +13,8 @@ def criteria_unlabelled(metrics: tuple[str, ...], of_all: bool) -> Notice:
     if not of_all:
         text = fill(
             "No human label checks the judge on {}. Label some, or keep one metric with {}.",
-            *(listing(metrics), Option("metric")),
+            listing(metrics),
+            Option("metric"),
         )
         return Notice("no_labels", text)
     text = fill(

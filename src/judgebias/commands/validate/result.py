@@ -137,7 +137,7 @@ class Criterion:
     """The ends that people's scale seems to have."""
     has_scores: bool = field(default=False, metadata=INTERNAL)
     """Whether the judge says more than pass or fail."""
-    doubt: NotAsChosen | None = field(default=None, metadata=INTERNAL)
+    not_as_chosen: NotAsChosen | None = field(default=None, metadata=INTERNAL)
     mixed_as_labelled: bool = field(default=False, metadata=INTERNAL)
     """Whether the figures are those of the mix of grades that was chosen for labelling."""
 

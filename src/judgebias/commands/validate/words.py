@@ -16,7 +16,15 @@ from judgebias.commands.validate.result import (
 )
 from judgebias.evidence.notices import how_to_settle, what_was_seen
 from judgebias.model.grading import FigureName, GradeUnit
-from judgebias.model.numbers import exact, exact_percent, gap, interval, number_in_words, percent
+from judgebias.model.numbers import (
+    digits,
+    exact,
+    exact_percent,
+    gap,
+    interval,
+    number_in_words,
+    percent,
+)
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate, warned
 from judgebias.model.text import Headed, Mention, Option, fill, joined
@@ -41,8 +49,8 @@ def unit_of(name: FigureName, criterion: Criterion) -> GradeUnit:
 
 
 def _headline(record: Validation) -> Headed:
-    if doubt := next((one.doubt for one in record.criteria if one.doubt), None):
-        return Headed(what_was_seen(doubt), how_to_settle(doubt))
+    if seen := next((one.not_as_chosen for one in record.criteria if one.not_as_chosen), None):
+        return Headed(what_was_seen(seen), how_to_settle(seen))
     if len(record.criteria) > 1:
         return _of_criteria(record)
     (criterion,) = record.criteria
@@ -107,7 +115,7 @@ def _of_scale(judge: ValidatedJudge, name: str) -> tuple[str, str]:
     else:
         how = "closely" if r >= 0.7 else "loosely" if r >= 0.3 else "barely"
         follows = f"{how} follows people's order" if r > -0.1 else "runs against people's order"
-        lead = f"{name} {follows}, with a rank correlation of {r:z.2f}."
+        lead = f"{name} {follows}, with a rank correlation of {digits(r, 'mean')}."
     off = judge.leniency
     if off is None or off.ci is None or off.estimate is None:
         return lead, ""
@@ -149,7 +157,7 @@ def _of_criteria(record: Validation) -> Headed:
     known = [both for both in bests if _ranking_figure(*both) is not None]
     if not known:
         return Headed("The labels do not show how far the judge agrees with people.")
-    ends = [f(known, key=lambda both: _ranking_figure(*both) or 0) for f in (max, min)]
+    ends = [end(known, key=lambda both: _ranking_figure(*both) or 0) for end in (max, min)]
     several = len({one.judge for one in record.judges}) > 1
     said = [
         f"{criterion.metric or 'pairs'} ({_standing(judge, criterion)}"
@@ -202,10 +210,8 @@ def panel_sentence(trial: PanelTrial, criterion: Criterion, judges: int) -> str:
 
 
 def mark_sentence(mark: PassMark) -> str:
-    option, kappa = (
-        Option("pass_at", _plain(mark.pass_at)),
-        number_in_words(mark.kappa.estimate, "mean"),
-    )
+    option = Option("pass_at", _plain(mark.pass_at))
+    kappa = number_in_words(mark.kappa.estimate, "mean")
     if mark.gain is None or mark.gain.estimate is None or mark.in_use is None:
         said = "For pass or fail, {} would serve best, with a kappa of {} on held-out labels."
         return fill(said, option, kappa)
@@ -259,7 +265,7 @@ def gate_reason(record: Validation) -> str:
 def _check_reason(
     check: Check, judge: ValidatedJudge, criterion: Criterion, record: Validation
 ) -> str:
-    if criterion.doubt:
+    if criterion.not_as_chosen:
         return "These labels cannot decide until it is known how they were chosen."
     what = f"The {check.name}" + (f" of {judge.judge}" if len(record.of(criterion)) > 1 else "")
     what += f" on {criterion.metric}" if len(record.criteria) > 1 else ""
@@ -286,7 +292,7 @@ def _check_reason(
 
 
 def _settling(check: Check, judge: ValidatedJudge, criterion: Criterion) -> str:
-    if criterion.doubt:
+    if criterion.not_as_chosen:
         return ""  # The doubt's own sentence follows.
     mend = "Mend what made the calls fail, and judge those answers again."
     if "failures" in check.doubts:
@@ -296,8 +302,8 @@ def _settling(check: Check, judge: ValidatedJudge, criterion: Criterion) -> str:
     truth = number_in_words(check.needs.target, unit_of(check.name, criterion))
     more = f"If it is truly {truth}, about {check.needs.more:,} more labels would settle it"
     new = f"The table has only {judge.rows:,} to label, so that takes new items."
-    said = [mend * bool(judge.unscored), f"{more} four times in five."]
-    return joined([*said, new * (check.needs.total > judge.rows)])
+    said = [mend if judge.unscored else "", f"{more} four times in five."]
+    return joined([*said, new if check.needs.total > judge.rows else ""])
 
 
 def _share(figure: Estimate | None) -> str:

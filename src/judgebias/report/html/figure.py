@@ -68,7 +68,8 @@ def figure(chart: Chart) -> Figure:
 
 def _words(axes: Axes, row: int, line: ChartLine) -> None:
     label = shortened(line.label, 40) + (f"\n{shortened(line.aside, 40)}" if line.aside else "")
-    label = "… " * (line.role == "part") + label
+    if line.role == "part":
+        label = f"… {label}"
     value = line.value + (f" ({line.spread})" if line.spread else "") + f"  {line.status}"
     for text, edge, gap, side in ((label, 0, -10, "right"), (value, 1, 10, "left")):
         axes.annotate(

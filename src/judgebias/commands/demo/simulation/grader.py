@@ -36,8 +36,8 @@ def grading(seed: int = 0) -> DemoGrades:
         steps, is_good = len(problem.steps), number in good
         precise = rng.randint(steps - 1, steps) if is_good else rng.randint(0, 1)
         response = answer(problem, product, precise, Style(filler=0.3, markup=0.2), rng)
-        chance = _PASSES_GOOD if is_good else (_PASSES_SHORT, _PASSES_LONG)[len(response) > _LONG]
-        passes = rng.random() < chance
+        if_bad = _PASSES_LONG if len(response) > _LONG else _PASSES_SHORT
+        passes = rng.random() < (_PASSES_GOOD if is_good else if_bad)
         rows.append(
             {
                 "item": f"q{number + 1:03}",

@@ -118,7 +118,7 @@ def _check(
     decision: Decision = "inconclusive"
     if figure is None or figure.ci is None:
         doubts = ("unmeasured",)
-    elif criterion.doubt or of_the_mix:
+    elif criterion.not_as_chosen or of_the_mix:
         doubts = ("labels",)
     else:
         bars = (-bar, bar) if name == "leniency" else (bar, math.inf)
@@ -137,7 +137,7 @@ class _Criterion:
     def __init__(self, table: Table, reference: Table | None, options: Options) -> None:
         self.options, self.metric, self.scale = options, table.reading.metric, table.reading.scale
         self.read = evidence.grade(table, reference, options.judge)
-        self.said = evidence.declared(options.labels_chosen, reference)
+        self.chosen_as = evidence.declared(options.labels_chosen, reference)
         judges = with_passes(self.read.judges) if self.scale.negated else self.read.judges
         self.judges = judges
         self.is_labelled = any(len(one.compared()) for one in judges)
@@ -150,13 +150,13 @@ class _Criterion:
         # Labels say nothing of a system that has none. A pair is not one system's.
         judges = judges if self.grades.kind == "pairs" else list(map(with_labels, judges))
         by = chooser(judges)
-        self.sample = evidence.check_sample(judges, self.said)
-        self.doubt = self.sample.lean
+        self.sample = evidence.check_sample(judges, self.chosen_as)
+        self.not_as_chosen = self.sample.lean
         self.is_partly_labelled = bool(np.isnan(by.label).any())
-        chosen = self.said if self.said and self.is_partly_labelled else "random"
+        chosen = self.chosen_as if self.chosen_as and self.is_partly_labelled else "random"
         self.uncovered = float(at_unlabelled_grades(by).mean()) if chosen == "by_verdict" else 0.0
         can_weight = self.is_partly_labelled and self.grades.kind == "pass_fail"
-        self.mixed_as_labelled = self.said == "by_label" and not can_weight
+        self.mixed_as_labelled = self.chosen_as == "by_label" and not can_weight
         self.standings = standings(evidence.as_chosen(judges, chosen), options.confidence)
 
     def validated(self) -> tuple[Criterion, list[ValidatedJudge]]:
@@ -165,31 +165,32 @@ class _Criterion:
             metric=self.metric,
             kind=self.grades.kind,
             ranked_by=RANKED_BY[self.grades.kind],
-            labels_chosen=None if self.doubt else self.said or "random",
+            labels_chosen=None if self.not_as_chosen else self.chosen_as or "random",
             people=evidence.among_people(best_first[0].compared().compacted(), confidence),
             panel=panel_trial(best_first, confidence),
             yes_or_no=self.grades.yes_or_no,
             scale=usual_scale(*(-end if self.negated else end for end in self.grades.labelled)),
             has_scores=self.has_scores,
-            doubt=self.doubt,
+            not_as_chosen=self.not_as_chosen,
             mixed_as_labelled=self.mixed_as_labelled,
         )
         return criterion, list(map(self._judge, self.standings))
 
-    def _judge(self, standing: Placing) -> ValidatedJudge:
-        graded, confidence = standing.graded, self.options.confidence
+    def _judge(self, placing: Placing) -> ValidatedJudge:
+        graded, confidence = placing.graded, self.options.confidence
         both = graded.compared().compacted()
         weighed = both if graded.chosen == "random" else graded
         spans = missing.agreement_spans(graded, evidence.FIGURES[self.grades.kind], confidence)
         if self.negated and "leniency" in spans:
-            spans["leniency"] = 0 - spans["leniency"][1], 0 - spans["leniency"][0]
+            low, high = spans["leniency"]
+            spans["leniency"] = 0 - high, 0 - low
         record = ValidatedJudge(
             **vars(self._in_own_units(evidence.agreement(weighed, confidence))),
             judge=graded.judge,
             metric=self.metric,
-            could_be_best=not standing.worse_than,
-            worse_than=standing.worse_than,
-            behind=standing.behind,
+            could_be_best=not placing.worse_than,
+            worse_than=placing.worse_than,
+            behind=placing.behind,
             labels=len(both),
             spans=spans,
             rows=len(graded),
@@ -208,11 +209,12 @@ class _Criterion:
         )
         if self.grades.kind == "pairs":
             return record
-        frame, sign = sample_frame(both, confidence), -1 if self.negated else 1
+        frame = sample_frame(both, confidence)
+        sign = -1 if self.negated else 1
         own_sign = -1 if self.scale.negated and self.grades.kind != "pass_fail" else 1
         by_score = []
         # Labels chosen by their grade do not show what people give at each score.
-        if self.has_scores and self.said != "by_label":
+        if self.has_scores and self.chosen_as != "by_label":
             by_score = errors.by_score(both, confidence, as_given(self.scale), self.negated)
         return replace(
             record,
@@ -228,7 +230,7 @@ class _Criterion:
     def _has_ranges(self, graded: Graded) -> bool:
         fits = graded.chosen != "by_label" or self.grades.yes_or_no
         enough = len(graded.compared()) >= FEWEST_TO_FIT
-        return self.grades.kind != "pairs" and self.doubt is None and fits and enough
+        return self.grades.kind != "pairs" and self.not_as_chosen is None and fits and enough
 
     def _in_own_units(self, figures: Figures) -> Figures:
         off = figures.leniency
@@ -285,7 +287,8 @@ class _Criterion:
     def notices(self) -> Iterator[Notice]:
         yield from self.sample.notices
         yield from unscored(self.judges)
-        yield from self._failed_by_grade() if self.grades.yes_or_no else ()
+        if self.grades.yes_or_no:
+            yield from self._failed_by_grade()
         if self.uncovered > MOST_LEFT_OUT:
             yield grades_unlabelled(self.uncovered)
         if self.grades.cut:

@@ -9,9 +9,9 @@ from judgebias.commands.validate import words
 from judgebias.commands.validate.layout.cells import (
     MOST_ON_SCREEN,
     SHORT,
-    digits,
     line_of,
-    unit_of,
+    short_number,
+    signed_unit,
     value_of,
 )
 from judgebias.commands.validate.layout.one_judge import in_detail, overview, rates
@@ -56,15 +56,9 @@ def validate_layout(result: Validation) -> Layout:
     first = result.criteria[0]
     alone = len(result.judges) == 1
     lead = list(overview(result.judges[0], first) if alone else _tables(result))
-    sections = list(in_detail(result.judges[0], first, result, "")) if alone else []
-    for criterion in () if alone else result.criteria:
-        judges = result.of(criterion)
-        sections += _slices_by_judge(judges, criterion, result)
-        name = judges[0].judge + (f" on {criterion.metric}" if len(result.criteria) > 1 else "")
-        figures = Section(f"In detail: {name}", list(overview(judges[0], criterion)))
-        detail = [figures, *in_detail(judges[0], criterion, result, f" ({name})")]
-        sections += [replace(section, in_depth=True) for section in detail]
-    lead += [Paragraph(said, "quiet") for said in [_pointers(result)] if said]
+    sections = list(in_detail(result.judges[0], first, result, "") if alone else _leaders(result))
+    if pointers := _pointers(result):
+        lead.append(Paragraph(pointers, "quiet"))
     return Layout(
         command="validate",
         kind="Validation",
@@ -75,6 +69,21 @@ def validate_layout(result: Validation) -> Layout:
         methods=list(_methods(result)),
         explained=[result.headline],
     )
+
+
+def _leaders(result: Validation) -> Iterator[Section]:
+    """For each criterion, the judges' slices and then its best judge in depth."""
+    for criterion in result.criteria:
+        judges = result.of(criterion)
+        yield from _slices_by_judge(judges, criterion, result)
+        name = judges[0].judge + _on(criterion, result)
+        figures = Section(f"In detail: {name}", list(overview(judges[0], criterion)))
+        for section in (figures, *in_detail(judges[0], criterion, result, f" ({name})")):
+            yield replace(section, in_depth=True)
+
+
+def _on(criterion: Criterion, result: Validation) -> str:
+    return f" on {criterion.metric}" if len(result.criteria) > 1 else ""
 
 
 def _tables(result: Validation) -> Iterator[Block]:
@@ -94,7 +103,7 @@ def _table(criteria: Sequence[Criterion], result: Validation) -> Chart:
     usage = sorted({name for one in result.judges for name in one.usage})
     beside = _BESIDE[criteria[0].kind]
     ranked, one_judge = criteria[0].ranked_by, len(result.judges) == len(result.criteria)
-    unit = unit_of(ranked, criteria[0])
+    unit = signed_unit(ranked, criteria[0])
     chance = 0.5 if unit == "share" else 0.0
 
     def line(label: str, figures: Agreement, criterion: Criterion) -> ChartLine:
@@ -112,21 +121,20 @@ def _table(criteria: Sequence[Criterion], result: Validation) -> Chart:
             lines.append(ChartLine(label=criterion.metric, role="heading"))
         for judge in judges:
             own = line(criterion.metric if one_judge else judge.judge, judge, criterion)
-            spent = [digits(judge.usage.get(name)) for name in usage]
+            spent = [short_number(judge.usage.get(name)) for name in usage]
             own = replace(own, aside=count(judge.labels, "label"), beside=[*own.beside, *spent])
             if judge.could_be_best and judge.labels and len(judges) > 1:
                 tone: Tone = "bad" if own.tone == "bad" else "good"
-                own = replace(own, status="best" + "?" * (_rivals(judges) > 1), tone=tone)
+                own = replace(own, status="best?" if _rivals(judges) > 1 else "best", tone=tone)
             lines.append(own)
         if criterion.people:
             people = line("between people", criterion.people, criterion)
             lines.append(replace(people, role="part" if one_judge else "row", tone="quiet"))
+    by = "" if ranked == "agreement" else f"by {ranked}"
     return Chart(
         name=f"judges_{criteria[0].kind}",
         title="Agreement with people",
-        aside=joined(
-            [f"by {ranked}" * (ranked != "agreement"), "best first" * (not one_judge)], ", "
-        ),
+        aside=joined([by, "" if one_judge else "best first"], ", "),
         lines=lines,
         axis=axis_for(lines, unit, chance),
         rule=(chance, "coin"),
@@ -152,8 +160,9 @@ def _pointers(result: Validation) -> str:
         said.append("A judge that reaches the agreement between people is as good as one rater.")
     if any(one.usage for one in result.judges) and len(result.judges) > 1:
         said.append("Tokens and cost are for one answer.")
-    options = [Option("judge", Blank("NAME"))] * several
-    options += [Option("metric", Blank("NAME"))] * (len(result.criteria) > 1)
+    options = [Option("judge", Blank("NAME"))] if several else []
+    if len(result.criteria) > 1:
+        options.append(Option("metric", Blank("NAME")))
     if options:
         said.append(fill("For one in detail, add {}.", joined(options, " and ")))
     if result.out:
@@ -170,9 +179,7 @@ def _slices_by_judge(
     cells = [{key: value_of(one, name, criterion) for key, one in own.items()} for own in found]
     names = sorted({key for own in cells for key in own})
     rows = [GridRow([key, *(own.get(key, "") for own in cells)]) for key in names]
-    title = f"{name.title()} by {result.by}" + f" on {criterion.metric}" * (
-        len(result.criteria) > 1
-    )
+    title = f"{name.title()} by {result.by}{_on(criterion, result)}"
     columns = [GridColumn(""), *(GridColumn(judge.judge, "number") for judge in shown)]
     yield Section(title, [Grid(columns, rows)] if rows else [])
 

@@ -19,7 +19,7 @@ SHORT: dict[FigureName, str] = {
 MOST_ON_SCREEN = 6
 
 
-def unit_of(name: FigureName, criterion: Criterion) -> str:
+def signed_unit(name: FigureName, criterion: Criterion) -> str:
     if name == "leniency":
         return "points" if criterion.yes_or_no else "score"
     return words.unit_of(name, criterion)
@@ -27,11 +27,13 @@ def unit_of(name: FigureName, criterion: Criterion) -> str:
 
 def value_of(figures: Agreement, name: FigureName, criterion: Criterion) -> str:
     found: Estimate | None = getattr(figures, name)
-    return bare_number(found.estimate if found else None, unit_of(name, criterion))
+    return bare_number(found.estimate if found else None, signed_unit(name, criterion))
 
 
-def digits(value: float | None) -> str:
-    return "" if value is None else f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
+def short_number(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
 
 
 def line_of(label: str, found: Estimate | None, unit: str) -> ChartLine:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from judgebias.commands.validate.layout.cells import digits
+from judgebias.commands.validate.layout.cells import short_number
 from judgebias.commands.validate.result import Criterion, Disagreement, ValidatedJudge, Validation
 from judgebias.model.text import Blank, Option, fill, joined
 from judgebias.report.document import Block, Exhibit, Item, Items, Judgment, Paragraph, Passage
@@ -38,7 +38,7 @@ def _grades(example: Disagreement, criterion: Criterion) -> tuple[str, str]:
 
     if criterion.kind == "pairs":
         return of_pair(example.score), of_pair(example.human)
-    judge, people = digits(example.score), digits(example.human)
+    judge, people = short_number(example.score), short_number(example.human)
     if criterion.yes_or_no:
         people = "pass" if example.human > 0.5 else "fail"
         if not criterion.has_scores:

@@ -9,9 +9,9 @@ from judgebias.commands.validate import words
 from judgebias.commands.validate.layout.cells import (
     MOST_ON_SCREEN,
     SHORT,
-    digits,
     line_of,
-    unit_of,
+    short_number,
+    signed_unit,
     value_of,
 )
 from judgebias.commands.validate.layout.disagreements import disagreements
@@ -79,7 +79,7 @@ def overview(judge: ValidatedJudge, criterion: Criterion) -> Iterator[Block]:
     if criterion.kind == "pairs":
         meanings["agreement"] = "a tie against a winner is half"
     rows = [
-        GridRow([name.title(), cell(found, unit_of(name, criterion)), meaning])
+        GridRow([name.title(), cell(found, signed_unit(name, criterion)), meaning])
         for name, meaning in meanings.items()
         if (found := getattr(judge, name))
     ]
@@ -98,7 +98,8 @@ def _weighted(criterion: Criterion) -> str:
     reweighted = criterion.labels_chosen == "by_verdict" or (
         criterion.labels_chosen == "by_label" and criterion.kind == "pass_fail"
     )
-    return "The figures are weighted to stand for all answers, and the counts are not." * reweighted
+    said = "The figures are weighted to stand for all answers, and the counts are not."
+    return said if reweighted else ""
 
 
 def _confusion(cells: Confusion) -> Grid:
@@ -140,7 +141,9 @@ def _by_score(runs: Sequence[AtScore], criterion: Criterion, result: Validation)
     unit = "share" if criterion.yes_or_no else "mean"
     lines = [
         replace(
-            line_of(" to ".join(dict.fromkeys(map(digits, (run.low, run.high)))), run.people, unit),
+            line_of(
+                " to ".join(dict.fromkeys(map(short_number, (run.low, run.high)))), run.people, unit
+            ),
             beside=[f"{run.counts.get(grade, 0):,}" for grade in grades],
         )
         for run in runs
@@ -159,13 +162,13 @@ def _by_score(runs: Sequence[AtScore], criterion: Criterion, result: Validation)
 def _subsets(judge: ValidatedJudge, criterion: Criterion, result: Validation) -> Iterator[Block]:
     """Of many systems, the screen has those that stand out and those with the least agreement."""
     main: FigureName = "correlation" if criterion.kind == "two_scales" else "agreement"
-    unit, overall = unit_of(main, criterion), (getattr(judge, main) or Estimate()).estimate
+    unit, overall = signed_unit(main, criterion), (getattr(judge, main) or Estimate()).estimate
     others = _BESIDE_SUBSETS.get(criterion.kind, ())
 
     def line(subset: Subset) -> ChartLine:
         name = _LENGTHS[subset.name] if subset.by == "length" else subset.name
         value, *beside = (
-            "*" * (one == subset.stands_out) + value_of(subset, one, criterion)
+            ("*" if one == subset.stands_out else "") + value_of(subset, one, criterion)
             for one in (main, *others)
         )
         return replace(line_of(name, getattr(subset, main), unit), value=value, beside=beside)
