@@ -49,7 +49,11 @@ def test_the_control_takes_first_place_from_a_system_that_only_pads():
     padded = named(result)["padded"]
     assert (padded.raw_rank, padded.rank) == (1, 2)
     assert padded.ci[0] < 0.5 < padded.ci[1] < padded.raw_ci[0]
-    assert (result.systems[0].rank_ci, result.doubt, result.most_styled) == ((1, 1), None, "padded")
+    assert (result.systems[0].rank_ci, result.obstacle, result.most_styled) == (
+        (1, 1),
+        None,
+        "padded",
+    )
     assert result.effects["length"].ci[0] > 2
 
 
@@ -106,14 +110,14 @@ def test_the_slot_term_undoes_a_lopsided_order():
 def test_one_order_per_matchup_gets_no_slot_term_and_settles_nothing():
     result = rank_table(table(graders=[GRADER], design="fixed"))
     assert "position" not in result.effects
-    assert result.doubt == "slot" and "judged in one order" in only_warning(result)
+    assert result.obstacle == "slot" and "judged in one order" in only_warning(result)
 
 
 def test_a_system_that_is_always_longer_is_an_extrapolation():
     world = World(items=2000, quality={"x": 3.0, "y": 0.0}, wordiness={"x": 1.5})
     result = rank_table(table(world), control="length")
     assert "always_more" in [one.code for one in named(result)["x"].caveats]
-    assert result.doubt == "extrapolated"
+    assert result.obstacle == "extrapolated"
 
 
 @pytest.mark.slow

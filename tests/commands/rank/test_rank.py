@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 import judgebias
 from judgebias import InputError
-from judgebias.commands.rank.result import RankDoubt, SystemCaveat
+from judgebias.commands.rank.result import Obstacle, SystemCaveat
 from judgebias.commands.rank.words import explain_rank
 from tests.warned import only_warning, warning
 
@@ -152,7 +152,7 @@ def test_a_length_that_belongs_to_the_system_is_not_controlled():
     rows = [row | {"len_a": 2000 + row["item"], "len_b": 500} for row in games("X", "Y", 80, 20)]
     result, by_name = ranked(rows)
     assert (result.control, by_name["X"].win_rate) == ("none", 0.8)
-    assert result.doubt == "style" and warning(result, "cannot be told from the systems")
+    assert result.obstacle == "style" and warning(result, "cannot be told from the systems")
 
 
 def test_missing_lengths_are_counted_and_named():
@@ -246,8 +246,8 @@ def test_every_code_has_words_of_its_own():
         return [notice(code) for code in get_args(get_type_hints(notice)["code"])]
 
     result, _ = ranked(games("X", "Y", 80, 20))
-    headlines = {explain_rank(replace(result, doubt=one)).headline for one in get_args(RankDoubt)}
-    assert len(headlines | {result.headline}) == len(get_args(RankDoubt)) + 1
+    headlines = {explain_rank(replace(result, obstacle=one)).headline for one in get_args(Obstacle)}
+    assert len(headlines | {result.headline}) == len(get_args(Obstacle)) + 1
     noted = tuple(replace(result.systems[0], caveats=(one,)) for one in every(SystemCaveat))
     notes = {one.note for one in explain_rank(replace(result, systems=noted)).systems}
     assert len(notes) == len(noted)

@@ -28,23 +28,28 @@ def odd_table(seed):
     return table.take(star) if star.any() and rng.random() < 0.4 else table
 
 
-def check(seed):
+def ranked(seed):
+    """Against the field, or for every other seed against the last system."""
     table = odd_table(seed)
-    result = rank_table(table)
-    if result.systems and seed % 2:
-        result = rank_table(table, baseline=result.systems[-1].system)
-    for one in result.systems:
-        assert np.isfinite(one.rating_ci).all()
-        assert one.rating_ci[0] < one.rating < one.rating_ci[1]
-        assert one.rank_ci[0] <= one.rank <= one.rank_ci[1]
-        for rate, ci in [(one.win_rate, one.ci), (one.raw_win_rate, one.raw_ci)]:
-            if ci:
-                assert 0 <= ci[0] <= rate + 1e-12 and rate - 1e-12 <= ci[1] <= 1
-                assert ci[1] - ci[0] > 1e-4
+    systems = rank_table(table).systems
+    if systems and seed % 2:
+        return rank_table(table, baseline=systems[-1].system).systems
+    return systems
 
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_intervals_are_finite_ordered_and_never_of_zero_width():
-    for seed in range(150):
-        check(seed)
+    systems = [one for seed in range(150) for one in ranked(seed)]
+    for one in systems:
+        assert np.isfinite(one.rating_ci).all()
+        assert one.rating_ci[0] < one.rating < one.rating_ci[1]
+        assert one.rank_ci[0] <= one.rank <= one.rank_ci[1]
+
+    # A baseline, and a system that no game connects with it, has no interval.
+    rates = [(one.win_rate, *one.ci) for one in systems if one.ci]
+    rates += [(one.raw_win_rate, *one.raw_ci) for one in systems if one.raw_ci]
+    assert len(systems) > 550 and len(rates) > 950
+    for rate, low, high in rates:
+        assert 0 <= low <= rate + 1e-12 and rate - 1e-12 <= high <= 1
+        assert high - low > 1e-4

@@ -8,11 +8,10 @@ from typing import get_args
 
 from judgebias.commands.rank.calculation import rank_table
 from judgebias.commands.rank.layout import rank_layout
+from judgebias.commands.rank.notices import unknown_control
 from judgebias.commands.rank.options import Options
 from judgebias.commands.rank.result import Control, Ranking
 from judgebias.commands.rank.words import explain_rank
-from judgebias.model.errors import InputError
-from judgebias.model.text import Option
 from judgebias.report.document import Layout
 from judgebias.workflow.command import command
 from judgebias.workflow.loading import load
@@ -44,7 +43,7 @@ def rank(options: Options) -> RankResult:
         old prompt 50% raw, 50% controlled
     """
     if options.control not in get_args(Control):
-        raise InputError(Option("control"), f" is {options.control!r}. Use style, length or none.")
+        raise unknown_control(options.control)
     loaded = load(options.source, executor=options.executor, **options.reading())
     record = rank_table(
         loaded.single(),

@@ -41,11 +41,12 @@ def rank_layout(result: Ranking) -> Layout:
         explanation="A system that falls under the control owed part of its raw rate to "
         f"{result.control}, or to real quality that comes with it.",
     )
+    leaders = result.systems[:_LEADERS]
     return Layout(
         command="rank",
         kind="Ranking",
         subject=count(len(result.systems), "system"),
-        lead=[_chart("ranking", title, result.systems[:_LEADERS], result)] * bool(result.systems),
+        lead=[_chart("ranking", title, leaders, result)] if leaders else [],
         sections=[movers, *_standings(result)],
         methods=[Item("Ranking", method)],
     )
@@ -84,12 +85,11 @@ def _chart(name: str, title: str, systems: Sequence[RankedSystem], result: Ranki
 def _was(system: RankedSystem) -> str:
     if any(caveat.code == "baseline" for caveat in system.caveats):
         return system.note
-    raw = ""
-    if known(system.raw_win_rate):
-        raw = f"{number(-_gain(system), 'points')} from raw"
+    raw = f"{number(-_gain(system), 'points')} from raw" if known(system.raw_win_rate) else ""
     moved = f"was no. {system.raw_rank}" if system.raw_rank != system.rank else ""
-    far = any(caveat.code in ("always_more", "always_less") for caveat in system.caveats)
-    note = "extrapolated" if far else "see its note" * bool(system.note)
+    note = "see its note" if system.note else ""
+    if any(caveat.code in ("always_more", "always_less") for caveat in system.caveats):
+        note = "extrapolated"
     return ", ".join(filter(None, [raw, moved, note]))
 
 
@@ -128,12 +128,10 @@ def _standings(result: Ranking) -> Iterator[Section]:
         key = "Ratings are on the Elo scale: 100 points ahead wins about 64% of the time."
         if result.control != "none":
             key += " Raw is the rank and win rate before the control."
+        grid = Grid(columns, [_row(system, result) for system in systems])
         yield Section(
             f"Group {group}" if len(groups) > 1 else "Ranking",
-            [
-                Grid(columns, [_row(system, result) for system in systems]),
-                *[Paragraph(key, "quiet")] * (group == groups[-1]),
-            ],
+            [grid, Paragraph(key, "quiet")] if group == groups[-1] else [grid],
             f"win rate against {against}, {CONTROLS[result.control]}",
             "Where two systems' rank ranges overlap, their order is not settled.",
         )

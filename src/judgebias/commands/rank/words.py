@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judgebias.commands.rank.result import Control, RankDoubt, RankedSystem, Ranking, SystemCaveat
+from judgebias.commands.rank.result import Control, Obstacle, RankedSystem, Ranking, SystemCaveat
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Headed
@@ -13,7 +13,7 @@ from judgebias.model.vocabulary import FEATURES
 
 _EQUAL = {"style": " at equal length and formatting", "length": " at equal length", "none": ""}
 
-_DOUBTS: dict[RankDoubt, str] = {
+_OBSTACLES: dict[Obstacle, str] = {
     "slot": "position bias cannot be told from quality",
     "style": "style cannot be told from quality",
     "extrapolated": "the control is an extrapolation at the top",
@@ -59,10 +59,10 @@ def _headline(record: Ranking) -> Headed:
         return Headed("No game between two systems has a verdict, so there is no ranking.")
     styled = [one for one in record.systems if one.system == record.most_styled]
     effect = _style_effect(styled[0], record.control) if styled else ""
-    return Headed(_lead(record.systems, record.control, record.doubt), effect)
+    return Headed(_lead(record.systems, record.control, record.obstacle), effect)
 
 
-def _lead(systems: Sequence[RankedSystem], control: Control, doubt: RankDoubt | None) -> str:
+def _lead(systems: Sequence[RankedSystem], control: Control, obstacle: Obstacle | None) -> str:
     groups = systems[-1].group
     leaders = [one.system for one in systems if one.rank == 1]
     if groups > 1:
@@ -77,8 +77,8 @@ def _lead(systems: Sequence[RankedSystem], control: Control, doubt: RankDoubt | 
     if first.rank_ci != (1, 1):
         chasers = [one.system for one in rest if one.rank_ci[0] == 1] or [rest[0].system]
         return f"{opening}, but that is not settled: {listing(chasers, 3)} could be ahead."
-    if doubt:
-        return f"{opening}, but that is not settled: {_DOUBTS[doubt]}."
+    if obstacle:
+        return f"{opening}, but that is not settled: {_OBSTACLES[obstacle]}."
     return f"{opening}, clearly ahead of {rest[0].system}."
 
 
@@ -87,7 +87,8 @@ def _style_effect(system: RankedSystem, control: Control) -> str:
     raw, controlled = system.raw_win_rate or 0, system.win_rate or 0
     verb = "gained most from" if raw > controlled else "was held back most by"
     moved = system.raw_rank != system.rank
-    before, after = (f" (rank {rank})" if moved else "" for rank in (system.raw_rank, system.rank))
+    before = f" (rank {system.raw_rank})" if moved else ""
+    after = f" (rank {system.rank})" if moved else ""
     return (
         f"{system.system} {verb} {control}: it wins {raw:.0%} before the control{before} and "
         f"{controlled:.0%} after it{after}."

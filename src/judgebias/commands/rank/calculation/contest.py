@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.commands.rank.calculation.judges import Judges, bench
-from judgebias.commands.rank.notices import rank_caveat
-from judgebias.model.errors import InputError
+from judgebias.commands.rank import notices
+from judgebias.commands.rank.calculation.judges import Judges, bench, games_played
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount
 from judgebias.stats.bradley_terry import Games
@@ -42,16 +41,14 @@ def gather(table: Table) -> Contest:
     _check_systems(table)
     paired = pair_up(_without_self_play(table))
     if paired.anonymous:
-        raise InputError(rank_caveat("anonymous", table.reading.sources))
+        raise notices.anonymous_responses(table.reading.sources)
     pairs, score, slot = _pooled(paired)
     a, b, everyone = pairs.a.system.codes, pairs.b.system.codes, pairs.a.system.names
-    plays = np.bincount(a, minlength=len(everyone)) + np.bincount(b, minlength=len(everyone)) > 0
+    plays = games_played(pairs) > 0
     names = tuple(name for name, played in zip(everyone, plays, strict=True) if played)
     code = (np.cumsum(plays) - 1).astype(np.int32)
     judges = bench(paired, names, table.reading.models)
-    notices = [*paired.notices, *judges.notices, *_lost(paired, names)]
-    if not table.reading.named_systems:
-        notices.append(rank_caveat("unnamed"))
+    unnamed = [] if table.reading.named_systems else [notices.UNNAMED_SYSTEMS]
     return Contest(
         names=names,
         games=Games(code[a], code[b], score, pairs.item, len(names)) if names else None,
@@ -60,7 +57,7 @@ def gather(table: Table) -> Contest:
         order_unknown=any(one.design == "unknown" and len(one) for one in paired.judges),
         judges=judges,
         calls=paired.calls,
-        notices=tuple(notices),
+        notices=(*paired.notices, *judges.notices, *_lost(paired, names), *unnamed),
     )
 
 
@@ -68,11 +65,9 @@ def _check_systems(table: Table) -> None:
     names = {name for side in (table.a, table.b) if side for name in side.system.counts()}
     sources = table.reading.sources
     if len(names) > MOST_SYSTEMS:
-        raise InputError(rank_caveat("too_many_systems", sources, len(names), MOST_SYSTEMS))
+        raise notices.too_many_systems(sources, len(names), MOST_SYSTEMS)
     if len(names) < 2:
-        raise InputError(
-            rank_caveat("one_scored_system" if table.pointwise else "one_system", sources)
-        )
+        raise notices.one_system(sources, table.pointwise)
 
 
 def _without_self_play(table: Table) -> Table:
@@ -84,7 +79,7 @@ def _without_self_play(table: Table) -> Table:
         return table
     judged = table.is_reference if table.is_reference.all() else ~table.is_reference
     if alone[judged].all():
-        raise InputError(rank_caveat("only_self_play", table.reading.sources))
+        raise notices.only_self_play(table.reading.sources)
     return keeping(table, ~alone, "a system against itself")
 
 
@@ -93,9 +88,8 @@ def _pooled(paired: Paired) -> tuple[Pairs, Floats, Floats]:
     if len(paired.judges) == 1:
         (only,) = paired.judges
         return only.pairs, only.score, only.slot
-    score, slot = (
-        mean_over_judges(paired.judges, name, paired.pairs) for name in ("score", "slot")
-    )
+    score = mean_over_judges(paired.judges, "score", paired.pairs)
+    slot = mean_over_judges(paired.judges, "slot", paired.pairs)
     kept = ~np.isnan(score)
     return paired.pairs.take(kept), score[kept], slot[kept]
 
@@ -105,15 +99,10 @@ def _lost(paired: Paired, names: Sequence[str]) -> Iterator[Notice]:
     if not any(map(len, paired.lost.values())):
         return
     everyone = paired.pairs.a.system.names
-
-    def games(pairs: Pairs) -> Floats:
-        codes = np.concatenate([pairs.a.system.codes, pairs.b.system.codes])
-        return np.bincount(codes, minlength=len(everyone)).astype(np.float64)
-
-    lost = np.sum([games(pairs) for pairs in paired.lost.values()], axis=0)
-    tried = lost + np.sum([games(one.pairs) for one in paired.judges], axis=0)
+    lost = np.sum([games_played(pairs) for pairs in paired.lost.values()], axis=0)
+    tried = lost + np.sum([games_played(one.pairs) for one in paired.judges], axis=0)
     hit = [everyone[code] for code in np.flatnonzero(lost > tried / 10)]
     if absent := tuple(name for name in hit if name not in names):
-        yield rank_caveat("all_failed", absent)
+        yield notices.all_calls_failed(absent)
     if thinned := tuple(name for name in hit if name in names):
-        yield rank_caveat("many_failed", thinned)
+        yield notices.many_calls_failed(thinned)

@@ -1,4 +1,4 @@
-"""What the judges themselves give cause to doubt in a ranking."""
+"""What about the judges themselves keeps a ranking from being settled."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgebias.commands.rank.notices import judges_kin, rank_caveat
-from judgebias.commands.rank.result import RankDoubt
+from judgebias.commands.rank import notices
+from judgebias.commands.rank.result import Obstacle
 from judgebias.evidence.rates import has_swaps
 from judgebias.model.notices import Notice
+from judgebias.table.columns import Ints
 from judgebias.table.makers import kinship
-from judgebias.table.pairing import Paired, Verdicts
+from judgebias.table.pairing import Paired, Pairs, Verdicts
 
 _FEWEST_VOTES = 20
 _OTHER_JUDGES = 0.6
@@ -28,7 +29,7 @@ class Judges:
     selective: bool
     notices: tuple[Notice, ...]
 
-    def doubt(self, leader: str, second: str) -> RankDoubt | None:
+    def obstacle(self, leader: str, second: str) -> Obstacle | None:
         if all(leader in kin and second not in kin for kin in self.kin):
             return "own_maker"
         if leader in self.apart:
@@ -43,26 +44,28 @@ def bench(paired: Paired, names: Sequence[str], models: Mapping[str, str]) -> Ju
     apart = _judged_apart(judges) if len(judges) > 1 else frozenset()
     own = sorted({system for one in related for system in one.own})
     family = sorted(frozenset().union(*kin) - set(own))
-    notices: list[Notice] = []
+    warnings: list[Notice] = []
     if len(judges) > 1:
-        notices.append(rank_caveat("pooled", tuple(one.judge for one in judges), len(judges)))
+        warnings.append(notices.judges_pooled([one.judge for one in judges]))
     if apart:
-        notices.append(rank_caveat("judges_apart"))
-    if unsteady := tuple(one.judge for one in judges if _mostly_flips(one)):
-        notices.append(rank_caveat("flips", unsteady))
+        warnings.append(notices.JUDGES_APART)
+    if unsteady := [one.judge for one in judges if _mostly_flips(one)]:
+        warnings.append(notices.mostly_flips(unsteady))
     if own or family:
-        notices.append(judges_kin(tuple(own), tuple(family)))
-    return Judges(kin, apart, bool(paired.chose_second_order), tuple(notices))
+        warnings.append(notices.judges_kin(own, family))
+    return Judges(kin, apart, bool(paired.chose_second_order), tuple(warnings))
+
+
+def games_played(pairs: Pairs) -> Ints:
+    """By each system's code."""
+    a, b = pairs.a.system, pairs.b.system
+    size = len(a.names)
+    return np.bincount(a.codes, minlength=size) + np.bincount(b.codes, minlength=size)
 
 
 def _judged_apart(judges: Sequence[Verdicts]) -> frozenset[str]:
     names = judges[0].pairs.a.system.names
-    votes = np.array(
-        [
-            sum(np.bincount(side.system.codes, minlength=len(names)) for side in sides)
-            for sides in ((one.pairs.a, one.pairs.b) for one in judges)
-        ]
-    ).T
+    votes = np.array([games_played(one.pairs) for one in judges]).T
     known = np.flatnonzero(votes.sum(axis=1) >= _FEWEST_VOTES)
     mixes = votes[known] / votes[known].sum(axis=1, keepdims=True)
     return frozenset(

@@ -8,12 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from judgebias.commands.rank import notices
 from judgebias.commands.rank.calculation.contest import Contest, gather
 from judgebias.commands.rank.calculation.terms import POSITION, Terms, choose_terms
 from judgebias.commands.rank.calculation.win_rates import WinRates, win_rates
-from judgebias.commands.rank.notices import rank_caveat, unknown_baseline
-from judgebias.commands.rank.result import Control, RankDoubt, RankedSystem, Ranking, SystemCaveat
-from judgebias.model.errors import InputError
+from judgebias.commands.rank.result import Control, Obstacle, RankedSystem, Ranking, SystemCaveat
 from judgebias.model.results import Estimate
 from judgebias.stats.bradley_terry import Games, Intervals, Strengths, fit
 from judgebias.stats.fitting import NotConverged
@@ -53,7 +52,7 @@ def rank_table(
             separate_judges=_separate_judges(table),
         )
     if baseline is not None and baseline not in contest.names:
-        raise unknown_baseline(baseline, contest.names)
+        raise notices.unknown_baseline(baseline, contest.names)
     against = None if baseline is None else contest.names.index(baseline)
     terms = choose_terms(contest, games, control)
     raw, controlled = _fits(games, terms)
@@ -62,22 +61,19 @@ def rank_table(
 
     code = {name: place for place, name in enumerate(contest.names)}
     top = {code[one.system] for one in systems if one.rank <= 2}
-    doubt = _doubt(contest, terms, controlled, top)
-    doubt = doubt or contest.judges.doubt(systems[0].system, systems[1].system)
+    obstacle = _obstacle(contest, terms, controlled, top)
     styled = _most_styled(games, terms, controlled, rates, confidence)
-    notices = [*contest.notices, *terms.notices]
+    warnings = [*contest.notices, *terms.notices]
     if (groups := systems[-1].group) > 1:
-        notices.append(
-            rank_caveat("groups" if baseline else "groups_without_baseline", count=groups)
-        )
+        warnings.append(notices.separate_groups(groups, has_baseline=bool(baseline)))
     if controlled.separated:
-        notices.append(rank_caveat("separated"))
+        warnings.append(notices.SEPARATED)
     slopes = controlled.slopes(confidence)
     return Ranking(
         calls=contest.calls,
         confidence=confidence,
-        notices=tuple(notices),
-        doubt=doubt,
+        notices=tuple(warnings),
+        obstacle=obstacle or contest.judges.obstacle(systems[0].system, systems[1].system),
         most_styled=None if styled is None else contest.names[styled],
         baseline=baseline,
         control=terms.control,
@@ -102,7 +98,7 @@ def _fits(games: Games, terms: Terms) -> tuple[Strengths, Strengths]:
         slot = terms.names.index(POSITION) if POSITION in terms.names else None
         return raw, fit(games, terms.values, balanced=slot, hub=terms.hub, start=raw.values)
     except NotConverged:
-        raise InputError(rank_caveat("not_converged")) from None
+        raise notices.not_converged() from None
 
 
 def _separate_judges(table: Table) -> tuple[str, ...]:
@@ -128,9 +124,9 @@ def _systems(
     places, raw_places, group = controlled.ranks(), raw.ranks(), _group_numbers(games.group)
     items = games.clusters_by_system().astype(np.int64)
     lengths = _mean_lengths(contest, games)
-    notes = defaultdict(list)
-    for system, note in [*_record_notes(games, items, against), *terms.notes, *rates.notes]:
-        notes[system].append(note)
+    caveats = defaultdict(list)
+    for system, caveat in [*_record_caveats(games, items, against), *terms.caveats, *rates.caveats]:
+        caveats[system].append(caveat)
     systems = [
         RankedSystem(
             system=name,
@@ -148,7 +144,7 @@ def _systems(
             n=int(games.played[code]),
             items=int(items[code]),
             mean_length=_number(lengths[code]),
-            caveats=tuple(notes[code]),
+            caveats=tuple(caveats[code]),
         )
         for code, name in enumerate(contest.names)
     ]
@@ -180,7 +176,7 @@ def _mean_lengths(contest: Contest, games: Games) -> Floats:
     return np.asarray(total / np.where(known > 0, known, np.nan))
 
 
-def _record_notes(
+def _record_caveats(
     games: Games, items: Ints, against: int | None
 ) -> Iterator[tuple[int, SystemCaveat]]:
     if against is not None:
@@ -199,9 +195,9 @@ def _record_notes(
         yield int(system), SystemCaveat("between_tiers")
 
 
-def _doubt(
+def _obstacle(
     contest: Contest, terms: Terms, controlled: Strengths, top: set[int]
-) -> RankDoubt | None:
+) -> Obstacle | None:
     if terms.slot_confounded:
         return "slot"
     if terms.style_confounded or controlled.separated:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from judgebias.commands.rank import notices
 from judgebias.commands.rank.calculation.contest import Contest
-from judgebias.commands.rank.notices import rank_caveat
 from judgebias.commands.rank.result import Control, SystemCaveat
 from judgebias.model.notices import Notice
 from judgebias.model.vocabulary import FORMATTING, FeatureName
@@ -41,7 +41,7 @@ class Terms:
     slot_confounded: bool = False
     style_confounded: bool = False
     extrapolated: set[int] = field(default_factory=set)
-    notes: list[tuple[int, SystemCaveat]] = field(default_factory=list)
+    caveats: list[tuple[int, SystemCaveat]] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
 
     @property
@@ -55,11 +55,10 @@ def choose_terms(contest: Contest, games: Games, control: Control) -> Terms:
     terms = Terms()
     features = [name for name in CONTROLLED[control] if contest.pairs.has(name)]
     if control != "none" and "length" not in features:
-        terms.notices.append(
-            rank_caveat("no_lengths" if features or control == "length" else "no_texts")
-        )
+        only_length = features or control == "length"
+        terms.notices.append(notices.NO_LENGTHS if only_length else notices.NO_TEXTS)
     elif control == "style" and len(features) == 1:
-        terms.notices.append(rank_caveat("no_formatting"))
+        terms.notices.append(notices.NO_FORMATTING)
     columns = {POSITION: contest.slot} if contest.slot.any() else {}
     columns |= {name: contest.pairs.contrast(name) for name in features}
     names, values = list(columns), games.arranged(list(columns.values()))
@@ -84,15 +83,17 @@ def choose_terms(contest: Contest, games: Games, control: Control) -> Terms:
             few.append(name)
         elif free[place, place] < _LEAST_FREE_SHARE * total:
             terms.style_confounded = True
-            terms.notices.append(rank_caveat("style_of_system", (name,)))
+            terms.notices.append(notices.style_confounded(name))
         elif not is_collinear(free, place, kept):
             kept.append(place)
             if name in features:
                 _note_gaps(terms, games, name, term, unknown[place])
     if few:
-        terms.notices.append(rank_caveat("few_games", tuple(few)))
-    if terms.slot_confounded or contest.order_unknown:
-        terms.notices.append(rank_caveat("slot" if terms.slot_confounded else "unknown_order"))
+        terms.notices.append(notices.too_few_games(few))
+    if terms.slot_confounded:
+        terms.notices.append(notices.SLOT_CONFOUNDED)
+    elif contest.order_unknown:
+        terms.notices.append(notices.UNKNOWN_ORDER)
     terms.names = [names[place] for place in kept]
     terms.values = values if len(kept) == len(values) else values[kept]
     terms.hub = _hub(games) if terms.control != "none" else None
@@ -121,14 +122,14 @@ def _note_gaps(terms: Terms, games: Games, name: FeatureName, term: Floats, unkn
     for system in set(map(int, np.flatnonzero(share >= _ONE_SIDED))) - terms.extrapolated:
         terms.extrapolated.add(system)
         longer = more[system] > less[system]
-        note = SystemCaveat("always_more" if longer else "always_less", share[system], name)
-        terms.notes.append((system, note))
+        caveat = SystemCaveat("always_more" if longer else "always_less", share[system], name)
+        terms.caveats.append((system, caveat))
     if unknown.any():
         missing = games.by_matchup(unknown)
-        terms.notices.append(rank_caveat("partly_unknown", (name,), int(missing.sum()), len(games)))
+        terms.notices.append(notices.partly_unknown(name, int(missing.sum()), len(games)))
         share = games.by_system(missing, missing) / games.played
         for system in map(int, np.flatnonzero(share > 0.25)):
-            terms.notes.append((system, SystemCaveat("partly_unknown", share[system], name)))
+            terms.caveats.append((system, SystemCaveat("partly_unknown", share[system], name)))
 
 
 def _hub(games: Games) -> int | None:

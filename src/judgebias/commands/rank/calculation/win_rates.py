@@ -16,7 +16,7 @@ from judgebias.stats.clustered import Interval, mean_interval, no_variance_inter
 class WinRates:
     raw: Intervals
     controlled: Intervals
-    notes: list[tuple[int, SystemCaveat]]
+    caveats: list[tuple[int, SystemCaveat]]
 
 
 def win_rates(
@@ -31,15 +31,14 @@ def win_rates(
     fair = plain if controlled is raw else controlled.win_rates(baseline, confidence)
     records = list(_records(games, baseline))
     opponents = games.by_system(*np.ones((2, len(games.a))))
-    notes = []
+    caveats = []
     for system, matchup in records:
         if min(opponents[games.a[matchup]], opponents[games.b[matchup]]) == 1:
             record = _record(games, system, matchup, confidence)
             if fair is not plain and games.lopsided[matchup]:
                 # Take back the tie that kept the rating finite, lest it pass for a style effect.
-                rate = np.clip(
-                    fair.estimate[system] + record.estimate - plain.estimate[system], 0, 1
-                )
+                untied = fair.estimate[system] + record.estimate - plain.estimate[system]
+                rate = np.clip(untied, 0, 1)
                 fair.estimate[system] = rate
                 fair.low[system] = min(fair.low[system], rate)
                 fair.high[system] = max(fair.high[system], rate)
@@ -48,14 +47,14 @@ def win_rates(
         else:
             record = _record(games, system, matchup, 1 - (1 - confidence) / len(records))
             if not record.low <= plain.estimate[system] <= record.high:
-                notes.append((system, SystemCaveat("odd_record", record.estimate)))
+                caveats.append((system, SystemCaveat("odd_record", record.estimate)))
     # However sure the model is, a few items cannot rule out more than an unbeaten run on them.
     for system, items in enumerate(games.clusters_by_system()):
         unseen = no_variance_interval(0, int(items), confidence)[1]
         for rates in (plain, fair):
             rates.low[system] = np.minimum(rates.low[system], 1 - unseen)
             rates.high[system] = np.maximum(rates.high[system], unseen)
-    return WinRates(plain, fair, notes)
+    return WinRates(plain, fair, caveats)
 
 
 def _records(games: Games, baseline: int | None) -> Iterator[tuple[int, int]]:
