@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -41,11 +42,12 @@ def longer(first, second):
         "--out p.json",
     ],
 )
-def test_no_output_replaces_another_or_an_input(server, options):
+def test_no_output_replaces_another_or_an_input(server, capsys, options):
     Path("t.txt").write_text("{first} {second}")
     Path("s.json").write_text("{}")
     Path("link").symlink_to("t.txt")
     assert main(f"probe p.json --judge openai:m --base-url {server.url} {options}".split()) == 2
+    assert re.search("its own file|overwrite", " ".join(capsys.readouterr().err.split()))
     assert not server.requests
     assert Path("t.txt").read_text() == "{first} {second}"
 

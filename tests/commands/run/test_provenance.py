@@ -67,6 +67,8 @@ def test_a_stopped_table_is_of_version_2_until_it_is_judged_again(tmp_path):
     stopped = judgebias.run(pairs(60, 1), judge, **keywords, **BETWEEN)
     marks = {(r["judge_stopping"], r["judge_cached"], r["judgebias_table"]) for r in stopped}
     assert marks == {("until_decided", True, 2)}
-    for row in judgebias.run(tmp_path / "until.csv", judge):
+    again = judgebias.run(tmp_path / "until.csv", judge)
+    assert len(again.rows) == stopped.n > 0
+    for row in again:
         own = {k: v for k, v in row.items() if k.endswith(("cached", "stopping", "_table"))}
         assert own == {"judge_cached": False, "judgebias_table": 1}

@@ -7,7 +7,7 @@ import pytest
 import judgebias
 from judgebias import InputError, RunError
 from judgebias.cli import main
-from judgebias.commands.run.notices import other_systems
+from tests.warned import warning
 
 BETWEEN = {"until_decided": True, "system": "new", "baseline": "old"}
 
@@ -76,7 +76,7 @@ def test_it_goes_on_after_a_stop_and_pays_for_no_other_system():
     result = judgebias.run(rows, judge, cache="c.db", **BETWEEN)
     assert (result.decision, result.usage.cached) == ("worse", 30)
     assert {row["system_b"] for row in result.rows} == {"old"}
-    assert other_systems(300, pointwise=False) in result.notices
+    assert warning(result, "Left out: 300 pairs of other systems.")
 
 
 @pytest.mark.slow
@@ -93,10 +93,15 @@ def test_a_grader_stops_too_and_names_the_command_that_may_read_its_table(capsys
 
 
 @pytest.mark.parametrize(
-    "keywords", [BETWEEN | {"system": "newer"}, BETWEEN | {"max_calls": 45}, {"system": "new"}]
+    ("keywords", "message"),
+    [
+        (BETWEEN | {"system": "newer"}, "no system named 'newer'"),
+        (BETWEEN | {"max_calls": 45}, "max_calls"),
+        ({"system": "new"}, "is for `until_decided"),
+    ],
 )
-def test_what_cannot_work_is_refused_before_any_call(keywords):
+def test_what_cannot_work_is_refused_before_any_call(keywords, message):
     calls = []
-    with pytest.raises((InputError, RunError)):
+    with pytest.raises((InputError, RunError), match=message):
         judgebias.run(pairs(30, 0.5), lambda a, b: calls.append(a), **keywords)
     assert not calls

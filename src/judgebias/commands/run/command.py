@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from judgebias.commands.run.layout import run_layout
-from judgebias.commands.run.notices import other_systems
+from judgebias.commands.run.notices import only_until_decided, other_systems
 from judgebias.commands.run.options import Options
 from judgebias.commands.run.result import Run
 from judgebias.commands.run.stopping import Stopping
@@ -15,7 +15,7 @@ from judgebias.commands.run.table import RunTable
 from judgebias.commands.run.words import explained
 from judgebias.judge.notices import over_cap
 from judgebias.model.errors import InputError
-from judgebias.model.text import Blank, Command, Option, fill
+from judgebias.model.text import Blank, Command
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry
 from judgebias.report.document import Layout
@@ -57,11 +57,11 @@ def run(options: Options) -> RunResult:
     """
     check_count("repeats", options.repeats, 1, _MOST_REPEATS)
     if not options.until_decided and (options.system or options.baseline):
-        given = Option("system" if options.system else "baseline")
-        raise InputError(fill("{} is for {}.", given, Option("until_decided", True)))
+        raise only_until_decided("system" if options.system else "baseline")
     opened = Source(options.source, **options.reading())
     with open_worksheet(opened, options.judge, "run", options, out=options.out) as (session, sheet):
-        session.name, entries = options.name or session.name, sheet.entries
+        session.name = options.name or session.name
+        entries = sheet.entries
         table = RunTable(entries, options.repeats, session, opened.options)
         stopping = None
         if options.until_decided:
@@ -69,9 +69,10 @@ def run(options: Options) -> RunResult:
                 session, table, entries, options.system, options.baseline, options.reading()
             )
             entries = stopping.entries
-        questions, judged, comparison = table.questions(entries), entries, None
-        planned, rows = session.cost(questions), []
+        questions = table.questions(entries)
+        planned = session.cost(questions)
         session.forewarn(questions)
+        judged, comparison, rows = entries, None, []
         if not session.dry_run:
             judged, comparison = stopping.judged() if stopping else (entries, None)
             asked = table.questions(judged)
@@ -84,8 +85,9 @@ def run(options: Options) -> RunResult:
     notices = [*sheet.texts.notices_without(table.unasked()), *table.notices(), *session.notices()]
     if others := len(sheet.entries) - len(entries):
         notices.append(other_systems(others, bool(session.scale)))
-    if session.dry_run and (cap := options.max_calls) is not None and planned.new > cap:
-        notices.append(over_cap(cap))
+    if session.dry_run and options.max_calls is not None and planned.new > options.max_calls:
+        notices.append(over_cap(options.max_calls))
+    decision = comparison.decision if comparison else "inconclusive"
     record = Run(
         calls=session.calls(),
         warnings=sheet.texts.warnings,
@@ -100,11 +102,7 @@ def run(options: Options) -> RunResult:
         usage=session.usage,
         pointwise=bool(session.scale),
         metrics=session.metrics,
-        decision=comparison.decision
-        if comparison
-        else "inconclusive"
-        if stopping and rows
-        else None,
+        decision=decision if stopping and rows else None,
         available=len(entries) if stopping else None,
         preview=session.preview(questions[0]) if session.dry_run else (),
         rows=rows,

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, noun_of
 from judgebias.model.text import Code, Option, fill
+
+
+def only_until_decided(keyword: str) -> InputError:
+    return InputError(fill("{} is for {}.", Option(keyword), Option("until_decided", True)))
 
 
 def other_systems(entries: int, pointwise: bool) -> Notice:

@@ -1,12 +1,11 @@
-"""What calling a judge costs, what there is to say about its calls, and the result of `run`."""
+"""The result of `run`."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from judgebias.model.questions import Message
-from judgebias.model.results import INTERNAL, Result
+from judgebias.model.results import INTERNAL, Decision, Result
 from judgebias.model.usage import Cost, Usage
 
 
@@ -24,7 +23,7 @@ class Run(Result):
     pointwise: bool = False
     metrics: tuple[str, ...] = ()
     """Where each call gave several."""
-    decision: Literal["better", "worse", "inconclusive"] | None = None
+    decision: Decision | None = None
     """Of a run that was to stop when that was settled."""
     available: int | None = None
     """How many that run could have judged."""

@@ -63,10 +63,12 @@ class Stopping:
     def judged(self) -> tuple[list[Entry], Comparison | None]:
         """Those that it took, in the source's order, and the last comparison that could be made."""
         session, table = self._session, self._table
-        session.check_cap(every := table.questions(self.entries))
-        session.announce(every, at_most=True)
+        questions = table.questions(self.entries)
+        session.check_cap(questions)
+        session.announce(questions, at_most=True)
         places = _places(self.entries)
-        items, size, comparison = max(places) + 1, _FIRST_LOOK, None
+        items = max(places) + 1
+        size, comparison = _FIRST_LOOK, None
         while True:
             # Whole items, all answered: which calls are slow or cached then selects nothing.
             taken = [entry for entry, at in zip(self.entries, places, strict=True) if at < size]

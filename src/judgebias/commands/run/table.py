@@ -47,8 +47,9 @@ class RunTable:
         session: ReportingSession,
         options: ReadSettings,
     ) -> None:
-        metrics, self._options = session.metrics, options
-        self._entries, self._repeats, self._metrics = entries, repeats, metrics or [""]
+        self._entries, self._repeats, self._options = entries, repeats, options
+        metrics = session.metrics
+        self._metrics = metrics or [""]
         self._pointwise = entries[0].question.second is None
         self._present = {role for entry in entries for role in entry.record.roles}
         wanted = [*_WHICH, *(_ALONE if self._pointwise else _PAIR)]
@@ -67,13 +68,14 @@ class RunTable:
         self._labelled |= "human" in self._present and not metrics
 
     def questions(self, entries: Sequence[Entry]) -> list[Question]:
-        return [
-            replace(order, repeat=repeat) if repeat else order
-            for entry in entries
-            if has_answer(entry)
-            for repeat in range(self._repeats)
-            for order in [entry.question, entry.question.swapped()][: len(entry.systems)]
-        ]
+        questions = []
+        for entry in filter(has_answer, entries):
+            asked = entry.question
+            orders = [asked] if len(entry.systems) == 1 else [asked, asked.swapped()]
+            questions += orders
+            for repeat in range(1, self._repeats):
+                questions += [replace(order, repeat=repeat) for order in orders]
+        return questions
 
     def rows(
         self,
@@ -93,12 +95,13 @@ class RunTable:
         served = [key for key in ("model", "fingerprint") if any(getattr(r, key) for r in replies)]
         counted = any(reply.input_tokens or reply.output_tokens for reply in replies)
         answers = [map(methodcaller("of", metric), replies) for metric in self._metrics]
+        unasked = endless(Reply(None, failure=NO_ANSWER))
         rows: list[dict[str, Any]] = []
         names: dict[_Column, str] = {}
         for entry in entries:
             known = {role: entry.record.roles.get(role) for role in self._roles}
             logs, carried = self._conversations(entry), self._carried(entry)
-            asked, unasked = has_answer(entry), endless(Reply(None, failure=NO_ANSWER))
+            asked = has_answer(entry)
             for repeat in range(self._repeats):
                 is_cached = asked and sum(islice(marks, len(entry.systems))) > 0
                 for metric, its_answers in zip(self._metrics, answers, strict=True):
@@ -106,7 +109,8 @@ class RunTable:
                     row |= self._meaning(metric)
                     row |= self._calls(its_answers if asked else unasked, soft, served, counted)
                     row[_CACHED] = is_cached
-                    row |= {"human": self._human(entry, metric)} if self._labelled else {}
+                    if self._labelled:
+                        row["human"] = self._human(entry, metric)
                     row |= logs
                     if not rows:
                         names = self._carried_names([*row, *ending])
@@ -134,7 +138,8 @@ class RunTable:
 
     def _meaning(self, metric: str) -> dict[str, Any]:
         """The cells that say what a score is of, and which way it runs."""
-        cells: dict[str, Any] = {"metric": name} if (name := metric or self._fault) else {}
+        name = metric or self._fault
+        cells: dict[str, Any] = {"metric": name} if name else {}
         lower = is_lower_better(self._options, name or "score")
         if self._pointwise and lower is not None:
             is_meant = not metric or self._options.metric in (None, metric)
@@ -144,10 +149,10 @@ class RunTable:
     def _labels(self, entry: Entry, metric: str) -> dict[Any, Any]:
         """Of one of several metrics: from its own rows, or from a column such as human_tone."""
         names = {identifier(name) for name in (metric, *metric.split("."))} - {"score"}
-        own = [labels for name, labels in entry.labels.items() if identifier(name) in names]
-        found = {
-            k: v for labels in (own if metric else entry.labels.values()) for k, v in labels.items()
-        }
+        found = {}
+        for name, labels in entry.labels.items():
+            if not metric or identifier(name) in names:
+                found.update(labels)
         wide = {form.format(name) for name in names if name for form in ("human_{}", "{}_human")}
         cells = [
             cell for name, cell in entry.record.other.items() if wide and identifier(name) in wide
@@ -173,8 +178,10 @@ class RunTable:
             if self._pointwise:
                 cells["score"] = reply.value
             elif soft:
-                mirrored = end and reply.value is not None
-                cells[f"p_a{end}"] = round(1 - (reply.value or 0), 15) if mirrored else reply.value
+                p_a = reply.value
+                if end == "_swapped" and p_a is not None:
+                    p_a = round(1 - p_a, 15)
+                cells[f"p_a{end}"] = p_a
             else:
                 cells[f"verdict{end}"] = "failed" if reply.value is None else VERDICTS[reply.value]
         columns = {"failure": "failure", "reasoning": "text"} | {f"served_{k}": k for k in served}
@@ -185,12 +192,15 @@ class RunTable:
         return cells
 
     def _conversations(self, entry: Entry) -> dict[str, Any]:
-        ends = [] if not self._logs else [""] if self._pointwise else ["_a", "_b"]
+        if not self._logs:
+            return {}
+        ends = [""] if self._pointwise else ["_a", "_b"]
         logs = entry.record.conversations or ((), ())
         return {f"messages{end}": logged(log) or None for end, log in zip(ends, logs, strict=False)}
 
     def _carried(self, entry: Entry) -> dict[_Column, Any]:
-        record, own = entry.record, [*self._roles, *["human"] * self._labelled]
+        record = entry.record
+        own = [*self._roles, "human"] if self._labelled else self._roles
         carried = {(True, role): text for role, text in record.roles.items() if role not in own}
         carried |= {(False, name): cell for name, cell in record.other.items()}
         return {

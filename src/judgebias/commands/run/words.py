@@ -1,14 +1,11 @@
-"""A live judge's calls in words, for `run` and for whatever else calls one."""
+"""A run in words: what was judged, what that took, and what to do next."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from judgebias.commands.run.result import Run
-from judgebias.judge.notices import (
-    cache_age,
-    planned,
-)
+from judgebias.judge.notices import cache_age, planned
 from judgebias.model.phrases import count, listing, noun_of
 from judgebias.model.results import warned
 from judgebias.model.text import Command, Headed, Text, joined
@@ -19,13 +16,13 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
     the run was to stop at."""
     what = count(run.available or run.n, noun_of(run.pointwise))
     if run.available:
-        what = f"{'up to' if run.dry_run else f'{run.n:,} of'} {what}"
-    what += " in both orders" * (not run.pointwise)
-    what += f" on {listing(run.metrics)}" * bool(run.metrics)
-    what += f", {run.repeats} times" * (run.repeats > 1)
+        what = f"up to {what}" if run.dry_run else f"{run.n:,} of {what}"
+    what += "" if run.pointwise else " in both orders"
+    what += f" on {listing(run.metrics)}" if run.metrics else ""
+    what += f", {run.repeats} times" if run.repeats > 1 else ""
     is_named = run.judge != "judge"
     if run.dry_run:
-        using = f" with {run.judge}" * is_named
+        using = f" with {run.judge}" if is_named else ""
         headline = Headed(f"Dry run: judging {what}{using} would make {planned(run.planned)}.")
         return warned(replace(run, headline=headline))
     usage = run.usage
@@ -36,15 +33,15 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
         spent.append(f"{usage.further_turns:,} to clear up an unclear reply")
     if usage.input_tokens or usage.output_tokens:
         spent.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out")
-    short = run.gate is not None
-    verb = "was asked about" if short else "scored" if run.pointwise else "judged"
-    opening = f"{run.judge} {verb}"
-    if not is_named:
-        opening = f"The judge {verb}" if short else verb.capitalize()
+    incomplete = run.gate is not None
+    verb = "scored" if run.pointwise else "judged"
+    opening = f"{run.judge} {verb}" if is_named else verb.capitalize()
+    if incomplete:
+        opening = f"{run.judge if is_named else 'The judge'} was asked about"
     then = Text("Next: ", following) if following else ""
-    if short and run.out:
+    if incomplete and run.out:
         then = f"The run is not complete; {run.out} holds what there is."
-    if run.decision == "inconclusive" and not short:
+    if run.decision == "inconclusive" and not incomplete:
         comparison = joined(["That did not settle it.", comparison])
     lead = f"{opening} {what}: {', '.join(spent)}."
     return warned(replace(run, headline=Headed(lead, joined([comparison, then]))))
