@@ -1,4 +1,4 @@
-"""Whatever a small table holds, `compare` gives sound intervals or its own error."""
+"""Whatever a small table holds, `compare` gives sound intervals or says why it has none."""
 
 import json
 from dataclasses import replace
@@ -11,9 +11,9 @@ from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.compare.words import explain_compare, gate_reason
 from judgebias.commands.plan.calculation import win_rate as plan
 from judgebias.commands.plan.words import explain_plan
-from judgebias.model.errors import InputError
 from judgebias.table.columns import Labels
 from simulators.verdicts import Grader, World, draw, judge, score
+from tests.warned import warning
 
 
 def odd_table(rng):
@@ -64,14 +64,11 @@ def odd_table(rng):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error")
-def test_any_table():
+def test_no_odd_table_is_refused_and_every_interval_is_sound():
     rng, estimated = np.random.default_rng(0), 0
     for _ in range(80):
         table, settings = odd_table(rng)
-        try:
-            result = explain_compare(compare(table, None, settings))
-        except InputError:
-            continue
+        result = explain_compare(compare(table, None, settings))
         printed = json.dumps(result.to_dict(), allow_nan=False)
         printed += str(CompareResult._of(result)) + gate_reason(result)
         assert "nan" not in printed and "None" not in printed
@@ -85,4 +82,6 @@ def test_any_table():
             estimated += 1
             goal = plan.Goal(effect=0.05, threshold=0.45, power=0.8, confidence=0.95)
             assert explain_plan(plan.from_pilot(goal, result)).pairs >= 10
-    assert estimated > 45
+        else:
+            assert warning(result, "nothing was compared")
+    assert estimated >= 60

@@ -56,7 +56,7 @@ def test_always_much_longer_is_an_extrapolation(rows, steps):
     result = judgebias.compare(rows({A: 190, B: 10}, len_a=lambda n: 800 + 37 * (n % 41)))
     assert steps(result)["length_controlled"].extrapolated
     assert not any(step.decides for step in result.steps)
-    assert (result.decision, result.doubts[0].cause == "extrapolated") == ("inconclusive", True)
+    assert (result.decision, result.doubts[0].cause) == ("inconclusive", "extrapolated")
     assert warning(result, "new is longer in 200 of 200 pairs, so the rate at equal length is an")
 
 
@@ -76,13 +76,15 @@ def test_formatting_that_only_one_system_uses_cannot_be_controlled(rows, steps, 
     result = judgebias.compare(rows({A: 160, B: 40}, headers_b=0, **counts))
     assert not steps(result)["length_controlled"].extrapolated
     assert "style_controlled" not in steps(result)
-    assert (result.decision, result.doubts[0].cause == "extrapolated") == ("inconclusive", True)
+    assert (result.decision, result.doubts[0].cause) == ("inconclusive", "extrapolated")
 
 
-def test_half_as_long_again_is_ordinary(simulated, run):
+def test_half_as_long_again_is_ordinary(simulated, run, steps):
     world = {"items": 100, "wordiness": {"new": np.log(1.5)}, "prettiness": {"new": 0.3}}
     for seed in range(20):
-        assert not any(step.extrapolated for step in run(simulated(seed=seed, world=world)).steps)
+        found = steps(run(simulated(seed=seed, world=world)))
+        assert not found["length_controlled"].extrapolated
+        assert not found["style_controlled"].extrapolated
 
 
 def test_equal_lengths_leave_nothing_to_correct(rows, steps):

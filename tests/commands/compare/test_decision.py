@@ -1,4 +1,6 @@
+import re
 import shlex
+from bisect import bisect
 
 import pandas as pd
 import pytest
@@ -6,10 +8,10 @@ from scipy.stats import binom
 
 import judgebias
 from judgebias.cli import main
-from judgebias.commands.compare.notices import caution, lopsided_result
 from judgebias.model.text import commands_in
 from judgebias.workflow.presented import exit_status
 from simulators.verdicts import Grader
+from tests.warned import warning
 
 A, B, FLIP, FAILED = ("a", "a"), ("b", "b"), ("a", "b"), ("error", "error")
 
@@ -39,16 +41,20 @@ def test_require_decides_again_at_its_own_rate(rows):
         result.require(55)
 
 
-def test_the_pairs_that_it_asks_for_settle_it(rows):
-    def compared(wins, losses):
-        return judgebias.compare(rows({A: wins, B: losses}, len_a=500))
+@pytest.mark.slow
+@pytest.mark.parametrize(("wins", "losses"), [(55, 45), (113, 87)])
+def test_the_pairs_that_it_asks_for_settle_it_four_times_in_five(rows, wins, losses):
+    """The chance is exact: the binomial's tail from the fewest new wins that decide."""
+    first = judgebias.compare(rows({A: wins, B: losses}, len_a=500))
+    assert first.decision == "inconclusive"
+    more = int(re.search(r"About (\d+) more pairs", first.next_step)[1])
 
-    said = compared(55, 45).ruling.pairs
-    assert (said.target, said.total) == (pytest.approx(0.55), 100 + said.more)
-    # Four times in five, the new pairs bring more wins than the binomial's 20th percentile.
-    for percentile, decision in ((0.25, "better"), (0.1, "inconclusive")):
-        wins = int(binom.ppf(percentile, said.more, 0.55))
-        assert compared(55 + wins, 45 + said.more - wins).decision == decision
+    def is_decided(new_wins):
+        table = rows({A: wins + new_wins, B: losses + more - new_wins}, len_a=500)
+        return judgebias.compare(table).decision == "better"
+
+    fewest = bisect(range(more + 1), False, key=is_decided)
+    assert 0.78 <= binom.sf(fewest - 1, more, wins / (wins + losses)) <= 0.85
 
 
 @pytest.mark.slow
@@ -101,7 +107,8 @@ def test_the_tipping_point_of_style_is_where_the_interval_reaches_the_bar(
     table = simulated(0, [Grader(likes={"length": 4})], world={"wordiness": {"new": 0.4}})
     result = run(table, system=system, baseline={"new": "old", "old": "new"}[system])
     assert result.lead == ("system" if system == "new" else "baseline")
-    share, end = doubts(result)["style"], int(system == "old")
+    share = doubts(result)["style"]
+    end = 0 if system == "new" else 1  # That of the interval which is nearer to the bar.
     start, controlled = (
         steps(result)[name].ci[end] for name in ("both_orders", "style_controlled")
     )
@@ -237,7 +244,8 @@ def test_many_failures_that_could_overturn_it_stop_the_decision(rows, doubts):
     result = judgebias.compare(rows({A: 140, B: 60, FAILED: 100}))
     assert (result.decision, doubts(result)) == ("inconclusive", {"failures": pytest.approx(0.9)})
     few = judgebias.compare(rows({A: 1100, B: 900, FAILED: 250}))
-    assert (few.decision, caution("failures_matter") in few.notices) == ("better", True)
+    assert few.decision == "better"
+    assert warning(few, "holds only if the failed pairs are like the rest")
 
 
 def test_the_first_batch_of_labels_is_sized_from_the_lead(rows):
@@ -278,7 +286,7 @@ def test_bad_options_are_refused_before_reading(option):
 def test_a_table_whose_calls_all_failed_is_bad_input_with_or_without_a_gate(rows, require):
     result = judgebias.compare(rows({("error", "error"): 20}), require=require)
     assert exit_status(result).exit == 2
-    assert caution("nothing_compared") in result.notices
+    assert warning(result, "nothing was compared")
 
 
 @pytest.mark.parametrize(
@@ -287,7 +295,8 @@ def test_a_table_whose_calls_all_failed_is_bad_input_with_or_without_a_gate(rows
 def test_a_lopsided_result_on_few_questions_gets_a_caution(rows, items, losses, warns):
     table = pd.DataFrame(rows({A: 600 - losses, B: losses}))
     table["turn"], table["item"] = divmod(table.index, items)
-    assert (lopsided_result(items) in judgebias.compare(table).notices) == warns
+    lopsided = warning(judgebias.compare(table), f"lopsided and rests on only {items} items")
+    assert bool(lopsided) == warns
 
 
 def test_a_chosen_step_does_not_hide_a_fixed_order(rows):

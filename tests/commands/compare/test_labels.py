@@ -59,7 +59,8 @@ def test_partly_labelled_items_among_many_unlabelled(simulated, run, steps):
 def test_thirty_labels_are_the_fewest(simulated, run, steps, count, given):
     result = run(simulated(people=Grader(), labelled=count / 400))
     assert ("human_calibrated" in steps(result)) == given
-    assert [one.pairs for one in result.left_out if one.lack == "enough_labels"] == [29][given:]
+    too_few = [one.pairs for one in result.left_out if one.lack == "enough_labels"]
+    assert too_few == ([] if given else [count])
 
 
 @pytest.mark.parametrize("choice", ["flips", "long", "system_wins", "overruled"])

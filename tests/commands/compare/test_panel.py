@@ -1,8 +1,8 @@
 import pytest
 
 import judgebias
-from judgebias.commands.compare.notices import caution
 from simulators.verdicts import Grader
+from tests.warned import warning
 
 A, B = ("a", "a"), ("b", "b")
 SYSTEMS = {"system": "gpt-4o", "baseline": "claude-3-opus"}
@@ -38,16 +38,20 @@ def test_nobody_votes_on_their_own_family(judged, steps):
 def test_if_that_leaves_nobody_all_vote_but_cannot_crown_their_own(judged):
     result = judgebias.compare(judged(gpt_4o=80, gpt_4o_mini=70), **SYSTEMS)
     assert (len(result.panel.judges), result.decision) == (2, "inconclusive")
-    assert caution("all_related") in result.notices
+    assert warning(result, "so all of them vote")
 
 
 def test_a_judge_with_one_fixed_order_or_no_verdicts_stays_off_the_panel(rows, steps):
-    table = rows({A: 30, B: 70}, judge="both") + rows({"a": 100}, judge="once")
-    table += rows({("error", "error"): 100}, judge="down")
-    for row in table[100:200]:
-        row["verdict_swapped"] = None
+    # The other order is a row of its own: an empty `verdict_swapped` would be a failed call.
+    exchanged = {"system_a": "old", "system_b": "new", "len_a": 500}
+    table = rows({"a": 30, "b": 70}, judge="both", len_a=500)
+    table += rows({"b": 30, "a": 70}, judge="both", **exchanged)
+    table += rows({"a": 100}, judge="once", len_a=500)
+    table += rows({"error": 100}, judge="down", len_a=500)
     result = judgebias.compare(table)
     assert result.panel.judges == ("both",)
+    assert warning(result, "one fixed or unknown order: once.").code == "remark"
+    assert warning(result, "every call failed: down.").code == "failures"
     assert steps(result)["both_orders"].estimate == pytest.approx(0.3)
 
 

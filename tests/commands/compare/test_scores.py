@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import judgebias
-from judgebias.commands.compare.notices import caution, one_system_labelled
+from tests.warned import warning
 
 NAMES = {"system": "new", "baseline": "old", "trust_judge": True}
 SEEN = NAMES | {"ignore": "truth"}
@@ -40,9 +40,12 @@ def test_max_drop_has_the_statuses_of_require(graded, new, status):
     assert judgebias.compare(graded(new), max_drop=0.05, **SEEN).gate.exit == status
 
 
+@pytest.mark.slow
 def test_the_items_that_it_asks_for_let_equal_systems_pass(graded):
     needs = judgebias.compare(graded(items=300), max_drop=0.02, **NAMES).ruling.pairs
     assert needs.total == pytest.approx(2 * 0.09 * (2.8 / 0.02) ** 2, rel=0.2)
+    for items, status in ((needs.total, 0), (needs.total // 4, 3)):
+        assert judgebias.compare(graded(items=items), max_drop=0.02, **SEEN).gate.exit == status
 
 
 def test_a_result_can_be_held_to_a_drop_afterwards(graded):
@@ -76,7 +79,7 @@ def test_labels_on_one_system_check_the_judge_and_correct_only_that_system(grade
     result = judgebias.compare(table, max_drop=0.05, **SEEN)
     assert result.score_difference.ci[0] > -0.05
     assert (result.decision, list(doubts(result))) == ("inconclusive", ["undiscerning"])
-    assert one_system_labelled("old", "new") in result.notices
+    assert warning(result, "Only old has enough human labels")
     assert result.means["new"].human_calibrated is result.calibrated_difference is None
     assert result.means["old"].human_calibrated.estimate == pytest.approx(0.7, abs=0.05)
 
@@ -146,9 +149,9 @@ def test_a_sequence_may_start_with_one_item():
 
 def test_unrelated_scores_are_pointed_out(graded):
     table = graded()
-    assert caution("unrelated_scores") in judgebias.compare(table, **NAMES).notices
+    assert warning(judgebias.compare(table, **NAMES), "have nothing in common")
     table["score"] = np.where(table.item < 100, 0, table.score)
-    assert caution("unrelated_scores") not in judgebias.compare(table, **NAMES).notices
+    assert not warning(judgebias.compare(table, **NAMES), "have nothing in common")
 
 
 def test_labels_chosen_by_verdict_decide_only_once_that_is_said(graded, doubts):
@@ -180,7 +183,8 @@ def test_narrow_wins_and_heavy_losses_are_not_told_in_means():
         for system, score in (("old", 7), ("new", 8 if item % 10 < 7 else 1))
     ]
     result = judgebias.compare(table, **NAMES)
-    assert (result.lead, caution("means_disagree") in result.notices) == ("system", True)
+    assert result.lead == "system"
+    assert warning(result, "wins narrowly and loses by more")
     assert "70%" in result.headline.lead
     assert judgebias.compare(table, max_drop=0.5, **NAMES).gate.exit == 1
     assert judgebias.compare(table, max_drop=1.1, **NAMES).headline.lead.startswith("old ")

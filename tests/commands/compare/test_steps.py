@@ -97,6 +97,7 @@ def test_the_two_systems_rates_sum_to_one(simulated, run, steps, design):
     )
     ours, theirs = steps(run(table)), steps(run(table, system="old", baseline="new"))
     assert list(ours) == list(theirs)
+    assert {"style_controlled", "human_calibrated"} <= set(ours)
     for name, step in ours.items():
         other = theirs[name]
         if (name, design) == ("as_judged", "both_orders"):

@@ -8,8 +8,8 @@ from calibration.plan import DROPS, drop_study
 from calibration.plan import one_system as one_system_study
 from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.plan.calculation import win_rate as plan
-from judgebias.commands.plan.notices import judge_unproven, obstacle_to_plan, pilot_calls_failed
 from simulators.verdicts import Grader, World, draw, judge
+from tests.warned import only_warning, warning
 
 GRADER = Grader(sharpness=2, position=0.5, likes={"length": 2})
 
@@ -53,7 +53,7 @@ def test_a_pilot_with_labels_shows_what_the_judge_saves():
 
 def test_a_pilot_in_one_order_warns_that_size_is_not_the_trouble():
     rows = [{"verdict": "ab"[n % 2], "len_a": 90 + n % 21, "len_b": 100} for n in range(80)]
-    assert obstacle_to_plan("one_order") in judgebias.plan(rows).notices
+    assert warning(judgebias.plan(rows), "Pairs in one order cannot decide")
 
 
 @pytest.mark.parametrize("option", [{"effect": 5}, {"effect": 0}, {"power": 80}, {"require": 1}])
@@ -69,7 +69,7 @@ def test_a_pilot_in_random_order_cannot_plan_for_a_low_bar():
         for n in range(120)
     ]
     assert not judgebias.plan(pilot).warnings
-    assert judgebias.plan(pilot, require=0.45).notices == (obstacle_to_plan("flips"),)
+    assert "this plan is too small" in only_warning(judgebias.plan(pilot, require=0.45))
 
 
 def one_system(labels, score=lambda n: int(n % 10 < 8)):
@@ -144,9 +144,9 @@ def test_equal_systems_pass_at_the_planned_size_four_times_in_five(name):
 
 def test_a_pilot_says_what_stands_in_the_gates_way():
     failing = two_systems(new=lambda n: None if n % 50 == 7 else int(n % 10 != 1))
-    assert pilot_calls_failed(6) in judgebias.plan(failing, max_drop=0.05).notices
+    assert warning(judgebias.plan(failing, max_drop=0.05), "Calls failed on 6 pairs")
     all_pass = [row | {"score": 1} for row in two_systems()]
-    assert judge_unproven() in judgebias.plan(all_pass, max_drop=0.05).notices
+    assert warning(judgebias.plan(all_pass, max_drop=0.05), "does not show that the judge tells")
 
 
 def test_a_win_rate_plan_for_scores_names_the_other_gate():

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from judgebias.commands.compare import calculation
+from judgebias.commands.compare import calculation, notices
 from judgebias.commands.compare.calculation import Settings
 from judgebias.commands.compare.layout import compare_layout
 from judgebias.commands.compare.options import Options
@@ -15,7 +15,6 @@ from judgebias.commands.compare.words import explain_compare, gate_reason, headl
 from judgebias.model.errors import InputError
 from judgebias.model.results import Input, plain
 from judgebias.model.steps import STEPS
-from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
 from judgebias.table.makers import Own
 from judgebias.table.verdict_table import Table
@@ -59,9 +58,9 @@ class CompareResult(Presented, Comparison):
             trust_judge: Takes the judge's word on a drop where there are no labels.
         """
         __tracebackhide__ = True
-        parts, given = self.metrics or (self,), _Gates.of(rate, max_drop)
-        bars = given.for_metrics(self._names)
-        if not given:
+        parts = self.metrics or (self,)
+        bars = _Gates.of(rate, max_drop).for_metrics(self._names)
+        if not bars:
             gated = [one for one in parts if one.gate is not None] or parts
             bars = {
                 one.metric: (None, one.max_drop) if one.max_drop else (one.threshold, None)
@@ -74,9 +73,8 @@ class CompareResult(Presented, Comparison):
             assert part.grounds
             trusted = part.grounds.trust_judge if trust_judge is None else trust_judge
             threshold, drop = bars[part.metric]
-            return _gated(
-                explain_compare(calculation.held_to(part, threshold or 0.5, drop, trusted))
-            )
+            redecided = calculation.held_to(part, threshold or 0.5, drop, trusted)
+            return _gated(explain_compare(redecided))
 
         gate = _together([held(part) for part in parts], self.inputs).gate
         assert gate is not None
@@ -106,7 +104,8 @@ def compare(options: Options) -> CompareResult:
         **options.reading(),
     )
     names = names_of(loaded.tables)
-    bars, parts = gates.for_metrics(names), list[CompareResult]()
+    bars = gates.for_metrics(names)
+    parts: list[CompareResult] = []
     for one in loaded.by_metric():
         metric = one.tables[0].reading.metric
         rate, drop = bars.get(metric, (None, None))
@@ -117,9 +116,7 @@ def compare(options: Options) -> CompareResult:
         except InputError as refused:
             if one is loaded:
                 raise
-            said = "On {}: {} To leave it out, keep one metric with {}."
-            problem = fill(said, metric, refused.text, Option("metric"))
-            raise InputError(problem) from None
+            raise notices.on_one_metric(metric, refused) from None
         record = explain_compare(record, one.command)
         parts.append(CompareResult._of(_gated(record) if metric in bars else record, one))
         parts[-1]._names = {metric: names[metric]}
@@ -134,7 +131,8 @@ def compare(options: Options) -> CompareResult:
 
 def own_systems(table: Table, own: OwnOption) -> Own:
     only_people = table.is_reference.all()
-    judges = table.judge.take((only_people | ~table.is_reference).nonzero()[0]).counts()
+    judged_rows = only_people | ~table.is_reference
+    judges = table.judge.take(judged_rows.nonzero()[0]).counts()
     systems = {*table.a.system.names, *(table.b or table.a).system.names}
     return parse_own(own, {*judges, "human"} if only_people else judges, systems)
 
@@ -156,11 +154,10 @@ def _gated(record: Comparison) -> Comparison:
 def _together(parts: Sequence[Comparison], inputs: tuple[Input, ...]) -> Comparison:
     if len(parts) == 1:
         return parts[0]
-    shared = tuple(text for text in parts[0].warnings if all(text in it.warnings for it in parts))
+    shared = tuple(text for text in parts[0].warnings if all(text in one.warnings for one in parts))
     whole = replace(calculation.of_metrics(parts), inputs=inputs, warnings=shared)
     if len({(one.system, one.baseline) for one in parts}) > 1:
-        said = "The metrics hold different systems. Name two with {} and {}."
-        raise InputError(fill(said, Option("system"), Option("baseline")))
+        raise notices.metrics_differ_in_systems()
     whole = replace(whole, headline=headline_of_several(whole))
     whole = replace(whole, reason=whole.headline)
     return _gated(whole) if any(one.gate is not None for one in parts) else whole
@@ -179,11 +176,8 @@ class _Gates:
         for drop in gates.drops.values():
             check_between("max_drop", drop, 0, math.inf, "0.02 for 2 points of pass rate")
         if both := gates.rates.keys() & gates.drops.keys():
-            raise _not_both(min(both))
+            raise notices.rate_and_drop(min(both))
         return gates
-
-    def __bool__(self) -> bool:
-        return bool(self.rates or self.drops)
 
     @property
     def by_name(self) -> bool:
@@ -191,20 +185,11 @@ class _Gates:
 
     def for_metrics(self, names: Mapping[str, str]) -> dict[str, tuple[float | None, float | None]]:
         """The win rate or the drop of each metric that has either."""
-        rates, drops = (
-            by_metric("require", self.rates, names),
-            by_metric("max_drop", self.drops, names),
-        )
+        rates = by_metric("require", self.rates, names)
+        drops = by_metric("max_drop", self.drops, names)
         if both := rates.keys() & drops.keys():
-            raise _not_both(min(both))
+            raise notices.rate_and_drop(min(both))
         return {metric: (rates.get(metric), drops.get(metric)) for metric in rates | drops}
-
-
-def _not_both(metric: str) -> InputError:
-    said = "Give {} or {}{}, not both."
-    return InputError(
-        fill(said, Option("require"), Option("max_drop"), metric and f" for {metric}")
-    )
 
 
 def _check(options: Options) -> None:
@@ -213,8 +198,6 @@ def _check(options: Options) -> None:
     check_between("own_offset", offset, -1, 1, "0.07 for 7 points")
     check_between("own_limit", limit, max(offset or 0, 0), 1, "0.15 for 15 points", closed=True)
     if on is not None and on not in STEPS:
-        names = ", ".join(STEPS)
-        raise InputError(Option("on"), f": no step is named {on!r}. Use one of: {names}.")
+        raise notices.unknown_step(on)
     if on == "self_corrected" and offset is None:
-        needs = Option("on", on), Option("own_offset")
-        raise InputError(fill("{} needs {}, such as 0.07 for 7 points.", *needs))
+        raise notices.step_needs_offset()

@@ -157,7 +157,7 @@ class Step(Estimate):
     note: str = ""
     """Anything to show beside the step, such as the other order's rate."""
     details: Mapping[str, Any] = field(default_factory=dict, metadata=INLINE)
-    """Further figures, for users. What the decision needs of them is in `Grounds`."""
+    """Further figures, which no field repeats. `labels_worth` reads `human_calibrated`'s."""
     extrapolation: Extrapolation | None = field(default=None, metadata=INTERNAL)
 
 
@@ -176,14 +176,25 @@ class LeftOut:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Labelled:
-    """What the labels of `human_calibrated` are worth."""
+class LabelsWorth:
+    """The `details` of `human_calibrated`, with their types."""
 
     labels: int
     labels_alone: Estimate
     labels_saved: int
     judge_weight: float
     random_sample: bool
+
+
+def labels_worth(steps: Mapping[StepName, Step]) -> LabelsWorth | None:
+    step = steps.get("human_calibrated")
+    return LabelsWorth(**step.details) if step else None
+
+
+def style_range(steps: Mapping[StepName, Step]) -> tuple[Step, Step | None]:
+    """The step that takes all style for real quality, and the one that takes none of it."""
+    start = steps.get("both_orders") or steps["as_judged"]
+    return start, steps.get("style_controlled") or steps.get("length_controlled")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,8 +240,13 @@ class Favour:
     own: str
     offset: float | None
     limit: float
-    shifts: tuple[float, float]
-    """What taking it off may add to `system`'s win rate, at least and at most."""
+
+    def shifts(self, system: str) -> tuple[float, float]:
+        """What taking it off may add to `system`'s win rate, at least and at most."""
+        sign = -1 if self.own == system else 1
+        # Against a much weaker or stronger rival a favour adds next to nothing, so 0 is possible.
+        possible = [sign * size for size in (0.0, self.offset or 0.0, self.limit)]
+        return min(possible), max(possible)
 
 
 @dataclass(frozen=True)
@@ -294,16 +310,15 @@ class Grounds:
     unbounded: tuple[Cause, ...] = ()
     """The biases whose size nothing in the table limits."""
     disattenuated: tuple[float, float] | None = None
-    """Where the win rate lies without the pull of flips and ties, if anything limits that."""
+    """Where the win rate would lie without flips and ties, if anything limits that."""
     attenuation: float = 1.0
-    """The share of any rate's distance from 50% that flips and ties leave, at the least."""
+    """The share of a true distance from 50% that flips and ties leave, at the least."""
     guessing: bool = False
     """Whether the judge never prefers an answer, or its two orders agree only by chance."""
     favour: Favour | None = None
     failed: FailedPairs | None = None
     by_item: tuple[float, float] | None = None
     """The win rate's interval with every item counted once, where that is another rate."""
-    labelled: Labelled | None = None
     scoring: Scoring | None = None
     allowance: Allowance = Allowance()
     """For the win rate."""
@@ -342,6 +357,11 @@ class Ruling:
     passes_lower_bar: bool = False
 
     @property
+    def by_people(self) -> bool:
+        """Whether `figure` is by the human labels, on their own merit or because it was asked."""
+        return self.basis == "people" or self.deciding == ("human_calibrated",)
+
+    @property
     def level(self) -> float:
         """The bar, in the units of `figure`."""
         return -(self.max_drop or 0.0) if self.in_scores else self.threshold
@@ -365,12 +385,12 @@ class Comparison(Result):
     """What would settle an inconclusive comparison."""
     ways: tuple[str, ...] = field(default=(), metadata=INTERNAL)
     """The parts of `next_step`."""
-    steps: tuple[Step, ...]
-    mean_length: Mapping[str, float]
-    by_length: tuple[Bucket, ...]
-    flip_rate: Estimate | None
-    swap: SwapOutcomes | None
-    failure_bounds: tuple[float, float] | None
+    steps: tuple[Step, ...] = ()
+    mean_length: Mapping[str, float] = field(default_factory=dict)
+    by_length: tuple[Bucket, ...] = ()
+    flip_rate: Estimate | None = None
+    swap: SwapOutcomes | None = None
+    failure_bounds: tuple[float, float] | None = None
     """The win rate had every failed pair been lost, and won."""
     means: Mapping[str, Mean] | None = None
     """For scores, by system."""

@@ -9,15 +9,15 @@ from dataclasses import replace
 from judgebias.commands.compare.calculation import Settings
 from judgebias.commands.compare.calculation.systems import only_system
 from judgebias.commands.compare.command import measure, own_systems
+from judgebias.commands.compare.notices import rate_and_drop
 from judgebias.commands.plan.calculation import drop as plan_drop
 from judgebias.commands.plan.calculation import win_rate as planning
 from judgebias.commands.plan.calculation.one_system import for_responses
 from judgebias.commands.plan.layout import plan_layout
+from judgebias.commands.plan.notices import drop_for_one_system, drop_with_effect
 from judgebias.commands.plan.options import Options
 from judgebias.commands.plan.result import Plan
 from judgebias.commands.plan.words import explain_plan
-from judgebias.model.errors import InputError
-from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
 from judgebias.workflow.checks import check_between
 from judgebias.workflow.command import command
@@ -55,12 +55,11 @@ def plan(options: Options) -> PlanResult:
         _check_drop(max_drop, effect, options.require, has_pilot=options.source is not None)
     effect = _USUAL_EFFECT if effect is None else effect
     threshold = 0.5 if options.require is None else options.require
-    goal = planning.Goal(
-        effect=effect, threshold=threshold, power=options.power, confidence=options.confidence
-    )
-    drop = max_drop and plan_drop.DropGoal(
-        max_drop=max_drop, power=options.power, confidence=options.confidence
-    )
+    power, confidence = options.power, options.confidence
+    goal = planning.Goal(effect=effect, threshold=threshold, power=power, confidence=confidence)
+    drop = None
+    if max_drop is not None:
+        drop = plan_drop.DropGoal(max_drop=max_drop, power=power, confidence=confidence)
     if options.source is None:
         _check_rates(effect, threshold)
         record = plan_drop.without_pilot(drop) if drop else planning.without_pilot(goal)
@@ -76,18 +75,14 @@ def plan(options: Options) -> PlanResult:
             system=options.system,
             baseline=options.baseline,
             max_drop=max_drop,
+            own=own_systems(table, options.own),
             labels_chosen=options.labels_chosen,
-            confidence=options.confidence,
+            confidence=confidence,
         )
-        pilot = measure(loaded, replace(settings, own=own_systems(table, options.own)))
+        pilot = measure(loaded, settings)
         record = plan_drop.from_pilot(drop, pilot) if drop else planning.from_pilot(goal, pilot)
     elif drop:
-        said = (
-            "A plan for {} needs a pilot with two systems' scores on the same items, and this one "
-            "is for {} alone. Add the other system's scores and name it with {}, or leave the "
-            "pilot out."
-        )
-        raise InputError(fill(said, Option("max_drop"), repr(single), Option("baseline")))
+        raise drop_for_one_system(single)
     else:
         check_between("require", options.require, -math.inf, math.inf, "3.5")
         check_between("effect", effect, 1e-6, math.inf, "0.1")
@@ -99,8 +94,8 @@ def plan(options: Options) -> PlanResult:
             single,
             effect=effect,
             require=options.require,
-            power=options.power,
-            confidence=options.confidence,
+            power=power,
+            confidence=confidence,
             labels_chosen=options.labels_chosen,
         )
     record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
@@ -121,7 +116,6 @@ def _check_drop(
     else:
         check_between("max_drop", max_drop, 1e-6, 1, f"{example}. A scale needs a pilot table")
     if require is not None:
-        raise InputError(fill("Give {} or {}, not both.", Option("require"), Option("max_drop")))
+        raise rate_and_drop()
     if effect is not None:
-        said = "A plan for {} is for two systems that are truly equal, so leave out {}."
-        raise InputError(fill(said, Option("max_drop"), Option("effect")))
+        raise drop_with_effect()

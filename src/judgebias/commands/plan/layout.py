@@ -52,15 +52,16 @@ def plan_layout(plan: Plan) -> Layout:
         for size in plan.sizes
     ]
     sizes: list[Block] = [Grid(columns, rows)]
-    if judged and (pilot := plan.pilot) is not None:
+    pilot = plan.pilot
+    if judged and pilot is not None:
         labels = f" and {count(pilot.labels, 'label')}" if pilot.labels else ""
         who = pilot.system if single else f"{pilot.system} against {pilot.baseline}"
         size = wording.size(pilot.pairs, pilot.items, plan.unit)
         shows = f"a {'margin' if single else 'lead'} of {units.size(pilot.detectable)} or more"
-        said = f"The pilot, {who}, has {size}{labels}."
+        text = f"The pilot, {who}, has {size}{labels}."
         if pilot.labels or not single:
-            said += f" A table of that size shows {shows}."
-        sizes.append(Paragraph(said))
+            text += f" A table of that size shows {shows}."
+        sizes.append(Paragraph(text))
     title = "To know the true figure" if plan.threshold is None else "To show that it beats the bar"
     if not single:
         title = f"To show a win rate above {exact_percent(bar)}"
@@ -90,14 +91,14 @@ def _drops(plan: Plan, judged: bool) -> list[Block]:
     if (pilot := plan.pilot) is None:
         return [Grid(columns, rows)]
     labels = f" and {count(pilot.labels, 'label')} on each system" if pilot.labels else ""
-    said = f"The pilot, {pilot.system} against {pilot.baseline}, has "
-    said += f"{count(pilot.items, 'item')}{labels}."
+    text = f"The pilot, {pilot.system} against {pilot.baseline}, has "
+    text += f"{count(pilot.items, 'item')}{labels}."
     if pilot.more and (pilot.labels or judged):
         more = f"{pilot.more:,} more {'labels on each' if pilot.labels else 'items'}"
         beyond = pilot.labels and pilot.labels + pilot.more > pilot.pairs
-        said += f" To build on its results instead of starting afresh, add about {more}"
-        said += ", which takes new items." if beyond else "."
-    return [Grid(columns, rows), Paragraph(said)]
+        text += f" To build on its results instead of starting afresh, add about {more}"
+        text += ", which takes new items." if beyond else "."
+    return [Grid(columns, rows), Paragraph(text)]
 
 
 def _layout(plan: Plan, title: str, sizes: list[Block]) -> Layout:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from judgebias.commands.compare.result import Cause
+from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.numbers import points
 from judgebias.model.phrases import count
-from judgebias.model.text import Mention, fill
+from judgebias.model.text import Mention, Option, fill
 
 _OBSTACLES: dict[Cause, str] = {
     "one_order": fill(
@@ -25,15 +26,34 @@ _OBSTACLES: dict[Cause, str] = {
 _CHOSEN = "The judged pairs seem chosen by their outcome. Judge them all in the same way."
 
 
+def no_verdicts() -> InputError:
+    return InputError("No call of the pilot has a verdict. Run its failed calls again.")
+
+
+def drop_for_one_system(system: str) -> InputError:
+    text = (
+        "A plan for {} needs a pilot with two systems' scores on the same items, and this one is "
+        "for {!r} alone. Add the other system's scores and name it with {}, or leave the pilot out."
+    )
+    return InputError(fill(text, Option("max_drop"), system, Option("baseline")))
+
+
+def drop_with_effect() -> InputError:
+    text = "A plan for {} is for two systems that are truly equal, so leave out {}."
+    return InputError(fill(text, Option("max_drop"), Option("effect")))
+
+
 def small_pilot(items: int) -> Notice:
-    if not items:
-        return Notice("remark", "No call of the pilot has a verdict. Run its failed calls again.")
     return Notice("remark", f"The pilot has only {count(items, 'item')}, so the plan is rough.")
 
 
 def obstacle_to_plan(cause: Cause) -> Notice:
     """What more pairs like the pilot's would not mend."""
     return Notice("remark", _OBSTACLES.get(cause, _CHOSEN))
+
+
+HOPELESS = {obstacle_to_plan(one) for one in ("separate_judges", "extrapolated", "undiscerning")}
+"""With any of these, no number of pairs lets the judge decide."""
 
 
 def own_model(system: str, limit: float) -> Notice:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from judgebias.commands.compare.words.figures import ScoreUnits
 from judgebias.commands.plan.result import DIFFERING, Plan
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
-from judgebias.model.numbers import exact_percent, points
+from judgebias.model.numbers import exact, exact_percent, points
 from judgebias.model.phrases import count
 from judgebias.model.results import warned
 from judgebias.model.text import Blank, Command, Headed, Option, fill
@@ -15,11 +15,19 @@ from judgebias.model.text import Blank, Command, Headed, Option, fill
 _USE_A_PILOT = fill(
     "A pilot table replaces these guesses with your own figures: {}.", Command("plan")
 )
+_NO_LABELS = fill(
+    "Each label is on a question of its own, and the judge saves none. With {} random labels or "
+    "more ({}), the pilot shows how many it saves.",
+    FEWEST_LABELLED_PAIRS,
+    Option("reference"),
+)
 
 
 def explain_plan(plan: Plan) -> Plan:
-    words = _for_responses if plan.unit == "response" else _for_pairs
-    headline, assumes = (words if plan.max_drop is None else _for_drop)(plan)
+    if plan.max_drop is not None:
+        headline, assumes = _for_drop(plan)
+    else:
+        headline, assumes = _for_responses(plan) if plan.unit == "response" else _for_pairs(plan)
     return warned(replace(plan, headline=headline, assumes=tuple(assumes)))
 
 
@@ -42,17 +50,17 @@ def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
             f"{aim}, have people label about {plan.labels:,} pairs."
         )
     if plan.pilot.scores:
-        said = (
+        text = (
             "This plan is for a win rate, where the higher score wins each item. For a gate on a "
             "drop in pass rate or mean, use {}."
         )
-        headline = Headed(headline, fill(said, Option("max_drop", Blank("SIZE"))))
+        headline = Headed(headline, fill(text, Option("max_drop", Blank("SIZE"))))
     return headline, [
         "New pairs are on new questions, and as noisy as the pilot's.",
         "The effect is what is left after the corrections for order, length and formatting.",
         "People label the same share of the judged pairs as in the pilot."
         if plan.pilot.labels
-        else _no_labels(),
+        else _NO_LABELS,
     ]
 
 
@@ -64,8 +72,8 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
     lead = f"For two equal systems to pass a gate on a drop of {drop}, have people grade {grade}."
     judge = "The judge alone cannot pass it, however many items like these it sees."
     if pilot is None or pilot.judge_can_decide:
-        said = "Or have the judge score both on about {}, and take its word with {}."
-        judge = fill(said, count(plan.items, "item"), Option("trust_judge", True))
+        text = "Or have the judge score both on about {}, and take its word with {}."
+        judge = fill(text, count(plan.items, "item"), Option("trust_judge", True))
     assumes = ["The two systems are truly equal. A new system that is a little worse needs more."]
     if pilot is None:
         assumes += [
@@ -74,46 +82,32 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
             "The two systems write at about the same length, and no call fails.",
             _USE_A_PILOT,
         ]
-    elif pilot.labels:
-        assumes += [
-            "New items vary as the pilot's do, and no call fails.",
-            "Labels are chosen as the pilot's were, and the judge errs as it did there.",
-        ]
+        return Headed(lead, judge), assumes
+    assumes.append("New items vary as the pilot's do, and no call fails.")
+    if pilot.labels:
+        assumes.append("Labels are chosen as the pilot's were, and the judge errs as it did there.")
     else:
-        said = (
+        text = (
             "People tell the two systems' answers apart as often as the judge does. With a lenient "
             "judge that takes more labels. Labels on both systems in the pilot ({}) show how many."
         )
-        assumes += [
-            "New items vary as the pilot's do, and no call fails.",
-            fill(said, Option("reference")),
-        ]
+        assumes.append(fill(text, Option("reference")))
     return Headed(lead, judge), assumes
 
 
 def _for_responses(plan: Plan) -> tuple[str, list[str]]:
     assert plan.pilot
-    size, what = (
-        ScoreUnits(plan.pass_fail).size(plan.effect),
-        "pass rate" if plan.pass_fail else "mean",
-    )
+    size = ScoreUnits(plan.pass_fail).size(plan.effect)
+    what = "pass rate" if plan.pass_fail else "mean"
     aim = f"To know the true {what} to within {size}"
-    if (bar := plan.threshold) is not None:
-        beaten = exact_percent(bar) if plan.pass_fail else f"{bar:g}"
-        aim = f"To show that a true {what} beats {beaten} when it does so by {size}"
+    if plan.threshold is not None:
+        bar = exact(plan.threshold, "share" if plan.pass_fail else "mean")
+        aim = f"To show that a true {what} beats {bar} when it does so by {size}"
     headline = f"{aim}, have people label about {plan.labels:,} random responses."
     assumes = [
         "Each label is on a question of its own, and new responses vary as the pilot's do.",
         f"The judge grades {plan.pairs:,} responses, and errs as it did in the pilot."
         if plan.pilot.labels
-        else _no_labels(),
+        else _NO_LABELS,
     ]
     return headline, assumes
-
-
-def _no_labels() -> str:
-    return fill(
-        "Each label is on a question of its own, and the judge saves none. With {} random labels "
-        "or more ({}), the pilot shows how many it saves.",
-        *(FEWEST_LABELLED_PAIRS, Option("reference")),
-    )

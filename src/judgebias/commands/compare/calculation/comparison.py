@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from judgebias.commands.compare import notices
 from judgebias.commands.compare.calculation.coverage import unanswered
 from judgebias.commands.compare.calculation.decision import decide
 from judgebias.commands.compare.calculation.lengths import by_length, mean_lengths
 from judgebias.commands.compare.calculation.outcome import Inquiry, Outcome, Settings, work_out
 from judgebias.commands.compare.calculation.panel import (
     as_one_judge,
-    describe,
+    panel_vote,
     seat,
     separate_judges,
 )
 from judgebias.commands.compare.calculation.scores import as_given, means_as_given
 from judgebias.commands.compare.calculation.sizes import with_needs
 from judgebias.commands.compare.calculation.systems import choose, with_first
-from judgebias.commands.compare.notices import caution, lopsided_result, no_matchup, no_shared_judge
 from judgebias.commands.compare.result import Cause, Comparison, Ruling, Subcomparison
 from judgebias.evidence import declared, together
 from judgebias.evidence.rates import flip_rate, swap_outcomes
@@ -38,7 +38,8 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
     )
     matchup = choose(table, settings.system, settings.baseline)
     system, baseline = systems = matchup.system, matchup.baseline
-    table, models = between(table, systems), table.reading.models
+    models = table.reading.models
+    table = between(table, systems)
     reference = None if reference is None else between(reference, systems)
     if separate := separate_judges(table, systems):
         table, shared_kin = as_one_judge(table, separate, settings.own)
@@ -51,28 +52,29 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
     voters = [one.judge for one in seating.voters]
     absent = list(unanswered(scored, voters)) if scored else []
     unbounded: list[Cause] = ["separate_judges"] if separate else []
-    unbounded += ["unanswered"] if any(selective for _, selective in absent) else []
-    question = Inquiry(systems, kin, table.reading.length_unit, settings, tuple(unbounded))
+    if any(selective for _, selective in absent):
+        unbounded.append("unanswered")
+    inquiry = Inquiry(systems, kin, table.reading.length_unit, settings, tuple(unbounded))
 
-    outcome = work_out(paired, scored, seating.voters, question)
+    outcome = work_out(paired, scored, seating.voters, inquiry)
     grounds, verdicts, confidence = outcome.grounds, outcome.verdicts, settings.confidence
     several = len(paired.judges) > 1
     whole = _part("panel" if several else paired.judges[0].judge, outcome, settings)
     assert whole.ruling
     refuted = whole.ruling.dissent == "side"
-    in_slices = replace(question, unbounded=(*unbounded, "refuted")) if refuted else question
+    in_slices = replace(inquiry, unbounded=(*unbounded, "refuted")) if refuted else inquiry
     flips = flip_rate(verdicts, confidence) if verdicts else None
     return Comparison(
         calls=paired.calls,
         confidence=confidence,
         notices=(
-            *([no_shared_judge(separate, table.reading.sources)] if separate else []),
-            *filter(None, [matchup.guess]),
+            *([notices.one_judge_each(separate)] if separate else []),
+            *([matchup.guess] if matchup.guess else []),
             *paired.notices,
             *seating.notices,
             *(notice for notice, _ in absent),
             *_cautions(outcome, whole.ruling),
-            *([caution("slices_refuted")] if settings.by and refuted else []),
+            *([notices.SLICES_REFUTED] if settings.by and refuted else []),
             *outcome.steps.notices,
         ),
         metric=table.reading.metric,
@@ -95,9 +97,9 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
         means=means_as_given(grounds.scoring) if grounds.scoring else None,
         score_difference=whole.score_difference,
         calibrated_difference=whole.calibrated_difference,
-        panel=describe(seating, paired.pairs) if several and voters else None,
+        panel=panel_vote(seating, paired.pairs) if several and voters else None,
         judges=tuple(
-            _part(one.judge, work_out(paired, scored, [one], question), settings)
+            _part(one.judge, work_out(paired, scored, [one], inquiry), settings)
             for one in (paired.judges if several else ())
         ),
         by=settings.by,
@@ -105,7 +107,7 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
         left_out=tuple(outcome.steps.left_out),
         flips=paired.flips,
         grounds=grounds,
-        ruling=with_needs(whole.ruling, outcome.steps.found, grounds),
+        ruling=with_needs(whole.ruling, outcome.steps.by_name, grounds),
     )
 
 
@@ -129,7 +131,8 @@ def held_to(
 
 def of_metrics(parts: Sequence[Comparison]) -> Comparison:
     """Several metrics are never mixed, so the whole has no figure of its own."""
-    first, deciding = parts[0], [one for one in parts if one.gate is not None] or parts
+    first = parts[0]
+    deciding = [one for one in parts if one.gate is not None] or parts
     return Comparison(
         calls=total_calls(one.calls for one in parts),
         confidence=first.confidence,
@@ -141,12 +144,6 @@ def of_metrics(parts: Sequence[Comparison]) -> Comparison:
         threshold=first.threshold,
         sequential=any(one.sequential for one in parts),
         decision=together(one.decision for one in deciding),
-        steps=(),
-        mean_length={},
-        by_length=(),
-        flip_rate=None,
-        swap=None,
-        failure_bounds=None,
         by=first.by,
         metrics=tuple(parts),
     )
@@ -155,9 +152,9 @@ def of_metrics(parts: Sequence[Comparison]) -> Comparison:
 def _paired(table: Table, reference: Table | None, system: str, baseline: str) -> Paired:
     paired = pair_up(table, reference) if len(table) else None
     if paired is None or not len(paired.pairs):
-        raise no_matchup("no_item", table.reading.sources, (system, baseline))
+        raise notices.no_shared_item(table.reading.sources, system, baseline)
     if paired.anonymous:
-        raise no_matchup("anonymous", table.reading.sources)
+        raise notices.anonymous_answers(table.reading.sources)
     return with_first(paired, system, baseline)
 
 
@@ -168,7 +165,7 @@ def _scored(table: Table, reference: Table | None) -> Scored | None:
 
 
 def _part(name: str, outcome: Outcome, settings: Settings) -> Subcomparison:
-    steps, scoring = outcome.steps.found, outcome.grounds.scoring
+    steps, scoring = outcome.steps.by_name, outcome.grounds.scoring
     ruling = decide(steps, outcome.grounds, settings.threshold, settings.max_drop)
     return Subcomparison(
         name=name,
@@ -184,26 +181,26 @@ def _part(name: str, outcome: Outcome, settings: Settings) -> Subcomparison:
 
 
 def _cautions(outcome: Outcome, ruling: Ruling) -> Iterator[Notice]:
-    if not outcome.steps.found:
-        yield caution("nothing_compared")
+    if not outcome.steps.by_name:
+        yield notices.NOTHING_COMPARED
         return
     start, failed = outcome.steps.start, outcome.grounds.failed
     if outcome.grounds.by_few_items:
-        yield lopsided_result(start.items)
+        yield notices.lopsided_result(start.items)
     if ruling.dissent == "side":
-        yield caution("judge_refuted")
+        yield notices.JUDGE_REFUTED
     if failed and ruling.decision != "inconclusive" and ruling.basis != "people":
         grounds = replace(outcome.grounds, on=None, failed=replace(failed, doubtful=True))
-        worst = decide(outcome.steps.found, grounds, ruling.threshold, ruling.max_drop)
+        worst = decide(outcome.steps.by_name, grounds, ruling.threshold, ruling.max_drop)
         if any(doubt.cause == "failures" for doubt in worst.doubts):
-            yield caution("failures_matter")
+            yield notices.FAILURES_MATTER
 
 
 def _slices(
-    table: Table, reference: Table | None, voters: Collection[str], question: Inquiry
+    table: Table, reference: Table | None, voters: Collection[str], inquiry: Inquiry
 ) -> Iterator[Subcomparison]:
     for name, rows in slices(table):
-        paired = with_first(pair_up(rows, reference), *question.systems)
+        paired = with_first(pair_up(rows, reference), *inquiry.systems)
         seated = [one for one in paired.judges if one.judge in voters] or paired.judges
-        outcome = work_out(paired, _scored(rows, reference), seated, question)
-        yield _part(name, outcome, question.settings)
+        outcome = work_out(paired, _scored(rows, reference), seated, inquiry)
+        yield _part(name, outcome, inquiry.settings)

@@ -12,6 +12,7 @@ from itertools import islice
 
 import numpy as np
 
+from judgebias.commands.compare.calculation.lengths import is_measured
 from judgebias.commands.compare.calculation.overlap import overlap
 from judgebias.commands.compare.calculation.steps import Steps, known_mean
 from judgebias.commands.compare.notices import is_extrapolated
@@ -33,18 +34,13 @@ _PAIRS_PER_PLATEAU = 150  # These terms cost more precision, so they wait for mo
 
 def add_controlled_steps(steps: Steps, verdicts: Verdicts) -> Cause | None:
     """Returns what, if anything, keeps the most controlled step from deciding."""
-    pairs = verdicts.pairs
-    formatting = [
-        name
-        for name in FORMATTING
-        if pairs.has(name) and not np.isnan(pairs.difference(name)).all()
-    ]
+    formatting = [name for name in FORMATTING if is_measured(verdicts.pairs, name)]
     if not formatting:
         steps.leave_out("style_controlled", lack="formatting")
-    gap = _add_step(steps, verdicts, "length_controlled", ["length"])
+    cause = _add_step(steps, verdicts, "length_controlled", ["length"])
     if formatting:
-        return _add_step(steps, verdicts, "style_controlled", ["length", *formatting]) or gap
-    return gap
+        return _add_step(steps, verdicts, "style_controlled", ["length", *formatting]) or cause
+    return cause
 
 
 def _add_step(
@@ -83,12 +79,13 @@ def _between_equals(
     terms += [contrasts[name] for name in differing]
     if not terms or np.ptp(score) < 1e-9:
         return known_mean(score, item, confidence)
-    mean, needed = float(score.mean()), 1 + len(terms)
+    mean = float(score.mean())
+    needed = 1 + len(terms)
     if overlapping and len(score) >= _FEWEST_FOR_SHAPES:
         # A lopsided result says less about each term than an even one.
         telling = int(4 * mean * (1 - mean) * len(score))
-        room = telling // _PAIRS_PER_TERM - len(terms)
-        terms += islice(_shapes(verdicts.pairs, differing), max(room, 1))
+        spare = telling // _PAIRS_PER_TERM - len(terms)
+        terms += islice(_shapes(verdicts.pairs, differing), max(spare, 1))
         terms += islice(_plateaus(verdicts.pairs, differing), telling // _PAIRS_PER_PLATEAU)
 
     design = np.empty((1 + len(terms), len(score)), dtype=np.float32)
@@ -103,9 +100,8 @@ def _between_equals(
     # Ties and probabilities scatter less than coin flips do, and need less of a guard.
     scatter = float(score.var()) / (mean * (1 - mean))
     model = logistic.fit(design, score, item, pseudo_count=scatter * len(design) / 4)
-    return estimate_of(
-        logistic.mean_prediction(model, design, score, item, at, confidence), len(score)
-    )
+    prediction = logistic.mean_prediction(model, design, score, item, at, confidence)
+    return estimate_of(prediction, len(score))
 
 
 def _drop_collinear(design: Floats, needed: int) -> Floats:

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from judgebias.commands.compare.calculation.steps import ends, rate, stretched, style_range
-from judgebias.commands.compare.notices import no_such_drop
+from judgebias.commands.compare import notices
+from judgebias.commands.compare.calculation.steps import disattenuate, ends, rate
 from judgebias.commands.compare.result import (
     DOUBTS,
     Allowance,
@@ -24,6 +24,8 @@ from judgebias.commands.compare.result import (
     Ruling,
     Scoring,
     Step,
+    labels_worth,
+    style_range,
 )
 from judgebias.evidence import against
 from judgebias.evidence.correction import may_be_stale
@@ -49,7 +51,8 @@ def decide(
     ruling = Ruling(basis="nothing", threshold=threshold, max_drop=max_drop)
     if not steps:
         return ruling
-    (start, controlled), scoring, on = style_range(steps), grounds.scoring, grounds.on
+    start, controlled = style_range(steps)
+    scoring, on = grounds.scoring, grounds.on
     if max_drop is not None:
         _check_drop(max_drop, scoring)
     ruling = replace(ruling, lead=_LEADS.get(against(ends(start), 0.5)))
@@ -59,11 +62,11 @@ def decide(
             ruling = _with_missing(_by_people(ruling, [scoring.difference]), grounds)
             comparable = scoring.one_scale or ruling.dissent != "size"
             return ruling if comparable else replace(ruling, dissent=None)
-        if grounds.labelled and grounds.labelled.random_sample and max_drop is None:
-            judged = [start] + ([controlled] if controlled and not controlled.extrapolated else [])
-            ruling = replace(ruling, figure=steps["human_calibrated"])
-            ruling = _by_people(replace(ruling, deciding=("human_calibrated",)), judged)
-            return _with_missing(ruling, grounds)
+        if _has_random_labels(steps) and max_drop is None:
+            judged = [start, controlled] if controlled and not controlled.extrapolated else [start]
+            people = steps["human_calibrated"]
+            ruling = replace(ruling, figure=people, deciding=(people.name,))
+            return _with_missing(_by_people(ruling, judged), grounds)
 
     bar = _Bar(ends(start), ends(start), 1.0, threshold)
     ruling = replace(ruling, figure=start)
@@ -76,8 +79,9 @@ def decide(
         *_unlabelled(bar.side, grounds, ruling),
     )
     if on is None:
-        last = controlled and steps.get("self_corrected", controlled)
-        deciding = tuple(step.name for step in (start, last) if step)
+        deciding: tuple[StepName, ...] = (start.name,)
+        if controlled:
+            deciding += (steps.get("self_corrected", controlled).name,)
         return replace(
             ruling,
             basis="judge",
@@ -92,8 +96,8 @@ def decide(
     figure = replace(steps[on], estimate=moved, ci=bar.in_units(ends(steps[on])))
     side = against(ends(figure), bar.level)
     # Choosing a step is a choice about style, and no answer to the other doubts.
-    kept = [one for one in doubts if one.cause in grounds.unbounded and one.name != "style"]
-    doubts = () if on == "human_calibrated" else tuple(kept)
+    standing = [one for one in doubts if one.cause in grounds.unbounded and one.name != "style"]
+    doubts = () if on == "human_calibrated" else tuple(standing)
     ruling = replace(
         ruling, basis="step", figure=figure, side=side, decision=side, deciding=(on,), doubts=doubts
     )
@@ -102,7 +106,8 @@ def decide(
 
 def claim_of(ruling: Ruling) -> Claim:
     doubts = [doubt.name for doubt in ruling.doubts]
-    doubts += ["unmeasured"] if ruling.basis == "absent_step" else []
+    if ruling.basis == "absent_step":
+        doubts.append("unmeasured")
     return Claim(ruling.decision, tuple(doubts), judged=ruling.basis != "nothing")
 
 
@@ -121,7 +126,9 @@ def _on_one_step(
     ruling: Ruling, bar: _Bar, steps: Mapping[StepName, Step], grounds: Grounds
 ) -> Ruling:
     """Under a gate, the doubts that no step answers still count."""
-    answered = (*_ANSWERED_BY_A_STEP, *(["position"] if grounds.on == "as_judged" else []))
+    answered = _ANSWERED_BY_A_STEP
+    if grounds.on == "as_judged":
+        answered += ("position",)
     standing = [doubt for doubt in ruling.doubts if doubt.name not in answered]
     if grounds.on != "human_calibrated":
         standing += _refuted(replace(bar, figure=ends(ruling.figure)), steps, grounds, ruling)
@@ -131,6 +138,11 @@ def _on_one_step(
     return _with_missing(ruling, grounds)
 
 
+def _has_random_labels(steps: Mapping[StepName, Step]) -> bool:
+    worth = labels_worth(steps)
+    return worth is not None and worth.random_sample
+
+
 def _allowance(ruling: Ruling, grounds: Grounds) -> Allowance:
     return grounds.scoring.allowance if grounds.scoring and ruling.in_scores else grounds.allowance
 
@@ -138,8 +150,7 @@ def _allowance(ruling: Ruling, grounds: Grounds) -> Allowance:
 def _with_missing(ruling: Ruling, grounds: Grounds) -> Ruling:
     """Under a gate, a decision must hold whatever the missing scores would have been."""
     allowance = _allowance(ruling, grounds)
-    by_people = ruling.basis == "people" or grounds.on == "human_calibrated"
-    down, up = allowance.by_people if by_people else allowance.judged
+    down, up = allowance.by_people if ruling.by_people else allowance.judged
     low, high = ends(ruling.figure)
     if not grounds.gated or against((low - down, high + up), ruling.level) == ruling.decision:
         return ruling
@@ -151,7 +162,7 @@ def _refuted(
 ) -> Iterator[Doubt]:
     """Labels that cannot decide can still rule out the judge's answer."""
     votes = grounds.few_labels if grounds.gated else None
-    if grounds.labelled and grounds.labelled.random_sample:
+    if _has_random_labels(steps):
         votes = ends(steps["human_calibrated"])
     opposed = votes and {against(bar.in_units(votes), bar.level), bar.side} == {"better", "worse"}
     flattered = grounds.gated and grounds.scoring and grounds.scoring.refuted
@@ -169,18 +180,19 @@ def _unlabelled(side: Decision, grounds: Grounds, ruling: Ruling) -> Iterator[Do
         yield _doubt("one_side_labelled")
     if scoring.calibrated:  # Then a step of the judge's was asked to decide.
         people = against(scoring.calibrated.ci, ruling.level)
-        yield from [_doubt("refuted")] if side == "better" and people != side else []
+        if side == "better" and people != side:
+            yield _doubt("refuted")
     elif side != "worse" and not grounds.trust_judge:
         yield _doubt("no_labels")
 
 
 def _check_drop(max_drop: float, scoring: Scoring | None) -> None:
     if scoring is None:
-        raise no_such_drop("pairs")
+        raise notices.drop_on_pairs()
     if scoring.calibrated and not scoring.one_scale:
-        raise no_such_drop("two_scales")
+        raise notices.drop_on_two_scales()
     if max_drop >= scoring.width:
-        raise no_such_drop("whole_scale", scoring.width)
+        raise notices.drop_spans_scale(scoring.width)
 
 
 def _doubt(cause: Cause, tipping_point: float | None = None) -> Doubt:
@@ -189,21 +201,24 @@ def _doubt(cause: Cause, tipping_point: float | None = None) -> Doubt:
 
 def _by_people(ruling: Ruling, judged: Sequence[Estimate]) -> Ruling:
     """`judged` are the judge's figures in the units of people's, the least corrected first."""
-    level, people, (low, high) = ruling.level, rate(ruling.figure), ends(ruling.figure)
-    decision, first = against((low, high), level), ends(judged[0])
+    level, people = ruling.level, rate(ruling.figure)
+    low, high = ends(ruling.figure)
+    decision = against((low, high), level)
+    raw = ends(judged[0])
 
     def contradicted(figure: Estimate) -> bool:
-        side, opposed = against(ends(figure), level), (rate(figure) - level) * (people - level) < 0
+        side = against(ends(figure), level)
+        opposed = (rate(figure) - level) * (people - level) < 0
         claims = opposed or side != "inconclusive"
         return claims and side != decision and not low <= rate(figure) <= high
 
     dissent: Literal["side", "size"] | None = None
     if any(map(contradicted, judged)):
         dissent = "side"
-    elif first[0] > high or first[1] < low:
+    elif raw[0] > high or raw[1] < low:
         dissent = "size"
     doubts: tuple[Doubt, ...] = ()
-    if against(first, level) not in (decision, "inconclusive"):
+    if against(raw, level) not in (decision, "inconclusive"):
         doubts = (_doubt("contradicted" if contradicted(judged[0]) else "unconfirmed"),)
     return replace(
         ruling, basis="people", side=decision, decision=decision, dissent=dissent, doubts=doubts
@@ -259,7 +274,8 @@ def _doubts(
     bar: _Bar, controlled: Step | None, grounds: Grounds, ruling: Ruling
 ) -> Iterator[Doubt]:
     """Style, flips and favour can add up, so each is tried on the range that the last one left."""
-    held, scoring = bar.start, grounds.scoring if ruling.in_scores else None
+    held = bar.start
+    scoring = grounds.scoring if ruling.in_scores else None
     style = bar.share(held, ends(controlled)) if controlled else None
     for cause in grounds.unbounded:
         if cause in _SHIFTS_THE_RATE:
@@ -280,11 +296,11 @@ def _doubts(
         if not scoring.response or (passes and seen - error <= bar.level * scoring.response):
             yield _doubt("undiscerning", 1 - low / bar.level if passes and low < 0 else None)
     elif bar.level != 0.5:
-        # A pull toward 50% cannot have carried a rate past 50%.
         low, high = grounds.disattenuated or (0.0, 1.0)
-        if controlled and held != bar.start:  # What style leaves is pulled as much.
-            at_equal_style = stretched(ends(controlled), 0.5, grounds.attenuation)
+        if controlled and held != bar.start:  # The rate at equal style is attenuated as much.
+            at_equal_style = disattenuate(ends(controlled), grounds.attenuation)
             low, high = hull((low, high), at_equal_style or (0.0, 1.0))
+        # Attenuation moves a rate toward 50%, and cannot have carried it past 50%.
         disattenuated = hull(held, (low if held[0] <= 0.5 else 1, high if held[1] >= 0.5 else 0))
         if not bar.is_doubt(disattenuated):
             held = disattenuated
@@ -293,17 +309,20 @@ def _doubts(
     elif grounds.guessing and bar.side == "inconclusive":
         yield _doubt("flips")
 
-    favour = grounds.favour
-    if favour and bar.is_doubt((held[0] + favour.shifts[0], held[1] + favour.shifts[1])):
-        yield _doubt("own", bar.points(held))
-    elif favour:
-        held = held[0] + favour.shifts[0], held[1] + favour.shifts[1]
+    if grounds.favour:
+        least, most = grounds.favour.shifts(grounds.system)
+        without_favour = held[0] + least, held[1] + most
+        if bar.is_doubt(without_favour):
+            yield _doubt("own", bar.points(held))
+        else:
+            held = without_favour
     if grounds.by_item and bar.is_doubt(grounds.by_item):
         yield _doubt("uneven_items")
-    if (failed := grounds.failed) and failed.doubtful and bar.is_doubt(failed.bounds):
+    failed = grounds.failed
+    if failed and failed.doubtful and bar.is_doubt(failed.bounds):
         yield _doubt("failures", bar.share((failed.bounds[1], failed.bounds[0]), failed.bounds))
     elif grounds.gated and bar.side != "inconclusive":
-        down, up = (reach / bar.per_win for reach in _allowance(ruling, grounds).judged)
+        down, up = (extra / bar.per_win for extra in _allowance(ruling, grounds).judged)
         if (down or up) and bar.is_doubt((held[0] - down, held[1] + up)):
             yield _doubt("unscored")
     few = grounds.by_few_items

@@ -48,9 +48,10 @@ def _varies(graded: Graded) -> bool:
 def _slope(graded: Graded, confidence: float) -> Interval | None:
     """Of the score on the label, between the responses that people grade higher and lower."""
     if graded.grades.kind == "pass_fail" and not graded.grades.cut:
-        kept = agreement_figure(graded, "sensitivity", confidence)
-        caught = agreement_figure(graded, "specificity", confidence)
-        return combine(lambda a, b: a + b - 1, [kept, caught]) if kept and caught else None
+        passed = agreement_figure(graded, "sensitivity", confidence)
+        failed = agreement_figure(graded, "specificity", confidence)
+        # Youden's J.
+        return combine(lambda a, b: a + b - 1, [passed, failed]) if passed and failed else None
     both = graded.compared()
     frame = sample_frame(both, confidence)
     high = (both.label > frame.average(both.label)) * 1.0

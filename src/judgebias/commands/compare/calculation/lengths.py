@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from judgebias.commands.compare.calculation.steps import Steps, known_mean, win_rate
-from judgebias.model.results import Bucket
+from judgebias.model.results import Bucket, Estimate
+from judgebias.model.vocabulary import FeatureName
 from judgebias.table.pairing import Pairs, Verdicts
 
 _FEWEST_MATCHED = 5
@@ -13,12 +14,12 @@ _RATIOS = (1.1, 1.5)
 _BUCKETS = ("much_shorter", "shorter", "about_as_long", "longer", "much_longer")
 
 
-def has_lengths(pairs: Pairs) -> bool:
-    return pairs.has("length") and not np.isnan(pairs.difference("length")).all()
+def is_measured(pairs: Pairs, feature: FeatureName) -> bool:
+    return pairs.has(feature) and not np.isnan(pairs.difference(feature)).all()
 
 
 def mean_lengths(pairs: Pairs, system: str, baseline: str) -> dict[str, float]:
-    if not has_lengths(pairs):
+    if not is_measured(pairs, "length"):
         return {}
     known = ~np.isnan(pairs.difference("length"))
     return {
@@ -39,9 +40,10 @@ def add_matched_step(steps: Steps, verdicts: Verdicts, within: float | None) -> 
 
 def by_length(verdicts: Verdicts, confidence: float) -> tuple[Bucket, ...]:
     pairs = verdicts.pairs
-    if not has_lengths(pairs):
+    if not is_measured(pairs, "length"):
         return ()
     ours, theirs = pairs.a.features["length"], pairs.b.features["length"]
+    # Each pair's index in `_BUCKETS`. One without lengths starts out of their range.
     place = np.where(np.isnan(ours + theirs), np.int8(100), np.int8(len(_RATIOS)))
     for ratio in _RATIOS:
         place += ours > ratio * theirs
@@ -51,11 +53,10 @@ def by_length(verdicts: Verdicts, confidence: float) -> tuple[Bucket, ...]:
         among = place == index
         if not (rate := win_rate(verdicts, confidence, among)).n:
             continue
-        people = None
+        people = Estimate()
         if pairs.reference is not None:
             people = known_mean(pairs.reference.mean[among], pairs.item[among], confidence)
-        reference = people if people is not None and people.n else None
-        buckets.append(Bucket(label=label, reference=reference, **vars(rate)))
+        buckets.append(Bucket(label=label, reference=people if people.n else None, **vars(rate)))
     return tuple(buckets)
 
 

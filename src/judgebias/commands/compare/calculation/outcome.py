@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from judgebias.commands.compare import notices
 from judgebias.commands.compare.calculation.calibrated import (
     ByLabels,
     add_calibrated_step,
@@ -16,7 +17,7 @@ from judgebias.commands.compare.calculation.controlled import add_controlled_ste
 from judgebias.commands.compare.calculation.coverage import failed_pairs, rate_by_item, selections
 from judgebias.commands.compare.calculation.lengths import (
     add_matched_step,
-    has_lengths,
+    is_measured,
     mean_lengths,
 )
 from judgebias.commands.compare.calculation.panel import merged, with_lost_votes
@@ -24,20 +25,21 @@ from judgebias.commands.compare.calculation.scores import compare_scores
 from judgebias.commands.compare.calculation.steps import (
     Steps,
     add_order_steps,
-    attenuation,
+    attenuation_by_luck,
+    disattenuate,
     ends,
     rate,
     shown_first,
-    stretched,
-)
-from judgebias.commands.compare.notices import (
-    items_uneven,
-    pairs_failed,
-    pairs_not_random,
-    related_judge,
 )
 from judgebias.commands.compare.options import Options
-from judgebias.commands.compare.result import DEFAULT_OWN_LIMIT, Allowance, Cause, Favour, Grounds
+from judgebias.commands.compare.result import (
+    DEFAULT_OWN_LIMIT,
+    Allowance,
+    Cause,
+    Favour,
+    Grounds,
+    labels_worth,
+)
 from judgebias.evidence import Coverage, of_pairs
 from judgebias.model.results import Estimate
 from judgebias.stats.clustered import Bounds, no_variance_interval, quantile, wilson
@@ -83,42 +85,48 @@ class Outcome:
 
 
 def work_out(
-    paired: Paired, scored: Scored | None, voters: Sequence[Verdicts], question: Inquiry
+    paired: Paired, scored: Scored | None, voters: Sequence[Verdicts], inquiry: Inquiry
 ) -> Outcome:
     """`paired` has the new system on side a. `scored` holds the scores that imply its pairs."""
-    (system, baseline), settings = question.systems, question.settings
+    system, baseline = inquiry.systems
+    settings = inquiry.settings
     confidence, sequential = settings.confidence, settings.sequential
     voters = [one for one in voters if len(one)]
     if not voters:
         design = paired.judges[0].design if paired.judges else "unknown"
         grounds = Grounds(system=system, baseline=baseline, design=design)
-        return Outcome(Steps(question.systems, confidence), grounds)
+        return Outcome(Steps(inquiry.systems, confidence), grounds)
 
     verdicts = with_lost_votes(merged(voters, paired.pairs), voters, paired)
-    items = count_items(verdicts.pairs.item)
     looks = Coverage(confidence, sequential)
-    level = looks.for_items(items)
-    steps, pairs = Steps(question.systems, level), attempted(paired, voters, verdicts)
-    unbounded = [*question.unbounded]
-    untied, kept = add_order_steps(steps, verdicts), attenuation(verdicts, confidence)
+    level = looks.for_items(count_items(verdicts.pairs.item))
+    steps = Steps(inquiry.systems, level)
+    pairs = attempted(paired, voters, verdicts)
+    unbounded = [*inquiry.unbounded]
+    untied = add_order_steps(steps, verdicts)
+    attenuation = attenuation_by_luck(verdicts, confidence)
     if verdicts.design in ("fixed", "unknown"):
         unbounded.append("one_order")
     names = [one.judge for one in voters]
-    scores = [one for one in (scored.judges if scored else ()) if one.judge in names]
-    if failed := failed_pairs(verdicts, pairs, rate(steps.start), question.systems, scores):
-        steps.notices.append(pairs_failed(failed))
-    unbounded += (chosen := list(selections(paired, voters)))
-    unbounded += filter(None, [_add_style_steps(steps, verdicts, settings.match_within)])
-    favour = _add_own_step(steps, [question.kin[one.judge] for one in voters], question)
+    scores = [one for one in scored.judges if one.judge in names] if scored else []
+    if failed := failed_pairs(verdicts, pairs, rate(steps.start), inquiry.systems, scores):
+        steps.notices.append(notices.pairs_failed(failed))
+    selected = list(selections(paired, voters))
+    unbounded += selected
+    if style_unknown := _add_style_steps(steps, verdicts, settings.match_within):
+        unbounded.append(style_unknown)
+    favour = _add_own_step(steps, [inquiry.kin[one.judge] for one in voters], inquiry)
     if by_item := rate_by_item(verdicts, level):
-        steps.notices.append(items_uneven(system, by_item.estimate))
+        steps.notices.append(notices.items_uneven(system, by_item.estimate))
 
-    scoring, said = None, settings.labels_chosen
+    scoring, chosen = None, settings.labels_chosen
     if scored:
-        scoring, doubted = compare_scores(scored, names, steps, said, looks)
-        unbounded += ["labels_chosen"] if doubted else []
+        scoring, doubted = compare_scores(scored, names, steps, chosen, looks)
+        if doubted:
+            unbounded.append("labels_chosen")
     # Labels speak for all pairs, which matters where the judged ones are no fair part of them.
-    everyone, absent = paired.pairs if chosen else pairs, scoring.absent if scoring else 0
+    everyone = paired.pairs if selected else pairs
+    absent = scoring.absent if scoring else 0
     by_labels, allowance = ByLabels(), Allowance()
     if everyone.reference is None and not (failed or absent or verdicts.lost.any()):
         steps.leave_out("human_calibrated", lack="labels")
@@ -126,16 +134,17 @@ def work_out(
         graded = of_pairs(verdicts, everyone, paired)
         # Pairs that scores imply have the labels of those scores, which were checked as such.
         on_pairs = not (scored and scored.reference_labels)
-        if said in (None, "random") and "labels_chosen" not in unbounded:
-            by_labels = add_calibrated_step(steps, graded, said, looks, check=on_pairs)
+        if chosen in (None, "random") and "labels_chosen" not in unbounded:
+            by_labels = add_calibrated_step(steps, graded, chosen, looks, check=on_pairs)
         else:
             steps.leave_out("human_calibrated", lack="random_labels")
-            steps.notices += [pairs_not_random()] if on_pairs and paired.reference_labels else []
-        asked = graded.take(np.isin(graded.index, pairs.index)) if chosen else graded
+            if on_pairs and paired.reference_labels:
+                steps.notices.append(notices.pairs_not_random())
+        asked = graded.take(np.isin(graded.index, pairs.index)) if selected else graded
         allowance = win_rate_allowance(asked, absent, steps, looks)
-    labelled = by_labels.labelled
+    worth = labels_worth(steps.by_name)
     # Over many looks a random sample may fail the check once, and the judge must not step in then.
-    if sequential and labelled and not labelled.random_sample:
+    if sequential and worth and not worth.random_sample:
         unbounded.append("labels_chosen")
 
     lengths = mean_lengths(verdicts.pairs, system, baseline)
@@ -149,17 +158,16 @@ def work_out(
         sequential=sequential,
         on=settings.on,
         has_texts=bool(pairs.a.text.any()),
-        length_unit=question.length_unit,
+        length_unit=inquiry.length_unit,
         longer=longer[0] if longer else None,
         shown_first=shown_first(verdicts),
         unbounded=tuple(unbounded),
-        disattenuated=stretched(ends(untied), 0.5, kept) if untied else None,
-        attenuation=kept * float(verdicts.agreed.mean(dtype=float)),
-        guessing=not kept,
+        disattenuated=disattenuate(ends(untied), attenuation) if untied else None,
+        attenuation=attenuation * float(verdicts.agreed.mean(dtype=float)),
+        guessing=not attenuation,
         favour=favour,
         failed=failed,
         by_item=(by_item.low, by_item.high) if by_item else None,
-        labelled=labelled,
         scoring=scoring,
         allowance=allowance,
         kinder_by_id=by_labels.kinder_by_id,
@@ -172,7 +180,7 @@ def work_out(
 
 
 def _add_style_steps(steps: Steps, verdicts: Verdicts, within: float | None) -> Cause | None:
-    if not has_lengths(verdicts.pairs):
+    if not is_measured(verdicts.pairs, "length"):
         steps.leave_out("length_matched", "length_controlled", "style_controlled", lack="lengths")
         return "no_lengths"
     add_matched_step(steps, verdicts, within)
@@ -187,16 +195,16 @@ def _by_few_items(start: Estimate, confidence: float) -> Bounds | None:
     return None
 
 
-def _add_own_step(steps: Steps, kin: Sequence[Kinship], question: Inquiry) -> Favour | None:
+def _add_own_step(steps: Steps, kin: Sequence[Kinship], inquiry: Inquiry) -> Favour | None:
     """A favour is always allowed for the judge's own model, and for its kin if one is given."""
-    system, offset = question.systems[0], question.settings.own_offset
-    limit = question.settings.own_limit
+    system = inquiry.systems[0]
+    offset, limit = inquiry.settings.own_offset, inquiry.settings.own_limit
     given = offset is not None or limit is not None
     own = {one.own[0] for one in kin if len(one.own) == 1}
     closest = own if len(own) == 1 else {name for one in kin if not one.own for name in one.family}
-    if given and len(question.kin) == 1 and not (kin[0].own or kin[0].family):
+    if given and len(inquiry.kin) == 1 and not (kin[0].own or kin[0].family):
         closest = {system}
-        steps.notices.append(related_judge(system, "assumed"))
+        steps.notices.append(notices.own_system_assumed(system))
     if len(closest) != 1:
         if given:
             steps.leave_out("self_corrected", lack="kinship")
@@ -205,24 +213,23 @@ def _add_own_step(steps: Steps, kin: Sequence[Kinship], question: Inquiry) -> Fa
     if offset is None:
         steps.leave_out("self_corrected", lack="offset")
     if not given and closest != own:
-        steps.notices.append(related_judge(favoured, "family"))
+        steps.notices.append(notices.from_judges_maker(favoured))
         return None
 
     if limit is None:  # An audit's offset is a mean over its rivals. A close match gains more.
         limit = min(max(DEFAULT_OWN_LIMIT, 2 * (offset or 0)), 1.0)
-    sign = -1 if favoured == system else 1
-    # Against a much weaker or stronger rival a favour adds next to nothing, so 0 stays possible.
-    possible = [sign * size for size in (0.0, offset or 0.0, limit)]
-    shifts = (min(possible), max(possible))
+    favour = Favour(own=favoured, offset=offset, limit=limit)
     if offset is not None:
-        earlier = steps.most_controlled
+        earlier, shifts = steps.most_controlled, favour.shifts(system)
+        value = _as_rate(rate(earlier) - offset if favoured == system else rate(earlier) + offset)
         low, high = ends(earlier)
-        value, low, high = (
-            min(max(x, 0.0), 1.0)
-            for x in (rate(earlier) + sign * offset, low + shifts[0], high + shifts[1])
-        )
+        low, high = _as_rate(low + shifts[0]), _as_rate(high + shifts[1])
         if low == high:
             low, high = no_variance_interval(value, earlier.items, steps.confidence)
         corrected = Estimate(estimate=value, ci=(low, high), n=earlier.n, items=earlier.items)
         steps.add("self_corrected", corrected, earlier.name, earlier.extrapolation, shifts=shifts)
-    return Favour(own=favoured, offset=offset, limit=limit, shifts=shifts)
+    return favour
+
+
+def _as_rate(value: float) -> float:
+    return min(max(value, 0.0), 1.0)

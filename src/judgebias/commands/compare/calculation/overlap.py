@@ -28,14 +28,14 @@ def overlap(
     It cannot where the difference in style never varies, and so is one with the system.
     """
     distance = _distance(list(contrasts.values()))
+    estimable = distance < _HOPELESS
     for name, contrast in contrasts.items():
         if _comparable(contrast) < max(_LEAST_SHARE * len(contrast), _FEWEST_PAIRS):
             more, fewer = int(np.count_nonzero(contrast > 0)), int(np.count_nonzero(contrast < 0))
-            ahead = systems[fewer > more]
-            found = Extrapolation(step, (name,), ahead, max(more, fewer), len(contrast))
-            return found, distance < _HOPELESS
+            ahead = systems[1] if fewer > more else systems[0]
+            return Extrapolation(step, (name,), ahead, max(more, fewer), len(contrast)), estimable
     differing = tuple(name for name, contrast in contrasts.items() if contrast.any())
-    return Extrapolation(step, differing) if distance > _FARTHEST else None, distance < _HOPELESS
+    return (Extrapolation(step, differing) if distance > _FARTHEST else None), estimable
 
 
 def _comparable(contrast: Floats) -> int:

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from judgebias.commands.compare import notices
 from judgebias.commands.compare.calculation.coverage import picked
-from judgebias.commands.compare.notices import caution, left_off_panel, no_shared_judge
 from judgebias.commands.compare.result import PanelVote
-from judgebias.model.errors import InputError
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.notices import Notice
 from judgebias.model.results import Design
@@ -43,25 +42,26 @@ class Seating:
 
 def seat(paired: Paired, kin: Mapping[str, Kinship]) -> Seating:
     """Judges stand aside for kinship with either system, one fixed order, or hand-picked pairs."""
-    notices: list[Notice] = []
+    warnings: list[Notice] = []
     voters = [one for one in paired.judges if len(one)]
     related = [one.judge for one in voters if kin[one.judge].own or kin[one.judge].family]
     if len(voters) > 1 and len(related) == len(voters):
-        notices.append(caution("all_related"))
+        warnings.append(notices.ALL_JUDGES_RELATED)
     recused = tuple(related) if len(related) < len(voters) else ()
     voters = [one for one in voters if one.judge not in recused]
-    one_order = tuple(one.judge for one in voters if one.design in ("fixed", "unknown"))
+    one_order = [one.judge for one in voters if one.design in ("fixed", "unknown")]
     if 0 < len(one_order) < len(voters):
         voters = [one for one in voters if one.judge not in one_order]
-        notices.append(left_off_panel("one_order", one_order))
-    checkers = tuple(one.judge for one in voters if picked(paired, [one]))
+        warnings.append(notices.off_panel_for_order(one_order))
+    checkers = [one.judge for one in voters if picked(paired, [one])]
     rest = [one for one in voters if one.judge not in checkers]
     if checkers and asked(paired, rest).sum() >= 0.9 * asked(paired, voters).sum():
         voters = rest
-        notices.append(left_off_panel("chosen_pairs", checkers))
-    if voters and (silent := tuple(one.judge for one in paired.judges if not len(one))):
-        notices.append(left_off_panel("failed", silent))
-    return Seating(tuple(voters), recused, tuple(notices))
+        warnings.append(notices.off_panel_for_chosen_pairs(checkers))
+    silent = [one.judge for one in paired.judges if not len(one)]
+    if voters and silent:
+        warnings.append(notices.off_panel_for_failures(silent))
+    return Seating(tuple(voters), recused, tuple(warnings))
 
 
 def separate_judges(table: Table, systems: tuple[str, str]) -> dict[str, tuple[str, ...]] | None:
@@ -74,10 +74,10 @@ def separate_judges(table: Table, systems: tuple[str, str]) -> dict[str, tuple[s
     )
     if not ours or not theirs or set(ours) & set(theirs):
         return None
-    found = dict(zip(systems, (ours, theirs), strict=True))
+    judges = {systems[0]: ours, systems[1]: theirs}
     if len(ours + theirs) > 2:
-        raise InputError(no_shared_judge(found, table.reading.sources))
-    return found
+        raise notices.no_shared_judge(table.reading.sources, judges)
+    return judges
 
 
 def as_one_judge(
@@ -120,17 +120,14 @@ def with_lost_votes(panel: Verdicts, voters: Sequence[Verdicts], paired: Paired)
     return replace(panel, lost=share + (1 - share) * panel.lost)
 
 
-def describe(seating: Seating, pairs: Pairs) -> PanelVote:
+def panel_vote(seating: Seating, pairs: Pairs) -> PanelVote:
     """Kish's effective size, k / (1 + (k - 1) r), where r is the voters' mean correlation."""
     scores = [on_all(voter.score, voter, pairs) for voter in seating.voters]
-    labels = None
-    if (
-        pairs.reference is not None
-        and np.count_nonzero(pairs.reference.votes) >= FEWEST_LABELLED_PAIRS
-    ):
-        labels = pairs.reference.mean
-    found = [_correlation(one, other, labels) for one, other in combinations(scores, 2)]
-    known = [value for value in found if value is not None]
+    people, labels = pairs.reference, None
+    if people is not None and np.count_nonzero(people.votes) >= FEWEST_LABELLED_PAIRS:
+        labels = people.mean
+    correlations = [_correlation(one, other, labels) for one, other in combinations(scores, 2)]
+    known = [value for value in correlations if value is not None]
     votes = 1.0 if len(scores) == 1 else None
     if known:
         votes = len(scores) / (1 + (len(scores) - 1) * max(float(np.mean(known)), 0.0))

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from judgebias.commands.compare import notices
 from judgebias.commands.compare.calculation.discernment import discernment
 from judgebias.commands.compare.calculation.steps import Steps, ends, rate
-from judgebias.commands.compare.notices import caution, one_system_labelled
 from judgebias.commands.compare.result import Allowance, Mean, Scoring
 from judgebias.evidence import (
     Corrected,
@@ -43,58 +43,56 @@ def compare_scores(
     scored: Scored,
     voters: Collection[str],
     steps: Steps,
-    said: LabelsChosen | None,
+    chosen: LabelsChosen | None,
     level: Coverage,
 ) -> tuple[Scoring, bool]:
     """Also whether the labels are plainly not chosen as was said. Notices go to `steps`."""
     scale, systems = scored.table.reading.scale, steps.systems
     judges = of_scores(scored.judges, scale.pass_fail)
     graded = mean_of_judges([one for one in judges if one.judge in voters])
-    if said == "by_verdict" and len(judges) > 1:  # Only the judge that chose the labels fits them.
+    if chosen == "by_verdict" and len(judges) > 1:
+        # Only the judge that chose the labels fits them.
         graded = stratified_by(graded, chooser(judges))
-    shared = np.logical_and.reduce(
-        [
-            np.bincount(graded.item, graded.side.system.equals(name), graded.items)
-            for name in systems
-        ]
-    )
     whole = [graded.take(graded.side.system.equals(name)) for name in systems]
+    shared = np.logical_and(*(np.bincount(rows.item, minlength=graded.items) for rows in whole))
     each = [rows.take(shared[rows.item]) for rows in whole]
-    sample = check_sample(judges, said)
-    found = [correct(rows, said, level, lean=sample.lean, among=len(each)) for rows in each]
+    sample = check_sample(judges, chosen)
+    corrected = [correct(rows, chosen, level, lean=sample.lean, among=len(each)) for rows in each]
     steps.notices += sample.notices
     means = {}
-    for system, rows, one in zip(systems, each, found, strict=True):
+    for system, rows, one in zip(systems, each, corrected, strict=True):
         judged = as_estimate(one.judged, rows.take(~np.isnan(rows.score))) or Estimate()
         people = None if one.lean else as_estimate(one.calibrated, rows)
         means[system] = Mean(**vars(judged), labels=one.labels, human_calibrated=people)
         if one.lean and not sample.lean:
             steps.notices.append(not_as_chosen(replace(one.lean, system=system)))
 
-    kinder, calibrated, (new, old) = None, None, (one.calibrated for one in found)
+    kinder = calibrated = None
+    new, old = corrected
     known = [system for system, mean in means.items() if mean.human_calibrated]
-    if new and old and len(known) == 2:
-        calibrated = as_estimate(gap := difference(new, old), each[0])
-        ours, theirs = (one.judged for one in found)
-        kinder = kinder_by_id(each[0], gap, ours and theirs and difference(ours, theirs))
+    if new.calibrated and old.calibrated and len(known) == 2:
+        gap = difference(new.calibrated, old.calibrated)
+        calibrated = as_estimate(gap, each[0])
+        judged_gap = difference(new.judged, old.judged) if new.judged and old.judged else None
+        kinder = kinder_by_id(each[0], gap, judged_gap)
     elif known:
-        steps.notices.append(one_system_labelled(*known, *means.keys() - known))
+        steps.notices.append(notices.one_system_labelled(*known, *means.keys() - known))
 
     voted = replace(scored, judges=tuple(one for one in scored.judges if one.judge in voters))
     differences, item = _differences(voted, systems)
     span = graded.grades.judged[1] - graded.grades.judged[0]
     interval = mean_interval(differences, item, steps.confidence, bounds=(-span, span))
-    seen = discernment(judges, voters, said or "random", level.confidence)
+    seen = discernment(judges, voters, chosen or "random", level.confidence)
     response, least = seen or (1.0, 1.0)
     if seen is None and not calibrated and _unrelated(each):
-        steps.notices.append(caution("unrelated_scores"))
+        steps.notices.append(notices.UNRELATED_SCORES)
     low, high = ends(steps.start)
     if (low > 0.5 and interval.estimate <= 0) or (high < 0.5 and interval.estimate >= 0):
-        steps.notices.append(caution("means_disagree"))
+        steps.notices.append(notices.MEANS_DISAGREE)
     differing = np.abs(differences[differences != 0])
     bottom, top = usual_scale(*map(scale.as_given, graded.grades.judged))
     one_scale = graded.grades.kind != "two_scales"
-    unknown = _Unknown(whole, _absent(scored, graded, systems), said or "random", level)
+    unknown = _Unknown(whole, _absent(scored, graded, systems), chosen or "random", level)
     by_people = [name in known for name in systems]
     one_side = unknown.difference(*by_people) if len(known) == 1 and one_scale else None
     return Scoring(
@@ -113,8 +111,8 @@ def compare_scores(
         allowance=unknown.allowance(interval.ends, calibrated.ci if calibrated else None),
         one_side=one_side.span if one_side else None,
         kinder_by_id=kinder,
-        refuted=one_scale and _flatters(*found),
-    ), any(one.lean for one in found)
+        refuted=one_scale and _flatters(new, old),
+    ), any(one.lean for one in corrected)
 
 
 @dataclass(frozen=True)
@@ -136,8 +134,8 @@ class _Unknown:
         return new.less(old) if new and old else None
 
     def allowance(self, judged: Bounds, people: Bounds | None) -> Allowance:
-        count = sum(int(one.incomplete.sum()) for one in self.rows)
-        if not (count := count + sum(map(len, self.absent))):
+        count = sum(int(one.incomplete.sum()) for one in self.rows) + sum(map(len, self.absent))
+        if not count:
             return Allowance()
         return Allowance(
             count,

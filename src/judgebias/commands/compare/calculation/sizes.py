@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from judgebias.commands.compare.calculation.decision import decide
-from judgebias.commands.compare.calculation.steps import ends, rate, style_range
-from judgebias.commands.compare.result import LOWER_BAR, Grounds, Ruling, Scoring, Step
+from judgebias.commands.compare.calculation.steps import ends, rate
+from judgebias.commands.compare.result import (
+    LOWER_BAR,
+    Grounds,
+    Ruling,
+    Scoring,
+    Step,
+    labels_worth,
+    style_range,
+)
 from judgebias.evidence import Coverage
 from judgebias.evidence.sizes import BATCH, POWER, Sampling, about, effective_size, more_needed
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS, FEWEST_LABELS
@@ -25,26 +33,27 @@ def with_needs(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds)
     """An inconclusive ruling, with the labels or the pairs that should settle it."""
     if ruling.decision != "inconclusive" or ruling.basis in ("nothing", "absent_step"):
         return ruling
-    by_people = ruling.basis == "people" or grounds.on == "human_calibrated"
     causes = {doubt.cause for doubt in ruling.doubts} - {"too_close", "no_labels"}
     if "unscored" in causes:  # More data would have as many gaps.
         return ruling
     if ruling.in_scores:
-        if by_people:
+        if ruling.by_people:
             return replace(ruling, labels=_grades(ruling, grounds))
         if causes or ruling.side != "inconclusive":
             return ruling
         return replace(ruling, pairs=_items(ruling, steps, grounds))
 
     start, controlled = style_range(steps)
-    threshold, deciding = ruling.threshold, [steps[name] for name in ruling.deciding]
-    fixed_width = grounds.favour is not None  # More pairs do not narrow the doubt about a favour.
+    threshold = ruling.threshold
+    # More pairs narrow neither people's interval nor the doubt about a favour.
+    only_labels_help = ruling.by_people or grounds.favour is not None
     same_side = controlled and (rate(controlled) - threshold) * (rate(start) - threshold) > 0
-    if by_people or causes or fixed_width:
-        ruling = replace(ruling, labels=_votes(ruling, start, grounds, by_people))
-    if not by_people and not fixed_width and (not causes or (causes == {"style"} and same_side)):
-        plans = (_pairs(step, threshold, grounds) for step in deciding or [start])
-        ruling = replace(ruling, pairs=_largest(plans))
+    if only_labels_help or causes:
+        ruling = replace(ruling, labels=_votes(ruling, steps, grounds))
+    if not only_labels_help and (not causes or (causes == {"style"} and same_side)):
+        deciding = [steps[name] for name in ruling.deciding] or [start]
+        plans = filter(None, (_pairs(step, threshold, grounds) for step in deciding))
+        ruling = replace(ruling, pairs=max(plans, key=lambda needs: needs.total, default=None))
     gated = replace(grounds, gated=True)
     passes = threshold == 0.5 and decide(steps, gated, LOWER_BAR).decision == "better"
     return replace(ruling, passes_lower_bar=passes and not grounds.scoring)
@@ -61,7 +70,8 @@ def judged_items(
 ) -> int | None:
     """For the judge's difference in score to clear `bar`, also once style is taken out."""
     assert grounds.scoring
-    figure, (start, controlled) = grounds.scoring.difference, style_range(steps)
+    figure = grounds.scoring.difference
+    start, controlled = style_range(steps)
     figures = [figure]
     if controlled and not controlled.extrapolated:
         value, low, high = (
@@ -138,19 +148,23 @@ def _true_rate(seen: float, threshold: float) -> float | None:
 
 
 def _pairs(step: Step, threshold: float, grounds: Grounds) -> Needs | None:
-    truth, sampling = _true_rate(rate(step), threshold), _sampling(grounds, grounds.pairs)
-    more = more_needed(step, threshold, truth=truth, sampling=replace(sampling, bounds=UNIT))
+    truth = _true_rate(rate(step), threshold)
+    sampling = replace(_sampling(grounds, grounds.pairs), bounds=UNIT)
+    more = more_needed(step, threshold, truth=truth, sampling=sampling)
     return _needs(more, grounds.pairs, rate(step), truth)
 
 
-def _votes(ruling: Ruling, judged: Step, grounds: Grounds, by_people: bool) -> Needs | None:
+def _votes(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds) -> Needs | None:
     """Human labels on pairs. Before there are any, each is taken for an independent win or loss."""
     threshold, confidence, seen = ruling.threshold, grounds.confidence, rate(ruling.figure)
-    labelled = grounds.labelled if by_people else None
+    judged, _ = style_range(steps)
+    labelled = labels_worth(steps) if ruling.by_people else None
     if labelled is None:  # A bar near 0 or 1 leaves the rate as it was seen.
         surest = max(_SUREST, (1 + max(threshold, 1 - threshold)) / 2)
         seen = min(max(seen, 1 - surest), surest)
-    truth, have = _true_rate(seen, threshold), labelled.labels if labelled else 0
+    truth = _true_rate(seen, threshold)
+    assumed = seen if truth is None else truth
+    have = labelled.labels if labelled else 0
 
     def more(figure: Estimate, sequential: bool, fewest: int) -> int | None:
         sampling = Sampling(
@@ -168,8 +182,8 @@ def _votes(ruling: Ruling, judged: Step, grounds: Grounds, by_people: bool) -> N
                 whole = min(whole, effective_size(judged, level))
             left = effective_size(figure, confidence) / whole
             sampling = replace(sampling, table=grounds.pairs, fully_labelled=left)
-        true, least = seen if truth is None else truth, max(fewest - have, BATCH)
-        return more_needed(figure, threshold, truth=true, sampling=sampling, at_least=least)
+        least = max(fewest - have, BATCH)
+        return more_needed(figure, threshold, truth=assumed, sampling=sampling, at_least=least)
 
     # Intervals that allow for looks take no help from the judge.
     alone = labelled.labels_alone if labelled else Estimate()
@@ -182,12 +196,9 @@ def _votes(ruling: Ruling, judged: Step, grounds: Grounds, by_people: bool) -> N
 def _needs(more: int | None, have: int, seen: float, truth: float | None) -> Needs | None:
     if more is None:
         return None
-    more, target = about(max(more, BATCH)), seen if truth is None else truth
+    more = about(max(more, BATCH))
+    target = seen if truth is None else truth
     return Needs(target=target, as_seen=truth is None, total=have + more, more=more)
-
-
-def _largest(plans: Iterable[Needs | None]) -> Needs | None:
-    return max(filter(None, plans), key=lambda needs: needs.total, default=None)
 
 
 def _sampling(grounds: Grounds, size: int, *, kept: bool = True) -> Sampling:

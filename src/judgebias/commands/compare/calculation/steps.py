@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from judgebias.commands.compare.result import Extrapolation, Lack, LeftOut, Step
+from judgebias.commands.compare.result import Extrapolation, Lack, LeftOut, Step, style_range
 from judgebias.evidence.rates import estimate_of, share
 from judgebias.model.notices import Notice
 from judgebias.model.results import Estimate
@@ -24,7 +23,7 @@ from judgebias.table.pairing.design import slot_weights
 class Steps:
     systems: tuple[str, str]
     confidence: float
-    found: dict[StepName, Step] = field(default_factory=dict)
+    by_name: dict[StepName, Step] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
 
@@ -37,8 +36,8 @@ class Steps:
         **details: Any,
     ) -> None:
         """`after` names the step that this one corrects."""
-        earlier = self.found.get(after) if after else None
-        self.found[name] = Step(
+        earlier = self.by_name.get(after) if after else None
+        self.by_name[name] = Step(
             name=name,
             **vars(value),
             change=rate(value) - rate(earlier) if earlier else None,
@@ -53,17 +52,11 @@ class Steps:
 
     @property
     def start(self) -> Step:
-        return style_range(self.found)[0]
+        return style_range(self.by_name)[0]
 
     @property
     def most_controlled(self) -> Step:
-        return style_range(self.found)[1] or self.start
-
-
-def style_range(steps: Mapping[StepName, Step]) -> tuple[Step, Step | None]:
-    """The step that takes all style for real quality, and the one that takes none of it."""
-    start = steps.get("both_orders") or steps["as_judged"]
-    return start, steps.get("style_controlled") or steps.get("length_controlled")
+        return style_range(self.by_name)[1] or self.start
 
 
 def rate(step: Estimate) -> float:
@@ -105,8 +98,8 @@ def add_order_steps(steps: Steps, verdicts: Verdicts) -> Estimate | None:
     return untied
 
 
-def attenuation(verdicts: Verdicts, confidence: float) -> float:
-    """How much nearer to 50% luck leaves the rate among pairs whose orders agree; 0 for a coin.
+def attenuation_by_luck(verdicts: Verdicts, confidence: float) -> float:
+    """The share of a true distance from 50% that is left where the orders agree; 0 for a coin.
 
     Orders that often flip also often agree by luck. This is Spearman's correction for that, with
     the two orders as two readings, and the share of lucky agreements at its upper limit.
@@ -124,10 +117,10 @@ def attenuation(verdicts: Verdicts, confidence: float) -> float:
     return math.sqrt(max(1 - lucky**2, 0.0))
 
 
-def stretched(bounds: Bounds, centre: float, kept: float) -> Bounds | None:
-    """Undoes a pull toward `centre` that left only the share `kept` of any distance from it."""
-    low, high = (end - centre for end in bounds)
-    return (centre + low / kept, centre + high / kept) if kept > 0 else None
+def disattenuate(rates: Bounds, attenuation: float) -> Bounds | None:
+    """The true rates, if these show only the share `attenuation` of their distance from 50%."""
+    low, high = (end - 0.5 for end in rates)
+    return (0.5 + low / attenuation, 0.5 + high / attenuation) if attenuation > 0 else None
 
 
 def shown_first(verdicts: Verdicts) -> float | None:
@@ -144,13 +137,13 @@ def win_rate(verdicts: Verdicts, confidence: float, among: Bools | None = None) 
     score, item = part.score, part.pairs.item
     if not len(part) or not (weights := slot_weights(part)).any():
         return known_mean(score, item, confidence)
-    # The slot's own effect is taken out, so that it does not count as noise.
-    slot, pull = part.slot, weights * part.slot
-    if spread := float(pull @ slot):
-        score = score - slot * float(pull @ (score - np.average(score, weights=weights))) / spread
-    return estimate_of(
-        mean_interval(score, item, confidence, weights), int(np.count_nonzero(weights))
-    )
+    # The score is regressed on the slot, so that the slot's own effect does not count as noise.
+    weighted_slot = weights * part.slot
+    if variance := float(weighted_slot @ part.slot):
+        covariance = float(weighted_slot @ (score - np.average(score, weights=weights)))
+        score = score - part.slot * covariance / variance
+    interval = mean_interval(score, item, confidence, weights)
+    return estimate_of(interval, int(np.count_nonzero(weights)))
 
 
 def known_mean(values: Floats, item: Ints, confidence: float) -> Estimate:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
-from judgebias.commands.compare.notices import guessed_baseline, no_matchup
+from judgebias.commands.compare import notices
 from judgebias.model.notices import Notice
 from judgebias.table.columns import is_constant
 from judgebias.table.pairing import Paired, Pairs, Verdicts
@@ -22,8 +20,6 @@ _OLD |= {"prod", "production", "main", "master", "incumbent", "champion", "refer
 _VERSION = re.compile(r"(?<![a-z])(?:v|version|release)[ _-]?[\d.]+", re.IGNORECASE)
 _BASELINE_IN_A = ("alpaca-eval", "arena-hard")
 
-_Role = Literal["system", "baseline"]
-
 
 @dataclass(frozen=True)
 class Matchup:
@@ -34,99 +30,99 @@ class Matchup:
 
 def choose(table: Table, system: object, baseline: object) -> Matchup:
     """What the user left open follows from the names or the columns, never from the row order."""
-    judged = table if table.is_reference.all() else _without_people(table)
+    judged = _judges_rows(table)
     sources = table.reading.sources
     names = tuple(sorted({*judged.a.system.counts(), *(judged.b or judged.a).system.counts()}))
     if len(names) < 2:
-        raise no_matchup("too_few", sources, candidates=names)
+        raise notices.too_few_systems(sources, names)
     new, old = _named("system", system, names, table), _named("baseline", baseline, names, table)
     if new is not None and old is not None:
         if new == old:
-            raise no_matchup("same", sources, (new,))
-        if len(names) > 2 and old not in (rivals := _rivals(judged, new)):
-            raise no_matchup("not_rivals", sources, (new, old), rivals)
+            raise notices.same_system(new)
+        if len(names) > 2 and old not in _rivals(judged, new):
+            raise notices.not_rivals(sources, new, old, _rivals(judged, new))
         return Matchup(new, old)
     if new is not None:
         return Matchup(new, _only_rival(judged, new, "baseline"))
     if old is not None:
         return Matchup(_only_rival(judged, old, "system"), old)
     if len(names) > 2:
-        raise no_matchup("too_many", sources, candidates=names)
+        raise notices.too_many_systems(sources, names)
     return _guess(judged, *names)
 
 
 def only_system(table: Table, system: object, baseline: object) -> str | None:
     """The one system that a table of scores is asked about, if no rival is named or implied."""
-    judged = table if table.is_reference.all() else _without_people(table)
+    judged = _judges_rows(table)
     names = tuple(sorted(judged.a.system.counts()))
     if not table.pointwise or baseline is not None:
         return None
-    if len(names) == 1:
-        return _named("system", system, names, table) or names[0]
     named = _named("system", system, names, table)
+    if len(names) == 1:
+        return names[0]
     return named if named is not None and len(_rivals(judged, named)) != 1 else None
 
 
-def _without_people(table: Table) -> Table:
-    return table.take(~table.is_reference) if table.is_reference.any() else table
+def _judges_rows(table: Table) -> Table:
+    """Without people's, unless those are all that there is."""
+    people = table.is_reference
+    return table.take(~people) if people.any() and not people.all() else table
 
 
-def _named(role: _Role, given: object, names: tuple[str, ...], table: Table) -> str | None:
+def _named(role: notices.Role, given: object, names: tuple[str, ...], table: Table) -> str | None:
     if given is None:
         return None
     name = str(given)
     alike = [one for one in names if one.casefold() == name.strip().casefold()]
     if name not in names and len(alike) != 1:
-        raise no_matchup("unknown", table.reading.sources, (name,), names, role)
+        raise notices.no_such_name(table.reading.sources, role, name, names)
     return name if name in names else alike[0]
 
 
 def _rivals(table: Table, name: str) -> tuple[str, ...]:
-    a, met = table.a.system, set[str]()
+    a = table.a.system
     if table.b is None:
-        met.update(a.take(np.flatnonzero(np.isin(table.item, table.item[a.equals(name)]))).counts())
+        on_its_items = np.isin(table.item, table.item[a.equals(name)])
+        met = set(a.take(np.flatnonzero(on_its_items)).counts())
     else:
-        for ours, theirs in ((a, table.b.system), (table.b.system, a)):
-            met.update(theirs.take(np.flatnonzero(ours.equals(name))).counts())
+        met = set(table.b.system.take(np.flatnonzero(a.equals(name))).counts())
+        met.update(a.take(np.flatnonzero(table.b.system.equals(name))).counts())
     return tuple(sorted(met - {name}))
 
 
-def _only_rival(table: Table, name: str, role: _Role) -> str:
+def _only_rival(table: Table, name: str, role: notices.Role) -> str:
     if len(rivals := _rivals(table, name)) != 1:
-        raise no_matchup("rivals", table.reading.sources, (name,), rivals, role)
+        raise notices.no_sole_rival(table.reading.sources, role, name, rivals)
     return rivals[0]
 
 
 def _guess(table: Table, one: str, other: str) -> Matchup:
     in_a = table.a.system.counts()
-    by_column = sorted((one, other), key=lambda name: in_a.get(name, 0))
+    less_in_a, more_in_a = sorted((one, other), key=lambda name: in_a.get(name, 0))
     if table.reading.format in _BASELINE_IN_A:
-        return Matchup(by_column[0], by_column[1])
-    if _newness(one) * _newness(other) < 0:
-        return Matchup(one, other) if _newness(one) > 0 else Matchup(other, one)
-
-    by: Literal["names", "version", "column", "number", "alphabet"]
-    if _newness(one) != _newness(other):
-        (old, new), by = sorted((one, other), key=_newness), "names"
-    elif (
-        table.b is not None and not _versions(one, other) and max(in_a.values()) >= 0.9 * len(table)
-    ):
-        (new, old), by = by_column, "column"
-    else:
-        old, new = sorted((one, other), key=_natural)
-        by = "number" if _versions(one, other) else "alphabet"
+        return Matchup(less_in_a, more_in_a)
+    old, new = sorted((one, other), key=_newness)
+    if _newness(old) < 0 < _newness(new):
+        return Matchup(new, old)
+    if _newness(old) < _newness(new):
+        return _guessed(new, old, "names")
+    old, new = sorted((one, other), key=_natural)
+    if _versions(one, other):
         # A higher number may be a model's size or a temperature, unless it is marked as a version.
-        if by == "number" and len({_VERSION.sub("", name) for name in (one, other)}) == 1:
-            by = "version"
-    return Matchup(new, old, guessed_baseline(by, new, old))
+        marked = _VERSION.sub("", one) == _VERSION.sub("", other)
+        return _guessed(new, old, "version" if marked else "number")
+    if table.b is not None and max(in_a.values()) >= 0.9 * len(table):
+        return _guessed(less_in_a, more_in_a, "column")
+    return _guessed(new, old, "alphabet")
 
 
-def _words(name: str) -> Iterable[str]:
-    return re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+def _guessed(new: str, old: str, clue: notices.Clue) -> Matchup:
+    return Matchup(new, old, notices.guessed_baseline(clue, new, old))
 
 
 def _newness(name: str) -> int:
-    words = set(_words(name))
+    """1 for a name such as "candidate", -1 for one such as "prod", and otherwise 0."""
+    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
     return bool(words & _NEW) - bool(words & _OLD)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judgebias.commands.compare.layout.metrics import of_metrics
+from judgebias.commands.compare.layout.metrics import metrics_layout
 from judgebias.commands.compare.result import Comparison, PanelVote, Step, Subcomparison
 from judgebias.commands.compare.words.figures import ScoreUnits
 from judgebias.model.numbers import bare_number, exact_percent, interval, known, number
@@ -40,7 +40,7 @@ _MOST_CORRECTED_FIRST: tuple[StepName, ...] = (
 
 def compare_layout(result: Comparison) -> Layout:
     if len(result.metrics) > 1:
-        return of_metrics(result, [compare_layout(one) for one in result.metrics])
+        return metrics_layout(result, [compare_layout(one) for one in result.metrics])
     assumptions = [Item(STEPS[step.name].title, step.assumes) for step in _shown(result)]
     left_out = [
         Item(", ".join(STEPS[name].title for name in one.steps), _capital(one.why))
@@ -48,11 +48,13 @@ def compare_layout(result: Comparison) -> Layout:
         if one.lack != "any_order"
     ]
     lead: list[Block] = [*_score_charts(result)]
-    if len(_shown(result)) > 1 or (result.steps and (not lead or result.threshold != 0.5)):
+    needs_win_rate = not lead or result.threshold != 0.5
+    if len(_shown(result)) > 1 or (result.steps and needs_win_rate):
         matters = any(doubt.name == "style" for doubt in result.doubts)
         aside = bool(result.ruling and result.ruling.in_scores) and not matters
         lead.append(replace(steps_chart(result), in_depth=aside))
     ways = result.ways or list(filter(None, [result.next_step]))
+    swaps = _swaps(result)
     sections = [
         Section("What would settle it", Items.if_any(Item("", way) for way in ways)),
         Section("By judge", _judges(result)),
@@ -76,12 +78,7 @@ def compare_layout(result: Comparison) -> Layout:
             "length. Longer answers can also be better: people's labels show how much.",
             in_depth=True,
         ),
-        Section(
-            "When the order was swapped",
-            _swaps(result),
-            explanation=SWAP_EXPLAINED,
-            in_depth=True,
-        ),
+        Section("When the order was swapped", swaps, explanation=SWAP_EXPLAINED, in_depth=True),
         Section("Steps left out", Items.if_any(left_out, tone="quiet")),
     ]
     return Layout(
@@ -129,10 +126,12 @@ def _shown(result: Comparison) -> list[Step]:
     return [replace(raw, decides=raw.decides or start.decides), *rest]
 
 
-def _rule(result: Comparison) -> tuple[float, str]:
-    if result.threshold == 0.5:
-        return 0.5, "50%: even"
-    return result.threshold, f"{exact_percent(result.threshold)} required"
+def _win_rates(name: str, title: str, lines: Sequence[ChartLine], bar: float) -> Chart:
+    axis = axis_for(lines, "share", 0.45, 0.55, bar)
+    chart = Chart(name=name, title=title, measure="wins", lines=lines, axis=axis)
+    if bar == 0.5:
+        return replace(chart, rule=(0.5, "50%: even"))
+    return replace(chart, rule=(bar, f"{exact_percent(bar)} required"), second_rule=(0.5, "even"))
 
 
 def _line(label: str, value: Estimate, unit: str = "share", *, decides: bool = False) -> ChartLine:
@@ -162,16 +161,11 @@ def steps_chart(result: Comparison) -> Chart:
         )
         lines.append(replace(line, status="extrapolated") if step.extrapolated else line)
     widest = max(steps, key=lambda step: step.n)
-    return Chart(
-        name="steps",
-        title=f"How often {result.system} beats {result.baseline}",
+    title = f"How often {result.system} beats {result.baseline}"
+    return replace(
+        _win_rates("steps", title, lines, result.threshold),
         aside=f"{wording.size(widest.n, widest.items)}, {wording.DESIGN[result.design]}",
-        measure="wins",
         beside=["vs both orders" if start.name == "both_orders" else "vs raw"],
-        lines=lines,
-        axis=axis_for(lines, "share", 0.45, 0.55, result.threshold),
-        rule=_rule(result),
-        second_rule=None if result.threshold == 0.5 else (0.5, "even"),
         caption=f"Dots are estimates and bars their {exact_percent(result.confidence)} intervals. "
         "Where a bar crosses a line, the true rate could be on either side.",
     )
@@ -187,12 +181,13 @@ def _score_charts(result: Comparison) -> list[Chart]:
     if not result.means or not result.score_difference or not result.grounds:
         return []
     people = result.calibrated_difference
-    judged = ScoreUnits.of(result.grounds).pass_fail
+    judge_passes = ScoreUnits.of(result.grounds).pass_fail
+    one_scale = judge_passes == _units(result).pass_fail
     unit, gap = ("share", "points") if _units(result).pass_fail else ("mean", "score")
     means = []
     for name, mean in result.means.items():
-        line = _line(name, mean, "share" if judged else "mean")
-        means.append(line if judged == (unit == "share") else replace(line, marks=[]))
+        line = _line(name, mean, "share" if judge_passes else "mean")
+        means.append(line if one_scale else replace(line, marks=[]))
         if by_people := mean.human_calibrated:
             label = f"by {count(mean.labels, 'human label')}"
             means.append(replace(_line(label, by_people, unit), role="part"))
@@ -201,10 +196,10 @@ def _score_charts(result: Comparison) -> list[Chart]:
     raw = _line(
         STEPS["as_judged"].title,
         result.score_difference,
-        "points" if judged else "score",
+        "points" if judge_passes else "score",
         decides=decides and not people and result.grounds.on in (None, "as_judged", "both_orders"),
     )
-    gaps = [raw if judged == (unit == "share") else replace(raw, marks=[])]
+    gaps = [raw if one_scale else replace(raw, marks=[])]
     if people:
         decides = decides and result.grounds.on in (None, "human_calibrated")
         gaps.append(_line(STEPS["human_calibrated"].title, people, gap, decides=decides))
@@ -234,7 +229,7 @@ def _differences(name: str, lines: Sequence[ChartLine], result: Comparison, asid
         lines=lines,
         axis=axis_for(lines, unit, 0, (limit or even)[0]),
         rule=limit or even,
-        second_rule=limit and even,
+        second_rule=even if limit else None,
     )
 
 
@@ -308,17 +303,11 @@ def _parts(name: str, parts: Sequence[Subcomparison], result: Comparison) -> lis
 
     if result.means and result.threshold == 0.5:
         people = name == "slices" and all(part.calibrated_difference for part in judged)
-        unit = (
-            "points"
-            if result.grounds and ScoreUnits.of(result.grounds, people).pass_fail
-            else "score"
-        )
-        lines = [
-            line(
-                part, part.calibrated_difference if people else part.score_difference, unit, people
-            )
-            for part in parts
-        ]
+        pass_fail = result.grounds and ScoreUnits.of(result.grounds, people).pass_fail
+        lines = []
+        for part in parts:
+            gap = part.calibrated_difference if people else part.score_difference
+            lines.append(line(part, gap, "points" if pass_fail else "score", people))
         where = STEPS["human_calibrated" if people else "as_judged"].where
         return [_differences(name, lines, result, where)]
 
@@ -330,19 +319,10 @@ def _parts(name: str, parts: Sequence[Subcomparison], result: Comparison) -> lis
         one = line(part, step, "share", shown == "human_calibrated")
         marks = [*one.marks, *marked(raw, "ring")]
         lines.append(replace(one, marks=marks, beside=[number(raw.estimate)]))
-    chart = Chart(
-        name=name,
-        title=f"Win rate of {result.system}",
-        lines=lines,
-        axis=axis_for(lines, "share", 0.45, 0.55, result.threshold),
-        rule=_rule(result),
-        second_rule=None if result.threshold == 0.5 else (0.5, "even"),
-        aside=STEPS["as_judged" if shown == "both_orders" and result.means else shown].where,
-        measure="wins",
-        beside=["raw"],
-        legend=[("dot", "corrected"), ("ring", "raw")],
-    )
-    return [chart]
+    chart = _win_rates(name, f"Win rate of {result.system}", lines, result.threshold)
+    where = STEPS["as_judged" if shown == "both_orders" and result.means else shown].where
+    chart = replace(chart, legend=[("dot", "corrected"), ("ring", "raw")])
+    return [replace(chart, aside=where, beside=["raw"])]
 
 
 def _shared_step(parts: Sequence[Subcomparison], *, with_people: bool) -> StepName:
@@ -361,8 +341,8 @@ def _shared_step(parts: Sequence[Subcomparison], *, with_people: bool) -> StepNa
 def _methods(result: Comparison) -> list[Item]:
     name = result.judge if wording.is_named(result.judge) else "Not named"
     methods = [
-        ("Judge", f"{name}; {wording.DESIGN[result.design]}."),
-        (
+        Item("Judge", f"{name}; {wording.DESIGN[result.design]}."),
+        Item(
             "Win rate",
             "A tie is half a win. Judged in both orders, a response wins when the two agree on it, "
             "and the pair is otherwise a tie. Equal length and style are read from a logistic "
@@ -371,10 +351,9 @@ def _methods(result: Comparison) -> list[Item]:
     ]
     if result.failure_bounds:
         low, high = map(number, result.failure_bounds)
-        methods.append(
-            ("Failed calls", f"Had all been losses, the win rate would be {low}; all wins, {high}.")
-        )
-    return [Item(*method) for method in methods]
+        bounds = f"Had all been losses, the win rate would be {low}; all wins, {high}."
+        methods.append(Item("Failed calls", bounds))
+    return methods
 
 
 def _votes_worth(panel: PanelVote) -> str:

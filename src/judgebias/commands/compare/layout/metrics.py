@@ -33,7 +33,7 @@ _OUTCOMES: dict[Exit, tuple[str, Tone]] = {
 }
 
 
-def of_metrics(result: Comparison, each: Sequence[Layout]) -> Layout:
+def metrics_layout(result: Comparison, each: Sequence[Layout]) -> Layout:
     """`each` has the layout that every metric would have alone."""
     gated = result.gate is not None
     columns = [
@@ -41,7 +41,7 @@ def of_metrics(result: Comparison, each: Sequence[Layout]) -> Layout:
         GridColumn(result.baseline, "number"),
         GridColumn(result.system, "number"),
         GridColumn("change", "number"),
-        *[GridColumn("bar", "number")] * gated,
+        *([GridColumn("bar", "number")] if gated else []),
         GridColumn("", "status"),
     ]
     rows = [_metric_row(one, gated) for one in result.metrics]
@@ -49,10 +49,12 @@ def of_metrics(result: Comparison, each: Sequence[Layout]) -> Layout:
     for one, own in zip(result.metrics, each, strict=True):
         shared = {*result.warnings, *own.explained}
         ways = () if gated and one.gate is None else one.ways
-        said = [*ways, *(text for text in one.warnings if text not in shared)]
-        blocks: list[Block] = [Paragraph(one.headline), *Items.if_any(Item("", it) for it in said)]
-        sliced = [it for part in own.sections if part.title == f"By {one.by}" for it in part.blocks]
-        sections.append(Section(one.metric, [*blocks, *_charts(sliced, one.metric)]))
+        notes = [*ways, *(text for text in one.warnings if text not in shared)]
+        blocks = [Paragraph(one.headline), *Items.if_any(Item("", note) for note in notes)]
+        for section in own.sections:
+            if section.title == f"By {one.by}":
+                blocks += _charts(section.blocks, one.metric)
+        sections.append(Section(one.metric, blocks))
         details.append(
             Section(f"{one.metric}, in detail", _charts(own.lead, one.metric), in_depth=True)
         )
@@ -67,7 +69,7 @@ def of_metrics(result: Comparison, each: Sequence[Layout]) -> Layout:
         command="compare",
         kind="Comparison",
         subject=f"{result.system} against {result.baseline}",
-        reason="Every metric that has a bar must meet it." * gated,
+        reason="Every metric that has a bar must meet it." if gated else "",
         lead=[Grid(columns, rows), Paragraph(whose, "quiet")],
         sections=[*sections, *details],
         explained=[step.warning for one in result.metrics for step in one.left_out],
@@ -75,7 +77,7 @@ def of_metrics(result: Comparison, each: Sequence[Layout]) -> Layout:
 
 
 def _charts(blocks: Sequence[Block], metric: str) -> list[Block]:
-    return [replace(it, name=f"{it.name}_{metric}") for it in blocks if isinstance(it, Chart)]
+    return [replace(one, name=f"{one.name}_{metric}") for one in blocks if isinstance(one, Chart)]
 
 
 def _metric_row(one: Comparison, gated: bool) -> GridRow:

@@ -15,7 +15,8 @@ from judgebias.model.text import Command, Headed, Text, joined
 
 def explain_compare(record: Comparison, command: Commands = Command) -> Comparison:
     answer = _answer(record)
-    advice = Advice(answer.grounds, answer.ruling, record.judge, command)
+    labelled = "human_calibrated" in answer.steps
+    advice = Advice(answer.grounds, answer.ruling, record.judge, command, labelled)
     left_out = tuple(excused(one, answer.grounds) for one in record.left_out)
     return replace(
         record,
@@ -58,13 +59,13 @@ def headline_of_several(record: Comparison) -> Headed:
             "better": "meets its bar",
         }
         against = f" against {record.baseline}"
-    (how, where), *others = (
-        (how, f"on {listing(names)}")
-        for decision, how in words.items()
-        if (names := [one.metric for one in parts if one.decision == decision])
-    )
-    rest = joined(f"It {how} {where}." for how, where in others)
-    return Headed(f"{record.system} {how}{against} {where}.", rest)
+    groups = []
+    for decision, how in words.items():
+        if names := [one.metric for one in parts if one.decision == decision]:
+            groups.append((how, listing(names)))
+    (how, metrics), *others = groups
+    rest = joined(f"It {how} on {metrics}." for how, metrics in others)
+    return Headed(f"{record.system} {how}{against} on {metrics}.", rest)
 
 
 def _reason_of_several(record: Comparison) -> str:

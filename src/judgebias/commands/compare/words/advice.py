@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from judgebias.commands.compare.result import LOWER_BAR, Cause, Grounds, Ruling
-from judgebias.commands.compare.words.figures import ScoreUnits, bar, by_people
+from judgebias.commands.compare.words.figures import ScoreUnits, bar
 from judgebias.model.numbers import points, rounded
-from judgebias.model.phrases import BOTH_ORDERS_FILE
+from judgebias.model.phrases import BOTH_ORDERS_FILE, MY_JUDGE
 from judgebias.model.results import Needs
 from judgebias.model.text import Blank, Command, Mention, Option, Text, fill, joined
 
@@ -18,6 +18,7 @@ Commands = Callable[[str], Command]
 
 _FIRST_BATCH = 50
 _JUDGE_ALL = "Judge every pair in the same way, or a random sample of them."
+_OWN_LIMIT = "Use a judge from another maker, or give the {} that {} measures with human labels."
 _FIXED: dict[Cause, str] = {
     "separate_judges": "Have one judge, from neither system's maker, score both systems' answers.",
     "second_order_chosen": _JUDGE_ALL,
@@ -26,10 +27,7 @@ _FIXED: dict[Cause, str] = {
     "uneven_items": "Give every item the same number of pairs, such as its first ones.",
     "few_pairs": "Judge more pairs.",
     "few_items": "Judge pairs on more items.",
-    "own": fill(
-        "Use a judge from another maker, or give the {} that {} measures with human labels.",
-        *(Option("own_limit"), Mention("audit")),
-    ),
+    "own": fill(_OWN_LIMIT, Option("own_limit"), Mention("audit")),
 }
 
 
@@ -39,25 +37,26 @@ class Advice:
     ruling: Ruling
     judge: str
     command: Commands
+    has_labelled_step: bool
 
     @property
     def brief(self) -> str:
         """For the headline."""
         ruling = self.ruling
-        causes = {doubt.cause for doubt in ruling.doubts}
-        if "one_order" in causes:
+        if self._doubted("one_order"):
             return "Judging both orders would show it."
-        if "no_labels" in causes:
+        if self._doubted("no_labels"):
             return fill("Add those, or {}.", Option("trust_judge", True))
         if self.grounds.gated and (self.grounds.scoring or self.grounds).allowance.missing:
             return "Some scores are missing, and count at their worst."
-        if (labels := ruling.labels) and labels.as_seen and labels.total <= self.grounds.pairs:
+        labels, pairs = ruling.labels, ruling.pairs
+        if labels and labels.as_seen and labels.total <= self.grounds.pairs:
             more = "more " if labels.more < labels.total else ""
             each = " on each system" if ruling.in_scores else ""
             assumed = f" {self._if(labels)}" if more else ", if people agree"
             return f"About {labels.more:,} {more}human labels{each} should settle it{assumed}."
-        if (pairs := ruling.pairs) and pairs.as_seen:
-            return f"About {pairs.more:,} more {self._pairs} should settle it {self._if(pairs)}."
+        if pairs and pairs.as_seen:
+            return f"About {self._more_pairs(pairs)}"
         return ""
 
     @property
@@ -73,12 +72,9 @@ class Advice:
             ways.append(self._remedy("unscored"))  # The sizes assume that none is missing.
         if ruling.labels:
             ways.append(self._labels(ruling.labels))
-        if pairs := ruling.pairs:
-            unlabelled = any(doubt.cause == "no_labels" for doubt in ruling.doubts)
-            about = "On the judge's word, about" if unlabelled else "About"
-            ways.append(
-                f"{about} {pairs.more:,} more {self._pairs} should settle it {self._if(pairs)}."
-            )
+        if ruling.pairs:
+            about = "On the judge's word, about" if self._doubted("no_labels") else "About"
+            ways.append(f"{about} {self._more_pairs(ruling.pairs)}")
         if ruling.passes_lower_bar:
             lower = "To show only that {} is not much worse, add {}."
             ways.append(fill(lower, self.grounds.system, Option("require", LOWER_BAR)))
@@ -87,9 +83,12 @@ class Advice:
             ways.append(fill(drop, self.grounds.system, Option("max_drop", Blank("X"))))
         return tuple(dict.fromkeys(filter(None, ways)))
 
-    @property
-    def _pairs(self) -> str:
-        return "items" if self.grounds.scoring else "pairs on new items"
+    def _doubted(self, cause: Cause) -> bool:
+        return any(doubt.cause == cause for doubt in self.ruling.doubts)
+
+    def _more_pairs(self, needs: Needs) -> str:
+        what = "items" if self.grounds.scoring else "pairs on new items"
+        return f"{needs.more:,} more {what} should settle it {self._if(needs)}."
 
     def _named(self, command: Command) -> Command:
         return command.given(system=self.grounds.system, baseline=self.grounds.baseline)
@@ -112,28 +111,25 @@ class Advice:
                 return "Score the answers whose calls failed again."
             case "failures" | "unscored" if not scores:
                 return self._run("Mend what made the calls fail, and judge again")
-            case "labels_chosen" if not self.grounds.labelled:
+            case "labels_chosen" if not self.has_labelled_step:
                 return fill("Say how the labels were chosen, with {}.", Option("labels_chosen"))
             case "no_lengths":
                 pairs = fill("`response_a` and `response_b`, or `len_a` and `len_b`")
-                said = fill("Add the columns {}.", fill("`response` or `len`") if scores else pairs)
+                add = fill("Add the columns {}.", fill("`response` or `len`") if scores else pairs)
                 on = Option("on", "as_judged" if scores else "both_orders")
                 alone = fill("To decide without a correction for length, add {}.", on)
-                return joined([said, alone if len(self.ruling.doubts) == 1 else ""])
+                return joined([add, alone if len(self.ruling.doubts) == 1 else ""])
             case "unscored" if scores:
                 return (
                     "Score both systems on every item: run the failed calls again, and give a "
                     "crash the lowest score. If only one system was ever given an item, remove it."
                 )
             case "no_labels":
-                return fill(
-                    "{} {} with {} says how many. To take the judge's word where there are no "
-                    "labels, add {}.",
-                    *(self._grade_both(), Mention("plan"), Option("max_drop")),
-                    Option("trust_judge", True),
-                )
+                plan = fill("{} with {} says how many.", Mention("plan"), Option("max_drop"))
+                trust = "To take the judge's word where there are no labels, add {}."
+                return joined([self._grade_both(), plan, fill(trust, Option("trust_judge", True))])
             case "undiscerning" | "style" | "extrapolated" | "refuted" | "one_side_labelled":
-                asked = any(doubt.cause == "no_labels" for doubt in self.ruling.doubts)
+                asked = self._doubted("no_labels")  # Its remedy is the same.
                 return self._grade_both() if self.ruling.in_scores and not asked else ""
         return _FIXED.get(cause, "")
 
@@ -148,7 +144,7 @@ class Advice:
     def _run(self, what: str) -> Text:
         texts, spec = self.grounds.has_texts, _spec(self.judge)
         run = self.command("run") if texts else Command("run", (Blank("PAIRS"),))
-        run = run.given(judge=spec or "my_judge.py:judge", out=BOTH_ORDERS_FILE)
+        run = run.given(judge=spec or MY_JUDGE, out=BOTH_ORDERS_FILE)
         again = self._compare(Command("compare", (BOTH_ORDERS_FILE,)))
         judges = "{} takes your own function, `openai:MODEL` or `anthropic:MODEL`."
         return joined(
@@ -166,7 +162,7 @@ class Advice:
                 return "if the true difference is the one seen here"
             if ruling.max_drop is not None:
                 return "if the two systems are truly equal"
-            units = ScoreUnits.of(self.grounds, by_people(ruling, self.grounds))
+            units = ScoreUnits.of(self.grounds, ruling.by_people)
             return f"if the true difference is {units.size(needs.target)}"
         if needs.as_seen:
             return f"if the true rate is about {rounded(needs.target)}"
@@ -192,7 +188,8 @@ class Advice:
                 f"It would take human labels on about {needs.total:,} pairs {self._if(needs)}, and "
                 f"the table has {pairs:,}."
             )
-        looking, more = needs.looking or needs.more, "more " if have else ""
+        looking = needs.looking or needs.more
+        more = "more " if have else ""
         if have + looking > pairs:
             return (
                 f"About {needs.more:,} {more}random human labels should settle it "
@@ -203,14 +200,12 @@ class Advice:
         if self.grounds.has_texts:
             draw = fill("{} with {}", draw, self._named(self.command("label")).given(sample=batch))
         again = self._compare(self.command("compare"))
-        said = fill(
-            "{}, then run {}. Add labels and look again as often as you like.",
-            *(draw, again.given(reference=Blank("VOTES"), sequential=True)),
-        )
-        said += f" It should take about {looking:,} {more}in all {self._if(needs)}."
+        again = again.given(reference=Blank("VOTES"), sequential=True)
+        text = fill("{}, then run {}. Add labels and look again as often as you like.", draw, again)
+        text += f" It should take about {looking:,} {more}in all {self._if(needs)}."
         if needs.more < looking:
-            said += f" With a single look at the end, about {needs.more:,} {more}should do."
-        return said
+            text += f" With a single look at the end, about {needs.more:,} {more}should do."
+        return text
 
 
 def _spec(judge: str) -> str | None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from judgebias.commands.compare.result import Doubt, Grounds, Ruling, Step
+from judgebias.commands.compare.result import Doubt, Grounds, Ruling, Step, style_range
 from judgebias.commands.compare.words.doubts import clause
-from judgebias.commands.compare.words.figures import ScoreUnits, bar, by_people, difference, quoted
+from judgebias.commands.compare.words.figures import ScoreUnits, bar, quoted, score_difference
 from judgebias.model.numbers import exact_percent, points, rounded
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
@@ -27,19 +27,17 @@ class Answer:
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:
-        clauses = ((doubt, self._clause(doubt)) for doubt in self.ruling.doubts)
-        return tuple(
-            replace(doubt, sentence=f"{said[0].upper()}{said[1:]}.") for doubt, said in clauses
-        )
+        return tuple(replace(one, sentence=self._sentence(one)) for one in self.ruling.doubts)
 
     def headline(self, remedy: str = "") -> Headed:
         ruling = self.ruling
         if ruling.basis == "nothing":
             return Headed("No pair has a verdict, so there is no win rate.")
         if ruling.decision != "inconclusive":
-            return Headed(f"{self._decided()}: {self._gives(self._people)}.", self._backing())
+            gives = self._gives(ruling.by_people, self.grounds.system)
+            return Headed(f"{self._decided()}: {gives}.", self._backing())
         # People have the first word, unless their labels are only too few to say anything.
-        people = self._people and [doubt.cause for doubt in ruling.doubts] != ["unconfirmed"]
+        people = ruling.by_people and [doubt.cause for doubt in ruling.doubts] != ["unconfirmed"]
         rest = [self._against_the_bar(people)]
         if people and not self._overturned:
             rest.append(self._dissent())
@@ -57,32 +55,33 @@ class Answer:
             return self._against_the_bar(people=False)
         shown = [self.steps[name] for name in ruling.deciding] or [self._start]
         figures = ", and ".join(quoted(step, grounds) for step in shown)
-        said = f"{grounds.system} wins {figures}."
+        opening = f"{grounds.system} wins {figures}."
         if ruling.in_scores:
-            how = STEPS["human_calibrated" if self._people else grounds.on or "as_judged"].where
-            gap = difference(ruling.figure, grounds, self._people)
-            said = f"{grounds.system} less {grounds.baseline} is {gap} {how}."
+            how = STEPS["human_calibrated" if ruling.by_people else grounds.on or "as_judged"].where
+            gap = score_difference(ruling.figure, grounds, ruling.by_people)
+            opening = f"{grounds.system} less {grounds.baseline} is {gap} {how}."
         unsaid = ruling.basis == "people" and not self._overturned
         doubts = [] if unsaid else [doubt.sentence for doubt in self.doubts]
         if ruling.basis == "judge" and doubts:
-            return joined([said, *doubts])
+            return joined([opening, *doubts])
         which = "That interval" if len(shown) == 1 or ruling.in_scores else "The first interval"
         lies = f"{which} {self._lies()}."
-        closing = self._backing() if ruling.decision != "inconclusive" else self._dissent()
-        return joined([said, lies, closing, *doubts[ruling.decision != "inconclusive" :]])
+        if ruling.decision == "inconclusive":
+            return joined([opening, lies, self._dissent(), *doubts])
+        return joined([opening, lies, self._backing(), *doubts[1:]])  # The backing has the first.
 
     @property
     def _start(self) -> Step:
-        return self.steps.get("both_orders") or self.steps["as_judged"]
+        return style_range(self.steps)[0]
 
     @property
     def _overturned(self) -> bool:
         """Whether the figure would decide, but for what is missing."""
         return any(doubt.cause == "unscored" for doubt in self.ruling.doubts)
 
-    @property
-    def _people(self) -> bool:
-        return by_people(self.ruling, self.grounds)
+    def _sentence(self, doubt: Doubt) -> str:
+        text = self._clause(doubt)
+        return f"{text[0].upper()}{text[1:]}."
 
     def _clause(self, doubt: Doubt) -> str:
         return clause(doubt, self.steps, self.grounds, self.ruling)
@@ -91,7 +90,7 @@ class Answer:
         ruling, new, old = self.ruling, self.grounds.system, self.grounds.baseline
         passed = ruling.decision == "better"
         if ruling.max_drop is not None:
-            drop = ScoreUnits.of(self.grounds, self._people).size(ruling.max_drop)
+            drop = ScoreUnits.of(self.grounds, ruling.by_people).size(ruling.max_drop)
             return f"{new} is {'at most' if passed else 'more than'} {drop} worse than {old}"
         if ruling.threshold == 0.5:
             return f"{new} is {ruling.decision} than {old}"
@@ -106,20 +105,18 @@ class Answer:
         ahead = "system" if (scoring.difference.estimate or 0) > 0 else "baseline"
         return ruling.threshold == 0.5 and not people and ruling.lead in (None, ahead)
 
-    def _gives(self, people: bool, subject: str | None = "") -> str:
-        """`subject` is the system that "it" stands for; by default, the new one."""
+    def _gives(self, people: bool, subject: str | None) -> str:
+        """`subject` is the system that "it" stands for, if the sentence has named one."""
         grounds, ruling = self.grounds, self.ruling
-        subject = grounds.system if subject == "" else subject
         names = sorted((grounds.system, grounds.baseline), key=lambda name: name != subject)
-        one, other = "it" if subject else names[0], names[1]
+        one = "it" if subject else names[0]
+        other = names[1]
         who = "people give" if people else "the judge gives"
         if self._in_scores(people) and grounds.scoring:
             means, units = grounds.scoring.means, ScoreUnits.of(grounds, people)
-            found = [means[name].human_calibrated if people else means[name] for name in names]
-            first, second = (
-                units.mean(grounds.scoring.scale.as_given((mean and mean.estimate) or 0))
-                for mean in found
-            )
+            shown = [means[name].human_calibrated if people else means[name] for name in names]
+            values = [(mean or Estimate()).estimate or 0 for mean in shown]
+            first, second = (units.mean(grounds.scoring.scale.as_given(mean)) for mean in values)
             what = "a pass rate" if units.pass_fail else "a mean"
             return f"{who} {one} {what} of {first}, and {other} {second}"
         decides = people or (ruling.basis == "step" and ruling.decision != "inconclusive")
@@ -136,20 +133,24 @@ class Answer:
         figure: Estimate = ruling.figure if people else self._start
         even, units, per_win = 0.5, ScoreUnits(pass_fail=True), 1.0
         # Flips, ties and leniency shrink every gap, so they make the judge's ties look too close.
-        shown = 1.0 if grounds.design == "randomised" else grounds.attenuation
+        attenuation = 1.0 if grounds.design == "randomised" else grounds.attenuation
         if self._in_scores(people) and grounds.scoring:
-            shown = grounds.scoring.least_response
+            attenuation = grounds.scoring.least_response
             figure = ruling.figure if people else grounds.scoring.difference
             even, units, per_win = 0.0, ScoreUnits.of(grounds, people), grounds.scoring.per_win
         low, high = figure.ci or (0.0, 1.0)
-        lead = "system" if low > even else "baseline" if high < even else None
-        if lead := lead if people or ruling.in_scores else ruling.lead:
-            leader = grounds.system if lead == "system" else grounds.baseline
+        ahead, behind = ruling.lead == "system", ruling.lead == "baseline"
+        if people or ruling.in_scores:
+            ahead, behind = low > even, high < even
+        if ahead or behind:
+            leader = grounds.system if ahead else grounds.baseline
             return f"{leader} is ahead: {self._gives(people, leader)}."
-        margin, shown = max(even - low, high - even), 1.0 if people else shown
+        if people:
+            attenuation = 1.0
+        margin = max(even - low, high - even)
         tie = "clearly ahead"
-        if margin < _WIDEST_TIE * per_win * shown:
-            tie = f"ahead by more than {units.at_most(margin / shown)}"
+        if margin < _WIDEST_TIE * per_win * attenuation:
+            tie = f"ahead by more than {units.at_most(margin / attenuation)}"
         return f"Neither is {tie}: {self._gives(people, None)}."
 
     def _against_the_bar(self, people: bool) -> str:
@@ -160,16 +161,16 @@ class Answer:
         if ruling.basis == "step" and not people:
             where = STEPS[ruling.deciding[0]].where
             return f"The interval {where} {self._lies()}."
-        if (ruling.threshold == 0.5 and ruling.max_drop is None) or people != self._people:
+        if (ruling.threshold == 0.5 and ruling.max_drop is None) or people != ruling.by_people:
             return ""
         if ruling.doubts and ruling.doubts[0].cause == "too_close":
             return ""
         return f"The interval {self._lies()}."
 
     def _lies(self) -> str:
-        sides = _DROP_SIDES if self.ruling.max_drop is not None else _SIDES
-        if self.ruling.in_scores and sides is _SIDES:
-            sides = _GAP_SIDES
+        sides = _GAP_SIDES if self.ruling.in_scores else _SIDES
+        if self.ruling.max_drop is not None:
+            sides = _DROP_SIDES
         return f"{sides[self.ruling.side]} {bar(self.ruling, self.grounds)}"
 
     def _dissent(self) -> str:
@@ -177,12 +178,11 @@ class Answer:
             return ""
         on = " on the size" if self.ruling.dissent == "size" else ""
         if self.ruling.in_scores and self.grounds.scoring:
-            gives = "a difference of " + difference(
-                self.grounds.scoring.difference, self.grounds, people=False
-            )
+            gap = score_difference(self.grounds.scoring.difference, self.grounds, people=False)
+            gives = f"a difference of {gap}"
         else:
             gives = f"{self.grounds.system} {rounded(self._start.estimate)}"
-            controlled = self.steps.get("style_controlled") or self.steps.get("length_controlled")
+            _, controlled = style_range(self.steps)
             if controlled and not controlled.extrapolated:
                 gives += f", and {rounded(controlled.estimate)} {STEPS[controlled.name].where}"
         return f"The judge disagrees{on}: it gives {gives}."
@@ -199,5 +199,5 @@ class Answer:
         winner = grounds.system if ruling.decision == "better" else grounds.baseline
         if grounds.favour and grounds.favour.own == winner:
             holds.append(f"if the judge favours its own model by {points(grounds.favour.limit)}")
-        said = f"That holds {', and even '.join(holds)}." if holds else ""
-        return joined([said, "It is the judge's view: no random human labels back it."])
+        robust = f"That holds {', and even '.join(holds)}." if holds else ""
+        return joined([robust, "It is the judge's view: no random human labels back it."])

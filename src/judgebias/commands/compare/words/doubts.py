@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from judgebias.commands.compare.result import Cause, Doubt, Grounds, Ruling, Step
-from judgebias.commands.compare.words.figures import bar, by_people, difference, quoted
+from judgebias.commands.compare.result import Cause, Doubt, Grounds, Ruling, Step, style_range
+from judgebias.commands.compare.words.figures import bar, quoted, score_difference
 from judgebias.model.numbers import percent, points, rounded
 from judgebias.model.phrases import count
 from judgebias.model.steps import STEPS, StepName
@@ -50,8 +50,8 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
     share = _FRACTIONS[min(_FRACTIONS, key=lambda fraction: abs(fraction - (tipping or 0)))]
     plain = ruling.threshold == 0.5 and ruling.max_drop is None
 
-    start = steps.get("both_orders") or steps["as_judged"]
-    step = steps.get("style_controlled") or steps.get("length_controlled") or start
+    start, controlled = style_range(steps)
+    step = controlled or start
     lost = ((start.estimate or 0) - (step.estimate or 0)) * (1 if ruling.side == "better" else -1)
     # These are tried on top of style, where style alone leaves the result standing.
     on_top = doubt.cause in ("own", "flips") and all(one.name != "style" for one in ruling.doubts)
@@ -84,15 +84,13 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
                 what = "style may hide a gap" if tipping is None else "the margin is thin"
                 return f"{what}: {grounds.system} wins {quoted(step, grounds)}"
             gains = grounds.system if ruling.side == "better" else grounds.baseline
-            whose = f"the answers of {gains}"
-            if plain:
-                whose = "its answers"
+            whose = "its answers" if plain else f"the answers of {gains}"
             how = "are longer" if gains == grounds.longer else "have a style that the judge likes"
             taste = "length" if step.name == "length_controlled" else "length and formatting"
             return f"{whose} {how}" + unless(f"{share} of the judge's taste for {taste} is bias")
         case "flips":
-            pull = "equal scores" if grounds.design == "pointwise" else "flips and ties"
-            return f"{pull} pull every rate toward 50%" + unless(
+            causes = "equal scores" if grounds.design == "pointwise" else "flips and ties"
+            return f"{causes} pull every rate toward 50%" + unless(
                 f"they moved this one by {size}",
                 ", and this judge is not shown to tell the answers apart at all",
             )
@@ -129,7 +127,7 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
             return f"the interval includes {bar(ruling, grounds)}"
     people = f"{grounds.system} {rounded(ruling.figure.estimate)}"
     if ruling.in_scores:
-        people = "a difference of " + difference(ruling.figure, grounds, by_people(ruling, grounds))
+        people = "a difference of " + score_difference(ruling.figure, grounds, ruling.by_people)
     if doubt.cause == "unconfirmed":
         return f"the human labels, which give {people}, are too few to confirm it"
     return f"the human labels contradict the judge: they give {people}"

@@ -6,13 +6,7 @@ import math
 from dataclasses import dataclass
 
 from judgebias.commands.compare.result import Grounds, Ruling, Step
-from judgebias.model.numbers import (
-    digits,
-    exact_percent,
-    points,
-    rounded,
-    with_interval,
-)
+from judgebias.model.numbers import digits, exact_percent, points, rounded, with_interval
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS
 
@@ -38,7 +32,9 @@ class ScoreUnits:
     @classmethod
     def of(cls, grounds: Grounds, people: bool = False) -> ScoreUnits:
         scoring = grounds.scoring
-        return cls(not scoring or (scoring.people_pass_fail if people else scoring.pass_fail))
+        if scoring is None:
+            return cls(pass_fail=True)
+        return cls(scoring.people_pass_fail if people else scoring.pass_fail)
 
     def size(self, value: float) -> str:
         return points(value) if self.pass_fail else f"{abs(value):.3g}"
@@ -48,13 +44,14 @@ class ScoreUnits:
         return self.size(math.ceil(value / step - 1e-9) * step)
 
     def mean(self, value: float) -> str:
-        return rounded(value) if self.pass_fail else f"{value:.{2 + (abs(value) < 0.1)}f}"
+        decimals = 3 if abs(value) < 0.1 else 2
+        return rounded(value) if self.pass_fail else f"{value:.{decimals}f}"
 
     def difference(self, value: float) -> str:
         return digits(value, "points" if self.pass_fail else "score")
 
 
-def difference(value: Estimate, grounds: Grounds, people: bool) -> str:
+def score_difference(value: Estimate, grounds: Grounds, people: bool) -> str:
     """+3.0 points (+0.4 to +5.6), in the scale's own direction."""
     assert grounds.scoring
     units, given = ScoreUnits.of(grounds, people), grounds.scoring.scale.as_given
@@ -63,13 +60,9 @@ def difference(value: Estimate, grounds: Grounds, people: bool) -> str:
     return f"{units.difference(given(value.estimate or 0))}{unit} ({low} to {high})"
 
 
-def by_people(ruling: Ruling, grounds: Grounds) -> bool:
-    return ruling.basis == "people" or (ruling.basis == "step" and grounds.on == "human_calibrated")
-
-
 def bar(ruling: Ruling, grounds: Grounds) -> str:
     if ruling.max_drop is not None:
-        units = ScoreUnits.of(grounds, by_people(ruling, grounds))
+        units = ScoreUnits.of(grounds, ruling.by_people)
         return f"the allowed drop of {units.size(ruling.max_drop)}"
     if ruling.in_scores:
         return "0"

@@ -10,7 +10,7 @@ from judgebias.commands.compare.result import (
     FEWEST_ITEMS,
     FEWEST_PAIRS,
     Grounds,
-    Labelled,
+    LabelsWorth,
     Lack,
     LeftOut,
     Step,
@@ -21,7 +21,7 @@ from judgebias.model.numbers import percent, points
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS
-from judgebias.model.text import Blank, Code, Option, fill, joined
+from judgebias.model.text import Blank, Code, Option, Text, fill, joined
 
 
 def noted(steps: Sequence[Step], grounds: Grounds) -> tuple[Step, ...]:
@@ -51,14 +51,16 @@ def _note(step: Step, grounds: Grounds, judged: int) -> str:
             return is_extrapolated(step.extrapolation)
         case "length_controlled" | "style_controlled", _ if step.n < judged:
             return f"Without {count(judged - step.n, 'pair')} whose counts are missing."
-        case "self_corrected", _ if (favour := grounds.favour) and favour.offset is not None:
+        case "self_corrected", _:
+            favour = grounds.favour
+            assert favour and favour.offset is not None
             moved = "taken off" if favour.offset >= 0 else "added to"
             return (
                 f"{points(favour.offset)} {moved} {favour.own}. "
                 f"The interval allows for any favour up to {points(favour.limit)}."
             )
-        case "human_calibrated", _ if grounds.labelled:
-            return _worth(grounds.labelled, step.n, grounds.sequential)
+        case "human_calibrated", _:
+            return _worth(LabelsWorth(**step.details), step.n, grounds.sequential)
     return ""
 
 
@@ -72,7 +74,7 @@ def _who_was_first(other_order: Estimate | None, grounds: Grounds) -> str:
     return f"{grounds.system} was shown first in {percent(first)} of the pairs."
 
 
-def _worth(labelled: Labelled, pairs: int, sequential: bool) -> str:
+def _worth(labelled: LabelsWorth, pairs: int, sequential: bool) -> str:
     labels = labelled.labels
     if not labelled.random_sample:
         return f"{count(labels, 'labelled pair')}, which do not look like a random sample."
@@ -91,11 +93,12 @@ def _worth(labelled: Labelled, pairs: int, sequential: bool) -> str:
 def excused(left_out: LeftOut, grounds: Grounds) -> LeftOut:
     pairs = count(left_out.pairs, "pair")
     extrapolation = is_extrapolated(left_out.extrapolation) if left_out.extrapolation else ""
+    within = _length(left_out.within, grounds)
     reasons: dict[Lack, str] = {
         "labels": fill("these pairs have no human labels ({}).", Option("reference")),
-        "enough_labels": fill(
-            "it needs human labels on {} pairs, or {} with {}, and has them on {}.",
-            *(FEWEST_LABELLED_PAIRS, FEWEST_LABELS, Option("sequential", True), left_out.pairs),
+        "enough_labels": Text(
+            f"it needs human labels on {FEWEST_LABELLED_PAIRS} pairs, or {FEWEST_LABELS} with ",
+            fill("{}, and has them on {}.", Option("sequential", True), left_out.pairs),
         ),
         "random_labels": "a win rate needs labels that were drawn at random.",
         "random_order": "each pair was judged once, in an order that was not random.",
@@ -109,16 +112,15 @@ def excused(left_out: LeftOut, grounds: Grounds) -> LeftOut:
         "bold.",
         "counts": f"only {pairs} have the counts for it.",
         "pairs": f"it needs {FEWEST_PAIRS} pairs on {FEWEST_ITEMS} items.",
-        "similar_lengths": fill(
-            "the lengths differ by less than {} in {}. {} allows more.",
-            *(_length(left_out.within, grounds), pairs, Option("match_within", Blank("N"))),
-        ),
+        "similar_lengths": f"the lengths differ by less than {within} in {pairs}. "
+        + fill("{} allows more.", Option("match_within", Blank("N"))),
         "overlap": f"{extrapolation} These pairs cannot give it.",
         "convergence": "the regression did not converge.",
         "offset": fill("it needs {}.", Option("own_offset")),
         "kinship": "no judge that votes is closer to one system than to the other.",
     }
-    why, names = reasons[left_out.lack], joined(map(Code, left_out.steps), " or ")
+    why = reasons[left_out.lack]
+    names = joined(map(Code, left_out.steps), " or ")
     return replace(left_out, why=why, warning=fill("No {} step: {}", names, why))
 
 

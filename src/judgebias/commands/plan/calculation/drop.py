@@ -4,21 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from judgebias.commands.compare.calculation.sizes import graded_answers, judged_items
 from judgebias.commands.compare.result import FEWEST_PAIRS, Comparison, Grounds
+from judgebias.commands.plan import notices
 from judgebias.commands.plan.calculation.win_rate import STEADY_PILOT
-from judgebias.commands.plan.notices import (
-    judge_unproven,
-    obstacle_to_plan,
-    own_model,
-    pilot_calls_failed,
-    small_pilot,
-)
 from judgebias.commands.plan.result import DIFFERING, Pilot, Plan, Size
 from judgebias.evidence.sizes import Sampling, about, more_needed, one_row
-from judgebias.model.errors import InputError
 from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Estimate
@@ -50,15 +43,16 @@ def without_pilot(goal: DropGoal) -> Plan:
             labels_alone=items,
         )
 
-    return _plan(goal, sized)
+    return _plan(goal, sized, pass_fail=True)
 
 
 def from_pilot(goal: DropGoal, pilot: Comparison) -> Plan:
     """By the calculation with which `compare` asks for more, but for a table that starts afresh."""
     steps, grounds = {step.name: step for step in pilot.steps}, pilot.grounds
     if not steps or grounds is None or grounds.scoring is None:
-        raise InputError(small_pilot(0))
-    scoring, judges = grounds.scoring, len(pilot.panel.judges) if pilot.panel else 1
+        raise notices.no_verdicts()
+    scoring = grounds.scoring
+    judges = len(pilot.panel.judges) if pilot.panel else 1
     judged, means = scoring.difference, scoring.means.values()
 
     def sized(drop: float) -> Size:
@@ -79,8 +73,8 @@ def from_pilot(goal: DropGoal, pilot: Comparison) -> Plan:
         more = graded_answers(grounds, -goal.max_drop, 0.0, goal.power)
     else:
         more = judged_items(steps, grounds, -goal.max_drop, 0.0, goal.power)
-    notices = tuple(_notices(grounds, judged.items))
     hopeless = {"separate_judges", "extrapolated"} & set(grounds.unbounded)
+    favoured = grounds.favour and grounds.favour.own == grounds.system
     described = Pilot(
         system=pilot.system,
         baseline=pilot.baseline,
@@ -88,13 +82,13 @@ def from_pilot(goal: DropGoal, pilot: Comparison) -> Plan:
         items=judged.items,
         labels=min(one.labels for one in means) if scoring.calibrated else 0,
         detectable=goal.max_drop * math.sqrt(sized(goal.max_drop).items / judged.items),
-        judge_can_decide=not (
-            hopeless or (grounds.favour and grounds.favour.own == grounds.system)
-        ),
+        judge_can_decide=not (hopeless or favoured),
         more=about(max(more, FEWEST_LABELS)) if more else 0,
         scores=True,
     )
-    return _plan(goal, sized, scoring.pass_fail, described, pilot.calls, notices)
+    plan = _plan(goal, sized, scoring.pass_fail)
+    warnings = tuple(_notices(grounds, judged.items))
+    return replace(plan, pilot=described, calls=pilot.calls, notices=warnings)
 
 
 def _count(needed: int | None) -> int:
@@ -104,36 +98,28 @@ def _count(needed: int | None) -> int:
 
 def _notices(grounds: Grounds, items: int) -> Iterator[Notice]:
     if items < STEADY_PILOT:
-        yield small_pilot(items)
+        yield notices.small_pilot(items)
     if grounds.failed:
-        yield pilot_calls_failed(grounds.failed.failed)
+        yield notices.pilot_calls_failed(grounds.failed.failed)
     if grounds.scoring and not grounds.scoring.response:
-        yield judge_unproven()
+        yield notices.judge_unproven()
     if grounds.favour and grounds.favour.own == grounds.system:
-        yield own_model(grounds.system, grounds.favour.limit)
-    yield from (
-        obstacle_to_plan(one) for one in grounds.unbounded if one not in ("few_pairs", "no_lengths")
-    )
+        yield notices.own_model(grounds.system, grounds.favour.limit)
+    for cause in grounds.unbounded:
+        if cause not in ("few_pairs", "no_lengths"):
+            yield notices.obstacle_to_plan(cause)
 
 
-def _plan(
-    goal: DropGoal,
-    sized: Callable[[float], Size],
-    pass_fail: bool = True,
-    pilot: Pilot | None = None,
-    calls: CallCount | None = None,
-    notices: tuple[Notice, ...] = (),
-) -> Plan:
+def _plan(goal: DropGoal, sized: Callable[[float], Size], pass_fail: bool) -> Plan:
     others = _OTHER_DROPS if pass_fail else (goal.max_drop / 2, goal.max_drop * 2)
     return Plan(
         **vars(sized(goal.max_drop)),
-        calls=calls or CallCount(),
+        calls=CallCount(),
         confidence=goal.confidence,
-        notices=notices,
         pass_fail=pass_fail,
         threshold=None,
         max_drop=goal.max_drop,
         power=goal.power,
         sizes=tuple(map(sized, sorted({goal.max_drop, *others}))),
-        pilot=pilot,
+        pilot=None,
     )

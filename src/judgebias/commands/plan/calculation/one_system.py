@@ -8,13 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from judgebias.commands.plan.calculation.win_rate import OTHER_EFFECTS, STEADY_PILOT
-from judgebias.commands.plan.notices import small_pilot
+from judgebias.commands.plan.notices import no_verdicts, small_pilot
 from judgebias.commands.plan.result import Pilot, Plan, Size
 from judgebias.evidence import Coverage, Graded, correct, declared, mean_of_judges, of_scores
 from judgebias.evidence.correction import sample_of
 from judgebias.evidence.notices import not_as_chosen
 from judgebias.evidence.sizes import Sampling, coin_flips, more_needed, one_row
-from judgebias.model.errors import InputError
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
 from judgebias.model.notices import Notice
 from judgebias.stats.corrected import PartlyLabelled, prediction_bins
@@ -44,14 +43,15 @@ def for_responses(
     scored, scale = score_up(table, reference), table.reading.scale
     graded = mean_of_judges(of_scores(scored.judges, scale.pass_fail))
     if np.isnan(graded.score).all():
-        raise InputError(small_pilot(0))
-    said = declared(labels_chosen, reference)
-    means, items = correct(graded, said, Coverage(confidence), among=1), count_items(graded.item)
-    usable = bool(means.calibrated and not means.lean and said != "by_label")
+        raise no_verdicts()
+    chosen = declared(labels_chosen, reference)
+    means = correct(graded, chosen, Coverage(confidence), among=1)
+    items = count_items(graded.item)
+    usable = bool(means.calibrated and not means.lean and chosen != "by_label")
     pass_fail = graded.grades.kind == "pass_fail"
     variance, unexplained = _without_labels(graded, pass_fail), 1.0
     if usable:
-        variance, unexplained = _with_labels(sample_of(graded, said or "random", confidence))
+        variance, unexplained = _with_labels(sample_of(graded, chosen or "random", confidence))
 
     def alone(size: float) -> float:
         if pass_fail and require is not None and 0 < require < 1 - size:
@@ -81,7 +81,8 @@ def for_responses(
     notices: list[Notice] = [*scored.notices]
     if means.lean:
         notices.append(not_as_chosen(means.lean))
-    notices += [small_pilot(items)] if items < STEADY_PILOT else []
+    if items < STEADY_PILOT:
+        notices.append(small_pilot(items))
     labels = means.labels if usable else 0
     known = 1 / (unexplained / labels + (1 - unexplained) / len(graded)) if labels else items
     pilot = Pilot(

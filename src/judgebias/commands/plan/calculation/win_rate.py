@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from judgebias.commands.compare.calculation.steps import style_range
-from judgebias.commands.compare.result import FEWEST_PAIRS, Comparison, Grounds, Labelled
-from judgebias.commands.plan.notices import obstacle_to_plan, own_model, small_pilot
+from judgebias.commands.compare.result import (
+    FEWEST_PAIRS,
+    Comparison,
+    Grounds,
+    LabelsWorth,
+    labels_worth,
+    style_range,
+)
+from judgebias.commands.plan import notices
 from judgebias.commands.plan.result import Pilot, Plan, Size
 from judgebias.evidence.sizes import coin_flips, effective_size
-from judgebias.model.errors import InputError
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Estimate
@@ -44,25 +49,24 @@ class _Prices:
 
 
 def without_pilot(goal: Goal) -> Plan:
-    return _plan(goal, _Prices(), None, CallCount(), ())
+    return _plan(goal, _Prices())
 
 
 def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
     """Scales the pilot until the widest of the intervals that would decide is narrow enough."""
     steps, grounds = {step.name: step for step in pilot.steps}, pilot.grounds
     if not steps or grounds is None:
-        raise InputError(small_pilot(0))
+        raise notices.no_verdicts()
     start, controlled = style_range(steps)
     deciding: list[Estimate] = [start]
     if controlled is not None and not controlled.extrapolated:
         deciding.append(controlled)
     if goal.threshold < 0.5 and grounds.disattenuated:
-        deciding.append(
-            Estimate(ci=(max(grounds.disattenuated[0], 0), min(grounds.disattenuated[1], 1)))
-        )
+        low, high = grounds.disattenuated
+        deciding.append(Estimate(ci=(max(low, 0), min(high, 1))))
     known = min(effective_size(step, goal.confidence) for step in deciding)
 
-    labels, with_judge, alone = _label_prices(grounds.labelled, goal.confidence)
+    labels, with_judge, alone = _label_prices(labels_worth(steps), goal.confidence)
     judges = len(pilot.panel.judges) if pilot.panel else 1
     prices = _Prices(
         pairs=start.n / known,
@@ -71,12 +75,7 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         items_per_pair=start.items / start.n,
         calls_per_pair=judges * (1 if pilot.design == "randomised" else 2),
     )
-    notices = tuple(_notices(goal, grounds, start.items, "consistent_only" in steps))
-    hopeless = (
-        obstacle_to_plan("separate_judges"),
-        obstacle_to_plan("extrapolated"),
-        obstacle_to_plan("undiscerning"),
-    )
+    warnings = tuple(_notices(goal, grounds, start.items, "consistent_only" in steps))
     described = Pilot(
         system=pilot.system,
         baseline=pilot.baseline,
@@ -84,13 +83,13 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         items=start.items,
         labels=labels,
         detectable=_detectable(goal, known),
-        judge_can_decide=set(notices).isdisjoint(hopeless),
+        judge_can_decide=notices.HOPELESS.isdisjoint(warnings),
         scores=grounds.scoring is not None,
     )
-    return _plan(goal, prices, described, pilot.calls, notices)
+    return replace(_plan(goal, prices), pilot=described, calls=pilot.calls, notices=warnings)
 
 
-def _label_prices(labelled: Labelled | None, confidence: float) -> tuple[int, float, float]:
+def _label_prices(labelled: LabelsWorth | None, confidence: float) -> tuple[int, float, float]:
     """The pilot's usable labels, and their price with the judge's help and without."""
     if labelled is None or not labelled.random_sample:
         return 0, 1.0, 1.0
@@ -101,16 +100,15 @@ def _label_prices(labelled: Labelled | None, confidence: float) -> tuple[int, fl
 
 def _notices(goal: Goal, grounds: Grounds, items: int, orders_agree: bool) -> Iterator[Notice]:
     if items < STEADY_PILOT:
-        yield small_pilot(items)
+        yield notices.small_pilot(items)
+    flips_unbounded = not grounds.disattenuated and "one_order" not in grounds.unbounded
     if grounds.guessing and not orders_agree:
-        yield obstacle_to_plan("undiscerning")
-    elif (
-        goal.threshold < 0.5 and not grounds.disattenuated and "one_order" not in grounds.unbounded
-    ):
-        yield obstacle_to_plan("flips")
+        yield notices.obstacle_to_plan("undiscerning")
+    elif goal.threshold < 0.5 and flips_unbounded:
+        yield notices.obstacle_to_plan("flips")
     if grounds.favour and grounds.favour.own == grounds.system:
-        yield own_model(grounds.system, grounds.favour.limit)
-    yield from (obstacle_to_plan(cause) for cause in grounds.unbounded if cause != "few_pairs")
+        yield notices.own_model(grounds.system, grounds.favour.limit)
+    yield from (notices.obstacle_to_plan(one) for one in grounds.unbounded if one != "few_pairs")
 
 
 def _detectable(goal: Goal, known: float) -> float:
@@ -134,17 +132,14 @@ def _size(goal: Goal, prices: _Prices, effect: float) -> Size:
     )
 
 
-def _plan(
-    goal: Goal, prices: _Prices, pilot: Pilot | None, calls: CallCount, notices: tuple[Notice, ...]
-) -> Plan:
+def _plan(goal: Goal, prices: _Prices) -> Plan:
     effects = {goal.effect, *(one for one in OTHER_EFFECTS if goal.threshold + one < 1)}
     return Plan(
         **vars(_size(goal, prices, goal.effect)),
-        calls=calls,
+        calls=CallCount(),
         confidence=goal.confidence,
-        notices=notices,
         threshold=goal.threshold,
         power=goal.power,
         sizes=tuple(_size(goal, prices, effect) for effect in sorted(effects)),
-        pilot=pilot,
+        pilot=None,
     )
