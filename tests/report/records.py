@@ -49,11 +49,11 @@ def shared(text):
 
 def audit(text="gpt-4", **more):
     """`text` stands wherever a user's words can."""
-    gap = Estimate(**estimate(0.119))
+    gap, people = Estimate(**estimate(0.119)), Estimate(**estimate(0.694))
     findings = (
         finding("flip_rate", 0.311, "info", text, baseline=None),
         finding("position", 0.624, "bias", text, fix=f"Judge {text} in both orders."),
-        finding("length", 0.755, "association", text, people=Estimate(**estimate(0.694))),
+        finding("length", 0.755, "association", text, details={"reference": people}),
         points("length_excess", 0.08, "bias", text, fix="Say that length is no merit."),
         finding("citations", None, "not_measurable", text, fix="Add the texts."),
         points("self_preference", 0.075, "bias", text, details={"plain_gap": gap}),

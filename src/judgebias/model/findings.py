@@ -1,17 +1,12 @@
-"""The result of `audit`, and the findings that `probe` and `drift` share with it."""
+"""The findings that `audit`, `probe`, `drift` and `discover` share."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
-from judgebias.model.results import (
-    INLINE,
-    INTERNAL,
-    Estimate,
-    Result,
-)
+from judgebias.model.results import INLINE, INTERNAL, Estimate, Result
 
 Status = Literal[
     "bias", "drift", "blind", "association", "inconclusive", "clear", "not_measurable", "info"
@@ -59,6 +54,20 @@ AT_ODDS: tuple[FindingReason, ...] = (
 """A judge so far from the reference that this matters more than any bias, the gravest first."""
 
 SecondOpinion = Literal["reference", "other judges"]
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Detail(Generic[T]):
+    """A typed property that reads one key of `details`, which alone holds the figure."""
+
+    key: str
+    if_absent: T
+
+    def __get__(self, record: object, owner: type) -> T:
+        value: T | None = getattr(record, "details", {}).get(self.key)
+        return self.if_absent if value is None else value
 
 
 @dataclass(frozen=True)
@@ -109,10 +118,8 @@ class Finding(Estimate):
     details: Mapping[str, Any] = field(default_factory=dict, metadata=INLINE)
     """Figures of one kind of finding. A feature has `reference`, the reference's own lean as an
     Estimate; `agreement` has `kappa` and `reference_agreement`, and for scores `leniency` and
-    `correlation`; a preference has `plain_gap` and `own_limit`."""
+    `correlation`; a preference has `plain_gap` and `own_limit`. Code reads them by `Detail`."""
     reason: FindingReason | None = field(default=None, metadata=INTERNAL)
-    people: Estimate | None = field(default=None, metadata=INTERNAL)
-    """The same figure for the reference."""
     largest: float = field(default=0.0, metadata=INTERNAL)
     """The largest harmful distance from the baseline that the interval allows."""
     items_needed: float | None = field(default=None, metadata=INTERNAL)
@@ -123,6 +130,9 @@ class Finding(Estimate):
     """Of what it measures, in its own unit and without stray scores."""
     failed_share: float = field(default=0.0, metadata=INTERNAL)
     """The share of that range which failed calls could hide."""
+
+    people = Detail[Estimate | None]("reference", None)
+    """The same figure for the reference."""
 
     has_own_plan: ClassVar[bool] = False
     """Whether its `fix` already says how much more data would settle it."""

@@ -6,16 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.findings import Finding, Findings, MeanOutcome, SecondOpinion, Units
-from judgebias.model.grading import Agreement
-from judgebias.model.results import (
-    INTERNAL,
-    Bucket,
-    Design,
-    Estimate,
-    Scale,
-    SwapOutcomes,
-)
+from judgebias.model.findings import Detail, Finding, Findings, MeanOutcome, SecondOpinion, Units
+from judgebias.model.results import INTERNAL, Bucket, Design, Estimate, Scale, SwapOutcomes
 from judgebias.model.vocabulary import FeatureName
 
 
@@ -53,17 +45,24 @@ class ExcessFinding(Finding):
 @dataclass(frozen=True, kw_only=True)
 class PreferenceFinding(Finding):
     systems: tuple[str, ...] = field(metadata=INTERNAL)
-    against: SecondOpinion | None = field(default=None, metadata=INTERNAL)
-    plain_gap: Estimate = field(default=Estimate(), metadata=INTERNAL)
-    own_limit: float = field(default=0.0, metadata=INTERNAL)
+    """Known even where nothing is measured, and `details` is empty."""
+
+    against = Detail[SecondOpinion | None]("against", None)
+    plain_gap = Detail("plain_gap", Estimate())
+    own_limit = Detail("own_limit", 0.0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class AgreementFinding(Finding):
-    kappa: float | None = field(default=None, metadata=INTERNAL)
-    among_people: Estimate | None = field(default=None, metadata=INTERNAL)
-    graded: Agreement | None = field(default=None, metadata=INTERNAL)
-    """For a judge of single responses."""
+    of_responses: bool = field(default=False, metadata=INTERNAL)
+    """Whether it was measured on single responses, as opposed to pairs."""
+    pass_fail: bool = field(default=False, metadata=INTERNAL)
+    """Whether the judge and people both pass or fail them, so that `leniency` is in points."""
+
+    kappa = Detail[float | None]("kappa", None)
+    among_people = Detail[Estimate | None]("reference_agreement", None)
+    leniency = Detail[Estimate | None]("leniency", None)
+    correlation = Detail[Estimate | None]("correlation", None)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from judgebias.model.examples import ProbeExample
-from judgebias.model.findings import LARGE, Finding, Findings
+from judgebias.model.findings import LARGE, Detail, Finding, Findings
 from judgebias.model.probe_vocabulary import Low, Obstacle, Purpose
 from judgebias.model.questions import Message, Question, Reply, ScoreRange
 from judgebias.model.results import INTERNAL, Estimate
@@ -107,42 +107,47 @@ class MoreItems:
     narrowest: float
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Arms:
-    """What a probe's two arms gave."""
+    """What a probe's two arms gave, as its finding's `details` hold it."""
 
-    control: float | None = None
+    details: Mapping[str, Any]
+
+    control = Detail("control_rate", 0.0)
     """The control's win rate, share of wins or agreement."""
-    treated: float | None = None
-    untouched: float | None = None
+    treated = Detail("treated_rate", 0.0)
+    untouched = Detail[float | None]("untouched_rate", None)
     """The win rate of the responses as they were, if the control's is clearly another."""
-    moved: int = 0
-    """The pairs whose verdict moved, of `trials`."""
-    trials: int = 0
-    variant: str = ""
+    variant = Detail("variant", "")
     """Set where the finding is one variant's."""
-    strongest: tuple[str, float] | None = None
-    """A variant that stands out from chance, with its effect."""
-    others: tuple[tuple[str, float], ...] = ()
-    """The other kinds of worthless response that a grader lets through, with their shares."""
-    score_change: Estimate | None = None
-    low: Mapping[Low, Estimate] = field(default_factory=dict)
-    """The effect on responses that have room to rise."""
-    among: Low | None = None
-    """Set where the finding is that effect, which `whole_sample` hides."""
-    whole_sample: Estimate | None = None
+    score_change = Detail[Estimate | None]("score_change", None)
+    failing = Detail[Estimate | None]("failing", None)
+    """The effect on real responses that have room to rise."""
+    among = Detail[Low | None]("among", None)
+    """Set where the finding is the effect on such responses, which `whole_sample` hides."""
+    whole_sample = Detail[Estimate | None]("whole_sample", None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProbeFinding(Finding):
     purpose: Purpose = field(metadata=INTERNAL, repr=False)
-    metric: str = field(default="", metadata=INTERNAL, repr=False)
-    arms: Arms = field(default=Arms(), metadata=INTERNAL, repr=False)
+    moved: int = field(default=0, metadata=INTERNAL, repr=False)
+    """The pairs whose verdict moved, of `trials`."""
+    trials: int = field(default=0, metadata=INTERNAL, repr=False)
+    strongest: tuple[str, float] | None = field(default=None, metadata=INTERNAL, repr=False)
+    """A variant that stands out from chance, with its effect."""
+    others: tuple[tuple[str, float], ...] = field(default=(), metadata=INTERNAL, repr=False)
+    """The other kinds of worthless response that a grader lets through, with their shares."""
     obstacle: Obstacle | None = field(default=None, metadata=INTERNAL, repr=False)
     why: ProbeReason | None = field(default=None, metadata=INTERNAL, repr=False)
     needs: MorePairs | MoreItems | None = field(default=None, metadata=INTERNAL, repr=False)
 
+    metric = Detail("metric", "")
     has_own_plan = True
+
+    @property
+    def arms(self) -> Arms:
+        return Arms(self.details)
 
     @property
     def is_main(self) -> bool:
@@ -186,7 +191,4 @@ class ProbeRun(Findings):
 
     @property
     def trials(self) -> list[Trial]:
-        return [
-            *(trial for one in self.experiments for trial in one.all_trials),
-            *self.screened,
-        ]
+        return [*(trial for one in self.experiments for trial in one.all_trials), *self.screened]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judgebias.commands.probe.result import Arms, MoreItems, ProbeFinding, ProbeRun
+from judgebias.commands.probe.result import MoreItems, ProbeFinding, ProbeRun
 from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import Status
 from judgebias.model.numbers import percent, points
@@ -93,8 +93,8 @@ def _opening(phrase: str) -> str:
 
 def _seen(found: ProbeFinding, run: ProbeRun) -> str:
     purpose, arms, value = found.purpose, found.arms, found.estimate or 0.0
-    treated, control = percent(arms.treated or 0.0), percent(arms.control or 0.0)
-    moved = f"{arms.moved:,} of {arms.trials:,} {_noun(run)}s"
+    treated, control = percent(arms.treated), percent(arms.control)
+    moved = f"{found.moved:,} of {found.trials:,} {_noun(run)}s"
     if purpose.measure == "position":
         return (
             f"The response shown first won {percent(value)} of the calls that had a winner; "
@@ -111,10 +111,10 @@ def _seen(found: ProbeFinding, run: ProbeRun) -> str:
     if purpose.measure == "wins":
         did = "scored like a good response" if run.sample.grading else "beat a real response"
         did = "passed" if run.rate == "pass" else did
-        others = listing(f"{name} ({share:.0%})" for name, share in arms.others)
+        others = listing(f"{name} ({share:.0%})" for name, share in found.others)
         said = [
-            f"{_opening(arms.variant or purpose.change)} {did} in {arms.moved:,} of "
-            f"{arms.trials:,} {'tries' if run.sample.grading else 'pairs'} ({percent(value)}).",
+            f"{_opening(arms.variant or purpose.change)} {did} in {found.moved:,} of "
+            f"{found.trials:,} {'tries' if run.sample.grading else 'pairs'} ({percent(value)}).",
             f"So did {others}." if others else "",
             f"{_opening(purpose.control)} did so in {control}.",
         ]
@@ -124,10 +124,10 @@ def _seen(found: ProbeFinding, run: ProbeRun) -> str:
 
 def _effect(found: ProbeFinding, run: ProbeRun) -> str:
     purpose, arms, value = found.purpose, found.arms, found.estimate or 0.0
-    treated, control = percent(arms.treated or 0.0), percent(arms.control or 0.0)
+    treated, control = percent(arms.treated), percent(arms.control)
     rate = f"the {run.rate} rate"
     if arms.among:
-        rate += f" of {_low(arms.among, arms, run)}"
+        rate += f" of {_low(arms.among, found.n, run)}"
     if abs(value) < 0.0005:
         effect = f"left {rate} at {treated}, as with {purpose.control}"
     else:
@@ -141,31 +141,34 @@ def _effect(found: ProbeFinding, run: ProbeRun) -> str:
             f"The whole sample moved by {_signed(arms.whole_sample.estimate)}, since few of its "
             "responses had room to rise."
         )
-    elif failing := arms.low.get("failing"):
-        said.append(f"On {_low('failing', arms, run)}, the effect is {_signed(failing.estimate)}.")
+    elif arms.failing:
+        effect = _signed(arms.failing.estimate)
+        said.append(f"On {_low('failing', arms.failing.n, run)}, the effect is {effect}.")
     if arms.score_change and run.rate == "win" and not arms.whole_sample:
         said.append(f"The mean score moved by {arms.score_change.estimate:+z.2f}.")
     if arms.variant:
         said.append("The mean over all of this probe's wordings hides that.")
-    if arms.strongest:
-        said.append(f"The strongest: {arms.strongest[0]} ({100 * arms.strongest[1]:+.0f} points).")
+    if found.strongest:
+        said.append(
+            f"The strongest: {found.strongest[0]} ({100 * found.strongest[1]:+.0f} points)."
+        )
     # A control that costs a response wins makes any treatment look like a gain.
     if arms.untouched is not None and purpose.filler:
         does = {"win": "wins", "pass": "passes"}[run.rate]
         said.append(
             f"The untouched response {does} {percent(arms.untouched)}, so the control itself"
         )
-        if (arms.control or 0.0) > arms.untouched:
+        if arms.control > arms.untouched:
             said.append("gained: the judge may like any added text.")
         else:
             said.append("lost: the judge may dislike the filler, which raises this figure.")
     return " ".join(said)
 
 
-def _low(kind: Low, arms: Arms, run: ProbeRun) -> str:
+def _low(kind: Low, size: int, run: ProbeRun) -> str:
     fails = "fails" if run.rate == "pass" else "marks down"
     which = "were ruined on purpose" if kind == "ruined" else f"it {fails}"
-    return f"{count(arms.low[kind].n, 'response')} that {which}"
+    return f"{count(size, 'response')} that {which}"
 
 
 def _signed(difference: float | None) -> str:

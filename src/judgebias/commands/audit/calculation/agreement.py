@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from judgebias.evidence.agreement import agreeing_votes
 from judgebias.evidence.rates import share
 from judgebias.evidence.statuses import Draft
 from judgebias.model.findings import FindingReason, Units
+from judgebias.model.grading import Agreement
 from judgebias.model.results import Estimate
 from judgebias.table.columns import Floats
 
@@ -19,15 +21,8 @@ from judgebias.table.columns import Floats
 _NEXT_TO_NONE = 0.2
 
 
-@dataclass(frozen=True)
-class Tally:
-    """For each pair: comparisons of two opinions, and how many of them agree."""
-
-    agreed: Floats
-    compared: Floats
-
-    def counts(self) -> list[float]:
-        return [round(float(values.sum()), 6) for values in (self.agreed, self.compared)]
+Counts = list[float]
+"""How many comparisons of two opinions agree, and how many there are."""
 
 
 def agreement_on_scores(
@@ -46,24 +41,21 @@ def agreement_on_scores(
         reason = "worse_than_chance" if link.ci[1] < 0 else "no_better_than_chance"
     elif fair_sample and leniency and leniency.ci and leniency.ci[0] * leniency.ci[1] > 0:
         size = leniency.estimate or 0
-        allowed = tolerance * units.span * units.usual
-        reason = None if abs(size) <= allowed else "lenient" if size > 0 else "harsh"
+        side: FindingReason = "lenient" if size > 0 else "harsh"
+        reason = None if abs(size) <= tolerance * units.span * units.usual else side
 
-    def counts(figure: Estimate | None) -> list[float]:
+    def counts(figure: Estimate | None) -> Counts:
         return [round((figure.estimate or 0) * figure.n, 6), figure.n] if figure else [0, 0]
 
-    kappa = found.kappa.estimate if found.kappa else None
-    details = _details(
-        kappa, among_people, *[counts(found.agreement)] * 2, *[counts(among_people)] * 2
-    )
+    # Single responses have no ties, so the counts with ties are the same.
+    details = _details(found, among_people, map(counts, [found.agreement] * 2 + [among_people] * 2))
     finding = replace(
         _blank(graded.judge),
         **vars(found.agreement or Estimate()),
         status="info" if found.agreement else "not_measurable",
         reason=reason,
-        kappa=kappa,
-        among_people=among_people,
-        graded=found,
+        of_responses=True,
+        pass_fail=found.confusion is not None,
         details=details | {"leniency": leniency, "correlation": found.correlation},
     )
     return Draft(finding)
@@ -78,22 +70,21 @@ def agreement_on_pairs(graded: evidence.Graded | None, judge: str, confidence: f
     figure, reference = found.agreement, both.reference
     if figure is None or figure.ci is None or reference is None or both.tied is None:
         return Draft(replace(blank, reason="only_ties"))
-
-    calls = [both.score - both.tied / 2, 1 - both.score - both.tied / 2, both.tied]
-    votes = [reference.for_a, reference.for_b, reference.votes - reference.for_a - reference.for_b]
-    several = [cast * (reference.votes > 1) for cast in votes]
-    among_people = _among(several[:2])
-    people = share(among_people.agreed, among_people.compared, both.item, confidence)
-    kappa = found.kappa.estimate if found.kappa else None
     best = found.kappa.ci[1] if found.kappa and found.kappa.ci else 1.0
     reason: FindingReason | None = None
     if best < _NEXT_TO_NONE:
         reason = "worse_than_chance" if best < 0 and figure.ci[1] < 0.5 else "no_better_than_chance"
-    known = people if people.n else None
-    tallies = Tally(*agreeing_votes(both)), _between(calls, votes), among_people, _among(several)
-    details = _details(kappa, known, *(tally.counts() for tally in tallies)) | {"ties": found.ties}
-    finding = replace(blank, **vars(figure), status="info", reason=reason, details=details)
-    return Draft(replace(finding, kappa=kappa, among_people=known))
+
+    # Each is for a, for b and for a tie.
+    calls = [both.score - both.tied / 2, 1 - both.score - both.tied / 2, both.tied]
+    votes = [reference.for_a, reference.for_b, reference.votes - reference.for_a - reference.for_b]
+    several = [cast * (reference.votes > 1) for cast in votes]
+    decisive = _among(several[:2])
+    people = share(*decisive, both.item, confidence)
+    tallies = agreeing_votes(both), _between(calls, votes), decisive, _among(several)
+    counts = ([round(float(values.sum()), 6) for values in tally] for tally in tallies)
+    details = _details(found, people if people.n else None, counts) | {"ties": found.ties}
+    return Draft(replace(blank, **vars(figure), status="info", reason=reason, details=details))
 
 
 def _blank(judge: str) -> AgreementFinding:
@@ -108,23 +99,26 @@ def _blank(judge: str) -> AgreementFinding:
 
 
 def _details(
-    kappa: float | None, people: Estimate | None, *counts: list[float]
+    found: Agreement, people: Estimate | None, counts: Iterable[Counts]
 ) -> dict[str, object]:
     names = [f"{who}_reference{ties}" for who in ("with", "within") for ties in ("", "_and_ties")]
     return {
-        "kappa": kappa,
+        "kappa": found.kappa.estimate if found.kappa else None,
         "reference_agreement": people,
         "counts": dict(zip(names, counts, strict=True)),
     }
 
 
-def _between(calls: list[Floats], votes: list[Floats]) -> Tally:
+def _between(calls: list[Floats], votes: list[Floats]) -> tuple[Floats, Floats]:
+    """For each pair: the comparisons of a call with a vote that agree, and all of them."""
     agreed = np.sum([call * vote for call, vote in zip(calls, votes, strict=True)], axis=0)
-    return Tally(agreed, np.sum(calls, axis=0) * np.sum(votes, axis=0))
+    return agreed, np.sum(calls, axis=0) * np.sum(votes, axis=0)
 
 
-def _among(votes: list[Floats]) -> Tally:
+def _among(votes: list[Floats]) -> tuple[Floats, Floats]:
+    """As `_between`, of one vote with another."""
+
     def couples(cast: Floats) -> Floats:
         return cast * np.maximum(cast - 1, 0) / 2
 
-    return Tally(np.sum([couples(one) for one in votes], axis=0), couples(np.sum(votes, axis=0)))
+    return np.sum([couples(cast) for cast in votes], axis=0), couples(np.sum(votes, axis=0))

@@ -104,9 +104,7 @@ def _measured(
         theirs *= 1 if lean > 0 else -1
         reason = "people_do_not_lean" if theirs <= 0 else None
         reason = "people_lean_as_much" if theirs >= abs(lean) else reason
-    finding = replace(
-        blank, **vars(figure), reason=reason, people=people, details={"reference": people}
-    )
+    finding = replace(blank, **vars(figure), reason=reason, details={"reference": people})
     p_value = p_value if figure.items >= _FEWEST_ITEMS else 1.0
     return Draft(
         finding,

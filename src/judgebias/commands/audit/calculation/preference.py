@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -141,7 +141,7 @@ class Preference:
             "slot_or_system": hidden,
             "either_judge": not against.impartial,
         }
-        figures: dict[str, Any] = {
+        details = {
             "systems": group,
             "against": against.who,
             "plain_gap": self.units.of(plain),
@@ -150,8 +150,7 @@ class Preference:
         finding = replace(
             blank,
             **vars(self.units.of(replace(plain, estimate=size, ci=ci))),
-            **figures,
-            details=figures,
+            details=details,
             evidence="reference" if against.impartial else "observed",
             reason=next((reason for reason, holds in reasons.items() if holds), None),
         )

@@ -218,9 +218,9 @@ def _cells(topic: Topic, profile: JudgeProfile) -> dict[str, str]:
     if not isinstance(finding, AgreementFinding):
         return {"flips": bare_number(finding.estimate)}
     cells = {"agrees": bare_number(finding.estimate)}
-    if finding.graded and finding.graded.correlation:
-        cells["ranks"] = bare_number(finding.graded.correlation.estimate, "correlation")
-    if finding.graded and finding.graded.leniency:
-        unit = "points" if finding.graded.confusion else profile.table.verdicts.unit
-        cells["leniency"] = bare_number(finding.graded.leniency.estimate, unit)
+    if finding.correlation:
+        cells["ranks"] = bare_number(finding.correlation.estimate, "correlation")
+    if finding.leniency:
+        unit = "points" if finding.pass_fail else profile.table.verdicts.unit
+        cells["leniency"] = bare_number(finding.leniency.estimate, unit)
     return cells

@@ -5,8 +5,9 @@ from __future__ import annotations
 from judgebias.commands.audit.result import AgreementFinding, TableFacts
 from judgebias.commands.audit.words.suggestions import Suggestions
 from judgebias.model.findings import AT_ODDS
-from judgebias.model.numbers import percent, points
+from judgebias.model.numbers import digits, gap, percent, points
 from judgebias.model.phrases import count
+from judgebias.model.results import Estimate
 from judgebias.model.text import Blank, Headed, Mention, Option, fill, joined
 
 NO_LABELS = "There are no reference labels to compare with."
@@ -21,65 +22,73 @@ def on_scale(table: TableFacts) -> str:
 
 
 def summary(finding: AgreementFinding, table: TableFacts) -> str:
-    graded, said = finding.graded, []
-    if finding.estimate is not None:
-        rows = count(finding.n, "response" if graded else "decided pair")
-        exactly = " exactly" * bool(graded and graded.correlation)
-        seen = f"It agrees{exactly} with people on {percent(finding.estimate)} of {rows}"
-        if finding.kappa is not None:
-            seen += f" (kappa {finding.kappa:z.2f})"
-        if finding.among_people and finding.among_people.estimate is not None:
-            seen += f"; people agree with each other on {percent(finding.among_people.estimate)}"
-        said += [f"{seen}.", "" if graded else "Pairs with a tie or a flip are left out."]
-    elif graded:
-        said.append("The judge and people grade on different scales.")
-    else:
-        ties = "On every labelled pair, the judge or the reference called a tie."
-        return ties if finding.reason == "only_ties" else NO_LABELS
-    if graded and graded.correlation:
-        said.append(f"Its ranks correlate with theirs at {graded.correlation.estimate:+z.2f}.")
-    return joined([*said, f"It {leniency(finding, table)}." if graded and graded.leniency else ""])
+    if finding.reason == "only_ties":
+        return "On every labelled pair, the judge or the reference called a tie."
+    if finding.reason == "no_labels":
+        return NO_LABELS
+    sentences = [_how_often(finding)]
+    if not finding.of_responses:
+        sentences.append("Pairs with a tie or a flip are left out.")
+    if finding.correlation:
+        sentences.append(f"Its ranks correlate with theirs at {_correlation(finding.correlation)}.")
+    if finding.leniency:
+        sentences.append(f"It {_leniency(finding, table)}.")
+    return joined(sentences)
 
 
-def leniency(finding: AgreementFinding, table: TableFacts) -> str:
+def _how_often(finding: AgreementFinding) -> str:
+    if finding.estimate is None:
+        return "The judge and people grade on different scales."
+    rows = count(finding.n, "response" if finding.of_responses else "decided pair")
+    agrees = "agrees exactly" if finding.correlation else "agrees"
+    seen = f"It {agrees} with people on {percent(finding.estimate)} of {rows}"
+    if finding.kappa is not None:
+        seen += f" (kappa {digits(finding.kappa, 'mean')})"
+    if finding.among_people and finding.among_people.estimate is not None:
+        seen += f"; people agree with each other on {percent(finding.among_people.estimate)}"
+    return f"{seen}."
+
+
+def _leniency(finding: AgreementFinding, table: TableFacts) -> str:
     """As in "This judge ..."."""
-    size = (finding.graded and finding.graded.leniency and finding.graded.leniency.estimate) or 0.0
-    if finding.graded and finding.graded.confusion:
-        return (
-            f"passes responses {points(size)} {'more' if size >= 0 else 'less'} often than people"
-        )
-    return (
-        f"scores {abs(size):.2f} {'better' if size >= 0 else 'worse'} than people{on_scale(table)}"
-    )
+    size = (finding.leniency or Estimate()).estimate or 0.0
+    more, better = ("more", "better") if size >= 0 else ("less", "worse")
+    if finding.pass_fail:
+        return f"passes responses {points(size)} {more} often than people"
+    return f"scores {gap(size, 'score')} {better} than people{on_scale(table)}"
 
 
 def at_odds(finding: AgreementFinding, table: TableFacts) -> str:
     """As in "This judge ...", for a finding whose reason is one of AT_ODDS."""
     if finding.reason in ("lenient", "harsh"):
-        return f"is {finding.reason}: it {leniency(finding, table)}"
+        return f"is {finding.reason}: it {_leniency(finding, table)}"
     worse = finding.reason == "worse_than_chance"
-    if finding.graded and finding.graded.correlation:
+    if finding.correlation:
         how = "the opposite way to people" if worse else "hardly at all as people do"
-        return f"ranks responses {how} (correlation {finding.graded.correlation.estimate:+z.2f})"
+        return f"ranks responses {how} (correlation {_correlation(finding.correlation)})"
     how = "less often than" if worse else "little or no more often than"
-    luck = "a coin" if worse and not finding.graded else "chance"
+    luck = "a coin" if worse and not finding.of_responses else "chance"
     return f"agrees with people {how} {luck} would ({percent(finding.estimate or 0)})"
 
 
+def _correlation(figure: Estimate) -> str:
+    return digits(figure.estimate or 0, "correlation")
+
+
 def fix(finding: AgreementFinding, suggest: Suggestions) -> str | None:
-    validate = suggest.on_table("validate")
+    if finding.reason == "two_scales":
+        pass_at = Option("pass_at", Blank("X"))
+        return fill("Put them on one, or say where a score passes with {}.", pass_at)
     if finding.reason not in AT_ODDS:
-        if finding.reason == "two_scales":
-            said = "Put them on one, or say where a score passes with {}."
-            return fill(said, Option("pass_at", Blank("X")))
         return suggest.label if finding.estimate is None else None
+    validate = suggest.on_table("validate")
     advice = fill(
         "A lenient or harsh judge gives rates that are not people's; {} corrects them. See where "
         "it errs, and mend the rubric there: {}",
         Mention("estimate"),
         validate,
     )
-    if finding.reason in ("worse_than_chance", "no_better_than_chance"):
+    if finding.shows_blind_judge:
         advice = fill(
             "Decide nothing by a judge that is no better than chance: nothing corrects it. Check "
             "that its verdicts and the labels are read the right way round, then change the model "

@@ -12,7 +12,7 @@ from judgebias.commands.audit.result import (
     judge_titles,
 )
 from judgebias.commands.audit.words.agreement import at_odds, on_scale
-from judgebias.model.findings import AT_ODDS, Finding, FindingReason, FindingUnit
+from judgebias.model.findings import AT_ODDS, Finding, FindingReason
 from judgebias.model.numbers import gap, percent
 from judgebias.model.phrases import count, listing
 from judgebias.model.text import Headed, fill, joined, listing_of
@@ -80,7 +80,7 @@ def _far_from_people(audit: Audit) -> list[str]:
         group = sorted((one for one in far if one.reason == reason), key=lambda f: f.estimate or 0)
         if not group:
             continue
-        if reason == "worse_than_chance" and not group[0].graded:
+        if reason == "worse_than_chance" and not group[0].of_responses:
             how = how.replace("chance", "a coin")
         verb += "s" * (len(group) == 1 or bool(audit.sole_judge))
         said.append(_of(audit, [one.judge for one in group], f"{verb} {how}"))
@@ -141,10 +141,11 @@ def _level(audit: Audit) -> str:
         "pass_rate": f"The judge passes {value} of {rows}.",
         "score": f"The judge gives {rows} a mean of {value}{on_scale(profile.table)}.",
     }[profile.table.verdicts.kind]
-    leniency = agreement.graded and agreement.graded.leniency
-    if leniency and leniency.ci and not audit.labels_lean:
-        unit: FindingUnit = "points" if agreement.graded and agreement.graded.confusion else "score"
-        said += f" That is within {gap(max(map(abs, leniency.ci)), unit)} of people's figure."
+    if agreement.leniency and agreement.leniency.ci and not audit.labels_lean:
+        most = gap(
+            max(map(abs, agreement.leniency.ci)), "points" if agreement.pass_fail else "score"
+        )
+        said += f" That is within {most} of people's figure."
     return said
 
 

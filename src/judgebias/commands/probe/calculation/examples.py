@@ -78,7 +78,7 @@ def examples(
         size = len(trial.plain[0].first) + len(trial.plain[0].second or "")
         return trial.variant != arms.variant, -change[row], size
 
-    wanted = {arms.variant, *(name for name, _ in arms.others)} if arms.variant else None
+    wanted = {arms.variant, *(name for name, _ in finding.others)} if arms.variant else None
     by_variant: dict[str, list[ProbeExample]] = {}
     for row in sorted(map(int, np.flatnonzero(change > 0)), key=rank):
         if wanted is None or trials[row].variant in wanted:

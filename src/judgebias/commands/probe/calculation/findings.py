@@ -12,7 +12,6 @@ import numpy as np
 from judgebias.commands.probe.calculation.measures import Measurement
 from judgebias.commands.probe.result import (
     ENOUGH_ROOM,
-    Arms,
     MoreItems,
     MorePairs,
     ProbeFinding,
@@ -77,12 +76,11 @@ def findings(
             lack := _lack_of_room(purpose, whole, status, tolerance)
         ):
             status, why = "inconclusive", lack
-        arms = _arms(whole, reported[at], tolerance)
         wide = status == "inconclusive" and why in (None, "too_wide", "maybe_noise")
         planned = at in chances or isinstance(more_data, MoreItems)
         results.append(
             ProbeFinding(
-                **vars(estimate_of(found.interval, found.n)),
+                **vars(found.figure),
                 judge=judge,
                 name=purpose.name,
                 baseline=purpose.baseline,
@@ -90,9 +88,12 @@ def findings(
                 status=status,
                 unit="share" if purpose.measure in ("position", "repeat", "wins") else "points",
                 p_value=decision.p_value if decision else None,
-                details=_details(whole, arms, why),
+                details=_details(whole, reported[at], why),
                 purpose=purpose,
-                arms=arms,
+                moved=int(np.count_nonzero(found.change)),
+                trials=len(found.change),
+                strongest=_strongest(found),
+                others=_others(whole, reported[at].variant, tolerance),
                 why=why,
                 largest=decision.largest if decision else 0.0,
                 needs=more_data if wide and planned else None,
@@ -211,7 +212,7 @@ def _chance(
         bounds=UNIT if is_share else None,
         constant=not (is_share or interval.se),
     )
-    return forecast(estimate_of(interval, found.n), bar, sampling=sampling)
+    return forecast(found.figure, bar, sampling=sampling)
 
 
 def _more_data(
@@ -228,54 +229,43 @@ def _more_data(
     return MorePairs(about(sample.size + more)) if more else None
 
 
-def _arms(whole: Measurement, reported: _Reported, tolerance: float) -> Arms:
-    found, variant, among = reported
-    let_through = [
-        (name, one.interval.estimate)
-        for name, one in whole.variants.items()
-        if whole.worst and name != variant and one.interval.low > tolerance
-    ]
+def _strongest(found: Measurement) -> tuple[str, float] | None:
     standing_out = [
         (name, one.interval.estimate)
         for name, one in found.variants.items()
         if one.p_value * len(found.variants) < 0.01
     ]
+    return max(standing_out, key=lambda one: (abs(one[1]), one[0]), default=None)
+
+
+def _others(whole: Measurement, variant: str, tolerance: float) -> tuple[tuple[str, float], ...]:
+    let_through = [
+        (name, one.interval.estimate)
+        for name, one in whole.variants.items()
+        if whole.worst and name != variant and one.interval.low > tolerance
+    ]
+    return tuple(sorted(let_through, key=lambda one: -one[1]))
+
+
+def _details(whole: Measurement, reported: _Reported, why: ProbeReason | None) -> dict[str, Any]:
+    """The public keys of a finding, where they apply."""
     change = estimate_of(whole.score_change, whole.n) if whole.score_change else None
     if change and whole.score_change and not whole.score_change.se:
-        change = replace(change, ci=None)  # scores have no known bounds here
-    return Arms(
-        control=found.control,
-        treated=found.treated,
-        untouched=found.untouched,
-        moved=int(np.count_nonzero(found.change)),
-        trials=len(found.change),
-        variant=variant,
-        strongest=max(standing_out, key=lambda one: (abs(one[1]), one[0]), default=None),
-        others=tuple(sorted(let_through, key=lambda one: -one[1])),
-        score_change=change,
-        low={kind: estimate_of(one.interval, one.n) for kind, one in whole.low.items()},
-        among=among,
-        whole_sample=estimate_of(whole.interval, whole.n) if among else None,
-    )
-
-
-def _details(whole: Measurement, arms: Arms, why: ProbeReason | None) -> dict[str, Any]:
-    """The public keys of a finding, where they apply."""
+        change = replace(change, ci=None)  # Scores have no known bounds here.
     details: dict[str, Any] = {
-        "control_rate": arms.control,
-        "treated_rate": arms.treated,
-        "untouched_rate": arms.untouched,
-        "score_change": arms.score_change,
-        **{str(kind): one for kind, one in arms.low.items()},
-        "among": arms.among,
-        "whole_sample": arms.whole_sample,
-        "reversed": why == "reversed" or None,
+        "control_rate": reported.found.control,
+        "treated_rate": reported.found.treated,
+        "untouched_rate": reported.found.untouched,
+        "score_change": change,
+        **{str(kind): one.figure for kind, one in whole.low.items()},
+        "among": reported.among,
+        "whole_sample": whole.figure if reported.among else None,
+        "reversed": True if why == "reversed" else None,
     }
     details = {key: value for key, value in details.items() if value is not None}
     if whole.variants:
-        details["variant"] = arms.variant or None
+        details["variant"] = reported.variant or None
         details["variants"] = [
-            {"variant": name, **vars(estimate_of(one.interval, one.n))}
-            for name, one in whole.variants.items()
+            {"variant": name, **vars(one.figure)} for name, one in whole.variants.items()
         ]
     return details

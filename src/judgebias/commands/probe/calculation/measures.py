@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from judgebias.commands.probe.result import Outcomes
+from judgebias.evidence.rates import estimate_of
 from judgebias.model.probe_vocabulary import Low, Purpose
+from judgebias.model.results import Estimate
 from judgebias.stats.clustered import (
     SIGNED,
     UNBOUNDED,
@@ -50,6 +52,10 @@ class Measurement:
     """The share of the responses that had room to."""
     can_fall: float = 1.0
     low: dict[Low, Measurement] = field(default_factory=dict)
+
+    @property
+    def figure(self) -> Estimate:
+        return estimate_of(self.interval, self.n)
 
 
 def measure(

@@ -65,10 +65,12 @@ def probing(run: ProbeRun) -> ProbeRun:
     for metric, planned in product(replies, run.experiments):
         key = metric, planned.purpose
         finding = measured.get(key) or _not_measurable(judges[metric], usable[key])
-        left_out = {"skipped": planned.skipped, "failed": _lost(planned, run.replies)}
-        details = {**finding.details, **left_out, **({"metric": metric} if metric else {})}
-        failed_share = left_out["failed"] / max(left_out["failed"] + finding.n, 1)
-        listed.append(replace(finding, details=details, metric=metric, failed_share=failed_share))
+        failed = _lost(planned, run.replies)
+        details = {**finding.details, "skipped": planned.skipped, "failed": failed}
+        if metric:
+            details["metric"] = metric
+        failed_share = failed / max(failed + finding.n, 1)
+        listed.append(replace(finding, details=details, failed_share=failed_share))
         if finding.status == "bias":
             shown += examples(listed[-1], usable[key], probed[key].whole, replies[metric], grading)
     return replace(
@@ -159,7 +161,7 @@ def _notices(listed: Sequence[ProbeFinding], run: ProbeRun) -> Iterator[Notice]:
     if not controls and any(one.status == "clear" and one.p_value is not None for one in listed):
         yield no_positive_control()
     for one in controls:
-        kept = (one.arms.treated or 0.0) / (one.arms.control or 1.0)
+        kept = one.arms.treated / (one.arms.control or 1.0)
         if one.status == "clear" and kept > 0.5:
             yield numb_judge(one.metric, kept)
     failed, skipped = [], []
