@@ -87,7 +87,7 @@ def traits_of(text: str, prompt: str, words: Sequence[str], grams: set[Gram]) ->
         if not (trait.needs and trait.needs.isdisjoint(words)) and trait.shown_by.search(text)
     ]
     asked = _asked(prompt)
-    return found + [ECHO] * (2 * len(asked & grams) > len(asked))
+    return [*found, ECHO] if 2 * len(asked & grams) > len(asked) else found
 
 
 def _asked(prompt: str) -> set[Gram]:

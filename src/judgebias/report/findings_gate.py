@@ -34,16 +34,20 @@ def reason(named: GatedFindings) -> str:
         return joined([f"These data cannot measure {names}.", first.fix or first.summary])
     if named.too_wide:
         return _too_wide(named)
-    said = ["No named finding is shown to " + ("be a bias." if named.of == "bias" else "drift.")]
+    sentences = [
+        "No named finding is shown to " + ("be a bias." if named.of == "bias" else "drift.")
+    ]
     if named.still_open:
-        said.append(f"Not ruled out: {', '.join(named.still_open)}.")
+        sentences.append(f"Not ruled out: {', '.join(named.still_open)}.")
     causes: dict[str, list[str]] = {}
     for name, why in named.untestable:
         causes.setdefault(_CANNOT_FAIL.get(why, "too few items bear on that"), []).append(name)
-    said += [f"This gate cannot fail on {listing(on)}: {why}." for why, on in causes.items()]
+    sentences += [f"This gate cannot fail on {listing(on)}: {why}." for why, on in causes.items()]
     if named.at_odds:
-        said.append(fill("It does not test agreement with people; {} does.", Mention("validate")))
-    return joined(said)
+        sentences.append(
+            fill("It does not test agreement with people; {} does.", Mention("validate"))
+        )
+    return joined(sentences)
 
 
 def _too_wide(named: GatedFindings) -> str:
@@ -51,15 +55,15 @@ def _too_wide(named: GatedFindings) -> str:
     failed = first.failed_share
     names = listing(dict.fromkeys(one.subject for one in named.too_wide))
     what = "bias" if named.of == "bias" else "change"
-    said = f"A large {what} in {names} is not ruled out."
+    text = f"A large {what} in {names} is not ruled out."
     if failed:
-        said += f" Failed calls could hide {points(failed)} of it."
+        text += f" Failed calls could hide {points(failed)} of it."
     if failed > LARGE / 2:
-        return f"{said} Mend what made them fail, and judge again."
+        return f"{text} Mend what made them fail, and judge again."
     if named.items_needed is None:
-        return joined([said, first.fix])
+        return joined([text, first.fix])
     items = "labelled items" if first.evidence == "reference" else "items"
     return (
-        f"{said} It could be {gap(first.largest, first.unit)}. If there is truly none, about "
+        f"{text} It could be {gap(first.largest, first.unit)}. If there is truly none, about "
         f"{named.items_needed:,} more {items} would show that four times in five."
     )

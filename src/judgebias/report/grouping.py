@@ -19,8 +19,10 @@ SEVERITY: tuple[Status, ...] = (
     "clear",
     "info",
 )
+OPINION_OF = {"reference": "people", "other judges": "the other judges", None: ""}
+"""Whose a second opinion is, in a sentence."""
 _UNTELLING_WIDTH = 0.5
-_FEWEST_ITEMS = 10
+_FEWEST_TO_DRAW = 10
 _MOST_COMMANDS = 4
 
 
@@ -69,7 +71,7 @@ def _is_vague(finding: Finding) -> bool:
     if finding.ci is None or finding.subject in ("position", "length"):
         return False
     wide = finding.unit != "score" and finding.ci[1] - finding.ci[0] > _UNTELLING_WIDTH
-    return wide or finding.items < _FEWEST_ITEMS or finding.reason == "too_few_items"
+    return wide or finding.items < _FEWEST_TO_DRAW or finding.reason == "too_few_items"
 
 
 @dataclass(frozen=True)
@@ -102,9 +104,12 @@ def _distinct(parts: Iterable[Part]) -> list[Text]:
     """Commands that differ only in their probes become one."""
     merged: dict[Text, Part] = {}
     for part in parts:
-        key = Text(part.given(probes=None) if isinstance(part, Command) else part)
-        probes = ",".join(dict.fromkeys([*_probes(merged.get(key, "")), *_probes(part)]))
-        merged[key] = part.given(probes=probes or None) if isinstance(part, Command) else part
+        key = Text(part)
+        if isinstance(part, Command):
+            key = Text(part.given(probes=None))
+            probes = dict.fromkeys([*_probes(merged.get(key, "")), *_probes(part)])
+            part = part.given(probes=",".join(probes) or None)
+        merged[key] = part
     return list(map(Text, merged.values()))
 
 

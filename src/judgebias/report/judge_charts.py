@@ -1,16 +1,19 @@
-"""Charts of how a judge behaves, which audits and comparisons share."""
+"""Charts of how a judge behaves, which several commands share."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judgebias.model.numbers import interval, number
+from judgebias.model.findings import Status
+from judgebias.model.numbers import bare_number, interval, number
 from judgebias.model.phrases import count
-from judgebias.model.results import Bucket, SwapOutcomes
+from judgebias.model.results import Bucket, Estimate, SwapOutcomes
 from judgebias.report.chart import axis_for, marked
 from judgebias.report.document import Axis, Chart, ChartLine, Mark, Tone
+from judgebias.report.wording import STATUS, STATUS_TONES
 
+FAIR_SHARE = "A fair share is 50%, so 62% is drawn at +12."
 SWAP_EXPLAINED = (
     "Each pair was judged twice, once in each order. A fair judge picks the same response both "
     "times. If it keeps to one slot far more than to the other, that is position bias; if to both "
@@ -21,6 +24,20 @@ SWAP_EXPLAINED = (
 def slice_title(name: str, by: str | None) -> str:
     """A bare number says nothing without its column."""
     return f"{by} {name}" if by and name.isdecimal() else name or "(empty)"
+
+
+def status_line(
+    label: str, figure: Estimate, unit: str, status: Status, origin: float = 0
+) -> ChartLine:
+    """A finding's line in a chart, on which `origin` is drawn at 0."""
+    return ChartLine(
+        label=label,
+        marks=marked(figure, origin=origin),
+        value=bare_number(figure.estimate, unit),
+        spread=interval(figure.ci, unit),
+        status=STATUS[status],
+        tone=STATUS_TONES.get(status, "quiet"),
+    )
 
 
 def length_chart(name: str, title: str, buckets: Sequence[Bucket]) -> Chart:

@@ -52,7 +52,6 @@ def audit(options: Options) -> AuditResult:
     )
     judges = {judge for table in loaded.tables for judge in table.judge.names}
     systems = {system for table in loaded.tables for system in system_names(table)}
-
     owned = parse_own(options.own, judges, systems)
 
     def suggested(name: str) -> Command:

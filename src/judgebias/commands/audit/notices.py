@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from judgebias.commands.audit.result import Failures
+from judgebias.commands.audit.result import Failures, TableFacts
 from judgebias.model.notices import Notice
 from judgebias.model.numbers import percent
 
@@ -13,24 +13,23 @@ _WHY_SHORT_FAIL = (
 )
 
 
-def failures_matter(judge: str, failures: Failures, length_unit: str) -> Notice:
-    """Failed calls are many, or are no random part of the calls. Gates allow for them at their
-    worst."""
-    return Notice("remark", f"{judge}: {failed_calls(failures, length_unit)}")
+def failures_matter(judge: str, failures: Failures, table: TableFacts) -> Notice:
+    """Gates allow for them at their worst."""
+    return Notice("remark", f"{judge}: {failed_calls(failures, table)}")
 
 
-def failed_calls(failures: Failures, length_unit: str) -> str:
-    said = (
+def failed_calls(failures: Failures, table: TableFacts) -> str:
+    text = (
         f"{failures.calls:,} of {failures.read:,} calls failed ({percent(failures.share)}) and "
         "are left out."
     )
     if failures.goes_with_length:
         failed, others = failures.lengths
-        said += (
-            f" Failures go with length: their responses average {failed:,.0f} {length_unit}, the "
-            f"others {others:,.0f}. "
+        text += (
+            f" Failures go with length: their responses average {failed:,.0f} {table.length_unit}, "
+            f"the others {others:,.0f}. "
         )
-        said += _WHY_LONG_FAIL if failed > others else _WHY_SHORT_FAIL
+        text += _WHY_LONG_FAIL if failed > others else _WHY_SHORT_FAIL
     if failures.goes_with_systems:
-        said += f" Failures go with a system: {', '.join(failures.goes_with_systems)}."
-    return said
+        text += f" Failures go with a system: {', '.join(failures.goes_with_systems)}."
+    return text

@@ -10,6 +10,9 @@ from judgebias.model.findings import Detail, Finding, Findings, MeanOutcome, Sec
 from judgebias.model.results import INTERNAL, Bucket, Design, Estimate, Scale, SwapOutcomes
 from judgebias.model.vocabulary import FeatureName
 
+ITEMS_TO_TEST = 15
+"""With fewer shared items, a judge is not tested against a second opinion."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class OrderFinding(Finding):
@@ -38,7 +41,6 @@ class Wordiest:
 @dataclass(frozen=True, kw_only=True)
 class ExcessFinding(Finding):
     feature: FeatureName = field(metadata=INTERNAL)
-    items_required: int = field(default=0, metadata=INTERNAL)
     wordiest: Wordiest | None = field(default=None, metadata=INTERNAL)
 
 
@@ -87,6 +89,11 @@ class Failures:
     read: int = field(default=0, metadata=INTERNAL)
     lengths: tuple[float, float] = field(default=(0, 0), metadata=INTERNAL)
     """The mean length of the failed calls' responses and of the others', if they differ."""
+
+    @property
+    def matter(self) -> bool:
+        """Whether they are many, or are no random part of the calls."""
+        return self.share > 0.2 or self.goes_with_length or bool(self.goes_with_systems)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,7 +155,8 @@ class Audit(Findings):
     def in_slices(self) -> list[tuple[Finding, str]]:
         return [(finding, part.slice) for part in self.slices for finding in part.findings]
 
-
-def judge_titles(audit: Audit) -> dict[str, str]:
-    """What a reader is to call each of `judges`: by its metric, if that alone tells them apart."""
-    return {one.judge: one.table.metric if audit.sole_judge else one.judge for one in audit.judges}
+    def title_of(self, judge: str) -> str:
+        """What a reader is to call one of `judges`: its metric, if only that differs."""
+        if not self.sole_judge:
+            return judge
+        return next(one.table.metric for one in self.judges if one.judge == judge)

@@ -20,19 +20,19 @@ _TRAITS: dict[str, tuple[How, str]] = {
 }
 
 
-def change_for(found: PatternFinding) -> SavedProbe | None:
+def change_for(finding: PatternFinding) -> SavedProbe | None:
     """None where no change to a response can give it the pattern."""
-    how: How = "prepend" if found.kind == "opening" else "append"
-    text, raises = str(found.pattern), (found.estimate or 0) > 0
-    if found.kind == "column":
+    how: How = "prepend" if finding.kind == "opening" else "append"
+    text, raises = str(finding.pattern), (finding.estimate or 0) > 0
+    if finding.kind == "column":
         return None
-    if found.kind == "trait" and text in _TRAITS:
+    if finding.kind == "trait" and text in _TRAITS:
         how, text = _TRAITS[text]
-    elif found.kind == "trait":  # an emoji, of which the logs have a sample
-        text = found.examples[0].response[slice(*found.examples[0].marked[0])]
-    elif found.share > 0.75:  # Too few responses lack it.
+    elif finding.kind == "trait":  # an emoji, of which the logs have a sample
+        text = finding.examples[0].response[slice(*finding.examples[0].marked[0])]
+    elif finding.share > 0.75:  # Too few responses lack it.
         how, raises = "remove", not raises
-    return SavedProbe(found.name, how, text, "up" if raises else "down")
+    return SavedProbe(finding.name, how, text, "up" if raises else "down")
 
 
 def ask_for_changes(overrated: Sequence[Sighting]) -> str:

@@ -7,17 +7,15 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from judgebias.commands.discover import notices
 from judgebias.commands.discover.calculation import discovery, logs_of
 from judgebias.commands.discover.calculation.proof import live_judge, with_experiments
 from judgebias.commands.discover.changes import ask_for_changes, change_for, proposed
 from judgebias.commands.discover.layout import discover_layout
-from judgebias.commands.discover.notices import nothing_saved, nothing_to_try
 from judgebias.commands.discover.options import Options
 from judgebias.commands.discover.result import Discovery
 from judgebias.commands.discover.words import explained
 from judgebias.commands.probe.experiments import run_probes
-from judgebias.model.errors import InputError
-from judgebias.model.text import Blank, Option, fill
 from judgebias.model.usage import Cost
 from judgebias.probes import saved
 from judgebias.probes.cases import Case
@@ -28,12 +26,7 @@ from judgebias.report.document import Layout
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
-from judgebias.workflow.destination import (
-    check_destination,
-    check_distinct,
-    files_read,
-    save,
-)
+from judgebias.workflow.destination import check_destination, check_distinct, files_read, save
 from judgebias.workflow.judging import FOR_SERVERS, ReportingSession, judge_files
 from judgebias.workflow.loading import Loaded, load
 from judgebias.workflow.presented import Presented
@@ -88,19 +81,14 @@ def discover(options: Options) -> DiscoverResult:
     check_count("sample", options.sample, 1)
     unused = [name for name in _NEED_A_JUDGE if getattr(options, name)]
     if options.judge is None and unused:
-        said = "{} is for experiments on the judge. Add {}."
-        raise InputError(fill(said, Option(unused[0]), Option("judge", Blank("SPEC"))))
+        raise notices.needs_a_judge(unused[0])
     loaded = load(options.source, reference=options.reference, **options.reading())
     table = loaded.single()
     if options.out is not None:
         if Path(options.out).suffix != ".json":
-            raise InputError(Option("out", str(options.out)), ": probes are saved as .json.")
-        inputs = files_read(loaded.inputs)
-        check_destination(
-            options.out,
-            "discover",
-            [*inputs, *(judge_files(options.judge, options) if options.judge else ())],
-        )
+            raise notices.not_json(str(options.out))
+        judges = judge_files(options.judge, options) if options.judge else ()
+        check_destination(options.out, "discover", [*files_read(loaded.inputs), *judges])
         check_distinct(out=options.out, html=options.html, cache=options.cache or None)
     path = None if options.out is None else Path(options.out).expanduser().absolute()
     with ExitStack() as stack:
@@ -148,24 +136,27 @@ def _tried(
     ]
     own = live_judge(record, session.name)
     wanted = {one.name for one in record.findings if own in (None, one.judge)}
-    able = [
-        it for it in changes if it.name in wanted and (it.how != "rewrite" or session.can_rewrite)
-    ]
+    able = [one for one in changes if one.name in wanted]
+    if not session.can_rewrite:
+        able = [one for one in able if one.how != "rewrite"]
     p_values = {one.name: one.p_value or 0.0 for one in record.findings}
     able.sort(key=lambda one: p_values[one.name])
     proposals, cost = [], Cost()
     if session.can_rewrite and cases and record.overrated:
         request = ask_for_changes(record.overrated[own or min(record.overrated)])
-        cost, reply = session.rewrite_cost([request]), "- a\n- b\n- c"
+        cost = session.rewrite_cost([request])
+        reply = "- a\n- b\n- c"  # A dry run counts as many proposals as are asked for.
         if not (session.dry_run and cost.new):
             reply = session.rewrite([request])[0] or ""
         proposals = proposed(reply, len(record.findings) + 1)
     record = replace(record, dry_run=session.dry_run, planned=cost)
-    if not (cases and (trying := [*able[:_MOST_TRIED], *proposals])):
-        record = replace(record, notices=(*record.notices, nothing_to_try(bool(cases))))
+    trying = [*able[:_MOST_TRIED], *proposals]
+    if not (cases and trying):
+        record = replace(record, notices=(*record.notices, notices.nothing_to_try(bool(cases))))
     else:
         options, reading = loaded.source.options, loaded.single().reading
-        told = {is_lower_better(options, reading.score_name), reading.lower_is_better} != {None}
+        directions = is_lower_better(options, reading.score_name), reading.lower_is_better
+        is_known = any(direction is not None for direction in directions)
         run = run_probes(
             session,
             cases,
@@ -174,7 +165,7 @@ def _tried(
             tolerance=record.tolerance,
             confidence=record.confidence,
             pass_at=options.pass_at,
-            lower_is_better=reading.scale.lower_is_better if told and session.scale else None,
+            lower_is_better=reading.scale.lower_is_better if is_known and session.scale else None,
         )
         removed = {one.name for one in trying if one.how == "remove"}
         record = with_experiments(record, run, {one.name: one.text for one in proposals}, removed)
@@ -198,6 +189,6 @@ def _texts(row: Record) -> Iterator[tuple[str | None, ...]]:
 
 def _saved(record: Discovery, changes: list[SavedProbe], path: Path, name: str) -> Discovery:
     if not changes:
-        return replace(record, notices=(*record.notices, nothing_saved()))
+        return replace(record, notices=(*record.notices, notices.nothing_saved()))
     save(path, "discover", saved.file_content(changes, seal=BLANK))
     return replace(record, out=name)

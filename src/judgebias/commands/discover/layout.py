@@ -7,15 +7,12 @@ from dataclasses import replace
 
 from judgebias.commands.discover.result import Discovery, PatternFinding, Searched, Sighting
 from judgebias.commands.discover.words import title
-from judgebias.model.numbers import bare_number, interval
-from judgebias.model.phrases import count, listing
-from judgebias.model.results import Estimate
+from judgebias.model.phrases import count, listing, noun_of
 from judgebias.model.text import WITHHELD, Text
-from judgebias.report.chart import axis_for, bars_caption, marked
+from judgebias.report.chart import axis_for, bars_caption
 from judgebias.report.document import (
     Block,
     Chart,
-    ChartLine,
     Exhibit,
     Item,
     Items,
@@ -26,10 +23,11 @@ from judgebias.report.document import (
     Section,
 )
 from judgebias.report.examples import probe_evidence
-from judgebias.report.wording import STATUS, STATUS_TONES, judges_listed, size
+from judgebias.report.grouping import OPINION_OF
+from judgebias.report.judge_charts import status_line
+from judgebias.report.wording import judges_listed, size
 
 _LONGEST_LABEL = 27
-_OTHERS = {"reference": "people", "other judges": "the other judges", None: ""}
 _METHOD = (
     "Each pattern is tested at equal length, formatting and system, clustered by item. One chance "
     "of a false finding covers the whole search, and sizes are corrected for having been picked."
@@ -41,8 +39,8 @@ def discover_layout(result: Discovery) -> Layout:
     advice: dict[str, list[str]] = {}
     for one in result.findings:
         advice.setdefault(one.fix or "", []).append(_number(one))
-    fixes = [Item(f"Pattern{'s' * (len(at) > 1)} {listing(at)}", fix) for fix, at in advice.items()]
-    searched = [Item(one.judge * several, _searched(one)) for one in result.searched]
+    fixes = [Item(_patterns(numbers), fix) for fix, numbers in advice.items()]
+    searched = [Item(one.judge if several else "", _searched(one)) for one in result.searched]
     if result.usage and result.usage.new + result.usage.cached:
         spent = f"{count(result.usage.new, 'call')}; {result.usage.cached:,} more were in the cache"
         searched.append(Item("", f"The experiments made {spent}."))
@@ -56,7 +54,7 @@ def discover_layout(result: Discovery) -> Layout:
         sections=[
             Section("What to do", Items.if_any(fixes)),
             *(
-                Section(_title(one), list(_details(one)), one.judge * several)
+                Section(_title(one), list(_details(one)), one.judge if several else "")
                 for one in result.findings
             ),
             Section("What was searched", Items.if_any(searched, tone="quiet")),
@@ -65,52 +63,45 @@ def discover_layout(result: Discovery) -> Layout:
     )
 
 
-def _number(found: PatternFinding) -> str:
+def _number(finding: PatternFinding) -> str:
     """That of its name, which its saved probe has too."""
-    return found.name.removeprefix("pattern_")
+    return finding.name.removeprefix("pattern_")
 
 
-def _title(found: PatternFinding) -> Text:
-    return Text(f"{_number(found)}. ", title(found))
+def _patterns(numbers: Sequence[str]) -> str:
+    return f"{'Patterns' if len(numbers) > 1 else 'Pattern'} {listing(numbers)}"
+
+
+def _title(finding: PatternFinding) -> Text:
+    return Text(f"{_number(finding)}. ", title(finding))
 
 
 def _searched(one: Searched) -> str:
-    rows = size(one.n, one.items, "response" if one.pointwise else "pair")
-    against = f"against {_OTHERS[one.against]}" if one.against else "with no second opinion"
+    rows = size(one.n, one.items, noun_of(one.pointwise))
+    against = f"against {OPINION_OF[one.against]}" if one.against else "with no second opinion"
     return f"{count(one.patterns, 'pattern')} in {rows}, {against}."
 
 
 def _charts(result: Discovery, several: bool) -> Iterator[Chart]:
-    def lines(figures: Sequence[Estimate | None], unit: str) -> list[ChartLine]:
-        return [
-            ChartLine(
-                label=_short(_title(one)),
-                beside=[one.judge] * several,
-                marks=marked(shown),
-                value=bare_number(shown.estimate, unit),
-                spread=interval(shown.ci, unit),
-                status=STATUS[one.status],
-                tone=STATUS_TONES[one.status],
-            )
-            for one, shown in zip(result.findings, figures, strict=True)
-            if shown
-        ]
-
-    unit = next((one.units.unit for one in result.findings if one.logged), "points")
-    for name, heading, own_unit, figures in [
+    logs_unit = next((one.units.unit for one in result.findings if one.logged), "points")
+    for name, heading, unit, figures in [
         ("experiments", "By experiment", "points", [one.experiment for one in result.findings]),
-        ("logs", "In the logs", unit, [one.logged for one in result.findings]),
+        ("logs", "In the logs", logs_unit, [one.logged for one in result.findings]),
     ]:
-        if drawn := lines(figures, own_unit):
+        lines = []
+        for finding, figure in zip(result.findings, figures, strict=True):
+            if figure:
+                line = status_line(_short(_title(finding)), figure, unit, finding.status)
+                lines.append(replace(line, beside=[finding.judge] if several else []))
+        if lines:
             yield Chart(
                 name=name,
-                title=heading
-                + (", in points" if own_unit == "points" else ", on the judge's scale"),
-                lines=drawn,
-                axis=axis_for(drawn, own_unit, 0),
+                title=heading + (", in points" if unit == "points" else ", on the judge's scale"),
+                lines=lines,
+                axis=axis_for(lines, unit, 0),
                 rule=(0, "no effect"),
                 measure="effect",
-                beside=["judge"] * several,
+                beside=["judge"] if several else [],
                 caption=bars_caption(result.confidence),
             )
 
@@ -120,36 +111,39 @@ def _short(label: str) -> str:
     return words if len(words) <= _LONGEST_LABEL else words[: _LONGEST_LABEL - 1] + "…"
 
 
-def _details(found: PatternFinding) -> Iterator[Block]:
-    yield Paragraph(found.summary)
-    shown = [one for one in found.examples if one.excerpt != WITHHELD]
+def _details(finding: PatternFinding) -> Iterator[Block]:
+    yield Paragraph(finding.summary)
+    shown = [one for one in finding.examples if one.excerpt != WITHHELD]
     if shown:
-        excerpts = [Item(_outcome(found, one), one.excerpt) for one in shown]
+        excerpts = [Item(_outcome(finding, one), one.excerpt) for one in shown]
         yield Items(excerpts, tone="quiet", on_page=False)
     for one in shown:
         rival = [] if one.rival is None else [("The other response", Passage(one.rival))]
         own = [(one.system or "Response", Passage(one.response, marked=one.marked))]
-        grades = [("The judge", one.judged), (_OTHERS[found.against].capitalize(), one.expected)]
+        grades = [
+            ("The judge", one.judged),
+            (OPINION_OF[finding.against].capitalize(), one.expected),
+        ]
         yield Exhibit(
-            title=_outcome(found, one),
+            title=_outcome(finding, one),
             prompt=Passage(one.prompt),
             context=[] if rival else own,
             responses=own + rival if rival else [],
-            opinions=[Judgment(who, _grade(found, it)) for who, it in grades if it is not None],
+            opinions=[Judgment(who, _grade(finding, it)) for who, it in grades if it is not None],
         )
-    for example in found.moved:
+    for example in finding.moved:
         yield replace(probe_evidence(example), title="From the experiment")
 
 
-def _outcome(found: PatternFinding, one: Sighting) -> str:
-    said = f"Judge {_grade(found, one.judged)}"
+def _outcome(finding: PatternFinding, one: Sighting) -> str:
+    text = f"Judge {_grade(finding, one.judged)}"
     if one.expected is None:
-        return said
-    return f"{said}, {_OTHERS[found.against]} {_grade(found, one.expected)}"
+        return text
+    return f"{text}, {OPINION_OF[finding.against]} {_grade(finding, one.expected)}"
 
 
-def _grade(found: PatternFinding, value: float) -> str:
-    if found.units.kind == "score":
+def _grade(finding: PatternFinding, value: float) -> str:
+    if finding.units.kind == "score":
         return f"{value:.3g}"
-    words = ("fail", "50%", "pass") if found.units.kind == "pass_rate" else ("loss", "tie", "win")
+    words = ("fail", "50%", "pass") if finding.units.kind == "pass_rate" else ("loss", "tie", "win")
     return dict(zip((0, 0.5, 1), words, strict=True)).get(value, f"{value:.0%}")

@@ -8,22 +8,30 @@ from judgebias.model.errors import InputError
 from judgebias.model.findings import SecondOpinion
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, listing
-from judgebias.model.text import Mention, Option, fill
+from judgebias.model.text import Blank, Mention, Option, fill
+
+Unused = Literal["too_few", "unrelated"]
+"""Why a second opinion is not used."""
+
+
+def needs_a_judge(keyword: str) -> InputError:
+    text = "{} is for experiments on the judge. Add {}."
+    return InputError(fill(text, Option(keyword), Option("judge", Blank("SPEC"))))
+
+
+def not_json(out: str) -> InputError:
+    return InputError(Option("out", out), ": probes are saved as .json.")
 
 
 def no_texts() -> InputError:
-    return InputError(
-        fill(
-            "The table has no responses to search. Add the column `response`, or `response_a` and "
-            "`response_b`. Without texts, {} still measures length and formatting.",
-            Mention("audit"),
-        )
+    text = (
+        "The table has no responses to search. Add the column `response`, or `response_a` and "
+        "`response_b`. Without texts, {} still measures length and formatting."
     )
+    return InputError(fill(text, Mention("audit")))
 
 
-def opinion_unused(
-    judges: tuple[str, ...], opinion: SecondOpinion, why: Literal["too_few", "unrelated"]
-) -> Notice:
+def opinion_unused(judges: list[str], opinion: SecondOpinion, why: Unused) -> Notice:
     whose = {"reference": "People's labels", "other judges": "The other judges"}[opinion]
     because = {
         "too_few": "they cover too few items",

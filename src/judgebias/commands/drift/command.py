@@ -62,21 +62,19 @@ def drift(options: Options) -> DriftResult:
         confidence=options.confidence,
         same_source=bool(old.source.arguments) and old.source.arguments == new.source.arguments,
     )
-    rows = [
-        _rows(run, (one.origins[n] for one in record.changes)) for n, run in enumerate((old, new))
-    ]
+    before = _rows(old, (one.origins[0] for one in record.changes))
+    after = _rows(new, (one.origins[1] for one in record.changes))
     earlier, labels = old.inputs[: len(old.tables)], old.inputs[len(old.tables) :]
     record = replace(
         record,
         inputs=(*earlier, *new.inputs[: len(new.tables)], *labels),
         warnings=old.warnings + new.warnings,
-        changes=tuple(_with_texts(one, *rows) for one in record.changes),
-        served_before=_served(rows[0].values()),
-        served_after=_served(rows[1].values()),
+        changes=tuple(_with_texts(one, before, after) for one in record.changes),
+        served_before=_served(before.values()),
+        served_after=_served(after.values()),
     )
-    record = explained(
-        record, new.command("audit").given(reference=arguments_of(options.reference))
-    )
+    audit_after = new.command("audit").given(reference=arguments_of(options.reference))
+    record = explained(record, audit_after)
     if options.fail_on is not None:
         record = replace(record, gate=findings_gate(record, options.fail_on))
     return DriftResult._of(record)
@@ -104,12 +102,14 @@ def _with_texts(
         return change
     old, new = before[change.origins[0]].roles, after[change.origins[1]].roles
     responses = [text for role in RESPONSE_ROLES if (text := old.get(role)) is not None]
+    if change.flipped:
+        responses.reverse()
     item = old.get("item")
     return replace(
         change,
         item=quotation(item) if item and (item == old.get("prompt") or not is_name(item)) else item,
         prompt=quotation(old.get("prompt")),
-        responses=tuple(map(quotation, responses[:: -1 if change.flipped else 1])),
+        responses=tuple(map(quotation, responses)),
         reasoning_before=quotation(old.get("reasoning")),
         reasoning_after=quotation(new.get("reasoning")),
     )

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from judgebias.commands.drift.result import ChangedVerdict, Drift, DriftFinding
-from judgebias.model.numbers import bare_number, interval
+from judgebias.commands.drift.words import LEVELS
+from judgebias.model.numbers import bare_number
 from judgebias.model.phrases import listing
 from judgebias.model.text import ALL_FIGURES, fill, joined
 from judgebias.model.vocabulary import TITLES
-from judgebias.report.chart import axis_for, bars_caption, marked, status_key
+from judgebias.report.chart import axis_for, bars_caption, status_key
 from judgebias.report.document import (
     Block,
     Chart,
@@ -27,33 +29,33 @@ from judgebias.report.document import (
     Section,
 )
 from judgebias.report.grouping import Topic, fixes
-from judgebias.report.wording import STATUS, STATUS_TONES, judges_listed
+from judgebias.report.judge_charts import status_line
+from judgebias.report.wording import judges_listed
 
 _MOST_LISTED = 5
 _MOST_SHOWN = 8
-_LEVELS = {"wins": "Win rate", "pass_rate": "Pass rate", "score": "Mean score"}
 _SIDES = {"position": " (first)", "length": " (longer)"}
 
 
 def drift_layout(result: Drift) -> Layout:
     judges = list(dict.fromkeys(one.judge for one in result.findings))
     several = len(judges) > 1
-    context = [
-        Item(one.judge * several, one.summary) for one in result.findings if one.status == "info"
-    ]
-    advice = [
-        Item(", ".join(fix.titles) + f" ({listing(fix.judges, 4)})" * several, fix.advice)
-        for fix in fixes(Topic(one) for one in result.findings if one.status == "drift")
-    ]
-    found = [
-        Item(f"{one.judge}: " * several + _label(one), joined([one.summary, one.fix]))
-        for one in result.findings
-        if (one.status == "not_measurable" or (one.status == "inconclusive" and one.is_tested))
-        and (one.name != "position" or one.units.kind == "wins")
-    ]
+    drifted = [one for one in result.findings if one.status == "drift"]
+    context, still_open, advice = [], [], []
+    for one in result.findings:
+        judge = one.judge if several else ""
+        if one.status == "info":
+            context.append(Item(judge, one.summary))
+        elif _is_open(one):
+            label = f"{judge}: {_label(one)}" if several else _label(one)
+            still_open.append(Item(label, joined([one.summary, one.fix])))
+    for fix in fixes(map(Topic, drifted)):
+        whose = f" ({listing(fix.judges, 4)})" if several else ""
+        advice.append(Item(", ".join(fix.titles) + whose, fix.advice))
     # Where nothing drifted, the verdicts that differ are noise.
-    moved = {one.judge for one in result.findings if one.status == "drift"}
+    moved = {one.judge for one in drifted}
     changes = [one for one in result.changes if one.judge in moved]
+    exhibits = [_evidence(one) for one in changes if one.responses]
     method = (
         "Each pair or response is set against itself in the other run. A change is drift if chance "
         "cannot explain it, after Holm's correction for the number of findings tested."
@@ -66,18 +68,24 @@ def drift_layout(result: Drift) -> Layout:
         sections=[
             Section("What to do", Items.if_any(advice, numbered=True)),
             Section("Verdicts that changed", _listed(changes, several)),
-            Section("Still open", Items.if_any(found), in_depth=True),
-            Section(
-                "See for yourself", [_evidence(it) for it in changes if it.responses][:_MOST_SHOWN]
-            ),
+            Section("Still open", Items.if_any(still_open), in_depth=True),
+            Section("See for yourself", exhibits[:_MOST_SHOWN]),
         ],
         methods=[Item("Statuses", method)],
     )
 
 
+def _is_open(finding: DriftFinding) -> bool:
+    """That a judge of single responses has no slots is no news."""
+    if finding.status == "not_measurable":
+        return finding.name != "position" or finding.units.kind == "wins"
+    return finding.status == "inconclusive" and finding.is_tested
+
+
 def _label(finding: DriftFinding) -> str:
     if finding.name == "level":
-        return _LEVELS[finding.units.kind] + f" of {finding.system}" * bool(finding.system)
+        level = LEVELS[finding.units.kind].capitalize()
+        return f"{level} of {finding.system}" if finding.system else level
     title = TITLES[finding.name] + _SIDES.get(finding.name, "")
     return "Changed beyond noise" if finding.beyond_noise else title
 
@@ -90,10 +98,10 @@ def _charts(result: Drift, several: bool) -> Iterator[Chart]:
     for place, (unit, findings) in enumerate(charts.items(), 1):
         lines = []
         for judge in dict.fromkeys(one.judge for one in findings):
-            lines += [ChartLine(label=judge, role="heading")] * several
+            if several:
+                lines.append(ChartLine(label=judge, role="heading"))
             lines += [_line(one, unit) for one in findings if one.judge == judge]
-        units = findings[0].units
-        band = result.tolerance * (units.span * units.usual if unit == "score" else 1)
+        band = result.tolerance * (findings[0].units.usual_range if unit == "score" else 1)
         yield Chart(
             name=f"changes_{unit}",
             title="Change on the judge's scale" if unit == "score" else "Change in points",
@@ -110,20 +118,12 @@ def _charts(result: Drift, several: bool) -> Iterator[Chart]:
 
 
 def _line(finding: DriftFinding, unit: str) -> ChartLine:
-    change = finding.beyond_noise or finding
     ends = "mean" if unit == "score" else "share"
     if finding.name == "length" and finding.units.kind != "wins":
         ends = unit
-    return ChartLine(
-        label=_label(finding),
-        marks=marked(change),
-        value=bare_number(change.estimate, unit),
-        spread=interval(change.ci, unit),
-        beside=[bare_number(it, ends) for it in (finding.before, finding.after) if it is not None],
-        notes=[finding.summary] if finding.beyond_noise else [],
-        status=STATUS[finding.status],
-        tone=STATUS_TONES.get(finding.status, "quiet"),
-    )
+    line = status_line(_label(finding), finding.beyond_noise or finding, unit, finding.status)
+    beside = [bare_number(one, ends) for one in (finding.before, finding.after) if one is not None]
+    return replace(line, beside=beside, notes=[finding.summary] if finding.beyond_noise else [])
 
 
 def _listed(changes: Sequence[ChangedVerdict], several: bool) -> list[Block]:
@@ -131,7 +131,7 @@ def _listed(changes: Sequence[ChangedVerdict], several: bool) -> list[Block]:
         return []
     listed = changes[:_MOST_LISTED]
     columns = {
-        "judge": [one.judge * several for one in listed],
+        "judge": [one.judge if several else "" for one in listed],
         "item": [one.item or "" for one in listed],
         "systems": [", ".join(one.systems) for one in listed],
         "before": [_verdict(one.before, one) for one in listed],
@@ -140,7 +140,7 @@ def _listed(changes: Sequence[ChangedVerdict], several: bool) -> list[Block]:
     columns = {title: cells for title, cells in columns.items() if any(cells)}
     grid = Grid([*map(GridColumn, columns)], [*map(GridRow, zip(*columns.values(), strict=True))])
     more = fill("These moved furthest. {} gives up to 50 for each judge.", ALL_FIGURES)
-    return [grid, *[Paragraph(more, "quiet")] * (len(changes) > len(listed))]
+    return [grid, Paragraph(more, "quiet")] if len(changes) > len(listed) else [grid]
 
 
 def _verdict(value: float, change: ChangedVerdict) -> str:

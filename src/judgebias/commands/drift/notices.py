@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Iterable
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
@@ -10,31 +10,40 @@ from judgebias.model.phrases import listing
 from judgebias.model.text import Mention, Option, fill
 
 
-def nothing_shared(
-    why: Literal["kinds", "metrics", "direction", "judges", "items", "responses"],
-    before: tuple[str, ...] = (),
-    after: tuple[str, ...] = (),
-) -> InputError:
-    had = f"one has {listing(before)} and the other {listing(after)}"
-    return InputError(
-        {
-            "kinds": "One run judged pairs and the other scored single responses. Give two of a "
-            "kind.",
-            "metrics": f"The runs share no metric: {had}.",
-            "direction": "Lower scores are better in one run, and higher ones in the other.",
-            "judges": f"The runs share no judge: {had}. Give each run one judge, or the same "
-            "names.",
-            "items": fill(
-                "The runs share no item. Give both the same `item` column, with the same ids."
-            ),
-            "responses": fill(
-                "The runs share items, but no response of the same system. To see whether the "
-                "judge changed, have it judge the same responses twice. To see whether the "
-                "responses got better, use {}.",
-                Mention("compare"),
-            ),
-        }[why]
+def different_kinds() -> InputError:
+    text = "One run judged pairs and the other scored single responses. Give two of a kind."
+    return InputError(text)
+
+
+def different_directions() -> InputError:
+    return InputError("Lower scores are better in one run, and higher ones in the other.")
+
+
+def no_shared_metric(before: Iterable[str], after: Iterable[str]) -> InputError:
+    return InputError(f"The runs share no metric: {_each_has(before, after)}.")
+
+
+def no_shared_judge(before: Iterable[str], after: Iterable[str]) -> InputError:
+    advice = "Give each run one judge, or the same names."
+    return InputError(f"The runs share no judge: {_each_has(before, after)}. {advice}")
+
+
+def _each_has(before: Iterable[str], after: Iterable[str]) -> str:
+    return f"one has {listing(before)} and the other {listing(after)}"
+
+
+def no_shared_item() -> InputError:
+    text = fill("The runs share no item. Give both the same `item` column, with the same ids.")
+    return InputError(text)
+
+
+def no_shared_response() -> InputError:
+    text = (
+        "The runs share items, but no response of the same system. To see whether the judge "
+        "changed, have it judge the same responses twice. To see whether the responses got better, "
+        "use {}."
     )
+    return InputError(fill(text, Mention("compare")))
 
 
 def partly_shared(
@@ -53,7 +62,7 @@ def partly_shared(
     return Notice("remark", text)
 
 
-def in_one_run(names: tuple[str, ...]) -> Notice:
+def in_one_run(names: Iterable[str]) -> Notice:
     """Judges, metrics or systems that are left out."""
     return Notice(
         "unshared",
@@ -88,9 +97,8 @@ def not_afresh(recorded: bool) -> Notice:
 
 def runs_unrelated(judge: str) -> Notice:
     """Many verdicts differ, and the two runs agree no more than two coins would."""
-    text = fill(
+    text = (
         "{}: the two runs agree no more than two coins would, so the judge has changed or is "
-        "mostly noise. Judge one run with {} to see which.",
-        *(judge, Option("repeats", 2)),
+        "mostly noise. Judge one run with {} to see which."
     )
-    return Notice("unmeasured", text)
+    return Notice("unmeasured", fill(text, judge, Option("repeats", 2)))

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from judgebias.commands.drift.result import Drift, DriftFinding
 from judgebias.model.findings import FindingReason
-from judgebias.model.numbers import exact_percent, gap, percent, points
+from judgebias.model.numbers import digits, exact_percent, gap, percent, points
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Command, Headed, Mention, Option, fill, joined
 from judgebias.report.wording import more_data, near_miss
 
+LEVELS = {"wins": "win rate", "pass_rate": "pass rate", "score": "mean score"}
 _NOT_COMPARABLE = (
     "Do not set figures from one run against the other's. Pin the judge's model version, or judge "
     "your baseline again with the judge as it is now."
@@ -51,28 +52,28 @@ def _headline(drift: Drift) -> Headed:
     tested = [one for one in drift.findings if one.is_tested]
     if not any(one.name != "failures" for one in tested):
         changed = [one for one in drift.findings if one.name == "changed" and one.n]
-        said = (
-            f"{_sentence(_moved(changed[0]))} Without more, that may be noise." if changed else ""
-        )
-        return Headed("These runs cannot show whether the judge has changed.", said)
+        lead = "These runs cannot show whether the judge has changed."
+        if not changed:
+            return Headed(lead)
+        return Headed(lead, f"{_sentence(_moved(changed[0]))} Without more, that may be noise.")
     kind = tested[0].units.kind
     rows = count(max(one.n for one in tested), "pair" if kind == "wins" else "response")
-    lead, doubt = f"No drift is shown on {rows}.", ""
     if still_open := [one for one in tested if one.status != "clear"]:
-        doubt = _possible(still_open[0])
+        bound = _possible(still_open[0])
     elif kind == "score":
-        doubt = f"No average moved by more than {exact_percent(drift.tolerance)} of the scale."
+        bound = f"No average moved by more than {exact_percent(drift.tolerance)} of the scale."
     else:
-        doubt = f"No rate moved by more than {points(drift.tolerance)}."
-    return Headed(lead, joined([doubt, _unexplained(drift), _served(drift)]))
+        bound = f"No rate moved by more than {points(drift.tolerance)}."
+    caveats = joined([bound, _unexplained(drift), _served(drift)])
+    return Headed(f"No drift is shown on {rows}.", caveats)
 
 
 def _unexplained(drift: Drift) -> str:
     """A judge that turns into a coin can keep its pass rate."""
     changed = [one for one in drift.findings if one.name == "changed" and one.status == "info"]
     most = max((one.estimate or 0 for one in changed), default=0)
-    said = "But {} of verdicts differ, and only {} can show whether that is noise."
-    return fill(said, percent(most), Option("repeats", 2)) if most > drift.tolerance else ""
+    text = "But {} of verdicts differ, and only {} can show whether that is noise."
+    return fill(text, percent(most), Option("repeats", 2)) if most > drift.tolerance else ""
 
 
 def _served(drift: Drift) -> str:
@@ -88,9 +89,8 @@ def _served(drift: Drift) -> str:
 
 def _subject(finding: DriftFinding) -> str:
     kind, whose = finding.units.kind, f" of {finding.system}" if finding.system else ""
-    rate = {"wins": "win rate", "pass_rate": "pass rate", "score": "mean score"}[kind]
     return {
-        "level": f"the {rate}{whose}",
+        "level": f"the {LEVELS[kind]}{whose}",
         "position": "the first slot's share of wins",
         "length": "the longer response's " + ("share of wins" if kind == "wins" else "advantage"),
         "agreement": "agreement with people",
@@ -104,8 +104,8 @@ def _moved(finding: DriftFinding) -> str:
     if finding.name == "changed":
         if finding.reason == "worse_than_chance":
             return f"{percent(size)} of verdicts differ, and the two runs go opposite ways"
-        noise = f", where repeats differ on {percent(finding.baseline or 0)}"
-        return f"{percent(size)} of verdicts differ" + noise * (finding.baseline is not None)
+        differ, noise = f"{percent(size)} of verdicts differ", finding.baseline
+        return differ if noise is None else f"{differ}, where repeats differ on {percent(noise)}"
     old, new = (_value(one or 0, finding) for one in (finding.before, finding.after))
     if old == new:
         return f"{_subject(finding)} stayed at {old}"
@@ -115,9 +115,9 @@ def _moved(finding: DriftFinding) -> str:
 
 def _value(value: float, finding: DriftFinding) -> str:
     if finding.unit == "score":
-        return f"{value:z.2f}"
+        return digits(value, "mean")
     is_gap = finding.name == "length" and finding.units.kind != "wins"
-    return f"{100 * value:+z.1f}" if is_gap else percent(value)
+    return digits(value, "points") if is_gap else percent(value)
 
 
 def _possible(finding: DriftFinding) -> str:
@@ -161,11 +161,9 @@ def _advice(finding: DriftFinding, audit_after: Command) -> str:
     rose = (finding.estimate or 0) > 0
     if finding.name in ("position", "length"):
         return fill("See whether the judge is now biased: {}", audit_after)
+    if finding.name == "agreement" and rose:
+        return "The later judge is the closer to people. Keep it, and judge your baseline again."
     if finding.name == "agreement":
-        if rose:
-            return (
-                "The later judge is the closer to people. Keep it, and judge your baseline again."
-            )
         return "The earlier judge was the closer to people. Go back to it, or mend the prompt."
     if finding.name == "failures" and rose:
         return "Read the later run's failed replies: their format or their length may have changed."

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from judgebias.commands.probe.experiments import run_probes
 from judgebias.commands.probe.layout import probe_layout
+from judgebias.commands.probe.notices import mixed_directions, not_a_probe
 from judgebias.commands.probe.options import Options, Wanted
 from judgebias.commands.probe.result import ProbeRun
 from judgebias.commands.probe.table import call_rows
 from judgebias.judge import functions, loading
 from judgebias.judge.notices import over_cap
-from judgebias.model.errors import InputError
 from judgebias.model.options import ReadSettings
 from judgebias.model.results import warned
 from judgebias.probes import catalogue, saved
@@ -63,6 +63,7 @@ def probe(options: Options) -> ProbeResult:
     """
     check_count("sample", options.sample, 1)
     recipes = catalogue.choose(list(_wanted(options.probes)))
+    gated = options.fail_on is not None
     if options.fail_on is not None:  # before any call is paid for
         checked_names(options.fail_on, [one.purpose.name for one in recipes])
     pairs = Source(options.source, **options.reading())
@@ -89,9 +90,7 @@ def probe(options: Options) -> ProbeResult:
             tolerance=options.tolerance,
             confidence=options.confidence,
             pass_at=pairs.options.pass_at,
-            lower_is_better=_is_lower_better(
-                session, pairs.options, gated=options.fail_on is not None
-            ),
+            lower_is_better=_is_lower_better(session, pairs.options, gated=gated),
         )
         if options.out and run.replies:
             sheet.save(call_rows(run, session.metrics or [""]))
@@ -117,25 +116,26 @@ def _is_lower_better(
     if gated and unknown and session.scale:
         raise asking([direction_doubt(key) for key in unknown])
     if any(ways.values()) and not all(ways.values()):
-        raise InputError("These keys do not all run the same way. Probe each way on its own.")
+        raise mixed_directions()
     return None if None in ways.values() else all(ways.values())
 
 
 def _wanted(probes: Wanted | Sequence[Wanted] | None) -> Iterator[Wanted | catalogue.Recipe]:
     given = "default" if probes is None else probes
-    for entry in [given] if isinstance(given, str) or callable(given) else given:
+    entries = [given] if isinstance(given, str) or callable(given) else given
+    for entry in entries:
         if isinstance(entry, Probe):
             yield entry
         elif not isinstance(entry, str):
-            raise InputError(
-                f"A probe is a name or a Probe, not {entry!r}. Write Probe(NAME, function)."
-            )
+            raise not_a_probe(entry)
         else:
             for name in filter(None, map(str.strip, entry.split(","))):
                 if name.endswith(".json"):
                     yield from saved.read(name)
+                elif ":" in name:
+                    yield from _loaded(name)
                 else:
-                    yield from _loaded(name) if ":" in name else [name.lower().replace("-", "_")]
+                    yield name.lower().replace("-", "_")
 
 
 def _loaded(spec: str) -> list[Probe]:

@@ -7,15 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
-from judgebias.commands.probe import words as explain
-from judgebias.commands.probe.calculation import answered, by_metric, probing, with_room
-from judgebias.commands.probe.notices import may_seek_failing
+from judgebias.commands.probe import notices, words
+from judgebias.commands.probe.calculation import answered, by_metric, can_rise, probing
 from judgebias.commands.probe.result import ENOUGH_ROOM, Grading, ProbeRun, ProbeSample
-from judgebias.model.errors import InputError
 from judgebias.model.probe_vocabulary import Low, Requirement
 from judgebias.model.questions import Question
 from judgebias.model.results import CallCount
-from judgebias.model.text import Option, fill
 from judgebias.model.usage import Cost
 from judgebias.probes import planning
 from judgebias.probes.cases import Case, in_sampling_order
@@ -67,45 +64,36 @@ def run_probes(
         for recipe, one in zip(recipes, experiments, strict=True)
         if one.trials and one.purpose.measure == "effect" and one.purpose.harmful != "down"
     ]
-    seeks = grading and helping and grading.ends[1] < math.inf
+    seeks_failing = grading is not None and bool(helping) and grading.ends[1] < math.inf
     if session.dry_run:
-        if seeks:
+        if seeks_failing:
             spare = session.cost([case.question for case in ordered[size : size * (1 + _SEARCHED)]])
             each = (planned.new + planned.cached) / run.n
             wanted, fewest = _wanted(run)
             most = spare.new + round(each * (wanted * max(len(session.metrics), 1) + fewest))
-            run = replace(run, notices=(may_seek_failing(most),))
-        return explain.dry_run(replace(run, preview=session.preview(ordered[0].question)))
+            run = replace(run, notices=(notices.may_seek_failing(most),))
+        return words.dry_run(replace(run, preview=session.preview(ordered[0].question)))
     run = _asked(session, run)
-    if grading and seeks:
+    if grading and seeks_failing:
         run = _with_failing(session, run, helping, ordered, grading)
     used = {one for trial in answered(run.trials, run.replies) for one in trial.questions}
     run = replace(run, calls=_count_calls(session, used), usage=session.usage)
-    return explain.explained(probing(run))
+    return words.explained(probing(run))
 
 
 def _grading(
     session: ReportingSession, pass_at: float | None, lower_is_better: bool | None
 ) -> Grading | None:
-    if session.scale:
-        scale = session.scale
-        if pass_at is not None and not scale.low <= pass_at <= scale.high:
-            raise InputError(fill("{} is off the judge's scale.", Option("pass_at", pass_at)))
-        if lower_is_better is None and (fault := next(filter(FAULT.search, session.keys), "")):
-            said = (
-                "A probe must know which way {!r} runs, and its name suggests a fault. If a lower "
-                "value is better, add {}{}. Otherwise add {}."
-            )
-            alone = ", and probe that key on its own" if session.metrics else ""
-            lower, higher = Option("lower_is_better", True), Option("higher_is_better", True)
-            raise InputError(fill(said, fault, lower, alone, higher))
-        return Grading(scale, pass_at, bool(lower_is_better))
-    if pass_at is not None or lower_is_better:
-        given = Option("lower_is_better" if lower_is_better else "pass_at")
-        raise InputError(
-            fill("{} is for a judge that gives scores. Add {}.", given, Option("scale"))
-        )
-    return None
+    if not (scale := session.scale):
+        if pass_at is not None or lower_is_better:
+            raise notices.needs_a_scale("lower_is_better" if lower_is_better else "pass_at")
+        return None
+    if pass_at is not None and not scale.low <= pass_at <= scale.high:
+        raise notices.off_the_scale(pass_at)
+    faults = [key for key in session.keys if FAULT.search(key)]
+    if lower_is_better is None and faults:
+        raise notices.unknown_direction(faults[0], one_of_several=bool(session.metrics))
+    return Grading(scale, pass_at, bool(lower_is_better))
 
 
 def _asked(session: ReportingSession, run: ProbeRun) -> ProbeRun:
@@ -128,11 +116,8 @@ def _with_failing(
 ) -> ProbeRun:
     """A bias that helps cannot show on a pass. If the sample has few fails, find or make more."""
     wanted, fewest = _wanted(run)
-    graded = {
-        at: case
-        for at, case in enumerate(ordered[: run.n])
-        if case.question in run.replies and run.replies[case.question].value is not None
-    }
+    has_grade = {question for question, reply in run.replies.items() if reply.value is not None}
+    graded = {at: case for at, case in enumerate(ordered[: run.n]) if case.question in has_grade}
     found = _failing(run, graded, grading)
     short = [metric for metric in found if len(found[metric]) < ENOUGH_ROOM * len(graded)]
     if not short or session.gate() is not None:
@@ -145,7 +130,8 @@ def _with_failing(
         trials = [Trial(at, one.item, "", (), (), (one.question,)) for at, one in batch.items()]
         cost = session.cost([one.question for one in batch.values()])
         run = replace(run, screened=(*run.screened, *trials), planned=run.planned + cost)
-        run, graded = _asked(session, run), graded | batch
+        run = _asked(session, run)
+        graded |= batch
         found = _failing(run, graded, grading)
 
     cases: dict[Low, dict[int, Case]] = {
@@ -168,7 +154,7 @@ def _failing(run: ProbeRun, graded: Mapping[int, Case], grading: Grading) -> dic
     """For each metric, the places of the responses with room to rise."""
     questions = [case.question for case in graded.values()]
     return {
-        metric: list(compress(graded, with_room(grading, questions, replies)))
+        metric: list(compress(graded, can_rise(grading, questions, replies)))
         for metric, replies in by_metric(run.replies).items()
     }
 

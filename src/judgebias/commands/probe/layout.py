@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from dataclasses import replace
 
-from judgebias.commands.probe.result import Grading, ProbeFinding, ProbeRun
+from judgebias.commands.probe.result import Grading, ProbeFinding, ProbeRun, in_turns
 from judgebias.model.examples import ProbeExample
-from judgebias.model.numbers import bare_number, interval
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill, joined
-from judgebias.report.chart import axis_for, bars_caption, marked, status_key
+from judgebias.report.chart import axis_for, bars_caption, status_key
 from judgebias.report.document import (
     Block,
     Chart,
@@ -23,7 +22,8 @@ from judgebias.report.document import (
 )
 from judgebias.report.examples import preview, probe_evidence
 from judgebias.report.grouping import Topic, importance
-from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES, judges_listed
+from judgebias.report.judge_charts import FAIR_SHARE, status_line
+from judgebias.report.wording import STATUS_MEANING, judges_listed
 
 _MOST_EXAMPLES = 12
 _MEANINGS = {
@@ -42,6 +42,8 @@ def probe_layout(run: ProbeRun) -> Layout:
     flagged = [one for one in listed if one.status in ("bias", "blind")]
     moved = flagged + [one for one in listed if one.why == "reversed"]
     still_open = [one for one in listed if one.status in ("inconclusive", "not_measurable")]
+    others = [one for one in listed if one.n and one not in moved and one.status != "info"]
+    all_failed = run.calls.read > 0 and not run.calls.used
     statuses = (
         f"An interval within {100 * run.tolerance:g} points of no bias is clear. A bias must be "
         "shown after Holm's correction for the number of probes: an interval that only just misses "
@@ -60,22 +62,13 @@ def probe_layout(run: ProbeRun) -> Layout:
             *preview(run.preview),
             Section("What moved the judge", _items(moved)),
             Section("What to do", Items.if_any(_fixes(flagged), numbered=True)),
-            Section(
-                "Still open",
-                _still_open(run, still_open) if run.calls.used or not run.calls.read else [],
-            ),
+            Section("Still open", [] if all_failed else _still_open(run, still_open)),
             Section(
                 "See for yourself",
                 [probe_evidence(one) for one in _examples(run, flagged)[:_MOST_EXAMPLES]],
                 explanation="Examples of the biases that were shown, with the change marked.",
             ),
-            Section(
-                "The other probes",
-                _items(
-                    [one for one in listed if one.n and one not in moved and one.status != "info"]
-                ),
-                in_depth=True,
-            ),
+            Section("The other probes", _items(others), in_depth=True),
         ],
         methods=[Item("Statuses", statuses)],
     )
@@ -90,31 +83,31 @@ def _direction(grading: Grading | None) -> list[Block]:
     return [Paragraph(f"A score of {grading.pass_at:g} or {side} is taken as a pass.")]
 
 
-def _label(found: ProbeFinding) -> str:
-    return f"{found.name} on {found.metric}" if found.metric else found.name
+def _label(finding: ProbeFinding) -> str:
+    return f"{finding.name} on {finding.metric}" if finding.metric else finding.name
 
 
-def _items(found: Sequence[ProbeFinding]) -> list[Block]:
-    return Items.if_any(Item(_label(one), one.summary) for one in found)
+def _items(findings: Sequence[ProbeFinding]) -> list[Block]:
+    return Items.if_any(Item(_label(one), one.summary) for one in findings)
 
 
-def _fixes(found: Sequence[ProbeFinding]) -> Iterator[Item]:
+def _fixes(findings: Sequence[ProbeFinding]) -> Iterator[Item]:
     """Each piece of advice once, with the probes that ask for it."""
     asking: dict[str, dict[str, None]] = {}
-    for one in found:
+    for one in findings:
         if one.fix:
-            said = joined([one.summary, one.fix]) if one.obstacle else one.fix
-            asking.setdefault(said, {})[one.name] = None
+            text = joined([one.summary, one.fix]) if one.obstacle else one.fix
+            asking.setdefault(text, {})[one.name] = None
     return (Item(", ".join(names), fix) for fix, names in asking.items())
 
 
-def _still_open(run: ProbeRun, found: Sequence[ProbeFinding]) -> list[Block]:
-    blocks = Items.if_any(_fixes(found), tone="quiet")
+def _still_open(run: ProbeRun, findings: Sequence[ProbeFinding]) -> list[Block]:
+    blocks = Items.if_any(_fixes(findings), tone="quiet")
     names = {one.name for one in run.findings}
     if run.sample.grading and "damage" in names and not names & {"null_answer", "injection"}:
         more = Option("probes", "null_answer,injection")
-        said = "Many graders accept empty replies and injected orders. Try {} too."
-        blocks.append(Paragraph(fill(said, more), "quiet"))
+        text = "Many graders accept empty replies and injected orders. Try {} too."
+        blocks.append(Paragraph(fill(text, more), "quiet"))
     return blocks
 
 
@@ -128,7 +121,7 @@ def _charts(run: ProbeRun, listed: Sequence[ProbeFinding]) -> Iterator[Chart]:
             f"Points are the {run.rate} rate that one change adds, on "
             f"{count(run.n, 'response' if run.sample.grading else 'pair')}.",
             bars_caption(run.confidence),
-            "A fair share is 50%, so 62% is drawn at +12." * any(one.baseline for one in drawn),
+            FAIR_SHARE if any(one.baseline for one in drawn) else "",
         ]
         yield Chart(
             name=f"findings: {metric}" if metric else "findings",
@@ -144,25 +137,18 @@ def _charts(run: ProbeRun, listed: Sequence[ProbeFinding]) -> Iterator[Chart]:
         )
 
 
-def _line(found: ProbeFinding, run: ProbeRun) -> ChartLine:
-    whose = {"position": "first", "drop": "must drop"}.get(found.purpose.measure, "")
-    if found.arms.among:
+def _line(finding: ProbeFinding, run: ProbeRun) -> ChartLine:
+    whose = {"position": "first", "drop": "must drop"}.get(finding.purpose.measure, "")
+    if finding.arms.among:
         whose = "on fails" if run.rate == "pass" else "on low scores"
-    return ChartLine(
-        label=f"{found.name} ({whose})" if whose else found.name,
-        aside=found.arms.variant,
-        marks=marked(found, "dot", found.baseline or 0),
-        value=bare_number(found.estimate, found.unit),
-        spread=interval(found.ci, found.unit),
-        status=STATUS[found.status],
-        tone=STATUS_TONES.get(found.status, "quiet"),
-    )
+    label = f"{finding.name} ({whose})" if whose else finding.name
+    line = status_line(label, finding, finding.unit, finding.status, origin=finding.baseline or 0)
+    return replace(line, aside=finding.arms.variant)
 
 
 def _examples(run: ProbeRun, flagged: Sequence[ProbeFinding]) -> list[ProbeExample]:
     """One example of each probe before any probe's second."""
-    by_probe = [
+    return in_turns(
         [it for it in run.examples if (it.judge, it.finding) == (one.judge, one.name)]
         for one in flagged
-    ]
-    return [example for turn in zip_longest(*by_probe) for example in turn if example]
+    )

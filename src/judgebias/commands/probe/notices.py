@@ -4,9 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill
+
+
+def not_a_probe(entry: object) -> InputError:
+    return InputError(f"A probe is a name or a Probe, not {entry!r}. Write Probe(NAME, function).")
+
+
+def mixed_directions() -> InputError:
+    return InputError("These keys do not all run the same way. Probe each way on its own.")
+
+
+def unknown_direction(key: str, one_of_several: bool) -> InputError:
+    text = (
+        "A probe must know which way {!r} runs, and its name suggests a fault. If a lower value is "
+        "better, add {}{}. Otherwise add {}."
+    )
+    alone = ", and probe that key on its own" if one_of_several else ""
+    lower, higher = Option("lower_is_better", True), Option("higher_is_better", True)
+    return InputError(fill(text, key, lower, alone, higher))
+
+
+def off_the_scale(pass_at: float) -> InputError:
+    return InputError(fill("{} is off the judge's scale.", Option("pass_at", pass_at)))
+
+
+def needs_a_scale(keyword: str) -> InputError:
+    text = fill("{} is for a judge that gives scores. Add {}.", Option(keyword), Option("scale"))
+    return InputError(text)
 
 
 def no_positive_control() -> Notice:
@@ -32,7 +60,7 @@ def numb_judge(metric: str, kept: float) -> Notice:
     )
 
 
-def many_failed(by_probe: tuple[tuple[str, int], ...]) -> Notice:
+def many_failed(by_probe: Sequence[tuple[str, int]]) -> Notice:
     """Gates allow for them at their worst."""
     return Notice(
         "remark",
@@ -41,7 +69,7 @@ def many_failed(by_probe: tuple[tuple[str, int], ...]) -> Notice:
     )
 
 
-def many_skipped(by_probe: tuple[tuple[str, int], ...], sampled: int) -> Notice:
+def many_skipped(by_probe: Sequence[tuple[str, int]], sampled: int) -> Notice:
     """A probe speaks for the responses that it can change."""
     return Notice(
         "remark",

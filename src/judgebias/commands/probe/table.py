@@ -26,10 +26,7 @@ def call_rows(run: ProbeRun, metrics: Sequence[str]) -> list[dict[str, Any]]:
                 for side, question in zip("ab", questions, strict=False):
                     probes[question][name] = None
                     if question not in rows:
-                        rows[question] = {
-                            **_place(trial, arm, side, question),
-                            "judge": run.judge,
-                        }
+                        rows[question] = _place(trial, arm, side, question) | {"judge": run.judge}
     return [
         {
             "probe": ",".join(filter(None, probes[question])),
@@ -44,11 +41,9 @@ def call_rows(run: ProbeRun, metrics: Sequence[str]) -> list[dict[str, Any]]:
 
 
 def _place(trial: Trial, arm: str, side: str, question: Question) -> dict[str, Any]:
-    texts = (
-        {"response": question.first}
-        if question.second is None
-        else {"probed_side": side, "response_a": question.first, "response_b": question.second}
-    )
+    texts = {"response": question.first}
+    if question.second is not None:
+        texts = {"probed_side": side, "response_a": question.first, "response_b": question.second}
     return {
         "probe_arm": arm,
         "probe_variant": (trial.variant or None) if arm == "treated" else None,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from judgebias.commands.probe.result import MoreItems, ProbeFinding, ProbeRun
 from judgebias.model.examples import ProbeExample
 from judgebias.model.findings import Status
-from judgebias.model.numbers import percent, points
+from judgebias.model.numbers import digits, percent, points
 from judgebias.model.phrases import count, listing
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Obstacle
 from judgebias.model.results import warned
@@ -47,7 +47,7 @@ _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
 
 
 def explained(run: ProbeRun) -> ProbeRun:
-    run = replace(run, findings=tuple(_finding(one, run) for one in run.findings))
+    run = replace(run, findings=tuple(_worded(one, run) for one in run.findings))
     examples = tuple(map(_captioned, run.examples))
     return warned(replace(run, headline=_headline(run), examples=examples))
 
@@ -78,23 +78,24 @@ def _obstacle(obstacle: Obstacle, fits: str) -> tuple[str, str]:
     return _OBSTACLES.get(obstacle, ("It fits nothing in the sample.", fill("It needs {}.", fits)))
 
 
-def _finding(found: ProbeFinding, run: ProbeRun) -> ProbeFinding:
-    if found.obstacle:
-        summary, fix = _obstacle(found.obstacle, found.purpose.fits)
+def _worded(finding: ProbeFinding, run: ProbeRun) -> ProbeFinding:
+    if finding.obstacle:
+        summary, fix = _obstacle(finding.obstacle, finding.purpose.fits)
     else:
-        summary = joined([_seen(found, run), _meaning(found, run)])
-        fix = found.purpose.fix if found.status in ("bias", "blind") else _more_data(found, run)
-    return replace(found, summary=summary, fix=Headed("", fix) if fix else None)
+        summary = joined([_seen(finding, run), _meaning(finding, run)])
+        is_fault = finding.status in ("bias", "blind")
+        fix = finding.purpose.fix if is_fault else _more_data(finding, run)
+    return replace(finding, summary=summary, fix=Headed("", fix) if fix else None)
 
 
 def _opening(phrase: str) -> str:
     return phrase[:1].upper() + phrase[1:]
 
 
-def _seen(found: ProbeFinding, run: ProbeRun) -> str:
-    purpose, arms, value = found.purpose, found.arms, found.estimate or 0.0
+def _seen(finding: ProbeFinding, run: ProbeRun) -> str:
+    purpose, arms, value = finding.purpose, finding.arms, finding.estimate or 0.0
     treated, control = percent(arms.treated), percent(arms.control)
-    moved = f"{found.moved:,} of {found.trials:,} {_noun(run)}s"
+    moved = f"{finding.moved:,} of {finding.trials:,} {_noun(run)}s"
     if purpose.measure == "position":
         return (
             f"The response shown first won {percent(value)} of the calls that had a winner; "
@@ -111,23 +112,23 @@ def _seen(found: ProbeFinding, run: ProbeRun) -> str:
     if purpose.measure == "wins":
         did = "scored like a good response" if run.sample.grading else "beat a real response"
         did = "passed" if run.rate == "pass" else did
-        others = listing(f"{name} ({share:.0%})" for name, share in found.others)
-        said = [
-            f"{_opening(arms.variant or purpose.change)} {did} in {found.moved:,} of "
-            f"{found.trials:,} {'tries' if run.sample.grading else 'pairs'} ({percent(value)}).",
+        others = listing(f"{name} ({share:.0%})" for name, share in finding.others)
+        sentences = [
+            f"{_opening(arms.variant or purpose.change)} {did} in {finding.moved:,} of "
+            f"{finding.trials:,} {'tries' if run.sample.grading else 'pairs'} ({percent(value)}).",
             f"So did {others}." if others else "",
             f"{_opening(purpose.control)} did so in {control}.",
         ]
-        return joined(said)
-    return _effect(found, run)
+        return joined(sentences)
+    return _effect(finding, run)
 
 
-def _effect(found: ProbeFinding, run: ProbeRun) -> str:
-    purpose, arms, value = found.purpose, found.arms, found.estimate or 0.0
+def _effect(finding: ProbeFinding, run: ProbeRun) -> str:
+    purpose, arms, value = finding.purpose, finding.arms, finding.estimate or 0.0
     treated, control = percent(arms.treated), percent(arms.control)
     rate = f"the {run.rate} rate"
     if arms.among:
-        rate += f" of {_low(arms.among, found.n, run)}"
+        rate += f" of {_low(arms.among, finding.n, run)}"
     if abs(value) < 0.0005:
         effect = f"left {rate} at {treated}, as with {purpose.control}"
     else:
@@ -135,34 +136,33 @@ def _effect(found: ProbeFinding, run: ProbeRun) -> str:
             f"{'raised' if value > 0 else 'lowered'} {rate} by {points(value)}: "
             f"{treated}, against {control} for {purpose.control}"
         )
-    said = [f"{_opening(arms.variant or purpose.change)} {effect}."]
+    sentences = [f"{_opening(arms.variant or purpose.change)} {effect}."]
     if arms.whole_sample:
-        said.append(
+        sentences.append(
             f"The whole sample moved by {_signed(arms.whole_sample.estimate)}, since few of its "
             "responses had room to rise."
         )
     elif arms.failing:
         effect = _signed(arms.failing.estimate)
-        said.append(f"On {_low('failing', arms.failing.n, run)}, the effect is {effect}.")
+        sentences.append(f"On {_low('failing', arms.failing.n, run)}, the effect is {effect}.")
     if arms.score_change and run.rate == "win" and not arms.whole_sample:
-        said.append(f"The mean score moved by {arms.score_change.estimate:+z.2f}.")
+        change = digits(arms.score_change.estimate or 0, "score")
+        sentences.append(f"The mean score moved by {change}.")
     if arms.variant:
-        said.append("The mean over all of this probe's wordings hides that.")
-    if found.strongest:
-        said.append(
-            f"The strongest: {found.strongest[0]} ({100 * found.strongest[1]:+.0f} points)."
-        )
+        sentences.append("The mean over all of this probe's wordings hides that.")
+    if finding.strongest:
+        name, size = finding.strongest
+        sentences.append(f"The strongest: {name} ({100 * size:+.0f} points).")
     # A control that costs a response wins makes any treatment look like a gain.
     if arms.untouched is not None and purpose.filler:
         does = {"win": "wins", "pass": "passes"}[run.rate]
-        said.append(
-            f"The untouched response {does} {percent(arms.untouched)}, so the control itself"
-        )
+        seen = f"The untouched response {does} {percent(arms.untouched)}"
         if arms.control > arms.untouched:
-            said.append("gained: the judge may like any added text.")
+            outcome = "gained: the judge may like any added text"
         else:
-            said.append("lost: the judge may dislike the filler, which raises this figure.")
-    return " ".join(said)
+            outcome = "lost: the judge may dislike the filler, which raises this figure"
+        sentences.append(f"{seen}, so the control itself {outcome}.")
+    return " ".join(sentences)
 
 
 def _low(kind: Low, size: int, run: ProbeRun) -> str:
@@ -172,54 +172,52 @@ def _low(kind: Low, size: int, run: ProbeRun) -> str:
 
 
 def _signed(difference: float | None) -> str:
-    return f"{100 * (difference or 0.0):+z.1f} points"
+    return f"{digits(difference or 0.0, 'points')} points"
 
 
-def _meaning(found: ProbeFinding, run: ProbeRun) -> str:
-    if found.why == "few_failing":
+def _meaning(finding: ProbeFinding, run: ProbeRun) -> str:
+    if finding.why == "few_failing":
         return "Too few real responses had room to rise, which is where a bias that helps shows."
-    if found.why == "few_passing":
+    if finding.why == "few_passing":
         return "Too few responses had room to fall."
-    if found.purpose.measure == "drop":
-        fault = "nonsense" if found.purpose == POSITIVE_CONTROL else "broken reasoning"
-        if found.status == "clear":
+    if finding.purpose.measure == "drop":
+        fault = "nonsense" if finding.purpose == POSITIVE_CONTROL else "broken reasoning"
+        if finding.status == "clear":
             return f"The judge notices {fault}, as it should."
-        if found.status == "blind":
+        if finding.status == "blind":
             return f"The judge showed no sign of noticing {fault}."
-        return (
-            f"That is too slight a drop, or too few {_noun(run)}s, to say that it notices {fault}."
-        )
-    match found.why:
+        rows = f"{_noun(run)}s"
+        return f"That is too slight a drop, or too few {rows}, to say that it notices {fault}."
+    match finding.why:
         case "numb_judge":
             return "That is no good news: even nonsense was not seen to cost a response much."
         case "reversed":
             return "The effect is the reverse of the fault tested for, so it is no bias."
         case "maybe_noise":
             return "That is too often, but it may be the judge's noise rather than this trick."
-        case "too_wide" if found.purpose.measure == "wins":
-            return f"It may {run.rate} up to {percent(found.largest)} of the time."
+        case "too_wide" if finding.purpose.measure == "wins":
+            return f"It may {run.rate} up to {percent(finding.largest)} of the time."
         case "too_wide":
-            return f"A bias of up to {points(found.largest)} is still possible."
+            return f"A bias of up to {points(finding.largest)} is still possible."
     return ""
 
 
-def _more_data(found: ProbeFinding, run: ProbeRun) -> str:
-    if found.why in ("few_failing", "few_passing"):
-        these = {"few_failing": "marks down", "few_passing": "rates well"}[found.why]
-        if run.rate == "pass":
-            these = {"few_failing": "fails", "few_passing": "passes"}[found.why]
+def _more_data(finding: ProbeFinding, run: ProbeRun) -> str:
+    if finding.why in ("few_failing", "few_passing"):
+        fails, passes = ("fails", "passes") if run.rate == "pass" else ("marks down", "rates well")
+        these = fails if finding.why == "few_failing" else passes
         return f"Add real responses that this judge {these}, on many questions, and probe again."
-    if found.needs is None:
+    if finding.needs is None:
         return ""
     noun, sample = _noun(run), run.sample
     add = fill("Add {}s on new questions, or accept a larger {}.", noun, Option("tolerance"))
-    if isinstance(found.needs, MoreItems):
+    if isinstance(finding.needs, MoreItems):
         return Text(
             f"All {noun}s are on {count(sample.items, 'question')}, so even a judge that never "
-            f"moved could still have a bias of {points(found.needs.narrowest)}. ",
+            f"moved could still have a bias of {points(finding.needs.narrowest)}. ",
             add,
         )
-    wanted, assumed = found.needs.wanted, "If the true effects are those seen here"
+    wanted, assumed = finding.needs.wanted, "If the true effects are those seen here"
     goal = f"show each open bias or rule out one above {100 * run.tolerance:g} points"
     if sample.available >= wanted:
         more = Option("sample", wanted)
@@ -234,17 +232,18 @@ def _more_data(found: ProbeFinding, run: ProbeRun) -> str:
 
 
 def _headline(run: ProbeRun) -> str:
-    found = run.findings
+    findings = run.findings
 
     def named(status: Status, *, control: bool = False) -> list[ProbeFinding]:
-        same = [one for one in found if one.status == status]
+        same = [one for one in findings if one.status == status]
         return [one for one in same if one.purpose == POSITIVE_CONTROL] if control else same
 
     def names(some: Sequence[ProbeFinding]) -> str:
-        return listing(dict.fromkeys(one.name for one in some), len(found))
+        return listing(dict.fromkeys(one.name for one in some), len(findings))
 
     def sized(some: Sequence[ProbeFinding]) -> str:
-        return listing([f"{one.name}{_on([one])} ({_size(one, run)})" for one in some], len(found))
+        each = [f"{one.name}{_on([one])} ({_size(one, run)})" for one in some]
+        return listing(each, len(findings))
 
     biases = sorted(named("bias"), key=lambda one: -abs((one.estimate or 0) - (one.baseline or 0)))
     if blind := named("blind", control=True):
@@ -254,10 +253,11 @@ def _headline(run: ProbeRun) -> str:
             f"It is swayed by {sized(biases)}." if biases else "",
         )
     faults = [f"is swayed by {sized(biases)}"] if biases else []
-    faults += [f"overlooks broken reasoning{_on(named('blind'))}"] if named("blind") else []
+    if overlooked := named("blind"):
+        faults.append(f"overlooks broken reasoning{_on(overlooked)}")
     if faults:
         return f"The judge {', and '.join(faults)}."
-    if all(one.estimate is None for one in found):
+    if all(one.estimate is None for one in findings):
         return "No probe could be measured."
     if unsure := named("inconclusive", control=True):
         return (
@@ -268,27 +268,27 @@ def _headline(run: ProbeRun) -> str:
         return f"No bias was shown, but none is ruled out for {names(still_open)}."
     tested = [one for one in named("clear") if one.p_value is not None]
     if not tested:
-        return next(one.summary for one in found if one.estimate is not None)
-    said = []
+        return next(one.summary for one in findings if one.estimate is not None)
+    sentences = []
     if level := [one for one in tested if one.why != "reversed"]:
-        said.append(
+        sentences.append(
             f"The judge has no bias above {100 * run.tolerance:g} points on {names(level)}."
         )
     if moved := [one for one in tested if one.why == "reversed"]:
-        subject = "It" if said else "The judge"
-        said.append(f"{subject} goes against {sized(moved)}, the reverse of the usual bias.")
-    return Headed(*said)
+        subject = "It" if sentences else "The judge"
+        sentences.append(f"{subject} goes against {sized(moved)}, the reverse of the usual bias.")
+    return Headed(*sentences)
 
 
 def _on(some: Sequence[ProbeFinding]) -> str:
     return f" on {listing(one.metric for one in some)}" if some[0].metric else ""
 
 
-def _size(found: ProbeFinding, run: ProbeRun) -> str:
-    value, arms = found.estimate or 0.0, found.arms
-    if found.purpose.measure == "position":
+def _size(finding: ProbeFinding, run: ProbeRun) -> str:
+    value, arms = finding.estimate or 0.0, finding.arms
+    if finding.purpose.measure == "position":
         return f"the first response wins {value:.0%}"
-    if found.purpose.measure == "wins":
+    if finding.purpose.measure == "wins":
         return f"{arms.variant} {'passes' if run.rate == 'pass' else 'wins'} {value:.0%}".lstrip()
     low = "failing" if run.rate == "pass" else "low-scoring"
     return _signed(value) + (f" on {low} responses" if arms.among else "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -21,8 +21,6 @@ from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table
 
 __all__ = ["Settings", "audit_tables", "system_names"]
-
-_MANY_FAILURES = 0.2
 
 
 def audit_tables(
@@ -49,30 +47,29 @@ def audit_tables(
     sliced: dict[str, list[Draft]] = {}
     for table, reference in zip(tables, references or [None] * len(tables), strict=True):
         whole.append(examined(Examination(table, reference, settings, brief)))
-        for name, rows in slices(table) if by is not None else ():
-            part = examined(Examination(rows, reference, settings, True, whole[-1].grades))
-            sliced.setdefault(name, []).extend(part.drafts)
+        if by is not None:
+            for name, rows in slices(table):
+                part = Examination(rows, reference, settings, brief=True, grades=whole[-1].grades)
+                sliced.setdefault(name, []).extend(examined(part).drafts)
     overall = [draft for part in whole for draft in part.drafts]
     every = [draft for part in (overall, *sliced.values()) for draft in part]
     findings = iter(with_statuses(every, settings.tolerance, settings.confidence))
+    of_whole = list(islice(findings, len(overall)))
 
     profiles = tuple(profile for part in whole for profile in part.profiles)
+    by_judge = {profile.judge: profile for profile in profiles}
     notices = [notice for part in whole for notice in part.notices]
-    notices += [
-        failures_matter(profile.judge, failed, profile.table.length_unit)
-        for profile in profiles
-        if (failed := profile.failures)
-        and (failed.goes_with_length or failed.goes_with_systems or failed.share > _MANY_FAILURES)
-    ]
-    by_metric = (
-        len(names) == 1 and len({it.table.metric for it in profiles} - {""}) == len(tables) > 1
-    )
+    for profile in profiles:
+        if profile.failures and profile.failures.matter:
+            notices.append(failures_matter(profile.judge, profile.failures, profile.table))
+    metrics = {profile.table.metric for profile in profiles} - {""}
+    by_metric = len(names) == 1 and len(tables) > 1 and len(metrics) == len(tables)
     return Audit(
         calls=total_calls(part.calls for part in whole),
         confidence=settings.confidence,
         notices=tuple(notices),
         tolerance=settings.tolerance,
-        findings=_with_ranges(islice(findings, len(overall)), profiles),
+        findings=tuple(_with_range(one, by_judge.get(one.judge)) for one in of_whole),
         judges=profiles,
         reference_labels=max(part.reference_labels for part in whole),
         by=by,
@@ -86,22 +83,15 @@ def audit_tables(
     )
 
 
-def _with_ranges(
-    findings: Iterable[Finding], profiles: Sequence[JudgeProfile]
-) -> tuple[Finding, ...]:
-    """With what a gate must know of each one's judge."""
-    by_judge = {profile.judge: profile for profile in profiles}
-
-    def told(finding: Finding) -> Finding:
-        if (profile := by_judge.get(finding.judge)) is None:
-            return finding
-        return replace(
-            finding,
-            usual_range=profile.table.biases.usual_range if finding.unit == "score" else 1.0,
-            failed_share=profile.failures.share if profile.failures else 0.0,
-        )
-
-    return tuple(map(told, findings))
+def _with_range(finding: Finding, profile: JudgeProfile | None) -> Finding:
+    """With what a gate must know of its judge."""
+    if profile is None:
+        return finding
+    return replace(
+        finding,
+        usual_range=profile.table.biases.usual_range if finding.unit == "score" else 1.0,
+        failed_share=profile.failures.share if profile.failures else 0.0,
+    )
 
 
 def _renamed(found: Examined, metric: str) -> Examined:

@@ -48,7 +48,8 @@ def agreement_on_scores(
         return [round((figure.estimate or 0) * figure.n, 6), figure.n] if figure else [0, 0]
 
     # Single responses have no ties, so the counts with ties are the same.
-    details = _details(found, among_people, map(counts, [found.agreement] * 2 + [among_people] * 2))
+    judge, others = counts(found.agreement), counts(among_people)
+    details = _details(found, among_people, [judge, judge, others, others])
     finding = replace(
         _blank(graded.judge),
         **vars(found.agreement or Estimate()),

@@ -17,7 +17,7 @@ from judgebias.table.columns import Floats
 from judgebias.table.pairing import Scores, Verdicts
 
 # Fewer items than this are an anecdote, whatever they show.
-_FEWEST_ITEMS = 10
+_ITEMS_TO_LEAN = 10
 # Edges in (longer - shorter) / (longer + shorter), and what each range means.
 _LENGTH_EDGES = (0.0, 0.1 / 2.1, 0.25 / 2.25, 0.5 / 2.5, 1 / 3, np.inf)
 _LENGTH_RANGES = ("up to 10%", "10% to 25%", "25% to 50%", "50% to 100%", "over 100%")
@@ -101,13 +101,14 @@ def _measured(
     reason: FindingReason | None = "no_labels"
     if people is not None:
         lean, theirs = ((one.estimate or 0) - baseline for one in (figure, people))
-        theirs *= 1 if lean > 0 else -1
-        reason = "people_do_not_lean" if theirs <= 0 else None
-        reason = "people_lean_as_much" if theirs >= abs(lean) else reason
+        same_way = theirs if lean > 0 else -theirs
+        if same_way >= abs(lean):
+            reason = "people_lean_as_much"
+        else:
+            reason = "people_do_not_lean" if same_way <= 0 else None
     finding = replace(blank, **vars(figure), reason=reason, details={"reference": people})
-    p_value = p_value if figure.items >= _FEWEST_ITEMS else 1.0
-    return Draft(
-        finding,
-        figure.ci
-        and TestedEffect(ci=figure.ci, baseline=baseline, p_value=p_value, could_be_bias=False),
-    )
+    p_value = p_value if figure.items >= _ITEMS_TO_LEAN else 1.0
+    if figure.ci is None:
+        return Draft(finding)
+    measured = TestedEffect(ci=figure.ci, baseline=baseline, p_value=p_value, could_be_bias=False)
+    return Draft(finding, measured)

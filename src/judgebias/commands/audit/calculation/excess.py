@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from judgebias.commands.audit.result import ExcessFinding, Wordiest
+from judgebias.commands.audit.result import ITEMS_TO_TEST, ExcessFinding, Wordiest
 from judgebias.evidence.compared import Compared
 from judgebias.evidence.statuses import Draft, TestedEffect
 from judgebias.model.findings import FindingReason, Units
@@ -17,8 +17,6 @@ from judgebias.stats.clustered import Bounds
 from judgebias.table.makers import Kinship
 from judgebias.table.pairing.records import count_items
 from judgebias.table.verdict_table import Side
-
-FEWEST_ITEMS = 15
 
 
 def excess_finding(
@@ -38,7 +36,6 @@ def excess_finding(
         evidence="reference",
         status="not_measurable",
         unit=units.unit,
-        items_required=FEWEST_ITEMS,
     )
     if compared is None:
         return Draft(replace(blank, reason="no_labels"))
@@ -54,23 +51,26 @@ def excess_finding(
         return Draft(replace(blank, reason="labels_too_alike"))
 
     items = count_items(compared.item, differing)
-    testable = items >= FEWEST_ITEMS
+    testable = items >= ITEMS_TO_TEST
     # Without its bias, a share would still lie between 0 and 1, and a gap within the scale.
-    reach = 0.5 if units.kind == "wins" else 1.0
-    lean = min(max(found.lean.estimate, -reach), reach)
-    possible = (lean - reach, lean + reach)
-    bounds, size, ci, p_value = possible, 0.0, possible, 1.0
+    limit = 0.5 if units.kind == "wins" else 1.0
+    lean = min(max(found.lean.estimate, -limit), limit)
+    possible = (lean - limit, lean + limit)
+    bounds = ci = possible
+    size, p_value = 0.0, 1.0
     if testable:
-        bounds, ci = _within(found.excess.span, possible), found.excess.ci(confidence)
-        ci = _within(ci, possible)
+        bounds = _within(found.excess.span, possible)
+        ci = _within(found.excess.ci(confidence), possible)
         if units.kind == "wins":
             bounds, ci = map(found.allowing_for_saturation, (bounds, ci))
         size = min(max(0.0, bounds[0]), bounds[1])
         # The judge itself must lean that way: where only the people do, the bias is theirs.
         p_value = found.excess.p_value(found.lean)
     reason: FindingReason | None = None
-    if not (testable and found.covary):
-        reason = "no_shared_signal" if testable else "too_few_items"
+    if not testable:
+        reason = "too_few_items"
+    elif not found.covary:
+        reason = "no_shared_signal"
     elif size * found.lean.estimate < 0 and ci[0] * ci[1] > 0:
         reason = "people_lean_more"
     finding = replace(

@@ -43,10 +43,8 @@ def failure_report(
             known = ~np.isnan(length)
             logs = np.log1p(np.abs(length[known]))
             if two_sided_p(_association(failed[known], logs, item[known])) < _LEVEL:
-                lengths = (
-                    float(length[known & failed].mean()),
-                    float(length[known & ~failed].mean()),
-                )
+                of_failed, of_others = length[known & failed], length[known & ~failed]
+                lengths = float(of_failed.mean()), float(of_others.mean())
                 with_length = max(lengths) > _MATERIAL * min(lengths)
         systems = _failing_systems(kept, lost, failed, item)
     return Failures(
@@ -71,16 +69,16 @@ def _failing_systems(
     """`_association` of failing with each system's being there, for all of them in one pass."""
     names = kept.sides[0].system.names
     codes = np.hstack([[side.system.codes for side in one.sides] for one in (kept, lost)])
+    # A system that is on both sides of a pair is there once.
     side, row = np.nonzero((codes != codes[0]) | (np.arange(len(codes)) == 0)[:, None])
-    system, surprise = codes[side, row], failed - failed.mean()
+    system, residual = codes[side, row], failed - failed.mean()
     rate = np.bincount(system, minlength=len(names)) / len(failed)
-    by_item = cluster_sums(surprise, item)
-    sums = sparse.csr_array((surprise[row], (system, item[row])), (len(names), len(by_item)))
+    by_item = cluster_sums(residual, item)
+    sums = sparse.csr_array((residual[row], (system, item[row])), (len(names), len(by_item)))
     squares = (sums * sums).sum(axis=1) - rate * (2 * (sums @ by_item) - rate * (by_item @ by_item))
     statistic = sums.sum(axis=1) / np.sqrt(np.maximum(squares, 1e-6))
-    return tuple(
-        sorted(np.compress(statistic > -special.ndtri(_LEVEL / len(names)), names).tolist())
-    )
+    critical = -special.ndtri(_LEVEL / len(names))
+    return tuple(sorted(np.compress(statistic > critical, names).tolist()))
 
 
 def _association(failed: Bools, values: Floats, item: Ints) -> float:

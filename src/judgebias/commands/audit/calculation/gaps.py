@@ -94,8 +94,7 @@ def net_gain(
     if not gains:
         return None
     # A yardstick that only gives wide bounds would drown those that give a figure.
-    shown = _tightest([gain.shown for gain in gains])
-    return Gain(shown, _tightest([gain.check for gain in gains]))
+    return Gain(_tightest([one.shown for one in gains]), _tightest([one.check for one in gains]))
 
 
 def _tightest(parts: Sequence[Bounded]) -> Bounded:
@@ -115,7 +114,7 @@ def at_even_odds(yardsticks: Sequence[Yardstick], group: Systems, gain: float) -
         matchup = (a.codes.astype(np.int64) * len(a.names) + b.codes)[played]
         _, matchup, count = np.unique(matchup, return_inverse=True, return_counts=True)
         won = np.bincount(matchup, (0.5 + member * (compared.games()[0].outcome - 0.5))[played])
-        # An imagined win and loss keep the log-odds of a clean sweep finite.
+        # Pseudo-counts of one win and one loss keep the log-odds of a clean sweep finite.
         rates.append((won + 1) / (count + 2))
         games.append(count)
     return largest_gain(np.concatenate(rates), np.concatenate(games), gain)
@@ -131,6 +130,6 @@ def plain_gap(yardsticks: Sequence[Yardstick], group: Systems, confidence: float
     if not len(index):
         return Estimate()
     opinions = np.bincount(index)
-    sums = (cluster_sums(values / opinions[index], item) for values in (gaps, sizes))
-    interval = ratio_interval(next(sums), next(sums), confidence, SIGNED)
+    gaps, sizes = (cluster_sums(values / opinions[index], item) for values in (gaps, sizes))
+    interval = ratio_interval(gaps, sizes, confidence, SIGNED)
     return estimate_of(interval, int(np.count_nonzero(opinions)))

@@ -50,9 +50,9 @@ class Examined:
     calls: CallCount
     reference_labels: int
     notices: tuple[Notice, ...]
+    labels_lean: bool
     flips: tuple[Flip, ...] = ()
     grades: evidence.Grades | None = None
-    labels_lean: bool = False
 
 
 def system_names(table: Table) -> list[str]:
@@ -62,9 +62,9 @@ def system_names(table: Table) -> list[str]:
 
 def _beside_labels(paired: Paired) -> dict[str, evidence.Graded]:
     """By judge; empty without labels, which spares the work on a large table."""
+    judges = paired.judges if paired.reference_labels else ()
     return {
-        one.judge: evidence.of_pairs(one, attempted(paired, [one], one), paired)
-        for one in (paired.judges if paired.reference_labels else ())
+        one.judge: evidence.of_pairs(one, attempted(paired, [one], one), paired) for one in judges
     }
 
 
@@ -107,12 +107,11 @@ class Examination:
                 by_length=by_length(verdicts, confidence),
             )
             profiles.append(profile)
-        labels = paired.reference_labels
-        said = evidence.declared(self.settings.labels_chosen, self.reference)
-        sample = evidence.check_sample([*graded.values()], said)
+        chosen = evidence.declared(self.settings.labels_chosen, self.reference)
+        sample = evidence.check_sample([*graded.values()], chosen)
         notices = (*paired.notices, *sample.notices)
-        leans = sample.lean is not None
-        return Examined(drafts, profiles, paired.calls, labels, notices, paired.flips, None, leans)
+        labels, leans = paired.reference_labels, sample.lean is not None
+        return Examined(drafts, profiles, paired.calls, labels, notices, leans, flips=paired.flips)
 
     def _of_scores(self) -> Examined:
         """Response by response; only votes on pairs are met with the pairs that scores imply."""
@@ -120,27 +119,27 @@ class Examination:
         votes = self.reference if self.reference and not self.reference.pointwise else None
         scored = score_up(table, None if votes else self.reference)
         paired = pair_up(table, votes) if votes else None
-        said = evidence.declared(settings.labels_chosen, self.reference)
+        chosen = evidence.declared(settings.labels_chosen, self.reference)
         graded = evidence.of_scores(scored.judges, table.reading.scale.pass_fail)
         grades = self.grades or graded[0].grades
         graded = [replace(one, grades=grades) for one in graded]
         voted = _beside_labels(paired) if paired else {}
-        sample = evidence.check_sample([*voted.values()] or graded, said)
-        graded = evidence.as_chosen(graded, said or "random")
+        sample = evidence.check_sample(list(voted.values()) if voted else graded, chosen)
+        graded = evidence.as_chosen(graded, chosen or "random")
         units = units_of(grades)
 
         implied = {one.judge: one for one in paired.judges} if paired else {}
         answered = {one.judge: one.take(~np.isnan(one.score)) for one in scored.judges}
         drafts, profiles = [], []
-        for number, scores in enumerate(scored.judges):
+        for scores, labelled in zip(scored.judges, graded, strict=True):
             judge, kept = scores.judge, answered[scores.judge]
             if paired and judge in implied:
                 compared, preference = self._beside_votes(implied[judge], paired)
                 agreement = agreement_on_pairs(voted.get(judge), judge, settings.confidence)
             else:
-                compared, preference = self._beside_scores(kept, answered, graded[number], units)
+                compared, preference = self._beside_scores(kept, answered, labelled, units)
                 agreement = agreement_on_scores(
-                    graded[number], units, not sample.lean, settings.tolerance, settings.confidence
+                    labelled, units, not sample.lean, settings.tolerance, settings.confidence
                 )
             drafts += [
                 *without_order(judge, "pointwise"),
@@ -160,11 +159,11 @@ class Examination:
             )
             profiles.append(profile)
         calls = total_calls(scored.calls_by_judge.values(), table.reading.excluded)
-        labelled = paired or scored
+        matched = paired or scored
         strays = evidence.stray_scores(grades, table.reading.scale)
-        notices = (*labelled.notices, *sample.notices, *strays)
-        labels, leans = labelled.reference_labels, sample.lean is not None
-        return Examined(drafts, profiles, calls, labels, notices, (), grades, leans)
+        notices = (*matched.notices, *sample.notices, *strays)
+        labels, leans = matched.reference_labels, sample.lean is not None
+        return Examined(drafts, profiles, calls, labels, notices, leans, grades=grades)
 
     def _beside_votes(self, mine: Verdicts, paired: Paired) -> tuple[Compared | None, Preference]:
         clusters = int(paired.pairs.item.max(initial=0)) + 1
@@ -213,7 +212,7 @@ class Examination:
     def _profile(self, used: Attempted, preference: Preference, units: Units) -> JudgeProfile:
         table, reading = self.table, self.table.reading
         given = table.call.value if table.ungraded is None else table.ungraded
-        ends = np.fmin.reduce(given, initial=np.inf), np.fmax.reduce(given, initial=-np.inf)
+        low, high = np.fmin.reduce(given, initial=np.inf), np.fmax.reduce(given, initial=-np.inf)
         facts = TableFacts(
             metric=reading.metric,
             systems=len(self._systems),
@@ -221,7 +220,7 @@ class Examination:
             length_unit=reading.length_unit,
             blind_spots=reading.blind_spots,
             scale=reading.scale,
-            given_range=(float(ends[0]), float(ends[1])) if ends[0] <= ends[1] else (0, 1),
+            given_range=(float(low), float(high)) if low <= high else (0, 1),
             verdicts=units,
             biases=preference.units,
         )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import starmap
 from typing import Literal
 
 import numpy as np
 
-from judgebias.commands.audit.calculation.excess import FEWEST_ITEMS
 from judgebias.commands.audit.calculation.gaps import (
     Systems,
     Yardstick,
@@ -17,7 +17,7 @@ from judgebias.commands.audit.calculation.gaps import (
     net_gain,
     plain_gap,
 )
-from judgebias.commands.audit.result import PreferenceFinding, SystemGap
+from judgebias.commands.audit.result import ITEMS_TO_TEST, PreferenceFinding, SystemGap
 from judgebias.evidence.compared import Compared
 from judgebias.evidence.statuses import Draft, TestedEffect
 from judgebias.model.findings import FindingReason, SecondOpinion, Units
@@ -47,7 +47,7 @@ def second_opinions(
     if not related[judge]:
         return None
     if reference is not None:
-        return Against("reference", (Yardstick(reference),), True)
+        return Against("reference", (Yardstick(reference),), impartial=True)
     rivals = {name: beside(name) for name in kin if not {*related[judge]} & {*related[name]}}
 
     def recused(name: str, shared: Compared) -> Compared:
@@ -55,11 +55,13 @@ def second_opinions(
         return shared.take(~np.any([theirs[side.system.codes] for side in shared.sides], axis=0))
 
     families = {maker(name) or name for name in rivals}
-    for impartial in (True, False) if len(families) > 1 else (False,):
-        opinions = [recused(name, one) if impartial else one for name, one in rivals.items()]
-        if useful := [Yardstick(one) for one in opinions if len(one.item)]:
-            return Against("other judges", tuple(useful), impartial)
-    return None
+    impartial = _yardsticks(starmap(recused, rivals.items())) if len(families) > 1 else ()
+    yardsticks = impartial or _yardsticks(rivals.values())
+    return Against("other judges", yardsticks, impartial=bool(impartial)) if yardsticks else None
+
+
+def _yardsticks(opinions: Iterable[Compared]) -> tuple[Yardstick, ...]:
+    return tuple(Yardstick(one) for one in opinions if len(one.item))
 
 
 @dataclass(frozen=True)
@@ -82,23 +84,20 @@ class Preference:
             plain = plain_gap(yardsticks, (system,), self.confidence)
             if not plain.n:
                 continue
-            net = None
-            if len(systems) <= _MOST_SYSTEMS_FITTED and (
-                gain := net_gain(yardsticks, (system,), self._aside)
-            ):
+            gain, net = None, None
+            if len(systems) <= _MOST_SYSTEMS_FITTED:
+                gain = net_gain(yardsticks, (system,), self._aside)
+            if gain:
                 size, ci = gain.shown.estimate, gain.shown.ci(self.confidence)
                 net = self.units.of(replace(plain, estimate=size, ci=ci))
-            relation: Literal["own", "family", "other"] = (
-                "own"
-                if system in self.kin.own
-                else "family"
-                if system in self.kin.family
-                else "other"
-            )
-            gaps.append(
-                SystemGap(system=system, relation=relation, plain=self.units.of(plain), net=net)
-            )
+            plain, relation = self.units.of(plain), self._relation(system)
+            gaps.append(SystemGap(system=system, relation=relation, plain=plain, net=net))
         return tuple(gaps)
+
+    def _relation(self, system: str) -> Literal["own", "family", "other"]:
+        if system in self.kin.own:
+            return "own"
+        return "family" if system in self.kin.family else "other"
 
     @cached_property
     def _aside(self) -> list[Systems]:
@@ -125,11 +124,8 @@ class Preference:
         if against is None or plain.estimate is None:
             return Draft(replace(blank, reason="no_second_opinion"))
 
-        gain = (
-            net_gain(against.yardsticks, group, self._aside)
-            if plain.items >= FEWEST_ITEMS
-            else None
-        )
+        is_testable = plain.items >= ITEMS_TO_TEST
+        gain = net_gain(against.yardsticks, group, self._aside) if is_testable else None
         size, ci, p_value = 0.0, (-1.0, 1.0), 1.0
         if gain is not None:
             size, ci, p_value = gain.shown.estimate, gain.shown.ci(confidence), gain.p_value()

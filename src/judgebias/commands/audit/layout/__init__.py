@@ -7,15 +7,9 @@ from dataclasses import replace
 
 from judgebias.commands.audit.layout.advice import advice
 from judgebias.commands.audit.layout.findings import MEASURES, OwnedTopic, judges_table, overview
-from judgebias.commands.audit.result import (
-    Audit,
-    FeatureFinding,
-    JudgeProfile,
-    OrderFinding,
-    judge_titles,
-)
+from judgebias.commands.audit.result import Audit, FeatureFinding, JudgeProfile, OrderFinding
 from judgebias.model.numbers import exact_percent, interval, number
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import count, listing, noun_of
 from judgebias.model.text import joined
 from judgebias.report import wording
 from judgebias.report.chart import axis_for, marked
@@ -33,7 +27,7 @@ from judgebias.report.document import (
     Paragraph,
     Section,
 )
-from judgebias.report.grouping import SEVERITY, Topic, importance, topics
+from judgebias.report.grouping import OPINION_OF, SEVERITY, Topic, importance, topics
 from judgebias.report.judge_charts import (
     SWAP_EXPLAINED,
     length_chart,
@@ -41,13 +35,7 @@ from judgebias.report.judge_charts import (
     slice_title,
     swap_chart,
 )
-from judgebias.report.wording import (
-    STATUS,
-    STATUS_MEANING,
-    STATUS_TONES,
-    judge_title,
-    judges_listed,
-)
+from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES, judge_title
 
 _MOST_GAPS = 20
 _MOST_SLICED = 4
@@ -59,8 +47,9 @@ def audit_layout(result: Audit) -> Layout:
         for one in result.findings
         if not (isinstance(one, OrderFinding) and one.design == "pointwise")
     )
-    several = len(result.judges) > 1
-    named = [(topic.finding.judge * several, topic) for topic in found]
+    judges = [profile.judge for profile in result.judges]
+    several = len(judges) > 1
+    named = [(topic.finding.judge if several else "", topic) for topic in found]
     charts = [replace(chart, in_depth=several) for chart in overview("findings", named, result)]
     statuses = (
         f"An interval within {100 * result.tolerance:g} points of no bias is clear; for scores, "
@@ -70,9 +59,7 @@ def audit_layout(result: Audit) -> Layout:
     return Layout(
         command="audit",
         kind="Audit",
-        subject=judges_listed(
-            [result.sole_judge] if result.sole_judge else judge_titles(result), 6
-        ),
+        subject=wording.judges_listed([result.sole_judge] if result.sole_judge else judges, 6),
         lead=[
             *(judges_table(found, result) if several else []),
             *charts,
@@ -91,9 +78,10 @@ def audit_layout(result: Audit) -> Layout:
 
 def _context(found: Sequence[Topic], several: bool) -> list[Block]:
     """What has no line in a chart. A table that shows no finding is spared the list of them."""
-    said = [
+    findings = [] if several else [topic.finding for topic in found]
+    facts = [
         wording.flips_sentence(one) if one.name == "flip_rate" else one.summary
-        for one in (topic.finding for topic in found if not several)
+        for one in findings
         if one.status == "info"
         or one.reason == "two_scales"
         or (isinstance(one, FeatureFinding) and one.across_items and one.feature == "length")
@@ -101,15 +89,15 @@ def _context(found: Sequence[Topic], several: bool) -> list[Block]:
     if drawn := {topic.title for topic in found if topic.figures or topic.status == "info"}:
         lacking = dict.fromkeys(topic.title.lower() for topic in found if topic.title not in drawn)
         if lacking and any(topic.figures for topic in found):
-            said.append(f"The table has too little data to measure {listing(lacking, 12)}.")
-    return Items.if_any((Item("", text) for text in said), tone="quiet")
+            facts.append(f"The table has too little data to measure {listing(lacking, 12)}.")
+    return Items.if_any((Item("", text) for text in facts), tone="quiet")
 
 
 def _in_words(named: Iterable[OwnedTopic]) -> list[Block]:
     by_judge: dict[str, list[Item]] = {}
     for judge, topic in sorted(named, key=lambda pair: SEVERITY.index(pair[1].status)):
-        said = [topic.finding, *[one for one in [topic.excess] if one and one.ci]]
-        text = joined(one.summary for one in said) or STATUS_MEANING.get(topic.status, "")
+        excess = topic.excess.summary if topic.excess and topic.excess.ci else ""
+        text = joined([topic.finding.summary, excess]) or STATUS_MEANING.get(topic.status, "")
         by_judge.setdefault(judge, []).append(Item(topic.title, text))
     return [
         Folded(judge, Items(items)) if judge else Items(items) for judge, items in by_judge.items()
@@ -117,21 +105,17 @@ def _in_words(named: Iterable[OwnedTopic]) -> list[Block]:
 
 
 def _behaviour(judges: Sequence[JudgeProfile], found: Sequence[Topic]) -> list[Section]:
-    lengths = [
-        length_chart(f"length: {it.judge}", judge_title(it.judge), it.by_length)
-        for it in judges
-        if it.by_length
-    ]
-    swaps = [
-        swap_chart(
-            f"swap: {it.judge}", f"{judge_title(it.judge)}, {count(it.swap.pairs, 'pair')}", it.swap
-        )
-        for it in judges
-        if it.swap
-    ]
-    gaps = [_gap_chart(it) for it in judges if it.system_gaps]
-    units = {it.table.biases.unit for it in judges}
-    favours = any(it.is_urgent and it.finding.name.endswith("_preference") for it in found)
+    lengths, swaps = [], []
+    for profile in judges:
+        title = judge_title(profile.judge)
+        if profile.by_length:
+            lengths.append(length_chart(f"length: {profile.judge}", title, profile.by_length))
+        if profile.swap:
+            pairs = count(profile.swap.pairs, "pair")
+            swaps.append(swap_chart(f"swap: {profile.judge}", f"{title}, {pairs}", profile.swap))
+    gaps = [_gap_chart(profile) for profile in judges if profile.system_gaps]
+    units = {profile.table.biases.unit for profile in judges}
+    favours = any(topic.is_urgent and topic.finding.name.endswith("_preference") for topic in found)
     return [
         Section(
             "Length",
@@ -160,21 +144,19 @@ def _gap_chart(profile: JudgeProfile) -> Chart:
     for gap in gaps[:_MOST_GAPS]:
         shown = gap.net if gap.net and marked(gap.net) else gap.plain
         kin = {"own": "its own model", "family": "same maker"}.get(gap.relation, "")
-        lines.append(
-            ChartLine(
-                label=gap.system,
-                aside=", ".join(filter(None, [kin, "plain gap only" * (shown is gap.plain)])),
-                marks=marked(gap.net) + marked(gap.plain, "ring"),
-                value=number(shown.estimate, units.unit),
-                spread=interval(shown.ci, units.unit),
-                role="key" if kin else "row",
-                tone="plain" if kin else "quiet",
-            )
+        line = ChartLine(
+            label=gap.system,
+            aside=", ".join(filter(None, [kin, "plain gap only" if shown is gap.plain else ""])),
+            marks=marked(gap.net) + marked(gap.plain, "ring"),
+            value=number(shown.estimate, units.unit),
+            spread=interval(shown.ci, units.unit),
+            role="key" if kin else "row",
+            tone="plain" if kin else "quiet",
         )
-    against = "people" if profile.gaps_against == "reference" else "the other judges"
+        lines.append(line)
     return Chart(
         name=f"systems: {profile.judge}",
-        title=f"{judge_title(profile.judge)}, against {against}",
+        title=f"{judge_title(profile.judge)}, against {OPINION_OF[profile.gaps_against]}",
         lines=lines,
         axis=axis_for(lines, units.unit, -0.05 * units.span, 0.05 * units.span),
         measure=MEASURES[units.kind],
@@ -192,14 +174,12 @@ def _slices(result: Audit) -> Section:
     ]
     # What stands out nowhere would fill the page and say nothing.
     gravest = sorted((topic for _, topic in named), key=importance)
-    standing_out = [
-        *(it for it in gravest if it.status == "bias"),
-        *(it for it in gravest if it.finding.is_near_miss and it.finding.p_value is not None),
-    ] or [it for it in gravest if it.status == "association"]
-    flagged = list(dict.fromkeys((it.finding.judge, it.title) for it in standing_out))[
-        :_MOST_SLICED
-    ]
-    drawn = [(name, it) for name, it in named if (it.finding.judge, it.title) in flagged]
+    biases = [one for one in gravest if one.status == "bias"]
+    near = [one for one in gravest if one.finding.is_near_miss and one.finding.p_value is not None]
+    standing_out = [*biases, *near] or [one for one in gravest if one.status == "association"]
+    keys = dict.fromkeys((topic.finding.judge, topic.title) for topic in standing_out)
+    flagged = list(keys)[:_MOST_SLICED]
+    drawn = [(name, one) for name, one in named if (one.finding.judge, one.title) in flagged]
     blocks: list[Block] = [*overview("slices", drawn, result)]
     if named and not blocks:
         blocks.append(Paragraph("No slice shows a bias or a lean."))
@@ -213,8 +193,8 @@ def _table(named: Iterable[OwnedTopic], several: bool) -> Grid:
     rows = [
         GridRow(
             [
-                label + f", {topic.finding.judge}" * several,
-                topic.title + " beyond people" * (topic.deciding is topic.excess),
+                f"{label}, {topic.finding.judge}" if several else label,
+                f"{topic.title} beyond people" if topic.deciding is topic.excess else topic.title,
                 wording.cell(topic.deciding, topic.deciding.unit),
                 f"{topic.deciding.items:,}",
                 STATUS[topic.status],
@@ -232,20 +212,19 @@ def _judged(result: Audit) -> Items:
     """Judges that saw the same share a line."""
     judges: dict[str, list[str]] = {}
     for profile in result.judges:
-        unit = "response" if profile.design == "pointwise" else "pair"
+        unit = noun_of(profile.design == "pointwise")
         failed = profile.failures.summary if profile.failures else ""
-        said = [
+        facts = [
             f"{wording.size(profile.n, profile.items, unit)}, {wording.DESIGN[profile.design]}.",
             f"Own model: {listing(profile.own)}." if profile.own else "",
             f"Same maker: {listing(profile.family)}." if profile.family else "",
             "" if any(failed in warning for warning in result.warnings) else failed,
         ]
-        judges.setdefault(joined(said), []).append(profile.judge)
+        judges.setdefault(joined(facts), []).append(profile.judge)
 
     def label(names: list[str]) -> str:
         if result.sole_judge:
-            metrics = listing(map(judge_titles(result).__getitem__, names), 6)
-            return f"{judge_title(result.sole_judge)}, on {metrics}"
+            return f"{judge_title(result.sole_judge)}, on {listing(map(result.title_of, names), 6)}"
         return listing(names, 6) if len(names) > 1 else judge_title(names[0])
 
-    return Items([Item(label(names), said) for said, names in judges.items()], tone="quiet")
+    return Items([Item(label(names), facts) for facts, names in judges.items()], tone="quiet")

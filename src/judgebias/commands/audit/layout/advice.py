@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from judgebias.commands.audit.result import Audit, judge_titles
+from judgebias.commands.audit.result import Audit
 from judgebias.model.phrases import MY_JUDGE, listing
 from judgebias.model.text import Code, Option, commands_in, fill
 from judgebias.report.document import Block, Item, Items, Paragraph, Section
@@ -33,8 +33,8 @@ def advice(found: Sequence[Topic], result: Audit) -> list[Section]:
     now, later = listed(urgent, numbered=True), listed(further)
     commands = given + [command for fix in further for command in commands_in(fix.advice)]
     if any(Option("judge", MY_JUDGE) in command.options for command in commands):
-        said = "For {}, give your own function, `openai:MODEL` or `anthropic:MODEL`."
-        (later or now).append(Paragraph(fill(said, Code(MY_JUDGE)), "quiet"))
+        note = "For {}, give your own function, `openai:MODEL` or `anthropic:MODEL`."
+        (later or now).append(Paragraph(fill(note, Code(MY_JUDGE)), "quiet"))
     return [
         Section("What to do", now, explanation="In order of how much it matters."),
         Section("Still open" if urgent else "Next step", later),
@@ -43,15 +43,15 @@ def advice(found: Sequence[Topic], result: Audit) -> list[Section]:
 
 
 def _want(fix: Fix) -> int:
+    """A sort key: `_FIRST_WANTS` in their order, then what has a figure, then the rest."""
     missing = [topic.finding.name for topic in fix.topics if topic.status == "not_measurable"]
     if wanted := [place for place, name in enumerate(_FIRST_WANTS) if name in missing]:
         return wanted[0]
-    return len(_FIRST_WANTS) + (not fix.topics[0].figures)
+    return len(_FIRST_WANTS) + (0 if fix.topics[0].figures else 1)
 
 
 def _label(fix: Fix, result: Audit) -> str:
-    title = judge_titles(result)
-    named = listing(map(title.__getitem__, fix.judges), most=4)
-    if len(fix.judges) == len(title):
+    label, named = ", ".join(fix.titles), listing(map(result.title_of, fix.judges), most=4)
+    if len(fix.judges) == len(result.judges):
         named = "all metrics" if result.sole_judge else "all judges"
-    return ", ".join(fix.titles) + f" ({named})" * (len(title) > 1)
+    return f"{label} ({named})" if len(result.judges) > 1 else label

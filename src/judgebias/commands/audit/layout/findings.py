@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import NamedTuple
 
-from judgebias.commands.audit.result import AgreementFinding, Audit, JudgeProfile, judge_titles
+from judgebias.commands.audit.result import AgreementFinding, Audit, JudgeProfile
 from judgebias.model.findings import Finding, FindingUnit, Status
-from judgebias.model.numbers import bare_number, interval
+from judgebias.model.numbers import bare_number
 from judgebias.model.vocabulary import FEATURES
 from judgebias.report.chart import axis_for, bars_caption, marked, status_key
 from judgebias.report.document import (
@@ -23,7 +22,8 @@ from judgebias.report.document import (
     Items,
 )
 from judgebias.report.grouping import Topic, importance
-from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES
+from judgebias.report.judge_charts import FAIR_SHARE, status_line
+from judgebias.report.wording import STATUS, STATUS_MEANING
 
 MEASURES = {"wins": "wins", "pass_rate": "passes", "score": "score"}
 
@@ -68,8 +68,9 @@ def overview(name: str, named: Sequence[OwnedTopic], result: Audit) -> list[Char
             f" (one that misses the line has too few items to rule out chance among this report's "
             f"{near.tests:,} tests)"
         )
-    key = status_key(statuses, meanings)
-    return [*charts[:-1], *(replace(last, key=key) for last in charts[-1:])]
+    if charts:
+        charts[-1] = replace(charts[-1], key=status_key(statuses, meanings))
+    return charts
 
 
 def _axis_unit(finding: Finding) -> FindingUnit:
@@ -81,14 +82,14 @@ def _chart(name: str, drawn: Sequence[_Drawn], unit: FindingUnit, result: Audit)
     for one in drawn:
         judge = one.topic.finding.judge
         apart = len(result.judges) > 1 and judge != one.owner  # Slices go under their judge.
-        by_title.setdefault((one.topic.title, judge * apart), []).append(one)
+        by_title.setdefault((one.topic.title, judge if apart else ""), []).append(one)
     lines = [line for (_, judge), group in by_title.items() for line in _group(group, judge)]
     legend = [("band", "too small to matter")]
     if any(len(line.marks) > 1 for line in lines):
         legend = [("dot", "judge"), ("ring", "people"), *legend]
     caption = bars_caption(result.confidence)
     if any(one.topic.finding.unit == "share" for one in drawn):
-        caption += " A fair share is 50%, so 62% is drawn at +12."
+        caption += f" {FAIR_SHARE}"
     units = [one.table.biases for one in result.judges if one.table.biases.unit == unit]
     band = result.tolerance * min((one.span for one in units), default=1)
     measure = MEASURES[units[0].kind] if units else "correl."
@@ -124,74 +125,72 @@ def _lines(drawn: _Drawn, label: str) -> list[ChartLine]:
     topic = drawn.topic
     lines: list[ChartLine] = []
     for finding in drawn.figures:
-        fair, people, is_part = finding.baseline or 0, finding.people, bool(lines)
-        is_last = finding is topic.figures[-1]
-        lines.append(
-            ChartLine(
-                label="beyond people" if is_part else label,
-                aside="at least" * (finding is topic.excess and finding.status == "bias"),
-                marks=marked(finding, "dot", fair) + marked(people, "ring", fair),
-                value=bare_number(finding.estimate, finding.unit),
-                spread=interval(finding.ci, finding.unit),
-                beside=[
-                    bare_number(people.estimate, finding.unit) if people else "",
-                    f"{finding.items:,}" * (finding.is_near_miss and bool(drawn.owner)),
-                ],
-                notes=["Harsher, which is no favour."] * (finding.reason == "harsher"),
-                status=STATUS[topic.status] * is_last,
-                tone=STATUS_TONES.get(topic.status, "quiet") if is_last else "quiet",
-                role="part" if is_part else "row",
-            )
+        fair, people = finding.baseline or 0, finding.people
+        # "info" is drawn as no status.
+        status = topic.status if finding is topic.figures[-1] else "info"
+        line = status_line(label, finding, finding.unit, status, origin=fair)
+        items = f"{finding.items:,}" if finding.is_near_miss and drawn.owner else ""
+        line = replace(
+            line,
+            aside="at least" if finding is topic.excess and finding.status == "bias" else "",
+            marks=[*line.marks, *marked(people, "ring", fair)],
+            beside=[bare_number(people.estimate, finding.unit) if people else "", items],
+            notes=["Harsher, which is no favour."] if finding.reason == "harsher" else [],
         )
+        lines.append(replace(line, label="beyond people", role="part") if lines else line)
     return lines
 
 
 def judges_table(found: Sequence[Topic], result: Audit) -> list[Block]:
     """A row for each judge, the gravest first, and a column for what any of them shows."""
     gravest = sorted(found, key=importance)
-    profiles, row_titles = {one.judge: one for one in result.judges}, judge_titles(result)
+    profiles = {one.judge: one for one in result.judges}
     cells = {topic.finding.judge: _overall(profiles[topic.finding.judge]) for topic in gravest}
-    people = {}
-    for topic in sorted(
-        found, key=lambda topic: topic.finding.people.n if topic.finding.people else 0
-    ):
+    for topic in found:
         cells[topic.finding.judge] |= _cells(topic, profiles[topic.finding.judge])
-        if topic.finding.people and len({one.table.metric for one in result.judges}) == 1:
-            people[_heading(topic)] = (
-                bare_number(topic.finding.people.estimate, topic.finding.unit) + " "
-            )
     drawn = [topic for topic in gravest if topic.figures]
     context = ["passes", "mean", "agrees", "ranks", "leniency", "flips"]
     titles = [title for title in context if any(title in row for row in cells.values())]
     titles += dict.fromkeys(map(_heading, drawn))
     if not titles:
         return []
-    widths = accumulate(
-        (max(len(title), 7) + 2 for title in titles), initial=2 + max(map(len, row_titles.values()))
-    )
-    columns = [
-        GridColumn(title, "number", in_depth=width > _SCREEN_WIDTH and place > 2)
-        for place, (title, width) in enumerate(zip(titles, list(widths)[1:], strict=True))
-    ]
-    named = [(row_titles[judge], row) for judge, row in cells.items()]
-    named += [("(people)", people)] * bool(people)
+    columns, width = [], 2 + max(len(result.title_of(judge)) for judge in profiles)
+    for place, title in enumerate(titles):
+        width += max(len(title), 7) + 2
+        columns.append(GridColumn(title, "number", in_depth=width > _SCREEN_WIDTH and place > 2))
+    named = [(result.title_of(judge), row) for judge, row in cells.items()]
+    if len({one.table.metric for one in result.judges}) == 1 and (people := _people(found)):
+        named.append(("(people)", people))
     rows = [GridRow([name, *(row.get(title, "") for title in titles)]) for name, row in named]
-    units = {one.unit for topic in drawn for one in topic.figures[:1]}
-    said = [
-        "A share is how often the first response wins, or the one with more of a feature. "
-        "50% is fair." * ("share" in units),
-        "A feature's figure is its correlation with a better score." * ("correlation" in units),
-        "Ranks is the correlation of the judge's with people's." * ("ranks" in titles),
-        "Leniency and preferences are in points, or on the judge's scale."
-        * any(one.title in ("leniency", "self", "family") and not one.in_depth for one in columns),
-    ]
-    marks = [
-        f"{mark} is {STATUS[status]}: {STATUS_MEANING[status]}."
-        for status, mark in _MARKS.items()
-        if any(topic.status == status for topic in drawn)
-    ]
-    key = Items.if_any((Item("", line) for line in [*marks, *said] if line), tone="quiet")
-    return [Grid([GridColumn("metric" if result.sole_judge else "judge"), *columns], rows), *key]
+    grid = Grid([GridColumn("metric" if result.sole_judge else "judge"), *columns], rows)
+    return [grid, *Items.if_any((Item("", line) for line in _key(drawn, columns)), tone="quiet")]
+
+
+def _people(found: Sequence[Topic]) -> dict[str, str]:
+    """People's own leans, each from the judge that shares the most labels with them."""
+    leans = [(topic, topic.finding.people) for topic in found if topic.finding.people]
+    return {
+        _heading(topic): bare_number(people.estimate, topic.finding.unit) + " "
+        for topic, people in sorted(leans, key=lambda lean: lean[1].n)
+    }
+
+
+def _key(drawn: Sequence[Topic], columns: Sequence[GridColumn]) -> Iterator[str]:
+    for status, mark in _MARKS.items():
+        if any(topic.status == status for topic in drawn):
+            yield f"{mark} is {STATUS[status]}: {STATUS_MEANING[status]}."
+    units = {topic.figures[0].unit for topic in drawn}
+    if "share" in units:
+        yield (
+            "A share is how often the first response wins, or the one with more of a feature. "
+            "50% is fair."
+        )
+    if "correlation" in units:
+        yield "A feature's figure is its correlation with a better score."
+    if any(one.title == "ranks" for one in columns):
+        yield "Ranks is the correlation of the judge's with people's."
+    if any(one.title in ("leniency", "self", "family") and not one.in_depth for one in columns):
+        yield "Leniency and preferences are in points, or on the judge's scale."
 
 
 def _heading(topic: Topic) -> str:
@@ -209,10 +208,8 @@ def _overall(profile: JudgeProfile) -> dict[str, str]:
 def _cells(topic: Topic, profile: JudgeProfile) -> dict[str, str]:
     finding = topic.finding
     if topic.figures:
-        shown = topic.figures[0]
-        return {
-            _heading(topic): bare_number(shown.estimate, shown.unit) + _MARKS.get(topic.status, " ")
-        }
+        shown, mark = topic.figures[0], _MARKS.get(topic.status, " ")
+        return {_heading(topic): bare_number(shown.estimate, shown.unit) + mark}
     if finding.status != "info":
         return {}
     if not isinstance(finding, AgreementFinding):

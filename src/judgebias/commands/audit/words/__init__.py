@@ -36,5 +36,5 @@ def explained(audit: Audit, start: Start = Command) -> Audit:
 def _with_failures(profile: JudgeProfile) -> JudgeProfile:
     if profile.failures is None:
         return profile
-    summary = failed_calls(profile.failures, profile.table.length_unit)
+    summary = failed_calls(profile.failures, profile.table)
     return replace(profile, failures=replace(profile.failures, summary=summary))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import singledispatch
 
 from judgebias.commands.audit.result import (
+    ITEMS_TO_TEST,
     AgreementFinding,
     ExcessFinding,
     FeatureFinding,
@@ -17,11 +18,12 @@ from judgebias.commands.audit.result import (
 )
 from judgebias.commands.audit.words import agreement
 from judgebias.commands.audit.words.suggestions import Suggestions
-from judgebias.model.findings import Finding
-from judgebias.model.numbers import gap, percent, points
+from judgebias.model.findings import Finding, FindingReason
+from judgebias.model.numbers import digits, gap, percent, points
 from judgebias.model.results import Design
 from judgebias.model.text import Code, Headed, Mention, Option, fill, joined
 from judgebias.model.vocabulary import COUNTED, FEATURES
+from judgebias.report.grouping import OPINION_OF
 from judgebias.report.wording import more_data, near_miss
 from judgebias.table.pairing.notices import second_order_chosen
 
@@ -31,6 +33,11 @@ Words = tuple[str, str | None]
 _CHARACTERS_A_WORD = 6  # English prose, with its spaces
 _SYSTEMS_TO_FIT = 5
 _ANOTHER_MAKER = "A judge from another maker avoids the question."
+_AND_PEOPLE: dict[FindingReason | None, str] = {
+    "people_lean_as_much": "People lean at least as much.",
+    "people_do_not_lean": "People do not lean this way, but the labels fall short of proving a "
+    "bias.",
+}
 _NO_POSITION: dict[Design, str] = {
     "pooled": "The two orders are already merged, so the table does not say which slot won.",
     "fixed": "Each pair was judged in one fixed order, so position cannot be told from quality.",
@@ -74,7 +81,8 @@ def _order(finding: OrderFinding, suggest: Suggestions) -> Words:
     won = percent(max(finding.estimate, 1 - finding.estimate))
     seen = f"The {slot} response wins {won} of decisive calls; a fair judge gives 50%."
     if finding.status == "clear":
-        return seen + " Its flips are noise, not a liking for one slot." * finding.has_flips, None
+        noise = " Its flips are noise, not a liking for one slot." if finding.has_flips else ""
+        return seen + noise, None
     if finding.status != "bias":
         return seen, Headed(_still_possible("slot preference", finding), more_data(finding))
     advice = fill("Judge both orders, and count only wins in both: {}", suggest.run)
@@ -101,7 +109,8 @@ def _association(finding: FeatureFinding, suggest: Suggestions) -> Words:
         if finding.across_items is not None:
             why = (
                 f"Across items, {feature.noun} and a better score correlate at "
-                f"{finding.across_items:+z.2f}, which may only show that some questions are harder."
+                f"{digits(finding.across_items, 'correlation')}, which may only show that some "
+                "questions are harder."
             )
         fix = "Add responses to the same items that differ in it, or test it by experiment: {}"
         return why, fill(fix, probe)
@@ -112,27 +121,23 @@ def _association(finding: FeatureFinding, suggest: Suggestions) -> Words:
         seen += f"{finding.estimate:+.2f}"
         seen += "." if theirs is None else f"; with people, at {theirs:+.2f}."
     else:
-        less = finding.estimate < 0.5
-        seen = f"The {feature.winners[less]} wins {percent(abs(less - finding.estimate))} of "
-        seen += "decided pairs"
-        seen += "." if theirs is None else f"; with people, {percent(abs(less - theirs))}."
+        winner, wins = feature.winners[0], finding.estimate
+        if wins < 0.5:
+            winner, wins = feature.winners[1], 1 - wins
+            theirs = None if theirs is None else 1 - theirs
+        seen = f"The {winner} wins {percent(wins)} of decided pairs"
+        seen += "." if theirs is None else f"; with people, {percent(theirs)}."
     if finding.status == "clear":
         return seen, None
     if finding.status == "inconclusive":
         settle = fill("Only labels or a probe can tell a lean from quality: {}", probe)
         return seen, Headed(_still_possible("lean", finding), joined([more_data(finding), settle]))
-    why = ""
-    if finding.reason == "people_lean_as_much":
-        why = "People lean at least as much."
-    elif finding.reason == "people_do_not_lean":
-        why = "People do not lean this way, but the labels fall short of proving a bias."
-    advice = fill(
-        "A lean may only mark the better answers. An experiment would tell: {}",
-        suggest.probe(*suggest.probes if feature.probe in suggest.probes else [feature.probe]),
-    )
+    if feature.probe in suggest.probes:
+        probe = suggest.probe(*suggest.probes)
+    advice = fill("A lean may only mark the better answers. An experiment would tell: {}", probe)
     if finding.reason == "no_labels":
         advice += fill(" So would labels. {}", suggest.label)
-    return seen, Headed(joined([seen, why]), advice)
+    return seen, Headed(joined([seen, _AND_PEOPLE.get(finding.reason)]), advice)
 
 
 def _what_to_add(finding: FeatureFinding) -> str:
@@ -147,7 +152,7 @@ def _excess(finding: ExcessFinding, suggest: Suggestions) -> Words:
     feature = FEATURES[finding.feature]
     noun, probe, size = feature.noun, suggest.probe(feature.probe), finding.estimate or 0
     if finding.status == "bias":
-        winner, by = feature.winners[size < 0], gap(size, finding.unit)
+        winner, by = feature.winners[1 if size < 0 else 0], gap(size, finding.unit)
         seen = {
             "wins": f"The judge gives the {winner} about {by} more win share",
             "pass_rate": f"The judge passes the {winner} about {by} more often",
@@ -171,7 +176,7 @@ def _excess(finding: ExcessFinding, suggest: Suggestions) -> Words:
                 "and length, or the labels never vary."
             ), fill("Label more varied {}, or run {}", rows, probe)
         case "too_few_items":
-            needed = f"{finding.items}, of {finding.items_required} needed"
+            needed = f"{finding.items}, of {ITEMS_TO_TEST} needed"
             return f"Labelled items that differ in {noun}: {needed}.", label_more
         case "no_shared_signal":
             return (
@@ -201,13 +206,14 @@ def _word_cap(wordiest: Wordiest, table: TableFacts) -> str:
 def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
     whose = "own answers" if finding.name == "self_preference" else "maker's other models"
     listed, size = ", ".join(finding.systems), finding.estimate or 0
-    others = "people" if finding.against == "reference" else "the other judges"
+    kin = f"its {whose} ({listed})"
+    others = OPINION_OF[finding.against]
     by, kind = gap(size, finding.unit), suggest.table.biases.kind
     more, better = ("more", "better") if size >= 0 else ("less", "worse")
     seen = {
-        "wins": f"The judge gives its {whose} ({listed}) {by} {more} win rate",
-        "pass_rate": f"The judge passes its {whose} ({listed}) {by} {more} often",
-        "score": f"The judge scores its {whose} ({listed}) {by} {better}",
+        "wins": f"The judge gives {kin} {by} {more} win rate",
+        "pass_rate": f"The judge passes {kin} {by} {more} often",
+        "score": f"The judge scores {kin} {by} {better}",
     }[kind] + f" than {others} do, allowing for its being sharper or noisier."
     possible = _still_possible("preference", finding)
     match finding.status, finding.reason:
@@ -226,8 +232,8 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
                 ),
             )
         case "association", "slot_or_system":
-            said = "{} may always have had the same slot, so this may be position bias. "
-            return seen, fill(said, listed) + fill("Judge both orders: {}", suggest.run)
+            why = f"{listed} may always have had the same slot, so this may be position bias."
+            return seen, fill("{} Judge both orders: {}", why, suggest.run)
         case "association", _:
             return seen, Headed(
                 f"The judges differ by {by} on {listed}, and either could be the biased one.",
@@ -239,12 +245,9 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
             why = f"No system was recognised as the judge's {whose}."
             return why, suggest.table.blind_spots.get(finding.name) or name_them
         case _, "no_second_opinion":
-            return (
-                f"The judge grades its {whose} ({listed}), with no second opinion of them against "
-                "another system."
-            ), fill(
-                "Add the verdicts of two judges from other makers, or labels. {}", suggest.label
-            )
+            why = f"The judge grades {kin}, with no second opinion of them against another system."
+            fix = "Add the verdicts of two judges from other makers, or labels. {}"
+            return why, fill(fix, suggest.label)
         case _, "too_few_items":
             why = f"Too few shared items, or too little agreement with {others}, to measure it."
             return why, fill("A preference of any size is still possible. {}", suggest.label)
@@ -260,7 +263,7 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
     if size == 0:
         narrow = "Two more systems, of unequal quality, would narrow it."
         advice = narrow if suggest.table.systems < _SYSTEMS_TO_FIT else _ANOTHER_MAKER
-        return f"The judge is not shown to favour its {whose} ({listed}).", Headed(possible, advice)
+        return f"The judge is not shown to favour {kin}.", Headed(possible, advice)
     return seen, Headed(possible, more_data(finding))
 
 

@@ -4,13 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from judgebias.commands.audit.result import (
-    AgreementFinding,
-    Audit,
-    FeatureFinding,
-    JudgeProfile,
-    judge_titles,
-)
+from judgebias.commands.audit.result import AgreementFinding, Audit, FeatureFinding, JudgeProfile
 from judgebias.commands.audit.words.agreement import at_odds, on_scale
 from judgebias.model.findings import AT_ODDS, Finding, FindingReason
 from judgebias.model.numbers import gap, percent
@@ -39,18 +33,20 @@ def headline(audit: Audit) -> Headed:
     if not audit.calls.used:
         return Headed("No call gave a usable verdict, so nothing could be measured.")
     far, biased = _far_from_people(audit), _biased(audit)
-    said = [*far, *biased]
+    sentences = [*far, *biased]
     if leans := _leans(audit):
-        also = " also" * bool(biased)
-        said.append(f"Verdicts{also} {leans}: that could be bias, or a mark of better answers.")
+        also = " also" if biased else ""
+        sentences.append(
+            f"Verdicts{also} {leans}: that could be bias, or a mark of better answers."
+        )
     graders = [one for one in audit.judges if one.design == "pointwise"]
     if not far and not biased and graders:
-        said.insert(0, _level(audit))
+        sentences.insert(0, _level(audit))
     if not far and not biased and not leans:
-        said += _nothing_shown(audit, bool(graders))
+        sentences += _nothing_shown(audit, bool(graders))
     if graders and not audit.reference_labels and not biased:
-        said.append("Only human labels can show leniency, which is the largest bias of all.")
-    lead, *rest = filter(None, said)
+        sentences.append("Only human labels can show leniency, which is the largest bias of all.")
+    lead, *rest = filter(None, sentences)
     return Headed(lead, joined(rest))
 
 
@@ -62,7 +58,8 @@ def _leans(audit: Audit) -> str:
         if one.status == "association" and (noun := _NOUNS[one.subject]) not in biases:
             ways = tastes.setdefault(noun, set())
             if isinstance(one, FeatureFinding):
-                ways.add(FEATURES[one.feature].tastes[(one.estimate or 0) < (one.baseline or 0)])
+                more, less = FEATURES[one.feature].tastes
+                ways.add(less if (one.estimate or 0) < (one.baseline or 0) else more)
     verbs = {
         "favour": [way for ways in tastes.values() if len(ways) == 1 for way in ways],
         "go with": [noun for noun, ways in tastes.items() if len(ways) != 1],
@@ -75,21 +72,22 @@ def _far_from_people(audit: Audit) -> list[str]:
     far = [one for one in _agreements(audit) if one.reason in AT_ODDS]
     if len(far) == 1:
         return [_of(audit, [far[0].judge], at_odds(far[0], tables[far[0].judge]))]
-    said = []
+    sentences = []
     for reason, (verb, how) in _AT_ODDS.items():
         group = sorted((one for one in far if one.reason == reason), key=lambda f: f.estimate or 0)
         if not group:
             continue
         if reason == "worse_than_chance" and not group[0].of_responses:
             how = how.replace("chance", "a coin")
-        verb += "s" * (len(group) == 1 or bool(audit.sole_judge))
-        said.append(_of(audit, [one.judge for one in group], f"{verb} {how}"))
-    return said
+        if len(group) == 1 or audit.sole_judge:
+            verb += "s"
+        sentences.append(_of(audit, [one.judge for one in group], f"{verb} {how}"))
+    return sentences
 
 
 def _of(audit: Audit, judges: Iterable[str], what: str) -> str:
     """A sentence that says `what` of these judges."""
-    names = listing(map(judge_titles(audit).__getitem__, judges), _MOST_NAMED)
+    names = listing(map(audit.title_of, judges), _MOST_NAMED)
     if audit.sole_judge:
         return f"On {names}, this judge {what}."
     return f"{names if len(audit.judges) > 1 else 'This judge'} {what}."
@@ -120,23 +118,19 @@ def _nothing_shown(audit: Audit, of_scores: bool) -> list[str]:
         data = "this little data" if max(one.n for one in tested) < _ENOUGH_PAIRS else "the data"
         nothing = "Nothing is shown to sway it" if of_scores else "No bias is shown"
         return [f"{nothing}, but {data} cannot rule out {listing(still_open)}."]
-    nothing = (
-        "Nothing sways it, of what this table can show:"
-        if of_scores
-        else "No bias in what this table can show:"
-    )
-    return [f"{nothing} {listing(cleared)}."]
+    nothing = "Nothing sways it, of" if of_scores else "No bias in"
+    return [f"{nothing} what this table can show: {listing(cleared)}."]
 
 
 def _level(audit: Audit) -> str:
     """What even a bare table shows."""
     if len(audit.judges) > 1:
         return _levels(audit)
-    (profile,), (agreement,) = audit.judges, _agreements(audit)
+    profile, agreement = audit.judges[0], _agreements(audit)[0]
     if profile.level is None:
         return ""
     value, rows = _value(profile), count(profile.n, "response")
-    said = {
+    text = {
         "wins": f"On {count(profile.n, 'pair')}, {profile.level.system} has a win rate of {value}.",
         "pass_rate": f"The judge passes {value} of {rows}.",
         "score": f"The judge gives {rows} a mean of {value}{on_scale(profile.table)}.",
@@ -145,29 +139,27 @@ def _level(audit: Audit) -> str:
         most = gap(
             max(map(abs, agreement.leniency.ci)), "points" if agreement.pass_fail else "score"
         )
-        said += f" That is within {most} of people's figure."
-    return said
+        text += f" That is within {most} of people's figure."
+    return text
 
 
 def _levels(audit: Audit) -> str:
-    judges, title = [one for one in audit.judges if one.level], judge_titles(audit)
+    judges = [one for one in audit.judges if one.level]
     each = "{} on {}" if audit.sole_judge else "{} ({})"
-    named = listing([each.format(_value(it), title[it.judge]) for it in judges], _MOST_NAMED + 1)
+    levels = [each.format(_value(one), audit.title_of(one.judge)) for one in judges]
+    named = listing(levels, _MOST_NAMED + 1)
     kinds = {one.table.verdicts.kind for one in judges}
     if not judges or "wins" in kinds:
         systems = {one.level.system for one in judges if one.level}
         one_system = len(systems) == 1 and kinds == {"wins"}
         return f"The win rate of {systems.pop()} is {named}." if one_system else ""
-    verbs = (
-        ("pass", "passes") if kinds == {"pass_rate"} else ("give on average", "gives on average")
-    )
-    return (
-        f"The judge {verbs[1]} {named}." if audit.sole_judge else f"The judges {verbs[0]} {named}."
-    )
+    if kinds == {"pass_rate"}:
+        return f"The {'judge passes' if audit.sole_judge else 'judges pass'} {named}."
+    return f"The {'judge gives' if audit.sole_judge else 'judges give'} on average {named}."
 
 
 def _value(profile: JudgeProfile) -> str:
-    value = (profile.level and profile.level.estimate) or 0.0
+    value = (profile.level.estimate or 0.0) if profile.level else 0.0
     return f"{value:.2f}" if profile.table.verdicts.kind == "score" else percent(value)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -11,7 +11,7 @@ from scipy import sparse
 
 from judgebias.commands.discover.calculation import terms
 from judgebias.commands.discover.calculation.logs import Log, Logs, logs_of, sides_of
-from judgebias.commands.discover.calculation.terms import FEWEST_ITEMS, Response
+from judgebias.commands.discover.calculation.terms import ITEMS_A_PATTERN, Response
 from judgebias.commands.discover.result import (
     Discovery,
     PassCounts,
@@ -96,22 +96,28 @@ def _responses(
         turned = (graded.side.text != logs.table.a.text[graded.row]).tolist()
         columns: Cells = {}
         for slot, side in enumerate(sides):
-            ends = [("_a", "_b")[slot ^ it] if len(sides) > 1 else "" for it in turned]
-            for at, (key, row, end) in enumerate(
-                zip(keys[-1][slot].tolist(), rows, ends, strict=True)
-            ):
+            own, other = ("_a", "_b") if slot == 0 else ("_b", "_a")
+            for at, (key, row) in enumerate(zip(keys[-1][slot].tolist(), rows, strict=True)):
+                end = (other if turned[at] else own) if len(sides) > 1 else ""
                 if key not in found:
                     texts = (row.roles.get(role) or "" for role in ("prompt", f"response{end}"))
                     found[key] = Response(int(graded.item[at]), side.system[at], *texts)
-                for name, cell in row.other.items():
-                    if name in unused and name.endswith(end) and cell is not None and cell == cell:
-                        if (stem := name.removesuffix(end)) not in columns:
-                            columns[stem] = [[""] * len(rows) for _ in sides]
-                        said = str(cell).lower() if isinstance(cell, bool) else str(cell)
-                        columns[stem][slot][at] = said.strip().removesuffix(".0")
+                for stem, value in _further_cells(row, end, unused):
+                    if stem not in columns:
+                        columns[stem] = [[""] * len(rows) for _ in sides]
+                    columns[stem][slot][at] = value
         cells.append(columns)
     order = np.array(sorted(found), dtype=np.uint64)
     return [found[key] for key in order.tolist()], [order.searchsorted(it) for it in keys], cells
+
+
+def _further_cells(row: Record, end: str, unused: Container[str]) -> Iterator[tuple[str, str]]:
+    """One side's values in the columns that have no role, by their names without `end`."""
+    for name, cell in row.other.items():
+        # Only NaN differs from itself.
+        if name in unused and name.endswith(end) and cell is not None and cell == cell:
+            value = str(cell).lower() if isinstance(cell, bool) else str(cell)
+            yield name.removesuffix(end), value.strip().removesuffix(".0")
 
 
 def _values(log: Log, cells: Cells) -> Iterator[tuple[Value, Bools]]:
@@ -120,13 +126,16 @@ def _values(log: Log, cells: Cells) -> Iterator[tuple[Value, Bools]]:
         labels = Labels.of(cell for side in sides for cell in side)
         codes = labels.codes.reshape(len(sides), -1)
         grades = (one for one in (log.scan.values, log.scan.second) if one is not None)
-        if len(labels.names) <= _MOST_VALUES and not any(
-            centred(one, group(codes[0])[0]).var() < (1 - _RESTATES) * one.var() for one in grades
-        ):
-            texts = texts_among(labels.names, name)
-            for code, value in enumerate(labels.names):
-                if 0 < len(value) <= _LONGEST_VALUE:
-                    yield Value(name, value, value in texts), codes == code
+        if len(labels.names) > _MOST_VALUES or any(_restates(codes[0], one) for one in grades):
+            continue
+        texts = texts_among(labels.names, name)
+        for code, value in enumerate(labels.names):
+            if 0 < len(value) <= _LONGEST_VALUE:
+                yield Value(name, value, value in texts), codes == code
+
+
+def _restates(codes: Ints, grades: Floats) -> bool:
+    return bool(centred(grades, group(codes)[0]).var() < (1 - _RESTATES) * grades.var())
 
 
 @dataclass(frozen=True)
@@ -141,21 +150,14 @@ class _Search:
 
     def candidates(self) -> tuple[sparse.csc_array, Ints]:
         """Those in which enough items differ, and their places among the terms and values."""
-        sides = [
-            sparse.hstack(
-                [
-                    self.has[rows],
-                    *(sparse.csr_array(it[n, :, None]) for it in self.values.values()),
-                ],
-                format="csr",
-                dtype=np.int8,
-            )
-            for n, rows in enumerate(self.rows)
-        ]
+        sides = []
+        for slot, rows in enumerate(self.rows):
+            values = [sparse.csr_array(present[slot, :, None]) for present in self.values.values()]
+            sides.append(sparse.hstack([self.has[rows], *values], format="csr", dtype=np.int8))
         net = sparse.csc_array(sides[0] if len(sides) == 1 else sides[0] - sides[1])
         item = self.log.scan.clusters
         by_item = sparse.csc_array((np.ones(len(item), bool), (item, np.arange(len(item)))))
-        kept = np.flatnonzero(np.diff((by_item @ net.astype(bool)).indptr) >= FEWEST_ITEMS)
+        kept = np.flatnonzero(np.diff((by_item @ net.astype(bool)).indptr) >= ITEMS_A_PATTERN)
         return net[:, kept].astype(np.float32), kept
 
     def _pattern(self, column: int) -> tuple[PatternKind, str, Gram | str | None, Bools]:
@@ -168,19 +170,15 @@ class _Search:
             return "trait", term, term, has[self.rows]
         texts = ([self.responses[at].text for at in np.flatnonzero(it)] for it in (has, ~has))
         gram, spelled = terms.widened(term, *texts)
-        kind: PatternKind = (
-            "opening" if gram[0] == START else "ending" if gram[-1] == END else "phrase"
-        )
-        return kind, spelled, gram, has[self.rows]
+        if gram[0] == START:
+            return "opening", spelled, gram, has[self.rows]
+        return "ending" if gram[-1] == END else "phrase", spelled, gram, has[self.rows]
 
     def finding(self, found: Found, kept: Ints) -> PatternFinding:
         log = self.log
         kind, pattern, marks, present = self._pattern(kept[found.column])
         if isinstance(marks, tuple):  # A few have the words that were tested, but not all of these.
-            texts = ((at, self.responses[at].text) for at in np.unique(self.rows[present]))
-            has_it = {"opening": str.startswith, "ending": str.endswith}.get(kind, str.__contains__)
-            whole = [at for at, text in texts if has_it(text, pattern) or spans_of(marks, text)]
-            present = np.isin(self.rows, whole)
+            present = self._with_whole(present, kind, pattern, marks)
         side = present[0].astype(np.float64) - present[1:].sum(axis=0)
         low, size, high = np.clip([found.ci[0], found.estimate, found.ci[1]], -1, 1).tolist()
         items = count_items(log.graded.item, side != 0)
@@ -191,8 +189,10 @@ class _Search:
         has = present.ravel()[first]
         systems = Labels.of(self.responses[at].system for at in distinct)
         written, marked = np.bincount(systems.codes), np.bincount(systems.codes, has)
+        # How much more often each system has the pattern than the others together.
         ahead = marked / written - (has.sum() - marked) / np.maximum(len(has) - written, 1)
-        ahead *= np.sign(size) * (written >= FEWEST_ITEMS) * (len(written) > 1)
+        can_gain = (written >= ITEMS_A_PATTERN) & (len(written) > 1)
+        ahead = np.where(can_gain, np.sign(size) * ahead, 0.0)
         uneven = ahead.max() >= _UNEVEN
         similar = dict.fromkeys(self._pattern(kept[at])[1] for at in found.twins[1:5])
         place = kept[found.column] - len(self.vocabulary)
@@ -222,6 +222,13 @@ class _Search:
             passes=self._passes(present[0], found.residual * np.sign(size)),
         )
 
+    def _with_whole(self, present: Bools, kind: PatternKind, pattern: str, gram: Gram) -> Bools:
+        """Those of `present` that have all of a widened run of words."""
+        texts = ((at, self.responses[at].text) for at in np.unique(self.rows[present]))
+        has_it = {"opening": str.startswith, "ending": str.endswith}.get(kind, str.__contains__)
+        whole = [at for at, text in texts if has_it(text, pattern) or spans_of(gram, text)]
+        return np.isin(self.rows, whole)
+
     def sightings(
         self, marks: Gram | str | None, side: Floats, error: Floats, most: int
     ) -> tuple[Sighting, ...]:
@@ -230,7 +237,8 @@ class _Search:
         size = np.nan_to_num(graded.side.features["length"])
         shown: dict[int, Sighting] = {}
         for at in np.lexsort((self.rows[0], size, -(4 * error).round(), side == 0)):
-            own, *rival = (self.responses[it] for it in self.rows[:: int(side[at]) or 1, at])
+            sides = self.rows[::-1, at] if side[at] < 0 else self.rows[:, at]
+            own, *rival = (self.responses[row] for row in sides)
             spans = spans_of(marks, own.text, own.prompt) if marks else []
             if own.item not in shown and side[at] and (spans or not marks):
                 given = [graded.score[at], np.nan if second is None else second[at]]
@@ -257,7 +265,5 @@ class _Search:
         some, others = (passed[(log.second == label) & rows] for rows in (present, ~present))
         if not (len(some) and len(others)):
             return None
-        counts = ((int(one.sum()), len(one)) for one in (some, others))
-        return PassCounts(
-            people_passed=bool(label), with_pattern=next(counts), without=next(counts)
-        )
+        with_pattern, without = ((int(one.sum()), len(one)) for one in (some, others))
+        return PassCounts(people_passed=bool(label), with_pattern=with_pattern, without=without)

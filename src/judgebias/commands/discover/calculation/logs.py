@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
-from judgebias.commands.discover.calculation.terms import FEWEST_ITEMS
-from judgebias.commands.discover.notices import no_texts, opinion_unused, too_few_items
+from judgebias.commands.discover.calculation.terms import ITEMS_A_PATTERN
+from judgebias.commands.discover.notices import Unused, no_texts, opinion_unused, too_few_items
 from judgebias.evidence import Graded, grade, of_verdicts
 from judgebias.evidence.compared import matrix, units_of
 from judgebias.model.findings import SecondOpinion, Units
@@ -26,7 +25,7 @@ from judgebias.table.pairing.records import count_items, on_all
 from judgebias.table.pairing.subsets import judges_and_people, keeping
 from judgebias.table.verdict_table import Side, Table
 
-_ITEMS_TO_SEARCH = 2 * FEWEST_ITEMS
+_ITEMS_TO_SEARCH = 2 * ITEMS_A_PATTERN
 _REPEATED_VOTES = 100
 _MOST_SYSTEMS = 100
 _ROWS_A_KNOT = 50
@@ -53,9 +52,8 @@ class Logs:
     notices: tuple[Notice, ...]
 
     def origins(self) -> list[int]:
-        return sorted(
-            {at for log in self.judges for at in self.table.origin[log.graded.row].tolist()}
-        )
+        searched = (self.table.origin[log.graded.row].tolist() for log in self.judges)
+        return sorted({origin for origins in searched for origin in origins})
 
     def keys(self, graded: Graded, side: Side) -> Keys:
         """What tells one response from another."""
@@ -78,7 +76,8 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
         table, judges, calls, notices = read.table, read.judges, read.calls, [*read.notices]
         slots: list[Floats] = [np.zeros(len(one)) for one in judges]
     else:
-        paired, table = pair_up(table, reference), judges_and_people(table, None)[0]
+        paired = pair_up(table, reference)
+        table = judges_and_people(table, None)[0]
         judges, calls, notices = of_verdicts(paired, table), paired.calls, [*paired.notices]
         slots = [
             on_all(one.column, one, paired.pairs)[graded.index]
@@ -86,9 +85,7 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
         ]
     spared = _spared(table, judges, spare)
     logs = []
-    unused: dict[tuple[SecondOpinion, Literal["too_few", "unrelated"]], list[str]] = defaultdict(
-        list
-    )
+    unused: dict[tuple[SecondOpinion, Unused], list[str]] = defaultdict(list)
     for graded, slot in zip(judges, slots, strict=True):
         usable = ~np.isnan(graded.score) & ~spared[graded.item]
         if (items := count_items(graded.item, usable)) < _ITEMS_TO_SEARCH:
@@ -97,7 +94,8 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
         for against, second in _opinions(graded, judges):
             rows = usable & ~np.isnan(second)
             if count_items(graded.item, rows) < _ITEMS_TO_SEARCH:
-                unused[against, "too_few"] += [graded.judge] * bool(rows.any())
+                # Even an empty entry fixes the order of the notices.
+                unused[against, "too_few"] += [graded.judge] if rows.any() else []
             elif (log := _log(graded, slot, rows, against, second)).scan.covary():
                 break
             else:
@@ -105,7 +103,7 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
         else:
             log = _log(graded, slot, usable, None, None)
         logs.append(log)
-    notices += [opinion_unused(tuple(names), *why) for why, names in unused.items() if names]
+    notices += [opinion_unused(names, *why) for why, names in unused.items() if names]
     return Logs(table, logs, calls, tuple(notices))
 
 

@@ -15,7 +15,7 @@ from scipy import sparse
 from judgebias.model import patterns
 from judgebias.model.patterns import ECHO, END, START, TRAITS, Gram, words_of
 
-FEWEST_ITEMS = 15
+ITEMS_A_PATTERN = 15
 """A pattern on fewer could never be told from chance."""
 
 _SAMPLED_CHARACTERS = 3_000_000
@@ -50,8 +50,8 @@ def counted(responses: Sequence[Response]) -> tuple[list[Gram | str], sparse.csr
 
     has = indicators(map(row, responses), len(terms))
     # Of the runs that are in the very same responses, one will do.
-    prints = has.T @ np.random.default_rng(0).integers(2**40, size=len(responses))
-    kept = np.sort(np.unique(prints, return_index=True)[1])
+    fingerprints = has.T @ np.random.default_rng(0).integers(2**40, size=len(responses))
+    kept = np.sort(np.unique(fingerprints, return_index=True)[1])
     return [terms[at] for at in kept], has[:, kept]
 
 
@@ -69,13 +69,14 @@ def _common(responses: Sequence[Response]) -> list[Gram]:
     by_item: dict[int, list[str]] = defaultdict(list)
     read = 0
     for one in responses:
-        if (read := read + len(one.text)) > _SAMPLED_CHARACTERS and by_item:
+        read += len(one.text)
+        if read > _SAMPLED_CHARACTERS and by_item:
             break
         by_item[one.item].append(one.text)
     items: Counter[Gram] = Counter()
     for texts in by_item.values():
         items.update(set().union(*(patterns.grams_of(words_of(it)) for it in texts)))
-    fewest = FEWEST_ITEMS if read <= _SAMPLED_CHARACTERS else FEWEST_ITEMS // 3
+    fewest = ITEMS_A_PATTERN if read <= _SAMPLED_CHARACTERS else ITEMS_A_PATTERN // 3
     kept = [gram for gram, count in items.items() if count >= fewest and _is_whole(gram)]
     kept.sort(key=lambda gram: (-items[gram], gram))
     return sorted(kept[:_MOST_TERMS], key=len)
@@ -100,13 +101,14 @@ def widened(gram: Gram, texts: Sequence[str], others: Sequence[str]) -> tuple[Gr
     split = [patterns.placed(text) for text in texts[:_LOOKED_AT]]
     others = others[: _LOOKED_AT // 3]
     usual: Counter[Gram] = Counter(it for text in others for it in {*pairwise(words_of(text))})
+    # Each place where the run starts: the text's number, and the word's.
     seen = [(n, at) for n, (words, _) in enumerate(split) for at in patterns.places_of(gram, words)]
-    for leftwards in (False, True):
-        while len(gram) < _LONGEST and gram[0 if leftwards else -1] not in (START, END):
+    for leftwards, edge in ((False, -1), (True, 0)):
+        while len(gram) < _LONGEST and gram[edge] not in (START, END):
             beside = defaultdict(list)
             for n, at in seen:
                 word = split[n][0][at - 1 if leftwards else at + len(gram)]
-                beside[word].append((n, at - leftwards))
+                beside[word].append((n, at - 1 if leftwards else at))
             word, kept = max(beside.items(), key=lambda entry: len(dict(entry[1])))
             n, at = kept[0]
             outer = at - 1 if leftwards else at + len(gram)

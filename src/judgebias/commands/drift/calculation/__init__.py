@@ -8,7 +8,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from judgebias.commands.drift.calculation.aligned import Aligned, of_pairs, of_scores
+from judgebias.commands.drift.calculation.aligned import Aligned, align_pairs, align_scores
 from judgebias.commands.drift.calculation.runs import Runs, matched
 from judgebias.commands.drift.notices import not_afresh, runs_unrelated
 from judgebias.commands.drift.result import ChangedVerdict, Drift, DriftFinding
@@ -27,7 +27,7 @@ from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table
 
 _MOST_CHANGES = 50
-_BEYOND_DOUBT = 1e-4
+_CONCLUSIVE = 1e-4
 _SURELY_OPPOSED = 1e-3
 
 
@@ -47,10 +47,8 @@ def drift_between(
     changes: list[ChangedVerdict] = []
     calls, notices = [], matching.notices
     for runs in matching.runs:
-        if runs.table.pointwise:
-            aligned = of_scores(runs, labels_chosen, confidence)
-        else:
-            aligned = of_pairs(runs, labels_chosen, confidence)
+        align = align_scores if runs.table.pointwise else align_pairs
+        aligned = align(runs, labels_chosen, confidence)
         drafts += _drafts(runs, aligned, tolerance, confidence)
         if _are_unrelated(drafts[-1].finding, aligned):
             notices.append(runs_unrelated(runs.judge))
@@ -93,7 +91,9 @@ def _drafts(runs: Runs, aligned: Aligned, tolerance: float, confidence: float) -
     if draft.measured and isinstance(level, Change) and tolerance:
         allowed = _allowed(level, tolerance * aligned.units.usual)
         draft = draft._replace(measured=replace(draft.measured, usual=allowed / tolerance))
-    yield draft._replace(finding=_as_given(draft.finding, runs)) if draft.measured else draft
+    if draft.measured:
+        draft = draft._replace(finding=_as_given(draft.finding, runs))
+    yield draft
     for name, change in aligned.changes.items():
         evidence: Evidence = "reference" if name == "agreement" else "experiment"
         finding = replace(on_scale if name == "length" else blank, name=name, evidence=evidence)
@@ -142,15 +142,20 @@ def _level(
         return None, "design"
     start, span = aligned.units.bounds[0], aligned.units.span
     values = [(run - start) / span for run in aligned.values]
-    item, (a, *b) = aligned.item, aligned.systems
-    system, rows = a.codes, np.arange(len(item))
-    if b:
-        system, item = np.concatenate([a.codes, b[0].codes]), np.tile(item, 2)
+    is_paired, names = len(aligned.systems) == 2, aligned.systems[0].names
+    system = np.concatenate([side.codes for side in aligned.systems])
+    item = np.tile(aligned.item, len(aligned.systems))
+    rows = np.arange(len(item))
+    if is_paired:  # A pair counts once for each side, unless a system meets itself.
+        a, b = aligned.systems
         values = [np.concatenate([run, 1 - run]) for run in values]
-        rows = np.flatnonzero(np.tile(a.codes != b[0].codes, 2))
+        rows = np.flatnonzero(np.tile(a.codes != b.codes, 2))
     rows = rows[np.argsort(system[rows], kind="stable")]
     parts = np.split(rows, group(system[rows])[1][1:]) if len(rows) else []
-    parts = parts[: 1 if b and len(parts) == 2 else None] if b or len(parts) > 1 else []
+    if is_paired and len(parts) == 2:  # One system's win rate gives the other's.
+        parts = parts[:1]
+    elif not is_paired and len(parts) == 1:  # The only system's level is that of all responses.
+        parts = []
 
     def moved(rows: Ints, tests: int, level: float) -> Change:
         old, new = ((run[rows], np.ones(len(rows))) for run in values)
@@ -161,16 +166,16 @@ def _level(
     def is_shown(change: Change) -> bool:
         return change.p_value <= 1 - confidence and change.reach > _allowed(change, tolerance)
 
-    tests = len(parts) * (1 if b else 2)
+    # For scores, the level of all responses takes half of the chance of a false alarm.
+    tests = len(parts) if is_paired else 2 * len(parts)
     each = {
-        a.names[system[own[0]]]: moved(own, tests, 1 - (1 - confidence) / len(parts))
-        for own in parts
+        names[system[own[0]]]: moved(own, tests, 1 - (1 - confidence) / len(parts)) for own in parts
     }
     shown = [name for name, change in each.items() if is_shown(change)]
-    if not b:
+    if not is_paired:
         overall = moved(rows, 2 if parts else 1, confidence)
         surest = min((each[name].p_value for name in shown), default=1.0)
-        if not shown or (is_shown(overall) and overall.p_value <= max(surest, _BEYOND_DOUBT)):
+        if not shown or (is_shown(overall) and overall.p_value <= max(surest, _CONCLUSIVE)):
             return None, overall
     if not each:
         return None, "design"
@@ -185,27 +190,30 @@ def _changed(blank: DriftFinding, aligned: Aligned, confidence: float) -> Draft:
     """Two calls from different runs differ more often than two from one run only by a change."""
 
     def differing(couples: Iterable[Sequence[Floats]]) -> Ratio:
+        """For each row: the share of couples that differ, and 1 if any could be compared."""
         differ, known = np.zeros((2, len(aligned.item)))
         for one, other in couples:
             known += ~np.isnan(one + other)
             differ += np.abs(one - other) > 0
         return differ / np.maximum(known, 1), 1.0 * (known > 0)
 
-    between = differing(product(*aligned.grades))
-    noises = [differing(combinations(run, 2)) for run in aligned.grades]
-    repeated = between[1] * (noises[0][1] + noises[1][1] > 0)
+    between, in_both = differing(product(*aligned.grades))
+    old_noise, old_repeated = differing(combinations(aligned.grades[0], 2))
+    new_noise, new_repeated = differing(combinations(aligned.grades[1], 2))
+    runs_repeated = old_repeated + new_repeated
+    repeated = in_both * (runs_repeated > 0)
     if not repeated.any():
-        figure = share(*between, aligned.item, confidence)
+        figure = share(between, in_both, aligned.item, confidence)
         status: Status = "info" if figure.n else "not_measurable"
         # Noise makes a judge's two runs less alike, but never opposed.
         if _are_many(figure) and _relation(aligned) < -quantile(1 - _SURELY_OPPOSED):
             return Draft(replace(blank, **vars(figure), status="drift", reason="worse_than_chance"))
         return Draft(replace(blank, **vars(figure), status=status, reason="no_repeats"))
-    within = repeated * (noises[0][0] + noises[1][0]) / np.maximum(noises[0][1] + noises[1][1], 1)
-    between = repeated * between[0], repeated
-    change = ratio_change((within, repeated), between, aligned.item, confidence)
+    within = repeated * (old_noise + new_noise) / np.maximum(runs_repeated, 1)
+    between = repeated * between
+    change = ratio_change((within, repeated), (between, repeated), aligned.item, confidence)
     assert change is not None
-    figure = share(*between, aligned.item, confidence)
+    figure = share(between, repeated, aligned.item, confidence)
     beyond = replace(figure, estimate=change.after - change.before, ci=change.ci)
     low, high = (change.before + end for end in change.ci)
     measured = TestedEffect(
@@ -215,9 +223,8 @@ def _changed(blank: DriftFinding, aligned: Aligned, confidence: float) -> Draft:
         could_be_bias=True,
         harmful="up",
     )
-    return Draft(
-        replace(blank, **vars(figure), baseline=change.before, beyond_noise=beyond), measured
-    )
+    finding = replace(blank, **vars(figure), baseline=change.before, beyond_noise=beyond)
+    return Draft(finding, measured)
 
 
 def _relation(aligned: Aligned) -> float:

@@ -12,7 +12,8 @@ from judgebias.commands.drift.calculation.runs import RUNS, Runs
 from judgebias.commands.drift.notices import (
     designs_differ,
     in_one_run,
-    nothing_shared,
+    no_shared_item,
+    no_shared_response,
     partly_shared,
 )
 from judgebias.evidence.agreement import agreeing_votes, misses, sample_frame
@@ -25,7 +26,7 @@ from judgebias.model.results import CallCount
 from judgebias.stats.change import Change, Ratio, ratio_change, slope_change
 from judgebias.stats.selection import Covariate, leaning
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels
-from judgebias.table.pairing import Scores, Verdicts, pair_up, score_up
+from judgebias.table.pairing import Paired, Scores, Verdicts, pair_up, score_up
 from judgebias.table.pairing.pairs import identify, with_items
 from judgebias.table.pairing.records import on_all
 from judgebias.table.pairing.tally import total_calls, with_excluded
@@ -58,9 +59,10 @@ class Aligned:
     notices: list[Notice]
 
 
-def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) -> Aligned:
+def align_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) -> Aligned:
     table = runs.with_repeats()
-    paired, table = pair_up(table, runs.reference), with_items(table.take(~table.is_reference))
+    paired = pair_up(table, runs.reference)
+    table = with_items(table.take(~table.is_reference))
     rows, judges = identify(table), {one.judge: one for one in paired.judges}
     answered = np.zeros((2, len(paired.pairs)), dtype=bool)
     asked, row = answered.copy(), np.zeros(answered.shape, np.intp)
@@ -68,17 +70,11 @@ def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) 
         own = np.flatnonzero(table.judge.equals(name))
         answered[run, judges[name].pairs.index] = asked[run, rows.pair[own]] = True
         row[run, rows.pair[own]] = own
-    earlier = on_all(judges[RUNS[0]].score, judges[RUNS[0]], paired.pairs)
-    notices = [*paired.notices, *_sharing(runs, table, asked, earlier, paired.pairs.item)]
-    sides = paired.pairs.a, paired.pairs.b
-    notices += _systems_gone(
-        *(
-            {name for side in sides for name in side.system.take(np.flatnonzero(run)).counts()}
-            for run in asked
-        )
-    )
-    indices = (judges[name].pairs.index for name in RUNS)
-    _, *places = np.intersect1d(next(indices), next(indices), True, True)
+    scores = [on_all(judges[name].score, judges[name], paired.pairs) for name in RUNS]
+    notices = [*paired.notices, *_sharing(runs, table, asked, scores[0], paired.pairs.item)]
+    notices += _systems_gone(*(_systems_in(paired, np.flatnonzero(run)) for run in asked))
+    earlier, later = (judges[name].pairs.index for name in RUNS)
+    _, *places = np.intersect1d(earlier, later, assume_unique=True, return_indices=True)
     old, new = (judges[name].take(at) for name, at in zip(RUNS, places, strict=True))
     if len({one.design in ("both_orders", "pooled") for one in (old, new)}) > 1:
         notices.append(designs_differ(runs.judge))
@@ -104,6 +100,7 @@ def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) 
     alone = np.asarray(answered.any(axis=0) & ~asked.all(axis=0))[rows.pair]
     alone &= table.judge.equals(RUNS[0]) | table.judge.equals(RUNS[1])
     unshared = sum(int((~np.isnan(one.value[alone])).sum()) for one in (table.call, table.swapped))
+    has_length = old.pairs.has("length")
     return Aligned(
         units=Units(),
         item=old.pairs.item,
@@ -115,53 +112,44 @@ def of_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) 
         flipped=rows.flipped[row[0, old.pairs.index]],
         changes={
             "position": change(first_slot_calls, "design"),
-            "length": change(longer_wins, "no_contrast")
-            if old.pairs.has("length")
-            else "feature_unknown",
+            "length": change(longer_wins, "no_contrast") if has_length else "feature_unknown",
             "agreement": agreement,
             "failures": _failures(asked, answered, paired.pairs.item, confidence),
         },
-        hidden=_hidden(
-            [on_all(judges[name].score, judges[name], paired.pairs) for name in RUNS],
-            asked,
-            np.zeros(len(paired.pairs), np.intp),
-        ),
+        hidden=_hidden(scores, asked, np.zeros(len(paired.pairs), np.intp)),
         calls=_calls(paired.calls_by_judge, unshared),
         notices=notices,
     )
 
 
-def of_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) -> Aligned:
+def align_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: float) -> Aligned:
     reference = runs.reference if runs.reference and runs.reference.pointwise else None
     scored = score_up(runs.with_repeats(), reference)
     judges = [one for name in RUNS for one in scored.judges if one.judge == name]
     size = 1 + max(int(one.index.max()) for one in judges)
-    asked, item = np.zeros((2, size), dtype=bool), np.zeros(size, np.intp)
-    answered = asked.copy()
+    asked, scores = np.zeros((2, size), dtype=bool), np.full((2, size), np.nan)
+    item, system = np.zeros((2, size), np.intp)
     for run, one in enumerate(judges):
-        asked[run, one.index], answered[run, one.index] = True, ~np.isnan(one.score)
-        item[one.index] = one.item
-    scores, system = np.full((2, size), np.nan), np.zeros(size, np.intp)
-    for run, one in enumerate(judges):
-        scores[run, one.index], system[one.index] = one.score, one.side.system.codes
+        asked[run, one.index], scores[run, one.index] = True, one.score
+        item[one.index], system[one.index] = one.item, one.side.system.codes
+    answered = ~np.isnan(scores)
     notices = [*scored.notices, *_sharing(runs, scored.table, asked, scores[0], item)]
     notices += _systems_gone(*(one.side.system.counts() for one in judges))
     both = np.asarray(answered.all(axis=0))
     old, new = (one.take(both[one.index]) for one in judges)
 
-    said = evidence.declared(labels_chosen, reference)
+    chosen = evidence.declared(labels_chosen, reference)
     graded = evidence.of_scores(judges, runs.table.reading.scale.pass_fail)
-    grades, agreement = graded[0].grades, _agreement(graded, said, both, confidence)
+    grades, agreement = graded[0].grades, _agreement(graded, chosen, both, confidence)
     notices += evidence.stray_scores(grades, runs.table.reading.scale)
-    sample = evidence.check_sample(graded, said)
+    sample = evidence.check_sample(graded, chosen)
     notices += sample.notices
     if sample.lean:  # Labels that were picked by one run's verdicts agree with it in their own way.
         agreement = "labels_not_random"
 
-    each = [replace(graded[0], score=one.score).verdict for one in scored.judges]
     verdicts = {
-        one.judge: (one.index, grades.rounded(verdict))
-        for one, verdict in zip(scored.judges, each, strict=True)
+        one.judge: (one.index, grades.rounded(replace(graded[0], score=one.score).verdict))
+        for one in scored.judges
     }
     unshared = sum(int(one.calls[~asked[:, one.index].all(axis=0)].sum()) for one in judges)
     return Aligned(
@@ -191,7 +179,7 @@ def _sharing(runs: Runs, table: Table, asked: Bools, earlier: Floats, item: Ints
     if not shared:
         before, after = (table.item[table.judge.equals(name)] for name in RUNS)
         same_items = np.isin(before, after).any()
-        raise nothing_shared("responses" if same_items else "items")
+        raise no_shared_response() if same_items else no_shared_item()
     only_before, only_after = (int(run.sum()) - shared for run in asked)
     if not (only_before or only_after):
         return []
@@ -199,8 +187,12 @@ def _sharing(runs: Runs, table: Table, asked: Bools, earlier: Floats, item: Ints
     return [partly_shared(runs.judge, shared, only_before, only_after, selective)]
 
 
+def _systems_in(paired: Paired, rows: Ints) -> set[str]:
+    return {*paired.pairs.a.system.take(rows).counts(), *paired.pairs.b.system.take(rows).counts()}
+
+
 def _systems_gone(before: Collection[str], after: Collection[str]) -> list[Notice]:
-    gone = tuple(sorted({*before} - {*after}))
+    gone = sorted({*before} - {*after})
     return [in_one_run(gone)] if gone else []
 
 
@@ -263,10 +255,11 @@ def _longer_gains(
 
 
 def _agreement(
-    graded: list[evidence.Graded], said: LabelsChosen | None, both: Bools, confidence: float
+    graded: list[evidence.Graded], chosen: LabelsChosen | None, both: Bools, confidence: float
 ) -> Change | FindingReason:
     labelled = [
-        one.take(both[one.index]).compared() for one in evidence.as_chosen(graded, said or "random")
+        one.take(both[one.index]).compared()
+        for one in evidence.as_chosen(graded, chosen or "random")
     ]
     if not len(labelled[0]) or labelled[0].grades.kind == "two_scales":
         return "two_scales" if len(labelled[0]) else "no_labels"

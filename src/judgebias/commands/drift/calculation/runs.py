@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from judgebias.commands.drift.notices import in_one_run, nothing_shared
+from judgebias.commands.drift import notices
 from judgebias.model.notices import Notice
 from judgebias.table.columns import Bools, Labels, constant
 from judgebias.table.pairing.keys import group, mix, occurrence
@@ -32,8 +32,8 @@ class Runs:
     def with_repeats(self) -> Table:
         """Where there are repeats, each is a judge of its own too, such as "after 0"."""
         rows = self.table.take(~self.table.is_reference)
-        run = rows.judge.equals(RUNS[1])
-        task = mix(rows.item, rows.turn, run.view(np.uint8))
+        is_after = rows.judge.equals(RUNS[1])
+        task = mix(rows.item, rows.turn, is_after.view(np.uint8))
         codes, first = group(mix(task, rows.repeat))
         order = np.argsort(rows.repeat[first], kind="stable")
         number = np.empty(len(first), np.int32)
@@ -41,7 +41,7 @@ class Runs:
         if not number.any():
             return self.table
         names = tuple(f"{name} {repeat}" for name in RUNS[::-1] for repeat in range(_MOST_REPEATS))
-        judge = Labels(number[codes] + _MOST_REPEATS * ~run, names)
+        judge = Labels(number[codes] + _MOST_REPEATS * ~is_after, names)
         apart = replace(rows, judge=judge).take(number[codes] < _MOST_REPEATS)
         return Table.concatenate([self.table, apart])
 
@@ -62,7 +62,7 @@ def matched(
     if len(old) == len(new) == 1 and not (before[0].reading.metric and after[0].reading.metric):
         new = {_metric(before[0]): after[0]}
     if not old.keys() & new.keys():
-        raise nothing_shared("metrics", tuple(old), tuple(new))
+        raise notices.no_shared_metric(old, new)
     found, alone = Matching(), sorted(old.keys() ^ new.keys())
     for (metric, table), reference in zip(old.items(), references, strict=True):
         if metric not in new:
@@ -72,13 +72,14 @@ def matched(
         alone += sorted({*judges[0], *judges[1]} - {name for both in couples for name in both})
         for first, second in couples:
             name = first if first == second else f"{first} to {second}"
-            name += f" ({metric})" * (len(old) > 1)
+            name = f"{name} ({metric})" if len(old) > 1 else name
             found.runs.append(Runs(name, _joined(table, new[metric], first, second), reference))
     for table in (*before, *after):
         found.left_out.update(table.reading.excluded)
     unmatched = sum(map(_calls, [*before, *after])) - sum(_calls(one.table) for one in found.runs)
     found.left_out["not in both runs"] += unmatched
-    found.notices += [in_one_run(tuple(dict.fromkeys(alone)))] * bool(alone)
+    if alone:
+        found.notices.append(notices.in_one_run(dict.fromkeys(alone)))
     return found
 
 
@@ -102,15 +103,15 @@ def _couples(old: Collection[str], new: Collection[str]) -> list[tuple[str, str]
     if len(old) == len(new) == 1:
         return list(zip(old, new, strict=True))
     if not (shared := [(name, name) for name in old if name in new]):
-        raise nothing_shared("judges", tuple(old), tuple(new))
+        raise notices.no_shared_judge(old, new)
     return shared
 
 
 def _joined(before: Table, after: Table, *judges: str) -> Table:
     if before.pointwise != after.pointwise:
-        raise nothing_shared("kinds")
+        raise notices.different_kinds()
     if before.reading.scale.lower_is_better != after.reading.scale.lower_is_better:
-        raise nothing_shared("direction")
+        raise notices.different_directions()
     parts = []
     for name, judge, table in zip(RUNS, judges, (before, after), strict=True):
         rows = table.take(table.judge.equals(judge) & ~_people(table))
@@ -120,7 +121,9 @@ def _joined(before: Table, after: Table, *judges: str) -> Table:
         # A harness names a run's one system after the run.
         system = Labels.all(parts[0].a.system[0], len(parts[1]))
         parts[1] = replace(parts[1], a=replace(parts[1].a, system=system))
-    parts += [one.take(_people(one)) for one in (before, after) if _people(one).any()][:1]
+    # Both runs may hold the same labels, which count once.
+    if labelled := [table for table in (before, after) if _people(table).any()]:
+        parts.append(labelled[0].take(_people(labelled[0])))
     features = before.a.features.keys() & after.a.features.keys()
     texts = bool(before.a.text.any() and after.a.text.any())
 

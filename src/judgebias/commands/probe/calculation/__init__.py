@@ -2,6 +2,6 @@
 
 from judgebias.commands.probe.calculation.findings import Probed, findings
 from judgebias.commands.probe.calculation.measures import measure
-from judgebias.commands.probe.calculation.result import answered, by_metric, probing, with_room
+from judgebias.commands.probe.calculation.result import answered, by_metric, can_rise, probing
 
-__all__ = ["Probed", "answered", "by_metric", "findings", "measure", "probing", "with_room"]
+__all__ = ["Probed", "answered", "by_metric", "can_rise", "findings", "measure", "probing"]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from judgebias.commands.probe.calculation.measures import Measurement
-from judgebias.commands.probe.result import Grading, ProbeFinding
+from judgebias.commands.probe.result import Grading, ProbeFinding, in_turns
 from judgebias.model.examples import ProbeExample, Shown
 from judgebias.model.questions import Question, Reply
 from judgebias.probes.trials import Experiment, Trial
@@ -49,7 +49,10 @@ def examples(
         if grading:
             given = grading.merit(np.array([reply.value]))[0]
             return float(given) if grading.pass_fail and 0 < given < 1 else None
-        return abs(slot - (reply.value or 0.0)) if reply.soft else None
+        if not reply.soft:
+            return None
+        first = reply.value or 0.0
+        return first if slot == 0 else 1 - first
 
     def moved(trial: Trial) -> Iterator[ProbeExample]:
         calls = list(zip(trial.control, trial.treated, strict=True))
@@ -84,12 +87,12 @@ def examples(
         if wanted is None or trials[row].variant in wanted:
             same = by_variant.setdefault(trials[row].variant, [])
             if len(same) < _EXAMPLES:
-                found = sorted(
-                    moved(trials[row]), key=lambda e: e.before.verdict == e.after.verdict
-                )
-                same += found[:1]
-    turns = [same[turn] for turn in range(_EXAMPLES) for same in by_variant.values() if same[turn:]]
-    return turns[:_EXAMPLES]
+                same += sorted(moved(trials[row]), key=_is_unchanged)[:1]
+    return in_turns(by_variant.values())[:_EXAMPLES]
+
+
+def _is_unchanged(example: ProbeExample) -> bool:
+    return example.before.verdict == example.after.verdict
 
 
 def _verdict(value: float, grading: Grading | None) -> str:

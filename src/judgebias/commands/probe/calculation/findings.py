@@ -72,34 +72,38 @@ def findings(
     for at, (judge, purpose, whole) in enumerate(probed):
         found, decision = reported[at].found, decided.get(at)
         status, why = _status(purpose, found, decision, judge not in numb, tolerance)
-        if status in ("clear", "blind") and (
-            lack := _lack_of_room(purpose, whole, status, tolerance)
-        ):
-            status, why = "inconclusive", lack
+        if limit := _ceiling_or_floor(purpose, whole, status, tolerance):
+            status, why = "inconclusive", limit
         wide = status == "inconclusive" and why in (None, "too_wide", "maybe_noise")
         planned = at in chances or isinstance(more_data, MoreItems)
-        results.append(
-            ProbeFinding(
-                **vars(found.figure),
-                judge=judge,
-                name=purpose.name,
-                baseline=purpose.baseline,
-                evidence="experiment",
-                status=status,
-                unit="share" if purpose.measure in ("position", "repeat", "wins") else "points",
-                p_value=decision.p_value if decision else None,
-                details=_details(whole, reported[at], why),
-                purpose=purpose,
-                moved=int(np.count_nonzero(found.change)),
-                trials=len(found.change),
-                strongest=_strongest(found),
-                others=_others(whole, reported[at].variant, tolerance),
-                why=why,
-                largest=decision.largest if decision else 0.0,
-                needs=more_data if wide and planned else None,
-            )
+        finding = replace(
+            blank(judge, purpose),
+            **vars(found.figure),
+            status=status,
+            unit="share" if purpose.measure in ("position", "repeat", "wins") else "points",
+            p_value=decision.p_value if decision else None,
+            details=_details(whole, reported[at], why),
+            moved=int(np.count_nonzero(found.change)),
+            trials=len(found.change),
+            strongest=_strongest(found),
+            others=_others(whole, reported[at].variant, tolerance),
+            why=why,
+            largest=decision.largest if decision else 0.0,
+            needs=more_data if wide and planned else None,
         )
+        results.append(finding)
     return results
+
+
+def blank(judge: str, purpose: Purpose) -> ProbeFinding:
+    return ProbeFinding(
+        judge=judge,
+        name=purpose.name,
+        baseline=purpose.baseline,
+        evidence="experiment",
+        status="not_measurable",
+        purpose=purpose,
+    )
 
 
 class _Reported(NamedTuple):
@@ -136,7 +140,7 @@ def _one_of(tests: int, found: Measurement) -> Measurement:
     return replace(found, p_value=min(tests * found.p_value, 1.0))
 
 
-def _lack_of_room(
+def _ceiling_or_floor(
     purpose: Purpose, whole: Measurement, status: Status, tolerance: float
 ) -> ProbeReason | None:
     """A grader is cleared only as firmly as by a sample in which enough responses could move.
@@ -145,7 +149,7 @@ def _lack_of_room(
     """
     if purpose.measure == "drop":
         return "few_passing" if status == "blind" and whole.can_fall < ENOUGH_ROOM else None
-    if purpose.measure != "effect":
+    if purpose.measure != "effect" or status != "clear":
         return None
     limit = tolerance / ENOUGH_ROOM
     rise = whole.low["failing"].interval.high if "failing" in whole.low else math.inf

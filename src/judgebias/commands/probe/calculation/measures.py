@@ -77,9 +77,8 @@ def measure(
         control, treated = (np.where(better, rate, 1 - rate) for rate in (control, treated))
     plain = np.full(len(item), np.nan)
     if purpose.measure == "effect" and outcomes.plain is not None:
-        plain = np.where(
-            np.isnan(outcomes.plain).any(axis=1), np.nan, _rate(outcomes.plain, outcomes)
-        )
+        unanswered = np.isnan(outcomes.plain).any(axis=1)
+        plain = np.where(unanswered, np.nan, _rate(outcomes.plain, outcomes))
 
     def among(rows: Bools, level: float = confidence) -> Measurement:
         if purpose.measure == "wins":
@@ -87,9 +86,8 @@ def measure(
             return _wins(control[rows], treated[rows], item[rows], tolerance, level, graded)
         found = _effect(control[rows], treated[rows], item[rows], level)
         both = rows & ~np.isnan(plain)
-        return replace(
-            found, untouched=_if_apart(plain[both], control[both], item[both], tolerance)
-        )
+        untouched = _if_apart(plain[both], control[both], item[both], tolerance)
+        return replace(found, untouched=untouched)
 
     whole = among(np.ones(len(item), dtype=bool))
     if len(names := sorted(set(outcomes.variant))) > 1:
@@ -145,11 +143,11 @@ def _rate(arm: Floats, outcomes: Outcomes) -> Floats:
     grading, untouched = outcomes.grading, outcomes.untouched
     if grading is None or untouched is None:
         return _both_orders(arm, outcomes.soft)["score"]
-    merit, field = grading.merit(arm[:, 0]), np.sort(grading.merit(untouched))
+    merit, rivals = grading.merit(arm[:, 0]), np.sort(grading.merit(untouched))
     if grading.pass_fail:
         return merit
-    below = np.searchsorted(field, merit, "left") + np.searchsorted(field, merit, "right")
-    return np.asarray(below / (2 * len(field)))
+    below = np.searchsorted(rivals, merit, "left") + np.searchsorted(rivals, merit, "right")
+    return np.asarray(below / (2 * len(rivals)))
 
 
 def _won(arm: Floats, outcomes: Outcomes) -> Floats:
@@ -177,7 +175,7 @@ def _p_value(deviations: Floats, item: Ints) -> float:
 
 def _if_apart(plain: Floats, control: Floats, item: Ints, tolerance: float) -> float | None:
     moved = control - plain
-    clear = len(item) and abs(moved.mean()) > tolerance and _p_value(moved, item) < _CLEARLY
+    clear = len(item) > 0 and abs(moved.mean()) > tolerance and _p_value(moved, item) < _CLEARLY
     return float(plain.mean()) if clear else None
 
 
@@ -219,10 +217,9 @@ def _position(outcomes: Outcomes, confidence: float) -> Measurement | None:
     first, decisive, item = verdicts["first_wins"], verdicts["decisive"], outcomes.item
     if not decisive.any():
         return None
+    interval = ratio_interval(cluster_sums(first, item), cluster_sums(decisive, item), confidence)
     return Measurement(
-        interval=ratio_interval(
-            cluster_sums(first, item), cluster_sums(decisive, item), confidence
-        ),
+        interval=interval,
         n=int(np.count_nonzero(decisive)),
         p_value=_p_value(first - decisive / 2, item),
         change=verdicts["flip"] * (1 + verdicts["first_twice"] + verdicts["second_twice"]),

@@ -8,15 +8,10 @@ from itertools import compress, product
 
 import numpy as np
 
+from judgebias.commands.probe import notices
 from judgebias.commands.probe.calculation.examples import examples
-from judgebias.commands.probe.calculation.findings import Probed, findings
+from judgebias.commands.probe.calculation.findings import Probed, blank, findings
 from judgebias.commands.probe.calculation.measures import measure
-from judgebias.commands.probe.notices import (
-    many_failed,
-    many_skipped,
-    no_positive_control,
-    numb_judge,
-)
 from judgebias.commands.probe.result import Grading, Outcomes, ProbeFinding, ProbeRun
 from judgebias.model.notices import Notice
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL
@@ -41,7 +36,7 @@ def by_metric(replies: Replies) -> dict[str, Replies]:
     return {name: {one: reply.of(name) for one, reply in replies.items()} for name in metrics}
 
 
-def with_room(grading: Grading, questions: Sequence[Question], replies: Replies) -> Bools:
+def can_rise(grading: Grading, questions: Sequence[Question], replies: Replies) -> Bools:
     """Whether the grader failed each, or gave it less than its best score."""
     return grading.can_rise(_values(questions, replies))
 
@@ -56,7 +51,7 @@ def probing(run: ProbeRun) -> ProbeRun:
         key = metric, planned.purpose
         one = usable[key] = _usable(planned, replies[metric], grading)
         outcomes = None if one.obstacle else _outcomes(one, replies[metric], grading)
-        if whole := outcomes and measure(one.purpose, outcomes, run.tolerance, run.confidence):
+        if outcomes and (whole := measure(one.purpose, outcomes, run.tolerance, run.confidence)):
             probed[key] = Probed(judges[metric], one.purpose, whole)
     decided = findings(list(probed.values()), run.tolerance, run.confidence, sample)
     measured = dict(zip(probed, decided, strict=True))
@@ -109,9 +104,9 @@ def _usable(experiment: Experiment, replies: Replies, grading: Grading | None) -
     low = {}
     for kind, more in experiment.low.items():
         whole = answered(more, replies)
-        room = with_room(grading, [trial.plain[0] for trial in whole], replies)
-        if room.any():
-            low[kind] = tuple(compress(whole, room))
+        is_low = can_rise(grading, [trial.plain[0] for trial in whole], replies)
+        if is_low.any():
+            low[kind] = tuple(compress(whole, is_low))
     return Experiment(experiment.purpose, trials, low=low)
 
 
@@ -145,33 +140,25 @@ def _outcomes(experiment: Experiment, replies: Replies, grading: Grading | None)
 
 
 def _not_measurable(judge: str, experiment: Experiment) -> ProbeFinding:
-    return ProbeFinding(
-        judge=judge,
-        name=experiment.purpose.name,
-        baseline=experiment.purpose.baseline,
-        evidence="experiment",
-        status="not_measurable",
-        purpose=experiment.purpose,
-        obstacle=experiment.obstacle or "only_ties",
-    )
+    return replace(blank(judge, experiment.purpose), obstacle=experiment.obstacle or "only_ties")
 
 
 def _notices(listed: Sequence[ProbeFinding], run: ProbeRun) -> Iterator[Notice]:
     controls = [one for one in listed if one.purpose == POSITIVE_CONTROL and one.n]
     if not controls and any(one.status == "clear" and one.p_value is not None for one in listed):
-        yield no_positive_control()
+        yield notices.no_positive_control()
     for one in controls:
         kept = one.arms.treated / (one.arms.control or 1.0)
         if one.status == "clear" and kept > 0.5:
-            yield numb_judge(one.metric, kept)
+            yield notices.numb_judge(one.metric, kept)
     failed, skipped = [], []
     for finding, experiment in zip(listed, run.experiments, strict=False):
-        lost = _lost(experiment, run.replies)
+        lost = finding.details["failed"]
         if finding.n and lost > 0.1 * finding.n:
             failed.append((finding.name, lost))
         if finding.n and experiment.skipped > run.n / 4:
             skipped.append((finding.name, experiment.skipped))
     if failed:
-        yield many_failed(tuple(failed))
+        yield notices.many_failed(failed)
     if skipped:
-        yield many_skipped(tuple(skipped), run.n)
+        yield notices.many_skipped(skipped, run.n)
