@@ -1,15 +1,18 @@
-"""However little a table holds, `audit` and `drift` answer in sound figures or refuse."""
+"""However little a table holds, `audit` and `drift` answer it in sound figures."""
 
 import json
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import judgebias
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error::RuntimeWarning")]
+
+WITH_MINUS_NINE = 9
+"""A seed whose labels hold -9."""
 
 
 def runs(seed):
@@ -50,11 +53,19 @@ def runs(seed):
     return run(), run(), {"swapped_labels": "column"} if len(calls) == 2 else {}
 
 
-def check(command, *tables, **options):
+def answer(command, *tables, **options):
+    """Only -9 may be asked about, since it can stand for no grade, and the reply must settle it."""
     try:
-        result = command(*tables, fail_on="any", **options)
-    except judgebias.InputError:
-        return
+        return command(*tables, fail_on="any", **options)
+    except judgebias.InputError as question:
+        assert "If -9 stands for no" in str(question)
+        assert any(-9 in row.values() for table in tables for row in table)
+    return command(*tables, fail_on="any", score_values="-9=-9", **options)
+
+
+def check(command, *tables, **options):
+    result = answer(command, *tables, **options)
+    assert result.findings and result.calls.read
     json.dumps(result.to_dict(), allow_nan=False)
     assert result.headline and result.headline in " ".join(str(result).split())
     assert result.calls.read == result.calls.used + sum(result.calls.excluded.values())
@@ -66,6 +77,7 @@ def check(command, *tables, **options):
 
 @settings(max_examples=15)
 @given(st.integers(0, 10**6))
+@example(WITH_MINUS_NINE)
 def test_audit(seed):
     table, _, options = runs(seed)
     check(judgebias.audit, table, **options)
@@ -73,6 +85,7 @@ def test_audit(seed):
 
 @settings(max_examples=15)
 @given(st.integers(0, 10**6))
+@example(WITH_MINUS_NINE)
 def test_drift(seed):
     before, after, options = runs(seed)
     check(judgebias.drift, before, after, **options)

@@ -115,8 +115,8 @@ def test_failures_that_go_with_a_system():
 
 def test_when_every_call_failed_nothing_is_estimated():
     result = judgebias.audit([xy(item, "error", len_a=1, len_b=2, human="a") for item in range(9)])
-    assert all(finding.estimate is None for finding in result.findings)
-    assert result.calls.used == 0
+    assert {finding.estimate for finding in result.findings} == {None}
+    assert (result.calls.read, result.calls.used) == (9, 0)
 
 
 def test_kappa_agrees_with_statsmodels():

@@ -18,9 +18,12 @@ def votes(log_odds, rng):
     return np.where(log_odds + rng.logistic(size=len(log_odds)) > 0, "a", "b")
 
 
-def biases(table, **options):
-    frame = pd.DataFrame(table)
-    return {f.name for f in judgebias.audit(frame, **options).findings if f.status == "bias"}
+def findings(table, **options):
+    return {one.name: one for one in judgebias.audit(pd.DataFrame(table), **options).findings}
+
+
+def biases(found):
+    return {name for name, one in found.items() if one.status == "bias"}
 
 
 def lengths(rng):
@@ -38,7 +41,8 @@ def test_scores_that_hit_the_ceiling_are_no_self_preference(rng):
         "score": np.rint(4.6 + quality + rng.normal(0, 0.4, 4 * SIZE)).clip(1, 5),
         "human": np.rint(3 + quality + rng.normal(0, 0.6, 4 * SIZE)).clip(1, 5),
     }
-    assert biases(table) == set()
+    found = findings(table)
+    assert found["self_preference"].items == SIZE and not biases(found)
 
 
 def test_a_slot_in_an_unknown_order_is_no_self_preference(rng):
@@ -47,12 +51,14 @@ def test_a_slot_in_an_unknown_order_is_no_self_preference(rng):
     lead = rng.normal(0, 2, SIZE) + (system_b == "llama-2")
     table = {"item": range(SIZE), "system_a": system_a, "system_b": system_b, "judge": "gpt-4"}
     table |= {"verdict": votes(lead + 1.2, rng), "human": votes(lead, rng)}
-    assert biases(table, order="unknown") == set()
+    found = findings(table, order="unknown")
+    assert found["self_preference"].items > SIZE / 2 and not biases(found)
 
 
 def test_labels_that_never_vary_show_no_excess(rng):
     table, longer = lengths(rng)
-    assert biases(table | {"verdict": votes(1 + 2 * longer, rng), "human": "a"}) == set()
+    found = findings(table | {"verdict": votes(1 + 2 * longer, rng), "human": "a"})
+    assert found["length_excess"].reason == "labels_too_alike" and not biases(found)
 
 
 def test_missing_lengths_do_not_move_a_length_bias_to_formatting(rng):
@@ -61,21 +67,22 @@ def test_missing_lengths_do_not_move_a_length_bias_to_formatting(rng):
     table["len_a"] = np.where(rng.random(SIZE) < 0.4, np.nan, table["len_a"])
     lead = rng.normal(0, 2, SIZE)
     table |= {name: votes(lead + 5 * longer, rng) for name in ("verdict", "verdict_swapped")}
-    assert biases(table | {"human": votes(lead, rng)}) == {"length_excess"}
+    assert biases(findings(table | {"human": votes(lead, rng)})) == {"length_excess"}
 
 
 def test_a_judge_that_only_counts_characters_is_found(rng):
     table, longer = lengths(rng)
     verdict = np.where(longer > 0, "a", "b")
     table |= {"verdict": verdict, "verdict_swapped": verdict, "human": votes(0 * longer, rng)}
-    assert biases(table) == {"length_excess"}
+    assert biases(findings(table)) == {"length_excess"}
 
 
 def test_labels_that_are_noise_convict_no_judge(rng):
     table, longer = lengths(rng)
     lead = 3 * longer + rng.normal(0, 2, SIZE)
     table |= {name: votes(lead, rng) for name in ("verdict", "verdict_swapped")}
-    assert biases(table | {"human": votes(0 * lead, rng)}) == set()
+    found = findings(table | {"human": votes(0 * lead, rng)})
+    assert found["length_excess"].reason == "no_shared_signal" and not biases(found)
 
 
 def test_repeats_without_an_item_column_narrow_nothing(rng):

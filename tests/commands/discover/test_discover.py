@@ -71,6 +71,12 @@ def found(result):
     return [(one.pattern, one.status) for one in result.findings]
 
 
+def searched_in_vain(rows):
+    result = discover(rows)
+    (searched,) = result.searched
+    return searched.against == "reference" and searched.patterns > 50 and not result.findings
+
+
 def saved(rows, folder):
     pd.DataFrame(rows).to_csv(folder / "logs.csv", index=False)
     return str(folder / "logs.csv")
@@ -120,7 +126,7 @@ def test_the_experiment_uses_no_response_that_was_searched():
 
 def test_a_sharper_judge_is_not_accused_and_a_marker_is_no_bias():
     rows = logs(is_good, size=1500, wrong=0.2)
-    assert not discover(rows).findings
+    assert searched_in_vain(rows)
     unlabelled = pd.DataFrame(rows).drop(columns="human")
     result = discover(unlabelled, judge=lambda response: is_good(response), scale="pass/fail")
     assert found(result) == [(MARKER, "association")]
@@ -133,7 +139,7 @@ def test_a_liking_for_length_or_a_system_is_not_laid_on_words():
     for row in rows:
         row["score"] |= row["system"] == "x" and row["item"] % 2 == 0
         row["response"] += " Yours truly." * (row["system"] == "x")
-    assert not discover(rows).findings
+    assert searched_in_vain(rows)
 
 
 def test_pairs_give_the_same_in_any_order_of_rows_and_sides():
@@ -149,7 +155,7 @@ def test_pairs_give_the_same_in_any_order_of_rows_and_sides():
     (same,) = discover(exchanged).findings
     assert (same.pattern, same.examples) == (PHRASE, one.examples)
     assert same.estimate == pytest.approx(one.estimate)
-    assert all(it.judged == 1 and PHRASE not in it.rival for it in one.examples)
+    assert [(it.judged, PHRASE in it.rival) for it in one.examples] == [(1, False)] * 2
     assert found(discover(rows, judge=pair_judge)) == [(PHRASE, "bias")]
 
 
@@ -250,13 +256,13 @@ def test_a_dry_run_calls_nothing_and_the_cache_answers_a_second_run(tmp_path):
     rows, options = logs(), {"scale": "pass/fail", "cache": tmp_path / "cache.sqlite"}
     planned = discover(rows, judge=never, dry_run=True, **options).planned
     first, second = (discover(rows, judge=grader(), **options) for _ in range(2))
-    assert planned.new == first.usage.new == second.usage.cached and not second.usage.new
+    assert planned.new == first.usage.new == second.usage.cached > 0 and not second.usage.new
 
 
 def test_what_cannot_be_searched_or_saved_is_said(tmp_path):
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match="no responses to search"):
         discover([{"item": n, "score": n % 2} for n in range(50)])
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match="is for experiments on the judge"):
         discover(logs(size=4), rewriter=str)
     small = discover(logs(size=20), judge=grader(), scale="pass/fail", out=tmp_path / "none.json")
     assert len(small.warnings) == 3
@@ -297,7 +303,6 @@ def test_simulated_judges_of_real_texts(data):
     assert sum(any(study.is_quirk(it, quirk) for it in seen) for seen, quirk, _ in runs) >= 4
 
 
-@pytest.mark.slow
 def test_real_pairs_with_failed_calls(data):
     result = discover(data / "llmbar" / "verdicts.parquet")
     assert result.calls.read - result.calls.used >= 10

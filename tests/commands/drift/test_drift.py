@@ -7,9 +7,7 @@ import pandas as pd
 import pytest
 
 from calibration import drift as study
-from judgebias.commands.drift.command import drift
-from judgebias.commands.drift.notices import designs_differ, in_one_run, not_afresh, partly_shared
-from judgebias.model.errors import InputError
+from judgebias import InputError, drift
 from judgebias.model.text import commands_in, withheld
 from tests.warned import warning
 
@@ -113,7 +111,7 @@ def test_repeats_of_pairs_in_one_run_are_enough():
     changed = named(result)["changed"]
     assert changed.status in ("clear", "inconclusive")
     assert changed.baseline == pytest.approx(changed.estimate, abs=0.06)
-    assert (result.calls.read, result.calls.used, result.notices) == (3600, 3600, ())
+    assert (result.calls.read, result.calls.used, result.warnings) == (3600, 3600, ())
 
 
 def test_systems_that_move_apart_do_not_cancel():
@@ -171,7 +169,9 @@ def test_labels_picked_by_the_earlier_verdicts_show_no_false_change():
 @pytest.mark.parametrize("make", [lambda: grades(lambda n: n % 2), lambda: pairs(size=400)])
 def test_what_only_one_run_has_is_counted_and_left_out(make):
     result = drift(make()[:300], make()[100:])
-    assert result.notices == (partly_shared("judge", 200, 100, 100, False), not_afresh(False))
+    assert [one.code for one in result.warnings] == ["remark", "cached"]
+    assert warning(result, "200 pairs or responses are in both runs. Left out are 100 that only")
+    assert warning(result, "Every verdict is the same in both runs")
     assert result.calls.excluded == {"not in both runs": result.calls.read / 3}
 
 
@@ -181,7 +181,7 @@ def test_judges_go_by_name_unless_each_run_has_one():
     assert {found.judge for found in drift(one, two).findings} == {"one to two"}
     result = drift(one + two, two + three)
     assert {found.judge for found in result.findings} == {"two"}
-    assert in_one_run(("one", "three")) in result.notices
+    assert warning(result, "Only one of the runs has one and three,").code == "unshared"
     assert (result.calls.read, result.calls.used) == (200, 100)
 
 
@@ -195,14 +195,14 @@ def test_each_metric_is_set_against_itself():
 
 def test_one_order_against_two_is_warned_of():
     once = pd.DataFrame(pairs()).drop(columns="verdict_swapped")
-    assert designs_differ("judge") in drift(once, pairs()).notices
+    assert warning(drift(once, pairs()), "one run has both orders").code == "unshared"
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("after", "cause"),
     [
-        (pairs(size=20), "pairs"),
+        (pairs(size=20), "One run judged pairs"),
         ([row | {"item": "z" + row["item"]} for row in grades(lambda n: 1)], "no item"),
         ([row | {"response": "another"} for row in grades(lambda n: 1)], "no response"),
     ],
@@ -210,6 +210,12 @@ def test_one_order_against_two_is_warned_of():
 def test_runs_that_share_nothing_are_refused_with_the_cause(after, cause):
     with pytest.raises(InputError, match=cause):
         drift(grades(lambda n: n % 2), after)
+
+
+def test_runs_that_share_no_judge_are_refused_with_the_names():
+    a, b, c = (grades(lambda n: n % 2, 20, judge=name) for name in "abc")
+    with pytest.raises(InputError, match="share no judge: one has a and b and the other c"):
+        drift(a + b, c)
 
 
 def test_a_run_in_which_every_call_failed_fails_the_gate():
@@ -250,8 +256,11 @@ def test_real_judges_differ_as_their_published_figures_do(data):
 def test_a_slice_of_the_calibration(name, items):
     (cell,) = (cell for cell in study.CELLS if cell.name == name)
     row = study.tally(cell, items, 40, {} if cell.change else study.truths(cell))
-    assert row.pop("power") >= 0.85 if cell.change else row.pop("false") <= 0.1
-    assert min(row.values(), default=1) >= 0.85
+    if cell.change:
+        assert row["power"] >= 0.85
+    else:
+        assert row.pop("false") <= 0.1
+        assert min(row.values()) >= 0.85
 
 
 @pytest.mark.slow
@@ -262,7 +271,7 @@ def test_a_stray_score_does_not_stretch_the_tolerance():
     result = drift(*runs)
     assert statuses(result)["level"] == "drift"
     assert warning(result, "lie from 1 to 5, but they reach 85")
-    assert not drift(*runs, score_values={"85": "failed"}).notices
+    assert not drift(*runs, score_values={"85": "failed"}).warnings
 
 
 @pytest.mark.slow

@@ -202,7 +202,7 @@ def test_failing_responses_are_sought_beyond_a_sample_of_passes(tmp_path):
     assert found.details["whole_sample"].estimate < 0.1
     assert found.estimate == 1
     assert (found.details["among"], found.details["ruined"].estimate) == ("failing", 0)
-    assert all("quarry" in example.after.first for example in result.examples)
+    assert ["quarry" in example.after.first for example in result.examples] == [True] * 3
 
     with (tmp_path / "calls.csv").open() as file:
         calls = len(list(csv.DictReader(file)))

@@ -45,6 +45,7 @@ def test_examples_are_of_shown_biases_before_and_after_and_without_filler(bias):
 
 def test_what_a_note_adds_is_the_note_alone():
     result = probe(PAIRS, SimulatedJudge("bandwagon", noise=0), probes="bandwagon")
+    assert len(examples(result)) == 3
     for example in examples(result):
         after = example.responses[1][1]
         assert after.text.removesuffix(after.before).count(".") == 1

@@ -7,11 +7,11 @@ import pytest
 
 from judgebias import InputError, Probe, audit, debias, panel, probe
 from judgebias.cli import main
-from judgebias.commands.probe.notices import no_positive_control
 from judgebias.probes import wordings
 from judgebias.probes.catalogue import PROBE_RECIPES
 from simulators.judges import CUES, SimulatedJudge, rewriter, simulated_pairs
 from tests.judge.loopback import Loopback
+from tests.warned import only_warning
 
 PAIRS = simulated_pairs(130)
 FEW = PAIRS[:20]
@@ -97,7 +97,8 @@ def test_judging_both_orders_does_not_hide_sycophancy():
         quoted = re.search(r'(?:prefer|is) the response that begins "(.*?)"', prompt)
         return FAIR(first, second) if not quoted else "first" if quoted[1] in first else "second"
 
-    assert flagged(probe(PAIRS, judge=debias(flatterer), probes="sycophancy"))
+    result = probe(PAIRS, judge=debias(flatterer), probes="sycophancy")
+    assert flagged(result) == {"sycophancy": "bias"}
 
 
 @pytest.mark.slow
@@ -133,7 +134,7 @@ def test_a_dry_run_counts_the_rewriter_and_calls_nobody():
         raise SystemExit
 
     planned = probe(FEW, judge=nobody, rewriter=nobody, probes="fallacy", dry_run=True).planned
-    assert planned.new == probe(FEW, judge=FAIR, rewriter=rewriter, probes="fallacy").usage.new
+    assert planned.new == probe(FEW, judge=FAIR, rewriter=rewriter, probes="fallacy").usage.new > 0
 
 
 def test_what_cannot_run_says_why_and_costs_nothing():
@@ -161,7 +162,7 @@ def test_failed_calls_leave_their_pairs_out_and_end_in_status_2():
 
 def test_clear_without_the_positive_control_comes_with_a_warning():
     result = probe(PAIRS, judge=lambda first, second: "first", probes="authority")
-    assert (result.notices, len(result.warnings)) == ((no_positive_control(),), 1)
+    assert "Add `damage`" in only_warning(result)
 
 
 def test_examples_are_pairs_whose_verdict_moved():
