@@ -6,6 +6,9 @@ agreement       How close the judge is to people.
 missing         Where a figure may lie, given the rows without a score.
 more_needed     How much more data would clear a bar.
 gate            The only way from claims and doubts to an exit status.
+
+Throughout, people's labels are taken for the truth, and items for independent draws from the items
+that a result is to speak of. Rows that share an item are one cluster.
 """
 
 from judgebias.evidence.agreement import (

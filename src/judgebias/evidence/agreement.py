@@ -1,4 +1,14 @@
-"""How well a judge agrees with people, response by response, and people with each other."""
+"""Estimates how well a judge agrees with people, and people with each other.
+
+The figures are the share of agreement, Cohen's kappa (with linear weights on pairs), sensitivity,
+specificity, the mean difference (leniency) and Spearman's correlation. Among people, each rater is
+set against the others on the same row.
+
+It assumes independent items, and labels that were chosen as `Graded.chosen` says. Labels chosen by
+verdict are weighted back to all rows, and so are passes and fails chosen by label. On a scale,
+labels chosen by label describe only the labelled rows. Failed calls are left out; `missing` bounds
+what they could change.
+"""
 
 from __future__ import annotations
 

@@ -1,7 +1,13 @@
-"""A judge beside another opinion of the same pairs or responses, as regressions need them.
+"""Sets a judge beside another opinion of the same rows, to estimate its excess and its favour.
 
-A pair's regressors are a's less b's. A single response is set against the other responses to its
-item instead, which takes time in step with the rows however many systems there are.
+It builds the regressors for `stats.excess` (Frisch's bounds) and the games for `stats.favour`. A
+pair's regressors are a's less b's. A single response is centred on the other responses to its item
+instead, as fixed effects would, which takes time in step with the rows however many systems there
+are.
+
+It assumes that both opinions follow one quality, with uncorrelated noise. The noise is estimated
+from the spread of repeated votes or from the two orders, and is otherwise taken as 0, which leaves
+the bounds wider. Results speak of the rows that have both opinions.
 """
 
 from __future__ import annotations

@@ -1,6 +1,13 @@
-"""A pass rate, a mean or a win rate: as judged, as people would give it, and by labels alone.
+"""Estimates a pass rate, a mean or a win rate: as judged, by people, and by labels alone.
 
-People's figure is right however biased the judge is, provided that the labels were chosen as said.
+People's figure is what they would give if they labelled every row. For pairs it is PPI++. For
+scores it is a stratified or post-stratified mean, or Rogan-Gladen where labels were chosen by their
+own grade. For repeated looks, the labels of pairs get a betting confidence sequence, and the other
+figures a normal-mixture one.
+
+People's figure holds however biased the judge is, provided that items are independent and the
+labels were chosen as said; on pairs, that must be at random. The judge's own figure leaves out its
+failed calls.
 """
 
 from __future__ import annotations

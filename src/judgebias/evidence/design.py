@@ -1,4 +1,12 @@
-"""How the labelled rows were chosen, and the strata and weights that follow from it."""
+"""Computes the strata and weights that follow from how the labelled rows were chosen.
+
+Labels chosen by verdict are taken for a stratified random sample, whose strata are one judge's
+grades within each system. A row's weight is its stratum's rows over its labelled rows: the inverse
+of its chance of a label (inverse probability weighting). Among several judges, the one that chose
+is guessed by Pearson's chi-squared statistic.
+
+It takes the stated way of choosing for granted; `sample` checks it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,10 @@
-"""What a gate on findings claims: that none of those it names is a bias, or has drifted."""
+"""Computes a gate's claim about findings: that none that it names is a bias, or has drifted.
+
+It estimates nothing, and takes the findings' statuses and intervals for granted. To pass, it is not
+enough that no bias was shown. As in an equivalence test, the intervals must rule out a large one,
+with the share of failed calls added as a worst case. With "any", only some of them must. The items
+still needed come from `sizes`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,12 @@
-"""From intervals and doubts to an exit status. Status 0 means that every claim was shown."""
+"""Computes an exit status from intervals and doubts. Status 0 means that every claim was shown.
+
+It estimates nothing. A claim is shown if its whole interval clears the bar, and a pass needs every
+claim. That is an intersection-union test, so a pass needs no correction for the number of claims.
+Each claim does have its own chance of a false failure.
+
+It takes for granted that the intervals are valid, and that whatever else could overturn them
+arrives as a doubt.
+"""
 
 from __future__ import annotations
 

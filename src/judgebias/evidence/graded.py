@@ -1,4 +1,11 @@
-"""One judge's grades lined up with people's, for single responses and for pairs alike."""
+"""Lines up one judge's grades with people's, for single responses and for pairs alike.
+
+It estimates nothing: `Graded` is the record that the estimators read. A tie is half a win, and a
+failed call or an absent label is NaN.
+
+A table does not state its scale, so the kind of grade and the ends of the scale are inferred from
+the values that were seen. All judges of one table are taken to share a scale.
+"""
 
 from __future__ import annotations
 

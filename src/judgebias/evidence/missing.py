@@ -1,7 +1,11 @@
-"""Where a figure may lie if the rows without a score are as bad, or as good, as they can be.
+"""Estimates where a figure may lie if the rows without a score are at their worst or best.
 
-Calls fail and systems crash on just the hard cases, so nothing is assumed of those rows but what
-their own labels say. How many there are is an estimate too, and its error counts.
+These are worst-case bounds (Manski's bounds). Calls fail and systems crash on just the hard cases,
+so those rows are not assumed to be missing at random. It assumes only that their grades lie on the
+usual scale, and that any labels on them are a random sample of them. How many there are is an
+estimate too, and MOVER carries its error into the bounds.
+
+For figures of agreement, the bounds span a few extreme ways to fill in the rows, and not every way.
 """
 
 from __future__ import annotations

@@ -1,4 +1,12 @@
-"""Rates and means, with their intervals, that more than one analysis reports."""
+"""Estimates the plain rates and means that several commands report, such as the flip rate.
+
+Each is a ratio of sums with a CR2 variance by item. A share gets the Wilson interval with a design
+effect, and a mean on another scale a t interval. The sign test is a cluster-robust score test with
+a continuity correction.
+
+It assumes independent items. These figures describe the judge's verdicts as they were given:
+nothing here corrects them by labels, or allows for failed calls.
+"""
 
 from __future__ import annotations
 

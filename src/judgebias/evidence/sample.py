@@ -1,7 +1,11 @@
-"""Are these labels what they are said to be?
+"""Tests whether the labelled rows were chosen as they are said to be.
 
-The labelled rows are held against the others on everything that both are known to have. A choice
-that leaves no such trace goes unseen.
+It estimates nothing. Balance tests hold the labelled rows against the others on covariates that
+both have, such as the judge's score and length. They are cluster-robust score tests at a Bonferroni
+level, and assume independent items. Fixed rules catch exactly equal counts, and labels that nearly
+all overrule the judge.
+
+A choice that leaves no such trace goes unseen, so passing does not show that labels are random.
 """
 
 from __future__ import annotations

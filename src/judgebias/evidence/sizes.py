@@ -1,7 +1,11 @@
-"""How much more data it takes to settle a question: the one power calculation.
+"""Estimates how much more data it takes to settle a question: the one power calculation.
 
-The data at hand are kept, and only the new ones are left to chance, so this is conditional power.
-It always assumes a true value, by default the one seen, and that new data vary as the old do.
+The data at hand are kept, and only the new ones are left to chance, so this is conditional power,
+by the normal approximation. The variance is recovered from the ends of the present interval, so it
+includes the design effect.
+
+It always assumes a true value, by default the one seen, and that new data vary and cluster as the
+old do. The error of that value and of the variance is not allowed for.
 """
 
 from __future__ import annotations

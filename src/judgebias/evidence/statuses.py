@@ -1,4 +1,13 @@
-"""From measurements to statuses: the one rule that `audit`, `probe` and `drift` share."""
+"""Computes a status for each finding: the one rule that `audit`, `probe` and `drift` share.
+
+A finding is `clear` if its interval lies within the tolerance wherever a lean would harm, which is
+an equivalence test. Otherwise it is `bias` if its interval lies on a harmful side of the baseline
+and its p-value survives Holm's correction. For an open one, conditional power estimates the items
+that would settle it.
+
+It takes each interval and p-value for valid, and the caller's word on which findings could be a
+bias. Only those share the family-wise error rate, and intervals are not corrected.
+"""
 
 from __future__ import annotations
 

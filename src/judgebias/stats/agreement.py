@@ -1,4 +1,13 @@
-"""How well two sets of opinions on the same rows agree, with intervals clustered by item."""
+"""Estimates how well two raters of the same rows agree.
+
+Cohen's kappa gets Fieller's interval for a ratio. Figures of a two-by-two table, such as
+sensitivity, get Newcombe's propagating imprecision. Spearman's correlation gets a t interval on
+Fisher's z scale, from its influence function.
+
+Clusters are assumed independent, and the rows, once weighted, a random sample. Weights count as
+known. `reweighted_figure` needs only rows that are random within each answer of one rater; where
+that rater is the truth, it finds the prevalence by the Rogan-Gladen formula.
+"""
 
 from __future__ import annotations
 

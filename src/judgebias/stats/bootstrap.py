@@ -1,4 +1,10 @@
-"""The percentile bootstrap of a mean, without resampling rows."""
+"""Estimates an interval for a mean by the percentile bootstrap.
+
+It assumes independent rows from one distribution: there are no clusters here, and no correction for
+bias or skew. Resamples are drawn as multinomial counts of the distinct values, which is exact for a
+few values and approximate for many. Where all values are equal, the interval is Wilson's for no
+event.
+"""
 
 from __future__ import annotations
 

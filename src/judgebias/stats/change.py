@@ -1,4 +1,11 @@
-"""How far a ratio moved between two measurements of the same clusters."""
+"""Estimates how far a ratio or a slope moved between two measurements of the same rows.
+
+The change in a ratio gets a paired MOVER interval, and the change in a slope a cluster-robust t
+interval. The p-value is the normal approximation to a sign-flip test, with a continuity correction.
+
+Clusters are assumed independent. The test also assumes that, if nothing changed, each cluster's
+difference is symmetric about 0.
+"""
 
 from __future__ import annotations
 

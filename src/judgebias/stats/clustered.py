@@ -1,4 +1,13 @@
-"""Intervals and tests for means of rows that come in independent clusters."""
+"""Estimates a mean, or a ratio of two sums, from rows that come in clusters.
+
+The variance is the CR2 sandwich, with Satterthwaite's degrees of freedom. A share gets the Wilson
+interval with a design effect, and any other mean a t interval. Either is widened where the clusters
+are skewed or nearly all alike, by rules of our own. `score_statistic` is the cluster-robust score
+test.
+
+Clusters are assumed to be independent draws from one population. Rows within a cluster may be
+correlated in any way.
+"""
 
 from __future__ import annotations
 

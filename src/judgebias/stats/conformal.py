@@ -1,4 +1,9 @@
-"""Split conformal prediction: how large an error a new row can be expected to stay within."""
+"""Estimates a bound on the error of a new row, by weighted split conformal prediction.
+
+It assumes that the calibration rows and the new one are exchangeable once weighted, and that the
+prediction was not fitted to the calibration rows. Rows count singly, not by cluster. Coverage is
+marginal: it holds on average over rows and calibration sets, and not for each row.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,15 @@
-"""The mean of costly labels over all rows, from a few of them and a cheap prediction of each.
+"""Estimates the mean of costly labels, from a few of them and a cheap prediction of each row.
 
-Which formula is right depends on how the labelled rows were chosen, and the wrong one is far off.
+The estimator follows how the labelled rows were chosen, and the wrong one is far off:
+
+    random      Post-stratification on bins of the prediction, or the labels' own mean if
+                its interval is narrower or its clusters are few.
+    by_verdict  The stratified mean. Labels must be random within each predicted value.
+    by_label    Rogan-Gladen, extended to a scale, with Fieller's interval. Labels must be
+                random within each of their own values.
+
+All three take the labels for the truth and assume independent clusters. The predictions may be
+biased. The strata's intervals are combined by MOVER.
 """
 
 from __future__ import annotations

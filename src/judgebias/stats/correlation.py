@@ -1,4 +1,12 @@
-"""Deviations, ranks and correlation within groups."""
+"""Estimates Pearson's correlation within groups, and gives deviations and ranks within them.
+
+Each group's mean is taken out, as fixed effects would, and the groups are pooled. The interval is a
+leave-one-cluster-out jackknife on Fisher's z scale, and the p-value is that of the cluster-robust
+score test.
+
+Clusters are assumed independent. The groups' means are not worked out again when a cluster is left
+out, which is exact where each group lies within one cluster.
+"""
 
 from __future__ import annotations
 

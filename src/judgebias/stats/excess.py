@@ -1,9 +1,14 @@
-"""How much more one noisy measure leans on a feature than another, whatever their gains.
+"""Estimates bounds on how much more one noisy measure leans on a feature than a reference does.
 
-Both measures respond to a hidden quality and may lean on the feature, which may itself go with
-quality. With slopes S and R on the feature, the excess is S - kR, where k is the ratio of their
-sensitivities to quality. Once the feature is partialled out, k lies between the two regressions
-of one measure on the other, as in Frisch's bounds; known noise narrows them.
+With slopes S and R on the feature, the excess is S - kR, where k is the ratio of the two measures'
+sensitivities to a hidden quality. This is an errors-in-variables model, so k is only partly
+identified. Once the feature is partialled out, k lies between the forward and the reverse
+regression of one measure on the other (Frisch's bounds), and known noise narrows that. Errors
+follow by the delta method.
+
+It assumes that both measures rise linearly with one quality, that their noises are uncorrelated
+with it and with each other, and that clusters are independent. The feature may itself go with
+quality. A lean that the reference shares does not show.
 """
 
 from __future__ import annotations

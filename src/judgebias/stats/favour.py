@@ -1,9 +1,13 @@
-"""What one grader adds to some players' win rate, beyond a rescaling of another's ratings.
+"""Estimates what one grader adds to some players' win rate, beyond a reference's ratings.
 
-Stage one fits Bradley-Terry ratings to the reference. Stage two fits the grader's log-odds as
-s x the rating difference + a term for each favoured group. The error of both stages is carried
-into the result by their joint sandwich. Players who are graded alone, on a scale of 0 to 1, are
-rated in the same way, as if all played one rival.
+This is a two-stage regression with a generated regressor. Stage one fits Bradley-Terry ratings to
+the reference. Stage two fits the grader's log-odds as s x the rating difference + a term for the
+favoured group. The estimate is that term's average marginal effect on the group's games, and a
+cluster-robust sandwich carries the error of both stages into it. Players who are graded alone, on a
+scale of 0 to 1, are rated as if all played one rival.
+
+It assumes that a fair grader would differ from the reference only by the scale s and the controls,
+that the reference does not favour the group, and that clusters are independent.
 """
 
 from __future__ import annotations

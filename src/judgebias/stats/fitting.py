@@ -1,4 +1,8 @@
-"""What every regression here shares: Newton's method, and the test for a collinear term."""
+"""Computes a maximum by Newton's method with step halving, and tells if a term is collinear.
+
+It estimates nothing itself: the regressions share it. It takes for granted that the function is
+smooth and concave, and raises NotConverged if it finds no maximum.
+"""
 
 from __future__ import annotations
 

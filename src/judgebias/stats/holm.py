@@ -1,4 +1,9 @@
-"""Holm's correction, which bounds the chance of any false alarm among many tests."""
+"""Computes p-values that are adjusted by Holm's step-down method.
+
+Rejecting those at or below a level keeps the family-wise error rate, the chance of any false alarm,
+within that level. This assumes that each p-value is valid alone and that the family was not chosen
+by its results. The tests may depend on each other in any way.
+"""
 
 from collections.abc import Sequence
 

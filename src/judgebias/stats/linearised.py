@@ -1,4 +1,12 @@
-"""Estimates that carry each cluster's share of their error, so that they can be combined."""
+"""Estimates the error of sums, products and ratios of estimates, by the delta method.
+
+Each estimate carries its influence function, summed by cluster, which gives a cluster-robust t
+interval. `Bounded` is a partly identified quantity: its interval covers both of its bounds, and its
+p-value is that of an intersection-union test.
+
+It assumes independent clusters with the same codes in every estimate, and errors that are small
+enough for a linear approximation. A denominator near 0 breaks that.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,11 @@
-"""Logistic regression of shares in [0, 1], with cluster-robust intervals for its predictions.
+"""Estimates a mean predicted share, by fractional logistic regression of shares in [0, 1].
+
+The fit is by quasi-likelihood, with optional pseudo-counts against separation. The interval is a
+delta-method t interval on the logit scale, from a cluster-robust sandwich that is corrected for
+leverage much as CR2 is.
+
+It assumes that the logit of the expected share is linear in the terms, also at the points where it
+predicts, and that clusters are independent. Those points count as fixed.
 
 A design has one row per term and one column per observation. Its first term is the intercept.
 """

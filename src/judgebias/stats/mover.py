@@ -1,7 +1,12 @@
-"""Intervals for functions of several means, by recovering variance from each mean's own limits.
+"""Estimates intervals for functions of several means, from each mean's own limits.
 
-This is MOVER (Zou and Donner, 2008). Unlike the delta method, it keeps what each mean's interval
-knows about small samples and about shares near 0 or 1.
+This is MOVER, the method of variance estimates recovery. Unlike the delta method, it keeps what
+each mean's interval knows about small samples and about shares near 0 or 1. `propagate` is
+Newcombe's propagating imprecision, for a function that is not monotone.
+
+It assumes that the parts' intervals are valid and of one level, and that clusters are independent
+and have the same codes in every part. The parts' correlations are estimated from their influence
+functions.
 """
 
 from __future__ import annotations

@@ -1,4 +1,12 @@
-"""PPI++: the mean of costly labels, from a random few of them and a cheap prediction of all."""
+"""Estimates the mean of costly labels by PPI++, from a few and a cheap prediction of all rows.
+
+PPI++ is prediction-powered inference with a tuned weight. Here the weight is the slope of the
+labels on the predictions, or 0 unless they clearly help. The interval is Wilson's with a design
+effect, from a cluster-robust variance that allows for the fitted weight and for unseen misses.
+
+It assumes that the labelled rows are a random sample of all rows, that the labels are the truth,
+and that clusters are independent. The predictions may be biased in any way.
+"""
 
 from __future__ import annotations
 

@@ -1,10 +1,16 @@
-"""Which of thousands of candidate regressors move a noisy measure beyond a second one.
+"""Finds which of many candidate regressors sway a noisy measure, and estimates by how much.
 
-Both measures respond to a hidden quality. A candidate that merely marks quality raises each of
-them at equal values of the other. One that sways the measure raises it at equal values of the
+The search is forward selection, with cluster-robust score tests at weighted Bonferroni levels. A
+slope that was picked is corrected for the winner's curse, by inverting the truncated normal
+distribution.
+
+It assumes that the measure and a second one both rise with a hidden quality, that their noises are
+uncorrelated, and that clusters are independent. A candidate that merely marks quality then raises
+each at equal values of the other. One that sways the measure raises it at equal values of the
 second, and so goes with a *lower* second measure at equal values of the first. These are the two
 ends of Frisch's bounds, and a candidate must pass both tests. Where the second measure is known to
 have little noise, that bounds the first's sensitivity more tightly, and gives the second test.
+Without a second measure, a finding is only an association.
 """
 
 from __future__ import annotations

@@ -1,4 +1,11 @@
-"""Whether some of the pairs, such as the labelled or the failed ones, look like a random sample."""
+"""Tests whether some rows, such as the labelled or the failed ones, look like a random sample.
+
+`leaning` is a balance test: a cluster-robust score test of each covariate, at a Bonferroni level.
+`size_matters` tests for informative cluster size. Neither estimates an effect.
+
+Both assume independent items, and enough of them for a normal approximation. A choice that is
+unrelated to the given covariates goes unseen, so passing does not show that a sample is random.
+"""
 
 from __future__ import annotations
 

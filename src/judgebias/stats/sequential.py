@@ -1,4 +1,10 @@
-"""Intervals that stay valid however often they are looked at as data are added.
+"""Estimates intervals that stay valid however often they are looked at as data are added.
+
+`confidence_sequence` is a betting confidence sequence for a bounded mean. It is valid at every
+sample size, if the clusters are independent, share one expected mean, and are added whole.
+`sequential_confidence` gives the level at which an ordinary interval becomes a normal-mixture
+confidence sequence. That is approximate, since it takes the estimate for normal and its variance
+for known.
 
 Both depend on the data alone: not on their order, nor on when the earlier looks were taken.
 """

@@ -1,4 +1,13 @@
-"""From games to strengths with their clustered covariance."""
+"""Estimates Bradley-Terry strengths and slopes, with a cluster-robust sandwich covariance.
+
+The fit is by quasi-likelihood, with a weak normal prior on the slopes. It assumes that the model
+has the expected share right and that clusters are independent, and nothing more of how the shares
+are distributed.
+
+With a hub, each cluster has a penalised effect of its own on all of the hub's games alike. The
+conditional strengths are then turned into marginal ones by averaging over the clusters (marginal
+standardisation), with errors by the delta method.
+"""
 
 from __future__ import annotations
 

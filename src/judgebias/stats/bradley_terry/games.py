@@ -1,7 +1,11 @@
-"""Games sorted by matchup and cluster, and the sums over them that a fit needs.
+"""Computes the sums over games that a Bradley-Terry fit needs, such as X'w and X'WX.
 
-The design matrix is never built. Its row for a game has 1 for system a, -1 for system b, and
-then the game's terms.
+It estimates nothing. It also finds the connected groups of systems, and the unbeaten runs, for
+which no finite strength exists without a pseudo-count. It takes for granted that every system
+plays, that a's code is below b's, and that scores lie in [0, 1].
+
+The design matrix X is never built. Its row for a game has 1 for system a, -1 for system b, and then
+the game's terms.
 """
 
 from __future__ import annotations

@@ -1,4 +1,12 @@
-"""The maximum of the penalised Bradley-Terry quasi-likelihood, by Newton's method."""
+"""Computes the maximum of the penalised Bradley-Terry quasi-likelihood, by Newton's method.
+
+Slopes and cluster terms have ridge penalties, which are normal priors. The cluster terms are
+eliminated from each step by the Schur complement. Games show only differences, so each connected
+group's mean strength is held fixed.
+
+It gives no errors. It takes for granted that a maximum exists once unbeaten runs have their
+pseudo-counts, and raises NotConverged otherwise.
+"""
 
 from __future__ import annotations
 

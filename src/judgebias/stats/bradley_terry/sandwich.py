@@ -1,4 +1,11 @@
-"""The meat of the clustered sandwich, mended for systems that have few games."""
+"""Estimates the variance of the Bradley-Terry scores: the meat of the cluster-robust sandwich.
+
+Residuals are scaled up for leverage, which approximates CR2, and each system gets Satterthwaite's
+degrees of freedom. Where residuals cannot show a matchup's variance, as after a single game or an
+unbeaten run, a floor of our own stands in for it.
+
+It assumes independent clusters. Games within a cluster may be correlated in any way.
+"""
 
 from __future__ import annotations
 

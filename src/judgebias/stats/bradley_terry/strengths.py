@@ -1,4 +1,12 @@
-"""Fitted strengths, and the intervals for strengths, win rates and ranks that follow."""
+"""Estimates intervals for strengths, slopes, win rates and ranks, from a Bradley-Terry fit.
+
+Slopes get t intervals. Strengths and win rates get t intervals on the log-odds scale, bent as
+Wilson's interval is, and a win rate's error follows by the delta method. A rank's interval comes
+from pairwise tests with Holm's correction.
+
+It assumes that the model holds and that the fitted parameters are about normal, with the given
+covariance. Each interval holds for its own system, and not for all at once.
+"""
 
 from __future__ import annotations
 
