@@ -96,20 +96,23 @@ def kappa(misses: Misses, frame: Frame) -> Interval | None:
 def _one_less_ratio(seen: Interval, chance: Interval) -> Interval:
     """Fieller's limits: those k for which seen - (1 - k) x chance could be 0."""
     ratio = seen.estimate / chance.estimate
-    spread = math.sqrt(float(chance.influence @ chance.influence))
-    own = math.sqrt(float(seen.influence @ seen.influence) + seen.unseen)
-    together = float(seen.influence @ chance.influence) / (own * spread) if spread else 0.0
-    margin = chance.width / 2
+    chance_se = math.sqrt(float(chance.influence @ chance.influence))
+    seen_se = math.sqrt(float(seen.influence @ seen.influence) + seen.unseen)
+    covariance = float(seen.influence @ chance.influence)
+    correlation = covariance / (seen_se * chance_se) if chance_se else 0.0
+    chance_margin = chance.width / 2
     ratios = np.linspace(0, 2, 4001)
     gap = seen.estimate - ratios * chance.estimate
-    reach = np.where(gap > 0, seen.estimate - seen.low, seen.high - seen.estimate)
-    allowed = reach**2 + (ratios * margin) ** 2 - 2 * together * reach * ratios * margin
-    fitting = np.append(ratios[gap**2 <= allowed], ratio)
+    seen_margin = np.where(gap > 0, seen.estimate - seen.low, seen.high - seen.estimate)
+    cross_term = 2 * correlation * seen_margin * ratios * chance_margin
+    squared_margin = seen_margin**2 + (ratios * chance_margin) ** 2 - cross_term
+    accepted = np.append(ratios[gap**2 <= squared_margin], ratio)
+    grid_step = ratios[1]
     return replace(
         seen,
         estimate=1 - ratio,
-        low=max(1 - float(fitting.max()) - ratios[1], -1.0),
-        high=min(1 - float(fitting.min()) + ratios[1], 1.0),
+        low=max(1 - float(accepted.max()) - grid_step, -1.0),
+        high=min(1 - float(accepted.min()) + grid_step, 1.0),
         influence=(ratio * chance.influence - seen.influence) / chance.estimate,
         unseen=seen.unseen / chance.estimate**2,
     )
@@ -132,7 +135,8 @@ def fourfold_kappa(test: Array, truth: Array, frame: Frame) -> Interval | None:
 
     Each has an interval of its own, since a cell that is nearly empty can carry kappa.
     """
-    tp, fp, fn, tn = (x * y for x in (test, 1 - test) for y in (truth, 1 - truth))
+    tp, fp = test * truth, test * (1 - truth)
+    fn, tn = (1 - test) * truth, (1 - test) * (1 - truth)
     if not (fp + fn).any() and not (tp.any() and tn.any()):
         return None
     missed = frame.mean(fp + fn)
@@ -142,9 +146,10 @@ def fourfold_kappa(test: Array, truth: Array, frame: Frame) -> Interval | None:
             return replace(missed, estimate=0.5, low=0, high=1, influence=0 * missed.influence)
         return frame.mean(part / np.maximum(whole, 1e-12), among=whole)
 
-    def figure(miss: Array, kind: Array, yes: Array) -> Array:
+    def figure(miss: Array, fp_share: Array, tp_share: Array) -> Array:
+        hit = 1 - miss
         return fourfold(
-            "kappa", (1 - miss) * yes, miss * kind, miss * (1 - kind), (1 - miss) * (1 - yes)
+            "kappa", hit * tp_share, miss * fp_share, miss * (1 - fp_share), hit * (1 - tp_share)
         )
 
     return propagate(figure, [missed, share(fp, fn), share(tp, tn)], SIGNED)
@@ -159,14 +164,14 @@ def reweighted_figure(
     that did not choose, after a yes and after a no on the side that did.
     """
 
-    def figure(tested: Array, kept: Array, turned: Array) -> Array:
+    def figure(tested: Array, after_yes: Array, after_no: Array) -> Array:
         yes = tested
-        if by_truth:
-            apart = np.where(np.abs(kept - turned) < 1e-9, 1e-9, kept - turned)
-            yes = np.clip((tested - turned) / apart, 0, 1)
-        lost, gained = yes * (1 - kept), (1 - yes) * turned
+        if by_truth:  # The prevalence, by Rogan-Gladen.
+            youden = np.where(np.abs(after_yes - after_no) < 1e-9, 1e-9, after_yes - after_no)
+            yes = np.clip((tested - after_no) / youden, 0, 1)
+        lost, gained = yes * (1 - after_yes), (1 - yes) * after_no
         fp, fn = (gained, lost) if by_truth else (lost, gained)
-        return fourfold(name, yes * kept, fp, fn, 1 - yes - gained)
+        return fourfold(name, yes * after_yes, fp, fn, 1 - yes - gained)
 
     bounds = SIGNED if name in ("kappa", "leniency") else UNIT
     return propagate(figure, [rate, if_yes, if_no], bounds)
@@ -187,14 +192,17 @@ def rank_correlation(one: Array, other: Array, frame: Frame) -> Interval | None:
         sums = np.bincount(side, weights * values)
         return np.asarray((sums.sum() - np.cumsum(sums) + sums / 2)[side])
 
-    x, y = (0.5 - above(side, np.ones(len(side))) for side in codes)
+    ranks = [0.5 - above(side, np.ones(len(side))) for side in codes]
 
     def moment(first: int, second: int) -> tuple[float, Array]:
-        a, b = (x, y)[first], (x, y)[second]
+        """The mean product of two sides' centred ranks, and each row's influence on it."""
+        a, b = ranks[first], ranks[second]
         shares = a * b + above(codes[first], b) + above(codes[second], a)
         return float(weights @ (a * b)), shares - weights @ shares
 
-    (xy, d_xy), (xx, d_xx), (yy, d_yy) = moment(0, 1), moment(0, 0), moment(1, 1)
+    xy, d_xy = moment(0, 1)
+    xx, d_xx = moment(0, 0)
+    yy, d_yy = moment(1, 1)
     r = min(max(xy / math.sqrt(xx * yy), -1.0), 1.0)
     influence = frame.influence(d_xy / math.sqrt(xx * yy) - r * (d_xx / xx + d_yy / yy) / 2)
     count = frame.count

@@ -15,7 +15,7 @@ import numpy as np
 from judgebias.stats.clustered import Array, Bounds, no_variance_interval
 
 # More distinct values than this are drawn in this many bins.
-_GROUPS = 24
+_BINS = 24
 _DRAWS_AT_ONCE = 50_000
 # A spread below this share of the scale is rounding noise.
 _ROUNDING = 1e-15
@@ -50,7 +50,7 @@ def resampled_means(distinct: Array, counts: Array, draws: int, rng: np.random.G
     """
     size = int(counts.sum())
     variances = np.zeros(len(distinct))
-    if len(distinct) > _GROUPS:
+    if len(distinct) > _BINS:
         distinct, variances, counts = _bins(distinct, counts)
     sums = []
     for start in range(0, draws, _DRAWS_AT_ONCE):
@@ -61,7 +61,7 @@ def resampled_means(distinct: Array, counts: Array, draws: int, rng: np.random.G
 
 def _bins(distinct: Array, counts: Array) -> tuple[Array, Array, Array]:
     """The mean, variance and number of rows of each bin that holds any."""
-    edges = np.linspace(distinct[0], distinct[-1], _GROUPS, endpoint=False)
+    edges = np.linspace(distinct[0], distinct[-1], _BINS, endpoint=False)
     cuts = np.unique(np.searchsorted(distinct, edges))[1:]
     bins = []
     for values, weights in zip(np.split(distinct, cuts), np.split(counts, cuts), strict=True):

@@ -41,6 +41,7 @@ class Change:
 
     @property
     def reach(self) -> float:
+        """The largest change, up or down, that the interval allows."""
         return max(map(abs, self.ci))
 
 
@@ -61,7 +62,8 @@ def ratio_change(
         mover.mean(part / np.maximum(whole, 1e-300), codes, len(codes), confidence, bounds, whole)
         for part, whole in sums
     )
-    pooled, moved = (old.estimate + new.estimate) / 2, mover.difference(new, old)
+    moved = mover.difference(new, old)
+    pooled = (old.estimate + new.estimate) / 2
     first, second = ((part - pooled * whole) / whole.sum() for part, whole in sums)
     rows = int(np.count_nonzero(before[1] + after[1]))
     p_value = _sign_flip_p(second - first)
@@ -76,11 +78,11 @@ def slope_change(
     products = regressor * (moved - moved.mean())
     sizes = cluster_sums(weight, clusters)
     slope = Linearised.ratio(products, weight, clusters, len(sizes))
-    found = slope.interval(confidence, effective_df(sizes, correlation=0.5))
+    change = slope.interval(confidence, effective_df(sizes, correlation=0.5))
     old = float(regressor @ before / weight.sum())
     p_value = _sign_flip_p(cluster_sums(products, clusters))
-    counts = int(np.count_nonzero(weight)), int(np.count_nonzero(sizes))
-    return Change(old, old + found.estimate, (found.low, found.high), p_value, *counts)
+    rows, count = int(np.count_nonzero(weight)), int(np.count_nonzero(sizes))
+    return Change(old, old + change.estimate, (change.low, change.high), p_value, rows, count)
 
 
 def _sign_flip_p(differences: Array) -> float:

@@ -29,7 +29,7 @@ UNBOUNDED: Bounds = (-math.inf, math.inf)
 # A standard error below this is rounding noise around a variance of zero.
 _NO_VARIANCE = 1e-10
 _BLOCK = 1 << 14
-_STEPS = 64
+_STEPS = 64  # Sizes and totals of fewer halves than this are counted by kind.
 
 
 @dataclass(frozen=True)
@@ -125,8 +125,8 @@ def ratio_interval(
     mean = min(max(float(copies @ totals) / weight, bounds[0]), bounds[1])
     residuals = totals - mean * sizes
     squares = copies * residuals * residuals
-    plain_variance = float(squares.sum()) / weight**2
-    if count < 2 or plain_variance < _NO_VARIANCE**2:
+    cr0_variance = float(squares.sum()) / weight**2
+    if count < 2 or cr0_variance < _NO_VARIANCE**2:
         low, high = no_variance_interval(mean, count, confidence, bounds)
         return Interval(mean, low, high, 0.0, max(count - 1, 1), count, confidence)
 
@@ -134,32 +134,34 @@ def ratio_interval(
     variance = float(squares @ (1 / (weight - sizes))) / weight
     per_row = float(squares @ (1 / sizes))
     unevenness = count * float(copies @ sizes**2) / weight**2
-    df = effective_df(sizes, _correlation(variance, per_row, weight, count, unevenness), copies)
+    correlation = _intraclass_correlation(variance, per_row, weight, count, unevenness)
+    df = effective_df(sizes, correlation, copies)
     se = math.sqrt(variance)
     if bounds == UNIT:
-        spread = mean * (1 - mean)
+        bernoulli_variance = mean * (1 - mean)
         # 1 if the clusters are equal and each is all wins or all losses. The variance then
         # follows from the mean, and nothing need be paid for estimating it.
-        known = min(per_row / weight / spread, 1.0) / unevenness
-        df /= max(1 - known, 1e-6) ** 2
-        used = known * plain_variance + (1 - known) * variance
-        low, high = wilson(mean, spread / used, quantile(confidence, df))
+        saturation = min(per_row / weight / bernoulli_variance, 1.0) / unevenness
+        df /= max(1 - saturation, 1e-6) ** 2
+        blended_variance = saturation * cr0_variance + (1 - saturation) * variance
+        effective_size = bernoulli_variance / blended_variance
+        low, high = wilson(mean, effective_size, quantile(confidence, df))
         # Near 0 or 1, clusters can be more skewed than Wilson's interval assumes.
-        lean = 1 - 2 * mean
-        skew = third_moment / plain_variance - lean * plain_variance / spread
-        if skew * lean > 0:
-            stretch = 0.75 * quantile(confidence) ** 2 * skew * lean**4
+        asymmetry = 1 - 2 * mean
+        excess_skew = third_moment / cr0_variance - asymmetry * cr0_variance / bernoulli_variance
+        if excess_skew * asymmetry > 0:
+            stretch = 0.75 * quantile(confidence) ** 2 * excess_skew * asymmetry**4
             low, high = min(low, low + stretch), max(high, high + stretch)
     else:
         margin = quantile(confidence, df) * se
         low, high = mean - margin, mean + margin
 
     rare_low, rare_high = _rare_event_interval(
-        mean, plain_variance, third_moment, count, confidence, bounds
+        mean, cr0_variance, third_moment, count, confidence, bounds
     )
-    if (rare_low < low - 1e-9 or rare_high > high + 1e-9) and (
-        (bounds == UNIT and se * count < 0.1) or _mostly_one_value(totals / sizes, copies)
-    ):
+    is_wider = rare_low < low - 1e-9 or rare_high > high + 1e-9
+    barely_varies = bounds == UNIT and se * count < 0.1
+    if is_wider and (barely_varies or _mostly_one_value(totals / sizes, copies)):
         low, high = min(low, rare_low), max(high, rare_high)
     return Interval(mean, max(low, bounds[0]), min(high, bounds[1]), se, df, count, confidence)
 
@@ -170,14 +172,14 @@ def score_statistic(deviations: Array) -> float:
     The variance is taken under the null, so a handful of clusters can never look decisive.
     That keeps the small p-values honest, which a multiple-testing correction relies on.
     """
-    spread = math.sqrt(float(deviations @ deviations))
-    return float(deviations.sum()) / spread if spread > _NO_VARIANCE else 0.0
+    null_se = math.sqrt(float(deviations @ deviations))
+    return float(deviations.sum()) / null_se if null_se > _NO_VARIANCE else 0.0
 
 
-def _correlation(
+def _intraclass_correlation(
     variance: float, per_row: float, weight: float, count: int, unevenness: float
 ) -> float:
-    """Within clusters, by moments: a cluster of n rows has variance within x n + between x n^2."""
+    """By the method of moments: a cluster of n rows has variance within x n + between x n^2."""
     per_row *= count / (count - 1)
     between = (count * variance - per_row / weight) / max(unevenness - 1, 1e-9)
     within = max((per_row - between * weight) / count, 0.0)
@@ -185,9 +187,10 @@ def _correlation(
 
 
 def wilson(share: float, size: float, critical: float) -> Bounds:
-    pull = critical**2 / size
-    centre = (share + pull / 2) / (1 + pull)
-    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    """Wilson's score interval. Its centre adds critical^2 pseudo-counts, half of them wins."""
+    shrinkage = critical**2 / size
+    centre = (share + shrinkage / 2) / (1 + shrinkage)
+    margin = math.sqrt(shrinkage * share * (1 - share) + shrinkage**2 / 4) / (1 + shrinkage)
     return centre - margin, centre + margin
 
 
@@ -217,9 +220,10 @@ def _distinct(totals: Array, sizes: Array) -> tuple[Array, Array, Array]:
 
     Millions of small clusters of wins and ties come in a few kinds, which one pass counts.
     """
-    if len(sizes) > _BLOCK and (copies := _count_kinds(totals, sizes)) is not None:
-        seen = _STEPS + np.flatnonzero(copies[_STEPS:])
-        return seen % _STEPS / 2, seen // _STEPS / 2, copies[seen]
+    copies = _count_kinds(totals, sizes) if len(sizes) > _BLOCK else None
+    if copies is not None:
+        kinds = _STEPS + np.flatnonzero(copies[_STEPS:])  # The first kinds have size 0.
+        return kinds % _STEPS / 2, kinds // _STEPS / 2, copies[kinds]
     present = np.flatnonzero(sizes)
     return totals[present], sizes[present].astype(np.float64), np.ones(len(present))
 

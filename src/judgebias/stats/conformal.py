@@ -19,6 +19,6 @@ def radius(errors: Array, level: float, weights: Array, new_weights: Array) -> A
     how many it stands for (Tibshirani et al., arXiv 1904.06019). With too few, it is infinite.
     """
     order = np.argsort(errors)
-    reached = np.cumsum(weights[order])
+    cumulative = np.cumsum(weights[order])
     needed = level * (weights.sum() + new_weights) * (1 - 1e-12)
-    return np.asarray(np.append(errors[order], np.inf)[np.searchsorted(reached, needed)])
+    return np.asarray(np.append(errors[order], np.inf)[np.searchsorted(cumulative, needed)])

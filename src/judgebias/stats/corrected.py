@@ -70,8 +70,8 @@ def corrected_mean(sample: PartlyLabelled, chosen: Sampling) -> Interval:
     alone = sample.mean(sample.labels, known)
     if len(np.unique(sample.clusters[known])) < _FEWEST_CLUSTERS:
         return alone
-    helped = stratified_mean(sample, prediction_bins(sample.predictions, len(known)))
-    return helped if helped.width < alone.width else alone
+    stratified = stratified_mean(sample, prediction_bins(sample.predictions, len(known)))
+    return stratified if stratified.width < alone.width else alone
 
 
 def grade_codes(values: Array) -> Array:
@@ -87,21 +87,24 @@ def stratified_mean(sample: PartlyLabelled, strata: Array) -> Interval:
     known = sample.labelled
     shares = np.bincount(strata) / len(strata)
     seen = np.unique(strata[known])
-    parts = [sample.mean(sample.labels, known[strata[known] == one]) for one in seen]
+    parts = [sample.mean(sample.labels, known[strata[known] == stratum]) for stratum in seen]
     fitted = np.interp(np.arange(len(shares)), seen, [part.estimate for part in parts])
     estimate = float(shares @ fitted)
     # The shares are estimates too, from all rows.
     influence = cluster_sums((fitted - estimate)[strata], sample.clusters, sample.size)
     clusters = int(np.count_nonzero(np.bincount(sample.clusters)))
-    mix = smooth(0.0, influence / len(strata), clusters, sample.confidence)
+    share_error = smooth(0.0, influence / len(strata), clusters, sample.confidence)
     unseen = np.delete(np.arange(len(shares)), seen)
-    guessed, weights = float(shares[unseen] @ fitted[unseen]), shares[seen]
-    found = combine(lambda shift, *means: shift + guessed + float(weights @ means), [mix, *parts])
-    low, high = found.low, found.high
-    if blind := float(shares[unseen].sum()):
-        low += blind * sample.bounds[0] - guessed
-        high += blind * sample.bounds[1] - guessed
-    return replace(found, low=max(low, sample.bounds[0]), high=min(high, sample.bounds[1]))
+    imputed = float(shares[unseen] @ fitted[unseen])
+    weights = shares[seen]
+    total = combine(
+        lambda shift, *means: shift + imputed + float(weights @ means), [share_error, *parts]
+    )
+    low, high = total.low, total.high
+    if unseen_share := float(shares[unseen].sum()):
+        low += unseen_share * sample.bounds[0] - imputed
+        high += unseen_share * sample.bounds[1] - imputed
+    return replace(total, low=max(low, sample.bounds[0]), high=min(high, sample.bounds[1]))
 
 
 def prediction_bins(predictions: Array, labels: int) -> Array:
@@ -110,9 +113,9 @@ def prediction_bins(predictions: Array, labels: int) -> Array:
     distinct, counts = np.unique(values, return_counts=True)
     below = np.cumsum(counts)[:-1] / len(values)
     usable = np.flatnonzero(np.minimum(below, 1 - below) * labels >= _FEWEST_A_BIN)
-    bins = min(max(labels // _LABELS_A_BIN, 2), _MOST_BINS)
+    bins = min(max(labels // _LABELS_A_BIN, 2), _MOST_BINS) if len(usable) else 1
     cuts: list[int] = []
-    for step in range(1, bins if len(usable) else 0):
+    for step in range(1, bins):
         cut = usable[np.abs(below[usable] - step / bins).argmin()]
         if not cuts or (below[cut] - below[cuts[-1]]) * labels >= _FEWEST_A_BIN:
             cuts.append(cut)
@@ -128,11 +131,12 @@ def _unmixed_with_failures(sample: PartlyLabelled) -> Interval:
     if failed[sample.labelled].any() and not failed.all():
         filled = np.where(failed, np.nanmin(sample.predictions), sample.predictions)
         return unmixed_mean(replace(sample, predictions=filled))
-    found, (start, end) = unmixed_mean(sample), sample.bounds
+    unmixed = unmixed_mean(sample)
+    start, end = sample.bounds
     return replace(
-        found,
-        low=found.low + failed.mean() * (start - found.low),
-        high=found.high + failed.mean() * (end - found.high),
+        unmixed,
+        low=unmixed.low + failed.mean() * (start - unmixed.low),
+        high=unmixed.high + failed.mean() * (end - unmixed.high),
     )
 
 
@@ -153,24 +157,24 @@ def unmixed_mean(sample: PartlyLabelled) -> Interval:
     if len(grades) < 2 or not np.ptp(sample.predictions[answered]):
         return open_ended
     signal = _signal(sample.predictions, known, grade, grades)
-    reach = (float(signal[answered].min()), float(signal[answered].max()))
-    overall = sample.mean(signal, answered, reach)
-    parts = [sample.mean(signal, known[grade == one], reach) for one in range(len(grades))]
+    signal_range = (float(signal[answered].min()), float(signal[answered].max()))
+    overall = sample.mean(signal, answered, signal_range)
+    parts = [sample.mean(signal, known[grade == code], signal_range) for code in range(len(grades))]
     slope, intercept = np.polyfit(grades, [part.estimate for part in parts], 1)
     if abs(slope) < 1e-9:
         return open_ended
 
     estimate = float(np.clip((overall.estimate - intercept) / slope, grades[0], grades[-1]))
     # The extremes of all mixtures lie among the mixtures of two labels.
-    allowed = [np.array([estimate])]
+    accepted = [np.array([estimate])]
     for one, other in combinations(range(len(grades)), 2):
-        fits = _fitting(overall, parts[one], parts[other])
-        allowed.append(grades[one] + fits * (grades[other] - grades[one]))
-    every = np.concatenate(allowed)
-    if len(every) == 1:
+        shares = _accepted_shares(overall, parts[one], parts[other])
+        accepted.append(grades[one] + shares * (grades[other] - grades[one]))
+    means = np.concatenate(accepted)
+    if len(means) == 1:
         return open_ended
-    margin = (grades[-1] - grades[0]) / (len(_MIXTURES) - 1)
-    low, high = max(every.min() - margin, start), min(every.max() + margin, end)
+    grid_step = (grades[-1] - grades[0]) / (len(_MIXTURES) - 1)
+    low, high = max(means.min() - grid_step, start), min(means.max() + grid_step, end)
     mixture = [np.interp(estimate, grades, row) for row in np.eye(len(grades))]
     influence = overall.influence - sum(
         share * part.influence for share, part in zip(mixture, parts, strict=True)
@@ -196,11 +200,11 @@ def _signal(predictions: Array, known: Array, grade: Array, grades: Array) -> Ar
     codes = prediction_bins(predictions, len(known))
     table = np.zeros((len(grades), codes.max() + 1))
     np.add.at(table, (grade, codes[known]), 1 / np.bincount(grade)[grade])
-    normal = table.T @ table + _RIDGE * np.eye(table.shape[1])
-    return np.asarray(np.linalg.solve(normal, table.T @ (grades - grades.mean()))[codes])
+    gram = table.T @ table + _RIDGE * np.eye(table.shape[1])
+    return np.asarray(np.linalg.solve(gram, table.T @ (grades - grades.mean()))[codes])
 
 
-def _fitting(overall: Interval, one: Interval, other: Interval) -> Array:
+def _accepted_shares(overall: Interval, one: Interval, other: Interval) -> Array:
     """The shares of `other` at which a mixture of the two could have the overall mean."""
     parts = [overall, one, other]
     weights = np.hstack([np.ones_like(_MIXTURES), 1 - _MIXTURES, _MIXTURES])
@@ -209,5 +213,5 @@ def _fitting(overall: Interval, one: Interval, other: Interval) -> Array:
     below = [part.estimate - part.low for part in parts]
     above = [part.high - part.estimate for part in parts]
     margins = weights * np.where((gap[:, None] > 0) == (signs > 0), below, above)
-    together = correlations(parts) * np.outer(signs, signs)
-    return np.asarray(_MIXTURES[gap**2 <= ((margins @ together) * margins).sum(axis=1), 0])
+    correlation = correlations(parts) * np.outer(signs, signs)
+    return np.asarray(_MIXTURES[gap**2 <= ((margins @ correlation) * margins).sum(axis=1), 0])

@@ -70,7 +70,8 @@ def within_correlation(
         return None
     compared = cluster_sums(sizes > 1, clusters)
     xy, xx, yy = (cluster_sums(v, clusters)[compared > 0] for v in (x * y, x * x, y * y))
-    count, df = len(xy), effective_df(compared[compared > 0], correlation=0.0)
+    count = len(xy)
+    df = effective_df(compared[compared > 0], correlation=0.0)
     r = float(xy.sum() / math.sqrt(xx.sum() * yy.sum())) if y.any() else 0.0
     with np.errstate(invalid="ignore", divide="ignore"):
         left_out = np.arctanh((xy.sum() - xy) / np.sqrt((xx.sum() - xx) * (yy.sum() - yy)))
@@ -80,7 +81,7 @@ def within_correlation(
         low, high = math.tanh(math.atanh(r) - margin), math.tanh(math.atanh(r) + margin)
     else:
         r, se = min(max(r, -1.0), 1.0), 0.0
-        carrying = int(np.count_nonzero(xx if not y.any() else xx * yy))
-        low, high = no_variance_interval(r, carrying, confidence, SIGNED)
+        informative = int(np.count_nonzero(xx * yy if y.any() else xx))
+        low, high = no_variance_interval(r, informative, confidence, SIGNED)
     interval = Interval(r, low, high, se, df, count, confidence)
     return Correlation(interval, two_sided_p(score_statistic(xy)), int(compared.sum()))

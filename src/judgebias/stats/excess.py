@@ -64,9 +64,10 @@ class Excess:
             return ends
         inner, lean = min(ends, key=abs), self.lean.estimate
         shares = np.clip([lean, self.reference_lean or 1e-6], -0.45, 0.45)
-        own, theirs = special.ndtri(0.5 + shares)
-        due = (lean - inner) * theirs / shares[1] * np.exp((own**2 - theirs**2) / 2)
-        inner *= float(np.clip((lean + 0.5 - special.ndtr(due)) / inner, 0.5, 1))
+        probit, reference_probit = special.ndtri(0.5 + shares)
+        density_ratio = np.exp((probit**2 - reference_probit**2) / 2)
+        due_to_quality = (lean - inner) * reference_probit / shares[1] * density_ratio
+        inner *= float(np.clip((lean + 0.5 - special.ndtr(due_to_quality)) / inner, 0.5, 1))
         return (inner, ends[1]) if inner > 0 else (ends[0], inner)
 
 
@@ -84,46 +85,49 @@ def excess(
     Slopes are net of `controls`; `nuisances` are taken out only to bound k. Both hold one
     regressor a column. There is no intercept, so negating a row changes nothing.
     """
-    own_part = _residual(feature, controls)
-    weight = own_part**2
+    net_feature = _residual(feature, controls)
+    weight = net_feature**2
     if weight.sum() <= _LEAST_LEFT * (feature @ feature):
         return None
     if not _residual(reference.value, controls).round(9).any():
         return None
     everything = np.column_stack([feature, controls, nuisances])
-    rows, spent = len(feature), np.linalg.matrix_rank(everything.T @ everything)
-    if rows < 2 * spent + 2:
+    rows = len(feature)
+    rank = np.linalg.matrix_rank(everything.T @ everything)
+    if rows < 2 * rank + 2:
         return None
     df = effective_df(cluster_sums(weight, clusters), correlation=0.5)
     # Residuals are smaller than errors by about this much.
-    inflation = rows / (rows - spent)
+    inflation = rows / (rows - rank)
 
     def inflated(estimate: Linearised) -> Linearised:
         return Linearised(estimate.estimate, estimate.influence * inflation**0.5)
 
     def slope(values: Array) -> Linearised:
-        rest = _residual(values, controls)
-        return inflated(Linearised.ratio(own_part * rest, weight, clusters, size))
+        net_values = _residual(values, controls)
+        return inflated(Linearised.ratio(net_feature * net_values, weight, clusters, size))
 
     def moment(values: Array) -> Linearised:
         return inflated(Linearised.ratio(values, np.ones(rows), clusters, size))
 
     lean, reference_lean = slope(measure.value), slope(reference.value)
-    rest, reference_rest = (_residual(one.value, everything) for one in (measure, reference))
-    shared = moment(inflation * rest * reference_rest)
-    signal = moment(inflation * rest**2 - measure.noise)
-    if shared.statistic(df) < _CLEARLY:
+    residual = _residual(measure.value, everything)
+    reference_residual = _residual(reference.value, everything)
+    covariance = moment(inflation * residual * reference_residual)
+    signal = moment(inflation * residual**2 - measure.noise)
+    if covariance.statistic(df) < _CLEARLY:
         most_signal = signal.estimate + _CLEARLY * signal.interval(0.95, df).se + 1 / df
         gain = _BLUNT_GAIN if most_signal < _NO_SIGNAL else _ANY_GAIN
         ends = (lean, lean - reference_lean.scaled(gain))
         return Excess(Bounded((lean, lean), df), Bounded(ends, df), False, reference_lean.estimate)
     # In a small sample only a lucky covariance passes that test, and would narrow the bounds.
-    shared = shared.scaled(1 - _CLEARLY / shared.statistic(df) ** 2)
-    reference_signal = moment(inflation * reference_rest**2 - reference.noise)
+    covariance = covariance.scaled(1 - _CLEARLY / covariance.statistic(df) ** 2)
+    reference_signal = moment(inflation * reference_residual**2 - reference.noise)
     if reference_signal.statistic(df) < 2 * _CLEARLY:
-        reference_signal = moment(inflation * reference_rest**2)
-    low, high = shared / reference_signal, signal / shared
-    ends = (lean - low * reference_lean, lean - high * reference_lean)
+        reference_signal = moment(inflation * reference_residual**2)
+    # The forward and the reverse regression.
+    least_gain, most_gain = covariance / reference_signal, signal / covariance
+    ends = (lean - least_gain * reference_lean, lean - most_gain * reference_lean)
     return Excess(Bounded((lean, lean), df), Bounded(ends, df), True, reference_lean.estimate)
 
 

@@ -58,7 +58,8 @@ class _Fit:
     coefficients: Array
     residuals: Array
     curvature: Array
-    covariance: Array
+    bread: Array
+    """The inverse of the information."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,11 @@ class Ratings:
 def rate(games: JudgedGames, covariates: Array) -> Ratings:
     """Stage one. Ratings are net of the covariates, which hold one regressor a column."""
     rows = np.arange(len(games.a))
-    sides = [games.a] if games.b is None else [games.a, games.b]
-    signs = np.repeat([1.0, -1.0][: len(sides)], len(rows))
-    places = (np.tile(rows, len(sides)), np.concatenate(sides))
+    if games.b is None:
+        signs, places = np.ones(len(rows)), (rows, games.a)
+    else:
+        signs = np.repeat([1.0, -1.0], len(rows))
+        places = (np.tile(rows, 2), np.concatenate([games.a, games.b]))
     players = sparse.csr_array((signs, places), shape=(len(rows), games.players))
     design: Regressors
     if len(rows) * games.players < _DENSE_CELLS:
@@ -91,7 +94,9 @@ def favour(ratings: Ratings, group: Array, controls: Array) -> Bounded | None:
     games, first = ratings.games, ratings.fit
     is_player = np.arange(len(first.coefficients)) < games.players
     gap = ratings.design @ (first.coefficients * is_player)
-    others = np.column_stack([group, controls, np.full(len(gap), games.b is None)])
+    # Games between two players get no intercept: a column of zeros is dropped.
+    intercept = np.full(len(gap), games.b is None)
+    others = np.column_stack([group, controls, intercept])
     others = others[:, others.any(axis=0)]
     if not group.any() or not _ratings_tell_scale(ratings, gap, others):
         return None
@@ -107,19 +112,21 @@ def favour(ratings: Ratings, group: Array, controls: Array) -> Bounded | None:
     share = group / np.abs(group).sum()
     gain = float(share @ (games.expected(with_bonus)[0] - without))
 
+    # The delta method. Each `by_` is a derivative of the gain, back through both stages.
     by_log_odds = share * (second.curvature - curvature_without)
     gradient = regressors.T @ by_log_odds
     gradient[1] += float((share * curvature_without) @ group)
-    direction = second.covariance @ gradient
-    pull = regressors @ direction
-    by_gap = scale * (by_log_odds - second.curvature * pull) + direction[0] * second.residuals
+    direction = second.bread @ gradient
+    sensitivity = regressors @ direction
+    by_gap = scale * (by_log_odds - second.curvature * sensitivity)
+    by_gap += direction[0] * second.residuals
     by_rating = (ratings.design.T @ by_gap) * is_player
-    errors = pull * second.residuals
-    errors += (ratings.design @ (first.covariance @ by_rating)) * first.residuals
+    influence = sensitivity * second.residuals
+    influence += (ratings.design @ (first.bread @ by_rating)) * first.residuals
 
-    spent = games.players + regressors.shape[1]
-    inflation = (len(gap) / max(len(gap) - spent, 1)) ** 0.5
-    result = Linearised(gain, inflation * cluster_sums(errors, games.clusters, games.size))
+    parameters = games.players + regressors.shape[1]
+    inflation = (len(gap) / max(len(gap) - parameters, 1)) ** 0.5
+    result = Linearised(gain, inflation * cluster_sums(influence, games.clusters, games.size))
     df = effective_df(cluster_sums(np.abs(group), games.clusters), correlation=0.5)
     return Bounded((result, result), df)
 
@@ -142,14 +149,15 @@ def largest_gain(rates: Array, games: Array, gain: float) -> float:
 
 
 def _ratings_tell_scale(ratings: Ratings, gap: Array, others: Array) -> bool:
-    """Noise in the ratings shrinks s, and the best player would then look favoured."""
+    """Noise in the ratings attenuates s, and the best player would then look favoured."""
     root = np.sqrt(ratings.fit.curvature)
     fitted = np.linalg.lstsq(others * root[:, None], gap * root, rcond=None)[0]
     signal = float(np.sum((root * (gap - others @ fitted)) ** 2))
     games, fit = ratings.games, ratings.fit
     if games.b is None:  # Grades on a scale vary less than wins do.
         signal /= max(float(fit.residuals @ fit.residuals / fit.curvature.sum()), 0.01)
-    free = len(np.union1d(games.a, games.a if games.b is None else games.b)) - 2
+    players = np.unique(games.a) if games.b is None else np.union1d(games.a, games.b)
+    free = len(players) - 2
     return bool(free >= 1 and signal >= max(25, 1.5 * free**2))
 
 
@@ -157,9 +165,9 @@ def _fit(design: Regressors, outcome: Array, games: JudgedGames) -> _Fit:
     def evaluate(coefficients: Array) -> tuple[Array, Array, _Fit]:
         share, curvature = games.expected(design @ coefficients)
         information = design.T @ (design * curvature[:, None])
-        covariance = np.linalg.inv(information + _RIDGE * np.eye(len(coefficients)))
+        bread = np.linalg.inv(information + _RIDGE * np.eye(len(coefficients)))
         gradient = design.T @ (outcome - share) - _RIDGE * coefficients
-        fit = _Fit(coefficients, outcome - share, curvature, covariance)
-        return gradient, covariance @ gradient, fit
+        fit = _Fit(coefficients, outcome - share, curvature, bread)
+        return gradient, bread @ gradient, fit
 
     return maximise(evaluate, np.zeros(design.shape[1]), 1e-14)[1]

@@ -16,7 +16,7 @@ from judgebias.stats.clustered import Array
 State = TypeVar("State")
 
 _MOST_EVALUATIONS = 200
-_FIRST_REACH = 3.0
+_LEAST_TRUST_RADIUS = 3.0
 _LEAST_NEW = 0.01
 
 
@@ -33,21 +33,22 @@ def maximise(
     as the information matrix. The step is the last once gradient x step is below `tolerance`.
     For a log-likelihood, that product is the step's squared length in standard errors.
     """
-    point, move, promised = start, np.zeros(len(start)), 0.0
+    point, move = start, np.zeros(len(start))
+    first_slope = 0.0  # The slope along the move, where it starts.
     for _ in range(_MOST_EVALUATIONS):
         try:
             gradient, step, state = evaluate(point + move)
         except np.linalg.LinAlgError as error:
             raise NotConverged from error
-        if gradient @ move < -promised / 2:  # The move landed far beyond the top.
-            move, promised = move / 2, promised / 2
+        if gradient @ move < -first_slope / 2:  # The move landed far beyond the top.
+            move, first_slope = move / 2, first_slope / 2
             continue
         point = point + move
         if 0 <= gradient @ step < tolerance:
             return point + step, state
-        reach = max(_FIRST_REACH, np.abs(point).max())
-        move = step / max(np.abs(step).max() / reach, 1)
-        promised = float(gradient @ move)
+        trust_radius = max(_LEAST_TRUST_RADIUS, np.abs(point).max())
+        move = step / max(np.abs(step).max() / trust_radius, 1)
+        first_slope = float(gradient @ move)
     raise NotConverged
 
 

@@ -71,13 +71,16 @@ def mean_prediction(
     gradient = at @ (predicted * (1 - predicted)) / len(predicted) / (mean * (1 - mean))
     direction = np.linalg.solve(model.information, gradient)
 
-    influence, reach, imagined = np.empty(len(shares)), np.empty(len(shares)), 0.0
+    influence = np.empty(len(shares))
+    model_sd = np.empty(len(shares))  # Of each row's influence, were its share a coin flip.
+    pseudo_variance = 0.0  # What the pseudo-counts add.
     for rows, terms, target in _blocks(design, shares, model.smoothing):
-        fitted, pull = _logistic(model.coefficients @ terms), direction @ terms
-        spread = fitted * (1 - fitted)
-        influence[rows] = pull * (target - fitted)
-        reach[rows] = np.abs(pull) * np.sqrt(spread)
-        imagined += model.smoothing * float((pull * pull) @ (0.5 - spread))
+        fitted = _logistic(model.coefficients @ terms)
+        sensitivity = direction @ terms
+        weights = fitted * (1 - fitted)
+        influence[rows] = sensitivity * (target - fitted)
+        model_sd[rows] = np.abs(sensitivity) * np.sqrt(weights)
+        pseudo_variance += model.smoothing * float((sensitivity * sensitivity) @ (0.5 - weights))
 
     present = np.bincount(clusters) > 0
     count = int(np.count_nonzero(present))
@@ -87,10 +90,11 @@ def mean_prediction(
     else:
         codes = (np.cumsum(present) - 1)[clusters]
         variance = _corrected_variance(model, design, shares, codes, direction, gradient)
-    expected = cluster_sums(reach, clusters) ** 2
-    df = max(float(expected.sum() ** 2 / (expected @ expected)) - 1, 1.0)
+    # Satterthwaite, as if the rows of a cluster all went one way.
+    variances = cluster_sums(model_sd, clusters) ** 2
+    df = max(float(variances.sum() ** 2 / (variances @ variances)) - 1, 1.0)
 
-    se = math.sqrt(variance + imagined)
+    se = math.sqrt(variance + pseudo_variance)
     margin = quantile(confidence, df) * se
     low, high = map(float, special.expit(special.logit(mean) + np.array([-margin, margin])))
     unseen = no_variance_interval(mean, count, confidence)
@@ -107,16 +111,17 @@ def _corrected_variance(
     terms, count = len(design), int(codes.max()) + 1
     fitted = _logistic(model.coefficients @ design)
     residuals = shares + model.smoothing * (0.5 - shares) - fitted
-    spread = fitted * (1 - fitted)
+    weights = fitted * (1 - fitted)
     scores = np.stack([cluster_sums(term * residuals, codes) for term in design], axis=1)
-    own = np.empty((count, terms, terms))
+    information = np.empty((count, terms, terms))
     for one in range(terms):
-        weighted = design[one] * spread
+        weighted = design[one] * weights
         for other in range(one + 1):
-            own[:, one, other] = own[:, other, one] = cluster_sums(weighted * design[other], codes)
+            sums = cluster_sums(weighted * design[other], codes)
+            information[:, one, other] = information[:, other, one] = sums
     # The sliver that stays in keeps the matrix invertible where one cluster alone has a term.
-    rest = model.information - 0.999 * own
-    left_out = np.linalg.solve(rest, scores[:, :, None])[:, :, 0] @ gradient
+    without_cluster = model.information - 0.999 * information
+    left_out = np.linalg.solve(without_cluster, scores[:, :, None])[:, :, 0] @ gradient
     return float(np.abs((scores @ direction) * left_out).sum())
 
 

@@ -44,7 +44,7 @@ def mean(
 ) -> Interval:
     """Of `values`, which lie within `bounds`. Cluster codes are below `size`."""
     present: Array | slice = slice(None)
-    if 8 * len(values) < size:
+    if 8 * len(values) < size:  # Most clusters are absent, so only the others are summed.
         present, clusters = np.unique(clusters, return_inverse=True)
     width = size if isinstance(present, slice) else len(present)
     sizes = np.bincount(clusters, weights, width)
@@ -53,19 +53,20 @@ def mean(
     start, span = (bounds[0], bounds[1] - bounds[0]) if finite else (0.0, 1.0)
     if bounds != UNIT:
         totals = (totals - start * sizes) / span
-    found = ratio_interval(totals, sizes, confidence, UNIT if finite else UNBOUNDED)
+    scaled = ratio_interval(totals, sizes, confidence, UNIT if finite else UNBOUNDED)
     influence = np.zeros(size)
-    influence[present] = (totals - found.estimate * sizes) * (span / sizes.sum())
-    reach = span if finite else 2 * found.se * math.sqrt(found.clusters)
-    estimate, low, high = (start + span * x for x in (found.estimate, found.low, found.high))
-    unseen = (reach / found.clusters) ** 2
+    influence[present] = (totals - scaled.estimate * sizes) * (span / sizes.sum())
+    # How far one more cluster could lie from the others.
+    value_range = span if finite else 2 * scaled.se * math.sqrt(scaled.clusters)
+    estimate, low, high = (start + span * x for x in (scaled.estimate, scaled.low, scaled.high))
+    unseen = (value_range / scaled.clusters) ** 2
     return Interval(
         estimate,
         low,
         high,
-        span * found.se,
-        found.df,
-        found.clusters,
+        span * scaled.se,
+        scaled.df,
+        scaled.clusters,
         confidence,
         influence,
         unseen,
@@ -103,16 +104,17 @@ def combine(
         change = moved(index, near[1]) - moved(index, near[0])
         slopes.append(change / (near[1] - near[0]) if near[1] > near[0] else 0.0)
 
-    # Each part paid for estimating its own variance. Together they know theirs better.
-    own = np.array([quantile(confidence, part.df) for part in parts])
-    shares = (np.ptp(ends, axis=1) / own) ** 2
-    together = correlations(parts) * np.outer(np.sign(slopes), np.sign(slopes))
-    np.fill_diagonal(together, 1.0)
-    df = shares.sum() ** 2 / max(float(shares**2 @ [1 / part.df for part in parts]), 1e-300)
+    # Each part paid for estimating its own variance. Together they know theirs better
+    # (Welch-Satterthwaite).
+    criticals = np.array([quantile(confidence, part.df) for part in parts])
+    variances = (np.ptp(ends, axis=1) / criticals) ** 2
+    correlation = correlations(parts) * np.outer(np.sign(slopes), np.sign(slopes))
+    np.fill_diagonal(correlation, 1.0)
+    df = variances.sum() ** 2 / max(float(variances**2 @ [1 / part.df for part in parts]), 1e-300)
     df = min(max(df, min(part.df for part in parts)), 1e9)
-    ends *= (quantile(confidence, df) / own)[:, None]
+    ends *= (quantile(confidence, df) / criticals)[:, None]
     down, up = (
-        math.sqrt(max(float(margins @ together @ margins), 0.0))
+        math.sqrt(max(float(margins @ correlation @ margins), 0.0))
         for margins in (np.minimum(ends.min(axis=1), 0), np.maximum(ends.max(axis=1), 0))
     )
     influence = slopes[0] * parts[0].influence
@@ -120,7 +122,8 @@ def combine(
         influence += slope * part.influence
     unseen = sum(slope**2 * part.unseen for slope, part in zip(slopes, parts, strict=True))
     low, high = max(estimate - down, bounds[0]), min(estimate + up, bounds[1])
-    se, clusters = math.sqrt(float(influence @ influence)), max(part.clusters for part in parts)
+    se = math.sqrt(float(influence @ influence))
+    clusters = max(part.clusters for part in parts)
     return Interval(estimate, low, high, se, df, clusters, confidence, influence, unseen)
 
 
@@ -130,17 +133,18 @@ def propagate(function: Callable[..., Any], parts: Sequence[Interval], bounds: B
     The interval is its range as the parts move together (Newcombe's propagating imprecision).
     `function` must take arrays too.
     """
-    values, vectors = np.linalg.eigh(correlations(parts))
-    moves = _directions(len(parts)) @ (vectors * np.sqrt(values.clip(0)) @ vectors.T)
+    eigenvalues, eigenvectors = np.linalg.eigh(correlations(parts))
+    root = eigenvectors * np.sqrt(eigenvalues.clip(0)) @ eigenvectors.T
+    moves = _directions(len(parts)) @ root
     points = [
         part.estimate
         + move * np.where(move > 0, part.high - part.estimate, part.estimate - part.low)
         for part, move in zip(parts, moves.T, strict=True)
     ]
-    reached = np.clip(function(*points), *bounds)
-    found = combine(lambda *centre: float(function(*centre)), parts)
-    low, high = min(reached.min(), found.estimate), max(reached.max(), found.estimate)
-    return replace(found, low=float(low), high=float(high))
+    values = np.clip(function(*points), *bounds)
+    combined = combine(lambda *centre: float(function(*centre)), parts)
+    low, high = min(values.min(), combined.estimate), max(values.max(), combined.estimate)
+    return replace(combined, low=float(low), high=float(high))
 
 
 @cache
@@ -152,10 +156,11 @@ def _directions(size: int) -> Array:
     return np.vstack([sphere, sphere / 2])
 
 
-def standard_errors(found: Interval) -> float:
+def standard_errors(interval: Interval) -> float:
     """How far from 0 an estimate lies, by its margin on that side."""
-    margin = found.estimate - found.low if found.estimate > 0 else found.high - found.estimate
-    return found.estimate * quantile(found.confidence) / margin if margin > 0 else 0.0
+    estimate = interval.estimate
+    margin = estimate - interval.low if estimate > 0 else interval.high - estimate
+    return estimate * quantile(interval.confidence) / margin if margin > 0 else 0.0
 
 
 def correlations(parts: Sequence[Interval]) -> Array:
@@ -164,7 +169,7 @@ def correlations(parts: Sequence[Interval]) -> Array:
     for row, one in enumerate(parts):
         for column, other in enumerate(parts[: row + 1]):
             covariance[row, column] = covariance[column, row] = one.influence @ other.influence
-    spread = np.sqrt(np.diag(covariance) + [part.unseen for part in parts]) + 1e-150
-    found = covariance / np.outer(spread, spread)
-    np.fill_diagonal(found, 1.0)
-    return found
+    se = np.sqrt(np.diag(covariance) + [part.unseen for part in parts]) + 1e-150
+    correlation = covariance / np.outer(se, se)
+    np.fill_diagonal(correlation, 1.0)
+    return correlation

@@ -43,38 +43,38 @@ def ppi_mean(
     lies from that of the labelled ones. Labelled and unlabelled rows may share a cluster.
     """
     known = np.flatnonzero(~np.isnan(labels))
-    given, guessed, groups = labels[known], predictions[known], clusters[known]
-    count, everything = len(known), len(labels)
+    given, predicted, groups = labels[known], predictions[known], clusters[known]
+    labelled, rows = len(known), len(labels)
     width = int(clusters.max()) + 1
     sizes, totals = np.bincount(groups, minlength=width), cluster_sums(given, groups, width)
     alone = ratio_interval(totals, sizes, confidence)
     unaided = PPIEstimate(alone, alone, 0.0, 1.0)
 
-    weight = _slope(given, guessed)
-    if not weight or count == everything or alone.clusters < 3:
+    weight = _slope(given, predicted)
+    if not weight or labelled == rows or alone.clusters < 3:
         return unaided
     overall = float(predictions.mean())
-    estimate = alone.estimate + weight * (overall - float(guessed.mean()))
+    estimate = alone.estimate + weight * (overall - float(predicted.mean()))
 
-    errors = (totals - alone.estimate * sizes) / count
-    shift = cluster_sums(predictions - overall, clusters) / everything
-    shift -= cluster_sums(guessed - guessed.mean(), groups, width) / count
-    influence = errors + weight * shift
-    residual = float((given - weight * guessed).var())
+    label_influence = (totals - alone.estimate * sizes) / labelled
+    prediction_influence = cluster_sums(predictions - overall, clusters) / rows
+    prediction_influence -= cluster_sums(predicted - predicted.mean(), groups, width) / labelled
+    influence = label_influence + weight * prediction_influence
+    # The rectifier is a label less its weighted prediction.
+    rectifier_variance = float((given - weight * predicted).var())
     unseen = _UNSEEN_MISSES * _saturation(given)
-    unexplained = math.hypot(residual * count, unseen) / count
-    variance = float(influence @ influence) + (unexplained - residual) * (
-        1 / count - 1 / everything
-    )
+    with_unseen = math.hypot(rectifier_variance * labelled, unseen) / labelled
+    allowance = (with_unseen - rectifier_variance) * (1 / labelled - 1 / rows)
+    variance = float(influence @ influence) + allowance
     # The slope was fitted to the same labels, which flatters the residuals and is itself noisy.
-    variance *= 1 + 2 * (1 - count / everything) / (alone.clusters - 2)
+    variance *= 1 + 2 * (1 - labelled / rows) / (alone.clusters - 2)
 
-    unaided_variance = float(errors @ errors)
+    unaided_variance = float(label_influence @ label_influence)
     if variance >= unaided_variance or not 0 < estimate < 1:
         return unaided
     ratio = variance / unaided_variance
     # The labels' own clusters, moved to the estimate and shrunk to its variance.
-    moved = estimate * sizes + math.sqrt(ratio) * count * errors
+    moved = estimate * sizes + math.sqrt(ratio) * labelled * label_influence
     return PPIEstimate(ratio_interval(moved, sizes, confidence), alone, weight, ratio)
 
 

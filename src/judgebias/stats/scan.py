@@ -25,7 +25,8 @@ from judgebias.stats.clustered import Array, Bounds, quantile
 
 _CLEARLY = 3.0
 _CELLS = 2_000_000  # Of the dense block of candidates that are tested at a time.
-_SHORTLIST = (40, 150)
+_SHORTEST_LIST = 40
+_LONGEST_LIST = 150
 _SAME_ROWS = 0.7  # The cosine between two candidates that are taken for one.
 _NEARLY_EQUAL = 0.9
 _LEAST_LEFT = 0.02  # Of a candidate's sum of squares, once the controls are taken out.
@@ -41,19 +42,23 @@ class Regression:
     def __init__(self, values: Array, regressors: Array, clusters: Array) -> None:
         rows = len(values)
         scaled = regressors / np.maximum(np.linalg.norm(regressors, axis=0), 1e-9)
-        sizes, directions = np.linalg.eigh(scaled.T @ scaled)
-        self._basis = scaled @ (directions[:, sizes > 1e-9] / np.sqrt(sizes[sizes > 1e-9]))
+        eigenvalues, eigenvectors = np.linalg.eigh(scaled.T @ scaled)
+        kept = eigenvalues > 1e-9
+        self._basis = scaled @ (eigenvectors[:, kept] / np.sqrt(eigenvalues[kept]))
         self._inflation = rows / max(rows - self._basis.shape[1], 1)
         self._by_cluster = sparse.csr_array((np.ones(rows), (clusters, np.arange(rows))))
-        self.residual = self._rest(values)
+        self.residual = self._partial_out(values)
         squares = self.residual**2
-        self._noise = np.sqrt(np.maximum(squares - self._rest(squares), squares.mean() / 4 + 1e-8))
-        standard, size = self.residual / self._noise, np.bincount(clusters)
+        row_variance = squares - self._partial_out(squares)
+        self._noise = np.sqrt(np.maximum(row_variance, squares.mean() / 4 + 1e-8))
+        # The intraclass correlation of the standardised residuals, by the method of moments.
+        standard = self.residual / self._noise
+        size = np.bincount(clusters)
         shared = ((self._by_cluster @ standard) ** 2).sum() - standard @ standard
         possible = max(size @ (size - 1), 1) * (standard @ standard / rows + 1e-12)
         self._correlation = float(np.clip(shared / possible, 0, 1))
 
-    def _rest(self, values: Array) -> Array:
+    def _partial_out(self, values: Array) -> Array:
         return np.asarray(values - self._basis @ (self._basis.T @ values))
 
     def test(self, columns: Array) -> tuple[Array, Array, Array]:
@@ -63,15 +68,17 @@ class Regression:
         imply. The first alone is far too small for a candidate whose rows happen to hold none of
         an accurate judge's rare errors.
         """
-        own = self._rest(columns)
-        left = (own**2).sum(axis=0)
-        seen = ((self._by_cluster @ (own * self.residual[:, None])) ** 2).sum(axis=0)
-        own *= self._noise[:, None]
-        implied = (1 - self._correlation) * (own**2).sum(axis=0)
-        implied += self._correlation * ((self._by_cluster @ own) ** 2).sum(axis=0)
-        left = np.where(left > _LEAST_LEFT * columns.var(axis=0) * len(own) + 1e-9, left, np.inf)
-        error = np.sqrt(self._inflation * np.maximum(seen, implied)) / left
-        return self.residual @ columns / left, np.maximum(error, 1e-12), left
+        net = self._partial_out(columns)
+        squares = (net**2).sum(axis=0)
+        clustered = ((self._by_cluster @ (net * self.residual[:, None])) ** 2).sum(axis=0)
+        net *= self._noise[:, None]
+        implied = (1 - self._correlation) * (net**2).sum(axis=0)
+        implied += self._correlation * ((self._by_cluster @ net) ** 2).sum(axis=0)
+        # A column that the regressors all but explain gets a slope of 0.
+        least = _LEAST_LEFT * columns.var(axis=0) * len(net) + 1e-9
+        squares = np.where(squares > least, squares, np.inf)
+        error = np.sqrt(self._inflation * np.maximum(clustered, implied)) / squares
+        return self.residual @ columns / squares, np.maximum(error, 1e-12), squares
 
 
 @dataclass(frozen=True)
@@ -110,7 +117,8 @@ class PatternScan:
     def _guard(self, second: Array, controls: Array, own: Array) -> Regression:
         """The measure less the second, at the greatest sensitivity to quality that it can have."""
         other = Regression(second, controls, self.clusters).residual
-        if (signal := other.var() - self.noise) <= _RELIABLE * other.var():
+        signal = other.var() - self.noise
+        if signal <= _RELIABLE * other.var():
             return self.given(-second, self.values, controls)
         gain = np.mean(own * other) / signal + _CUT_IN_TWO * own.std() / other.std()
         return self.given(self.values - gain * second, None, controls)
@@ -134,57 +142,66 @@ class PatternScan:
         rows, controls = len(self.values), self.controls
         sizes = np.diff(candidates.indptr).astype(np.float64)
         spread = np.maximum(sizes if self.signed else sizes * (1 - sizes / rows), 1e-9)
-        chance = alpha / (1 if self.second is None else 2)
+        test_alpha = alpha if self.second is None else alpha / 2
         is_open = sizes > 0
 
-        def rough(residual: Array) -> Array:
+        def rough_z(residual: Array) -> Array:
+            """A quick z statistic of every candidate, which ignores clusters and controls."""
             noise = np.sqrt(spread) * (residual.std() + 1e-9)
             return np.asarray(candidates.T @ residual.astype(np.float32) / noise)
 
         while is_open.any():
             alone = Regression(self.values, controls, self.clusters)
             forward = self.given(self.values, self.second, controls)
-            ahead, share = rough(forward.residual), spread / spread.sum()
-            promise, guards = np.abs(ahead), [(alone, share)] * self.own_lean
+            forward_z = rough_z(forward.residual)
+            share = spread / spread.sum()
+            promise = np.abs(forward_z)
+            # The further tests that a candidate must pass, each with its Bonferroni weights.
+            guards = [(alone, share)] if self.own_lean else []
             if self.second is not None:
                 guard = self._guard(self.second, controls, alone.residual)
                 gap = guard.residual
-                lean = rough(alone.residual - gap * (gap @ alone.residual) / (gap @ gap + 1e-12))
+                lean = rough_z(alone.residual - gap * (gap @ alone.residual) / (gap @ gap + 1e-12))
                 rank = _ranks(np.abs(lean) * is_open, candidates)
                 guards.append((guard, rank**-_RANK_POWER / special.zeta(_RANK_POWER)))
-                promise = np.minimum(promise, 2 * np.sign(ahead) * rough(gap))
-            most = int(np.clip(_CELLS // rows, *_SHORTLIST))
-            short = np.argsort(np.where(is_open, -promise, np.inf), kind="stable")[:most]
-            short = np.sort(short[is_open[short]])
-            slope, error, left = _tested(forward, candidates[:, short])
-            p_values = p_first = 2 * special.ndtr(-np.abs(slope) / error) / share[short]
+                promise = np.minimum(promise, 2 * np.sign(forward_z) * rough_z(gap))
+
+            most = int(np.clip(_CELLS // rows, _SHORTEST_LIST, _LONGEST_LIST))
+            shortlist = np.argsort(np.where(is_open, -promise, np.inf), kind="stable")[:most]
+            shortlist = np.sort(shortlist[is_open[shortlist]])
+            slope, error, squares = _tested(forward, candidates[:, shortlist])
+            p_values = p_first = 2 * special.ndtr(-np.abs(slope) / error) / share[shortlist]
             for guard, shares in guards:
-                back, back_error, _ = _tested(guard, candidates[:, short])
-                p_guard = special.ndtr(-np.sign(slope) * back / back_error) / shares[short]
+                back, back_error, _ = _tested(guard, candidates[:, shortlist])
+                p_guard = special.ndtr(-np.sign(slope) * back / back_error) / shares[shortlist]
                 p_values = np.maximum(p_values, p_guard)
-            passed = np.flatnonzero((p_values <= chance) & (np.abs(slope) > smallest))
+            passed = np.flatnonzero((p_values <= test_alpha) & (np.abs(slope) > smallest))
             if not len(passed):
                 return
-            fit = np.where(p_first <= chance, slope**2 * np.nan_to_num(left, posinf=0), 0).round(7)
-            fit *= 1 - 1e-3 * sizes[short] / rows  # Of a pattern and its absence, the rarer.
+
+            explained = slope**2 * np.nan_to_num(squares, posinf=0)
+            fit = np.where(p_first <= test_alpha, explained, 0).round(7)
+            fit *= 1 - 1e-3 * sizes[shortlist] / rows  # Of a pattern and its absence, the rarer.
             shown = passed[np.argmax(fit[passed])]
             # It stands for its twins too, of which the one that fits best names the finding.
-            alike = _cosines(candidates[:, short])[shown] > _SAME_ROWS
+            alike = _cosines(candidates[:, shortlist])[shown] > _SAME_ROWS
             best = np.argmax(fit * alike)
-            column = candidates[:, [short[best]]].toarray().astype(np.float64)
+            winner = int(shortlist[best])
+            column = candidates[:, [winner]].toarray().astype(np.float64)
             shared = np.abs(candidates.T @ column[:, 0].astype(np.float32))
-            cosine = shared / np.sqrt(sizes * sizes[short[best]] + 1)
-            twins = [int(at) for at in short[fit > 0] if cosine[at] > _SAME_ROWS]
-            size = float(slope[best])
-            refit = self.given(self.values - size * column[:, 0], self.second, controls)
-            cut = -special.ndtri(chance * share[short[best]] / 2) * error[best]
-            low, middle, high = after_selection(size, refit.test(column)[1][0], cut, confidence)
+            cosine = shared / np.sqrt(sizes * sizes[winner] + 1)
+            twins = [int(at) for at in shortlist[fit > 0] if cosine[at] > _SAME_ROWS]
+
+            effect = float(slope[best])
+            refit = self.given(self.values - effect * column[:, 0], self.second, controls)
+            cut = -special.ndtri(test_alpha * share[winner] / 2) * error[best]
+            low, middle, high = after_selection(effect, refit.test(column)[1][0], cut, confidence)
             yield Found(
-                column=int(short[best]),
+                column=winner,
                 estimate=middle,
                 ci=(low, high),
-                p_value=float(p_values[shown] / chance * alpha),
-                own_lean=bool(rough(alone.residual)[short[best]] * np.sign(size) > _CLEARLY),
+                p_value=float(p_values[shown] / test_alpha * alpha),
+                own_lean=bool(rough_z(alone.residual)[winner] * np.sign(effect) > _CLEARLY),
                 twins=sorted(twins, key=lambda at: -cosine[at]),
                 residual=forward.residual,
             )
@@ -196,7 +213,7 @@ class PatternScan:
 def _ranks(strength: Array, candidates: sparse.csc_array) -> Array:
     """From 1 up. Near the top, the twins of a stronger candidate make way for the others."""
     order = np.argsort(-strength.round(4), kind="stable")
-    cosine = _cosines(candidates[:, order[: _SHORTLIST[0]]])
+    cosine = _cosines(candidates[:, order[:_SHORTEST_LIST]])
     is_twin = np.asarray((np.tril(cosine, -1) > _NEARLY_EQUAL).any(axis=1))
     order[: len(is_twin)] = order[np.argsort(is_twin, kind="stable")]
     return 1.0 + np.argsort(order)
@@ -210,7 +227,7 @@ def _cosines(columns: sparse.csc_array) -> Array:
 def _tested(fit: Regression, columns: sparse.csc_array) -> Array:
     step = max(_CELLS // columns.shape[0], 1)
     blocks = (columns[:, at : at + step] for at in range(0, columns.shape[1], step))
-    return np.hstack([np.array(fit.test(one.toarray().astype(np.float64))) for one in blocks])
+    return np.hstack([np.array(fit.test(block.toarray().astype(np.float64))) for block in blocks])
 
 
 def after_selection(

@@ -45,12 +45,10 @@ def confidence_sequence(
     means = cluster_sums(values, clusters)[sizes > 0] / sizes[sizes > 0]
     # Spreading a mean over its two nearest levels can only lower the wealth.
     below, part = np.divmod(np.clip((means - bounds[0]) / span, 0, 1) * _LEVELS, 1)
-    counts = sum(
-        np.bincount(below.astype(np.intp) + up, weights, _LEVELS + 2)
-        for up, weights in enumerate((1 - part, part))
-    )
+    lower = below.astype(np.intp)
+    counts = np.bincount(lower, 1 - part, _LEVELS + 2) + np.bincount(lower + 1, part, _LEVELS + 2)
     seen = np.flatnonzero(counts)
-    levels, copies = seen / _LEVELS, np.asarray(counts)[seen]
+    levels, copies = seen / _LEVELS, counts[seen]
     low = bounds[0] + span * _lowest(levels, copies, confidence)
     high = bounds[1] - span * _lowest(1 - levels, copies, confidence)
     return replace(ordinary, low=min(low, ordinary.low), high=max(high, ordinary.high))

@@ -18,7 +18,7 @@ from scipy import special
 
 from judgebias.stats.bradley_terry.games import BLOCK, ClusterRows, Games
 from judgebias.stats.bradley_terry.newton import ClusterTerms, plain_strengths, solve
-from judgebias.stats.bradley_terry.sandwich import meat
+from judgebias.stats.bradley_terry.sandwich import meat_of
 from judgebias.stats.bradley_terry.strengths import Strengths
 from judgebias.stats.clustered import Array, effective_df
 
@@ -45,27 +45,27 @@ def fit(
     """
     terms = np.empty((0, len(games))) if terms is None else terms
     count = games.systems
-    spread = (
-        np.sqrt(games.beyond_systems(terms).diagonal() / len(games)) if len(terms) else terms[:, 0]
-    )
+    term_sd = np.empty(0)
+    if len(terms):
+        term_sd = np.sqrt(games.beyond_systems(terms).diagonal() / len(games))
     start = plain_strengths(games) if start is None else start
-    solution = solve(games, terms, (spread / _SLOPE_PRIOR) ** 2, hub, start)
+    solution = solve(games, terms, (term_sd / _SLOPE_PRIOR) ** 2, hub, start)
     parameters = solution.parameters
-    separated = bool((np.abs(parameters[count:]) * spread > _SEPARATING_SLOPE).any())
+    separated = bool((np.abs(parameters[count:]) * term_sd > _SEPARATING_SLOPE).any())
     bread = np.linalg.inv(solution.hessian)
-    filling = meat(games, terms, solution, bread, separated)
-    covariance = bread @ filling.matrix @ bread
-    if hub is not None and solution.clusters and filling.scores:
+    meat = meat_of(games, terms, solution, bread, separated)
+    covariance = bread @ meat.matrix @ bread
+    if hub is not None and solution.clusters and meat.scores:
         parameters, covariance = _over_clusters(
-            games, hub, balanced, parameters, covariance, bread, solution.clusters, filling.scores
+            games, hub, balanced, parameters, covariance, bread, solution.clusters, meat.scores
         )
         balanced = None
     return Strengths(
         parameters=parameters,
         covariance=covariance,
         group=games.group,
-        df=filling.df,
-        own_error=filling.own_error,
+        df=meat.df,
+        own_error=meat.own_error,
         slope_df=effective_df(np.bincount(games.cluster), correlation=0) if len(terms) else 1,
         balanced=balanced,
         separated=separated,
@@ -105,7 +105,7 @@ def _over_clusters(
 
     mean = sum(met[rows] @ (up + down) / 2 for rows, up, down in predictions())
     jacobian, with_scores = np.zeros((2, len(rivals), size))
-    sampling = np.zeros((len(rivals),) * 2)
+    sampling = np.zeros((len(rivals), len(rivals)))
     for rows, up, down in predictions():
         weight = met[rows, None]
         rise, fall = weight * up * (1 - up) / 2, weight * down * (1 - down) / 2
@@ -120,10 +120,12 @@ def _over_clusters(
         with_scores += scores.summed(deviations, rows).T
 
     scale = np.asarray(1 / (mean * (1 - mean)))
-    whole, cross = np.eye(size), np.zeros((size, size))
-    whole[hub], whole[rivals] = 0, scale[:, None] * jacobian
-    cross[rivals] = scale[:, None] * with_scores @ bread @ whole.T
-    covariance = whole @ covariance @ whole.T + cross + cross.T
+    transform = np.eye(size)
+    transform[hub] = 0
+    transform[rivals] = scale[:, None] * jacobian
+    cross = np.zeros((size, size))
+    cross[rivals] = scale[:, None] * with_scores @ bread @ transform.T
+    covariance = transform @ covariance @ transform.T + cross + cross.T
     covariance[np.ix_(rivals, rivals)] += sampling * np.outer(scale, scale)
     averaged = parameters.copy()
     averaged[hub], averaged[rivals] = 0, special.logit(mean)

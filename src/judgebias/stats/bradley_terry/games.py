@@ -42,7 +42,8 @@ class ClusterRows:
         if self.systems.nnz < _DENSE * clusters * count:
             among = (self.systems.T @ self.systems).toarray()
         else:
-            among, step = np.zeros((count, count)), max(BLOCK // count, 1)
+            among = np.zeros((count, count))
+            step = max(BLOCK // count, 1)
             for first in range(0, clusters, step):
                 block = self.systems[first : first + step].toarray()
                 among += block.T @ block
@@ -168,7 +169,7 @@ class Games:
     def gram(self, weights: Array, terms: Array) -> Array:
         """X'WX."""
         count = self.systems
-        gram = np.zeros((count + len(terms),) * 2)
+        gram = np.zeros((count + len(terms), count + len(terms)))
         gram[:count, :count] = self.laplacian(self.by_matchup(weights))
         weighted = np.empty(len(self) if len(terms) else 0)
         for place, term in enumerate(terms):
@@ -226,10 +227,12 @@ class Games:
         bloc = self._blocs()
         cells = np.diff(self.first_cells, append=len(self.cell_starts)) * self.lopsided
         run = np.bincount(bloc, self.by_system(cells, cells))[bloc]
-        doubt = self.to_games(self.lopsided * 0.5 / (np.minimum(run[self.a], run[self.b]) + 1))
-        return np.asarray(np.clip(self.score, doubt, 1 - doubt))
+        pseudo_share = 0.5 / (np.minimum(run[self.a], run[self.b]) + 1)
+        least = self.to_games(np.where(self.lopsided, pseudo_share, 0.0))
+        return np.asarray(np.clip(self.score, least, 1 - least))
 
     def _blocs(self) -> Array:
+        """Systems share a number if a chain of wins or ties leads from each to the other."""
         share = self.by_matchup(self.score) / self.sizes
         a_took, b_took = share > _NOTHING, share < 1 - _NOTHING
         winners = np.concatenate([self.a[a_took], self.b[b_took]])

@@ -53,6 +53,7 @@ def solve(games: Games, terms: Array, penalties: Array, hub: int | None, start: 
     penalty = np.concatenate([np.zeros(games.systems), penalties])
     size = len(penalty)
     if hub is not None:
+        # 1 where a faces the hub, -1 where b does, else 0.
         facing = games.to_games((games.b == hub) * 1.0 - (games.a == hub))
     residuals, weights = np.empty((2, len(games)))
 
@@ -61,21 +62,23 @@ def solve(games: Games, terms: Array, penalties: Array, hub: int | None, start: 
         odds = games.log_odds(parameters, terms)
         if hub is not None:
             odds += facing * values[games.cluster]
-        _misfit(score, odds, residuals, weights)
+        _fill_residuals(score, odds, residuals, weights)
         gradient = games.summed(residuals, terms) - penalty * parameters
         hessian = games.pinned(games.gram(weights, terms))
         hessian[np.diag_indices_from(hessian)] += penalty
-        found = Solution(parameters, residuals, weights, hessian, None)
+        solution = Solution(parameters, residuals, weights, hessian, None)
         if hub is None:
-            return gradient, np.linalg.solve(hessian, gradient), found
+            return gradient, np.linalg.solve(hessian, gradient), solution
         coupling = games.by_cluster(weights * facing, terms)
         curvature = np.bincount(games.cluster, weights * facing**2) + CLUSTER_PENALTY
-        pull = np.bincount(games.cluster, residuals * facing) - CLUSTER_PENALTY * values
+        value_gradient = np.bincount(games.cluster, residuals * facing) - CLUSTER_PENALTY * values
         hessian -= coupling.scaled(curvature**-0.5).gram()
-        step = np.linalg.solve(hessian, gradient - coupling.summed(pull / curvature))
-        value_step = (pull - coupling.times(step)) / curvature
-        found = replace(found, clusters=ClusterTerms(values + value_step, coupling, curvature))
-        return np.concatenate([gradient, pull]), np.concatenate([step, value_step]), found
+        step = np.linalg.solve(hessian, gradient - coupling.summed(value_gradient / curvature))
+        value_step = (value_gradient - coupling.times(step)) / curvature
+        clusters = ClusterTerms(values + value_step, coupling, curvature)
+        solution = replace(solution, clusters=clusters)
+        gradient = np.concatenate([gradient, value_gradient])
+        return gradient, np.concatenate([step, value_step]), solution
 
     others = np.zeros(len(terms) + (0 if hub is None else games.clusters))
     point, solution = maximise(evaluate, np.concatenate([start, others]), _TOLERANCE)
@@ -88,7 +91,7 @@ def plain_strengths(games: Games) -> Array:
     residuals, weights = np.empty((2, len(share)))
 
     def evaluate(strengths: Array) -> tuple[Array, Array, None]:
-        _misfit(share, strengths[games.a] - strengths[games.b], residuals, weights)
+        _fill_residuals(share, strengths[games.a] - strengths[games.b], residuals, weights)
         gradient = games.by_system(games.sizes * residuals, -games.sizes * residuals)
         hessian = games.pinned(games.laplacian(games.sizes * weights))
         return gradient, np.linalg.solve(hessian, gradient), None
@@ -96,7 +99,7 @@ def plain_strengths(games: Games) -> Array:
     return maximise(evaluate, np.zeros(games.systems), _TOLERANCE)[0]
 
 
-def _misfit(score: Array, odds: Array, residuals: Array, weights: Array) -> None:
+def _fill_residuals(score: Array, odds: Array, residuals: Array, weights: Array) -> None:
     """Fills in residuals and weights. Block by block, the passes stay in the cache."""
     for first in range(0, len(odds), _CACHED):
         rows = slice(first, first + _CACHED)

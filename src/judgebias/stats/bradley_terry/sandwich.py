@@ -31,33 +31,33 @@ class Meat:
     """Each system's standard error if all else were known."""
 
 
-def meat(games: Games, terms: Array, solution: Solution, bread: Array, separated: bool) -> Meat:
+def meat_of(games: Games, terms: Array, solution: Solution, bread: Array, separated: bool) -> Meat:
     """`separated` says that the terms predict every game, so that residuals show nothing."""
     weights = solution.weights
     totals = games.by_matchup(weights)
     information = games.by_system(totals, totals)
-    leverage, squares, utmost = _seat_sums(games, weights, information)
-    # A cluster pulls the fit towards itself by its share of a system's information (as in CR2).
+    leverage, squares, most_variance = _seat_sums(games, weights, information)
+    # A cluster's leverage is its share of a system's information, and shrinks its residuals.
     residuals = solution.residuals / np.sqrt(1 - np.minimum(leverage, _MOST_LEVERAGE))
     scores = None if games.independent else games.by_cluster(residuals, terms)
     matrix = games.gram(residuals * residuals, terms) if scores is None else scores.gram()
     least = _least_variance(games, weights, bread, separated)
-    seen = games.over_cells(games.by_cell(residuals) ** 2)
-    lacking = np.maximum(least - seen, 0)
+    observed = games.over_cells(games.by_cell(residuals) ** 2)
+    shortfall = np.maximum(least - observed, 0)
     hidden = np.zeros(games.systems)
     if solution.clusters is None:  # Cluster terms make the hub's residuals cancel by design.
         # Within a cluster, a system's wins over one rival can also cancel its losses to another.
-        owed = games.by_system(least - lacking, least - lacking)
-        hidden = np.maximum(owed - matrix.diagonal()[: games.systems], 0) / information
-    lacking = lacking / totals + np.maximum(hidden[games.a], hidden[games.b])
-    if lacking.max() > 1e-12:
-        matrix += games.gram(weights * games.to_games(lacking), terms)
+        system_floor = games.by_system(least - shortfall, least - shortfall)
+        hidden = np.maximum(system_floor - matrix.diagonal()[: games.systems], 0) / information
+    top_up = shortfall / totals + np.maximum(hidden[games.a], hidden[games.b])
+    if top_up.max() > 1e-12:
+        matrix += games.gram(weights * games.to_games(top_up), terms)
     matrix *= len(games) / (len(games) - len(terms))
 
     # Satterthwaite. Where clusters are all wins or all losses, the variance follows from the
     # mean, and nothing need be paid for estimating it.
     variance = matrix.diagonal()[: games.systems]
-    saturation = np.minimum(variance / utmost, 1 - 1e-3)
+    saturation = np.minimum(variance / most_variance, 1 - 1e-3)
     df = np.maximum(information**2 / squares - 1, 1) / (1 - saturation) ** 2
     return Meat(matrix, scores, df, np.sqrt(variance) / information)
 
@@ -70,12 +70,12 @@ def _seat_sums(games: Games, weights: Array, information: Array) -> tuple[Array,
         squares = games.by_matchup(weights * weights)
         return weights / games.to_games(least), games.by_system(squares, squares), information
     seats = games.seats
-    held = seats.sums(weights, weights)
-    share = held / information[seats.system]
+    seat_weights = seats.sums(weights, weights)
+    leverage = seat_weights / information[seats.system]
     return (
-        np.maximum(share[seats.of_a], share[seats.of_b]),
-        np.bincount(seats.system, held * held),
-        np.bincount(seats.system, held * seats.sizes),
+        np.maximum(leverage[seats.of_a], leverage[seats.of_b]),
+        np.bincount(seats.system, seat_weights * seat_weights),
+        np.bincount(seats.system, seat_weights * seats.sizes),
     )
 
 
@@ -88,8 +88,8 @@ def _least_variance(games: Games, weights: Array, bread: Array, separated: bool)
     """
     a, b = games.a, games.b
     cell_weights = games.by_cell(weights)
-    utmost = cell_weights * games.cell_sizes()
-    reliance = bread[a, a] + bread[b, b] - 2 * bread[a, b]
-    most = games.over_cells(utmost)
-    least = np.minimum(reliance * games.over_cells(utmost * cell_weights) / 2, most)
+    cell_most = cell_weights * games.cell_sizes()
+    gap_variance = bread[a, a] + bread[b, b] - 2 * bread[a, b]
+    most = games.over_cells(cell_most)
+    least = np.minimum(gap_variance * games.over_cells(cell_most * cell_weights) / 2, most)
     return np.where(games.lopsided | separated, most, least)

@@ -34,8 +34,10 @@ class Strengths:
     group: Array
     df: Array
     own_error: Array
+    """Each system's standard error if all else were known."""
     slope_df: float
     balanced: int | None
+    """The term that win rates average over 1 and -1."""
     separated: bool
     """A term predicts nearly every game, which leaves little to tell the systems apart."""
 
@@ -86,7 +88,8 @@ class Strengths:
             df = np.minimum(df, self.df[against])
         margin = _margin(_error(variance, own_error), own_error, df, confidence)
         rates = np.full((3, count), np.nan)
-        rates[:, rated] = rate, *(special.expit(special.logit(rate) + s * margin) for s in (-1, 1))
+        log_odds = special.logit(rate)
+        rates[:, rated] = rate, special.expit(log_odds - margin), special.expit(log_odds + margin)
         return Intervals(*rates)
 
     def ranks(self) -> Array:
@@ -116,10 +119,9 @@ class Strengths:
             )
             p = 2 * special.stdtr(np.minimum(self.df[system], self.df[rivals]), -statistic)
             shown = np.asarray(holm(p.tolist())) < 1 - confidence
-            ranks[:, system] = (
-                1 + (shown & (lead < 0)).sum(),
-                1 + len(rivals) - (shown & (lead > 0)).sum(),
-            )
+            better = (shown & (lead < 0)).sum()
+            worse = (shown & (lead > 0)).sum()
+            ranks[:, system] = 1 + better, 1 + len(rivals) - worse
         return ranks
 
     def _rivals(self) -> Array:
