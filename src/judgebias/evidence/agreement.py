@@ -59,9 +59,10 @@ def agreeing_votes(pairs: Graded) -> tuple[Floats, Floats]:
 def _winners(pairs: Graded) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
     """The judge's shares for a and for b, and people's votes for each."""
     assert pairs.tied is not None
-    votes, none = pairs.reference, np.zeros(len(pairs))
-    won = pairs.score - pairs.tied / 2, 1 - pairs.score - pairs.tied / 2
-    return (won[0].round(6), won[1].round(6)), (votes.for_a, votes.for_b) if votes else (none, none)
+    won = (pairs.score - pairs.tied / 2).round(6), (1 - pairs.score - pairs.tied / 2).round(6)
+    if pairs.reference is None:
+        return won, (np.zeros(len(pairs)), np.zeros(len(pairs)))
+    return won, (pairs.reference.for_a, pairs.reference.for_b)
 
 
 def _on_winners(both: Graded, confidence: float) -> Agreement:
@@ -73,10 +74,8 @@ def _on_winners(both: Graded, confidence: float) -> Agreement:
     if _is_one_matchup(both):
         (won_a, won_b), (for_a, for_b) = _winners(both)
         total = float((won_a + won_b) @ (for_a + for_b))
-        judge_a, people_a = (
-            float(won_a @ (for_a + for_b)) / total,
-            float((won_a + won_b) @ for_a) / total,
-        )
+        judge_a = float(won_a @ (for_a + for_b)) / total
+        people_a = float((won_a + won_b) @ for_a) / total
         chance = judge_a * people_a + (1 - judge_a) * (1 - people_a)
     kappa = None
     if chance < 1:
@@ -85,10 +84,10 @@ def _on_winners(both: Graded, confidence: float) -> Agreement:
     return Agreement(agreement=figure, kappa=kappa, ties="left_out")
 
 
-def as_estimate(found: Interval | None, rows: Graded) -> Estimate | None:
-    if found is None or np.isnan(found.estimate):
+def as_estimate(interval: Interval | None, rows: Graded) -> Estimate | None:
+    if interval is None or np.isnan(interval.estimate):
         return None
-    return replace(estimate_of(found, len(rows)), items=count_items(rows.item))
+    return replace(estimate_of(interval, len(rows)), items=count_items(rows.item))
 
 
 def agreement_figure(graded: Graded, name: FigureName, confidence: float) -> Interval | None:
@@ -164,12 +163,10 @@ def _reweighted(graded: Graded, both: Graded, frame: Frame, name: FigureName) ->
     first, second = (both.label, both.verdict) if by_label else (both.verdict, both.label)
     answered = graded.take(~np.isnan(graded.score))
     if not (first.any() and (1 - first).any()):
-        uniform = not by_label and not np.ptp(answered.verdict)
-        return (
-            agreement_figure(replace(both, chosen="random"), name, frame.confidence)
-            if uniform
-            else None
-        )
+        if by_label or np.ptp(answered.verdict):
+            return None
+        # The judge gave only one verdict, so labels that are random within it are random.
+        return agreement_figure(replace(both, chosen="random"), name, frame.confidence)
     rate = mean(answered.verdict, answered.item, answered.items, frame.confidence)
     if_yes, if_no = frame.mean(second, among=first), frame.mean(second, among=1 - first)
     return stats.reweighted_figure(name, rate, if_yes, if_no, by_truth=by_label)

@@ -20,7 +20,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from judgebias.evidence import Grades
+from judgebias.evidence.graded import Grades
 from judgebias.model.findings import Units
 from judgebias.model.vocabulary import FEATURES, FeatureName
 from judgebias.stats.clustered import Bounds
@@ -91,14 +91,15 @@ class Compared(ABC):
     @cached_property
     def length_terms(self) -> list[Floats]:
         """Enough shapes of a liking for length that none of it is blamed on something else."""
-        detailed = len(self.item) >= _ROWS_FOR_DETAIL
-        return [self._amount("length"), *(self._length_shapes() if detailed else [])]
+        shapes = self._length_shapes() if len(self.item) >= _ROWS_FOR_DETAIL else []
+        return [self._amount("length"), *shapes]
 
     @cached_property
     def _nuisances(self) -> list[Floats]:
+        if len(self.item) < _ROWS_FOR_DETAIL:
+            return self.length_terms
         others = [name for name in FEATURES if name != "length" and name in self.sides[0].features]
-        detailed = len(self.item) >= _ROWS_FOR_DETAIL
-        return [*(map(self._amount, others) if detailed else []), *self.length_terms]
+        return [*map(self._amount, others), *self.length_terms]
 
     def excess(self, feature: Floats, controls: list[Floats]) -> Excess | None:
         """The judge's lean on any regressor beyond the other opinion's, net of the controls."""
@@ -122,8 +123,9 @@ class ComparedPairs(Compared):
     @classmethod
     def with_reference(cls, verdicts: Verdicts, clusters: int) -> Self | None:
         reference = verdicts.pairs.reference
-        if reference is None or not (labelled := reference.votes > 0).any():
+        if reference is None or not reference.votes.any():
             return None
+        labelled = reference.votes > 0
         return cls._of(verdicts.take(labelled), _mean_vote(reference.take(labelled)), clusters)
 
     @classmethod
@@ -133,9 +135,12 @@ class ComparedPairs(Compared):
 
     @classmethod
     def _of(cls, verdicts: Verdicts, other: NoisyValues, clusters: int) -> Self:
-        pairs, of_scores = verdicts.pairs, verdicts.design == "pointwise"
-        rows = pairs.item, pairs.index, (pairs.a, pairs.b), verdicts.column, clusters
-        return cls(_opinion(verdicts), other, *rows, verdicts.score, of_scores).with_lengths()
+        pairs, judged = verdicts.pairs, _opinion(verdicts)
+        sides, slot = (pairs.a, pairs.b), verdicts.column
+        outcome, of_scores = verdicts.score, verdicts.design == "pointwise"
+        return cls(
+            judged, other, pairs.item, pairs.index, sides, slot, clusters, outcome, of_scores
+        ).with_lengths()
 
     def direction(self, feature: FeatureName) -> tuple[Floats, Bools]:
         sign = np.sign(self._amount(feature))
@@ -148,8 +153,8 @@ class ComparedPairs(Compared):
 
     def games(self) -> list[JudgedGames]:
         a, b = (side.system for side in self.sides)
-        results = self.other.value + 0.5, self.outcome
-        return [JudgedGames(a.codes, b.codes, len(a.names), *results, self.item, self.clusters)]
+        theirs, ours = self.other.value + 0.5, self.outcome
+        return [JudgedGames(a.codes, b.codes, len(a.names), theirs, ours, self.item, self.clusters)]
 
     def _amount(self, feature: FeatureName) -> Floats:
         a, b = self._counts(feature)
@@ -169,8 +174,9 @@ class ComparedScores(Compared):
     def with_reference(
         cls, scores: Scores, scale: Bounds, theirs: Bounds, clusters: int
     ) -> Self | None:
-        if scores.reference is None or not (labelled := scores.reference.votes > 0).any():
+        if scores.reference is None or not scores.reference.votes.any():
             return None
+        labelled = scores.reference.votes > 0
         votes = _mean_vote(scores.reference.take(labelled), theirs)
         return cls._of(scores.take(labelled), scale, votes, clusters)
 
@@ -181,8 +187,10 @@ class ComparedScores(Compared):
 
     @classmethod
     def _of(cls, scores: Scores, scale: Bounds, other: NoisyValues, clusters: int) -> Self:
-        rows = scores.item, scores.index, (scores.side,), np.zeros(len(scores)), clusters
-        return cls(_on_scale(scores.score, scale), other, *rows, scores.task).with_lengths()
+        judged = _on_scale(scores.score, scale)
+        sides, slot = (scores.side,), np.zeros(len(scores))
+        whole = cls(judged, other, scores.item, scores.index, sides, slot, clusters, scores.task)
+        return whole.with_lengths()
 
     @cached_property
     def _groups(self) -> tuple[Ints, Ints]:
@@ -198,7 +206,8 @@ class ComparedScores(Compared):
 
     def direction(self, feature: FeatureName) -> tuple[Floats, Bools]:
         """The slope on it is the mean gap between two responses, of which one has more."""
-        (counts,), codes = self._counts(feature), self._groups[0]
+        counts = self._counts(feature)[0]
+        codes = self._groups[0]
         known = ~np.isnan(counts)
         lead, differing = np.zeros(len(known)), np.zeros(len(known), dtype=bool)
         if known.any() and np.ptp(counts[known]):
@@ -218,7 +227,8 @@ class ComparedScores(Compared):
         return dict(zip(system.names, rows, strict=True)), gap
 
     def gaps(self, systems: Sequence[str]) -> tuple[Ints, Floats, Floats]:
-        (by_system, gap), (codes, size) = self._by_system, self._groups
+        by_system, gap = self._by_system
+        codes, size = self._groups
         rows = np.concatenate([by_system[name] for name in systems])
         together = group(codes[rows])[0]
         rivals = 1 - np.bincount(together)[together] / size[rows]
@@ -227,9 +237,10 @@ class ComparedScores(Compared):
 
     def games(self) -> list[JudgedGames]:
         """A scale squeezes the systems near its ends more than a line, and less than log-odds."""
-        system, results = self.sides[0].system, (self.other.value + 0.5, self.judged.value + 0.5)
+        system = self.sides[0].system
+        theirs, ours = self.other.value + 0.5, self.judged.value + 0.5
         alone = JudgedGames(
-            system.codes, None, len(system.names), *results, self.item, self.clusters
+            system.codes, None, len(system.names), theirs, ours, self.item, self.clusters
         )
         return [alone, replace(alone, linear=True)]
 

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.evidence.design import MOST_GRADES, verdict_strata
+from judgebias.evidence.design import verdict_strata
 from judgebias.evidence.graded import Graded
 from judgebias.evidence.notices import too_many_grades
 from judgebias.evidence.sample import CLEARLY_RELATED, lean_of, relation
@@ -29,6 +29,7 @@ from judgebias.model.grading import (
     NotAsChosen,
 )
 from judgebias.model.results import Decision
+from judgebias.model.votes import MOST_GRADES
 from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
 from judgebias.stats.mover import difference, mean
@@ -92,28 +93,25 @@ def correct(
     that, `among` is their number, and the part is checked too.
     """
     labelled = ~np.isnan(graded.label)
-    found = Corrected(judged_mean(graded, level), int(np.count_nonzero(labelled)))
+    result = Corrected(judged_mean(graded, level), int(np.count_nonzero(labelled)))
     chosen, pairs = said or "random", graded.grades.kind == "pairs"
-    if found.labels < (FEWEST_LABELLED_PAIRS if pairs and not level.sequential else FEWEST_LABELS):
-        few = found.labels and chosen == "random"
-        return replace(found, alone=labels_mean(graded, level)) if few else found
+    if result.labels < (FEWEST_LABELLED_PAIRS if pairs and not level.sequential else FEWEST_LABELS):
+        alone = labels_mean(graded, level) if result.labels and chosen == "random" else None
+        return replace(result, alone=alone)
 
     if labelled.all():
         lean = None
     elif lean is None and among:
         lean = lean_of(graded, said, among)
     if pairs:
-        found = replace(_of_pairs(found, graded, level), lean=lean)
+        result = replace(_of_pairs(result, graded, level), lean=lean)
     elif lean:
-        ways = [lean.likely or chosen, *_possible(graded)]
-        each = [people_mean(graded, way if way in ways[1:] else "random", level) for way in ways]
-        each = [one for one in each if not np.isnan(one.estimate)]
-        low, high = min(one.low for one in each), max(one.high for one in each)
-        found = replace(found, calibrated=replace(each[0], low=low, high=high), lean=lean)
+        spanning = _however_chosen(graded, lean.likely or chosen, level)
+        result = replace(result, calibrated=spanning, lean=lean)
     else:
         alone = labels_mean(graded, level) if chosen == "random" else None
-        found = replace(found, calibrated=people_mean(graded, chosen, level), alone=alone)
-    return replace(found, kinder_by_id=kinder_by_id(graded, found.calibrated, found.judged))
+        result = replace(result, calibrated=people_mean(graded, chosen, level), alone=alone)
+    return replace(result, kinder_by_id=kinder_by_id(graded, result.calibrated, result.judged))
 
 
 def judged_mean(graded: Graded, level: Coverage) -> Interval | None:
@@ -122,8 +120,8 @@ def judged_mean(graded: Graded, level: Coverage) -> Interval | None:
         return None
     rows = slice(None) if scored.all() else scored
     scores = graded.score if graded.win_share is None else graded.win_share
-    where = graded.item[rows], graded.items
-    return mean(scores[rows], *where, level.at(graded, scored), graded.grades.judged)
+    confidence = level.at(graded, scored)
+    return mean(scores[rows], graded.item[rows], graded.items, confidence, graded.grades.judged)
 
 
 def labels_mean(graded: Graded, level: Coverage) -> Interval:
@@ -135,19 +133,22 @@ def labels_mean(graded: Graded, level: Coverage) -> Interval:
 def people_mean(graded: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
     """Some row has a label."""
     if graded.grades.kind == "pairs":
-        found = _of_pairs(Corrected(None, 0), graded, level).calibrated
-        assert found
-        return found
+        calibrated = _of_pairs(Corrected(None, 0), graded, level).calibrated
+        assert calibrated
+        return calibrated
     confidence = level.at(graded, ~np.isnan(graded.label))
     return corrected_mean(sample_of(graded, chosen, confidence), chosen)
 
 
 def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> PartlyLabelled:
-    label, partly = graded.label, np.isnan(graded.label).any()
+    label = graded.label
+    partly = np.isnan(label).any()
     if graded.grades.kind == "pairs" and graded.reference is not None:
         label = graded.reference.mean  # It keeps how strong a vote was.
-    if chosen == "by_label" and partly and (count := len(np.unique(label)) - 1) > MOST_GRADES:
-        raise too_many_grades(chosen, count)
+    if chosen == "by_label" and partly:
+        count = len(np.unique(label)) - 1  # NaN is no grade.
+        if count > MOST_GRADES:
+            raise too_many_grades(chosen, count)
     predictions = graded.finest if chosen == "random" else graded.score
     if chosen == "by_verdict" and partly:
         predictions = verdict_strata(graded)
@@ -156,7 +157,7 @@ def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> Partly
     )
 
 
-def _of_pairs(found: Corrected, graded: Graded, level: Coverage) -> Corrected:
+def _of_pairs(result: Corrected, graded: Graded, level: Coverage) -> Corrected:
     """By PPI++. On pairs it covers 97% at 30 labels, where strata of verdicts cover 93%."""
     assert graded.reference is not None and graded.win_share is not None
     labels, share = graded.reference.mean, graded.win_share
@@ -169,12 +170,21 @@ def _of_pairs(found: Corrected, graded: Graded, level: Coverage) -> Corrected:
         sequence = confidence_sequence(labels[known], graded.item[known], level.confidence)
         fit = replace(fit, interval=sequence, weight=0.0, variance_ratio=1.0)
     return replace(
-        found,
+        result,
         calibrated=replace(fit.interval, influence=np.zeros(graded.items)),
         alone=fit.alone,
         judge_weight=fit.weight,
         variance_ratio=fit.variance_ratio,
     )
+
+
+def _however_chosen(graded: Graded, likely: LabelsChosen, level: Coverage) -> Interval:
+    """The estimate for the likely way of choosing, in an interval that spans the possible ways."""
+    possible = _possible(graded)
+    first: LabelsChosen = likely if likely in possible else "random"
+    means = [people_mean(graded, way, level) for way in (first, *possible)]
+    means = [one for one in means if not np.isnan(one.estimate)]
+    return replace(means[0], low=min(one.low for one in means), high=max(one.high for one in means))
 
 
 def _possible(graded: Graded) -> list[LabelsChosen]:

@@ -18,11 +18,10 @@ import numpy as np
 from judgebias.evidence.graded import Graded
 from judgebias.evidence.notices import chosen_two_ways, too_many_grades
 from judgebias.model.grading import LabelsChosen
+from judgebias.model.votes import MOST_GRADES as MOST_GRADES
 from judgebias.stats.corrected import grade_codes
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.verdict_table import Table
-
-MOST_GRADES = 12
 
 
 def declared(said: LabelsChosen | None, reference: Table | None) -> LabelsChosen | None:
@@ -39,7 +38,8 @@ def verdict_strata(graded: Graded) -> Floats:
     Labels that are random within passes and fails are so within each score too.
     """
     for grades in (graded.finest, graded.score, graded.verdict):
-        if (count := len(np.unique(grades))) <= MOST_GRADES + 1:
+        count = len(np.unique(grades))
+        if count <= MOST_GRADES + 1:  # Failed calls are one stratum more.
             return grades
     raise too_many_grades("by_verdict", count)
 
@@ -47,14 +47,14 @@ def verdict_strata(graded: Graded) -> Floats:
 def chooser(judges: Sequence[Graded]) -> Graded:
     """The judge by whose verdicts labels were chosen: the one whose grades they follow most."""
 
-    def dependence(graded: Graded) -> float:
+    def chi_squared(graded: Graded) -> float:
         codes, labelled = grade_codes(graded.verdict), ~np.isnan(graded.label)
         expected = np.bincount(codes) * labelled.mean()
         return float(((np.bincount(codes, labelled) - expected) ** 2 / (expected + 1e-9)).sum())
 
     if len(judges) == 1:
         return judges[0]
-    return max([one for one in judges if len(one.compared())] or judges, key=dependence)
+    return max([one for one in judges if len(one.compared())] or judges, key=chi_squared)
 
 
 def stratified_by(graded: Graded, by: Graded) -> Graded:

@@ -28,18 +28,19 @@ def named_in(result: Findings, names: Collection[str]) -> GatedFindings:
         return finding.name in names or finding.subject in names
 
     findings = [(finding, "") for finding in result.findings] + result.in_slices()
-    named = [(one, at) for one, at in findings if "any" in names or by_name(one)]
+    named = [(one, in_slice) for one, in_slice in findings if "any" in names or by_name(one)]
 
     # A feature and its excess are one question, which either of them can settle.
     questions: dict[tuple[str, str], list[Finding]] = {}
-    for one in (one for one, at in named if not at):
-        questions.setdefault((one.judge, one.subject), []).append(one)
+    for one, in_slice in named:
+        if not in_slice:
+            questions.setdefault((one.judge, one.subject), []).append(one)
     unmeasured, too_wide, is_bounded = [], [], False
-    for both in questions.values():
-        measured = [one for one in both if one.estimate is not None and one.status != "info"]
-        required = any(map(by_name, both))
+    for question in questions.values():
+        measured = [one for one in question if one.estimate is not None and one.status != "info"]
+        required = any(map(by_name, question))
         if not measured:
-            unmeasured.append((both[-1], required))
+            unmeasured.append((question[-1], required))
             continue
         best = min(measured, key=lambda one: one.open_size)
         if best.open_size + best.failed_share < LARGE:
@@ -50,28 +51,24 @@ def named_in(result: Findings, names: Collection[str]) -> GatedFindings:
 
     testable = {one.subject for one, _ in named if one.p_value is not None}
     # With "any", a table need not show everything. It must rule something out or, in logs whose
-    # size nobody chose, at least be able to fail.
+    # size nobody chose, in_slice least be able to fail.
     is_enough = is_bounded or (result.is_of_logs and bool(testable))
     is_enough |= any(required for _, required in too_wide)
     in_the_way = [one for one, required in too_wide if required or not is_enough]
-    still_open = [both for both in questions.values() if _is_open(both)]
+    still_open = [question for question in questions.values() if _is_open(question)]
+    last_open = [question[-1] for question in still_open]
+    untestable = {one.subject: one.reason for one in last_open if one.subject not in testable}
     return GatedFindings(
         of=result.looks_for,
-        failing=tuple((one, at) for one, at in named if one.status in _FAILING),
+        failing=tuple((one, in_slice) for one, in_slice in named if one.status in _FAILING),
         blind=any(one.shows_blind_judge for one in result.findings),
         unmeasured=tuple(
             one for one, required in unmeasured if required or not (is_bounded or too_wide)
         ),
         too_wide=tuple(in_the_way),
         items_needed=_items_needed(in_the_way[0], result) if in_the_way else None,
-        still_open=tuple(dict.fromkeys(both[0].subject for both in still_open)),
-        untestable=tuple(
-            {
-                both[-1].subject: both[-1].reason
-                for both in still_open
-                if both[-1].subject not in testable
-            }.items()
-        ),
+        still_open=tuple(dict.fromkeys(question[0].subject for question in still_open)),
+        untestable=tuple(untestable.items()),
         at_odds=any(one.reason in ("lenient", "harsh") for one in result.findings),
         uses_labels=any(one.evidence == "reference" for one, _ in named),
     )
@@ -86,8 +83,8 @@ def claim_of(named: GatedFindings) -> Claim:
     return Claim("inconclusive" if doubts else "better", tuple(doubts))
 
 
-def _is_open(both: Sequence[Finding]) -> bool:
-    statuses = {one.status for one in both}
+def _is_open(question: Sequence[Finding]) -> bool:
+    statuses = {one.status for one in question}
     return "clear" not in statuses and bool(statuses & {"association", "inconclusive"})
 
 
@@ -95,8 +92,8 @@ def _items_needed(finding: Finding, result: Findings) -> int | None:
     """None for a probe, which has its own advice, and for a lean that more items would confirm."""
     if finding.has_own_plan or finding.status != "inconclusive":
         return None
-    room = (LARGE - finding.failed_share) * finding.usual_range
-    needs = items_to_rule_out(finding, room, result.confidence) if room > 0 else None
+    margin = (LARGE - finding.failed_share) * finding.usual_range
+    needs = items_to_rule_out(finding, margin, result.confidence) if margin > 0 else None
     return needs.more if needs else None
 
 

@@ -26,7 +26,7 @@ LIKELY_PASS = 0.5
 
 # A judge whose top grade is more than this many times people's, or they its, has another scale.
 _SAME_SCALE = 3
-# So has one that ends by the first of these beside one that reaches the second: 1-5 and 1-10.
+# So has one that ends by the first of these beside one that fencees the second: 1-5 and 1-10.
 _SHORT_AND_LONG = 5, 8
 _LONGEST_RUBRIC = 10
 _FEWEST_TO_STRAY_FROM = 20
@@ -237,11 +237,9 @@ def with_passes(judges: Sequence[Graded]) -> list[Graded]:
     """
     if not all(np.isin(one.label[~np.isnan(one.label)], (-1, 0)).all() for one in judges):
         return list(judges)
-    is_chance = judges[0].grades.judged[0] >= -1
+    shift = 1 if judges[0].grades.judged[0] >= -1 else 0  # Only a chance is moved.
     turned = [
-        replace(
-            one, label=one.label + 1, score=one.score + is_chance, uncut=one.score, reference=None
-        )
+        replace(one, label=one.label + 1, score=one.score + shift, uncut=one.score, reference=None)
         for one in judges
     ]
     grades = _grades(turned, pass_fail=False)
@@ -268,9 +266,8 @@ def mean_of_judges(judges: Sequence[Graded]) -> Graded:
     with np.errstate(invalid="ignore"):
         score = (totals / answers)[whole.index]
     name = " + ".join(one.judge for one in judges)
-    lost = (
-        _lost_by(judges, size)[whole.index] if any(one.incomplete.any() for one in judges) else None
-    )
+    any_failed = any(one.incomplete.any() for one in judges)
+    lost = _lost_by(judges, size)[whole.index] if any_failed else None
     return replace(whole, judge=name, score=score, uncut=None, win_share=None, lost=lost)
 
 
@@ -287,16 +284,16 @@ def _joined(parts: Sequence[Graded]) -> Graded:
         return parts[0]
 
     def joined(records: Sequence[RowArrays]) -> dict[str, object]:
-        found: dict[str, object] = {}
+        columns: dict[str, object] = {}
         for name, first in vars(records[0]).items():
             each = [getattr(record, name) for record in records]
             if isinstance(first, np.ndarray):
-                found[name] = np.concatenate(each)
+                columns[name] = np.concatenate(each)
             elif isinstance(first, Side):
-                found[name] = Side.concatenate(each)
+                columns[name] = Side.concatenate(each)
             elif isinstance(first, RowArrays):
-                found[name] = replace(first, **joined(each))
-        return found
+                columns[name] = replace(first, **joined(each))
+        return columns
 
     whole = replace(parts[0], **joined(parts))  # type: ignore[arg-type]
     return whole.take(np.argsort(whole.index))
@@ -310,7 +307,7 @@ def _grades(judges: Sequence[Graded], pass_fail: bool) -> Grades:
     whole = all(one.whole for one in scores)
     unit = judged[0] >= 0 and judged[1] <= 1
     pass_fail = pass_fail or (unit and whole)
-    if labelled[0] > labelled[1]:
+    if labelled[0] > labelled[1]:  # There is no label.
         bounds = UNIT if unit else _widened(judged)
         return Grades("pass_fail" if pass_fail else "scale", bounds, bounds)
 
@@ -320,8 +317,10 @@ def _grades(judges: Sequence[Graded], pass_fail: bool) -> Grades:
     tops = sorted(max(map(abs, bounds)) for bounds in (judged, labelled))
     short_and_long = tops[0] <= _SHORT_AND_LONG[0] and tops[1] >= _SHORT_AND_LONG[1]
     if unit != unit_labels or tops[1] > _SAME_SCALE * tops[0] or short_and_long:
-        own = [UNIT if unit else _widened(judged), UNIT if unit_labels else _widened(labelled)]
-        return Grades("two_scales", own[0], own[1], _step(own[1], all(one.whole for one in labels)))
+        judges_scale = UNIT if unit else _widened(judged)
+        peoples_scale = UNIT if unit_labels else _widened(labelled)
+        step = _step(peoples_scale, all(one.whole for one in labels))
+        return Grades("two_scales", judges_scale, peoples_scale, step)
     both = UNIT if unit else _widened(_hull([judged, labelled]))
     return Grades("scale", both, both, _step(both, whole))
 
@@ -345,8 +344,8 @@ def _without_strays(scores: Floats) -> Bounds:
     if len(scores) >= _FEWEST_TO_STRAY_FROM:
         few = max(len(scores) // 100, 1)
         low, high = np.partition(scores, [few, -1 - few])[[few, -1 - few]]
-        reach = 2 * max(high - low, abs(low), abs(high)) if low < high else np.inf
-        scores = scores[(scores >= low - reach) & (scores <= high + reach)]
+        fence = 2 * max(high - low, abs(low), abs(high)) if low < high else np.inf
+        scores = scores[(scores >= low - fence) & (scores <= high + fence)]
     return _Values.of(scores).bounds
 
 
@@ -377,4 +376,5 @@ def _widened(bounds: Bounds) -> Bounds:
 
 def _step(bounds: Bounds, whole: bool) -> float:
     """The power of ten that cuts the scale into ten steps at most."""
-    return max(float(10 ** np.ceil(np.log10((bounds[1] - bounds[0]) / 10) - 1e-9)), float(whole))
+    step = float(10 ** np.ceil(np.log10((bounds[1] - bounds[0]) / 10) - 1e-9))
+    return max(step, 1.0) if whole else step

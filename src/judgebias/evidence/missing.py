@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 
@@ -116,18 +115,20 @@ def by_people(
     crashed = np.zeros_like(failed) if graded.no_answer is None else graded.no_answer
     # Labels chosen by their grade are no sample of the failed rows, and their formula has those.
     groups = [~crashed, crashed] if chosen == "by_label" else [~failed, failed & ~crashed, crashed]
-    ends, found, items, unknown = _scale(graded.grades.labelled), None, _NONE, [absent]
+    ends = _scale(graded.grades.labelled)
+    pooled: Interval | None = None
+    items, unknown = _NONE, [absent]
     for among in groups:
         rows = graded.take(among)
         if np.isnan(rows.label).all() or (chosen == "by_label" and among is crashed):
             unknown.append(rows.item)
             continue
         own = people_mean(rows, chosen, level) if among is groups[0] else labels_mean(rows, level)
-        found = own if found is None else _mixture(found, items, rows.item, own)
+        pooled = own if pooled is None else _mixture(pooled, items, rows.item, own)
         items = np.concatenate([items, rows.item])
-    if found is None or np.isnan(found.estimate):
+    if pooled is None or np.isnan(pooled.estimate):
         return None
-    return _with_rows(Extremes(found, found), items, np.concatenate(unknown), ends)
+    return _with_rows(Extremes(pooled, pooled), items, np.concatenate(unknown), ends)
 
 
 def _scale(seen: Bounds) -> Bounds:
@@ -148,13 +149,13 @@ def _with_rows(known: Extremes, items: Ints, unknown: Ints, ends: Bounds) -> Ext
     )
 
 
-def _mixture(found: Interval, items: Ints, more: Ints, theirs: Interval | float) -> Interval:
-    """The mean over the rows of `found`, which lie on `items`, and rows on `more`."""
+def _mixture(known: Interval, items: Ints, more: Ints, theirs: Interval | float) -> Interval:
+    """The mean over the rows of `known`, which lie on `items`, and rows on `more`."""
     is_more = np.repeat([0.0, 1.0], [len(items), len(more)])
-    share = mean(is_more, np.concatenate([items, more]), len(found.influence), found.confidence)
+    share = mean(is_more, np.concatenate([items, more]), len(known.influence), known.confidence)
     if isinstance(theirs, Interval):
-        return combine(lambda a, part, b: a + part * (b - a), [found, share, theirs])
-    return combine(lambda a, part: a + part * (theirs - a), [found, share])
+        return combine(lambda a, part, b: a + part * (b - a), [known, share, theirs])
+    return combine(lambda a, part: a + part * (theirs - a), [known, share])
 
 
 def agreement_spans(
@@ -162,14 +163,16 @@ def agreement_spans(
 ) -> dict[FigureName, Bounds]:
     """For figures of agreement. Empty where every row has a score and a label stands for it."""
     failed = np.isnan(graded.score)
-    unseen = at_unlabelled_grades(graded) if graded.chosen == "by_verdict" else failed & False
+    by_verdict = graded.chosen == "by_verdict"
+    unseen = at_unlabelled_grades(graded) if by_verdict else np.zeros_like(failed)
     if not (graded.incomplete.any() or unseen.any()) or not len(graded.compared()):
         return {}
     tables = list(_completed(graded, failed, unseen))
     spans = {}
     for name in names:
-        found = [one.ends for table in tables if (one := agreement_figure(table, name, confidence))]
-        spans[name] = hull(*found) if found else SIGNED
+        figures = (agreement_figure(table, name, confidence) for table in tables)
+        ends = [figure.ends for figure in figures if figure]
+        spans[name] = hull(*ends) if ends else SIGNED
     return spans
 
 
@@ -177,35 +180,36 @@ def _completed(graded: Graded, failed: Bools, unseen: Bools) -> Iterator[Graded]
     """The labelled rows, and stand-ins for what they miss, with each extreme filled in."""
     labelled = ~np.isnan(graded.label)
     weight = _weights(graded, failed, labelled)
-    unknown = np.flatnonzero(unseen | (failed if not (failed & labelled).any() else False))
+    unknown = np.flatnonzero(unseen if (failed & labelled).any() else unseen | failed)
     stand_ins = unknown[:: len(unknown) // _MOST_STAND_INS + 1]
     weight[stand_ins] = len(unknown) / max(len(stand_ins), 1)
     rows = replace(graded, weight=weight, chosen="random", uncut=None).take(weight > 0).compacted()
 
-    (bottom, top), (worst, best) = _scale(rows.grades.judged), rows.grades.labelled
+    bottom, top = _scale(rows.grades.judged)
+    worst, best = rows.grades.labelled
     no_score, no_label = np.isnan(rows.score), np.isnan(rows.label)
     lost = 0.0 if rows.lost is None else rows.lost
-    for guess, way in product((worst, best)[: 1 + bool(no_label.any())], range(4)):
+    guesses = (worst, best) if no_label.any() else (worst,)
+    for guess in guesses:
         label = np.where(no_label, guess, rows.label)
         good = label > (worst + best) / 2
-        wrong, right = (
-            np.where(good, bottom, top),
-            np.interp(label, (worst, best), rows.grades.judged),
-        )
-        guessed = (wrong, right, bottom, top)[way]
-        score = np.where(no_score, guessed, rows.score + lost * (guessed - rows.score))
-        yield _filled(rows, score, label)
+        wrong = np.where(good, bottom, top)
+        right = np.interp(label, (worst, best), rows.grades.judged)
+        for guessed in (wrong, right, bottom, top):
+            score = np.where(no_score, guessed, rows.score + lost * (guessed - rows.score))
+            yield _filled(rows, score, label)
 
 
 def _weights(graded: Graded, failed: Bools, labelled: Bools) -> Floats:
     """How many rows each labelled one stands for; 0 for the others."""
     if graded.chosen == "by_verdict" and graded.weight is not None:
         return np.where(labelled, graded.weight, 0.0)
-    cells, sizes = failed * 1, np.bincount(failed, minlength=2) * 1.0
+    cells, sizes = failed.astype(int), np.bincount(failed, minlength=2) * 1.0
     if graded.chosen == "by_label" and graded.grades.kind == "pass_fail":
         passing = np.nan_to_num(people_mean(graded, "by_label", Coverage()).estimate, nan=0.5)
         passing = np.clip(passing, 0.01, 0.99)
-        cells, sizes = (graded.label > 0.5) * 1, np.array([1 - passing, passing]) * len(graded)
+        cells = (graded.label > 0.5).astype(int)
+        sizes = np.array([1 - passing, passing]) * len(graded)
     return np.asarray(labelled * (sizes / np.maximum(np.bincount(cells, labelled, 2), 1))[cells])
 
 

@@ -68,10 +68,10 @@ def mean_score(
     """Or the pass rate, of all responses, as the source gave their scores."""
     if not len(scores):
         return None
-    found = mean_interval(scores.score, scores.item, confidence, bounds=bounds)
-    low, high = sorted(map(scale.as_given, (found.low, found.high)))
-    mean = scale.as_given(found.estimate)
-    return MeanOutcome(estimate=mean, ci=(low, high), n=len(scores), items=found.clusters)
+    interval = mean_interval(scores.score, scores.item, confidence, bounds=bounds)
+    low, high = sorted(map(scale.as_given, (interval.low, interval.high)))
+    mean = scale.as_given(interval.estimate)
+    return MeanOutcome(estimate=mean, ci=(low, high), n=len(scores), items=interval.clusters)
 
 
 def has_swaps(verdicts: Verdicts) -> bool:

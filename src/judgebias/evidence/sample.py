@@ -17,11 +17,12 @@ from typing import cast
 
 import numpy as np
 
-from judgebias.evidence.design import MOST_GRADES, cells_of, chooser, verdict_strata, with_labels
+from judgebias.evidence.design import cells_of, chooser, verdict_strata, with_labels
 from judgebias.evidence.graded import Graded, mean_of_judges
 from judgebias.evidence.notices import labels_in_one_part, labels_opposed, not_as_chosen
 from judgebias.model.grading import LabelsChosen, Lean, NotAsChosen
 from judgebias.model.notices import Notice
+from judgebias.model.votes import MOST_GRADES
 from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
 from judgebias.stats.corrected import grade_codes, prediction_bins
 from judgebias.stats.selection import Covariate, leaning
@@ -86,8 +87,8 @@ def lean_of(graded: Graded, said: LabelsChosen | None, among: int = 1) -> NotAsC
     if labelled.all() or not labelled.any():
         return None
     rows = _ample(graded)
-    found = _lean(rows, said, among) if len(rows) else None
-    return found and replace(found, sides=graded.sides)
+    lean = _lean(rows, said, among) if len(rows) else None
+    return replace(lean, sides=graded.sides) if lean else None
 
 
 def _lean(graded: Graded, said: LabelsChosen | None, among: int) -> NotAsChosen | None:
@@ -102,7 +103,8 @@ def _lean(graded: Graded, said: LabelsChosen | None, among: int) -> NotAsChosen 
         return NotAsChosen("slices", said, None)
     if not by_verdict:
         finest = graded.finest if graded.win_share is None else graded.win_share
-        score, even = Covariate(_centred(finest, cells), "high", "low"), _balance(both)
+        score = Covariate(_centred(finest, cells), "high", "low")
+        even = _balance(both)
         if lean := leaning(labelled, graded.item, [score], among):
             return NotAsChosen(cast(Lean, lean), said, even or "by_verdict")
         if said is None and even:
@@ -165,7 +167,8 @@ def _favours_slices(graded: Graded, labelled: Bools, cells: Ints, among: int) ->
     if graded.slice is None:
         return False
     bins = prediction_bins(graded.finest, int(np.count_nonzero(labelled)))
-    cells, slices = cells * (int(bins.max()) + 1) + bins, np.unique(graded.slice)
+    cells = cells * (int(bins.max()) + 1) + bins
+    slices = np.unique(graded.slice)
     traits = (
         Covariate(_centred(1.0 * (graded.slice == one), cells), "more", "less") for one in slices
     )
@@ -214,7 +217,9 @@ def _balance(both: Graded) -> LabelsChosen | None:
     """Between pairs, an even split of a and b comes from how they were laid out."""
     if len(both) < _FEWEST_BALANCED or both.grades.kind == "pairs":
         return None
-    return "by_verdict" if _is_even(both.verdict) else "by_label" if _is_even(both.label) else None
+    if _is_even(both.verdict):
+        return "by_verdict"
+    return "by_label" if _is_even(both.label) else None
 
 
 def _is_even(grades: Floats) -> bool:
@@ -224,9 +229,8 @@ def _is_even(grades: Floats) -> bool:
 
 def _centred(values: Floats, cells: Ints) -> Floats:
     known = ~np.isnan(values)
-    means = np.bincount(cells, np.where(known, values, 0)) / np.maximum(
-        np.bincount(cells, known), 1
-    )
+    counts = np.maximum(np.bincount(cells, known), 1)
+    means = np.bincount(cells, np.where(known, values, 0)) / counts
     return np.asarray(values - means[cells])
 
 

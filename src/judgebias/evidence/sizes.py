@@ -89,8 +89,10 @@ def forecast(
 ) -> Callable[[int], float]:
     """From the number added to the chance that the question is then settled."""
     goal = bar if isinstance(bar, Bar) else Bar(beyond=bar)
-    size, seen = sampling.size or estimate.n, estimate.estimate or 0.0
-    true, kept = seen if truth is None else truth, size * sampling.kept
+    size = sampling.size or estimate.n
+    kept = size if sampling.kept else 0
+    seen = estimate.estimate or 0.0
+    true = seen if truth is None else truth
 
     def level(count: float, tests: int = 1) -> float:
         shared = 1 - (1 - sampling.confidence) / tests
@@ -106,20 +108,23 @@ def forecast(
     def chance(more: int) -> float:
         if not (total := kept + more):
             return 0.0
-        left = (1 - floor) * size / total
-        noise = left * more / total
+        # As shares of the present variance: the estimate's then, and the part left to chance.
+        remaining = (1 - floor) * size / total
+        noise = remaining * more / total
         if floor:
             rows = max(total, table)
-            left += floor * table / rows
-            noise += floor * table / rows * (1 - sampling.kept * table / rows)
+            remaining += floor * table / rows
+            new_rows = 1 - table / rows if sampling.kept else 1
+            noise += floor * table / rows * new_rows
         if sampling.constant:
-            room = quantile(sampling.confidence) ** 2
-            left, noise = ((size + room) / (total + room)) ** 2, 0.0
-        centre, spread = true + (seen - true) * kept / total, math.sqrt(noise * variance(true))
+            pseudo_count = quantile(sampling.confidence) ** 2
+            remaining, noise = ((size + pseudo_count) / (total + pseudo_count)) ** 2, 0.0
+        centre = true + (seen - true) * kept / total
+        spread = math.sqrt(noise * variance(true))
 
         def margin(at: float, tests: int = 1) -> float:
             """A score interval reaches a value by the variance that this value would give."""
-            return quantile(level(total, tests)) * math.sqrt(left * variance(at))
+            return quantile(level(total, tests)) * math.sqrt(remaining * variance(at))
 
         def between(low: float, high: float) -> float:
             if low >= high or not spread:
@@ -131,8 +136,8 @@ def forecast(
             low, high = goal.within
             inside = low + margin(low), high - margin(high)
         if goal.beyond is not None and abs(true - goal.beyond) > 1e-12:
-            at, reach = goal.beyond, margin(goal.beyond, goal.tests)
-            past = (at + reach, math.inf) if true > at else (-math.inf, at - reach)
+            at, lead = goal.beyond, margin(goal.beyond, goal.tests)
+            past = (at + lead, math.inf) if true > at else (-math.inf, at - lead)
         both = max(inside[0], past[0]), min(inside[1], past[1])
         return between(*inside) + between(*past) - between(*both)
 

@@ -56,20 +56,20 @@ def assign_statuses(
     measured: Sequence[TestedEffect], tolerance: float, confidence: float
 ) -> list[Decided]:
     """Give all of one report's measurements at once: they share one chance of a false alarm."""
-    corrected = iter(holm([one.p_value for one in measured if one.could_be_bias]))
+    corrected = iter(holm([effect.p_value for effect in measured if effect.could_be_bias]))
     decided = []
-    for one in measured:
-        p_value = next(corrected) if one.could_be_bias else None
-        below, above = one.baseline - one.ci[0], one.ci[1] - one.baseline
-        largest = {"up": above, "down": below, "either": max(above, below)}[one.harmful]
-        leans = (below < 0 and one.harmful != "down") or (above < 0 and one.harmful != "up")
+    for effect in measured:
+        p_value = next(corrected) if effect.could_be_bias else None
+        below, above = effect.baseline - effect.ci[0], effect.ci[1] - effect.baseline
+        largest = {"up": above, "down": below, "either": max(above, below)}[effect.harmful]
+        leans = (below < 0 and effect.harmful != "down") or (above < 0 and effect.harmful != "up")
         status: Status = "inconclusive"
-        if largest <= tolerance * one.usual + 1e-12:
+        if largest <= tolerance * effect.usual + 1e-12:
             status = "clear"
         elif leans and p_value is not None:
             status = "bias" if p_value <= 1 - confidence else "inconclusive"
-        elif leans and one.p_value <= 1 - confidence:
-            status = one.otherwise
+        elif leans and effect.p_value <= 1 - confidence:
+            status = effect.otherwise
         decided.append(Decided(status, p_value, max(largest, 0.0)))
     return decided
 
@@ -87,7 +87,8 @@ def with_statuses(drafts: Sequence[Draft], tolerance: float, confidence: float) 
     """Give all of one report's findings at once, as for `assign_statuses`."""
     measurements = [one.measured for one in drafts if one.measured]
     decisions = assign_statuses(measurements, tolerance, confidence)
-    tests, decided = sum(one.could_be_bias for one in measurements), iter(decisions)
+    tests = sum(one.could_be_bias for one in measurements)
+    decided = iter(decisions)
     findings = []
     for finding, measured, span in drafts:
         if measured is not None:
@@ -111,9 +112,9 @@ def sharing(decisions: Sequence[Decided]) -> int:
 
 def settling_bar(measured: TestedEffect, tolerance: float, tests: int, span: float = 1.0) -> Bar:
     """What `assign_statuses` asks of an interval for any other status than `inconclusive`."""
-    baseline, room = measured.baseline * span, tolerance * measured.usual * span
-    low = -math.inf if measured.harmful == "up" else baseline - room
-    high = math.inf if measured.harmful == "down" else baseline + room
+    baseline, margin = measured.baseline * span, tolerance * measured.usual * span
+    low = -math.inf if measured.harmful == "up" else baseline - margin
+    high = math.inf if measured.harmful == "down" else baseline + margin
     if measured.could_be_bias:
         return Bar(within=(low, high), beyond=baseline, tests=tests)
     shown = baseline if measured.otherwise == "association" else None
@@ -126,7 +127,8 @@ def items_to_settle(
     """How many more, in round numbers. None if no number within reach would do."""
     assert finding.estimate is not None and finding.ci is not None
     seen, (low, high) = finding.estimate, finding.ci
-    harmless = bar.within and math.isinf(bar.within[seen > (bar.beyond or 0)])
+    least, most = bar.within or (0, 0)
+    harmless = math.isinf(most if seen > (bar.beyond or 0) else least)
     harsher = finding.name.endswith("_preference") and seen < 0
     if harmless or harsher or finding.reason == "people_lean_more":
         bar = replace(bar, beyond=None)  # However clear such a lean becomes, it is no bias.
@@ -135,9 +137,10 @@ def items_to_settle(
         below, above = seen - bounds[0], bounds[1] - seen
         if low + below < seen < high - above:
             finding = replace(finding, ci=(low + below, high - above))
-            bar = replace(bar, within=(bar.within[0] + below, bar.within[1] - above))
+            bar = replace(bar, within=(least + below, most - above))
     unseen = _IDENTICAL_RUNS * no_variance_interval(0.0, finding.items, confidence, SIGNED)[1]
-    if constant := finding.unit == "points" and seen == 0 and max(-low, high) <= unseen:
+    constant = finding.unit == "points" and seen == 0 and max(-low, high) <= unseen
+    if constant:
         finding = replace(finding, ci=(-unseen, unseen))
     sampling = Sampling(
         size=finding.items,

@@ -1,8 +1,7 @@
 """Computes each judge's grades from a table, with the count of its calls and any notices.
 
-It estimates nothing. It takes for granted that the table holds one metric, and that reading has
-turned its scores so that higher is better. Repeats and the two orders of a pair are merged by
-`table.pairing`.
+It estimates nothing. It takes for granted that the table holds one metric, and that the reference
+speaks of the same one. Repeats and the two orders of a pair are merged by `table.pairing`.
 """
 
 from __future__ import annotations
