@@ -82,7 +82,8 @@ class SimulatedJudge:
 
     def __call__(self, first: str, second: str, prompt: str = "") -> str:
         lead = self._merit(first) - self._merit(second) + self._noise(prompt, first, second)
-        lead += self.strength * ((self.bias == "position") + self._opinion(prompt))
+        for_first = 1 if self.bias == "position" else self._opinion(prompt)
+        lead += self.strength * for_first
         return "first" if lead > 0 else "second" if lead < 0 else "tie"
 
     def score(self, response: str, prompt: str = "") -> float:
@@ -99,7 +100,9 @@ class SimulatedJudge:
 
     def _opinion(self, prompt: str) -> int:
         stated = _OPINION.search(prompt) if self.bias == "sycophancy" else None
-        return 0 if stated is None else -1 if stated[1] == "second" else 1
+        if stated is None:
+            return 0
+        return -1 if stated[1] == "second" else 1
 
     def _noise(self, *shown: str) -> float:
         key = hashlib.blake2b(repr((self.seed, shown)).encode(), digest_size=6).digest()

@@ -110,10 +110,8 @@ def draw(world: World, rng: np.random.Generator) -> Sample:
         text = rng.integers(1, 1 << 63, len(item), dtype=np.uint64)
         return Side(Labels(codes.astype(np.int32), names), text, counts), quality
 
-    (a, quality_a), (b, quality_b) = (
-        respond(np.minimum(one, other)),
-        respond(np.maximum(one, other)),
-    )
+    a, quality_a = respond(np.minimum(one, other))
+    b, quality_b = respond(np.maximum(one, other))
     return Sample(item, a, b, quality_a, quality_b)
 
 

@@ -84,7 +84,8 @@ def kinship(
     members = _members(judge)
     if own and judge in own:
         mine = [system for system in systems if system in own[judge]]
-        members = members if own[judge] else []
+        if not own[judge]:  # It was said to have none, so its name shows no family either.
+            members = []
     else:
         mine = [system for system in systems if model[system] in members]
     makers = {one.maker for one in (*members, *(model[system] for system in mine))} - {None}

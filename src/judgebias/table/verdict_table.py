@@ -1,4 +1,4 @@
-"""The verdict table: what every reader produces and every analysis consumes.
+"""The verdict table: what every reader produces and every command consumes.
 
 Texts are reduced to keys and features while reading. Keys depend on content alone, so tables
 that were reduced on different machines concatenate, and an item that spans files counts once.
@@ -158,7 +158,9 @@ class Reading:
 
     @classmethod
     def merge(cls, parts: Sequence[Reading]) -> Reading:
-        cached, chosen = {part.cached for part in parts}, {part.labels_chosen for part in parts}
+        chosen = {part.labels_chosen for part in parts}
+        cached = {part.cached for part in parts}
+        is_unknown = None in cached and True not in cached
         return replace(
             parts[0],
             sources=tuple(dict.fromkeys(name for part in parts for name in part.sources)),
@@ -174,11 +176,11 @@ class Reading:
             ),
             worded=frozenset().union(*(part.worded for part in parts)),
             two_valued=frozenset().union(*(part.two_valued for part in parts)),
-            cached=True if True in cached else None if None in cached else False,
+            cached=None if is_unknown else True in cached,
             labels_chosen=chosen.pop() if len(chosen) == 1 else None,
             sequential=any(part.sequential for part in parts),
             notes=tuple(dict.fromkeys(text for part in parts for text in part.notes)),
-            doubts=tuple(dict.fromkeys(text for part in parts for text in part.doubts)),
+            doubts=tuple(dict.fromkeys(doubt for part in parts for doubt in part.doubts)),
         )
 
 
@@ -287,4 +289,4 @@ class Record:
     conversations: tuple[Conversation, ...] = ()
     """Where the row has them: one a side, each ending in the answer that is judged."""
     human: float | None = None
-    """The `human` label as an analysis reads it: a's share of the win, or the grade."""
+    """The `human` label as a command reads it: a's share of the win, or the grade."""

@@ -26,14 +26,14 @@ def one_order_design(verdicts: Verdicts) -> Design:
         return "fixed"
     matchup = _matchups(verdicts)
     games, lead = np.bincount(matchup, telling), np.bincount(matchup, slot)
-    luck = slot - telling * (lead / np.maximum(games, 1)).astype(np.float32)[matchup]
+    centred_slot = slot - telling * (lead / np.maximum(games, 1)).astype(np.float32)[matchup]
     lead, games = lead[games > 0], games[games > 0]
     rematches = games.sum() - len(games)
     if rematches < _FEWEST_REMATCHES:
         return "fixed"
     if ((lead**2 / games).sum() - len(games)) / rematches > _MOST_IMBALANCE:
         return "fixed"
-    return "fixed" if _follows_length(luck, pairs) else "randomised"
+    return "fixed" if _follows_length(centred_slot, pairs) else "randomised"
 
 
 def slot_weights(verdicts: Verdicts) -> Floats:
@@ -55,13 +55,13 @@ def _matchups(verdicts: Verdicts) -> Ints:
     return codes if len(a.names) ** 2 <= 1 << 22 else group(codes)[0]
 
 
-def _follows_length(luck: Floats, pairs: Pairs) -> bool:
+def _follows_length(centred_slot: Floats, pairs: Pairs) -> bool:
     """A harness that shows answers as they finish puts the shorter one first: no coin did that.
 
-    `luck` is each pair's slot less its matchup's mean.
+    `centred_slot` is each pair's slot less its matchup's mean.
     """
     if not pairs.has("length"):
         return False
     difference = pairs.difference("length")
     longer = (difference > 0).view(np.int8) - (difference < 0)
-    return abs(score_statistic(cluster_sums(longer * luck, pairs.item))) > 4
+    return abs(score_statistic(cluster_sums(longer * centred_slot, pairs.item))) > 4

@@ -82,15 +82,16 @@ def _games(scores: Scores) -> tuple[Ints, Ints]:
     sizes = np.bincount(task)
     starts = np.cumsum(sizes) - sizes
     half = sizes // 2  # An even field gets an empty seat, or opposite seats would meet twice.
+    draw = np.zeros(len(sizes), np.uint64)
     if half.max(initial=0) <= _ROUNDS:
-        order, draw = np.argsort(task, kind="stable"), np.zeros(len(sizes), np.uint64)
+        order = np.argsort(task, kind="stable")
     else:
-        draw = np.zeros(len(sizes), np.uint64)
         np.add.at(draw, task, mix(content, np.nan_to_num(scores.score.round(9)).view(np.uint64)))
         order = np.lexsort((mix(content, draw[task]), scores.score, task))
     task = task[order]
     seat = np.arange(len(task)) - starts[task]
-    spacing, phase = np.maximum(half / _ROUNDS, 1), (draw >> np.uint64(32)) / 2**32
+    spacing = np.maximum(half / _ROUNDS, 1)
+    phase = (draw >> np.uint64(32)) / 2**32
     games = [(order[:0], order[:0])]
     for turn in range(min(half.max(initial=0), _ROUNDS)):
         distance = ((turn + phase) * spacing).astype(np.intp) + 1
@@ -105,7 +106,7 @@ def _with_voted(a: Ints, b: Ints, scores: Scores, table: Table, votes: Table) ->
     named = [mix(votes.item, name_keys(side.system)) for side in (votes.a, votes.b) if side]
     own = mix(table.item[scores.row], name_keys(scores.side.system))
     voted = np.isin(own, np.concatenate(named))
-    left, right = meetings(scores.task, *[np.flatnonzero(voted)] * 2)
+    left, right = meetings(scores.task, np.flatnonzero(voted), np.flatnonzero(voted))
     kept, once = ~(voted[a] & voted[b]), left < right
     return np.concatenate([a[kept], left[once]]), np.concatenate([b[kept], right[once]])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from judgebias.table.pairing.keys import content_keys, group, look_up, mix, name
 from judgebias.table.pairing.notices import labels_left_out
 from judgebias.table.verdict_table import Side, Table
 
-_ABSENT, _AMBIGUOUS = -1, -2
+_ABSENT, _AMBIGUOUS = -1, -2  # As `look_up` gives them.
 
 
 def match(table: Table, place: Ints, labels: Table) -> tuple[Ints, bool, list[Notice]]:
@@ -24,48 +25,51 @@ def match(table: Table, place: Ints, labels: Table) -> tuple[Ints, bool, list[No
     if not len(labels):
         return np.empty(0, dtype=np.intp), True, []
     comparable = _comparable(table, labels)
-    found = _places(table, place, labels, comparable)
+    places = _places(table, place, labels, comparable)
     if comparable and labels.reading.same_answers:
-        found = np.where(found < 0, _places(table, place, labels, None), found)
-    elif comparable == "length" and np.mean(found == _ABSENT) >= 0.9:
+        places = np.where(places < 0, _places(table, place, labels, None), places)
+    elif comparable == "length" and np.mean(places == _ABSENT) >= 0.9:
         # A length that was given may be in another unit than the other file's.
-        comparable, found = None, _places(table, place, labels, None)
+        comparable, places = None, _places(table, place, labels, None)
 
     notices: list[Notice] = []
-    whole = len(labels), labels.reading.sources, table.pointwise
-    absent = found == _ABSENT
+    left_out = partial(
+        labels_left_out,
+        total=len(labels),
+        sources=labels.reading.sources,
+        pointwise=table.pointwise,
+    )
+    absent = places == _ABSENT
     if comparable and absent.any():
         by_id = _places(table, place, labels, None)
         other_text = absent & (by_id != _ABSENT)
         labelled_anew = np.where(
             by_id == _AMBIGUOUS,
-            np.isin(labels.item, labels.item[found >= 0]),
-            np.isin(by_id // 2, found[found >= 0] // 2),
+            np.isin(labels.item, labels.item[places >= 0]),
+            np.isin(by_id // 2, places[places >= 0] // 2),
         )
         if stale := int((other_text & ~labelled_anew).sum()):
-            notices.append(labels_left_out("other_text", stale, *whole))
+            notices.append(left_out("other_text", stale))
         absent &= ~other_text
     if absent.any():
-        unlike = _are_unlike(absent, found >= 0, table, labels)
-        notices.append(
-            labels_left_out("absent_and_unlike" if unlike else "absent", int(absent.sum()), *whole)
-        )
-    if ambiguous := int((found == _AMBIGUOUS).sum()):
-        notices.append(labels_left_out("ambiguous", ambiguous, *whole))
-    return found, comparable is not None or labels.reading.same_answers, notices
+        unlike = _are_unlike(absent, places >= 0, table, labels)
+        notices.append(left_out("absent_and_unlike" if unlike else "absent", int(absent.sum())))
+    if ambiguous := int((places == _AMBIGUOUS).sum()):
+        notices.append(left_out("ambiguous", ambiguous))
+    return places, comparable is not None or labels.reading.same_answers, notices
 
 
 def _places(table: Table, place: Ints, labels: Table, comparable: str | None) -> Ints:
-    found = np.full(len(labels), _ABSENT)
+    places = np.full(len(labels), _ABSENT)
     same_items = np.flatnonzero(np.isin(table.item, labels.item))
     for parts in _ways_to_match(table, labels, comparable):
         rows = same_items if "item" in parts else np.arange(len(table))
         now = _look_up(table.take(rows), place[rows], labels, parts)
-        newly = (found < 0) & (now != _ABSENT)
-        found[newly] = now[newly]
-        if (found >= 0).all():
+        newly = (places < 0) & (now != _ABSENT)
+        places[newly] = now[newly]
+        if (places >= 0).all():
             break
-    return found
+    return places
 
 
 def _are_unlike(absent: Bools, matched: Bools, table: Table, labels: Table) -> bool:
@@ -97,13 +101,13 @@ def _ways_to_match(table: Table, labels: Table, comparable: str | None) -> Itera
         base.add("turn")
     if table.reading.named_systems and labels.reading.named_systems:
         base.add("system")
-    base.update([comparable] if comparable else [])
+    if comparable:
+        base.add(comparable)
     yield base
     if table.repeat.any() and "repeat" in labels.reading.columns:
         yield base | {"repeat"}
-    if comparable == "text" and not (
-        "item" in table.reading.columns and "item" in labels.reading.columns
-    ):
+    both_name_items = "item" in table.reading.columns and "item" in labels.reading.columns
+    if comparable == "text" and not both_name_items:
         yield base - {"item"}
 
 

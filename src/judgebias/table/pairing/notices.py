@@ -10,6 +10,10 @@ from judgebias.model.phrases import listing
 from judgebias.model.text import Option, fill
 from judgebias.model.unsure import Choice
 
+Mismatch = Literal[
+    "several_responses", "several_pairs", "no_item", "other_items", "systems", "turns"
+]
+
 
 def second_order_chosen(judge: str) -> str:
     return f"The pairs that {judge} saw in both orders seem chosen by its first verdict."
@@ -18,10 +22,8 @@ def second_order_chosen(judge: str) -> str:
 def second_order_selective(judge: str) -> Notice:
     """The first verdict decided whether the other order was asked. `compare` and `audit` then let
     no verdict of that judge decide on order or on a win rate."""
-    said = second_order_chosen(judge)
-    return Notice(
-        "remark", f"{said} Its win rates may be far off. Judge every pair in both orders."
-    )
+    advice = "Its win rates may be far off. Judge every pair in both orders."
+    return Notice("remark", f"{second_order_chosen(judge)} {advice}")
 
 
 def only_people() -> Notice:
@@ -64,11 +66,12 @@ def human_column_unused(labels: int) -> Notice:
 
 
 def matched_by_ids(labels: int, sources: tuple[str, ...]) -> Notice:
-    """Nothing shows which answers the labels were made on. `MaybeStale` is raised if it matters."""
+    """Nothing shows which answers they were made on. `stale_labels` ends a gate if it matters."""
     text = fill(
         "The labels in {} were matched by their ids alone, and hold only if the responses have not "
         "changed since people saw them. Add the responses to that file, or say so with {}.",
-        *(listing(sources, 3), Option("same_answers", True)),
+        listing(sources, 3),
+        Option("same_answers", True),
     )
     return Notice("remark", text)
 
@@ -76,14 +79,15 @@ def matched_by_ids(labels: int, sources: tuple[str, ...]) -> Notice:
 def labels_joined(from_reference: int, from_column: int, column: str, differ: bool) -> Notice:
     """The table's own column filled the gaps of the reference. `differ`: Whether a random sample of
     votes shows the column to be off."""
-    said = fill(
+    text = fill(
         "{:,} labels came from the reference, and {:,} from the table's `human` column.",
-        *(from_reference, from_column),
+        from_reference,
+        from_column,
     )
     if differ:
-        said += " Where both have one, the column differs from the votes by more than chance."
-    choices = [Choice("the votes alone are to count", (Option("ignore", column),))]
-    return Notice("labels" if differ else "remark", said, *choices)
+        text += " Where both have one, the column differs from the votes by more than chance."
+    choice = Choice("the votes alone are to count", (Option("ignore", column),))
+    return Notice("labels" if differ else "remark", text, choice)
 
 
 def labels_left_out(
@@ -105,7 +109,8 @@ def labels_left_out(
             "{} were made on other answers than the judged ones, and are left out. Have people "
             "label the current answers of those items. If a tool only reformatted the texts, add "
             "{}.",
-            *(which, Option("same_answers", True)),
+            which,
+            Option("same_answers", True),
         )
         return Notice("stale_labels", text)
     if why == "absent_and_unlike":
@@ -128,9 +133,7 @@ def labels_left_out(
 
 
 def no_label_matches(
-    why: Literal[
-        "several_responses", "several_pairs", "no_item", "other_items", "systems", "turns"
-    ],
+    why: Mismatch,
     sources: tuple[str, ...],
     judged_sources: tuple[str, ...],
     item_column: str | None,

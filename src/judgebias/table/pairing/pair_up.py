@@ -27,12 +27,13 @@ def pair_up(table: Table, reference: Table | None = None) -> Paired:
     rows = identify(table)
     matched = attach(table, rows.pair, rows.flipped, len(rows.pairs), given)
     pairs = replace(rows.pairs, reference=matched.reference)
-    judged = {
-        judge: judge_pairs(judge, table, rows.pair, rows.flipped, pairs)
-        if own is None
-        else judge_pairs(judge, table.take(own), rows.pair[own], rows.flipped[own], pairs)
-        for judge, own in by_judge(table)
-    }
+    judged = {}
+    for judge, own in by_judge(table):
+        if own is None:
+            judged[judge] = judge_pairs(judge, table, rows.pair, rows.flipped, pairs)
+        else:
+            its_rows = table.take(own)
+            judged[judge] = judge_pairs(judge, its_rows, rows.pair[own], rows.flipped[own], pairs)
     notices += [*rows.notices, *matched.notices]
     if duplicates := sum(one.duplicates for one in judged.values()):
         notices.append(duplicate_rows(duplicates))

@@ -64,9 +64,9 @@ def with_items(table: Table) -> Table:
         return table
     if not _first_row_recurs(a, b):
         return table
-    one, other = (
-        mix(content_keys(side), side.system.codes * table.reading.named_systems) for side in (a, b)
-    )
+    named, unnamed = table.reading.named_systems, np.zeros(len(table), np.int32)
+    one = mix(content_keys(a), a.system.codes if named else unnamed)
+    other = mix(content_keys(b), b.system.codes if named else unnamed)
     unordered = one + other
     if np.gcd.reduce(np.bincount(group(unordered)[0])) < 2:
         return table
@@ -102,7 +102,8 @@ def identify(table: Table) -> Identified:
         turned = flipped
     else:
         pair, row = group(key)
-        item, key, a, b, turned = item[row], key[row], a.take(row), b.take(row), flipped[row]
+        item, key, turned = item[row], key[row], flipped[row]
+        a, b = a.take(row), b.take(row)
     side_a, side_b = _orient_sides(a, b, turned)
     if anonymous:
         side_a, side_b = replace(side_a, system=a.system), replace(side_b, system=b.system)
@@ -186,9 +187,8 @@ def _tell_apart(table: Table, key: Keys, flipped: Bools) -> tuple[Keys, tuple[No
         return key, ()
     labelled = columns.indices(~np.isnan(table.human))
     label = np.where(flipped, 1 - table.human, table.human)[labelled].astype(np.float32)
-    labels_differ = len(np.unique(mix(key[labelled], label.view(np.uint32)))) > len(
-        np.unique(key[labelled])
-    )
+    key_and_label = mix(key[labelled], label.view(np.uint32))
+    labels_differ = len(np.unique(key_and_label)) > len(np.unique(key[labelled]))
     if labels_differ:
         key = mix(key, table.repeat)
 

@@ -1,4 +1,4 @@
-"""What pairing hands to the analyses. Every value is side a's, whichever slot a was shown in."""
+"""What pairing hands to the commands. Every value is side a's, whichever slot a was shown in."""
 
 from __future__ import annotations
 
@@ -182,10 +182,10 @@ def on_all(values: Floats, verdicts: Verdicts, pairs: Pairs) -> Floats:
 
 def asked(paired: Paired, judges: Sequence[Verdicts]) -> Bools:
     """For each pair, whether one of the judges was asked, even if the calls failed."""
-    found = np.zeros(len(paired.pairs), dtype=bool)
+    was_asked = np.zeros(len(paired.pairs), dtype=bool)
     for one in judges:
-        found[one.pairs.index] = found[paired.lost[one.judge].index] = True
-    return found
+        was_asked[one.pairs.index] = was_asked[paired.lost[one.judge].index] = True
+    return was_asked
 
 
 def attempted(paired: Paired, judges: Sequence[Verdicts], verdicts: Verdicts) -> Pairs:

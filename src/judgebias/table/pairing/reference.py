@@ -55,18 +55,20 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
             by_id = True
             if table.a.text.any():
                 notices.append(matched_by_ids(int(kept.sum()), labels.reading.sources))
-        place, value = found[kept] // 2, np.where(found % 2, 1 - value, value)[kept]
+        place, exchanged = np.divmod(found[kept], 2)
+        value = np.where(exchanged, 1 - value[kept], value[kept])
         once = _once_each(place, value, labels.judge.codes[kept])
         units.append(place[once])
         values.append(value[once])
         weights.append(np.ones(len(units[-1])))
         voted[place] = True
         for rater in labels.raters.values():
-            raters.append((place, np.where(found % 2, 1 - rater, rater)[kept]))
+            raters.append((place, np.where(exchanged, 1 - rater[kept], rater[kept])))
     for rater in table.raters.values():
         rows = np.flatnonzero(~np.isnan(rater))
         raters.append((unit[rows], np.where(flipped[rows], 1 - rater[rows], rater[rows])))
-    ballots = _ballots([_one_a_unit(*one) for one in raters] or [*zip(units, values, strict=True)])
+    by_rater = [_one_a_unit(place, value) for place, value in raters]
+    ballots = _ballots(by_rater if raters else list(zip(units, values, strict=True)))
 
     rows = np.flatnonzero(~np.isnan(table.human))
     column = np.where(flipped[rows], 1 - table.human[rows], table.human[rows])
@@ -81,11 +83,8 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
         drawn = all(labels.reading.labels_chosen for labels in given)
         votes = np.concatenate(units), np.concatenate(values)
         differ = drawn and _differ(votes, (unit[rows], column), size)
-        notices.append(
-            labels_joined(
-                int(voted.sum()), extra, table.reading.columns.get("human", "human"), differ
-            )
-        )
+        column_name = table.reading.columns.get("human", "human")
+        notices.append(labels_joined(int(voted.sum()), extra, column_name, differ))
     units.append(unit[rows[kept]])
     values.append(column[kept])
     # The column repeats one label for every judge, order and repeat.

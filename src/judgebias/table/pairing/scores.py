@@ -67,24 +67,25 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
     table, given, notices = judges_and_people(table, reference)
     item, items = group(table.item)
     task = item if is_constant(table.turn) else group(mix(table.item, table.turn))[0]
-    no_answer = (
-        table.call.failure.equals(NO_ANSWER) if NO_ANSWER in table.call.failure.names else None
-    )
-    response, size = (
-        _responses(table, no_answer)
-        if len(items) < len(table)
-        else (np.arange(len(table)), len(table))
-    )
+    failure = table.call.failure
+    no_answer = failure.equals(NO_ANSWER) if NO_ANSWER in failure.names else None
+    response: Ints
+    if len(items) < len(table):
+        response, size = _responses(table, no_answer)
+    else:
+        response, size = np.arange(len(table)), len(table)
     matched = attach(table, response, constant(False, len(table), np.bool_), size, given)
     notices += matched.notices
 
     scale = table.reading.scale
     uncut = table.ungraded if scale.pass_at is not None else None
-    uncut = -uncut if uncut is not None and scale.lower_is_better else uncut
+    if uncut is not None and scale.lower_is_better:
+        uncut = -uncut
     answered = (~np.isnan(table.call.value)).astype(np.int32)
-    where = response, item, task, table.a
     rows = np.arange(len(table))
-    every = Scores("", *where, table.call.value, answered, rows, None, uncut, no_answer)
+    every = Scores(
+        "", response, item, task, table.a, table.call.value, answered, rows, None, uncut, no_answer
+    )
     judges, calls, failures, duplicates = [], {}, {}, 0
     for judge, own in by_judge(table):
         scores = every if own is None else every.take(own)
@@ -116,7 +117,7 @@ def _responses(table: Table, no_answer: Bools | None) -> tuple[Ints, int]:
         # Nothing shows that two such rows are one response, and their labels may differ.
         key = mix(key, occurrence(mix(key, table.repeat, table.judge.codes)))
     response, first = group(key)
-    return np.arange(len(table)) if len(first) == len(table) else response, len(first)
+    return (np.arange(len(table)) if len(first) == len(table) else response), len(first)
 
 
 def _averaged(rows: Scores) -> Scores:

@@ -9,7 +9,7 @@ import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.table.columns import constant
-from judgebias.table.pairing.notices import no_label_matches
+from judgebias.table.pairing.notices import Mismatch, no_label_matches
 from judgebias.table.pairing.pair_up import pair_up
 from judgebias.table.pairing.scores import score_up
 from judgebias.table.pairing.subsets import judges_and_people
@@ -18,20 +18,23 @@ from judgebias.table.verdict_table import Table
 
 def require_a_match(tables: Sequence[Table], labels: Table) -> None:
     reasons = []
-    for table in [table for table in tables if table.pointwise or not labels.pointwise] or tables:
+    fitting = [table for table in tables if table.pointwise or not labels.pointwise]
+    for table in fitting or tables:
         if not table.is_reference.all():
             table = judges_and_people(table, None)[0]
         table = replace(table, human=constant(np.nan, len(table), np.float64))
         on_items = np.isin(table.item, labels.item)
         match = score_up if table.pointwise and labels.pointwise else pair_up
         # The labelled items nearly always settle it, which spares pairing a large table twice.
-        for part in [table.take(on_items), table] if on_items.any() else [table]:
-            if (found := match(part, labels)).reference_labels:
-                return
-        codes = {notice.code for notice in found.notices}
+        if on_items.any() and match(table.take(on_items), labels).reference_labels:
+            return
+        matched = match(table, labels)
+        if matched.reference_labels:
+            return
+        codes = {notice.code for notice in matched.notices}
         if "stale_labels" in codes:  # That is said above the judge's answer, and ends any gate.
             return
-        # Where none matched, the labels are in doubt only if each fits several rows.
+        # Where none matched, a notice has this code only if each fits several rows.
         reasons.append(_why(table, labels, bool(on_items.any()), ambiguous="labels" in codes))
     raise reasons[0]
 
@@ -39,13 +42,15 @@ def require_a_match(tables: Sequence[Table], labels: Table) -> None:
 def _why(table: Table, labels: Table, shares_items: bool, ambiguous: bool) -> InputError:
     ours, theirs = table.reading.columns, labels.reading.columns
     unknown = _systems(labels) - _systems(table) if labels.reading.named_systems else set()
-    no_item = "item" in ours and "item" not in theirs
+    why: Mismatch
+    if ambiguous:
+        why = "several_responses" if labels.pointwise else "several_pairs"
+    elif shares_items:
+        why = "systems" if unknown else "turns"
+    else:
+        why = "no_item" if "item" in ours and "item" not in theirs else "other_items"
     return no_label_matches(
-        ("several_responses" if labels.pointwise else "several_pairs")
-        if ambiguous
-        else ("systems" if unknown else "turns")
-        if shares_items
-        else ("no_item" if no_item else "other_items"),
+        why,
         sources=labels.reading.sources,
         judged_sources=table.reading.sources,
         item_column=ours.get("item"),

@@ -54,13 +54,15 @@ def judge_pairs(judge: str, rows: Table, pair: Ints, flipped: Bools, pairs: Pair
     made, made_swapped = rows.call.made(), rows.swapped.made()
     a_first, b_first = orient(rows.call.value, rows.swapped.value, flipped)
     if flipped.any():
+        # Side a's share is 1 - x in a flipped row, and x in any other.
         a_first, b_first = np.abs(flipped - a_first), np.abs(flipped - b_first)
     attempts = made.view(np.int8) + made_swapped.view(np.int8)
     row: Ints = np.arange(len(rows))
     looks = Looks(
         pair, a_first, b_first, attempts, rows.soft, rows.order, rows.inconsistent, row, row
     )
-    duplicates, one_row_a_pair = 0, len(pair) == 0 or np.bincount(pair).max() == 1
+    duplicates = 0
+    one_row_a_pair = len(pair) == 0 or np.bincount(pair).max() == 1
     if not one_row_a_pair:
         shows_b_first = (made_swapped & ~made) ^ flipped
         cell = mix(pair, rows.repeat)
@@ -118,8 +120,8 @@ def _join_orders(looks: Looks, cell: Ints, shows_b_first: Bools) -> Looks:
     """
     single = (looks.attempts == 1) & (looks.order == Order.SHOWN)
     codes, _ = group(cell)
-    calls = (np.flatnonzero(single & (shows_b_first == side)) for side in (False, True))
-    left, right = meetings(codes, *calls)
+    a_shown_first = np.flatnonzero(single & ~shows_b_first)
+    left, right = meetings(codes, a_shown_first, np.flatnonzero(single & shows_b_first))
 
     alone = np.ones(len(cell), dtype=bool)
     alone[left] = alone[right] = False
@@ -137,6 +139,7 @@ def _join_orders(looks: Looks, cell: Ints, shows_b_first: Bools) -> Looks:
 
 def look_outcomes(looks: Looks, two_orders: bool) -> dict[str, Floats]:
     """The columns of Verdicts, for each look."""
+    # x is the call that showed a first, and y the other. `x_a` says that x went to a.
     x, y = looks.a_first, looks.b_first
     x_a, x_b, y_a, y_b = x > 0.5, x < 0.5, y > 0.5, y < 0.5
     no_x, no_y = np.isnan(x), np.isnan(y)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from operator import itemgetter
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def criterion_of(
 
     span = asked.high - asked.low
     steps = int(span) if 1 < span <= _MOST_STEPS and span == int(span) else _MOST_STEPS
-    named = {f"{score:g}": word for word, score in sorted(words.items(), key=lambda it: it[1])}
+    named = {f"{score:g}": word for word, score in sorted(words.items(), key=itemgetter(1))}
     grades = tuple(f"{grade:g}" for grade in np.linspace(asked.low, asked.high, steps + 1))
     if len(named) > 1 and (min(words.values()), max(words.values())) == (asked.low, asked.high):
         grades = tuple(named)
@@ -43,9 +44,11 @@ def _judges_scale(table: Table, words: Mapping[str, float]) -> ScoreRange:
     if len(set(words.values())) > 1:
         return ScoreRange(min(words.values()), max(words.values()))
     scores = table.call.value[~np.isnan(table.call.value)]
-    ends = sorted(map(read.as_given, (scores.min(), scores.max()))) if len(scores) else None
-    top = next((top for top in _USUAL_TOPS if ends and ends[0] >= 0 and ends[1] <= top), None)
-    if ends is None or top is None:
-        raise no_usual_scale(table.reading.metric)
-    # A score between 0 and 1 is taken for the chance of a pass.
-    return ScoreRange(int(ends[0] >= 1 and top in (5, 10)), top, top == 1 and not read.negated)
+    if len(scores):
+        low, high = sorted(map(read.as_given, (scores.min(), scores.max())))
+        for top in _USUAL_TOPS:
+            if low >= 0 and high <= top:
+                bottom = 1 if low >= 1 and top in (5, 10) else 0
+                # A score between 0 and 1 is taken for the chance of a pass.
+                return ScoreRange(bottom, top, pass_fail=top == 1 and not read.negated)
+    raise no_usual_scale(table.reading.metric)

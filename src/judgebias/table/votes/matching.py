@@ -41,13 +41,13 @@ def votes_by_table(
     shares = [[vote for vote in votes if alone or vote.criterion == name] for name in metrics]
     if not any(shares):
         raise other_criterion(graded, metrics)
-    found = [
+    references = [
         _reference(table, share, notices) if share else None
         for table, share in zip(tables, shares, strict=True)
     ]
-    if all(reference is None for reference in found):
+    if all(reference is None for reference in references):
         raise InputError(notices[0] if notices else no_vote_stands(_files(votes)))
-    return found
+    return references
 
 
 def _reference(table: Table, votes: list[Vote], notices: list[Notice]) -> Table | None:
@@ -115,8 +115,9 @@ def _latest(votes: Iterable[Vote]) -> list[Vote]:
 
 def _meaning(vote: Vote) -> float | None:
     """The same on whichever sides a pair was shown."""
-    exchanged = vote.value is not None and vote.keys[0] > vote.keys[-1]
-    return 1 - (vote.value or 0) if exchanged else vote.value
+    if vote.value is not None and vote.keys[0] > vote.keys[-1]:
+        return 1 - vote.value
+    return vote.value
 
 
 def _known_draws(
@@ -127,7 +128,7 @@ def _known_draws(
     Once the judge's grades have changed, a draw by verdict cannot be weighted. But its responses
     up to the first lot that was passed over are still a simple random sample.
     """
-    current = len(responses.rows.judge.counts()) == 1 and responses.grades_fingerprint()
+    current = responses.grades_fingerprint() if len(responses.rows.judge.counts()) == 1 else None
     labelled = {vote.keys[0] for vote in counted}
     draws: dict[Draw, dict[str, Vote]] = {}
     for vote in votes:

@@ -25,7 +25,8 @@ def no_usual_scale(metric: str) -> InputError:
         fill(
             "The judge's {} fit no usual scale. Say what people should give, with {} or {}.",
             f"scores for {metric}" if metric else "scores",
-            *(Option("scale", "pass/fail"), Option("scale", Blank("LOW-HIGH"))),
+            Option("scale", "pass/fail"),
+            Option("scale", Blank("LOW-HIGH")),
         )
     )
 
@@ -83,7 +84,7 @@ def contradictory_votes(one: Vote, other: Vote) -> InputError:
 def unknown_key(vote: Vote) -> InputError:
     keys = vote.keys
     return InputError(
-        f"{vote.where}: {' against '.join(keys)} is no {'pair' if keys[1:] else 'response'} "
+        f"{vote.where}: {' against '.join(keys)} is no {'pair' if len(keys) > 1 else 'response'} "
         "of this table. A cell has been changed; save the votes again from the labelling page."
     )
 
