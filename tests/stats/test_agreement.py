@@ -74,8 +74,7 @@ def test_kappa_and_rank_correlation_cover(classes):
 
     rng = np.random.default_rng(3)
     truth = [found.estimate for found in figures(100_000)]
-    covered = [
-        [found.low <= true <= found.high for found, true in zip(figures(50), truth, strict=True)]
-        for _ in range(400)
-    ]
-    assert np.mean(covered, axis=0).min() >= 0.925
+    ends = np.array([[found.ends for found in figures(50)] for _ in range(400)])
+    low, high = ends[..., 0], ends[..., 1]
+    assert ((low <= truth) & (truth <= high)).mean(axis=0).min() >= 0.925
+    assert (high - low).mean(axis=0).max() < 0.6  # The whole scale would cover too.

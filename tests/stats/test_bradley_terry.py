@@ -63,6 +63,7 @@ def test_strengths_with_ties_agree_with_evalica():
 def test_the_shortcut_for_independent_games_gives_the_general_result():
     a, b, score, cluster, terms = simulate(60, 60)
     games = Games(a, b, score, cluster, SYSTEMS)
+    assert games.independent
     short = fit(games, games.arranged(terms))
     games.independent = False
     general = fit(games, games.arranged(terms))
@@ -73,7 +74,7 @@ def test_the_shortcut_for_independent_games_gives_the_general_result():
 def test_sparse_and_dense_products_agree(monkeypatch):
     games = simulate(600, 200)
     dense = fitted(*games).covariance
-    monkeypatch.setattr("judgebias.stats.bradley_terry.games._DENSE", 1.0)
+    monkeypatch.setattr("judgebias.stats.bradley_terry.games._DENSE", np.inf)
     assert fitted(*games).covariance == pytest.approx(dense)
 
 

@@ -6,6 +6,7 @@ import statsmodels.api as sm
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
+from judgebias.stats import clustered
 from judgebias.stats.clustered import UNBOUNDED, mean_interval
 from judgebias.stats.correlation import within_correlation
 from judgebias.stats.holm import holm
@@ -66,10 +67,13 @@ def test_within_correlation_covers_the_truth():
     assert 930 <= hits <= 970
 
 
-def test_counting_kinds_of_cluster_changes_nothing():
+def test_counting_kinds_of_cluster_changes_nothing(monkeypatch):
     rng = np.random.default_rng(2)
     clusters = rng.integers(30_000, size=60_000)
     values = rng.integers(3, size=60_000) / 2
     counted = mean_interval(values, clusters)
-    one_by_one = mean_interval(values, clusters, weights=np.full(60_000, 1 + 1e-9))
+    kinds, _, _ = clustered._distinct(np.bincount(clusters, values), np.bincount(clusters))
+    assert len(kinds) < 200
+    monkeypatch.setattr(clustered, "_BLOCK", 60_000)
+    one_by_one = mean_interval(values, clusters)
     assert astuple(counted)[:6] == pytest.approx(astuple(one_by_one)[:6], rel=1e-6)

@@ -8,7 +8,6 @@ from judgebias.stats.conformal import radius
 
 @pytest.mark.slow
 @pytest.mark.parametrize("size", [8, 9, 57, 200])
-@pytest.mark.filterwarnings("ignore:the no. of calibration examples")
 def test_the_radius_agrees_with_crepes(size):
     from crepes import ConformalRegressor
 
@@ -33,6 +32,7 @@ def test_ranges_for_pass_and_fail_are_crepes_sets_by_class():
         oracle.predict_set(strangeness, np.full(800, x), confidence=0.9, smoothing=False)[:, x]
         for x in (0, 1)
     ]
+    assert 0 < ours.needs_a_person.sum() < 800
     assert (ours.needs_a_person == (sets[0] == sets[1])).all()
     assert (ours.low == sets[1])[~ours.needs_a_person].all()
 

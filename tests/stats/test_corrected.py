@@ -75,19 +75,19 @@ def test_a_verdict_without_labels_may_hold_anything():
     assert found.low < 0.7 and found.high == 1
 
 
-def test_a_useless_judge_is_never_worse_than_none():
+def test_a_useless_judge_never_widens_the_interval():
     rng = np.random.default_rng(3)
     for _ in range(20):
         drawn = sample(rng, *world(rng, 500, noise=50), 60, "random")
         alone = drawn.mean(drawn.labels, drawn.labelled)
-        assert corrected_mean(drawn, "random").width <= alone.width
+        assert 0 < corrected_mean(drawn, "random").width <= alone.width
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("chosen", ["random", "by_verdict", "by_label"])
 def test_the_rate_and_a_paired_difference_cover(chosen):
     rng = np.random.default_rng(4)
-    rates = differences = 0
+    rates = differences = widths = 0
     for _ in range(200):
         truth, judged, items = world(rng, 1200, per_item=6)
         one, other = (
@@ -96,7 +96,9 @@ def test_the_rate_and_a_paired_difference_cover(chosen):
         )
         rates += one.low <= 0.6 <= one.high
         differences += difference(one, other).low <= 0 <= difference(one, other).high
+        widths += one.width / 200
     assert min(rates, differences) >= 184
+    assert widths < 0.5  # The whole scale would cover too.
 
 
 @pytest.mark.slow

@@ -80,7 +80,6 @@ def test_favour_agrees_with_two_statsmodels_fits():
     assert gain(games, own).estimate == pytest.approx(expected, abs=2e-4)
 
 
-@pytest.mark.filterwarnings("ignore:Perfect separation")
 @pytest.mark.parametrize("linear", [False, True])
 def test_favour_of_players_graded_alone_agrees_with_statsmodels(linear):
     rng, player = np.random.default_rng(5), np.tile(np.arange(5), 400)
@@ -122,11 +121,13 @@ def test_a_large_field_gives_the_same_by_the_sparse_route(monkeypatch):
     assert gain(games, own).ci(0.95) == pytest.approx(dense)
 
 
-@pytest.mark.filterwarnings("ignore:Perfect separation")
 def test_the_largest_gain_is_that_of_the_bonus_which_statsmodels_fits():
     odds, games = np.array([0.5, 1.5, 3.0]), np.array([10, 30, 20])
     rates = expit(odds + 0.8)
-    fit = sm.GLM(rates, np.ones(3), sm.families.Binomial(), offset=odds, var_weights=games).fit()
+    # Two rows either side of each rate have the same fit, and statsmodels sees no separation.
+    rows = np.concatenate([rates - 0.01, rates + 0.01])
+    options = {"offset": np.tile(odds, 2), "var_weights": np.tile(games, 2)}
+    fit = sm.GLM(rows, np.ones(6), sm.families.Binomial(), **options).fit()
     every = np.linspace(-4, 4, 8001)
     most = (expit(every + fit.params[0]) - expit(every)).max()
     gain = np.average(rates - expit(odds), weights=games)

@@ -45,7 +45,7 @@ def test_covers_the_truth_and_is_narrower_than_the_labels_alone(world):
     assert np.max(ratios) < 1.25
 
 
-def test_predictions_that_match_every_label_still_leave_doubt():
+def test_predictions_that_match_every_label_still_allow_for_unseen_misses():
     predictions = np.tile([1.0, 0.0], 50_000)
     labels = np.where(np.arange(100_000) < 30, predictions, np.nan)
     found = ppi_mean(labels, predictions, np.arange(100_000)).interval

@@ -57,4 +57,4 @@ def test_a_marker_of_quality_is_not_found_and_a_sway_is(noise):
     scan = PatternScan(values, second, controls, item, signed=False, noise=noise)
     slope, error, _ = scan.given(values, second, controls).test(columns[:, :1])
     assert slope[0] > 8 * error[0]  # the first test alone would accuse it
-    assert [it.column for it in scan.search(sparse.csc_array(columns), 0.05, 0.95, 0)] == [1]
+    assert [found.column for found in scan.search(sparse.csc_array(columns), 0.05, 0.95, 0)] == [1]
