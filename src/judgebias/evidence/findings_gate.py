@@ -51,7 +51,7 @@ def named_in(result: Findings, names: Collection[str]) -> GatedFindings:
 
     testable = {one.subject for one, _ in named if one.p_value is not None}
     # With "any", a table need not show everything. It must rule something out or, in logs whose
-    # size nobody chose, in_slice least be able to fail.
+    # size nobody chose, at least be able to fail.
     is_enough = is_bounded or (result.is_of_logs and bool(testable))
     is_enough |= any(required for _, required in too_wide)
     in_the_way = [one for one, required in too_wide if required or not is_enough]

@@ -26,7 +26,7 @@ LIKELY_PASS = 0.5
 
 # A judge whose top grade is more than this many times people's, or they its, has another scale.
 _SAME_SCALE = 3
-# So has one that ends by the first of these beside one that fencees the second: 1-5 and 1-10.
+# So has one that ends by the first of these beside one that reaches the second: 1-5 and 1-10.
 _SHORT_AND_LONG = 5, 8
 _LONGEST_RUBRIC = 10
 _FEWEST_TO_STRAY_FROM = 20

@@ -108,7 +108,7 @@ def forecast(
     def chance(more: int) -> float:
         if not (total := kept + more):
             return 0.0
-        # As shares of the present variance: the estimate's then, and the part left to chance.
+        # The final variance, and its part that is left to chance, as shares of the present one.
         remaining = (1 - floor) * size / total
         noise = remaining * more / total
         if floor:
