@@ -42,8 +42,8 @@ def scan_workbook(space: Workspace, path: Path, name: str, options: ReadSettings
             book = CalamineWorkbook.from_filelike(file)
         titles = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         title = _choose(book, titles, name, options)
-        sheet = book.get_sheet_by_name(title)
-        others = (book.get_sheet_by_name(other) for other in titles if other != title)
+        sheet = _sheet(book, title)
+        others = (_sheet(book, other) for other in titles if other != title)
         has_more = options.sheet is None and any(other.start is not None for other in others)
     except InputError:
         raise
@@ -104,7 +104,7 @@ def _choose(book: CalamineWorkbook, titles: list[str], name: str, options: ReadS
     if len(titles) == 1:
         return titles[0]
     tops = {
-        title: [cells for _, cells in islice(_lines(book.get_sheet_by_name(title)), HEADER_WITHIN)]
+        title: [cells for _, cells in islice(_lines(_sheet(book, title)), HEADER_WITHIN)]
         for title in titles
     }
     tables = [title for title, top in tops.items() if find_header(top, options.column)[1]]
@@ -115,6 +115,11 @@ def _choose(book: CalamineWorkbook, titles: list[str], name: str, options: ReadS
             fill("Choose one with {}.", _SHEET),
         )
     return tables[0]
+
+
+def _sheet(book: CalamineWorkbook, title: str) -> CalamineSheet:
+    """Only the cells' values are used, and finding the merged ones takes a second pass."""
+    return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
 def _lines(sheet: CalamineSheet) -> Iterator[Line]:
