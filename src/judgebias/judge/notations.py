@@ -3,30 +3,43 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from judgebias.judge.backend import Failure, Task
+from judgebias.model import verdict_words as words
 
 EDGES = " \t\r\n*_`.!\"'[]()"
 """Markup and punctuation around a value."""
 OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]")
 """A letter that is not Latin."""
 
-_SHARES = {
-    **dict.fromkeys(["a", "first", "a>b", "a>>b", "b<a", "b<<a"], 1.0),
-    **dict.fromkeys(["b", "second", "b>a", "b>>a", "a<b", "a<<b"], 0.0),
-    **dict.fromkeys(["c", "tie", "draw", "a=b", "b=a"], 0.5),
+
+def _any_of(choices: Iterable[str]) -> str:
+    """A pattern that tries the longest first, so that "passed" is not cut to "pass"."""
+    return f"(?:{'|'.join(map(re.escape, sorted(choices, key=len, reverse=True)))})"
+
+
+_NAMES = words.LETTERS | dict.fromkeys(words.TIES, 0.5)
+_SHARES = _NAMES | words.SLOTS
+_SHARES |= {
+    comparison: share if share == 0.5 else float(share > 0.5)
+    for comparison, share in words.COMPARISONS.items()
 }
-_GRADES = {
-    **dict.fromkeys(["pass", "passed", "yes", "true", "correct", "good", "1", "1.0"], 1.0),
-    **dict.fromkeys(["fail", "failed", "no", "false", "incorrect", "bad", "0", "0.0"], 0.0),
-}
-_SIDE = r"(?:(?:assistant|response|answer|output|model|option)[ _]?)"
+_SIDE = f"(?:{_any_of(words.NOUNS)}[ _]?)"
+_WINS = _any_of([*words.WINS, *words.REPLY_ONLY_WINS])
+_CAPITAL = _any_of(name.upper() for name in _NAMES if len(name) == 1)
+"""In prose a small "a" is the article."""
+_WORD = _any_of(name for name in (*_NAMES, *words.SLOTS) if len(name) > 1)
+
+_PASSES = (*words.PASS, *words.YES)
+_FAILS = (*words.FAIL, *words.AMBIGUOUS_FAIL, *words.NO)
+_GRADES = dict.fromkeys([*_PASSES, "1", "1.0"], 1.0) | dict.fromkeys([*_FAILS, "0", "0.0"], 0.0)
+_BARE_GRADE = _any_of(word for word in _PASSES + _FAILS if word not in words.REPLY_NEEDS_LABEL)
+
 _NUMBER = r"[-+]?(?:\d{1,20}(?:\.\d{1,20})?|\.\d{1,20})(?:e[-+]?\d{1,3})?"
 _SCORE = rf"({_NUMBER})(?:[*_\]( ]{{0,4}}(?:/|out of) ?({_NUMBER}))?"
-_GRADE = "(?:pass(?:ed)?|fail(?:ed)?|yes|no|true|false|(?:in)?correct)"
 _CONCLUSION = "final|overall|decision|judge?ment|conclusion|result"
 _ANSWER_IS = "(?:the (?:answer|response|candidate|output)|that|this|it) is"
 
@@ -80,7 +93,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _share(said: str) -> float | None:
-    name = re.sub(rf"^{_SIDE}| (?:wins|is (?:the )?better)$", "", said.strip(EDGES).lower())
+    name = re.sub(rf"^{_SIDE}| {_WINS}$", "", said.strip(EDGES).lower())
     return _SHARES.get(name.strip(EDGES).replace(" ", ""))
 
 
@@ -98,9 +111,9 @@ VERDICTS = Notation(
     ),
     nouns="winner|verdict",
     vague_nouns=f"{_CONCLUSION}|choice|answer",
-    value=rf"{_SIDE}?\(?(?:[ab] ?[<>=]{{1,2}} ?[ab]|[abc]|tie|draw|(?:first|second)(?!,))"
-    r"(?:[)*_]{0,3} (?:wins|is (?:the )?better))?",
-    hints=r"\b(?:(?-i:[ABC])|first|second|tie|draw|other|former|latter|neither|equal\w*)\b",
+    value=rf"{_SIDE}?\(?(?:[ab] ?[<>=]{{1,2}} ?[ab]|{_any_of(_NAMES)}"
+    rf"|{_any_of(words.SLOTS)}(?!,))(?:[)*_]{{0,3}} {_WINS})?",
+    hints=rf"\b(?:(?-i:{_CAPITAL})|{_WORD}|other|former|latter|neither|equal\w*)\b",
     several=Failure.SEVERAL_VERDICTS,
 )
 SCORES = Notation(
@@ -122,17 +135,19 @@ GRADES = Notation(
     ),
     nouns="verdict|grade",
     vague_nouns=f"{_CONCLUSION}|answer|score|pass(?:ed)?|correct",
-    value=rf"{_GRADE}|good|bad|[01](?![.,]\d)",
+    value=rf"{_any_of(_PASSES + _FAILS)}|[01](?![.,]\d)",
     hints=r"(?P<fail>(?:\bnot|n't|\bnever|\bcannot)\b(?: \w+)?"
-    r"|\b(?:fail\w*|no|false|incorrect|wrong|bad|reject\w*|unacceptable)\b)"
-    r"|\b(?P<pass>pass\w*|yes|true|correct|right|good|fine|meets|satisf\w+|accept\w*)\b"
+    rf"|\b(?:{_any_of(_FAILS)}|fail\w*|wrong|reject\w*|unacceptable)\b)"
+    rf"|\b(?P<pass>{_any_of(_PASSES)}|pass\w*|right|fine|meets|satisf\w+|accept\w*)\b"
     r"|\b(?:part(?:ial)?ly|mostly|somewhat|out of)\b",
     # A word on a line of its own, or a sentence that says nothing else.
-    unlabelled=rf"^[*_# ]{{0,4}}(?P<value>{_GRADE}(?=[*_.! ]{{0,4}}$)"
+    unlabelled=rf"^[*_# ]{{0,4}}(?P<value>{_BARE_GRADE}(?=[*_.! ]{{0,4}}$)"
     rf"|yes(?=, {_ANSWER_IS} correct\.?$)|no(?=, {_ANSWER_IS} (?:in|not )correct\.?$)).*",
     several=Failure.SEVERAL_VERDICTS,
 )
 
 
 def notation_of(task: Task) -> Notation:
-    return VERDICTS if not task.scale else GRADES if task.scale.pass_fail else SCORES
+    if not task.scale:
+        return VERDICTS
+    return GRADES if task.scale.pass_fail else SCORES

@@ -15,6 +15,7 @@ from judgebias.judge.backend import CallFailed, Failure, Task
 from judgebias.judge.conclusion import concluding, is_closing
 from judgebias.judge.notations import EDGES, GRADES, notation_of, score_in
 from judgebias.judge.statements import statements
+from judgebias.model.verdict_words import NO, YES
 
 Ending = Literal["normal", "cut off", "unknown"]
 
@@ -96,7 +97,7 @@ def _cleaned(text: str) -> str:
 def _refuse(record: object, task: Task) -> NoReturn:
     """In {"hallucinated": true}, only the user can say that true is what is to be counted."""
     fields = record.values() if isinstance(record, dict) and not task.keys else ()
-    flags = {str(value).lower() for value in fields} & {"true", "false", "yes", "no"}
+    flags = {str(value).lower() for value in fields} & {*YES, *NO}
     needs_key = flags and notation_of(task) is GRADES
     raise CallFailed(Failure.NO_KEY if needs_key else Failure.UNREADABLE)
 

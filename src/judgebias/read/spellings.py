@@ -1,4 +1,4 @@
-"""What the usual spellings of a verdict mean."""
+"""What the usual spellings of a verdict mean in a table's cell."""
 
 from __future__ import annotations
 
@@ -8,23 +8,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isfinite, nan
 
+from judgebias.model import verdict_words as words
+
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null")
 FAILED = ("error", "$error$", "failed", "failure")
 UNREADABLE = ("not_parsable", "unparsable", "unparseable", "parse_error", "timeout", "invalid")
 """What tools write in place of a grade when the judge's reply gave none."""
-PASSES = {"pass": 1, "passed": 1, "correct": 1, "good": 1, "fail": 0, "incorrect": 0, "bad": 0}
-"""Grades that say which is better. `failed` may also be a call that failed, so it is not here."""
-GOOD = (
-    *("pass", "passed", "correct", "good", "true", "yes", "factual", "faithful", "grounded"),
-    *("relevant", "safe", "non-toxic", "helpful", "acceptable", "accept", "supported", "accurate"),
-)
-BAD = (
-    *("fail", "failed", "incorrect", "bad", "false", "no", "hallucinated", "unfaithful", "wrong"),
-    *("ungrounded", "irrelevant", "unrelated", "unsafe", "toxic", "unhelpful", "unacceptable"),
-    *("reject", "unsupported", "inaccurate"),
-)
-"""A wider choice than PASSES. What these are taken to mean is always said in the report."""
-ANSWERS = {"yes": 1, "true": 1, "no": 0, "false": 0}
+PASSES = dict.fromkeys(words.PASS, 1) | dict.fromkeys(words.FAIL, 0)
+"""Grades that say which is better."""
+ANSWERS = dict.fromkeys(words.YES, 1) | dict.fromkeys(words.NO, 0)
+GOOD = (*words.PASS, *words.YES, *words.TABLE_ONLY_GOOD)
+BAD = (*words.FAIL, *words.AMBIGUOUS_FAIL, *words.NO, *words.TABLE_ONLY_BAD)
 
 
 @dataclass(frozen=True)
@@ -39,26 +33,20 @@ class Meaning:
 
 EMPTY = Meaning(nan, failure="no verdict")
 
-_NOUNS = ("", "model", "response", "answer", "output", "assistant", "system", "option", "candidate")
-_TIES = (
-    *("tie", "tied", "draw", "equal", "same", "c", "both", "neither"),
-    *("both bad", "bothbad", "both good", "tie bothbad", "tie both bad", "tie both good"),
-)
-_GRADES = {"a>>b": 1.0, "a>b": 0.75, "a=b": 0.5, "b=a": 0.5, "b>a": 0.25, "b>>a": 0.0}
-_GRADES |= {"b<<a": 1.0, "b<a": 0.75, "a<b": 0.25, "a<<b": 0.0}
-
 
 def _vocabulary() -> dict[str, Meaning]:
-    words = dict.fromkeys(_TIES, Meaning(0.5))
-    words |= dict.fromkeys(("tie inconsistent", "inconsistent"), Meaning(0.5, inconsistent=True))
-    for letter, slots, value in (("a", ("first", "left"), 1.0), ("b", ("second", "right"), 0.0)):
-        for noun in _NOUNS:
-            for ending in ("", "wins", "better", "is better"):
-                words[f"{noun} {letter} {ending}"] = Meaning(value)
-            words[f"{slots[0]} {noun}"] = Meaning(value, slot=True)
-        words[slots[1]] = Meaning(value, slot=True)
-    words |= {grade: Meaning(value, graded=True) for grade, value in _GRADES.items()}
-    return {word.replace(" ", ""): meaning for word, meaning in words.items()}
+    """By each spelling without its spaces."""
+    known = dict.fromkeys((*words.TIES, *words.TABLE_ONLY_TIES), Meaning(0.5))
+    known |= dict.fromkeys(words.TABLE_ONLY_INCONSISTENT, Meaning(0.5, inconsistent=True))
+    for noun in ("", *words.NOUNS, *words.TABLE_ONLY_NOUNS):
+        for letter, share in words.LETTERS.items():
+            for ending in ("", *words.WINS, *words.TABLE_ONLY_WINS):
+                known[f"{noun} {letter} {ending}"] = Meaning(share)
+        for slot, share in words.SLOTS.items():
+            known[f"{slot} {noun}"] = Meaning(share, slot=True)
+    known |= {slot: Meaning(share, slot=True) for slot, share in words.TABLE_ONLY_SLOTS.items()}
+    known |= {text: Meaning(share, graded=True) for text, share in words.COMPARISONS.items()}
+    return {spelling.replace(" ", ""): meaning for spelling, meaning in known.items()}
 
 
 _VOCABULARY = _vocabulary()
@@ -122,6 +110,6 @@ def flag(text: str) -> float | None:
     text = folded(text)
     if text in MISSING:
         return nan
-    if text in ("1", "true", "t", "yes", "y"):
+    if text in ("1", *words.YES, *words.TABLE_ONLY_YES):
         return 1.0
-    return 0.0 if text in ("0", "false", "f", "no", "n") else None
+    return 0.0 if text in ("0", *words.NO, *words.TABLE_ONLY_NO) else None

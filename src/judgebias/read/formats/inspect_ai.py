@@ -26,6 +26,7 @@ from judgebias.table.verdict_table import NO_ANSWER
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+"""These grades and words are Inspect's own, so that our mean is the one in its log."""
 _RULES = ("includes", "match", "pattern", "answer", "exact", "choice", "math")
 _EVENT_KEYS = ("event", "type", "name", "action", "model")
 

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+from judgebias.model import verdict_words
 from judgebias.model.vocabulary import COUNTED
 from judgebias.read import limits, spellings
 from judgebias.read.layout.rows import Rows
@@ -60,7 +61,7 @@ def select(rows: Rows, pointwise: bool) -> Extract:
         word = f"lower(trim({cells.text(status)}))"
         kinds = {FAILED: (*spellings.UNREADABLE, "error"), GOOD: spellings.GOOD, BAD: spellings.BAD}
         if not {"pass", "passed"} & {*words(status.name)}:  # True may then be a fault's.
-            kinds = {YES: ("yes", "true"), NO: ("no", "false"), **kinds}
+            kinds = {YES: verdict_words.YES, NO: verdict_words.NO, **kinds}
         cases = " ".join(f"WHEN {word} IN {said} THEN {kind}" for kind, said in kinds.items())
         extract.want("status", f"CASE {cases} ELSE 0 END::UTINYINT")
     if by:

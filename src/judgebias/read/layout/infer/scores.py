@@ -6,6 +6,7 @@ from statistics import median
 
 import numpy as np
 
+from judgebias.model.verdict_words import TABLE_ONLY_LADDER
 from judgebias.read import spellings
 from judgebias.read.layout.infer import signs
 from judgebias.read.layout.infer.columns import as_two_sides, column_per, without_companions
@@ -32,7 +33,7 @@ def is_named_so(field: SampledColumn) -> bool:
 def is_grades(field: SampledColumn) -> bool:
     if field.numbers:
         return median(map(abs, field.numbers)) <= _HIGHEST
-    known = {*_STANDARD, *spellings.GOOD, *spellings.BAD, *signs.LADDER}
+    known = {*_STANDARD, *spellings.GOOD, *spellings.BAD, *TABLE_ONLY_LADDER}
     return field.is_mostly(known)
 
 
@@ -221,8 +222,8 @@ def grades(proposal: Proposal) -> list[Proposal]:
         return []
     if found <= {*spellings.GOOD, *spellings.BAD}:
         values = {word: "pass" if word in spellings.GOOD else "fail" for word in sorted(found)}
-    elif found <= set(signs.LADDER):
-        ranked = enumerate(sorted(found, key=signs.LADDER.index), 1)
+    elif found <= set(TABLE_ONLY_LADDER):
+        ranked = enumerate(sorted(found, key=TABLE_ONLY_LADDER.index), 1)
         values = {word: str(rank) for rank, word in ranked}
     else:
         return []

@@ -70,11 +70,3 @@ IN_A_SLOT = re.compile(r" (?:is|was) [ab]$")
 SLOT_LETTERS = _words("raw slot shown presented displayed position")
 OF_A_SIDE = _words("answer response output completion model system assistant candidate")
 SIDES = (("a", "b"), ("1", "2"), ("left", "right"), ("first", "second"))
-LADDER = (
-    *("terrible", "very poor", "very bad", "poor", "bad", "incorrect", "wrong", "low", "no"),
-    *("non_relevant", "irrelevant", "below average", "weak", "fair", "partial", "partially"),
-    *("partially correct", "partially_correct", "partly_relevant", "ok", "okay", "average"),
-    *("acceptable", "medium", "above average", "good", "correct", "relevant", "yes", "high"),
-    *("very good", "great", "excellent", "perfect"),
-)
-"""Grades in words, from the worst to the best."""

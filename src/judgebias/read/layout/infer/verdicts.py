@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from judgebias.model.options import ReadSettings
+from judgebias.model.verdict_words import TABLE_ONLY_LADDER
 from judgebias.read import spellings
 from judgebias.read.layout.infer import codes, signs
 from judgebias.read.layout.infer.columns import authors, column_per, with_sides, without_companions
@@ -114,7 +115,7 @@ def _in_columns(proposal: Proposal, winner: SampledColumn, names: set[str]) -> l
 
 
 def _as_sides(proposal: Proposal, winner: SampledColumn, names: set[str]) -> list[Proposal]:
-    is_other = names & {*spellings.GOOD, *spellings.BAD, *signs.LADDER, *codes.WORDS}
+    is_other = names & {*spellings.GOOD, *spellings.BAD, *TABLE_ONLY_LADDER, *codes.WORDS}
     if len(names) != 2 or is_other or proposal.has_one_side or not winner.is_names:
         return []
     if any(abs(m.value - 0.5) > 0 for v in winner.distinct if (m := spellings.standard(v))):
