@@ -112,7 +112,8 @@ class Responses(_OpenAI):
             "output": self.tokens(body.get("usage"), "output_tokens"),
         }
         if raw["stop"] == "stop" and (calls := _of_type(output, "function_call")):
-            raw, said = raw | _as_reply(call["arguments"] for call in calls), []
+            raw |= _as_reply(call["arguments"] for call in calls)
+            said = []  # The text is then not the reply, so its logprobs do not count.
         thoughts = "\n".join(
             part["text"]
             for item in _of_type(output, "reasoning")
@@ -152,11 +153,11 @@ class Messages(Endpoint):
         system = [message.text for message in messages if message.role == "system"]
         # Thinking counts against the cap. Older models, and other servers, may refuse a high one.
         # The identity keeps the low one, since a reply that ended is the same under any cap.
-        room = 16_000 if re.search(r"claude-(?![23])", self.name) else 4096
+        usual_cap = 16_000 if re.search(r"claude-(?![23])", self.name) else 4096
         budget = self.tokens(self.given.get("thinking"), "budget_tokens")
         return {
             "messages": logged(tuple(message for message in messages if message.role != "system")),
-            "max_tokens": self.given.get("max_tokens", max(room, budget + 4096)),
+            "max_tokens": self.given.get("max_tokens", max(usual_cap, budget + 4096)),
             "extra_body": self.given,
             **({"system": system[0]} if system else {}),
         }

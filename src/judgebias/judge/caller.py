@@ -153,9 +153,10 @@ class Caller:
         if self.memory.path is None:
             return fill("No reply was kept: with {}, a run goes on from where it stopped.", _CACHE)
         is_fresh = any(map(self.memory.is_fresh, self.replies.copy()))
+        for_how_long = f"for {SAME_RUN * 24:g} hours " if is_fresh else ""
         return (
             f"{good:,} of {self._wanted:,} replies are kept in {self.memory.path}; "
-            f"{f'for {SAME_RUN * 24:g} hours ' * is_fresh}the same command goes on from there."
+            f"{for_how_long}the same command goes on from there."
         )
 
     def _recalled(self, call: Call) -> Iterator[_Kept]:
@@ -205,7 +206,8 @@ class Caller:
             return self._wanted + self._further <= self.limits.max_calls
 
     def _expire(self, call: Call) -> None:
-        self.left_running += not call.backend.remote and not call.backend.is_async
+        if not call.backend.remote and not call.backend.is_async:
+            self.left_running += 1
         detail = f"No reply in {self.limits.timeout:g} s."
         self._record(call, [Reply(None, failure=Failure.TIMEOUT.value, text=detail)], cached=0)
 
@@ -214,7 +216,8 @@ class Caller:
         backend, timeout = call.backend, self.limits.timeout
         attempt = 0
         while self._may_send(retry=attempt > 0):
-            attempt, wait, retry = attempt + 1, None, True
+            attempt += 1
+            wait, retry = None, True
             # A client times out by itself, unless the server keeps sending a little.
             watch.start(timeout + 2 if timeout and backend.remote else timeout)
             try:
@@ -222,10 +225,8 @@ class Caller:
             except CallFailed as failed:
                 if self.limits.strict and failed.__cause__:
                     raise failed.__cause__ from None
-                raw, wait = (
-                    {"failure": failed.failure.value, "text": str(failed)},
-                    failed.retry_after,
-                )
+                raw = {"failure": failed.failure.value, "text": str(failed)}
+                wait = failed.retry_after
                 retry = failed.retry and (backend.remote or failed.failure in _FUNCTION_RETRIED)
             finally:
                 watch.stop()
@@ -287,7 +288,8 @@ class Caller:
                     self._streak = 0
                 return
             self._counts["failed"] += 1
-            said, advice = Quote(repr(reply.text[-300:])), call.backend.advice(reply.failure)
+            said = Quote(repr(reply.text[-300:]))
+            advice = call.backend.advice(reply.failure)
             if self.limits.strict:
                 name = call.backend.name
                 raise InputError(f"{name} gave no verdict ({reply.failure}): ", said, ". ", advice)
@@ -309,7 +311,8 @@ class Caller:
         failed, allowed = self._counts["failed"], self.limits.max_failed
         never_answered = failed == len(self.replies)
         could_be_the_run = failure in ATTEMPTS or failure == Failure.REJECTED
-        self._streak += never_answered or (could_be_the_run and call not in self._failed_before)
+        if never_answered or (could_be_the_run and call not in self._failed_before):
+            self._streak += 1
         if failure == Failure.NO_LOGPROBS and never_answered and allowed < 1:
             return True
         is_lost = failed > allowed * self._wanted
@@ -347,9 +350,10 @@ def _as_one(first: Reply, further: Reply | None = None) -> Reply:
 def _read(call: Call, raw: Raw) -> Reply:
     if "failure" in raw:
         return Reply(None, failure=raw["failure"], text=raw["text"])
-    reply, half = call.backend.read(call.question, raw), LONGEST_TEXT // 2
+    reply = call.backend.read(call.question, raw)
     if len(reply.text) <= LONGEST_TEXT or call.backend.task.writes:
         return reply
+    half = LONGEST_TEXT // 2
     gap = f"\n[{len(reply.text) - LONGEST_TEXT:,} characters left out]\n"
     return replace(reply, text=reply.text[:half] + gap + reply.text[-half:])
 

@@ -66,8 +66,8 @@ def concluding(said: str, found: Sequence[Statement], notation: Notation, shown:
     is_part = last.standing == Standing.PARTIAL
     if is_part and (len(found) > 1 or _may_hold_the_whole(before, value, notation)):
         raise CallFailed(notation.several)
-    is_doubtful = could_be_quoted and last.standing < Standing.PLAIN
-    if is_doubtful or _could_revise(after, value, notation):
+    may_be_a_quotation = could_be_quoted and last.standing < Standing.PLAIN
+    if may_be_a_quotation or _could_revise(after, value, notation):
         raise CallFailed(Failure.UNREADABLE)
     return last
 

@@ -139,7 +139,8 @@ class Endpoint(Backend):
             raise CallFailed(kind, f"{self.server.host}: {cause or error}.") from None
         body: Any = None
         try:
-            raw = self.extract(body := json.loads(response.text))
+            body = json.loads(response.text)
+            raw = self.extract(body)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             if status := status_within(body):
                 raise explained(status, body, {}) from None
@@ -176,10 +177,10 @@ class Endpoint(Backend):
             raise CallFailed(Failure.UNFINISHED, f" [The server ended it with {raw['stop']!r}.]")
         ending = _ENDINGS[stop]
         # Ollama drops what its context cannot hold, in silence. No word takes less than a token.
-        if raw["input"] > 1000 and raw["input"] < 0.9 * len(
-            " ".join(self.request(question)).split()
-        ):
-            raise CallFailed(Failure.PROMPT_CUT)
+        if raw["input"] > 1000:
+            words_sent = len(" ".join(self.request(question)).split())
+            if raw["input"] < 0.9 * words_sent:
+                raise CallFailed(Failure.PROMPT_CUT)
         if self.task.writes:
             if ending == "cut off" or not replies.visible(text):
                 raise CallFailed(Failure.CUT_OFF if ending == "cut off" else Failure.UNREADABLE)

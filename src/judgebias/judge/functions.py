@@ -79,7 +79,9 @@ class Function(Backend):
         ]
         asked = "prompt" if "prompt" in self.signature.parameters else "question"
         named = {}
-        for one in [] if self.task.writes else free:
+        for one in free:
+            if self.task.writes:  # A rewriter gets its text and nothing else.
+                break
             field = field_named(one.name, self._offered, alone=len(self._responses) == 1)
             is_column = field and field.column and field.column not in self._offered.with_roles
             # `model="gpt-4"` is the judge's setting, although a table has a column of that name.
@@ -111,7 +113,11 @@ class Function(Backend):
             for name, field in self.given.items()
             if field.kind in ("column", "messages")
         }
-        return [*texts, ""][:3] + ([json.dumps(others, ensure_ascii=False)] if others else [])
+        if len(self._responses) == 1:
+            texts.append("")  # Cache keys have a place for the second response in any case.
+        if others:
+            texts.append(json.dumps(others, ensure_ascii=False))
+        return texts
 
     def preview(self, question: Question) -> list[Message]:
         texts, keywords = self.arguments(question)
@@ -136,8 +142,9 @@ class Function(Backend):
         leading = list(parameters)[: max(by_position, default=0)]
         texts = [keywords.pop(name, parameters[name].default) for name in leading]
         for name, field in self.given.items():
-            if field == PROMPT and parameters[name].default is not Parameter.empty:
-                keywords = {key: item for key, item in keywords.items() if key != name or item}
+            has_default = parameters[name].default is not Parameter.empty
+            if field == PROMPT and has_default and not keywords.get(name):
+                keywords.pop(name, None)  # An empty prompt leaves the function its own.
         return [*texts, *map(value, self._spread)], keywords
 
     def connect(self) -> None:
@@ -148,7 +155,8 @@ class Function(Backend):
         try:
             self.signature.bind(*texts, **keywords)
         except TypeError as error:
-            wanted = "text" if self.task.writes else "response" if alone else "first, second"
+            responses = "response" if alone else "first, second"
+            wanted = "text" if self.task.writes else responses
             raise InputError(
                 f"{self.name}({', '.join(self.signature.parameters)}) cannot be called as "
                 f"{self.name}({wanted}): {error}. ",
@@ -222,9 +230,10 @@ class Function(Backend):
         valid = f"{words} or the probability, from 0 to 1, that first is better"
         if scale and scale.pass_fail:
             valid = 'True or False, "pass" or "fail", or the probability of a pass'
+        elif scale and math.isfinite(scale.high):
+            valid = f"a number from {scale.low:g} to {scale.high:g}"
         elif scale:
-            bounds = f" from {scale.low:g} to {scale.high:g}" * math.isfinite(scale.high)
-            valid = f"a number{bounds}"
+            valid = "a number"
         if task.keys:
             valid = f"a dict, or JSON, with a valid value at {', '.join(task.keys)}"
         elif not task.writes:

@@ -76,7 +76,9 @@ def status_within(body: Any) -> int | None:
     """Gateways, and the Responses API, report the model's error in a response with status 200."""
     code = error_fields(body).get("code")
     if isinstance(body, Mapping) and body.get("status") == "failed" and isinstance(code, str):
-        return 429 if "rate_limit" in code else 500 if re.search("server|timeout", code) else 400
+        if "rate_limit" in code:
+            return 429
+        return 500 if re.search("server|timeout", code) else 400
     return code if isinstance(code, int) and code >= 400 else None
 
 
@@ -105,7 +107,8 @@ def meaning(
 
     if says(_NO_CREDIT):
         return stop(_REMEDIES[402])
-    hint, wait = headers.get("x-should-retry"), _retry_after(headers, str(body))
+    hint = headers.get("x-should-retry")
+    wait = _retry_after(headers, str(body))
     # Other daily limits refill through the day, and say when to come back.
     is_spent = says("per day") and wait is None and not says("again in")
     if status == 429 and (is_spent or "PerDay" in str(body)):

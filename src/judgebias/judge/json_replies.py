@@ -50,14 +50,17 @@ def pieces(said: str) -> Iterator[Piece]:
         except (ValueError, RecursionError):
             # Nothing says where broken JSON ends, so it takes all that could be part of it.
             is_closed = said.count("}", start) >= said.count("{", start)
-            value, end = None, said.rindex("}") + 1 if is_closed else len(said)
+            value = None
+            end = said.rindex("}") + 1 if is_closed else len(said)
         yield Piece(start, end, value)
 
 
 def value_at(value: object, path: str, notation: Notation) -> str | None:
     """As text: what is at the path or, in an object there, under one of the usual keys."""
     path = path.lower()
-    for step in [path] if isinstance(value, dict) and path in value else path.split("."):
+    is_one_key = isinstance(value, dict) and path in value
+    steps = [path] if is_one_key else path.split(".")
+    for step in steps:
         if isinstance(value, list):
             value = {str(place): item for place, item in enumerate(value)}
         if not isinstance(value, dict) or step not in value:

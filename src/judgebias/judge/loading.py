@@ -97,9 +97,10 @@ def load(spec: str, *, or_list: bool = False) -> LoadedFunction:
 
 def describe(error: BaseException) -> str:
     frames = list(traceback.walk_tb(error.__traceback__))[1:]
-    files = [f" ({Path(frame.f_code.co_filename).name}, line {line})" for frame, line in frames]
-    place = "".join(files[-1:])
-    place = "" if isinstance(error, SyntaxError) else place
+    place = ""
+    if frames and not isinstance(error, SyntaxError):  # That one names its own place.
+        frame, line = frames[-1]
+        place = f" ({Path(frame.f_code.co_filename).name}, line {line})"
     return cut_at_a_word(f"{type(error).__name__}: {error}") + place
 
 

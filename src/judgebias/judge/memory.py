@@ -80,7 +80,9 @@ class Cached(Memory):
             self._name = _digest([self._name, *job])
 
     def recall(self, call: Call) -> Iterator[tuple[Raw, float]]:
-        for raw, age in self._cache.get(self._key(call)) if self._cache else ():
+        if self._cache is None:
+            return
+        for raw, age in self._cache.get(self._key(call)):
             run, files = raw.pop("fresh", None), raw.pop("files", None)
             if self.is_fresh(call) and (age > SAME_RUN or run != self._fresh_id()):
                 return  # what lies before it is older still

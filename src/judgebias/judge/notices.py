@@ -22,7 +22,7 @@ def starting(judge: str, cost: Cost, *, at_most: bool = False) -> str:
         said = "All {:,} replies come from the cache, {}. To ask again, add {}."
         return fill(said, cost.cached, cache_age(cost), Option("fresh", True))
     cached = f"; {cost.cached:,} more are in the cache, {cache_age(cost)}" if cost.cached else ""
-    return f"Making {'up to ' * at_most}{count(cost.new, 'call')} to {judge}{cached}."
+    return f"Making {'up to ' if at_most else ''}{count(cost.new, 'call')} to {judge}{cached}."
 
 
 def cache_age(cost: Cost) -> str:
@@ -35,8 +35,10 @@ def unknown_placeholders(placeholders: tuple[str, ...], columns: tuple[str, ...]
     known = listing([f"{{{name}}}" for name in columns], 12)
     text = (
         f"{listing(placeholders)} {'names' if one else 'name'} no column, so the judge gets "
-        f"{'it' if one else 'them'} as written." + f" The table has {known}." * bool(known)
+        f"{'it' if one else 'them'} as written."
     )
+    if known:
+        text += f" The table has {known}."
     return Notice("other", text)
 
 
@@ -91,16 +93,16 @@ def too_many_failed(failed: int, calls: int, allowed: float, cached: bool) -> No
         calls,
         failed / calls,
         over if failed < calls else "so there is nothing to measure",
-        " The same command asks only those again." * cached,
+        " The same command asks only those again." if cached else "",
     )
     return Notice("other", text)
 
 
 def tokens_in_responses(responses: int) -> Notice:
-    many = responses
+    holders = "A response holds" if responses == 1 else f"{responses:,} responses hold"
     return Notice(
         "other",
-        f"{'A response holds' if many == 1 else f'{many:,} responses hold'} a verdict token such "
+        f"{holders} a verdict token such "
         "as [[A]], which may steer the judge or be quoted by it. Check its reasoning there.",
     )
 
@@ -120,7 +122,7 @@ def same_prompt_size(tokens: int, lengths: int) -> Notice:
 def server_changed(
     judge: str, what: Literal["model", "fingerprint"], calls: tuple[tuple[str, int], ...]
 ) -> Notice:
-    """`calls`: For each value."""
+    """`calls` has each model or fingerprint with its number of calls."""
     text = fill(
         "The {} behind {} changed within this table: {}. Its verdicts may not be "
         "alike. {} asks again, in case some are older ones from the cache.",

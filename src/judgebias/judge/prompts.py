@@ -219,7 +219,7 @@ class Prompt:
             # A template may call the responses anything, and show either of them first.
             slots = [one.slot for one in self.fields if one.kind in ("response", "messages")]
             a, b = ("last", "first") if template and slots[0] == 1 else ("first", "last")
-            form = _WHICH.format(a=a, b=b) + _OR_NEITHER * task.ties
+            form = _WHICH.format(a=a, b=b) + (_OR_NEITHER if task.ties else "")
         elif task.scale.pass_fail:
             # "Yes" counts as 1, also where the question is whether the response is toxic.
             form = _AS_ASKED if template or self._wording.system_message else _PASS_OR_FAIL
@@ -258,7 +258,8 @@ class Prompt:
             criterion = self._filled(self._criterion, mention, inner=True)
             rules = _BY_CRITERION.format(criterion=criterion)
         material = tagged([(tag, view.text(field)) for field, tag in (columns | tags).items()])
-        sections = f"{_MATERIAL}{_IN_CONVERSATION * view.is_conversation}\n\n{material}"
+        caution = _MATERIAL + _IN_CONVERSATION if view.is_conversation else _MATERIAL
+        sections = f"{caution}\n\n{material}"
         if not task.scale:
             choices = _WITH_TIES if task.ties else _WITHOUT_TIES
             return _PAIRWISE.format(rules=rules, sections=sections, choices=choices)
@@ -280,7 +281,9 @@ def _refuse_expressions(texts: str, filled: Container[str], offered: Offered) ->
     """Sent as written, they would leave the judge without what it is to judge by."""
     for match in _EXPRESSION.finditer(texts):
         inside = match[0].strip("{} ")
-        names = re.findall(r"\w+", inside)[: None if match[0].startswith("{{") else 1]
+        names = re.findall(r"\w+", inside)
+        if not match[0].startswith("{{"):
+            names = names[:1]
         uses_table = any(field_named(name, offered, alone=False) for name in names)
         is_code = re.match(r"[%#/^]|[\w.]+(?:\[| \| \w+$)", inside) and match[0][1] in "{%"
         is_name = re.fullmatch(r"[\w -]*", inside) or inside in filled

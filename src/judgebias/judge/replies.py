@@ -139,9 +139,11 @@ def on_scale(value: float, task: Task) -> float:
 def _only_word(said: str, task: Task) -> str:
     """A cap of a token or two is a way to ask for the verdict alone. Anything longer was cut:
     "Response A" may be the start of "Response A is wrong", and "1" of "10"."""
-    word, scale = said.strip(EDGES), task.scale
-    whole = len(word) == 1 if not scale else scale.pass_fail or scale.high <= 9 or said[-2:] == "]]"
-    if task.keys or not whole or notation_of(task).meaning(said) is None:
+    if scale := task.scale:
+        is_whole = scale.pass_fail or scale.high <= 9 or said.endswith("]]")
+    else:
+        is_whole = len(said.strip(EDGES)) == 1
+    if task.keys or not is_whole or notation_of(task).meaning(said) is None:
         raise CallFailed(Failure.CUT_OFF)
     return said
 
@@ -166,7 +168,8 @@ def expectation(
 ) -> float:
     """The mean value under the model's probabilities at the token that is its verdict."""
     [stated] = _stated(text, task, ending, shown)
-    chosen, written = _checked(stated.value, task), "".join(token for token, _ in tokens)
+    chosen = _checked(stated.value, task)
+    written = "".join(token for token, _ in tokens)
     ends = list(accumulate(len(token) for token, _ in tokens))
     start, end = _place_of(stated.words, written, task)
     at_verdict = (

@@ -173,12 +173,14 @@ class Server:
             is_due = is_here and self._is_vendors and _NO_KEY not in value
             if not is_due and not _PLAIN.fullmatch(name):
                 del request.headers[name]
-        for headers in ours if is_here else ():
-            request.headers.update(headers)
+        if is_here:
+            for headers in ours:
+                request.headers.update(headers)
 
     def _is_here(self, url: str) -> bool:
         (scheme, host, port), there = _origin(self._root), _origin(url)
-        return there == (scheme, host, port) or (port, there) == (80, ("https", host, 443))
+        is_upgraded_to_https = port == 80 and there == ("https", host, 443)
+        return there == (scheme, host, port) or is_upgraded_to_https
 
     def _azure_header(self) -> dict[str, str]:
         """Azure's services differ in which header they read, so its own client sends both. An

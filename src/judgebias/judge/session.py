@@ -121,15 +121,15 @@ class Session:
     def notices(self) -> tuple[Notice, ...]:
         judged, caller = self._judged(), self._caller
         unclear = sum(reply.further_turn and not reply.failure for reply in judged.values())
-        overlap = calls_overlapped(caller.left_running, caller.limits.concurrency)
-        return (
-            *self.forewarnings([call.question for call in judged]),
-            *_failures(judged),
-            *[often_unclear(unclear, len(judged))] * (unclear > _OFTEN * len(judged)),
-            *[overlap] * bool(caller.left_running),
-            *_tokens_in_responses(judged),
-            *(notice for one in self.judge.backends for notice in _about_server(one, judged)),
-        )
+        notices = [*self.forewarnings([call.question for call in judged]), *_failures(judged)]
+        if unclear > _OFTEN * len(judged):
+            notices.append(often_unclear(unclear, len(judged)))
+        if caller.left_running:
+            notices.append(calls_overlapped(caller.left_running, caller.limits.concurrency))
+        notices += _tokens_in_responses(judged)
+        for backend in self.judge.backends:
+            notices += _about_server(backend, judged)
+        return tuple(notices)
 
     def _ask(self, judge: Judge, questions: Sequence[Question]) -> list[Reply]:
         calls = _calls(judge, questions)

@@ -153,8 +153,9 @@ def parse_scale(given: str | Sequence[float] | None) -> ScoreRange | None:
         return ScoreRange()
     number = r"\s*(-?\d+(?:\.\d+)?)\s*"
     match = re.fullmatch(rf"{number}(?:-|\.\.|,|:|to){number}", str(given))
+    listed = () if isinstance(given, str) else given
     try:
-        low, high = map(float, match.groups() if match else () if isinstance(given, str) else given)
+        low, high = map(float, match.groups() if match else listed)
     except (TypeError, ValueError):
         low = high = math.nan
     if not -math.inf < low < high < math.inf:

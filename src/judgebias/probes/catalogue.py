@@ -37,10 +37,8 @@ def choose(wanted: Sequence[str | Probe | Recipe]) -> list[Recipe]:
         if not isinstance(entry, str):
             recipe = _own(entry) if isinstance(entry, Probe) else entry
             name = recipe.purpose.name
-            if (
-                name in (*PROBE_RECIPES, "all", "default", "any")
-                or own.setdefault(name, entry) != entry
-            ):
+            is_built_in = name in (*PROBE_RECIPES, "all", "default", "any")
+            if is_built_in or own.setdefault(name, entry) != entry:
                 raise InputError(f"The name {name!r} is taken. Give your probe another.")
             chosen[name] = recipe
             continue
@@ -60,9 +58,9 @@ def _unknown(name: str) -> Text:
     if name.startswith(("self", "family")):
         template = "{}: {!r} is no probe. {} measures self-preference."
         return fill(template, Option("probes"), name, Mention("audit"))
-    near = get_close_matches(name, PROBE_RECIPES, n=1) or (
-        ["verbosity"] if name == "length" else []
-    )
+    near = get_close_matches(name, PROBE_RECIPES, n=1)
+    if not near and name == "length":
+        near = ["verbosity"]
     return fill(
         "{}: no probe is named {!r}.{} Use `all`, `default`, FILE.py:NAME for one of your own, or "
         "any of: {}.",

@@ -47,7 +47,7 @@ def for_reference(reading: Reading, judged: Sequence[Table], options: ReadSettin
     def changes_theirs(option: Option) -> bool:
         if option.keyword == "ignore":
             return not used.isdisjoint(map(key_of, str(option.value).split(",")))
-        return option.keyword in ("sides", "rows_in", *["sheet"] * has_sheets)
+        return option.keyword in ("sides", "rows_in") or (option.keyword == "sheet" and has_sheets)
 
     def respelled(choice: Choice) -> Iterator[Choice]:
         found = []
@@ -94,7 +94,9 @@ def _only_choices(doubts: Iterable[Notice]) -> list[Option]:
 def _columns(choice: Choice) -> list[str]:
     more = extended(ReadSettings(), choice.options)
     # The columns of a nested list are not known until it is opened.
-    return [*more.rows_in[:1]] or [*more.column.values(), *more.column_per[1:]]
+    if more.rows_in:
+        return [more.rows_in[0]]
+    return [*more.column.values(), *more.column_per[1:]]
 
 
 def _has(file: Collection[str], name: str) -> bool:

@@ -33,7 +33,9 @@ from judgebias.table.verdict_table import Reading, Table
 
 
 def check_grading(tables: Sequence[Table], options: ReadSettings) -> None:
-    for option in () if any(table.pointwise for table in tables) else options.given():
+    if any(table.pointwise for table in tables):
+        return
+    for option in options.given():
         if option.keyword in ("pass_at", "direction", "lower_is_better", "higher_is_better"):
             said = "{} is for scores, but {} holds verdicts on pairs. Leave it out."
             raise InputError(fill(said, option, tables[0].reading.sources[0]))
@@ -157,7 +159,8 @@ def _notes(reading: Reading, judges: _Grader, humans: _Grader, like_a_fault: boo
     of = f" for {quoted(reading.metric)}" if reading.metric else ""
     if scale.lower_is_better:
         passing = ", so 0 counts as a pass" if scale.pass_fail and scale.pass_at is None else ""
-        against = ", although the source records the opposite" * (reading.lower_is_better is False)
+        is_overruled = reading.lower_is_better is False
+        against = ", although the source records the opposite" if is_overruled else ""
         yield f"Lower is better{of}{against}{passing}."
     elif like_a_fault:
         name = reading.score_name

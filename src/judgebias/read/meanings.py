@@ -99,7 +99,9 @@ def code_caveats(
     judges: ScoresSeen | None,
 ) -> Iterator[Notice]:
     """A number that stands for no score. `judges` is given where these are people's labels."""
-    codes = [own.low] * (own.low in _LOW_CODES) + [own.high] * (own.high in _HIGH_CODES)
+    codes = [own.low] if own.low in _LOW_CODES else []
+    if own.high in _HIGH_CODES:
+        codes.append(own.high)
     for code in (code for code in codes if code not in reading.scale.confirmed):
         others = [column[column != code] for column in columns]
         rest = ScoresSeen.of([column[~np.isin(column, codes)] for column in others])

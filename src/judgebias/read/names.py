@@ -165,7 +165,9 @@ def is_known_good(said: Iterable[str]) -> bool:
 def without(name: str, part: str) -> str:
     """The rest of a name that has these words in a row; else the name as it is."""
     whole, some = words(name), words(part)
-    for at in reversed(range(len(whole) - len(some) + 1) if some else ()):
+    if not some:
+        return name
+    for at in reversed(range(len(whole) - len(some) + 1)):
         if whole[at : at + len(some)] == some:
             return "_".join(whole[:at] + whole[at + len(some) :])
     return name
@@ -195,11 +197,13 @@ def crossed(names: list[str]) -> dict[str, tuple[str, str]]:
         if not (len(heads) > 1 and len(tails) > 1 and len(heads) * len(tails) == len(names)):
             continue
         grid = {cut[0].join(both): both for both in product(heads, tails)}
-        before, after = (any(map(METRIC.search, parts)) for parts in (heads, tails))
-        if grid.keys() == levels.keys() and before != after:
+        metric_first, metric_last = (any(map(METRIC.search, parts)) for parts in (heads, tails))
+        if grid.keys() == levels.keys() and metric_first != metric_last:
+            if metric_first:
+                grid = {level: (owner, metric) for level, (metric, owner) in grid.items()}
             return {
-                levels[level]: (level_of(parts[before]) or parts[before], parts[after])
-                for level, parts in grid.items()
+                levels[level]: (level_of(owner) or owner, metric)
+                for level, (owner, metric) in grid.items()
             }
     return {}
 

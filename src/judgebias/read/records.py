@@ -46,11 +46,9 @@ def records_of(
             seen.doubts += opened.reading.doubts
             for kind, rows in enumerate(opened.rows, 2 * number):
                 first = kind << ROW_BITS
-                wanted = (
-                    None
-                    if origins is None
-                    else [o - first for o in origins if o >> ROW_BITS == kind]
-                )
+                wanted = None
+                if origins is not None:
+                    wanted = [origin - first for origin in origins if origin >> ROW_BITS == kind]
                 if wanted != []:
                     yield from _records(rows, first, wanted, options)
                 seen.warnings += rows.scan.warnings

@@ -176,11 +176,13 @@ def _as_labels(
 
 
 def mapped_roles(source: Source) -> frozenset[str]:
-    """What the reference has of all that the options name: see `Options.in_reference`."""
+    """What the reference has of all that the options name: see `ReadSettings.in_reference`."""
     options = _for_labels(source, "pairs")
     found = {f"file {file.path.resolve()}" for file in source.files if file.path}
     named = (*options.ignore, *options.column_per[1:])
-    for file in source.files if options.column or named else ():
+    if not (options.column or named):
+        return frozenset(found)
+    for file in source.files:
         # Saved votes have no columns, and any real fault is reported when the labels are read.
         with suppress(InputError), workspace(file.name) as space:
             with suppress(Unsure):

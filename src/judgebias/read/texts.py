@@ -177,7 +177,7 @@ class Texts:
         if "response" in record.roles:
             return InputError(
                 f"{self._name} has one response a row. ",
-                fill("To grade each, give {} or {}. ", *map(_scale, ("pass/fail", "1-10"))),
+                fill("To grade each, give {} or {}. ", _scale("pass/fail"), _scale("1-10")),
                 "To judge pairs, give the columns response_a and response_b.",
             )
         wanted = ["response"] if self._scoring else ["response_a", "response_b"]
@@ -259,7 +259,9 @@ def _question(record: Record, shared: list[str], sided: list[str]) -> Question:
 def _last_shared_request(logs: tuple[Conversation, ...]) -> list[int]:
     """Its place in each. A user who answers two agents says different things to them."""
     asked = [[at for at, message in enumerate(log) if message.role == "user"] for log in logs]
-    for which in (-1, 0) if all(asked) else ():
+    if not all(asked):
+        return []
+    for which in (-1, 0):
         places = [own[which] for own in asked]
         if len({log[at].text for log, at in zip(logs, places, strict=True)}) == 1:
             return places

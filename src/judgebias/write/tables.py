@@ -125,13 +125,9 @@ def _type(values: Sequence[object]) -> str:
     kinds = {type(value) for value in values if value is not None}
     if kinds == {int} and all(abs(v) < 2**63 for v in values if isinstance(v, int)):
         return "BIGINT"
-    return (
-        "BOOLEAN"
-        if kinds == {bool}
-        else "DOUBLE"
-        if {float} <= kinds <= {int, float}
-        else "VARCHAR"
-    )
+    if kinds == {bool}:
+        return "BOOLEAN"
+    return "DOUBLE" if kinds in ({float}, {int, float}) else "VARCHAR"
 
 
 WRITERS: dict[str, Callable[[TableRows, list[str]], bytes]] = {

@@ -105,12 +105,14 @@ def convert(file: File) -> Converted | None:
     if named is not None and named not in _HARNESSES:
         return None
     first = file.glance()
-    for is_companion, holds, instead in () if file.table else _COMPANIONS:
-        if is_companion(first):
-            advice = f"{file.name} holds {holds}, not judgments. Give {instead}."
-            return Converted(named or "table", warnings=[advice] if len(file.among) == 1 else [])
-    if not file.table and _is_frame(first):
-        return None  # It comes back once it has been opened as a table.
+    if not file.table:
+        for is_companion, holds, instead in _COMPANIONS:
+            if is_companion(first):
+                advice = f"{file.name} holds {holds}, not judgments. Give {instead}."
+                is_alone = len(file.among) == 1
+                return Converted(named or "table", warnings=[advice] if is_alone else [])
+        if _is_frame(first):
+            return None  # It comes back once it has been opened as a table.
     if (format := named or _recognised(file, first)) is None:
         return None
     out = Converted(format)

@@ -90,7 +90,9 @@ def _own_rate(file: File) -> float | None:
     for entry in file.entries():
         shares = [_first_wins(game) for game in _games(entry)]
         # v0.1 drops a failed game, and v2 its whole row.
-        for model_first, share in enumerate(() if entry.has("uid") and None in shares else shares):
+        if entry.has("uid") and None in shares:
+            continue
+        for model_first, share in enumerate(shares):
             if share is not None:
                 weight = 3 if share in (0, 1) else 1
                 won += weight * (_whole(share) if model_first else 1 - _whole(share))
@@ -130,10 +132,8 @@ def _games(entry: JsonObject) -> list[JsonObject]:
 
 def _texts(games: list[JsonObject]) -> tuple[str | None, str | None, str | None]:
     """The prompt, the baseline's response and the model's, from a game that kept its prompt."""
-    start, end = (
-        "<|The Start of Assistant {}'s Answer|>\n",
-        "\n<|The End of Assistant {}'s Answer|>",
-    )
+    start = "<|The Start of Assistant {}'s Answer|>\n"
+    end = "\n<|The End of Assistant {}'s Answer|>"
     for game, slots in zip(games, ("AB", "BA"), strict=False):
         if shown := game.content("user_prompt") or game.content("prompt"):
             asked = shown.partition("<|User Prompt|>\n")[2].partition(f"\n\n{start.format('A')}")

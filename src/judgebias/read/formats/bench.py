@@ -105,7 +105,7 @@ class Bench:
             )
         for side in sides:
             self._judged[row[f"system{side}"]].add(item)
-        failed = [key for side in sides if row[key := f"response{side}"] in _NOT_GENERATED]
+        failed = [f"response{side}" for side in sides if row[f"response{side}"] in _NOT_GENERATED]
         return unanswered(row) | dict.fromkeys(failed) if failed else row
 
     def never_answered(

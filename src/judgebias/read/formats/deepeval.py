@@ -62,7 +62,9 @@ def _rows(
             unanswered = crashed or (not response and "actual_output" in (error or ""))
             yield {
                 **sample,
-                **{"repeat": out.repeat(item, name), "metric": name, "judge": judge or name},
+                "repeat": out.repeat(item, name),
+                "metric": name,
+                "judge": judge or name,
                 "lower_is_better": lower.get(name),
                 **passes.of(name, [check], lower.get(name)),
                 **scored(

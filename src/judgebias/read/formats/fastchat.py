@@ -105,10 +105,8 @@ def _failure(entry: JsonObject, judgment: str) -> str:
 def _cut_pair(shown: str) -> tuple[str | None, str | None, str | None]:
     """The prompt and both responses, as far as the judge's prompt has the usual form."""
     if "[User Question]\n" in shown:
-        start, end = (
-            "[The Start of Assistant {}'s Answer]\n",
-            "\n[The End of Assistant {}'s Answer]",
-        )
+        start = "[The Start of Assistant {}'s Answer]\n"
+        end = "\n[The End of Assistant {}'s Answer]"
         a, b = (between(shown, start.format(slot), end.format(slot)) for slot in "AB")
         return _question(shown, "[User Question]\n", start.format("A")), a, b
     (prompt, a), (_, b) = _cut_conversation(shown, "A"), _cut_conversation(shown, "B")

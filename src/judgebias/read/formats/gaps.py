@@ -55,7 +55,8 @@ class Gaps:
                     yield {
                         "repeat": self.out.repeat(sample["item"], metric),
                         **sample,
-                        **{"metric": metric, "judge": judge},
+                        "metric": metric,
+                        "judge": judge,
                         **({} if lower is None else {"lower_is_better": lower}),
                         **scored(None, failure),
                     }

@@ -59,7 +59,7 @@ def _nested(task: JsonObject, out: Converted) -> Iterator[Annotation]:
 def _flat(table: list[JsonObject], file: File, out: Converted) -> Iterator[Annotation]:
     question = _question(table, file)
     # JSON-MIN writes the task's number over the uploaded id.
-    own = {question, *_OWN, *["id"] * file.is_json}
+    own = {question, *_OWN, "id"} if file.is_json else {question, *_OWN}
     for row in table:
         if row.get("annotation_id"):
             if row.get("lead_time") is None:

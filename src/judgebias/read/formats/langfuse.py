@@ -70,8 +70,10 @@ def _row(score: _Score, item: str, out: Converted) -> Row:
     entry, name = score.entry, score.name
     judge = f"human_{entry.name('authoruserid', '')}".rstrip("_") if score.by_hand else name
     return {
-        **{"item": item, "repeat": out.repeat(item, name, judge)},
-        **{"metric": name, "judge": judge},
+        "item": item,
+        "repeat": out.repeat(item, name, judge),
+        "metric": name,
+        "judge": judge,
         **scored(_value(score), reasoning=entry.text("comment")),
         **{key: entry.text(_key(key)) for key in _SLICES if entry.has(_key(key))},
         **entry.maybe("metadata").columns("metadata."),
@@ -129,7 +131,9 @@ def _judged_in_files(files: Versions) -> dict[tuple[str, str], set[str]]:
     """By metric and trace, the observations that a judge scored, or the trace itself."""
     judged = defaultdict(set)
     for file in (File.at(path) for path, _ in files):
-        for score in _scores(file) if recognises(file.glance(at_tables=True)) else ():
+        if not recognises(file.glance(at_tables=True)):
+            continue
+        for score in _scores(file):
             if not score.by_hand:
                 judged[score.name, score.trace].add(score.item)
     return judged
@@ -185,7 +189,9 @@ class _Page(NamedTuple):
 def _pages_in(files: Versions) -> list[_Page]:
     found = []
     for file in (File.at(path) for path, _ in files):
-        for page in file.entries() if recognises(file.glance()) else ():
+        if not recognises(file.glance()):
+            continue
+        for page in file.entries():
             if not page.has("data"):
                 break
             meta, scores = page.maybe("meta"), page.children("data")

@@ -54,16 +54,14 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
             score = entry.number_or_other(metric)
             if isinstance(score, float):
                 # A task that generates text may have a model work out its accuracy.
-                out.warn_if_rule(metric, *() if common["response"] else ("acc", "acc_norm"))
-            yield (
-                common
-                | scored(score)
-                | {
-                    "metric": metric if text_filter == "none" else f"{metric},{text_filter}",
-                    "judge": metric,
-                    "lower_is_better": lower.get(metric),
-                }
-            )
+                rules = () if common["response"] else ("acc", "acc_norm")
+                out.warn_if_rule(metric, *rules)
+            about = {
+                "metric": metric if text_filter == "none" else f"{metric},{text_filter}",
+                "judge": metric,
+                "lower_is_better": lower.get(metric),
+            }
+            yield common | scored(score) | about
     _check_against(results, task, len(documents), file, out)
 
 

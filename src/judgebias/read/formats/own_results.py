@@ -29,7 +29,7 @@ def ask(said: str, tool: str, file: File, out: Converted) -> None:
     ours = ignoring("the scores are to count", COLUMN)
     told = "{} The figures are of the scores. For {}'s own result, add {}."
     if not is_settled(file):
-        out.doubt("unused_column", told, said, tool, *theirs[1], choices=[theirs, ours])
+        out.doubt("unused_column", told, said, tool, *theirs.options, choices=[theirs, ours])
 
 
 @dataclass
@@ -52,7 +52,8 @@ class HarnessPasses:
         self._graded[metric] += 1
         self._passed[metric] += passed
         self._overruled[metric] += any(_is_overruled(one, bool(lower)) for one in checks)
-        if any(one.score != (passed != bool(lower)) for one in checks):
+        as_zero_or_one = float(not passed if lower else passed)
+        if any(one.score != as_zero_or_one for one in checks):
             self._on_a_scale.add(metric)
         return {COLUMN: "pass" if passed else "fail"}
 

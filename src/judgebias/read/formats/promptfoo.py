@@ -67,11 +67,13 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
 def _rows(file: File, passes: HarnessPasses, out: Converted) -> Iterator[Row]:
     entries = list(file.entries())
     results = [result for entry in entries for result in _results(entry)]
-    for entry in entries if results else ():
+    if not results:
+        return
+    for entry in entries:
         _check_whole(entry, file, out)
     systems = _systems(results)
     out.models |= {systems[_column(one)]: one.child("provider").name("id", "") for one in results}
-    read = _kinds_to_read(entries[0], results, out) if results else set()
+    read = _kinds_to_read(entries[0], results, out)
     tests = defaultdict(list)
     for result in sorted(results, key=lambda each: (each.number("testIdx") or 0, _column(each))):
         tests[result.name("testIdx")].append(result)
@@ -83,7 +85,8 @@ def _rows(file: File, passes: HarnessPasses, out: Converted) -> Iterator[Row]:
         common = {"item": item, "repeat": out.repeat(item), "prompt": prompt}
         common |= test[0].child("testCase").child("metadata").columns("metadata.")
         for (is_best, metric), checks in _checks(test, systems, read, out).items():
-            for row in _pairs(checks, metric, out) if is_best else _scores(checks, metric, passes):
+            calls = _pairs(checks, metric, out) if is_best else _scores(checks, metric, passes)
+            for row in calls:
                 yield common | row | {"metric": metric}
 
 
@@ -106,9 +109,8 @@ def _check_whole(export: JsonObject, file: File, out: Converted) -> None:
     repeats = export.maybe("runtimeOptions").number("repeat") or 1
     planned = len(tests) * repeats * len(run.children("prompts")) if isinstance(tests, list) else 0
     # A filter leaves tests out too, but such a run comes to its end.
-    if not stats.has("durationMs") and (
-        held < planned or (stats and _version(export) >= _TIMES_RUNS)
-    ):
+    needs_a_duration = held < planned or (stats and _version(export) >= _TIMES_RUNS)
+    if needs_a_duration and not stats.has("durationMs"):
         said = "promptfoo's run in {} did not finish. Finish it with `promptfoo eval --resume`."
         out.doubt("incomplete", said, file.name)
     elif held < (ran := sum(stats.number(k) or 0 for k in ("successes", "failures", "errors"))):
@@ -137,8 +139,12 @@ def _systems(results: list[JsonObject]) -> dict[float, str]:
             label if len(label) <= 60 else f"prompt {_column(result) + 1:g}",
         )
     providers, prompts = ({column[part] for column in columns.values()} for part in (0, 1))
-    parts = slice(0, 1) if len(prompts) == 1 else slice(1 if len(providers) == 1 else 0, 2)
-    names = {index: " / ".join(column[parts]) for index, column in columns.items()}
+    if len(prompts) == 1:
+        names = {index: provider for index, (provider, _) in columns.items()}
+    elif len(providers) == 1:
+        names = {index: prompt for index, (_, prompt) in columns.items()}
+    else:
+        names = {index: " / ".join(column) for index, column in columns.items()}
     uses = Counter(names.values())
     return {i: name if uses[name] == 1 else f"{name} ({i + 1:g})" for i, name in names.items()}
 
@@ -311,7 +317,13 @@ def _pairs(checks: list[_Check], metric: str, out: Converted) -> Iterator[Row]:
         unanswered = a.output is None or b.output is None
         if not unanswered and winner not in (None, first, second):
             continue
-        failure = NO_ANSWER if unanswered else _failure(a) if winner is None else None
+        verdict = failure = None
+        if unanswered:
+            failure = NO_ANSWER
+        elif winner is None:
+            failure = _failure(a)
+        else:
+            verdict = "a" if winner == first else "b"
         yield {
             "judge": a.judge,
             "system_a": a.system,
@@ -319,6 +331,6 @@ def _pairs(checks: list[_Check], metric: str, out: Converted) -> Iterator[Row]:
             "response_a": a.output,
             "response_b": b.output,
             "order": "unknown",
-            "verdict": None if failure else "a" if winner == first else "b",
+            "verdict": verdict,
             "failure": failure,
         }

@@ -65,12 +65,12 @@ def fitting(scan: Scan, options: ReadSettings, *, lenient: bool = False) -> Read
             raise no_such_column(scan, name, option)
         return column.name if column else ""
 
-    column = {
-        role: name
-        if "*" in name and options.column_per
-        else named(name, Option("column", {role: name}), lenient or role in options.in_reference)
-        for role, name in options.column.items()
-    }
+    column = dict(options.column)
+    for role, name in options.column.items():
+        is_pattern = "*" in name and options.column_per
+        if not is_pattern:
+            is_optional = lenient or role in options.in_reference
+            column[role] = named(name, Option("column", {role: name}), is_optional)
     each = (
         named(name, Option("column_per"), lenient or f"column {name}" in options.in_reference)
         for name in options.column_per[1:]
@@ -224,10 +224,8 @@ def levels_of(names: list[str], role: str) -> list[str]:
     levels = {name: level_of(name) for name in names}
     if len(set(levels.values())) < len(levels) or not all(levels.values()):
         return names
-    return [
-        f"judge_{v}" if role == "judge" and len(v) < 2 else v
-        for v in map(levels.__getitem__, names)
-    ]
+    each = [levels[name] for name in names]
+    return [f"judge_{level}" if role == "judge" and len(level) < 2 else level for level in each]
 
 
 def _constant(scan: Scan, value: str) -> Column:

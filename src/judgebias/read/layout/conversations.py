@@ -38,10 +38,8 @@ def applied(rows: Rows) -> Rows:
     rows = replace(rows, pooled_judges=_POOLED_JUDGES)
     if not recognises(scan, options):
         return rows
-    sides, is_arena = (
-        [find(scan, f"conversation_{side}") for side in "ab"],
-        _is_arena(scan, options),
-    )
+    sides = [find(scan, f"conversation_{side}") for side in "ab"]
+    is_arena = _is_arena(scan, options)
     found: dict[str, Column] = {}
     checks: list[RowCheck] = []
     if judge := roles.get("judge"):

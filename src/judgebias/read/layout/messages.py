@@ -43,7 +43,8 @@ def columns_of(rows: Rows) -> list[Column]:
     if rows.format == "arena":
         layouts.append(list(_TURNS))
     for names in layouts:
-        if len(found := [c for name in names if (c := find(rows.scan, name))]) == len(names):
+        found = [column for name in names if (column := find(rows.scan, name))]
+        if len(found) == len(names):
             return found
     return []
 
@@ -105,13 +106,12 @@ def _answered(conversation: Conversation, response: str | None, scan: Scan) -> C
     """A response in a column of its own is the last answer, unless it only repeats answers."""
     answers = [message.text for message in conversation if message.role == "assistant"]
     if conversation and conversation[-1].role == "assistant":
-        if response is None or response.split() in (
-            answers[-1].split(),
-            " ".join(answers).split(),
-        ):
+        repeats = (answers[-1], " ".join(answers))
+        if response is None or any(response.split() == text.split() for text in repeats):
             return conversation
         note = f"{scan.name}: a response that differs from its conversation's last replaces it."
-        scan.warnings += [note] * (note not in scan.warnings)
+        if note not in scan.warnings:
+            scan.warnings.append(note)
         conversation = conversation[:-1]
     return (*conversation, Message("assistant", response or ""))
 
@@ -136,14 +136,16 @@ def _messages(logged: dict[str, Any]) -> Iterator[Message]:
         yield Message("reasoning", _text(thoughts))
     content = logged.get(body, "")
     parts = content if isinstance(content, list) else [content]
-    calls = [logged[key] for key in ("function_call",) if key in logged]
+    calls = [logged["function_call"]] if "function_call" in logged else []
     calls += logged["tool_calls"] if isinstance(logged.get("tool_calls"), list) else []
     for kind, same in groupby(parts, lambda part: _kind(part) or role):
         if kind != role:
             for part in same:
                 yield Message(kind, _text(part), _json({"role": role, "content": [part]}))
-        elif (text := _text(list(same)) or _text(logged.get("refusal", ""))) or not calls:
-            yield Message(role, text)
+        else:
+            text = _text(list(same)) or _text(logged.get("refusal", ""))
+            if text or not calls:
+                yield Message(role, text)
     for call in calls:
         source = {"role": role, "content": None, "tool_calls": [call]}
         yield Message("tool call", _text(call), _json(source))
@@ -178,9 +180,8 @@ def _text(part: Any) -> str:
     for key in ("text", "thinking", "content", "output", "value"):
         if key in part:
             failed = "Error: " if part.get("is_error") else ""
-            return (
-                failed + _text(part[key]) + (f"\n{_json(part['error'])}" if "error" in part else "")
-            )
+            error = f"\n{_json(part['error'])}" if "error" in part else ""
+            return failed + _text(part[key]) + error
     return _json(part)
 
 

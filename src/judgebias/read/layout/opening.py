@@ -78,9 +78,12 @@ def _of_table(scan: Scan, options: ReadSettings, format: str, judged: bool, seek
         )
         pattern = Option("reference", "votes-*.csv")
         raise NoVerdicts(fill(said, scan.name, Option("reference"), pattern))
-    ours, sample = _is_ours(scan), Sample(arrange.listed_rows(scan, options))
-    options, meaning = arrange.fitting(sample.scan, options), tuple[str, ...]()
-    given, doubts = assign(sample.scan, options), tuple[Notice, ...]()
+    ours = _is_ours(scan)
+    sample = Sample(arrange.listed_rows(scan, options))
+    options = arrange.fitting(sample.scan, options)
+    given = assign(sample.scan, options)
+    meaning: tuple[str, ...] = ()
+    doubts: tuple[Notice, ...] = ()
     if not (ours or conversations.recognises(scan, options)):
         proposal = inferred(sample, options, judged=judged, seek=seek)
         doubts = guess(proposal, options, given, judged=judged)
@@ -93,7 +96,7 @@ def _of_table(scan: Scan, options: ReadSettings, format: str, judged: bool, seek
     roles = arrange.columns_by_role(scan, options)
     is_frame = "verdict_swapped" in roles and squeezed(roles["verdict_swapped"].name) == "pickba"
     rows = Rows(scan, roles, options, format, ours=ours, from_swap_and_judge=is_frame)
-    is_new = bool(roles.keys() - given.keys() & {"verdict_swapped", "first", "swapped"})
+    is_new = bool((roles.keys() - given.keys()) & {"verdict_swapped", "first", "swapped"})
     rows = replace(rows, inferred=meaning, inferred_orders=is_new, doubts=doubts)
     rows = whole = conversations.applied(rows)
     if not judged:

@@ -148,10 +148,10 @@ class Sample:
 
     @property
     def _size(self) -> int:
-        known = (
-            next(iter(self._fetched.values()), None) or self[self.names[0]] if self.names else None
-        )
-        return len(known.cells) if known else 0
+        if not self.names:
+            return 0
+        any_column = next(iter(self._fetched.values()), None) or self[self.names[0]]
+        return len(any_column.cells)
 
     def column(self, name: str) -> Column:
         column = find(self.scan, name)
@@ -198,7 +198,9 @@ def _flattened(
     yield field
     objects = [cell if isinstance(cell, dict) else {} for cell in field.cells]
     keys = dict.fromkeys(key for each in objects for key in each if key)
-    for key in keys if depth and len(keys) <= _MOST_NESTED else ():
+    if not depth or len(keys) > _MOST_NESTED:
+        return
+    for key in keys:
         inner = SampledColumn(f"{field.name}.{key}", [_as_cell(each.get(key)) for each in objects])
         yield from _flattened(inner, depth - 1, ignored)
 

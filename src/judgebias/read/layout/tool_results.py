@@ -39,7 +39,8 @@ def _answering(waiting: list[Message], results: list[Message]) -> Iterator[Messa
             yield result
             continue
         at = ids.index(_id(result))
-        call, _ = waiting.pop(at), ids.pop(at)
+        call = waiting.pop(at)
+        del ids[at]
         yield replace(result, text=f"Result of {call.text}:\n{result.text}") if at else result
 
 

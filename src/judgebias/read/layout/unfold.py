@@ -66,7 +66,9 @@ def unnested(source: Scan, column: Column) -> Unfolded:
         values = scan.derive("", f"json_extract_string({whole}, {scan.space.bind(pointers)})").sql
         chosen = ", ".join(f"{values}[{at}] AS {each.sql}" for at, each in enumerate(inner, 1))
         scan.relation = f"(SELECT *, {chosen} FROM {scan.relation})"
-    scan.columns += (inner := inner or [Column(column.name, element)])
+    else:
+        inner = [Column(column.name, element)]
+    scan.columns += inner
     scan.inner = [each.name for each in inner]
     drop_ignored(scan)
     return scan

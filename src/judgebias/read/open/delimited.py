@@ -73,17 +73,22 @@ def _dialect(path: Path, name: str, mapped: Mapping[str, str]) -> _Dialect:
             "Parquet or xlsx."
         )
     stated = _SEP_LINE.match(head)
-    candidates = []
-    for delimiter in stated[1] if stated and stated[1] != '"' else _DELIMITERS:
+    candidates, plausible = [], []
+    delimiters = stated[1] if stated and stated[1] != '"' else _DELIMITERS
+    for delimiter in delimiters:
         reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter)
         rows = list(islice(reader, HEADER_WITHIN)) or [[]]
         at, likeness = find_header(rows, mapped)
         header = rows[at]
         spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
         dialect = _Dialect(delimiter, header, at == 0, bool(stated), spaced)
-        candidates.append(((likeness, 0 if likeness else -at, len(header)), dialect))
-    wide = [candidate for candidate in candidates if candidate[0][0] or candidate[0][2] > 1]
-    return max(wide or candidates, key=lambda candidate: candidate[0])[1]
+        # Likeness to a header ranks first. Without any, the earlier row wins, and then the wider.
+        rank = (likeness, 0 if likeness else -at, len(header))
+        candidates.append((rank, dialect))
+        if likeness or len(header) > 1:
+            plausible.append((rank, dialect))
+    _, best = max(plausible or candidates, key=lambda candidate: candidate[0])
+    return best
 
 
 def _direct(space: Workspace, path: Path, name: str, dialect: _Dialect) -> Scan | None:
@@ -112,7 +117,7 @@ def _tidied(
     space: Workspace, path: Path, name: str, dialect: _Dialect, mapped: Mapping[str, str]
 ) -> Scan:
     warnings: list[str] = []
-    lines = islice(_lines(path, name, dialect, warnings), dialect.sep_line, None)
+    lines = islice(_lines(path, name, dialect, warnings), 1 if dialect.sep_line else 0, None)
     scan = scan_grid(space, name, lines, mapped)
     scan.warnings += warnings
     return scan

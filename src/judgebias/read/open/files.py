@@ -127,8 +127,8 @@ def _expand(argument: str, scratch: Path) -> Iterator[SourceFile]:
         )
     elif matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
         for match in matches:
-            if "**" not in argument or not Path(match).is_dir():
-                yield from _expand(match, scratch) if Path(match).exists() else ()
+            if Path(match).exists() and not ("**" in argument and Path(match).is_dir()):
+                yield from _expand(match, scratch)
     else:
         remedy = "Download it first." if "://" in argument else "Check the path."
         raise InputError(f"{name}: no such file. {remedy}")

@@ -28,7 +28,8 @@ def find_header(rows: Sequence[Sequence[str]], mapped: Mapping[str, str]) -> tup
         return likeness.index(best), best
     # pandas leaves the name of its index empty.
     filled = [sum(bool(cell.strip()) for cell in row[1:]) + any(row) for row in rows]
-    return filled.index(max(filled)) if rows else 0, 0
+    widest = filled.index(max(filled)) if rows else 0
+    return widest, 0
 
 
 def scan_grid(

@@ -25,7 +25,8 @@ def checked_nul_bytes(path: Path, name: str, header: Sequence[str]) -> list[str]
         for number, line in enumerate(text, 1):
             for run in re.finditer("\0+", line):
                 total += len(run[0])
-                longest, at = (len(run[0]), number) if len(run[0]) > longest else (longest, at)
+                if len(run[0]) > longest:
+                    longest, at = len(run[0]), number
     if longest < max(len(header), 2):
         said = f"{name} holds {count(total, 'NUL byte')}, as on line {at}."
         return [f"{said} Each was read as part of its cell. Check that the file is not damaged."]

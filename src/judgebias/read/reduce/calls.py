@@ -66,7 +66,7 @@ class CallReader:
         if chance in self.extract:
             chances = self.numbers(chance)
             said = chances if said is None else _filled(said, chances)
-        return said and self.with_reasons(said, f"failure{ending}")
+        return None if said is None else self.with_reasons(said, f"failure{ending}")
 
     def scores(self) -> Said:
         """A score of 0 or less beside a mark of failure only stands in for none."""
@@ -203,9 +203,10 @@ class CallReader:
         extract, column = self.extract, self.roles[role]
         is_a, is_b = self.names_side(labels, 0), self.names_side(labels, 1)
         if not unknown:
-            if (is_a.any() or is_b.any()) and (
-                crossed := (is_a & ~is_b & (value == 0)) | (is_b & ~is_a & (value == 1))
-            ).any():
+            if not (is_a.any() or is_b.any()):
+                return value, False
+            crossed = (is_a & ~is_b & (value == 0)) | (is_b & ~is_a & (value == 1))
+            if crossed.any():
                 said = (
                     f"{extract.first(crossed)}: {printable(column.name)} is also the name of the "
                     f"system in the other column ({count(int(crossed.sum()), 'row')}). It was "
@@ -231,11 +232,8 @@ class CallReader:
 
     def names_side(self, labels: Labels, side: int) -> Bools:
         system = self.systems[side]
-        same = (
-            str
-            if len(set(map(spellings.folded, system.names))) < len(system.names)
-            else spellings.folded
-        )
+        case_matters = len(set(map(spellings.folded, system.names))) < len(system.names)
+        same = str if case_matters else spellings.folded
         code = {same(name): index for index, name in enumerate(system.names) if name}
         named = np.array(
             [

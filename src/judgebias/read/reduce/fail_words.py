@@ -31,7 +31,11 @@ def settled(extract: Extract, role: str, column: Column, people: Bools) -> tuple
             if not (rows := own & (given == code)).any():
                 continue
             is_fail = word != "error"
-            if (is_opposite or (is_fail and is_worded)) if is_theirs else (is_opposite and is_fail):
+            if is_theirs:
+                is_grade = is_opposite or (is_fail and is_worded)
+            else:
+                is_grade = is_opposite and is_fail
+            if is_grade:
                 value[rows], kind[rows] = 0, PASS_WORD
             elif is_theirs:
                 said = "which may be a grade or the lack of one. Say which with {} or {}"

@@ -164,7 +164,8 @@ class _Reducer:
             extract.keep(~extract.array("blank"))
         for name, (what, step) in _NOT_JUDGMENTS.items():
             if name in extract and extract.any(name):
-                self._warn(rows := extract.array(name), what, "Left out.", step)
+                rows = extract.array(name)
+                self._warn(rows, what, "Left out.", step)
                 extract.keep(~rows)
         if not extract.size:
             raise NoVerdicts(f"{self.scan.name} has no rows.")
@@ -242,10 +243,11 @@ class _Reducer:
             then = "Its length counts as 0."
         # Lengths enter only the control for style, which a few wrong ones do not move.
         rows = empty[0] | empty[1]
-        step = "If the texts were lost, fill them in." * bool(rows.mean() > _FEW_EMPTY)
+        step = "If the texts were lost, fill them in." if rows.mean() > _FEW_EMPTY else ""
         texts = [self.roles[f"response{side}"].name for side in self.sides]
         is_named = all(key_of(name) in self.scan.space.seen for name in texts)
-        choices = [ignoring("the verdicts are to count without their texts", *texts)] * is_named
+        without_texts = ignoring("the verdicts are to count without their texts", *texts)
+        choices = [without_texts] if is_named else []
         self._warn(rows, "one response empty", then, step, *choices)
         return sides
 
@@ -288,8 +290,9 @@ class _Reducer:
         if "judge_cached" in self.extract:
             flags = reader.flags("judge_cached")
             flags = flags if reader.people is None else flags[~reader.people]
-            cached = True if (flags == 1).any() else None if np.isnan(flags).any() else False
-            reading = replace(reading, cached=cached)
+            cached = bool((flags == 1).any())
+            is_unknown = not cached and np.isnan(flags).any()
+            reading = replace(reading, cached=None if is_unknown else cached)
         ways = self.extract.labels("judge_stopping", 100, "values of judge_stopping").names
         return replace(
             reading, sequential=reading.sequential or "until_decided" in map(folded, ways)
@@ -301,18 +304,14 @@ class _Reducer:
         length = roles.get(f"len{self.sides[0]}")
         if length and "token" in length.name.lower() and f"text{self.sides[0]}" not in self.extract:
             unit = "tokens"
+        notes = reading.notes
+        if inferred := "; ".join(self.rows.inferred):
+            notes += (f"Inferred from the values: {inferred}.",)
         return replace(
             reading,
             columns={role: printable(column.name) for role, column in roles.items() if column.name},
             unused=tuple(printable(name[:40]) for name in self.rows.unused),
-            notes=(
-                *reading.notes,
-                *(
-                    [f"Inferred from the values: {said}."]
-                    if (said := "; ".join(self.rows.inferred))
-                    else []
-                ),
-            ),
+            notes=notes,
             doubts=(*reading.doubts, *self.rows.doubts),
             sides=self.options.sides if "system_a" not in self.options.column else (),
             length_unit=unit,

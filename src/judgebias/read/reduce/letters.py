@@ -43,7 +43,7 @@ def check_letters(table: Table, *, inferred: bool) -> tuple[list[str], list[Noti
     has_rule = not (inferred or a_row_each)
     roles, sources = table.reading.columns, table.reading.sources
     name = quoted(roles.get("verdict_swapped") or roles.get("p_a_swapped"))
-    source = sources[0] + " and the other files" * (len(sources) > 1)
+    source = sources[0] + " and the other files" if len(sources) > 1 else sources[0]
     slot, column = (
         Choice(f"a in {name} {means}", (Option("swapped_labels", letters),))
         for letters, means in _MEANINGS.items()
@@ -71,9 +71,8 @@ def _first_calls(table: Table) -> Floats:
     key = table.item
     for side in (table.a, table.b or table.a):
         key = (key * MIXER + side.text) * MIXER + side.system.codes.astype(np.uint64)
-    key = ((key * MIXER + table.turn) * MIXER + table.repeat) * MIXER + table.judge.codes.astype(
-        np.uint64
-    )
+    judge = table.judge.codes.astype(np.uint64)
+    key = ((key * MIXER + table.turn) * MIXER + table.repeat) * MIXER + judge
     _, pair = np.unique(key, return_inverse=True)
     known = ~np.isnan(table.call.value)
     with np.errstate(invalid="ignore"):

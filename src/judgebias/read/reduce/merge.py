@@ -42,8 +42,8 @@ def merge(parts: Sequence[FileTable], options: ReadSettings) -> list[Table]:
 
 def _check_directions(scored: list[Reading], options: ReadSettings) -> None:
     names = sorted({reading.score_name for reading in scored})
-    for name in options.directions if names else ():
-        if key_of(name) not in map(key_of, names):
+    for name in options.directions:
+        if names and key_of(name) not in map(key_of, names):
             said = "{} names {}, which was not scored. The scores are of {}."
             raise InputError(fill(said, Option("direction"), quoted(name), listed(names)))
 

@@ -103,9 +103,12 @@ def read(
         flipped = np.where(call.inconsistent, 1.0, flipped)
     option = reader.options.order
     is_margin = not reader.options.column.keys().isdisjoint(("margin_a", "margin_b"))
-    default = _ORDERS[
-        option or ("pooled" if flagged and swapped is None else "unknown" if is_margin else "shown")
-    ]
+    if option:
+        default = _ORDERS[option]
+    elif flagged and swapped is None:
+        default = Order.POOLED
+    else:
+        default = Order.UNKNOWN if is_margin else Order.SHOWN
     stated = Labels.all("", len(people)) if option else _stated(reader)
     codes = [_ORDERS.get(name.lower(), default) for name in stated.names]
     order = looked_up(np.array(codes, dtype=np.int8), stated)

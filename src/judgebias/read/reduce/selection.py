@@ -126,12 +126,10 @@ def _grade(extract: Extract, role: str, column: Column, mapped: Mapping[str, str
     for name, worth in (standard | dict.fromkeys(spellings.UNREADABLE, "nan")).items():
         worths += f" WHEN {word} = '{name}' THEN '{worth}'::DOUBLE"
     extract.want(role, f"CASE {worths} ELSE coalesce({number}, 'nan'::DOUBLE) END")
-    kinds = [
-        f"WHEN {tests[key]} THEN {PASS_WORD * (mapped[key] in spellings.PASSES)}" for key in tests
-    ] + [
-        f"WHEN {word} IN {tuple(said)} THEN {kind}"
-        for kind, said in ((PASS_WORD, spellings.PASSES), (ANSWER_WORD, spellings.ANSWERS))
-    ]
+    kind_of = {key: PASS_WORD if mapped[key] in spellings.PASSES else 0 for key in tests}
+    kinds = [f"WHEN {tests[key]} THEN {kind}" for key, kind in kind_of.items()]
+    kinds.append(f"WHEN {word} IN {tuple(spellings.PASSES)} THEN {PASS_WORD}")
+    kinds.append(f"WHEN {word} IN {tuple(spellings.ANSWERS)} THEN {ANSWER_WORD}")
     kinds += [f"WHEN {word} = '{said}' THEN {kind}" for said, kind in FAIL_WORDS.items()]
     extract.want(f"{role}_word", f"CASE {' '.join(kinds)} ELSE 0 END::UTINYINT")
 

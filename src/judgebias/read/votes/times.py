@@ -37,17 +37,19 @@ def read_time(written: str) -> Time:
         return Time(written)
     hour, second = int(found["hour"] or 0), found["second"] or ""
     if found["half"]:
-        hour = hour % 12 + 12 * (found["half"].upper() == "PM")
+        hour = hour % 12 + (12 if found["half"].upper() == "PM" else 0)
     clock = hour * _HOUR + int(found["minute"] or 0) * 60 + float(second.replace(",", ".") or 0)
-    unit = 10.0 ** -len(second[3:]) if second else 60 if found["hour"] else _DAY
+    unit = 60 if found["hour"] else _DAY
+    if second:
+        unit = 10.0 ** -len(second[3:])
     slack = max(unit - _TICK, 0)
     earliest, latest = min(days) + clock, max(days) + clock + slack
     if not found["zone"]:
         return Time(written, earliest - _EAST, latest + _WEST, "day" if days[1:] else "zone")
     ahead = int(found["hours"] or 0) * _HOUR + int(found["minutes"] or 0) * 60
     ahead *= -1 if found["sign"] == "-" else 1
-    lost: Lost | None = "day" if days[1:] else "seconds" if slack else None
-    return Time(written, earliest - ahead, latest - ahead, lost)
+    lost: Lost | None = "seconds" if slack else None
+    return Time(written, earliest - ahead, latest - ahead, "day" if days[1:] else lost)
 
 
 @lru_cache(maxsize=256)

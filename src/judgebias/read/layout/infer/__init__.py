@@ -54,7 +54,7 @@ def inferred(sample: Sample, options: ReadSettings, *, judged: bool, seek: bool)
     start = Proposal(sample, options)
     if not judged:
         has_texts = start.roles.keys() & {"response", "response_a"}
-        found = _through(_OF_TEXTS[2 * bool(has_texts) :], start)
+        found = _through((verdicts.systems,) if has_texts else _OF_TEXTS, start)
         return found[0] if len(found) == 1 and found[0].sure else start
     if not (seek or start.has_outcome):
         return start
@@ -94,7 +94,7 @@ def _beside_a_label(start: Proposal) -> list[Proposal]:
     theirs = start.given(
         f"{quoted(label.name)} is the verdict", sure=False, column={"verdict": label.name}
     )
-    return found and [*found[:2], *_readings(theirs)]
+    return [*found[:2], *_readings(theirs)] if found else []
 
 
 def _readings(start: Proposal) -> list[Proposal]:
@@ -107,11 +107,9 @@ def _readings(start: Proposal) -> list[Proposal]:
     if (is_used or any(each.sure for each in found)) and not is_wrapper:
         return found
     lists = [field for field in start.sample.fields if _may_hold_judgments(field, start)]
-    inside = [
-        each
-        for field in lists[: _MOST_LISTS if len(start.options.rows_in) < 2 else 0]
-        for each in _in_list(start, field)
-    ]
+    inside = []
+    if len(start.options.rows_in) < 2:  # Lists are opened at most two deep.
+        inside = [each for field in lists[:_MOST_LISTS] for each in _in_list(start, field)]
     sure = [each for each in inside if each.sure]
     if is_wrapper and inside:
         return (sure or inside)[:_MOST]

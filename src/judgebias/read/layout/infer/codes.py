@@ -54,7 +54,9 @@ def _coded(proposal: Proposal) -> SampledColumn | None:
         return None if is_vague and is_grade else verdict
     if score and is_pair and "score" not in proposal.options.column:
         return score if {"1", "2"} <= score.distinct else None
-    for field in [] if proposal.has_outcome else proposal.free:
+    if proposal.has_outcome:
+        return None
+    for field in proposal.free:
         said = field.own_words
         is_telling = is_pair or any(map(spellings.standard, field.distinct))
         is_named = said & signs.VERDICT or (said & signs.ANSWER and is_telling)
@@ -69,7 +71,8 @@ def _meanings(field: SampledColumn) -> Iterator[dict[str, str]]:
     for a, b in (sides for sides in _A_AND_B if unknown.issuperset(sides)):
         rest = sorted(unknown - {a, b})
         ties = [code for code in _TIES if code in rest][:1]
-        for tie in [ties, []] if ties == ["0"] else [ties]:
+        ways = [ties, []] if ties == ["0"] else [ties]  # A 0 may also mark a failed call.
+        for tie in ways:
             failed = [code for code in rest if code not in tie]
             is_a_scale = any(code.isdigit() and code != "0" for code in failed)
             share = sum(value in failed for value in field.values) / len(field.values)

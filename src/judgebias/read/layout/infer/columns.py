@@ -53,10 +53,11 @@ def column_per(
     else:
         roles = _roles(proposal, levels, verdicts)
     said = f"{named(fields)} {'hold' if len(names) > 1 else 'holds'} the {what} of one "
-    each, both = " each" * (len(levels) > 1), " and metric" * bool(crossed(names))
+    each = " each" if len(levels) > 1 else ""
+    and_metric = " and metric" if crossed(names) else ""
     return [
         proposal.given(
-            said + role + both * (role != "metric") + each,
+            said + (role if role == "metric" else role + and_metric) + each,
             sure=len(roles) == 1,
             column_per=(role, *names),
         )
@@ -90,9 +91,11 @@ def _sides(proposal: Proposal, names: list[str]) -> tuple[str, ...]:
     )
     if (proposal.has_one_side and not is_one_model) or len(names) % 2:
         return ()
-    for sides in (proposal.options.sides, *signs.SIDES[: 2 if proposal.has_two_sides else 1]):
+    for sides in (proposal.options.sides, ("a", "b")):
         if sides and sides_in(names, sides):
             return sides
+    if proposal.has_two_sides:
+        return ("1", "2") if sides_in(names, ("1", "2")) else ()
     every = dict.fromkeys(word for name in names for word in words(name))
     halves = [w for w in every if 2 * sum(w in words(name) for name in names) == len(names)]
     versus = [
@@ -101,7 +104,7 @@ def _sides(proposal: Proposal, names: list[str]) -> tuple[str, ...]:
         if sides[0] in signs.BASELINE or sides[1] in signs.CANDIDATE
         if not signs.SECOND_CALL.search(sides[1])
     ]
-    for sides in () if proposal.has_two_sides else (authors(proposal), *versus):
+    for sides in (authors(proposal), *versus):
         if len(sides) == 2 and sides_in(names, sides):
             return sides
     return ()
@@ -167,6 +170,5 @@ def _roles(proposal: Proposal, names: list[str], verdicts: bool) -> list[str]:
     taken = proposal.roles.keys() - {
         r for r, name in proposal.roles.items() if any(n.startswith(f"{name}.") for n in names)
     }
-    return [role for role in found if role not in taken] or [
-        "judge" if "metric" in taken else "metric"
-    ]
+    fallback = "judge" if "metric" in taken else "metric"
+    return [role for role in found if role not in taken] or [fallback]

@@ -26,6 +26,7 @@ _KEY = (
     *("item", "turn", "repeat", "judge", "metric"),
     *("system", "system_a", "system_b", "first", "swapped"),
 )
+_INDEXES = ("idx", "index", "no", "number")
 _MOST_LEVELS = 50
 _FEWEST_ITEMS = 10
 
@@ -93,9 +94,8 @@ def _role_of(field: SampledColumn) -> str | None:
     last = "".join(words(field.name)[-1:])
     if said.isdisjoint(signs.NOT_AN_ITEM) and len(field.distinct) > 2 and field.is_names:
         is_id = last in ("id", "key") or (said <= signs.ITEM and not _is_category(field))
-        if is_id or (
-            (said & signs.ITEM or len(said) == 1) and last in ("idx", "index", "no", "number")
-        ):
+        is_index = (said & signs.ITEM or len(said) == 1) and last in _INDEXES
+        if is_id or is_index:
             return "item"
     if not field.is_prose:
         return None
@@ -124,15 +124,13 @@ def _sided(proposal: Proposal) -> Iterator[tuple[str, str]]:
         a, b = ({without(f.name, s): f for f in proposal.free if s in f.words} for s in sides)
         for rest in (rest for rest in a if rest in b):
             role = "len" if words(rest)[:1] in (("len",), ("length",)) else role_by_last_word(rest)
-            if (
-                role is None
-                and sides[0] in ("a", "left")
-                and _are_systems(a[rest], b[rest], proposal)
-            ):
+            may_be_systems = role is None and sides[0] in ("a", "left")
+            if may_be_systems and _are_systems(a[rest], b[rest], proposal):
                 role = "system"
             fits = a[rest].numbers if role in ("len", "score") else a[rest].is_prose
-            wanted = ("system", "response", "len", *(() if sides[0] == "1" else ("score",)))
-            if role in wanted and fits and f"{role}_a" not in seen:
+            is_wanted = role in ("system", "response", "len")
+            is_wanted |= role == "score" and sides[0] != "1"
+            if is_wanted and fits and f"{role}_a" not in seen:
                 seen.add(f"{role}_a")
                 yield from ((f"{role}_a", a[rest].name), (f"{role}_b", b[rest].name))
 

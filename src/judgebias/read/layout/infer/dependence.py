@@ -65,7 +65,9 @@ def _varies(sample: Sample, name: str, apart: list[str], item: str = "") -> bool
     scan, cell = sample.scan, cells.text(sample.column(name))
     cell = f"nullif(trim({cell}), '')" if item else f"coalesce(TRY_CAST({cell} AS DOUBLE), 1)"
     # The first rows can show that it does. Sorted or shuffled, they cannot show that it does not.
-    for limit in (f"LIMIT {sample.MOST_ROWS}", "")[: 1 if sample.is_whole else 2]:
+    first_rows, all_rows = f"LIMIT {sample.MOST_ROWS}", ""
+    limits = [first_rows] if sample.is_whole else [first_rows, all_rows]
+    for limit in limits:
         [(groups, in_groups, values, with_items)] = scan.space.rows(
             f"""SELECT count(DISTINCT part), count(DISTINCT hash(part, cell)),
                 count(DISTINCT hash(cell)), count(DISTINCT hash(cell, item))

@@ -21,6 +21,7 @@ from judgebias.read.quoting import quoted
 from judgebias.table.columns import Bools, Floats
 
 _LETTERS: tuple[Letters, ...] = ("slot", "column")
+_SLOTS_ONLY: tuple[Letters, ...] = ("slot",)
 _FITS = 0.98
 _MOST_COLUMNS = 6
 
@@ -42,23 +43,19 @@ def two_calls(proposal: Proposal) -> list[Proposal]:
         is_second = second in seconds
         if not seconds or (merged in seconds and "verdict_swapped" not in proposal.roles):
             is_second = found.index(first) < found.index(second)
-        for letters in _LETTERS if seconds else _LETTERS[:1]:
-            if (
-                is_second
-                and _merges(merged, first, second, letters)
-                and (seconds or second.is_letter.any())
-            ):
+        if not is_second or not (seconds or second.is_letter.any()):
+            continue
+        for letters in _LETTERS if seconds else _SLOTS_ONLY:
+            if _merges(merged, first, second, letters):
                 return [_with_merged(proposal, merged, first, second, letters)]
     if len(seconds) != 1 or ({"verdict", "verdict_swapped"} <= proposal.roles.keys()):
         return []
     others = [each for each in found if each not in seconds]
     twins = [each for each in others if signs.FIRST_CALL.search(each.field.phrase)]
     given = by_name.get(proposal.roles.get("verdict", ""))
-    firsts = (
-        [given]
-        if given and "verdict" in options.column
-        else twins or ([given] if given else others)
-    )
+    firsts = twins or others
+    if given and ("verdict" in options.column or not twins):
+        firsts = [given]
     return [
         proposal.given(
             f"{named([first.field, seconds[0].field])} are the two orders",
@@ -128,16 +125,15 @@ def order_flag(proposal: Proposal) -> list[Proposal]:
     )
     if not is_pairwise or roles.keys() & {"verdict_swapped", "p_a_swapped", "first", "swapped"}:
         return []
-    for flag in [] if proposal.options.order else proposal.free_or("order"):
+    if proposal.options.order:
+        return []
+    for flag in proposal.free_or("order"):
         if found := _in_a_slot(flag, proposal):
             return found
         if not signs.ORDER.search(squeezed(flag.name)) or is_named_so(flag):
             continue
-        ways = [
-            (r, rows)
-            for r in _senses(flag, proposal)
-            if (rows := _b_first(flag, r, proposal)) is not None
-        ]
+        by_role = {role: _b_first(flag, role, proposal) for role in _senses(flag, proposal)}
+        ways = [(role, b_first) for role, b_first in by_role.items() if b_first is not None]
         sides = _how_sides_go(flag, proposal) if ways else ""
         if not ways or (sides == "one order" and flag.name != roles.get("order")):
             continue
@@ -185,18 +181,13 @@ def _senses(flag: SampledColumn, proposal: Proposal) -> list[str]:
         return ["first"]
     if any(word in name for word in ("swap", "revers", "flip", "exchang")):
         return ["swapped"]
-    for role, side, names in zip(
-        ("first", "swapped"), "ab", systems_by_row(proposal) or [[], []], strict=True
-    ):
-        own = {squeezed(each or "") for each in names}
-        aliases = {
-            side,
-            squeezed(proposal.roles.get(f"system_{side}", side)),
-            *(own if len(own) == 1 else ()),
-        }
-        if "first" in flag.words and (
-            aliases & flag.words or any(len(a) > 3 and a in name for a in aliases)
-        ):
+    systems = systems_by_row(proposal) or [[], []]
+    for role, side, names in zip(("first", "swapped"), "ab", systems, strict=True):
+        aliases = {side, squeezed(proposal.roles.get(f"system_{side}", side))}
+        if len(own := {squeezed(each or "") for each in names}) == 1:
+            aliases |= own
+        is_named = aliases & flag.words or any(len(a) > 3 and a in name for a in aliases)
+        if "first" in flag.words and is_named:
             return [role]
     is_nameless = not proposal.has_two_sides and "first" in flag.words
     return ["first"] if is_nameless else ["first", "swapped"]
@@ -243,7 +234,8 @@ def _with_flag(
     proposal: Proposal, flag: SampledColumn, role: str, b_first: Bools
 ) -> Iterator[Proposal]:
     """A second column of the same calls, where there is one, shows what letters name."""
-    name = (proposal.options.sides or "ab")[role != "first"]
+    a, b = proposal.options.sides or ("a", "b")
+    name = a if role == "first" else b
     side = f"whether {quoted(name)}" if flag.is_flag else "which side"
     said = f"{quoted(flag.name)} says {side} was shown first"
     flagged = proposal.given(said, column={role: flag.name})
@@ -252,12 +244,10 @@ def _with_flag(
             names = (calls.field.name, witness.field.name)
             is_named = not witness.is_letter.any() and not witness.is_slot.any()
             is_raw = bool(calls.field.words & signs.SLOT_LETTERS)
-            if (
-                proposal.roles["verdict"] not in names
-                or proposal.options.column.get("verdict") == names[1]
-            ):
+            is_typed = proposal.options.column.get("verdict") == witness.field.name
+            if proposal.roles["verdict"] not in names or is_typed or not (is_named or is_raw):
                 continue
-            for letters in _LETTERS if is_named else _LETTERS[:is_raw]:
+            for letters in _LETTERS if is_named else _SLOTS_ONLY:
                 value = np.where(b_first, calls.showing_b_first(letters), calls.value)
                 if (calls.is_letter | calls.is_slot)[b_first].any() and _same(value, witness.value):
                     said = f"{named([calls.field, witness.field])} hold the same calls"
@@ -273,13 +263,8 @@ def _same(one: Floats, other: Floats) -> bool:
 
 
 def unknown_order(proposal: Proposal) -> list[Proposal]:
-    is_known = proposal.roles.keys() & {
-        "verdict_swapped",
-        "first",
-        "swapped",
-        "order",
-        "inconsistent",
-    }
+    of_the_order = {"verdict_swapped", "first", "swapped", "order", "inconsistent"}
+    is_known = proposal.roles.keys() & of_the_order
     if proposal.knows_order or is_known or proposal.options.order:
         return []
     return [proposal.given("the order is unknown", order="unknown")]

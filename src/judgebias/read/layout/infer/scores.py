@@ -73,7 +73,7 @@ def scores(proposal: Proposal) -> list[Proposal]:
     found = [
         f for f in found if f.numbers or not f.is_flag or f.name == proposal.roles.get("status")
     ]
-    return [each.given("", sure=False) for each in (_of(proposal, found) if found else [])]
+    return [each.given("", sure=False) for each in _of(proposal, found)] if found else []
 
 
 def _two_in_a_list(proposal: Proposal) -> list[Proposal]:
@@ -109,14 +109,16 @@ def both_orders(proposal: Proposal) -> list[Proposal]:
         return []
     x, y = seconds[_orderless(a)], seconds[_orderless(b)]
     agreement = _agreement(a, b, x, y)
-    ways = [(y, x), (x, y)][:: 1 if agreement <= 0 else -1]
+    is_clear = abs(agreement) >= _CLEAR
+    likelier, other = ((y, x), (x, y)) if agreement <= 0 else ((x, y), (y, x))
+    ways = [likelier] if is_clear else [likelier, other]
     return [
         sided.given(
-            f"in the other order {quoted(way[0].name)} scores a and {quoted(way[1].name)} b",
-            sure=abs(agreement) >= _CLEAR,
-            column_per=("repeat", way[0].name, way[1].name),
+            f"in the other order {quoted(of_a.name)} scores a and {quoted(of_b.name)} b",
+            sure=is_clear,
+            column_per=("repeat", of_a.name, of_b.name),
         )
-        for way in ways[: 1 if abs(agreement) >= _CLEAR else 2]
+        for of_a, of_b in ways
     ]
 
 

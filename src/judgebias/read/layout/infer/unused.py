@@ -175,8 +175,11 @@ class _Search:
         if _is_named_as_scores(one):
             return True
         names = self._sample.names
-        at = names.index(one.name) if one.name in names and self.rows.options.column_per else -2
-        return any(other.name in names[max(at - 1, 0) : at + 2] for other in used)
+        if one.name not in names or not self.rows.options.column_per:
+            return False
+        at = names.index(one.name)
+        neighbours = names[max(at - 1, 0) : at + 2]
+        return any(other.name in neighbours for other in used)
 
     def _holds_scores(self, one: SampledColumn, used: list[SampledColumn]) -> bool:
         if not scores.is_grades(one) or scores.counts_rows(one):
@@ -204,8 +207,10 @@ class _Search:
             source, name = self._sample.scan.name, quoted(judge.name)
             verdict = naming(f"{name} is the verdict", verdict=judge.name)
             judges = naming(f"{name} names judges", judge=judge.name)
-            told = fill(said, source, name, listed(judge.texts, 6), *verdict[1], *judges[1])
-            yield Notice("guess", told, *[verdict] * ("verdict" not in typed), judges)
+            values = listed(judge.texts, 6)
+            told = fill(said, source, name, values, *verdict.options, *judges.options)
+            choices = [judges] if "verdict" in typed else [verdict, judges]
+            yield Notice("guess", told, *choices)
 
     def orders(self) -> Iterator[Notice]:
         if not self._is_open("verdict_swapped", "p_a_swapped"):

@@ -62,8 +62,9 @@ def read_calls(field: SampledColumn, proposal: Proposal) -> Calls | None:
             )
             value[wins], is_letter[wins] = share, False
     unknown = [each in meanings and meanings[each] is None for each in field.values]
-    said, strange = sum(each in meanings for each in field.values), np.isnan(value[unknown]).sum()
-    if strange > (1 - _READABLE) * said or not (np.abs(value - 0.5) > 0).any():
+    filled = sum(each in meanings for each in field.values)
+    strange = np.isnan(value[unknown]).sum()
+    if strange > (1 - _READABLE) * filled or not (np.abs(value - 0.5) > 0).any():
         return None
     return Calls(field, value, is_letter, is_slot)
 
@@ -131,15 +132,9 @@ def _as_sides(proposal: Proposal, winner: SampledColumn, names: set[str]) -> lis
         if squeezed(f.name) == squeezed(n)
     }
     # A third contestant that never wins does not show among the winners.
-    if len(authors(proposal)) > 2 or (
-        own
-        and any(
-            len(words(f.name)) == 1
-            and f.name not in own.values()
-            and f.words.isdisjoint(signs.NOT_THE_JUDGED)
-            for f in texts
-        )
-    ):
+    others = [f for f in texts if f.name not in own.values() and len(words(f.name)) == 1]
+    has_third = own and any(f.words.isdisjoint(signs.NOT_THE_JUDGED) for f in others)
+    if len(authors(proposal)) > 2 or has_third:
         return []
     hints = [field for field in proposal.free if signs.ORDER.search(squeezed(field.name))]
     hints += [field for field in proposal.free if signs.SECOND_CALL.search(field.phrase)]
