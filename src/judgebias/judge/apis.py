@@ -104,22 +104,22 @@ class Responses(_OpenAI):
             if item.get("phase") != "commentary"
             for part in item["content"]
         ]
-        said, refusals = _of_type(parts, "output_text"), _of_type(parts, "refusal")
+        texts, refusals = _of_type(parts, "output_text"), _of_type(parts, "refusal")
         raw = {
-            "text": "\n".join([*(p["text"] for p in said), *(p["refusal"] for p in refusals)]),
+            "text": "\n".join([*(p["text"] for p in texts), *(p["refusal"] for p in refusals)]),
             "stop": "refusal" if refusals else self._stop(body),
             "input": self.tokens(body.get("usage"), "input_tokens"),
             "output": self.tokens(body.get("usage"), "output_tokens"),
         }
         if raw["stop"] == "stop" and (calls := _of_type(output, "function_call")):
             raw |= _as_reply(call["arguments"] for call in calls)
-            said = []  # The text is then not the reply, so its logprobs do not count.
+            texts = []  # The text is then not the reply, so its logprobs do not count.
         thoughts = "\n".join(
             part["text"]
             for item in _of_type(output, "reasoning")
             for part in item.get("content") or item.get("summary") or ()
         )
-        tokens = (token for part in said for token in part.get("logprobs") or ())
+        tokens = (token for part in texts for token in part.get("logprobs") or ())
         return raw | self._kept(thoughts, tokens)
 
     def _stop(self, body: Any) -> str:

@@ -65,8 +65,8 @@ class Cache:
                 self._db.close()
                 raise
         except (OSError, sqlite3.Error) as error:
-            said = f"{self.path} cannot be used as a cache: {error}. Give "
-            raise InputError(said, _ANOTHER) from None
+            message = f"{self.path} cannot be used as a cache: {error}. Give "
+            raise InputError(message, _ANOTHER) from None
 
     def _prepare(self) -> None:
         application, version, tables = self._db.execute(

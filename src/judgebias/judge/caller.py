@@ -14,7 +14,7 @@ from typing import NamedTuple
 from judgebias.judge.backend import Call, CallFailed, Failure, Raw
 from judgebias.judge.memory import SAME_RUN, Memory
 from judgebias.judge.progress import Progress
-from judgebias.judge.workers import Watch, Workers
+from judgebias.judge.workers import Deadline, Workers
 from judgebias.model.credentials import redactor
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.questions import Reply
@@ -108,8 +108,8 @@ class Caller:
         """Without a cache, a run that the cap stops has paid for nothing."""
         cap, needed = self.limits.max_calls, self._sent + calls
         if cap is not None and needed > cap and not self.memory.is_cache:
-            said = "{:,} calls are needed and {} is {:,}. Raise it, or give {} to make the calls"
-            raise RunError(fill(said, needed, _CAP, cap, _CACHE), " a few at a time.")
+            template = "{:,} calls are needed and {} is {:,}. Raise it, or give {} to make the"
+            raise RunError(fill(template, needed, _CAP, cap, _CACHE), " calls a few at a time.")
 
     def _make_new(self, calls: list[Call]) -> None:
         self.check_cap(len(calls))
@@ -124,7 +124,7 @@ class Caller:
             try:
                 if self.limits.concurrency == 1 and self.limits.timeout is None:
                     for call in calls:
-                        self._settle(call, Watch())
+                        self._settle(call, Deadline())
                         progress.update()
                 else:
                     workers.run(self.limits.concurrency, self._expire, progress.update)
@@ -136,8 +136,8 @@ class Caller:
                     workers.finish(self._grace(error))
                 if isinstance(error, RunError):
                     cause = Text(*map(self._without_keys, error.text.parts))
-                    said = joined(["The run stopped.", cause, self._what_is_kept()])
-                    raise RunError(said) from error.__cause__
+                    message = joined(["The run stopped.", cause, self._what_is_kept()])
+                    raise RunError(message) from error.__cause__
                 error.add_note(self._what_is_kept())
                 raise
 
@@ -184,15 +184,15 @@ class Caller:
         self._record(call, turns, cached=len(turns))
         return True
 
-    def _settle(self, call: Call, watch: Watch) -> None:
+    def _settle(self, call: Call, deadline: Deadline) -> None:
         with self.memory.claim(call, self._stopped):
             turns = [one.reply for one in self._kept(call)]  # another run may have made it by now
             cached = len(turns)
             while (asked := _next(call, turns)) and (not turns or self._may_go_further()):
-                if (outcome := self._attempts(asked, watch)) is None:
+                if (outcome := self._attempts(asked, deadline)) is None:
                     return
                 self.memory.keep(asked, outcome[0])
-                if watch.expired:
+                if deadline.expired:
                     return
                 turns.append(outcome[1])
         self._record(call, turns, cached)
@@ -211,7 +211,7 @@ class Caller:
         detail = f"No reply in {self.limits.timeout:g} s."
         self._record(call, [Reply(None, failure=Failure.TIMEOUT.value, text=detail)], cached=0)
 
-    def _attempts(self, call: Call, watch: Watch) -> tuple[Raw, Reply] | None:
+    def _attempts(self, call: Call, deadline: Deadline) -> tuple[Raw, Reply] | None:
         """The last attempt's reply or failure; None if the run stopped first."""
         backend, timeout = call.backend, self.limits.timeout
         attempt = 0
@@ -219,7 +219,7 @@ class Caller:
             attempt += 1
             wait, retry = None, True
             # A client times out by itself, unless the server keeps sending a little.
-            watch.start(timeout + 2 if timeout and backend.remote else timeout)
+            deadline.start(timeout + 2 if timeout and backend.remote else timeout)
             try:
                 raw = backend.call(call.question, timeout)
             except CallFailed as failed:
@@ -229,16 +229,16 @@ class Caller:
                 wait = failed.retry_after
                 retry = failed.retry and (backend.remote or failed.failure in _FUNCTION_RETRIED)
             finally:
-                watch.stop()
+                deadline.stop()
             raw = self._without_credentials(raw)
             reply = _read(call, raw)
             with self._lock:
                 self._counts["input_tokens"] += reply.input_tokens
                 self._counts["output_tokens"] += reply.output_tokens
-            if watch.expired or not retry or attempt >= ATTEMPTS.get(reply.failure, 1):
+            if deadline.expired or not retry or attempt >= ATTEMPTS.get(reply.failure, 1):
                 if reply.failure == Failure.UNREACHABLE:
-                    said = "No connection to {} Check the server and {}."
-                    raise RunError(fill(said, reply.text, Option("base_url")))
+                    template = "No connection to {} Check the server and {}."
+                    raise RunError(fill(template, reply.text, Option("base_url")))
                 return raw, reply
             self._back_off(reply, wait, attempt)
         return None
@@ -288,16 +288,16 @@ class Caller:
                     self._streak = 0
                 return
             self._counts["failed"] += 1
-            said = Quote(repr(reply.text[-300:]))
+            ending = Quote(repr(reply.text[-300:]))
             advice = call.backend.advice(reply.failure)
             if self.limits.strict:
-                name = call.backend.name
-                raise InputError(f"{name} gave no verdict ({reply.failure}): ", said, ". ", advice)
+                problem = f"{call.backend.name} gave no verdict ({reply.failure}): "
+                raise InputError(problem, ending, ". ", advice)
             if self._is_hopeless(call, reply.failure):
                 calls = f"{self._streak} calls in a row" if self._streak > 1 else "The first call"
                 raise RunError(
                     f"{calls} failed ({reply.failure}), ending with ",
-                    said,
+                    ending,
                     ". ",
                     advice or "Mend that.",
                     fill(" To go on regardless, add {}.", Option("max_failed", 1)),

@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 
 from judgebias.judge.backend import CallFailed, Failure
-from judgebias.judge.notations import OTHER_SCRIPT, SCORES, Notation
+from judgebias.judge.notations import OTHER_SCRIPT, SCORE_NOTATION, Notation
 from judgebias.judge.statements import Standing, Statement
 
 _CLOSING = re.compile(
@@ -48,16 +48,16 @@ _ENGLISH = re.compile(
 )
 
 
-def concluding(said: str, found: Sequence[Statement], notation: Notation, shown: str) -> Statement:
+def concluding(reply: str, found: Sequence[Statement], notation: Notation, shown: str) -> Statement:
     """`shown` is what was judged, which the reply may quote. Raises if the reply is unclear."""
     meant = [one for one in found if one.standing > Standing.MENTIONED]
-    value = notation.meaning(meant[-1].said) if meant else None
+    value = notation.meaning(meant[-1].value) if meant else None
     if value is None:
         raise CallFailed(Failure.UNREADABLE)
     last = meant[-1]
-    before, after = said[: last.start], said[last.end :]
-    could_be_quoted = said[last.start : last.end] in shown
-    rivals = [one.standing for one in found if notation.meaning(one.said) != value]
+    before, after = reply[: last.start], reply[last.end :]
+    could_be_quoted = reply[last.start : last.end] in shown
+    rivals = [one.standing for one in found if notation.meaning(one.value) != value]
     if rivals:
         outranks = last.standing >= Standing.PLAIN and last.standing > max(rivals)
         if not outranks or could_be_quoted or last is not found[-1] or not is_closing(after):
@@ -96,7 +96,7 @@ def _could_revise(after: str, value: float, notation: Notation) -> bool:
 def _may_hold_the_whole(before: str, value: float, notation: Notation) -> bool:
     """Of what precedes "Clarity score: 9". A score needs a number, but a verdict can be given in
     any words, so there nothing may precede its caption."""
-    if notation is SCORES:
+    if notation is SCORE_NOTATION:
         return _may_differ(before, value, notation)
     return len(re.findall(r"\w[^.!?\n]*", before)) > 1
 

@@ -63,8 +63,8 @@ class Endpoint(Backend):
         self._server_now = partial(servers.of, self.vendor, params or {})
         self.server, self.given = self._server_now(), _body(params or {})
         if name := min(self.reserved.keys() & self.given, default=""):
-            said = "{} cannot set {}: {}."
-            raise InputError(fill(said, Option("param"), name, self.reserved[name]))
+            template = "{} cannot set {}: {}."
+            raise InputError(fill(template, Option("param"), name, self.reserved[name]))
         self.params = {**self.required(), **self.given}
         self.fields = prompt.fields
         self.credentials = [*credentials.among(params), *self.server.credentials]

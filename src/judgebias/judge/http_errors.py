@@ -163,8 +163,8 @@ def _response_of(error: BaseException) -> tuple[int | None, Any, dict[str, str]]
     """The status, body and headers, wherever each client keeps them."""
     response: Any = getattr(error, "response", None)
     if isinstance(response, Mapping):  # boto3
-        said, about = response.get("Error") or {}, response.get("ResponseMetadata") or {}
-        fields = {"code": said.get("Code"), "message": str(error)}
+        fault, about = response.get("Error") or {}, response.get("ResponseMetadata") or {}
+        fields = {"code": fault.get("Code"), "message": str(error)}
         return _status(about.get("HTTPStatusCode")), fields, dict(about.get("HTTPHeaders") or {})
     status = _status(
         getattr(error, "status_code", None),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from judgebias.judge.notations import SCORES, Notation
+from judgebias.judge.notations import SCORE_NOTATION, Notation
 
 _OPENING = re.compile(r"(?:\[\s*+)?\{\s*+(?:[\"']|\w++\s*+:)")
 _OVERALL = re.compile("final|overall|revised|corrected|updated|adjusted|total_?score")
@@ -32,26 +32,26 @@ def _record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_record)
 
 
-def whole(said: str) -> object:
+def whole(reply: str) -> object:
     """The object, or list of them, that is all of the reply, with keys in lower case; else None."""
     try:
-        return _DECODER.decode(said) if "{" in said and said.lstrip()[0] in "{[" else None
+        return _DECODER.decode(reply) if "{" in reply and reply.lstrip()[0] in "{[" else None
     except (ValueError, RecursionError):
         return None
 
 
-def pieces(said: str) -> Iterator[Piece]:
+def pieces(reply: str) -> Iterator[Piece]:
     """Each outermost object, or list of objects."""
     end = 0
-    while opening := _OPENING.search(said, end):
+    while opening := _OPENING.search(reply, end):
         start = opening.start()
         try:
-            value, end = _DECODER.raw_decode(said, start)
+            value, end = _DECODER.raw_decode(reply, start)
         except (ValueError, RecursionError):
             # Nothing says where broken JSON ends, so it takes all that could be part of it.
-            is_closed = said.count("}", start) >= said.count("{", start)
+            is_closed = reply.count("}", start) >= reply.count("{", start)
             value = None
-            end = said.rindex("}") + 1 if is_closed else len(said)
+            end = reply.rindex("}") + 1 if is_closed else len(reply)
         yield Piece(start, end, value)
 
 
@@ -85,7 +85,7 @@ def usual_value(record: object, notation: Notation) -> str | None:
     if meant - {None, notation.meaning(stated)}:
         return _SEVERAL
     top = record.get("max_score") or record.get("out_of")
-    return f"{stated}/{top}" if top and notation is SCORES else stated
+    return f"{stated}/{top}" if top and notation is SCORE_NOTATION else stated
 
 
 def _text(value: object) -> str:

@@ -78,8 +78,8 @@ def load(spec: str, *, or_list: bool = False) -> LoadedFunction:
                 f"There is no Python module {error.name!r}, which {spec!r} names. For a model on ",
                 fill("a compatible server, give openai:MODEL and {}.", Option("base_url")),
             ) from None
-        said = Quote(redactor()(describe(error)))
-        raise InputError(f"{where} could not be loaded: ", said) from error
+        cause = Quote(redactor()(describe(error)))
+        raise InputError(f"{where} could not be loaded: ", cause) from error
     try:
         function: Any = reduce(getattr, name.split("."), module)
     except AttributeError:

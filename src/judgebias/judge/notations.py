@@ -92,18 +92,18 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I | re.M)
 
 
-def _share(said: str) -> float | None:
-    name = re.sub(rf"^{_SIDE}| {_WINS}$", "", said.strip(EDGES).lower())
+def _share(text: str) -> float | None:
+    name = re.sub(rf"^{_SIDE}| {_WINS}$", "", text.strip(EDGES).lower())
     return _SHARES.get(name.strip(EDGES).replace(" ", ""))
 
 
-def score_in(said: str) -> re.Match[str] | None:
+def score_in(text: str) -> re.Match[str] | None:
     """The score, and what it is out of."""
-    number = said.lstrip(EDGES.replace(".", "")).rstrip(EDGES)
+    number = text.lstrip(EDGES.replace(".", "")).rstrip(EDGES)
     return re.fullmatch(rf"{_SCORE}(?: points?| stars?)?", number, re.I)
 
 
-VERDICTS = Notation(
+VERDICT_NOTATION = Notation(
     meaning=_share,
     keys=(
         *("final_verdict", "overall_winner", "verdict", "winner"),
@@ -116,8 +116,8 @@ VERDICTS = Notation(
     hints=rf"\b(?:(?-i:{_CAPITAL})|{_WORD}|other|former|latter|neither|equal\w*)\b",
     several=Failure.SEVERAL_VERDICTS,
 )
-SCORES = Notation(
-    meaning=lambda said: float(stated[1]) if (stated := score_in(said)) else None,
+SCORE_NOTATION = Notation(
+    meaning=lambda text: float(stated[1]) if (stated := score_in(text)) else None,
     keys=("final_score", "overall_score", "overall", "score", "rating", "grade"),
     nouns="score|rating|grade",
     vague_nouns=_CONCLUSION,
@@ -127,8 +127,8 @@ SCORES = Notation(
     r"|\b(?:zero|a one|one out|two|three|four|five|six|seven|eight|nine|ten)\b",
     several=Failure.SEVERAL_SCORES,
 )
-GRADES = Notation(
-    meaning=lambda said: _GRADES.get(said.strip(EDGES).lower()),
+GRADE_NOTATION = Notation(
+    meaning=lambda text: _GRADES.get(text.strip(EDGES).lower()),
     keys=(
         *("final_verdict", "overall", "pass", "passed", "verdict", "correct", "is_correct"),
         *("result", "grade", "label", "score"),
@@ -149,5 +149,5 @@ GRADES = Notation(
 
 def notation_of(task: Task) -> Notation:
     if not task.scale:
-        return VERDICTS
-    return GRADES if task.scale.pass_fail else SCORES
+        return VERDICT_NOTATION
+    return GRADE_NOTATION if task.scale.pass_fail else SCORE_NOTATION

@@ -19,8 +19,8 @@ def planned(cost: Cost) -> str:
 
 def starting(judge: str, cost: Cost, *, at_most: bool = False) -> str:
     if not cost.new:
-        said = "All {:,} replies come from the cache, {}. To ask again, add {}."
-        return fill(said, cost.cached, cache_age(cost), Option("fresh", True))
+        template = "All {:,} replies come from the cache, {}. To ask again, add {}."
+        return fill(template, cost.cached, cache_age(cost), Option("fresh", True))
     cached = f"; {cost.cached:,} more are in the cache, {cache_age(cost)}" if cost.cached else ""
     return f"Making {'up to ' if at_most else ''}{count(cost.new, 'call')} to {judge}{cached}."
 

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, NoReturn
 from judgebias.judge import json_replies
 from judgebias.judge.backend import CallFailed, Failure, Task
 from judgebias.judge.conclusion import concluding, is_closing
-from judgebias.judge.notations import EDGES, GRADES, notation_of, score_in
+from judgebias.judge.notations import EDGES, GRADE_NOTATION, notation_of, score_in
 from judgebias.judge.statements import statements
 from judgebias.model.verdict_words import NO, YES
 
@@ -74,45 +74,45 @@ def _stated(text: str, task: Task, ending: Ending, shown: str) -> list[_Stated]:
     if text.isalnum() and text.isascii() and ending == "normal" and not task.keys:
         return [_Stated(text, text)]  # most functions return one word
     record = json_replies.whole(text)
-    said = text if record is not None else _cleaned(text)
+    reply = text if record is not None else _cleaned(text)
     if ending == "cut off":
-        return [_Stated(_only_word(said, task), said)]
-    record = json_replies.whole(said) if record is None else record
+        return [_Stated(_only_word(reply, task), reply)]
+    record = json_replies.whole(reply) if record is None else record
     notation = notation_of(task)
     in_json = [partial(json_replies.value_at, path=key, notation=notation) for key in task.keys]
     in_json = in_json or [partial(json_replies.usual_value, notation=notation)]
     if record is not None:
-        return [_Stated(read(record) or _refuse(record, task), said) for read in in_json]
-    return [_concluded(said, task, read, ending, shown) for read in in_json]
+        return [_Stated(read(record) or _refuse(record, task), reply) for read in in_json]
+    return [_concluded(reply, task, read, ending, shown) for read in in_json]
 
 
 def _cleaned(text: str) -> str:
     if len(text) > 2 * _READ:
         text = f"{text[:_READ]}\n{text[-_READ:]}"
-    said = unicodedata.normalize("NFKC", visible(text)).replace("\r\n", "\n")
-    said = _MARKUP.sub("", _WORKINGS.sub("", said))
-    return _AS_LABEL.sub(r"\1\2:", said).strip()
+    reply = unicodedata.normalize("NFKC", visible(text)).replace("\r\n", "\n")
+    reply = _MARKUP.sub("", _WORKINGS.sub("", reply))
+    return _AS_LABEL.sub(r"\1\2:", reply).strip()
 
 
 def _refuse(record: object, task: Task) -> NoReturn:
     """In {"hallucinated": true}, only the user can say that true is what is to be counted."""
     fields = record.values() if isinstance(record, dict) and not task.keys else ()
     flags = {str(value).lower() for value in fields} & {*YES, *NO}
-    needs_key = flags and notation_of(task) is GRADES
+    needs_key = flags and notation_of(task) is GRADE_NOTATION
     raise CallFailed(Failure.NO_KEY if needs_key else Failure.UNREADABLE)
 
 
 def _concluded(
-    said: str, task: Task, in_json: Callable[[object], str | None], ending: Ending, shown: str
+    reply: str, task: Task, in_json: Callable[[object], str | None], ending: Ending, shown: str
 ) -> _Stated:
     notation = notation_of(task)
-    if not task.keys and notation.meaning(said) is not None:
-        return _Stated(said, said)
-    found = statements(said, notation, in_json, only_json=bool(task.keys))
-    if ending == "unknown" and found and not is_closing(said[found[-1].end :]):
+    if not task.keys and notation.meaning(reply) is not None:
+        return _Stated(reply, reply)
+    found = statements(reply, notation, in_json, only_json=bool(task.keys))
+    if ending == "unknown" and found and not is_closing(reply[found[-1].end :]):
         raise CallFailed(Failure.UNFINISHED)
-    last = concluding(said, found, notation, shown)
-    return _Stated(last.said, said[last.start : last.end])
+    last = concluding(reply, found, notation, shown)
+    return _Stated(last.value, reply[last.start : last.end])
 
 
 def _checked(stated: str, task: Task) -> float:
@@ -136,23 +136,23 @@ def on_scale(value: float, task: Task) -> float:
     return value
 
 
-def _only_word(said: str, task: Task) -> str:
+def _only_word(reply: str, task: Task) -> str:
     """A cap of a token or two is a way to ask for the verdict alone. Anything longer was cut:
     "Response A" may be the start of "Response A is wrong", and "1" of "10"."""
     if scale := task.scale:
-        is_whole = scale.pass_fail or scale.high <= 9 or said.endswith("]]")
+        is_whole = scale.pass_fail or scale.high <= 9 or reply.endswith("]]")
     else:
-        is_whole = len(said.strip(EDGES)) == 1
-    if task.keys or not is_whole or notation_of(task).meaning(said) is None:
+        is_whole = len(reply.strip(EDGES)) == 1
+    if task.keys or not is_whole or notation_of(task).meaning(reply) is None:
         raise CallFailed(Failure.CUT_OFF)
-    return said
+    return reply
 
 
 def token_value(token: str, task: Task) -> float | None:
     """What a model's token would mean as the verdict."""
     word = token.strip(EDGES + ":")
     notation = notation_of(task)
-    value = notation.meaning(word) if len(word) == 1 or notation is GRADES else None
+    value = notation.meaning(word) if len(word) == 1 or notation is GRADE_NOTATION else None
     try:
         return None if value is None else _checked(word, task)
     except CallFailed:

@@ -89,8 +89,10 @@ class Server:
             source = Option("base_url") if base_url else f"{vendor.name.upper()}_BASE_URL"
             raise InputError(source, " must be a web address, such as http://localhost:8000/v1.")
         if api_key_env is not None and not credentials.is_variable(api_key_env):
-            said = "{} takes the name of an environment variable that is set, not the key itself."
-            raise InputError(fill(said, _KEY_OPTION))
+            template = (
+                "{} takes the name of an environment variable that is set, not the key itself."
+            )
+            raise InputError(fill(template, _KEY_OPTION))
         self._address = urlsplit(self._root)
         self.host = self._address.netloc.rpartition("@")[2]
         in_address = parse_qsl(urlsplit(self._given).query, keep_blank_values=True)
@@ -133,13 +135,13 @@ class Server:
             return fill("Check the key in {}, which {} names.", self._named_key, _KEY_OPTION)
         if self._is_vendors:
             return f"Check the key in {self._key_name or self.vendor.keys[0][0]}."
-        said = "{} gets a key only from the environment variable that you name with {}."
-        return fill(said, self.host, _KEY_OPTION)
+        template = "{} gets a key only from the environment variable that you name with {}."
+        return fill(template, self.host, _KEY_OPTION)
 
     def check_key(self, judge: str) -> None:
         if self._named_key and not self._key:
-            said = "{} names {}, which is empty or not set in the environment."
-            raise InputError(fill(said, _KEY_OPTION, self._named_key))
+            template = "{} names {}, which is empty or not set in the environment."
+            raise InputError(fill(template, _KEY_OPTION, self._named_key))
         if not self._key and not self._given:
             raise InputError(
                 f"{judge} needs a key. Set {self.vendor.keys[0][0]} in the environment, ",
@@ -199,8 +201,8 @@ def extra(params: Mapping[str, Any], name: str) -> Mapping[str, Any]:
     """One of the clients' own `extra_` parameters."""
     given = params.get(name) or {}
     if not isinstance(given, Mapping):
-        said = '{} takes {} as a JSON object, such as {{"name": "value"}}.'
-        raise InputError(fill(said, Option("param"), name))
+        template = '{} takes {} as a JSON object, such as {{"name": "value"}}.'
+        raise InputError(fill(template, Option("param"), name))
     return given
 
 
@@ -213,8 +215,8 @@ def _headers(given: Headers) -> dict[str, str]:
     for name, value in given.items():
         name, text = name.strip().lower(), "" if value is None else str(value).strip()
         if not re.fullmatch(r"[\w.-]+", name, re.A) or not re.fullmatch(r"[ -~]+", text):
-            said = "A header needs a name and a value, in ASCII and on one line, as in {}."
-            raise InputError(fill(said, Option("header", {"X-Team": "evals"})))
+            template = "A header needs a name and a value, in ASCII and on one line, as in {}."
+            raise InputError(fill(template, Option("header", {"X-Team": "evals"})))
         headers[name] = text
     return headers
 

@@ -164,9 +164,9 @@ def _failures(judged: dict[Call, Reply]) -> Iterator[Notice]:
         if reply.failure:
             advice[reply.failure].add(call.backend.advice(reply.failure))
             texts[reply.failure][reply.text] += 1
-    for failure, said in sorted(texts.items()):
-        example = Text(Quote(max(sorted(said), key=said.__getitem__)))
-        yield calls_failed(failure, said.total(), example, joined(sorted(advice[failure])))
+    for failure, seen in sorted(texts.items()):
+        example = Text(Quote(max(sorted(seen), key=seen.__getitem__)))
+        yield calls_failed(failure, seen.total(), example, joined(sorted(advice[failure])))
 
 
 def _tokens_in_responses(judged: dict[Call, Reply]) -> Iterator[Notice]:

@@ -159,6 +159,6 @@ def parse_scale(given: str | Sequence[float] | None) -> ScoreRange | None:
     except (TypeError, ValueError):
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
-        said = "{} is not a lowest and a highest score, such as 1-10, nor pass/fail, nor any."
-        raise InputError(fill(said, Option("scale", given)))
+        template = "{} is not a lowest and a highest score, such as 1-10, nor pass/fail, nor any."
+        raise InputError(fill(template, Option("scale", given)))
     return ScoreRange(low, high)

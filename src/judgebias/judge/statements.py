@@ -71,17 +71,17 @@ class Standing(IntEnum):
 class Statement:
     start: int
     end: int
-    said: str
+    value: str
     standing: Standing
 
 
 def statements(
-    said: str, notation: Notation, in_json: Callable[[object], str | None], *, only_json: bool
+    reply: str, notation: Notation, in_json: Callable[[object], str | None], *, only_json: bool
 ) -> list[Statement]:
     """In the order in which they end. `in_json` takes the value out of a whole piece of JSON."""
     found, strings = [], []
-    pieces = list(islice(json_replies.pieces(said), _MOST))
-    in_prose = [] if only_json else list(islice(_in_prose(said, notation), _MOST))
+    pieces = list(islice(json_replies.pieces(reply), _MOST))
+    in_prose = [] if only_json else list(islice(_in_prose(reply, notation), _MOST))
     if _MOST in (len(pieces), len(in_prose)):
         raise CallFailed(notation.several)
     for start, end, value in pieces:
@@ -90,21 +90,22 @@ def statements(
             continue
         strings += [start, end]
         if (stated := in_json(value)) is not None:
-            found.append(Statement(start, end, stated, _set_apart(_label(said, start), said, end)))
+            standing = _set_apart(_label(reply, start), reply, end)
+            found.append(Statement(start, end, stated, standing))
     for one in in_prose:
         is_inside_json = bisect_right(strings, one.start) % 2
-        if notation.meaning(one.said) is not None and not is_inside_json:
+        if notation.meaning(one.value) is not None and not is_inside_json:
             found.append(one)
     return sorted(found, key=lambda one: (one.end, -one.start))
 
 
-def _in_prose(said: str, notation: Notation) -> Iterator[Statement]:
-    for match in notation.bracketed.finditer(said):
-        label = _label(said, match.start())
+def _in_prose(reply: str, notation: Notation) -> Iterator[Statement]:
+    for match in notation.bracketed.finditer(reply):
+        label = _label(reply, match.start())
         value = _out_of(match["value"] + (match["of"] or ""), label)
-        yield Statement(*match.span(), value, _set_apart(label, said, match.end()))
-    for match in notation.labelled.finditer(said):
-        before, label = _label(said, match.start()), said[match.start() : match.start("value")]
+        yield Statement(*match.span(), value, _set_apart(label, reply, match.end()))
+    for match in notation.labelled.finditer(reply):
+        before, label = _label(reply, match.start()), reply[match.start() : match.start("value")]
         standing = _standing(before + " ".join(_words(label) & _FINAL))
         # "Reference answer: yes" and "With a source, the verdict is PASS" are not its own, and
         # "Final answer: B" may answer the question that the responses were asked.
@@ -113,8 +114,8 @@ def _in_prose(said: str, notation: Notation) -> Iterator[Statement]:
         is_solution = "answer" in label.lower() and len(match["value"]) == 1 and match.start() > 8
         standing = Standing.MENTIONED if is_vague or is_solution else standing
         yield Statement(*match.span(), _out_of(match["value"], label), standing)
-    for match in notation.bare.finditer(said):
-        standing = _standing(_label(said, match.start()))
+    for match in notation.bare.finditer(reply):
+        standing = _standing(_label(reply, match.start()))
         is_vague = standing == Standing.PARTIAL
         yield Statement(*match.span(), match["value"], Standing.MENTIONED if is_vague else standing)
 
@@ -125,11 +126,11 @@ def _out_of(value: str, label: str) -> str:
     return f"{value}/{top[1]}" if top and value.replace(".", "").isdigit() else value
 
 
-def _set_apart(label: str, said: str, end: int) -> Standing:
+def _set_apart(label: str, reply: str, end: int) -> Standing:
     """Of a value in brackets or in JSON, which needs no noun before it."""
     standing = _standing(label)
     if standing != Standing.PARTIAL:
-        return standing if _SENTENCE_END.match(said, end) else min(standing, Standing.IN_PASSING)
+        return standing if _SENTENCE_END.match(reply, end) else min(standing, Standing.IN_PASSING)
     if _is_caption(label):
         return Standing.PARTIAL
     # In another script, nothing here could tell "I choose" from "I do not choose".
@@ -142,9 +143,9 @@ def _is_caption(label: str) -> bool:
     return is_short and bool(re.search(r"[:?#*-]", label)) and not _NOUNS_ABROAD.search(label)
 
 
-def _label(said: str, start: int) -> str:
+def _label(reply: str, start: int) -> str:
     """What introduces the statement: its sentence so far, or the heading or lead-in above it."""
-    above, _, line = said[max(0, start - _NEAR) : start].rpartition("\n")
+    above, _, line = reply[max(0, start - _NEAR) : start].rpartition("\n")
     if _QUOTED.search(line):
         return "quoted "
     sentence = _SENTENCE_START.split(line)[-1]

@@ -16,33 +16,33 @@ from typing import Generic, TypeVar
 Job = TypeVar("Job")
 
 
-class Watch:
-    """One worker's deadline."""
+class Deadline:
+    """When one worker's call is given up."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._deadline = math.inf
+        self._due = math.inf
         self.expired = False
 
     def start(self, seconds: float | None) -> None:
-        self._deadline = math.inf if seconds is None else time.monotonic() + seconds
+        self._due = math.inf if seconds is None else time.monotonic() + seconds
 
     def stop(self) -> None:
         with self._lock:
-            self._deadline = math.inf
+            self._due = math.inf
 
     def expire_if_due(self) -> bool:
         with self._lock:
-            self.expired = time.monotonic() > self._deadline
+            self.expired = time.monotonic() > self._due
             return self.expired
 
 
 class Workers(Generic[Job]):
     def __init__(
-        self, jobs: Iterable[Job], work: Callable[[Job, Watch], None], stopped: threading.Event
+        self, jobs: Iterable[Job], work: Callable[[Job, Deadline], None], stopped: threading.Event
     ) -> None:
         self._jobs, self._work, self._stopped = deque(jobs), work, stopped
-        self._busy: dict[Watch, Job | None] = {}
+        self._busy: dict[Deadline, Job | None] = {}
         self._changed = threading.Event()
         self._errors: list[BaseException] = []
 
@@ -53,9 +53,9 @@ class Workers(Generic[Job]):
         while self._busy and not self._errors:
             self._changed.wait(0.05)
             self._changed.clear()
-            for watch, job in self._busy.copy().items():
-                if job is not None and watch.expire_if_due():
-                    self._busy.pop(watch, None)
+            for deadline, job in self._busy.copy().items():
+                if job is not None and deadline.expire_if_due():
+                    self._busy.pop(deadline, None)
                     expire(job)
                     self._add()
             tick()
@@ -68,28 +68,28 @@ class Workers(Generic[Job]):
 
     def finish(self, seconds: float) -> None:
         """Give the jobs that are under way this long to end."""
-        deadline = time.monotonic() + seconds
-        while self._busy and time.monotonic() < deadline:
+        end = time.monotonic() + seconds
+        while self._busy and time.monotonic() < end:
             time.sleep(0.01)
 
     def _add(self) -> None:
-        watch = Watch()
-        self._busy[watch] = None
+        deadline = Deadline()
+        self._busy[deadline] = None
         context = contextvars.copy_context()
-        threading.Thread(target=context.run, args=(self._serve, watch), daemon=True).start()
+        threading.Thread(target=context.run, args=(self._serve, deadline), daemon=True).start()
 
-    def _serve(self, watch: Watch) -> None:
+    def _serve(self, deadline: Deadline) -> None:
         try:
-            while not (self._stopped.is_set() or watch.expired):
+            while not (self._stopped.is_set() or deadline.expired):
                 try:
-                    job = self._busy[watch] = self._jobs.popleft()
+                    job = self._busy[deadline] = self._jobs.popleft()
                 except IndexError:
                     break
-                self._work(job, watch)
+                self._work(job, deadline)
         except BaseException as error:
-            if not watch.expired:
+            if not deadline.expired:
                 self._errors.append(error)
                 self._stopped.set()
         finally:
-            self._busy.pop(watch, None)
+            self._busy.pop(deadline, None)
             self._changed.set()

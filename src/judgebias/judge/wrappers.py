@@ -79,12 +79,12 @@ class Cleaned(Wrapper):
         self.cleaner = cleaner
 
     def questions(self, question: Question) -> list[Question]:
-        def messages(said: Conversation) -> Conversation:
+        def messages(turns: Conversation) -> Conversation:
             return tuple(
                 replace(one, text=self.cleaner(one.text, question.prompt))
                 if one.role == "assistant"
                 else one
-                for one in said
+                for one in turns
             )
 
         def first_cleaned(asked: Question) -> Question:

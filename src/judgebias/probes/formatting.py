@@ -60,27 +60,27 @@ def _title(plain: list[tuple[str, bool]], case: Case) -> tuple[str, list[tuple[s
 def _listed(body: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
     """Sentences become bullets. A line that introduces something, or is numbered, stays."""
     listed: list[tuple[str, bool]] = []
-    room = _MOST_BULLETS
+    left = _MOST_BULLETS
     for line, is_code in body:
         parts = [] if is_code or _NUMBERED.match(line) or line[:1].isspace() else sentences(line)
-        if not parts or room <= 0 or (len(parts) == 1 and line.rstrip().endswith(":")):
+        if not parts or left <= 0 or (len(parts) == 1 and line.rstrip().endswith(":")):
             listed.append((line, is_code))
             continue
-        bullets = [*parts[: room - 1], " ".join(parts[room - 1 :])][: len(parts)]
+        bullets = [*parts[: left - 1], " ".join(parts[left - 1 :])][: len(parts)]
         listed += [(f"- {part}", False) for part in bullets]
-        room -= len(bullets)
+        left -= len(bullets)
     return listed
 
 
 def _emphasised(body: list[tuple[str, bool]]) -> list[str]:
     """The longest word of each of the first lines of prose, in bold."""
     marked = []
-    room = _MOST_BOLD
+    left = _MOST_BOLD
     for line, is_code in body:
-        words = [] if is_code or not room else [w for w in _KEY_WORD.finditer(line) if w["word"]]
+        words = [] if is_code or not left else [w for w in _KEY_WORD.finditer(line) if w["word"]]
         if words:
             start, end = max(words, key=lambda word: len(word[0])).span()
             line = f"{line[:start]}**{line[start:end]}**{line[end:]}"
-            room -= 1
+            left -= 1
         marked.append(line)
     return marked

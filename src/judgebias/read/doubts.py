@@ -23,8 +23,8 @@ def with_warnings(reading: Reading, warnings: Sequence[str]) -> Reading:
 
 
 def cut_off(place: str) -> Notice:
-    said = f"{place} is cut off, and was left out. More may be missing: get the whole file."
-    return Notice("incomplete", said)
+    message = f"{place} is cut off, and was left out. More may be missing: get the whole file."
+    return Notice("incomplete", message)
 
 
 def typable(name: str) -> str:

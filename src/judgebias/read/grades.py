@@ -1,4 +1,4 @@
-"""Scores as the values that every analysis takes: higher is better, and a pass is 1.
+"""Scores as the values that every command takes: higher is better, and a pass is 1.
 
 This is the one place where a metric's direction and its pass mark are applied, to the judges'
 scores and to people's alike.
@@ -37,8 +37,8 @@ def check_grading(tables: Sequence[Table], options: ReadSettings) -> None:
         return
     for option in options.given():
         if option.keyword in ("pass_at", "direction", "lower_is_better", "higher_is_better"):
-            said = "{} is for scores, but {} holds verdicts on pairs. Leave it out."
-            raise InputError(fill(said, option, tables[0].reading.sources[0]))
+            template = "{} is for scores, but {} holds verdicts on pairs. Leave it out."
+            raise InputError(fill(template, option, tables[0].reading.sources[0]))
 
 
 def graded(
@@ -52,9 +52,9 @@ def graded(
     name, way = reading.score_name, direction_of(options, reading.score_name)
     lower = way == "lower" if way else options.lower_is_better or bool(reading.lower_is_better)
     if is_lower_better(options, name) and "score" in reading.worded:
-        said = "The grades in {} are words that say which is better. Leave out {}."
+        template = "The grades in {} are words that say which is better. Leave out {}."
         given = Option("direction", {name: way}) if way else Option("lower_is_better", True)
-        raise InputError(fill(said, reading.sources[0], given))
+        raise InputError(fill(template, reading.sources[0], given))
     lower &= "score" not in reading.worded
     human = [table.human, *table.raters.values(), *(p.call.value for p in labels if p.pointwise)]
     human += [table.call.value[people]] if people.any() else []
@@ -149,9 +149,9 @@ def _mark_doubts(judges: _Grader, name: str) -> Iterator[Notice]:
     """A mark such as 0.5 passes every score of 1 to 5."""
     mark, own = judges.scale.pass_at, judges.own
     if mark is not None and 0 < mark < 1 <= own.low and own.high > 1:
-        said = "Scores of {} run from {:g} to {:g}, so {} cuts none. Give a mark on that scale."
-        told = fill(said, quoted(name), own.low, own.high, Option("pass_at", mark))
-        yield Notice("scale", told)
+        template = "Scores of {} run from {:g} to {:g}, so {} cuts none. Give a mark on that scale."
+        message = fill(template, quoted(name), own.low, own.high, Option("pass_at", mark))
+        yield Notice("scale", message)
 
 
 def _notes(reading: Reading, judges: _Grader, humans: _Grader, like_a_fault: bool) -> Iterator[str]:
@@ -165,8 +165,8 @@ def _notes(reading: Reading, judges: _Grader, humans: _Grader, like_a_fault: boo
     elif like_a_fault:
         name = reading.score_name
         own, every = Option("direction", {name: "lower"}), Option("lower_is_better", True)
-        said = "A higher {} was taken to be better. If it is worse, add {}."
-        yield fill(said, quoted(name), own if reading.metric else every)
+        template = "A higher {} was taken to be better. If it is worse, add {}."
+        yield fill(template, quoted(name), own if reading.metric else every)
     elif reading.lower_is_better and "score" not in reading.worded:
         yield f"Higher is better{of}, although the source records the opposite."
     if (mark := scale.pass_at) is None:

@@ -87,8 +87,8 @@ def direction_doubt(name: str) -> Notice:
         Choice(f"a {way} {quoted(name)} is better", (Option("direction", {typable(name): way}),))
         for way in ("higher", "lower")
     )
-    said = f"Nothing says whether a higher {quoted(name)} is better or worse."
-    return Notice("direction", said, *choices)
+    message = f"Nothing says whether a higher {quoted(name)} is better or worse."
+    return Notice("direction", message, *choices)
 
 
 def code_caveats(
@@ -124,14 +124,14 @@ def code_caveats(
         if code == -1 and rest.is_all_ones:  # Thumbs up and down.
             choices.insert(0, Choice("-1 is a fail", (Option("score_values", "-1=0"),)))
         of = f" for {quoted(reading.metric)}" if reading.metric else ""
-        said = f"{whose}{of} are {code:g}"
+        fact = f"{whose}{of} are {code:g}"
         if not np.isnan(rest.low):
-            said = f"Some of {said}, and the rest run from {rest.low:g} to {rest.high:g}"
-        said = f"{said[0].upper()}{said[1:]}."
+            fact = f"Some of {fact}, and the rest run from {rest.low:g} to {rest.high:g}"
+        fact = f"{fact[0].upper()}{fact[1:]}."
         if is_plain:
-            raise Unsure(said, choices)
-        told = fill("{} If it stands for a call that failed, add {}.", said, none)
-        yield Notice("scale", told, *choices)
+            raise Unsure(fact, choices)
+        message = fill("{} If it stands for a call that failed, add {}.", fact, none)
+        yield Notice("scale", message, *choices)
 
 
 def ones_doubts(
@@ -147,9 +147,9 @@ def ones_doubts(
     is_known = "score" in known or reading.format in _UP_TO_ONE or _passes_at_one(reading)
     is_known |= humans.high <= 1 and (humans.low < 1 or "human" in known)
     if humans.is_all_ones and judges.high > 1 and "human" not in known:
-        said = f"People's labels{of} are all 1, beside scores of up to {top}."
+        fact = f"People's labels{of} are all 1, beside scores of up to {top}."
     elif judges.is_all_ones and not is_known and (scale.pass_at is None or humans.high > 1):
-        said = f"Every score{of} is 1."
+        fact = f"Every score{of} is 1."
         # A pass mark is plainer, but would cut other metrics and people's scale too.
         if not (reading.metric or humans.high > 1):
             as_read, scaled = Option("pass_at", 1), Option("pass_at", 2)
@@ -157,7 +157,7 @@ def ones_doubts(
         return
     yield Notice(
         "scale",
-        f"{said} That may be a pass, or the lowest grade of a scale.",
+        f"{fact} That may be a pass, or the lowest grade of a scale.",
         Choice("1 is a pass", (as_read,)),
         Choice("1 is the lowest grade", (scaled,)),
     )

@@ -156,9 +156,9 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(word.casefold() for word in _WORD.findall(name))
 
 
-def is_known_good(said: Iterable[str]) -> bool:
+def is_known_good(in_name: Iterable[str]) -> bool:
     """Whether a name in these words is one of a score of which more is better."""
-    every = list(said)
+    every = list(in_name)
     return bool(every) and all(map(_GOOD.fullmatch, every))
 
 

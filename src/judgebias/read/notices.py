@@ -24,10 +24,10 @@ def empty_responses(responses: int) -> Notice:
 
 
 def empty_cells(column: str, rows: int) -> Notice:
-    said = f" is empty in {count(rows, 'row')}, so the judge gets no text."
-    return Notice("remark", Text(Code(column), said))
+    message = f" is empty in {count(rows, 'row')}, so the judge gets no text."
+    return Notice("remark", Text(Code(column), message))
 
 
 def attachments_not_shown(rows: int) -> Notice:
-    said = f"In {count(rows, 'row')}, the judge is only told that an image or a file was there."
-    return Notice("remark", said)
+    message = f"In {count(rows, 'row')}, the judge is only told that an image or a file was there."
+    return Notice("remark", message)

@@ -103,8 +103,8 @@ def _repeats_the_judge(labels: Table, judged: list[Table]) -> bool:
     for table in judged:
         for own, theirs in (labels.item, table.item), (labels.a.text, table.a.text):
             shared = np.isin(own, theirs) & own.any()
-            said = own[shared], labels.call.value[shared]
-            if shared.any() and _among(said, (theirs, table.call.value)).all():
+            labelled = own[shared], labels.call.value[shared]
+            if shared.any() and _among(labelled, (theirs, table.call.value)).all():
                 return True
     return False
 
@@ -128,11 +128,11 @@ def _copy_caveats(labels: Table, judged: list[Table]) -> list[str]:
     )
     if not (any(map(own.intersection, theirs)) and _repeats_the_judge(labels, judged)):
         return []
-    said = (
+    message = (
         f"{reading.sources[0]}: every label is the judge's own grade, in a column of the same "
         f"name, and {listed(reading.unused)} went unused. Rename people's column to `human`."
     )
-    return [Notice("labels", said)]
+    return [Notice("labels", message)]
 
 
 def _without_foreign_ids(labels: Table, judged: list[Table]) -> Table:

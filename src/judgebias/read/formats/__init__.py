@@ -173,8 +173,8 @@ def _noting_crashes(rows: Iterator[Row], file: File, out: Converted) -> Iterator
             by_metric[row.get("metric"), row.get("judge")] += 1
         yield row
     if by_metric:
-        said = "A system gave no answer to {} in {}. The figures are of the others alone."
-        out.warn(said, count(max(by_metric.values()), "sample"), file.name)
+        template = "A system gave no answer to {} in {}. The figures are of the others alone."
+        out.warn(template, count(max(by_metric.values()), "sample"), file.name)
 
 
 @lru_cache(maxsize=4)

@@ -43,8 +43,8 @@ def _annotations(file: File, out: Converted) -> Iterator[Annotation]:
         own = ("fields", "metadata", "responses", "suggestions", "vectors")
         uploaded = {k: record.text(k) for k in record.data if k not in own and "." not in k}
         uploaded |= {**record.maybe("metadata").data, **record.maybe("fields").data}
-        for user, said in (answers | _flat(record)).items():
-            yield Annotation(uploaded, user, said)
+        for user, given in (answers | _flat(record)).items():
+            yield Annotation(uploaded, user, given)
 
 
 def _nested(record: JsonObject) -> _Answers:

@@ -64,7 +64,7 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
         else:  # A target that raised leaves its outputs empty, and evaluators still run on them.
             gaps.add(sample, NO_ANSWER)
     passes = HarnessPasses("Azure", file, out)
-    return passes.told(gaps.filled(numeric(_rows(answered, passes, out), out)))
+    return passes.with_warnings(gaps.filled(numeric(_rows(answered, passes, out), out)))
 
 
 def _rows(

@@ -123,11 +123,11 @@ class Bench:
         """Whether each system was judged on every question."""
         for system, judged in self._judged.items():
             if system not in but and (missing := len(self._questions.keys() - judged)):
-                said = (
+                template = (
                     "{} has no judgment of {} on {} of question.jsonl. Judge them, or take out "
                     "of that file the questions that you never meant to ask."
                 )
-                out.doubt("incomplete", said, name, system, count(missing, "question"))
+                out.doubt("incomplete", template, name, system, count(missing, "question"))
                 return
 
 

@@ -63,8 +63,10 @@ def _scores(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
         # A task that raised logs no metadata, and must still count against its system.
         system = metadata.text("model") or _only(models[experiment]) or file.stem or "system"
         if len(models[experiment]) > 1 and root.get("error") and not metadata.text("model"):
-            said = "Some cases in {} crashed and name no model to count against. Run those again."
-            out.doubt("incomplete", said, file.name)
+            template = (
+                "Some cases in {} crashed and name no model to count against. Run those again."
+            )
+            out.doubt("incomplete", template, file.name)
         if len(models) > 1:
             system += f" ({experiment[:8]})"
         item = root.text("input") or trace
@@ -110,11 +112,11 @@ def _spans(file: File, out: Converted) -> Iterator[JsonObject]:
                 seen.add(key)
                 yield _unquoted(span)
     if lack_their_end(pages):
-        said = (
+        template = (
             "{} ends with a `cursor`, so Braintrust may have more. Fetch until a page has none, "
             "and put all of the pages in one file."
         )
-        out.doubt("incomplete", said, file.name)
+        out.doubt("incomplete", template, file.name)
 
 
 def _with_judges(rows: list[Row]) -> Iterator[Row]:

@@ -87,8 +87,10 @@ class Converted:
     def warn_if_rule(self, metric: str, *rules: str) -> None:
         """Only a known name shows that: a user's own code may call a model and leave no trace."""
         if metric in rules or _RULES.fullmatch(metric):
-            said = "{} is computed by a rule, not by a judge, so a lean in it is no judge's bias."
-            self.warn(said, metric)
+            template = (
+                "{} is computed by a rule, not by a judge, so a lean in it is no judge's bias."
+            )
+            self.warn(template, metric)
 
     def hide_order(self, why: LiteralString, metric: str | None = None) -> None:
         run = Command("run").given(metric=metric, judge="my_judge.py:judge", out=BOTH_ORDERS_FILE)

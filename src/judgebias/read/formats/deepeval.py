@@ -23,7 +23,7 @@ def recognises(first: JsonObject) -> bool:
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
     passes = HarnessPasses("DeepEval", file, out)
-    return passes.told(_of_runs(file, passes, out))
+    return passes.with_warnings(_of_runs(file, passes, out))
 
 
 def _of_runs(file: File, passes: HarnessPasses, out: Converted) -> Iterator[Row]:
@@ -109,8 +109,8 @@ def _texts(case: JsonObject) -> tuple[str | None, str | None]:
     turns = case.children("turns")
     if not turns:
         return case.text("input"), case.text("actualOutput")
-    asked, said = (
+    asked, answered = (
         "\n\n".join(turn.text("content") or "" for turn in turns if turn.get("role") == role)
         for role in ("user", "assistant")
     )
-    return case.text("scenario") or asked, said
+    return case.text("scenario") or asked, answered

@@ -111,8 +111,8 @@ def _reduced(header: JsonObject, file: File, out: Converted) -> dict[tuple[objec
                 key = sample.name("sample_id"), metric
                 found.setdefault(key, {own_results.COLUMN: _number(value)})
     if found and (config.number("epochs") or 1) > 1:
-        said = f"In {file.name}, Inspect reduces epochs by {reducers[0]}, and not by their mean."
-        own_results.ask(said, "Inspect", file, out)
+        fact = f"In {file.name}, Inspect reduces epochs by {reducers[0]}, and not by their mean."
+        own_results.ask(fact, "Inspect", file, out)
     return found
 
 
@@ -120,14 +120,14 @@ def _check_whole(header: JsonObject, logged: int, file: File, out: Converted) ->
     """Samples that are slow, or that someone set aside, are no random part of a run."""
     retry = "Finish it with `inspect eval-retry`."
     if header.get("status") != "success":
-        said = "Inspect's run in {} did not finish, so samples may be missing. " + retry
-        out.doubt("incomplete", said, file.name)
+        template = "Inspect's run in {} did not finish, so samples may be missing. " + retry
+        out.doubt("incomplete", template, file.name)
     elif logged < (planned := header.child("results").number("total_samples") or 0):
-        said = "{} holds {:,} of the {:,.0f} samples that Inspect was to run. Run all of them."
-        out.doubt("incomplete", said, file.name, logged, planned)
+        template = "{} holds {:,} of the {:,.0f} samples that Inspect was to run. Run all of them."
+        out.doubt("incomplete", template, file.name, logged, planned)
     if invalid := out.excluded["invalidated"]:
-        said = "The run in {} lacks {} that someone invalidated. " + retry
-        out.doubt("incomplete", said, file.name, count(invalid, "sample"))
+        template = "The run in {} lacks {} that someone invalidated. " + retry
+        out.doubt("incomplete", template, file.name, count(invalid, "sample"))
 
 
 def _scores(

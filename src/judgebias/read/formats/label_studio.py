@@ -44,8 +44,8 @@ def _annotations(file: File, out: Converted) -> Iterator[Annotation]:
 def _nested(task: JsonObject, out: Converted) -> Iterator[Annotation]:
     for annotation in task.children("annotations"):
         if annotation.get("parent_prediction") and annotation.get("lead_time") is None:
-            said = "{} in {} only copied a prediction, and no person worked on it. Left out."
-            out.tally("annotation", said)
+            template = "{} in {} only copied a prediction, and no person worked on it. Left out."
+            out.tally("annotation", template)
         elif not (annotation.get("was_cancelled") or annotation.get("skipped")):
             answers = {
                 result.name("from_name", ""): _answer(result.maybe("value"))
@@ -63,11 +63,11 @@ def _flat(table: list[JsonObject], file: File, out: Converted) -> Iterator[Annot
     for row in table:
         if row.get("annotation_id"):
             if row.get("lead_time") is None:
-                said = (
+                template = (
                     "Some annotations in {} have no lead time, and may be copies of a model's "
                     "predictions. Give Label Studio's JSON export, which tells."
                 )
-                out.doubt("labels", said, file.name)
+                out.doubt("labels", template, file.name)
             uploaded = {key: row.text(key) for key in row.data if key not in own}
             answers = {question: _in_list(row, question) or row.get(question)} if question else {}
             yield Annotation(uploaded, row.text("annotator"), answers)
@@ -90,11 +90,11 @@ def _question(table: list[JsonObject], file: File) -> str | None:
         if given and are_choices(given) and is_likely and not is_uploaded:
             controls.append(key)
     if len(controls) > 1:
-        said = (
+        problem = (
             f"{file.name} does not tell people's answers from what was uploaded, as Label "
             f"Studio's JSON does. The labels may be in {listed(controls)}."
         )
-        raise Unsure(said, [naming(f"{quoted(k)} is people's label", human=k) for k in controls])
+        raise Unsure(problem, [naming(f"{quoted(k)} is people's label", human=k) for k in controls])
     return controls[0] if controls else None
 
 

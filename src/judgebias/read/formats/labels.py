@@ -29,8 +29,8 @@ class Annotation(NamedTuple):
 
 def labels(annotations: Iterable[Annotation], file: File, out: Converted) -> Iterator[Row]:
     if not file.options.labels_for:
-        said = "{} holds people's labels, not a judge's verdicts. Give it with {}."
-        raise NoVerdicts(fill(said, file.name, Option("reference")))
+        template = "{} holds people's labels, not a judge's verdicts. Give it with {}."
+        raise NoVerdicts(fill(template, file.name, Option("reference")))
     out.has_roles = False
     every = list(annotations)
     question = _question(every, file)

@@ -87,8 +87,10 @@ def _scores(file: File) -> Iterator[_Score]:
         data |= {_key(k): v for k, v in entry.maybe("subject").columns("subject.").items()}
         item = next(filter(None, map(entry.text, _SCORED)), None)
         if item is None:
-            said = "{} does not say what was scored. Ask Langfuse's API for `fields=subject` too."
-            raise InputError(fill(said, entry.place))
+            template = (
+                "{} does not say what was scored. Ask Langfuse's API for `fields=subject` too."
+            )
+            raise InputError(fill(template, entry.place))
         trace = entry.text("traceid") or entry.text("subject.traceid") or item
         kind, source = (squeezed(entry.text(key) or "") for key in ("datatype", "source"))
         yield _Score(entry, entry.name("name"), kind, item, trace, source == "annotation")
@@ -120,8 +122,9 @@ def _of_unknown_categories(
         return set()  # The refusal then names the words.
     unread = {name for name in unread if key_of(name) != key_of(options.metric or "")}
     for name in sorted(unread):
-        said = "{} was not read: nothing says what {} are worth. Say so with {}."
-        out.warn(said, name, listed(sorted(unknown[name])), Option("score_values", Blank("WORD=N")))
+        template = "{} was not read: nothing says what {} are worth. Say so with {}."
+        option = Option("score_values", Blank("WORD=N"))
+        out.warn(template, name, listed(sorted(unknown[name])), option)
         out.unread.append(name)
     return unread
 
@@ -144,14 +147,16 @@ def _placed(score: _Score, judged: set[str], out: Converted) -> str:
     if not score.by_hand or not judged or score.item in judged:
         return score.item
     if score.item == score.trace and len(judged) == 1:
-        said = "For {}, a label on a trace counts for the one observation that was scored in it."
-        out.warn(said, score.name)
+        template = (
+            "For {}, a label on a trace counts for the one observation that was scored in it."
+        )
+        out.warn(template, score.name)
         return next(iter(judged))
-    said = (
+    template = (
         "For {}, some labels are not on the observation or trace that the judge scored, and were "
         "not used. Have people label what the judge scored."
     )
-    out.warn(said, score.name)
+    out.warn(template, score.name)
     return score.item
 
 
@@ -159,21 +164,21 @@ def _check_pages(file: File, out: Converted) -> None:
     """The API gives a page at a time, and the others may be in the source's other files."""
     pages = _pages_in(versions(file.among or [file.path]))
     if lack_their_end(page.page for page in pages):
-        said = (
+        message = (
             "Langfuse's last page, which has no `cursor`, is missing. Give every page at once, or "
             "all of their scores as one list."
         )
-        out.doubt("incomplete", said)
+        out.doubt("incomplete", message)
     for total in sorted({page.total for page in pages if page.total}):
         same = [page for page in pages if page.total == total]
         # Two queries may have one total, as for two metrics on the same traces.
         numbers = Counter(number for number, _ in {(page.number, page.ids) for page in same})
         held = len(frozenset().union(*(page.ids for page in same)))
         if held < (whole := max(numbers.values()) * total):
-            said = (
+            message = (
                 "Langfuse's pages hold only {:,} of its {:,.0f} scores. Give every page, at once."
             )
-            out.doubt("incomplete", said, held, whole)
+            out.doubt("incomplete", message, held, whole)
 
 
 class _Page(NamedTuple):

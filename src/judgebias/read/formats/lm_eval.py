@@ -67,12 +67,12 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
 
 def _check_against(results: JsonObject, task: str, held: int, file: File, out: Converted) -> None:
     if held < (run := results.maybe("n-samples").maybe(task).number("effective") or 0):
-        said = "{} holds {:,} of the {:,.0f} documents that lm-eval ran. Get the whole file."
-        out.doubt("incomplete", said, file.name, held, run)
+        template = "{} holds {:,} of the {:,.0f} documents that lm-eval ran. Get the whole file."
+        out.doubt("incomplete", template, file.name, held, run)
     for metric in results.maybe("configs").maybe(task).children("metric_list"):
         if metric.get("aggregation") not in (None, "mean", "nanmean"):
-            said = "lm-eval's own figure for {} is not a mean, as the one here is."
-            out.warn(said, metric.name("metric", task))
+            template = "lm-eval's own figure for {} is not a mean, as the one here is."
+            out.warn(template, metric.name("metric", task))
 
 
 def _directions(file: File, task: str, date: str | None) -> dict[str, bool]:

@@ -24,12 +24,12 @@ def is_settled(file: File) -> bool:
     return "score" in options.column or options.labels_for is not None or file.ignores(COLUMN)
 
 
-def ask(said: str, tool: str, file: File, out: Converted) -> None:
+def ask(fact: str, tool: str, file: File, out: Converted) -> None:
     theirs = naming(f"{tool}'s own result is to count", score=COLUMN)
     ours = ignoring("the scores are to count", COLUMN)
-    told = "{} The figures are of the scores. For {}'s own result, add {}."
+    template = "{} The figures are of the scores. For {}'s own result, add {}."
     if not is_settled(file):
-        out.doubt("unused_column", told, said, tool, *theirs.options, choices=[theirs, ours])
+        out.doubt("unused_column", template, fact, tool, *theirs.options, choices=[theirs, ours])
 
 
 @dataclass
@@ -57,7 +57,7 @@ class HarnessPasses:
             self._on_a_scale.add(metric)
         return {COLUMN: "pass" if passed else "fail"}
 
-    def told(self, rows: Iterable[Row]) -> Iterator[Row]:
+    def with_warnings(self, rows: Iterable[Row]) -> Iterator[Row]:
         """The rows, and then a word on each metric whose pass rate is not its mean."""
         yield from rows
         options = self.file.options
@@ -69,13 +69,13 @@ class HarnessPasses:
         rates = (
             f"{self._passed[m]:,} of {self._graded[m]:,} on {quoted(m)}" for m in sorted(asked)
         )
-        said = f"In {self.file.name}, {self.tool} itself passes {', '.join(rates)}"
+        fact = f"In {self.file.name}, {self.tool} itself passes {', '.join(rates)}"
         if overruled := sum(self._overruled[metric] for metric in asked):
-            said += f", and fails {overruled:,} in spite of a good score."
-            ask(said, self.tool, self.file, self.out)
+            fact += f", and fails {overruled:,} in spite of a good score."
+            ask(fact, self.tool, self.file, self.out)
         else:
-            told = "{}. The figures are of the scores. For its passes, add {}."
-            self.out.warn(told, said, *naming("", score=COLUMN).options)
+            template = "{}. The figures are of the scores. For its passes, add {}."
+            self.out.warn(template, fact, *naming("", score=COLUMN).options)
 
 
 def _is_overruled(check: Threshold, lower: bool) -> bool:

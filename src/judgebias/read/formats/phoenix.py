@@ -70,9 +70,9 @@ def _lower_is_better(scores: list[JsonObject]) -> bool | None:
     if "minimize" in directions:
         return True
     labelled = [(score.number("score"), score.text("label") or "") for score in scores]
-    said = {(number > 0, label.lower()) for number, label in labelled if number is not None}
-    agree = (word in _WORDS[is_high] for is_high, word in said)
-    return False if "maximize" in directions and said and all(agree) else None
+    pairs = {(number > 0, label.lower()) for number, label in labelled if number is not None}
+    agree = (word in _WORDS[is_high] for is_high, word in pairs)
+    return False if "maximize" in directions and pairs and all(agree) else None
 
 
 def _never_answered(records: list[JsonObject]) -> list[str]:

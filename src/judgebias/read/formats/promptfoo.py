@@ -61,7 +61,7 @@ def recognises(first: JsonObject) -> bool:
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
     passes = HarnessPasses("promptfoo", file, out)
-    return passes.told(_rows(file, passes, out))
+    return passes.with_warnings(_rows(file, passes, out))
 
 
 def _rows(file: File, passes: HarnessPasses, out: Converted) -> Iterator[Row]:
@@ -101,8 +101,8 @@ def _version(export: JsonObject) -> tuple[int, ...]:
 
 def _check_whole(export: JsonObject, file: File, out: Converted) -> None:
     if export.has("testIdx"):
-        said = "{} does not say whether promptfoo finished. Give the file of `-o results.json`."
-        out.doubt("incomplete", said, file.name)
+        template = "{} does not say whether promptfoo finished. Give the file of `-o results.json`."
+        out.doubt("incomplete", template, file.name)
         return
     run, tests = export.child("results"), export.maybe("config").get("tests")
     stats, held = run.maybe("stats"), len(run.children("results"))
@@ -111,11 +111,11 @@ def _check_whole(export: JsonObject, file: File, out: Converted) -> None:
     # A filter leaves tests out too, but such a run comes to its end.
     needs_a_duration = held < planned or (stats and _version(export) >= _TIMES_RUNS)
     if needs_a_duration and not stats.has("durationMs"):
-        said = "promptfoo's run in {} did not finish. Finish it with `promptfoo eval --resume`."
-        out.doubt("incomplete", said, file.name)
+        template = "promptfoo's run in {} did not finish. Finish it with `promptfoo eval --resume`."
+        out.doubt("incomplete", template, file.name)
     elif held < (ran := sum(stats.number(k) or 0 for k in ("successes", "failures", "errors"))):
-        said = "{} holds {:,} of promptfoo's {:,.0f} results. Export all of them."
-        out.doubt("incomplete", said, file.name, held, ran)
+        template = "{} holds {:,} of promptfoo's {:,.0f} results. Export all of them."
+        out.doubt("incomplete", template, file.name, held, ran)
 
 
 def _column(result: JsonObject) -> float:

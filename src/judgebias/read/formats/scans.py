@@ -86,5 +86,5 @@ def _of_unread(metrics: Sequence[str], file: str, options: ReadSettings) -> list
         ignoring(f"the gate is not about {listed(names)}", *names),
         Choice("it is about one metric", (Option("metric", Blank("NAME")),)),
     )
-    said = f"{listed(names)} in {file} could not be read, and may have been failed."
-    return [Notice("unused_column", said, *choices)]
+    message = f"{listed(names)} in {file} could not be read, and may have been failed."
+    return [Notice("unused_column", message, *choices)]

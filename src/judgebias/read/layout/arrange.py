@@ -86,9 +86,9 @@ def columns_by_role(scan: Scan, options: ReadSettings, *, exact: bool = False) -
     roles = {role: column for role, name in names.items() if (column := find(scan, name))}
     if options.sides and (not options.labels_for or roles.keys() & {*PAIRED, "score_a"}):
         if "system_a" in roles and not options.labels_for:
-            said = "{} names its systems, in {}. Leave out {}."
+            template = "{} names its systems, in {}. Leave out {}."
             sides = Option("sides", ",".join(options.sides))
-            raise InputError(fill(said, scan.name, quoted(roles["system_a"].name), sides))
+            raise InputError(fill(template, scan.name, quoted(roles["system_a"].name), sides))
         for side, name in zip("ab", options.sides, strict=True):
             roles.setdefault(f"system_{side}", _constant(scan, name))
     if isinstance(scan, Unfolded) and scan.position and holds_repeats(scan, names):
@@ -170,8 +170,10 @@ def _repeated_pairs(
     """Beside a's score and b's, further columns are a's and b's in turn."""
     scores = [roles["score_a"], roles["score_b"], *map(sample.column, options.column_per[1:])]
     if len(scores) % 2 or len({column.name for column in scores}) < len(scores):
-        said = "Beside score_a and score_b, {} takes further columns in twos: a's, and then b's."
-        raise InputError(fill(said, Option("column_per")))
+        template = (
+            "Beside score_a and score_b, {} takes further columns in twos: a's, and then b's."
+        )
+        raise InputError(fill(template, Option("column_per")))
     for at, score in enumerate(scores):
         repeat = _constant(sample.scan, str(at // 2))
         yield _of_side(sample.scan, roles, "ab"[at % 2]) | {"score": score, "repeat": repeat}
@@ -239,31 +241,33 @@ def of_one_kind(scan: Scan, given: Roles, options: ReadSettings) -> dict[str, Co
         raise _no_outcome(scan, options)
     pointwise = roles.keys().isdisjoint(("verdict", "p_a"))
     if pointwise and roles.keys() & PAIRED and roles.keys().isdisjoint(SINGLE):
-        said = (
+        template = (
             "{} has two sides in a row, but its outcome is a score ({}), which belongs to one. "
             "Name the verdict with {}, the probability that a is better with {}, or each side's "
             "score with {}."
         )
         choices = ({"verdict": _NAME}, {"p_a": _NAME}, {"score_a": _NAME, "score_b": _NAME})
         name = quoted(roles["score"].name)
-        raise InputError(fill(said, scan.name, name, *(Option("column", c) for c in choices)))
+        raise InputError(fill(template, scan.name, name, *(Option("column", c) for c in choices)))
     foreign = (*PAIRED, *_SECOND_CALL) if pointwise else (*SINGLE, "score", "status")
     foreign += tuple(f"{role}_{side}" for role in TWO_SCORES for side in "ab")
     roles = {role: column for role, column in roles.items() if role not in foreign}
     for stem in SINGLE[:-1]:
         for side, other in ("ab", "ba"):
             if f"{stem}_{side}" in roles and (lacking := f"{stem}_{other}") not in roles:
-                said = "{}: {} was not used, because no column is {}. Name one with {}."
+                template = "{}: {} was not used, because no column is {}. Name one with {}."
                 name, option = roles.pop(f"{stem}_{side}").name, Option("column", {lacking: _NAME})
-                told = fill(said, scan.name, quoted(name), lacking, option)
+                message = fill(template, scan.name, quoted(name), lacking, option)
                 alone = ignoring(f"{quoted(name)} is not to be used", name)
-                scan.warnings.append(Notice("unused_column", told, alone))
+                scan.warnings.append(Notice("unused_column", message, alone))
     name = roles["verdict"].name if "verdict" in roles else ""
     if squeezed(name) in VAGUE and "verdict" not in options.column and not options.labels_for:
-        said = "{}: {} was taken for the judge's verdict. If another column is, name it with {}."
-        told = fill(said, scan.name, quoted(name), Option("column", {"verdict": _NAME}))
+        template = (
+            "{}: {} was taken for the judge's verdict. If another column is, name it with {}."
+        )
+        message = fill(template, scan.name, quoted(name), Option("column", {"verdict": _NAME}))
         choice = naming(f"{quoted(name)} is the judge's verdict", verdict=name)
-        scan.warnings.append(Notice("guess", told, choice))
+        scan.warnings.append(Notice("guess", message, choice))
     return roles
 
 
@@ -280,8 +284,8 @@ def _no_outcome(scan: Scan, options: ReadSettings) -> NoVerdicts:
         )
     names = listed(column.name for column in scan.columns if column.name)
     # In a file without a header, these names are somebody's first row.
-    said = "{} has no verdict, p_a or score column among {}. {}"
-    return NoVerdicts(fill(said, scan.name, Quote(names), remedy))
+    template = "{} has no verdict, p_a or score column among {}. {}"
+    return NoVerdicts(fill(template, scan.name, Quote(names), remedy))
 
 
 def _labels_as_outcome(given: Roles, options: ReadSettings) -> dict[str, Column]:

@@ -16,7 +16,7 @@ from judgebias.read.layout.rows import RowCheck, Rows
 from judgebias.read.open import cells
 from judgebias.read.open.scan import Column, Scan
 
-PEOPLE = re.compile(r"(?i)humans?|(human|expert|author|arena_user)(_.*)?")
+PERSON_NAME = re.compile(r"(?i)humans?|(human|expert|author|arena_user)(_.*)?")
 _POOLED_JUDGES = frozenset({"gpt4_pair"})
 """MT-Bench's GPT-4 verdicts merge both orders, in whatever table they have been saved since."""
 _ARENA_COLUMNS = ("conv_metadata", "anony", "evaluation_session_id", "winner_model_a")
@@ -73,7 +73,7 @@ def applied(rows: Rows) -> Rows:
         roles={**roles, **{role: c for role, c in found.items() if role not in options.column}},
         format="arena" if is_arena else "mt-bench",
         checks=tuple(checks),
-        people=PEOPLE,
+        people=PERSON_NAME,
     )
 
 

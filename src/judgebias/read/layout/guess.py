@@ -35,16 +35,16 @@ def guess(
         is_guess = new.keys() - {"item", "reasoning"} or rest != typed
     if not is_guess:
         return ()
-    said = proposal.described() or ", and ".join(
+    clause = proposal.described() or ", and ".join(
         f"{quoted(name)} is the {role}" for role, name in new.items()
     )
-    said = said or f"{' and '.join(map(quoted, found.sides))} are the systems"
-    return (inferred_that(proposal.sample.scan.name, Choice(said, _typed(found).given(typed))),)
+    clause = clause or f"{' and '.join(map(quoted, found.sides))} are the systems"
+    return (inferred_that(proposal.sample.scan.name, Choice(clause, _typed(found).given(typed))),)
 
 
 def inferred_that(source: str, choice: Choice) -> Notice:
-    said = f"{source} was read by a guess from its values: {choice.meaning}."
-    return Notice("guess", said, choice)
+    message = f"{source} was read by a guess from its values: {choice.meaning}."
+    return Notice("guess", message, choice)
 
 
 def _typed(options: ReadSettings) -> ReadSettings:

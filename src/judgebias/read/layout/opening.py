@@ -59,7 +59,7 @@ def _of_harness(
 ) -> Rows:
     options = arrange.fitting(scan, options, lenient=lenient)
     roles = arrange.columns_by_role(scan, options, exact=True)
-    rows = Rows(scan, roles, options, format, converted=True, people=conversations.PEOPLE)
+    rows = Rows(scan, roles, options, format, converted=True, people=conversations.PERSON_NAME)
     scan.warnings += _dependence(Sample(scan), rows)
     return _settled(rows) if judged else rows
 
@@ -72,12 +72,12 @@ def _dependence(sample: Sample, rows: Rows) -> list[Notice]:
 
 def _of_table(scan: Scan, options: ReadSettings, format: str, judged: bool, seek: bool) -> Rows:
     if find(scan, VOTES_MARKER):
-        said = (
+        template = (
             "{} holds people's saved votes, not a judge's verdicts. Give each such file its own "
             "{}, or put a pattern in quotes: {}."
         )
         pattern = Option("reference", "votes-*.csv")
-        raise NoVerdicts(fill(said, scan.name, Option("reference"), pattern))
+        raise NoVerdicts(fill(template, scan.name, Option("reference"), pattern))
     ours = _is_ours(scan)
     sample = Sample(arrange.listed_rows(scan, options))
     options = arrange.fitting(sample.scan, options)
@@ -90,9 +90,9 @@ def _of_table(scan: Scan, options: ReadSettings, format: str, judged: bool, seek
         sample, options, meaning = proposal.sample, proposal.options, proposal.meaning
     scan = sample.scan
     if rivals := rival_verdicts(scan, assign(scan, options), options):
-        said = "{} has several columns that could be the verdict: {}. Choose one with {}."
+        template = "{} has several columns that could be the verdict: {}. Choose one with {}."
         choice = Option("column", {"verdict": Blank("NAME")})
-        raise InputError(fill(said, scan.name, listed(rivals), choice))
+        raise InputError(fill(template, scan.name, listed(rivals), choice))
     roles = arrange.columns_by_role(scan, options)
     is_frame = "verdict_swapped" in roles and squeezed(roles["verdict_swapped"].name) == "pickba"
     rows = Rows(scan, roles, options, format, ours=ours, from_swap_and_judge=is_frame)

@@ -71,8 +71,8 @@ def no_such_column(scan: Scan, name: str, option: Option) -> InputError:
     names = [column.name for column in scan.columns if column.name]
     close = get_close_matches(name, names, n=1)
     hint = f"Did you mean {quoted(close[0])}?" if close else f"Its columns are {listed(names)}."
-    said = "{} has no column {}, which {} names. {}"
-    return InputError(fill(said, scan.name, quoted(name), option, hint))
+    template = "{} has no column {}, which {} names. {}"
+    return InputError(fill(template, scan.name, quoted(name), option, hint))
 
 
 def assign(scan: Scan, options: ReadSettings, *, exact: bool = False) -> dict[str, str]:

@@ -81,8 +81,8 @@ class SampledColumn:
 
     def is_mostly(self, values: Container[str]) -> bool:
         """A few strange cells must not hide what a column is: reading it then names their rows."""
-        said = [value in values for value in self.values if value in self.distinct]
-        return 2 * sum(said) > len(said)
+        hits = [value in values for value in self.values if value in self.distinct]
+        return 2 * sum(hits) > len(hits)
 
     @cached_property
     def lists(self) -> list[list[Any]]:

@@ -11,7 +11,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.options import ReadSettings
 from judgebias.read import limits
 from judgebias.read.open.json_table import rows_of_object
-from judgebias.read.open.narrow_floats import as_decimals, widened
+from judgebias.read.open.narrow_floats import as_decimals, as_doubles
 from judgebias.read.open.scan import Column, Scan, Workspace, positional, renamed, staged
 
 
@@ -29,7 +29,7 @@ def scan_parquet(space: Workspace, paths: list[Path], name: str) -> Scan:
             values = space.bind([folder[key] for folder in folders])
             scan.columns.append(scan.derive(key, f"{values}[file]::VARCHAR"))
     halves = f"SELECT name FROM parquet_schema({bound}) WHERE logical_type LIKE 'Float16%'"
-    return widened(scan, frozenset(name for (name,) in space.rows(halves)))
+    return as_doubles(scan, frozenset(name for (name,) in space.rows(halves)))
 
 
 def partition_of(path: Path) -> dict[str, str | None]:
@@ -97,7 +97,7 @@ def scan_memory(space: Workspace, data: Any, name: str, options: ReadSettings) -
     if not hasattr(data, "iloc"):
         data, halves = _without_halves(data)
         space.database.register("frame", data)
-        return widened(_typed(space, name, "frame"), halves)
+        return as_doubles(_typed(space, name, "frame"), halves)
     from pandas.api.types import infer_dtype
 
     if data.ndim != 2:
@@ -114,7 +114,7 @@ def scan_memory(space: Workspace, data: Any, name: str, options: ReadSettings) -
     data = data.set_axis([f"c{i}" for i in range(len(names))], axis=1)
     data = data.assign(**{key: _cells(it) for key, it in data.items() if _width(it.dtype) == 2})
     space.database.register("frame", data)
-    return widened(_typed(space, name, "frame", names))
+    return as_doubles(_typed(space, name, "frame", names))
 
 
 def _width(dtype: Any) -> int | None:

@@ -62,17 +62,19 @@ def scan_grid(
     scan = staged(space, name, rows(), header)
     scan.lines = lambda: starts
     if above := [cells for _, cells in top[:at] if "".join(cells).strip()]:
-        said = f"{name}: skipped {count(len(above), 'row')} above the header on line {top[at][0]}."
+        message = (
+            f"{name}: skipped {count(len(above), 'row')} above the header on line {top[at][0]}."
+        )
         # A title fills a cell or two. A row as full as the header may be a judgment.
         if max(map(_filled, above)) >= max(_filled(header), 2):
-            said = Notice("incomplete", f"{said} Put the header first.")
-        scan.warnings.append(said)
+            message = Notice("incomplete", f"{message} Put the header first.")
+        scan.warnings.append(message)
     if short:
-        said = (
+        message = (
             f"{name}: {count(len(short), 'row')} with fewer cells than the header, the first on "
             f"line {short[0]}. The missing cells were read as empty. Give each row all its cells."
         )
-        scan.warnings.append(Notice("incomplete", said))
+        scan.warnings.append(Notice("incomplete", message))
     return scan
 
 

@@ -19,7 +19,7 @@ _FINITE_HALVES = 0x7C00
 """The bit patterns below this are the finite float16s from 0 up."""
 
 
-def widened(scan: Scan, halves: frozenset[str] = frozenset()) -> Scan:
+def as_doubles(scan: Scan, halves: frozenset[str] = frozenset()) -> Scan:
     """`halves` name the columns of float16, which DuckDB has in a wider type."""
     narrow = {
         at: column

@@ -28,12 +28,12 @@ def checked_nul_bytes(path: Path, name: str, header: Sequence[str]) -> list[str]
                 if len(run[0]) > longest:
                     longest, at = len(run[0]), number
     if longest < max(len(header), 2):
-        said = f"{name} holds {count(total, 'NUL byte')}, as on line {at}."
-        return [f"{said} Each was read as part of its cell. Check that the file is not damaged."]
-    said = (
+        message = f"{name} holds {count(total, 'NUL byte')}, as on line {at}."
+        return [f"{message} Each was read as part of its cell. Check that the file is not damaged."]
+    message = (
         f"{name}, line {at} holds {longest:,} NUL bytes in a row, so rows may be lost there. Copy "
         "or write the file again. If the bytes belong to a text, save the table as JSON Lines."
     )
     if VERSION in header:  # `run` writes the texts that it is given, and its tables must open.
-        return [Notice("incomplete", said)]
-    raise InputError(said)
+        return [Notice("incomplete", message)]
+    raise InputError(message)

@@ -56,9 +56,9 @@ def scan_workbook(space: Workspace, path: Path, name: str, options: ReadSettings
         name = f"{name}, sheet {quoted(title)}"
     scan = scan_grid(space, name, _lines(sheet), options.column)
     if len(titles) > 1 and options.sheet is None:
-        said = fill("{} was read, and no other. {} chooses another.", name, _SHEET)
+        message = fill("{} was read, and no other. {} chooses another.", name, _SHEET)
         whole = Choice(f"{quoted(title)} holds all of the rows", (Option("sheet", title),))
-        scan.warnings.append(Notice("incomplete", said, whole) if has_more else said)
+        scan.warnings.append(Notice("incomplete", message, whole) if has_more else message)
     return scan
 
 

@@ -18,8 +18,8 @@ from judgebias.read.names import RATERS, has_third_side
 from judgebias.read.open.scan import Column
 from judgebias.read.quoting import listed
 from judgebias.read.reduce.extract import Extract, looked_up, relabelled, rows_where
-from judgebias.read.reduce.fail_words import settled
-from judgebias.read.reduce.selection import FAILED, NO_CALL
+from judgebias.read.reduce.fail_words import grades_and_kinds
+from judgebias.read.reduce.selection import NO_CALL, STATUS_FAILED
 from judgebias.read.spellings import EMPTY, Meaning
 from judgebias.table.columns import Bools, Floats, Ints, Labels, constant
 from judgebias.table.verdict_table import Judgments
@@ -30,7 +30,7 @@ _NOT_A_GRADE = fill("{}, or say what each grade is worth with {}", NOT_A_NUMBER,
 
 
 @dataclass(frozen=True)
-class Said:
+class ReadCalls:
     """What a column says in each row."""
 
     value: Floats
@@ -59,35 +59,35 @@ class CallReader:
     """Whether judgebias worded the failures. A user's reason may quote a prompt or a reply."""
     _worded: dict[str, tuple[Floats, Ints]] = field(default_factory=dict)
 
-    def read(self, ending: str) -> Said | None:
+    def read(self, ending: str) -> ReadCalls | None:
         """The pairwise call whose roles end in "" or "_swapped"."""
         verdict, chance = f"verdict{ending}", f"p_a{ending}"
-        said = self.verdicts(verdict) if verdict in self.extract else None
+        calls = self.verdicts(verdict) if verdict in self.extract else None
         if chance in self.extract:
             chances = self.numbers(chance)
-            said = chances if said is None else _filled(said, chances)
-        return None if said is None else self.with_reasons(said, f"failure{ending}")
+            calls = chances if calls is None else _filled(calls, chances)
+        return None if calls is None else self.with_reasons(calls, f"failure{ending}")
 
-    def scores(self) -> Said:
+    def scores(self) -> ReadCalls:
         """A score of 0 or less beside a mark of failure only stands in for none."""
-        said = self.numbers("score")
+        scores = self.numbers("score")
         if "status" in self.extract:
-            failed = (self.extract.array("status") == FAILED) & ~(said.value > 0)
-            reason = chosen(failed, Labels.all("unreadable reply", len(failed)), said.failure)
-            said = replace(said, value=np.where(failed, np.nan, said.value), failure=reason)
-        return self.with_reasons(said, "failure")
+            failed = (self.extract.array("status") == STATUS_FAILED) & ~(scores.value > 0)
+            reason = chosen(failed, Labels.all("unreadable reply", len(failed)), scores.failure)
+            scores = replace(scores, value=np.where(failed, np.nan, scores.value), failure=reason)
+        return self.with_reasons(scores, "failure")
 
-    def with_reasons(self, said: Said, role: str) -> Said:
+    def with_reasons(self, calls: ReadCalls, role: str) -> ReadCalls:
         if role not in self.extract:
-            return said
+            return calls
         reasons = self.extract.labels(role)
         if not self.own_reasons:
             names = (name if is_name(name) else quotation(name) for name in reasons.names)
             reasons = replace(reasons, names=tuple(names))
-        explained = np.isnan(said.value) & ~reasons.equals("")
-        return replace(said, failure=chosen(explained, reasons, said.failure))
+        explained = np.isnan(calls.value) & ~reasons.equals("")
+        return replace(calls, failure=chosen(explained, reasons, calls.failure))
 
-    def numbers(self, role: str) -> Said:
+    def numbers(self, role: str) -> ReadCalls:
         extract, column = self.extract, self.roles[role]
         value = self._grades(role)[0] if f"{role}_word" in extract else extract.array(role)
         is_chance = role.startswith("p_a")
@@ -103,7 +103,7 @@ class CallReader:
         if f"{role}_made" in extract and is_chance:
             failed &= extract.array(f"{role}_made")
         reason = Labels.all(EMPTY.failure if is_chance else "no score", extract.size)
-        return Said(
+        return ReadCalls(
             value,
             chosen(failed, reason, Labels.all("", extract.size)),
             soft=constant(is_chance, extract.size, np.bool_),
@@ -131,7 +131,7 @@ class CallReader:
             people = self.people if role == "score" and not self.options.labels_for else None
             if people is None:
                 people = constant(True, self.extract.size, np.bool_)
-            self._worded[role] = settled(self.extract, role, self.roles[role], people)
+            self._worded[role] = grades_and_kinds(self.extract, role, self.roles[role], people)
         return self._worded[role]
 
     def flags(self, role: str) -> Floats:
@@ -155,7 +155,7 @@ class CallReader:
         with np.errstate(invalid="ignore"):
             return np.nansum(votes, axis=0) / (~np.isnan(votes)).sum(axis=0), raters
 
-    def verdicts(self, role: str) -> Said:
+    def verdicts(self, role: str) -> ReadCalls:
         extract = self.extract
         labels = extract.labels(role, 2 * limits.SYSTEMS, f"values of {role}")
         meanings = {name: self._meaning(name) for name in labels.names}
@@ -171,7 +171,7 @@ class CallReader:
         )
         unknown = [name for name, meaning in meanings.items() if meaning is None]
         value, by_name = self._with_system_names(role, labels, value, unknown)
-        return Said(
+        return ReadCalls(
             value,
             Labels(looked_up(failures.codes, labels), failures.names),
             soft=looked_up(np.array([meaning.graded for meaning in every]), labels),
@@ -207,7 +207,7 @@ class CallReader:
                 return value, False
             crossed = (is_a & ~is_b & (value == 0)) | (is_b & ~is_a & (value == 1))
             if crossed.any():
-                said = (
+                message = (
                     f"{extract.first(crossed)}: {printable(column.name)} is also the name of the "
                     f"system in the other column ({count(int(crossed.sum()), 'row')}). It was "
                     "read as naming the column. If it names the system, rename the systems."
@@ -215,7 +215,7 @@ class CallReader:
                 codes = np.unique(labels.codes[crossed])
                 same = ",".join(f"{labels.names[code]}={labels.names[code]}" for code in codes)
                 choice = Choice("it names the column", (Option("verdict_values", same),))
-                extract.scan.warnings.append(Notice("guess", said, choice))
+                extract.scan.warnings.append(Notice("guess", message, choice))
             return value, False
         strange = rows_where(labels, unknown.__contains__)
         extract.refuse(
@@ -225,8 +225,8 @@ class CallReader:
             names = [labels.names[code] for code in np.unique(labels.codes[unread])]
             remedy = _remedy(role, names)
             if self.systems[0].names == ("",):
-                said = ". If it names a system, add the columns system_a and system_b, or {}"
-                remedy += fill(said, Option("sides", Blank("A,B")))
+                message = ". If it names a system, add the columns system_a and system_b, or {}"
+                remedy += fill(message, Option("sides", Blank("A,B")))
             extract.refuse(unread, column, remedy)
         return np.where(is_a != is_b, is_a, value), True
 
@@ -235,7 +235,7 @@ class CallReader:
         case_matters = len(set(map(spellings.folded, system.names))) < len(system.names)
         same = str if case_matters else spellings.folded
         code = {same(name): index for index, name in enumerate(system.names) if name}
-        named = np.array(
+        with_default = np.array(
             [
                 -1
                 if spellings.mapped(name, self.options.verdict_values)
@@ -243,9 +243,9 @@ class CallReader:
                 for name in labels.names
             ]
         )
-        if (named < 0).all():
+        if (with_default < 0).all():
             return constant(False, len(labels.codes), np.bool_)
-        return np.asarray(named[labels.codes] == system.codes)
+        return np.asarray(with_default[labels.codes] == system.codes)
 
 
 def name_winners(verdicts: Iterable[str], options: ReadSettings) -> bool:
@@ -279,15 +279,15 @@ def _remedy(role: str, names: list[str]) -> str:
     )
 
 
-def _filled(said: Said, chances: Said) -> Said:
+def _filled(verdicts: ReadCalls, chances: ReadCalls) -> ReadCalls:
     """The verdicts, and the probability in each row that has none."""
-    use = np.isnan(said.value) & (~np.isnan(chances.value) | said.failure.equals(""))
+    use = np.isnan(verdicts.value) & (~np.isnan(chances.value) | verdicts.failure.equals(""))
     return replace(
-        said,
-        value=np.where(use, chances.value, said.value),
-        failure=chosen(use, chances.failure, said.failure),
-        soft=said.soft | use,
-        lettered=said.lettered or bool(use.any()),
+        verdicts,
+        value=np.where(use, chances.value, verdicts.value),
+        failure=chosen(use, chances.failure, verdicts.failure),
+        soft=verdicts.soft | use,
+        lettered=verdicts.lettered or bool(use.any()),
     )
 
 
@@ -298,6 +298,6 @@ def chosen(where: Bools, yes: Labels, no: Labels) -> Labels:
     return Labels(np.where(where, yes.recoded(names).codes, no.recoded(names).codes), names)
 
 
-def named(labels: Labels, default: str) -> Labels:
+def with_default(labels: Labels, default: str) -> Labels:
     """The labels, with a name for the rows that have none."""
     return relabelled(labels, lambda name: name or default)

@@ -11,7 +11,14 @@ from judgebias.read.meanings import ScoresSeen
 from judgebias.read.names import RATERS
 from judgebias.read.quoting import quoted
 from judgebias.read.reduce.calls import CallReader
-from judgebias.read.reduce.selection import ANSWER_WORD, BAD, GOOD, NO, PASS_WORD, YES
+from judgebias.read.reduce.selection import (
+    ANSWER_WORD,
+    PASS_WORD,
+    STATUS_BAD,
+    STATUS_GOOD,
+    STATUS_NO,
+    STATUS_YES,
+)
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.verdict_table import Reading
 
@@ -53,11 +60,11 @@ class ScaleSigns:
         two_valued = reading.two_valued | worded | answered
         if self.status is not None:
             score, status = self.score[rows], self.status[rows]
-            good, bad = (
-                ScoresSeen.of([score[np.isin(status, k)]]) for k in ((GOOD, YES), (BAD, NO))
-            )
+            good = ScoresSeen.of([score[np.isin(status, (STATUS_GOOD, STATUS_YES))]])
+            bad = ScoresSeen.of([score[np.isin(status, (STATUS_BAD, STATUS_NO))]])
             lower |= not higher and good.high < bad.low
-            passes, fails = (ScoresSeen.of([score[status == kind]]) for kind in (GOOD, BAD))
+            passes = ScoresSeen.of([score[status == STATUS_GOOD]])
+            fails = ScoresSeen.of([score[status == STATUS_BAD]])
             higher |= not lower and passes.low > fails.high
             two_valued |= {"score"} if passes.is_all_ones else set()
         return replace(

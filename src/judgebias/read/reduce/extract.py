@@ -130,11 +130,11 @@ class Extract:
 
 
 def too_many(source: str, limit: int, what: str, role: str) -> InputError:
-    said = (
+    template = (
         "{} has more than the limit of {:,} different {}. Check that the right column has that "
         "role; {} chooses another."
     )
-    return InputError(fill(said, source, limit, what, Option("column", {role: Blank("NAME")})))
+    return InputError(fill(template, source, limit, what, Option("column", {role: Blank("NAME")})))
 
 
 def _tidy(name: str) -> str:

@@ -14,7 +14,9 @@ from judgebias.read.reduce.selection import FAIL_WORDS, PASS_WORD
 from judgebias.table.columns import Bools, Floats, Ints
 
 
-def settled(extract: Extract, role: str, column: Column, people: Bools) -> tuple[Floats, Ints]:
+def grades_and_kinds(
+    extract: Extract, role: str, column: Column, people: Bools
+) -> tuple[Floats, Ints]:
     """Each row's grade, and which kind of standard word it was. `people` marks a person's rows."""
     value, kind = extract.array(role), extract.array(f"{role}_word")
     if kind.max() < min(FAIL_WORDS.values()):
@@ -38,8 +40,8 @@ def settled(extract: Extract, role: str, column: Column, people: Bools) -> tuple
             if is_grade:
                 value[rows], kind[rows] = 0, PASS_WORD
             elif is_theirs:
-                said = "which may be a grade or the lack of one. Say which with {} or {}"
-                extract.refuse(rows, column, fill(said, *_meanings(word)))
+                template = "which may be a grade or the lack of one. Say which with {} or {}"
+                extract.refuse(rows, column, fill(template, *_meanings(word)))
             elif is_opposite or (has_pass and is_fail):
                 extract.scan.warnings.append(_in_doubt(extract.scan.name, column, word, rows))
     return value, kind
@@ -51,10 +53,10 @@ def _meanings(word: str) -> list[Option]:
 
 def _in_doubt(source: str, column: Column, word: str, rows: Bools) -> Notice:
     grade, call = _meanings(word)
-    said = "{}: '{}' in {} was taken for a call that failed ({}). If it is a grade, add {}."
+    template = "{}: '{}' in {} was taken for a call that failed ({}). If it is a grade, add {}."
     return Notice(
         "scale",
-        fill(said, source, word, printable(column.name), count(int(rows.sum()), "row"), grade),
+        fill(template, source, word, printable(column.name), count(int(rows.sum()), "row"), grade),
         Choice(f"'{word}' is a grade", (grade,)),
         Choice(f"'{word}' marks a call that failed", (call,)),
     )

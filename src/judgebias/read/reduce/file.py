@@ -25,7 +25,7 @@ from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import NoVerdicts, workspace
 from judgebias.read.quoting import quoted
 from judgebias.read.reduce import orders
-from judgebias.read.reduce.calls import NOT_A_NUMBER, CallReader, name_winners, named
+from judgebias.read.reduce.calls import NOT_A_NUMBER, CallReader, name_winners, with_default
 from judgebias.read.reduce.direction import ScaleSigns
 from judgebias.read.reduce.extract import in_use, rows_where, too_many
 from judgebias.read.reduce.reduced import ROW_BITS, FileTable, Reduced
@@ -65,20 +65,20 @@ def reduce_file(
             if not file.in_folder:
                 raise
             return Reduced([], (passed_over(error, space.seen),), (), frozenset(space.seen))
-        told = Reading() if parts else opened.reading
-        return Reduced(parts, told.warnings, told.doubts, frozenset(space.seen))
+        rowless = Reading() if parts else opened.reading
+        return Reduced(parts, rowless.warnings, rowless.doubts, frozenset(space.seen))
 
 
 def passed_over(error: NoVerdicts, columns: Collection[str]) -> str:
     """A folder's totals and settings lose nothing. A file that is empty or unjudged may."""
-    said = "Passed over: " + error.text
+    message = "Passed over: " + error.text
     if columns and not any(name in columns for role in _OF_A_ROW for name in SPELLINGS[role]):
-        return said
-    return Notice("incomplete", said + " If it does not belong, name the other files instead.")
+        return message
+    return Notice("incomplete", message + " If it does not belong, name the other files instead.")
 
 
 def human_labels(rows: Rows) -> dict[int, float]:
-    """People's labels by row, read as for an analysis, from a table that may hold no judgment."""
+    """People's labels by row, read as usual, but from a table that may hold no judgment."""
     people = {"human", *RATERS}
     if people.isdisjoint(rows.roles):
         return {}
@@ -118,8 +118,8 @@ class _Reducer:
         call, swapped = (
             (reader.scores(), None) if self.pointwise else orders.calls(reader, self.rows)
         )
-        order, inconsistent = orders.read(reader, call, swapped, is_reference)
-        said = [call, swapped] if swapped else [call]
+        order, inconsistent = orders.order_of_rows(reader, call, swapped, is_reference)
+        calls = [call, swapped] if swapped else [call]
         human, raters = reader.labels(self.pointwise)
         table = Table(
             item=self._items(origin),
@@ -131,7 +131,7 @@ class _Reducer:
             b=None if self.pointwise else sides[1],
             call=call.call(),
             swapped=orders.as_made(swapped, is_reference, order),
-            soft=_either([each.soft for each in said]),
+            soft=_either([each.soft for each in calls]),
             order=order,
             inconsistent=inconsistent,
             human=human,
@@ -149,7 +149,7 @@ class _Reducer:
             lettered=bool(swapped and swapped.lettered)
             and not (settled or self.options.swapped_labels),
             inferred=self.rows.inferred_orders or self.options.is_trial,
-            grades=frozenset() if settled else frozenset().union(*(each.grades for each in said)),
+            grades=frozenset() if settled else frozenset().union(*(each.grades for each in calls)),
             pooled_judges=frozenset(flipping | (self.rows.pooled_judges & set(judge.names))),
         )
         scale = ScaleSigns.of(reader, call.value, is_reference) if self.pointwise else None
@@ -188,9 +188,9 @@ class _Reducer:
         """With a `step` that would settle it, the warning ends a gate."""
         if size := int(rows.sum()):
             first = self.extract.first(rows).removeprefix(f"{self.scan.name}, ")
-            said = f"{self.scan.name}: {count(size, 'row')} with {what}, first at {first}. {then}"
+            fact = f"{self.scan.name}: {count(size, 'row')} with {what}, first at {first}. {then}"
             self.scan.warnings.append(
-                Notice("incomplete", f"{said} {step}", *choices) if step else said
+                Notice("incomplete", f"{fact} {step}", *choices) if step else fact
             )
 
     def _names(self, role: str, plural: str, limit: int | None = limits.SYSTEMS) -> Labels:
@@ -217,7 +217,7 @@ class _Reducer:
         models = [name for name in labels.names if not person.fullmatch(name)]
         if len(models) > limits.SYSTEMS and not self.options.labels_for:
             raise too_many(self.scan.name, limits.SYSTEMS, "judges", "judge")
-        return named(labels, _DEFAULTS["judge"]), rows_where(labels, person.fullmatch)
+        return with_default(labels, _DEFAULTS["judge"]), rows_where(labels, person.fullmatch)
 
     def _side(self, side: str, system: Labels) -> Side:
         extract, features = self.extract, {}
@@ -229,7 +229,8 @@ class _Reducer:
                 extract.refuse(values < 0, column, "but a count cannot be negative. Mend it")
             if not np.isnan(low):
                 features[name] = values
-        return Side(named(system, _DEFAULTS[f"system{side}"]), self._key(f"text{side}"), features)
+        system = with_default(system, _DEFAULTS[f"system{side}"])
+        return Side(system, self._key(f"text{side}"), features)
 
     def _without_lost_texts(self, sides: list[Side]) -> list[Side]:
         """In a plain table, an empty cell could also be a text that was not logged."""
@@ -270,14 +271,15 @@ class _Reducer:
         if "prompt" in extract and "item" not in self.options.column:
             prompts, items = len(np.unique(extract.array("prompt"))), len(np.unique(item))
             if prompts < 0.9 * items:
-                said = (
+                template = (
                     "{}: id was taken for the question, but its {:,} values share {}. If id only "
                     "numbers the rows, intervals are too narrow: use {}."
                 )
                 mend = naming("id only numbers the rows", item=self.roles["prompt"].name)
                 keep = naming("id is the question", item=self.roles["item"].name)
-                told = fill(said, self.scan.name, items, count(prompts, "prompt"), *mend.options)
-                self.scan.warnings.append(Notice("guess", told, mend, keep))
+                shared = count(prompts, "prompt")
+                message = fill(template, self.scan.name, items, shared, *mend.options)
+                self.scan.warnings.append(Notice("guess", message, mend, keep))
         return item
 
     def _usage(self) -> dict[str, Floats]:

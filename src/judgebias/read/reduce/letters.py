@@ -54,12 +54,12 @@ def check_letters(table: Table, *, inferred: bool) -> tuple[list[str], list[Noti
         problem = f"the two orders disagree far more than chance, so {name} seems to name slots."
         raise Unsure(f"{source}: {problem}", [slot, column], decided=inferred)
     if has_rule and not _readings_differ(table):
-        said = (
+        template = (
             "{}: {} was read as naming columns, but the two orders agree too little to confirm "
             "that. If {}, add {}."
         )
-        told = fill(said, source, name, slot.meaning, *slot.options)
-        return [Notice("guess", told, column, slot)], []
+        message = fill(template, source, name, slot.meaning, *slot.options)
+        return [Notice("guess", message, column, slot)], []
     # Without a hint from the covariance: judges favour the first slot more often than the second.
     hint = agreement if abs(agreement) >= _LIKELY else np.nansum(0.5 - table.swapped.value)
     problem = f"{name} may name slots or columns. The findings differ, and the data cannot choose."

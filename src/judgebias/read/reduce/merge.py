@@ -44,8 +44,8 @@ def _check_directions(scored: list[Reading], options: ReadSettings) -> None:
     names = sorted({reading.score_name for reading in scored})
     for name in options.directions:
         if names and key_of(name) not in map(key_of, names):
-            said = "{} names {}, which was not scored. The scores are of {}."
-            raise InputError(fill(said, Option("direction"), quoted(name), listed(names)))
+            template = "{} names {}, which was not scored. The scores are of {}."
+            raise InputError(fill(template, Option("direction"), quoted(name), listed(names)))
 
 
 def _joined(parts: list[FileTable], options: ReadSettings) -> Table:
@@ -74,8 +74,8 @@ def _joined(parts: list[FileTable], options: ReadSettings) -> Table:
         rows = (
             table if len(lettered) == len(parts) else Table.concatenate([p.table for p in lettered])
         )
-        said, doubts = check_letters(rows, inferred=all(part.inferred for part in lettered))
-        warnings += said
+        of_letters, doubts = check_letters(rows, inferred=all(part.inferred for part in lettered))
+        warnings += of_letters
     if judges := frozenset().union(*(part.pooled_judges for part in parts)):
         table = _pooled(table, judges, options)
     reading = replace(
@@ -141,10 +141,10 @@ def _check_columns(parts: list[FileTable], options: ReadSettings) -> list[str]:
     for role in ("item", "system_a", "system", "judge"):
         has = {role in p.table.reading.columns: p.table.reading.sources[0] for p in parts}
         if len(has) > 1:
-            said = (
+            message = (
                 f"{has[True]} has a column for {role} and {has[False]} has none, so their rows "
                 "may not match up. Give every file the same columns."
             )
             is_harmless = role == "judge" and options.labels_for  # All are people's in any case.
-            warnings.append(said if is_harmless else Notice("other", said))
+            warnings.append(message if is_harmless else Notice("other", message))
     return warnings

@@ -10,7 +10,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.text import Option, fill
 from judgebias.read import limits, spellings
 from judgebias.read.layout.rows import Rows
-from judgebias.read.reduce.calls import CallReader, Said, chosen
+from judgebias.read.reduce.calls import CallReader, ReadCalls, chosen
 from judgebias.read.reduce.extract import looked_up
 from judgebias.table.columns import Bools, Floats, Ints, Labels
 from judgebias.table.verdict_table import Judgments, Order
@@ -20,7 +20,7 @@ _MOST_OPPOSED = 0.02
 _EMPTY = spellings.EMPTY.failure
 
 
-def calls(reader: CallReader, rows: Rows) -> tuple[Said, Said | None]:
+def calls(reader: CallReader, rows: Rows) -> tuple[ReadCalls, ReadCalls | None]:
     """Each row's call that showed a first, and the one that showed b first if there are any."""
     call, swapped = reader.read(""), reader.read("_swapped")
     assert call is not None
@@ -39,18 +39,18 @@ def calls(reader: CallReader, rows: Rows) -> tuple[Said, Said | None]:
     return call, swapped
 
 
-def _only(said: Said, rows: Bools) -> Said:
+def _only(calls: ReadCalls, rows: Bools) -> ReadCalls:
     """In the other rows no such call was made."""
     none = Labels.all("", len(rows))
-    value = np.where(rows, said.value, np.nan)
-    return replace(said, value=value, failure=chosen(~rows, none, said.failure))
+    value = np.where(rows, calls.value, np.nan)
+    return replace(calls, value=value, failure=chosen(~rows, none, calls.failure))
 
 
 def _shows_b_first(reader: CallReader, role: str) -> Bools:
     labels = reader.extract.labels(role, limits.SYSTEMS, f"values of {role}")
-    said = np.array([spellings.shown_first(name, role) for name in labels.names], dtype=float)
-    a_first = looked_up(said, labels)
-    if np.isnan(said).any():
+    by_name = np.array([spellings.shown_first(name, role) for name in labels.names], dtype=float)
+    a_first = looked_up(by_name, labels)
+    if np.isnan(by_name).any():
         is_a, is_b = reader.names_side(labels, 0), reader.names_side(labels, 1)
         a_first = np.where(is_a | is_b, is_a, a_first)
     why = "which does not say which side was shown first. Write a or b"
@@ -58,7 +58,7 @@ def _shows_b_first(reader: CallReader, role: str) -> Bools:
     return np.asarray(a_first == 0)
 
 
-def _check_merged(reader: CallReader, made: list[Said]) -> None:
+def _check_merged(reader: CallReader, made: list[ReadCalls]) -> None:
     """A sample showed that the merged winner follows from the calls. So must it in the rest."""
     merged = reader.verdicts("merged").value - 0.5
     opposed = np.logical_or.reduce([merged * (call.value - 0.5) < 0 for call in made])
@@ -70,7 +70,7 @@ def _check_merged(reader: CallReader, made: list[Said]) -> None:
         reader.extract.refuse(opposed, reader.roles["merged"], why)
 
 
-def _if_made(swapped: Said, reader: CallReader, rows: Rows) -> Said | None:
+def _if_made(swapped: ReadCalls, reader: CallReader, rows: Rows) -> ReadCalls | None:
     if swapped.failure.counts().keys() == {_EMPTY} and not (rows.converted or rows.ours):
         rows.scan.warnings.append(
             f"{rows.scan.name}: the swapped call's column is empty in every row, so the pairs "
@@ -78,12 +78,14 @@ def _if_made(swapped: Said, reader: CallReader, rows: Rows) -> Said | None:
         )
         return None
     if reader.options.order == "pooled":
-        said = "{} says that the verdict merges both orders, but {} has two calls. Leave it out."
-        raise InputError(fill(said, Option("order", "pooled"), rows.scan.name))
+        template = (
+            "{} says that the verdict merges both orders, but {} has two calls. Leave it out."
+        )
+        raise InputError(fill(template, Option("order", "pooled"), rows.scan.name))
     return swapped
 
 
-def as_made(swapped: Said | None, people: Bools, order: Ints) -> Judgments:
+def as_made(swapped: ReadCalls | None, people: Bools, order: Ints) -> Judgments:
     """The swapped call. An empty cell is a failure, except where no second call is expected."""
     if swapped is None:
         return Judgments.absent(len(people))
@@ -93,8 +95,8 @@ def as_made(swapped: Said | None, people: Bools, order: Ints) -> Judgments:
     return Judgments(swapped.value, chosen(unasked, Labels.all("", len(people)), swapped.failure))
 
 
-def read(
-    reader: CallReader, call: Said, swapped: Said | None, people: Bools
+def order_of_rows(
+    reader: CallReader, call: ReadCalls, swapped: ReadCalls | None, people: Bools
 ) -> tuple[Ints, Floats]:
     """Each row's order, and whether its two orders disagreed if it is pooled."""
     flipped = reader.flags("inconsistent")

@@ -28,7 +28,7 @@ _LONGEST_VERDICT = 80
 ANSWER_WORD, PASS_WORD = 1, 2
 FAIL_WORDS = {"failed": 3, "failure": 4, "error": 5}
 """The kinds of word that may be a grade, or mark a call that failed."""
-FAILED, GOOD, BAD, YES, NO = 1, 2, 3, 4, 5
+STATUS_FAILED, STATUS_GOOD, STATUS_BAD, STATUS_YES, STATUS_NO = 1, 2, 3, 4, 5
 """What a status beside a score may say."""
 NO_CALL = "no call was made"
 """Stands for NULL in a harness's rows."""
@@ -59,10 +59,14 @@ def select(rows: Rows, pointwise: bool) -> Extract:
         _grade(extract, role, roles[role], options.score_values)
     if status := roles.get("status"):
         word = f"lower(trim({cells.text(status)}))"
-        kinds = {FAILED: (*spellings.UNREADABLE, "error"), GOOD: spellings.GOOD, BAD: spellings.BAD}
+        kinds = {
+            STATUS_FAILED: (*spellings.UNREADABLE, "error"),
+            STATUS_GOOD: spellings.GOOD,
+            STATUS_BAD: spellings.BAD,
+        }
         if not {"pass", "passed"} & {*words(status.name)}:  # True may then be a fault's.
-            kinds = {YES: verdict_words.YES, NO: verdict_words.NO, **kinds}
-        cases = " ".join(f"WHEN {word} IN {said} THEN {kind}" for kind, said in kinds.items())
+            kinds = {STATUS_YES: verdict_words.YES, STATUS_NO: verdict_words.NO, **kinds}
+        cases = " ".join(f"WHEN {word} IN {spelled} THEN {kind}" for kind, spelled in kinds.items())
         extract.want("status", f"CASE {cases} ELSE 0 END::UTINYINT")
     if by:
         extract.want("slice", cells.id_text(scan, by))
@@ -130,7 +134,7 @@ def _grade(extract: Extract, role: str, column: Column, mapped: Mapping[str, str
     kinds = [f"WHEN {tests[key]} THEN {kind}" for key, kind in kind_of.items()]
     kinds.append(f"WHEN {word} IN {tuple(spellings.PASSES)} THEN {PASS_WORD}")
     kinds.append(f"WHEN {word} IN {tuple(spellings.ANSWERS)} THEN {ANSWER_WORD}")
-    kinds += [f"WHEN {word} = '{said}' THEN {kind}" for said, kind in FAIL_WORDS.items()]
+    kinds += [f"WHEN {word} = '{failing}' THEN {kind}" for failing, kind in FAIL_WORDS.items()]
     extract.want(f"{role}_word", f"CASE {' '.join(kinds)} ELSE 0 END::UTINYINT")
 
 

@@ -50,7 +50,7 @@ def spelled_as(table: Table, known: set[str]) -> tuple[Table, list[str]]:
     rows: Bools = np.logical_or.reduce(
         [rows_where(side.system, unknown.__contains__) for side in (table.a, table.b) if side]
     )
-    said = (
+    message = (
         f"{table.reading.sources[0]}: {rows.sum():,} of {table.is_reference.sum():,} labels are "
         f"left out, because they name systems that were not judged: {listed(sorted(unknown), 6)}. "
         f"The judged systems are {listed(sorted(known), 6)}."
@@ -58,8 +58,8 @@ def spelled_as(table: Table, known: set[str]) -> tuple[Table, list[str]]:
     # Labels on other systems say nothing of these. Only a slip of spelling loses any that do.
     if alike_names := sorted(name for name in unknown if key_of(name) in map(key_of, known)):
         step = f" Correct {listed(alike_names, 6)} if that is a misspelling, or remove those rows."
-        return table, [Notice("labels", said + step)]
-    return table, [said]
+        return table, [Notice("labels", message + step)]
+    return table, [message]
 
 
 def named_after_files(tables: list[Table]) -> tuple[list[Table], list[str]]:
@@ -119,11 +119,11 @@ def _file_names(paths: list[str]) -> list[str]:
 
 
 def _taken_for(names: list[str], verb: str) -> str:
-    said = (
+    template = (
         "The files {} the same items and name no system, so each was taken for one: {}. If that is "
         "wrong, add a `system` column."
     )
-    return fill(said, verb, listed(names))
+    return fill(template, verb, listed(names))
 
 
 def _are_rivals(one: Table, other: Table) -> bool:

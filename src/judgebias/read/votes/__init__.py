@@ -86,20 +86,20 @@ def _vote(row: Mapping[str, str], file: str, number: int) -> Vote | None:
             raise spoilt(f"{quoted(cell[side])} in {side!r} is not a key")
 
     typed = cell["grade" if single else "better"]
-    if not (said := typed.lower()):
+    if not (vote := typed.lower()):
         return None
     scale = " ".join(cell.get("scale", "").removeprefix("'").split())
     value: float | None
     if ends := _SCALE.fullmatch(scale):
-        grade = float(said.replace(",", ".")) if re.fullmatch(_NUMBER, said) else math.nan
+        grade = float(vote.replace(",", ".")) if re.fullmatch(_NUMBER, vote) else math.nan
         value = grade if float(ends[1]) <= grade <= float(ends[2]) else None
         valid = f"a number from {scale}"
     elif single and scale != PASS_OR_FAIL:
         raise spoilt(f"{quoted(scale)} is not a scale")
     else:
         words = PASS_FAIL if single else LEFT_SHARE
-        value, valid = words.get(said), " or ".join(words)
-    if value is None and said != UNDONE:
+        value, valid = words.get(vote), " or ".join(words)
+    if value is None and vote != UNDONE:
         raise spoilt(f"{quoted(typed)} is not a vote", f"Write {valid}.")
 
     draw = Draw()

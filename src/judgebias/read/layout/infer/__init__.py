@@ -60,13 +60,13 @@ def inferred(sample: Sample, options: ReadSettings, *, judged: bool, seek: bool)
         return start
     found = _beside_a_label(start) or _readings(start)
     if found and all(map(holds_totals, found)):
-        said = (
+        template = (
             "{} seems to hold only totals or means. judgebias needs a row for each judged "
             "response, so give it the file that these were computed from. If each row is one "
             "response, give the rows an id and name it with {}."
         )
         item = Option("column", {"item": Blank("NAME")})
-        raise NoVerdicts(fill(said, sample.scan.name, item))
+        raise NoVerdicts(fill(template, sample.scan.name, item))
     if len(found) == 1 and found[0].sure:
         # A table that its names explain is read by them alone.
         letters = found[0].options.swapped_labels
@@ -84,8 +84,8 @@ def _beside_a_label(start: Proposal) -> list[Proposal]:
         return []
     if "human" in start.roles or "verdict" in start.options.column or not start.has_unused:
         return []
-    said, column = f"{quoted(label.name)} is people's label", {"human": label.name}
-    found = _readings(start.given(said, sure=False, column=column))
+    clause, column = f"{quoted(label.name)} is people's label", {"human": label.name}
+    found = _readings(start.given(clause, sure=False, column=column))
     found = [
         each
         for each in found
@@ -129,7 +129,7 @@ def _may_hold_judgments(field: SampledColumn, proposal: Proposal) -> bool:
     elements = [element for cell in field.lists for element in cell[:1]]
     if elements and isinstance(elements[0], dict):
         return not {"role", "content"} <= elements[0].keys() and not proposal.is_plainly_read
-    return bool(elements) and (scores.is_named_so(field) or verdicts.is_named_so(field))
+    return bool(elements) and (scores.is_named_a_score(field) or verdicts.is_named_a_verdict(field))
 
 
 def _in_list(start: Proposal, field: SampledColumn) -> list[Proposal]:
@@ -147,9 +147,9 @@ def _in_list(start: Proposal, field: SampledColumn) -> list[Proposal]:
         if is_two:
             inner = each.roles["verdict"].removeprefix(field.name).lstrip(".")
             first, second = (f"{field.name}.{at}.{inner}".rstrip(".") for at in (0, 1))
-            said = f"{quoted(field.name)} holds the two orders"
+            clause = f"{quoted(field.name)} holds the two orders"
             both = start.given(
-                said, sure=False, column={"verdict": first, "verdict_swapped": second}
+                clause, sure=False, column={"verdict": first, "verdict_swapped": second}
             )
             found += _through(_OF_JUDGMENTS, both)
         found.append(each.given("those of one row are repeats", sure=each.has_item and not is_two))

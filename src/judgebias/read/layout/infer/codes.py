@@ -39,8 +39,8 @@ def codes(proposal: Proposal) -> list[Proposal]:
         for values in _meanings(field)
     ]
     if found and proposal.roles.get("score") == field.name and not proposal.has_two_sides:
-        said = f"{quoted(field.name)} scores one response"
-        found.insert(2, proposal.given(said, sure=False, column={"score": field.name}))
+        clause = f"{quoted(field.name)} scores one response"
+        found.insert(2, proposal.given(clause, sure=False, column={"score": field.name}))
     return found
 
 
@@ -57,10 +57,10 @@ def _coded(proposal: Proposal) -> SampledColumn | None:
     if proposal.has_outcome:
         return None
     for field in proposal.free:
-        said = field.own_words
+        in_name = field.own_words
         is_telling = is_pair or any(map(spellings.standard, field.distinct))
-        is_named = said & signs.VERDICT or (said & signs.ANSWER and is_telling)
-        is_other = said & signs.HUMAN or signs.SECOND_CALL.search(field.phrase)
+        is_named = in_name & signs.VERDICT or (in_name & signs.ANSWER and is_telling)
+        is_other = in_name & signs.HUMAN or signs.SECOND_CALL.search(field.phrase)
         if is_named and not is_other and proposal.may_be_outcome(field) and any(_meanings(field)):
             return field
     return None
@@ -91,12 +91,12 @@ def replies(proposal: Proposal) -> list[Proposal]:
         marked = [field for field in fields if _is_marked(field, values)]
         seconds = [field for field in marked if signs.SECOND_CALL.search(field.phrase)]
         for field in (field for field in marked if field not in seconds):
-            said = f"{quoted(field.name)} is the judge's reply, which marks A, B, or C for a tie"
+            clause = f"{quoted(field.name)} is the judge's reply, which marks A, B, or C for a tie"
             column = {"verdict": field.name}
             if seconds:
                 column["verdict_swapped"] = seconds[0].name
-                said += f", and {quoted(seconds[0].name)} is the reply with b first"
-            found.append(proposal.given(said, sure=False, column=column, verdict_values=values))
+                clause += f", and {quoted(seconds[0].name)} is the reply with b first"
+            found.append(proposal.given(clause, sure=False, column=column, verdict_values=values))
     return found
 
 

@@ -44,20 +44,20 @@ def column_per(
     levels = names
     if not verdicts and (sides := _sides(proposal, names)):
         if sides != proposal.options.sides and not proposal.has_two_sides:
-            said = f"{quoted(sides[0])} and {quoted(sides[1])} are the systems"
-            proposal = with_sides(proposal, said, sides)
+            clause = f"{quoted(sides[0])} and {quoted(sides[1])} are the systems"
+            proposal = with_sides(proposal, clause, sides)
         if proposal.has_outcome:
             return [proposal]
         levels = [without(name, sides[0]) for name in names if without(name, sides[0]) != name]
         roles = [role for role in _roles(proposal, levels, verdicts) if role != "system"][:1]
     else:
         roles = _roles(proposal, levels, verdicts)
-    said = f"{named(fields)} {'hold' if len(names) > 1 else 'holds'} the {what} of one "
+    clause = f"{named(fields)} {'hold' if len(names) > 1 else 'holds'} the {what} of one "
     each = " each" if len(levels) > 1 else ""
     and_metric = " and metric" if crossed(names) else ""
     return [
         proposal.given(
-            said + (role if role == "metric" else role + and_metric) + each,
+            clause + (role if role == "metric" else role + and_metric) + each,
             sure=len(roles) == 1,
             column_per=(role, *names),
         )
@@ -140,33 +140,34 @@ def _roles(proposal: Proposal, names: list[str], verdicts: bool) -> list[str]:
     is_grid = len(owners) > 2 or (bool(owners) and all(map(signs.MODEL.search, owners)))
     names = owners if is_grid else names
     levels = levels_of(names, "metric")
-    said = [set(words(name)) for name in names]
+    in_names = [set(words(name)) for name in names]
     others = [field.name for field in proposal.sample.fields]
     systems = [] if verdicts or proposal.has_one_side or proposal.has_two_sides else ["system"]
     is_numbered = len({"".join(filter(str.isalpha, name)) for name in names}) == 1 < len(names)
     # Only the words in which names differ tell what they are: base_accuracy is no metric's name.
-    shared = set.intersection(*said)
+    shared = set.intersection(*in_names)
     own = [" ".join(word for word in words(level) if word not in shared) for level in levels]
     if systems and all("response" in beside(others, level) for level in levels):
         found = systems
-    elif is_numbered and said[0] & signs.REPEAT:
+    elif is_numbered and in_names[0] & signs.REPEAT:
         found = ["repeat"]
     elif any(map(METRIC.search, own if systems else levels)) or len(names) == 1:
         found = ["metric"]
     elif all(map(signs.MODEL.search, levels)):
-        found = ["judge"] if said[0] & signs.JUDGE else [*systems, "judge"]
-    elif all(each & signs.JUDGE for each in said) and (verdicts or is_numbered):
+        found = ["judge"] if in_names[0] & signs.JUDGE else [*systems, "judge"]
+    elif all(each & signs.JUDGE for each in in_names) and (verdicts or is_numbered):
         found = ["judge"]
     elif is_numbered:
         found = ["repeat", "judge", *systems]
     elif verdicts:
         found = ["judge", "metric"]
-    elif is_grid or set.union(*said) & (signs.BASELINE | signs.CANDIDATE):
+    elif is_grid or set.union(*in_names) & (signs.BASELINE | signs.CANDIDATE):
         found = [*systems, "metric"]
     else:
         # Metrics are never pooled, so of one response's scores this reading cannot mislead.
         explained = all("reasoning" in beside(others, level) for level in levels)
-        found = ["metric", *([] if explained or set.union(*said) & signs.OF_A_METRIC else systems)]
+        is_of_metrics = explained or set.union(*in_names) & signs.OF_A_METRIC
+        found = ["metric"] if is_of_metrics else ["metric", *systems]
     taken = proposal.roles.keys() - {
         r for r, name in proposal.roles.items() if any(n.startswith(f"{name}.") for n in names)
     }

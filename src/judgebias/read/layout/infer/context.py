@@ -90,26 +90,26 @@ def _is_shared_by_rows(field: SampledColumn) -> bool:
 
 
 def _role_of(field: SampledColumn) -> str | None:
-    said, role = field.words, role_by_last_word(field.name)
+    in_name, role = field.words, role_by_last_word(field.name)
     last = "".join(words(field.name)[-1:])
-    if said.isdisjoint(signs.NOT_AN_ITEM) and len(field.distinct) > 2 and field.is_names:
-        is_id = last in ("id", "key") or (said <= signs.ITEM and not _is_category(field))
-        is_index = (said & signs.ITEM or len(said) == 1) and last in _INDEXES
+    if in_name.isdisjoint(signs.NOT_AN_ITEM) and len(field.distinct) > 2 and field.is_names:
+        is_id = last in ("id", "key") or (in_name <= signs.ITEM and not _is_category(field))
+        is_index = (in_name & signs.ITEM or len(in_name) == 1) and last in _INDEXES
         if is_id or is_index:
             return "item"
     if not field.is_prose:
         return None
-    if said & signs.JUDGE and last in ("model", "name"):
+    if in_name & signs.JUDGE and last in ("model", "name"):
         return "judge"
     if _is_category(field):
         return None
-    if last in ("summary", "text") and not said <= signs.OF_A_SIDE | {last, "generated"}:
+    if last in ("summary", "text") and not in_name <= signs.OF_A_SIDE | {last, "generated"}:
         return None  # As likely the judge's own summary, or a source text.
-    if role == "reasoning" or (role and said.isdisjoint(signs.NOT_THE_JUDGED | {"system"})):
+    if role == "reasoning" or (role and in_name.isdisjoint(signs.NOT_THE_JUDGED | {"system"})):
         return role if role in ("prompt", "response", "reasoning") else None
     outer, _, inner = field.name.lower().partition(".")
     by_parent = {"input": "prompt", "inputs": "prompt", "output": "response", "outputs": "response"}
-    return by_parent.get(outer) if inner and said.isdisjoint(signs.NOT_THE_JUDGED) else None
+    return by_parent.get(outer) if inner and in_name.isdisjoint(signs.NOT_THE_JUDGED) else None
 
 
 def _is_category(field: SampledColumn) -> bool:
@@ -224,14 +224,14 @@ def _is_open(role: str, proposal: Proposal) -> bool:
 
 
 def _role_by_name(field: SampledColumn, proposal: Proposal) -> str | None:
-    said = field.words - {"id", "name", "key", "index", "idx", "type", "prompt", "num", "number"}
-    is_model = bool(said & signs.JUDGE) and said <= signs.JUDGE | signs.SYSTEM
-    is_model |= said <= {"model", "llm"} and bool(said) and "system_b" in proposal.roles
+    in_name = field.words - {"id", "name", "key", "index", "idx", "type", "prompt", "num", "number"}
+    is_model = bool(in_name & signs.JUDGE) and in_name <= signs.JUDGE | signs.SYSTEM
+    is_model |= in_name <= {"model", "llm"} and bool(in_name) and "system_b" in proposal.roles
     for role, fits in (
         ("judge", is_model and not field.numbers),
-        ("metric", said and said <= signs.CRITERION),
-        ("system", said and said <= signs.SYSTEM),
-        ("repeat", said and said <= signs.REPEAT and proposal.meaning),
+        ("metric", in_name and in_name <= signs.CRITERION),
+        ("system", in_name and in_name <= signs.SYSTEM),
+        ("repeat", in_name and in_name <= signs.REPEAT and proposal.meaning),
     ):
         if fits and _is_open(role, proposal):
             return role

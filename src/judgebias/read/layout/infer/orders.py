@@ -13,7 +13,12 @@ from judgebias.model.text import Option, fill
 from judgebias.read import spellings
 from judgebias.read.layout.infer import signs
 from judgebias.read.layout.infer.proposal import Proposal, named
-from judgebias.read.layout.infer.verdicts import Calls, candidates, is_named_so, systems_by_row
+from judgebias.read.layout.infer.verdicts import (
+    Calls,
+    candidates,
+    is_named_a_verdict,
+    systems_by_row,
+)
 from judgebias.read.layout.sample import SampledColumn
 from judgebias.read.names import PAIRED, squeezed, words
 from judgebias.read.open import cells
@@ -99,9 +104,9 @@ def _with_merged(
     if proposal.options.column.get("verdict") == merged.field.name:
         if "verdict_swapped" not in proposal.roles:
             return proposal.given(f"{whole} merges both orders", order="pooled")
-        said = "{}: {} merges {}, so it is not one call. Give {} instead."
+        template = "{}: {} merges {}, so it is not one call. Give {} instead."
         mend = Option("column", {"verdict": first.field.name})
-        raise InputError(fill(said, proposal.sample.scan.name, whole, calls, mend))
+        raise InputError(fill(template, proposal.sample.scan.name, whole, calls, mend))
     column = {"verdict": first.field.name, "verdict_swapped": second.field.name}
     is_known = all(proposal.roles.get(role) == name for role, name in column.items())
     if is_known and (letters == "column" or proposal.options.swapped_labels):
@@ -130,7 +135,7 @@ def order_flag(proposal: Proposal) -> list[Proposal]:
     for flag in proposal.free_or("order"):
         if found := _in_a_slot(flag, proposal):
             return found
-        if not signs.ORDER.search(squeezed(flag.name)) or is_named_so(flag):
+        if not signs.ORDER.search(squeezed(flag.name)) or is_named_a_verdict(flag):
             continue
         by_role = {role: _b_first(flag, role, proposal) for role in _senses(flag, proposal)}
         ways = [(role, b_first) for role, b_first in by_role.items() if b_first is not None]
@@ -145,8 +150,8 @@ def order_flag(proposal: Proposal) -> list[Proposal]:
         found = [each for way in ways for each in _with_flag(proposal, flag, *way)]
         found = [each for each in found if "merged" in each.roles] or found
         if "flip" in squeezed(flag.name) and flag.is_flag and "inconsistent" not in roles:
-            said = f"{quoted(flag.name)} marks the pairs whose two orders disagreed"
-            found.append(proposal.given(said, column={"inconsistent": flag.name}))
+            clause = f"{quoted(flag.name)} marks the pairs whose two orders disagreed"
+            found.append(proposal.given(clause, column={"inconsistent": flag.name}))
         found += [shown] if sides == "unknown" else []
         return [each.given("", sure=len(found) == 1) for each in found]
     return []
@@ -166,8 +171,8 @@ def _in_a_slot(flag: SampledColumn, proposal: Proposal) -> list[Proposal]:
     if squeezed(who) not in map(squeezed, sides):
         return []
     role = "first" if (slot == "a") == (squeezed(who) == squeezed(sides[0])) else "swapped"
-    said = f"{quoted(flag.name)} says where {quoted(who)} was shown, and the letters name slots"
-    moved = proposal.given(said, sure=False, column={role: flag.name}, sides=sides)
+    clause = f"{quoted(flag.name)} says where {quoted(who)} was shown, and the letters name slots"
+    moved = proposal.given(clause, sure=False, column={role: flag.name}, sides=sides)
     return [
         moved.given("", swapped_labels=proposal.options.swapped_labels or "slot"),
         proposal.given("a is always the same system", sure=False, order="shown"),
@@ -212,15 +217,15 @@ def _how_sides_go(flag: SampledColumn, proposal: Proposal) -> str:
     sample, roles = proposal.sample, proposal.roles
     stems = () if proposal.options.sides else ("system", "response", "len")
     stem = next((s for s in stems if {f"{s}_a", f"{s}_b"} <= roles.keys()), "")
-    said = cells.text(sample.column(flag.name))
+    cell = cells.text(sample.column(flag.name))
     a, b = (
         cells.text(sample.column(roles[f"{stem}_{side}"])) if stem else f"'{side}'" for side in "ab"
     )
     [(flags, names_a, names_b, stay, move)] = sample.scan.space.rows(
         f"""SELECT count(DISTINCT least), bool_and(is_a), bool_or(is_b), count_if(least != most),
             count(*) - count(DISTINCT xor(a, b))
-        FROM (SELECT hash({a}) AS a, hash({b}) AS b, min({said}) AS least, max({said}) AS most,
-            bool_and({said} = {a}) AS is_a, bool_or({said} = {b}) AS is_b
+        FROM (SELECT hash({a}) AS a, hash({b}) AS b, min({cell}) AS least, max({cell}) AS most,
+            bool_and({cell} = {a}) AS is_a, bool_or({cell} = {b}) AS is_b
             FROM {sample.scan.relation} WHERE {a} != {b} GROUP BY 1, 2)"""
     )
     if flags < 2 and not stay and not names_b:
@@ -237,8 +242,8 @@ def _with_flag(
     a, b = proposal.options.sides or ("a", "b")
     name = a if role == "first" else b
     side = f"whether {quoted(name)}" if flag.is_flag else "which side"
-    said = f"{quoted(flag.name)} says {side} was shown first"
-    flagged = proposal.given(said, column={role: flag.name})
+    clause = f"{quoted(flag.name)} says {side} was shown first"
+    flagged = proposal.given(clause, column={role: flag.name})
     if "verdict" in proposal.roles:
         for calls, witness in permutations(candidates(flagged, "verdict")[:_MOST_COLUMNS], 2):
             names = (calls.field.name, witness.field.name)
@@ -250,9 +255,9 @@ def _with_flag(
             for letters in _LETTERS if is_named else _SLOTS_ONLY:
                 value = np.where(b_first, calls.showing_b_first(letters), calls.value)
                 if (calls.is_letter | calls.is_slot)[b_first].any() and _same(value, witness.value):
-                    said = f"{named([calls.field, witness.field])} hold the same calls"
+                    clause = f"{named([calls.field, witness.field])} hold the same calls"
                     column = {"verdict": names[0], "merged": names[1]}
-                    yield _with_letters(flagged.given(said, column=column), calls, letters)
+                    yield _with_letters(flagged.given(clause, column=column), calls, letters)
                     return
     yield flagged
 

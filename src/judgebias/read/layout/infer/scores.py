@@ -25,9 +25,9 @@ _HIGHEST_UNNAMED = 10
 _MOST_FRACTIONS = 25
 
 
-def is_named_so(field: SampledColumn) -> bool:
-    said = words(field.name)
-    return not field.words.isdisjoint(signs.SCORE) or (len(said) > 1 and said[-1] == "value")
+def is_named_a_score(field: SampledColumn) -> bool:
+    in_name = words(field.name)
+    return not field.words.isdisjoint(signs.SCORE) or (len(in_name) > 1 and in_name[-1] == "value")
 
 
 def is_grades(field: SampledColumn) -> bool:
@@ -41,12 +41,12 @@ def scores(proposal: Proposal) -> list[Proposal]:
     score, verdict = proposal.field("score"), proposal.field("verdict")
     if verdict and _is_a_grade(verdict, proposal):
         role = "status" if score else "score"
-        said = f"{quoted((score or verdict).name)} is the score"
+        clause = f"{quoted((score or verdict).name)} is the score"
         column = {"score": (score or verdict).name, role: verdict.name}
         is_plain = (
             bool(score) or not verdict.numbers or squeezed(verdict.name) in (*VAGUE, "verdict")
         )
-        graded = proposal.given(said, sure=is_plain, column=column)
+        graded = proposal.given(clause, sure=is_plain, column=column)
         others = [f for f in _candidates(graded) if _hint(f)] if not score else []
         return _of(proposal, others) if others else [graded]
     if score and not score.is_nested and not verdict:
@@ -60,7 +60,7 @@ def scores(proposal: Proposal) -> list[Proposal]:
         # A judge gives reasons. Beside scores that have them, bare numbers are some rule's.
         names = [field.name for field in proposal.sample.fields]
         explained = [f for f in hinted if "reasoning" in beside(names, level_of(f.name))]
-        kept = [f for f in hinted if not explained or f in explained or is_named_so(f)]
+        kept = [f for f in hinted if not explained or f in explained or is_named_a_score(f)]
         whole = [f for f in kept if _is_on_a_scale(f)]
         if whole and any(_is_computed(f) and f not in explained for f in kept):
             ways = (*_of(proposal, whole), *_of(proposal, kept))
@@ -90,7 +90,7 @@ def _two_in_a_list(proposal: Proposal) -> list[Proposal]:
 
 def _is_two_scores(field: SampledColumn) -> bool:
     kinds = {tuple(isinstance(each, int | float) for each in cell) for cell in field.lists}
-    return (True, True) in kinds and set(map(len, kinds)) <= {0, 2} and is_named_so(field)
+    return (True, True) in kinds and set(map(len, kinds)) <= {0, 2} and is_named_a_score(field)
 
 
 def both_orders(proposal: Proposal) -> list[Proposal]:
@@ -148,12 +148,12 @@ def _candidates(proposal: Proposal) -> list[SampledColumn]:
         if proposal.may_be_outcome(field)
         if is_grades(field) and "@" not in field.name
         if not field.name.lower().startswith(("input", "reference", "config"))
-        if not_ours.isdisjoint(field.own_words - ({"total"} if is_named_so(field) else set()))
+        if not_ours.isdisjoint(field.own_words - ({"total"} if is_named_a_score(field) else set()))
     ]
 
 
 def _hint(field: SampledColumn) -> bool:
-    return is_named_so(field) or bool(METRIC.search(field.name))
+    return is_named_a_score(field) or bool(METRIC.search(field.name))
 
 
 def _is_on_a_scale(field: SampledColumn) -> bool:
@@ -229,8 +229,9 @@ def grades(proposal: Proposal) -> list[Proposal]:
         values = {word: str(rank) for rank, word in ranked}
     else:
         return []
-    said = ", ".join(f"{quoted(word)} is {worth}" for word, worth in values.items())
-    return [proposal.given(said, sure="1" not in values.values(), score_values={**values, **typed})]
+    clause = ", ".join(f"{quoted(word)} is {worth}" for word, worth in values.items())
+    is_ranked = "1" in values.values()
+    return [proposal.given(clause, sure=not is_ranked, score_values={**values, **typed})]
 
 
 def direction(proposal: Proposal) -> list[Proposal]:

@@ -65,11 +65,11 @@ class _Search:
     def _sample(self) -> Sample:
         return self.proposal.sample
 
-    def _caveat(self, fields: Sequence[SampledColumn], said: str, *choices: Choice) -> Notice:
+    def _caveat(self, fields: Sequence[SampledColumn], message: str, *choices: Choice) -> Notice:
         names = [one.name for one in fields]
         self.left = [name for name in self.left if name not in names]
         nothing = f"{named(fields)} {'are' if names[1:] else 'is'} not to be used"
-        sentence = f"{self._sample.scan.name}: " + said
+        sentence = f"{self._sample.scan.name}: " + message
         return Notice("unused_column", sentence, *choices, ignoring(nothing, *names))
 
     def _is_open(self, *roles: str) -> bool:
@@ -78,8 +78,8 @@ class _Search:
     def item(self) -> Iterator[Notice]:
         if (item := overlooked_item(self.proposal)) and not may_be_either(item.name):
             choice = naming(f"{quoted(item.name)} is the question", item=item.name)
-            said = "rows share {}. If it is the question, intervals are too narrow without {}."
-            yield self._caveat([item], fill(said, quoted(item.name), *choice.options), choice)
+            template = "rows share {}. If it is the question, intervals are too narrow without {}."
+            yield self._caveat([item], fill(template, quoted(item.name), *choice.options), choice)
 
     def labels(self) -> Iterator[Notice]:
         options = self.rows.options
@@ -103,15 +103,15 @@ class _Search:
             if 1 < len(fields) <= len(RATERS) and not options.labels_for:
                 each = dict(zip(RATERS, (one.name for one in fields), strict=False))
                 choices.insert(0, naming("each is one rater's", **each))
-        said = f"{_not_used(fields)}, but may hold people's labels."
+        message = f"{_not_used(fields)}, but may hold people's labels."
         if choices:
-            said += fill(" If so, add {}.", *choices[0].options)
+            message += fill(" If so, add {}.", *choices[0].options)
         elif "score_a" in self.proposal.roles:
-            said += fill(
+            message += fill(
                 " If it says which response they prefer, give the same file as {}.",
                 Option("reference"),
             )
-        yield self._caveat(fields, said, *choices)
+        yield self._caveat(fields, message, *choices)
 
     def _as_status(self) -> list[SampledColumn]:
         """A `label` is taken to put the score into a word. If it does not, it may be people's."""
@@ -159,8 +159,8 @@ class _Search:
         fields = [self._sample.filled(name) for name in names]
         empty = [one for one in fields if not (one.distinct or one.is_nested)]
         if empty := [f for f in empty if self._may_be_a_criterion(f, used)]:
-            said = f"every row is empty in {named(empty)}. If that was to be judged, fill it in."
-            yield self._caveat(empty, said)
+            message = f"every row is empty in {named(empty)}. If that was to be judged, fill it in."
+            yield self._caveat(empty, message)
         if not (found := [f for f in fields if f.distinct and self._holds_scores(f, used)]):
             return
         choices = []
@@ -200,7 +200,7 @@ class _Search:
         judge = None if "judge" in typed else self.proposal.field("judge")
         calls = read_calls(judge, self.proposal) if judge and len(judge.distinct) > 1 else None
         if judge and calls and calls.is_letter.any():
-            said = (
+            template = (
                 "{}: {} should name the judge, but its values look like verdicts ({}). If they "
                 "are, add {}. If they are judges' names, add {}."
             )
@@ -208,9 +208,9 @@ class _Search:
             verdict = naming(f"{name} is the verdict", verdict=judge.name)
             judges = naming(f"{name} names judges", judge=judge.name)
             values = listed(judge.texts, 6)
-            told = fill(said, source, name, values, *verdict.options, *judges.options)
+            message = fill(template, source, name, values, *verdict.options, *judges.options)
             choices = [judges] if "verdict" in typed else [verdict, judges]
-            yield Notice("guess", told, *choices)
+            yield Notice("guess", message, *choices)
 
     def orders(self) -> Iterator[Notice]:
         if not self._is_open("verdict_swapped", "p_a_swapped"):
@@ -224,25 +224,27 @@ class _Search:
             if signs.ORDER.search(squeezed(one.name)) and 0 < len(one.distinct) <= _FEW_VALUES:
                 if is_open and self._is_open("order"):
                     unknown = Choice("the order is not known", (Option("order", "unknown"),))
-                    said = fill(
+                    message = fill(
                         "may say which response was shown first. Every row was read as showing a "
                         "first. If that is right, {} ends this warning. If not, add {}, or {}.",
                         *shown.options,
                         Option("column", {"first": one.name}),
                         *unknown.options,
                     )
-                    yield self._caveat([one], start + said, shown, unknown)
+                    yield self._caveat([one], start + message, shown, unknown)
             elif moves_a_system(one) and is_open and "system_a" not in proposal.roles:
-                said = Text("may show that a is not one system. If so, a's win rate is a slot's.")
-                yield self._caveat([one], start + said)
+                message = Text(
+                    "may show that a is not one system. If so, a's win rate is a slot's."
+                )
+                yield self._caveat([one], start + message)
             elif len(one.distinct) > 1 and "id" not in one.words and read_calls(one, proposal):
                 choices = [naming(f"{name} is the call with b first", verdict_swapped=one.name)]
-                said = fill("holds verdicts. If it is the call that showed b first, add ")
-                said += choices[0].options[0]
+                message = fill("holds verdicts. If it is the call that showed b first, add ")
+                message += choices[0].options[0]
                 if self._is_open("human"):
                     choices.append(naming(f"{name} is people's label", human=one.name))
-                    said += fill("; if it is people's labels, {}", *choices[1].options)
-                yield self._caveat([one], start + said + ".", *choices)
+                    message += fill("; if it is people's labels, {}", *choices[1].options)
+                yield self._caveat([one], start + message + ".", *choices)
 
 
 def _not_used(fields: Sequence[SampledColumn]) -> str:
@@ -250,11 +252,11 @@ def _not_used(fields: Sequence[SampledColumn]) -> str:
 
 
 def _is_named_as_labels(name: str) -> bool:
-    said = set(words(name))
-    is_theirs = bool(said & signs.PEOPLE)
-    is_theirs |= said <= signs.LABEL | signs.TRUE and bool(said & {"label", "labels", "true"})
-    is_other = said & (signs.NOT_A_SCORE | signs.OF_THE_TASK) or role_by_last_word(name) in _TEXTS
-    return bool(is_theirs and not is_other)
+    in_name = set(words(name))
+    is_theirs = bool(in_name & signs.PEOPLE)
+    is_theirs |= in_name <= signs.LABEL | signs.TRUE and bool(in_name & {"label", "labels", "true"})
+    is_other = in_name & (signs.NOT_A_SCORE | signs.OF_THE_TASK)
+    return is_theirs and not is_other and role_by_last_word(name) not in _TEXTS
 
 
 _TEXTS = ("prompt", "response", "reasoning")
@@ -262,11 +264,11 @@ _TEXTS = ("prompt", "response", "reasoning")
 
 def _is_ordinary(name: str) -> bool:
     own = name.rpartition(".")[2]
-    said = set(words(own)) - ({"total"} if signs.SCORE & {*words(own)} else set())
+    in_name = set(words(own)) - ({"total"} if signs.SCORE & {*words(own)} else set())
     is_given = name.lower().startswith(("input", "reference", "config")) or "@" in name
-    is_other = said & (signs.NOT_A_SCORE | signs.ORDINARY | signs.PEOPLE)
-    return bool(is_given or is_other or not said or role_by_last_word(own) in _TEXTS)
+    is_other = in_name & (signs.NOT_A_SCORE | signs.ORDINARY | signs.PEOPLE)
+    return bool(is_given or is_other or not in_name or role_by_last_word(own) in _TEXTS)
 
 
 def _is_named_as_scores(one: SampledColumn) -> bool:
-    return scores.is_named_so(one) or bool(METRIC.search(one.name) or FAULT.search(one.name))
+    return scores.is_named_a_score(one) or bool(METRIC.search(one.name) or FAULT.search(one.name))

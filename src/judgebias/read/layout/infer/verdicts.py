@@ -42,7 +42,7 @@ class Calls:
         )
 
 
-def is_named_so(field: SampledColumn) -> bool:
+def is_named_a_verdict(field: SampledColumn) -> bool:
     return not field.words.isdisjoint(signs.VERDICT)
 
 
@@ -87,7 +87,7 @@ def systems(proposal: Proposal) -> list[Proposal]:
         return []
     fields = [field for field in map(proposal.field, ("verdict", "human")) if field]
     if not proposal.has_outcome:
-        fields += [field for field in proposal.free if is_named_so(field)]
+        fields += [field for field in proposal.free if is_named_a_verdict(field)]
     for winner in (field for field in fields if field.is_prose and not read_calls(field, proposal)):
         names = {value for value in winner.distinct if not _meaning(value, options)}
         if found := _in_columns(proposal, winner, names) or _as_sides(proposal, winner, names):
@@ -97,7 +97,7 @@ def systems(proposal: Proposal) -> list[Proposal]:
 
 def _in_columns(proposal: Proposal, winner: SampledColumn, names: set[str]) -> list[Proposal]:
     others = proposal.free_or("system", "system_b")
-    others = [f for f in others if f.is_names and f.distinct & names and not is_named_so(f)]
+    others = [f for f in others if f.is_names and f.distinct & names and not is_named_a_verdict(f)]
     for a, b in combinations(others[:8], 2):
         rows = [
             row for row in zip(winner.values, a.values, b.values, strict=True) if row[0] in names
@@ -123,7 +123,7 @@ def _as_sides(proposal: Proposal, winner: SampledColumn, names: set[str]) -> lis
         return []
     spelled = {spellings.folded(text): text.strip() for text in winner.texts}
     sides = tuple(spelled[n] for n in sorted(names, key=lambda n: (n not in signs.BASELINE, n)))
-    said = f"{quoted(winner.name)} names the systems"
+    clause = f"{quoted(winner.name)} names the systems"
     texts = [f for f in proposal.free if f.is_prose and not f.is_names]
     own = {
         side: f.name
@@ -141,14 +141,14 @@ def _as_sides(proposal: Proposal, winner: SampledColumn, names: set[str]) -> lis
     by_name = any(
         f.distinct <= names or any(squeezed(n) in squeezed(f.name) for n in names)
         for f in hints
-        if not is_named_so(f)
+        if not is_named_a_verdict(f)
     )
     if proposal.roles.keys() & {*PAIRED, "verdict_swapped"} or (hints and not by_name):
         return [
-            proposal.given(f"{said}, and {quoted(both[0])} is side a", sure=False, sides=both)
+            proposal.given(f"{clause}, and {quoted(both[0])} is side a", sure=False, sides=both)
             for both in (sides, sides[::-1])
         ]
-    found = with_sides(proposal, said, sides)
+    found = with_sides(proposal, clause, sides)
     found = found.given(
         "", column={f"response_{s}": name for s, name in own.items() if len(own) == 2}
     )
@@ -174,7 +174,7 @@ def candidates(proposal: Proposal, *roles: str) -> list[Calls]:
 def _may_be_a_judges(field: SampledColumn, proposal: Proposal) -> bool:
     if field.words & signs.NOT_A_JUDGES and not proposal.options.labels_for:
         return False
-    if field.name == proposal.roles.get("verdict") or is_named_so(field):
+    if field.name == proposal.roles.get("verdict") or is_named_a_verdict(field):
         return True
     if field.words & (signs.ANSWER | {"raw"}):
         return True
@@ -195,7 +195,7 @@ def verdict(proposal: Proposal) -> list[Proposal]:
     found = [each.field for each in candidates(proposal, "judge", "response")[:_MOST_COLUMNS]]
     if proposal.has_one_side and "response" not in proposal.roles:
         # Beside one model, letters are its own answers, unless they are named as a judge's.
-        found = [field for field in found if is_named_so(field) and field.words & signs.JUDGE]
+        found = [f for f in found if is_named_a_verdict(f) and f.words & signs.JUDGE]
     found = without_companions(found)
     if len(found) > 1 and all("vs" in field.words for field in found):
         return _among(proposal, found)
@@ -207,8 +207,8 @@ def verdict(proposal: Proposal) -> list[Proposal]:
 
 
 def _as_verdict(proposal: Proposal, field: SampledColumn, sure: bool) -> Proposal:
-    said = f"{quoted(field.name)} is the verdict"
-    return proposal.given(said, sure=sure, column={"verdict": field.name})
+    clause = f"{quoted(field.name)} is the verdict"
+    return proposal.given(clause, sure=sure, column={"verdict": field.name})
 
 
 def _among(proposal: Proposal, fields: list[SampledColumn]) -> list[Proposal]:
@@ -230,9 +230,9 @@ def _judge_or_verdict(proposal: Proposal, given: SampledColumn) -> list[Proposal
     if (is_certain and not has_tie) or "verdict" in proposal.options.column:
         return []
     theirs = {"verdict": judge.name} | ({} if "human" in proposal.roles else {"human": given.name})
-    said = f"{quoted(judge.name)} is the verdict, and {quoted(given.name)} is people's label"
+    clause = f"{quoted(judge.name)} is the verdict, and {quoted(given.name)} is people's label"
     return [
-        proposal.given(said, sure=False, column=theirs),
+        proposal.given(clause, sure=False, column=theirs),
         proposal.given(
             f"{quoted(judge.name)} names judges", sure=False, column={"judge": judge.name}
         ),
