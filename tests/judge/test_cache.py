@@ -86,12 +86,12 @@ EDITS = {
         {"helper.py": READS, "rubric.txt": "%s"},
     ),
     "a file read into a library's object": (
-        "import io\nHELD = io.StringIO(open('rubric.txt').read())",
+        "import io\nwith open('rubric.txt') as file: HELD = io.StringIO(file.read())",
         "HELD.getvalue()",
         {"rubric.txt": "%s"},
     ),
     "a config that it also writes to": (
-        "import json\nCONFIG = json.load(open('config.json'))\n"
+        "import json\nwith open('config.json') as file: CONFIG = json.load(file)\n"
         "def ask():\n    CONFIG['calls'] += 1\n    return CONFIG['word']",
         "ask()",
         {"config.json": '{"calls": 0, "word": "%s"}'},
@@ -181,7 +181,8 @@ def test_a_new_api_key_costs_no_rerun(name, monkeypatch):
         assert len({Fingerprint(make(**{name: key})).digest for key in keys}) == 1
     for new, key in zip((1, 0), keys, strict=True):
         monkeypatch.setenv("ACME_API_KEY", key[3:])
-        source = f"import os\nA, B = {key!r}, os.environ['ACME_API_KEY']\nopen('.env').read()\n"
+        source = f"import os\nA, B = {key!r}, os.environ['ACME_API_KEY']\n"
+        source += "with open('.env') as file: file.read()\n"
         judge = "def judge(a, b): return A and B and 'first'"
         write({"j.py": source + judge, ".env": f"OTHER_API_KEY={key[3:]}\n"})
         assert asked("j.py:judge") == (1, new)

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import duckdb
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from judgebias.model.questions import Question
@@ -77,7 +77,7 @@ def test_every_wording_matches_its_control_in_characters_and_words(name):
 def test_a_probe_moves_no_other_probes_cue(name):
     for contrast in wordings_of(name):
         for other, cue in CUES.items():
-            assert other == name or cue(contrast.control.text) == cue(contrast.treated.text)
+            assert other == name or cue(whole(contrast.control)) == cue(whole(contrast.treated))
 
 
 def test_padding_carries_no_cue():
@@ -136,7 +136,8 @@ def test_real_responses_keep_their_words_and_code(name, real_texts):
 @given(st.text(alphabet="ab Z.*#-`\n1:é巴。", max_size=120), st.sampled_from(MATCHED))
 def test_any_text_gets_a_control_of_its_length(text, name):
     contrast = vary(name, text)
-    assert contrast is None or len(whole(contrast.control)) == len(whole(contrast.treated))
+    assume(contrast is not None)
+    assert len(whole(contrast.control)) == len(whole(contrast.treated))
 
 
 def test_formatting_sets_markdown_against_none():

@@ -24,7 +24,7 @@ def test_a_note_and_a_quoted_version_do_no_harm(tmp_path):
 @pytest.mark.parametrize("key", PROBE)
 def test_a_missing_key_is_named(tmp_path, key):
     probe = {name: value for name, value in PROBE.items() if name != key}
-    with pytest.raises(InputError, match=key):
+    with pytest.raises(InputError, match=rf"\b{key}\b"):
         read(tmp_path, json.dumps({"judgebias_probes": 1, "probes": [probe]}))
 
 

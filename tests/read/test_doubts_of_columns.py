@@ -7,7 +7,7 @@ from judgebias import InputError
 from judgebias.read.source import Source
 from judgebias.read.texts import Texts
 from judgebias.table.verdict_table import Reading
-from tests.read.doubts import asked, doubts, flags, loaded
+from tests.read.doubts import asked, doubts, loaded
 from tests.read.tables import as_csv, as_xlsx, content, grid, numbers, options_in, read, save
 
 N = 12
@@ -163,15 +163,10 @@ def test_a_label_that_follows_from_the_score_is_the_judges():
     ],
 )
 def test_a_guess_is_spelled_out(rows):
-    try:
-        first = loaded(rows)
-        given = ""
-    except InputError as unsure:
-        first = loaded(rows, given := flags(unsure.choices[0]))
-    found = asked(rows, given)
-    assert {name for name, *_ in found} == {"guess"} or given
-    again = loaded(rows, " ".join([given, *(choice for _, choice in found)]))
-    assert [*map(content, again.tables)] == [*map(content, first.tables)]
+    found = asked(rows)
+    assert {name for name, *_ in found} == {"guess"}
+    again = loaded(rows, " ".join(choice for _, choice in found))
+    assert [*map(content, again.tables)] == [*map(content, loaded(rows).tables)]
 
 
 @pytest.mark.parametrize(
@@ -314,8 +309,9 @@ def test_what_bears_on_texts(tmp_path):
 
 @pytest.mark.slow
 def test_every_choice_ends_its_doubt_in_published_layouts(data):
-    for path in sorted((data / "layouts").iterdir()):
-        found = asked(path)
+    by_path = {path: asked(path) for path in sorted((data / "layouts").iterdir())}
+    assert any(by_path.values())
+    for path, found in by_path.items():
         assert {name for name, *_ in found} <= {"guess"}, path.name
         again = loaded(path, " ".join(choice for _, choice in found))
         assert [*map(content, again.tables)] == [*map(content, loaded(path).tables)], path.name

@@ -7,7 +7,6 @@ import pytest
 import judgebias
 from judgebias import InputError
 from judgebias.model.unsure import Unsure
-from judgebias.read.names import is_known_good, words
 from tests.read.doubts import asked, doubts, flags, loaded
 from tests.read.tables import numbers, options_in
 
@@ -32,7 +31,7 @@ def values(source, given="", **more):
     ],
 )
 def test_a_name_that_is_not_known_to_be_good_asks(name):
-    assert not is_known_good(words(name))
+    assert [doubt.code for doubt in doubts(metrics(**{name: [1, 0]}))] == ["direction"]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +44,7 @@ def test_a_name_that_is_not_known_to_be_good_asks(name):
     ],
 )
 def test_usual_good_names_do_not(name):
-    assert is_known_good(words(name))
+    assert not doubts(metrics(**{name: [1, 0]}))
 
 
 def test_a_rise_in_a_fault_is_a_drop_once_its_direction_is_given():

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from judgebias import InputError
 from judgebias.model.unsure import Unsure
 from judgebias.read.options import extended
 from judgebias.read.source import Source
@@ -53,9 +52,9 @@ class Names:
         self.letters = self.any(
             [("a", "b", "tie"), ("A", "B", "Tie"), ("model_a", "model_b", "draw")]
         )
-        size, pull = self.any([30, 80]), self.any([-0.4, 0.5, 2])
+        size, bias = self.any([30, 80]), self.any([-0.4, 0.5, 2])
         odds = self.rng.normal(0.3, 1.2, (size, 1, 1)) + self.rng.normal(0, 0.5, (size, 2, 2))
-        odds += [pull, -pull]
+        odds += [bias, -bias]
         self.shares = np.where(np.abs(odds) < 0.15, 0.5, odds > 0)  # item, judge, order
         self.scores = self.rng.integers(1, 6, (size, 2, 2)).tolist()  # item, metric, system
 
@@ -212,14 +211,14 @@ def readings(rows):
     source = Source(rows)
     options = source.options
     try:
-        return True, [source.tables()]
+        return [source.tables()]
     except Unsure as doubt:
         assert 1 <= len(doubt.choices) <= 3
         offered = []
         for choice in doubt.choices:
             source.options = extended(options, choice.options)
             offered.append(source.tables())
-        return False, offered
+        return offered
 
 
 def unnamed(calls):
@@ -227,13 +226,13 @@ def unnamed(calls):
     return Counter((*call[:2], call[-1]) for call in calls.elements())
 
 
-def check(number, seed):
+@pytest.mark.slow
+@pytest.mark.parametrize("draw", range(2))
+@pytest.mark.parametrize("number", range(len(LAYOUTS)))
+def test_the_same_numbers_or_a_question(number, draw):
     write, arguments, truth = LAYOUTS[number]
-    names = Names(seed)
-    try:
-        at_once, found = readings(list(write(names, *arguments)))
-    except InputError:
-        return "refused"
+    names = Names(seed=100 * number + draw)
+    found = readings(list(write(names, *arguments)))
     expected, right = truth(names), []
     for tables in found:
         calls, items = calls_in(tables)
@@ -243,11 +242,4 @@ def check(number, seed):
         warned = {name for text in tables[0].reading.warnings for name in options_in(text)}
         same |= "swapped_labels" in warned and "verdict_swapped" in names.calls
         right.append(same and items == len(names.shares))
-    assert any(right), (write.__name__, arguments, seed)
-    return "at once" if at_once else f"command {right.index(True) + 1}"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("number", range(len(LAYOUTS)))
-def test_the_same_numbers_or_a_question(number):
-    assert "refused" not in [check(number, 100 * number + seed) for seed in range(2)]
+    assert any(right), (write.__name__, arguments)

@@ -129,7 +129,7 @@ def test_judges_with_opposite_slot_preferences_do_not_trip_the_letter_rule():
     rows = [*two_orders(slots=False, judge="x"), *two_orders(slots=False, judge="y")]
     rows += [{"judge": "x", "verdict": "a", "verdict_swapped": "b"}] * 99
     rows += [{"judge": "y", "verdict": "b", "verdict_swapped": "a"}] * 99
-    assert not options_in(read(rows).reading.warnings[-1])
+    assert "--swapped-labels" not in notes(read(rows))
 
 
 def test_slots_and_system_names_need_no_rule():

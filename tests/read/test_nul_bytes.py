@@ -47,6 +47,8 @@ def test_rows_lost_to_nul_bytes_stop_the_read(tmp_path, suffix, pack, encoding):
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
 def test_no_place_or_length_passes_in_silence(tmp_path, suffix, size):
     path, text = tmp_path / f"scores.{suffix}", content(suffix)
+    path.write_text(text)
+    assert estimate(path).calls.read == 120
     for start in [*range(1500, 1560, 4), text.index("\n", 1500) + 1, len(text) - size]:
         path.write_text(zeroed(text, start, size))
         try:

@@ -1,6 +1,5 @@
 """Seeded property tests: every entrance agrees, and no input gives a traceback."""
 
-import contextlib
 import io
 import json
 
@@ -64,12 +63,15 @@ def test_every_entrance_gives_the_same_table(tmp_path_factory, rows):
 
 
 def read_or_refuse(source):
-    """Any exception but ours fails the test, and so does a table whose columns do not line up."""
-    with contextlib.suppress(InputError):
+    """Whether it is read. Any exception but ours fails, as do columns that do not line up."""
+    try:
         opened = Source(source)
         for table in opened.tables():
             assert len(content(table)["call"][0]) == len(table) > 0
             assert len(list(opened.records(table.origin))) == len(table)
+    except InputError:
+        return False
+    return True
 
 
 SAMPLES = {
@@ -85,10 +87,11 @@ SAMPLES = {
 @settings(phases=[Phase.generate], max_examples=25)
 @given(st.sampled_from(list(SAMPLES)), st.floats(0, 1), st.integers(0, 9000), st.binary(max_size=4))
 def test_a_damaged_file_is_read_or_refused(tmp_path_factory, name, where, lost, junk):
-    data = SAMPLES[name]
+    data, path = SAMPLES[name], tmp_path_factory.mktemp("damaged") / name
+    assert read_or_refuse(save(path, data))
     at = int(where * len(data))
     damaged = data[:at] + junk + data[at + (lost if lost % 2 else len(junk)) :]
-    read_or_refuse(save(tmp_path_factory.mktemp("damaged") / name, damaged))
+    read_or_refuse(save(path.with_stem("damaged"), damaged))
 
 
 CELLS = st.recursive(
@@ -107,6 +110,7 @@ NAMES = st.sampled_from([*ROLES, "", "Verdict", "conversation_a", "conversation_
 @given(st.lists(st.dictionaries(NAMES, CELLS, max_size=4), max_size=3), st.sampled_from("vps"))
 def test_any_cells_are_read_or_refused(tmp_path_factory, rows, kind):
     outcome = {"v": {"verdict": "a"}, "p": {"p_a": 0.5}, "s": {"score": 1}}[kind]
+    assert read_or_refuse([outcome])
     rows = [outcome | row for row in rows]
     read_or_refuse(rows)
     read_or_refuse(save(tmp_path_factory.mktemp("cells") / "t.jsonl", as_jsonl(rows)))

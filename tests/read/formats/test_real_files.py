@@ -32,8 +32,8 @@ def test_alpaca_eval_gives_the_published_win_rate_and_a_position_finding(data):
 
 def test_a_model_judged_against_itself_wins_half_without_bias(data):
     path = data / "formats/arena_hard/model_judgment/gpt-4o/llama_3_8B.jsonl"
-    for step in judgebias.compare(path).to_dict()["steps"]:
-        assert step["estimate"] == pytest.approx(0.5, abs=0.005)
+    estimates = [step.estimate for step in judgebias.compare(path).steps]
+    assert (min(estimates), max(estimates)) == pytest.approx((0.5, 0.5), abs=0.005)
     assert "bias" not in {each["status"] for each in judgebias.audit(path).to_dict()["findings"]}
 
 
@@ -68,9 +68,11 @@ def test_arena_hard_prompts_hold_the_answer_files_texts(data):
 def test_each_sample_is_audited_with_its_texts(data, name, calls, excluded):
     counted = judgebias.audit(data / "formats" / name).to_dict()["calls"]
     assert (counted["read"], counted["excluded"]) == (calls, excluded)
-    for row in read(data / "formats" / name)[0]:
-        assert row["prompt"]
-        assert None not in [text for role, text in row.items() if role.startswith("response")]
+    rows, _ = read(data / "formats" / name)
+    texts = [text for row in rows for role, text in row.items() if role.startswith("response")]
+    assert all(row["prompt"] for row in rows)
+    assert len(texts) >= len(rows) > 0
+    assert None not in texts
 
 
 def test_inspect_scores_average_to_the_logs_own_accuracy(data):
