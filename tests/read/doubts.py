@@ -4,22 +4,26 @@ import shlex
 
 from cyclopts import App
 
-from judgebias.cli.options import READING, Reading
+from judgebias.cli.options import signature_of
+from judgebias.model.options import KEYWORDS, Reading
 from judgebias.model.text import Option
 from judgebias.workflow.loading import load
 
 _APP = App()
 
 
-@_APP.default
-def _command(*, reading: Reading = READING):
+def _command(**flags):
     """Only its options matter."""
+
+
+_command.__signature__ = signature_of(Reading)
+_APP.default(_command)
 
 
 def typed(flags):
     """The keywords that the command line makes of these flags."""
     _, bound, _ = _APP.parse_args(shlex.split(flags), exit_on_error=False, print_error=False)
-    return bound.arguments.get("reading", READING).keywords()
+    return {name: value for name, value in bound.arguments.items() if name in KEYWORDS}
 
 
 def flags(choice):
