@@ -2,18 +2,19 @@
 
 import json
 from base64 import b64encode
+from importlib import import_module
 from pathlib import Path
 
-import httpx2
 import pytest
 
 import judgebias
 from judgebias import InputError, RunError
 from judgebias.cli import main
 from judgebias.cli.redaction import redacted_command
+from judgebias.judge.servers import ANTHROPIC, OPENAI
 from judgebias.workflow.judging import open_judge
 from tests.commands.run.test_outputs import PAIRS, everything
-from tests.judge.loopback import SHAPES, Http, Loopback, Says, error
+from tests.judge.loopback import Http, Loopback, error
 from tests.judge.test_endpoints import ask, each_api, questions
 
 KEY = "d41d8cd98f00b204e9800998ecf8427e"
@@ -36,20 +37,12 @@ def environment(isolated, monkeypatch):
 
 
 @pytest.fixture
-def unsent(monkeypatch, server):
-    """Requests are answered in place of being sent, so no connection is made."""
-    requests = []
-
-    def answer(transport, request):
-        requests.append(request)
-        shape = SHAPES[request.url.path.rpartition("/")[2]]
-        return httpx2.Response(200, json=shape(Says("[[A]]")))
-
-    monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", answer)
-    # Should a client go around that, it reaches only our own server.
-    for name in ("HTTPS_PROXY", "https_proxy"):
-        monkeypatch.setenv(name, server.url.removesuffix("/v1"))
-    return requests
+def vendors(monkeypatch, server):
+    """The vendors' own addresses, moved to our loopback server. Gives its root."""
+    root = server.url.removesuffix("/v1")
+    monkeypatch.setitem(vars(OPENAI), "address", f"{root}/openai/v1")
+    monkeypatch.setitem(vars(ANTHROPIC), "address", f"{root}/anthropic")
+    return root
 
 
 def secrets(headers):
@@ -86,34 +79,31 @@ ANTHROPICS = {"ambient-anthropic", "ambient-custom", "ambient-more"}
 
 
 @pytest.mark.parametrize(
-    ("judge", "keywords", "url", "sent"),
+    ("judge", "base", "key", "path", "sent"),
     [
-        ("openai:m", {}, "api.openai.com/v1/chat/completions", OPENAIS),
-        ("openai-responses:m", {}, "api.openai.com/v1/responses", OPENAIS),
-        ("anthropic:m", {}, "api.anthropic.com/v1/messages", ANTHROPICS),
-        (
-            "openai:m",
-            {"base_url": "https://api.openai.com/v1/"},
-            "api.openai.com/v1/chat/completions",
-            OPENAIS,
-        ),
+        ("openai:m", None, None, "/openai/v1/chat/completions", OPENAIS),
+        ("openai-responses:m", None, None, "/openai/v1/responses", OPENAIS),
+        ("anthropic:m", None, None, "/anthropic/v1/messages", ANTHROPICS),
+        ("openai:m", "/openai/v1/", None, "/openai/v1/chat/completions", OPENAIS),
         (
             "anthropic:m",
-            {"api_key_env": "GATE"},
-            "api.anthropic.com/v1/messages",
+            None,
+            "GATE",
+            "/anthropic/v1/messages",
             ANTHROPICS - {"ambient-anthropic"} | {KEY},
         ),
-        (
-            "anthropic:m",
-            {"base_url": "https://api.openai.com"},
-            "api.openai.com/v1/messages",
-            set(),
-        ),
+        ("anthropic:m", "/openai", None, "/openai/v1/messages", set()),
     ],
 )
-def test_what_would_go_to_a_vendors_address(unsent, judge, keywords, url, sent):
-    judged(judge, **keywords)
-    assert [(str(one.url), secrets(one.headers)) for one in unsent] == [(f"https://{url}", sent)]
+def test_what_goes_to_a_vendors_own_address(vendors, server, judge, base, key, path, sent):
+    judged(judge, base_url=base and vendors + base, api_key_env=key)
+    assert (server.paths, list(map(secrets, server.headers))) == ([path], [sent])
+
+
+@pytest.mark.parametrize("vendor", [OPENAI, ANTHROPIC], ids=lambda one: one.name)
+def test_a_vendors_address_is_the_one_that_its_client_knows(vendor):
+    with getattr(import_module(vendor.name), vendor.client_class)() as unused_client:
+        assert str(unused_client.base_url).rstrip("/") == vendor.address
 
 
 def test_the_vendors_variable_for_its_address_takes_its_key_there(server, monkeypatch):
