@@ -13,6 +13,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error::RuntimeWarnin
 
 WITH_MINUS_NINE = 9
 """A seed whose labels hold -9."""
+WITH_ONE_SIDES_LENGTHS = 1261
 
 
 def runs(seed):
@@ -86,6 +87,7 @@ def test_audit(seed):
 @settings(max_examples=15)
 @given(st.integers(0, 10**6))
 @example(WITH_MINUS_NINE)
+@example(WITH_ONE_SIDES_LENGTHS)
 def test_drift(seed):
     before, after, options = runs(seed)
     check(judgebias.drift, before, after, **options)

@@ -124,7 +124,8 @@ def _joined(before: Table, after: Table, *judges: str) -> Table:
     # Both runs may hold the same labels, which count once.
     if labelled := [table for table in (before, after) if _people(table).any()]:
         parts.append(labelled[0].take(_people(labelled[0])))
-    features = before.a.features.keys() & after.a.features.keys()
+    sides = [side for run in (before, after) for side in (run.a, run.b) if side is not None]
+    features = set.intersection(*(set(side.features) for side in sides))
     texts = bool(before.a.text.any() and after.a.text.any())
 
     def common(side: Side) -> Side:
