@@ -12,13 +12,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from benchmarks.harness import print_header, print_row
-from calibration import compare as comparing
-from calibration import graders
+from calibration import compare as comparing, graders
 from calibration.compare import PEOPLE, SHARP, SHOWY
 from calibration.decisions import LENIENT, grades
 from judgebias.commands.compare.calculation import Settings, compare
-from judgebias.commands.plan.calculation import drop as plan_drop
-from judgebias.commands.plan.calculation import win_rate as plan
+from judgebias.commands.plan.calculation import drop as plan_drop, win_rate as plan
 from judgebias.commands.plan.calculation.one_system import for_responses
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
 from simulators.verdicts import Grader, World, draw, judge

@@ -1,42 +1,30 @@
 # The public names. `__init__.py` reads this list, and loads each on first use.
-from .commands.audit.command import AuditResult as AuditResult
-from .commands.audit.command import audit as audit
-from .commands.compare.command import CompareResult as CompareResult
-from .commands.compare.command import compare as compare
-from .commands.compare.result import Doubt as Doubt
-from .commands.compare.result import Step as Step
-from .commands.discover.command import DiscoverResult as DiscoverResult
-from .commands.discover.command import discover as discover
-from .commands.drift.command import DriftResult as DriftResult
-from .commands.drift.command import drift as drift
-from .commands.estimate.command import EstimateResult as EstimateResult
-from .commands.estimate.command import estimate as estimate
-from .commands.label.command import LabelResult as LabelResult
-from .commands.label.command import label as label
-from .commands.plan.command import PlanResult as PlanResult
-from .commands.plan.command import plan as plan
-from .commands.probe.command import ProbeResult as ProbeResult
-from .commands.probe.command import probe as probe
-from .commands.rank.command import RankResult as RankResult
-from .commands.rank.command import rank as rank
+from .commands.audit.command import AuditResult as AuditResult, audit as audit
+from .commands.compare.command import CompareResult as CompareResult, compare as compare
+from .commands.compare.result import Doubt as Doubt, Step as Step
+from .commands.discover.command import DiscoverResult as DiscoverResult, discover as discover
+from .commands.drift.command import DriftResult as DriftResult, drift as drift
+from .commands.estimate.command import EstimateResult as EstimateResult, estimate as estimate
+from .commands.label.command import LabelResult as LabelResult, label as label
+from .commands.plan.command import PlanResult as PlanResult, plan as plan
+from .commands.probe.command import ProbeResult as ProbeResult, probe as probe
+from .commands.rank.command import RankResult as RankResult, rank as rank
 from .commands.rank.result import RankedSystem as RankedSystem
-from .commands.run.command import RunResult as RunResult
-from .commands.run.command import run as run
-from .commands.validate.command import ValidateResult as ValidateResult
-from .commands.validate.command import validate as validate
-from .core import BiasReport as BiasReport
-from .core import BiasResult as BiasResult
-from .core import bootstrap_mean_ci as bootstrap_mean_ci
-from .core import bootstrap_paired_delta_ci as bootstrap_paired_delta_ci
-from .core import diagnose as diagnose
-from .core import length_bias as length_bias
-from .core import position_bias as position_bias
-from .core import self_preference as self_preference
-from .core import swap_and_judge as swap_and_judge
-from .deploy import debias as debias
-from .deploy import panel as panel
-from .model.errors import InputError as InputError
-from .model.errors import RunError as RunError
+from .commands.run.command import RunResult as RunResult, run as run
+from .commands.validate.command import ValidateResult as ValidateResult, validate as validate
+from .core import (
+    BiasReport as BiasReport,
+    BiasResult as BiasResult,
+    bootstrap_mean_ci as bootstrap_mean_ci,
+    bootstrap_paired_delta_ci as bootstrap_paired_delta_ci,
+    diagnose as diagnose,
+    length_bias as length_bias,
+    position_bias as position_bias,
+    self_preference as self_preference,
+    swap_and_judge as swap_and_judge,
+)
+from .deploy import debias as debias, panel as panel
+from .model.errors import InputError as InputError, RunError as RunError
 from .model.findings import Finding as Finding
 from .model.results import Estimate as Estimate
 from .probes.probe import Probe as Probe

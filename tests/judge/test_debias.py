@@ -2,8 +2,7 @@ import asyncio
 import inspect
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from judgebias import InputError, debias, panel
 from judgebias.judge.cleaning import NameMask, strip_formatting

@@ -1,5 +1,4 @@
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from judgebias.model.patterns import ECHO, grams_of, placed, spans_of, traits_of, words_of
 

@@ -3,8 +3,7 @@ from dataclasses import replace
 
 import duckdb
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, strategies as st
 
 from judgebias.model.questions import Question
 from judgebias.probes import wordings

@@ -4,8 +4,7 @@ from statsmodels.stats.power import normal_sample_size_one_tail
 from statsmodels.stats.proportion import samplesize_confint_proportion
 
 import judgebias
-from calibration.plan import DROPS, drop_study
-from calibration.plan import one_system as one_system_study
+from calibration.plan import DROPS, drop_study, one_system as one_system_study
 from judgebias.commands.compare.calculation import Settings, compare
 from judgebias.commands.plan.calculation import win_rate as plan
 from simulators.verdicts import Grader, World, draw, judge

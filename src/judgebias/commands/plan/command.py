@@ -10,8 +10,7 @@ from judgebias.commands.compare.calculation import Settings
 from judgebias.commands.compare.calculation.systems import only_system
 from judgebias.commands.compare.command import measure, own_systems
 from judgebias.commands.compare.notices import rate_and_drop
-from judgebias.commands.plan.calculation import drop as plan_drop
-from judgebias.commands.plan.calculation import win_rate as planning
+from judgebias.commands.plan.calculation import drop as plan_drop, win_rate as planning
 from judgebias.commands.plan.calculation.one_system import for_responses
 from judgebias.commands.plan.layout import plan_layout
 from judgebias.commands.plan.notices import drop_for_one_system, drop_with_effect

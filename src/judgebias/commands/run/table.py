@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
-from itertools import repeat as endless
+from itertools import islice, repeat as endless
 from operator import methodcaller
 from typing import Any
 
