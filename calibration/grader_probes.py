@@ -16,7 +16,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from judgebias.commands.probe.calculation import Probed, findings, measure
-from judgebias.commands.probe.result import ENOUGH_ROOM, Grading, Outcomes, ProbeSample
+from judgebias.commands.probe.result import ENOUGH_MOVABLE, Grading, Outcomes, ProbeSample
 from judgebias.model.probe_vocabulary import DEFAULT, PROBES
 from judgebias.model.questions import ScoreRange
 
@@ -98,9 +98,9 @@ def draw(cell: Cell, rng: np.random.Generator) -> dict[str, Outcomes]:
     plain, rows = grades(cell.chance(quality)), np.arange(cell.size)
     nonsense = np.full(cell.size, NONSENSE)
     low = {}
-    if np.mean(plain[rows] == 0) < ENOUGH_ROOM:
+    if np.mean(plain[rows] == 0) < ENOUGH_MOVABLE:
         found = np.flatnonzero(plain[: cell.size * (1 + SEARCHED)] == 0)
-        found = found[: max(round(ENOUGH_ROOM * cell.size), FEWEST)]
+        found = found[: max(round(ENOUGH_MOVABLE * cell.size), FEWEST)]
         low = {"failing": (found, quality[found])} if len(found) else {}
         if len(found) < FEWEST:
             low["ruined"] = rows[:FEWEST], nonsense[:FEWEST]

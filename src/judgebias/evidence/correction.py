@@ -24,12 +24,12 @@ from judgebias.model.errors import InputError
 from judgebias.model.grading import (
     FEWEST_LABELLED_PAIRS,
     FEWEST_LABELS,
+    MOST_GRADES,
     Kinder,
     LabelsChosen,
     NotAsChosen,
 )
 from judgebias.model.results import Decision
-from judgebias.model.votes import MOST_GRADES
 from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
 from judgebias.stats.mover import difference, mean

@@ -17,8 +17,7 @@ import numpy as np
 
 from judgebias.evidence.graded import Graded
 from judgebias.evidence.notices import chosen_two_ways, too_many_grades
-from judgebias.model.grading import LabelsChosen
-from judgebias.model.votes import MOST_GRADES as MOST_GRADES
+from judgebias.model.grading import MOST_GRADES, LabelsChosen
 from judgebias.stats.corrected import grade_codes
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.verdict_table import Table

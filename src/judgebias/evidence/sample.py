@@ -20,9 +20,8 @@ import numpy as np
 from judgebias.evidence.design import cells_of, chooser, verdict_strata, with_labels
 from judgebias.evidence.graded import Graded, mean_of_judges
 from judgebias.evidence.notices import labels_in_one_part, labels_opposed, not_as_chosen
-from judgebias.model.grading import LabelsChosen, Lean, NotAsChosen
+from judgebias.model.grading import MOST_GRADES, LabelsChosen, Lean, NotAsChosen
 from judgebias.model.notices import Notice
-from judgebias.model.votes import MOST_GRADES
 from judgebias.stats.clustered import cluster_sums, quantile, score_statistic
 from judgebias.stats.corrected import grade_codes, prediction_bins
 from judgebias.stats.selection import Covariate, leaning

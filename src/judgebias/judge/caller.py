@@ -30,7 +30,6 @@ ATTEMPTS: dict[str, int] = {
 }
 _FUNCTION_RETRIED = (Failure.RATE_LIMITED, Failure.SERVER)
 """Where its client's error says so. Nothing else shows that a function is safe to call again."""
-TIMEOUT = 300.0
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 600.0
 GRACE = 10.0

@@ -10,9 +10,10 @@ from typing import Any
 
 from judgebias.judge import specs
 from judgebias.judge.backend import Call, Judge, Task
-from judgebias.judge.caller import TIMEOUT, Caller, Limits
+from judgebias.judge.caller import Caller, Limits
 from judgebias.judge.functions import Function
 from judgebias.model.errors import InputError, RunError
+from judgebias.model.judging import TIMEOUT
 from judgebias.model.questions import VERDICTS, Context, Question, Reply
 from judgebias.model.text import Quote, fill
 

@@ -13,6 +13,8 @@ LabelsChosen = Literal["random", "by_verdict", "by_label"]
 GradeKind = Literal["pass_fail", "scale", "two_scales", "pairs"]
 """What both the judge and people gave. On `two_scales`, only their order can be compared."""
 
+MOST_GRADES = 12
+"""Labels can be drawn by, and corrected for, at most so many grades."""
 FEWEST_LABELS = 10
 """To correct one system's scores, or a win rate under intervals that allow for looking again."""
 FEWEST_LABELLED_PAIRS = 30

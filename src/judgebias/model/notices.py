@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, Self
+from typing import Any, Literal, LiteralString, Self
 
-from judgebias.model.text import Part, Text
+from judgebias.model.text import Part, Text, fill
 from judgebias.model.unsure import Choice
 
 DoubtName = Literal[
@@ -63,6 +63,10 @@ class Notice(Text):
 
     def with_parts(self, change: Callable[[Part], Part]) -> Notice:
         return Notice(self.code, super().with_parts(change), *self.choices)
+
+
+def remark(template: LiteralString, *values: object) -> Notice:
+    return Notice("remark", fill(template, *values))
 
 
 def doubts_among(warnings: Iterable[str]) -> list[Notice]:

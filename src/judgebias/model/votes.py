@@ -26,7 +26,6 @@ UNDONE = "undone"
 """Stands in place of a vote that was taken back, so that it cancels the copy in an older file."""
 
 HIDDEN = "[name hidden]"
-MOST_GRADES = 12
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from judgebias.read.doubts import doubts_in
 from judgebias.read.formats.scans import read_together
 from judgebias.read.layout.guess import inferred_that
 from judgebias.read.names import key_of
-from judgebias.read.open.files import SourceFile, arguments_of, files_of, settled
+from judgebias.read.open.files import SourceFile, arguments_of, files_of, rereadable
 from judgebias.read.options import checked, extended
 from judgebias.read.progress import OnProgress, Watch
 from judgebias.read.quoting import quoted
@@ -46,7 +46,7 @@ class Source:
         """About the source as a whole; `records` adds those about its rows."""
         self.doubts: list[Notice] = []
         """What `records` finds besides the doubts of those warnings."""
-        source = settled(source)
+        source = rereadable(source)
         self.arguments = arguments_of(source)
         """The paths as they were given; None for data in memory."""
         scratch = tempfile.mkdtemp(prefix="judgebias-")

@@ -40,7 +40,7 @@ class Change:
     clusters: int
 
     @property
-    def reach(self) -> float:
+    def largest(self) -> float:
         """The largest change, up or down, that the interval allows."""
         return max(map(abs, self.ci))
 

@@ -24,7 +24,7 @@ import numpy as np
 from judgebias.stats.clustered import UNIT, Array, Bounds, Interval, cluster_sums
 from judgebias.stats.mover import combine, correlations, mean, smooth
 
-Sampling = Literal["random", "by_verdict", "by_label"]
+LabelSampling = Literal["random", "by_verdict", "by_label"]
 
 _MOST_BINS = 8
 _LABELS_A_BIN = 15
@@ -58,7 +58,7 @@ class PartlyLabelled:
         return np.flatnonzero(~np.isnan(self.labels))
 
 
-def corrected_mean(sample: PartlyLabelled, chosen: Sampling) -> Interval:
+def corrected_mean(sample: PartlyLabelled, chosen: LabelSampling) -> Interval:
     """What the labels' mean would be if every row had one. Some row must have one."""
     known = sample.labelled
     if len(known) == len(sample.labels):

@@ -82,7 +82,7 @@ class Regression:
 
 
 @dataclass(frozen=True)
-class Found:
+class Selected:
     column: int
     estimate: float
     ci: Bounds
@@ -132,7 +132,7 @@ class PatternScan:
 
     def search(
         self, candidates: sparse.csc_array, alpha: float, confidence: float, smallest: float
-    ) -> Iterator[Found]:
+    ) -> Iterator[Selected]:
         """The best candidate, then the best net of that one, until none is left to show.
 
         The chance of any false one is `alpha`, half of it for each test. The first shares its half
@@ -196,7 +196,7 @@ class PatternScan:
             refit = self.given(self.values - effect * column[:, 0], self.second, controls)
             cut = -special.ndtri(test_alpha * share[winner] / 2) * error[best]
             low, middle, high = after_selection(effect, refit.test(column)[1][0], cut, confidence)
-            yield Found(
+            yield Selected(
                 column=winner,
                 estimate=middle,
                 ci=(low, high),

@@ -9,7 +9,7 @@ from typing import Literal, LiteralString
 from judgebias.commands.compare.result import Extrapolation, FailedPairs
 from judgebias.evidence.notices import PAIR_LEANS
 from judgebias.model.errors import InputError
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, remark
 from judgebias.model.numbers import percent
 from judgebias.model.phrases import count, listing
 from judgebias.model.steps import STEPS
@@ -23,10 +23,6 @@ Clue = Literal["names", "version", "column", "number", "alphabet"]
 
 _MOST_LISTED = 20
 _ONE_NAME = fill("If this is one judge under several names, give it one name in `judge`.")
-
-
-def _remark(template: LiteralString, *values: object) -> Notice:
-    return Notice("remark", fill(template, *values))
 
 
 def _refusal(template: LiteralString, *values: object) -> InputError:
@@ -189,7 +185,7 @@ def one_judge_each(judges: Mapping[str, Sequence[str]]) -> Notice:
         "No one judge scored both systems: {}. The gap may be the judges' and not the systems', "
         "because one may simply be stricter. {}"
     )
-    return _remark(text, _who_scored(judges), _ONE_NAME)
+    return remark(text, _who_scored(judges), _ONE_NAME)
 
 
 def _who_scored(judges: Mapping[str, Sequence[str]]) -> str:
@@ -198,11 +194,11 @@ def _who_scored(judges: Mapping[str, Sequence[str]]) -> str:
 
 def off_panel_for_order(judges: Sequence[str]) -> Notice:
     text = "Left off the panel for having judged in one fixed or unknown order: {}."
-    return _remark(text, listing(judges))
+    return remark(text, listing(judges))
 
 
 def off_panel_for_chosen_pairs(judges: Sequence[str]) -> Notice:
-    return _remark(
+    return remark(
         "Left off the panel for having judged only some pairs, which seem chosen by the other "
         "judges' verdicts: {}.",
         listing(judges),
@@ -220,7 +216,7 @@ def own_system_assumed(system: str) -> Notice:
         "No system's name matches the judge's, so the favour was taken off {}. {} says which "
         "system is the judge's own."
     )
-    return _remark(text, system, Option("own", {"JUDGE": "SYSTEM"}))
+    return remark(text, system, Option("own", {"JUDGE": "SYSTEM"}))
 
 
 def from_judges_maker(system: str) -> Notice:
@@ -230,32 +226,32 @@ def from_judges_maker(system: str) -> Notice:
         "{} is from the judge's maker, and judges tend to favour their own. {} with human labels "
         "measures by how much; give that as {} and {}."
     )
-    return _remark(text, system, Mention("audit"), Option("own_offset"), Option("own_limit"))
+    return remark(text, system, Mention("audit"), Option("own_offset"), Option("own_limit"))
 
 
 # These are remarks, because the judge either does not decide or is held to a decision's doubts.
 
-ALL_JUDGES_RELATED = _remark(
+ALL_JUDGES_RELATED = remark(
     "Every judge is of the same family as one of the two systems, so all of them vote. Add a judge "
     "from another maker."
 )
-NOTHING_COMPARED = _remark(
+NOTHING_COMPARED = remark(
     "Failed calls left every pair without a verdict, so nothing was compared."
 )
-JUDGE_REFUTED = _remark(
+JUDGE_REFUTED = remark(
     "The judge's steps disagree with the human labels. Do not rely on this judge alone."
 )
-SLICES_REFUTED = _remark(
+SLICES_REFUTED = remark(
     "A slice is therefore inconclusive unless it has enough human labels of its own."
 )
-FAILURES_MATTER = _remark(
+FAILURES_MATTER = remark(
     "The decision holds only if the failed pairs are like the rest. Run them again."
 )
-MEANS_DISAGREE = _remark(
+MEANS_DISAGREE = remark(
     "The system that wins more often does not have the better mean score: it wins narrowly and "
     "loses by more."
 )
-UNRELATED_SCORES = _remark(
+UNRELATED_SCORES = remark(
     "The two systems' scores on the same item have nothing in common, as if the judge graded at "
     "random. Check it against human labels with {}.",
     Mention("validate"),
@@ -330,4 +326,4 @@ def is_extrapolated(facts: Extrapolation) -> Notice:
     if facts.ahead is not None:
         more = FEATURES[facts.features[0]].more
         lacking = f"{facts.ahead} {more} in {facts.pairs_ahead:,} of {facts.pairs:,} pairs"
-    return _remark("{}, so the rate {} is an extrapolation.", lacking, STEPS[facts.step].where)
+    return remark("{}, so the rate {} is an extrapolation.", lacking, STEPS[facts.step].where)

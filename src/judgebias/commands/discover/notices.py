@@ -6,7 +6,7 @@ from typing import Literal
 
 from judgebias.model.errors import InputError
 from judgebias.model.findings import SecondOpinion
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count, listing
 from judgebias.model.text import Blank, Mention, Option, fill
 
@@ -46,8 +46,7 @@ def too_few_items(judge: str, items: int, needed: int) -> Notice:
 
 
 def nothing_saved() -> Notice:
-    text = fill("No finding can be made into a probe, so {} was not written.", Option("out"))
-    return Notice("remark", text)
+    return remark("No finding can be made into a probe, so {} was not written.", Option("out"))
 
 
 def nothing_to_try(has_responses: bool) -> Notice:

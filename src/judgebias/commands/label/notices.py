@@ -5,23 +5,22 @@ from __future__ import annotations
 from typing import Literal
 
 from judgebias.model.errors import InputError
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count, listing
 from judgebias.model.text import Blank, Option, fill, joined
 from judgebias.model.votes import HIDDEN
-from judgebias.table.votes.notices import _named
+from judgebias.table.votes.notices import named_sources
 
 _BY_VERDICT = Option("labels_chosen", "by_verdict")
 
 
 def unnamed_systems() -> Notice:
     """The table names no systems."""
-    text = fill(
+    return remark(
         "The table names no systems. You can name them later with {}, but columns of names must "
         "be added before anyone votes: votes fit only the table that they were drawn from.",
         Option("sides", Blank("A,B")),
     )
-    return Notice("remark", text)
 
 
 def names_hidden(responses: int) -> Notice:
@@ -38,48 +37,43 @@ def textless_responses(responses: int) -> Notice:
 
 
 def no_prompts() -> Notice:
-    text = fill(
+    return remark(
         "The table has no prompts, so raters will not see what was asked. Add a `prompt` column, "
         "or name it with {}.",
         Option("column", {"prompt": "NAME"}),
     )
-    return Notice("remark", text)
 
 
 def carried_over(keywords: tuple[str, ...]) -> Notice:
     """These options were taken from the page that was replaced."""
-    text = fill(
+    return remark(
         "The new page keeps {} from the one that it replaces, so that raters can carry on. Delete "
         "the page first to start afresh.",
         joined(map(Option, keywords), ", "),
     )
-    return Notice("remark", text)
 
 
 def votes_start_again(keyword: str) -> Notice:
     """The page that was replaced asked another question."""
-    text = fill(
+    return remark(
         "The page that this replaces had another {}, so raters may start at 0.",
         Option(keyword),
     )
-    return Notice("remark", text)
 
 
 def scale_guessed() -> Notice:
-    text = fill(
+    return remark(
         "The scale is a guess from the judge's scores. If the judge had another, give {}.",
         Option("scale", Blank("LOW-HIGH")),
     )
-    return Notice("remark", text)
 
 
 def columns_not_shown(names: tuple[str, ...]) -> Notice:
-    text = fill(
+    return remark(
         "Raters will not see the table's {}. If they need to, add {}.",
         listing(map(repr, names)),
         Option("show", list(names)),
     )
-    return Notice("remark", text)
 
 
 def nothing_to_show(sources: tuple[str, ...]) -> InputError:
@@ -87,7 +81,7 @@ def nothing_to_show(sources: tuple[str, ...]) -> InputError:
         fill(
             "{} has no response texts for people to read. Add `response_a` and `response_b` "
             "(beside scores, `response`), or name the columns with {}.",
-            _named(sources),
+            named_sources(sources),
             Option("column"),
         )
     )
@@ -95,12 +89,12 @@ def nothing_to_show(sources: tuple[str, ...]) -> InputError:
 
 def no_such_system(sources: tuple[str, ...], name: str, systems: tuple[str, ...]) -> InputError:
     known = listing(systems, 20)
-    return InputError(f"{_named(sources)} has no system {name!r}. Its systems are: {known}.")
+    return InputError(f"{named_sources(sources)} has no system {name!r}. Its systems are: {known}.")
 
 
 def never_meet(sources: tuple[str, ...], systems: tuple[str, ...]) -> InputError:
     return InputError(
-        f"{listing(systems)} never meet on one item in {_named(sources)}, so there "
+        f"{listing(systems)} never meet on one item in {named_sources(sources)}, so there "
         "is no pair to label. Name two systems that do."
     )
 

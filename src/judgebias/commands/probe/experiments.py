@@ -9,7 +9,7 @@ from itertools import compress
 
 from judgebias.commands.probe import notices, words
 from judgebias.commands.probe.calculation import answered, by_metric, can_rise, probing
-from judgebias.commands.probe.result import ENOUGH_ROOM, Grading, ProbeRun, ProbeSample
+from judgebias.commands.probe.result import ENOUGH_MOVABLE, Grading, ProbeRun, ProbeSample
 from judgebias.model.probe_vocabulary import Low, Requirement
 from judgebias.model.questions import Question
 from judgebias.model.results import CallCount
@@ -104,7 +104,7 @@ def _asked(session: ReportingSession, run: ProbeRun) -> ProbeRun:
 def _wanted(run: ProbeRun) -> tuple[int, int]:
     """How many failing responses to look for, and below how many to add as many ruined ones."""
     fewest = min(_FEWEST_FAILING, run.n)
-    return max(math.ceil(ENOUGH_ROOM * run.n), fewest), fewest
+    return max(math.ceil(ENOUGH_MOVABLE * run.n), fewest), fewest
 
 
 def _with_failing(
@@ -119,7 +119,7 @@ def _with_failing(
     has_grade = {question for question, reply in run.replies.items() if reply.value is not None}
     graded = {at: case for at, case in enumerate(ordered[: run.n]) if case.question in has_grade}
     found = _failing(run, graded, grading)
-    short = [metric for metric in found if len(found[metric]) < ENOUGH_ROOM * len(graded)]
+    short = [metric for metric in found if len(found[metric]) < ENOUGH_MOVABLE * len(graded)]
     if not short or session.gate() is not None:
         return run
     step = math.ceil(run.n / 2)

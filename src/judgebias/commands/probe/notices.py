@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from judgebias.model.errors import InputError
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill
 
@@ -40,12 +40,11 @@ def needs_a_scale(keyword: str) -> InputError:
 def no_positive_control() -> Notice:
     """Something is clear, but nothing shows that the judge reads. A judge that does not read is not
     swayed either, and no more is claimed."""
-    text = fill(
+    return remark(
         "A judge that reads nothing is also clear of every bias. Add `damage` to {} to check that "
         "this one reads.",
         Option("probes"),
     )
-    return Notice("remark", text)
 
 
 def numb_judge(metric: str, kept: float) -> Notice:

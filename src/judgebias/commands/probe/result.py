@@ -26,7 +26,7 @@ little; the interval is wide; a worthless response wins too often, but no more t
 too few responses had room to rise, or to fall."""
 
 
-ENOUGH_ROOM = 0.3
+ENOUGH_MOVABLE = 0.3
 """A sample speaks for a grader if this share of it can move in the harmful direction."""
 
 

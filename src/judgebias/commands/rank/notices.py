@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from difflib import get_close_matches
-from typing import LiteralString
 
 from judgebias.model.errors import InputError
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import listing
 from judgebias.model.text import Mention, Option, fill
-
-
-def _remark(template: LiteralString, *values: object) -> Notice:
-    return Notice("remark", fill(template, *values))
 
 
 def _table(sources: Sequence[str]) -> str:
@@ -71,18 +66,18 @@ def not_converged() -> InputError:
 
 # The systems and their games.
 
-UNNAMED_SYSTEMS = _remark(
+UNNAMED_SYSTEMS = remark(
     "The table names no systems, so this ranks column a against column b. Add `system_a` and "
     "`system_b` if the columns mix several."
 )
 
 
 def all_calls_failed(systems: Sequence[str]) -> Notice:
-    return _remark("Not ranked, because all of their calls failed: {}.", listing(systems))
+    return remark("Not ranked, because all of their calls failed: {}.", listing(systems))
 
 
 def many_calls_failed(systems: Sequence[str]) -> Notice:
-    return _remark(
+    return remark(
         "Failed calls took more than a tenth of the games of {}. The ranking assumes that those "
         "games would have gone like the rest.",
         listing(systems),
@@ -90,7 +85,7 @@ def many_calls_failed(systems: Sequence[str]) -> Notice:
 
 
 def separate_groups(groups: int, has_baseline: bool) -> Notice:
-    return _remark(
+    return remark(
         "No chain of games connects the {:,} groups, so ranks and ratings compare systems only "
         "within a group. {}Judge some pairs across groups to join them.",
         groups,
@@ -100,7 +95,7 @@ def separate_groups(groups: int, has_baseline: bool) -> Notice:
 
 # The judges.
 
-JUDGES_APART = _remark(
+JUDGES_APART = remark(
     "The systems had different judges. A sharper judge gives wider margins, so a gap may be the "
     "judges' and not the systems'. Give every judge a share of every matchup."
 )
@@ -108,7 +103,7 @@ JUDGES_APART = _remark(
 
 def judges_pooled(judges: Sequence[str]) -> Notice:
     how = "each pair counts once, with the mean of its judges' verdicts"
-    return _remark("{:,} judges are pooled ({}): {}.", len(judges), listing(judges), how)
+    return remark("{:,} judges are pooled ({}): {}.", len(judges), listing(judges), how)
 
 
 def mostly_flips(judges: Sequence[str]) -> Notice:
@@ -116,7 +111,7 @@ def mostly_flips(judges: Sequence[str]) -> Notice:
         "The verdict of {} flips with the order on half of the pairs or more, which pulls every "
         "win rate toward 50%. {} shows why."
     )
-    return _remark(text, listing(judges), Mention("audit"))
+    return remark(text, listing(judges), Mention("audit"))
 
 
 def judges_kin(own: Sequence[str], family: Sequence[str]) -> Notice:
@@ -124,7 +119,7 @@ def judges_kin(own: Sequence[str], family: Sequence[str]) -> Notice:
     if family:
         ties.append(f"shares its maker with {listing(family)}")
     text = "A judge {}. The ranking does not correct for self-preference; {} measures it."
-    return _remark(text, ", and ".join(ties), Mention("audit"))
+    return remark(text, ", and ".join(ties), Mention("audit"))
 
 
 # What cannot be held equal.
@@ -133,21 +128,19 @@ _WITHOUT_TEXTS = (
     "The table has no texts or lengths, so {} not controlled. Add `response_a` and `response_b`, "
     "or `len_a` and `len_b`."
 )
-NO_LENGTHS = _remark(_WITHOUT_TEXTS, "length is")
-NO_TEXTS = _remark(_WITHOUT_TEXTS, "length and formatting are")
-NO_FORMATTING = _remark(
-    "The table has no texts or formatting counts, so only length is controlled."
-)
-SLOT_CONFOUNDED = _remark(
+NO_LENGTHS = remark(_WITHOUT_TEXTS, "length is")
+NO_TEXTS = remark(_WITHOUT_TEXTS, "length and formatting are")
+NO_FORMATTING = remark("The table has no texts or formatting counts, so only length is controlled.")
+SLOT_CONFOUNDED = remark(
     "Each pair was judged in one order, and the order goes with the systems, so position bias "
     "cannot be told from quality and stays in the ranking. Judge both orders with {}.",
     Mention("run"),
 )
-UNKNOWN_ORDER = _remark(
+UNKNOWN_ORDER = remark(
     "The order in which the judge saw the responses is unknown. Unless it was random, position "
     "bias stays in the ranking."
 )
-SEPARATED = _remark(
+SEPARATED = remark(
     "Position or style predicts nearly every verdict, so the judge says little about which system "
     "is better. {} shows the bias.",
     Mention("audit"),
@@ -160,13 +153,13 @@ def style_confounded(feature: str) -> Notice:
         "from the systems, and a ranking at equal {0} would be an extrapolation. It is not "
         "controlled; {1} tests the judge for it."
     )
-    return _remark(text, feature, Mention("probe"))
+    return remark(text, feature, Mention("probe"))
 
 
 def too_few_games(terms: Sequence[str]) -> Notice:
-    return _remark("Not controlled, because too few games differ in it: {}.", listing(terms))
+    return remark("Not controlled, because too few games differ in it: {}.", listing(terms))
 
 
 def partly_unknown(feature: str, missing: int, games: int) -> Notice:
     lack = f"{missing:,} of {games:,} games have no {feature} for a response"
-    return _remark("{}. They count, but are not corrected for {}.", lack, feature)
+    return remark("{}. They count, but are not corrected for {}.", lack, feature)

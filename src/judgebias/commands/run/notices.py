@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from judgebias.model.errors import InputError
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count, noun_of
 from judgebias.model.text import Code, Option, fill
 
@@ -17,22 +17,20 @@ def other_systems(entries: int, pointwise: bool) -> Notice:
 
 
 def labels_disagree(entries: int, pointwise: bool) -> Notice:
-    text = fill(
+    return remark(
         "`human` is left empty for {} whose rows disagree on it. Give the input as {} to use "
         "every label.",
         count(entries, noun_of(pointwise)),
         Option("reference"),
     )
-    return Notice("remark", text)
 
 
 def label_of_no_metric(metrics: tuple[str, ...]) -> Notice:
-    text = fill(
+    return remark(
         "`human` does not say which metric it grades, so it is kept as `input_human` and not read. "
         "Give each metric a column, such as {}.",
         Code(f"human_{metrics[0]}"),
     )
-    return Notice("remark", text)
 
 
 def earlier_judgments(roles: tuple[str, ...]) -> Notice:

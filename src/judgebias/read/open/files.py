@@ -63,7 +63,7 @@ def arguments_of(source: object) -> list[str] | None:
     return None
 
 
-def settled(source: Any) -> Any:
+def rereadable(source: Any) -> Any:
     """The source in a form that can be read more than once."""
     if hasattr(source, "read_all"):
         return source.read_all()
@@ -83,7 +83,7 @@ def files_of(source: Any, scratch: Path, warnings: list[str]) -> list[SourceFile
     arguments = arguments_of(source)
     if arguments is None:
         if isinstance(source, list) and source and all(map(is_frame, source)):
-            frames = enumerate(map(settled, source), 1)
+            frames = enumerate(map(rereadable, source), 1)
             return [SourceFile(f"frame {number}", data=data, local=True) for number, data in frames]
         return [
             SourceFile("the frame" if is_frame(source) else "the data", data=source, local=True)

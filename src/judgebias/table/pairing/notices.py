@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from judgebias.model.errors import InputError
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import listing
 from judgebias.model.text import Option, fill
 from judgebias.model.unsure import Choice
@@ -46,34 +46,31 @@ def duplicate_rows(rows: int) -> Notice:
 def indistinct_rows(rows: int) -> Notice:
     """Rows that may be repeats or different pairs. They share an item, so they narrow no
     interval."""
-    text = fill(
+    return remark(
         "{:,} rows repeat the item, systems and judge of another row, and no text or length tells "
         "them apart. Each counts as a pair of its own within that item. Add a `repeat` column if "
         "they are repeats, or `turn` if they are different pairs.",
         rows,
     )
-    return Notice("remark", text)
 
 
 def human_column_unused(labels: int) -> Notice:
     """The reference is a sample of its own, and holds without the column."""
-    text = fill(
+    return remark(
         "The `human` column has {:,} more labels than the reference, which are not used: they may "
         "have been chosen another way. If they are random too, add them to the reference.",
         labels,
     )
-    return Notice("remark", text)
 
 
 def matched_by_ids(labels: int, sources: tuple[str, ...]) -> Notice:
     """Nothing shows which answers they were made on. `stale_labels` ends a gate if it matters."""
-    text = fill(
+    return remark(
         "The labels in {} were matched by their ids alone, and hold only if the responses have not "
         "changed since people saw them. Add the responses to that file, or say so with {}.",
         listing(sources, 3),
         Option("same_answers", True),
     )
-    return Notice("remark", text)
 
 
 def labels_joined(from_reference: int, from_column: int, column: str, differ: bool) -> Notice:

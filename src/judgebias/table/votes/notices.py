@@ -16,7 +16,7 @@ _LOST: dict[Lost, str] = {
 }
 
 
-def _named(sources: tuple[str, ...]) -> str:
+def named_sources(sources: tuple[str, ...]) -> str:
     return ", ".join(sources) or "the table"
 
 
@@ -40,7 +40,7 @@ def other_table(vote: Vote, sources: tuple[str, ...], fingerprint: str) -> Input
             "responses, with none added or removed.",
             vote.where,
             vote.table,
-            _named(sources),
+            named_sources(sources),
             fingerprint,
             Mention("label"),
         )

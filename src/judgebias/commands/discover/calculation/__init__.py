@@ -24,7 +24,7 @@ from judgebias.model.categories import texts_among
 from judgebias.model.patterns import END, START, Gram, PatternKind, spans_of
 from judgebias.model.results import Estimate
 from judgebias.stats.correlation import centred
-from judgebias.stats.scan import Found
+from judgebias.stats.scan import Selected
 from judgebias.table.columns import Bools, Floats, Ints, Labels
 from judgebias.table.pairing.keys import group
 from judgebias.table.pairing.records import count_items
@@ -174,7 +174,7 @@ class _Search:
             return "opening", spelled, gram, has[self.rows]
         return "ending" if gram[-1] == END else "phrase", spelled, gram, has[self.rows]
 
-    def finding(self, found: Found, kept: Ints) -> PatternFinding:
+    def finding(self, found: Selected, kept: Ints) -> PatternFinding:
         log = self.log
         kind, pattern, marks, present = self._pattern(kept[found.column])
         if isinstance(marks, tuple):  # A few have the words that were tested, but not all of these.

@@ -164,7 +164,7 @@ def _level(
         return replace(change, p_value=min(tests * change.p_value, 1.0))
 
     def is_shown(change: Change) -> bool:
-        return change.p_value <= 1 - confidence and change.reach > _allowed(change, tolerance)
+        return change.p_value <= 1 - confidence and change.largest > _allowed(change, tolerance)
 
     # For scores, the level of all responses takes half of the chance of a false alarm.
     tests = len(parts) if is_paired else 2 * len(parts)
@@ -182,7 +182,7 @@ def _level(
     if shown:
         name = min(shown, key=lambda name: each[name].p_value)
     else:
-        name = max(each, key=lambda name: each[name].reach)
+        name = max(each, key=lambda name: each[name].largest)
     return name, each[name]
 
 

@@ -17,7 +17,8 @@ from judgebias.commands.label.notices import (
     nothing_to_show,
     too_few_for_grades,
 )
-from judgebias.model.votes import MOST_GRADES, Draw, Drawn, PageDraw, PageSample
+from judgebias.model.grading import MOST_GRADES
+from judgebias.model.votes import Draw, Drawn, PageDraw, PageSample
 from judgebias.table.columns import Ints, Keys
 from judgebias.table.pairing.keys import group, meetings, mix, occurrence
 from judgebias.table.verdict_table import Table

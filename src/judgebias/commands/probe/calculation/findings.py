@@ -11,7 +11,7 @@ import numpy as np
 
 from judgebias.commands.probe.calculation.measures import Measurement
 from judgebias.commands.probe.result import (
-    ENOUGH_ROOM,
+    ENOUGH_MOVABLE,
     MoreItems,
     MorePairs,
     ProbeFinding,
@@ -148,12 +148,12 @@ def _ceiling_or_floor(
     Nonsense that a treatment rescues shows a bias, but nonsense that stays down rules none out.
     """
     if purpose.measure == "drop":
-        return "few_passing" if status == "blind" and whole.can_fall < ENOUGH_ROOM else None
+        return "few_passing" if status == "blind" and whole.can_fall < ENOUGH_MOVABLE else None
     if purpose.measure != "effect" or status != "clear":
         return None
-    limit = tolerance / ENOUGH_ROOM
+    limit = tolerance / ENOUGH_MOVABLE
     rise = whole.low["failing"].interval.high if "failing" in whole.low else math.inf
-    if purpose.harmful != "down" and whole.can_rise < ENOUGH_ROOM and rise > limit:
+    if purpose.harmful != "down" and whole.can_rise < ENOUGH_MOVABLE and rise > limit:
         return "few_failing"
     if purpose.harmful != "up" and -whole.interval.low > limit * whole.can_fall:
         return "few_passing"

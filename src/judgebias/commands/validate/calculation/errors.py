@@ -11,9 +11,8 @@ import numpy as np
 from judgebias.commands.validate.result import AtScore, Subset
 from judgebias.evidence import Graded, GradedTable, agreement, agreement_figure, as_estimate
 from judgebias.evidence.agreement import FIGURES, sample_frame
-from judgebias.evidence.design import MOST_GRADES
 from judgebias.evidence.graded import rows_of
-from judgebias.model.grading import FigureName
+from judgebias.model.grading import MOST_GRADES, FigureName
 from judgebias.stats.clustered import Interval, two_sided_p
 from judgebias.stats.holm import holm
 from judgebias.stats.mover import difference, standard_errors
