@@ -194,7 +194,7 @@ def raising(monkeypatch, error):
     def load(*_, **__):
         raise error
 
-    monkeypatch.setattr("judgebias.commands.audit.command.load", load)
+    monkeypatch.setattr("judgebias.commands.audit.command.load_for", load)
 
 
 def test_ctrl_c_is_quiet(cli, monkeypatch):

@@ -5,7 +5,7 @@ import shlex
 from cyclopts import App
 
 from judgebias.cli.options import signature_of
-from judgebias.model.options import KEYWORDS, Reading
+from judgebias.model.reading import KEYWORDS, Reading
 from judgebias.model.text import Option
 from judgebias.workflow.loading import load
 

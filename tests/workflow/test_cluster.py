@@ -17,7 +17,7 @@ from dask.utils import parse_bytes
 from distributed import LocalCluster
 
 from judgebias import InputError, RunError
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import workspace
 from judgebias.read.reduce.file import reduce_file

@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 
 from judgebias.model.flags import REPEATED, Declared, Flag, declared
 from judgebias.model.judging import Calls
-from judgebias.model.options import Reading
+from judgebias.model.reading import Reading
 from judgebias.model.text import written
 from judgebias.workflow.options import Parallel, Reported
 

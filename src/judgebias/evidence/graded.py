@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias.model.grading import GradeKind, LabelsChosen
-from judgebias.stats.clustered import UNIT, Bounds
+from judgebias.stats.clustered import UNIT, Bounds, hull
 from judgebias.table.columns import Bools, Floats, Ints, Labels, constant
 from judgebias.table.pairing import Paired, Pairs, Reference, Scores, Verdicts
 from judgebias.table.pairing.records import RowArrays, asked, on_all
@@ -179,7 +179,7 @@ def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]
         )
     grades = _grades(graded, pass_fail and all(map(_counts_passes, judges)))
     if grades.judged[1] - grades.judged[0] > _LONGEST_RUBRIC:
-        usual = _hull([_without_strays(one.score) for one in judges])
+        usual = hull(*(_without_strays(one.score) for one in judges))
         grades = replace(grades, usual=usual) if _has_strays(usual, judges) else grades
     return [replace(one, grades=grades) for one in graded]
 
@@ -301,9 +301,9 @@ def _joined(parts: Sequence[Graded]) -> Graded:
 
 def _grades(judges: Sequence[Graded], pass_fail: bool) -> Grades:
     scores = [_Values.of(one.score) for one in judges]
-    judged = _hull([one.bounds for one in scores])
+    judged = hull(*(one.bounds for one in scores))
     labels = [_Values.of(one.label) for one in judges]
-    labelled = _hull([one.bounds for one in labels])
+    labelled = hull(*(one.bounds for one in labels))
     whole = all(one.whole for one in scores)
     unit = judged[0] >= 0 and judged[1] <= 1
     pass_fail = pass_fail or (unit and whole)
@@ -321,7 +321,7 @@ def _grades(judges: Sequence[Graded], pass_fail: bool) -> Grades:
         peoples_scale = UNIT if unit_labels else _widened(labelled)
         step = _step(peoples_scale, all(one.whole for one in labels))
         return Grades("two_scales", judges_scale, peoples_scale, step)
-    both = UNIT if unit else _widened(_hull([judged, labelled]))
+    both = UNIT if unit else _widened(hull(judged, labelled))
     return Grades("scale", both, both, _step(both, whole))
 
 
@@ -363,10 +363,6 @@ def _counts_passes(scores: Scores) -> bool:
 def _has_yes_or_no_votes(graded: Graded) -> bool:
     votes = graded.reference
     return votes is None or not (np.abs(votes.mean * votes.votes - votes.for_a) > 1e-9).any()
-
-
-def _hull(ranges: Sequence[Bounds]) -> Bounds:
-    return min(low for low, _ in ranges), max(high for _, high in ranges)
 
 
 def _widened(bounds: Bounds) -> Bounds:

@@ -20,7 +20,7 @@ from judgebias.evidence.correction import Coverage, judged_mean, labels_mean, pe
 from judgebias.evidence.design import at_unlabelled_grades
 from judgebias.evidence.graded import Graded
 from judgebias.model.grading import FigureName, LabelsChosen, usual_scale
-from judgebias.stats.clustered import SIGNED, Bounds, Interval
+from judgebias.stats.clustered import SIGNED, Bounds, Interval, hull
 from judgebias.stats.mover import combine, difference, mean
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.pairing.keys import group
@@ -46,10 +46,6 @@ class Extremes:
         return Extremes(
             difference(self.lowest, other.highest), difference(self.highest, other.lowest)
         )
-
-
-def hull(*spans: Bounds) -> Bounds:
-    return min(low for low, _ in spans), max(high for _, high in spans)
 
 
 def with_absent_items(graded: Graded, absent: int) -> tuple[Graded, Ints]:

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Annotated, Any, Literal
 
 from judgebias.model.flags import REPEATED, Flag, keywords_of
-from judgebias.model.options import Names
+from judgebias.model.reading import Names
 
 Spec = str | Callable[..., object]
 """A function, or openai:MODEL, openai-responses:MODEL, anthropic:MODEL, path/to/file.py:NAME or

@@ -13,7 +13,7 @@ import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.results import Scale
 from judgebias.model.text import Option, fill
 from judgebias.read import spellings

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Option, fill
 from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.doubts import typable
@@ -51,7 +51,7 @@ class ScoresSeen:
 def direction_of(options: ReadSettings, name: str) -> str | None:
     """What `direction` says of a metric, or of the column of scores."""
     for same in (str, key_of):
-        for given, way in options.directions.items():
+        for given, way in options.direction.items():
             if same(given) == same(name):
                 return way
     return None
@@ -60,7 +60,7 @@ def direction_of(options: ReadSettings, name: str) -> str | None:
 def is_lower_better(options: ReadSettings, name: str) -> bool | None:
     """For one metric, by any of the three options; None if the user has not said."""
     way = direction_of(options, name)
-    return options.direction if way is None else way == "lower"
+    return options.said_lower_is_better if way is None else way == "lower"
 
 
 def _passes_at_one(reading: Reading) -> bool:

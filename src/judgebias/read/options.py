@@ -9,14 +9,13 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import (
+from judgebias.model.reading import (
     KEYWORDS,
     Assignments,
     CountedIn,
     Letters,
     OrderName,
     ReadSettings,
-    field_of,
 )
 from judgebias.model.text import Option, fill
 from judgebias.read import spellings
@@ -57,8 +56,8 @@ def checked(reading: Mapping[str, object], by: str | None = None) -> ReadSetting
             given[name] = _column_per(value)
         elif name in ("sheet", "by"):
             given[name] = str(value)
-    options = ReadSettings(**{field_of(name): value for name, value in given.items()})
-    for name, way in options.directions.items():
+    options = ReadSettings(**given)
+    for name, way in options.direction.items():
         if way not in ("lower", "higher"):
             raise _bad_meaning("direction", name, way, "lower or higher")
     if by is not None and key_of(by) in map(key_of, options.ignore):
@@ -90,7 +89,7 @@ def extended(options: ReadSettings, more: Iterable[Option]) -> ReadSettings:
     """The options as they would be if these were typed as well."""
     for option in more:
         keywords: Any = {option.keyword: option.value}
-        name = field_of(option.keyword)
+        name = option.keyword
         old, new = getattr(options, name), getattr(checked(keywords), name)
         if option.keyword in _ASSIGNMENTS:
             new = old | new

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import printable
+from judgebias.model.reading import ReadSettings
 from judgebias.read.doubts import doubts_in
 from judgebias.read.layout import messages
 from judgebias.read.layout.opening import open_rows

@@ -10,8 +10,8 @@ import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import count
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Blank, Option, Text, fill
 from judgebias.model.unsure import Unsure
 from judgebias.read.choices import for_reference

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import count
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Option, fill, joined
 from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.choices import for_files

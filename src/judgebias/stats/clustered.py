@@ -238,3 +238,8 @@ def _count_kinds(totals: Array, sizes: Array) -> Array | None:
             return None
         copies += np.bincount(steps[0] * _STEPS + steps[1], minlength=len(copies))
     return copies
+
+
+def hull(*spans: Bounds) -> Bounds:
+    """The smallest range that holds them all."""
+    return min(low for low, _ in spans), max(high for _, high in spans)

@@ -4,7 +4,7 @@ import json
 import random
 from dataclasses import dataclass, replace
 
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Option, parts_of
 from judgebias.read.formats import File, convert
 

@@ -14,7 +14,7 @@ from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
 from judgebias.workflow.command import command
 from judgebias.workflow.gates import findings_gate
-from judgebias.workflow.loading import load
+from judgebias.workflow.loading import load_for
 from judgebias.workflow.own import parse_own
 from judgebias.workflow.presented import FindingsResult
 
@@ -43,13 +43,7 @@ def audit(options: Options) -> AuditResult:
         Traceback (most recent call last):
         AssertionError: Bias was shown: position ...
     """
-    loaded = load(
-        options.source,
-        reference=options.reference,
-        by=options.by,
-        executor=options.executor,
-        **options.reading(),
-    )
+    loaded = load_for(options, options.source)
     judges = {judge for table in loaded.tables for judge in table.judge.names}
     systems = {system for table in loaded.tables for system in system_names(table)}
     owned = parse_own(options.own, judges, systems)

@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from judgebias.model.options import Reading
+from judgebias.model.reading import Reading
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import Parallel, Reported
 

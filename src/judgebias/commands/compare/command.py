@@ -22,7 +22,7 @@ from judgebias.workflow.bars import ALL, by_metric, names_of, parsed
 from judgebias.workflow.checks import check_between
 from judgebias.workflow.command import command
 from judgebias.workflow.gates import gate_of
-from judgebias.workflow.loading import Loaded, load
+from judgebias.workflow.loading import Loaded, load_for
 from judgebias.workflow.options import Bars, OwnOption
 from judgebias.workflow.own import parse_own
 from judgebias.workflow.presented import Presented
@@ -96,13 +96,7 @@ def compare(options: Options) -> CompareResult:
     """
     _check(options)
     gates = _Gates.of(options.require, options.max_drop)
-    loaded = load(
-        options.source,
-        reference=options.reference,
-        by=options.by,
-        executor=options.executor,
-        **options.reading(),
-    )
+    loaded = load_for(options, options.source)
     names = names_of(loaded.tables)
     bars = gates.for_metrics(names)
     parts: list[CompareResult] = []

@@ -28,7 +28,7 @@ from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
 from judgebias.workflow.destination import check_destination, check_distinct, files_read, save
 from judgebias.workflow.judging import FOR_SERVERS, ReportingSession, judge_files
-from judgebias.workflow.loading import Loaded, load
+from judgebias.workflow.loading import Loaded, load_for
 from judgebias.workflow.presented import Presented
 from judgebias.workflow.worksheet import Worksheet, open_worksheet
 from judgebias.write.seals import BLANK
@@ -82,7 +82,7 @@ def discover(options: Options) -> DiscoverResult:
     unused = [name for name in _NEED_A_JUDGE if getattr(options, name)]
     if options.judge is None and unused:
         raise notices.needs_a_judge(unused[0])
-    loaded = load(options.source, reference=options.reference, **options.reading())
+    loaded = load_for(options, options.source)
     table = loaded.single()
     if options.out is not None:
         if Path(options.out).suffix != ".json":

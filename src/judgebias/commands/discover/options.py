@@ -6,7 +6,7 @@ from typing import Annotated
 
 from judgebias.model.flags import Flag
 from judgebias.model.judging import Judging, Spec
-from judgebias.model.options import Reading
+from judgebias.model.reading import Reading
 from judgebias.model.text import Option, fill
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import Destination, Reported

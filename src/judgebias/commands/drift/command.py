@@ -17,7 +17,7 @@ from judgebias.report.document import Layout
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.command import command
 from judgebias.workflow.gates import findings_gate
-from judgebias.workflow.loading import Loaded, load
+from judgebias.workflow.loading import Loaded, load_for
 from judgebias.workflow.presented import FindingsResult
 
 
@@ -43,16 +43,7 @@ def drift(options: Options) -> DriftResult:
         >>> print(level.status, f"{level.before:.0%} to {level.after:.0%}")
         drift 60% to 70%
     """
-    old, new = (
-        load(
-            run,
-            reference=options.reference,
-            executor=options.executor,
-            one_of_two=True,
-            **options.reading(),
-        )
-        for run in (options.before, options.after)
-    )
+    old, new = (load_for(options, run, one_of_two=True) for run in (options.before, options.after))
     record = drift_between(
         old.tables,
         new.tables,

@@ -34,7 +34,7 @@ from judgebias.model.grading import FEWEST_LABELS, NotAsChosen
 from judgebias.model.notices import DoubtName, Notice
 from judgebias.model.results import CallCount, Claim, Decision, Estimate, Needs, Scale
 from judgebias.model.steps import StepName
-from judgebias.stats.clustered import UNIT, Bounds, Interval, quantile
+from judgebias.stats.clustered import UNIT, Bounds, Interval, hull, quantile
 from judgebias.stats.mover import combine, difference, standard_errors
 from judgebias.table.columns import Ints
 from judgebias.table.pairing.records import count_items
@@ -237,7 +237,7 @@ class _Criterion:
         if found is None:
             return None
         low, high = sorted(map(self.scale.as_given, found.span))
-        return missing.hull(span, (low, high))
+        return hull(span, (low, high))
 
     def _rate(
         self, name: StepName, found: Interval, items: Ints, bounds: Bounds, is_pass_rate: bool

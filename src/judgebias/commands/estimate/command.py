@@ -19,7 +19,7 @@ from judgebias.workflow.bars import by_metric, names_of, parsed
 from judgebias.workflow.checks import check_between
 from judgebias.workflow.command import command
 from judgebias.workflow.gates import gate_of
-from judgebias.workflow.loading import load
+from judgebias.workflow.loading import load_for
 from judgebias.workflow.options import Bars
 from judgebias.workflow.presented import Presented
 
@@ -70,13 +70,7 @@ def estimate(options: Options) -> EstimateResult:
         human_calibrated 67%
     """
     bars = parsed("require", options.require, 0.8)
-    loaded = load(
-        options.source,
-        reference=options.reference,
-        by=options.by,
-        executor=options.executor,
-        **options.reading(),
-    )
+    loaded = load_for(options, options.source)
     record = calculation.estimate(loaded.tables, loaded.references, options)
     record = replace(
         record,

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.options import Reading
+from judgebias.model.reading import Reading
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import SETS_THE_GATE, Bars, Parallel, Reported
 

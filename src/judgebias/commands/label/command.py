@@ -43,7 +43,7 @@ from judgebias.table.votes.criteria import criterion_of
 from judgebias.table.votes.responses import fingerprints
 from judgebias.workflow.command import command
 from judgebias.workflow.destination import check_destination, files_read, save_page
-from judgebias.workflow.loading import Loaded, load
+from judgebias.workflow.loading import Loaded, load_for
 from judgebias.workflow.presented import Presented
 
 _MOST = 5000
@@ -80,7 +80,7 @@ def label(options: Options) -> LabelResult:
     """
     _check(options)
     given, system, baseline = _settings(options), options.system, options.baseline
-    loaded, path = load(options.source, **options.reading()), Path(options.out).expanduser()
+    loaded, path = load_for(options, options.source), Path(options.out).expanduser()
     check_destination(path, "label", files_read(loaded.inputs))
     two = (system, baseline) if system is not None and baseline is not None else None
     compared = two or names_in(loaded.tables[0], judged=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.options import Names, Reading
+from judgebias.model.reading import Names, Reading
 from judgebias.model.text import Mention, Option, fill
 from judgebias.model.votes import PageDraw
 from judgebias.workflow import options as shared

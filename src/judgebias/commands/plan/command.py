@@ -20,7 +20,7 @@ from judgebias.commands.plan.words import explain_plan
 from judgebias.report.document import Layout
 from judgebias.workflow.checks import check_between
 from judgebias.workflow.command import command
-from judgebias.workflow.loading import load
+from judgebias.workflow.loading import load_for
 from judgebias.workflow.presented import Presented
 
 _USUAL_EFFECT = 0.05
@@ -64,9 +64,7 @@ def plan(options: Options) -> PlanResult:
         record = plan_drop.without_pilot(drop) if drop else planning.without_pilot(goal)
         return PlanResult._of(explain_plan(record))
 
-    loaded = load(
-        options.source, reference=options.reference, executor=options.executor, **options.reading()
-    )
+    loaded = load_for(options, options.source)
     table = loaded.single()
     if (single := only_system(table, options.system, options.baseline)) is None:
         _check_rates(effect, threshold)

@@ -13,7 +13,7 @@ from judgebias.commands.probe.result import ProbeRun
 from judgebias.commands.probe.table import call_rows
 from judgebias.judge import functions, loading
 from judgebias.judge.notices import over_cap
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.results import warned
 from judgebias.probes import catalogue, saved
 from judgebias.probes.cases import Case

@@ -8,9 +8,9 @@ from typing import Annotated
 from judgebias.model.errors import InputError
 from judgebias.model.flags import REPEATED, Flag
 from judgebias.model.judging import Judging, Spec
-from judgebias.model.options import Reading
 from judgebias.model.phrases import listing
 from judgebias.model.probe_vocabulary import DEFAULT, PROBES
+from judgebias.model.reading import Reading
 from judgebias.model.text import Option, fill
 from judgebias.probes.probe import Probe
 from judgebias.workflow import options as shared

@@ -14,7 +14,7 @@ from judgebias.commands.rank.result import Control, Ranking
 from judgebias.commands.rank.words import explain_rank
 from judgebias.report.document import Layout
 from judgebias.workflow.command import command
-from judgebias.workflow.loading import load
+from judgebias.workflow.loading import load_for
 from judgebias.workflow.presented import Presented
 
 
@@ -44,7 +44,7 @@ def rank(options: Options) -> RankResult:
     """
     if options.control not in get_args(Control):
         raise unknown_control(options.control)
-    loaded = load(options.source, executor=options.executor, **options.reading())
+    loaded = load_for(options, options.source)
     record = rank_table(
         loaded.single(),
         baseline=options.baseline,

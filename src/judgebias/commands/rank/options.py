@@ -5,7 +5,7 @@ from typing import Annotated
 
 from judgebias.commands.rank.result import Control
 from judgebias.model.flags import Flag
-from judgebias.model.options import Reading
+from judgebias.model.reading import Reading
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import Parallel, Reported
 

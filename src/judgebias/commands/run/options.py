@@ -7,7 +7,7 @@ from typing import Annotated
 from judgebias.model.errors import InputError
 from judgebias.model.flags import Flag
 from judgebias.model.judging import Judging
-from judgebias.model.options import Reading
+from judgebias.model.reading import Reading
 from judgebias.model.text import Mention, Option, fill
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import Destination

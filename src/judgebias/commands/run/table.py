@@ -11,8 +11,8 @@ from typing import Any
 from judgebias.commands.run.notices import earlier_judgments, label_of_no_metric, labels_disagree
 from judgebias.judge.fields import logged
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
 from judgebias.model.questions import VERDICTS, Question, Reply, identifier
+from judgebias.model.reading import ReadSettings
 from judgebias.model.stored import VERSION
 from judgebias.model.vocabulary import COUNTED
 from judgebias.read.meanings import is_lower_better

@@ -26,7 +26,7 @@ from judgebias.workflow.checks import check_between
 from judgebias.workflow.command import command
 from judgebias.workflow.destination import files_read
 from judgebias.workflow.gates import gate_of
-from judgebias.workflow.loading import load
+from judgebias.workflow.loading import load_for
 from judgebias.workflow.presented import Presented
 
 _NAMES: tuple[FigureName, ...] = get_args(FigureName)
@@ -69,13 +69,7 @@ def validate(options: Options) -> ValidateResult:
     """
     check_between("coverage", options.coverage, 0, 1, "0.9")
     required = _required(options.require)
-    loaded = load(
-        options.source,
-        reference=options.reference,
-        by=options.by,
-        executor=options.executor,
-        **options.reading(),
-    )
+    loaded = load_for(options, options.source)
     loaded.check_one_kind()
     check_out(options.out, options.html, files_read(loaded.inputs))
     record, reviews = calculation.validate(loaded.tables, loaded.references, options)

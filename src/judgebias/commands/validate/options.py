@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.options import Names, Reading
+from judgebias.model.reading import Names, Reading
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import SETS_THE_GATE, Destination, Parallel, Reported
 

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import printable
+from judgebias.model.reading import ReadSettings
 from judgebias.read import limits
 from judgebias.read.formats.entry import JsonObject
 from judgebias.read.names import key_of

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Blank, Code, Option, Quote, fill
 from judgebias.read import spellings
 from judgebias.read.doubts import ignoring, naming

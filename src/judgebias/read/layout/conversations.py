@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.read.layout.roles import as_json, find
 from judgebias.read.layout.rows import RowCheck, Rows
 from judgebias.read.open import cells

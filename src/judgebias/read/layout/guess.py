@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.unsure import Choice
 from judgebias.read.doubts import typable
 from judgebias.read.layout.infer.proposal import Proposal

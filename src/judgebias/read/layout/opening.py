@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.votes import VOTES_MARKER
 from judgebias.read.formats.scans import scan_file

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.read.open.scan import Column, Scan
 
 TABLE_VERSION = 2

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.read import limits
 from judgebias.read.open.json_table import rows_of_object
 from judgebias.read.open.narrow_floats import as_decimals, as_doubles

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.read import limits
 from judgebias.read.names import header_likeness
 from judgebias.read.open.json_records import json_records

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.read.open.batches import as_one_file
 from judgebias.read.open.delimited import scan_delimited
 from judgebias.read.open.files import SourceFile

@@ -13,8 +13,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import printable
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.unsure import Choice
 from judgebias.read import limits

@@ -9,8 +9,8 @@ import numpy as np
 
 from judgebias.model.categories import is_name
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import count, printable
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Blank, Option, fill, quotation
 from judgebias.model.unsure import Choice
 from judgebias.read import limits, spellings

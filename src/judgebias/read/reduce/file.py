@@ -10,8 +10,8 @@ import duckdb
 import numpy as np
 
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import count, printable
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import fill
 from judgebias.model.unsure import Choice
 from judgebias.model.vocabulary import COUNTED, FEATURES

@@ -9,7 +9,7 @@ import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Option, fill
 from judgebias.read import limits
 from judgebias.read.names import key_of
@@ -42,7 +42,7 @@ def merge(parts: Sequence[FileTable], options: ReadSettings) -> list[Table]:
 
 def _check_directions(scored: list[Reading], options: ReadSettings) -> None:
     names = sorted({reading.score_name for reading in scored})
-    for name in options.directions:
+    for name in options.direction:
         if names and key_of(name) not in map(key_of, names):
             template = "{} names {}, which was not scored. The scores are of {}."
             raise InputError(fill(template, Option("direction"), quoted(name), listed(names)))

@@ -10,8 +10,8 @@ from typing import cast, get_args
 from unicodedata import normalize
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import printable
+from judgebias.model.reading import ReadSettings
 from judgebias.model.votes import (
     DRAW_COLUMNS,
     GRADE_COLUMNS,

@@ -29,12 +29,11 @@ from judgebias.commands.compare.result import (
 )
 from judgebias.evidence import against
 from judgebias.evidence.correction import may_be_stale
-from judgebias.evidence.missing import hull
 from judgebias.evidence.notices import stale_labels
 from judgebias.model.notices import DoubtName, Notice
 from judgebias.model.results import Claim, Decision, Estimate
 from judgebias.model.steps import StepName
-from judgebias.stats.clustered import Bounds
+from judgebias.stats.clustered import Bounds, hull
 
 _LEADS: Mapping[Decision, Lead] = {"better": "system", "worse": "baseline"}
 _ANSWERED_BY_A_STEP: tuple[DoubtName, ...] = ("style", "flips", "self_preference", "leniency")

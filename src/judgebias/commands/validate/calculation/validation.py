@@ -58,7 +58,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.grading import Agreement, FigureName, usual_scale
 from judgebias.model.notices import DoubtName, Notice
 from judgebias.model.results import Decision, Estimate, Needs
-from judgebias.stats.clustered import UNIT
+from judgebias.stats.clustered import UNIT, hull
 from judgebias.table.columns import Ints
 from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table
@@ -122,9 +122,7 @@ def _check(
         doubts = ("labels",)
     else:
         bars = (-bar, bar) if name == "leniency" else (bar, math.inf)
-        decision = evidence.against(
-            missing.hull(figure.ci, judge.spans.get(name, figure.ci)), *bars
-        )
+        decision = evidence.against(hull(figure.ci, judge.spans.get(name, figure.ci)), *bars)
         if decision != evidence.against(figure.ci, *bars):
             doubts = ("failures",) if judge.unscored else ("labels",)
     needs = None

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Blank, Option, fill
 from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.layout.arrange import holds_repeats

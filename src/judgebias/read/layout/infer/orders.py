@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 
 from judgebias.model.errors import InputError
-from judgebias.model.options import Letters
+from judgebias.model.reading import Letters
 from judgebias.model.text import Option, fill
 from judgebias.read import spellings
 from judgebias.read.layout.infer import signs

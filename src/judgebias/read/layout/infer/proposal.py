@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from judgebias.model.options import ReadSettings
 from judgebias.model.phrases import listing
+from judgebias.model.reading import ReadSettings
 from judgebias.read.layout.arrange import has_two_scores
 from judgebias.read.layout.infer import signs
 from judgebias.read.layout.roles import assign

@@ -238,7 +238,11 @@ def direction(proposal: Proposal) -> list[Proposal]:
     """If a rare fault is flagged wherever any other column is 1, those may be faults as well."""
     options = proposal.options
     fields = [proposal.sample[name] for name in options.column_per[1:]]
-    if options.direction is not None or options.directions or not all(f.is_flag for f in fields):
+    if (
+        options.said_lower_is_better is not None
+        or options.direction
+        or not all(f.is_flag for f in fields)
+    ):
         return []
     ones = {
         f: {at for at, v in enumerate(f.values) if spellings.flag(v or "") == 1} for f in fields

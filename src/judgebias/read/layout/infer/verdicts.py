@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from judgebias.model.options import ReadSettings
+from judgebias.model.reading import ReadSettings
 from judgebias.model.verdict_words import TABLE_ONLY_LADDER
 from judgebias.read import spellings
 from judgebias.read.layout.infer import codes, signs

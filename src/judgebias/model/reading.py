@@ -124,7 +124,7 @@ KEYWORDS = tuple(field.name for field in fields(Reading))
 
 
 @dataclass(frozen=True)
-class ReadSettings:
+class ReadSettings(Reading):
     """The keywords, checked and in one form, and what one source is told of the other."""
 
     column: Mapping[str, str] = field(default_factory=dict)
@@ -135,18 +135,8 @@ class ReadSettings:
     rows_in: tuple[str, ...] = ()
     verdict_values: Mapping[str, str] = field(default_factory=dict)
     score_values: Mapping[str, str] = field(default_factory=dict)
-    pass_at: float | None = None
-    directions: Mapping[str, str] = field(default_factory=dict)
-    """The keyword `direction`."""
-    lower_is_better: bool = False
-    higher_is_better: bool = False
-    same_answers: bool = False
-    order: OrderName | None = None
-    swapped_labels: Letters | None = None
+    direction: Mapping[str, str] = field(default_factory=dict)
     length_unit: CountedIn = "characters"
-    format: str | None = None
-    metric: str | None = None
-    sheet: str | None = None
 
     by: str | None = None
     labels_for: Literal["pairs", "scores"] | None = None
@@ -165,15 +155,15 @@ class ReadSettings:
     """Whether a folder's files are searched for outcomes that their names do not show."""
 
     @property
-    def direction(self) -> bool | None:
-        """Whether lower is better; None if the user said neither."""
+    def said_lower_is_better(self) -> bool | None:
+        """Of all metrics at once; None if the user said neither way."""
         return self.lower_is_better if self.lower_is_better or self.higher_is_better else None
 
     def given(self, beyond: Self | None = None) -> tuple[Option, ...]:
         """The keywords that would read the source again, or what they add to other options."""
         given, earlier = [], beyond or ReadSettings()
         for name in KEYWORDS:
-            value, before = getattr(self, field_of(name)), getattr(earlier, field_of(name))
+            value, before = getattr(self, name), getattr(earlier, name)
             if value == before:
                 continue
             if isinstance(value, Mapping):
@@ -187,7 +177,3 @@ class ReadSettings:
                 value = ",".join(value)
             given.append(Option(name, value))
         return tuple(given)
-
-
-def field_of(keyword: str) -> str:
-    return "directions" if keyword == "direction" else keyword
