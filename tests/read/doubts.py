@@ -5,7 +5,7 @@ import shlex
 from cyclopts import App
 
 from judgebias.cli.options import signature_of
-from judgebias.model.reading import KEYWORDS, Reading
+from judgebias.model.reading import KEYWORDS, ReadingOptions
 from judgebias.model.text import Option
 from judgebias.workflow.loading import load
 
@@ -16,7 +16,7 @@ def _command(**flags):
     """Only its options matter."""
 
 
-_command.__signature__ = signature_of(Reading)
+_command.__signature__ = signature_of(ReadingOptions)
 _APP.default(_command)
 
 

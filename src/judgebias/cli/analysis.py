@@ -14,7 +14,7 @@ from typing import Any
 from judgebias.cli.options import signature_of
 from judgebias.cli.output import Output, show
 from judgebias.model.errors import InputError, RunError
-from judgebias.model.flags import declared
+from judgebias.model.flags import declared_in
 from judgebias.model.judging import Judging
 from judgebias.model.text import joined
 
@@ -63,7 +63,7 @@ def _run(name: str, options: type, typed: dict[str, Any]) -> int:
 
 def _files_named(options: type, typed: dict[str, Any]) -> list[str]:
     files: list[str] = []
-    for name in (option.name for option in declared(options) if option.flag.is_argument):
+    for name in (option.name for option in declared_in(options) if option.flag.is_argument):
         files += [typed[name]] if isinstance(typed[name], str) else typed[name]
     return files + (typed.get("reference") or [])
 

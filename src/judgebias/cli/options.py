@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from judgebias.model.flags import REPEATED, Declared, Flag, declared
-from judgebias.model.judging import Calls
-from judgebias.model.reading import Reading
+from judgebias.model.flags import REPEATED, Declared, Flag, declared_in
+from judgebias.model.judging import Calling
+from judgebias.model.reading import ReadingOptions
 from judgebias.model.text import written
 from judgebias.workflow.options import Parallel, Reported
 
@@ -46,25 +46,25 @@ class _Scheduling:
 
 @dataclass(frozen=True, kw_only=True)
 class _Uncached:
-    heading = Calls.heading
+    heading = Calling.heading
 
     no_cache: Annotated[bool, Flag("Keep no reply, and reuse none.")] = False
 
 
 _ONLY_TYPED = {
-    Reading: _Printing,
+    ReadingOptions: _Printing,
     Reported: _Withholding,
     Parallel: _Scheduling,
-    Calls: _Uncached,
+    Calling: _Uncached,
 }
 """What the command line adds to a command that has each of these groups."""
 
 
 def signature_of(options: type) -> inspect.Signature:
-    typed = [option for option in declared(options) if not option.flag.only_in_python]
+    typed = [option for option in declared_in(options) if not option.flag.only_in_python]
     for group, more in _ONLY_TYPED.items():
         if issubclass(options, group):
-            typed += declared(more)
+            typed += declared_in(more)
     headings = list(dict.fromkeys(option.heading for option in typed if option.heading))
     headings.sort(key=lambda heading: heading == Reported.heading)
     groups = {heading: Group(heading, sort_key=place) for place, heading in enumerate(headings)}

@@ -50,7 +50,7 @@ class Declared:
     """That of the class that declares it. A command's own options have none."""
 
 
-def declared(options: Any) -> list[Declared]:
+def declared_in(options: Any) -> list[Declared]:
     """The fields of a class of options: its own, and then those of each base in turn."""
     by_name = {field.name: field for field in fields(options)}
     return [
@@ -78,7 +78,7 @@ def takes(
     """Gives a function the signature of a class of options, and their help in its docstring."""
 
     def described(function: Any) -> Any:
-        every = declared(options)
+        every = declared_in(options)
         returned = inspect.signature(function).return_annotation
         parameters = list(map(_parameter, every))
         function.__signature__ = inspect.Signature(parameters, return_annotation=returned)

@@ -117,7 +117,7 @@ class Debiasing:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Calls:
+class Calling:
     heading = "Calls"
 
     concurrency: Annotated[
@@ -145,15 +145,14 @@ class Calls:
             "FILE",
             typed=str,
             typed_default=".judgebias/cache.sqlite",
-            in_python="Without one, replies are kept only until the run is finished. None keeps "
-            "none.",
+            in_python="Without one, a command keeps replies until its run ends. None keeps none.",
         ),
     ] = Unsaid.UNSAID
     progress: Annotated[bool, Flag("Show progress on standard error.", only_in_python=True)] = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Judging(TheJudge, Debiasing, Calls):
+class Judging(TheJudge, Debiasing, Calling):
     def judging(self) -> dict[str, Any]:
         """As keywords for `open_judge`."""
         return keywords_of(self, Judging)

@@ -17,7 +17,7 @@ CountedIn = Literal["characters", "words"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class ReadingOptions:
     heading = "Reading the table"
 
     column: Annotated[
@@ -117,14 +117,14 @@ class Reading:
 
     def reading(self) -> dict[str, Any]:
         """As keywords for `load` or `Source`."""
-        return keywords_of(self, Reading)
+        return keywords_of(self, ReadingOptions)
 
 
-KEYWORDS = tuple(field.name for field in fields(Reading))
+KEYWORDS = tuple(field.name for field in fields(ReadingOptions))
 
 
 @dataclass(frozen=True)
-class ReadSettings(Reading):
+class ReadSettings(ReadingOptions):
     """The keywords, checked and in one form, and what one source is told of the other."""
 
     column: Mapping[str, str] = field(default_factory=dict)

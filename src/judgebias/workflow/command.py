@@ -5,7 +5,7 @@ from functools import wraps
 from inspect import signature
 from typing import Any, ParamSpec, TypeVar
 
-from judgebias.model.flags import declared, takes
+from judgebias.model.flags import declared_in, takes
 from judgebias.workflow.options import Reported
 from judgebias.workflow.presented import Presented, write_report
 
@@ -37,7 +37,7 @@ def command(
 
 def perform(steps: Callable[[_Options], _Result], options: _Options) -> _Result:
     """Without the report, which the command line writes only after it has printed the result."""
-    for option in declared(type(options)):
+    for option in declared_in(type(options)):
         if option.flag.check:
             option.flag.check(option.name, getattr(options, option.name))
     return steps(options)

@@ -12,7 +12,7 @@ from typing import Any
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.reading import Reading
+from judgebias.model.reading import ReadingOptions
 from judgebias.model.results import Input
 from judgebias.model.text import Blank, Command, Option, fill
 from judgebias.model.unsure import Choice, Unsure
@@ -127,7 +127,7 @@ class Loaded:
         return label.given(scale="pass/fail" if high == "pass" else f"{low}-{high}")
 
 
-def load_for(options: Reading, source: object, *, one_of_two: bool = False) -> Loaded:
+def load_for(options: ReadingOptions, source: object, *, one_of_two: bool = False) -> Loaded:
     """`load` with a command's options, and whichever of these three it has."""
     shared: dict[str, Any] = {n: getattr(options, n, None) for n in ("reference", "by", "executor")}
     return load(source, one_of_two=one_of_two, **shared, **options.reading())

@@ -31,7 +31,7 @@ Files = Annotated[
         in_python=OR_IN_MEMORY,
     ),
 ]
-Texts = Annotated[
+TextFiles = Annotated[
     object,
     Flag(
         "Tables with the texts (response_a and response_b, or response).",
@@ -41,7 +41,7 @@ Texts = Annotated[
         in_python=OR_IN_MEMORY,
     ),
 ]
-Reference = Annotated[
+ReferenceFiles = Annotated[
     object,
     Flag(
         "Human labels or saved votes for some of the same pairs or responses. May be repeated.",
@@ -69,7 +69,7 @@ System = Annotated[
     Flag("The system whose win rate counts. With two systems it can be left out.", "NEW"),
 ]
 Baseline = Annotated[str | None, Flag("The system that it has to beat.", "OLD")]
-By = Annotated[str | None, Flag("Also report each value of this column.", "COLUMN")]
+ByColumn = Annotated[str | None, Flag("Also report each value of this column.", "COLUMN")]
 OwnSystems = Annotated[
     OwnOption,
     Flag(

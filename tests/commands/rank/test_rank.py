@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 import judgebias
 from judgebias import InputError
-from judgebias.commands.rank.result import Obstacle, SystemCaveat
+from judgebias.commands.rank.result import RankObstacle, SystemCaveat
 from judgebias.commands.rank.words import explain_rank
 from tests.warned import only_warning, warning
 
@@ -246,8 +246,10 @@ def test_every_code_has_words_of_its_own():
         return [notice(code) for code in get_args(get_type_hints(notice)["code"])]
 
     result, _ = ranked(games("X", "Y", 80, 20))
-    headlines = {explain_rank(replace(result, obstacle=one)).headline for one in get_args(Obstacle)}
-    assert len(headlines | {result.headline}) == len(get_args(Obstacle)) + 1
+    headlines = {
+        explain_rank(replace(result, obstacle=one)).headline for one in get_args(RankObstacle)
+    }
+    assert len(headlines | {result.headline}) == len(get_args(RankObstacle)) + 1
     noted = tuple(replace(result.systems[0], caveats=(one,)) for one in every(SystemCaveat))
     notes = {one.note for one in explain_rank(replace(result, systems=noted)).systems}
     assert len(notes) == len(noted)

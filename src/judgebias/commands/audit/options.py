@@ -2,17 +2,17 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from judgebias.model.reading import Reading
+from judgebias.model.reading import ReadingOptions
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import Parallel, Reported
 
 
 @dataclass(frozen=True)
-class Options(Parallel, Reading, Reported):
+class Options(Parallel, ReadingOptions, Reported):
     source: shared.Files
     _: KW_ONLY
-    reference: shared.Reference = None
-    by: shared.By = None
+    reference: shared.ReferenceFiles = None
+    by: shared.ByColumn = None
     tolerance: shared.Tolerance = 0.03
     fail_on: shared.FailOn = None
     own: shared.OwnSystems = None

@@ -4,19 +4,19 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.reading import Reading
+from judgebias.model.reading import ReadingOptions
 from judgebias.model.steps import StepName
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import SETS_THE_GATE, Bars, Parallel, Reported
 
 
 @dataclass(frozen=True)
-class Options(Parallel, Reading, Reported):
+class Options(Parallel, ReadingOptions, Reported):
     source: shared.Files
     _: KW_ONLY
     system: shared.System = None
     baseline: shared.Baseline = None
-    reference: shared.Reference = None
+    reference: shared.ReferenceFiles = None
     require: Annotated[
         Bars | None,
         Flag(
@@ -48,7 +48,7 @@ class Options(Parallel, Reading, Reported):
             "STEP",
         ),
     ] = None
-    by: shared.By = None
+    by: shared.ByColumn = None
     match_within: Annotated[
         float | None, Flag("Lengths that differ by less than this count as similar.", "N")
     ] = None

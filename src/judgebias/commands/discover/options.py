@@ -6,17 +6,17 @@ from typing import Annotated
 
 from judgebias.model.flags import Flag
 from judgebias.model.judging import Judging, Spec
-from judgebias.model.reading import Reading
+from judgebias.model.reading import ReadingOptions
 from judgebias.model.text import Option, fill
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import Destination, Reported
 
 
 @dataclass(frozen=True)
-class Options(Judging, Reading, Reported):
+class Options(Judging, ReadingOptions, Reported):
     source: shared.Files
     _: KW_ONLY
-    reference: shared.Reference = None
+    reference: shared.ReferenceFiles = None
     judge: Annotated[
         Spec | None,
         Flag("Try the leading patterns on this live judge, as in probe.", "SPEC", typed=str),

@@ -4,14 +4,14 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.reading import Names, Reading
+from judgebias.model.reading import Names, ReadingOptions
 from judgebias.workflow import options as shared
 from judgebias.workflow.checks import check_tolerance
 from judgebias.workflow.options import OR_IN_MEMORY, SETS_THE_GATE, Parallel, Reported
 
 
 @dataclass(frozen=True)
-class Options(Parallel, Reading, Reported):
+class Options(Parallel, ReadingOptions, Reported):
     before: Annotated[
         object,
         Flag(
@@ -27,7 +27,7 @@ class Options(Parallel, Reading, Reported):
         Flag("The later run, over the same responses.", "AFTER", typed=str, is_argument=True),
     ]
     _: KW_ONLY
-    reference: shared.Reference = None
+    reference: shared.ReferenceFiles = None
     tolerance: Annotated[
         float,
         Flag(

@@ -4,20 +4,20 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.reading import Reading
+from judgebias.model.reading import ReadingOptions
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import SETS_THE_GATE, Bars, Parallel, Reported
 
 
 @dataclass(frozen=True)
-class Options(Parallel, Reading, Reported):
+class Options(Parallel, ReadingOptions, Reported):
     source: shared.Files
     _: KW_ONLY
     system: Annotated[str | None, Flag("Only this system.", "NAME")] = None
-    reference: shared.Reference = None
+    reference: shared.ReferenceFiles = None
     labels_chosen: shared.Chosen = None
     judge: shared.OneJudge = None
-    by: shared.By = None
+    by: shared.ByColumn = None
     require: Annotated[
         Bars | None,
         Flag(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.reading import Names, Reading
+from judgebias.model.reading import Names, ReadingOptions
 from judgebias.model.text import Mention, Option, fill
 from judgebias.model.votes import PageDraw
 from judgebias.workflow import options as shared
@@ -16,7 +16,7 @@ from judgebias.workflow.options import (
 
 
 @dataclass(frozen=True)
-class Options(Reading):
+class Options(ReadingOptions):
     source: shared.Files
     _: KW_ONLY
     out: Annotated[Destination, Flag("Where to write the page.", "FILE", typed=Path)] = (

@@ -4,13 +4,13 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.reading import Reading
+from judgebias.model.reading import ReadingOptions
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import OR_IN_MEMORY, Parallel
 
 
 @dataclass(frozen=True)
-class Options(Parallel, Reading):
+class Options(Parallel, ReadingOptions):
     source: Annotated[
         object,
         Flag(
@@ -41,7 +41,7 @@ class Options(Parallel, Reading):
     power: Annotated[float, Flag("How often the plan should succeed.", "CHANCE")] = 0.8
     system: shared.System = None
     baseline: shared.Baseline = None
-    reference: shared.Reference = None
+    reference: shared.ReferenceFiles = None
     labels_chosen: shared.Chosen = None
     own: shared.OwnSystems = None
     confidence: shared.Confidence = 0.95

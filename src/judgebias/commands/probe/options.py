@@ -10,7 +10,7 @@ from judgebias.model.flags import REPEATED, Flag
 from judgebias.model.judging import Judging, Spec
 from judgebias.model.phrases import listing
 from judgebias.model.probe_vocabulary import DEFAULT, PROBES
-from judgebias.model.reading import Reading
+from judgebias.model.reading import ReadingOptions
 from judgebias.model.text import Option, fill
 from judgebias.probes.probe import Probe
 from judgebias.workflow import options as shared
@@ -26,8 +26,8 @@ _PROBES = (
 
 
 @dataclass(frozen=True)
-class Options(Judging, Reading, Reported):
-    source: shared.Texts
+class Options(Judging, ReadingOptions, Reported):
+    source: shared.TextFiles
     judge: shared.LiveJudge
     _: KW_ONLY
     probes: Annotated[

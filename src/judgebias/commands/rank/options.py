@@ -5,13 +5,13 @@ from typing import Annotated
 
 from judgebias.commands.rank.result import Control
 from judgebias.model.flags import Flag
-from judgebias.model.reading import Reading
+from judgebias.model.reading import ReadingOptions
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import Parallel, Reported
 
 
 @dataclass(frozen=True)
-class Options(Parallel, Reading, Reported):
+class Options(Parallel, ReadingOptions, Reported):
     source: shared.Files
     _: KW_ONLY
     baseline: Annotated[

@@ -11,7 +11,7 @@ from judgebias.model.vocabulary import FeatureName
 
 Control = Literal["style", "length", "none"]
 
-Obstacle = Literal[
+RankObstacle = Literal[
     "slot", "style", "extrapolated", "unknown_order", "own_maker", "judges_apart", "chosen_pairs"
 ]
 """Why even a clear lead settles nothing."""
@@ -67,7 +67,7 @@ class Ranking(Result):
     systems: tuple[RankedSystem, ...]
     effects: Mapping[str, Estimate]
     """The fitted slot and style terms, in log-odds."""
-    obstacle: Obstacle | None = field(default=None, metadata=INTERNAL)
+    obstacle: RankObstacle | None = field(default=None, metadata=INTERNAL)
     most_styled: str | None = field(default=None, metadata=INTERNAL)
     """The system whose win rate the control moved most, if it clearly did."""
     separate_judges: tuple[str, ...] = field(default=(), metadata=INTERNAL)

@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judgebias.commands.rank.result import Control, Obstacle, RankedSystem, Ranking, SystemCaveat
+from judgebias.commands.rank.result import (
+    Control,
+    RankedSystem,
+    Ranking,
+    RankObstacle,
+    SystemCaveat,
+)
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Headed
@@ -13,7 +19,7 @@ from judgebias.model.vocabulary import FEATURES
 
 _EQUAL = {"style": " at equal length and formatting", "length": " at equal length", "none": ""}
 
-_OBSTACLES: dict[Obstacle, str] = {
+_OBSTACLES: dict[RankObstacle, str] = {
     "slot": "position bias cannot be told from quality",
     "style": "style cannot be told from quality",
     "extrapolated": "the control is an extrapolation at the top",
@@ -62,7 +68,7 @@ def _headline(record: Ranking) -> Headed:
     return Headed(_lead(record.systems, record.control, record.obstacle), effect)
 
 
-def _lead(systems: Sequence[RankedSystem], control: Control, obstacle: Obstacle | None) -> str:
+def _lead(systems: Sequence[RankedSystem], control: Control, obstacle: RankObstacle | None) -> str:
     groups = systems[-1].group
     leaders = [one.system for one in systems if one.rank == 1]
     if groups > 1:

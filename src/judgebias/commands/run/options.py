@@ -7,15 +7,15 @@ from typing import Annotated
 from judgebias.model.errors import InputError
 from judgebias.model.flags import Flag
 from judgebias.model.judging import Judging
-from judgebias.model.reading import Reading
+from judgebias.model.reading import ReadingOptions
 from judgebias.model.text import Mention, Option, fill
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import Destination
 
 
 @dataclass(frozen=True)
-class Options(Judging, Reading):
-    source: shared.Texts
+class Options(Judging, ReadingOptions):
+    source: shared.TextFiles
     judge: shared.LiveJudge
     _: KW_ONLY
     out: Annotated[

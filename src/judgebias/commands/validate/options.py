@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.reading import Names, Reading
+from judgebias.model.reading import Names, ReadingOptions
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import SETS_THE_GATE, Destination, Parallel, Reported
 
@@ -15,13 +15,13 @@ Requirements = Mapping[str, float] | Names
 
 
 @dataclass(frozen=True)
-class Options(Parallel, Reading, Reported):
+class Options(Parallel, ReadingOptions, Reported):
     source: shared.Files
     _: KW_ONLY
-    reference: shared.Reference = None
+    reference: shared.ReferenceFiles = None
     labels_chosen: shared.Chosen = None
     judge: shared.OneJudge = None
-    by: shared.By = None
+    by: shared.ByColumn = None
     require: Annotated[
         Requirements | None,
         Flag(

@@ -83,7 +83,7 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         items=start.items,
         labels=labels,
         detectable=_detectable(goal, known),
-        judge_can_decide=notices.HOPELESS.isdisjoint(warnings),
+        judge_can_decide=notices.HOPELESS_JUDGE.isdisjoint(warnings),
         scores=grounds.scoring is not None,
     )
     return replace(_plan(goal, prices), pilot=described, calls=pilot.calls, notices=warnings)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from judgebias.commands.rank import notices
-from judgebias.commands.rank.result import Obstacle
+from judgebias.commands.rank.result import RankObstacle
 from judgebias.evidence.rates import has_swaps
 from judgebias.model.notices import Notice
 from judgebias.table.columns import Ints
@@ -29,7 +29,7 @@ class Judges:
     selective: bool
     notices: tuple[Notice, ...]
 
-    def obstacle(self, leader: str, second: str) -> Obstacle | None:
+    def obstacle(self, leader: str, second: str) -> RankObstacle | None:
         if all(leader in kin and second not in kin for kin in self.kin):
             return "own_maker"
         if leader in self.apart:

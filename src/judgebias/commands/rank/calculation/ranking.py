@@ -12,7 +12,13 @@ from judgebias.commands.rank import notices
 from judgebias.commands.rank.calculation.contest import Contest, gather
 from judgebias.commands.rank.calculation.terms import POSITION, Terms, choose_terms
 from judgebias.commands.rank.calculation.win_rates import WinRates, win_rates
-from judgebias.commands.rank.result import Control, Obstacle, RankedSystem, Ranking, SystemCaveat
+from judgebias.commands.rank.result import (
+    Control,
+    RankedSystem,
+    Ranking,
+    RankObstacle,
+    SystemCaveat,
+)
 from judgebias.model.results import Estimate
 from judgebias.stats.bradley_terry import Games, Intervals, Strengths, fit
 from judgebias.stats.fitting import NotConverged
@@ -197,7 +203,7 @@ def _record_caveats(
 
 def _obstacle(
     contest: Contest, terms: Terms, controlled: Strengths, top: set[int]
-) -> Obstacle | None:
+) -> RankObstacle | None:
     if terms.slot_confounded:
         return "slot"
     if terms.style_confounded or controlled.separated:
