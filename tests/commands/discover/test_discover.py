@@ -306,3 +306,8 @@ def test_simulated_judges_of_real_texts(data):
 def test_real_pairs_with_failed_calls(data):
     result = discover(data / "llmbar" / "verdicts.parquet")
     assert result.calls.read - result.calls.used >= 10
+
+
+def test_a_report_may_not_take_the_place_of_the_cache():
+    with pytest.raises(InputError, match="Give each its own file"):
+        discover([{"response": "Yes.", "score": 1}], html="c.html", cache="c.html")

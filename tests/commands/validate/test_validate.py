@@ -409,3 +409,8 @@ def test_examples_stay_with_their_rows_beside_failed_pairs(data):
     for example in judge.examples:
         row = rows.loc[example.item]
         assert (example.score, example.human) == (row.verdict == "a", row.human == "a")
+
+
+def test_a_bad_destination_is_refused_before_the_source_is_read():
+    with pytest.raises(InputError, match="must end in one of"):
+        validate("missing.csv", out="review.txt")

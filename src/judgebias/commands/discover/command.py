@@ -89,7 +89,7 @@ def discover(options: Options) -> DiscoverResult:
             raise notices.not_json(str(options.out))
         judges = judge_files(options.judge, options) if options.judge else ()
         check_destination(options.out, "discover", [*files_read(loaded.inputs), *judges])
-        check_distinct(out=options.out, html=options.html, cache=options.cache or None)
+    check_distinct(out=options.out, html=options.html, cache=options.cache or None)
     path = None if options.out is None else Path(options.out).expanduser().absolute()
     with ExitStack() as stack:
         live = None
