@@ -7,7 +7,7 @@ The command line, the Python signature and `help()` all follow from that field.
 
 import inspect
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import MISSING, Field, dataclass, fields
 from typing import Any, ParamSpec, TypeVar, get_args
 
@@ -16,6 +16,8 @@ from judgebias.model.text import joined
 _Given = ParamSpec("_Given")
 _Returned = TypeVar("_Returned")
 
+Names = Sequence[str] | str
+"""Several names, or the command line's spelling of them: "tone,facts"."""
 REPEATED = list[str]
 """The type on the command line of an option that may be given again."""
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Annotated, Any, Literal
 
-from judgebias.model.flags import REPEATED, Flag, keywords_of
-from judgebias.model.reading import Names
+from judgebias.model.flags import REPEATED, Flag, Names, keywords_of
 
 Spec = str | Callable[..., object]
 """A function, or openai:MODEL, openai-responses:MODEL, anthropic:MODEL, path/to/file.py:NAME or

@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal, Self
 
-from judgebias.model.flags import REPEATED, Flag, keywords_of
+from judgebias.model.flags import REPEATED, Flag, Names, keywords_of
 from judgebias.model.text import Option
 
-Names = Sequence[str] | str
-"""Several names, or the command line's spelling of them: "tone,facts"."""
 Assignments = Mapping[str, object] | Mapping[int, object] | Mapping[float, object] | Names
 """A mapping, or the command line's spelling of one: "ROLE=NAME" or "1=a,2=b,0=tie"."""
 OrderName = Literal["shown", "unknown", "pooled"]

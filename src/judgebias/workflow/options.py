@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from judgebias.model.flags import REPEATED, Flag
+from judgebias.model.flags import REPEATED, Flag, Names
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.judging import Spec
-from judgebias.model.reading import Names
 from judgebias.workflow.checks import check_confidence, check_labels_chosen, check_tolerance
 
 Destination = str | os.PathLike[str]

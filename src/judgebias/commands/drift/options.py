@@ -3,8 +3,8 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.reading import Names, ReadingOptions
+from judgebias.model.flags import REPEATED, Flag, Names
+from judgebias.model.reading import ReadingOptions
 from judgebias.workflow import options as shared
 from judgebias.workflow.checks import check_tolerance
 from judgebias.workflow.options import OR_IN_MEMORY, SETS_THE_GATE, Parallel, Reported

@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated
 
-from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.reading import Names, ReadingOptions
+from judgebias.model.flags import REPEATED, Flag, Names
+from judgebias.model.reading import ReadingOptions
 from judgebias.model.text import Mention, Option, fill
 from judgebias.model.votes import PageDraw
 from judgebias.workflow import options as shared

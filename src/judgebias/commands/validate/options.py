@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated
 
-from judgebias.model.flags import REPEATED, Flag
-from judgebias.model.reading import Names, ReadingOptions
+from judgebias.model.flags import REPEATED, Flag, Names
+from judgebias.model.reading import ReadingOptions
 from judgebias.workflow import options as shared
 from judgebias.workflow.options import SETS_THE_GATE, Destination, Parallel, Reported
 
