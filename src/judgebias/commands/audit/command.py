@@ -60,7 +60,7 @@ def audit(options: Options) -> AuditResult:
         )
 
     settings = replace(Settings(**vars(options)), own=owned)
-    record = audit_tables(loaded.tables, loaded.references, settings, options.by)
+    record = audit_tables(loaded.tables, loaded.references, settings)
     record = explained(replace(record, inputs=loaded.inputs, warnings=loaded.warnings), suggested)
     if options.fail_on is not None:
         record = replace(record, gate=findings_gate(record, options.fail_on))

@@ -27,7 +27,6 @@ def audit_tables(
     tables: Sequence[Table],
     references: Sequence[Table | None] | None = None,
     settings: Settings | None = None,
-    by: str | None = None,
     brief: bool = False,
 ) -> Audit:
     """Several tables are several metrics, each with its reference. A judge's name says which.
@@ -47,7 +46,7 @@ def audit_tables(
     sliced: dict[str, list[Draft]] = {}
     for table, reference in zip(tables, references or [None] * len(tables), strict=True):
         whole.append(examined(Examination(table, reference, settings, brief)))
-        if by is not None:
+        if settings.by is not None:
             for name, rows in slices(table):
                 part = Examination(rows, reference, settings, brief=True, grades=whole[-1].grades)
                 sliced.setdefault(name, []).extend(examined(part).drafts)
@@ -72,7 +71,7 @@ def audit_tables(
         findings=tuple(_with_range(one, by_judge.get(one.judge)) for one in of_whole),
         judges=profiles,
         reference_labels=max(part.reference_labels for part in whole),
-        by=by,
+        by=settings.by,
         slices=tuple(
             SliceFindings(slice=name, findings=tuple(islice(findings, len(drafts))))
             for name, drafts in sliced.items()
