@@ -52,12 +52,6 @@ def obstacle_to_plan(cause: Cause) -> Notice:
     return Notice("remark", _OBSTACLES.get(cause, _CHOSEN))
 
 
-HOPELESS_JUDGE = {
-    obstacle_to_plan(one) for one in ("separate_judges", "extrapolated", "undiscerning")
-}
-"""With any of these, no number of pairs lets the judge decide."""
-
-
 def own_model(system: str, limit: float) -> Notice:
     return Notice(
         "remark",

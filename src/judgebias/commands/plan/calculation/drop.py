@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from judgebias.commands.compare.calculation.sizes import graded_answers, judged_items
 from judgebias.commands.compare.result import FEWEST_PAIRS, Comparison, Grounds
 from judgebias.commands.plan import notices
-from judgebias.commands.plan.calculation.win_rate import STEADY_PILOT
+from judgebias.commands.plan.calculation.win_rate import HOPELESS_CAUSES, STEADY_PILOT
 from judgebias.commands.plan.result import DIFFERING, Pilot, Plan, Size
 from judgebias.evidence.sizes import Sampling, about, more_needed, one_row
 from judgebias.model.grading import FEWEST_LABELS
@@ -73,7 +73,7 @@ def from_pilot(goal: DropGoal, pilot: Comparison) -> Plan:
         more = graded_answers(grounds, -goal.max_drop, 0.0, goal.power)
     else:
         more = judged_items(steps, grounds, -goal.max_drop, 0.0, goal.power)
-    hopeless = {"separate_judges", "extrapolated"} & set(grounds.unbounded)
+    hopeless = HOPELESS_CAUSES & set(grounds.unbounded)
     favoured = grounds.favour and grounds.favour.own == grounds.system
     described = Pilot(
         system=pilot.system,

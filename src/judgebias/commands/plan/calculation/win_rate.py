@@ -23,6 +23,8 @@ from judgebias.model.results import CallCount, Estimate
 
 OTHER_EFFECTS = (0.02, 0.03, 0.05, 0.1, 0.15)
 STEADY_PILOT = 30  # Items.
+HOPELESS_CAUSES = {"separate_judges", "extrapolated"}
+"""With either, no number of pairs lets the judge decide."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +77,8 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         items_per_pair=start.items / start.n,
         calls_per_pair=judges * (1 if pilot.design == "randomised" else 2),
     )
-    warnings = tuple(_notices(goal, grounds, start.items, "consistent_only" in steps))
+    undiscerning = bool(grounds.guessing) and "consistent_only" not in steps
+    warnings = tuple(_notices(goal, grounds, start.items, undiscerning))
     described = Pilot(
         system=pilot.system,
         baseline=pilot.baseline,
@@ -83,7 +86,7 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         items=start.items,
         labels=labels,
         detectable=_detectable(goal, known),
-        judge_can_decide=notices.HOPELESS_JUDGE.isdisjoint(warnings),
+        judge_can_decide=not undiscerning and HOPELESS_CAUSES.isdisjoint(grounds.unbounded),
         scores=grounds.scoring is not None,
     )
     return replace(_plan(goal, prices), pilot=described, calls=pilot.calls, notices=warnings)
@@ -98,11 +101,11 @@ def _label_prices(labelled: LabelsWorth | None, confidence: float) -> tuple[int,
     return labels, alone * labels / (labels + labelled.labels_saved), alone
 
 
-def _notices(goal: Goal, grounds: Grounds, items: int, orders_agree: bool) -> Iterator[Notice]:
+def _notices(goal: Goal, grounds: Grounds, items: int, undiscerning: bool) -> Iterator[Notice]:
     if items < STEADY_PILOT:
         yield notices.small_pilot(items)
     flips_unbounded = not grounds.disattenuated and "one_order" not in grounds.unbounded
-    if grounds.guessing and not orders_agree:
+    if undiscerning:
         yield notices.obstacle_to_plan("undiscerning")
     elif goal.threshold < 0.5 and flips_unbounded:
         yield notices.obstacle_to_plan("flips")
