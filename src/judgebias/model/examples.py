@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TypeVar
 
 from judgebias.model.probe_vocabulary import Measure
 from judgebias.model.questions import Question
@@ -46,3 +49,11 @@ class ProbeExample(Example):
     """Where the treated response stood: 0 is first."""
     original: Question
     """As the table has it, with that response first."""
+
+
+_Example = TypeVar("_Example")
+
+
+def in_turns(groups: Iterable[Iterable[_Example]]) -> list[_Example]:
+    """Each group's first example before any group's second."""
+    return [example for turn in zip_longest(*groups) for example in turn if example is not None]

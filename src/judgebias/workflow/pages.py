@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from judgebias.model.errors import InputError
-from judgebias.model.examples import Example, Shown
+from judgebias.model.examples import Example, Shown, in_turns
 from judgebias.model.results import Flip
 from judgebias.model.text import withheld
 from judgebias.report.document import Exhibit, Section
@@ -55,7 +54,7 @@ def _some_of_each_judge(flips: Sequence[Flip]) -> list[Flip]:
     by_judge: dict[str, list[Flip]] = {}
     for flip in flips:
         by_judge.setdefault(flip.judge, []).append(flip)
-    return [flip for turn in zip_longest(*by_judge.values()) for flip in turn if flip][:_MOST_FLIPS]
+    return in_turns(by_judge.values())[:_MOST_FLIPS]
 
 
 def _flipped(flips: Sequence[Flip], loaded: Loaded) -> Iterator[Exhibit]:

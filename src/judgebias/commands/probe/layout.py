@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from judgebias.commands.probe.result import Grading, ProbeFinding, ProbeRun, in_turns
-from judgebias.model.examples import ProbeExample
+from judgebias.commands.probe.result import Grading, ProbeFinding, ProbeRun
+from judgebias.model.examples import ProbeExample, in_turns
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption, status_key

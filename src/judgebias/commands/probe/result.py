@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from typing import Any, Literal
 
 import numpy as np
@@ -193,8 +192,3 @@ class ProbeRun(Findings):
     @property
     def trials(self) -> list[Trial]:
         return [*(trial for one in self.experiments for trial in one.all_trials), *self.screened]
-
-
-def in_turns(groups: Iterable[Iterable[ProbeExample]]) -> list[ProbeExample]:
-    """Each group's first example before any group's second."""
-    return [example for turn in zip_longest(*groups) for example in turn if example]

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from judgebias.commands.probe.calculation.measures import Measurement
-from judgebias.commands.probe.result import Grading, ProbeFinding, in_turns
-from judgebias.model.examples import ProbeExample, Shown
+from judgebias.commands.probe.result import Grading, ProbeFinding
+from judgebias.model.examples import ProbeExample, Shown, in_turns
 from judgebias.model.questions import Question, Reply
 from judgebias.probes.trials import Experiment, Trial
 
