@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import Literal
 
 from judgebias.model.results import INTERNAL
 
 PageDraw = Literal["random", "by_verdict"]
+"""What a user can ask for."""
+DrawKind = Literal[PageDraw, "by_uncertainty", "by_difference"]
 Lost = Literal["all", "day", "zone", "seconds"]
 
-VOTES_VERSION = 2
+VOTES_VERSION = 3
 VOTES_MARKER = "judgebias_votes"
 """The column that tells a file of votes from a verdict table. It holds the format's version."""
 PAIR_COLUMNS = (VOTES_MARKER, "table", "rater", "left", "right", "better", "time")
 GRADE_COLUMNS = (VOTES_MARKER, "table", "rater", "response", "criterion", "scale", "grade", "time")
-DRAW_COLUMNS = ("chosen", "chosen_by", "seed")
-"""How the sample was drawn. Version 1 lacks them, and was always drawn at random."""
+DRAW_COLUMNS = ("chosen", "chosen_by", "seed", "stop", "chance")
+"""How the sample was drawn. Version 2 has the first three. Version 1 was always drawn at random."""
+AT_THE_END = "at the end"
+WHEN_DECIDED = "when decided or at "
+"""The column `stop` holds the first, or the second and a number."""
 LEFT_SHARE = {"left": 1.0, "tie": 0.5, "right": 0.0}
 PASS_FAIL = {"pass": 1.0, "fail": 0.0}
 PASS_OR_FAIL = "pass/fail"
@@ -40,20 +47,56 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Stratum:
+    """Pairs or responses that had the same chance to be drawn. A random draw has just one."""
+
+    number: int
+    size: int
+
+    def token(self, keys: Sequence[str]) -> str:
+        """What the column `chance` holds. Plain numbers would show a rater the judge's verdict."""
+        return f"c{(self.number << 32 | self.size) ^ _mask(keys):016x}"
+
+    @classmethod
+    def of(cls, token: str, keys: Sequence[str]) -> Stratum | None:
+        """None unless the token was made for these keys."""
+        if not re.fullmatch(r"c[0-9a-f]{16}", token):
+            return None
+        number, size = divmod(int(token[1:], 16) ^ _mask(keys), 1 << 32)
+        return cls(number, size) if size and number < 1 << 16 else None
+
+
+def _mask(keys: Sequence[str]) -> int:
+    return int.from_bytes(blake2b("".join(sorted(keys)).encode(), digest_size=8).digest())
+
+
+@dataclass(frozen=True)
 class Drawn:
     """A pair, left then right, or a single response."""
 
     places: tuple[Place, ...]
+    stratum: Stratum
     criteria: tuple[int, ...] = (0,)
     """Which of the sample's tables hold it."""
+
+    @property
+    def chance(self) -> str:
+        return self.stratum.token([place.key for place in self.places])
 
 
 @dataclass(frozen=True)
 class Draw:
-    chosen: PageDraw = "random"
+    chosen: DrawKind = "random"
     chosen_by: str = ""
-    """For `by_verdict`: a fingerprint of which responses the judge graded alike."""
+    """A fingerprint of what else the draw went by: the judge's grades, or the systems."""
     seed: int = 0
+    budget: int | None = None
+    """If the drawing was to stop once a gate is decided: the most votes that it was to take."""
+
+    def cells(self) -> dict[str, str | int]:
+        """Of the `DRAW_COLUMNS`, those that all of its votes share."""
+        stop = AT_THE_END if self.budget is None else f"{WHEN_DECIDED}{self.budget}"
+        return {"chosen": self.chosen, "chosen_by": self.chosen_by, "seed": self.seed, "stop": stop}
 
 
 @dataclass(frozen=True)
@@ -149,6 +192,8 @@ class Vote:
     """pass/fail, or such as "1 to 5"; "" for a pair."""
     time: Time
     draw: Draw = Draw()
+    stratum: Stratum | None = None
+    """None before version 3."""
     file: str
     row: int
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -57,6 +58,8 @@ class Loaded:
     """The metric, where this is one of a source's several."""
     judge: str | None = None
     """The one that was kept."""
+    whole: Sequence[Table] = ()
+    """The tables as they were read, with every judge and before any pass mark."""
 
     @property
     def doubts(self) -> list[Notice]:
@@ -193,14 +196,26 @@ def load(
 def _loaded(
     opened: Source, second: Source | None, judge: str | None, executor: Executor | None
 ) -> Loaded:
-    notices: list[Notice] = []
     with _progress() as progress:
         whole = with_quoted_slices(opened.tables(executor, progress), opened.options.by)
-        if judge is not None:
-            whole = _judged_by(judge, whole)
-        tables = whole if judge is None else [of_one_judge(table, judge) for table in whole]
-        labels: list[list[Table]] = [[] for _ in tables]
-        if second is not None:
+    return _labelled(opened, whole if judge is None else _judged_by(judge, whole), second, judge)
+
+
+def with_votes(loaded: Loaded, votes: Path) -> Loaded:
+    """The same source with these saved votes as its reference. Only the votes are read."""
+    second = Source(votes)
+    second.options = loaded.source.options
+    return _labelled(loaded.source, [*loaded.whole], second, loaded.judge)
+
+
+def _labelled(
+    opened: Source, whole: list[Table], second: Source | None, judge: str | None
+) -> Loaded:
+    notices: list[Notice] = []
+    tables = whole if judge is None else [of_one_judge(table, judge) for table in whole]
+    labels: list[list[Table]] = [[] for _ in tables]
+    if second is not None:
+        with _progress() as progress:
             labels = _labels(second, tables, whole, progress, notices)
     check_grading(tables, opened.options)
     both = [graded(*each, opened.options) for each in zip(tables, labels, strict=True)]
@@ -217,9 +232,8 @@ def _loaded(
         # Notes on the whole source come last, and matter more than one more file's.
         rest = f"{len(warnings) - _MOST_WARNINGS:,} more notes on single files are not shown."
         warnings = [*warnings[: _MOST_WARNINGS - 10], rest, *warnings[-10:]]
-    return Loaded(
-        opened, tables, references, tuple(map(_input, every)), tuple(warnings), judge=judge
-    )
+    inputs = tuple(map(_input, every))
+    return Loaded(opened, tables, references, inputs, tuple(warnings), judge=judge, whole=whole)
 
 
 def _judged_by(judge: str, tables: list[Table]) -> list[Table]:

@@ -92,8 +92,8 @@ def label(options: Options) -> LabelResult:
     seed, criteria = settings.seed or 0, []
     if single:
         tables = [table for table in loaded.tables if table.pointwise]
-        chosen = settings.labels_chosen or "random"
-        drawn = draw_responses(tables, options.sample, seed, system, chosen)
+        wanted = [] if system is None else [system]
+        drawn = draw_responses(tables, options.sample, seed, wanted, settings.labels_chosen)
         worths = {word: worth(text) for word, text in loaded.source.options.score_values.items()}
         words = {word: x for word, x in worths.items() if x is not None and math.isfinite(x)}
         criteria = [criterion_of(table, parse_scale(settings.scale), words) for table in tables]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from judgebias.model.results import INTERNAL, Result
-from judgebias.model.votes import Drawn, GradedCriterion, PageDraw
+from judgebias.model.votes import DrawKind, Drawn, GradedCriterion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,7 @@ class Sheet(Result):
     population: int
     """The pairs or responses that they were drawn from."""
     seed: int
-    labels_chosen: PageDraw
+    labels_chosen: DrawKind
     criteria: tuple[GradedCriterion, ...]
     """Empty for pairs."""
     table: str

@@ -13,6 +13,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.phrases import printable
 from judgebias.model.reading import ReadSettings
 from judgebias.model.votes import (
+    AT_THE_END,
     DRAW_COLUMNS,
     GRADE_COLUMNS,
     LEFT_SHARE,
@@ -22,8 +23,10 @@ from judgebias.model.votes import (
     UNDONE,
     VOTES_MARKER,
     VOTES_VERSION,
+    WHEN_DECIDED,
     Draw,
-    PageDraw,
+    DrawKind,
+    Stratum,
     Vote,
     Votes,
 )
@@ -39,6 +42,7 @@ from judgebias.read.votes.times import read_time
 _KEY = re.compile(r"k[0-9a-f]{16}")
 _NUMBER = r"-?\d+(?:[.,]\d+)?(?:e[-+]\d+)?"
 _SCALE = re.compile(r"({0}) to ({0})".format(_NUMBER.replace("[.,]", r"\.")))
+_STOP = re.compile(rf"{AT_THE_END}|{WHEN_DECIDED}([1-9]\d{{0,8}})")
 _SAVE_AGAIN = "Save the votes again from the labelling page."
 
 
@@ -76,7 +80,8 @@ def _vote(row: Mapping[str, str], file: str, number: int) -> Vote | None:
             "Upgrade judgebias." if newer else _SAVE_AGAIN,
         )
     single = "grade" in given or "response" in given
-    names = (*GRADE_COLUMNS, *DRAW_COLUMNS) if single else PAIR_COLUMNS
+    drawn = DRAW_COLUMNS if int(version) >= 3 else DRAW_COLUMNS[:3] if single else ()
+    names = (*(GRADE_COLUMNS if single else PAIR_COLUMNS), *drawn)
     if missing := [name for name in names if squeezed(name) not in given]:
         raise spoilt(f"the votes lack the column {missing[0]!r}")
     cell = {name: given[squeezed(name)] for name in names}
@@ -102,21 +107,27 @@ def _vote(row: Mapping[str, str], file: str, number: int) -> Vote | None:
     if value is None and vote != UNDONE:
         raise spoilt(f"{quoted(typed)} is not a vote", f"Write {valid}.")
 
-    draw = Draw()
-    if single:
+    keys, draw, stratum = tuple(cell[side] for side in sides), Draw(), None
+    if drawn:
         seed = cell["seed"].removesuffix(".0")
-        if cell["chosen"] not in get_args(PageDraw) or not re.fullmatch(r"-?\d{1,15}", seed):
+        if cell["chosen"] not in get_args(DrawKind) or not re.fullmatch(r"-?\d{1,15}", seed):
             raise spoilt("'chosen' or 'seed' has been changed")
-        draw = Draw(cast(PageDraw, cell["chosen"]), cell["chosen_by"], int(seed))
+        if not (stop := _STOP.fullmatch(cell.get("stop", AT_THE_END))):
+            raise spoilt("'stop' has been changed")
+        budget = int(stop[1]) if stop[1] else None
+        draw = Draw(cast(DrawKind, cell["chosen"]), cell["chosen_by"], int(seed), budget)
+    if "chance" in cell and not (stratum := Stratum.of(cell["chance"], keys)):
+        raise spoilt("a key or 'chance' has been changed, or moved to another row")
     return Vote(
         table=cell["table"],
         rater=cell["rater"].removeprefix("'"),
-        keys=tuple(cell[side] for side in sides),
+        keys=keys,
         criterion=cell.get("criterion", "").removeprefix("'"),
         value=value,
         scale=scale,
         time=read_time(cell["time"]),
         draw=draw,
+        stratum=stratum,
         file=file,
         row=number,
     )

@@ -18,7 +18,7 @@ from judgebias.commands.label.notices import (
     too_few_for_grades,
 )
 from judgebias.model.grading import MOST_GRADES
-from judgebias.model.votes import Draw, Drawn, PageDraw, PageSample
+from judgebias.model.votes import Draw, Drawn, PageDraw, PageSample, Stratum
 from judgebias.table.columns import Ints, Keys
 from judgebias.table.pairing.keys import group, meetings, mix, occurrence
 from judgebias.table.verdict_table import Table
@@ -48,7 +48,9 @@ def draw_pairs(
     heads = mix(lot[drawn]) % np.uint64(2) == 0
     stays = (responses.keys[one] < responses.keys[other]) == heads
     sides = zip(np.where(stays, one, other), np.where(stays, other, one), strict=True)
-    units = tuple(Drawn(tuple(map(responses.place, pair))) for pair in sides)
+    units = tuple(
+        Drawn(tuple(map(responses.place, pair)), Stratum(0, len(distinct))) for pair in sides
+    )
     return PageSample((responses.fingerprint(),), Draw(seed=seed), len(distinct), len(names), units)
 
 
@@ -56,10 +58,13 @@ def draw_responses(
     tables: Sequence[Table],
     size: int,
     seed: int,
-    system: str | None = None,
-    chosen: PageDraw = "random",
+    systems: Sequence[str] = (),
+    chosen: PageDraw | None = None,
+    *,
+    difference: bool = False,
 ) -> PageSample:
     """Distinct responses from tables of scores, a table for each criterion."""
+    system = systems[0] if len(systems) == 1 else None
     criteria = [JudgedResponses.of(table, single=True) for table in tables]
     names = _systems(criteria, [] if system is None else [system])
     held = [
@@ -82,7 +87,9 @@ def draw_responses(
     units = []
     for key in drawn.tolist():
         having = tuple(number for number, row in enumerate(rows) if key in row)
-        units.append(Drawn((criteria[having[0]].place(rows[having[0]][key]),), having))
+        units.append(
+            Drawn((criteria[having[0]].place(rows[having[0]][key]),), Stratum(0, len(keys)), having)
+        )
     fingerprints = tuple(one.fingerprint() for one in criteria)
     return PageSample(fingerprints, draw, len(keys), len(names), tuple(units))
 
