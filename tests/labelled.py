@@ -73,6 +73,7 @@ def votes_on(sheet, rater="Ann", time="2026-01-01T10:00:00.000Z", grades=("fail"
     for unit in sheet["units"]:
         good, keys = "GOOD" in unit["sides"][0][-1]["text"], unit["keys"]
         said = {"rater": rater, "time": time, "better": "left" if good else "right"}
+        said["chance"] = unit.get("chance")
         said |= {"left": keys[0], "right": keys[-1], "response": keys[0], "grade": grades[good]}
         for number in unit["criteria"]:
             cells = sheet["questions"][number]["cells"] | said

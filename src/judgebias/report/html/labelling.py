@@ -53,7 +53,7 @@ def labelling_page(
 ) -> str:
     """A page of pairs, unless there are `criteria`. Pages that ask the same share their votes."""
     rubric = settings.rubric or (GRADE_RUBRIC if criteria else PAIR_RUBRIC)
-    cells = {VOTES_MARKER: VOTES_VERSION, **plain(sample.draw)}
+    cells = {VOTES_MARKER: VOTES_VERSION, **sample.draw.cells()}
     questions = [
         {
             "cells": cells
@@ -80,7 +80,10 @@ def labelling_page(
         "undone": UNDONE,
         "settings": plain(settings),
         "questions": questions,
-        "units": plain(tuple(units)),
+        "units": [
+            plain(unit) | {"chance": drawn.chance}
+            for unit, drawn in zip(units, sample.units, strict=True)
+        ],
     }
     return render("labelling.html", sheet=sheet, rubric=rubric)
 

@@ -91,9 +91,9 @@ function savedFile(rater) {
   // Only an unbroken run from the start is a random sample. An undone vote cancels older copies.
   const rows = steps
     .filter((step, at) => at < open || step.vote === sheet.undone)
-    .map(({ question: { cells }, unit: { keys }, vote, time }) => {
+    .map(({ question: { cells }, unit: { keys, chance }, vote, time }) => {
       const named = { rater: asText(rater), criterion: asText(cells.criterion ?? ""), scale: cells.scale?.replace(/^-/, "'-") };
-      const row = { ...cells, ...named, time, left: keys[0], right: keys[1], response: keys[0], better: vote, grade: vote };
+      const row = { ...cells, ...named, time, chance, left: keys[0], right: keys[1], response: keys[0], better: vote, grade: vote };
       return sheet.columns.map((column) => row[column]);
     });
   const quoted = (cell) => `"${String(cell).replaceAll('"', '""')}"`;
