@@ -26,6 +26,12 @@ class Message:
 
 Conversation = tuple[Message, ...]
 
+RESULT_OF = "Result of {}:\n"
+"""Leads a tool's result that comes before that of an older call."""
+
+CONTEXT, REFERENCE, CRITERIA = GIVEN = ("context", "reference answer", "criteria")
+"""What a harness gave its judge beside the conversation. A record has them among its roles."""
+
 VERDICTS = {1.0: "first", 0.0: "second", 0.5: "tie"}
 
 

@@ -115,8 +115,9 @@ class BlindText:
     title: str
     """Who speaks, or the name of a column."""
     text: str
-    kind: Literal["column", "context", "answer", "judged"] = "context"
-    """The vote is on what is `judged`; an earlier `answer` is there only to be read."""
+    kind: Literal["column", "context", "tool", "answer", "judged"] = "context"
+    """The vote is on what is `judged`; an earlier `answer` is there only to be read. A `tool` is a
+    call or its result, whose lines and indents matter."""
 
 
 @dataclass(frozen=True)

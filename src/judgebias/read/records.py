@@ -11,6 +11,7 @@ from judgebias.model.notices import Notice
 from judgebias.model.phrases import printable
 from judgebias.model.reading import ReadSettings
 from judgebias.read.doubts import doubts_in
+from judgebias.read.formats.shown import SHOWN, Shown
 from judgebias.read.layout import messages
 from judgebias.read.layout.logged import Logged
 from judgebias.read.layout.opening import open_rows
@@ -42,7 +43,8 @@ def records_of(
     with workspace(file.name) as space:
         try:
             # Origins are those of the table. Without them, a pair stays a pair, to be judged anew.
-            opened = open_rows(space, file, options, judged=origins is not None)
+            judged = origins is not None
+            opened = open_rows(space, file, options, judged=judged, for_people=judged)
             seen.warnings += opened.reading.warnings
             seen.doubts += opened.reading.doubts
             for kind, rows in enumerate(opened.rows, 2 * number):
@@ -94,7 +96,11 @@ def _records(
         if wanted is None and (empty or header or other_metric):
             continue
         other = dict(zip((column.name for column in others), values[len(roles) :], strict=False))
-        if sides := messages.conversations(values[len(chosen) :], texts, rows):
+        shown = Shown.of(other.pop(SHOWN, None))
+        texts |= {name: text for name, text in shown.given.items() if text}
+        if shown.talks:
+            sides = messages.as_shown(shown.talks, texts)
+        elif sides := messages.conversations(values[len(chosen) :], texts, rows):
             texts = messages.texts_of(sides) | texts
             other = {k: v for k, v in other.items() if all(k != log.name for log in logs)}
         yield Record(

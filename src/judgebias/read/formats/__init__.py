@@ -101,7 +101,7 @@ _COMPANIONS = [
 ]
 
 
-def convert(file: File) -> Converted | None:
+def convert(file: File, *, for_people: bool = False) -> Converted | None:
     """The file's rows if a harness wrote it, or None for what seems to be a plain table."""
     named = file.options.format
     if named is not None and named not in _HARNESSES:
@@ -117,7 +117,7 @@ def convert(file: File) -> Converted | None:
             return None  # It comes back once it has been opened as a table.
     if (format := named or _recognised(file, first)) is None:
         return None
-    out = Converted(format, carrier=Carrier(file.options))
+    out = Converted(format, carrier=Carrier(file.options, for_people=for_people))
     out.rows = _rows(file, out)
     return out
 

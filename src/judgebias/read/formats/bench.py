@@ -84,6 +84,16 @@ class Bench:
         turns = self._answers[system].get(question, [])
         return turns[turn - 1] if 0 < turn <= len(turns) else None
 
+    def turns(self, system: str, item: str, last: int) -> list[str | None]:
+        """The questions and the system's answers up to that turn, in order; none if one lacks."""
+        asked = self._questions[item].get("turns") if item in self._questions else None
+        if not isinstance(asked, list) or len(asked) < last:
+            return []
+        turns = []
+        for turn, question in enumerate(asked[:last], 1):
+            turns += [content_of(question), self._answer(system, item, turn)]
+        return [] if None in turns else turns
+
     def complete(self, row: Row, out: Converted) -> Row:
         """The row, with what its judge's prompt did not hold taken from the files around it."""
         item, turn = row["item"], row.get("turn", 1)

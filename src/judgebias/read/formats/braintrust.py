@@ -7,8 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
+from judgebias.model.questions import REFERENCE
 from judgebias.read.formats.carrier import RECORD
 from judgebias.read.formats.converted import (
     CALL_FAILED,
@@ -23,6 +25,7 @@ from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.pages import Page, lack_their_end
+from judgebias.read.formats.shown import SHOWN, Shown
 from judgebias.table.verdict_table import NO_ANSWER
 
 _BATTLE = "Battle"
@@ -45,7 +48,10 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
     gaps = Gaps(out)
     for row in gaps.filled(_with_judges(list(_scores(file, gaps, out)))):
         expected = row.pop("expected")
-        yield _battle(row, expected, out) if row["metric"] == _BATTLE else row
+        if row["metric"] == _BATTLE:
+            yield _battle(row, expected, out)
+        else:
+            yield row | {SHOWN: partial(Shown, given={REFERENCE: expected})}
 
 
 def _scores(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:

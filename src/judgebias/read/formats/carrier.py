@@ -11,6 +11,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Option, fill
 from judgebias.read.formats.fields import ABSENT, field_of, plain_fields
+from judgebias.read.formats.shown import SHOWN
 from judgebias.read.names import ROLES, SPELLINGS, VAGUE, key_of
 from judgebias.read.quoting import listed, quoted
 from judgebias.table.verdict_table import NO_ANSWER
@@ -35,8 +36,10 @@ _MOST_LISTED = 40
 class Carrier:
     """For one file."""
 
-    def __init__(self, options: ReadSettings) -> None:
+    def __init__(self, options: ReadSettings, *, for_people: bool = False) -> None:
         self.options = options
+        self.for_people = for_people
+        """Whether rows keep what their judge was shown."""
         self._ignored = set(map(key_of, options.ignore))
         self._taken = {*self._ignored, *map(key_of, options.column.values())}
         by = {"": options.by} if options.by and options.by not in options.column else {}
@@ -56,7 +59,9 @@ class Carrier:
         """The row with the fields that are wanted of its record, in place of that record."""
         if has_roles:
             self.fill(row)
-        record = row.pop(RECORD, None)
+        record, shown = row.pop(RECORD, None), row.pop(SHOWN, None)
+        if shown and self.for_people:
+            row[SHOWN] = shown().cell()
         if not (self.is_asked and record):
             return row
         record = record() if callable(record) else record

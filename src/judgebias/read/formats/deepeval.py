@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
+from judgebias.model.questions import CONTEXT, CRITERIA, REFERENCE
 from judgebias.read.formats.carrier import RECORD
 from judgebias.read.formats.converted import CALL_FAILED, UNSCORED, Converted, Row, scored
 from judgebias.read.formats.entry import JsonObject
@@ -11,6 +13,7 @@ from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions
 from judgebias.read.formats.own_results import HarnessPasses
+from judgebias.read.formats.shown import SHOWN, Shown, said
 from judgebias.table.verdict_table import NO_ANSWER
 
 # DeepEval 3 scores these by how much is wrong, and DeepEval 4 by how much is right.
@@ -53,7 +56,7 @@ def _rows(
         # A case's name and order are only its place in the run.
         item = prompt or case.name("name")
         sample: Row = {"item": item, "prompt": prompt, "system": system, "response": response}
-        sample |= extra.columns("metadata.") | {RECORD: case.data}
+        sample |= extra.columns("metadata.") | {RECORD: case.data, SHOWN: partial(_shown, case)}
         metrics, crashed = case.children("metricsData"), _crashed(case, has_outputs)
         for metric in metrics:
             name, score, _, _ = check = _check(metric)
@@ -103,6 +106,38 @@ def _of_components(cases: list[JsonObject]) -> set[str]:
 def _check(metric: JsonObject) -> Threshold:
     score = None if metric.get("error") else metric.number("score")
     return Threshold(metric.name("name"), score, metric.number("threshold"), metric.get("success"))
+
+
+def _shown(case: JsonObject) -> Shown:
+    turns = case.children("turns")
+    talk: list[object] = []
+    for turn in turns:
+        talk += [*_tools(turn), said(turn.text("role") or "user", turn.text("content") or "")]
+    if not turns and (tools := _tools(case)):
+        talk = [said("user", case.text("input") or ""), *tools]
+    sources = (
+        holder.content(key)
+        for holder in (case, *turns)
+        for key in ("scenario", "context", "retrievalContext")
+    )
+    given = {
+        CONTEXT: "\n\n".join(dict.fromkeys(filter(None, sources))),
+        REFERENCE: case.text("expectedOutput"),
+        CRITERIA: case.text("expectedOutcome"),
+    }
+    return Shown([talk] if talk else (), given)
+
+
+def _tools(holder: JsonObject) -> list[object]:
+    called = holder.get("toolsCalled") or holder.get("tools_called")
+    messages: list[object] = []
+    for tool in called if isinstance(called, list) else ():
+        if isinstance(tool, dict):
+            arguments = tool.get("inputParameters") or tool.get("input_parameters") or {}
+            messages.append({"type": "tool_call", "name": tool.get("name"), "args": arguments})
+            if tool.get("output") is not None:
+                messages.append(said("tool", JsonObject(tool, holder.place).text("output")))
+    return messages
 
 
 def _texts(case: JsonObject) -> tuple[str | None, str | None]:

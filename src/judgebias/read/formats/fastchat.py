@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
+from judgebias.model.questions import REFERENCE
 from judgebias.read.formats.bench import Bench, between
 from judgebias.read.formats.carrier import RECORD, UNNAMED_JUDGE
 from judgebias.read.formats.converted import (
@@ -16,6 +18,7 @@ from judgebias.read.formats.converted import (
 )
 from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
+from judgebias.read.formats.shown import SHOWN, Shown, in_turns
 
 # Both games' winners are already systems, not slots.
 _WINNERS = {"model_1": "a", "model_2": "b", "tie": "tie", "error": None}
@@ -25,7 +28,12 @@ _SINGLE_MARKERS = [
     ("[Question]\n", "[The Start of Assistant's Answer]\n", "\n[The End of Assistant's Answer]"),
     ("[質問]\n", "[アシスタントの回答の開始]\n", "\n[アシスタントの回答の終了]"),
 ]
-_REFERENCE_MARKERS = ("\n\n[The Start of Reference Answer]", "\n\n[参考回答の開始]")
+_REFERENCES = [
+    ("[The Start of Reference Answer]", "[The End of Reference Answer]"),
+    ("[参考回答の開始]", "[参考回答の終了]"),
+    ("<|The Start of Reference Answer|>", "<|The End of Reference Answer|>"),
+]
+_REFERENCE_MARKERS = [f"\n\n{start}" for start, _ in _REFERENCES[:2]]
 
 
 def recognises(first: JsonObject) -> bool:
@@ -40,6 +48,7 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
     for entry in file.entries():
         calls = _pair(entry, out) if entry.has("model_1") else _single(entry)
         row = bench.complete(_common(entry) | calls, out)
+        row[SHOWN] = partial(_shown, entry, bench, row["item"], row["turn"])
         if "system_a" in row:
             row["system_a"] = distinct(row["system_a"], row["system_b"])
         yield row
@@ -131,6 +140,12 @@ def _question(shown: str, start: str, answer_start: str) -> str | None:
 
 def _cut_conversation(shown: str, slot: str) -> tuple[str | None, str | None]:
     """The user's turns, and the last answer."""
+    turns = _turns(shown, slot)
+    return ("\n\n".join(turns[::2]), turns[-1]) if turns else (None, None)
+
+
+def _turns(shown: str, slot: str) -> list[str]:
+    """The two questions and their answers, in order; none unless they are in the usual form."""
     conversation = between(
         shown,
         f"<|The Start of Assistant {slot}'s Conversation with User|>\n\n### User:\n",
@@ -138,7 +153,27 @@ def _cut_conversation(shown: str, slot: str) -> tuple[str | None, str | None]:
     )
     parts = (conversation or "").split(f"\n\n### Assistant {slot}:\n")
     if len(parts) != 3:
-        return None, None
+        return []
     first_question, first_exchange, answer = parts
-    second_question = first_exchange.rpartition("\n\n### User:\n")[2]
-    return f"{first_question}\n\n{second_question}", answer
+    first_answer, _, second_question = first_exchange.rpartition("\n\n### User:\n")
+    return [first_question, first_answer, second_question, answer]
+
+
+def _shown(entry: JsonObject, bench: Bench, item: str, turn: int) -> Shown:
+    if not entry.has("model_1"):
+        places = [("model", "user_prompt", "A")]
+    else:
+        second = ("g2_user_prompt", "A") if entry.has("m1_score") else ("g1_user_prompt", "B")
+        places = [("model_1", "g1_user_prompt", "A"), ("model_2", *second)]
+    talks = [
+        _turns(entry.content(prompt) or "", slot) or bench.turns(entry.name(system), item, turn)
+        for system, prompt, slot in places
+    ]
+    given = {REFERENCE: _reference(entry.content(places[0][1]) or "")}
+    return Shown(list(map(in_turns, talks)) if turn > 1 and all(talks) else (), given)
+
+
+def _reference(shown: str) -> str | None:
+    """Of the turn that is judged."""
+    found = (between(shown, f"{start}\n", f"\n{end}") for start, end in _REFERENCES)
+    return next(filter(None, found), "").rpartition("### Reference answer:\n")[2].strip()

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import count, printable
+from judgebias.model.questions import REFERENCE
 from judgebias.model.text import fill
 from judgebias.read import limits
 from judgebias.read.formats import own_results
@@ -19,10 +21,11 @@ from judgebias.read.formats.converted import (
     Row,
     scored,
 )
-from judgebias.read.formats.entry import JsonObject
+from judgebias.read.formats.entry import JsonObject, content_of
 from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import numeric
+from judgebias.read.formats.shown import SHOWN, Shown
 from judgebias.table.verdict_table import NO_ANSWER
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -81,6 +84,7 @@ def _rows(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
             "system": system,
             "response": response,
             RECORD: sample.data,
+            SHOWN: partial(_shown, sample),
         } | sample.child("metadata").columns("metadata.")
         graders = _graders(sample)
         scores = list(_scores(sample, graders, spec, out))
@@ -99,6 +103,24 @@ def _rows(file: File, gaps: Gaps, out: Converted) -> Iterator[Row]:
     for name in sorted(begun.keys() - scorers):
         gaps.expect(name, " + ".join(sorted(begun[name])) or name)
     _check_whole(header, logged, file, out)
+
+
+def _shown(sample: JsonObject) -> Shown:
+    talk = sample.get("messages") if _is_graded_whole(sample) else sample.get("input")
+    return Shown([talk] if isinstance(talk, list) else (), {REFERENCE: sample.content("target")})
+
+
+def _is_graded_whole(sample: JsonObject) -> bool:
+    """A solver's drafts and prompts, which would give it away, count only if a grader read them."""
+    logged = sample.get("messages")
+    messages = [one for one in logged if isinstance(one, dict)] if isinstance(logged, list) else []
+    if any(message.get("tool_calls") for message in messages):
+        return True
+    scores = sample.maybe("scores")
+    asked = "".join(scores.maybe(n).maybe("metadata").content("grading") or "" for n in scores.data)
+    answers = [one for one in messages if one.get("role") == "assistant"]
+    drafts = [content_of(one) or "" for one in answers[:-1] if one.get("source") != "input"]
+    return bool(drafts) and (not asked or all(draft.strip() in asked for draft in drafts))
 
 
 def _reduced(header: JsonObject, file: File, out: Converted) -> dict[tuple[object, object], Row]:
@@ -229,6 +251,8 @@ def _read_archive(file: File, out: Converted) -> Iterator[JsonObject]:
         ) from None
     path = str(file.path.resolve())
     left_out = {"events"} if out.carrier.is_asked else _BULKY
+    if out.carrier.for_people:
+        left_out = left_out - {"messages"}
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
+from judgebias.model.questions import REFERENCE
 from judgebias.read.formats.carrier import RECORD
 from judgebias.read.formats.converted import Converted, Row, scored
 from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.metrics import numeric
+from judgebias.read.formats.shown import SHOWN, Shown
 
 _NAME = re.compile(r"(?:samples_)?(?P<task>.*?)(?:_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+))?", re.DOTALL)
 _NOT_METRICS = {
@@ -51,6 +54,7 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
             # A multiple-choice task has log-likelihoods here.
             "response": response if isinstance(response, str) else None,
             RECORD: entry.data,
+            SHOWN: partial(Shown, given={REFERENCE: entry.text("target")}),
         } | entry.maybe("doc").columns("doc.")
         for metric in _metrics(entry):
             score = entry.number_or_other(metric)

@@ -11,6 +11,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
+from judgebias.model.questions import CRITERIA
 from judgebias.read.formats.carrier import RECORD
 from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE_REPLY, Converted, Row, scored
 from judgebias.read.formats.entry import JsonObject
@@ -18,6 +19,7 @@ from judgebias.read.formats.fields import of_both
 from judgebias.read.formats.files import File
 from judgebias.read.formats.metrics import Threshold
 from judgebias.read.formats.own_results import HarnessPasses
+from judgebias.read.formats.shown import SHOWN, Shown
 from judgebias.read.quoting import listed
 from judgebias.table.verdict_table import NO_ANSWER
 
@@ -93,10 +95,27 @@ def _rows(file: File, passes: HarnessPasses, out: Converted) -> Iterator[Row]:
         item = prompt or index
         common = {"item": item, "repeat": out.repeat(item), "prompt": prompt}
         common |= test[0].child("testCase").child("metadata").columns("metadata.")
-        for (is_best, metric), checks in _checks(test, systems, read, out).items():
+        by_metric = _checks(test, systems, read, out)
+        for (is_best, metric), checks in by_metric.items():
             calls = _pairs(checks, metric, out) if is_best else _scores(checks, metric, passes)
             for row in calls:
-                yield common | row | {"metric": metric}
+                yield common | row | {"metric": metric, SHOWN: partial(_shown, by_metric, is_best)}
+
+
+def _shown(checks: dict[tuple[bool, str], list[_Check]], of_pairs: bool) -> Shown:
+    """The rubrics of all the test's metrics, since people grade a response on each in turn."""
+    rubrics = {
+        f"{metric}: {rubric}": None
+        for (is_best, metric), (check, *_) in checks.items()
+        for assertion, result in check.parts
+        if is_best == of_pairs and (rubric := _rubric(assertion, result))
+    }
+    return Shown(given={CRITERIA: "\n".join(rubrics)})
+
+
+def _rubric(assertion: JsonObject, result: JsonObject) -> str | None:
+    text = result.maybe("metadata").text("renderedAssertionValue") or assertion.text("value")
+    return f"not: {text}" if text and assertion.name("type").startswith("not-") else text
 
 
 def _results(entry: JsonObject) -> list[JsonObject]:

@@ -39,15 +39,18 @@ class Scanned:
     """Whether the columns are named by their roles. A null is then a thing not known."""
 
 
-def scan_file(space: Workspace, file: SourceFile, options: ReadSettings) -> Scanned:
+def scan_file(
+    space: Workspace, file: SourceFile, options: ReadSettings, *, for_people: bool
+) -> Scanned:
     if file.path is None:
         source = File(Path(), file.name, None, b"", options=options)
     else:
         source = replace(File.at(file.path, file.name, file.among), options=options)
-        if (source.is_json or source.is_zip) and (converted := convert(source)):
+        is_document = source.is_json or source.is_zip
+        if is_document and (converted := convert(source, for_people=for_people)):
             return _staged(space, file.name, converted, options)
     scan = scan_table(space, file, options)
-    if converted := convert(replace(source, table=scan)):
+    if converted := convert(replace(source, table=scan), for_people=for_people):
         converted.warnings += scan.warnings
         return _staged(space, file.name, converted, options)
     return Scanned([scan], Reading(sources=file.names))

@@ -78,6 +78,20 @@ def conversations(
     )
 
 
+def as_shown(talks: Sequence[object], roles: Mapping[str, str | None]) -> tuple[Conversation, ...]:
+    """A harness's lists of messages, one a side. The response is added where a list lacks it."""
+    sides = []
+    for end, talk in zip(["_a", "_b"] if len(talks) == 2 else [""], talks, strict=True):
+        if not isinstance(talk, list) or not (logged := _conversation(talk)):
+            return ()
+        response = roles.get(f"response{end}") or ""
+        answers = [message.text for message in logged if message.role == "assistant"]
+        is_last = logged[-1].role == "assistant" and response.split() in ([], answers[-1].split())
+        is_whole = bool(response) and response.split() == " ".join(answers).split()
+        sides.append(logged if is_last or is_whole else (*logged, Message("assistant", response)))
+    return tuple(sides)
+
+
 def texts_of(sides: Sequence[Conversation]) -> dict[str, str | None]:
     """The prompt and responses, by role, for a table that has only the conversations."""
     asked = "\n\n".join(message.text for message in sides[0] if message.role == "user")

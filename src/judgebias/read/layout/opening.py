@@ -38,13 +38,21 @@ class Opened:
 
 
 def open_rows(
-    space: Workspace, file: SourceFile, options: ReadSettings, *, judged: bool = True
+    space: Workspace,
+    file: SourceFile,
+    options: ReadSettings,
+    *,
+    judged: bool = True,
+    for_people: bool = False,
 ) -> Opened:
-    """Without `judged`, only the texts are wanted: a row stays whole and needs no outcome."""
+    """Without `judged`, only the texts are wanted: a row stays whole and needs no outcome.
+
+    `for_people` keeps what a harness showed its judge, in the column `SHOWN`.
+    """
     space.ignored = frozenset(map(key_of, options.ignore))
     if file.path and f"file {file.path.resolve()}" in options.in_reference:
         options = replace(options, is_own_reference=True)
-    found = scan_file(space, file, options)
+    found = scan_file(space, file, options, for_people=for_people)
     for scan in map(drop_ignored, found.scans):
         if options.part_per and not scan.part and (file.part or not options.labels_for):
             scan.part = Column("", space.bind(file.part or file_names([file.name])[0]))

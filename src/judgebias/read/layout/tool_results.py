@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from judgebias.model.questions import Conversation, Message
+from judgebias.model.questions import RESULT_OF, Conversation, Message
 
 _IDS = ("tool_call_id", "tool_use_id", "call_id", "toolCallId", "id")
 
@@ -41,7 +41,7 @@ def _answering(waiting: list[Message], results: list[Message]) -> Iterator[Messa
         at = ids.index(_id(result))
         call = waiting.pop(at)
         del ids[at]
-        yield replace(result, text=f"Result of {call.text}:\n{result.text}") if at else result
+        yield replace(result, text=RESULT_OF.format(call.text) + result.text) if at else result
 
 
 def _id(message: Message) -> str:

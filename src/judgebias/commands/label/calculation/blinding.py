@@ -1,78 +1,72 @@
-"""What raters see of a pair or a response: nothing that says which system wrote it."""
+"""What raters see of a pair or a response: what the judge saw, but not which system wrote it."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
 
-from judgebias.model.questions import Conversation, Message
-from judgebias.model.votes import HIDDEN, BlindText, BlindUnit, Drawn, Place
-from judgebias.table.makers import maker
+from judgebias.commands.label.calculation.names import Names, Voice
+from judgebias.commands.label.calculation.tool_texts import readable_call, readable_result
+from judgebias.model.questions import GIVEN, REFERENCE, Conversation, Message
+from judgebias.model.votes import BlindText, BlindUnit, Drawn, Place
 from judgebias.table.verdict_table import Record
 
-_SHORTEST_NAME = 3
-_SHORTEST_MODEL_NAME = 4
-_LABS = r"OpenAI|Open AI|Anthropic|DeepSeek|Mistral(?: AI)?|xAI|LMSYS|Cohere|Zhipu AI|Moonshot AI"
-_WORD = r"(?:[A-Z]|xAI|o\d)\w{0,30}(?:[-.]\w{1,30}){0,6}"
-_NAME = rf"{_WORD}(?: (?:of |for )?(?!I\b){_WORD}| \d(?:\.?\w){{0,8}}){{0,5}}(?: \({_WORD}\))?"
-_I_AM = r"\b(?i:I am|I['\u2019]m|my name is|call me)"
-_MACHINE = r"\b(?:AI|(?i:artificial intelligence|model|assistant|chatbot))\b"
-_MADE = r"(?:(?:creat|develop|train|design|fine-?tun|programm|power)ed|made|built)"
-_BY = rf"\b{_MADE} (?:and {_MADE} )?(?:by|at) (?:[a-z]+ ){{0,4}}"
-_I_AM_A_MACHINE = rf"(?:{_I_AM}|\b[Aa]s an?\b)(?:(?! that [A-Z])[^.!?\n]){{0,80}}?{_MACHINE},? "
-
-_BEFORE_A_NAME = [
-    rf"{_I_AM}[,:]? ",
-    rf"{_I_AM_A_MACHINE}(?:named|called) ",
-    r"\bAs (?=[^,.\n]{1,40}, I\b)",
-]
-_BEFORE_A_MAKER = [
-    rf"{_I_AM_A_MACHINE}(?:(?:that|which) (?:was|is) )?(?:{_BY}|from )",
-    rf"(?:{_I_AM}|\bI was|\bI(?: have|['\u2019]ve) been) (?:\w+ ){{0,2}}{_BY}",
-    r"\b[Mm]y (?:creator|developer|maker)s?(?:,| at| is| are) ",
-]
-_CALLED = re.compile(rf"((?:{'|'.join(_BEFORE_A_NAME)})[*\"]{{0,2}})({_NAME})")
-_MADE_BY = re.compile(rf"({'|'.join(_BEFORE_A_MAKER)}){_NAME}")
-# These make nothing but models, so they give a writer away even without an "I".
-_LAB = re.compile(rf"({_BY})({_LABS})\b|(?:{_LABS})(?=['\u2019]s (?:\w+ ){{0,2}}(?:polic|guidel))")
+NO_FINAL_ANSWER = "[ends here, without a final answer]"
+_TOOLS = ("tool call", "tool result")
+_VOICES: dict[str, Voice] = {"context": "request", "tool": "data", "column": "data"}
 
 
-def blind(unit: Drawn, records: Mapping[int, Record], show: Sequence[str] = ()) -> BlindUnit:
-    """`show` names columns to put beside the responses: NAME, or NAME_a and NAME_b."""
-    rows = [records[place.origin] for place in unit.places]
-    prompt = rows[0].roles.get("prompt") or ""
-    systems = [place.system for place in unit.places]
-    talks = [_conversation(place, row) for place, row in zip(unit.places, rows, strict=True)]
+def blind(
+    unit: Drawn,
+    records: Mapping[int, Record],
+    show: Sequence[str] = (),
+    systems: Collection[str] = (),
+) -> BlindUnit:
+    """`show` names columns to put beside the responses: NAME, or NAME_a and NAME_b.
+
+    `systems` are all of the table's.
+    """
+    rows = [(place, records[place.origin]) for place in unit.places]
+    talks = [_conversation(place, row) for place, row in rows]
     # Two systems may differ in nothing but their system prompts.
     everywhere = set.intersection(*map(set, talks))
     talks = [tuple(m for m in talk if m.role != "system" or m in everywhere) for talk in talks]
-    one_turn = all(sum(message.role == "user" for message in talk) < 2 for talk in talks)
+    requests = [[message.text for message in talk if message.role == "user"] for talk in talks]
+    # A user who answers two agents says different things to them, so no one answer is at stake.
+    diverge = len({tuple(asked[-1:]) for asked in requests}) > 1
+    sides = [
+        list(_passages(talk, 0 if diverge else _judged_from(talk, place, row)))
+        for (place, row), talk in zip(rows, talks, strict=True)
+    ]
 
-    sides = []
-    for place, row, talk in zip(unit.places, rows, talks, strict=True):
-        whole = (row.roles.get(place.role) or "").split() == " ".join(
-            message.text for message in talk if message.role == "assistant"
-        ).split()
-        passages = []
-        for at, message in enumerate(talk, 1):
-            passage = BlindText(message.role, message.text)
-            if message.role == "assistant":
-                text = without_names(message.text, systems, prompt)
-                judged = whole or at == len(talk)
-                passage = BlindText(message.role, text, "judged" if judged else "answer")
-            passages.append(passage)
-        sides.append(passages)
+    subject = [text for text in requests[0] if all(text in asked for asked in requests)]
+    names = Names(
+        [place.system for place in unit.places],
+        "\n".join([*subject, rows[0][1].roles.get(REFERENCE) or ""]),
+        ["\n".join(m.text for m in talk if m.role == "assistant") for talk in talks],
+        systems,
+    )
 
-    shared = []
-    while one_turn and sides[0][0].kind == "context" and all(s[0] == sides[0][0] for s in sides):
-        shared.append([side.pop(0) for side in sides][-1])
+    def hidden(passage: BlindText) -> BlindText:
+        if passage.title == "user" and len(sides) > 1 and passage.text in subject:
+            return passage
+        text = names.hidden(passage.text, _VOICES.get(passage.kind, "answer"))
+        title = names.hidden(passage.title, "data") if passage.kind == "column" else passage.title
+        return replace(passage, title=title, text=text)
+
+    sides = [list(map(hidden, side)) for side in sides]
+    shared = _take_opening(sides, one_turn=all(len(asked) < 2 for asked in requests))
+    columns = {name: [row.roles.get(name) or "" for _, row in rows] for name in GIVEN}
     for name in show:
-        cells = [_cell(name, place, row) for place, row in zip(unit.places, rows, strict=True)]
+        if (cells := [_cell(name, place, row) for place, row in rows]) not in columns.values():
+            columns[name] = cells
+    for name, cells in columns.items():
         if len(set(cells)) > 1:
             for side, cell in zip(sides, cells, strict=True):
-                side.insert(0, BlindText(name, without_names(cell, systems, prompt), "column"))
+                side.insert(0, hidden(BlindText(name, cell, "column")))
         elif cells[0]:
-            shared.append(BlindText(name, cells[0], "column"))
+            shared.append(hidden(BlindText(name, cells[0], "column")))
     keys = tuple(place.key for place in unit.places)
     return BlindUnit(keys, unit.criteria, tuple(shared), tuple(map(tuple, sides)))
 
@@ -85,39 +79,59 @@ def _conversation(place: Place, row: Record) -> Conversation:
     return (Message("user", asked), answer) if (asked := row.roles.get("prompt")) else (answer,)
 
 
+def _judged_from(talk: Conversation, place: Place, row: Record) -> int:
+    """The place of the last request, or 0 if the verdict is on the whole conversation."""
+    response = (row.roles.get(place.role) or "").split()
+    said = " ".join(message.text for message in talk if message.role == "assistant").split()
+    # A log in which the user has the last word has no last answer to judge.
+    left_open = not response and place.role not in row.names
+    if response == said or left_open:
+        return 0
+    return max((at for at, message in enumerate(talk) if message.role == "user"), default=0)
+
+
+def _passages(talk: Conversation, judged_from: int) -> Iterator[BlindText]:
+    calls = [message.text for message in talk if message.role == "tool call"]
+    has_acted = any(
+        m.role == "tool call" or (m.role == "assistant" and m.text) for m in talk[judged_from:]
+    )
+    for at, (message, title) in enumerate(zip(talk, _titles(talk), strict=True)):
+        role, text = message.role, message.text
+        following = talk[at + 1].role if at + 1 < len(talk) else None
+        if role == "tool call":
+            yield BlindText(title, readable_call(text), "tool")
+        elif role == "tool result":
+            yield BlindText(title, readable_result(text, calls), "tool")
+        elif role != "assistant":
+            yield BlindText(title, text)
+        elif following is None and not text.strip() and has_acted:
+            yield BlindText(title, NO_FINAL_ANSWER, "judged")
+        elif text.strip() or following in (None, "user"):
+            yield BlindText(title, text, "judged" if at >= judged_from else "answer")
+
+
+def _titles(talk: Conversation) -> Iterator[str]:
+    """Calls that were made at once are numbered, as are their results, which are in that order."""
+    runs = [(role, len(list(run))) for role, run in groupby(message.role for message in talk)]
+    for at, (role, size) in enumerate(runs):
+        both = [(tool, size) for tool in _TOOLS]
+        numbered = size > 1 and both in (runs[at : at + 2], runs[max(at - 1, 0) : at + 1])
+        yield from (f"{role} {n} of {size}" if numbered else role for n in range(1, size + 1))
+
+
+def _take_opening(sides: list[list[BlindText]], *, one_turn: bool) -> list[BlindText]:
+    """Takes off the sides what all of them start with. Several turns are read side by side."""
+    opening = []
+    while all(len(side) > 1 and side[0] == sides[0][0] for side in sides):
+        first = sides[0][0]
+        if first.kind != "context" or not (one_turn or first.title == "system"):
+            break
+        opening.append(first)
+        for side in sides:
+            del side[0]
+    return opening
+
+
 def _cell(name: str, place: Place, row: Record) -> str:
     cell = row.other.get(name + place.role.removeprefix("response"), row.other.get(name))
     return "" if cell is None else str(cell)
-
-
-def without_names(response: str, systems: Iterable[str], prompt: str) -> str:
-    """The response without what it says of its own name or maker.
-
-    A system's name such as gpt-4 goes wherever it stands, unless the prompt makes it the subject.
-    One that may be an ordinary word, such as bard or Claude, goes only in a self-description.
-    """
-    words = set()
-    for name in sorted(systems, key=len, reverse=True):
-        parts = re.findall(r"[^\W\d_]+|\d+", name)
-        if not parts or parts[0].isdigit():
-            continue
-        if len(parts[0]) >= _SHORTEST_NAME:
-            words |= {parts[0].lower(), "".join(parts).lower()}
-        spelled = r"[\W_]?".join(map(re.escape, parts))
-        anywhere = re.compile(rf"(?<![^\W_]){spelled}(?![^\W_])", re.IGNORECASE)
-        is_model = len(name) >= _SHORTEST_MODEL_NAME and any(map(str.isdigit, parts))
-        if is_model and not anywhere.search(prompt):
-            response = anywhere.sub(HIDDEN, response)
-
-    def called(match: re.Match[str]) -> str:
-        name = match[2]
-        known = bool(maker(name) or re.match(_LABS, name))
-        known = known or not words.isdisjoint(re.findall(r"[^\W\d_]+", name.lower()))
-        is_a_part = " " in name and name in prompt  # "Speak as Claude Monet"
-        return match[1] + HIDDEN if known and not is_a_part else match[0]
-
-    def lab(match: re.Match[str]) -> str:
-        return match[0] if match[2] and match[2] in prompt else (match[1] or "") + HIDDEN
-
-    response = _MADE_BY.sub(rf"\1{HIDDEN}", response)
-    return _LAB.sub(lab, _CALLED.sub(called, response))

@@ -36,24 +36,50 @@ function blocksOf(text) {
 
 function passage({ text, kind }, title) {
   const heading = title ? [element("h3", "eyebrow", title)] : [];
-  return element("div", `passage ${kind}`, ...heading, ...blocksOf(text));
+  const blocks = kind === "tool" ? [element("pre", "", text)] : blocksOf(text);
+  return element("div", `passage ${kind}`, ...heading, ...blocks);
 }
 
 function sharedPassages(passages) {
-  const titleOf = ({ title, kind }) => (kind === "column" ? title : title === "user" ? "Prompt" : (SPEAKERS[title] ?? title));
-  return passages.map((one) => passage(one, titleOf(one)));
-}
-
-const isPartlyJudged = (passages) => passages.some((one) => one.kind === "answer");
-
-function sidePassages(passages) {
-  const turns = passages.filter((one) => one.kind === "context" && one.title === "user").length;
-  let turn = 0;
   return passages.map((one) => {
     if (one.kind === "column") return passage(one, one.title);
-    if (one.title === "user") turn++;
-    const when = turns > 1 && turn ? ` · turn ${turn}` : "";
-    const mark = isPartlyJudged(passages) && one.kind === "judged" ? " · judge this answer" : "";
-    return passage(one, passages.length > 1 && (SPEAKERS[one.title] ?? one.title) + when + mark);
+    const node = passage(one, isRequest(one) ? "Prompt" : (SPEAKERS[one.title] ?? one.title));
+    node.classList.toggle("standing", one.title === "system");
+    return node;
   });
+}
+
+const isRequest = (one) => one.kind === "context" && one.title === "user";
+const isAnswer = (one) => one.kind === "answer" || one.kind === "judged";
+const isPartlyJudged = (passages) => passages.some((one) => one.kind === "answer");
+
+// Every turn fills three rows: its request, its steps and its answer. The sides share their rows,
+// so turns stay in line however many steps each takes.
+function rowsOf(passages) {
+  const turns = [[[], []]];
+  for (const one of passages) {
+    const opens = isRequest(one) || (one.kind === "column" && !turns.at(-1)[1].length);
+    if (opens && turns.at(-1)[1].length) turns.push([[], []]);
+    turns.at(-1)[opens ? 0 : 1].push(one);
+  }
+  return turns.flatMap(([request, steps]) => {
+    const answer = steps.length && isAnswer(steps.at(-1)) ? [steps.pop()] : [];
+    return [request, steps, answer];
+  });
+}
+
+function sidePassages(passages) {
+  const several = passages.filter(isRequest).length > 1;
+  const last = isPartlyJudged(passages) && passages.at(-1);
+  let turn = 0;
+  const drawn = (one) => {
+    if (one.kind === "column") return passage(one, one.title);
+    if (isRequest(one)) turn++;
+    const when = several && turn && one.kind !== "tool" ? ` · turn ${turn}` : "";
+    const mark = one === last ? " · judge this answer" : "";
+    const node = passage(one, passages.length > 1 && (SPEAKERS[one.title] ?? one.title) + when + mark);
+    node.classList.toggle("marked", one === last);
+    return node;
+  };
+  return rowsOf(passages).map((row) => element("div", "row", ...row.map(drawn)));
 }

@@ -54,7 +54,7 @@ function showStep(step) {
       // The answer that counts may be far down the page.
       section.querySelector("h2 span").textContent = isPartlyJudged(unit.sides[at]) ? " · judge the last answer" : "";
     });
-    byId("unit").style.setProperty("--passages", Math.max(...unit.sides.map((side) => side.length)));
+    byId("unit").style.setProperty("--passages", Math.max(...unit.sides.map((side) => rowsOf(side).length)));
     scrollTo(0, 0);
   }
   // Buttons stay where they can, so that one that has the keyboard's focus keeps it.
