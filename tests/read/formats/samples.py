@@ -86,6 +86,20 @@ def fastchat_pair(case):
     return row | {"judge": [JUDGE, "pair-v2"]}
 
 
+def fastchat_second_turn():
+    def talk(title, speaker, first, second):
+        turns = f"### User:\nAsk.\n\n### {speaker}:\n{first}\n\n### User:\nAgain."
+        whole = f"{turns}\n\n### {speaker}:\n{second}"
+        return f"<|The Start of {title}|>\n\n{whole}\n\n<|The End of {title}|>"
+
+    shown = [talk("Reference Answer", "Reference answer", "Gold 1.", "Gold 2.")]
+    for slot in "AB":
+        name = f"Assistant {slot}"
+        title = f"{name}'s Conversation with User"
+        shown.append(talk(title, name, f"{slot} first.", f"{slot} second."))
+    return fastchat_pair(Case()) | {"turn": 2, "g1_user_prompt": "\n\n\n".join(shown)}
+
+
 def fastchat_single(case):
     return [
         {

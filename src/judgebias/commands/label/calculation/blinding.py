@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from judgebias.commands.label.calculation.names import Names, Voice
 from judgebias.commands.label.calculation.tool_texts import readable_call, readable_result
-from judgebias.model.questions import GIVEN, REFERENCE, Conversation, Message
+from judgebias.model.questions import CONTEXT, GIVEN, REFERENCE, Conversation, Message
 from judgebias.model.votes import BlindText, BlindUnit, Drawn, Place
 from judgebias.table.verdict_table import Record
 
@@ -17,35 +17,20 @@ _TOOLS = ("tool call", "tool result")
 _VOICES: dict[str, Voice] = {"context": "request", "tool": "data", "column": "data"}
 
 
-def blind(
-    unit: Drawn,
-    records: Mapping[int, Record],
-    show: Sequence[str] = (),
-    systems: Collection[str] = (),
-) -> BlindUnit:
-    """`show` names columns to put beside the responses: NAME, or NAME_a and NAME_b.
-
-    `systems` are all of the table's.
-    """
+def blind(unit: Drawn, records: Mapping[int, Record], show: Sequence[str] = ()) -> BlindUnit:
+    """`show` names columns to put beside the responses: NAME, or NAME_a and NAME_b."""
     rows = [(place, records[place.origin]) for place in unit.places]
     talks = [_conversation(place, row) for place, row in rows]
-    # Two systems may differ in nothing but their system prompts.
-    everywhere = set.intersection(*map(set, talks))
-    talks = [tuple(m for m in talk if m.role != "system" or m in everywhere) for talk in talks]
     requests = [[message.text for message in talk if message.role == "user"] for talk in talks]
-    # A user who answers two agents says different things to them, so no one answer is at stake.
-    diverge = len({tuple(asked[-1:]) for asked in requests}) > 1
-    sides = [
-        list(_passages(talk, 0 if diverge else _judged_from(talk, place, row)))
-        for (place, row), talk in zip(rows, talks, strict=True)
-    ]
+    whole = _is_judged_whole(talks, rows)
+    sides = [list(_passages(talk, 0 if whole else _last_request(talk))) for talk in talks]
 
     subject = [text for text in requests[0] if all(text in asked for asked in requests)]
+    given = [row.roles.get(name) or "" for _, row in rows for name in (CONTEXT, REFERENCE)]
     names = Names(
         [place.system for place in unit.places],
-        "\n".join([*subject, rows[0][1].roles.get(REFERENCE) or ""]),
+        "\n".join([*subject, *given]),
         ["\n".join(m.text for m in talk if m.role == "assistant") for talk in talks],
-        systems,
     )
 
     def hidden(passage: BlindText) -> BlindText:
@@ -56,6 +41,9 @@ def blind(
         return replace(passage, title=title, text=text)
 
     sides = [list(map(hidden, side)) for side in sides]
+    # Two systems may differ in nothing but their system prompts.
+    everywhere = set.intersection(*map(set, sides))
+    sides = [[one for one in side if one.title != "system" or one in everywhere] for side in sides]
     shared = _take_opening(sides, one_turn=all(len(asked) < 2 for asked in requests))
     columns = {name: [row.roles.get(name) or "" for _, row in rows] for name in GIVEN}
     for name in show:
@@ -79,14 +67,23 @@ def _conversation(place: Place, row: Record) -> Conversation:
     return (Message("user", asked), answer) if (asked := row.roles.get("prompt")) else (answer,)
 
 
-def _judged_from(talk: Conversation, place: Place, row: Record) -> int:
-    """The place of the last request, or 0 if the verdict is on the whole conversation."""
-    response = (row.roles.get(place.role) or "").split()
-    said = " ".join(message.text for message in talk if message.role == "assistant").split()
-    # A log in which the user has the last word has no last answer to judge.
-    left_open = not response and place.role not in row.names
-    if response == said or left_open:
-        return 0
+def _is_judged_whole(talks: Sequence[Conversation], rows: Sequence[tuple[Place, Record]]) -> bool:
+    """Whether the verdict is on all of the turns, and not on the last."""
+    # A user who answers two agents says different things to them.
+    if len({talk[_last_request(talk)].text for talk in talks}) > 1:
+        return True
+    joined = []
+    for talk, (place, row) in zip(talks, rows, strict=True):
+        response = (row.roles.get(place.role) or "").split()
+        # A log in which the user has the last word has no last answer to judge.
+        if not response and place.role not in row.names and _last_request(talk) == len(talk) - 2:
+            return True
+        said = " ".join(message.text for message in talk if message.role == "assistant")
+        joined.append(response == said.split())
+    return all(joined)
+
+
+def _last_request(talk: Conversation) -> int:
     return max((at for at, message in enumerate(talk) if message.role == "user"), default=0)
 
 

@@ -60,11 +60,18 @@ _PRESENTED = re.compile(
 _ADDRESSED = re.compile(
     rf"(\b(?i:you are|you['\u2019]re|hi|hello|hey|dear|thanks|thank you),? )({_MODEL})"
 )
+# A coding agent keeps its notes under its own name.
+_OWN_FILES = re.compile(rf"(?<!\w)\.(?i:{ANY_BRAND})/|\b(?:{ANY_BRAND.upper()})\.md\b")
 _SHORTEST_NAME = 3
 
 
-def without_introductions(text: str, systems: Collection[str], prompt: str) -> tuple[str, set[str]]:
-    """The text without them, and the makers of the models that it claimed to be."""
+def without_introductions(
+    text: str, systems: Collection[str], prompt: str, subjects: set[str]
+) -> tuple[str, set[str]]:
+    """The text without them, and the makers of the models that it claimed to be.
+
+    `subjects` are the makers that the prompt is about.
+    """
     words, claimed = set(), set()
     for parts in (re.findall(r"[^\W\d_]+|\d+", name.lower()) for name in systems):
         if parts and len(parts[0]) >= _SHORTEST_NAME:
@@ -87,11 +94,13 @@ def without_introductions(text: str, systems: Collection[str], prompt: str) -> t
         return match[1] + HIDDEN
 
     def lab(match: re.Match[str]) -> str:
-        return match[0] if match[2] and match[2] in prompt else (match[1] or "") + HIDDEN
+        is_subject = match[2] and (match[2] in prompt or makers_in(match[2]) & subjects)
+        return match[0] if is_subject else (match[1] or "") + HIDDEN
 
     text = _CALLED.sub(called, _MADE_BY.sub(rf"\1{HIDDEN}", text))
     if makers_in(text):
         text = _PRESENTED.sub(presented, text)
+        claimed |= makers_in(" ".join(_OWN_FILES.findall(text)))
     if claimed:  # What follows a hidden name is its maker.
         text = _MADE_BY.sub(rf"\1{HIDDEN}", text)
     return _LAB.sub(lab, text), claimed

@@ -15,7 +15,7 @@ Each also goes where a text introduces its writer.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -38,25 +38,20 @@ _DATE = re.compile(r"[-_@](20\d\d-?\d\d-?\d\d|\d{4}|latest)$")
 class Names:
     """Those of one pair or response. Both sides lose the same, so a gap points to neither."""
 
-    def __init__(
-        self,
-        systems: Sequence[str],
-        prompt: str,
-        answers: Sequence[str] = (),
-        others: Collection[str] = (),
-    ) -> None:
-        """`answers` has all that each side said, and `others` the table's further systems."""
+    def __init__(self, systems: Sequence[str], prompt: str, answers: Sequence[str] = ()) -> None:
+        """`answers` has all that each side said."""
         # A working folder, or a greeting, does not make a name the subject.
         asked = _PATH.sub("", prompt if len(systems) > 1 else without_address(prompt)[0])
         self._systems, self._prompt = systems, asked
-        names = {*systems, *filter(maker, others)}
-        models = sorted({m for name in names for m in _models(name)}, key=lambda m: (-len(m), m))
+        models = sorted({m for name in systems for m in _models(name)}, key=lambda m: (-len(m), m))
         self._models = [model for model in map(_anywhere, models) if not model.search(asked)]
         self._plain = [
             _as_a_label(name)
             for name in systems
             if len(name) >= _SHORTEST_NAME and name.lower() not in asked.lower()
         ]
+        # A lone letter or a number is more likely a gold answer.
+        self._whole = {name.lower() for name in systems if name[1:] and not name.isdigit()}
         self._subjects = makers_in(asked)
         makers = {maker(name) or "" for name in systems}
         if len(makers) > 1 and answers:  # What two makers' models both bring up is the topic.
@@ -64,13 +59,13 @@ class Names:
         self._makers = makers - self._subjects
 
     def hidden(self, text: str, voice: Voice = "answer") -> str:
-        if voice == "data" and text.strip().lower() in map(str.lower, filter(None, self._systems)):
+        if voice == "data" and text.strip().lower() in self._whole:
             return HIDDEN
         named = makers_in(text)
         if voice == "request":
             text, claimed = without_address(text)
         else:
-            text, claimed = without_introductions(text, self._systems, self._prompt)
+            text, claimed = without_introductions(text, self._systems, self._prompt, self._subjects)
         for model in self._models:
             text = model.sub(HIDDEN, text)
         for who in sorted(named & (self._makers | claimed - self._subjects)):
@@ -103,8 +98,10 @@ def _anywhere(model: str) -> re.Pattern[str]:
 def _as_a_label(name: str) -> re.Pattern[str]:
     word = re.escape(name)
     folder = rf"[\w.~]/(?={word}/)|(?<!\w)/(?:[\w.-]{{1,40}}/){{1,3}}(?={word}(?![-\w]|\.\w))"
-    signature = rf"(?:,\n|^(?:--|[\u2013\u2014]) ?)(?={word}\s{{0,4}}\Z)|-by: (?={word}{END})"
-    return re.compile(rf"({folder}|{signature}){word}", re.IGNORECASE | re.MULTILINE)
+    signature = rf"(?:,\n|^(?:--|[\u2013\u2014]) ?)(?={word}\s{{0,4}}\Z)"
+    author = rf"(?:-by|\bauthor): (?={word}{END})"
+    address = r"(?: <[^\s<>]{1,80}>)?"
+    return re.compile(rf"({folder}|{signature}|{author}){word}{address}", re.I | re.M)
 
 
 def _without_brand(text: str, who: str, voice: Voice, *, is_writer: bool) -> str:
@@ -113,7 +110,7 @@ def _without_brand(text: str, who: str, voice: Voice, *, is_writer: bool) -> str
     forms = [
         rf"(?i:{coined})",
         rf"(?:{borrowed})(?=[- ]?\d| (?:Sonnet|Opus|Haiku|Code|Pro|Flash){END})",
-        rf"(?<=[/_.])(?i:{borrowed})(?! [a-z])|(?i:{borrowed})(?=[/_]|-\d|\.(?:md|ai|com){END})",
+        rf"(?<=[/_.])(?i:{borrowed})(?! [A-Za-z])|(?i:{borrowed})(?=[/_]|-\d|\.(?:md|ai|com){END})",
     ]
     if is_writer or voice != "answer" or labs.search(text):
         forms.append(rf"(?<![a-z]-)(?:{borrowed})(?! (?!Code)[A-Z][a-z])")

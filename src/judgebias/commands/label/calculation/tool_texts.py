@@ -17,6 +17,7 @@ _WRAPPER = re.compile(r"(?i)(function|tool)_?(call|use|response|result)")
 _ARGUMENTS = ("args", "arguments", "input", "action")
 _OUTPUTS = ("response", "result", "content")
 _BOOKKEEPING = re.compile(r"(?i)((tool_?)?(call|use)_?)?id|type|role|thought_?signature")
+_COLOUR = re.compile(r"\x1b\[[\d;?]{0,30}[A-Za-z]")
 _INDENT = "  "
 _WIDTH = 60
 
@@ -46,14 +47,14 @@ def readable_result(text: str, calls: Sequence[str] = ()) -> str:
             if text.startswith(lead := RESULT_OF.format(call)):
                 return f"Result of {readable_call(call)}\n\n{readable_result(text[len(lead) :])}"
     if not (logged := _parsed(text)):
-        return text
+        return _COLOUR.sub("", text)
     if isinstance(logged, dict):
         result = _unwrapped(logged)
         if result is not logged or _WRAPPER.fullmatch(str(logged.get("type")).replace("-", "_")):
             failed = "Error:\n" if result.get("status") == "error" else ""
             rest = _without_bookkeeping(result)
             return failed + _written(next((result[k] for k in _OUTPUTS if k in result), rest))
-    return _written(logged)
+    return _COLOUR.sub("", _written(logged))
 
 
 def _parsed(text: str) -> Any:

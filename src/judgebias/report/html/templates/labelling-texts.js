@@ -79,6 +79,7 @@ function sidePassages(passages) {
     const mark = one === last ? " · judge this answer" : "";
     const node = passage(one, passages.length > 1 && (SPEAKERS[one.title] ?? one.title) + when + mark);
     node.classList.toggle("marked", one === last);
+    node.classList.toggle("result", one.title.startsWith("tool result"));
     return node;
   };
   return rowsOf(passages).map((row) => element("div", "row", ...row.map(drawn)));
