@@ -43,6 +43,7 @@ def tab(request, tmp_path, monkeypatch):
         firefox.faults.clear()
         opened = tabs.FirefoxTab(firefox, tmp_path)
         yield opened
+        opened.js("localStorage.clear()")  # One profile serves all tests.
         while firefox.tabs:
             firefox.tabs.pop().send("browsingContext.close")
     assert opened.faults == []
@@ -181,8 +182,9 @@ def test_a_released_page_hands_on_its_rubric_seed_and_votes(tab):
 def test_saved_votes_carry_on_in_another_browser(tab):
     judgebias.label(STORED / "run.csv", sample=40)
     tab.open(tab.downloads / "labelling.html")
-    tab.choose("#file", STORED / "votes-on-scores.csv")
-    tabs.until(lambda: tab.box("#misfit")["height"])
+    tab.choose("#file", STORED / "pairs.csv")
+    tabs.until(lambda: "no saved votes" in tab.text("#misfit"))
+    assert tab.box("#misfit")["height"] > 0
     tab.choose("#file", STORED / "votes.csv")
     tabs.until(lambda: tab.text("#switch") == "Rater 1")
     assert done(tab) == 36

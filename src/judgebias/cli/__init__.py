@@ -44,7 +44,7 @@ _COMMANDS = {
     "Did it change?": {"drift": "Set two runs over the same responses side by side."},
     "Get the data": {
         "run": "Call your judge, in both orders, and write a verdict table.",
-        "label": "Write a page on which people compare or grade responses, blind.",
+        "label": "Have people compare or grade responses, blind, until a gate is decided.",
         "plan": "Say how many pairs or labels a decision needs.",
     },
 }

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from judgebias.cli.options import signature_of
-from judgebias.cli.output import Output, show
+from judgebias.cli.output import Output, show, tell
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.flags import declared_in
 from judgebias.model.judging import Judging
-from judgebias.model.text import joined
+from judgebias.model.text import joined, withheld
 
 
 def __getattr__(name: str) -> Callable[..., int]:
@@ -63,6 +63,11 @@ def _run(name: str, options: type, typed: dict[str, Any]) -> int:
             stack.enter_context(_interruptible())
             result = perform(steps, _live(options, typed))
         else:
+            if typed.get("serve"):
+                stack.enter_context(_interruptible())
+                typed["progress"] = lambda text: tell(
+                    withheld(text) if output.no_examples else text
+                )
             result = perform(steps, options(**typed))
     return show(result, output)
 

@@ -45,6 +45,7 @@ def show(result: Presented, output: Output) -> int:
     from judgebias.report.gates import question
     from judgebias.workflow.presented import exit_status, write_report
 
+    result = result._reported()
     if output.no_examples:
         result = withheld(result)
     if output.json:

@@ -33,6 +33,7 @@ UNDONE = "undone"
 """Stands in place of a vote that was taken back, so that it cancels the copy in an older file."""
 
 HIDDEN = "[name hidden]"
+_DIFFERING = "differing"
 
 
 @dataclass(frozen=True)
@@ -88,10 +89,39 @@ class Drawn:
 class Draw:
     chosen: DrawKind = "random"
     chosen_by: str = ""
-    """A fingerprint of what else the draw went by: the judge's grades, or the systems."""
+    """What else the draw went by, as the words that `of` puts together."""
     seed: int = 0
     budget: int | None = None
     """If the drawing was to stop once a gate is decided: the most votes that it was to take."""
+
+    @classmethod
+    def of(
+        cls, chosen: DrawKind, seed: int, rows: str, grades: str = "", *, skips_identical: bool
+    ) -> Draw:
+        words = rows, grades, _DIFFERING if skips_identical else ""
+        return cls(chosen, " ".join(filter(None, words)), seed)
+
+    @property
+    def rows(self) -> str:
+        """A fingerprint by which its table can be found among the rows of a larger one."""
+        return self._word("r")
+
+    @property
+    def grades(self) -> str:
+        """A fingerprint of which responses the judge graded alike."""
+        return self._word("g")
+
+    @property
+    def skips_identical(self) -> bool:
+        return _DIFFERING in self.chosen_by.split()
+
+    @property
+    def lots(self) -> tuple[int, bool]:
+        """The seed, and whether a lot is a task's. Draws that share these have the same lots."""
+        return self.seed, self.chosen == "by_difference"
+
+    def _word(self, letter: str) -> str:
+        return next((word for word in self.chosen_by.split() if word.startswith(letter)), "")
 
     def cells(self) -> dict[str, str | int]:
         """Of the `DRAW_COLUMNS`, those that all of its votes share."""
@@ -158,6 +188,8 @@ class PageSettings:
     scale: str | None = None
     show: tuple[str, ...] | None = None
     labels_chosen: PageDraw | None = None
+    system: str | None = None
+    baseline: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -165,8 +197,12 @@ class EarlierPage:
     settings: PageSettings
     tables: tuple[str, ...]
     single: bool
-    stores: tuple[str, ...]
-    """For pairs: the names under which browsers keep its votes."""
+    keys: frozenset[str]
+    """Of the responses that it asked about."""
+    draw: Draw
+    version: int
+    stores: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
+    """The names under which browsers keep its votes, by criterion and scale."""
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,16 @@ def check_destination(
         raise InputError(Option(_NAMED_BY.get(kind, "out"), str(target)), f": {problem}")
 
 
+def check_writable(path: Path, keyword: str) -> None:
+    """For a file that is added to, whose content is for the caller to check."""
+    try:
+        problem = _unwritable(path) or ("name a plain file." if files.is_stream(path) else "")
+    except OSError as error:
+        problem = f"that cannot be written ({error.strerror}). Choose another place."
+    if problem:
+        raise InputError(Option(keyword, str(path)), f": {problem}")
+
+
 def save(path: Path, kind: FileKind, content: bytes, *, updates: bool = False) -> None:
     """Whatever is still in the way, such as a file from a release without seals, is renamed.
 
@@ -86,24 +96,31 @@ def _naming(path: Path) -> Iterator[None]:
         raise RunError(f"{path} could not be written: {error.strerror or error}.") from None
 
 
-def _problem(target: Path, kind: FileKind, inputs: Iterable[Destination]) -> str:
+def _unwritable(target: Path) -> str:
     if target.is_dir():
         return "that is a folder. Name a file in it."
     if not target.parent.is_dir():
         return f"there is no folder {target.parent}. Create it first."
-    if target.exists():
-        if not (os.access(target, os.W_OK) and target.stat().st_mode & _WRITE_BITS):
-            return "no permission to write there. Choose another place."
-        if any(same_file(target, Path(source)) for source in inputs):
-            return "that would overwrite the input. Choose another name."
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & _WRITE_BITS):
+        return "no permission to write there. Choose another place."
+    if not files.is_stream(target):
+        files.drafts_beside(target).cleanup()
+    return ""
+
+
+def _problem(target: Path, kind: FileKind, inputs: Iterable[Destination]) -> str:
+    if problem := _unwritable(target):
+        return problem
+    if target.exists() and any(same_file(target, Path(source)) for source in inputs):
+        return "that would overwrite the input. Choose another name."
     if kind in ("run", "probe", "validate") and target.suffix.lower() not in tables.WRITERS:
         return f"the name must end in one of {', '.join(tables.WRITERS)}."
     # People do not work in a report, so one that a later step changed need not stop a pipeline.
     is_report = kind == "report" and target.suffix.lower() in (".html", ".htm")
+    if kind == "sheet" and _state(target, kind) == "changed":
+        return "someone may have started to fill in that sheet. Choose another name."
     if not is_report and (why := _IN_THE_WAY.get(_state(target, kind))):
         return f"that would overwrite a file that {why}. Choose another name, or move the file."
-    if not files.is_stream(target):
-        files.drafts_beside(target).cleanup()
     return ""
 
 

@@ -38,6 +38,10 @@ class Presented(Result):
     def _has_report(self) -> bool:
         return True
 
+    def _reported(self) -> Presented:
+        """The result that is printed for this one: `label` may end with a gate's."""
+        return self
+
     def _layout(self) -> Layout:
         """What it shows beside its headline, its gate, its warnings and what was read."""
         return Layout()
@@ -107,6 +111,7 @@ def write_report(
 ) -> None:
     from judgebias.workflow.pages import page
 
+    result = result._reported()
     check_destination(path, "report", files_read(result.inputs))
     report = page(result, examples=examples, command=command)
     save_page(Path(path).expanduser(), "report", report)

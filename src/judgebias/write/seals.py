@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-FileKind = Literal["report", "label", "run", "probe", "validate", "discover", "reading"]
+FileKind = Literal["report", "label", "sheet", "run", "probe", "validate", "discover", "reading"]
 """The report of any command, a saved reading, or what the `out` of this command names."""
 
 SealState = Literal["untouched", "changed", "unsealed", "foreign"]

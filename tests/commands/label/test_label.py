@@ -93,24 +93,19 @@ def test_a_rater_counts_once_and_the_last_vote_stands(table, votes, tmp_path):
     assert read(table, *files, other)[0] == {"Ann": 40, "Bo": 7}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "other",
-    [rows(41), rows(39), rows(system="zephyr-z"), [rows()[0] | {"response_a": "x"}, *rows()[1:]]],
-)
-def test_votes_for_another_table_are_refused(votes, tmp_path, other):
-    with pytest.raises(InputError, match=rf"v\.csv.*{votes[0]['table']}"):
-        read(other, write_csv(tmp_path / "v.csv", votes))
+def test_votes_for_other_responses_are_refused(votes, tmp_path):
+    with pytest.raises(InputError, match=r"v\.csv.*another table"):
+        read(rows(system="zephyr-z"), write_csv(tmp_path / "v.csv", votes))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"judgebias_votes": 3}, "'3'"),
-        ({"better": "both"}, "'both'"),
+        ({"judgebias_votes": 4}, "'4'"),
+        ({"better": "maybe"}, "'maybe'"),
         ({"left": "1.2E+15"}, "1.2E"),
-        ({"left": "k" + "0" * 16}, "k0{16}"),
+        ({"left": "k" + "0" * 16}, "a key"),
         ({"better": "tie"}, "'Ann'"),
     ],
 )

@@ -1,1 +1,1 @@
-"""`label`: a page on which people vote, blind, on a sample of pairs or of single responses."""
+"""`label`: people vote, blind, on a sample of pairs or of single responses."""

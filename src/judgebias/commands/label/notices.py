@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from pathlib import Path
 from typing import Literal
 
+from judgebias.commands.label.result import Form
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count, listing
@@ -44,12 +47,29 @@ def no_prompts() -> Notice:
     )
 
 
-def carried_over(keywords: tuple[str, ...]) -> Notice:
-    """These options were taken from the page that was replaced."""
+def carried_over(keywords: tuple[str, ...], form: Form) -> Notice:
+    """These options were taken from the page or the sheet that was replaced."""
     return remark(
-        "The new page keeps {} from the one that it replaces, so that raters can carry on. Delete "
-        "the page first to start afresh.",
+        "The new {0} keeps {1} from the one that it replaces, so that raters can carry on. Delete "
+        "the {0} first to start afresh.",
+        form,
         joined(map(Option, keywords), ", "),
+    )
+
+
+def still_single() -> Notice:
+    return remark(
+        "The page that this replaces had single responses graded, so this one does too. For "
+        "pairs, give another {}.",
+        Option("out"),
+    )
+
+
+def other_kind(was_single: bool) -> Notice:
+    kinds = ("single responses", "pairs")
+    before, now = kinds if was_single else kinds[::-1]
+    return remark(
+        "The page that this replaces had {}, and this has {}, so raters start at 0.", before, now
     )
 
 
@@ -58,6 +78,65 @@ def votes_start_again(keyword: str) -> Notice:
     return remark(
         "The page that this replaces had another {}, so raters may start at 0.",
         Option(keyword),
+    )
+
+
+def texts_continued(columns: int) -> Notice:
+    return remark(
+        "Some texts are too long for a spreadsheet's cell, so they go on in {} beside it.",
+        count(columns, "more column"),
+    )
+
+
+def cannot_pass(doubt: str) -> Notice:
+    return remark("No votes can make the gate pass while this stands. {}", doubt)
+
+
+def not_a_column(name: str, held: Collection[str]) -> InputError:
+    known = f"Choose from {listing(map(repr, sorted(held)), 20)}" if held else "It has none"
+    return InputError(
+        Option("show", name),
+        ": that is not one of the table's further columns. Names of systems, verdicts and "
+        f"labels are never shown. {known}.",
+    )
+
+
+def gives_away(name: str, what: Literal["verdict", "system"]) -> InputError:
+    held = "a verdict, a label or its reasons" if what == "verdict" else "the systems' names"
+    return InputError(
+        Option("show", name),
+        f": that column holds {held}. Raters who see it no longer vote blind, so leave it out. "
+        "If it is a gold answer, rename it to `reference`.",
+    )
+
+
+def not_votes(path: Path) -> InputError:
+    said = "{}: that file holds something other than saved votes. Choose another name."
+    return InputError(fill(said, Option("votes", str(path))))
+
+
+def votes_of_another_kind(path: Path, held: str, drawn: str) -> InputError:
+    said = "{} holds {}, and this command draws {}. Give the first command's options, or {}."
+    return InputError(fill(said, str(path), held, drawn, Option("votes", Blank("OTHER.csv"))))
+
+
+def two_systems_needed(systems: int) -> InputError:
+    said = "{} sets two systems against each other, and the table has {:,}."
+    text = fill(said, Option("max_drop"), systems)
+    if systems > 2:
+        text += fill(" Name them with {} and {}.", Option("system"), Option("baseline"))
+    return InputError(text)
+
+
+def bar_on_two_of_many() -> InputError:
+    return InputError(
+        fill(
+            "On single responses, {} is a bar for one system or for all of the table's. Leave out "
+            "{}, or set the two against each other with {}.",
+            Option("require"),
+            Option("baseline"),
+            Option("max_drop"),
+        )
     )
 
 

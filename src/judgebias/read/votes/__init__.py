@@ -1,10 +1,9 @@
-"""The votes that a labelling page saves, as they come back from a rater or a spreadsheet."""
+"""The votes of a labelling page or a sheet, as they come back from a rater or a spreadsheet."""
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import cast, get_args
 from unicodedata import normalize
@@ -16,9 +15,7 @@ from judgebias.model.votes import (
     AT_THE_END,
     DRAW_COLUMNS,
     GRADE_COLUMNS,
-    LEFT_SHARE,
     PAIR_COLUMNS,
-    PASS_FAIL,
     PASS_OR_FAIL,
     UNDONE,
     VOTES_MARKER,
@@ -37,49 +34,85 @@ from judgebias.read.open.scan import workspace
 from judgebias.read.open.tables import scan_table
 from judgebias.read.quoting import quoted
 from judgebias.read.records import text_rows
+from judgebias.read.spellings import folded
 from judgebias.read.votes.times import read_time
+from judgebias.read.votes.typed import NUMBER, number_in, pass_in, side_in
 
 _KEY = re.compile(r"k[0-9a-f]{16}")
-_NUMBER = r"-?\d+(?:[.,]\d+)?(?:e[-+]\d+)?"
-_SCALE = re.compile(r"({0}) to ({0})".format(_NUMBER.replace("[.,]", r"\.")))
+_ROW = "row"
+"""A sheet numbers its rows, so that a message finds one after they were sorted."""
+_SCALE = re.compile(r"({0}) to ({0})".format(NUMBER.replace("[.,]", r"\.")))
 _STOP = re.compile(rf"{AT_THE_END}|{WHEN_DECIDED}([1-9]\d{{0,8}})")
 _SAVE_AGAIN = "Save the votes again from the labelling page."
 
 
 def read_votes(path: Path) -> Votes | None:
-    """None unless the file is one of votes. A row whose vote was cleared counts as not voted."""
-    if not _is_marked(path):
+    """None unless the file is one of votes. A row whose vote is empty counts as not voted."""
+    if (rows := vote_rows(path)) is None:
         return None
-    rows = enumerate(text_rows(path), 1)
-    votes = (_vote(row, printable(path), number) for number, row in rows)
-    if found := tuple(filter(None, votes)):
+    if found := votes_in(rows, printable(path)):
         return found
-    raise InputError(f"{printable(path)} holds no votes. {_SAVE_AGAIN}")
+    remedy = _SAVE_AGAIN
+    if rows and _ROW in (first := _cells(rows[0])):
+        remedy = f"Fill in its column {_voted_in(first)!r} from the top, and save it."
+    raise InputError(f"{printable(path)} holds no votes. {remedy}")
 
 
-def _is_marked(path: Path) -> bool:
+def vote_rows(path: Path) -> list[dict[str, str]] | None:
+    """The cells under the file's own column names. None unless the file is one of votes."""
     file = SourceFile(printable(path), path)
     try:
         with workspace(file.name) as space:
-            return find(scan_table(space, file, ReadSettings()), VOTES_MARKER) is not None
+            if find(scan_table(space, file, ReadSettings()), VOTES_MARKER) is None:
+                return None
     except InputError:  # whoever reads it next, with the user's options, says what is wrong
-        return False
+        return None
+    return text_rows(path)
 
 
-def _vote(row: Mapping[str, str], file: str, number: int) -> Vote | None:
-    def spoilt(fault: str, remedy: str = _SAVE_AGAIN) -> InputError:
+def votes_in(rows: Iterable[Mapping[str, object]], file: str) -> Votes:
+    every = list(map(_cells, rows))
+    # Whoever fills in a sheet signs it once, or not at all. The file then stands for the rater.
+    names = {row.get("rater", "") for row in every} - {""}
+    unsigned = names.pop() if len(names) == 1 else file
+    numbered = any(folded(row.get("better", "")) == "2" for row in every)
+    votes = []
+    for number, row in enumerate(every, 1):
+        if row.get("rater") == "":
+            row["rater"] = unsigned
+        own = folded(row.get(_ROW, ""))
+        votes.append(_vote(row, file, int(own) if own.isdecimal() else number, numbered))
+    return tuple(filter(None, votes))
+
+
+def _cells(row: Mapping[str, object]) -> dict[str, str]:
+    return {squeezed(name): normalize("NFC", str(text)).strip() for name, text in row.items()}
+
+
+def _voted_in(given: Mapping[str, str]) -> str:
+    return "grade" if "grade" in given or "response" in given else "better"
+
+
+def _vote(given: Mapping[str, str], file: str, number: int, numbered: bool) -> Vote | None:
+    """`numbered` says that the file calls the two sides 1 and 2."""
+    again = _SAVE_AGAIN
+    if _ROW in given:
+        again = f"In a sheet, change only {_voted_in(given)!r} and 'rater', and move rows whole."
+
+    def spoilt(fault: str, remedy: str = again) -> InputError:
         return InputError(f"{file}, row {number}: {fault}. {remedy}")
 
-    given = {squeezed(name): normalize("NFC", text).strip() for name, text in row.items()}
-    version = given.get(squeezed(VOTES_MARKER), "").removesuffix(".0")
+    version = folded(given.get(squeezed(VOTES_MARKER), ""))
+    if not (version or given.get("table") or given.get("left") or given.get("response")):
+        return None  # a note or a total under a sheet
     if not (version.isdecimal() and 1 <= int(version) <= VOTES_VERSION):
         newer = version.isdecimal() and int(version) > VOTES_VERSION
         raise spoilt(
             f"the votes are in format {quoted(version)}; this judgebias reads formats up to "
             f"{VOTES_VERSION}",
-            "Upgrade judgebias." if newer else _SAVE_AGAIN,
+            "Upgrade judgebias." if newer else again,
         )
-    single = "grade" in given or "response" in given
+    single = _voted_in(given) == "grade"
     drawn = DRAW_COLUMNS if int(version) >= 3 else DRAW_COLUMNS[:3] if single else ()
     names = (*(GRADE_COLUMNS if single else PAIR_COLUMNS), *drawn)
     if missing := [name for name in names if squeezed(name) not in given]:
@@ -90,26 +123,24 @@ def _vote(row: Mapping[str, str], file: str, number: int) -> Vote | None:
         if not _KEY.fullmatch(cell[side]):
             raise spoilt(f"{quoted(cell[side])} in {side!r} is not a key")
 
-    typed = cell["grade" if single else "better"]
-    if not (vote := typed.lower()):
+    if not (typed := cell[_voted_in(given)]):
         return None
     scale = " ".join(cell.get("scale", "").removeprefix("'").split())
-    value: float | None
+    criterion = cell.get("criterion", "").removeprefix("'")
     if ends := _SCALE.fullmatch(scale):
-        grade = float(vote.replace(",", ".")) if re.fullmatch(_NUMBER, vote) else math.nan
-        value = grade if float(ends[1]) <= grade <= float(ends[2]) else None
-        valid = f"a number from {scale}"
-    elif single and scale != PASS_OR_FAIL:
-        raise spoilt(f"{quoted(scale)} is not a scale")
+        value, valid = number_in(typed, float(ends[1]), float(ends[2])), f"a number from {scale}"
+    elif not single:
+        value, valid = side_in(typed, numbered), "left, right or tie"
+    elif scale == PASS_OR_FAIL:
+        value, valid = pass_in(typed, criterion), "pass or fail"
     else:
-        words = PASS_FAIL if single else LEFT_SHARE
-        value, valid = words.get(vote), " or ".join(words)
-    if value is None and vote != UNDONE:
-        raise spoilt(f"{quoted(typed)} is not a vote", f"Write {valid}.")
+        raise spoilt(f"{quoted(scale)} is not a scale")
+    if value is None and typed.lower() != UNDONE:
+        raise spoilt(f"{quoted(typed)} is not a vote that is plain to read", f"Write {valid}.")
 
     keys, draw, stratum = tuple(cell[side] for side in sides), Draw(), None
     if drawn:
-        seed = cell["seed"].removesuffix(".0")
+        seed = folded(cell["seed"].removeprefix("'"))
         if cell["chosen"] not in get_args(DrawKind) or not re.fullmatch(r"-?\d{1,15}", seed):
             raise spoilt("'chosen' or 'seed' has been changed")
         if not (stop := _STOP.fullmatch(cell.get("stop", AT_THE_END))):
@@ -122,7 +153,7 @@ def _vote(row: Mapping[str, str], file: str, number: int) -> Vote | None:
         table=cell["table"],
         rater=cell["rater"].removeprefix("'"),
         keys=keys,
-        criterion=cell.get("criterion", "").removeprefix("'"),
+        criterion=criterion,
         value=value,
         scale=scale,
         time=read_time(cell["time"]),

@@ -21,31 +21,38 @@ function keep(name, value) {
   }
 }
 
+const later = (entry, other) => (!entry || (other && Date.parse(entry[1]) < Date.parse(other[1])) ? other : entry);
+
 function merge(ballot, more) {
-  for (const [keys, entry] of Object.entries(more ?? {})) {
-    if (!ballot[keys] || ballot[keys][1] < entry[1]) ballot[keys] = entry;
-  }
+  for (const [keys, entry] of Object.entries(more ?? {})) ballot[keys] = later(ballot[keys], entry);
   return ballot;
 }
 
 // Read afresh each time, so that two tabs do not overwrite each other's votes.
-function ballotOf(rater, question) {
-  const kept = question.stores.map((store) => recall(`${store}/votes/${rater.toLowerCase()}`));
-  return kept.reduce(merge, {});
+function ballotIn(stores, rater) {
+  return stores.map((store) => recall(`${store}/votes/${rater.toLowerCase()}`)).reduce(merge, {});
 }
 
+// A question's `stores` are its table's. Its `pool` is for every table that has the same responses.
+const pooled = (unit) => unit.keys.join("") + unit.asked;
+
 function record(rater, question, entries) {
-  const [store] = question.stores;
-  keep(`${store}/votes/${rater.toLowerCase()}`, merge(ballotOf(rater, question), entries));
-  keep(`${store}/names/${rater.toLowerCase()}`, rater);
+  const own = merge(ballotIn(question.stores, rater), entries);
+  const voted = sheet.units.filter((unit) => own[unit.keys.join("")]);
+  const shared = Object.fromEntries(voted.map((unit) => [pooled(unit), own[unit.keys.join("")]]));
+  const ballots = { [question.stores[0]]: own, [question.pool]: merge(ballotIn([question.pool], rater), shared) };
+  for (const [store, ballot] of Object.entries(ballots)) {
+    keep(`${store}/votes/${rater.toLowerCase()}`, ballot);
+    keep(`${store}/names/${rater.toLowerCase()}`, rater);
+  }
 }
 
 // Every question on every pair or response, in the page's order, with the rater's last word on it.
 function stepsOf(rater) {
-  const ballots = sheet.questions.map((question) => ballotOf(rater, question));
+  const ballots = sheet.questions.map((question) => ballotIn([...question.stores, question.pool], rater));
   return sheet.units.flatMap((unit, place) =>
     unit.criteria.map((number) => {
-      const [vote, time, undone] = ballots[number][unit.keys.join("")] ?? [];
+      const [vote, time, undone] = later(ballots[number][unit.keys.join("")], ballots[number][pooled(unit)]) ?? [];
       const cast = Boolean(vote) && vote !== sheet.undone;
       return { unit, place, question: sheet.questions[number], vote, time, undone, cast };
     }),
@@ -57,9 +64,9 @@ function firstOpen(steps) {
   return open < 0 ? steps.length : open;
 }
 
-function write(rater, step, vote) {
+function write(rater, step, vote, last) {
   // The last word wins by its time, so that must advance even if the clock is set back.
-  const time = new Date(Math.max(Date.now(), (Date.parse(step.time) || 0) + 1)).toISOString();
+  const time = new Date(Math.max(Date.now(), ...[step, last].map((one) => (Date.parse(one?.time) || 0) + 1))).toISOString();
   const entry = vote === sheet.undone ? [vote, time, step.vote] : [vote, time];
   record(rater, step.question, { [step.unit.keys.join("")]: entry });
 }
@@ -70,7 +77,7 @@ function knownRaters() {
     names.push(...Object.keys(localStorage));
   } catch {}
   const raters = new Map();
-  for (const store of sheet.questions.flatMap((question) => question.stores)) {
+  for (const store of sheet.questions.flatMap((question) => [...question.stores, question.pool])) {
     const prefix = `${store}/votes/`;
     for (const name of names.filter((name) => name.startsWith(prefix))) {
       const lower = name.slice(prefix.length);
@@ -78,7 +85,7 @@ function knownRaters() {
       raters.set(lower, spellings.find((spelling) => spelling?.toLowerCase() === lower) ?? lower);
     }
   }
-  return [...raters.values()].sort();
+  return [...raters.values()].filter((rater) => stepsOf(rater).some((step) => step.vote)).sort();
 }
 
 // An apostrophe stops a spreadsheet from reading a name as a formula or a number.
@@ -109,26 +116,56 @@ function fileName(rater) {
   return `votes-${words.join("-")}${words.join(" ") === name ? "" : `_${digest}`}.csv`;
 }
 
-// Takes in the votes of a saved file that fit this page, and returns their raters.
+function rowsIn(text) {
+  const [delimiter] = text.match(/[,;\t]/) ?? ",";
+  const cell = new RegExp(`(?:"((?:[^"]|"")*)"|([^${delimiter}\r\n]*))(${delimiter}|\r?\n|$)`, "g");
+  const lines = [[]];
+  for (const [, inQuotes, bare, end] of text.matchAll(cell)) {
+    lines.at(-1).push(inQuotes?.replaceAll('""', '"') ?? bare);
+    if (end !== delimiter) lines.push([]);
+  }
+  const [header, ...rest] = lines;
+  return rest.map((cells) => Object.fromEntries(header.map((column, at) => [column, cells[at]])));
+}
+
+// Takes in the votes of a saved file that fit this page, whichever table they were drawn from.
+// Gives their raters or, if there are none, the reason.
 function restore(text) {
-  const cellsOf = (line) =>
-    [...line.matchAll(/(?:^|[,;\t])(?:"((?:[^"]|"")*)"|([^,;\t]*))/g)].map((cell) => cell[1]?.replaceAll('""', '"') ?? cell[2]);
-  const [header, ...lines] = text.split(/\r?\n/).map(cellsOf);
-  const rows = lines.map((cells) => Object.fromEntries(header.map((column, at) => [column, cells[at]])));
+  const isSame = (row, cells, name) => fromText(row[name]) === fromText(String(cells[name] ?? ""));
+  const isAsked = (row, { cells }) => isSame(row, cells, "criterion") && isSame(row, cells, "scale");
+  const keysOf = (row) => row.response ?? row.left + row.right;
+  const voteOf = (row) => (sheet.single ? row.grade : row.better)?.trim().toLowerCase();
+  const onPage = new Set(sheet.units.map((unit) => unit.keys.join("")));
+  const [{ cells: own }] = sheet.questions;
+  const seed = (row) => fromText(String(row.seed));
+  const tests = [
+    [(row) => row.judgebias_votes, () => "That file holds no saved votes."],
+    [voteOf, () => `That file holds no ${sheet.single ? "grades of single responses" : "votes on pairs"}, which this page asks for.`],
+    [
+      (row) => row.seed === undefined || isSame(row, own, "seed"),
+      (row) => `Those votes are on another sample. It was drawn with the seed ${seed(row)}, and this page with the seed ${seed(own)}. They still count, so send the file as it is. To carry on, ask for a page with the seed ${seed(row)}.`,
+    ],
+    [(row) => sheet.questions.some((one) => isAsked(row, one)), () => "Those grades are on another criterion or scale than this page asks for."],
+    [(row) => fromText(row.rater) && Date.parse(row.time), () => "Those votes have lost their name or their time. Choose the file as the page saved it."],
+  ];
+  let rows = rowsIn(text);
+  for (const [fits, reason] of tests) {
+    if (!rows.some(fits)) return { raters: [], why: reason(rows[0]) };
+    rows = rows.filter(fits);
+  }
   const raters = new Set();
   for (const question of sheet.questions) {
     const valid = [sheet.undone, ...question.choices.map((choice) => choice.value)];
     const ballots = new Map();
-    for (const row of rows) {
-      const [rater, vote] = [fromText(row.rater), sheet.single ? row.grade : row.better];
-      const fits = ["table", "criterion", "scale"].every((name) => fromText(row[name]) === (question.cells[name] ?? ""));
-      if (!fits || !rater || !valid.includes(vote) || !Date.parse(row.time)) continue;
-      ballots.set(rater, merge(ballots.get(rater) ?? {}, { [row.response ?? row.left + row.right]: [vote, row.time] }));
+    for (const row of rows.filter((row) => isAsked(row, question) && valid.includes(voteOf(row)))) {
+      const rater = fromText(row.rater);
+      ballots.set(rater, merge(ballots.get(rater) ?? {}, { [keysOf(row)]: [voteOf(row), row.time] }));
     }
     for (const [rater, ballot] of ballots) {
+      if (!Object.keys(ballot).some((keys) => onPage.has(keys))) continue;
       record(rater, question, ballot);
       raters.add(rater);
     }
   }
-  return [...raters];
+  return { raters: [...raters], why: `None of those votes is on a ${NOUN.toLowerCase()} of this page. They are for another table or sample.` };
 }

@@ -1,4 +1,5 @@
-// The screen, and what keys, clicks and taps do.
+// The screen, and what keys, clicks and taps do. The script of the mailed or the served page
+// follows, and has the functions `show`, which ends in `draw`, and `change`, which keeps a vote.
 
 const byId = (id) => document.getElementById(id);
 const NOUN = sheet.single ? "Response" : "Pair";
@@ -7,47 +8,32 @@ const DOUBLE_TAP_MS = 400;
 
 // The name lives in this tab's history: a reload keeps it, and any other visit asks for it.
 let rater = history.state?.rater ?? "";
-let steps = [];
-let open = 0;
+// What is on the screen: `step` is to be voted on, among the `steps` of its pair or response,
+// and `last` is the one that Undo would take back.
+let view = {};
 let drawn = null;
-let unsaved = false;
 
-const doneOf = (all) => all[firstOpen(all)]?.place ?? sheet.units.length;
 const labelOf = (step, vote) => step.question.choices.find((choice) => choice.value === vote)?.label;
 
-function show() {
-  byId("no-storage").hidden = unkept.size === 0;
-  byId("welcome").hidden = Boolean(rater);
-  byId("desk").hidden = !rater;
-  if (!rater) return showWelcome();
-
-  steps = stepsOf(rater);
-  open = firstOpen(steps);
-  const step = steps[open];
-  byId("count").textContent = `${doneOf(steps)} of ${sheet.units.length} done`;
-  Object.assign(byId("progress"), { max: steps.length, value: open });
+function draw(next) {
+  view = next;
+  const { step, last, done, size, finished } = view;
+  byId("welcome").hidden = Boolean(rater || finished);
+  byId("desk").hidden = !(step || finished);
+  if (!byId("welcome").hidden) return byId("rater").focus({ preventScroll: true });
+  byId("count").textContent = `${done ?? 0} of ${size} done`;
+  Object.assign(byId("progress"), { max: size ?? 1, value: done ?? 0 });
   byId("switch").textContent = rater;
-  byId("undo").disabled = open === 0;
+  byId("undo").disabled = !last;
   byId("redo").disabled = !step?.undone;
-  for (const button of document.querySelectorAll(".save")) button.disabled = !steps[0].vote;
   byId("unit").hidden = !step;
-  byId("done").hidden = Boolean(step);
+  byId("done").hidden = !finished;
   if (step) showStep(step);
-}
-
-function showWelcome() {
-  const buttons = knownRaters().map((name) => {
-    const done = element("span", "quiet", `${doneOf(stepsOf(name))} of ${sheet.units.length} done`);
-    return Object.assign(element("button", "", element("span", "", `Continue as ${name}`), done), { onclick: () => become(name) });
-  });
-  byId("known").replaceChildren(...buttons);
-  byId("known").hidden = buttons.length === 0;
-  byId("rater").focus({ preventScroll: true });
 }
 
 function showStep(step) {
   const { unit, question } = step;
-  if (drawn?.unit !== unit) {
+  if (drawn?.unit.keys.join() !== unit.keys.join()) {
     byId("shared").replaceChildren(...sharedPassages(unit.shared));
     document.querySelectorAll(".responses section").forEach((section, at) => {
       section.lastChild.replaceChildren(...sidePassages(unit.sides[at]));
@@ -61,7 +47,7 @@ function showStep(step) {
   if (drawn?.question !== question) byId("choices").replaceChildren(...question.choices.map(choiceButton));
   drawn = step;
 
-  const named = steps.filter((one) => one.unit === unit && one.question.cells.criterion);
+  const named = view.steps.filter((one) => one.question.cells.criterion);
   const chips = named.map((one) => {
     const grade = one.cast ? `: ${labelOf(one, one.vote)}` : "";
     return Object.assign(element("li", "", one.question.cells.criterion + grade), { ariaCurrent: one === step ? "step" : null });
@@ -83,24 +69,11 @@ function say(text) {
   byId("toast").animate({ opacity: [1, 1, 1, 0] }, 1600);
 }
 
-function change(step, choice) {
-  write(rater, step, choice);
-  unsaved = true;
-  say(`${NOUN} ${step.place + 1}: ${labelOf(step, choice) ?? "vote undone"}`);
-  show();
-}
-
-const vote = (choice) => choice && steps[open] && change(steps[open], choice);
-const undo = () => open > 0 && change(steps[open - 1], sheet.undone);
-const redo = () => vote(steps[open]?.undone);
-
-function save() {
-  if (!steps[0].vote) return;
-  const file = savedFile(rater);
-  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: file.name }).click();
-  unsaved = false;
-  say(`Saving ${file.name}`);
-}
+const sayChanged = (step, choice) => say(`${NOUN} ${step.place + 1}: ${labelOf(step, choice) ?? "vote undone"}`);
+const vote = (choice) => choice && view.step && change(view.step, choice);
+const undo = () => view.last && change(view.last, sheet.undone);
+const redo = () => vote(view.step?.undone);
+const shortcuts = { U: undo, Backspace: undo, R: redo };
 
 function become(name) {
   rater = name.trim().replace(/\s+/g, " ");
@@ -116,6 +89,8 @@ let lastTap = -Infinity;
 
 function onPress(button, act) {
   button.onpointerdown = (event) => (button.touched = event.pointerType === "touch");
+  // A browser presses a button again and again for as long as Enter is held.
+  button.onkeydown = (event) => void (event.repeat && event.key === "Enter" && event.preventDefault());
   button.onclick = (event) => {
     // Left in focus, the button would act again when Space is pressed to scroll.
     if (event.detail > 0) button.blur();
@@ -135,14 +110,17 @@ function keyOf({ key, code, shiftKey }) {
   return shiftKey ? "" : code.startsWith("Digit") ? code.slice(5) : key;
 }
 
+let tabbed = false;
+addEventListener("pointerdown", () => (tabbed = false));
 addEventListener("keydown", (event) => {
   if (!rater || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = keyOf(event);
-  // Arrows belong to selected text and to code that is being scrolled.
-  const reading = !getSelection().isCollapsed || getSelection().anchorNode?.parentElement?.closest("pre") || event.target.closest?.("pre");
-  if (reading && key.startsWith("Arrow")) return;
-  const choice = steps[open]?.question.choices.find(({ keys }) => keys.includes(key));
-  const act = choice ? () => vote(choice.value) : { U: undo, Backspace: undo, R: redo, S: save }[key];
+  // Arrows belong to selected text, and to wide code that someone has reached with Tab to scroll it.
+  if (event.key === "Tab") tabbed = true;
+  const scrolls = tabbed && event.target.matches?.("pre") && event.target.scrollWidth > event.target.clientWidth;
+  if (key.startsWith("Arrow") && (scrolls || !getSelection().isCollapsed)) return;
+  const choice = view.step?.question.choices.find(({ keys }) => keys.includes(key));
+  const act = choice ? () => vote(choice.value) : shortcuts[key];
   if (!act) return;
   event.preventDefault();
   getSelection().removeAllRanges();
@@ -154,25 +132,11 @@ byId("start").onsubmit = (event) => {
   become(byId("rater").value);
 };
 byId("switch").onclick = () => become("");
-byId("restore").onclick = () => byId("file").click();
-byId("file").onchange = async ({ target }) => {
-  const texts = await Promise.all([...target.files].map((file) => file.text()));
-  const raters = new Set(texts.flatMap(restore));
-  target.value = "";
-  byId("misfit").hidden = raters.size > 0;
-  become(raters.size === 1 ? [...raters][0] : "");
-};
 onPress(byId("undo"), undo);
 onPress(byId("redo"), redo);
-for (const button of document.querySelectorAll(".save")) onPress(button, save);
 document.querySelector("summary").onclick = (event) => event.detail > 0 && event.target.blur();
 
-addEventListener("storage", show);
-addEventListener("beforeunload", (event) => {
-  if (unsaved && unkept.size > 0) event.preventDefault();
-});
 const header = document.querySelector("header");
 new ResizeObserver(() => byId("unit").style.setProperty("--header", `${header.offsetHeight}px`)).observe(header);
 // On a phone the rubric would push every pair off the screen.
 byId("reminder").open = innerWidth > 700;
-show();

@@ -1,0 +1,180 @@
+"""From the options, and from the labelling so far, to what people are asked."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, replace
+
+from judgebias.commands.label import notices as say
+from judgebias.commands.label.calculation.blinding import blind
+from judgebias.commands.label.calculation.sampling import draw_pairs, draw_responses
+from judgebias.commands.label.earlier import systems_asked
+from judgebias.commands.label.options import Options
+from judgebias.commands.label.result import Form
+from judgebias.commands.label.shown import check_shown
+from judgebias.judge.specs import parse_scale
+from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice
+from judgebias.model.survey import Survey
+from judgebias.model.text import Option, fill
+from judgebias.model.votes import (
+    HIDDEN,
+    BlindUnit,
+    EarlierPage,
+    GradedCriterion,
+    PageSample,
+    PageSettings,
+)
+from judgebias.read.reduce.systems import names_in
+from judgebias.read.spellings import worth
+from judgebias.table.votes.criteria import criterion_of
+from judgebias.workflow.loading import Loaded
+
+
+def systems_in(loaded: Loaded) -> set[str]:
+    return {name for table in loaded.tables for name in names_in(table, judged=True)}
+
+
+def survey_of(
+    loaded: Loaded, options: Options, given: PageSettings, earlier: EarlierPage | None, form: Form
+) -> tuple[Survey, list[Notice]]:
+    given, names = _with_baseline(given, options, loaded), systems_in(loaded)
+    single, notices = _is_single(loaded, given, options), list[Notice]()
+    if earlier and earlier.single != single:
+        if _may_stay_single(earlier, options):
+            single, notices = True, [say.still_single()] if given.baseline else []
+        else:
+            notices, earlier = [say.other_kind(earlier.single)], None
+    settings, carried = _continued(given, earlier, form)
+    notices += carried
+
+    criteria: list[GradedCriterion] = []
+    if single:
+        sample = _responses(loaded, options, settings, earlier)
+        criteria = _criteria(loaded, settings, notices)
+    else:
+        system, baseline = settings.system, settings.baseline
+        two = (system, baseline) if system is not None and baseline is not None else None
+        sample = draw_pairs(loaded.single(), options.sample, settings.seed or 0, two)
+    sample = replace(sample, draw=replace(sample.draw, budget=_budget(sample, options, earlier)))
+
+    origins = sorted({place.origin for unit in sample.units for place in unit.places})
+    records = {record.origin: record for record in loaded.source.records(origins)}
+    notices += check_shown(records.values(), settings.show, names)
+    units = tuple(blind(unit, records, settings.show or ()) for unit in sample.units)
+    return Survey(sample, units, tuple(criteria), settings), [*notices, *_gaps(units, loaded)]
+
+
+def _with_baseline(given: PageSettings, options: Options, loaded: Loaded) -> PageSettings:
+    """A gate that compares needs no name for the only other system, as in `compare`."""
+    compares = options.max_drop is not None or not any(t.pointwise for t in loaded.tables)
+    names = systems_in(loaded)
+    if options.is_gated and compares and given.baseline is None and given.system in names:
+        others = names - {given.system}
+        return replace(given, baseline=others.pop()) if len(others) == 1 else given
+    return given
+
+
+def _is_single(loaded: Loaded, given: PageSettings, options: Options) -> bool:
+    asked = [] if options.max_drop is None else [Option("max_drop")]
+    asked += [] if given.scale is None else [Option("scale")]
+    if given.labels_chosen == "by_verdict":
+        asked.append(Option("labels_chosen", "by_verdict"))
+    scored = [table for table in loaded.tables if table.pointwise]
+    if not scored:
+        if asked:
+            said = "{} is for single responses, but the table has verdicts on pairs."
+            raise InputError(fill(said, asked[0]))
+        if given.system is not None and given.baseline is None:
+            raise InputError("For pairs, ", Option("system"), " needs ", Option("baseline"), ".")
+        return False
+    if asked or given.baseline is not None:
+        return bool(asked)
+    return given.system is not None or len(scored) > 1 or len(systems_in(loaded)) != 2
+
+
+def _may_stay_single(earlier: EarlierPage, options: Options) -> bool:
+    """`require` is a win rate on pairs and a pass rate otherwise, so no file may change which."""
+    is_meant = options.require is not None and (options.serve or options.baseline is not None)
+    return earlier.single and not is_meant
+
+
+def _continued(
+    given: PageSettings, earlier: EarlierPage | None, form: Form
+) -> tuple[PageSettings, list[Notice]]:
+    if earlier is None:
+        return given, []
+    before, now = asdict(earlier.settings), asdict(given)
+    if given.system is not None:
+        before["baseline"] = None
+    kept = {name: value for name, value in before.items() if value and now[name] is None}
+    if form == "served":  # Its votes stay in their file, whatever is drawn.
+        return replace(given, **kept), []
+    notices = [say.carried_over(tuple(kept), form)] if kept else []
+    changed = [n for n in ("rubric", "seed", "scale") if (now[n] or None) != (before[n] or None)]
+    if form == "page":
+        notices += [say.votes_start_again(name) for name in changed if name not in kept]
+    return replace(given, **kept), notices
+
+
+def _responses(
+    loaded: Loaded, options: Options, settings: PageSettings, earlier: EarlierPage | None
+) -> PageSample:
+    named = [name for name in (settings.system, settings.baseline) if name is not None]
+    among = set(named) or systems_in(loaded)
+    if options.max_drop is not None and len(among) != 2:
+        raise say.two_systems_needed(len(systems_in(loaded)))
+    chosen = settings.labels_chosen
+    difference = len(among) == 2 and (options.max_drop is not None or options.require is None)
+    if earlier and chosen is None and _draws_alike(earlier, options, among, loaded):
+        difference = difference and earlier.draw.chosen == "by_difference"
+        if earlier.draw.chosen in ("random", "by_verdict"):
+            chosen = earlier.draw.chosen
+    tables = [table for table in loaded.tables if table.pointwise]
+    difference = difference and chosen is None
+    seed = settings.seed or 0
+    return draw_responses(tables, options.sample, seed, named, chosen, difference=difference)
+
+
+def _draws_alike(
+    earlier: EarlierPage, options: Options, among: Collection[str], loaded: Loaded
+) -> bool:
+    """Whether the draw has to be of the earlier kind, for raters to carry on where they were."""
+    if earlier.version < 3:
+        return True
+    if options.max_drop is not None:  # What it draws by itself, it draws again.
+        return False
+    return len(among) != 2 or systems_asked(earlier, loaded) == set(among)
+
+
+def _criteria(
+    loaded: Loaded, settings: PageSettings, notices: list[Notice]
+) -> list[GradedCriterion]:
+    worths = {word: worth(text) for word, text in loaded.source.options.score_values.items()}
+    words = {word: x for word, x in worths.items() if x is not None and math.isfinite(x)}
+    scale = parse_scale(settings.scale)
+    criteria = [criterion_of(table, scale, words) for table in loaded.tables if table.pointwise]
+    if not settings.scale and not words and any("pass" not in one.grades for one in criteria):
+        notices.append(say.scale_guessed())
+    return criteria
+
+
+def _budget(sample: PageSample, options: Options, earlier: EarlierPage | None) -> int | None:
+    """A draw keeps its first budget, since the gate's intervals were made for that one."""
+    same_table = earlier and not set(earlier.tables).isdisjoint(sample.tables)
+    if earlier and same_table and replace(earlier.draw, budget=None) == sample.draw:
+        return earlier.draw.budget or (options.sample if options.is_gated else None)
+    return options.sample if options.is_gated else None
+
+
+def _gaps(units: Sequence[BlindUnit], loaded: Loaded) -> Iterator[Notice]:
+    sides = [(*unit.shared, *side) for unit in units for side in unit.sides]
+    if not loaded.tables[0].reading.named_systems and len(units[0].keys) == 2:
+        yield say.unnamed_systems()
+    if hidden := sum(any(HIDDEN in one.text for one in side) for side in sides):
+        yield say.names_hidden(hidden)
+    if blank := sum(not side[-1].text for side in sides):
+        yield say.textless_responses(blank)
+    if not any(one.kind == "context" for side in sides for one in side):
+        yield say.no_prompts()
