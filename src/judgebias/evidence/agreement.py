@@ -121,7 +121,7 @@ def agreement_figure(graded: Graded, name: FigureName, confidence: float) -> Int
 
 
 def sample_frame(both: Graded, confidence: float) -> Frame:
-    weights = np.ones(len(both)) if both.weight is None else both.weight
+    weights = np.ones(len(both)) if both.weight is None else np.nan_to_num(both.weight, nan=1)
     return Frame(both.item, both.items, confidence, weights)
 
 

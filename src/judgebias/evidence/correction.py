@@ -1,13 +1,13 @@
 """Estimates a pass rate, a mean or a win rate: as judged, by people, and by labels alone.
 
-People's figure is what they would give if they labelled every row. For pairs it is PPI++. For
-scores it is a stratified or post-stratified mean, or Rogan-Gladen where labels were chosen by their
-own grade. For repeated looks, the labels of pairs get a betting confidence sequence, and the other
-figures a normal-mixture one.
+People's figure is what they would give if they labelled every row. From random labels, it is PPI++
+for pairs and a post-stratified mean for scores, unless a prediction from all that the table knows
+gives a clearly narrower interval. Labels chosen by verdict give a stratified mean, those chosen by
+their own grade Rogan-Gladen, and votes with unequal chances a weighted mean.
 
 People's figure holds however biased the judge is, provided that items are independent and the
-labels were chosen as said; on pairs, that must be at random. The judge's own figure leaves out its
-failed calls.
+labels were chosen as said; on pairs, that must be at random. Rows that no draw could take may hold
+any grade. The judge's own figure leaves out its failed calls.
 """
 
 from __future__ import annotations
@@ -32,11 +32,16 @@ from judgebias.model.grading import (
 from judgebias.model.results import Decision
 from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
-from judgebias.stats.mover import difference, mean
+from judgebias.stats.mover import combine, difference, mean
 from judgebias.stats.ppi import ppi_mean
-from judgebias.stats.sequential import confidence_sequence, sequential_confidence
-from judgebias.table.columns import Bools
+from judgebias.stats.predicted import Prediction, Weighted, predicted_mean, weighted_mean
+from judgebias.stats.sequential import by_likelihood, sequential_confidence
+from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.pairing.records import count_items
+from judgebias.table.verdict_table import Reading, Table
+
+CLEARLY_NARROWER = 0.98
+"""A prediction is used only for an interval of less than this times the width."""
 
 
 @dataclass(frozen=True)
@@ -45,16 +50,42 @@ class Coverage:
 
     confidence: float = 0.95
     sequential: bool = False
-    """Whether they must hold however often they are looked at."""
+    """Whether they must hold however often they are looked at, as rows or labels are added."""
+    budget: int | None = None
+    """The most labels that were to be collected, with a look after any of them."""
+
+    def given(self, table: Table, reference: Table | None) -> Coverage:
+        """With the looks that the run of the judge, or the voting, records."""
+        votes = reference.reading if reference is not None else Reading()
+        budget = min(filter(None, (self.budget, votes.budget)), default=None)
+        if table.reading.sequential or (votes.sequential and not votes.budget):
+            return Coverage(self.confidence, sequential=True)
+        return replace(self, budget=budget)
+
+    @property
+    def looks(self) -> bool:
+        return self.sequential or self.budget is not None
 
     def for_items(self, items: int) -> float:
-        """What to ask of an ordinary interval on so many items."""
+        """What to ask of an ordinary interval of the judge's, on so many items."""
         return sequential_confidence(self.confidence, items) if self.sequential else self.confidence
+
+    def for_labels(self, labels: int) -> float:
+        """And of one that rests on so many labels."""
+        if not self.looks:
+            return self.confidence
+        return sequential_confidence(self.confidence, max(labels, 1), self.budget)
 
     def at(self, graded: Graded, rows: Bools) -> float:
         if not self.sequential:  # This spares the count.
             return self.confidence
         return self.for_items(max(count_items(graded.item, rows), 1))
+
+    def at_labels(self, graded: Graded) -> float:
+        labelled = ~np.isnan(graded.label)
+        if self.budget:
+            return self.for_labels(int(np.count_nonzero(labelled)))
+        return self.at(graded, labelled)
 
 
 @dataclass(frozen=True)
@@ -95,7 +126,7 @@ def correct(
     labelled = ~np.isnan(graded.label)
     result = Corrected(judged_mean(graded, level), int(np.count_nonzero(labelled)))
     chosen, pairs = said or "random", graded.grades.kind == "pairs"
-    if result.labels < (FEWEST_LABELLED_PAIRS if pairs and not level.sequential else FEWEST_LABELS):
+    if result.labels < (FEWEST_LABELLED_PAIRS if pairs and not level.looks else FEWEST_LABELS):
         alone = labels_mean(graded, level) if result.labels and chosen == "random" else None
         return replace(result, alone=alone)
 
@@ -103,14 +134,14 @@ def correct(
         lean = None
     elif lean is None and among:
         lean = lean_of(graded, said, among)
-    if pairs:
-        result = replace(_of_pairs(result, graded, level), lean=lean)
-    elif lean:
+    if lean and not pairs:
         spanning = _however_chosen(graded, lean.likely or chosen, level)
         result = replace(result, calibrated=spanning, lean=lean)
+    elif pairs or chosen == "random":
+        found = _at_random(graded, level)
+        result = replace(found, judged=result.judged, labels=result.labels, lean=lean)
     else:
-        alone = labels_mean(graded, level) if chosen == "random" else None
-        result = replace(result, calibrated=people_mean(graded, chosen, level), alone=alone)
+        result = replace(result, calibrated=people_mean(graded, chosen, level))
     return replace(result, kinder_by_id=kinder_by_id(graded, result.calibrated, result.judged))
 
 
@@ -126,25 +157,40 @@ def judged_mean(graded: Graded, level: Coverage) -> Interval | None:
 
 def labels_mean(graded: Graded, level: Coverage) -> Interval:
     """Some row has a label."""
-    sample = sample_of(graded, "random", level.at(graded, ~np.isnan(graded.label)))
-    return sample.mean(sample.labels, sample.labelled)
+    return _beyond_reach(weighted_mean(labels_of(graded, level.at_labels(graded))), graded)
 
 
 def people_mean(graded: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
     """Some row has a label."""
-    if graded.grades.kind == "pairs":
-        calibrated = _of_pairs(Corrected(None, 0), graded, level).calibrated
+    if graded.grades.kind == "pairs" or chosen == "random":
+        calibrated = _at_random(graded, level).calibrated
         assert calibrated
         return calibrated
-    confidence = level.at(graded, ~np.isnan(graded.label))
-    return corrected_mean(sample_of(graded, chosen, confidence), chosen)
+    sample = sample_of(within_reach(graded), chosen, level.at_labels(graded))
+    return _beyond_reach(corrected_mean(sample, chosen), graded)
+
+
+def labels_of(graded: Graded, confidence: float) -> Weighted:
+    labelled = np.flatnonzero(~np.isnan(graded.label))
+    weights = np.ones(len(labelled))
+    if graded.weight is not None and len(labelled) < len(graded):
+        # Labels whose chance no vote records are one more random sample, of its own size.
+        recorded = graded.weight[labelled]
+        known = ~np.isnan(recorded)
+        weights[known] = recorded[known] * known.sum() / max(recorded[known].sum(), 1e-9)
+    labels, bounds = _labels(graded)[labelled], graded.grades.labelled
+    return Weighted(labels, graded.item[labelled], weights, graded.items, bounds, confidence)
+
+
+def _labels(graded: Graded) -> Floats:
+    """On pairs, these keep how strong a vote was."""
+    is_vote = graded.grades.kind == "pairs" and graded.reference is not None
+    return graded.reference.mean if is_vote and graded.reference else graded.label
 
 
 def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> PartlyLabelled:
-    label = graded.label
+    label = _labels(graded)
     partly = np.isnan(label).any()
-    if graded.grades.kind == "pairs" and graded.reference is not None:
-        label = graded.reference.mean  # It keeps how strong a vote was.
     if chosen == "by_label" and partly:
         count = len(np.unique(label)) - 1  # NaN is no grade.
         if count > MOST_GRADES:
@@ -157,25 +203,82 @@ def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> Partly
     )
 
 
-def _of_pairs(result: Corrected, graded: Graded, level: Coverage) -> Corrected:
-    """By PPI++. On pairs it covers 97% at 30 labels, where strata of verdicts cover 93%."""
-    assert graded.reference is not None and graded.win_share is not None
-    labels, share = graded.reference.mean, graded.win_share
-    # Any stand-in for a failed call is valid, as long as labelled pairs get the same one.
-    predictions = np.where(np.isnan(share), np.nanmean(share), share)
-    fit = ppi_mean(labels, predictions, graded.item, level.confidence)
-    # The judge's weight changes from look to look, which a fair bet cannot allow.
-    if level.sequential:
-        known = ~np.isnan(labels)
-        sequence = confidence_sequence(labels[known], graded.item[known], level.confidence)
-        fit = replace(fit, interval=sequence, weight=0.0, variance_ratio=1.0)
-    return replace(
-        result,
-        calibrated=replace(fit.interval, influence=np.zeros(graded.items)),
-        alone=fit.alone,
-        judge_weight=fit.weight,
-        variance_ratio=fit.variance_ratio,
+def _at_random(whole: Graded, level: Coverage) -> Corrected:
+    """People's figure and the labels' own, from labels whose chances are equal or known."""
+    graded, confidence = within_reach(whole), level.at_labels(whole)
+    sample = labels_of(graded, confidence)
+    alone = found = weighted_mean(sample)
+    weight, ratio = 0.0, None
+    is_even = np.ptp(sample.weights) <= 1e-6 * sample.weights.max()
+    if is_even and graded.win_share is not None:
+        # PPI++ covers 97% at 30 labels, where strata of verdicts cover 93%. Any stand-in for a
+        # failed call is valid, as long as labelled pairs get the same one.
+        share = graded.win_share
+        verdicts = np.where(np.isnan(share), np.nanmean(share), share)
+        fit = ppi_mean(_labels(graded), verdicts, graded.item, confidence)
+        found, weight, ratio = (
+            replace(fit.interval, influence=alone.influence),
+            fit.weight,
+            fit.variance_ratio,
+        )
+    elif is_even:
+        found = corrected_mean(sample_of(graded, "random", confidence), "random")
+
+    prediction = prediction_of(graded, sample)
+    predicted = predicted_mean(prediction) if prediction and prediction.is_related else None
+    if predicted and predicted.width < CLEARLY_NARROWER * found.width:
+        found, weight, ratio = predicted, 1.0, None
+    if level.looks:
+        # Only independent wins and losses have just that likelihood.
+        is_plain = np.isin(sample.labels, (0, 1)).all() and alone.clusters == len(sample.labels)
+        unaided, may_narrow = found.ends == alone.ends, bool(is_plain and is_even)
+        alone = by_likelihood(alone, sample.bounds, may_narrow=may_narrow)
+        found = alone if unaided else by_likelihood(found, sample.bounds, may_narrow=False)
+    return Corrected(
+        None,
+        len(sample.labels),
+        calibrated=_beyond_reach(found, whole),
+        alone=_beyond_reach(alone, whole),
+        judge_weight=weight,
+        variance_ratio=ratio or min((found.width / alone.width) ** 2, 1.0),
     )
+
+
+def prediction_of(graded: Graded, sample: Weighted) -> Prediction | None:
+    enough = sample.effective_clusters >= FEWEST_LABELS and len(sample.labels) < len(graded)
+    return graded.predictors.predict(graded, sample) if graded.predictors and enough else None
+
+
+def within_reach(graded: Graded) -> Graded:
+    """Without the rows that no draw could take."""
+    unreached = graded.unreached
+    if unreached is None:
+        return graded
+    return graded.take((unreached < 1) | ~np.isnan(graded.label))
+
+
+def _beyond_reach(found: Interval, graded: Graded) -> Interval:
+    """From the rows within reach to all. Between equal answers people's vote is a tie."""
+    unreached = graded.unreached
+    if unreached is None:
+        return found
+    unreached = np.where(np.isnan(graded.label), unreached, 0)
+    if graded.other is not None:
+        tied = (unreached == 1) & (graded.side.text == graded.other.text) & (graded.side.text > 0)
+        if tied.any():
+            found = with_known_rows(
+                found, graded.item[(unreached < 1) | tied], tied[(unreached < 1) | tied], 0.5
+            )
+            unreached = np.where(tied, 0, unreached)
+    share, (bottom, top) = float(unreached.mean()), graded.grades.labelled
+    low, high = found.low + share * (bottom - found.low), found.high + share * (top - found.high)
+    return replace(found, low=low, high=high)
+
+
+def with_known_rows(found: Interval, item: Ints, known: Bools, value: float) -> Interval:
+    """The mean of some rows, where `found` is of those that are not known to hold `value`."""
+    share = mean(1.0 * known, item, len(found.influence), found.confidence)
+    return combine(lambda rest, part: rest + part * (value - rest), [found, share])
 
 
 def _however_chosen(graded: Graded, likely: LabelsChosen, level: Coverage) -> Interval:

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,7 +20,10 @@ from judgebias.stats.clustered import UNIT, Bounds, hull
 from judgebias.table.columns import Bools, Floats, Ints, Labels, constant
 from judgebias.table.pairing import Paired, Pairs, Reference, Scores, Verdicts
 from judgebias.table.pairing.records import RowArrays, asked, on_all
-from judgebias.table.verdict_table import Side, Table
+from judgebias.table.verdict_table import UNREACHED, Side, Table
+
+if TYPE_CHECKING:
+    from judgebias.evidence.predictors import Predictors
 
 LIKELY_PASS = 0.5
 """Where a judge's probabilities are cut, unless the user cut them."""
@@ -89,7 +93,12 @@ class Graded(RowArrays):
     """Whether nothing shows that the labels were made on these answers."""
     chosen: LabelsChosen = "random"
     weight: Floats | None = None
-    """How many rows each labelled one stands for, where labels were chosen by verdict."""
+    """How many rows each labelled one stands for, where labels were chosen by verdict or saved
+    votes record it; NaN for the labels that they do not speak of."""
+    task: Ints | None = None
+    """For scores: responses that share it answer the same thing."""
+    predictors: Predictors | None = None
+    """What else helps to predict the labels."""
     slice: Ints | None = None
     """Its value's code in the column that the user asked to see apart."""
 
@@ -113,6 +122,12 @@ class Graded(RowArrays):
         """Whether any of its calls failed."""
         failed = np.isnan(self.score)
         return failed if self.lost is None else failed | (self.lost > 0)
+
+    @property
+    def unreached(self) -> Floats | None:
+        """The chance that the draws of saved votes could not take each row; None if they could."""
+        sides = [side for side in (self.side, self.other) if side and UNREACHED in side.extras]
+        return np.fmax.reduce([side.extras[UNREACHED] for side in sides]) if sides else None
 
     @property
     def finest(self) -> Floats:
@@ -172,6 +187,8 @@ def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]
                 row=one.row,
                 reference=one.reference,
                 uncut=one.uncut,
+                task=one.task,
+                weight=None if one.reference is None else one.reference.weight,
                 no_answer=one.no_answer,
                 lost=one.lost,
                 by_id=one.reference is not None and one.reference.by_id,
@@ -225,6 +242,7 @@ def of_pairs(verdicts: Verdicts, pairs: Pairs, paired: Paired) -> Graded:
         tied=1 - win_a - win_b,
         win_share=win_share,
         flip=flip,
+        weight=None if reference is None else reference.weight,
         lost=on_all(verdicts.lost, verdicts, pairs) if verdicts.lost.any() else None,
         by_id=reference is not None and reference.by_id,
     )

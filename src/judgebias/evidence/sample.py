@@ -177,12 +177,17 @@ def _favours_slices(graded: Graded, labelled: Bools, cells: Ints, among: int) ->
 def _ample(graded: Graded) -> Graded:
     """The labelled rows, and a random share of the items that is ample to hold them against.
 
-    Labels say nothing of a system that has none. A pair is not one system's.
+    Labels say nothing of a system that has none. A pair is not one system's. Saved votes that
+    record their chances were checked against the draw itself.
     Nobody can label an answer that was never given, and gates allow for those.
     """
     if graded.no_answer is not None:
         graded = graded.take(~graded.no_answer)
+    if graded.weight is not None:
+        graded = replace(graded, label=np.where(np.isnan(graded.weight), graded.label, np.nan))
     labelled = ~np.isnan(graded.label)
+    if not labelled.any():
+        return graded.take(labelled)
     ample = max(_AMPLE_ITEMS, _AMPLE_TIMES * int(np.count_nonzero(labelled)))
     if (items := min(graded.items, len(graded))) >= 2 * ample:
         drawn = mix(np.arange(graded.items)) < np.uint64(2**64 * ample // items)

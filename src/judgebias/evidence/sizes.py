@@ -51,6 +51,8 @@ class Sampling:
     confidence: float = 0.95
     sequential: bool = False
     """Whether intervals allow for looks on the way."""
+    budget: int | None = None
+    """The most labels that those looks were to take."""
     level: float | None = None
     """Of the interval at hand, where it is of another kind than those to come."""
     bounds: Bounds | None = None
@@ -97,7 +99,12 @@ def forecast(
     def level(count: float, tests: int = 1) -> float:
         shared = 1 - (1 - sampling.confidence) / tests
         clusters = count * min((estimate.items or size) / size, 1.0)
-        return sequential_confidence(shared, clusters) if sampling.sequential else shared
+        looked_at = count if sampling.budget else clusters
+        return (
+            sequential_confidence(shared, looked_at, sampling.budget)
+            if sampling.sequential
+            else shared
+        )
 
     variance = _variance(estimate, sampling.level or level(size), sampling.bounds)
     # Labels do not narrow what the table's own rows leave open: the variance is a / labels + b.

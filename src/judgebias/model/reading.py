@@ -195,6 +195,8 @@ class ReadSettings(HowToRead):
     """Those of the columns to be ignored that no file needs to have."""
     describes: bool = False
     """Whether to list the columns with a sample of each, and all that could be asked of them."""
+    clues: Literal["never", "beside_labels", "always"] = "never"
+    """When to read what helps only to predict people's labels, such as a gold answer."""
     search_folders: bool = False
     """Whether a folder's files are searched for outcomes that their names do not show."""
 

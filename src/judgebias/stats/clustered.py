@@ -73,7 +73,7 @@ def cluster_sums(values: Array, clusters: Array, size: int = 0) -> Array:
 
 
 def no_variance_interval(
-    estimate: float, clusters: int, confidence: float, bounds: Bounds = UNIT
+    estimate: float, clusters: float, confidence: float, bounds: Bounds = UNIT
 ) -> Bounds:
     """Where every cluster gave the same value: room for a few unseen ones at either bound.
 

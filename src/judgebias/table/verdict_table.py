@@ -25,6 +25,15 @@ from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, Selection
 LengthUnit = Literal["characters", "words", "tokens"]
 _Name = TypeVar("_Name", bound=str)
 
+OVERLAPS = ("recall", "precision")
+"""The share of the gold answer's words that a response has, and of its own that the gold has."""
+CATEGORY = "category_"
+"""Followed by a column's name: a hash of the row's value there."""
+UNREACHED = "unreached"
+"""The chance that no draw of saved votes could have taken the response."""
+STANDS_FOR = "stands_for"
+"""Of a saved vote: one over the chance with which its response or pair was drawn."""
+
 
 class Order(IntEnum):
     SHOWN = 0
@@ -44,18 +53,22 @@ class Side:
     """A hash of the response; 0 without a text."""
     features: Mapping[FeatureName, Floats]
     """Those that the source gives, as float32; NaN where a row lacks one."""
+    extras: Mapping[str, Floats] = field(default_factory=dict)
+    """What only a correction by labels needs, as float32, under the names above."""
 
     def take(self, rows: Ints) -> Side:
-        features = _taken(self.features, rows)
-        return Side(self.system.take(rows), columns.take(self.text, rows), features)
+        features, extras = _taken(self.features, rows), _taken(self.extras, rows)
+        return Side(self.system.take(rows), columns.take(self.text, rows), features, extras)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Side]) -> Side:
-        features = _joined([p.features for p in parts], [len(p.text) for p in parts], np.float32)
+        sizes = [len(part.text) for part in parts]
+        features = _joined([part.features for part in parts], sizes, np.float32)
         return cls(
             Labels.concatenate([part.system for part in parts]),
             columns.concatenate([part.text for part in parts]),
             {name: features[name] for name in FEATURES if name in features},
+            _joined([part.extras for part in parts], sizes, np.float32),
         )
 
 
@@ -145,11 +158,16 @@ class Reading:
     cached: bool | None = None
     """Whether any of the judge's replies came from a cache; None if the source does not say."""
     sequential: bool = False
-    """Whether the run that wrote it was to stop once a comparison was decided."""
+    """Whether the run or the voting that wrote it was to stop once a gate was decided."""
     notes: tuple[str, ...] = ()
     """What was inferred, or taken in an unusual way."""
     labels_chosen: LabelsChosen | None = None
     """Of saved votes: how the responses were drawn."""
+    budget: int | None = None
+    """Of saved votes whose drawing was to stop once a gate is decided: the most that it was to
+    take, if that is one number. `sequential` is then set."""
+    skips_identical: bool = False
+    """Of saved grades: whether their draw left out answers that two systems gave alike."""
     same_answers: bool = False
     """Of a reference: whether the user vouches that it was made on the judged responses."""
 
@@ -180,6 +198,8 @@ class Reading:
             two_valued=frozenset().union(*(part.two_valued for part in parts)),
             cached=None if is_unknown else True in cached,
             labels_chosen=chosen.pop() if len(chosen) == 1 else None,
+            budget=None,
+            skips_identical=any(part.skips_identical for part in parts),
             sequential=any(part.sequential for part in parts),
             notes=tuple(dict.fromkeys(text for part in parts for text in part.notes)),
             doubts=tuple(dict.fromkeys(doubt for part in parts for doubt in part.doubts)),

@@ -55,6 +55,11 @@ def check_count(keyword: str, value: object, least: int, most: float = math.inf)
         raise must_be(keyword, value, f"a whole number, {span}")
 
 
+def check_budget(keyword: str, budget: object) -> None:
+    if budget is not None:
+        check_count(keyword, budget, 1)
+
+
 def must_be(keyword: str, value: object, what: str) -> InputError:
     return InputError(Option(keyword), f" is {value!r}, but must be {what}.")
 

@@ -34,7 +34,7 @@ from judgebias.table.pairing.subsets import of_one_judge
 from judgebias.table.pairing.unmatched import require_a_match
 from judgebias.table.verdict_table import Table
 from judgebias.table.votes.criteria import criterion_of
-from judgebias.table.votes.matching import are_drawn_from, votes_by_table
+from judgebias.table.votes.matching import evenly, votes_by_table
 from judgebias.workflow.privacy import with_quoted_slices
 from judgebias.workflow.remembering import remember
 
@@ -69,6 +69,23 @@ class Loaded:
     def has_labels(self) -> bool:
         inline = (t.is_reference.any() or not np.isnan(t.human).all() for t in self.tables)
         return any(one is not None for one in self.references) or any(inline)
+
+    def evenly(self) -> Loaded:
+        """With only as many saved votes as have the same chance, so that none needs a weight."""
+        references = [None if one is None else evenly(one) for one in self.references]
+        changed = [
+            new for new, old in zip(references, self.references, strict=True) if new is not old
+        ]
+        if not changed:
+            return self
+        said = (text for one in changed if one for text in one.reading.warnings)
+        labels = {one.reading.metric: one for one in references if one is not None}
+        return replace(
+            self,
+            references=references,
+            inputs=tuple(map(_input, [*self.tables, *labels.values()])),
+            warnings=tuple(dict.fromkeys([*self.warnings, *said])),
+        )
 
     def check_one_kind(self) -> None:
         """Refuses pairs and scores of one metric."""
@@ -158,12 +175,13 @@ def as_typed(paths: list[str]) -> tuple[str | Blank, ...]:
 
 def load_for(options: ReadingOptions, source: object, **more: Any) -> Loaded:
     """`load` with a command's options. A source that is loaded already is not read again."""
+    weighs = more.get("corrects") or more.get("expects_labels")
     if isinstance(source, Loaded):
-        return source
+        return source if weighs else source.evenly()
     shared: dict[str, Any] = {name: getattr(options, name, None) for name in _IF_IT_HAS_THEM}
     loaded = load(source, **(shared | more), **options.how_to_read())
     remember(options, loaded.source, loaded.doubts)
-    return loaded
+    return loaded if weighs else loaded.evenly()
 
 
 def load(
@@ -175,9 +193,16 @@ def load(
     executor: Executor | None = None,
     one_of_two: bool = False,
     describes: bool = False,
+    corrects: bool = False,
+    expects_labels: bool = False,
     **reading: Any,
 ) -> Loaded:
-    """With `one_of_two`, a column that is to be ignored may be in the other source alone."""
+    """With `one_of_two`, a column that is to be ignored may be in the other source alone.
+
+    `corrects` is for a command that corrects a figure by labels, and `expects_labels` for one that
+    is to get them later.
+    """
+    labelled = expects_labels or (corrects and reference is not None)
     opened = Source(source, by=by, **reading)
     second = None if reference is None else Source(reference, **reading)
     opened.options = replace(
@@ -185,6 +210,7 @@ def load(
         in_reference=frozenset() if second is None else mapped_roles(second),
         may_lack=frozenset(opened.options.ignore) if one_of_two else opened.options.may_lack,
         describes=describes,
+        clues="always" if labelled else "beside_labels" if corrects else "never",
     )
     try:
         return _loaded(opened, second, judge, executor)
@@ -204,7 +230,7 @@ def _loaded(
 def with_votes(loaded: Loaded, votes: Path) -> Loaded:
     """The same source with these saved votes as its reference. Only the votes are read."""
     second = Source(votes)
-    second.options = loaded.source.options
+    second.options = replace(loaded.source.options, clues="never")
     return _labelled(loaded.source, [*loaded.whole], second, loaded.judge)
 
 
@@ -216,7 +242,7 @@ def _labelled(
     labels: list[list[Table]] = [[] for _ in tables]
     if second is not None:
         with _progress() as progress:
-            labels = _labels(second, tables, whole, progress, notices)
+            tables, labels = _labels(second, tables, whole, progress, notices)
     check_grading(tables, opened.options)
     both = [graded(*each, opened.options) for each in zip(tables, labels, strict=True)]
     tables = [table for table, _ in both]
@@ -250,8 +276,8 @@ def _labels(
     whole: list[Table],
     progress: OnProgress | None,
     notices: list[Notice],
-) -> list[list[Table]]:
-    """For each table, its labels from files of labels and from saved votes.
+) -> tuple[list[Table], list[list[Table]]]:
+    """The tables, and for each its labels from files of labels and from saved votes.
 
     `whole` has the same tables with every judge's rows, from which a page may have been drawn.
     """
@@ -261,14 +287,16 @@ def _labels(
     found = [read.get(table.reading.metric, read.get("")) for table in tables]
     labels = [[] if each is None else [each] for each in found]
     if votes := sum(filter(None, saved), ()):
-        drawn_from = tables if tables is whole or are_drawn_from(votes, tables) else whole
         # A draw by verdict went by the judge's grades after their pass mark.
-        as_drawn = [graded(table, [], source.options)[0] for table in drawn_from]
-        for parts, voted in zip(labels, votes_by_table(as_drawn, votes, notices), strict=True):
-            parts += [] if voted is None else [voted]
+        as_drawn = [graded(table, [], source.options)[0] for table in tables]
+        voted = votes_by_table(as_drawn, whole, votes, notices)
+        both = zip(tables, voted, strict=True)
+        tables = [replace(table, a=one.table.a, b=one.table.b) for table, one in both]
+        for parts, one in zip(labels, voted, strict=True):
+            parts += [] if one.reference is None else [one.reference]
     if any(len({part.pointwise for part in parts}) > 1 for parts in labels):
         raise InputError("The reference mixes votes on pairs with scores. Give one or the other.")
-    return labels
+    return tables, labels
 
 
 def _input(table: Table) -> Input:

@@ -10,7 +10,12 @@ from typing import Annotated
 from judgebias.model.flags import REPEATED, Flag, Names
 from judgebias.model.grading import LabelsChosen
 from judgebias.model.judging import Spec
-from judgebias.workflow.checks import check_confidence, check_labels_chosen, check_tolerance
+from judgebias.workflow.checks import (
+    check_budget,
+    check_confidence,
+    check_labels_chosen,
+    check_tolerance,
+)
 
 Destination = str | os.PathLike[str]
 OwnOption = Mapping[str, Names] | Names | None
@@ -109,6 +114,15 @@ TrustJudge = Annotated[
 ]
 Sequential = Annotated[
     bool, Flag("Wider intervals that stay valid however often you add data and look again.")
+]
+Budget = Annotated[
+    int | None,
+    Flag(
+        "The most labels that you will collect. You may then look after each one, with narrower "
+        "intervals than without a limit. Saved votes say it themselves.",
+        "N",
+        check=check_budget,
+    ),
 ]
 Confidence = Annotated[float, Flag("The level of every interval.", "LEVEL", check=check_confidence)]
 

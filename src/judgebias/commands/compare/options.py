@@ -40,6 +40,7 @@ class Options(Parallel, ReadingOptions, Reported):
     ] = None
     trust_judge: shared.TrustJudge = False
     sequential: shared.Sequential = False
+    budget: shared.Budget = None
     labels_chosen: shared.Chosen = None
     on: Annotated[
         StepName | None,

@@ -300,6 +300,7 @@ class Grounds:
     """Those that were judged, and those whose calls failed."""
     confidence: float = 0.95
     sequential: bool = False
+    budget: int | None = None
     on: StepName | None = None
     has_texts: bool = False
     length_unit: str = "characters"
@@ -376,6 +377,9 @@ class Comparison(Result):
     threshold: float
     max_drop: float | None = None
     sequential: bool = False
+    """Whether the intervals allow for looking again."""
+    budget: int | None = None
+    """The most labels that those looks were to take."""
     lead: Lead | None = None
     """Whom the judge prefers, if its whole interval is on one side of 0.5."""
     decision: Decision

@@ -22,6 +22,7 @@ from judgebias.evidence import Corrected, Coverage, Graded, missing
 from judgebias.evidence.correction import may_be_stale
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.notices import not_as_chosen, stale_labels, unknown_name
+from judgebias.evidence.predictors import with_scores
 from judgebias.evidence.sample import CLEARLY_RELATED, relation
 from judgebias.evidence.sizes import (
     Bar,
@@ -48,6 +49,7 @@ from judgebias.table.columns import Ints
 from judgebias.table.pairing.records import count_items
 from judgebias.table.pairing.tally import total_calls, with_excluded
 from judgebias.table.verdict_table import Table
+from judgebias.table.votes.notices import identical_not_drawn
 
 _MOST_REVERSALS = 12
 
@@ -74,6 +76,7 @@ def estimate(
         by=options.by,
         slices=tuple(one for part in parts for one in part.slices),
         sequential=any(part.sequential for part in parts),
+        budget=min((part.budget for part in parts if part.budget), default=None),
     )
 
 
@@ -96,7 +99,9 @@ def held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) ->
             return replace(system, threshold=None, claim=None, decision=None, needs=None)
         claim, needs = _claim(system, bar, trust_judge or system.by_people), None
         if claim.decision == "inconclusive":
-            needs = labels_for_system(system, bar, record.confidence, record.sequential)
+            is_open_ended = record.sequential and not record.budget
+            level = Coverage(record.confidence, is_open_ended, record.budget)
+            needs = labels_for_system(system, bar, level)
         return replace(system, threshold=bar, claim=claim, decision=claim.decision, needs=needs)
 
     systems = tuple(map(held, record.systems))
@@ -143,8 +148,11 @@ class _Criterion:
         self.graded = replace(evidence.mean_of_judges(self.read.judges), reference=None)
         if self.chosen_as == "by_verdict" and len(self.read.judges) > 1:
             self.graded = stratified_by(self.graded, chooser(self.read.judges))
+        self.graded = with_scores(self.graded, self.read.judges)
+        self.skips_identical = reference is not None and reference.reading.skips_identical
         self.means: dict[str, Corrected] = {}
-        self.coverage = Coverage(options.confidence, options.sequential or table.reading.sequential)
+        asked = Coverage(options.confidence, options.sequential, options.budget)
+        self.coverage = asked.given(table, reference)
         self.by_people = bool(table.is_reference.all())
         # A way of choosing that spreads over many systems may not show in any one of them.
         self.sample = evidence.check_sample(self.read.judges, self.chosen_as)
@@ -165,7 +173,8 @@ class _Criterion:
             notices=(*self.read.notices, *self._notices(systems)),
             judges=tuple(one.judge for one in self.read.judges),
             systems=tuple(systems),
-            sequential=self.coverage.sequential,
+            sequential=self.coverage.looks,
+            budget=self.coverage.budget,
             reversals=tuple(self._reversals(systems)),
             slices=tuple(self._slices(systems)) if self.options.by else (),
         )
@@ -306,6 +315,8 @@ class _Criterion:
         asked = self.graded if self.options.system is None else self.parts[self.options.system]
         if not self.sample.lean:
             yield from self.sample.suspicions
+        if self.skips_identical:  # The intervals let those answers hold any grade.
+            yield identical_not_drawn("remark")
         yield from unscored([asked])
         for one in systems:
             absent = self.absent.get(one.system, 0)
@@ -401,9 +412,7 @@ def _worst_last(system: SystemEstimate) -> tuple[bool, float]:
     return len(system.steps) < 2, value if system.lower_is_better else -value
 
 
-def labels_for_system(
-    system: SystemEstimate, threshold: float, confidence: float, sequential: bool = False
-) -> Needs | None:
+def labels_for_system(system: SystemEstimate, threshold: float, level: Coverage) -> Needs | None:
     """More labels, chosen as these were, if the true rate or mean is the one seen.
 
     A `total` above the system's responses takes new ones, each with a label. None where the
@@ -414,26 +423,25 @@ def labels_for_system(
     people, judged = system.steps[-1], system.step("as_judged")
     bounds = (people.lowest, people.highest) if people.lowest < people.highest else None
 
-    def size_of(figure: Estimate, items: int, ends: tuple[float, float]) -> float:
-        return effective_size(figure, Coverage(confidence, sequential).for_items(items), ends)
-
-    left = 0.0
+    left, of_labels = 0.0, level.for_labels(system.labels)
     if bounds:
         # What a label on every response would be worth.
         whole = float(people.n)
         if system.labels_alone:
-            whole *= size_of(system.labels_alone, system.labels, bounds) / system.labels
+            whole *= effective_size(system.labels_alone, of_labels, bounds) / system.labels
         if judged and judged.lowest < judged.highest:
-            as_judged = size_of(judged, judged.items, (judged.lowest, judged.highest))
+            ends = judged.lowest, judged.highest
+            as_judged = effective_size(judged, level.for_items(judged.items), ends)
             if not (system.labels_alone or people.is_pass_rate):
                 whole = as_judged
             elif judged.items < judged.n:  # Responses to one item are alike for people too.
                 whole = min(whole, as_judged)
-        left = size_of(people, system.labels, bounds) / whole
+        left = effective_size(people, of_labels, bounds) / whole
     sampling = Sampling(
         size=system.labels,
-        confidence=confidence,
-        sequential=sequential,
+        confidence=level.confidence,
+        sequential=level.looks,
+        budget=level.budget,
         bounds=bounds,
         table=people.n,
         fully_labelled=left,

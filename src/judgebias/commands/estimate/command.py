@@ -70,7 +70,7 @@ def estimate(options: Options) -> EstimateResult:
         human_calibrated 67%
     """
     bars = parsed("require", options.require, 0.8)
-    loaded = load_for(options, options.source)
+    loaded = load_for(options, options.source, corrects=True)
     record = calculation.estimate(loaded.tables, loaded.references, options)
     record = replace(
         record,

@@ -31,4 +31,5 @@ class Options(Parallel, ReadingOptions, Reported):
     ] = None
     trust_judge: shared.TrustJudge = False
     sequential: shared.Sequential = False
+    budget: shared.Budget = None
     confidence: shared.Confidence = 0.95

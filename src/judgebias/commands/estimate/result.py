@@ -89,6 +89,9 @@ class Estimation(Result):
     """The bar, where all metrics have the same one."""
     trust_judge: bool = False
     sequential: bool = False
+    """Whether the intervals allow for looking again."""
+    budget: int | None = None
+    """The most labels that those looks were to take."""
     next_step: str | None = None
     metric_names: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
     """What a bar calls each metric."""

@@ -35,6 +35,12 @@ class Extract:
     def __contains__(self, name: str) -> bool:
         return name in self._wanted
 
+    def names(self, start: str | tuple[str, ...], end: str) -> list[str]:
+        """Those of the wanted columns that start and end so, without that end."""
+        return [
+            n.removesuffix(end) for n in self._wanted if n.startswith(start) and n.endswith(end)
+        ]
+
     def want(self, name: str, expression: str) -> None:
         self._wanted[name] = expression
 

@@ -32,7 +32,7 @@ from judgebias.read.reduce.reduced import ROW_BITS, FileTable, Reduced
 from judgebias.read.reduce.selection import select, sides_of
 from judgebias.read.spellings import folded
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, constant
-from judgebias.table.verdict_table import LengthUnit, Reading, Side, Table
+from judgebias.table.verdict_table import CATEGORY, OVERLAPS, LengthUnit, Reading, Side, Table
 
 _MANY_ROWS = 10
 _FEW_EMPTY = 0.05
@@ -236,7 +236,8 @@ class _Reducer:
             if not np.isnan(low):
                 features[name] = values
         system = with_default(system, _DEFAULTS[f"system{side}"])
-        return Side(system, self._key(f"text{side}"), features)
+        clues = {name: f"{name}{side}" for name in extract.names((*OVERLAPS, CATEGORY), side)}
+        return Side(system, self._key(f"text{side}"), features, extract.arrays(clues))
 
     def _without_lost_texts(self, sides: list[Side]) -> list[Side]:
         """In a plain table, an empty cell could also be a text that was not logged."""

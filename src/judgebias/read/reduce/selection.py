@@ -13,7 +13,7 @@ from judgebias.read.layout.rows import Rows
 from judgebias.read.names import RATERS, USAGE, words
 from judgebias.read.open import cells
 from judgebias.read.open.scan import Column, Scan
-from judgebias.read.reduce import features
+from judgebias.read.reduce import clues, features
 from judgebias.read.reduce.extract import Extract
 
 _LABELS = (
@@ -210,6 +210,11 @@ def _sides(extract: Extract, rows: Rows, sides: tuple[str, ...], unit: str) -> l
                 found.setdefault(name, []).append(f"TRY_CAST({given} AS FLOAT)")
         for feature, choices in found.items():
             extract.want(f"{feature}{side}", f"coalesce({', '.join(choices)}, 'nan'::FLOAT)::FLOAT")
+    wish = rows.options.clues
+    if wish == "always" or (wish == "beside_labels" and "human" in roles):
+        for side, each in zip(sides, clues.wanted(rows, texts), strict=True):
+            for clue, sql in each.items():
+                extract.want(f"{clue}{side}", f"coalesce(({sql})::FLOAT, 'nan'::FLOAT)")
     return keys
 
 

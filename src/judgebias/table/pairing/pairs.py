@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from judgebias.model.notices import Notice
 from judgebias.table import columns
-from judgebias.table.columns import Bools, Ints, Keys, Labels, is_constant
+from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, is_constant
 from judgebias.table.pairing.keys import (
     all_distinct,
     content_keys,
@@ -25,6 +26,7 @@ from judgebias.table.verdict_table import Side, Table
 
 # Without system names, exchanged responses in fewer pairs than this are taken for coincidence.
 _EXCHANGED_SHARE = 0.1
+_Name = TypeVar("_Name", bound=str)
 
 
 @dataclass(frozen=True)
@@ -147,20 +149,24 @@ def orient(a: NDArray[Any], b: NDArray[Any], flipped: Bools) -> tuple[NDArray[An
 def _orient_sides(a: Side, b: Side, flipped: Bools) -> tuple[Side, Side]:
     systems = orient(a.system.codes, b.system.codes, flipped)
     texts = orient(a.text, b.text, flipped)
-    features = {
-        name: orient(values, b.features[name], flipped)
-        for name, values in a.features.items()
-        if name in b.features
-    }
+    features = _orient_each(a.features, b.features, flipped)
+    extras = _orient_each(a.extras, b.extras, flipped)
     first, second = (
         Side(
             Labels(systems[side], a.system.names),
             texts[side],
             {name: both[side] for name, both in features.items()},
+            {name: both[side] for name, both in extras.items()},
         )
         for side in (0, 1)
     )
     return first, second
+
+
+def _orient_each(
+    a: Mapping[_Name, Floats], b: Mapping[_Name, Floats], flipped: Bools
+) -> dict[_Name, tuple[Floats, Floats]]:
+    return {name: orient(values, b[name], flipped) for name, values in a.items() if name in b}
 
 
 def _exchanges(table: Table, a: Side, b: Side) -> bool:

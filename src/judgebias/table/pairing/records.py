@@ -60,6 +60,8 @@ class Reference(RowArrays):
     """Of the whole table, whichever rows were taken."""
     by_id: bool = False
     """Whether some came from another file with nothing to show which answers they were made on."""
+    weight: Floats | None = None
+    """How many rows each labelled one stands for; NaN unless saved votes record its chance."""
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from judgebias.table.pairing.notices import (
     labels_left_out,
     matched_by_ids,
 )
-from judgebias.table.pairing.records import Ballots, Reference
-from judgebias.table.verdict_table import Table
+from judgebias.table.pairing.records import Ballots, Reference, count_items
+from judgebias.table.verdict_table import STANDS_FOR, Table
 
 _CLEAR = 2.5  # Standard errors.
 
@@ -34,12 +34,14 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
     """The reference's labels on each of `size` units, which are pairs or responses.
 
     `unit` and `flipped` place each row of `table`. Labels come from the `given` tables, or else
-    from the table's own `human` column. The column fills their gaps only if it fills them all.
+    from the table's own `human` column. The column fills a system's gaps only if it fills
+    them all.
     """
     units, values, weights = [], [], []
     raters: list[tuple[Ints, Floats]] = []
     notices: list[Notice] = []
     voted, by_id = np.zeros(size, dtype=bool), False
+    stands_for: Floats | None = None
     for labels in given:
         if not len(labels):
             sources = labels.reading.sources
@@ -62,6 +64,9 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
         values.append(value[once])
         weights.append(np.ones(len(units[-1])))
         voted[place] = True
+        if STANDS_FOR in labels.a.extras:
+            stands_for = np.full(size, np.nan)
+            stands_for[place] = labels.a.extras[STANDS_FOR][kept]
         for rater in labels.raters.values():
             raters.append((place, np.where(exchanged, 1 - rater[kept], rater[kept])))
     for rater in table.raters.values():
@@ -73,10 +78,15 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
     rows = np.flatnonzero(~np.isnan(table.human))
     column = np.where(flipped[rows], 1 - table.human[rows], table.human[rows])
     kept = ~voted[unit[rows]]
-    extra = len(np.unique(unit[rows[kept]])) if voted.any() else 0
-    if 0 < extra < size - voted.sum():
+    extra, gaps, beside_votes = 0, 0, kept
+    if voted.any() and kept.any():
+        of_voted = _of_voted_systems(table, voted[unit])
+        beside_votes = kept & of_voted[rows]
+        extra = len(np.unique(unit[rows[beside_votes]]))
+        gaps = count_items(unit, of_voted & ~voted[unit])
+    if 0 < extra < gaps:
         # Spot checks and corrections, mixed into a random sample, can pass for part of it.
-        kept[:] = False
+        kept &= ~beside_votes
         notices.append(human_column_unused(extra))
     elif extra:
         # Labels that were not drawn at random may be corrections, which differ by design.
@@ -94,8 +104,15 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
     if not len(weight):
         return Matched(None, 0, tuple(notices))
     reference = _summarise(np.concatenate(units), np.concatenate(values), weight, size)
-    reference = replace(reference, ballots=ballots, by_id=by_id)
+    reference = replace(reference, ballots=ballots, by_id=by_id, weight=stands_for)
     return Matched(reference, round(weight.sum()), tuple(notices))
+
+
+def _of_voted_systems(table: Table, has_vote: Bools) -> Bools:
+    """The rows of the systems that the reference labels. A pair is not one system's."""
+    if not table.pointwise:
+        return np.ones(len(table), dtype=bool)
+    return np.asarray((np.bincount(table.a.system.codes, has_vote) > 0)[table.a.system.codes])
 
 
 def _differ(one: tuple[Ints, Floats], other: tuple[Ints, Floats], size: int) -> bool:

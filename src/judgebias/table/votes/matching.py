@@ -1,35 +1,37 @@
-"""Saved votes as reference rows of the table that they were drawn from."""
+"""Saved votes as reference rows, on whichever of their responses a table holds."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from judgebias.model.errors import InputError
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, doubts_among
 from judgebias.model.votes import PASS_OR_FAIL, Draw, Vote, Votes
-from judgebias.table.columns import Ints, Keys, Labels, constant
-from judgebias.table.pairing.keys import group
-from judgebias.table.verdict_table import Judgments, Order, Table
-from judgebias.table.votes.notices import (
-    contradictory_votes,
-    mixed_votes,
-    no_vote_stands,
-    other_criterion,
-    other_table,
-    random_part_kept,
-    unknown_key,
-)
+from judgebias.table.columns import Floats, Ints, Keys, Labels, constant
+from judgebias.table.pairing.keys import group, look_up, mix
+from judgebias.table.verdict_table import STANDS_FOR, UNREACHED, Judgments, Order, Side, Table
+from judgebias.table.votes import notices as say
+from judgebias.table.votes.chances import Chances, chances
 from judgebias.table.votes.responses import JudgedResponses, lots, pair_keys
+from judgebias.table.votes.units import Units
+
+
+@dataclass(frozen=True)
+class Voted:
+    table: Table
+    """The judged one, marked where the draws could not reach."""
+    reference: Table | None
+    """A row for each rater and pair or response; None if no vote is on the table."""
 
 
 def votes_by_table(
-    tables: Sequence[Table], votes: Votes, notices: list[Notice]
-) -> list[Table | None]:
-    """For each table, a row for each rater and pair or response; None if no vote is on it.
+    tables: Sequence[Table], whole: Sequence[Table], votes: Votes, notices: list[Notice]
+) -> list[Voted]:
+    """`whole` has the same tables with every judge's rows, from which a page may have been drawn.
 
     Grades stay as people gave them. Give the votes of all files at once: a vote that several of
     them hold then counts once. What is left out is added to `notices`.
@@ -40,46 +42,113 @@ def votes_by_table(
     alone = len(graded) == len(metrics) == 1 and "" in (*graded, *metrics)
     shares = [[vote for vote in votes if alone or vote.criterion == name] for name in metrics]
     if not any(shares):
-        raise other_criterion(graded, metrics)
-    references = [
-        _reference(table, share, notices) if share else None
-        for table, share in zip(tables, shares, strict=True)
+        raise say.other_criterion(graded, metrics)
+    found = [
+        _voted(table, every, share, notices) if share else Voted(table, None)
+        for table, every, share in zip(tables, whole, shares, strict=True)
     ]
-    if all(reference is None for reference in references):
-        raise InputError(notices[0] if notices else no_vote_stands(_files(votes)))
-    return references
+    if all(one.reference is None for one in found):
+        raise InputError(notices[0] if notices else say.no_vote_stands(_files(votes)))
+    return found
 
 
-def are_drawn_from(votes: Votes, tables: Sequence[Table]) -> bool:
-    single = len(votes[0].keys) == 1
-    fingerprints = {JudgedResponses.of(table, single=single).fingerprint() for table in tables}
-    return all(vote.table in fingerprints for vote in votes)
-
-
-def _reference(table: Table, votes: list[Vote], notices: list[Notice]) -> Table | None:
-    responses = JudgedResponses.of(table, single=len(votes[0].keys) == 1)
-    rows, fingerprint = responses.rows, responses.fingerprint()
+def _voted(table: Table, whole: Table, votes: list[Vote], notices: list[Notice]) -> Voted:
     for vote in votes:
-        if vote.table != fingerprint:
-            raise other_table(vote, rows.reading.sources, fingerprint)
         if vote.scale != votes[0].scale:
-            raise mixed_votes(votes[0], vote)
-    counted, by_verdict = _latest(votes), False
-    if counted and any(vote.draw.chosen == "by_verdict" for vote in votes):
-        counted, by_verdict = _known_draws(responses, votes, counted, notices)
-    if not counted:
-        return None
-    first, *second = _locate(responses, counted)
-    size, reading = len(counted), rows.reading
+            raise say.mixed_votes(votes[0], vote)
+    single = len(votes[0].keys) == 1
+    responses = JudgedResponses.of(table, single=single)
+    units = (
+        Units.singles(responses) if single else Units.pairs(responses, _matchups(responses, votes))
+    )
+    own = responses.fingerprint()
+    prints = {own}
+    if len(whole) != len(table) and any(vote.table != own for vote in votes):
+        prints.add(JudgedResponses.of(whole, single=single).fingerprint())
+
+    counted = _latest(votes)
+    standing = {_thing(vote) for vote in counted}
+    drawn = [vote for vote in votes if _thing(vote) in standing]
+    at = _find(units, drawn)
+    for vote, unit in zip(drawn, at, strict=True):
+        if unit < 0 and vote.table == own:
+            raise say.unknown_key(vote)
+    if drawn and (at < 0).all():
+        notices.append(say.other_table(drawn[0], table.reading.sources))
+        return Voted(table, None)
+    if elsewhere := len({_thing(vote) for vote, unit in zip(drawn, at, strict=True) if unit < 0}):
+        notices.append(say.not_in_table(elsewhere, len(standing), single, table.reading.sources))
+    by_verdict = _is_by_verdict(responses, drawn, prints)
+    drawn = _with_known_chances(units, drawn, by_verdict, notices)
+    if not drawn:
+        return Voted(table, None)
+
+    at = _find(units, drawn)
+    found = chances(units, drawn, at, prints)
+    if aside := int(np.count_nonzero(found.stands_for[np.unique(at[at >= 0])] == 0)):
+        notices.append(say.set_aside(aside))
+    at = _find(units, counted)
+    kept = np.flatnonzero((at >= 0) & (found.stands_for[at] > 0))
+    # Votes of the earlier formats record no chance, and need none on the table that they fit.
+    is_plain = all(vote.stratum is None and vote.table in prints for vote in drawn)
+    stands_for = None if by_verdict or is_plain else found.stands_for[at[kept]]
+    reference = _reference(units, [counted[n] for n in kept], at[kept], stands_for)
+    missed = _missed(units, found, single)
+    budgets = {(vote.table, vote.draw.budget) for vote in drawn if vote.draw.budget}
+    is_one_table = len({table for table, _ in budgets}) == 1
+    reading = replace(
+        reference.reading,
+        sources=_files(votes),
+        labels_chosen="by_verdict" if by_verdict else "random",
+        sequential=bool(budgets),
+        budget=min(budget for _, budget in budgets) if is_one_table else None,
+        skips_identical=single and bool(found.skipped.any()),
+        warnings=missed,
+        doubts=tuple(doubts_among(missed)),
+    )
+    return Voted(_marked(table, units, found.unreached), replace(reference, reading=reading))
+
+
+def _thing(vote: Vote) -> tuple[str, ...]:
+    return tuple(sorted(vote.keys))
+
+
+def _keys(votes: Sequence[Vote]) -> Keys:
+    """A row for the left responses and one for the right, or one for those that were graded."""
+    keys = [[int(key[1:], 16) for key in vote.keys] for vote in votes]
+    return np.array(keys, np.uint64).reshape(len(votes), -1 if votes else 1).T
+
+
+def _find(units: Units, votes: Sequence[Vote]) -> Ints:
+    sides = _keys(votes)
+    return units.find(sides[0] if len(sides) == 1 else pair_keys(*sides))
+
+
+def _matchups(responses: JudgedResponses, votes: Sequence[Vote]) -> set[tuple[str, ...]]:
+    """The systems that meet in these votes, where the table holds scores."""
+    if not responses.rows.pointwise:
+        return set()
+    system = responses.side.system
+    left, right = (look_up(responses.keys, system.codes, side) for side in _keys(votes))
+    codes = zip(left.tolist(), right.tolist(), strict=True)
+    return {tuple(sorted(system.names[code] for code in two)) for two in codes if min(two) >= 0}
+
+
+def _reference(units: Units, votes: list[Vote], at: Ints, stands_for: Floats | None) -> Table:
+    responses, size = units.responses, len(votes)
+    rows, first, second = responses.rows, units.places[0][at], units.places[-1][at]
+    as_stored = responses.keys[first] == _keys(votes)[0]
+    first, second = np.where(as_stored, first, second), np.where(as_stored, second, first)
+    extras = {} if stands_for is None else {STANDS_FOR: stands_for.astype(np.float32)}
     # Two copies of one text by one system cannot be told apart, so neither can win.
-    values = [0.5 if vote.keys[1:] == vote.keys[:1] else vote.value for vote in counted]
+    values = [0.5 if vote.keys[1:] == vote.keys[:1] else vote.value for vote in votes]
     return replace(
         rows.take(first % len(rows)),
         repeat=constant(0, size, np.uint64),
-        judge=Labels.of(vote.rater for vote in counted),
+        judge=Labels.of(vote.rater for vote in votes),
         is_reference=constant(True, size, np.bool_),
-        a=responses.side.take(first),
-        b=responses.side.take(second[0]) if second else None,
+        a=replace(responses.side.take(first), extras=extras),
+        b=responses.side.take(second) if len(units.places) == 2 else None,
         call=Judgments(np.array(values, dtype=np.float64), Labels.all("", size)),
         swapped=Judgments.absent(size),
         soft=constant(False, size, np.bool_),
@@ -90,19 +159,65 @@ def _reference(table: Table, votes: list[Vote], notices: list[Notice]) -> Table 
         raters={},
         usage={},
         reading=replace(
-            reading,
-            sources=_files(votes),
+            rows.reading,
             format="votes",
-            columns={role: role for role in ("item", "turn") if role in reading.columns},
+            columns={role: role for role in ("item", "turn") if role in rows.reading.columns},
             unused=(),
             excluded={},
-            warnings=(),
             notes=(),
-            doubts=(),
-            labels_chosen="by_verdict" if by_verdict else "random",
             worded=frozenset(["human"] if votes[0].scale == PASS_OR_FAIL else []),
         ),
     )
+
+
+def _missed(units: Units, found: Chances, single: bool) -> tuple[Notice, ...]:
+    """Of the systems with votes. Two systems' tasks that one lacks are allowed for as such."""
+    voted = np.bincount(units.cell, found.stands_for) > 0
+    share = float(np.where(found.skipped, 0, found.unreached)[voted[units.cell]].mean())
+    return (say.out_of_reach(share, found.gaps, single),) if share else ()
+
+
+def _marked(table: Table, units: Units, unreached: Floats) -> Table:
+    if not unreached.any():
+        return table
+    responses = units.responses
+    if table.pointwise:
+        # A response of several pairs is marked as the nearest, and a pair goes by its further one.
+        places = np.concatenate(units.places)
+        response, _ = group(responses.keys)
+        least = np.full(int(response.max()) + 1, np.nan)
+        np.fmin.at(least, response[places], np.tile(unreached, len(units.places)))
+        on_rows = np.nan_to_num(least[response])
+    else:
+        on_rows = unreached[units.find(pair_keys(*np.split(responses.keys, 2)))]
+    marks = np.zeros(len(table), np.float32)
+    marks[responses.seen] = on_rows
+
+    def marked(side: Side) -> Side:
+        return replace(side, extras={**side.extras, UNREACHED: marks})
+
+    return replace(table, a=marked(table.a), b=table.b and marked(table.b))
+
+
+def evenly(reference: Table) -> Table:
+    """As many of the votes as leave each with the same chance, for a command that cannot weigh."""
+    extras = dict(reference.a.extras)
+    stands_for = extras.get(STANDS_FOR)
+    if stands_for is None or np.isnan(stands_for).all():
+        return reference
+    most, reading = np.nanmax(stands_for), reference.reading
+    texts = pair_keys(reference.a.text, (reference.b or reference.a).text)
+    lot = mix(reference.item, reference.turn, texts) / 2.0**64
+    kept = ~(lot * most > stands_for * (1 + 1e-6))
+    notices = [] if kept.all() else [say.thinned(int(kept.sum()), len(kept))]
+    notices += [say.identical_not_drawn()] if reading.skips_identical else []
+    extras[STANDS_FOR] = np.sign(stands_for)
+    reading = replace(
+        reading,
+        warnings=(*reading.warnings, *notices),
+        doubts=(*reading.doubts, *doubts_among(notices)),
+    )
+    return replace(reference, a=replace(reference.a, extras=extras), reading=reading).take(kept)
 
 
 def _latest(votes: Iterable[Vote]) -> list[Vote]:
@@ -115,7 +230,7 @@ def _latest(votes: Iterable[Vote]) -> list[Vote]:
     for *others, last in by_key.values():
         for vote in others:
             if vote.time.latest >= last.time.earliest and _meaning(vote) != _meaning(last):
-                raise contradictory_votes(vote, last)
+                raise say.contradictory_votes(vote, last)
     return [by_key[key][-1] for key in sorted(by_key) if by_key[key][-1].value is not None]
 
 
@@ -126,55 +241,42 @@ def _meaning(vote: Vote) -> float | None:
     return vote.value
 
 
-def _known_draws(
-    responses: JudgedResponses, votes: list[Vote], counted: list[Vote], notices: list[Notice]
-) -> tuple[list[Vote], bool]:
-    """The votes whose chance of being drawn is known, and whether it depends on the grade.
+def _is_by_verdict(responses: JudgedResponses, votes: list[Vote], prints: Collection[str]) -> bool:
+    """Whether all are random within the grades of this table's one judge, and some go by them."""
+    draws = {vote.draw for vote in votes if vote.draw.chosen != "random"}
+    if not draws or len(responses.rows.judge.counts()) > 1:
+        return False
+    grades = responses.grades_fingerprint()
+    is_current = [draw.chosen == "by_verdict" and draw.grades == grades for draw in draws]
+    if all(vote.stratum is None for vote in votes):
+        return any(is_current)
+    return all(is_current) and all(vote.table in prints for vote in votes)
 
-    Once the judge's grades have changed, a draw by verdict cannot be weighted. But its responses
-    up to the first lot that was passed over are still a simple random sample.
+
+def _with_known_chances(
+    units: Units, votes: list[Vote], by_verdict: bool, notices: list[Notice]
+) -> list[Vote]:
+    """Version 2's draw by verdict cannot be weighted once the judge's grades have changed.
+
+    But its responses up to the first lot that was passed over are still a simple random sample.
     """
-    current = responses.grades_fingerprint() if len(responses.rows.judge.counts()) == 1 else None
-    labelled = {vote.keys[0] for vote in counted}
-    draws: dict[Draw, dict[str, Vote]] = {}
+    grades = units.responses.grades_fingerprint() if by_verdict else None
+    known, stale = [], dict[Draw, list[Vote]]()
     for vote in votes:
-        if vote.keys[0] in labelled:
-            draws.setdefault(vote.draw, {})[vote.keys[0]] = vote
-    known: set[int] = set()
-    for draw, cast in draws.items():
-        (rows,) = _locate(responses, list(cast.values()))
-        keys = responses.keys[rows]
-        if draw.chosen == "by_verdict" and draw.chosen_by != current:
-            system = responses.side.system.codes
-            among = responses.keys[np.isin(system, system[rows])]
-            among = among[group(among)[1]]
-            among = among[np.argsort(lots(among, draw.seed))]
-            keys = among[np.logical_and.accumulate(np.isin(among, keys))]
-        known.update(keys.tolist())
-    if len(known) < len(labelled):
-        notices.append(random_part_kept(len(known), len(labelled)))
-    kept = [vote for vote in counted if int(vote.keys[0][1:], 16) in known]
-    return kept, any(draw.chosen_by == current for draw in draws)
-
-
-def _locate(responses: JudgedResponses, votes: list[Vote]) -> list[Ints]:
-    """Where each vote's responses are: the left ones and the right ones, or the graded ones."""
-    sides = np.array([[int(key[1:], 16) for key in vote.keys] for vote in votes], np.uint64).T
-
-    def find(wanted: Keys, among: Keys) -> Ints:
-        near = np.flatnonzero(np.isin(among, wanted))
-        place = dict(zip(among[near].tolist(), near.tolist(), strict=True))
-        for vote, key in zip(votes, wanted.tolist(), strict=True):
-            if key not in place:
-                raise unknown_key(vote)
-        return np.array([place[key] for key in wanted.tolist()], dtype=np.int64)
-
-    if responses.rows.pointwise or len(sides) == 1:
-        return [find(side, responses.keys) for side in sides]
-    a = find(pair_keys(*sides), pair_keys(*np.split(responses.keys, 2)))
-    b = a + len(responses.rows)
-    as_stored = responses.keys[a] == sides[0]
-    return [np.where(as_stored, a, b), np.where(as_stored, b, a)]
+        if vote.stratum is None and vote.draw.chosen == "by_verdict" and vote.draw.grades != grades:
+            stale.setdefault(vote.draw, []).append(vote)
+        else:
+            known.append(vote)
+    for draw, cast in stale.items():
+        at = _find(units, cast)
+        among = np.flatnonzero(np.isin(units.cell, units.cell[at[at >= 0]]))
+        among = among[np.argsort(lots(units.keys[among], draw.seed))]
+        unbroken = np.isin(at, among[np.logical_and.accumulate(np.isin(among, at))])
+        known += [vote for vote, is_in in zip(cast, unbroken, strict=True) if is_in]
+    kept, labelled = (len({vote.keys for vote in each}) for each in (known, votes))
+    if kept < labelled:
+        notices.append(say.random_part_kept(kept, labelled))
+    return known
 
 
 def _files(votes: Iterable[Vote]) -> tuple[str, ...]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from judgebias.model.errors import InputError
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, NoticeCode, remark
+from judgebias.model.numbers import percent
 from judgebias.model.phrases import count, listing
-from judgebias.model.text import Blank, Mention, Option, fill
+from judgebias.model.text import Blank, Mention, Option, fill, joined
 from judgebias.model.votes import Lost, Vote
 
+_FEW = 0.01
 _LOST: dict[Lost, str] = {
     "all": "is not a date and time",
     "day": "does not say which number is the day and which the month",
@@ -31,20 +33,77 @@ def no_usual_scale(metric: str) -> InputError:
     )
 
 
-def other_table(vote: Vote, sources: tuple[str, ...], fingerprint: str) -> InputError:
-    return InputError(
-        fill(
-            "{}: these votes are for another table ({!r}), not for {} "
-            "({!r}). Give the files that {} was given. They may have been judged again, "
-            "sorted or saved in another format, but must hold the same items, systems and "
-            "responses, with none added or removed.",
-            vote.where,
-            vote.table,
-            named_sources(sources),
-            fingerprint,
-            Mention("label"),
-        )
+def other_table(vote: Vote, sources: tuple[str, ...]) -> Notice:
+    return remark(
+        "{}: these votes are for another table, and none is on a response of {}. A vote belongs to "
+        "an item, a system's name and the text of its answer, so give a file that {} was given.",
+        vote.where,
+        named_sources(sources),
+        Mention("label"),
     )
+
+
+def not_in_table(absent: int, voted: int, single: bool, sources: tuple[str, ...]) -> Notice:
+    """What the table has in their place shows as a gap in the draw."""
+    return remark(
+        "Left out the votes on {:,} of {}, which {} does not hold. A vote counts only for the very "
+        "answer that it was cast on.",
+        absent,
+        count(voted, _noun(single)),
+        named_sources(sources),
+    )
+
+
+def set_aside(votes: int) -> Notice:
+    """The rest are an unbroken draw."""
+    return remark(
+        "Set aside {} past a gap in the draw. They will count once the gap has a vote.",
+        count(votes, "vote"),
+    )
+
+
+def out_of_reach(share: float, gaps: int, single: bool) -> Notice:
+    """A corrected figure allows for them at their worst, and so few can move no other."""
+    nouns = f"{_noun(single)}s"
+    if gaps:
+        said = (
+            f"The draw passed over {count(gaps, _noun(single))} without a vote, so the votes do "
+            f"not speak for about {percent(share)} of the {nouns}. They may be new, changed, or "
+            "rows of a sheet that were skipped."
+        )
+    else:
+        said = f"The votes were drawn from a table that lacked {percent(share)} of these {nouns}."
+    step = fill("Run {} on this table, and label from the top without a gap.", Mention("label"))
+    return Notice("labels" if gaps or share > _FEW else "remark", joined([said, step]))
+
+
+def thinned(kept: int, votes: int) -> Notice:
+    """What is left is a simple random sample."""
+    return remark(
+        "The votes were drawn with unequal chances, which this command cannot weigh, so it uses a "
+        "random {:,} of the {:,}. {} and {} use them all.",
+        kept,
+        votes,
+        Mention("estimate"),
+        Mention("compare"),
+    )
+
+
+def identical_not_drawn(code: NoticeCode = "labels") -> Notice:
+    return Notice(
+        code,
+        fill(
+            "The votes were drawn for {}, and leave out the answers that both systems gave alike. "
+            "For each system's own figure, run {} with {}.",
+            Mention("compare"),
+            Mention("label"),
+            Option("labels_chosen", "random"),
+        ),
+    )
+
+
+def _noun(single: bool) -> str:
+    return "response" if single else "pair"
 
 
 def other_criterion(graded: tuple[str, ...], metrics: tuple[str, ...]) -> InputError:

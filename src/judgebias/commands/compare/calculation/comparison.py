@@ -20,7 +20,7 @@ from judgebias.commands.compare.calculation.scores import as_given, means_as_giv
 from judgebias.commands.compare.calculation.sizes import with_needs
 from judgebias.commands.compare.calculation.systems import choose, with_first
 from judgebias.commands.compare.result import Cause, Comparison, Ruling, Subcomparison
-from judgebias.evidence import declared, together
+from judgebias.evidence import Coverage, declared, together
 from judgebias.evidence.rates import flip_rate, swap_outcomes
 from judgebias.model.notices import Notice
 from judgebias.table.makers import kinship
@@ -30,10 +30,13 @@ from judgebias.table.verdict_table import Table
 
 
 def compare(table: Table, reference: Table | None, settings: Settings) -> Comparison:
+    asked = Coverage(settings.confidence, settings.sequential, settings.budget)
+    level = asked.given(table, reference)
     settings = replace(
         settings,
         labels_chosen=declared(settings.labels_chosen, reference),
-        sequential=settings.sequential or table.reading.sequential,
+        sequential=level.sequential,
+        budget=level.budget,
         trust_judge=settings.trust_judge or bool(table.is_reference.all()),
     )
     matchup = choose(table, settings.system, settings.baseline)
@@ -84,7 +87,8 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
         design=grounds.design,
         threshold=settings.threshold,
         max_drop=settings.max_drop,
-        sequential=settings.sequential,
+        sequential=level.looks,
+        budget=level.budget,
         lead=whole.lead,
         decision=whole.decision,
         doubts=whole.doubts,
@@ -99,7 +103,7 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
         calibrated_difference=whole.calibrated_difference,
         panel=panel_vote(seating, paired.pairs) if several and voters else None,
         judges=tuple(
-            _part(one.judge, work_out(paired, scored, [one], inquiry), settings)
+            _part(one.judge, work_out(paired, scored, [one], inquiry, alone=True), settings)
             for one in (paired.judges if several else ())
         ),
         by=settings.by,
@@ -143,6 +147,7 @@ def of_metrics(parts: Sequence[Comparison]) -> Comparison:
         design=first.design,
         threshold=first.threshold,
         sequential=any(one.sequential for one in parts),
+        budget=first.budget,
         decision=together(one.decision for one in deciding),
         by=first.by,
         metrics=tuple(parts),

@@ -41,8 +41,10 @@ from judgebias.commands.compare.result import (
     labels_worth,
 )
 from judgebias.evidence import Coverage, of_pairs
+from judgebias.evidence.predictors import with_verdicts
 from judgebias.model.results import Estimate
 from judgebias.stats.clustered import Bounds, no_variance_interval, quantile, wilson
+from judgebias.stats.correlation import centred
 from judgebias.table.makers import Kinship, Own
 from judgebias.table.pairing import Paired, Scored, Verdicts
 from judgebias.table.pairing.records import attempted, count_items
@@ -85,12 +87,20 @@ class Outcome:
 
 
 def work_out(
-    paired: Paired, scored: Scored | None, voters: Sequence[Verdicts], inquiry: Inquiry
+    paired: Paired,
+    scored: Scored | None,
+    voters: Sequence[Verdicts],
+    inquiry: Inquiry,
+    *,
+    alone: bool = False,
 ) -> Outcome:
-    """`paired` has the new system on side a. `scored` holds the scores that imply its pairs."""
+    """`paired` has the new system on side a. `scored` holds the scores that imply its pairs.
+
+    All judges help to predict the labels, also those without a vote, unless one is shown `alone`.
+    """
     system, baseline = inquiry.systems
     settings = inquiry.settings
-    confidence, sequential = settings.confidence, settings.sequential
+    confidence = settings.confidence
     voters = [one for one in voters if len(one)]
     if not voters:
         design = paired.judges[0].design if paired.judges else "unknown"
@@ -98,7 +108,7 @@ def work_out(
         return Outcome(Steps(inquiry.systems, confidence), grounds)
 
     verdicts = with_lost_votes(merged(voters, paired.pairs), voters, paired)
-    looks = Coverage(confidence, sequential)
+    looks = Coverage(confidence, settings.sequential, settings.budget)
     level = looks.for_items(count_items(verdicts.pairs.item))
     steps = Steps(inquiry.systems, level)
     pairs = attempted(paired, voters, verdicts)
@@ -121,7 +131,7 @@ def work_out(
 
     scoring, chosen = None, settings.labels_chosen
     if scored:
-        scoring, doubted = compare_scores(scored, names, steps, chosen, looks)
+        scoring, doubted = compare_scores(scored, names, steps, chosen, looks, alone=alone)
         if doubted:
             unbounded.append("labels_chosen")
     # Labels speak for all pairs, which matters where the judged ones are no fair part of them.
@@ -132,9 +142,11 @@ def work_out(
         steps.leave_out("human_calibrated", lack="labels")
     else:
         graded = of_pairs(verdicts, everyone, paired)
+        graded = graded if alone else with_verdicts(graded, paired.judges)
         # Pairs that scores imply have the labels of those scores, which were checked as such.
         on_pairs = not (scored and scored.reference_labels)
-        if chosen in (None, "random") and "labels_chosen" not in unbounded:
+        is_random = chosen in (None, "random") and not (scored and _is_weighted(scored))
+        if is_random and "labels_chosen" not in unbounded:
             by_labels = add_calibrated_step(steps, graded, chosen, looks, check=on_pairs)
         else:
             steps.leave_out("human_calibrated", lack="random_labels")
@@ -144,7 +156,7 @@ def work_out(
         allowance = win_rate_allowance(asked, absent, steps, looks)
     worth = labels_worth(steps.by_name)
     # Over many looks a random sample may fail the check once, and the judge must not step in then.
-    if sequential and worth and not worth.random_sample:
+    if looks.looks and worth and not worth.random_sample:
         unbounded.append("labels_chosen")
 
     lengths = mean_lengths(verdicts.pairs, system, baseline)
@@ -155,7 +167,8 @@ def work_out(
         design=verdicts.design,
         pairs=len(everyone),
         confidence=confidence,
-        sequential=sequential,
+        sequential=settings.sequential,
+        budget=settings.budget,
         on=settings.on,
         has_texts=bool(pairs.a.text.any()),
         length_unit=inquiry.length_unit,
@@ -177,6 +190,17 @@ def work_out(
         trust_judge=settings.trust_judge,
     )
     return Outcome(steps, grounds, verdicts)
+
+
+def _is_weighted(scored: Scored) -> bool:
+    """Whether a system's graded responses had unequal chances, which their pairs do not record."""
+    for one in scored.judges:
+        if one.reference is not None and one.reference.weight is not None:
+            known = ~np.isnan(one.reference.weight)
+            weight, system = one.reference.weight[known], one.side.system.codes[known]
+            if np.abs(centred(weight, system)).max(initial=0) > 1e-6 * weight.max(initial=0):
+                return True
+    return False
 
 
 def _add_style_steps(steps: Steps, verdicts: Verdicts, within: float | None) -> Cause | None:

@@ -25,7 +25,9 @@ from judgebias.evidence import (
 )
 from judgebias.evidence.correction import kinder_by_id
 from judgebias.evidence.design import chooser, stratified_by
+from judgebias.evidence.difference import people_difference
 from judgebias.evidence.notices import not_as_chosen
+from judgebias.evidence.predictors import with_scores
 from judgebias.evidence.rates import estimate_of
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.results import Decision, Estimate
@@ -45,6 +47,8 @@ def compare_scores(
     steps: Steps,
     chosen: LabelsChosen | None,
     level: Coverage,
+    *,
+    alone: bool,
 ) -> tuple[Scoring, bool]:
     """Also whether the labels are plainly not chosen as was said. Notices go to `steps`."""
     scale, systems = scored.table.reading.scale, steps.systems
@@ -53,6 +57,7 @@ def compare_scores(
     if chosen == "by_verdict" and len(judges) > 1:
         # Only the judge that chose the labels fits them.
         graded = stratified_by(graded, chooser(judges))
+    graded = with_scores(graded, [one for one in judges if one.judge in voters or not alone])
     whole = [graded.take(graded.side.system.equals(name)) for name in systems]
     shared = np.logical_and(*(np.bincount(rows.item, minlength=graded.items) for rows in whole))
     each = [rows.take(shared[rows.item]) for rows in whole]
@@ -71,7 +76,7 @@ def compare_scores(
     new, old = corrected
     known = [system for system, mean in means.items() if mean.human_calibrated]
     if new.calibrated and old.calibrated and len(known) == 2:
-        gap = difference(new.calibrated, old.calibrated)
+        gap = people_difference(each[0], each[1], chosen or "random", level)
         calibrated = as_estimate(gap, each[0])
         judged_gap = difference(new.judged, old.judged) if new.judged and old.judged else None
         kinder = kinder_by_id(each[0], gap, judged_gap)

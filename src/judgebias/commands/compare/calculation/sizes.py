@@ -93,6 +93,8 @@ def graded_answers(
     labels, table = _labels_and_answers(scoring)
     sampling = _sampling(grounds, labels, kept=kept)
     sampling = replace(sampling, table=table, fully_labelled=_fully_labelled(scoring))
+    if grounds.budget:
+        sampling = replace(sampling, sequential=True, budget=grounds.budget)
     return more_needed(scoring.calibrated, bar, power, truth=truth, sampling=sampling)
 
 
@@ -166,30 +168,32 @@ def _votes(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds) -> 
     assumed = seen if truth is None else truth
     have = labelled.labels if labelled else 0
 
-    def more(figure: Estimate, sequential: bool, fewest: int) -> int | None:
+    level = Coverage(confidence, grounds.sequential, grounds.budget)
+    figure, present = (
+        (ruling.figure, level.for_labels(have)) if labelled else (Estimate(), confidence)
+    )
+
+    def more(sequential: bool, fewest: int) -> int | None:
         sampling = Sampling(
             size=have or 1,
             kept=bool(have),
             confidence=confidence,
             sequential=sequential,
-            level=confidence,
+            budget=grounds.budget,
+            level=present,
             bounds=UNIT,
         )
         if labelled:
-            whole = effective_size(labelled.labels_alone, confidence) * grounds.pairs / have
+            whole = effective_size(labelled.labels_alone, present) * grounds.pairs / have
             if judged.items < judged.n:  # Pairs on one item are alike for people as for the judge.
-                level = Coverage(confidence, grounds.sequential).for_items(judged.items)
-                whole = min(whole, effective_size(judged, level))
-            left = effective_size(figure, confidence) / whole
+                whole = min(whole, effective_size(judged, level.for_items(judged.items)))
+            left = effective_size(figure, present) / whole
             sampling = replace(sampling, table=grounds.pairs, fully_labelled=left)
         least = max(fewest - have, BATCH)
         return more_needed(figure, threshold, truth=assumed, sampling=sampling, at_least=least)
 
-    # Intervals that allow for looks take no help from the judge.
-    alone = labelled.labels_alone if labelled else Estimate()
-    looking = more(alone, True, FEWEST_LABELS)
-    once = more(ruling.figure if labelled else alone, False, FEWEST_LABELLED_PAIRS)
-    needs = _needs(looking if grounds.sequential else once, have, seen, truth)
+    looking, once = more(True, FEWEST_LABELS), more(False, FEWEST_LABELLED_PAIRS)
+    needs = _needs(looking if level.looks else once, have, seen, truth)
     return replace(needs, looking=about(looking)) if needs and looking else None
 
 

@@ -60,7 +60,7 @@ def _note(step: Step, grounds: Grounds, judged: int) -> str:
                 f"The interval allows for any favour up to {points(favour.limit)}."
             )
         case "human_calibrated", _:
-            return _worth(LabelsWorth(**step.details), step.n, grounds.sequential)
+            return _worth(LabelsWorth(**step.details), step.n)
     return ""
 
 
@@ -74,14 +74,12 @@ def _who_was_first(other_order: Estimate | None, grounds: Grounds) -> str:
     return f"{grounds.system} was shown first in {percent(first)} of the pairs."
 
 
-def _worth(labelled: LabelsWorth, pairs: int, sequential: bool) -> str:
+def _worth(labelled: LabelsWorth, pairs: int) -> str:
     labels = labelled.labels
     if not labelled.random_sample:
         return f"{count(labels, 'labelled pair')}, which do not look like a random sample."
     if labels == pairs:
         return f"People labelled all {pairs:,} pairs, so the judge is not needed."
-    if sequential:
-        return f"The {labels:,} labels' own estimate, which holds however often you look."
     if not labelled.labels_saved:
         return f"The {labels:,} labels' own estimate: the judge adds nothing to them."
     return (

@@ -1,12 +1,14 @@
 """Which pairs or responses people label, and in what order.
 
 The order comes from lots that depend on content and the seed, so the first k of a sample are the
-sample of size k: a page may be left unfinished, or be extended later.
+sample of size k: a page may be left unfinished, or be extended later. Within each stratum of a draw
+the lots alone decide, which `table.votes.chances` relies on.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,18 +20,36 @@ from judgebias.commands.label.notices import (
     too_few_for_grades,
 )
 from judgebias.model.grading import MOST_GRADES
-from judgebias.model.votes import Draw, Drawn, PageDraw, PageSample, Stratum
-from judgebias.table.columns import Ints, Keys
-from judgebias.table.pairing.keys import group, meetings, mix, occurrence
+from judgebias.model.votes import Draw, DrawKind, Drawn, PageDraw, PageSample, Stratum
+from judgebias.table.columns import Bools, Floats, Ints, Keys
+from judgebias.table.pairing.keys import group, mix, occurrence
 from judgebias.table.verdict_table import Table
-from judgebias.table.votes.responses import JudgedResponses, lots, pair_keys
+from judgebias.table.votes.responses import JudgedResponses, digest, lots
+from judgebias.table.votes.units import Units
 
 _LEAST_OF_A_GRADE = 2
-_PACE_OF_FAILURES = 4
+_PACE_OF_FAILED_CALLS = 4
+# People often overrule a judge's rare verdict, and seldom its usual one. Neyman's allocation for
+# one in three against one in forty draws the rare one this many times as often.
+_PACE_OF_THE_RARE = 3
+_RARE = 0.1
+
+
+@dataclass(frozen=True)
+class _Order:
+    keys: Keys
+    strata: Ints
+    chosen: DrawKind = "random"
+    grades: str = ""
 
 
 def draw_pairs(
-    table: Table, size: int, seed: int, systems: tuple[str, str] | None = None
+    table: Table,
+    size: int,
+    seed: int,
+    systems: tuple[str, str] | None = None,
+    *,
+    skip_identical: bool = True,
 ) -> PageSample:
     """A simple random sample of the distinct pairs, on random sides.
 
@@ -37,21 +57,22 @@ def draw_pairs(
     """
     responses = JudgedResponses.of(table)
     names = _systems([responses], systems or ())
-    one, other = _candidates(responses, systems or (names if table.pointwise else None))
-    if not len(one):
+    units = Units.pairs(responses, [systems or names] if table.pointwise else ())
+    among = units.of_systems(systems) if systems else np.ones(len(units), dtype=bool)
+    if not among.any():
         raise never_meet(table.reading.sources, systems or names)
-    keys = pair_keys(responses.keys[one], responses.keys[other])
-    _, distinct = group(keys)
-    lot = lots(keys[distinct], seed)
-    drawn = np.argsort(lot)[:size]
-    one, other = one[distinct[drawn]], other[distinct[drawn]]
-    heads = mix(lot[drawn]) % np.uint64(2) == 0
+    skips = skip_identical and len(np.unique(units.cell[among])) == 1
+    population = np.flatnonzero(_differing(units, among) if skips else among)
+    lot = lots(units.keys[population], seed)
+    order = np.argsort(lot)[:size]
+    one, other = (places[population[order]] for places in units.places)
+    heads = mix(lot[order]) % np.uint64(2) == 0
     stays = (responses.keys[one] < responses.keys[other]) == heads
     sides = zip(np.where(stays, one, other), np.where(stays, other, one), strict=True)
-    units = tuple(
-        Drawn(tuple(map(responses.place, pair)), Stratum(0, len(distinct))) for pair in sides
-    )
-    return PageSample((responses.fingerprint(),), Draw(seed=seed), len(distinct), len(names), units)
+    stratum = Stratum(0, len(population))
+    drawn = tuple(Drawn(tuple(map(responses.place, pair)), stratum) for pair in sides)
+    draw = Draw.of("random", seed, responses.rows_fingerprint(), skips_identical=skips)
+    return PageSample((responses.fingerprint(),), draw, len(population), len(names), drawn)
 
 
 def draw_responses(
@@ -62,42 +83,60 @@ def draw_responses(
     chosen: PageDraw | None = None,
     *,
     difference: bool = False,
+    skip_identical: bool = True,
 ) -> PageSample:
-    """Distinct responses from tables of scores, a table for each criterion."""
-    system = systems[0] if len(systems) == 1 else None
-    criteria = [JudgedResponses.of(table, single=True) for table in tables]
-    names = _systems(criteria, [] if system is None else [system])
-    held = [
-        np.arange(len(one.keys))
-        if system is None
-        else np.flatnonzero(one.side.system.equals(system))
-        for one in criteria
-    ]
-    keys = np.unique(np.concatenate([one.keys[at] for one, at in zip(criteria, held, strict=True)]))
-    draw, keys = Draw(seed=seed), keys[np.argsort(lots(keys, seed))]
-    if chosen == "by_verdict":
-        keys = _cells_in_turn(criteria, keys, seed, size)
-        draw = Draw(chosen, criteria[0].grades_fingerprint(), seed)
-    drawn = keys[:size]
+    """Distinct responses from tables of scores, a table for each criterion.
 
-    rows = []
-    for one in criteria:
-        near = np.flatnonzero(np.isin(one.keys, drawn))
-        rows.append(dict(zip(one.keys[near].tolist(), near.tolist(), strict=True)))
+    For a `difference`, there are two systems, and their answers to one task are drawn together.
+    """
+    criteria = [Units.singles(JudgedResponses.of(table, single=True)) for table in tables]
+    names = _systems([one.responses for one in criteria], systems)
+    held = [one.of_systems(systems or names) for one in criteria]
+    if difference:
+        held = [one.shared(among) for one, among in zip(criteria, held, strict=True)]
+        if not any(among.any() for among in held):
+            raise never_meet(tables[0].reading.sources, tuple(systems or names))
+        if skip_identical:
+            held = [_differing(*each) for each in zip(criteria, held, strict=True)]
+    keys, tasks = (
+        np.concatenate([getattr(one, name)[at] for one, at in zip(criteria, held, strict=True)])
+        for name in ("keys", "task")
+    )
+    _, distinct = group(keys)
+    keys, lot = keys[distinct], lots(keys[distinct], seed)
+    if difference:
+        order = np.lexsort((lot, lots(tasks[distinct], seed)))
+        found = _Order(keys[order], np.zeros(len(keys), np.intp), "by_difference")
+    else:
+        found = _Order(keys[np.argsort(lot)], np.zeros(len(keys), np.intp))
+        if chosen == "by_verdict":
+            found = _by_verdict(criteria, found.keys, seed, size)
+        elif chosen is None:
+            found = _by_uncertainty(criteria, found.keys, seed) or found
+
+    sizes, drawn = np.bincount(found.strata), found.keys[:size]
     units = []
-    for key in drawn.tolist():
-        having = tuple(number for number, row in enumerate(rows) if key in row)
-        units.append(
-            Drawn((criteria[having[0]].place(rows[having[0]][key]),), Stratum(0, len(keys)), having)
-        )
-    fingerprints = tuple(one.fingerprint() for one in criteria)
+    for stratum, *each in zip(found.strata, *(one.find(drawn) for one in criteria), strict=False):
+        having = tuple(number for number, unit in enumerate(each) if unit >= 0)
+        first = criteria[having[0]]
+        place = first.responses.place(first.places[0][each[having[0]]])
+        units.append(Drawn((place,), Stratum(int(stratum), int(sizes[stratum])), having))
+    rows, skips = criteria[0].responses.rows_fingerprint(), difference and skip_identical
+    draw = Draw.of(found.chosen, seed, rows, found.grades, skips_identical=skips)
+    fingerprints = tuple(one.responses.fingerprint() for one in criteria)
     return PageSample(fingerprints, draw, len(keys), len(names), tuple(units))
 
 
-def _cells_in_turn(criteria: Sequence[JudgedResponses], keys: Keys, seed: int, size: int) -> Keys:
+def _differing(units: Units, among: Bools) -> Bools:
+    """If the two systems never differ there is nothing else to draw."""
+    differing = among & ~units.identical(among)
+    return differing if differing.any() else among
+
+
+def _by_verdict(criteria: Sequence[Units], keys: Keys, seed: int, size: int) -> _Order:
     """The shuffled `keys` in rounds that each take the next one of every system and grade."""
-    responses = criteria[0]
-    distinct, grade, failed = responses.grades()
+    responses = criteria[0].responses
+    _, grade, failed = responses.grades()
     if len(criteria) > 1:
         raise no_one_verdict("criteria", len(criteria))
     if (judges := len(responses.rows.judge.counts())) > 1:
@@ -105,15 +144,35 @@ def _cells_in_turn(criteria: Sequence[JudgedResponses], keys: Keys, seed: int, s
     if (grades := int(grade.max()) + 1 - len(failed)) > MOST_GRADES:
         raise no_one_verdict("grades", grades)
 
-    at = np.searchsorted(responses.keys[distinct], keys)
-    turn = occurrence(mix(responses.side.system.codes[distinct[at]], grade[at]))
+    at = criteria[0].find(keys)
+    cells = mix(criteria[0].cell[at], grade[at])
+    turn = occurrence(cells)
     if size < (least := int((turn < _LEAST_OF_A_GRADE).sum())):
         raise too_few_for_grades(least)
     # A label on a failed call says nothing of the judge, so few are spent on those.
     spare = np.isin(grade[at], failed) & (turn >= _LEAST_OF_A_GRADE)
-    turn[spare] *= _PACE_OF_FAILURES
+    turn[spare] *= _PACE_OF_FAILED_CALLS
     # Each round is shuffled, or a place in it would give the verdict away.
-    return keys[np.lexsort((mix(lots(keys, seed)), turn))]
+    order = np.lexsort((mix(lots(keys, seed)), turn))
+    codes, first = group(cells[order])
+    strata = np.argsort(np.argsort(first))[codes]  # As they come up, whatever their grade.
+    return _Order(keys[order], strata, "by_verdict", responses.grades_fingerprint())
+
+
+def _by_uncertainty(criteria: Sequence[Units], keys: Keys, seed: int) -> _Order | None:
+    """Where judges seldom fail a response, those that one of them fails come up more often."""
+    doubted = np.zeros(len(keys), dtype=bool)
+    for one in criteria:
+        if not one.responses.rows.reading.scale.pass_fail:
+            return None
+        at = one.find(keys)
+        passes: Floats = one.responses.mean_scores()[one.places[0][at]]
+        doubted |= (at >= 0) & (passes < 1)
+    if not 0 < doubted.mean() <= _RARE:
+        return None
+    order = np.argsort(lots(keys, seed) / np.where(doubted, _PACE_OF_THE_RARE, 1.0), kind="stable")
+    grades = digest("g", np.sort(keys[doubted]))
+    return _Order(keys[order], doubted[order].astype(np.intp), "by_uncertainty", grades)
 
 
 def _systems(criteria: Sequence[JudgedResponses], wanted: Sequence[str]) -> tuple[str, ...]:
@@ -125,18 +184,3 @@ def _systems(criteria: Sequence[JudgedResponses], wanted: Sequence[str]) -> tupl
         if name not in names:
             raise no_such_system(sources, name, names)
     return names
-
-
-def _candidates(responses: JudgedResponses, systems: Sequence[str] | None) -> tuple[Ints, Ints]:
-    """The two responses of each pair that may be drawn."""
-    rows = responses.rows
-    one, other = np.arange(len(rows)), np.arange(len(rows)) + len(rows)
-    if systems is None:
-        return one, other
-    ours, theirs = map(responses.side.system.equals, systems)
-    if rows.pointwise:
-        _, distinct = group(responses.keys)
-        question, _ = group(mix(rows.item, rows.turn))
-        return meetings(question, distinct[ours[distinct]], distinct[theirs[distinct]])
-    meet = ours[one] & theirs[other] | theirs[one] & ours[other]
-    return one[meet], other[meet]

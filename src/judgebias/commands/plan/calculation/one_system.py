@@ -13,6 +13,7 @@ from judgebias.commands.plan.result import Pilot, Plan, Size
 from judgebias.evidence import Coverage, Graded, correct, declared, mean_of_judges, of_scores
 from judgebias.evidence.correction import sample_of
 from judgebias.evidence.notices import not_as_chosen
+from judgebias.evidence.predictors import with_scores
 from judgebias.evidence.sizes import Sampling, coin_flips, more_needed, one_row
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
 from judgebias.model.notices import Notice
@@ -42,7 +43,8 @@ def for_responses(
     `power` when the truth is `effect` better than that."""
     table = keeping(table, table.a.system.equals(system), OTHER_SYSTEMS)
     scored, scale = score_up(table, reference), table.reading.scale
-    graded = mean_of_judges(of_scores(scored.judges, scale.pass_fail))
+    judges = of_scores(scored.judges, scale.pass_fail)
+    graded = with_scores(mean_of_judges(judges), judges)
     if np.isnan(graded.score).all():
         raise no_verdicts()
     chosen = declared(labels_chosen, reference)

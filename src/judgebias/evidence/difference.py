@@ -1,0 +1,92 @@
+"""Estimates how much higher people would grade one system than another on the same tasks.
+
+Where both gave the same answer the difference is known to be 0. On the other tasks it is estimated
+from the labels on both answers to one task, if most labels are such, with the difference of the
+two predictions as a control variate. Otherwise it is that of the two corrected means.
+
+It assumes what `correction` does, and that people would grade equal answers to one task alike.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from judgebias.evidence.correction import (
+    CLEARLY_NARROWER,
+    Coverage,
+    labels_of,
+    people_mean,
+    prediction_of,
+    with_known_rows,
+)
+from judgebias.evidence.graded import Graded
+from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
+from judgebias.stats.clustered import Interval
+from judgebias.stats.mover import difference
+from judgebias.stats.predicted import predicted_mean
+from judgebias.table.columns import Bools
+from judgebias.table.pairing.identical import identical
+
+_MOSTLY = 0.8
+
+
+def people_difference(new: Graded, old: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
+    """Each system has enough labels for a figure of its own."""
+    same = _known_to_be_equal(new, old)
+    differing = [rows.take(~known) for rows, known in zip((new, old), same, strict=True)]
+    if chosen != "random" or min(map(_labels, differing)) < FEWEST_LABELS:
+        return difference(people_mean(new, chosen, level), people_mean(old, chosen, level))
+    found = difference(*(people_mean(rows, chosen, level) for rows in differing))
+    direct = _directly(differing[0], differing[1], level)
+    if direct and direct.width < CLEARLY_NARROWER * found.width:
+        found = direct
+    if not same[0].any():
+        return found
+    found = with_known_rows(found, new.item, same[0], 0.0)
+    # The equal answers cancel only as far as they are the same share of both systems' answers.
+    slack = abs(same[0].mean() - same[1].mean()) * np.ptp(new.grades.labelled)
+    return replace(found, low=found.low - slack, high=found.high + slack)
+
+
+def _labels(rows: Graded) -> int:
+    return int(np.count_nonzero(~np.isnan(rows.label)))
+
+
+def _known_to_be_equal(new: Graded, old: Graded) -> list[Bools]:
+    """For each system's rows. Unless the draw left them out for it, no grade may say otherwise."""
+    assert new.task is not None and old.task is not None
+    task, text, score, label = (
+        np.concatenate(both)
+        for both in zip(*((x.task, x.side.text, x.score, x.label) for x in (new, old)), strict=True)
+    )
+    is_new, same = np.arange(len(task)) < len(new), np.zeros(len(task), dtype=bool)
+    if text.any() and np.isnan(label).any():
+        same = identical(task, is_new, text, score)
+    unreached = new.unreached
+    if same.any() and (unreached is None or (unreached[same[is_new]] < 1).any()):
+        gaps = (np.bincount(task[same], np.where(is_new, x, -x)[same]) for x in (score, label))
+        if any((np.abs(each) > 1e-9).any() for each in gaps):
+            same[:] = False
+    return np.split(same, [len(new)])
+
+
+def _directly(new: Graded, old: Graded, level: Coverage) -> Interval | None:
+    """None unless each task has one answer of each system, and all of them could be drawn."""
+    assert new.task is not None and old.task is not None
+    new, old = (rows.take(np.argsort(task)) for rows, task in ((new, new.task), (old, old.task)))
+    assert new.task is not None and old.task is not None
+    if not np.array_equal(new.task, old.task) or not np.diff(new.task).all():
+        return None
+    if any(rows.unreached is not None and rows.unreached.any() for rows in (new, old)):
+        return None
+    both = ~np.isnan(new.label + old.label)
+    if both.sum() < max(_MOSTLY * max(_labels(new), _labels(old)), FEWEST_LABELS):
+        return None
+    new, old = (replace(rows, label=np.where(both, rows.label, np.nan)) for rows in (new, old))
+    confidence = level.at_labels(new)
+    one, other = (prediction_of(rows, labels_of(rows, confidence)) for rows in (new, old))
+    if one is None or other is None:
+        return None
+    return predicted_mean(one.less(other), largest_miss=float(np.ptp(new.grades.labelled)))

@@ -1,0 +1,256 @@
+"""Gathers all that a table knows of a response or a pair before people label it.
+
+It estimates nothing: `stats.predicted` fits the labels to these columns. They are every judge's
+opinion, length and formatting, overlap with a gold answer, categories, what other systems answered,
+and the labels of systems that are labelled throughout. The table's other labelled rows are lent to
+the fit.
+
+A column must not depend on whether its row was labelled. So one whose gaps or values are unevenly
+spread between the labelled rows and the rest is left out.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from judgebias.evidence.graded import Graded
+from judgebias.stats.predicted import Examples, Prediction, Weighted, predict
+from judgebias.table.columns import Bools, Floats, Ints, Keys
+from judgebias.table.pairing import Verdicts
+from judgebias.table.pairing.keys import group, mix
+from judgebias.table.verdict_table import CATEGORY, OVERLAPS, Side
+
+# The prior standard deviation of each column's effect on the log-odds of a label. These set only
+# how fast the fit learns: a judge is expected to say more than a count of headings.
+_LEVEL, _PANEL, _ONE_JUDGE, _ALL_JUDGES = 2.0, 1.5, 0.65, 2.0
+_LENGTH, _NO_TEXT, _TRAIT, _CATEGORY = 0.7, 1.5, 0.3, 1.0
+_OTHER_SYSTEMS, _SAME_ANSWER = 0.5, 3.0
+
+_THROUGHOUT = 0.95
+_UNEVEN = 4.0  # Standard errors.
+_FURTHEST = 4.0  # Standard deviations.
+_MOST_VALUES = 30
+_MOST_LENT = 1_000
+# A large table's mean prediction comes from a random part, of so many rows for each label.
+_ROWS_A_LABEL, _FEWEST_ROWS, _MOST_ROWS = 50, 20_000, 100_000
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """A value for each of some responses or pairs, such as one judge's score."""
+
+    index: Ints | Keys
+    values: Floats
+
+    @classmethod
+    def mean_by(cls, keys: Ints | Keys, values: Floats) -> Opinion:
+        codes, first = group(keys)
+        return cls(keys[first], np.bincount(codes, values) / np.bincount(codes))
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(self.index, kind="stable")
+
+    def on(self, index: Ints | Keys) -> Floats:
+        """NaN where it has none."""
+        if not len(self.index):
+            return np.full(len(index), np.nan)
+        rank = np.searchsorted(self.index, index, sorter=self._order)
+        at = self._order[np.minimum(rank, len(self.index) - 1)]
+        return np.where(self.index[at] == index, self.values[at], np.nan)
+
+
+def with_scores(graded: Graded, judges: Sequence[Graded]) -> Graded:
+    """`graded` holds every system's responses, whose labels all of the `judges` help to predict."""
+    opinions = [Opinion(one.index, one.finest) for one in judges]
+    return replace(graded, predictors=Predictors(opinions, graded))
+
+
+def with_verdicts(graded: Graded, judges: Sequence[Verdicts]) -> Graded:
+    """The same for pairs. A verdict is the mean of its two orders, even where they differ."""
+    opinions = []
+    for one in judges:
+        both = (one.a_first + one.b_first) / 2
+        opinions.append(Opinion(one.pairs.index, np.where(np.isnan(both), one.score, both)))
+    return replace(graded, predictors=Predictors(opinions))
+
+
+@dataclass(frozen=True)
+class Predictors:
+    opinions: Sequence[Opinion]
+    responses: Graded | None = None
+    """For scores: those of every system."""
+
+    def predict(self, rows: Graded, sample: Weighted) -> Prediction | None:
+        """`sample` holds the labelled ones of the rows, in their order.
+
+        None if they all count alike and one judge's grade is all there is to go by.
+        """
+        wanted = np.clip(_ROWS_A_LABEL * len(sample.labels), _FEWEST_ROWS, _MOST_ROWS)
+        counted = np.ones(len(rows), dtype=bool)
+        if len(rows) > wanted:
+            counted = mix(rows.item) < np.uint64(2**64 * int(wanted) // len(rows))
+            kept = counted | ~np.isnan(rows.label)
+            rows, counted = rows.take(kept), counted[kept]
+        labelled = ~np.isnan(rows.label)
+        lent = self._lent(rows)
+        parts = [rows] if lent is None else [rows, lent]
+        columns = _Columns(labelled, sum(map(len, parts)))
+        self._add_opinions(columns, np.concatenate([part.index for part in parts]))
+        _add_traits(columns, parts)
+        self._add_other_systems(columns, parts)
+        if not counted.any() or (
+            columns.count <= 1 and lent is None and not np.ptp(sample.weights)
+        ):
+            return None
+        own, others = np.split(columns.matrix(), [len(rows)])
+        examples = None if lent is None else Examples(others, lent.label, lent.item)
+        return predict(sample, own[labelled], own[counted], rows.item[counted], examples)
+
+    def _add_opinions(self, columns: _Columns, index: Ints) -> None:
+        opinions = columns.standard(*(one.on(index) for one in self.opinions))
+        if opinions:
+            panel = np.mean(opinions, axis=0)
+            columns.add(_PANEL, columns.standard(panel))
+            each = min(_ONE_JUDGE, _ALL_JUDGES / math.sqrt(len(opinions)))
+            columns.add(each, [one - panel for one in opinions])
+
+    def _add_other_systems(self, columns: _Columns, parts: Sequence[Graded]) -> None:
+        if self.responses is None or len(self.responses.side.system.names) < 2:
+            return
+        rows, item = parts[0], np.concatenate([part.item for part in parts])
+        answers = np.concatenate([_answers(part) for part in parts])
+        if rows.side.text.any():
+            present = np.bincount(item, minlength=self.responses.items) > 0
+            theirs = _answers(self.responses.take(present[self.responses.item]))
+            given, times = np.unique(theirs[theirs > 0], return_counts=True)
+            columns.add(_OTHER_SYSTEMS, columns.standard(Opinion(given, np.log(times)).on(answers)))
+
+        # Only labels that every item has can predict: others may lie on just our labelled items.
+        known = self._throughout
+        known = known.take(~np.isin(known.side.system.codes, np.unique(rows.side.system.codes)))
+        if len(known):
+            is_own, (low, high) = np.arange(len(item)) < len(rows), rows.grades.labelled
+            signed = 2 * (known.label - low) / (high - low) - 1
+            same = Opinion.mean_by(_answers(known), signed).on(answers)
+            same[~is_own | (answers == 0)] = np.nan
+            alike = np.where(is_own, Opinion.mean_by(known.item, signed).on(item), np.nan)
+            columns.add(_OTHER_SYSTEMS, columns.standard(alike))
+            columns.replace_where_known(_SAME_ANSWER, same)
+
+    def _lent(self, rows: Graded) -> Graded | None:
+        if self.responses is None:
+            return None
+        others = self._labelled.take(~np.isin(self._labelled.index, rows.index))
+        if len(others) > _MOST_LENT:
+            lots = mix(others.item, others.side.system.codes)
+            others = others.take(lots <= np.partition(lots, _MOST_LENT)[_MOST_LENT])
+        return others if len(others) else None
+
+    @cached_property
+    def _labelled(self) -> Graded:
+        assert self.responses is not None
+        return self.responses.take(~np.isnan(self.responses.label))
+
+    @cached_property
+    def _throughout(self) -> Graded:
+        """The labelled rows of the systems that have a label on nearly every row."""
+        assert self.responses is not None
+        rows, codes = (
+            np.bincount(self.responses.side.system.codes),
+            self._labelled.side.system.codes,
+        )
+        is_whole = np.bincount(codes, minlength=len(rows)) >= _THROUGHOUT * rows
+        return self._labelled.take(is_whole[codes])
+
+
+def _answers(rows: Graded) -> Keys:
+    """Equal for one answer to one task, whoever gave it; 0 without a text."""
+    assert rows.task is not None
+    return np.where(rows.side.text == 0, np.uint64(0), mix(rows.task, rows.side.text))
+
+
+def _add_traits(columns: _Columns, parts: Sequence[Graded]) -> None:
+    traits = [_traits(part) for part in parts]
+    for name in traits[0]:
+        values = np.concatenate([part[name] for part in traits])
+        if name.startswith(CATEGORY):
+            columns.add(_CATEGORY, columns.indicators(values))
+        elif name == "length":
+            columns.add(_LENGTH, columns.standard(values))
+            if columns.is_even(np.isnan(values)):
+                columns.add(_NO_TEXT, columns.standard(1.0 * np.isnan(values)))
+        else:
+            columns.add(_TRAIT, columns.standard(values))
+
+
+def _traits(rows: Graded) -> dict[str, Floats]:
+    """Of a response, or side a's less side b's."""
+
+    def amounts(side: Side) -> dict[str, Floats]:
+        found = {name: side.extras[name] for name in OVERLAPS if name in side.extras}
+        for name, counts in side.features.items():
+            found[name] = np.sign(counts) * np.log1p(np.abs(counts), dtype=np.float64)
+        return found
+
+    found = amounts(rows.side)
+    if rows.other is not None:
+        theirs = amounts(rows.other)
+        found = {name: ours - theirs[name] for name, ours in found.items() if name in theirs}
+    return found | {name: x for name, x in rows.side.extras.items() if name.startswith(CATEGORY)}
+
+
+class _Columns:
+    """Over the rows to predict, which set each column's scale, and then the lent ones."""
+
+    def __init__(self, labelled: Bools, size: int) -> None:
+        self._labelled, self._own, self._size = labelled, len(labelled), size
+        self._columns: list[Floats] = []
+
+    @property
+    def count(self) -> int:
+        return len(self._columns)
+
+    def is_even(self, marked: Bools) -> bool:
+        """Whether the labelled rows have about their share of the marked ones, or more."""
+        marked, labels = marked[: self._own], int(self._labelled.sum())
+        share = marked.mean()
+        spread = math.sqrt(labels * share * (1 - share) * (1 - labels / self._own))
+        return bool(labels * share - marked[self._labelled].sum() <= _UNEVEN * spread + 1e-9)
+
+    def standard(self, *columns: Floats) -> list[Floats]:
+        """Those that vary, in standard deviations from their mean, which stands in for a gap."""
+        found = []
+        for values in columns:
+            own = values[: self._own]
+            own = own[~np.isnan(own)]
+            if len(own) and np.ptp(own) > 1e-9 and self.is_even(np.isnan(values)):
+                scaled = np.nan_to_num((values - own.mean()) / own.std())
+                found.append(scaled.clip(-_FURTHEST, _FURTHEST))
+        return found
+
+    def indicators(self, values: Floats) -> list[Floats]:
+        values = np.nan_to_num(values, nan=-1)
+        distinct, counts = np.unique(values[: self._own], return_counts=True)
+        marks = [values == one for one in distinct[np.argsort(-counts, stable=True)[:_MOST_VALUES]]]
+        is_fair = len(marks) > 1 and all(map(self.is_even, marks))
+        return [1.0 * one for one in marks] if is_fair else []
+
+    def add(self, effect: float, columns: Sequence[Floats]) -> None:
+        self._columns += [effect * one for one in columns if np.abs(one).max() > 1e-9]
+
+    def replace_where_known(self, effect: float, values: Floats) -> None:
+        """Where this column has a value, it says all that the others could."""
+        if self.is_even(unknown := np.isnan(values)):
+            self._columns = [one * unknown for one in self._columns]
+            self.add(effect, [np.nan_to_num(values)])
+
+    def matrix(self) -> Floats:
+        """With an intercept, and one for the lent rows, whose rate may be another."""
+        is_lent = np.arange(self._size) >= self._own
+        return np.column_stack([np.full(self._size, _LEVEL), is_lent, *self._columns])
