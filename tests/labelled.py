@@ -63,6 +63,11 @@ def write_csv(path, records, **dialect):
     return path
 
 
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def sheet_of(path):
     return json.loads(re.search(r'id="sheet">(.*?)</script>', path.read_text("utf-8"))[1])
 

@@ -13,13 +13,7 @@ from itertools import count
 
 from websockets.sync.client import connect
 
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return found
+from tests.served import until
 
 
 class Tab:
@@ -60,6 +54,11 @@ class ChromiumTab(Tab):
 
     def reload(self):
         self.page.reload()
+
+    def hold(self, key, times):
+        for _ in range(times):
+            self.page.keyboard.down(key)
+        self.page.keyboard.up(key)
 
     def js(self, expression):
         return self.page.evaluate(expression)
@@ -130,6 +129,11 @@ class FirefoxTab(Tab):
     def press(self, *keys):
         strokes = [("keyDown", key) for key in keys] + [("keyUp", key) for key in keys[::-1]]
         actions = [{"type": kind, "value": _KEYS.get(key, key)} for kind, key in strokes]
+        self.send("input.performActions", actions=[{"type": "key", "id": "k", "actions": actions}])
+
+    def hold(self, key, times):
+        kinds = ["keyDown"] * times + ["keyUp"]
+        actions = [{"type": kind, "value": _KEYS.get(key, key)} for kind in kinds]
         self.send("input.performActions", actions=[{"type": "key", "id": "k", "actions": actions}])
 
     def click(self, selector, times=1, touch=False):

@@ -1,4 +1,3 @@
-import csv
 import os
 import re
 import shlex
@@ -11,7 +10,7 @@ from judgebias.cli import main
 from judgebias.model.text import written
 from judgebias.workflow.loading import load
 from tests.browser import tabs
-from tests.labelled import ODD, conversations, rows, scores, sheet_of, write_csv
+from tests.labelled import ODD, conversations, read_csv, rows, scores, sheet_of, write_csv
 from tests.released.runs import STORED
 
 pytestmark = pytest.mark.slow
@@ -68,11 +67,6 @@ def vote_well(tab, times):
         tab.press("ArrowLeft" if "GOOD" in tab.text("#left") else "2")
 
 
-def cells(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 def calibrated(table, reference):
     result = judgebias.compare(table, reference=reference, **SYSTEMS)
     return next(step for step in result.steps if step.name == "human_calibrated")
@@ -85,7 +79,7 @@ def test_votes_survive_a_reload_and_an_undone_vote_leaves_an_earlier_file(tab):
     tab.reload()
     assert tab.text("#count") == "20 of 60 done"
     vote_well(tab, 15)
-    assert len(cells(tab.save())) == 35
+    assert len(read_csv(tab.save())) == 35
     tab.type("uuuuu")
     tab.save()
 
@@ -112,7 +106,7 @@ def test_single_responses_are_graded_saved_and_correct_the_pass_rate(tab):
     # Half of the votes are on the judge's rare fails, so their plain mean is near 0.4.
     assert (judged.estimate, corrected.name) == (0.9, "human_calibrated")
     assert corrected.ci[0] < 0.75 < corrected.ci[1] and corrected.ci[0] > 0.45
-    passes = sum(row["grade"] == "pass" for row in cells(tab.downloads / "votes-ann.csv"))
+    passes = sum(row["grade"] == "pass" for row in read_csv(tab.downloads / "votes-ann.csv"))
     assert corrected.estimate == pytest.approx(0.9 * passes / 20, abs=0.02)
 
 
@@ -163,9 +157,9 @@ def test_votes_that_a_browser_holds_from_the_released_page_carry_over(tab):
     tab.reload()
     tab.click("#known button")
     assert (tab.text("#switch"), done(tab)) == ("Rater 1", 36)
-    released = cells(STORED / "votes.csv")
+    released = read_csv(STORED / "votes.csv")
     names = released[0].keys() - {"judgebias_votes"}
-    saved = [{name: row[name] for name in names} for row in cells(tab.save())]
+    saved = [{name: row[name] for name in names} for row in read_csv(tab.save())]
     assert saved == [{name: row[name] for name in names} for row in released]
 
 
@@ -207,7 +201,94 @@ def test_nothing_changes_unseen_and_an_undo_can_be_redone(tab):
     tab.click("#redo")
     tab.click("[data-vote=left]", times=2)
     tab.press(" ")
-    assert [row["better"] for row in cells(tab.save())] == ["left", "tie", "right", "left"]
+    assert [row["better"] for row in read_csv(tab.save())] == ["left", "tie", "right", "left"]
+
+
+def test_a_held_key_is_one_vote_and_a_click_in_code_leaves_the_arrows_to_vote(tab):
+    wide = CODE.replace("prices)\n", "prices)" + " # and so on" * 30 + "\n")
+    start(tab, [row | {"response_a": wide, "response_b": wide + "."} for row in rows(20)])
+    tab.on("[data-vote=left]", "it.focus()")
+    tab.hold("Enter", 12)
+    assert done(tab) == 1
+    tab.press("Enter")
+    assert done(tab) == 2
+    tab.click("pre")
+    tab.press("ArrowRight")
+    assert done(tab) == 3
+
+
+@pytest.mark.parametrize(
+    "again", [{}, {"system": "zephyr-x", "baseline": "old"}], ids=["bare", "as compare prints it"]
+)
+def test_a_larger_page_carries_on_without_the_first_ones_options(tab, again):
+    records = scores(60) + scores(60, system="old")
+    start(tab, records, sample=8, system="zephyr-x", rubric="Be fair.", seed=3)
+    tab.type("pppfp")
+    judgebias.label(records, sample=120 if again else 30, **again)
+    tab.reload()
+    assert (done(tab), tab.text("#reminder p"), tab.text("h1")[:8]) == (5, "Be fair.", "How good")
+
+
+@pytest.mark.parametrize("make", [rows, scores])
+def test_votes_stay_with_their_responses_when_the_table_grows_or_changes(tab, make):
+    start(tab, make(6), out="labelling.html")
+    first = tab.text("#shared p")
+    tab.type("1pp1p1p1p1p1")
+    assert done(tab) == 6
+    saved = tab.save()
+    text = "response" if make is scores else "response_a"
+    later = [row | {text: "Changed."} if row["prompt"] == first else row for row in make(9)]
+    judgebias.label(later, out="tuesday.html")
+    enter(tab, "Ann", "tuesday.html")
+    assert tab.text("#count") == "5 of 9 done"
+
+    tab.js("localStorage.clear()")
+    tab.click("#switch")
+    tab.choose("#file", saved)
+    tabs.until(lambda: tab.box("#desk")["height"])
+    assert done(tab) == 5
+    asked = tab.text("#shared p")
+    tab.type("1pu")
+    assert (done(tab), tab.text("#shared p")) == (5, asked)
+    tab.type("1p" * 4)
+    assert len(load(later, reference=tab.save()).reference) == 9
+
+
+def test_the_same_answer_to_another_question_is_asked_afresh(tab):
+    start(tab, scores(3))
+    tab.type("ppp")
+    judgebias.label([row | {"prompt": "Other?"} for row in scores(4)], out="other.html")
+    enter(tab, "Ann", "other.html")
+    assert done(tab) == 0
+
+
+def test_saved_votes_that_do_not_fit_say_why(tab):
+    start(tab, scores(30), seed=7)
+    tab.type("ppp")
+    saved = tab.save()
+    pages = {
+        "seed 7, and this page with the seed 8": (scores(30), {"seed": 8}),
+        "another criterion or scale": (scores(30), {"seed": 7, "scale": "1-5"}),
+        "another table or sample": (scores(30, system="old"), {"seed": 7}),
+        "no votes on pairs": (rows(30), {"seed": 7}),
+    }
+    for number, (why, (records, options)) in enumerate(pages.items()):
+        judgebias.label(records, out=f"{number}.html", **options)
+        tab.open(tab.downloads / f"{number}.html")
+        tab.choose("#file", saved)
+        assert why in tabs.until(lambda: tab.text("#misfit"))
+
+
+def test_of_two_saved_votes_the_later_stands_however_their_times_are_written(tab):
+    start(tab, rows(3))
+    tab.type("1")
+    (vote,) = read_csv(tab.save())
+    times = {"tie": "2026-01-01T09:30:00.000Z", "right": "2026-01-01T11:00:00+02:00"}
+    both = [vote | {"rater": "Bo", "better": said, "time": time} for said, time in times.items()]
+    tab.click("#switch")
+    tab.choose("#file", write_csv(tab.downloads / "both.csv", both))
+    tabs.until(lambda: tab.text("#switch") == "Bo")
+    assert [row["better"] for row in read_csv(tab.save())] == ["tie"]
 
 
 def test_a_visit_asks_who_is_there_and_a_tab_keeps_its_rater(tab):
@@ -221,7 +302,7 @@ def test_a_visit_asks_who_is_there_and_a_tab_keeps_its_rater(tab):
     hers = other.save()
     tab.reload()
     assert (tab.text("#switch"), done(tab)) == ("Ann Marie", 3)
-    assert [(row["rater"], row["better"]) for row in cells(hers)] == [("Ann-Marie", "tie")]
+    assert [(row["rater"], row["better"]) for row in read_csv(hers)] == [("Ann-Marie", "tie")]
     assert tab.save().name == "votes-ann-marie.csv" != hers.name
     tab.click("#switch")
     tab.type("ann-marie\n")
@@ -251,7 +332,7 @@ def test_markup_shows_as_text_and_a_formula_is_saved_as_text(tab):
     for part in ("#shared p", "#left", "#right", "#reminder p"):
         assert tab.text(part) == ODD
     tab.click("[data-vote=tie]")
-    (vote,) = cells(tab.save())
+    (vote,) = read_csv(tab.save())
     assert (vote["rater"], vote["better"]) == ('\'=1,"x"<b>', "tie")
 
 
@@ -260,4 +341,4 @@ def test_without_storage_the_page_warns_and_still_works(tab):
     tab.js("void (Storage.prototype.setItem = () => { throw new Error('full'); })")
     vote_well(tab, 2)
     assert tab.box("#no-storage")["height"] > 0
-    assert len(cells(tab.save())) == 2
+    assert len(read_csv(tab.save())) == 2

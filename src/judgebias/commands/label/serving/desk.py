@@ -46,6 +46,11 @@ class Desk:
             self._copy()
             yield
 
+    def catch_up(self) -> None:
+        """With another server's votes, which may be the ones that decide."""
+        with self.alone():
+            pass
+
     def view(self, rater: str) -> View:
         with self.alone():
             return self._view(rater)

@@ -23,7 +23,7 @@ from judgebias.model.notices import Notice
 from judgebias.model.survey import Survey
 
 _TOLD_EVERY = 5
-_PAUSE = 0.2
+_PAUSE, _IDLE = 0.2, 1.0
 _SCREENS = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
 
 
@@ -57,9 +57,11 @@ def _until_finished(watch: _Watch, port: int | None) -> None:
 
     def watching() -> None:
         while not stopping.is_set():
-            if desk.changed.wait(_PAUSE):
-                if watch.look():
-                    return
+            if not desk.changed.wait(_IDLE):
+                desk.catch_up()
+            elif stopping.is_set() or watch.look():
+                return
+            else:
                 watch.report()
 
     # Ctrl-C then meets a thread that only waits, and no query that would take it for its own.
@@ -74,6 +76,7 @@ def _until_finished(watch: _Watch, port: int | None) -> None:
             watched.result()
         finally:
             stopping.set()
+            desk.changed.set()
     address.forget()
 
 
