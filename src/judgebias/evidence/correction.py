@@ -229,9 +229,13 @@ def _at_random(whole: Graded, level: Coverage) -> Corrected:
     if predicted and predicted.width < CLEARLY_NARROWER * found.width:
         found, weight, ratio = predicted, 1.0, None
     if level.looks:
-        # Only independent wins and losses have just that likelihood.
+        # Only independent wins and losses have just that likelihood. A budget's boundary has no
+        # slack left for their steps.
         is_plain = np.isin(sample.labels, (0, 1)).all() and alone.clusters == len(sample.labels)
-        unaided, may_narrow = found.ends == alone.ends, bool(is_plain and is_even)
+        unaided, may_narrow = (
+            found.ends == alone.ends,
+            bool(is_plain and is_even and not level.budget),
+        )
         alone = by_likelihood(alone, sample.bounds, may_narrow=may_narrow)
         found = alone if unaided else by_likelihood(found, sample.bounds, may_narrow=False)
     return Corrected(

@@ -155,7 +155,7 @@ def test_the_random_part_of_a_draw_by_verdict_is_unbiased():
     judged_again = load([row | {"score": 1} for row in scores(400)]).single()
     naive, kept = [], []
     for seed in range(300):
-        sample = draw_responses([drawn_by], 40, seed, None, "by_verdict")
+        sample = draw_responses([drawn_by], 40, seed, (), "by_verdict")
         common = {"table": sample.tables[0], "draw": sample.draw, "rater": "r"}
         votes = tuple(
             Vote(

@@ -105,7 +105,7 @@ def test_responses_of_one_grade_are_equally_likely_wherever_the_rater_stops(chos
     firsts = Counter(
         key
         for seed in range(400)
-        for (key,) in keys(draw_responses([table], 4, seed, None, chosen))[:3]
+        for (key,) in keys(draw_responses([table], 4, seed, (), chosen))[:3]
     )
     passes = [times for key, times in firsts.items() if key not in failed]
     assert len(passes) == 18
@@ -118,14 +118,14 @@ def test_a_draw_by_verdict_fills_every_cell_and_its_order_tells_nothing():
     records = scores(200) + scores(200, system="other")
     records = [row | {"score": None} if n % 50 == 7 else row for n, row in enumerate(records)]
     table = table_of(records)
-    sample = draw_responses([table], 64, 0, None, "by_verdict")
+    sample = draw_responses([table], 64, 0, (), "by_verdict")
     drawn = [records[unit.places[0].origin] for unit in sample.units]
     cells = Counter((row["system"], row["score"]) for row in drawn)
     assert {grade: cells["other", grade] for grade in (0, 1, None)} == {0: 14, 1: 14, None: 4}
     assert len({tuple(row["score"] for row in drawn[n : n + 4]) for n in range(12, 36, 4)}) > 2
-    assert keys(draw_responses([table], 12, 0, None, "by_verdict")) == keys(sample)[:12]
+    assert keys(draw_responses([table], 12, 0, (), "by_verdict")) == keys(sample)[:12]
     with pytest.raises(InputError, match="sample=12"):
-        draw_responses([table], 11, 0, None, "by_verdict")
+        draw_responses([table], 11, 0, (), "by_verdict")
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_a_draw_by_verdict_fills_every_cell_and_its_order_tells_nothing():
 def test_a_draw_by_verdict_needs_one_judge_one_criterion_and_few_grades(several, change):
     tables = load([row | {change: n % 13} for n, row in enumerate(scores(40))]).tables
     with pytest.raises(InputError, match=f"the table has 13 {several}"):
-        draw_responses(tables, 40, 0, None, "by_verdict")
+        draw_responses(tables, 40, 0, (), "by_verdict")
 
 
 def test_a_response_is_asked_only_the_criteria_that_it_was_judged_on():

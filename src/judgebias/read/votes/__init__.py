@@ -73,7 +73,7 @@ def vote_rows(path: Path) -> list[dict[str, str]] | None:
 def votes_in(rows: Iterable[Mapping[str, object]], file: str) -> Votes:
     every = list(map(_cells, rows))
     # Whoever fills in a sheet signs it once, or not at all. The file then stands for the rater.
-    names = {row.get("rater", "") for row in every} - {""}
+    names = {row.get("rater", "") for row in every if not row.get("time")} - {""}
     unsigned = names.pop() if len(names) == 1 else file
     numbered = any(folded(row.get("better", "")) == "2" for row in every)
     votes = []
