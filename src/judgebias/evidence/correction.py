@@ -20,6 +20,7 @@ from judgebias.evidence.design import verdict_strata
 from judgebias.evidence.graded import Graded
 from judgebias.evidence.notices import too_many_grades
 from judgebias.evidence.sample import CLEARLY_RELATED, lean_of, relation
+from judgebias.evidence.tables import MOST_LEFT_OUT
 from judgebias.model.errors import InputError
 from judgebias.model.grading import (
     FEWEST_LABELLED_PAIRS,
@@ -208,8 +209,7 @@ def _at_random(whole: Graded, level: Coverage) -> Corrected:
     graded, confidence = within_reach(whole), level.at_labels(whole)
     sample = labels_of(graded, confidence)
     alone = found = weighted_mean(sample)
-    weight, ratio = 0.0, None
-    is_even = np.ptp(sample.weights) <= 1e-6 * sample.weights.max()
+    weight, ratio, is_even = 0.0, None, sample.is_even
     if is_even and graded.win_share is not None:
         # PPI++ covers 97% at 30 labels, where strata of verdicts cover 93%. Any stand-in for a
         # failed call is valid, as long as labelled pairs get the same one.
@@ -261,6 +261,10 @@ def within_reach(graded: Graded) -> Graded:
     return graded.take((unreached < 1) | ~np.isnan(graded.label))
 
 
+def is_partly_out_of_reach(graded: Graded) -> bool:
+    return len(within_reach(graded)) < (1 - MOST_LEFT_OUT) * len(graded)
+
+
 def _beyond_reach(found: Interval, graded: Graded) -> Interval:
     """From the rows within reach to all. Between equal answers people's vote is a tie."""
     unreached = graded.unreached
@@ -276,7 +280,12 @@ def _beyond_reach(found: Interval, graded: Graded) -> Interval:
             unreached = np.where(tied, 0, unreached)
     share, (bottom, top) = float(unreached.mean()), graded.grades.labelled
     low, high = found.low + share * (bottom - found.low), found.high + share * (top - found.high)
-    return replace(found, low=low, high=high)
+    estimate, scored = found.estimate, ~np.isnan(graded.score)
+    if graded.grades.kind != "two_scales" and (reached := (1 - unreached) * scored).any():
+        # The best guess is that the judge is as far off on them as on the others.
+        by_judge = graded.score[scored].mean() - np.nansum(reached * graded.score) / reached.sum()
+        estimate = float(np.clip(estimate + by_judge, low, high))
+    return replace(found, estimate=estimate, low=low, high=high)
 
 
 def with_known_rows(found: Interval, item: Ints, known: Bools, value: float) -> Interval:

@@ -20,7 +20,7 @@ from judgebias.evidence.notices import chosen_two_ways, too_many_grades
 from judgebias.model.grading import MOST_GRADES, LabelsChosen
 from judgebias.stats.corrected import grade_codes
 from judgebias.table.columns import Bools, Floats, Ints
-from judgebias.table.verdict_table import Table
+from judgebias.table.verdict_table import STANDS_FOR, Table
 
 
 def declared(said: LabelsChosen | None, reference: Table | None) -> LabelsChosen | None:
@@ -28,7 +28,9 @@ def declared(said: LabelsChosen | None, reference: Table | None) -> LabelsChosen
     recorded = reference.reading.labels_chosen if reference is not None else None
     if said and recorded and said != recorded and (said, recorded) != ("by_verdict", "random"):
         raise chosen_two_ways(said, recorded)
-    return said or recorded
+    # The strata of a verdict would take the place of the chances that pooled votes record.
+    is_weighted = reference is not None and STANDS_FOR in reference.a.extras
+    return recorded if recorded and is_weighted else said or recorded
 
 
 def verdict_strata(graded: Graded) -> Floats:

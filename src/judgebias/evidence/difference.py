@@ -9,6 +9,7 @@ It assumes what `correction` does, and that people would grade equal answers to 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +26,7 @@ from judgebias.evidence.graded import Graded
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
 from judgebias.stats.clustered import Interval
 from judgebias.stats.mover import difference
-from judgebias.stats.predicted import predicted_mean
+from judgebias.stats.predicted import predicted_mean, weighted_mean
 from judgebias.table.columns import Bools
 from judgebias.table.pairing.identical import identical
 
@@ -34,7 +35,7 @@ _MOSTLY = 0.8
 
 def people_difference(new: Graded, old: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
     """Each system has enough labels for a figure of its own."""
-    same = _known_to_be_equal(new, old)
+    same = known_to_be_equal(new, old)
     differing = [rows.take(~known) for rows, known in zip((new, old), same, strict=True)]
     if chosen != "random" or min(map(_labels, differing)) < FEWEST_LABELS:
         return difference(people_mean(new, chosen, level), people_mean(old, chosen, level))
@@ -50,11 +51,21 @@ def people_difference(new: Graded, old: Graded, chosen: LabelsChosen, level: Cov
     return replace(found, low=found.low - slack, high=found.high + slack)
 
 
+def labels_worth(new: Graded, old: Graded, same: Sequence[Bools], found: Interval) -> int:
+    """How many random labels would be as good without the judge and the answers that are `same`."""
+    differing = [rows.take(~known) for rows, known in zip((new, old), same, strict=True)]
+    if min(map(_labels, differing)) < FEWEST_LABELS:
+        return 0
+    alone = difference(*(weighted_mean(labels_of(rows, found.confidence)) for rows in differing))
+    labels = sum(labels_of(rows, found.confidence).effective_size for rows in differing)
+    return round(labels * (1 - same[0].mean()) * (alone.width / found.width) ** 2)
+
+
 def _labels(rows: Graded) -> int:
     return int(np.count_nonzero(~np.isnan(rows.label)))
 
 
-def _known_to_be_equal(new: Graded, old: Graded) -> list[Bools]:
+def known_to_be_equal(new: Graded, old: Graded) -> list[Bools]:
     """For each system's rows. Unless the draw left them out for it, no grade may say otherwise."""
     assert new.task is not None and old.task is not None
     task, text, score, label = (
@@ -64,8 +75,11 @@ def _known_to_be_equal(new: Graded, old: Graded) -> list[Bools]:
     is_new, same = np.arange(len(task)) < len(new), np.zeros(len(task), dtype=bool)
     if text.any() and np.isnan(label).any():
         same = identical(task, is_new, text, score)
-    unreached = new.unreached
-    if same.any() and (unreached is None or (unreached[same[is_new]] < 1).any()):
+    left_out = (
+        rows.unreached is not None and (rows.unreached[own] == 1).all()
+        for rows, own in zip((new, old), np.split(same, [len(new)]), strict=True)
+    )
+    if same.any() and not any(left_out):
         gaps = (np.bincount(task[same], np.where(is_new, x, -x)[same]) for x in (score, label))
         if any((np.abs(each) > 1e-9).any() for each in gaps):
             same[:] = False
@@ -84,7 +98,13 @@ def _directly(new: Graded, old: Graded, level: Coverage) -> Interval | None:
     both = ~np.isnan(new.label + old.label)
     if both.sum() < max(_MOSTLY * max(_labels(new), _labels(old)), FEWEST_LABELS):
         return None
-    new, old = (replace(rows, label=np.where(both, rows.label, np.nan)) for rows in (new, old))
+    weight = new.weight
+    if weight is not None and old.weight is not None:
+        weight = np.fmax(weight, old.weight)  # A task has both labels with the smaller chance.
+    new, old = (
+        replace(rows, label=np.where(both, rows.label, np.nan), weight=weight)
+        for rows in (new, old)
+    )
     confidence = level.at_labels(new)
     one, other = (prediction_of(rows, labels_of(rows, confidence)) for rows in (new, old))
     if one is None or other is None:

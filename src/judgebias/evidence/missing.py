@@ -127,6 +127,12 @@ def by_people(
     return _with_rows(Extremes(pooled, pooled), items, np.concatenate(unknown), ends)
 
 
+def most_moved(graded: Graded, absent: Ints) -> float:
+    """How far people's mean moves if every row without a score goes across the whole scale."""
+    unknown = int(np.isnan(graded.score).sum()) + len(absent)
+    return unknown / (len(graded) + len(absent)) * float(np.ptp(_scale(graded.grades.labelled)))
+
+
 def _scale(seen: Bounds) -> Bounds:
     """A missing grade may lie beyond those that were seen: from 0, where no scale starts lower,
     to the end of the usual scale. Scores can be held negated."""

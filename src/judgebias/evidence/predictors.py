@@ -5,8 +5,8 @@ opinion, length and formatting, overlap with a gold answer, categories, what oth
 and the labels of systems that are labelled throughout. The table's other labelled rows are lent to
 the fit.
 
-A column must not depend on whether its row was labelled. So one whose gaps or values are unevenly
-spread between the labelled rows and the rest is left out.
+A column must not depend on whether its row was labelled, as it would if raters mended gold answers
+or categories. So one whose gaps, mean or extremes differ on the labelled rows is left out.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from judgebias.evidence.graded import Graded
 from judgebias.stats.predicted import Examples, Prediction, Weighted, predict
@@ -32,7 +33,7 @@ _LENGTH, _NO_TEXT, _TRAIT, _CATEGORY = 0.7, 1.5, 0.3, 1.0
 _OTHER_SYSTEMS, _SAME_ANSWER = 0.5, 3.0
 
 _THROUGHOUT = 0.95
-_UNEVEN = 4.0  # Standard errors.
+_BY_CHANCE = 0.001  # To each side. A column that is left out in error costs only width.
 _FURTHEST = 4.0  # Standard deviations.
 _MOST_VALUES = 30
 _MOST_LENT = 1_000
@@ -100,13 +101,11 @@ class Predictors:
         labelled = ~np.isnan(rows.label)
         lent = self._lent(rows)
         parts = [rows] if lent is None else [rows, lent]
-        columns = _Columns(labelled, sum(map(len, parts)))
+        columns = _Columns(labelled, sample, sum(map(len, parts)))
         self._add_opinions(columns, np.concatenate([part.index for part in parts]))
         _add_traits(columns, parts)
         self._add_other_systems(columns, parts)
-        if not counted.any() or (
-            columns.count <= 1 and lent is None and not np.ptp(sample.weights)
-        ):
+        if not counted.any() or (columns.count <= 1 and lent is None and sample.is_even):
             return None
         own, others = np.split(columns.matrix(), [len(rows)])
         examples = None if lent is None else Examples(others, lent.label, lent.item)
@@ -208,8 +207,10 @@ def _traits(rows: Graded) -> dict[str, Floats]:
 class _Columns:
     """Over the rows to predict, which set each column's scale, and then the lent ones."""
 
-    def __init__(self, labelled: Bools, size: int) -> None:
-        self._labelled, self._own, self._size = labelled, len(labelled), size
+    def __init__(self, labelled: Bools, sample: Weighted, size: int) -> None:
+        self._labelled, self._own, self._size = np.flatnonzero(labelled), len(labelled), size
+        self._shares = sample.shares
+        self._draws = sample.effective_clusters / max(1 - labelled.mean(), 1 / self._own)
         self._columns: list[Floats] = []
 
     @property
@@ -217,11 +218,20 @@ class _Columns:
         return len(self._columns)
 
     def is_even(self, marked: Bools) -> bool:
-        """Whether the labelled rows have about their share of the marked ones, or more."""
-        marked, labels = marked[: self._own], int(self._labelled.sum())
-        share = marked.mean()
-        spread = math.sqrt(labels * share * (1 - share) * (1 - labels / self._own))
-        return bool(labels * share - marked[self._labelled].sum() <= _UNEVEN * spread + 1e-9)
+        """Whether the labelled rows have about their share of the marked ones."""
+        share = marked[: self._own].mean()
+        seen = self._draws * min(float(self._shares @ marked[self._labelled]), 1.0)
+        rest = self._draws - seen
+        tails = special.betainc(
+            [seen + 1e-9, rest + 1e-9], [rest + 1, seen + 1], [share, 1 - share]
+        )
+        return bool(share in (0, 1) or tails.min() > _BY_CHANCE)
+
+    def _is_fair(self, values: Floats, scaled: Floats) -> bool:
+        own = values[: self._own]
+        marks = np.isnan(own), own == np.nanmin(own), own == np.nanmax(own)
+        shift = abs(self._shares @ scaled[self._labelled]) * math.sqrt(self._draws)
+        return bool(special.ndtr(-shift) > _BY_CHANCE) and all(map(self.is_even, marks))
 
     def standard(self, *columns: Floats) -> list[Floats]:
         """Those that vary, in standard deviations from their mean, which stands in for a gap."""
@@ -229,9 +239,10 @@ class _Columns:
         for values in columns:
             own = values[: self._own]
             own = own[~np.isnan(own)]
-            if len(own) and np.ptp(own) > 1e-9 and self.is_even(np.isnan(values)):
+            if len(own) and np.ptp(own) > 1e-9:
                 scaled = np.nan_to_num((values - own.mean()) / own.std())
-                found.append(scaled.clip(-_FURTHEST, _FURTHEST))
+                scaled = scaled.clip(-_FURTHEST, _FURTHEST)
+                found += [scaled] if self._is_fair(values, scaled) else []
         return found
 
     def indicators(self, values: Floats) -> list[Floats]:

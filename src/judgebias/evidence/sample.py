@@ -184,7 +184,7 @@ def _ample(graded: Graded) -> Graded:
     if graded.no_answer is not None:
         graded = graded.take(~graded.no_answer)
     if graded.weight is not None:
-        graded = replace(graded, label=np.where(np.isnan(graded.weight), graded.label, np.nan))
+        graded = graded.take(np.isnan(graded.weight))
     labelled = ~np.isnan(graded.label)
     if not labelled.any():
         return graded.take(labelled)

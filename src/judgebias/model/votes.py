@@ -16,6 +16,7 @@ PageDraw = Literal["random", "by_verdict"]
 DrawKind = Literal[PageDraw, "by_uncertainty", "by_difference"]
 Lost = Literal["all", "day", "zone", "seconds"]
 
+MOST_DRAWN = 5000
 VOTES_VERSION = 3
 VOTES_MARKER = "judgebias_votes"
 """The column that tells a file of votes from a verdict table. It holds the format's version."""

@@ -2,8 +2,8 @@
 
 The estimator follows how the labelled rows were chosen, and the wrong one is far off:
 
-    random      Post-stratification on bins of the prediction, or the labels' own mean if
-                its interval is narrower or its clusters are few.
+    random      Post-stratification on bins of the prediction, if the labels clearly differ
+                between them and that narrows the interval. Otherwise the labels' own mean.
     by_verdict  The stratified mean. Labels must be random within each predicted value.
     by_label    Rogan-Gladen, extended to a scale, with Fieller's interval. Labels must be
                 random within each of their own values.
@@ -20,6 +20,7 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from judgebias.stats.clustered import UNIT, Array, Bounds, Interval, cluster_sums
 from judgebias.stats.mover import combine, correlations, mean, smooth
@@ -30,6 +31,7 @@ _MOST_BINS = 8
 _LABELS_A_BIN = 15
 _FEWEST_A_BIN = 4
 _FEWEST_CLUSTERS = 10  # Fewer cannot show how the strata vary together.
+_BY_CHANCE = 0.05
 _RIDGE = 0.02
 _MIXTURES = np.linspace(0, 1, 2001)[:, None]
 
@@ -70,8 +72,19 @@ def corrected_mean(sample: PartlyLabelled, chosen: LabelSampling) -> Interval:
     alone = sample.mean(sample.labels, known)
     if len(np.unique(sample.clusters[known])) < _FEWEST_CLUSTERS:
         return alone
-    stratified = stratified_mean(sample, prediction_bins(sample.predictions, len(known)))
+    bins = prediction_bins(sample.predictions, len(known))
+    # Among a few labels, a useless prediction is often narrower by luck, and then too narrow.
+    if not _differ_between(bins[known], sample.labels[known]):
+        return alone
+    stratified = stratified_mean(sample, bins)
     return stratified if stratified.width < alone.width else alone
+
+
+def _differ_between(bins: Array, labels: Array) -> bool:
+    """Pearson's chi-squared test, which for a scale is that of a one-way analysis of variance."""
+    codes = np.unique(bins, return_inverse=True)[1]
+    between = float((np.bincount(codes, labels - labels.mean()) ** 2 / np.bincount(codes)).sum())
+    return bool(between > labels.var() * special.chdtri(codes.max(), _BY_CHANCE) > 0)
 
 
 def grade_codes(values: Array) -> Array:

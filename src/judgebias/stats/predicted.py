@@ -59,6 +59,14 @@ class Weighted:
         return np.asarray(self.weights / self.weights.sum())
 
     @property
+    def is_even(self) -> bool:
+        return bool(np.ptp(self.weights) <= 1e-6 * self.weights.max())
+
+    @property
+    def effective_size(self) -> float:
+        return 1 / float(self.shares @ self.shares)
+
+    @property
     def effective_clusters(self) -> float:
         """Kish's effective number."""
         totals = cluster_sums(self.shares, np.unique(self.clusters, return_inverse=True)[1])
@@ -113,7 +121,7 @@ def weighted_mean(sample: Weighted) -> Interval:
     """Of the labels alone. Where a few of them carry much of the weight, odd ones may be unseen."""
     weights, level = sample.shares * len(sample.weights), sample.confidence
     found = mean(sample.labels, sample.clusters, sample.size, level, sample.bounds, weights)
-    if np.ptp(weights) < 1e-9:
+    if sample.is_even:
         return found
     unseen = no_variance_interval(found.estimate, sample.effective_clusters, level, sample.bounds)
     low, high = hull(found.ends, unseen)

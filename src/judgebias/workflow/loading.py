@@ -155,9 +155,12 @@ class Loaded:
         return command if would_call else command.given(judge=self.judge)
 
     def grading(self) -> Command:
-        """The `label` command that has scores graded singly: of two systems it would draw pairs."""
-        label, (table, *others) = self.command("label"), self.tables
-        if others or not table.pointwise or len(names_in(table, judged=True)) != 2:
+        """The `label` command for each system's own figure. Two would be drawn for a comparison."""
+        label, scored = self.command("label"), [one for one in self.tables if one.pointwise]
+        if len({name for one in scored for name in names_in(one, judged=True)}) != 2:
+            return label
+        label, (table, *others) = label.given(labels_chosen="random"), scored
+        if others:
             return label
         try:
             low, *_, high = criterion_of(table, None, {}).grades

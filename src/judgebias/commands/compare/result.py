@@ -285,6 +285,10 @@ class Scoring:
     one_side: tuple[float, float] | None = None
     """The difference with one system by its labels and the other as judged, if just one has any."""
     kinder_by_id: Kinder | None = None
+    identical: int = 0
+    """The answers that both systems gave alike, and that count as equal without a label."""
+    labels_worth: int = 0
+    """So many random labels would say as much of the difference by themselves."""
     refuted: bool = False
     """Whether labels that are too few to correct a system already show the judge flattering it."""
 

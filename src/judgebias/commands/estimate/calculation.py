@@ -19,7 +19,7 @@ from judgebias.commands.estimate.notices import (
 from judgebias.commands.estimate.options import Options
 from judgebias.commands.estimate.result import Basis, Estimation, Rate, Reversal, SystemEstimate
 from judgebias.evidence import Corrected, Coverage, Graded, missing
-from judgebias.evidence.correction import may_be_stale
+from judgebias.evidence.correction import is_partly_out_of_reach, labels_of, may_be_stale
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.notices import not_as_chosen, stale_labels, unknown_name
 from judgebias.evidence.predictors import with_scores
@@ -76,6 +76,7 @@ def estimate(
         by=options.by,
         slices=tuple(one for part in parts for one in part.slices),
         sequential=any(part.sequential for part in parts),
+        for_a_difference=any(part.for_a_difference for part in parts),
         budget=min((part.budget for part in parts if part.budget), default=None),
     )
 
@@ -175,6 +176,8 @@ class _Criterion:
             systems=tuple(systems),
             sequential=self.coverage.looks,
             budget=self.coverage.budget,
+            for_a_difference=self.skips_identical
+            and any(is_partly_out_of_reach(self.parts[name]) for name in wanted),
             reversals=tuple(self._reversals(systems)),
             slices=tuple(self._slices(systems)) if self.options.by else (),
         )
@@ -389,7 +392,7 @@ def _worth(means: Corrected, part: Graded) -> int | None:
     found = means.calibrated
     if found is None or means.labels == len(part):
         return None
-    if means.alone:
+    if means.alone and labels_of(part, found.confidence).is_even:
         return round(means.labels * (means.alone.width / found.width) ** 2)
     if part.grades.kind != "pass_fail" or not 0 < found.estimate < 1:
         return None

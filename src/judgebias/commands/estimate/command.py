@@ -81,7 +81,10 @@ def estimate(options: Options) -> EstimateResult:
     )
     if bars:
         record = _held_to(record, bars, options.trust_judge)
-    record = explained(record, loaded.grading().given(system=options.system))
+    label = loaded.grading().given(system=options.system)
+    if bars and not options.trust_judge:
+        label = label.given(serve=True, require=options.require)
+    record = explained(record, label)
     return EstimateResult._of(replace(record, gate=_gate(record) if bars else None), loaded)
 
 

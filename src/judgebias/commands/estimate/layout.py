@@ -27,8 +27,9 @@ from judgebias.report.wording import DECISION_TONES, is_named
 _METRIC, _SYSTEM, _SLICE = range(3)
 _HOW = {"random": "at random", "by_verdict": "by verdict", "by_label": "by human grade"}
 _METHODS = {
-    "random": "People's labels are averaged within each of the judge's grades, and weighted by how "
-    "often the judge gives that grade. Where that is no narrower, the labels stand alone.",
+    "random": "Each answer's label is predicted from the judges and from what else the table "
+    "holds, and the labels show how far off that prediction is. Where this is no narrower, they "
+    "stand alone. Saved votes count by the chance with which they were drawn.",
     "by_verdict": "People's labels are averaged within each of the judge's grades, and weighted by "
     "how often the judge gives that grade.",
     "by_label": "The judge's rate is a mixture of its rates on each human grade, and is solved for "
@@ -44,7 +45,8 @@ def estimate_layout(result: Estimation) -> Layout:
     later = result.reversals if asks else result.reversals[1:]
     reversals = [Item("", reversal_sentence(one, result)) for one in later]
     lead: list[Block] = [*_charts(systems, result)]
-    if said := joined([_worth(systems), _judges(result), _looks(result)]):
+    worth = "" if result.for_a_difference else _worth(systems)
+    if said := joined([worth, _judges(result), _looks(result)]):
         lead.append(Paragraph(said, "quiet"))
     next_step, reason = result.next_step or "", "" if result.gate is None else result.gate.reason
     single = systems[0] if len(systems) == 1 else None
@@ -180,14 +182,15 @@ def _worth(systems: Sequence[SystemEstimate]) -> str:
     labels = sum(one.labels for one in known)
     worth = sum(one.labels_worth or 0 for one in known)
     way = known[0].labels_chosen or "random"
+    chosen = "" if way == "random" else f" chosen {_HOW[way]}"
     if worth > 1.05 * labels:
         return (
-            f"The judge saved about {count(worth - labels, 'label')}: with it, {labels:,} labels "
-            f"chosen {_HOW[way]} say as much as {worth:,} random ones would alone."
+            f"The judge saved about {count(worth - labels, 'label')}: with it, {labels:,} labels"
+            f"{chosen} say as much as {worth:,} random ones would alone."
         )
     if worth < 0.9 * labels:
         return (
-            f"These {labels:,} labels, chosen {_HOW[way]}, say only as much as {worth:,} random "
+            f"These {labels:,} labels{chosen} say only as much as {worth:,} random "
             "ones would without the judge."
         )
     return f"The judge adds next to nothing to the {labels:,} labels."

@@ -93,5 +93,7 @@ class Estimation(Result):
     budget: int | None = None
     """The most labels that those looks were to take."""
     next_step: str | None = None
+    for_a_difference: bool = field(default=False, metadata=INTERNAL)
+    """Whether the votes leave out many answers, because two systems gave them alike."""
     metric_names: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
     """What a bar calls each metric."""

@@ -63,6 +63,11 @@ def _headline(record: Estimation) -> Headed:
     systems = record.systems
     if seen := next((one.not_as_chosen for one in systems if one.not_as_chosen), None):
         return Headed(what_was_seen(seen), how_to_settle(seen))
+    if record.for_a_difference:
+        return Headed(
+            "These votes were drawn to compare two systems, and give neither its own figure.",
+            fill("Give them to {}.", Mention("compare")),
+        )
     if len(systems) == 1:
         return _of_one(systems[0], record)
     if record.reversals:
@@ -234,6 +239,8 @@ def _settling(system: SystemEstimate, record: Estimation) -> str:
 
 def _next_step(record: Estimation, label: Command) -> str | None:
     if any(one.basis in ("judge", "other_labels", "blind", "off_scale") for one in record.systems):
+        if any(option.keyword == "serve" for option in label.options):
+            return fill("Have people grade answers until the gate is decided: {}", label)
         return fill(
             "Have people grade about 100 answers of each system, then add {}. This draws them: {}",
             Option("reference", Blank("VOTES")),

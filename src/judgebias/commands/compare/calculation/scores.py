@@ -23,9 +23,9 @@ from judgebias.evidence import (
     missing,
     of_scores,
 )
-from judgebias.evidence.correction import kinder_by_id
+from judgebias.evidence.correction import is_partly_out_of_reach, kinder_by_id
 from judgebias.evidence.design import chooser, stratified_by
-from judgebias.evidence.difference import people_difference
+from judgebias.evidence.difference import known_to_be_equal, labels_worth, people_difference
 from judgebias.evidence.notices import not_as_chosen
 from judgebias.evidence.predictors import with_scores
 from judgebias.evidence.rates import estimate_of
@@ -73,6 +73,7 @@ def compare_scores(
             steps.notices.append(not_as_chosen(replace(one.lean, system=system)))
 
     kinder = calibrated = None
+    identical = worth = 0
     new, old = corrected
     known = [system for system, mean in means.items() if mean.human_calibrated]
     if new.calibrated and old.calibrated and len(known) == 2:
@@ -80,6 +81,11 @@ def compare_scores(
         calibrated = as_estimate(gap, each[0])
         judged_gap = difference(new.judged, old.judged) if new.judged and old.judged else None
         kinder = kinder_by_id(each[0], gap, judged_gap)
+        if chosen in (None, "random") and any(np.isnan(rows.label).any() for rows in each):
+            same = known_to_be_equal(*each)
+            identical, worth = int(same[0].sum()), labels_worth(each[0], each[1], same, gap)
+        if identical and any(map(is_partly_out_of_reach, each)):
+            means = {name: replace(one, human_calibrated=None) for name, one in means.items()}
     elif known:
         steps.notices.append(notices.one_system_labelled(*known, *means.keys() - known))
 
@@ -116,6 +122,8 @@ def compare_scores(
         allowance=unknown.allowance(interval.ends, calibrated.ci if calibrated else None),
         one_side=one_side.span if one_side else None,
         kinder_by_id=kinder,
+        identical=identical,
+        labels_worth=worth,
         refuted=one_scale and _flatters(new, old),
     ), any(one.lean for one in corrected)
 
@@ -142,11 +150,11 @@ class _Unknown:
         count = sum(int(one.incomplete.sum()) for one in self.rows) + sum(map(len, self.absent))
         if not count:
             return Allowance()
-        return Allowance(
-            count,
-            missing.beyond(judged, self.difference(False, False)),
-            missing.beyond(people, self.difference(True, True)) if people else (0.0, 0.0),
-        )
+        below, above = missing.beyond(people, self.difference(True, True)) if people else (0, 0)
+        # The two means can be far less sure than their difference, which is no fault of these rows.
+        most = sum(map(missing.most_moved, self.rows, self.absent))
+        as_judged = missing.beyond(judged, self.difference(False, False))
+        return Allowance(count, as_judged, (min(below, most), min(above, most)))
 
 
 def _absent(scored: Scored, graded: Graded, systems: tuple[str, str]) -> list[Ints]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from judgebias.commands.compare.layout.metrics import metrics_layout
 from judgebias.commands.compare.result import Comparison, PanelVote, Step, Subcomparison
 from judgebias.commands.compare.words.figures import ScoreUnits
+from judgebias.commands.compare.words.steps import labels_saved
 from judgebias.model.numbers import bare_number, exact_percent, interval, known, number
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate
@@ -47,7 +48,7 @@ def compare_layout(result: Comparison) -> Layout:
         for one in result.left_out
         if one.lack != "any_order"
     ]
-    lead: list[Block] = [*_score_charts(result)]
+    lead: list[Block] = [*_score_charts(result), *_labels_saved(result)]
     needs_win_rate = not lead or result.threshold != 0.5
     if len(_shown(result)) > 1 or (result.steps and needs_win_rate):
         matters = any(doubt.name == "style" for doubt in result.doubts)
@@ -208,12 +209,19 @@ def _score_charts(result: Comparison) -> list[Chart]:
         Chart(
             name="means",
             title="Pass rate" if unit == "share" else "Mean score",
+            aside=STEPS["as_judged"].where if people and len(means) == 2 else "",
             measure="passes" if unit == "share" else "mean",
             lines=means,
             axis=axis_for(means, unit),
         ),
         _differences("difference", gaps, result, size),
     ]
+
+
+def _labels_saved(result: Comparison) -> list[Paragraph]:
+    scoring = result.grounds.scoring if result.grounds else None
+    said = labels_saved(scoring) if scoring else ""
+    return [Paragraph(said, "quiet")] if said else []
 
 
 def _differences(name: str, lines: Sequence[ChartLine], result: Comparison, aside: str) -> Chart:

@@ -12,6 +12,7 @@ from judgebias.model.numbers import points, rounded
 from judgebias.model.phrases import BOTH_ORDERS_FILE, MY_JUDGE
 from judgebias.model.results import Needs
 from judgebias.model.text import Blank, Command, Mention, Option, Text, fill, joined
+from judgebias.model.votes import MOST_DRAWN
 
 Commands = Callable[[str], Command]
 """From a command's name to its line, with the user's files and reading options."""
@@ -134,10 +135,13 @@ class Advice:
         return _FIXED.get(cause, "")
 
     def _grade_both(self) -> Text:
+        label, scoring = self._named(self.command("label")), self.grounds.scoring
+        if self.ruling.max_drop is not None and self.grounds.has_texts:
+            serving = label.given(serve=True, max_drop=self.ruling.max_drop)
+            return fill("Have people grade both systems until the gate is decided: {}", serving)
         return fill(
-            "Have people grade a random sample of each system's answers with {}, and give their "
-            "votes with {}.",
-            self.command("label").given(system=Blank("NAME")),
+            "Have people grade both systems' answers with {}, and give their votes with {}.",
+            label.given(scale="pass/fail" if scoring and scoring.pass_fail else Blank("LOW-HIGH")),
             Option("reference", Blank("FILE")),
         )
 
@@ -195,6 +199,14 @@ class Advice:
                 f"About {needs.more:,} {more}random human labels should settle it "
                 f"{self._if(needs)}."
             )
+        taking = f"It should take about {looking:,} {more}in all {self._if(needs)}."
+        if self.grounds.budget:
+            said = "Run {} again as before, with {}. {}"
+            return fill(said, Mention("label"), Option("sample", have + looking), taking)
+        if self.grounds.has_texts and not have and looking <= MOST_DRAWN:
+            label = self._named(self.command("label"))
+            label = label.given(serve=True, require=self.ruling.threshold, sample=looking)
+            return fill("Have people vote until it is decided, with {}. {}", label, taking)
         batch = have + min(looking, max(_FIRST_BATCH, have // 2))
         draw: str = f"Label {batch - have:,} {more}random pairs"
         if self.grounds.has_texts:
@@ -202,7 +214,7 @@ class Advice:
         again = self._compare(self.command("compare"))
         again = again.given(reference=Blank("VOTES"), sequential=True)
         text = fill("{}, then run {}. Add labels and look again as often as you like.", draw, again)
-        text += f" It should take about {looking:,} {more}in all {self._if(needs)}."
+        text += f" {taking}"
         if needs.more < looking:
             text += f" With a single look at the end, about {needs.more:,} {more}should do."
         return text

@@ -115,6 +115,10 @@ class Answer:
         if self._in_scores(people) and grounds.scoring:
             means, units = grounds.scoring.means, ScoreUnits.of(grounds, people)
             shown = [means[name].human_calibrated if people else means[name] for name in names]
+            if None in shown:
+                gap = grounds.scoring.scale.as_given(ruling.figure.estimate or 0)
+                side = "above" if (gap > 0) == (names[0] == grounds.system) else "below"
+                return f"people put {one} {units.size(gap)} {side} {other}"
             values = [(mean or Estimate()).estimate or 0 for mean in shown]
             first, second = (units.mean(grounds.scoring.scale.as_given(mean)) for mean in values)
             what = "a pass rate" if units.pass_fail else "a mean"

@@ -13,6 +13,7 @@ from judgebias.commands.compare.result import (
     LabelsWorth,
     Lack,
     LeftOut,
+    Scoring,
     Step,
 )
 from judgebias.commands.compare.words.figures import rate_with_interval
@@ -72,6 +73,23 @@ def _who_was_first(other_order: Estimate | None, grounds: Grounds) -> str:
     if first in (0, 1):
         return f"{grounds.system if first else grounds.baseline} was always shown first."
     return f"{grounds.system} was shown first in {percent(first)} of the pairs."
+
+
+def labels_saved(scoring: Scoring) -> str:
+    """On the difference of two systems' scores."""
+    labels, worth = sum(one.labels for one in scoring.means.values()), scoring.labels_worth
+    said = []
+    if scoring.identical:
+        said.append(
+            f"The two gave the same answer {count(scoring.identical, 'time')}, which is no "
+            "difference and needs no label."
+        )
+    if worth > 1.05 * labels:
+        said.append(
+            f"About {count(worth - labels, 'label')} were saved: these {labels:,} say as much as "
+            f"{worth:,} random ones would alone."
+        )
+    return " ".join(said)
 
 
 def _worth(labelled: LabelsWorth, pairs: int) -> str:

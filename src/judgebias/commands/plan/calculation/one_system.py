@@ -26,6 +26,7 @@ from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table
 
 _JUDGED_A_LABEL = 5  # With fewer, the error in the judge's own rate takes much of what it saves.
+_LEAST = 0.2  # A pilot that leaves less of the labels' variance unexplained was lucky.
 
 
 def for_responses(
@@ -55,6 +56,9 @@ def for_responses(
     variance, unexplained = _without_labels(graded, pass_fail), 1.0
     if usable:
         variance, unexplained = _with_labels(sample_of(graded, chosen or "random", confidence))
+    if usable and means.judge_weight == 1 and means.labels < len(graded):  # A prediction is used.
+        share = means.labels / len(graded)
+        unexplained = min(unexplained, max((means.variance_ratio - share) / (1 - share), _LEAST))
 
     def alone(size: float) -> float:
         if pass_fail and require is not None and 0 < require < 1 - size:
