@@ -128,3 +128,61 @@ def test_a_gold_answer_or_a_category_is_shown(name, values):
 def test_an_option_that_would_do_nothing_or_harm_is_refused(options):
     with pytest.raises(InputError, match=next(iter(options))):
         judgebias.label(rows(), **options)
+
+
+def same_endings(differ):
+    """Two systems end 40 of 60 tasks on the same text. On one of those, `differ` differs."""
+    records = []
+    for number, system in enumerate(SYSTEMS.values()):
+        for item, row in enumerate(scores(60, system)):
+            own = number * (item == 7)
+            mark = {name: own * (name == differ) for name in ("turn", "tool", "found")}
+            call = {"function": {"name": "search", "arguments": f'{{"page": {mark["tool"]}}}'}}
+            messages = [
+                {"role": "user", "content": row["prompt"]},
+                {"role": "assistant", "content": f"Is it {mark['turn']}?"},
+                {"role": "user", "content": "Look it up."},
+                {"role": "assistant", "tool_calls": [call]},
+                {"role": "tool", "content": "Found."},
+                {"role": "assistant", "content": row["response"] + "!" * number * (item > 39)},
+            ]
+            told = {name: row[name] for name in ("item", "system", "score")}
+            records.append(told | {"messages": messages, "found": f"Page {mark['found']}"})
+    return records
+
+
+@pytest.mark.parametrize("options", [{}, {"scale": "pass/fail"}], ids=["pairs", "difference"])
+@pytest.mark.parametrize(
+    ("differ", "show", "tasks"),
+    [
+        (None, "found", 20),
+        ("found", None, 20),
+        ("found", "found", 60),
+        ("turn", None, 60),
+        ("tool", None, 60),
+    ],
+)
+def test_the_same_text_is_skipped_only_if_raters_would_see_the_same(options, differ, show, tasks):
+    result = judgebias.label(same_endings(differ), show=show, **options)
+    assert (result.pairs or result.responses / 2) == tasks
+    marks = {question["cells"]["chosen_by"] for question in sheet_of(PAGE)["questions"]}
+    assert ["differing" in mark for mark in marks] == [tasks == 20]
+
+
+def test_the_same_holds_for_verdicts_on_pairs():
+    records = [
+        row
+        | {"found_a": "Page 1", "found_b": f"Page {1 + (n == 3)}"}
+        | ({"response_b": row["response_a"]} if n < 10 else {})
+        for n, row in enumerate(rows(40))
+    ]
+    assert judgebias.label(records).pairs == 30
+    assert judgebias.label(records, show="found").pairs == 40
+
+
+def test_a_shown_column_that_names_a_system_is_handed_on_without_the_name():
+    records = [row | {"zephyr-x_notes": "Seen twice."} for row in rows()]
+    judgebias.label(records, show="zephyr-x_notes", sample=5)
+    judgebias.label(records, sample=9)
+    assert "zephyr" not in PAGE.read_text()
+    assert sheet_of(PAGE)["units"][8]["shared"][-1]["text"] == "Seen twice."

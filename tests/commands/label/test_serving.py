@@ -94,6 +94,14 @@ def test_each_gate_ends_with_its_own_status(source, options, status, analysis):
     assert (result.labels_chosen == "by_difference") == ("max_drop" in options)
 
 
+def test_it_says_which_system_the_bar_is_for_before_anyone_votes():
+    served = Served(rows(40, "old prompt", "new prompt"), require=0.5, sample=1)
+    rater = Rater(served.url)
+    assert "system='new prompt', baseline='old prompt', require=0.5" in served.said[0]
+    rater.finish()
+    assert served.result().report.system == "new prompt"
+
+
 def test_without_a_gate_it_ends_at_the_sample_also_inside_an_event_loop():
     async def cell(steps):
         return steps()

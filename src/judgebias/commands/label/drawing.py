@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
 from judgebias.commands.label import notices as say
+from judgebias.commands.label.calculation.alike import look_alike, same_texts
 from judgebias.commands.label.calculation.blinding import blind
 from judgebias.commands.label.calculation.sampling import draw_pairs, draw_responses
 from judgebias.commands.label.earlier import systems_asked
@@ -21,6 +23,7 @@ from judgebias.model.text import Option, fill
 from judgebias.model.votes import (
     HIDDEN,
     BlindUnit,
+    Drawn,
     EarlierPage,
     GradedCriterion,
     PageSample,
@@ -28,6 +31,7 @@ from judgebias.model.votes import (
 )
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.spellings import worth
+from judgebias.table.verdict_table import Record
 from judgebias.table.votes.criteria import criterion_of
 from judgebias.workflow.loading import Loaded
 
@@ -49,21 +53,39 @@ def survey_of(
     settings, carried = _continued(given, earlier, form)
     notices += carried
 
-    criteria: list[GradedCriterion] = []
-    if single:
-        sample = _responses(loaded, options, settings, earlier)
-        criteria = _criteria(loaded, settings, notices)
-    else:
-        system, baseline = settings.system, settings.baseline
-        two = (system, baseline) if system is not None and baseline is not None else None
-        sample = draw_pairs(loaded.single(), options.sample, settings.seed or 0, two)
+    draw = _responses(loaded, options, settings, earlier) if single else _pairs(loaded, settings)
+    sample, show = draw(options.sample, skip_identical=True), settings.show or ()
+    criteria = _criteria(loaded, settings, notices) if single else []
+    skipped = _skipped(loaded, sample, settings)
+    records = _records(loaded, [*sample.units, *skipped])
+    # An analysis counts what was skipped as equal, which holds only if raters would see no more.
+    if not all(look_alike(pair, records, show, single=single) for pair in skipped):
+        sample = draw(options.sample, skip_identical=False)
+        records = _records(loaded, sample.units)
     sample = replace(sample, draw=replace(sample.draw, budget=_budget(sample, options, earlier)))
 
-    origins = sorted({place.origin for unit in sample.units for place in unit.places})
-    records = {record.origin: record for record in loaded.source.records(origins)}
     notices += check_shown(records.values(), settings.show, names)
-    units = tuple(blind(unit, records, settings.show or ()) for unit in sample.units)
+    units = tuple(blind(unit, records, show) for unit in sample.units)
     return Survey(sample, units, tuple(criteria), settings), [*notices, *_gaps(units, loaded)]
+
+
+def _skipped(loaded: Loaded, sample: PageSample, settings: PageSettings) -> list[Drawn]:
+    """Some of the pairs of answers that the draw takes for identical."""
+    if not sample.draw.skips_identical:
+        return []
+    two = sorted(set(_named(settings)) or systems_in(loaded))
+    pointwise = any(table.pointwise for table in loaded.tables)
+    tables = [table for table in loaded.tables if table.pointwise == pointwise]
+    return same_texts(tables, two)
+
+
+def _records(loaded: Loaded, units: Sequence[Drawn]) -> dict[int, Record]:
+    origins = sorted({place.origin for unit in units for place in unit.places})
+    return {record.origin: record for record in loaded.source.records(origins)}
+
+
+def _named(settings: PageSettings) -> list[str]:
+    return [name for name in (settings.system, settings.baseline) if name is not None]
 
 
 def _with_baseline(given: PageSettings, options: Options, loaded: Loaded) -> PageSettings:
@@ -118,10 +140,16 @@ def _continued(
     return replace(given, **kept), notices
 
 
+def _pairs(loaded: Loaded, settings: PageSettings) -> partial[PageSample]:
+    system, baseline = settings.system, settings.baseline
+    two = (system, baseline) if system is not None and baseline is not None else None
+    return partial(draw_pairs, loaded.single(), seed=settings.seed or 0, systems=two)
+
+
 def _responses(
     loaded: Loaded, options: Options, settings: PageSettings, earlier: EarlierPage | None
-) -> PageSample:
-    named = [name for name in (settings.system, settings.baseline) if name is not None]
+) -> partial[PageSample]:
+    named = _named(settings)
     among = set(named) or systems_in(loaded)
     if options.max_drop is not None and len(among) != 2:
         raise say.two_systems_needed(len(systems_in(loaded)))
@@ -134,7 +162,9 @@ def _responses(
     tables = [table for table in loaded.tables if table.pointwise]
     difference = difference and chosen is None
     seed = settings.seed or 0
-    return draw_responses(tables, options.sample, seed, named, chosen, difference=difference)
+    return partial(
+        draw_responses, tables, seed=seed, systems=named, chosen=chosen, difference=difference
+    )
 
 
 def _draws_alike(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -52,7 +53,11 @@ class LabelGate:
         return cls(loaded, survey, "compare" if compares else "estimate", given)
 
     def command(self) -> Command:
-        return self.loaded.command(self.name).given(**self.keywords)
+        """It names the two systems that are compared, also where their names told which is new."""
+        command, tried = self.loaded.command(self.name), self._rehearsal
+        if isinstance(tried, CompareResult):
+            command = command.given(system=tried.system, baseline=tried.baseline)
+        return command.given(**self.keywords)
 
     def look(self, votes: Path) -> GateResult:
         analysis = compare if self.name == "compare" else estimate
@@ -67,11 +72,9 @@ class LabelGate:
         labels = Counter(unit.places[0].system for unit in units[:run])
         return min(labels[unit.places[0].system] for unit in units) >= _FEWEST
 
-    def rehearse(self) -> list[Notice]:
-        """Refuses now what the gate would refuse once people have voted, by simulated votes.
-
-        Without any it would hold the bar against the judge's scale, which need not be people's.
-        """
+    @cached_property
+    def _rehearsal(self) -> GateResult:
+        """On simulated votes. Without any, the bar would be held against the judge's scale."""
         survey = self.survey
         rows = [line(survey.columns)]
         for place in range(min(len(survey.units), _REHEARSED)):
@@ -81,7 +84,11 @@ class LabelGate:
                 rows.append(line(survey.row(step, "simulated", vote).values()))
         with tempfile.TemporaryDirectory(prefix="judgebias-") as folder:
             (votes := Path(folder, "votes.csv")).write_bytes(b"".join(rows))
-            gate = self.look(votes).gate
+            return self.look(votes)
+
+    def rehearse(self) -> list[Notice]:
+        """Refuses now what the gate would refuse once people have voted."""
+        gate = self._rehearsal.gate
         assert gate is not None
         # What is doubted of these labels says nothing of people's.
         read = self.loaded.doubts

@@ -111,13 +111,18 @@ def how_to_fill(survey: Survey) -> str:
     return f"Write {what} in the column '{column}', from the top down and without skipping a row."
 
 
-def serving(survey: Survey, address: str, votes: str, gated: bool) -> Text:
+def serving(survey: Survey, address: str, votes: str, gate: Command | None) -> Text:
     size = count(len(survey.units), _noun(survey))
-    ends = f"when the gate is decided, or after {size}" if gated else f"after {size}"
+    ends = (
+        f"after {size}."
+        if gate is None
+        else fill("after {}, or once this gate is decided:\n  {}", size, gate)
+    )
     return Text(
         f"Raters vote at {address}\n",
-        f"Each vote is saved in {votes}. It ends {ends}.\n",
-        "Ctrl-C stops it, and the same command goes on.",
+        f"Each vote is saved in {votes}. After Ctrl-C, the same command goes on.\n",
+        "Labelling ends ",
+        ends,
     )
 
 

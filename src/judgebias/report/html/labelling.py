@@ -63,6 +63,7 @@ def mailed_page(
         question["pool"] = _store("any table", rubric, asked[0])
     settings = plain(survey.settings)
     settings |= {name: _hidden(settings[name]) for name in _NAMED if settings[name] is not None}
+    settings["show"] = settings["show"] and list(map(_veiled, settings["show"]))
     sheet = {
         "single": bool(survey.criteria),
         "columns": survey.columns,
@@ -111,6 +112,15 @@ def _hidden(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
+def _veiled(column: str) -> list[int]:
+    """A column's name may hold a system's, which a search of the page should not find."""
+    return list(map(ord, column))
+
+
+def _unveiled(column: str | list[int]) -> str:
+    return column if isinstance(column, str) else "".join(map(chr, column))
+
+
 def earlier_page(page: str, systems: Collection[str], names: Collection[str]) -> EarlierPage | None:
     """What a page that `label` wrote hands on; None for any other text.
 
@@ -121,7 +131,8 @@ def earlier_page(page: str, systems: Collection[str], names: Collection[str]) ->
         if "settings" not in sheet:
             return _first_version(sheet, page, systems)
         said, known = sheet["settings"], {_hidden(name): name for name in names}
-        settings = PageSettings(**said | {"show": said["show"] and tuple(said["show"])})
+        show = said["show"] and tuple(map(_unveiled, said["show"]))
+        settings = PageSettings(**said | {"show": show})
         system, baseline = (known.get(said.get(name)) for name in _NAMED)
         if system is None or (baseline is None and settings.baseline is not None):
             system = baseline = None

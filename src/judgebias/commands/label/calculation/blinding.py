@@ -37,7 +37,7 @@ def blind(unit: Drawn, records: Mapping[int, Record], show: Sequence[str] = ()) 
         if passage.title == "user" and len(sides) > 1 and passage.text in subject:
             return passage
         text = names.hidden(passage.text, _VOICES.get(passage.kind, "answer"))
-        title = names.hidden(passage.title, "data") if passage.kind == "column" else passage.title
+        title = names.heading(passage.title) if passage.kind == "column" else passage.title
         return replace(passage, title=title, text=text)
 
     sides = [list(map(hidden, side)) for side in sides]

@@ -74,6 +74,13 @@ class Names:
             text = label.sub(rf"\1{HIDDEN}", text)
         return text
 
+    def heading(self, column: str) -> str:
+        """A column's name is no prose, so there a system's name goes wherever it is a word."""
+        for name in sorted(self._whole, key=lambda name: (-len(name), name)):
+            word = r"[\W_]?".join(re.findall(r"[^\W_]+", name)) or re.escape(name)
+            column = re.sub(rf"(?<![^\W_]){word}(?![^\W_])", "\0", column, flags=re.IGNORECASE)
+        return self.hidden(column, "data").replace("\0", HIDDEN)
+
 
 def _models(name: str) -> Iterator[str]:
     """Its forms that are no word: whole, without a provider or a prompt, and without a date."""

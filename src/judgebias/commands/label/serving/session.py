@@ -67,7 +67,8 @@ def _until_finished(watch: _Watch, port: int | None) -> None:
     # Ctrl-C then meets a thread that only waits, and no query that would take it for its own.
     with address.listener, running(desk, address), ThreadPoolExecutor(1) as pool:
         try:
-            desk.tell(words.serving(desk.survey, address.url, desk.file.name, bool(watch.gate)))
+            gate = watch.gate.command().given(reference=desk.file.name) if watch.gate else None
+            desk.tell(words.serving(desk.survey, address.url, desk.file.name, gate))
             watch.report()
             _open_browser(address.url)
             watched = pool.submit(watching)
