@@ -111,6 +111,17 @@ def test_a_part_from_the_top_counts_after_a_spreadsheet_saved_it():
         assert (system.labels, system.basis) == (40, "labels")
 
 
+@pytest.mark.parametrize("first", ["row", "judgebias_votes"])
+def test_a_byte_order_mark_that_a_spreadsheet_took_for_text_does_no_harm(first):
+    def misread(sheet):
+        return [{f'\xef\xbb\xbf"{first}"': row.pop(first)} | row for row in map(dict, sheet)]
+
+    sheet = drawn(scores(40))
+    assert won(scores(40), filled(misread(sheet), "fail", "pass")) == 30
+    with pytest.raises(InputError, match="Fill in its column 'grade'"):
+        load(scores(40), reference=filled(misread(sheet), "", ""))
+
+
 def test_each_sheet_is_one_rater_whether_it_is_signed_or_not():
     sheet = drawn(scores(8))
     files = [filled(sheet, "fail", "pass", "one.csv"), filled(sheet, "pass", "fail", "two.csv")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -27,7 +28,6 @@ from judgebias.model.votes import (
     Vote,
     Votes,
 )
-from judgebias.read.layout.roles import find
 from judgebias.read.names import squeezed
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import workspace
@@ -63,11 +63,17 @@ def vote_rows(path: Path) -> list[dict[str, str]] | None:
     file = SourceFile(printable(path), path)
     try:
         with workspace(file.name) as space:
-            if find(scan_table(space, file, ReadSettings()), VOTES_MARKER) is None:
-                return None
+            names = [column.name for column in scan_table(space, file, ReadSettings()).columns]
     except InputError:  # whoever reads it next, with the user's options, says what is wrong
         return None
-    return text_rows(path)
+    if squeezed(VOTES_MARKER) not in (squeezed(_unmarked(name)) for name in names):
+        return None
+    return [{_unmarked(name): cell for name, cell in row.items()} for row in text_rows(path)]
+
+
+def _unmarked(name: str) -> str:
+    """A spreadsheet that takes a file for Latin-1 makes its byte order mark part of a name."""
+    return name.removeprefix(codecs.BOM_UTF8.decode("latin-1")).strip('"')
 
 
 def votes_in(rows: Iterable[Mapping[str, object]], file: str) -> Votes:
