@@ -5,6 +5,7 @@
 The files in stored/ came from commit 0e4c32c (0.2.0) and those in stored/0.3/ from a003600, with
 simulated judges and scripted votes. Never record over them to make a test pass: users hold files
 like these. stored/readings/ has a saved reading of each version, edited as a person would.
+stored/votes-3/ is recorded with the argument `votes-3`.
 """
 
 import json
@@ -23,8 +24,16 @@ from unittest import mock
 import judgebias
 from tests.browser import chromium
 from tests.judge.loopback import Loopback, Says
-from tests.labelled import rows, scores, write_csv
-from tests.released.runs import PORT, RUNS, STORED, STORED_03, WITH_COLUMNS, outcomes
+from tests.labelled import read_csv, rows, scores, write_csv
+from tests.released.runs import (
+    PORT,
+    RUNS,
+    STORED,
+    STORED_03,
+    STORED_VOTES_3,
+    WITH_COLUMNS,
+    outcomes,
+)
 
 TEXTS = ("item", "prompt", "system_a", "system_b", "response_a", "response_b")
 
@@ -103,12 +112,12 @@ def record_votes(table, rater, times, name):
         return tab.evaluate("({...localStorage})")
 
 
-def record_votes_03(name, table, choices, **draw):
+def record_scripted_votes(saved, table, choices, **draw):
     """Votes follow no pattern, and the last is undone. Returns what was meant for each item."""
     Path("page.html").unlink(missing_ok=True)  # or the new page would take over its options
     judgebias.label(STORED_03 / table, out="page.html", sample=36, **draw)
     meant = {}
-    with voting("Rater 1", STORED_03 / name) as tab:
+    with voting("Rater 1", saved) as tab:
         for _ in range(33):
             word, number = re.search(r"(answer|reply) (\d+)", tab.text_content("#left")).groups()
             choice = meant[f"q{number}"] = choices[zlib.crc32(number.encode()) % len(choices)]
@@ -209,14 +218,34 @@ def record_03():
         "votes-scale.csv": ("tones.csv", "12345", {"scale": "1-5"}),
     }
     meant = {
-        name: record_votes_03(name, table, choices, **draw)
+        name: record_scripted_votes(STORED_03 / name, table, choices, **draw)
         for name, (table, choices, draw) in pages.items()
     }
     write_json("votes.json", meant, STORED_03)
     record_probes()
 
 
+def record_votes_3():
+    STORED_VOTES_3.mkdir()
+    pages = {
+        "pairs.csv": ("verdicts.csv", ("a", "b", "a", "b", "tie"), {"seed": 3}),
+        "grades.csv": ("grades.csv", ("pass", "fail"), {"labels_chosen": "by_verdict"}),
+    }
+    meant = {
+        name: record_scripted_votes(STORED_VOTES_3 / name, table, choices, **draw)
+        for name, (table, choices, draw) in pages.items()
+    }
+    judgebias.label(STORED_03 / "tones.csv", out="sheet.csv", sample=36, scale="1-5", require=2)
+    sheet, meant["sheet.csv"] = read_csv(Path("sheet.csv")), {}
+    for row in sheet[:32]:
+        number = re.search(r"\d+", row["text"])[0]
+        row["grade"] = meant["sheet.csv"][f"q{number}"] = "12345"[zlib.crc32(number.encode()) % 5]
+    write_csv(STORED_VOTES_3 / "sheet.csv", sheet, encoding="utf-8-sig")
+    write_json("votes.json", meant, STORED_VOTES_3)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         os.chdir(temporary)
-        {"0.2.0": record_02, "0.3.0": record_03}[judgebias.__version__]()
+        recorders = {"0.2.0": record_02, "0.3.0": record_03, "votes-3": record_votes_3}
+        recorders[sys.argv[1] if sys.argv[1:] else judgebias.__version__]()

@@ -8,13 +8,26 @@ import sys
 import pytest
 
 import judgebias
+from judgebias.workflow.loading import load
 from tests.released.record import figures
-from tests.released.runs import FUNCTIONS, RUNS, STORED, STORED_03, WITH_COLUMNS, outcomes
+from tests.released.runs import (
+    FUNCTIONS,
+    RUNS,
+    STORED,
+    STORED_03,
+    STORED_VOTES_3,
+    WITH_COLUMNS,
+    outcomes,
+)
 
 CACHED = json.loads((STORED / "cache.json").read_text())
 TABLES = json.loads((STORED / "run.json").read_text())
 CACHED_03 = json.loads((STORED_03 / "cache.json").read_text())
-MEANT = json.loads((STORED_03 / "votes.json").read_text())
+MEANT = {
+    folder / name: votes
+    for folder in (STORED_03, STORED_VOTES_3)
+    for name, votes in json.loads((folder / "votes.json").read_text()).items()
+}
 
 
 @pytest.mark.slow
@@ -82,8 +95,9 @@ def test_every_cached_reply_of_a_judge_with_columns_is_still_a_hit(name, tmp_pat
 
 
 @pytest.mark.slow
-def test_each_vote_of_version_2_falls_on_its_pair_and_side():
-    meant, votes = MEANT["votes-pairs.csv"], STORED_03 / "votes-pairs.csv"
+@pytest.mark.parametrize("votes", [STORED_03 / "votes-pairs.csv", STORED_VOTES_3 / "pairs.csv"])
+def test_each_vote_falls_on_its_pair_and_side(votes):
+    meant = MEANT[votes]
     table = records(STORED_03 / "verdicts.csv")
     # Votes outlast judging again. This judge says what the rater meant, so all must agree with it.
     echoed = [
@@ -104,17 +118,19 @@ def test_each_vote_of_version_2_falls_on_its_pair_and_side():
 @pytest.mark.parametrize(
     ("votes", "table", "chosen"),
     [
-        ("votes-random.csv", "grades.csv", "random"),
-        ("votes-by_verdict.csv", "grades.csv", "by_verdict"),
-        ("votes-scale.csv", "tones.csv", "random"),
+        (STORED_03 / "votes-random.csv", "grades.csv", "random"),
+        (STORED_03 / "votes-by_verdict.csv", "grades.csv", "by_verdict"),
+        (STORED_03 / "votes-scale.csv", "tones.csv", "random"),
+        (STORED_VOTES_3 / "grades.csv", "grades.csv", "by_verdict"),
+        (STORED_VOTES_3 / "sheet.csv", "tones.csv", "random"),
     ],
 )
-def test_each_grade_of_version_2_falls_on_its_response(votes, table, chosen, tmp_path):
+def test_each_grade_falls_on_its_response(votes, table, chosen, tmp_path):
     meant = {
         item: float({"pass": 1, "fail": 0}.get(grade, grade))
         for item, grade in MEANT[votes].items()
     }
-    votes, table, review = STORED_03 / votes, STORED_03 / table, tmp_path / "review.csv"
+    table, review = STORED_03 / table, tmp_path / "review.csv"
     (judge,) = judgebias.validate(table, reference=votes, out=review).judges
     assert judge.agreement.n == len(meant) == 32
     # The review has every response but those whose label is the judge's own grade.
@@ -128,7 +144,14 @@ def test_each_grade_of_version_2_falls_on_its_response(votes, table, chosen, tmp
     (stated,) = judgebias.estimate(table, reference=labels, labels_chosen=chosen).systems
     assert (saved.labels_chosen, saved.steps[-1].name) == (chosen, "human_calibrated")
     assert saved.steps[-1].estimate == pytest.approx(stated.steps[-1].estimate)
-    assert saved.steps[-1].ci == pytest.approx(stated.steps[-1].ci)
+    if "when decided" not in votes.read_text("utf-8"):  # That makes an interval wider.
+        assert saved.steps[-1].ci == pytest.approx(stated.steps[-1].ci)
+
+
+@pytest.mark.slow
+def test_a_sheet_of_version_3_keeps_its_rule_for_stopping():
+    read = load(STORED_03 / "tones.csv", reference=STORED_VOTES_3 / "sheet.csv").reference.reading
+    assert (read.sequential, read.budget) == (True, 36)
 
 
 @pytest.mark.slow
