@@ -186,3 +186,11 @@ def test_a_shown_column_that_names_a_system_is_handed_on_without_the_name():
     judgebias.label(records, sample=9)
     assert "zephyr" not in PAGE.read_text()
     assert sheet_of(PAGE)["units"][8]["shared"][-1]["text"] == "Seen twice."
+
+
+def test_conversations_without_a_last_answer_are_refused_with_a_remedy_that_works():
+    records = [row | {"messages": row["messages"][:-1]} for row in same_endings(None)]
+    with pytest.raises(InputError, match="ends on a user's or a tool's message"):
+        judgebias.label(records)
+    judgebias.label([row | {"response": f"Run {n}."} for n, row in enumerate(records)])
+    assert "tool" in {one["kind"] for one in sheet_of(PAGE)["units"][0]["sides"][0]}

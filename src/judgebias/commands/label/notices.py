@@ -166,6 +166,15 @@ def nothing_to_show(sources: tuple[str, ...]) -> InputError:
     )
 
 
+def only_empty_responses(sources: tuple[str, ...]) -> InputError:
+    """Votes on them would also count for any later run of the same items."""
+    return InputError(
+        f"Every response in {named_sources(sources)} is empty, as it is when a conversation ends "
+        "on a user's or a tool's message. A vote belongs to the text of an answer, so put what "
+        "each system said or did in `response_a` and `response_b` (beside scores, `response`)."
+    )
+
+
 def no_such_system(sources: tuple[str, ...], name: str, systems: tuple[str, ...]) -> InputError:
     known = listing(systems, 20)
     return InputError(f"{named_sources(sources)} has no system {name!r}. Its systems are: {known}.")

@@ -17,6 +17,7 @@ from judgebias.commands.label.notices import (
     no_one_verdict,
     no_such_system,
     nothing_to_show,
+    only_empty_responses,
     too_few_for_grades,
 )
 from judgebias.model.grading import MOST_GRADES
@@ -176,9 +177,11 @@ def _by_uncertainty(criteria: Sequence[Units], keys: Keys, seed: int) -> _Order 
 
 
 def _systems(criteria: Sequence[JudgedResponses], wanted: Sequence[str]) -> tuple[str, ...]:
-    sources = criteria[0].rows.reading.sources
+    reading = criteria[0].rows.reading
+    sources = reading.sources
     if not any(one.side.text.any() for one in criteria):
-        raise nothing_to_show(sources)
+        has_column = {"response", "response_a"} & reading.columns.keys()
+        raise only_empty_responses(sources) if has_column else nothing_to_show(sources)
     names = tuple(dict.fromkeys(name for one in criteria for name in one.side.system.counts()))
     for name in wanted:
         if name not in names:
