@@ -5,23 +5,36 @@ of its strata. So draws with one seed, from tables that overlap in any way, toge
 response the largest of its chances. And a response without a vote whose lot is lower than those
 that were taken shows that the draws missed some of this table: they are gaps. Draws with different
 seeds are pooled by the chance of being in any, or as Hansen and Hurwitz do if chances are unequal.
+
+A draw whose rows are found in this table is checked to its own end. The others are checked
+together, on the rest of the table and only as far as the shortest of them went.
+
+Rows that only a much shorter draw reached, such as changed answers, are weighted to their number
+(post-stratification). Until a few of them have a vote, no vote speaks for them.
 """
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
-from judgebias.model.votes import Draw, Stratum, Vote
+from judgebias.model.votes import Vote
 from judgebias.table.columns import Bools, Floats, Ints
+from judgebias.table.pairing.keys import mix, occurrence
+from judgebias.table.votes.draws import Found, draws_in
 from judgebias.table.votes.units import Units
 
 _RAGGED_END = 10
 """So many votes past the first gap are set aside, as when several raters stop at once."""
-_LOTS = 2.0**64
+_THIN = 0.5
+"""Rows with less than this times the usual chance are a stratum of their own."""
+_FEWEST_OF_A_STRATUM = 5
+_FEWEST_OF_A_SYSTEM = 10
+"""With fewer votes, as in an arena of many systems, a stratum often has none by chance."""
 
 
 @dataclass(frozen=True)
@@ -31,153 +44,153 @@ class Chances:
     stands_for: Floats
     """One over its chance; 0 without a vote that counts."""
     unreached: Floats
-    """The chance that no draw could take it."""
+    """The chance that no draw could take it; 0 for the systems that have no vote."""
     skipped: Bools
     """Whether that is because both systems gave the same answer."""
     gaps: int
 
 
 @dataclass(frozen=True)
-class _Taken:
-    """One stratum of one draw."""
-
-    draw: Draw
-    frame: Bools | None
-    """The units that it was drawn from; None if this table does not show which those are."""
-    scope: Bools
-    """Those of the systems that it was drawn from."""
-    units: Ints
-    chance: float | None
-    """None where an earlier format did not record it."""
-    is_checked: bool
-
-
-@dataclass(frozen=True)
 class _Series:
-    """The draws that share their lots and their frame."""
+    """Draws that share their lots."""
 
     lots: tuple[int, bool]
-    reach: Bools
     skipped: Bools
     chance: Floats
     """0 for a unit without a vote."""
+    rate: Floats
+    """The mean chance of its system's units; 0 for a unit out of reach."""
+    unreached: Floats
     gaps: Bools
-    passed: Bools
-    """The units whose lots were low enough for every stratum."""
+    placed_rate: Floats
+    """`rate`, by the draws whose rows are found in this table."""
+    left: Floats
+    """The chance that none of the other draws could take it."""
+
+    def beside(self, other: _Series) -> _Series:
+        return _Series(
+            self.lots,
+            self.skipped | other.skipped,
+            np.maximum(self.chance, other.chance),
+            np.maximum(self.rate, other.rate),
+            np.minimum(self.unreached, other.unreached),
+            self.gaps | other.gaps,
+            np.maximum(self.placed_rate, other.placed_rate),
+            np.minimum(self.left, other.left),
+        )
 
 
 def chances(units: Units, votes: Sequence[Vote], at: Ints, whole: Collection[str]) -> Chances:
     """`at` is each vote's unit, or negative. `whole` are fingerprints of all the units."""
-    taken = _strata(units, votes, at, whole)
-    known = all(one.frame is not None for one in taken)
-    grouped: dict[object, list[_Taken]] = defaultdict(list)
-    for stratum in taken:
-        frame = id(stratum.frame) if known else None
-        grouped[stratum.draw.lots, stratum.draw.skips_identical, frame].append(stratum)
-    series = [_series(units, each, known) for each in grouped.values()]
-    unbroken = np.logical_or.reduce([one.reach & ~one.gaps.any() for one in series])
-    series = [one for one in series if not one.gaps.any() or not unbroken[one.reach].all()]
+    by_lots: dict[tuple[int, bool], list[Found]] = defaultdict(list)
+    for draw in draws_in(units, votes, at, whole):
+        by_lots[draw.lots].append(draw)
+    series = _needed([_together(units, draws) for draws in by_lots.values()])
+    every = reduce(_Series.beside, series)
+    has_votes = np.isin(units.cell, units.cell[at[at >= 0]])
+    skipped = every.skipped & (every.rate == 0)
+    stands_for, thin = _with_thin_stratum(_pooled(series), every, units.cell)
+    unreached = np.maximum(every.unreached, thin) * has_votes
+    return Chances(stands_for, unreached, skipped, int(every.gaps.sum()))
 
-    unreached = np.ones(len(units))
+
+def _together(units: Units, draws: Sequence[Found]) -> _Series:
+    checked = np.zeros(len(units), dtype=bool)
+    series = _needed([_series(units, [one], checked) for one in draws if one.is_placed])
     for one in series:
-        gaps, passed = (np.bincount(units.cell, marked) for marked in (one.gaps, one.passed))
-        missed = (gaps / np.maximum(passed, 1))[units.cell]
-        unreached = np.where(one.reach, np.minimum(unreached, missed), unreached)
-    in_scope = np.logical_or.reduce([one.scope for one in taken])
-    skipped = np.logical_or.reduce([one.skipped for one in series]) & (unreached == 1)
-    in_all = sum(int(one.gaps.sum()) for one in series)
-    return Chances(_pooled(series, units.cell), unreached * in_scope, skipped, in_all)
+        checked |= one.rate > 0
+    elsewhere = [one for one in draws if not one.is_placed]
+    # Beside another draw, the gaps of such a one would go unseen.
+    if series or not all(one.is_short for one in elsewhere):
+        elsewhere = [one for one in elsewhere if not one.is_short]
+    series += [_series(units, elsewhere, checked)] if elsewhere else []
+    return reduce(_Series.beside, series)
 
 
-def _strata(units: Units, votes: Sequence[Vote], at: Ints, whole: Collection[str]) -> list[_Taken]:
-    draws: dict[tuple[str, Draw], dict[tuple[str, ...], tuple[Stratum | None, int]]] = {}
-    for vote, unit in zip(votes, at.tolist(), strict=True):
-        cast = draws.setdefault((vote.table, replace(vote.draw, budget=None)), {})
-        cast[tuple(sorted(vote.keys))] = vote.stratum, unit
-    everything, frames, taken = np.ones(len(units), dtype=bool), dict[str, Bools | None](), []
-    for (table, draw), cast in draws.items():
-        if table not in frames:
-            frames[table] = everything if table in whole else _frame(units, draw)
-        found: dict[Stratum | None, list[int]] = defaultdict(list)
-        for stratum, unit in cast.values():
-            found[stratum] += [unit] if unit >= 0 else []
-        counts = Counter(stratum for stratum, _ in cast.values())
-        cells = np.unique(units.cell[[unit for each in found.values() for unit in each]])
-        # A draw is from every system, from one, or from two for their difference.
-        is_of_all = len(cells) > 1 and draw.chosen != "by_difference"
-        scope = everything if is_of_all else np.isin(units.cell, cells)
-        for stratum, each in found.items():
-            chance = counts[stratum] / stratum.size if stratum else None
-            if stratum is None and table in whole:
-                chance = counts[stratum] / max(int(scope.sum()), 1)
-            is_checked = stratum is not None or table not in whole
-            if each:
-                taken.append(_Taken(draw, frames[table], scope, np.array(each), chance, is_checked))
-    return taken
+def _needed(series: Sequence[_Series]) -> list[_Series]:
+    """Without those that have gaps, where unbroken ones reach all that they do."""
+    unbroken = [one.rate > 0 for one in series if not one.gaps.any()]
+    if not unbroken:
+        return list(series)
+    reach = np.logical_or.reduce(unbroken)
+    return [one for one in series if not one.gaps.any() or not reach[one.rate > 0].all()]
 
 
-def _frame(units: Units, draw: Draw) -> Bools | None:
-    rows = units.responses.run_of_rows(draw.rows)
-    return None if rows is None else rows[units.places[0] % len(rows)]
-
-
-def _series(units: Units, taken: Sequence[_Taken], known: bool, trims: bool = True) -> _Series:
-    draw, frame = taken[0].draw, taken[0].frame
-    seed, by_task = draw.lots
-    lot = units.lots(seed, by_task=by_task) / _LOTS
-    chance, progress = np.zeros(len(units)), np.full(len(units), np.inf)
-    lowest_end = np.full(len(units), np.inf)
-    scope = np.logical_or.reduce([one.scope for one in taken])
-    for one in taken:
-        end = float(lot[one.units].max())
+def _series(units: Units, draws: Sequence[Found], checked: Bools, trims: bool = True) -> _Series:
+    """Other draws answer for the `checked` units."""
+    lot, cell, chance = draws[0].lot, units.cell, np.zeros(len(units))
+    progress, lowest_end = np.full((2, len(units)), np.inf)
+    strata = [(draw, one, float(lot[one.units].max())) for draw in draws for one in draw.strata]
+    for _, one, end in strata:
         chance[one.units] = np.maximum(chance[one.units], one.chance or end)
         progress[one.units] = np.minimum(progress[one.units], lot[one.units] / end)
-        if one.is_checked:
-            np.minimum(lowest_end, end, out=lowest_end, where=one.scope)
+    for draw, one, end in strata:
+        # A draw whose votes are all in longer ones adds no rows to theirs.
+        if draw.is_checked and chance[one.units].min() <= (one.chance or end):
+            np.minimum(lowest_end, end, out=lowest_end, where=draw.reach)
 
-    skipped = np.zeros(len(units), dtype=bool)
-    reach = scope & frame if known and frame is not None else scope
-    if len(np.unique(units.cell[scope])) == 1 + by_task:
-        reach = reach & units.shared(scope) if by_task else reach
-        if draw.skips_identical:
-            skipped = reach & units.identical(scope) & (chance == 0)
-    reach = (reach & ~skipped) | (chance > 0)
-    passed = reach & (lot < lowest_end) & np.isfinite(lowest_end)
-    gaps = passed & (chance == 0)
+    voted, reach = chance > 0, np.logical_or.reduce([one.reach for one in draws])
+    passed = (lot < lowest_end) & np.isfinite(lowest_end)
+    gaps = passed & ~voted & ~checked
     if gaps.any() and trims:
-        beyond = (chance > 0) & (progress > (lot / lowest_end)[gaps].min())
-        if beyond.sum() <= min(_RAGGED_END, np.count_nonzero(chance) // 2):
-            kept = (_without(one, beyond) for one in taken)
-            return _series(units, [one for one in kept if len(one.units)], known, trims=False)
-    return _Series(draw.lots, reach, skipped, chance, gaps, passed)
+        beyond = voted & (progress > (lot / lowest_end)[gaps].min())
+        if beyond.sum() <= min(_RAGGED_END, voted.sum() // 2):
+            kept = [one.stopped_before(beyond) for one in draws]
+            return _series(units, [one for one in kept if one.strata], checked, trims=False)
+
+    votes = np.bincount(cell, voted)
+    total = np.bincount(cell[voted], 1 / chance[voted], len(votes))
+    overall = np.full(len(votes), votes.sum() / total.sum())
+    rate = np.divide(votes, total, out=overall, where=votes > 0)[cell] * reach
+    left = np.where(passed | ~reach, 1, _share(passed & ~voted, passed, cell)) * ~voted
+    is_placed = draws[0].is_placed
+    return _Series(
+        lots=draws[0].lots,
+        skipped=np.logical_or.reduce([one.skipped for one in draws]),
+        chance=chance,
+        rate=rate,
+        unreached=np.where(reach & ~checked, _share(gaps, passed & ~checked, cell), 1),
+        gaps=gaps,
+        placed_rate=rate * is_placed,
+        left=np.maximum(left, is_placed),
+    )
 
 
-def _without(taken: _Taken, dropped: Bools) -> _Taken:
-    kept = taken.units[~dropped[taken.units]]
-    chance = taken.chance and taken.chance * len(kept) / len(taken.units)
-    return replace(taken, units=kept, chance=chance)
+def _share(part: Bools, among: Bools, cell: Ints) -> Floats:
+    """For each unit, in its cell."""
+    shares: Floats = np.bincount(cell, part) / np.maximum(np.bincount(cell, among), 1)
+    return shares[cell]
 
 
-def _pooled(series: Sequence[_Series], cell: Ints) -> Floats:
+def _with_thin_stratum(stands_for: Floats, every: _Series, cell: Ints) -> tuple[Floats, Floats]:
+    """The weights, and each unit's chance of lying in a stratum that has too few votes."""
+    voted = stands_for > 0
+    votes = np.bincount(cell, voted)
+    # The chance that `placed_rate` is a unit's own, and that no longer draw could take it.
+    placed = np.where(every.rate > every.placed_rate, every.left, 1.0)
+    placed *= (every.placed_rate > 0) & (votes >= _FEWEST_OF_A_SYSTEM)[cell]
+
+    usual = np.bincount(cell, every.rate * voted) / np.maximum(votes, 1)
+    thin = placed * (every.placed_rate < _THIN * usual[cell])
+    theirs = voted & (thin > 0)
+    scale = np.bincount(cell, thin) / np.maximum(np.bincount(cell, stands_for * theirs), 1)
+
+    rate = np.where(placed > 0, every.placed_rate, every.rate)
+    rising = np.flatnonzero(voted)[np.argsort(rate[voted])]
+    enough = rising[occurrence(mix(cell[rising])) == _FEWEST_OF_A_STRATUM - 1]
+    lowest = np.bincount(cell[enough], rate[enough], len(votes))
+    too_thin = placed * (every.placed_rate < _THIN * lowest[cell])
+    return np.where(theirs, stands_for * scale[cell], stands_for), too_thin
+
+
+def _pooled(series: Sequence[_Series]) -> Floats:
+    stands_for = np.zeros(len(series[0].chance))
     voted = np.flatnonzero(sum(one.chance for one in series))
-    cell, size, stands_for = cell[voted], int(cell.max()) + 1, np.zeros(len(cell))
-    weights, rates = [], []
-    for one in series:
-        chance = one.chance[voted]
-        weight = np.divide(1, chance, out=np.zeros(len(voted)), where=chance > 0)
-        votes, total = (np.bincount(cell, values, size) for values in (chance > 0, weight))
-        rate = np.divide(
-            votes, total, out=np.full(size, votes.sum() / total.sum()), where=votes > 0
-        )
-        weights.append(weight)
-        rates.append(rate[cell] * one.reach[voted])
-    weight, rate = np.array(weights), np.array(rates)
-    if np.allclose((weight * rate)[weight > 0], 1):
-        by_lots = [
-            rate[[one.lots == shared for one in series]].max(axis=0)
-            for shared in {one.lots for one in series}
-        ]
-        stands_for[voted] = 1 / (1 - np.prod(1 - np.array(by_lots), axis=0))
+    chance = np.array([one.chance[voted] for one in series])
+    rate = np.array([one.rate[voted] for one in series])
+    if np.allclose(rate[chance > 0], chance[chance > 0], atol=0):
+        stands_for[voted] = 1 / (1 - np.prod(1 - rate, axis=0))
     else:
-        stands_for[voted] = (weight * rate).sum(axis=0) / rate.sum(axis=0)
+        shares = np.divide(rate, chance, out=np.zeros_like(rate), where=chance > 0)
+        stands_for[voted] = shares.sum(axis=0) / rate.sum(axis=0)
     return stands_for

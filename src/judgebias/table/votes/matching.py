@@ -80,13 +80,17 @@ def _voted(table: Table, whole: Table, votes: list[Vote], notices: list[Notice])
         notices.append(say.not_in_table(elsewhere, len(standing), single, table.reading.sources))
     by_verdict = _is_by_verdict(responses, drawn, prints)
     drawn = _with_known_chances(units, drawn, by_verdict, notices)
-    if not drawn:
+    at = _find(units, drawn)
+    if (at < 0).all():
         return Voted(table, None)
 
-    at = _find(units, drawn)
     found = chances(units, drawn, at, prints)
-    if aside := int(np.count_nonzero(found.stands_for[np.unique(at[at >= 0])] == 0)):
+    here = np.unique(at[at >= 0])
+    if aside := int(np.count_nonzero((found.stands_for[here] == 0) & ~found.skipped[here])):
         notices.append(say.set_aside(aside))
+    # When to stop on another table's responses has no bearing on these.
+    tables = {vote.table for vote, unit in zip(drawn, at, strict=True) if unit >= 0}
+    budgets = {(x.table, x.draw.budget) for x in drawn if x.draw.budget and x.table in tables}
     at = _find(units, counted)
     kept = np.flatnonzero((at >= 0) & (found.stands_for[at] > 0))
     # Votes of the earlier formats record no chance, and need none on the table that they fit.
@@ -94,7 +98,6 @@ def _voted(table: Table, whole: Table, votes: list[Vote], notices: list[Notice])
     stands_for = None if by_verdict or is_plain else found.stands_for[at[kept]]
     reference = _reference(units, [counted[n] for n in kept], at[kept], stands_for)
     missed = _missed(units, found, single)
-    budgets = {(vote.table, vote.draw.budget) for vote in drawn if vote.draw.budget}
     is_one_table = len({table for table, _ in budgets}) == 1
     reading = replace(
         reference.reading,
