@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 STUDIES := gates audit audit_scores peer compare decisions own plan more until_decided graders \
-	rank probes grader_probes drift context
+	labels_simulated rank probes grader_probes drift context
 JUDGEBIAS_DATA ?= ../shared/data
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
@@ -43,6 +43,7 @@ calibration: .venv/installed-dev
 	$(BIN)/python -m calibration.compare_real $(JUDGEBIAS_DATA)
 	$(BIN)/python -m calibration.compare_mt_bench $(JUDGEBIAS_DATA)/mt_bench
 	$(BIN)/python -m calibration.graders_real $(JUDGEBIAS_DATA)/graded
+	$(ONE_THREAD) $(BIN)/python -m calibration.labels $(JUDGEBIAS_DATA)
 	$(BIN)/python -m calibration.discover $(JUDGEBIAS_DATA)
 
 bench: .venv/installed-dev

@@ -20,7 +20,9 @@ from judgebias.commands.label.calculation.sampling import draw_responses
 from judgebias.evidence.correction import labels_mean, people_mean
 from judgebias.evidence.difference import people_difference
 from judgebias.evidence.predictors import with_scores, with_verdicts
+from judgebias.model.grading import FEWEST_LABELS
 from judgebias.stats.mover import difference
+from judgebias.stats.sequential import FIRST_LOOK
 from judgebias.table.pairing import between, pair_up
 from judgebias.workflow.loading import load
 from simulators.raters import labelled_on, resampled, some_of, voted, votes_on
@@ -222,14 +224,18 @@ def for_a_difference(tables, runs):
 
 
 def until_decided(rows, bar, method, level, rng, budget=300):
-    """The labels at which the interval leaves the bar, and on which side. A look every five."""
-    order = rng.permutation(len(rows))
-    for count in range(10, budget + 1, 5):
+    """The labels at which the interval leaves the bar, and whether it does.
+
+    There is a look after every label from the 30th, but for those that are too far to decide.
+    """
+    order, count = rng.permutation(len(rows)), FIRST_LOOK if level.budget else FEWEST_LABELS
+    while count <= budget:
         label = np.full(len(rows), np.nan)
         label[order[:count]] = rows.label[order[:count]]
         low, high = method(replace(rows, label=label, reference=None), level)
-        if low > bar or high < bar:
+        if (margin := min(bar - low, high - bar)) < 0:
             return count, True
+        count += max(int(2 * margin * count), 1)
     return budget, False
 
 
@@ -244,7 +250,8 @@ def looking_again(tables, runs):
         for table in tables.values():
             rng, names, spent, wrong = np.random.default_rng(2), systems_of(table), [], []
             for run in range(runs):
-                own = table.take(table.a.system.equals(names[run % len(names)] or "a"))
+                system = names[run % len(names)]
+                own = table.take(table.a.system.equals(system)) if system else table
                 rows, truth = graded(resampled(own, rng)), rate(own, 0)
                 spent.append(until_decided(rows, truth - 0.1, method, level, rng)[0])
                 wrong.append(until_decided(rows, truth, method, level, rng)[1])

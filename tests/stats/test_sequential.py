@@ -1,22 +1,16 @@
 import numpy as np
 import pytest
-from scipy import integrate, special
+from scipy import integrate, optimize, special, stats
 
-from judgebias.stats.clustered import mean_interval, quantile
-from judgebias.stats.sequential import confidence_sequence, sequential_confidence
-
-
-def ends(values, clusters=None, **options):
-    values = np.asarray(values, dtype=float)
-    clusters = np.arange(len(values)) if clusters is None else clusters
-    found = confidence_sequence(values, clusters, **options)
-    return found.low, found.high
+from judgebias.stats.clustered import UNIT, quantile
+from judgebias.stats.mover import mean
+from judgebias.stats.sequential import FIRST_LOOK, by_likelihood, sequential_confidence
 
 
-def test_the_wealth_at_the_low_end_is_what_quadrature_gives():
-    low, _ = ends([1] * 24 + [0] * 6)
-    wealth, _ = integrate.quad(lambda u: (1 + u**2 * (1 / low - 1)) ** 24 * (1 - u**2) ** 6, 0, 1)
-    assert wealth / 2 == pytest.approx(1 / 0.05, rel=1e-3)
+def ends(wins, size, budget=None):
+    level = sequential_confidence(0.95, size, budget)
+    wilson = mean(1.0 * (np.arange(size) < wins), np.arange(size), size, level)
+    return by_likelihood(wilson, UNIT, may_narrow=budget is None).ends
 
 
 def test_the_stricter_level_is_where_the_normal_mixture_reaches_twenty():
@@ -29,40 +23,50 @@ def test_the_stricter_level_is_where_the_normal_mixture_reaches_twenty():
     assert integrate.quad(weighted_ratio, -2, 2)[0] == pytest.approx(20, rel=1e-4)
 
 
+def test_the_ends_are_those_of_the_likelihood_ratio_test():
+    critical = quantile(sequential_confidence(0.95, 40))
+
+    def beyond(rate):
+        return 2 * np.diff(stats.binom.logpmf(36, 40, [rate, 0.9]))[0] - critical**2
+
+    roots = optimize.brentq(beyond, 0.1, 0.9), optimize.brentq(beyond, 0.9, 1 - 1e-9)
+    assert ends(36, 40) == pytest.approx(roots, abs=1e-6)
+
+
+@pytest.mark.parametrize("budget", [100, 300, 1000])
+def test_a_normal_walk_passes_a_budgets_boundary_about_as_often_as_it_may(budget):
+    counts = np.arange(1, budget + 1)
+    walks = np.random.default_rng(budget).normal(size=(8000, budget)).cumsum(axis=1)
+    critical = np.array([quantile(sequential_confidence(0.95, n, budget)) for n in counts])
+    assert 0.03 < (np.abs(walks) > critical * counts**0.5).any(axis=1).mean() < 0.055
+
+
+def test_a_budget_narrows_its_own_looks_and_no_others():
+    for count in (FIRST_LOOK, 100, 300):
+        assert sequential_confidence(0.95, count, 300) < sequential_confidence(0.95, count)
+    for count in (FIRST_LOOK - 1, 301):
+        assert sequential_confidence(0.95, count, 300) > sequential_confidence(0.95, count)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("rate", [0.5, 0.9])
-def test_the_chance_of_ever_missing_the_rate_is_below_five_percent(rate):
-    """Exact: follows the number of wins through 30 looks, and removes the paths that miss."""
+@pytest.mark.parametrize("budget", [None, 300])
+@pytest.mark.parametrize("rate", [0.5, 0.9, 0.99])
+def test_the_chance_of_ever_missing_the_rate_is_below_five_percent(rate, budget):
+    """Exact: follows the number of wins through a look after every label."""
     alive = np.ones(1)
-    batch = special.binom(10, np.arange(11)) * rate ** np.arange(11)
-    batch *= (1 - rate) ** np.arange(10, -1, -1)
-    for size in range(10, 301, 10):
-        alive = np.convolve(alive, batch)
-        spread = (size * rate * (1 - rate)) ** 0.5
-        for wins in np.flatnonzero(abs(np.arange(size + 1) - size * rate) > 2.2 * spread):
-            if alive[wins] > 1e-5:
-                low, high = ends(np.arange(size) < wins)
-                alive[wins] *= low <= rate <= high
-            else:
-                alive[wins] = 0
-    assert 0.005 < 1 - alive.sum() < 0.05
-
-
-def test_order_and_copies_of_rows_change_nothing():
-    rng = np.random.default_rng(0)
-    values, clusters, order = rng.random(200), rng.integers(60, size=200), rng.permutation(200)
-    once = ends(values, clusters)
-    assert ends(values[order], clusters[order]) == pytest.approx(once)
-    assert ends(np.tile(values, 3), np.tile(clusters, 3)) == pytest.approx(once)
-    ordinary = mean_interval(values, clusters)
-    assert once[0] < ordinary.low < ordinary.high < once[1]
+    for size in range(1, 301):
+        alive = np.convolve(alive, [1 - rate, rate])
+        far = abs(np.arange(size + 1) - size * rate) > 2.4 * (size * rate * (1 - rate)) ** 0.5
+        for wins in np.flatnonzero(far & (alive > 0) & (size >= 10)):
+            low, high = ends(wins, size, budget) if alive[wins] > 1e-6 else (1, 0)
+            alive[wins] *= low <= rate <= high
+    assert 0.002 < 1 - alive.sum() < 0.05
 
 
 def test_a_scale_is_a_share_stretched():
-    shares = np.random.default_rng(1).integers(5, size=50) / 4
-    assert ends(1 + 4 * shares, bounds=(1, 5)) == pytest.approx(1 + 4 * np.array(ends(shares)))
-
-
-def test_ten_wins_of_ten_decide_and_one_does_not():
-    assert ends([1] * 10)[0] > 0.5 > ends([0] * 10)[1]
-    assert ends([1])[0] < 0.02
+    shares, clusters = np.random.default_rng(1).integers(5, size=50) / 4, np.arange(50)
+    share = by_likelihood(mean(shares, clusters, 50), UNIT, may_narrow=False)
+    scale = by_likelihood(
+        mean(1 + 4 * shares, clusters, 50, bounds=(1, 5)), (1, 5), may_narrow=False
+    )
+    assert special.logit((np.array(scale.ends) - 1) / 4) == pytest.approx(special.logit(share.ends))

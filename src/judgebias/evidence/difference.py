@@ -58,7 +58,7 @@ def labels_worth(new: Graded, old: Graded, same: Sequence[Bools], found: Interva
         return 0
     alone = difference(*(weighted_mean(labels_of(rows, found.confidence)) for rows in differing))
     labels = sum(labels_of(rows, found.confidence).effective_size for rows in differing)
-    return round(labels * (1 - same[0].mean()) * (alone.width / found.width) ** 2)
+    return round(labels * (1 - float(same[0].mean())) * (alone.width / found.width) ** 2)
 
 
 def _labels(rows: Graded) -> int:

@@ -9,6 +9,7 @@ from judgebias.commands.label.calculation.sampling import draw_responses
 from judgebias.model.errors import InputError
 from judgebias.model.text import commands_in
 from judgebias.model.votes import Time, Vote
+from judgebias.table.verdict_table import STANDS_FOR
 from judgebias.table.votes.matching import votes_by_table
 from judgebias.workflow.loading import load
 from tests.labelled import scores, sheet_of, votes_on, write_csv
@@ -83,14 +84,14 @@ def test_the_page_holds_no_name_verdict_or_column_that_was_not_asked_for(folder)
 
 
 @pytest.mark.slow
-def test_a_page_hands_its_options_to_the_next_for_the_same_table_only(folder):
+def test_a_page_hands_its_options_to_the_next_for_the_same_responses_only(folder):
     options = {"seed": 4, "rubric": "Be fair.", "show": "context", "labels_chosen": "by_verdict"}
     first = judgebias.label(scores(), sample=6, **options)
     larger = judgebias.label(scores(), sample=12)
     assert larger.units[:6] == first.units
     assert all(keyword in warning(larger, "The new page keeps") for keyword in options)
     assert warning(judgebias.label(scores(), rubric="Be hard."), "had another `rubric`")
-    other = judgebias.label(scores(99))
+    other = judgebias.label(scores(system="another"))
     assert (other.seed, other.labels_chosen) == (0, "random")
 
 
@@ -133,7 +134,7 @@ def test_grades_off_the_scale_on_two_scales_or_for_another_criterion_are_refused
 
 
 @pytest.mark.slow
-def test_a_draw_by_verdict_holds_only_for_the_grades_that_it_was_drawn_by(graded):
+def test_a_draw_by_verdict_keeps_its_chances_when_the_grades_change(graded):
     records = scores(400)
     votes = graded(records, sample=60, labels_chosen="by_verdict")
     same = load([row | {"judge": "renamed"} for row in records[::-1]], reference=votes).reference
@@ -142,15 +143,13 @@ def test_a_draw_by_verdict_holds_only_for_the_grades_that_it_was_drawn_by(graded
     again = [row | {"judge": "new", "score": n % 2} for n, row in enumerate(records)]
     for table in (again, records + again):
         loaded = load(table, reference=votes)
-        kept = loaded.reference
-        assert (kept.reading.labels_chosen, len(loaded.warnings)) == ("random", 1)
-        at_random = load(table, reference=graded(table, name="r.csv", sample=len(kept))).reference
-        assert 30 <= len(kept) < 60
-        assert sorted(kept.item) == sorted(at_random.item)
+        assert (len(loaded.reference), loaded.warnings) == (60, ())
+        stands_for = loaded.reference.a.extras[STANDS_FOR]
+        assert sorted(set(stands_for)) == pytest.approx([40 / 30, 360 / 30])
 
 
 @pytest.mark.slow
-def test_the_random_part_of_a_draw_by_verdict_is_unbiased():
+def test_the_random_part_of_a_draw_by_verdict_without_its_chances_is_unbiased():
     drawn_by = load(scores(400)).single()
     judged_again = load([row | {"score": 1} for row in scores(400)]).single()
     naive, kept = [], []
@@ -169,9 +168,9 @@ def test_the_random_part_of_a_draw_by_verdict_is_unbiased():
             for unit in sample.units
             for place in unit.places
         )
-        (reference,) = votes_by_table([judged_again], votes, [])
+        (found,) = votes_by_table([judged_again], [judged_again], votes, [])
         naive.append(np.mean([vote.value for vote in votes]))
-        kept.append(reference.call.value.mean())
+        kept.append(found.reference.call.value.mean())
     assert np.mean(kept) == pytest.approx(0.75, abs=0.015)
     assert np.mean(naive) < 0.45
 
