@@ -67,6 +67,12 @@ def test_a_larger_page_keeps_its_systems_its_kind_of_draw_and_its_first_budget()
     assert systems(judgebias.label(THREE, system="other")) == {"other"}
 
 
+def test_a_sample_past_the_first_budget_says_what_that_costs():
+    assert not judgebias.label(scores(), sample=40, require=0.5, show="context").notices
+    larger = judgebias.label(scores(), sample=50, require=0.5)
+    assert larger.budget == 40 and warning(larger, "begun with `sample=40`")
+
+
 def test_a_page_never_turns_a_bar_on_the_win_rate_into_one_on_the_pass_rate():
     judgebias.label(TWO, scale="pass/fail")
     result = judgebias.label(TWO, require=0.5, **SYSTEMS)

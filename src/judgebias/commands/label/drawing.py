@@ -31,6 +31,7 @@ from judgebias.model.votes import (
 )
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.spellings import worth
+from judgebias.stats.sequential import FIRST_LOOK
 from judgebias.table.verdict_table import Record
 from judgebias.table.votes.criteria import criterion_of
 from judgebias.workflow.loading import Loaded
@@ -62,7 +63,10 @@ def survey_of(
     if not all(look_alike(pair, records, show, single=single) for pair in skipped):
         sample = draw(options.sample, skip_identical=False)
         records = _records(loaded, sample.units)
-    sample = replace(sample, draw=replace(sample.draw, budget=_budget(sample, options, earlier)))
+    budget = _budget(sample, options, earlier)
+    sample = replace(sample, draw=replace(sample.draw, budget=budget))
+    if budget and FIRST_LOOK <= budget < len(sample.units):
+        notices.append(say.past_the_budget(budget))
 
     notices += check_shown(records.values(), settings.show, names)
     units = tuple(blind(unit, records, show) for unit in sample.units)

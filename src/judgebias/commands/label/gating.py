@@ -20,13 +20,12 @@ from judgebias.model.results import Exit
 from judgebias.model.survey import Survey
 from judgebias.model.text import Command
 from judgebias.report.gates import asking
+from judgebias.stats.sequential import FIRST_LOOK
 from judgebias.workflow.loading import Loaded, with_votes
 from judgebias.write.votes import line
 
 GateResult = CompareResult | EstimateResult
 
-_FEWEST = 30
-"""Labels decide no gate under a budget before there are so many."""
 _REHEARSED = 200
 
 
@@ -67,10 +66,10 @@ class LabelGate:
     def may_be_decided(self, run: int) -> bool:
         """By the first `run` units of the draw."""
         if self.name == "compare":
-            return run >= _FEWEST
+            return run >= FIRST_LOOK
         units = self.survey.sample.units
         labels = Counter(unit.places[0].system for unit in units[:run])
-        return min(labels[unit.places[0].system] for unit in units) >= _FEWEST
+        return min(labels[unit.places[0].system] for unit in units) >= FIRST_LOOK
 
     @cached_property
     def _rehearsal(self) -> GateResult:

@@ -81,6 +81,15 @@ def votes_start_again(keyword: str) -> Notice:
     )
 
 
+def past_the_budget(budget: int) -> Notice:
+    """The gate's intervals allow for it."""
+    return remark(
+        "This labelling was begun with {}, and its intervals were made for that many. Past it they "
+        "are wider at first, so it takes many more labels to gain anything.",
+        Option("sample", budget),
+    )
+
+
 def texts_continued(columns: int) -> Notice:
     return remark(
         "Some texts are too long for a spreadsheet's cell, so they go on in {} beside it.",

@@ -116,7 +116,7 @@ def serving(survey: Survey, address: str, votes: str, gate: Command | None) -> T
     ends = (
         f"after {size}."
         if gate is None
-        else fill("after {}, or once this gate is decided:\n  {}", size, gate)
+        else fill("after {}, or once this gate is decided: {}", size, gate)
     )
     return Text(
         f"Raters vote at {address}\n",

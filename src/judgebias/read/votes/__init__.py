@@ -43,7 +43,6 @@ _ROW = "row"
 """A sheet numbers its rows, so that a message finds one after they were sorted."""
 _SCALE = re.compile(r"({0}) to ({0})".format(NUMBER.replace("[.,]", r"\.")))
 _STOP = re.compile(rf"{AT_THE_END}|{WHEN_DECIDED}([1-9]\d{{0,8}})")
-_SAVE_AGAIN = "Save the votes again from the labelling page."
 
 
 def read_votes(path: Path) -> Votes | None:
@@ -52,7 +51,7 @@ def read_votes(path: Path) -> Votes | None:
         return None
     if found := votes_in(rows, printable(path)):
         return found
-    remedy = _SAVE_AGAIN
+    remedy = "Save the votes again from the labelling page."
     if rows and _ROW in (first := _cells(rows[0])):
         remedy = f"Fill in its column {_voted_in(first)!r} from the top, and save it."
     raise InputError(f"{printable(path)} holds no votes. {remedy}")
@@ -101,7 +100,7 @@ def _voted_in(given: Mapping[str, str]) -> str:
 
 def _vote(given: Mapping[str, str], file: str, number: int, numbered: bool) -> Vote | None:
     """`numbered` says that the file calls the two sides 1 and 2."""
-    again = _SAVE_AGAIN
+    again = "Undo that change, or give the file as the labelling page saved it."
     if _ROW in given:
         again = f"In a sheet, change only {_voted_in(given)!r} and 'rater', and move rows whole."
 
