@@ -42,6 +42,21 @@ def scores(responses=100, system="zephyr-x"):
     ]
 
 
+def agent(tool, runs=60):
+    """It ends on the same words whichever tool it called."""
+
+    def talk(item):
+        call = {"type": "function", "function": {"name": tool(item), "arguments": "{}"}}
+        return [
+            {"role": "user", "content": f"Task {item}."},
+            {"role": "assistant", "content": None, "tool_calls": [call]},
+            {"role": "tool", "content": "ok"},
+            {"role": "assistant", "content": "GOOD, done."},
+        ]
+
+    return [{"item": n, "system": "zephyr-x", "messages": talk(n), "score": 1} for n in range(runs)]
+
+
 def conversations():
     """MT-Bench's layout, judged at the second turn."""
 

@@ -10,7 +10,7 @@ from judgebias.cli import main
 from judgebias.model.text import written
 from judgebias.workflow.loading import load
 from tests.browser import tabs
-from tests.labelled import ODD, conversations, read_csv, rows, scores, sheet_of, write_csv
+from tests.labelled import ODD, agent, conversations, read_csv, rows, scores, sheet_of, write_csv
 from tests.released.runs import STORED
 
 pytestmark = pytest.mark.slow
@@ -252,6 +252,20 @@ def test_votes_stay_with_their_responses_when_the_table_grows_or_changes(tab, ma
     assert (done(tab), tab.text("#shared p")) == (5, asked)
     tab.type("1p" * 4)
     assert len(load(later, reference=tab.save()).reference) == 9
+
+
+def test_an_agent_that_did_something_else_is_asked_afresh(tab):
+    start(tab, agent(lambda item: "read", 4), scale="pass/fail")
+    tab.type("pppp")
+    saved = tab.save()
+    judgebias.label(agent(lambda item: "erase" if item == 2 else "read", 4))
+    tab.reload()
+    assert done(tab) == 3
+    tab.js("localStorage.clear()")
+    tab.click("#switch")
+    tab.choose("#file", saved)
+    tabs.until(lambda: tab.box("#desk")["height"])
+    assert done(tab) == 3
 
 
 def test_the_same_answer_to_another_question_is_asked_afresh(tab):

@@ -1,8 +1,8 @@
 """Estimates how much higher people would grade one system than another on the same tasks.
 
-Where both gave the same answer the difference is known to be 0. On the other tasks it is estimated
-from the labels on both answers to one task, if most labels are such, with the difference of the
-two predictions as a control variate. Otherwise it is that of the two corrected means.
+Where a draw found that both gave the same answer, the difference is known to be 0. On the other
+tasks it is estimated from the labels on both answers to one task, if most labels are such, with the
+difference of the two predictions as a control variate. Otherwise it is that of two corrected means.
 
 It assumes what `correction` does, and that people would grade equal answers to one task alike.
 """
@@ -66,24 +66,19 @@ def _labels(rows: Graded) -> int:
 
 
 def known_to_be_equal(new: Graded, old: Graded) -> list[Bools]:
-    """For each system's rows. Unless the draw left them out for it, no grade may say otherwise."""
-    assert new.task is not None and old.task is not None
-    task, text, score, label = (
-        np.concatenate(both)
-        for both in zip(*((x.task, x.side.text, x.score, x.label) for x in (new, old)), strict=True)
-    )
-    is_new, same = np.arange(len(task)) < len(new), np.zeros(len(task), dtype=bool)
-    if text.any() and np.isnan(label).any():
+    """For each system's rows: those that a draw left out, as raters would see no difference."""
+    is_new = np.arange(len(new) + len(old)) < len(new)
+    marks = [rows.unreached for rows in (new, old)]
+    same = np.zeros(len(is_new), dtype=bool)
+    if any(one is not None for one in marks) and _labels(new) + _labels(old) < len(same):
+        assert new.task is not None and old.task is not None
+        both = zip(*((x.task, x.side.text, x.score) for x in (new, old)), strict=True)
+        task, text, score = map(np.concatenate, both)
         same = identical(task, is_new, text, score)
-    left_out = (
-        rows.unreached is not None and (rows.unreached[own] == 1).all()
-        for rows, own in zip((new, old), np.split(same, [len(new)]), strict=True)
-    )
-    if same.any() and not any(left_out):
-        gaps = (np.bincount(task[same], np.where(is_new, x, -x)[same]) for x in (score, label))
-        if any((np.abs(each) > 1e-9).any() for each in gaps):
-            same[:] = False
-    return np.split(same, [len(new)])
+    each = np.split(same, [len(new)])
+    marked = zip(marks, each, strict=True)
+    is_left_out = any(one is not None and (one[own] == 1).all() for one, own in marked)
+    return [own & is_left_out for own in each]
 
 
 def _directly(new: Graded, old: Graded, level: Coverage) -> Interval | None:

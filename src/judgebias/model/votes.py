@@ -33,6 +33,7 @@ PASS_OR_FAIL = "pass/fail"
 UNDONE = "undone"
 """Stands in place of a vote that was taken back, so that it cancels the copy in an older file."""
 
+BEFORE_STEPS = "s"
 HIDDEN = "[name hidden]"
 _DIFFERING = "differing"
 
@@ -80,10 +81,13 @@ class Drawn:
     stratum: Stratum
     criteria: tuple[int, ...] = (0,)
     """Which of the sample's tables hold it."""
+    steps: str = ""
+    """A digest of the tool calls and earlier answers, if there are any."""
 
     @property
     def chance(self) -> str:
-        return self.stratum.token([place.key for place in self.places])
+        token = self.stratum.token([place.key for place in self.places])
+        return f"{token}{BEFORE_STEPS}{self.steps}" if self.steps else token
 
 
 @dataclass(frozen=True)
@@ -96,10 +100,9 @@ class Draw:
     """If the drawing was to stop once a gate is decided: the most votes that it was to take."""
 
     @classmethod
-    def of(
-        cls, chosen: DrawKind, seed: int, rows: str, grades: str = "", *, skips_identical: bool
-    ) -> Draw:
-        words = rows, grades, _DIFFERING if skips_identical else ""
+    def of(cls, chosen: DrawKind, seed: int, *fingerprints: str, skips_identical: bool) -> Draw:
+        """`fingerprints` are of the rows, the judge's grades and the systems."""
+        words = *fingerprints, _DIFFERING if skips_identical else ""
         return cls(chosen, " ".join(filter(None, words)), seed)
 
     @property
@@ -232,8 +235,13 @@ class Vote:
     draw: Draw = Draw()
     stratum: Stratum | None = None
     """None before version 3."""
+    steps: str = ""
     file: str
     row: int
+
+    def fits(self, steps: str) -> bool:
+        """A vote or a table that records no steps shows no change."""
+        return "" in (self.steps, steps) or self.steps == steps
 
     @property
     def where(self) -> str:

@@ -35,6 +35,7 @@ from judgebias.table.pairing.unmatched import require_a_match
 from judgebias.table.verdict_table import Table
 from judgebias.table.votes.criteria import criterion_of
 from judgebias.table.votes.matching import evenly, votes_by_table
+from judgebias.table.votes.steps import on_these_steps
 from judgebias.workflow.privacy import with_quoted_slices
 from judgebias.workflow.remembering import remember
 
@@ -245,7 +246,7 @@ def _labelled(
     labels: list[list[Table]] = [[] for _ in tables]
     if second is not None:
         with _progress() as progress:
-            tables, labels = _labels(second, tables, whole, progress, notices)
+            tables, labels = _labels(opened, second, tables, whole, progress, notices)
     check_grading(tables, opened.options)
     both = [graded(*each, opened.options) for each in zip(tables, labels, strict=True)]
     tables = [table for table, _ in both]
@@ -274,6 +275,7 @@ def _judged_by(judge: str, tables: list[Table]) -> list[Table]:
 
 
 def _labels(
+    opened: Source,
     source: Source,
     tables: list[Table],
     whole: list[Table],
@@ -284,7 +286,7 @@ def _labels(
 
     `whole` has the same tables with every judge's rows, from which a page may have been drawn.
     """
-    saved = [read_votes(file.path) if file.path else None for file in source.files]
+    saved = [read_votes(file.path, file.name) if file.path else None for file in source.files]
     source.files = [p for p, votes in zip(source.files, saved, strict=True) if votes is None]
     read = read_labels(source, whole, progress) if source.files else {}
     found = [read.get(table.reading.metric, read.get("")) for table in tables]
@@ -292,6 +294,7 @@ def _labels(
     if votes := sum(filter(None, saved), ()):
         # A draw by verdict went by the judge's grades after their pass mark.
         as_drawn = [graded(table, [], source.options)[0] for table in tables]
+        votes = on_these_steps(votes, whole, opened.records)
         voted = votes_by_table(as_drawn, whole, votes, notices)
         both = zip(tables, voted, strict=True)
         tables = [replace(table, a=one.table.a, b=one.table.b) for table, one in both]

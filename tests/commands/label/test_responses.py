@@ -92,7 +92,7 @@ def test_a_page_hands_its_options_to_the_next_for_the_same_responses_only(folder
     assert all(keyword in warning(larger, "The new page keeps") for keyword in options)
     assert warning(judgebias.label(scores(), rubric="Be hard."), "had another `rubric`")
     other = judgebias.label(scores(system="another"))
-    assert (other.seed, other.labels_chosen) == (0, "random")
+    assert (other.seed, other.labels_chosen) == (0, "by_uncertainty")
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ from judgebias.cli import main
 from judgebias.commands.label.serving import votes_file
 from judgebias.model.errors import InputError
 from judgebias.workflow.loading import load
-from tests.labelled import read_csv, rows, scores, write_csv
+from tests.labelled import agent, read_csv, rows, scores, write_csv
 from tests.released.runs import STORED_03
 from tests.served import SYSTEMS, Rater, Served, process, request, until
 
@@ -237,6 +237,24 @@ def test_a_larger_sample_goes_on_with_the_seed_scale_and_budget_of_the_file():
         Served(scores(), scale="1-5").result()
     with pytest.raises(InputError, match="grades of single responses"):
         Served(two_systems(100), require=0.5, **SYSTEMS).result()
+
+
+def test_a_vote_does_not_count_once_the_tool_calls_have_changed(tmp_path):
+    def gate(records):
+        return judgebias.estimate(records, reference=VOTES, require=0.7).gate
+
+    before, after = agent(lambda item: "read"), agent(lambda n: "erase" if n % 2 else "read")
+    finished(before, scale="pass/fail")
+    pd.DataFrame(before).to_parquet("again.parquet")
+    assert gate(before).passed and gate("again.parquet").passed
+    assert len(load(after, reference=VOTES).reference) == 30
+    assert not gate(after).passed
+    with pytest.raises(InputError, match="another table"):
+        gate(agent(lambda item: "erase"))
+
+    finished(after)
+    assert len(read_csv(VOTES)) == 90
+    assert gate(after).passed
 
 
 def test_what_has_a_vote_under_another_table_or_seed_is_not_asked_again():

@@ -20,7 +20,7 @@ from judgebias.commands.label.words import explained
 from judgebias.model.errors import InputError
 from judgebias.model.results import CallCount
 from judgebias.model.text import Option, fill
-from judgebias.model.votes import PageDraw, PageSettings
+from judgebias.model.votes import MOST_DRAWN, PageDraw, PageSettings
 from judgebias.read.open.text_files import open_text
 from judgebias.report.document import Layout
 from judgebias.report.html.labelling import mailed_page
@@ -39,7 +39,6 @@ from judgebias.workflow.presented import Presented
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST = 5000
 _LARGEST_SEED = 10**15 - 1  # A spreadsheet keeps 15 digits.
 _LAST_PORT = 65535
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -180,8 +179,10 @@ def _settings(options: Options) -> PageSettings:
 
 def _checked(options: Options) -> Form:
     sample, seed, chosen = options.sample, options.seed, options.labels_chosen
-    if not isinstance(sample, int) or not 1 <= sample <= _MOST:
-        raise InputError(Option("sample", sample), f": give a whole number from 1 to {_MOST:,}.")
+    if not isinstance(sample, int) or not 1 <= sample <= MOST_DRAWN:
+        raise InputError(
+            Option("sample", sample), f": give a whole number from 1 to {MOST_DRAWN:,}."
+        )
     if seed is not None and not (isinstance(seed, int) and abs(seed) <= _LARGEST_SEED):
         raise InputError(Option("seed", seed), ": give a whole number of at most 15 digits.")
     if options.baseline is not None and options.system in (None, options.baseline):

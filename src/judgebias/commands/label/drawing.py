@@ -34,6 +34,7 @@ from judgebias.read.spellings import worth
 from judgebias.stats.sequential import FIRST_LOOK
 from judgebias.table.verdict_table import Record
 from judgebias.table.votes.criteria import criterion_of
+from judgebias.table.votes.steps import steps_of
 from judgebias.workflow.loading import Loaded
 
 
@@ -64,7 +65,8 @@ def survey_of(
         sample = draw(options.sample, skip_identical=False)
         records = _records(loaded, sample.units)
     budget = _budget(sample, options, earlier)
-    sample = replace(sample, draw=replace(sample.draw, budget=budget))
+    drawn = tuple(replace(one, steps=steps_of(one.places, records)) for one in sample.units)
+    sample = replace(sample, draw=replace(sample.draw, budget=budget), units=drawn)
     if budget and FIRST_LOOK <= budget < len(sample.units):
         notices.append(say.past_the_budget(budget))
 

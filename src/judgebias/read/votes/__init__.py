@@ -14,6 +14,7 @@ from judgebias.model.phrases import printable
 from judgebias.model.reading import ReadSettings
 from judgebias.model.votes import (
     AT_THE_END,
+    BEFORE_STEPS,
     DRAW_COLUMNS,
     GRADE_COLUMNS,
     PAIR_COLUMNS,
@@ -45,16 +46,16 @@ _SCALE = re.compile(r"({0}) to ({0})".format(NUMBER.replace("[.,]", r"\.")))
 _STOP = re.compile(rf"{AT_THE_END}|{WHEN_DECIDED}([1-9]\d{{0,8}})")
 
 
-def read_votes(path: Path) -> Votes | None:
+def read_votes(path: Path, name: str) -> Votes | None:
     """None unless the file is one of votes. A row whose vote is empty counts as not voted."""
     if (rows := vote_rows(path)) is None:
         return None
-    if found := votes_in(rows, printable(path)):
+    if found := votes_in(rows, name):
         return found
     remedy = "Save the votes again from the labelling page."
     if rows and _ROW in (first := _cells(rows[0])):
         remedy = f"Fill in its column {_voted_in(first)!r} from the top, and save it."
-    raise InputError(f"{printable(path)} holds no votes. {remedy}")
+    raise InputError(f"{name} holds no votes. {remedy}")
 
 
 def vote_rows(path: Path) -> list[dict[str, str]] | None:
@@ -152,7 +153,8 @@ def _vote(given: Mapping[str, str], file: str, number: int, numbered: bool) -> V
             raise spoilt("'stop' has been changed")
         budget = int(stop[1]) if stop[1] else None
         draw = Draw(cast(DrawKind, cell["chosen"]), cell["chosen_by"], int(seed), budget)
-    if "chance" in cell and not (stratum := Stratum.of(cell["chance"], keys)):
+    token, _, steps = cell.get("chance", "").partition(BEFORE_STEPS)
+    if "chance" in cell and not (stratum := Stratum.of(token, keys)):
         raise spoilt("a key or 'chance' has been changed, or moved to another row")
     return Vote(
         table=cell["table"],
@@ -164,6 +166,7 @@ def _vote(given: Mapping[str, str], file: str, number: int, numbered: bool) -> V
         time=read_time(cell["time"]),
         draw=draw,
         stratum=stratum,
+        steps=steps,
         file=file,
         row=number,
     )

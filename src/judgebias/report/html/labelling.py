@@ -71,7 +71,7 @@ def mailed_page(
         "settings": settings,
         "questions": questions,
         "units": [
-            plain(unit) | {"chance": drawn.chance, "asked": _asked(unit)}
+            plain(unit) | {"chance": drawn.chance, "asked": _asked(unit), "steps": drawn.steps}
             for unit, drawn in zip(survey.units, survey.sample.units, strict=True)
         ],
     }

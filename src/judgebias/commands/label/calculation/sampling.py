@@ -22,8 +22,8 @@ from judgebias.commands.label.notices import (
 )
 from judgebias.model.grading import MOST_GRADES
 from judgebias.model.votes import Draw, DrawKind, Drawn, PageDraw, PageSample, Stratum
-from judgebias.table.columns import Bools, Floats, Ints, Keys
-from judgebias.table.pairing.keys import group, mix, occurrence
+from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels
+from judgebias.table.pairing.keys import group, mix, name_keys, occurrence
 from judgebias.table.verdict_table import Table
 from judgebias.table.votes.responses import JudgedResponses, digest, lots
 from judgebias.table.votes.units import Units
@@ -72,7 +72,8 @@ def draw_pairs(
     sides = zip(np.where(stays, one, other), np.where(stays, other, one), strict=True)
     stratum = Stratum(0, len(population))
     drawn = tuple(Drawn(tuple(map(responses.place, pair)), stratum) for pair in sides)
-    draw = Draw.of("random", seed, responses.rows_fingerprint(), skips_identical=skips)
+    prints = responses.rows_fingerprint(), _chosen_among(systems or (), names)
+    draw = Draw.of("random", seed, *prints, skips_identical=skips)
     return PageSample((responses.fingerprint(),), draw, len(population), len(names), drawn)
 
 
@@ -123,9 +124,16 @@ def draw_responses(
         place = first.responses.place(first.places[0][each[having[0]]])
         units.append(Drawn((place,), Stratum(int(stratum), int(sizes[stratum])), having))
     rows, skips = criteria[0].responses.rows_fingerprint(), difference and skip_identical
-    draw = Draw.of(found.chosen, seed, rows, found.grades, skips_identical=skips)
+    prints = rows, found.grades, _chosen_among(systems, names)
+    draw = Draw.of(found.chosen, seed, *prints, skips_identical=skips)
     fingerprints = tuple(one.responses.fingerprint() for one in criteria)
     return PageSample(fingerprints, draw, len(keys), len(names), tuple(units))
+
+
+def _chosen_among(systems: Sequence[str], names: Sequence[str]) -> str:
+    """Tells apart the draws of one table for different systems."""
+    is_part = 0 < len(systems) < len(names)
+    return digest("s", name_keys(Labels.of(sorted(systems)))) if is_part else ""
 
 
 def _differing(units: Units, among: Bools) -> Bools:

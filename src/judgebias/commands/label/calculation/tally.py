@@ -29,9 +29,9 @@ class Tally:
 
     def add(self, vote: Vote) -> None:
         step = self._steps.get((vote.criterion, vote.scale, *sorted(vote.keys)))
-        if step is None:
-            return
         who, sample = vote.rater.casefold(), self.survey.sample
+        if step is None or not vote.fits(sample.units[step[0]].steps):
+            return
         drawn = sample.tables[step[1]], sample.draw, sample.units[step[0]].stratum
         if is_here := (vote.table, vote.draw, vote.stratum) == drawn:
             self._here.add((step, who))

@@ -34,12 +34,15 @@ function ballotIn(stores, rater) {
 }
 
 // A question's `stores` are its table's. Its `pool` is for every table that has the same responses.
-const pooled = (unit) => unit.keys.join("") + unit.asked;
+const idOf = (unit) => unit.keys.join("") + unit.steps;
+const pooled = (unit) => idOf(unit) + unit.asked;
+// Versions 1 and 2 recorded no steps.
+const entryOf = (ballot, unit) => later(ballot[idOf(unit)], ballot[unit.keys.join("")]);
 
 function record(rater, question, entries) {
   const own = merge(ballotIn(question.stores, rater), entries);
-  const voted = sheet.units.filter((unit) => own[unit.keys.join("")]);
-  const shared = Object.fromEntries(voted.map((unit) => [pooled(unit), own[unit.keys.join("")]]));
+  const voted = sheet.units.filter((unit) => entryOf(own, unit));
+  const shared = Object.fromEntries(voted.map((unit) => [pooled(unit), entryOf(own, unit)]));
   const ballots = { [question.stores[0]]: own, [question.pool]: merge(ballotIn([question.pool], rater), shared) };
   for (const [store, ballot] of Object.entries(ballots)) {
     keep(`${store}/votes/${rater.toLowerCase()}`, ballot);
@@ -52,7 +55,7 @@ function stepsOf(rater) {
   const ballots = sheet.questions.map((question) => ballotIn([...question.stores, question.pool], rater));
   return sheet.units.flatMap((unit, place) =>
     unit.criteria.map((number) => {
-      const [vote, time, undone] = later(ballots[number][unit.keys.join("")], ballots[number][pooled(unit)]) ?? [];
+      const [vote, time, undone] = later(entryOf(ballots[number], unit), ballots[number][pooled(unit)]) ?? [];
       const cast = Boolean(vote) && vote !== sheet.undone;
       return { unit, place, question: sheet.questions[number], vote, time, undone, cast };
     }),
@@ -68,7 +71,7 @@ function write(rater, step, vote, last) {
   // The last word wins by its time, so that must advance even if the clock is set back.
   const time = new Date(Math.max(Date.now(), ...[step, last].map((one) => (Date.parse(one?.time) || 0) + 1))).toISOString();
   const entry = vote === sheet.undone ? [vote, time, step.vote] : [vote, time];
-  record(rater, step.question, { [step.unit.keys.join("")]: entry });
+  record(rater, step.question, { [idOf(step.unit)]: entry });
 }
 
 function knownRaters() {
@@ -133,9 +136,9 @@ function rowsIn(text) {
 function restore(text) {
   const isSame = (row, cells, name) => fromText(row[name]) === fromText(String(cells[name] ?? ""));
   const isAsked = (row, { cells }) => isSame(row, cells, "criterion") && isSame(row, cells, "scale");
-  const keysOf = (row) => row.response ?? row.left + row.right;
+  const keysOf = (row) => (row.response ?? row.left + row.right) + (row.chance?.split("s")[1] ?? "");
   const voteOf = (row) => (sheet.single ? row.grade : row.better)?.trim().toLowerCase();
-  const onPage = new Set(sheet.units.map((unit) => unit.keys.join("")));
+  const onPage = new Set(sheet.units.flatMap((unit) => [idOf(unit), unit.keys.join("")]));
   const [{ cells: own }] = sheet.questions;
   const seed = (row) => fromText(String(row.seed));
   const tests = [
