@@ -142,7 +142,7 @@ def test_a_longer_draw_from_a_grown_log_takes_in_the_earlier_one():
 @pytest.mark.parametrize("order", [list, shuffled])
 def test_a_shorter_draw_from_a_grown_log_speaks_for_the_new_rows(order):
     rows = order(BOTH)
-    found = Pooled(rows, cast(MONDAY, 100) + cast(rows, 40))
+    found = Pooled(rows, cast(MONDAY, 100) + cast(rows, 50))
     is_old = np.array([rows[n]["item"].startswith("mon") for n in found.row])
     assert found.weights[is_old] == pytest.approx([2] * 100)
     # Where Monday's rows cannot be found, their number is known only from the lots.
@@ -155,7 +155,17 @@ def test_new_rows_are_out_of_reach_until_a_few_have_a_vote(seed):
     rows, earlier = TUESDAY + MONDAY[:60], cast(TUESDAY, 200)
     found = Pooled(rows, earlier + cast(rows, 12, seed))
     assert found.unreached.tolist() == [0] * 600 + [1] * 60 and found.reading.doubts
+    assert found.says("too few of them have a vote")
     assert not Pooled(rows, earlier + cast(rows, 90, seed)).unreached.any()
+
+
+def test_a_day_with_few_votes_for_each_of_many_systems_still_counts_for_all_together():
+    monday, tuesday = (
+        [row | {"system": f"bot{n % 10}"} for n, row in enumerate(day)] for day in (MONDAY, TUESDAY)
+    )
+    found = Pooled(monday + tuesday, cast(monday, 200) + cast(tuesday, 12))
+    assert found.weights == pytest.approx(np.where(found.row < 200, 1, 50))
+    assert found.unreached[200:].all() and not found.reading.doubts
 
 
 @pytest.mark.parametrize("scores", [None, 30])

@@ -48,6 +48,10 @@ class Chances:
     skipped: Bools
     """Whether that is because both systems gave the same answer."""
     gaps: int
+    thin: Floats
+    """The chance that only a much shorter draw could take it, with too few votes on its system."""
+    is_thin_in_all: bool
+    """Whether the votes on such units are too few even with all systems together."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +93,10 @@ def chances(units: Units, votes: Sequence[Vote], at: Ints, whole: Collection[str
     every = reduce(_Series.beside, series)
     has_votes = np.isin(units.cell, units.cell[at[at >= 0]])
     skipped = every.skipped & (every.rate == 0)
-    stands_for, thin = _with_thin_stratum(_pooled(series), every, units.cell)
-    unreached = np.maximum(every.unreached, thin) * has_votes
-    return Chances(stands_for, unreached, skipped, int(every.gaps.sum()))
+    pooled, gaps = _pooled(series), int(every.gaps.sum())
+    stands_for, thin = _with_thin_stratum(pooled, every, units.cell)
+    is_thin = thin.any() and _with_thin_stratum(pooled, every, 0 * units.cell)[1].any()
+    return Chances(stands_for, every.unreached * has_votes, skipped, gaps, thin, bool(is_thin))
 
 
 def _together(units: Units, draws: Sequence[Found]) -> _Series:
@@ -173,6 +178,7 @@ def _with_thin_stratum(stands_for: Floats, every: _Series, cell: Ints) -> tuple[
     usual = np.bincount(cell, every.rate * voted) / np.maximum(votes, 1)
     thin = placed * (every.placed_rate < _THIN * usual[cell])
     theirs = voted & (thin > 0)
+    theirs &= (np.bincount(cell, theirs) >= _FEWEST_OF_A_STRATUM)[cell]
     scale = np.bincount(cell, thin) / np.maximum(np.bincount(cell, stands_for * theirs), 1)
 
     rate = np.where(placed > 0, every.placed_rate, every.rate)

@@ -109,7 +109,8 @@ def _voted(table: Table, whole: Table, votes: list[Vote], notices: list[Notice])
         warnings=missed,
         doubts=tuple(doubts_among(missed)),
     )
-    return Voted(_marked(table, units, found.unreached), replace(reference, reading=reading))
+    unreached = np.maximum(found.unreached, found.thin)
+    return Voted(_marked(table, units, unreached), replace(reference, reading=reading))
 
 
 def _thing(vote: Vote) -> tuple[str, ...]:
@@ -175,9 +176,13 @@ def _reference(units: Units, votes: list[Vote], at: Ints, stands_for: Floats | N
 
 def _missed(units: Units, found: Chances, single: bool) -> tuple[Notice, ...]:
     """Of the systems with votes. Two systems' tasks that one lacks are allowed for as such."""
-    voted = np.bincount(units.cell, found.stands_for) > 0
-    share = float(np.where(found.skipped, 0, found.unreached)[voted[units.cell]].mean())
-    return (say.out_of_reach(share, found.gaps, single),) if share else ()
+    voted = (np.bincount(units.cell, found.stands_for) > 0)[units.cell]
+    notices = []
+    if share := float(np.where(found.skipped, 0, found.unreached)[voted].mean()):
+        notices.append(say.out_of_reach(share, found.gaps, single))
+    if share := float(found.thin[voted].mean()):
+        notices.append(say.thinly_drawn(share, single, in_all=found.is_thin_in_all))
+    return tuple(notices)
 
 
 def _marked(table: Table, units: Units, unreached: Floats) -> Table:

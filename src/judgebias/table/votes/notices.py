@@ -77,6 +77,18 @@ def out_of_reach(share: float, gaps: int, single: bool) -> Notice:
     return Notice("labels" if gaps or share > _FEW else "remark", joined([said, step]))
 
 
+def thinly_drawn(share: float, single: bool, *, in_all: bool) -> Notice:
+    """Unless `in_all`, only each system's own figure lacks votes, and it allows for that."""
+    said = fill(
+        "About {} of the {} are new or changed since most of the votes were drawn, and too few of "
+        "them have a vote. Run {} on this table, and label further.",
+        percent(share),
+        f"{_noun(single)}s",
+        Mention("label"),
+    )
+    return Notice("labels" if in_all and share > _FEW else "remark", said)
+
+
 def thinned(kept: int, votes: int) -> Notice:
     """What is left is a simple random sample."""
     return remark(
