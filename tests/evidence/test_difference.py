@@ -83,6 +83,12 @@ def test_a_few_failed_calls_cost_no_more_than_their_share(tmp_path):
     assert (passes(0.001), passes(0.012)) == (False, True)
 
 
+def test_items_that_one_system_lacks_are_no_gap_in_the_draw(tmp_path):
+    rows = [row for n, row in enumerate(releases(600)) if n % 40]
+    sheet, _ = voted(rows, tmp_path, 200)
+    assert judgebias.compare(rows, reference=sheet, max_drop=0.3, **SYSTEMS).gate.passed
+
+
 def test_labels_that_tell_equal_answers_apart_are_believed():
     rows = releases(600, same=1)
     rng = np.random.default_rng(1)

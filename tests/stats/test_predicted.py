@@ -59,6 +59,16 @@ def test_weighted_labels_are_averaged_as_statsmodels_does():
     assert found.ends == pytest.approx(fit.conf_int()[0], abs=0.003)
 
 
+def test_a_few_heavy_labels_that_all_pass_leave_room_for_failures():
+    """3,000 rows pass at 97% and have 300 labels, and 2,000 pass at 80% and have 12."""
+    rng, held = np.random.default_rng(6), []
+    weights, rates = np.repeat([10, 2000 / 12], [300, 12]), np.repeat([0.97, 0.8], [300, 12])
+    for labels in rng.random((600, 312)) < rates:
+        found = weighted_mean(Weighted(1.0 * labels, np.arange(312), weights, 312))
+        held.append(found.low <= 0.902 <= found.high)
+    assert np.mean(held) >= 0.95
+
+
 def test_no_label_has_a_part_in_its_own_prediction():
     rows, labels = world(np.random.default_rng(3), 300, useless=100)
     before = predicted(rows, labels, np.arange(60)).predicted

@@ -118,12 +118,18 @@ class Prediction:
 
 
 def weighted_mean(sample: Weighted) -> Interval:
-    """Of the labels alone. Where a few of them carry much of the weight, odd ones may be unseen."""
+    """Of the labels alone."""
     weights, level = sample.shares * len(sample.weights), sample.confidence
     found = mean(sample.labels, sample.clusters, sample.size, level, sample.bounds, weights)
+    return _with_heavy_unseen(found, sample)
+
+
+def _with_heavy_unseen(found: Interval, sample: Weighted) -> Interval:
+    """A few heavy labels may all agree by chance, so allow for odd ones of their weight."""
     if sample.is_even:
         return found
-    unseen = no_variance_interval(found.estimate, sample.effective_clusters, level, sample.bounds)
+    size = min(sample.effective_clusters, 1 / float(sample.shares.max()))
+    unseen = no_variance_interval(found.estimate, size, sample.confidence, sample.bounds)
     low, high = hull(found.ends, unseen)
     return replace(found, low=low, high=high)
 
@@ -166,7 +172,7 @@ def predicted_mean(prediction: Prediction, largest_miss: float | None = None) ->
         return None
     share = (estimate - start) / span
     low, high = wilson(share, share * (1 - share) * span**2 / variance, critical)
-    return Interval(
+    found = Interval(
         estimate,
         start + span * low,
         start + span * high,
@@ -177,6 +183,7 @@ def predicted_mean(prediction: Prediction, largest_miss: float | None = None) ->
         influence * math.sqrt(variance / seen),
         (span / clusters) ** 2,
     )
+    return _with_heavy_unseen(found, sample)
 
 
 def _saturation(sample: Weighted) -> float:

@@ -67,7 +67,7 @@ def estimate(options: Options) -> EstimateResult:
         >>> for step in bot.steps:
         ...     print(step.name, f"{step.estimate:.0%}")
         as_judged 81%
-        human_calibrated 67%
+        human_calibrated 68%
     """
     bars = parsed("require", options.require, 0.8)
     loaded = load_for(options, options.source, corrects=True)

@@ -97,7 +97,7 @@ def _voted(table: Table, whole: Table, votes: list[Vote], notices: list[Notice])
     is_plain = all(vote.stratum is None and vote.table in prints for vote in drawn)
     stands_for = None if by_verdict or is_plain else found.stands_for[at[kept]]
     reference = _reference(units, [counted[n] for n in kept], at[kept], stands_for)
-    missed = _missed(units, found, single)
+    missed = _missed(units, found, drawn)
     is_one_table = len({table for table, _ in budgets}) == 1
     reading = replace(
         reference.reading,
@@ -174,10 +174,15 @@ def _reference(units: Units, votes: list[Vote], at: Ints, stands_for: Floats | N
     )
 
 
-def _missed(units: Units, found: Chances, single: bool) -> tuple[Notice, ...]:
+def _missed(units: Units, found: Chances, votes: Sequence[Vote]) -> tuple[Notice, ...]:
     """Of the systems with votes. Two systems' tasks that one lacks are allowed for as such."""
     voted = (np.bincount(units.cell, found.stands_for) > 0)[units.cell]
-    notices = []
+    if all(vote.draw.chosen == "by_difference" for vote in votes):
+        task = group(units.task)[0]
+        answers = group(mix(units.task[voted], units.cell[voted]))[1]
+        shared = voted & (np.bincount(task[voted][answers], minlength=len(task))[task] > 1)
+        voted = shared if shared.any() else voted
+    single, notices = len(votes[0].keys) == 1, []
     if share := float(np.where(found.skipped, 0, found.unreached)[voted].mean()):
         notices.append(say.out_of_reach(share, found.gaps, single))
     if share := float(found.thin[voted].mean()):
