@@ -28,6 +28,7 @@ from judgebias.commands.probe.result import MorePairs, ProbeSample
 from judgebias.commands.validate import calculation as validate
 from judgebias.commands.validate.calculation.validation import labels_for_figure
 from judgebias.commands.validate.options import Options as ValidateOptions
+from judgebias.evidence import Coverage
 from judgebias.evidence.findings_gate import items_to_rule_out
 from judgebias.model.probe_vocabulary import PROBES
 from judgebias.model.results import Scale
@@ -206,7 +207,11 @@ def more_for_estimate(rng, world, size, labels, bar, way="random", sequential=Fa
         return system.span is None or system.span[0] <= bar <= system.span[1]
 
     system = ask(human := graders.kept(rng, truth, scores, labels, way))
-    said = estimate.labels_for_system(system, bar, 0.95, sequential) if is_open(system) else None
+    said = (
+        estimate.labels_for_system(system, bar, Coverage(0.95, sequential))
+        if is_open(system)
+        else None
+    )
     if not said or said.total > size:
         return None
     strata = scores + 10 * item * (world.per_item > 1)

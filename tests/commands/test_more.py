@@ -11,6 +11,7 @@ from calibration.audit import PEOPLE
 from judgebias.commands.estimate import calculation as estimate
 from judgebias.commands.estimate.options import Options as EstimateOptions
 from judgebias.commands.validate.calculation.validation import labels_for_figure
+from judgebias.evidence import Coverage
 from judgebias.model.results import Estimate
 from simulators.verdicts import Grader, World, draw, judge
 
@@ -43,7 +44,7 @@ def test_a_table_that_is_too_small_gets_a_total_beyond_it():
         human = np.where(np.arange(size) < 100, np.arange(size) % 20 < 13, np.nan)
         settings = EstimateOptions(None, labels_chosen="random")
         record = estimate.estimate([graders.table_of(passed, human)], [None], settings)
-        return estimate.labels_for_system(record.systems[0], 0.6, 0.95).total
+        return estimate.labels_for_system(record.systems[0], 0.6, Coverage()).total
 
     assert needed(5000) < needed(1000) < 1000
     assert needed(300) > 300
