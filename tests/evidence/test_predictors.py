@@ -5,6 +5,7 @@ import pytest
 
 import judgebias
 from calibration.labels_simulated import WORLDS, as_drawn, at_random, two_days
+from judgebias.workflow.loading import load
 
 pytestmark = pytest.mark.slow
 
@@ -50,6 +51,18 @@ def test_a_clue_saves_labels_where_the_judge_does_not(clue):
     assert found.labels_saved > 150
     low, high = found.step("human_calibrated").ci
     assert low < good.mean() < high
+
+
+def test_the_overlap_is_with_the_best_of_several_gold_answers():
+    golds = ["New York | NYC", '["Paris", "the capital"]', "Zürich", None, "Rome"]
+    answers = ["nyc!", "The Seine", "ZÜRICH", "Oslo", "Milan"]
+    rows = [
+        {"item": n, "response": answer, "expected": gold, "score": n % 2}
+        for n, (gold, answer) in enumerate(zip(golds, answers, strict=True))
+    ]
+    extras = load(rows, expects_labels=True).single().a.extras
+    assert extras["recall"] == pytest.approx([1, 0.3, 1, np.nan, 0], nan_ok=True)
+    assert extras["precision"] == pytest.approx([3 / 4, 3 / 9, 1, np.nan, 0], nan_ok=True)
 
 
 def test_one_good_judge_is_found_among_useless_ones():

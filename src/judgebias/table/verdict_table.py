@@ -26,7 +26,7 @@ LengthUnit = Literal["characters", "words", "tokens"]
 _Name = TypeVar("_Name", bound=str)
 
 OVERLAPS = ("recall", "precision")
-"""The share of the gold answer's words that a response has, and of its own that the gold has."""
+"""The gold answer's words that a response holds, as a share of its letters and of the response."""
 CATEGORY = "category_"
 """Followed by a column's name: a hash of the row's value there."""
 UNREACHED = "unreached"

@@ -43,13 +43,14 @@ def wanted(rows: Rows, texts: Sequence[str]) -> list[dict[str, str]]:
     answers = rows.scan.derive("", f"[{_words('answer')} FOR answer IN {each}]", "VARCHAR[][]").sql
     sides = []
     for text in texts:
-        own = rows.scan.derive("", _words(f"left({text}, {_LONGEST})"), "VARCHAR[]").sql
-        both = f"len(list_intersect(words, {own}))"
-        shares = (
-            f"list_max([{both} / nullif(len({of}), 0) FOR words IN {answers}])"
-            for of in ("words", own)
-        )
-        sides.append(shared | dict(zip(OVERLAPS, shares, strict=True)))
+        # Splitting the response into words too would take longer than all the rest of reading.
+        own = rows.scan.derive("", f"lower(left({text}, {_LONGEST}))").sql
+        found = f"list_sum([strlen(word) * contains({own}, word)::INT FOR word IN words])"
+        both = rows.scan.derive("", f"[{found} FOR words IN {answers}]", "HUGEINT[]").sql
+        whole = f"strlen(list_aggr({answers}[place], 'string_agg', ''))"
+        recall = f"list_max([letters / {whole} FOR letters, place IN {both}])"
+        precision = f"list_max({both}) / nullif(strlen({own}), 0)"
+        sides.append(shared | dict(zip(OVERLAPS, (recall, precision), strict=True)))
     return sides
 
 
