@@ -205,7 +205,9 @@ class Advice:
             return fill(said, Mention("label"), Option("sample", have + looking), taking)
         if self.grounds.has_texts and not have and looking <= MOST_DRAWN:
             label = self._named(self.command("label"))
-            label = label.given(serve=True, require=self.ruling.threshold, sample=looking)
+            # A generous budget costs little, and people often see a smaller lead than the judge.
+            budget = min(2 * looking, pairs, MOST_DRAWN)
+            label = label.given(serve=True, require=self.ruling.threshold, sample=budget)
             return fill("Have people vote until it is decided, with {}. {}", label, taking)
         batch = have + min(looking, max(_FIRST_BATCH, have // 2))
         draw: str = f"Label {batch - have:,} {more}random pairs"
