@@ -1,6 +1,6 @@
 """How many labels a corrected figure takes on real tables, beside ppi_py, and how it covers.
 
-    python -m calibration.labels FOLDER --runs 600
+    python -m calibration.labels FOLDER --runs 1000
 
 FOLDER holds graded/, hanna/ and llmbar/. Widths come from random labels on the tables
 as they are. For coverage, each run also resamples the items, and the truth is the whole table's.
@@ -281,7 +281,7 @@ PARTS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder")
-    parser.add_argument("--runs", type=int, default=600)
+    parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--only", choices=PARTS, action="append")
     options = parser.parse_args()
     for study, names in (PARTS[part] for part in options.only or PARTS):

@@ -1,6 +1,6 @@
 """Predicted labels, unequal chances and differences, on simulated graders with a known truth.
 
-python -m calibration.labels_simulated --runs 2000
+python -m calibration.labels_simulated --runs 1000
 """
 
 import argparse
@@ -125,7 +125,7 @@ def said(cover, above, width):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=2000)
+    parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--only", choices=("random", "drawn"))
     options, rng = parser.parse_args(), np.random.default_rng(0)
     runs, title = options.runs, "Coverage (too high), half width"

@@ -75,6 +75,17 @@ def test_a_verdict_without_labels_may_hold_anything():
     assert found.low < 0.7 and found.high == 1
 
 
+def test_a_grade_with_one_label_keeps_its_room_for_others():
+    judged = np.repeat([0.0, 1.0], [400, 600])
+    labels = np.full(1000, np.nan)
+    labels[0], labels[-9:] = 0, [0, *[1] * 8]
+    found = stratified_mean(
+        PartlyLabelled(labels, judged, np.arange(1000), 1000), judged.astype(int)
+    )
+    # Wilson's upper limit for none of one is 79%, and that grade holds 40% of the rows.
+    assert found.high > found.estimate + 0.4 * 0.79
+
+
 def test_a_useless_judge_never_widens_the_interval():
     rng = np.random.default_rng(3)
     for _ in range(20):

@@ -105,13 +105,14 @@ def combine(
         slopes.append(change / (near[1] - near[0]) if near[1] > near[0] else 0.0)
 
     # Each part paid for estimating its own variance. Together they know theirs better
-    # (Welch-Satterthwaite).
-    criticals = np.array([quantile(confidence, part.df) for part in parts])
+    # (Welch-Satterthwaite). One that does not vary paid nothing, and keeps its limits.
+    dfs = np.array([part.df if part.se else 1e9 for part in parts])
+    criticals = np.array([quantile(confidence, each) for each in dfs])
     variances = (np.ptp(ends, axis=1) / criticals) ** 2
     correlation = correlations(parts) * np.outer(np.sign(slopes), np.sign(slopes))
     np.fill_diagonal(correlation, 1.0)
-    df = variances.sum() ** 2 / max(float(variances**2 @ [1 / part.df for part in parts]), 1e-300)
-    df = min(max(df, min(part.df for part in parts)), 1e9)
+    df = variances.sum() ** 2 / max(float(variances**2 @ (1 / dfs)), 1e-300)
+    df = min(max(df, dfs.min()), 1e9)
     ends *= (quantile(confidence, df) / criticals)[:, None]
     down, up = (
         math.sqrt(max(float(margins @ correlation @ margins), 0.0))
