@@ -140,6 +140,7 @@ def main():
     if options.only == "random":
         return
 
+    rng = np.random.default_rng(1)
     print_header(f"{title}; 200 labels", "By uncertainty", "At random")
     for name, rate, noise in [
         ("97% pass, a good judge", 0.97, 0.3),

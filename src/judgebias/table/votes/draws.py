@@ -1,7 +1,7 @@
 """The draws that saved votes came from, and which of a table's units each could take.
 
-A vote records its table, its draw and its stratum's size, but not the systems that were drawn
-from. Those follow from the systems that have votes, and from that size.
+A vote records its table, its draw and its stratum's size. The systems that were drawn from follow
+from those that have votes, and from that size.
 """
 
 from __future__ import annotations
