@@ -83,10 +83,9 @@ class Coverage:
         return self.for_items(max(count_items(graded.item, rows), 1))
 
     def at_labels(self, graded: Graded) -> float:
-        labelled = ~np.isnan(graded.label)
         if self.budget:
-            return self.for_labels(int(np.count_nonzero(labelled)))
-        return self.at(graded, labelled)
+            return self.for_labels(graded.label_count)
+        return self.at(graded, ~np.isnan(graded.label))
 
 
 @dataclass(frozen=True)
@@ -232,10 +231,8 @@ def _at_random(whole: Graded, level: Coverage) -> Corrected:
         # Only independent wins and losses have just that likelihood. A budget's boundary has no
         # slack left for their steps.
         is_plain = np.isin(sample.labels, (0, 1)).all() and alone.clusters == len(sample.labels)
-        unaided, may_narrow = (
-            found.ends == alone.ends,
-            bool(is_plain and is_even and not level.budget),
-        )
+        may_narrow = bool(is_plain and is_even and not level.budget)
+        unaided = found.ends == alone.ends
         alone = by_likelihood(alone, sample.bounds, may_narrow=may_narrow)
         found = alone if unaided else by_likelihood(found, sample.bounds, may_narrow=False)
     return Corrected(

@@ -36,8 +36,7 @@ _MOSTLY = 0.8
 def people_difference(new: Graded, old: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
     """Each system has enough labels for a figure of its own."""
     same = known_to_be_equal(new, old)
-    differing = [rows.take(~known) for rows, known in zip((new, old), same, strict=True)]
-    if chosen != "random" or min(map(_labels, differing)) < FEWEST_LABELS:
+    if chosen != "random" or not (differing := _differing(new, old, same)):
         return difference(people_mean(new, chosen, level), people_mean(old, chosen, level))
     found = difference(*(people_mean(rows, chosen, level) for rows in differing))
     direct = _directly(differing[0], differing[1], level)
@@ -53,16 +52,18 @@ def people_difference(new: Graded, old: Graded, chosen: LabelsChosen, level: Cov
 
 def labels_worth(new: Graded, old: Graded, same: Sequence[Bools], found: Interval) -> int:
     """How many random labels would be as good without the judge and the answers that are `same`."""
-    differing = [rows.take(~known) for rows, known in zip((new, old), same, strict=True)]
-    if min(map(_labels, differing)) < FEWEST_LABELS:
+    if not (differing := _differing(new, old, same)):
         return 0
-    alone = difference(*(weighted_mean(labels_of(rows, found.confidence)) for rows in differing))
-    labels = sum(labels_of(rows, found.confidence).effective_size for rows in differing)
+    samples = [labels_of(rows, found.confidence) for rows in differing]
+    alone = difference(*map(weighted_mean, samples))
+    labels = sum(sample.effective_size for sample in samples)
     return round(labels * (1 - float(same[0].mean())) * (alone.width / found.width) ** 2)
 
 
-def _labels(rows: Graded) -> int:
-    return int(np.count_nonzero(~np.isnan(rows.label)))
+def _differing(new: Graded, old: Graded, same: Sequence[Bools]) -> list[Graded] | None:
+    """Each system's other rows. None if either has too few labels on them."""
+    each = [rows.take(~known) for rows, known in zip((new, old), same, strict=True)]
+    return each if min(rows.label_count for rows in each) >= FEWEST_LABELS else None
 
 
 def known_to_be_equal(new: Graded, old: Graded) -> list[Bools]:
@@ -70,7 +71,7 @@ def known_to_be_equal(new: Graded, old: Graded) -> list[Bools]:
     is_new = np.arange(len(new) + len(old)) < len(new)
     marks = [rows.unreached for rows in (new, old)]
     same = np.zeros(len(is_new), dtype=bool)
-    if any(one is not None for one in marks) and _labels(new) + _labels(old) < len(same):
+    if any(one is not None for one in marks) and new.label_count + old.label_count < len(same):
         assert new.task is not None and old.task is not None
         both = zip(*((x.task, x.side.text, x.score) for x in (new, old)), strict=True)
         task, text, score = map(np.concatenate, both)
@@ -91,7 +92,7 @@ def _directly(new: Graded, old: Graded, level: Coverage) -> Interval | None:
     if any(rows.unreached is not None and rows.unreached.any() for rows in (new, old)):
         return None
     both = ~np.isnan(new.label + old.label)
-    if both.sum() < max(_MOSTLY * max(_labels(new), _labels(old)), FEWEST_LABELS):
+    if both.sum() < max(_MOSTLY * max(new.label_count, old.label_count), FEWEST_LABELS):
         return None
     weight = new.weight
     if weight is not None and old.weight is not None:

@@ -124,6 +124,10 @@ class Graded(RowArrays):
         return failed if self.lost is None else failed | (self.lost > 0)
 
     @property
+    def label_count(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.label)))
+
+    @property
     def unreached(self) -> Floats | None:
         """The chance that the draws of saved votes could not take each row; None if they could."""
         sides = [side for side in (self.side, self.other) if side and UNREACHED in side.extras]

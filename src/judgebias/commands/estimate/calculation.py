@@ -159,7 +159,7 @@ class _Criterion:
         self.sample = evidence.check_sample(self.read.judges, self.chosen_as)
         self.parts = dict(self.graded.split(self.graded.side.system))
         self.absent = missing.absent_items(self.graded)
-        self.labels = {name: _labels(part) for name, part in self.parts.items()}
+        self.labels = {name: part.label_count for name, part in self.parts.items()}
         self.checked = max(sum(count >= FEWEST_LABELS for count in self.labels.values()), 1)
         if options.system is not None and options.system not in self.parts:
             raise unknown_name("system", options.system, tuple(self.parts))
@@ -283,7 +283,7 @@ class _Criterion:
         ]
         sparse = self._rows_of(*(name for name, n in self.labels.items() if 0 < n < FEWEST_LABELS))
         ends = []
-        if _labels(sparse) >= FEWEST_LABELS:
+        if sparse.label_count >= FEWEST_LABELS:
             others.append(self._system("", sparse, self.sample.lean))
         elif len(few := sparse.compared()):
             ends.append(self.scale.as_given(float((few.score - few.label).mean())))
@@ -371,10 +371,6 @@ class _Criterion:
     def _rows_of(self, *names: str) -> Graded:
         systems = self.graded.side.system
         return self.graded.take(np.isin(systems.codes, [*map(systems.names.index, names)]))
-
-
-def _labels(part: Graded) -> int:
-    return int(np.count_nonzero(~np.isnan(part.label)))
 
 
 def _basis(means: Corrected, part: Graded) -> Basis:
