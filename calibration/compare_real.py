@@ -47,7 +47,7 @@ def tallies(folder):
             if pairs.reference is None:
                 continue
             labelled = pairs.reference.votes > 0
-            people = mean_interval(pairs.reference.mean[labelled], pairs.item[labelled])
+            people = mean_interval(pairs.reference.mean[labelled], pairs.cluster[labelled])
             if abs(people.estimate - 0.5) <= 2 * people.se:
                 continue
             winner, loser = systems if people.estimate > 0.5 else systems[::-1]

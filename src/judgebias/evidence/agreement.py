@@ -67,7 +67,7 @@ def _winners(pairs: Graded) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats
 
 def _on_winners(both: Graded, confidence: float) -> Agreement:
     """Vote by vote, as MT-Bench counts it. Kappa's interval is agreement's, rescaled."""
-    figure = share(*agreeing_votes(both), both.item, confidence)
+    figure = share(*agreeing_votes(both), both.cluster, confidence)
     if figure.estimate is None or figure.ci is None:
         return Agreement(ties="left_out")
     chance = 0.5
@@ -87,7 +87,7 @@ def _on_winners(both: Graded, confidence: float) -> Agreement:
 def as_estimate(interval: Interval | None, rows: Graded) -> Estimate | None:
     if interval is None or np.isnan(interval.estimate):
         return None
-    return replace(estimate_of(interval, len(rows)), items=count_items(rows.item))
+    return replace(estimate_of(interval, len(rows)), items=count_items(rows.cluster))
 
 
 def agreement_figure(graded: Graded, name: FigureName, confidence: float) -> Interval | None:
@@ -121,8 +121,10 @@ def agreement_figure(graded: Graded, name: FigureName, confidence: float) -> Int
 
 
 def sample_frame(both: Graded, confidence: float) -> Frame:
-    weights = np.ones(len(both)) if both.weight is None else np.nan_to_num(both.weight, nan=1)
-    return Frame(both.item, both.items, confidence, weights)
+    weights = (
+        np.ones(len(both)) if both.stands_for is None else np.nan_to_num(both.stands_for, nan=1)
+    )
+    return Frame(both.cluster, both.clusters, confidence, weights)
 
 
 def misses(both: Graded, frame: Frame) -> Misses:
@@ -169,7 +171,7 @@ def _reweighted(graded: Graded, both: Graded, frame: Frame, name: FigureName) ->
             return None
         # The judge gave only one verdict, so labels that are random within it are random.
         return agreement_figure(replace(both, chosen="random"), name, frame.confidence)
-    rate = mean(answered.verdict, answered.item, answered.items, frame.confidence)
+    rate = mean(answered.verdict, answered.cluster, answered.clusters, frame.confidence)
     if_yes, if_no = frame.mean(second, among=first), frame.mean(second, among=1 - first)
     return stats.reweighted_figure(name, rate, if_yes, if_no, by_truth=by_label)
 
@@ -207,8 +209,8 @@ def among_people(graded: Graded, confidence: float) -> Agreement | None:
     place, vote = place[kept], ballots.value[kept]
     votes = np.bincount(place)[place]
     rows = graded.take(np.unique(place))
-    weight = 1.0 if graded.weight is None else graded.weight[place]
-    frame = Frame(graded.item[place], graded.items, confidence, weight / votes)
+    weight = 1.0 if graded.stands_for is None else graded.stands_for[place]
+    frame = Frame(graded.cluster[place], graded.clusters, confidence, weight / votes)
 
     def others(own: Floats) -> Floats:
         return np.asarray((np.bincount(place, own)[place] - own) / (votes - 1))

@@ -41,7 +41,7 @@ class Compared(ABC):
     judged: NoisyValues
     other: NoisyValues
     """The reference's or another judge's opinion. Both run from -0.5 to 0.5."""
-    item: Ints
+    cluster: Ints
     index: Ints
     """The place among all of the table's pairs or responses."""
     sides: tuple[Side, ...]
@@ -91,12 +91,12 @@ class Compared(ABC):
     @cached_property
     def length_terms(self) -> list[Floats]:
         """Enough shapes of a liking for length that none of it is blamed on something else."""
-        shapes = self._length_shapes() if len(self.item) >= _ROWS_FOR_DETAIL else []
+        shapes = self._length_shapes() if len(self.cluster) >= _ROWS_FOR_DETAIL else []
         return [self._amount("length"), *shapes]
 
     @cached_property
     def _nuisances(self) -> list[Floats]:
-        if len(self.item) < _ROWS_FOR_DETAIL:
+        if len(self.cluster) < _ROWS_FOR_DETAIL:
             return self.length_terms
         others = [name for name in FEATURES if name != "length" and name in self.sides[0].features]
         return [*map(self._amount, others), *self.length_terms]
@@ -105,11 +105,11 @@ class Compared(ABC):
         """The judge's lean on any regressor beyond the other opinion's, net of the controls."""
         controlled, nuisances = (matrix(part, len(feature)) for part in (controls, self._nuisances))
         return excess(
-            self.judged, self.other, feature, controlled, nuisances, self.item, self.clusters
+            self.judged, self.other, feature, controlled, nuisances, self.cluster, self.clusters
         )
 
     def _counts(self, feature: FeatureName) -> Floats:
-        unknown = np.full(len(self.item), np.nan, np.float32)
+        unknown = np.full(len(self.cluster), np.nan, np.float32)
         return np.array([side.features.get(feature, unknown) for side in self.sides], np.float64)
 
 
@@ -139,7 +139,7 @@ class ComparedPairs(Compared):
         sides, slot = (pairs.a, pairs.b), verdicts.column
         outcome, of_scores = verdicts.score, verdicts.design == "pointwise"
         return cls(
-            judged, other, pairs.item, pairs.index, sides, slot, clusters, outcome, of_scores
+            judged, other, pairs.cluster, pairs.index, sides, slot, clusters, outcome, of_scores
         ).with_lengths()
 
     def direction(self, feature: FeatureName) -> tuple[Floats, Bools]:
@@ -154,7 +154,9 @@ class ComparedPairs(Compared):
     def games(self) -> list[JudgedGames]:
         a, b = (side.system for side in self.sides)
         theirs, ours = self.other.value + 0.5, self.outcome
-        return [JudgedGames(a.codes, b.codes, len(a.names), theirs, ours, self.item, self.clusters)]
+        return [
+            JudgedGames(a.codes, b.codes, len(a.names), theirs, ours, self.cluster, self.clusters)
+        ]
 
     def _amount(self, feature: FeatureName) -> Floats:
         a, b = self._counts(feature)
@@ -189,7 +191,7 @@ class ComparedScores(Compared):
     def _of(cls, scores: Scores, scale: Bounds, other: NoisyValues, clusters: int) -> Self:
         judged = _on_scale(scores.score, scale)
         sides, slot = (scores.side,), np.zeros(len(scores))
-        whole = cls(judged, other, scores.item, scores.index, sides, slot, clusters, scores.task)
+        whole = cls(judged, other, scores.cluster, scores.index, sides, slot, clusters, scores.task)
         return whole.with_lengths()
 
     @cached_property
@@ -240,7 +242,7 @@ class ComparedScores(Compared):
         system = self.sides[0].system
         theirs, ours = self.other.value + 0.5, self.judged.value + 0.5
         alone = JudgedGames(
-            system.codes, None, len(system.names), theirs, ours, self.item, self.clusters
+            system.codes, None, len(system.names), theirs, ours, self.cluster, self.clusters
         )
         return [alone, replace(alone, linear=True)]
 
@@ -255,7 +257,7 @@ class ComparedScores(Compared):
             for part in (controls, self._nuisances)
         )
         feature = centred(feature, codes)
-        return excess(judged, other, feature, controlled, nuisances, self.item, self.clusters)
+        return excess(judged, other, feature, controlled, nuisances, self.cluster, self.clusters)
 
     def _amount(self, feature: FeatureName) -> Floats:
         counts = np.nan_to_num(self._counts(feature)[0])

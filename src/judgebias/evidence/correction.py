@@ -80,7 +80,7 @@ class Coverage:
     def at(self, graded: Graded, rows: Bools) -> float:
         if not self.sequential:  # This spares the count.
             return self.confidence
-        return self.for_items(max(count_items(graded.item, rows), 1))
+        return self.for_items(max(count_items(graded.cluster, rows), 1))
 
     def at_labels(self, graded: Graded) -> float:
         if self.budget:
@@ -152,7 +152,9 @@ def judged_mean(graded: Graded, level: Coverage) -> Interval | None:
     rows = slice(None) if scored.all() else scored
     scores = graded.score if graded.win_share is None else graded.win_share
     confidence = level.at(graded, scored)
-    return mean(scores[rows], graded.item[rows], graded.items, confidence, graded.grades.judged)
+    return mean(
+        scores[rows], graded.cluster[rows], graded.clusters, confidence, graded.grades.judged
+    )
 
 
 def labels_mean(graded: Graded, level: Coverage) -> Interval:
@@ -173,13 +175,13 @@ def people_mean(graded: Graded, chosen: LabelsChosen, level: Coverage) -> Interv
 def labels_of(graded: Graded, confidence: float) -> Weighted:
     labelled = np.flatnonzero(~np.isnan(graded.label))
     weights = np.ones(len(labelled))
-    if graded.weight is not None and len(labelled) < len(graded):
+    if graded.stands_for is not None and len(labelled) < len(graded):
         # Labels whose chance no vote records are one more random sample, of its own size.
-        recorded = graded.weight[labelled]
+        recorded = graded.stands_for[labelled]
         known = ~np.isnan(recorded)
         weights[known] = recorded[known] * known.sum() / max(recorded[known].sum(), 1e-9)
     labels, bounds = _labels(graded)[labelled], graded.grades.labelled
-    return Weighted(labels, graded.item[labelled], weights, graded.items, bounds, confidence)
+    return Weighted(labels, graded.cluster[labelled], weights, graded.clusters, bounds, confidence)
 
 
 def _labels(graded: Graded) -> Floats:
@@ -199,7 +201,7 @@ def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> Partly
     if chosen == "by_verdict" and partly:
         predictions = verdict_strata(graded)
     return PartlyLabelled(
-        label, predictions, graded.item, graded.items, graded.grades.labelled, confidence
+        label, predictions, graded.cluster, graded.clusters, graded.grades.labelled, confidence
     )
 
 
@@ -214,7 +216,7 @@ def _at_random(whole: Graded, level: Coverage) -> Corrected:
         # failed call is valid, as long as labelled pairs get the same one.
         share = graded.win_share
         verdicts = np.where(np.isnan(share), np.nanmean(share), share)
-        fit = ppi_mean(_labels(graded), verdicts, graded.item, confidence)
+        fit = ppi_mean(_labels(graded), verdicts, graded.cluster, confidence)
         found, weight, ratio = (
             replace(fit.interval, influence=alone.influence),
             fit.weight,
@@ -272,7 +274,7 @@ def _beyond_reach(found: Interval, graded: Graded) -> Interval:
         tied = (unreached == 1) & (graded.side.text == graded.other.text) & (graded.side.text > 0)
         if tied.any():
             found = with_known_rows(
-                found, graded.item[(unreached < 1) | tied], tied[(unreached < 1) | tied], 0.5
+                found, graded.cluster[(unreached < 1) | tied], tied[(unreached < 1) | tied], 0.5
             )
             unreached = np.where(tied, 0, unreached)
     share, (bottom, top) = float(unreached.mean()), graded.grades.labelled

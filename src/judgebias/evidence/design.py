@@ -82,7 +82,7 @@ def as_chosen(judges: Sequence[Graded], chosen: LabelsChosen) -> list[Graded]:
     weight = np.ones(max(int(one.index.max(initial=0)) for one in judges) + 1)
     labels = np.bincount(cells, ~np.isnan(by.label))
     weight[by.index] = (np.bincount(cells) / np.maximum(labels, 1))[cells]
-    return [replace(one, chosen=chosen, weight=weight[one.index]) for one in judges]
+    return [replace(one, chosen=chosen, stands_for=weight[one.index]) for one in judges]
 
 
 def at_unlabelled_grades(graded: Graded) -> Bools:

@@ -44,7 +44,7 @@ def people_difference(new: Graded, old: Graded, chosen: LabelsChosen, level: Cov
         found = direct
     if not same[0].any():
         return found
-    found = with_known_rows(found, new.item, same[0], 0.0)
+    found = with_known_rows(found, new.cluster, same[0], 0.0)
     # The equal answers cancel only as far as they are the same share of both systems' answers.
     slack = abs(same[0].mean() - same[1].mean()) * np.ptp(new.grades.labelled)
     return replace(found, low=found.low - slack, high=found.high + slack)
@@ -94,11 +94,11 @@ def _directly(new: Graded, old: Graded, level: Coverage) -> Interval | None:
     both = ~np.isnan(new.label + old.label)
     if both.sum() < max(_MOSTLY * max(new.label_count, old.label_count), FEWEST_LABELS):
         return None
-    weight = new.weight
-    if weight is not None and old.weight is not None:
-        weight = np.fmax(weight, old.weight)  # A task has both labels with the smaller chance.
+    weight = new.stands_for
+    if weight is not None and old.stands_for is not None:
+        weight = np.fmax(weight, old.stands_for)  # A task has both labels with the smaller chance.
     new, old = (
-        replace(rows, label=np.where(both, rows.label, np.nan), weight=weight)
+        replace(rows, label=np.where(both, rows.label, np.nan), stands_for=weight)
         for rows in (new, old)
     )
     confidence = level.at_labels(new)

@@ -66,8 +66,10 @@ class Graded(RowArrays):
     index: Ints
     """The place among all of the table's responses or pairs, in rising order."""
     item: Ints
-    items: int
-    """Item codes are below this."""
+    cluster: Ints
+    """What intervals count as independent: the item, or the user's cluster."""
+    clusters: int
+    """Cluster codes are below this."""
     side: Side
     """The response, or side a of the pair."""
     score: Floats
@@ -93,8 +95,10 @@ class Graded(RowArrays):
     """Whether nothing shows that the labels were made on these answers."""
     chosen: LabelsChosen = "random"
     weight: Floats | None = None
-    """How many rows each labelled one stands for, where labels were chosen by verdict or saved
-    votes record it; NaN for the labels that they do not speak of."""
+    """How many rows of the population each stands for; None if all count alike."""
+    stands_for: Floats | None = None
+    """How many rows of the table each labelled one stands for, where labels were chosen by verdict
+    or saved votes record it; NaN for the labels that they do not speak of."""
     task: Ints | None = None
     """For scores: responses that share it answer the same thing."""
     predictors: Predictors | None = None
@@ -146,11 +150,11 @@ class Graded(RowArrays):
         return ("", "") if not len(self) or np.ptp(a.codes) or np.ptp(b.codes) else (a[0], b[0])
 
     def compacted(self) -> Graded:
-        """With items numbered anew, where that spares work on many absent ones."""
-        if 8 * len(self) >= self.items:
+        """With clusters numbered anew, where that spares work on many absent ones."""
+        if 8 * len(self) >= self.clusters:
             return self
-        present, item = np.unique(self.item, return_inverse=True)
-        return replace(self, item=item, items=len(present))
+        present, cluster = np.unique(self.cluster, return_inverse=True)
+        return replace(self, cluster=cluster, clusters=len(present))
 
     def split(self, by: Labels) -> Iterator[tuple[str, Graded]]:
         """The part for each name that occurs."""
@@ -174,7 +178,7 @@ def rows_of(names: Labels) -> Iterator[tuple[str, Ints]]:
 
 def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]:
     """`pass_fail` says that a score between 0 and 1 is a share of repeats, not a probability."""
-    items = max(int(scores.item.max(initial=0)) for scores in judges) + 1
+    clusters = max(int(scores.cluster.max(initial=0)) for scores in judges) + 1
     graded = []
     for one in judges:
         unlabelled = constant(np.nan, len(one), np.float64)
@@ -184,7 +188,9 @@ def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]
                 grades=Grades("scale"),
                 index=one.index,
                 item=one.item,
-                items=items,
+                cluster=one.cluster,
+                clusters=clusters,
+                weight=one.weight,
                 side=one.side,
                 score=one.score,
                 label=unlabelled if one.reference is None else one.reference.mean,
@@ -192,7 +198,7 @@ def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]
                 reference=one.reference,
                 uncut=one.uncut,
                 task=one.task,
-                weight=None if one.reference is None else one.reference.weight,
+                stands_for=None if one.reference is None else one.reference.stands_for,
                 no_answer=one.no_answer,
                 lost=one.lost,
                 by_id=one.reference is not None and one.reference.by_id,
@@ -235,7 +241,9 @@ def of_pairs(verdicts: Verdicts, pairs: Pairs, paired: Paired) -> Graded:
         grades=Grades("pairs"),
         index=pairs.index,
         item=pairs.item,
-        items=int(paired.pairs.item.max(initial=0)) + 1,
+        cluster=pairs.cluster,
+        weight=pairs.weight,
+        clusters=int(paired.pairs.cluster.max(initial=0)) + 1,
         side=pairs.a,
         score=0.5 + (win_a - win_b).astype(np.float64) / 2,
         label=label,
@@ -246,7 +254,7 @@ def of_pairs(verdicts: Verdicts, pairs: Pairs, paired: Paired) -> Graded:
         tied=1 - win_a - win_b,
         win_share=win_share,
         flip=flip,
-        weight=None if reference is None else reference.weight,
+        stands_for=None if reference is None else reference.stands_for,
         lost=on_all(verdicts.lost, verdicts, pairs) if verdicts.lost.any() else None,
         by_id=reference is not None and reference.by_id,
     )

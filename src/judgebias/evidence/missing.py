@@ -49,9 +49,9 @@ class Extremes:
 
 
 def with_absent_items(graded: Graded, absent: int) -> tuple[Graded, Ints]:
-    """With an item of its own for each of so many absent rows, and those items."""
-    items = graded.items + absent
-    return replace(graded, items=items), np.arange(graded.items, items)
+    """With a cluster of its own for each of so many absent rows, and those clusters."""
+    clusters = graded.clusters + absent
+    return replace(graded, clusters=clusters), np.arange(graded.clusters, clusters)
 
 
 def absent_items(graded: Graded) -> dict[str, int]:
@@ -60,7 +60,7 @@ def absent_items(graded: Graded) -> dict[str, int]:
     if len(counts := system.counts()) < 2:
         return {}
     # Most tables have just one row for each system and item.
-    if len(graded) == len(counts) * graded.items == np.bincount(graded.item).min() * graded.items:
+    if (np.bincount(graded.item) == len(counts)).all():
         return {}
     first = group(graded.item.astype(np.int64) * len(system.names) + system.codes)[1]
     item, code = graded.item[first], system.codes[first]
@@ -99,8 +99,8 @@ def as_judged(graded: Graded, level: Coverage, absent: Ints = _NONE) -> Extremes
         )
     if lowest is None or highest is None:
         return None
-    unknown = np.concatenate([graded.item[failed], absent])
-    return _with_rows(Extremes(lowest, highest), graded.item[~failed], unknown, ends)
+    unknown = np.concatenate([graded.cluster[failed], absent])
+    return _with_rows(Extremes(lowest, highest), graded.cluster[~failed], unknown, ends)
 
 
 def by_people(
@@ -117,11 +117,11 @@ def by_people(
     for among in groups:
         rows = graded.take(among)
         if np.isnan(rows.label).all() or (chosen == "by_label" and among is crashed):
-            unknown.append(rows.item)
+            unknown.append(rows.cluster)
             continue
         own = people_mean(rows, chosen, level) if among is groups[0] else labels_mean(rows, level)
-        pooled = own if pooled is None else _mixture(pooled, items, rows.item, own)
-        items = np.concatenate([items, rows.item])
+        pooled = own if pooled is None else _mixture(pooled, items, rows.cluster, own)
+        items = np.concatenate([items, rows.cluster])
     if pooled is None or np.isnan(pooled.estimate):
         return None
     return _with_rows(Extremes(pooled, pooled), items, np.concatenate(unknown), ends)
@@ -185,7 +185,9 @@ def _completed(graded: Graded, failed: Bools, unseen: Bools) -> Iterator[Graded]
     unknown = np.flatnonzero(unseen if (failed & labelled).any() else unseen | failed)
     stand_ins = unknown[:: len(unknown) // _MOST_STAND_INS + 1]
     weight[stand_ins] = len(unknown) / max(len(stand_ins), 1)
-    rows = replace(graded, weight=weight, chosen="random", uncut=None).take(weight > 0).compacted()
+    rows = (
+        replace(graded, stands_for=weight, chosen="random", uncut=None).take(weight > 0).compacted()
+    )
 
     bottom, top = _scale(rows.grades.judged)
     worst, best = rows.grades.labelled
@@ -204,8 +206,8 @@ def _completed(graded: Graded, failed: Bools, unseen: Bools) -> Iterator[Graded]
 
 def _weights(graded: Graded, failed: Bools, labelled: Bools) -> Floats:
     """How many rows each labelled one stands for; 0 for the others."""
-    if graded.chosen == "by_verdict" and graded.weight is not None:
-        return np.where(labelled, graded.weight, 0.0)
+    if graded.chosen == "by_verdict" and graded.stands_for is not None:
+        return np.where(labelled, graded.stands_for, 0.0)
     cells, sizes = failed.astype(int), np.bincount(failed, minlength=2) * 1.0
     if graded.chosen == "by_label" and graded.grades.kind == "pass_fail":
         passing = np.nan_to_num(people_mean(graded, "by_label", Coverage()).estimate, nan=0.5)

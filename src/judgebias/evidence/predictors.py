@@ -95,7 +95,7 @@ class Predictors:
         wanted = np.clip(_ROWS_A_LABEL * len(sample.labels), _FEWEST_ROWS, _MOST_ROWS)
         counted = np.ones(len(rows), dtype=bool)
         if len(rows) > wanted:
-            counted = mix(rows.item) < np.uint64(2**64 * int(wanted) // len(rows))
+            counted = mix(rows.cluster) < np.uint64(2**64 * int(wanted) // len(rows))
             kept = counted | ~np.isnan(rows.label)
             rows, counted = rows.take(kept), counted[kept]
         labelled = ~np.isnan(rows.label)
@@ -108,8 +108,8 @@ class Predictors:
         if not counted.any() or (columns.count <= 1 and lent is None and sample.is_even):
             return None
         own, others = np.split(columns.matrix(), [len(rows)])
-        examples = None if lent is None else Examples(others, lent.label, lent.item)
-        return predict(sample, own[labelled], own[counted], rows.item[counted], examples)
+        examples = None if lent is None else Examples(others, lent.label, lent.cluster)
+        return predict(sample, own[labelled], own[counted], rows.cluster[counted], examples)
 
     def _add_opinions(self, columns: _Columns, index: Ints) -> None:
         opinions = columns.standard(*(one.on(index) for one in self.opinions))
@@ -125,8 +125,7 @@ class Predictors:
         rows, item = parts[0], np.concatenate([part.item for part in parts])
         answers = np.concatenate([_answers(part) for part in parts])
         if rows.side.text.any():
-            present = np.bincount(item, minlength=self.responses.items) > 0
-            theirs = _answers(self.responses.take(present[self.responses.item]))
+            theirs = _answers(self.responses.take(np.isin(self.responses.item, item, kind="table")))
             given, times = np.unique(theirs[theirs > 0], return_counts=True)
             columns.add(_OTHER_SYSTEMS, columns.standard(Opinion(given, np.log(times)).on(answers)))
 
@@ -147,7 +146,7 @@ class Predictors:
             return None
         others = self._labelled.take(~np.isin(self._labelled.index, rows.index))
         if len(others) > _MOST_LENT:
-            lots = mix(others.item, others.side.system.codes)
+            lots = mix(others.cluster, others.side.system.codes)
             others = others.take(lots <= np.partition(lots, _MOST_LENT)[_MOST_LENT])
         return others if len(others) else None
 

@@ -58,7 +58,7 @@ def rate_of_side_a(verdicts: Verdicts, confidence: float) -> MeanOutcome | None:
     a, b = verdicts.pairs.a.system, verdicts.pairs.b.system
     if not len(verdicts) or np.ptp(a.codes) or np.ptp(b.codes) or a[0] == b[0]:
         return None
-    interval = mean_interval(verdicts.score, verdicts.pairs.item, confidence)
+    interval = mean_interval(verdicts.score, verdicts.pairs.cluster, confidence)
     return MeanOutcome(**vars(estimate_of(interval, len(verdicts))), system=a[0])
 
 
@@ -68,7 +68,7 @@ def mean_score(
     """Or the pass rate, of all responses, as the source gave their scores."""
     if not len(scores):
         return None
-    interval = mean_interval(scores.score, scores.item, confidence, bounds=bounds)
+    interval = mean_interval(scores.score, scores.cluster, confidence, bounds=bounds)
     low, high = sorted(map(scale.as_given, (interval.low, interval.high)))
     mean = scale.as_given(interval.estimate)
     return MeanOutcome(estimate=mean, ci=(low, high), n=len(scores), items=interval.clusters)
@@ -85,7 +85,7 @@ def flip_rate(verdicts: Verdicts, confidence: float) -> Estimate:
         return Estimate()
     known = ~np.isnan(verdicts.flip)
     return share(
-        np.fmax(verdicts.flip, 0), known.astype(np.float32), verdicts.pairs.item, confidence
+        np.fmax(verdicts.flip, 0), known.astype(np.float32), verdicts.pairs.cluster, confidence
     )
 
 

@@ -62,7 +62,7 @@ def check_sample(judges: Sequence[Graded], said: LabelsChosen | None) -> Checked
     if said is None and len(rows):
         place = _centred(rows.row * 1.0, cells_of(rows, None))
         places = Covariate(place, "last", "first"), Covariate(np.abs(place), "outer", "middle")
-        if where := leaning(~np.isnan(rows.label), rows.item, places):
+        if where := leaning(~np.isnan(rows.label), rows.cluster, places):
             suspicions.append(labels_in_one_part(where))
     if relation(mean_of_judges(labelled)) < -CLEARLY_RELATED:
         suspicions.append(labels_opposed())
@@ -74,7 +74,7 @@ def relation(graded: Graded) -> float:
     both = graded.compared()
     cells = cells_of(both, None)
     products = _centred(both.score, cells) * _centred(both.label, cells)
-    return score_statistic(cluster_sums(products, both.item))
+    return score_statistic(cluster_sums(products, both.cluster))
 
 
 def lean_of(graded: Graded, said: LabelsChosen | None, among: int = 1) -> NotAsChosen | None:
@@ -104,7 +104,7 @@ def _lean(graded: Graded, said: LabelsChosen | None, among: int) -> NotAsChosen 
         finest = graded.finest if graded.win_share is None else graded.win_share
         score = Covariate(_centred(finest, cells), "high", "low")
         even = _balance(both)
-        if lean := leaning(labelled, graded.item, [score], among):
+        if lean := leaning(labelled, graded.cluster, [score], among):
             return NotAsChosen(cast(Lean, lean), said, even or "by_verdict")
         if said is None and even:
             enough = quantile(1 - _LEAN_IF_BALANCED[even] / among)
@@ -114,7 +114,7 @@ def _lean(graded: Graded, said: LabelsChosen | None, among: int) -> NotAsChosen 
         replace(trait, values=_centred(trait.values, cells))
         for trait in _traits(graded, by_verdict)
     )
-    found = leaning(labelled, graded.item, traits, among)
+    found = leaning(labelled, graded.cluster, traits, among)
     return NotAsChosen(cast(Lean, found), said, None) if found else None
 
 
@@ -124,7 +124,9 @@ def _traits(graded: Graded, by_verdict: bool) -> Iterator[Covariate]:
         if graded.flip is not None and graded.tied is not None:
             yield Covariate(graded.flip, "flips", "no_flips")
             yield Covariate(graded.tied, "tied", "decided")
-    yield Covariate(np.log(np.bincount(graded.item)[graded.item]), "large_items", "small_items")
+    yield Covariate(
+        np.log(np.bincount(graded.cluster)[graded.cluster]), "large_items", "small_items"
+    )
     yield Covariate(np.sign(_centred(graded.row * 1.0, _item_cells(graded))), "late", "early")
     yield from length_traits(*(side for side in (graded.side, graded.other) if side is not None))
 
@@ -145,7 +147,7 @@ def length_traits(*sides: Side) -> Iterator[Covariate]:
 def _item_cells(graded: Graded) -> Ints:
     """Rows that share a code are one system's turns or repeats on one item."""
     sides = (side.system.codes for side in (graded.side, graded.other) if side is not None)
-    return group(mix(graded.item, *sides))[0]
+    return group(mix(graded.cluster, *sides))[0]
 
 
 def _only_overrules(both: Graded) -> bool:
@@ -171,7 +173,7 @@ def _favours_slices(graded: Graded, labelled: Bools, cells: Ints, among: int) ->
     traits = (
         Covariate(_centred(1.0 * (graded.slice == one), cells), "more", "less") for one in slices
     )
-    return leaning(labelled, graded.item, traits, among * len(slices)) is not None
+    return leaning(labelled, graded.cluster, traits, among * len(slices)) is not None
 
 
 def _ample(graded: Graded) -> Graded:
@@ -183,17 +185,17 @@ def _ample(graded: Graded) -> Graded:
     """
     if graded.no_answer is not None:
         graded = graded.take(~graded.no_answer)
-    if graded.weight is not None:
-        graded = graded.take(np.isnan(graded.weight))
+    if graded.stands_for is not None:
+        graded = graded.take(np.isnan(graded.stands_for))
     labelled = ~np.isnan(graded.label)
     if not labelled.any():
         return graded.take(labelled)
     ample = max(_AMPLE_ITEMS, _AMPLE_TIMES * int(np.count_nonzero(labelled)))
-    if (items := min(graded.items, len(graded))) >= 2 * ample:
-        drawn = mix(np.arange(graded.items)) < np.uint64(2**64 * ample // items)
+    if (items := min(graded.clusters, len(graded))) >= 2 * ample:
+        drawn = mix(np.arange(graded.clusters)) < np.uint64(2**64 * ample // items)
         # Whole items, so that a labelled one keeps its size.
-        drawn[graded.item[labelled]] = True
-        graded = graded.take(drawn[graded.item]).compacted()
+        drawn[graded.cluster[labelled]] = True
+        graded = graded.take(drawn[graded.cluster]).compacted()
     return graded if graded.grades.kind == "pairs" else with_labels(graded)
 
 

@@ -31,6 +31,8 @@ def _spellings() -> dict[str, list[str]]:
     names = {
         "item": "item item_id question_id prompt_id qid example_id sample_id task_id doc_id uid id",
         "turn": "turn",
+        "cluster": "cluster session_id conversation_id thread_id",
+        "weight": "sample_weight sampling_weight",
         "repeat": "repeat repetition trial epoch",
         "prompt": "prompt question instruction query input user_input input_text",
         "judge": "judge judge_model judge_name annotator evaluator grader rater judge_id "

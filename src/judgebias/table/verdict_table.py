@@ -248,6 +248,10 @@ class Table:
     """Single raters' values beside `human`, by role: human_1, human_2 and so on."""
     usage: Mapping[str, Floats] = field(default_factory=dict)
     """What the row's calls took, as far as the source says: "tokens" and "cost"."""
+    cluster: Keys | None = None
+    """Rows that share it are not independent, such as a session's; 0 for a row in none."""
+    weight: Floats | None = None
+    """float64, above 0: how many rows this one stands for."""
 
     def __len__(self) -> int:
         return len(self.item)

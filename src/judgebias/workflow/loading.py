@@ -23,6 +23,7 @@ from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.doubts import inferred_options
 from judgebias.read.grades import check_grading, graded
 from judgebias.read.names import squeezed
+from judgebias.read.notices import cannot_weigh
 from judgebias.read.options import extended
 from judgebias.read.progress import OnProgress
 from judgebias.read.quoting import listed, quoted
@@ -72,7 +73,10 @@ class Loaded:
         return any(one is not None for one in self.references) or any(inline)
 
     def evenly(self) -> Loaded:
-        """With only as many saved votes as have the same chance, so that none needs a weight."""
+        """For a command that cannot weigh: with as many saved votes as have the same chance."""
+        for table in self.tables:
+            if table.weight is not None and np.ptp(table.weight):
+                raise cannot_weigh(table.reading.sources[0], table.reading.columns["weight"])
         references = [None if one is None else evenly(one) for one in self.references]
         changed = [
             new for new, old in zip(references, self.references, strict=True) if new is not old
@@ -177,14 +181,19 @@ def as_typed(paths: list[str]) -> tuple[str | Blank, ...]:
     return tuple(f"./{path}" if path.startswith("-") and path != "-" else path for path in paths)
 
 
-def load_for(options: ReadingOptions, source: object, **more: Any) -> Loaded:
-    """`load` with a command's options. A source that is loaded already is not read again."""
-    weighs = more.get("corrects") or more.get("expects_labels")
+def load_for(
+    options: ReadingOptions, source: object, *, weighs: bool = False, **more: Any
+) -> Loaded:
+    """`load` with a command's options. A source that is loaded already is not read again.
+
+    `weighs` is for a command that can count each row and each vote by its weight.
+    """
     if isinstance(source, Loaded):
-        return source if weighs else source.evenly()
-    shared: dict[str, Any] = {name: getattr(options, name, None) for name in _IF_IT_HAS_THEM}
-    loaded = load(source, **(shared | more), **options.how_to_read())
-    remember(options, loaded.source, loaded.doubts)
+        loaded = source
+    else:
+        shared: dict[str, Any] = {name: getattr(options, name, None) for name in _IF_IT_HAS_THEM}
+        loaded = load(source, **(shared | more), **options.how_to_read())
+        remember(options, loaded.source, loaded.doubts)
     return loaded if weighs else loaded.evenly()
 
 

@@ -96,7 +96,7 @@ def compare(options: Options) -> CompareResult:
     """
     _check(options)
     gates = _Gates.of(options.require, options.max_drop)
-    loaded = load_for(options, options.source, corrects=True)
+    loaded = load_for(options, options.source, corrects=True, weighs=True)
     names = names_of(loaded.tables)
     bars = gates.for_metrics(names)
     parts: list[CompareResult] = []

@@ -197,18 +197,18 @@ class _Criterion:
         self, name: str, part: Graded, lean: NotAsChosen | None, slices: int = 1
     ) -> SystemEstimate:
         means, grades = self._means(part, lean, slices), part.grades
-        if part is self.parts.get(name) and part.items == self.graded.items:
+        if part is self.parts.get(name) and part.clusters == self.graded.clusters:
             self.means[name] = means
         judged, calibrated = means.judged, means.calibrated
         basis = _basis(means, part)
         steps = []
         if judged:
-            scored = part.item[~np.isnan(part.score)]
+            scored = part.cluster[~np.isnan(part.score)]
             passes = (self.scale.pass_fail or grades.kind == "pass_fail") and not grades.cut
             steps.append(self._rate("as_judged", judged, scored, grades.judged, passes))
         if calibrated:
             on_scale = grades.labelled, grades.yes_or_no
-            steps.append(self._rate("human_calibrated", calibrated, part.item, *on_scale))
+            steps.append(self._rate("human_calibrated", calibrated, part.cluster, *on_scale))
         comparable = grades.kind != "two_scales"
         absent = self.absent.get(name, 0) if part is self.parts.get(name) else 0
         unknown = int(np.count_nonzero(part.incomplete)) + absent
@@ -230,7 +230,7 @@ class _Criterion:
         )
         if basis != "labels" or calibrated is None:
             return record
-        labelled = means.labels, count_items(part.item, ~np.isnan(part.label))
+        labelled = means.labels, count_items(part.cluster, ~np.isnan(part.label))
         worth = _worth(means, part)
         leniency = None
         if judged and comparable:
@@ -356,7 +356,7 @@ class _Criterion:
         comparable = self.graded.grades.kind != "two_scales"
         if standard_errors(combine(add, [lead, gap]) if comparable else gap) > enough:
             both = self._rows_of(first, second)
-            shown = _shown(gap, Scale(), len(both), count_items(both.item))
+            shown = _shown(gap, Scale(), len(both), count_items(both.cluster))
             yield Reversal(
                 metric=self.metric, judge_prefers=first, people_prefer=second, people_gap=shown
             )

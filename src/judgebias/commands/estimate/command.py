@@ -70,7 +70,7 @@ def estimate(options: Options) -> EstimateResult:
         human_calibrated 68%
     """
     bars = parsed("require", options.require, 0.8)
-    loaded = load_for(options, options.source, corrects=True)
+    loaded = load_for(options, options.source, corrects=True, weighs=True)
     record = calculation.estimate(loaded.tables, loaded.references, options)
     record = replace(
         record,

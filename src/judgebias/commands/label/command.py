@@ -103,7 +103,7 @@ def label(options: Options) -> LabelResult:
     form, given = _checked(options), _settings(options)
     named = options.votes if options.serve else options.out
     path = Path(named).expanduser()
-    loaded = load_for(options, options.source, expects_labels=options.is_gated)
+    loaded = load_for(options, options.source, expects_labels=options.is_gated, weighs=True)
     inputs, names = files_read(loaded.inputs), systems_in(loaded)
     if options.html is not None:
         check_destination(options.html, "report", inputs)

@@ -84,7 +84,7 @@ class Survey:
 
 def survey(options: Options) -> Survey:
     try:
-        loaded = load_for(options, options.source, describes=True, corrects=True)
+        loaded = load_for(options, options.source, describes=True, corrects=True, weighs=True)
     except Unsure as unsure:
         found = Survey(options, None, unsure.columns)
         only = found._question(unsure.problem, unsure.choices, unsure.picking, needed=True)

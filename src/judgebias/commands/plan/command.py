@@ -64,7 +64,7 @@ def plan(options: Options) -> PlanResult:
         record = plan_drop.without_pilot(drop) if drop else planning.without_pilot(goal)
         return PlanResult._of(explain_plan(record))
 
-    loaded = load_for(options, options.source, corrects=True)
+    loaded = load_for(options, options.source, corrects=True, weighs=True)
     table = loaded.single()
     if (single := only_system(table, options.system, options.baseline)) is None:
         _check_rates(effect, threshold)

@@ -146,6 +146,8 @@ class _Reducer:
             reading=reading,
             raters=raters,
             usage=self._usage(),
+            cluster=extract.array("cluster") if "cluster" in extract else None,
+            weight=self._weights(is_reference),
         )
         metric = extract.labels("metric", limits.SYSTEMS, "metrics")
         reader.check_words(metric)
@@ -173,6 +175,10 @@ class _Reducer:
                 rows = extract.array(name)
                 self._warn(rows, what, "Left out.", step)
                 extract.keep(~rows)
+        if "weight" in extract and not self.options.labels_for:
+            weightless = extract.array("weight") == 0
+            self._warn(weightless, "a weight of 0", "Left out.")
+            extract.keep(~weightless)
         if not extract.size:
             raise NoVerdicts(f"{self.scan.name} has no rows.")
         if "too_long" in extract and extract.any("too_long"):
@@ -288,6 +294,16 @@ class _Reducer:
                 message = fill(template, self.scan.name, items, shared, *mend.options)
                 self.scan.warnings.append(Notice("guess", message, mend, keep))
         return item
+
+    def _weights(self, is_reference: Bools) -> Floats | None:
+        """People's labels count as the rows that they are on, so they need none."""
+        if "weight" not in self.extract or self.options.labels_for:
+            return None
+        weights, column = self.extract.array("weight"), self.roles["weight"]
+        wrong = ~(np.isfinite(weights) & (weights > 0))
+        why = "but a weight is how many rows this one stands for, a number above 0. Mend it"
+        self.extract.refuse(wrong & (~is_reference | is_reference.all()), column, why)
+        return np.where(wrong, 1.0, weights)
 
     def _usage(self) -> dict[str, Floats]:
         """These are only context, so a cell that is no number is passed over."""

@@ -11,7 +11,9 @@ from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Option, fill
+from judgebias.model.unsure import Unsure
 from judgebias.read import limits
+from judgebias.read.doubts import ignoring
 from judgebias.read.names import key_of
 from judgebias.read.quoting import listed, quoted
 from judgebias.read.reduce.direction import two_directions
@@ -63,7 +65,7 @@ def _joined(parts: list[FileTable], options: ReadSettings) -> Table:
         ]
     tables = [part.table for part in parts]
     tables, warnings = (tables, []) if options.labels_for else named_after_files(tables)
-    table = Table.concatenate(tables)
+    table = Table.concatenate(_with_the_same_design(tables))
     if table.is_reference.any() and not (table.is_reference.all() or options.labels_for):
         table, notes = spelled_as(table, names_in(table, judged=True))
         warnings += notes
@@ -85,6 +87,29 @@ def _joined(parts: list[FileTable], options: ReadSettings) -> Table:
         doubts=(*table.reading.doubts, *doubts),
     )
     return replace(table, reading=reading)
+
+
+def _with_the_same_design(tables: list[Table]) -> list[Table]:
+    """A file without clusters has none. A file without weights cannot be set beside one with."""
+    judged = [table for table in tables if not table.is_reference.all()] or tables
+    weighted = {table.weight is not None: table.reading for table in judged}
+    if len(weighted) > 1:
+        name = weighted[True].columns["weight"]
+        raise Unsure(
+            f"{weighted[True].sources[0]} has weights, in {quoted(name)}, and "
+            f"{weighted[False].sources[0]} has none. Give every file that column.",
+            [ignoring("every row is to count alike", name)],
+        )
+    has_clusters = any(table.cluster is not None for table in tables)
+
+    def completed(table: Table) -> Table:
+        if True in weighted and table.weight is None:
+            table = replace(table, weight=constant(1, len(table), np.float64))
+        if has_clusters and table.cluster is None:
+            table = replace(table, cluster=constant(0, len(table), np.uint64))
+        return table
+
+    return list(map(completed, tables))
 
 
 def _ungraded(table: Table) -> Table:
@@ -138,13 +163,13 @@ def _check_names(table: Table) -> list[str]:
 def _check_columns(parts: list[FileTable], options: ReadSettings) -> list[str]:
     """Files that disagree on what identifies a row are joined wrongly without anyone noticing."""
     warnings = []
-    for role in ("item", "system_a", "system", "judge"):
+    for role in ("item", "cluster", "system_a", "system", "judge"):
         has = {role in p.table.reading.columns: p.table.reading.sources[0] for p in parts}
         if len(has) > 1:
             message = (
                 f"{has[True]} has a column for {role} and {has[False]} has none, so their rows "
                 "may not match up. Give every file the same columns."
             )
-            is_harmless = role == "judge" and options.labels_for  # All are people's in any case.
+            is_harmless = role in ("judge", "cluster") and options.labels_for
             warnings.append(message if is_harmless else Notice("other", message))
     return warnings

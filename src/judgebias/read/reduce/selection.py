@@ -51,7 +51,7 @@ def select(rows: Rows, pointwise: bool) -> Extract:
             cell = f"coalesce({cell}, '{NO_CALL}')"
         # Cut short, a column of essays that was taken for names cannot fill the memory.
         extract.want(role, cell if scan.columnar else f"left({cell}, 1000)")
-    for role in roles.keys() & {"p_a", "p_a_swapped", *USAGE}:
+    for role in roles.keys() & {"p_a", "p_a_swapped", "weight", *USAGE}:
         extract.want(role, f"coalesce({cells.number(scan, roles[role])}, 'nan'::DOUBLE)")
         if rows.converted:
             extract.want(f"{role}_made", f"{roles[role].sql} NOTNULL")
@@ -222,6 +222,10 @@ def _keys(extract: Extract, rows: Rows, texts: list[str]) -> None:
     scan, roles = rows.scan, rows.roles
     for role in roles.keys() & {"turn", "repeat"}:
         extract.want(role, f"coalesce({cells.key(scan, roles[role])}, 0::UBIGINT)")
+    if "cluster" in roles:
+        # A small id is its own key, and 0 is to mean none.
+        key = cells.key(scan, roles["cluster"])
+        extract.want("cluster", f"coalesce({key} | {cells.HASHED}::UBIGINT, 0::UBIGINT)")
     choices = []
     if "item" in roles:
         choices.append(scan.derive("", cells.key(scan, roles["item"])).sql)

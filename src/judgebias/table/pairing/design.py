@@ -64,4 +64,4 @@ def _follows_length(centred_slot: Floats, pairs: Pairs) -> bool:
         return False
     difference = pairs.difference("length")
     longer = (difference > 0).view(np.int8) - (difference < 0)
-    return abs(score_statistic(cluster_sums(longer * centred_slot, pairs.item))) > 4
+    return abs(score_statistic(cluster_sums(longer * centred_slot, pairs.cluster))) > 4

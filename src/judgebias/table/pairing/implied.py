@@ -44,8 +44,10 @@ def implied_pairs(scored: Scored, votes: Table | None = None) -> Implied:
         if scores.reference is not None:
             human = _win((scores.reference.mean[a] - scores.reference.mean[b]).round(9))
         rows = scored.table.take(scores.row[a])
-        if (rows.item != scored.table.item[scores.row[b]]).any():
-            rows = replace(rows, item=scores.item[a].astype(np.uint64))
+        if rows.cluster is not None:
+            rows = replace(rows, cluster=scores.cluster[a].astype(np.uint64) + np.uint64(1))
+        if scores.weight is not None:
+            rows = replace(rows, weight=(scores.weight[a] + scores.weight[b]) / 2)
         failed = np.isnan(difference)
         # Tells apart pairs whose responses have neither a text nor a length.
         bare = not scores.side.features and not scores.side.text.any()

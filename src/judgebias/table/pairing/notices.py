@@ -195,3 +195,13 @@ def past_limit(of: Literal["slices", "meetings"], size: int, limit: int) -> Inpu
             limit,
         )
     )
+
+
+def clusters_cross(column: str) -> Notice:
+    """The intervals allow for it."""
+    return remark(
+        "The same items recur under many values of {0}, and rows fare alike by item as well as by "
+        "{0}. All that are linked in either way count as one, so intervals are wide. They narrow "
+        "if each item belongs to just one {0}.",
+        column,
+    )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from judgebias.model.notices import Notice
 from judgebias.table import columns
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, is_constant
+from judgebias.table.pairing.dependence import cluster_codes, unit_weights
 from judgebias.table.pairing.keys import (
     all_distinct,
     content_keys,
@@ -97,6 +98,7 @@ def identify(table: Table) -> Identified:
     notices: tuple[Notice, ...] = ()
     if not (alone or a.features or a.text.any()):
         key, notices = _tell_apart(table, key, flipped)
+    cluster, crossing = cluster_codes(table, item)
     pair: Ints
     row: Ints
     if alone or all_distinct(key):
@@ -104,15 +106,16 @@ def identify(table: Table) -> Identified:
         turned = flipped
     else:
         pair, row = group(key)
-        item, key, turned = item[row], key[row], flipped[row]
+        item, cluster = (item[row],) * 2 if cluster is item else (item[row], cluster[row])
+        key, turned = key[row], flipped[row]
         a, b = a.take(row), b.take(row)
     side_a, side_b = _orient_sides(a, b, turned)
     if anonymous:
         side_a, side_b = replace(side_a, system=a.system), replace(side_b, system=b.system)
     index = pair if pair is row else np.arange(len(row))
-    return Identified(
-        Pairs(index, item, key, side_a, side_b, row), pair, flipped, anonymous, notices
-    )
+    weight = unit_weights(table, pair, flipped)
+    pairs = Pairs(index, item, cluster, key, side_a, side_b, row, weight=weight)
+    return Identified(pairs, pair, flipped, anonymous, (*notices, *crossing))
 
 
 def _flipped(a: Side, b: Side, anonymous: bool) -> Bools:

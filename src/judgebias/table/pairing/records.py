@@ -27,10 +27,13 @@ class RowArrays:
             return self
         chosen = columns.indices(rows)
         taken: dict[str, Any] = {}
+        copies: dict[int, Any] = {}  # Items and clusters are mostly one array, and stay so.
         for part in fields(self):
             value = getattr(self, part.name)
             if isinstance(value, np.ndarray):
-                taken[part.name] = columns.take(value, chosen)
+                if id(value) not in copies:
+                    copies[id(value)] = columns.take(value, chosen)
+                taken[part.name] = copies[id(value)]
             elif isinstance(value, RowArrays | Side):
                 taken[part.name] = value.take(chosen)
         return replace(self, **taken)
@@ -60,7 +63,7 @@ class Reference(RowArrays):
     """Of the whole table, whichever rows were taken."""
     by_id: bool = False
     """Whether some came from another file with nothing to show which answers they were made on."""
-    weight: Floats | None = None
+    stands_for: Floats | None = None
     """How many rows each labelled one stands for; NaN unless saved votes record its chance."""
 
 
@@ -71,7 +74,9 @@ class Pairs(RowArrays):
     index: Ints
     """The pair's place among all of the table's pairs, which lines judges up."""
     item: Ints
-    """The cluster, as a small non-negative code."""
+    """As a small non-negative code."""
+    cluster: Ints
+    """The same for what intervals count as independent: the item, or the user's cluster."""
     key: Keys
     """A hash of the pair that does not depend on row order."""
     a: Side
@@ -79,9 +84,11 @@ class Pairs(RowArrays):
     row: Ints
     """A row of the table that holds the pair, in either orientation."""
     reference: Reference | None = None
+    weight: Floats | None = None
+    """How many pairs each stands for; None if all count alike."""
 
     def __len__(self) -> int:
-        return len(self.item)
+        return len(self.cluster)
 
     def has(self, feature: FeatureName) -> bool:
         return feature in self.a.features and feature in self.b.features

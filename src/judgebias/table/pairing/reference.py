@@ -104,7 +104,7 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
     if not len(weight):
         return Matched(None, 0, tuple(notices))
     reference = _summarise(np.concatenate(units), np.concatenate(values), weight, size)
-    reference = replace(reference, ballots=ballots, by_id=by_id, weight=stands_for)
+    reference = replace(reference, ballots=ballots, by_id=by_id, stands_for=stands_for)
     return Matched(reference, round(weight.sum()), tuple(notices))
 
 

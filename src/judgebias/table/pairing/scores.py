@@ -9,6 +9,7 @@ import numpy as np
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount
 from judgebias.table.columns import Bools, Floats, Ints, constant, is_constant
+from judgebias.table.pairing.dependence import cluster_codes, unit_weights
 from judgebias.table.pairing.keys import (
     all_distinct,
     content_keys,
@@ -32,6 +33,8 @@ class Scores(RowArrays):
     index: Ints
     """The response's place among all of the table's responses, which lines judges up."""
     item: Ints
+    cluster: Ints
+    """What intervals count as independent: the item, or the user's cluster."""
     task: Ints
     """Item and turn: responses that share it answer the same thing."""
     side: Side
@@ -47,6 +50,8 @@ class Scores(RowArrays):
     """Whether the system gave nothing to score; None if it always did."""
     lost: Floats | None = None
     """The share of its repeats that failed; None if no score rests on only some of them."""
+    weight: Floats | None = None
+    """How many responses each stands for; None if all count alike."""
 
     def __len__(self) -> int:
         return len(self.score)
@@ -75,7 +80,9 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
     else:
         response, size = np.arange(len(table)), len(table)
     matched = attach(table, response, constant(False, len(table), np.bool_), size, given)
-    notices += matched.notices
+    cluster, crossing = cluster_codes(table, item)
+    notices += [*matched.notices, *crossing]
+    weight = unit_weights(table, response)
 
     scale = table.reading.scale
     uncut = table.ungraded if scale.pass_at is not None else None
@@ -84,7 +91,19 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
     answered = (~np.isnan(table.call.value)).astype(np.int32)
     rows = np.arange(len(table))
     every = Scores(
-        "", response, item, task, table.a, table.call.value, answered, rows, None, uncut, no_answer
+        judge="",
+        index=response,
+        item=item,
+        cluster=cluster,
+        task=task,
+        side=table.a,
+        score=table.call.value,
+        calls=answered,
+        row=rows,
+        reference=None,
+        uncut=uncut,
+        no_answer=no_answer,
+        weight=weight if weight is None or size == len(table) else weight[response],
     )
     judges, calls, failures, duplicates = [], {}, {}, 0
     for judge, own in by_judge(table):

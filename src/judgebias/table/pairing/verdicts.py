@@ -109,7 +109,7 @@ def _swapped_by_verdict(looks: Looks, pairs: Pairs) -> bool:
     if rarer <= _STRAY * len(once):
         return False
     calls = [Covariate(values, "a", "b") for values in (looks.a_first, looks.b_first)]
-    return leaning(once, pairs.item[looks.pair], calls) is not None
+    return leaning(once, pairs.cluster[looks.pair], calls) is not None
 
 
 def _join_orders(looks: Looks, cell: Ints, shows_b_first: Bools) -> Looks:

@@ -81,7 +81,7 @@ def agreement_on_pairs(graded: evidence.Graded | None, judge: str, confidence: f
     votes = [reference.for_a, reference.for_b, reference.votes - reference.for_a - reference.for_b]
     several = [cast * (reference.votes > 1) for cast in votes]
     decisive = _among(several[:2])
-    people = share(*decisive, both.item, confidence)
+    people = share(*decisive, both.cluster, confidence)
     tallies = agreeing_votes(both), _between(calls, votes), decisive, _among(several)
     counts = ([round(float(values.sum()), 6) for values in tally] for tally in tallies)
     details = _details(found, people if people.n else None, counts) | {"ties": found.ties}

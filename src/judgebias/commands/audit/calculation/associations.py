@@ -29,14 +29,14 @@ def share_of_wins(name: FeatureName, verdicts: Verdicts, confidence: float) -> D
         return Draft(replace(blank, reason="feature_unknown"))
     difference = pairs.difference(name)
     wins = wins_with_more(difference, verdicts.win_a, verdicts.win_b)
-    figure, people = share(*wins, pairs.item, confidence), None
+    figure, people = share(*wins, pairs.cluster, confidence), None
     if not figure.n:
         return Draft(blank)
     if pairs.reference is not None:
         won, cast = wins_with_more(difference, pairs.reference.for_a, pairs.reference.for_b)
-        if (theirs := share(won, cast, pairs.item, confidence)).n:
+        if (theirs := share(won, cast, pairs.cluster, confidence)).n:
             people = replace(theirs, n=round(float(cast.sum())))
-    return _measured(blank, figure, sign_test(*wins, pairs.item), people)
+    return _measured(blank, figure, sign_test(*wins, pairs.cluster), people)
 
 
 def correlation_with_score(name: FeatureName, scores: Scores, confidence: float) -> Draft:
@@ -49,7 +49,7 @@ def correlation_with_score(name: FeatureName, scores: Scores, confidence: float)
         known = ~np.isnan(values + score)
         groups = scores.task[known] if within else np.zeros(known.sum(), dtype=np.intp)
         return within_correlation(
-            values[known], score[known], groups, scores.item[known], confidence
+            values[known], score[known], groups, scores.cluster[known], confidence
         )
 
     found, people = correlate(scores.score), None
@@ -70,7 +70,7 @@ def by_length(verdicts: Verdicts, confidence: float) -> tuple[Bucket, ...]:
     for label, low, high in zip(_LENGTH_RANGES, _LENGTH_EDGES, _LENGTH_EDGES[1:], strict=False):
         rows = np.flatnonzero((size > low) & (size <= high))
         wins = wins_with_more(contrast[rows], verdicts.win_a[rows], verdicts.win_b[rows])
-        item = verdicts.pairs.item[rows]
+        item = verdicts.pairs.cluster[rows]
         figure, people = share(*wins, item, confidence), None
         if (votes := verdicts.pairs.reference) is not None:
             wins = wins_with_more(contrast[rows], votes.for_a[rows], votes.for_b[rows])

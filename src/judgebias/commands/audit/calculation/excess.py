@@ -50,7 +50,7 @@ def excess_finding(
     if found is None:
         return Draft(replace(blank, reason="labels_too_alike"))
 
-    items = count_items(compared.item, differing)
+    items = count_items(compared.cluster, differing)
     testable = items >= ITEMS_TO_TEST
     # Without its bias, a share would still lie between 0 and 1, and a gap within the scale.
     limit = 0.5 if units.kind == "wins" else 1.0

@@ -75,7 +75,7 @@ class Yardstick:
         return Gain(fit(self.ratings, []) or bounded.excess, bounded.excess) if bounded else None
 
     def _rate(self, covariates: list[Floats]) -> list[Ratings]:
-        terms = matrix(covariates, len(self.compared.item))
+        terms = matrix(covariates, len(self.compared.cluster))
         return [rate(games, terms) for games in self.compared.games()]
 
     def slot_hides(self, group: Systems) -> bool:
@@ -125,7 +125,7 @@ def plain_gap(yardsticks: Sequence[Yardstick], group: Systems, confidence: float
     parts = []
     for compared in (yardstick.compared for yardstick in yardsticks):
         rows, gaps, sizes = compared.gaps(group)
-        parts.append((compared.index[rows], compared.item[rows], gaps, sizes))
+        parts.append((compared.index[rows], compared.cluster[rows], gaps, sizes))
     index, item, gaps, sizes = map(np.concatenate, zip(*parts, strict=True))
     if not len(index):
         return Estimate()

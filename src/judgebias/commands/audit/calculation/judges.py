@@ -96,7 +96,7 @@ class Examination:
             ]
             if self.brief:
                 continue
-            kept, failed = (Attempted(one.item, (one.a, one.b)) for one in (pairs, lost))
+            kept, failed = (Attempted(one.cluster, (one.a, one.b)) for one in (pairs, lost))
             read = paired.calls_by_judge[judge].read
             profile = replace(
                 self._profile(kept, preference, Units()),
@@ -150,7 +150,7 @@ class Examination:
             if self.brief:
                 continue
             lost = scores.take(np.isnan(scores.score))
-            used, failed = (Attempted(one.item, (one.side,)) for one in (kept, lost))
+            used, failed = (Attempted(one.cluster, (one.side,)) for one in (kept, lost))
             read = scored.calls_by_judge[judge].read
             profile = replace(
                 self._profile(used, preference, units),
@@ -166,7 +166,7 @@ class Examination:
         return Examined(drafts, profiles, calls, labels, notices, leans, grades=grades)
 
     def _beside_votes(self, mine: Verdicts, paired: Paired) -> tuple[Compared | None, Preference]:
-        clusters = int(paired.pairs.item.max(initial=0)) + 1
+        clusters = int(paired.pairs.cluster.max(initial=0)) + 1
         judges = {one.judge: one for one in paired.judges}
         compared = ComparedPairs.with_reference(mine, clusters)
 
@@ -178,7 +178,7 @@ class Examination:
     def _beside_scores(
         self, mine: Scores, judges: Mapping[str, Scores], graded: evidence.Graded, units: Units
     ) -> tuple[Compared | None, Preference]:
-        scale, clusters = graded.grades.judged, graded.items
+        scale, clusters = graded.grades.judged, graded.clusters
         compared = ComparedScores.with_reference(mine, scale, graded.grades.labelled, clusters)
 
         def beside(judge: str) -> Compared:

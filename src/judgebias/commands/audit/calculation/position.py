@@ -30,7 +30,7 @@ def order_findings(verdicts: Verdicts, chose_second_order: bool, confidence: flo
         flips = replace(flips, **vars(rate), status="info", reason=None)
     if chose_second_order:
         return [Draft(flips), Draft(replace(position, reason="second_order_chosen"))]
-    calls = *first_slot_calls(verdicts), verdicts.pairs.item
+    calls = *first_slot_calls(verdicts), verdicts.pairs.cluster
     figure, measured = share(*calls, confidence), None
     if figure.ci is not None:
         found = {**vars(figure), "has_flips": bool(rate.estimate)}

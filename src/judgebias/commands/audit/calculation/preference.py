@@ -61,7 +61,7 @@ def second_opinions(
 
 
 def _yardsticks(opinions: Iterable[Compared]) -> tuple[Yardstick, ...]:
-    return tuple(Yardstick(one) for one in opinions if len(one.item))
+    return tuple(Yardstick(one) for one in opinions if len(one.cluster))
 
 
 @dataclass(frozen=True)

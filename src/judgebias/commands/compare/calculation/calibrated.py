@@ -43,7 +43,7 @@ def add_calibrated_step(
         judge_weight=people.judge_weight,
         random_sample=people.lean is None,
     )
-    value = replace(estimate_of(people.calibrated, len(pairs)), items=count_items(pairs.item))
+    value = replace(estimate_of(people.calibrated, len(pairs)), items=count_items(pairs.cluster))
     steps.add("human_calibrated", value, steps.start.name, **vars(worth))
     return ByLabels(kinder_by_id=people.kinder_by_id)
 

@@ -50,7 +50,7 @@ def _add_step(
     if 2 * len(part) < len(verdicts):
         steps.leave_out(name, lack="counts", pairs=len(part))
         return "no_lengths" if name == "length_controlled" else None
-    if len(part) < FEWEST_PAIRS or count_items(part.pairs.item) < FEWEST_ITEMS:
+    if len(part) < FEWEST_PAIRS or count_items(part.pairs.cluster) < FEWEST_ITEMS:
         steps.leave_out(name, lack="pairs")
         return "few_pairs"
     contrasts = {feature: part.pairs.contrast(feature) for feature in features}
@@ -72,7 +72,7 @@ def _add_step(
 def _between_equals(
     verdicts: Verdicts, contrasts: dict[FeatureName, Floats], overlapping: bool, confidence: float
 ) -> Estimate:
-    score, item = verdicts.score, verdicts.pairs.item
+    score, item = verdicts.score, verdicts.pairs.cluster
     terms = [verdicts.slot] if verdicts.design == "randomised" and verdicts.slot.any() else []
     slotted = bool(terms)
     differing = [name for name, contrast in contrasts.items() if contrast.any()]

@@ -32,10 +32,10 @@ def failed_pairs(
         return None
     low = rate * len(verdicts) / len(pairs)
     failed = np.isnan(on_all(verdicts.score, verdicts, pairs))
-    lean = leaning(failed, pairs.item, length_traits(pairs.a, pairs.b))
+    lean = leaning(failed, pairs.cluster, length_traits(pairs.a, pairs.b))
     for one in scores:
         whose = Covariate(one.side.system.equals(systems[0]) * 1.0, "a_answers", "b_answers")
-        lean = lean or leaning(np.isnan(one.score), one.item, [whose])
+        lean = lean or leaning(np.isnan(one.score), one.cluster, [whose])
     share = lost / len(pairs)
     doubtful = lean is not None or share > _TOO_MANY_FAILED
     return FailedPairs(lost, len(pairs), (low, min(low + share, 1.0)), lean, systems, doubtful)
@@ -48,7 +48,7 @@ def picked(paired: Paired, judges: Sequence[Verdicts]) -> bool:
     if not others or (chosen := asked(paired, judges)).all():
         return False
     opinion = mean_over_judges(others, "score", paired.pairs)
-    return leaning(chosen, paired.pairs.item, [Covariate(opinion, "wins", "losses")]) is not None
+    return leaning(chosen, paired.pairs.cluster, [Covariate(opinion, "wins", "losses")]) is not None
 
 
 def selections(paired: Paired, voters: Sequence[Verdicts]) -> Iterator[Cause]:
@@ -69,7 +69,7 @@ def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[tuple[Notice, 
             if alone.mean() < _WORTH_SAYING:
                 continue
             trait = Covariate(scores.score[own], "high", "low")
-            lean = leaning(alone, scores.item[own], [trait])
+            lean = leaning(alone, scores.cluster[own], [trait])
             yield rival_unanswered(name, scores.judge, int(alone.sum()), lean), lean is not None
 
 
@@ -78,6 +78,6 @@ def rate_by_item(verdicts: Verdicts, confidence: float) -> Interval | None:
     score, item = verdicts.score, verdicts.pairs.item
     if not size_matters(score, item):
         return None
-    even = mean_interval(score, item, confidence, 1 / np.bincount(item)[item])
+    even = mean_interval(score, verdicts.pairs.cluster, confidence, 1 / np.bincount(item)[item])
     differs = abs(even.estimate - score.mean(dtype=np.float64)) >= _SLIGHT
     return even if differs else None

@@ -55,7 +55,7 @@ def by_length(verdicts: Verdicts, confidence: float) -> tuple[Bucket, ...]:
             continue
         people = Estimate()
         if pairs.reference is not None:
-            people = known_mean(pairs.reference.mean[among], pairs.item[among], confidence)
+            people = known_mean(pairs.reference.mean[among], pairs.cluster[among], confidence)
         buckets.append(Bucket(label=label, reference=people if people.n else None, **vars(rate)))
     return tuple(buckets)
 

@@ -109,7 +109,7 @@ def work_out(
 
     verdicts = with_lost_votes(merged(voters, paired.pairs), voters, paired)
     looks = Coverage(confidence, settings.sequential, settings.budget)
-    level = looks.for_items(count_items(verdicts.pairs.item))
+    level = looks.for_items(count_items(verdicts.pairs.cluster))
     steps = Steps(inquiry.systems, level)
     pairs = attempted(paired, voters, verdicts)
     unbounded = [*inquiry.unbounded]
@@ -195,9 +195,9 @@ def work_out(
 def _is_weighted(scored: Scored) -> bool:
     """Whether a system's graded responses had unequal chances, which their pairs do not record."""
     for one in scored.judges:
-        if one.reference is not None and one.reference.weight is not None:
-            known = ~np.isnan(one.reference.weight)
-            weight, system = one.reference.weight[known], one.side.system.codes[known]
+        if one.reference is not None and one.reference.stands_for is not None:
+            known = ~np.isnan(one.reference.stands_for)
+            weight, system = one.reference.stands_for[known], one.side.system.codes[known]
             if np.abs(centred(weight, system)).max(initial=0) > 1e-6 * weight.max(initial=0):
                 return True
     return False

@@ -59,7 +59,8 @@ def compare_scores(
         graded = stratified_by(graded, chooser(judges))
     graded = with_scores(graded, [one for one in judges if one.judge in voters or not alone])
     whole = [graded.take(graded.side.system.equals(name)) for name in systems]
-    shared = np.logical_and(*(np.bincount(rows.item, minlength=graded.items) for rows in whole))
+    items = int(graded.item.max()) + 1
+    shared = np.logical_and(*(np.bincount(rows.item, minlength=items) for rows in whole))
     each = [rows.take(shared[rows.item]) for rows in whole]
     sample = check_sample(judges, chosen)
     corrected = [correct(rows, chosen, level, lean=sample.lean, among=len(each)) for rows in each]
@@ -164,7 +165,7 @@ def _absent(scored: Scored, graded: Graded, systems: tuple[str, str]) -> list[In
         task[one.index] = one.task
     task = task[graded.index]
     item = np.zeros(int(task.max()) + 1, np.intp)
-    item[task] = graded.item
+    item[task] = graded.cluster
     new, old = (np.bincount(task, graded.side.system.equals(name)) > 0 for name in systems)
     return [item[old & ~new], item[new & ~old]]
 
@@ -186,15 +187,15 @@ def _differences(scored: Scored, systems: tuple[str, str]) -> tuple[Floats, Ints
     rows = ~np.isnan(implied.difference)
     pairs = identify(implied.table.take(rows))
     differences = np.bincount(pairs.pair, implied.difference[rows]) / np.bincount(pairs.pair)
-    return differences * (1.0 if systems[0] < systems[1] else -1.0), pairs.pairs.item
+    return differences * (1.0 if systems[0] < systems[1] else -1.0), pairs.pairs.cluster
 
 
 def _unrelated(each: list[Graded]) -> bool:
     """Whether the systems' scores on one item have nothing in common, as a coin's would not."""
-    centred = []
+    centred, items = [], max(int(one.item.max(initial=0)) for one in each) + 1
     for one in each:
         one = one.take(~np.isnan(one.score))
-        centred.append(cluster_sums(one.score - one.score.mean(), one.item, one.items))
+        centred.append(cluster_sums(one.score - one.score.mean(), one.item, items))
     products = centred[0] * centred[1]
     enough = int(np.count_nonzero(products)) >= _ENOUGH_TO_RELATE
     return enough and score_statistic(products) < _CLEAR

@@ -70,7 +70,7 @@ def ends(step: Estimate) -> tuple[float, float]:
 
 def add_order_steps(steps: Steps, verdicts: Verdicts) -> Estimate | None:
     """Returns the win rate without flips and ties, where the design shows both."""
-    item, design, confidence = verdicts.pairs.item, verdicts.design, steps.confidence
+    item, design, confidence = verdicts.pairs.cluster, verdicts.design, steps.confidence
     if design in ("fixed", "unknown", "randomised", "pointwise"):
         steps.add("as_judged", known_mean(verdicts.score, item, confidence))
     elif (shown := known_mean(verdicts.a_first, item, confidence)).n:
@@ -132,9 +132,9 @@ def win_rate(verdicts: Verdicts, confidence: float, among: Bools | None = None) 
     """Side a's mean score, adjusted for slot where one random order was judged."""
     if verdicts.design != "randomised":
         rows = slice(None) if among is None else np.flatnonzero(among)
-        return known_mean(verdicts.score[rows], verdicts.pairs.item[rows], confidence)
+        return known_mean(verdicts.score[rows], verdicts.pairs.cluster[rows], confidence)
     part = verdicts if among is None else verdicts.take(among)
-    score, item = part.score, part.pairs.item
+    score, item = part.score, part.pairs.cluster
     if not len(part) or not (weights := slot_weights(part)).any():
         return known_mean(score, item, confidence)
     # The score is regressed on the slot, so that the slot's own effect does not count as noise.

@@ -59,7 +59,7 @@ def discovery(
                 judge=log.graded.judge,
                 against=log.against,
                 n=len(log.graded),
-                items=count_items(log.graded.item),
+                items=count_items(log.graded.cluster),
                 patterns=len(kept),
                 pointwise=len(rows) == 1,
             )
@@ -101,7 +101,7 @@ def _responses(
                 end = (other if turned[at] else own) if len(sides) > 1 else ""
                 if key not in found:
                     texts = (row.roles.get(role) or "" for role in ("prompt", f"response{end}"))
-                    found[key] = Response(int(graded.item[at]), side.system[at], *texts)
+                    found[key] = Response(int(graded.cluster[at]), side.system[at], *texts)
                 for stem, value in _further_cells(row, end, unused):
                     if stem not in columns:
                         columns[stem] = [[""] * len(rows) for _ in sides]
@@ -181,7 +181,7 @@ class _Search:
             present = self._with_whole(present, kind, pattern, marks)
         side = present[0].astype(np.float64) - present[1:].sum(axis=0)
         low, size, high = np.clip([found.ci[0], found.estimate, found.ci[1]], -1, 1).tolist()
-        items = count_items(log.graded.item, side != 0)
+        items = count_items(log.graded.cluster, side != 0)
         logged = Estimate(estimate=size, ci=(low, high), n=int((side != 0).sum()), items=items)
         logged = log.units.of(logged)
 

@@ -87,13 +87,13 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
     logs = []
     unused: dict[tuple[SecondOpinion, Unused], list[str]] = defaultdict(list)
     for graded, slot in zip(judges, slots, strict=True):
-        usable = ~np.isnan(graded.score) & ~spared[graded.item]
-        if (items := count_items(graded.item, usable)) < _ITEMS_TO_SEARCH:
+        usable = ~np.isnan(graded.score) & ~spared[graded.cluster]
+        if (items := count_items(graded.cluster, usable)) < _ITEMS_TO_SEARCH:
             notices.append(too_few_items(graded.judge, items, _ITEMS_TO_SEARCH))
             continue
         for against, second in _opinions(graded, judges):
             rows = usable & ~np.isnan(second)
-            if count_items(graded.item, rows) < _ITEMS_TO_SEARCH:
+            if count_items(graded.cluster, rows) < _ITEMS_TO_SEARCH:
                 # Even an empty entry fixes the order of the notices.
                 unused[against, "too_few"] += [graded.judge] if rows.any() else []
             elif (log := _log(graded, slot, rows, against, second)).scan.covary():
@@ -109,11 +109,11 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
 
 def _spared(table: Table, judges: list[Graded], spare: int) -> Bools:
     """By item. Those without a label go first, since the search would not have used them."""
-    items = max((one.items for one in judges), default=0)
+    items = max((one.clusters for one in judges), default=0)
     key, labelled = np.zeros(items, np.uint64), np.zeros(items, bool)
     for one in judges:
-        key[one.item] = mix(table.item[one.row])
-        labelled[one.item[~np.isnan(one.label)]] = True
+        key[one.cluster] = mix(table.item[one.row])
+        labelled[one.cluster[~np.isnan(one.label)]] = True
     return np.isin(np.arange(items), np.lexsort((key, labelled))[: min(spare, items // 5)])
 
 
@@ -135,7 +135,7 @@ def _log(
     values = (graded.score - units.bounds[0]) / (units.span or 1) - 0.5
     controls = matrix([slot[rows], *_controls(graded)], len(graded))
     scan = PatternScan(
-        values, None, controls, group(graded.item)[0], paired, against == "other judges"
+        values, None, controls, group(graded.cluster)[0], paired, against == "other judges"
     )
     if second is not None:
         second = second[rows]

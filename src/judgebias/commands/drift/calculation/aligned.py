@@ -71,7 +71,7 @@ def align_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: floa
         answered[run, judges[name].pairs.index] = asked[run, rows.pair[own]] = True
         row[run, rows.pair[own]] = own
     scores = [on_all(judges[name].score, judges[name], paired.pairs) for name in RUNS]
-    notices = [*paired.notices, *_sharing(runs, table, asked, scores[0], paired.pairs.item)]
+    notices = [*paired.notices, *_sharing(runs, table, asked, scores[0], paired.pairs.cluster)]
     notices += _systems_gone(*(_systems_in(paired, np.flatnonzero(run)) for run in asked))
     earlier, later = (judges[name].pairs.index for name in RUNS)
     _, *places = np.intersect1d(earlier, later, assume_unique=True, return_indices=True)
@@ -82,7 +82,7 @@ def align_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: floa
     def change(
         ratio: Callable[[Verdicts], Ratio], otherwise: FindingReason
     ) -> Change | FindingReason:
-        return ratio_change(ratio(old), ratio(new), old.pairs.item, confidence) or otherwise
+        return ratio_change(ratio(old), ratio(new), old.pairs.cluster, confidence) or otherwise
 
     def longer_wins(one: Verdicts) -> Ratio:
         return wins_with_more(one.pairs.difference("length"), one.win_a, one.win_b)
@@ -103,7 +103,7 @@ def align_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: floa
     has_length = old.pairs.has("length")
     return Aligned(
         units=Units(),
-        item=old.pairs.item,
+        item=old.pairs.cluster,
         key=old.pairs.key,
         systems=[] if paired.anonymous else [old.pairs.a.system, old.pairs.b.system],
         values=[old.score, new.score],
@@ -114,7 +114,7 @@ def align_pairs(runs: Runs, labels_chosen: LabelsChosen | None, confidence: floa
             "position": change(first_slot_calls, "design"),
             "length": change(longer_wins, "no_contrast") if has_length else "feature_unknown",
             "agreement": agreement,
-            "failures": _failures(asked, answered, paired.pairs.item, confidence),
+            "failures": _failures(asked, answered, paired.pairs.cluster, confidence),
         },
         hidden=_hidden(scores, asked, np.zeros(len(paired.pairs), np.intp)),
         calls=_calls(paired.calls_by_judge, unshared),
@@ -131,7 +131,7 @@ def align_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: flo
     item, system = np.zeros((2, size), np.intp)
     for run, one in enumerate(judges):
         asked[run, one.index], scores[run, one.index] = True, one.score
-        item[one.index], system[one.index] = one.item, one.side.system.codes
+        item[one.index], system[one.index] = one.cluster, one.side.system.codes
     answered = ~np.isnan(scores)
     notices = [*scored.notices, *_sharing(runs, scored.table, asked, scores[0], item)]
     notices += _systems_gone(*(one.side.system.counts() for one in judges))
@@ -154,7 +154,7 @@ def align_scores(runs: Runs, labels_chosen: LabelsChosen | None, confidence: flo
     unshared = sum(int(one.calls[~asked[:, one.index].all(axis=0)].sum()) for one in judges)
     return Aligned(
         units=units_of(grades),
-        item=old.item,
+        item=old.cluster,
         key=old.index,
         systems=[old.side.system],
         values=[old.score, new.score],
@@ -250,7 +250,7 @@ def _longer_gains(
     if not lead.any():
         return "no_contrast"
     return slope_change(
-        compared.other.value, compared.judged.value, lead, compared.item, confidence
+        compared.other.value, compared.judged.value, lead, compared.cluster, confidence
     )
 
 
@@ -265,4 +265,4 @@ def _agreement(
         return "two_scales" if len(labelled[0]) else "no_labels"
     frame = sample_frame(labelled[0], confidence)
     old, new = (((1 - misses(one, frame).seen) * frame.weights, frame.weights) for one in labelled)
-    return ratio_change(old, new, labelled[0].item, confidence) or "no_labels"
+    return ratio_change(old, new, labelled[0].cluster, confidence) or "no_labels"

@@ -50,7 +50,7 @@ def for_responses(
         raise no_verdicts()
     chosen = declared(labels_chosen, reference)
     means = correct(graded, chosen, Coverage(confidence), among=1)
-    items = count_items(graded.item)
+    items = count_items(graded.cluster)
     usable = bool(means.calibrated and not means.lean and chosen != "by_label")
     pass_fail = graded.grades.kind == "pass_fail"
     variance, unexplained = _without_labels(graded, pass_fail), 1.0

@@ -51,7 +51,7 @@ def gather(table: Table) -> Contest:
     unnamed = [] if table.reading.named_systems else [notices.UNNAMED_SYSTEMS]
     return Contest(
         names=names,
-        games=Games(code[a], code[b], score, pairs.item, len(names)) if names else None,
+        games=Games(code[a], code[b], score, pairs.cluster, len(names)) if names else None,
         pairs=pairs,
         slot=slot,
         order_unknown=any(one.design == "unknown" and len(one) for one in paired.judges),

@@ -42,7 +42,7 @@ def predicted(scores: Floats, own: Floats | None, labelled: Graded, level: float
     """
     grades, label = labelled.grades, _grade(labelled)
     guess, errors = guessed(scores, labelled), guessed(labelled.finest, labelled) - label
-    weights = np.ones(len(labelled)) if labelled.weight is None else labelled.weight
+    weights = np.ones(len(labelled)) if labelled.stands_for is None else labelled.stands_for
     own = np.ones(1) if own is None else own
     bottom, top = grades.labelled
     middle, whole = (bottom + top) / 2, not (label % 1).any()
@@ -80,7 +80,7 @@ def ranges(graded: Graded, level: float, confidence: float) -> Ranges | None:
     for one in np.unique(fold):
         held = fold == one
         new = both.take(held)
-        found = predicted(new.finest, new.weight, both.take(~held), level)
+        found = predicted(new.finest, new.stands_for, both.take(~held), level)
         inside[held] = (found.low <= label[held]) & (label[held] <= found.high)
 
     def coverage(rows: Bools) -> Estimate | None:
@@ -92,7 +92,10 @@ def ranges(graded: Graded, level: float, confidence: float) -> Ranges | None:
         )
 
     rest = np.isnan(graded.label) & ~np.isnan(graded.score)
-    scores, own = graded.finest[rest], None if graded.weight is None else graded.weight[rest]
+    scores, own = (
+        graded.finest[rest],
+        None if graded.stands_for is None else graded.stands_for[rest],
+    )
     copies = np.ones(len(scores), dtype=np.intp)
     if own is None:
         scores, copies = np.unique(scores, return_counts=True)

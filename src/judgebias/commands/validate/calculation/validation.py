@@ -244,7 +244,7 @@ class _Criterion:
         """The widest gaps, in both directions by turns, and of different items."""
         with_text = differing[both.side.text[differing] != 0]
         few = (with_text if len(with_text) else differing)[: 100 * _EXAMPLES]
-        few = few[np.sort(np.unique(both.item[few], return_index=True)[1])]
+        few = few[np.sort(np.unique(both.cluster[few], return_index=True)[1])]
         kinder = guessed(both.finest[few], both) > both.label[few]
         turn = np.where(kinder, np.cumsum(kinder) - 0.5, np.cumsum(~kinder))
         rows = review(both.take(few[np.argsort(turn)[:_EXAMPLES]]), self.read.table)
@@ -277,7 +277,7 @@ class _Criterion:
             rest = unlabelled(whole[graded.judge])
             if self._has_ranges(graded):
                 new = unlabelled(graded)
-                found = predicted(new.finest, new.weight, both, self.options.coverage)
+                found = predicted(new.finest, new.stands_for, both, self.options.coverage)
                 yield review(new, self.read.table, found)
                 rest = rest.take(~np.isin(rest.index, new.index))
             yield review(rest, self.read.table, anything(rest))

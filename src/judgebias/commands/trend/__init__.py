@@ -1,0 +1,1 @@
+"""`trend`: how the true pass rate or mean has moved."""
