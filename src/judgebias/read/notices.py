@@ -5,9 +5,6 @@ from __future__ import annotations
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, noun_of
 from judgebias.model.text import Code, Text
-from judgebias.model.unsure import Unsure
-from judgebias.read.doubts import ignoring
-from judgebias.read.quoting import quoted
 
 
 def rows_merged(read: int, kept: int, pointwise: bool) -> Notice:
@@ -34,12 +31,3 @@ def empty_cells(column: str, rows: int) -> Notice:
 def attachments_not_shown(rows: int) -> Notice:
     message = f"In {count(rows, 'row')}, the judge is only told that an image or a file was there."
     return Notice("remark", message)
-
-
-def cannot_weigh(source: str, column: str) -> Unsure:
-    return Unsure(
-        f"{source} says in {quoted(column)} how many rows each one stands for. This command "
-        "cannot use weights, so its figures would hold for the table, and not for what it was "
-        "drawn from.",
-        [ignoring("every row is to count alike", column)],
-    )

@@ -20,10 +20,9 @@ from judgebias.model.reading import ReadingOptions
 from judgebias.model.results import Input
 from judgebias.model.text import Blank, Command, Option, fill
 from judgebias.model.unsure import Choice, Unsure
-from judgebias.read.doubts import inferred_options
+from judgebias.read.doubts import ignoring, inferred_options
 from judgebias.read.grades import check_grading, graded
 from judgebias.read.names import squeezed
-from judgebias.read.notices import cannot_weigh
 from judgebias.read.options import extended
 from judgebias.read.progress import OnProgress
 from judgebias.read.quoting import listed, quoted
@@ -76,7 +75,7 @@ class Loaded:
         """For a command that cannot weigh: with as many saved votes as have the same chance."""
         for table in self.tables:
             if table.weight is not None and np.ptp(table.weight):
-                raise cannot_weigh(table.reading.sources[0], table.reading.columns["weight"])
+                raise _cannot_weigh(table.reading.sources[0], table.reading.columns["weight"])
         references = [None if one is None else evenly(one) for one in self.references]
         changed = [
             new for new, old in zip(references, self.references, strict=True) if new is not old
@@ -172,6 +171,15 @@ class Loaded:
         except InputError:
             return label.given(scale=Blank("LOW-HIGH"))
         return label.given(scale="pass/fail" if high == "pass" else f"{low}-{high}")
+
+
+def _cannot_weigh(source: str, column: str) -> Unsure:
+    return Unsure(
+        f"{source} says in {quoted(column)} how many rows each one stands for. This command "
+        "cannot use weights, so its figures would hold for the table, and not for what it was "
+        "drawn from.",
+        [ignoring("every row is to count alike", column)],
+    )
 
 
 def as_typed(paths: list[str]) -> tuple[str | Blank, ...]:
