@@ -7,8 +7,8 @@ missing         Where a figure may lie, given the rows without a score.
 more_needed     How much more data would clear a bar.
 gate            The only way from claims and doubts to an exit status.
 
-Throughout, people's labels are taken for the truth, and items for independent draws from the items
-that a result is to speak of. Rows that share an item are one cluster.
+Throughout, people's labels are taken for the truth, and clusters for independent draws from those
+that a result is to speak of. A cluster is an item's rows, or a session's. Rows count by weight.
 """
 
 from judgebias.evidence.agreement import (

@@ -5,9 +5,9 @@ for pairs and a post-stratified mean for scores, unless a prediction from all th
 gives a clearly narrower interval. Labels chosen by verdict give a stratified mean, those chosen by
 their own grade Rogan-Gladen, and votes with unequal chances a weighted mean.
 
-People's figure holds however biased the judge is, provided that items are independent and the
-labels were chosen as said; on pairs, that must be at random. Rows that no draw could take may hold
-any grade. The judge's own figure leaves out its failed calls.
+Every figure counts each row by its weight. People's holds however biased the judge is, provided
+that clusters are independent and the labels were chosen as said; on pairs, that must be at random.
+Rows that no draw could take may hold any grade. The judge's own figure leaves out its failed calls.
 """
 
 from __future__ import annotations
@@ -151,10 +151,12 @@ def judged_mean(graded: Graded, level: Coverage) -> Interval | None:
         return None
     rows = slice(None) if scored.all() else scored
     scores = graded.score if graded.win_share is None else graded.win_share
-    confidence = level.at(graded, scored)
-    return mean(
-        scores[rows], graded.cluster[rows], graded.clusters, confidence, graded.grades.judged
+    confidence, bounds, weights = (
+        level.at(graded, scored),
+        graded.grades.judged,
+        graded.weights(scored),
     )
+    return mean(scores[rows], graded.cluster[rows], graded.clusters, confidence, bounds, weights)
 
 
 def labels_mean(graded: Graded, level: Coverage) -> Interval:
@@ -180,6 +182,8 @@ def labels_of(graded: Graded, confidence: float) -> Weighted:
         recorded = graded.stands_for[labelled]
         known = ~np.isnan(recorded)
         weights[known] = recorded[known] * known.sum() / max(recorded[known].sum(), 1e-9)
+    if graded.weight is not None:
+        weights *= graded.weight[labelled]
     labels, bounds = _labels(graded)[labelled], graded.grades.labelled
     return Weighted(labels, graded.cluster[labelled], weights, graded.clusters, bounds, confidence)
 
@@ -200,8 +204,9 @@ def sample_of(graded: Graded, chosen: LabelsChosen, confidence: float) -> Partly
     predictions = graded.finest if chosen == "random" else graded.score
     if chosen == "by_verdict" and partly:
         predictions = verdict_strata(graded)
+    bounds = graded.grades.labelled
     return PartlyLabelled(
-        label, predictions, graded.cluster, graded.clusters, graded.grades.labelled, confidence
+        label, predictions, graded.cluster, graded.clusters, bounds, confidence, graded.weight
     )
 
 
@@ -210,7 +215,7 @@ def _at_random(whole: Graded, level: Coverage) -> Corrected:
     graded, confidence = within_reach(whole), level.at_labels(whole)
     sample = labels_of(graded, confidence)
     alone = found = weighted_mean(sample)
-    weight, ratio, is_even = 0.0, None, sample.is_even
+    weight, ratio, is_even = 0.0, None, sample.is_even and graded.weight is None
     if is_even and graded.win_share is not None:
         # PPI++ covers 97% at 30 labels, where strata of verdicts cover 93%. Any stand-in for a
         # failed call is valid, as long as labelled pairs get the same one.
@@ -233,7 +238,7 @@ def _at_random(whole: Graded, level: Coverage) -> Corrected:
         # Only independent wins and losses have just that likelihood. A budget's boundary has no
         # slack left for their steps.
         is_plain = np.isin(sample.labels, (0, 1)).all() and alone.clusters == len(sample.labels)
-        may_narrow = bool(is_plain and is_even and not level.budget)
+        may_narrow = bool(is_plain and sample.is_even and not level.budget)
         unaided = found.ends == alone.ends
         alone = by_likelihood(alone, sample.bounds, may_narrow=may_narrow)
         found = alone if unaided else by_likelihood(found, sample.bounds, may_narrow=False)
@@ -261,35 +266,49 @@ def within_reach(graded: Graded) -> Graded:
 
 
 def is_partly_out_of_reach(graded: Graded) -> bool:
-    return len(within_reach(graded)) < (1 - MOST_LEFT_OUT) * len(graded)
+    return graded.unreached is not None and graded.average(_unreached(graded) == 1) > MOST_LEFT_OUT
+
+
+def unreached_share(graded: Graded) -> float:
+    """Of the responses, for which people's interval allows any grade."""
+    return 0.0 if graded.unreached is None else graded.average(_unreached(graded))
+
+
+def _unreached(graded: Graded) -> Floats:
+    assert graded.unreached is not None
+    return np.where(np.isnan(graded.label), graded.unreached, 0)
 
 
 def _beyond_reach(found: Interval, graded: Graded) -> Interval:
     """From the rows within reach to all. Between equal answers people's vote is a tie."""
-    unreached = graded.unreached
-    if unreached is None:
+    if graded.unreached is None:
         return found
-    unreached = np.where(np.isnan(graded.label), unreached, 0)
+    unreached = _unreached(graded)
     if graded.other is not None:
         tied = (unreached == 1) & (graded.side.text == graded.other.text) & (graded.side.text > 0)
         if tied.any():
-            found = with_known_rows(
-                found, graded.cluster[(unreached < 1) | tied], tied[(unreached < 1) | tied], 0.5
-            )
+            rows = (unreached < 1) | tied
+            clusters, weights = graded.cluster[rows], graded.weights(rows)
+            found = with_known_rows(found, clusters, tied[rows], 0.5, weights)
             unreached = np.where(tied, 0, unreached)
-    share, (bottom, top) = float(unreached.mean()), graded.grades.labelled
+    share, (bottom, top) = graded.average(unreached), graded.grades.labelled
     low, high = found.low + share * (bottom - found.low), found.high + share * (top - found.high)
     estimate, scored = found.estimate, ~np.isnan(graded.score)
     if graded.grades.kind != "two_scales" and (reached := (1 - unreached) * scored).any():
         # The best guess is that the judge is as far off on them as on the others.
-        by_judge = graded.score[scored].mean() - np.nansum(reached * graded.score) / reached.sum()
-        estimate = float(np.clip(estimate + by_judge, low, high))
+        on_all, on_reached = (
+            graded.average(among * np.nan_to_num(graded.score)) / graded.average(among)
+            for among in (1.0 * scored, reached)
+        )
+        estimate = float(np.clip(estimate + on_all - on_reached, low, high))
     return replace(found, estimate=estimate, low=low, high=high)
 
 
-def with_known_rows(found: Interval, item: Ints, known: Bools, value: float) -> Interval:
+def with_known_rows(
+    found: Interval, cluster: Ints, known: Bools, value: float, weights: Floats | None = None
+) -> Interval:
     """The mean of some rows, where `found` is of those that are not known to hold `value`."""
-    share = mean(1.0 * known, item, len(found.influence), found.confidence)
+    share = mean(1.0 * known, cluster, len(found.influence), found.confidence, weights=weights)
     return combine(lambda rest, part: rest + part * (value - rest), [found, share])
 
 

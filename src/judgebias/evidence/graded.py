@@ -17,7 +17,7 @@ import numpy as np
 
 from judgebias.model.grading import GradeKind, LabelsChosen
 from judgebias.stats.clustered import UNIT, Bounds, hull
-from judgebias.table.columns import Bools, Floats, Ints, Labels, constant
+from judgebias.table.columns import Bools, Floats, Ints, Labels, Selection, constant
 from judgebias.table.pairing import Paired, Pairs, Reference, Scores, Verdicts
 from judgebias.table.pairing.records import RowArrays, asked, on_all
 from judgebias.table.verdict_table import UNREACHED, Side, Table
@@ -118,8 +118,14 @@ class Graded(RowArrays):
     def unscored(self) -> float:
         """The share of its calls that failed."""
         failed = np.isnan(self.score)
-        partly = 0.0 if self.lost is None else float(self.lost.sum(where=~failed))
-        return (np.count_nonzero(failed) + partly) / max(len(self), 1)
+        return self.average(failed if self.lost is None else np.where(failed, 1, self.lost))
+
+    def average(self, values: Floats | Bools) -> float:
+        """Over the population that its rows stand for; 0 without any."""
+        return float(np.average(values, weights=self.weight)) if len(self) else 0.0
+
+    def weights(self, rows: Selection) -> Floats | None:
+        return None if self.weight is None else self.weight[rows]
 
     @property
     def incomplete(self) -> Bools:
@@ -292,7 +298,7 @@ def mean_of_judges(judges: Sequence[Graded]) -> Graded:
         replace(one, lost=None).take(owner[one.index] == number)
         for number, one in enumerate(judges)
     ]
-    whole = _joined([share for share in shares if len(share)])
+    whole = joined([share for share in shares if len(share)])
     with np.errstate(invalid="ignore"):
         score = (totals / answers)[whole.index]
     name = " + ".join(one.judge for one in judges)
@@ -309,11 +315,12 @@ def _lost_by(judges: Sequence[Graded], size: int) -> Floats:
     return lost / np.maximum(asked_of, 1)
 
 
-def _joined(parts: Sequence[Graded]) -> Graded:
+def joined(parts: Sequence[Graded]) -> Graded:
+    """In the order of `index`. They must have the same optional columns."""
     if len(parts) == 1:
         return parts[0]
 
-    def joined(records: Sequence[RowArrays]) -> dict[str, object]:
+    def columns_of(records: Sequence[RowArrays]) -> dict[str, object]:
         columns: dict[str, object] = {}
         for name, first in vars(records[0]).items():
             each = [getattr(record, name) for record in records]
@@ -322,10 +329,10 @@ def _joined(parts: Sequence[Graded]) -> Graded:
             elif isinstance(first, Side):
                 columns[name] = Side.concatenate(each)
             elif isinstance(first, RowArrays):
-                columns[name] = replace(first, **joined(each))
+                columns[name] = replace(first, **columns_of(each))
         return columns
 
-    whole = replace(parts[0], **joined(parts))  # type: ignore[arg-type]
+    whole = replace(parts[0], **columns_of(parts))  # type: ignore[arg-type]
     return whole.take(np.argsort(whole.index))
 
 

@@ -20,7 +20,7 @@ from judgebias.evidence.correction import Coverage, judged_mean, labels_mean, pe
 from judgebias.evidence.design import at_unlabelled_grades
 from judgebias.evidence.graded import Graded
 from judgebias.model.grading import FigureName, LabelsChosen, usual_scale
-from judgebias.stats.clustered import SIGNED, Bounds, Interval, hull
+from judgebias.stats.clustered import SIGNED, UNIT, Bounds, Interval, hull
 from judgebias.stats.mover import combine, difference, mean
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.pairing.keys import group
@@ -99,8 +99,8 @@ def as_judged(graded: Graded, level: Coverage, absent: Ints = _NONE) -> Extremes
         )
     if lowest is None or highest is None:
         return None
-    unknown = np.concatenate([graded.cluster[failed], absent])
-    return _with_rows(Extremes(lowest, highest), graded.cluster[~failed], unknown, ends)
+    unknown = _Rows.of(graded, failed) + _Rows.absent(graded, absent)
+    return _with_rows(Extremes(lowest, highest), _Rows.of(graded, ~failed), unknown, ends)
 
 
 def by_people(
@@ -113,24 +113,26 @@ def by_people(
     groups = [~crashed, crashed] if chosen == "by_label" else [~failed, failed & ~crashed, crashed]
     ends = _scale(graded.grades.labelled)
     pooled: Interval | None = None
-    items, unknown = _NONE, [absent]
+    known, unknown = _Rows.absent(graded, _NONE), _Rows.absent(graded, absent)
     for among in groups:
         rows = graded.take(among)
         if np.isnan(rows.label).all() or (chosen == "by_label" and among is crashed):
-            unknown.append(rows.cluster)
+            unknown += _Rows.of(graded, among)
             continue
         own = people_mean(rows, chosen, level) if among is groups[0] else labels_mean(rows, level)
-        pooled = own if pooled is None else _mixture(pooled, items, rows.cluster, own)
-        items = np.concatenate([items, rows.cluster])
+        pooled = own if pooled is None else _mixture(pooled, known, _Rows.of(graded, among), own)
+        known += _Rows.of(graded, among)
     if pooled is None or np.isnan(pooled.estimate):
         return None
-    return _with_rows(Extremes(pooled, pooled), items, np.concatenate(unknown), ends)
+    return _with_rows(Extremes(pooled, pooled), known, unknown, ends)
 
 
 def most_moved(graded: Graded, absent: Ints) -> float:
     """How far people's mean moves if every row without a score goes across the whole scale."""
-    unknown = int(np.isnan(graded.score).sum()) + len(absent)
-    return unknown / (len(graded) + len(absent)) * float(np.ptp(_scale(graded.grades.labelled)))
+    failed = np.isnan(graded.score)
+    unknown = (_Rows.of(graded, failed) + _Rows.absent(graded, absent)).weight.sum()
+    share = unknown / (unknown + _Rows.of(graded, ~failed).weight.sum())
+    return float(share * np.ptp(_scale(graded.grades.labelled)))
 
 
 def _scale(seen: Bounds) -> Bounds:
@@ -142,19 +144,39 @@ def _scale(seen: Bounds) -> Bounds:
     return min(low, 0.0), high
 
 
-def _with_rows(known: Extremes, items: Ints, unknown: Ints, ends: Bounds) -> Extremes:
-    if not len(unknown):
+@dataclass(frozen=True)
+class _Rows:
+    cluster: Ints
+    weight: Floats
+
+    @classmethod
+    def of(cls, graded: Graded, among: Bools) -> _Rows:
+        cluster, weight = graded.cluster[among], graded.weights(among)
+        return cls(cluster, np.ones(len(cluster)) if weight is None else weight)
+
+    @classmethod
+    def absent(cls, graded: Graded, cluster: Ints) -> _Rows:
+        """A row that is not there may be as heavy as any."""
+        heaviest = 1.0 if graded.weight is None else graded.weight.max()
+        return cls(cluster, np.full(len(cluster), heaviest))
+
+    def __add__(self, other: _Rows) -> _Rows:
+        return _Rows(np.append(self.cluster, other.cluster), np.append(self.weight, other.weight))
+
+
+def _with_rows(known: Extremes, rows: _Rows, unknown: _Rows, ends: Bounds) -> Extremes:
+    if not len(unknown.cluster):
         return known
     return Extremes(
-        _mixture(known.lowest, items, unknown, ends[0]),
-        _mixture(known.highest, items, unknown, ends[1]),
+        _mixture(known.lowest, rows, unknown, ends[0]),
+        _mixture(known.highest, rows, unknown, ends[1]),
     )
 
 
-def _mixture(known: Interval, items: Ints, more: Ints, theirs: Interval | float) -> Interval:
-    """The mean over the rows of `known`, which lie on `items`, and rows on `more`."""
-    is_more = np.repeat([0.0, 1.0], [len(items), len(more)])
-    share = mean(is_more, np.concatenate([items, more]), len(known.influence), known.confidence)
+def _mixture(known: Interval, rows: _Rows, more: _Rows, theirs: Interval | float) -> Interval:
+    """The mean over the `rows` of `known`, and `more`."""
+    is_more, every = np.repeat([0.0, 1.0], [len(rows.cluster), len(more.cluster)]), rows + more
+    share = mean(is_more, every.cluster, len(known.influence), known.confidence, UNIT, every.weight)
     if isinstance(theirs, Interval):
         return combine(lambda a, part, b: a + part * (b - a), [known, share, theirs])
     return combine(lambda a, part: a + part * (theirs - a), [known, share])

@@ -31,6 +31,8 @@ _LEANS: dict[Lean, str] = {
     "late": "they lean toward each item's last rows, such as its last turn",
     "large_items": "they lean toward items with many responses",
     "small_items": "they lean toward items with few responses",
+    "heavy": "their weights are larger than the rest's",
+    "light": "their weights are smaller than the rest's",
     "overruled": "people overrule the judge on nearly all of them",
 }
 PAIR_LEANS: dict[str, str] = {
@@ -54,6 +56,8 @@ PAIR_LEANS: dict[str, str] = {
     "b_answers": "the answers of {1}",
     "early": "each item's first rows, such as its first turn",
     "late": "each item's last rows, such as its last turn",
+    "heavy": "pairs with large weights",
+    "light": "pairs with small weights",
     "slices": "some slices",
     "overruled": "pairs where people overrule the judge",
 }

@@ -2,8 +2,8 @@
 
 It estimates nothing: `stats.predicted` fits the labels to these columns. They are every judge's
 opinion, length and formatting, overlap with a gold answer, categories, what other systems answered,
-and the labels of systems that are labelled throughout. The table's other labelled rows are lent to
-the fit.
+the row's weight, and the labels of systems that are labelled throughout. The labelled rows of
+earlier periods, or else the table's other ones, are lent to the fit.
 
 A column must not depend on whether its row was labelled, as it would if raters mended gold answers
 or categories. So one whose gaps, mean or extremes differ on the labelled rows is left out.
@@ -19,7 +19,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from judgebias.evidence.graded import Graded
+from judgebias.evidence.graded import Graded, joined
 from judgebias.stats.predicted import Examples, Prediction, Weighted, predict
 from judgebias.table.columns import Bools, Floats, Ints, Keys
 from judgebias.table.pairing import Verdicts
@@ -32,6 +32,7 @@ _LEVEL, _PANEL, _ONE_JUDGE, _ALL_JUDGES = 2.0, 1.5, 0.65, 2.0
 _LENGTH, _NO_TEXT, _TRAIT, _CATEGORY = 0.7, 1.5, 0.3, 1.0
 _OTHER_SYSTEMS, _SAME_ANSWER = 0.5, 3.0
 
+_SAID = "said_by_"
 _THROUGHOUT = 0.95
 _BY_CHANCE = 0.001  # To each side. A column that is left out in error costs only width.
 _FURTHEST = 4.0  # Standard deviations.
@@ -47,6 +48,7 @@ class Opinion:
 
     index: Ints | Keys
     values: Floats
+    judge: str = ""
 
     @classmethod
     def mean_by(cls, keys: Ints | Keys, values: Floats) -> Opinion:
@@ -66,10 +68,37 @@ class Opinion:
         return np.where(self.index[at] == index, self.values[at], np.nan)
 
 
-def with_scores(graded: Graded, judges: Sequence[Graded]) -> Graded:
-    """`graded` holds every system's responses, whose labels all of the `judges` help to predict."""
-    opinions = [Opinion(one.index, one.finest) for one in judges]
-    return replace(graded, predictors=Predictors(opinions, graded))
+def with_scores(graded: Graded, judges: Sequence[Graded], earlier: Graded | None = None) -> Graded:
+    """`graded` holds every system's responses, whose labels all of the `judges` help to predict.
+
+    `earlier` is from `to_lend`, with its clusters in the codes of this table.
+    """
+    opinions = [Opinion(one.index, one.finest, one.judge) for one in judges]
+    return replace(graded, predictors=Predictors(opinions, graded, earlier))
+
+
+def to_lend(graded: Graded, earlier: Graded | None = None) -> Graded:
+    """The latest labelled rows, with what the judges said of them, for a later table's fit."""
+    assert graded.predictors
+    rows = graded.take(~np.isnan(graded.label))
+    said = {_SAID + one.judge: one.on(rows.index) for one in graded.predictors.opinions}
+    lent = Graded(
+        judge=rows.judge,
+        grades=rows.grades,
+        index=np.arange(len(rows)) + (0 if earlier is None else earlier.index.max(initial=0) + 1),
+        item=rows.item,
+        cluster=rows.cluster,
+        clusters=rows.clusters,
+        side=replace(rows.side, extras={**rows.side.extras, **said}),
+        score=rows.score,
+        label=rows.label,
+        row=rows.row,
+        reference=None,
+        weight=np.ones(len(rows)) if rows.weight is None else rows.weight,
+        task=rows.task,
+    )
+    lent = lent if earlier is None else joined([earlier, lent])
+    return lent.take(np.arange(len(lent))[-_MOST_LENT:])
 
 
 def with_verdicts(graded: Graded, judges: Sequence[Verdicts]) -> Graded:
@@ -86,6 +115,7 @@ class Predictors:
     opinions: Sequence[Opinion]
     responses: Graded | None = None
     """For scores: those of every system."""
+    earlier: Graded | None = None
 
     def predict(self, rows: Graded, sample: Weighted) -> Prediction | None:
         """`sample` holds the labelled ones of the rows, in their order.
@@ -101,23 +131,31 @@ class Predictors:
         labelled = ~np.isnan(rows.label)
         lent = self._lent(rows)
         parts = [rows] if lent is None else [rows, lent]
-        columns = _Columns(labelled, sample, sum(map(len, parts)))
-        self._add_opinions(columns, np.concatenate([part.index for part in parts]))
+        columns = _Columns(rows, sample, sum(map(len, parts)))
+        self._add_opinions(columns, parts)
         _add_traits(columns, parts)
         self._add_other_systems(columns, parts)
-        if not counted.any() or (columns.count <= 1 and lent is None and sample.is_even):
+        is_plain = lent is None and sample.is_even and rows.weight is None
+        if not counted.any() or (columns.count <= 1 and is_plain):
             return None
         own, others = np.split(columns.matrix(), [len(rows)])
         examples = None if lent is None else Examples(others, lent.label, lent.cluster)
-        return predict(sample, own[labelled], own[counted], rows.cluster[counted], examples)
+        clusters, weights = rows.cluster[counted], rows.weights(counted)
+        return predict(sample, own[labelled], own[counted], clusters, examples, weights)
 
-    def _add_opinions(self, columns: _Columns, index: Ints) -> None:
-        opinions = columns.standard(*(one.on(index) for one in self.opinions))
+    def _add_opinions(self, columns: _Columns, parts: Sequence[Graded]) -> None:
+        def said(one: Opinion, part: Graded) -> Floats:
+            if part is not self.earlier:
+                return one.on(part.index)
+            return part.side.extras.get(_SAID + one.judge, np.full(len(part), np.nan))
+
+        each = (np.concatenate([said(one, part) for part in parts]) for one in self.opinions)
+        opinions = columns.standard(*each)
         if opinions:
             panel = np.mean(opinions, axis=0)
             columns.add(_PANEL, columns.standard(panel))
-            each = min(_ONE_JUDGE, _ALL_JUDGES / math.sqrt(len(opinions)))
-            columns.add(each, [one - panel for one in opinions])
+            effect = min(_ONE_JUDGE, _ALL_JUDGES / math.sqrt(len(opinions)))
+            columns.add(effect, [one - panel for one in opinions])
 
     def _add_other_systems(self, columns: _Columns, parts: Sequence[Graded]) -> None:
         if self.responses is None or len(self.responses.side.system.names) < 2:
@@ -142,8 +180,8 @@ class Predictors:
             columns.replace_where_known(_SAME_ANSWER, same)
 
     def _lent(self, rows: Graded) -> Graded | None:
-        if self.responses is None:
-            return None
+        if self.responses is None or self.earlier:
+            return self.earlier
         others = self._labelled.take(~np.isin(self._labelled.index, rows.index))
         if len(others) > _MOST_LENT:
             lots = mix(others.cluster, others.side.system.codes)
@@ -176,7 +214,8 @@ def _answers(rows: Graded) -> Keys:
 def _add_traits(columns: _Columns, parts: Sequence[Graded]) -> None:
     traits = [_traits(part) for part in parts]
     for name in traits[0]:
-        values = np.concatenate([part[name] for part in traits])
+        each = zip(traits, parts, strict=True)
+        values = np.concatenate([x.get(name, np.full(len(part), np.nan)) for x, part in each])
         if name.startswith(CATEGORY):
             columns.add(_CATEGORY, columns.indicators(values))
         elif name == "length":
@@ -200,13 +239,16 @@ def _traits(rows: Graded) -> dict[str, Floats]:
     if rows.other is not None:
         theirs = amounts(rows.other)
         found = {name: ours - theirs[name] for name, ours in found.items() if name in theirs}
+    if rows.weight is not None:
+        found["weight"] = np.log(rows.weight)
     return found | {name: x for name, x in rows.side.extras.items() if name.startswith(CATEGORY)}
 
 
 class _Columns:
     """Over the rows to predict, which set each column's scale, and then the lent ones."""
 
-    def __init__(self, labelled: Bools, sample: Weighted, size: int) -> None:
+    def __init__(self, rows: Graded, sample: Weighted, size: int) -> None:
+        labelled, self._average = ~np.isnan(rows.label), rows.average
         self._labelled, self._own, self._size = np.flatnonzero(labelled), len(labelled), size
         self._shares = sample.shares
         self._draws = sample.effective_clusters / max(1 - labelled.mean(), 1 / self._own)
@@ -218,7 +260,7 @@ class _Columns:
 
     def is_even(self, marked: Bools) -> bool:
         """Whether the labelled rows have about their share of the marked ones."""
-        share = marked[: self._own].mean()
+        share = self._average(marked[: self._own])
         seen = self._draws * min(float(self._shares @ marked[self._labelled]), 1.0)
         rest = self._draws - seen
         tails = special.betainc(
@@ -229,7 +271,9 @@ class _Columns:
     def _is_fair(self, values: Floats, scaled: Floats) -> bool:
         own = values[: self._own]
         marks = np.isnan(own), own == np.nanmin(own), own == np.nanmax(own)
-        shift = abs(self._shares @ scaled[self._labelled]) * math.sqrt(self._draws)
+        centred = scaled - self._average(scaled[: self._own])
+        spread = math.sqrt(self._average(centred[: self._own] ** 2))
+        shift = abs(self._shares @ centred[self._labelled]) * math.sqrt(self._draws) / spread
         return bool(special.ndtr(-shift) > _BY_CHANCE) and all(map(self.is_even, marks))
 
     def standard(self, *columns: Floats) -> list[Floats]:

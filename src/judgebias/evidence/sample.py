@@ -52,8 +52,8 @@ class Checked:
         return (not_as_chosen(self.lean),) if self.lean else self.suspicions
 
 
-def check_sample(judges: Sequence[Graded], said: LabelsChosen | None) -> Checked:
-    """Of a whole table, whose judges share its labels."""
+def check_sample(judges: Sequence[Graded], said: LabelsChosen | None, among: int = 1) -> Checked:
+    """Of a whole table, whose judges share its labels. `among` is as for `lean_of`."""
     labelled = [one.take(~np.isnan(one.label)) for one in judges]
     if not any(map(len, labelled)):
         return Checked()
@@ -62,11 +62,11 @@ def check_sample(judges: Sequence[Graded], said: LabelsChosen | None) -> Checked
     if said is None and len(rows):
         place = _centred(rows.row * 1.0, cells_of(rows, None))
         places = Covariate(place, "last", "first"), Covariate(np.abs(place), "outer", "middle")
-        if where := leaning(~np.isnan(rows.label), rows.cluster, places):
+        if where := leaning(~np.isnan(rows.label), rows.cluster, places, among):
             suspicions.append(labels_in_one_part(where))
     if relation(mean_of_judges(labelled)) < -CLEARLY_RELATED:
         suspicions.append(labels_opposed())
-    return Checked(lean_of(rows, said) or _balanced_otherwise(rows, said), tuple(suspicions))
+    return Checked(lean_of(rows, said, among) or _balanced_otherwise(rows, said), tuple(suspicions))
 
 
 def relation(graded: Graded) -> float:
@@ -128,6 +128,8 @@ def _traits(graded: Graded, by_verdict: bool) -> Iterator[Covariate]:
         np.log(np.bincount(graded.cluster)[graded.cluster]), "large_items", "small_items"
     )
     yield Covariate(np.sign(_centred(graded.row * 1.0, _item_cells(graded))), "late", "early")
+    if graded.weight is not None:
+        yield Covariate(np.log(graded.weight), "heavy", "light")
     yield from length_traits(*(side for side in (graded.side, graded.other) if side is not None))
 
 

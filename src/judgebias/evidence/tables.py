@@ -6,8 +6,9 @@ speaks of the same one. Repeats and the two orders of a pair are merged by `tabl
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from judgebias.evidence.graded import Graded, Grades, of_scores, of_verdicts
 from judgebias.evidence.notices import many_unscored, pairs_for_scores, scores_stray
@@ -41,18 +42,26 @@ class GradedTable:
 
 def grade(table: Table, reference: Table | None) -> GradedTable:
     if table.pointwise:
-        if reference is not None and not reference.pointwise:
-            raise pairs_for_scores()
-        scored = score_up(table, reference)
-        calls = total_calls(scored.calls_by_judge.values(), table.reading.excluded)
-        judges = of_scores(scored.judges, table.reading.scale.pass_fail)
-        strays = stray_scores(judges[0].grades, table.reading.scale)
-        notices = (*scored.notices, *strays)
-        return GradedTable(scored.table, _sliced(judges, scored.table), calls, notices)
+        return next(grade_together([table], [reference]))
     paired = pair_up(table, reference)
     rows = judges_and_people(table, None)[0]
     judges = of_verdicts(paired, rows)
     return GradedTable(rows, _sliced(judges, rows), paired.calls, paired.notices)
+
+
+def grade_together(
+    tables: Sequence[Table], references: Sequence[Table | None]
+) -> Iterator[GradedTable]:
+    """Tables of scores that share a scale, such as one metric's periods."""
+    if any(one is not None and not one.pointwise for one in references):
+        raise pairs_for_scores()
+    each, scale = list(map(score_up, tables, references)), tables[0].reading.scale
+    graded = iter(of_scores([one for scored in each for one in scored.judges], scale.pass_fail))
+    for table, scored in zip(tables, each, strict=True):
+        judges = list(islice(graded, len(scored.judges)))
+        calls = total_calls(scored.calls_by_judge.values(), table.reading.excluded)
+        notices = (*scored.notices, *stray_scores(judges[0].grades, scale))
+        yield GradedTable(scored.table, _sliced(judges, scored.table), calls, notices)
 
 
 def _sliced(judges: list[Graded], rows: Table) -> list[Graded]:

@@ -69,7 +69,7 @@ class Agreement:
 Lean = Literal[
     "high", "low", "even", "long", "short", "failed", "answered", "large_items", "small_items",
     "early", "late", "slices", "overruled", "tied", "decided", "flips", "no_flips", "a_longer",
-    "b_longer", "unequal_length", "similar_length",
+    "b_longer", "unequal_length", "similar_length", "heavy", "light",
 ]  # fmt: skip
 """What sets the labelled rows apart: the judge's grade, exactly as many of each grade, their
 length, a failed call, their item's size, their turn in it, their slices, or that people overrule

@@ -50,10 +50,12 @@ class PartlyLabelled:
     bounds: Bounds = UNIT
     """Of the labels."""
     confidence: float = 0.95
+    weights: Array | None = None
+    """How many rows of the population each stands for."""
 
     def mean(self, values: Array, rows: Array, bounds: Bounds | None = None) -> Interval:
-        at = self.clusters[rows]
-        return mean(values[rows], at, self.size, self.confidence, bounds or self.bounds)
+        at, weights = self.clusters[rows], None if self.weights is None else self.weights[rows]
+        return mean(values[rows], at, self.size, self.confidence, bounds or self.bounds, weights)
 
     @property
     def labelled(self) -> Array:
@@ -98,15 +100,17 @@ def stratified_mean(sample: PartlyLabelled, strata: Array) -> Interval:
     The labels must be random within each stratum. One without any may hold any value.
     """
     known = sample.labelled
-    shares = np.bincount(strata) / len(strata)
+    sizes = np.bincount(strata, sample.weights)
+    shares = sizes / sizes.sum()
     seen = np.unique(strata[known])
     parts = [sample.mean(sample.labels, known[strata[known] == stratum]) for stratum in seen]
     fitted = np.interp(np.arange(len(shares)), seen, [part.estimate for part in parts])
     estimate = float(shares @ fitted)
     # The shares are estimates too, from all rows.
-    influence = cluster_sums((fitted - estimate)[strata], sample.clusters, sample.size)
+    deviations = (fitted - estimate)[strata] * (1 if sample.weights is None else sample.weights)
+    influence = cluster_sums(deviations, sample.clusters, sample.size)
     clusters = int(np.count_nonzero(np.bincount(sample.clusters)))
-    share_error = smooth(0.0, influence / len(strata), clusters, sample.confidence)
+    share_error = smooth(0.0, influence / sizes.sum(), clusters, sample.confidence)
     unseen = np.delete(np.arange(len(shares)), seen)
     imputed = float(shares[unseen] @ fitted[unseen])
     weights = shares[seen]
@@ -145,11 +149,11 @@ def _unmixed_with_failures(sample: PartlyLabelled) -> Interval:
         filled = np.where(failed, np.nanmin(sample.predictions), sample.predictions)
         return unmixed_mean(replace(sample, predictions=filled))
     unmixed = unmixed_mean(sample)
-    start, end = sample.bounds
+    (start, end), share = sample.bounds, np.average(failed, weights=sample.weights)
     return replace(
         unmixed,
-        low=unmixed.low + failed.mean() * (start - unmixed.low),
-        high=unmixed.high + failed.mean() * (end - unmixed.high),
+        low=unmixed.low + share * (start - unmixed.low),
+        high=unmixed.high + share * (end - unmixed.high),
     )
 
 

@@ -135,18 +135,25 @@ def _with_heavy_unseen(found: Interval, sample: Weighted) -> Interval:
 
 
 def predict(
-    sample: Weighted, predictors: Array, rows: Array, clusters: Array, lent: Examples | None = None
+    sample: Weighted,
+    predictors: Array,
+    rows: Array,
+    clusters: Array,
+    lent: Examples | None = None,
+    weights: Array | None = None,
 ) -> Prediction:
-    """`predictors` are the sample's. `rows` has those of the population, or of a random part."""
+    """`predictors` are the sample's. `rows` has those of the table, or of a random part of it, and
+    `clusters` and `weights` are theirs."""
+    shares = np.full(len(rows), 1 / len(rows)) if weights is None else weights / weights.sum()
     start, end = sample.bounds
     span, fold = end - start, sample.clusters % _FOLDS
     own = Examples(predictors, sample.labels, sample.clusters)
     coefficients = _cross_fit(own, lent, sample.bounds)
     everywhere = span * special.expit(rows @ coefficients.T)
     predicted = span * special.expit(np.einsum("ij,ij->i", predictors, coefficients[fold]))
-    predicted -= everywhere.mean(axis=0)[fold]
+    predicted -= (shares @ everywhere)[fold]
     fitted = everywhere.mean(axis=1)
-    spread = cluster_sums(fitted - fitted.mean(), clusters, sample.size) / len(rows)
+    spread = cluster_sums(shares * (fitted - shares @ fitted), clusters, sample.size)
     unlabelled = max(1 - len(predictors) / len(rows), 0.0)
     return Prediction(sample, sample.labels - predicted, predicted, spread, unlabelled)
 

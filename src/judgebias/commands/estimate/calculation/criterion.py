@@ -1,9 +1,9 @@
-"""Each system's pass rate or mean, as judged and as people would give it."""
+"""The systems of one table of scores, each corrected by its own labels."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import add
 
@@ -13,33 +13,22 @@ from judgebias import evidence
 from judgebias.commands.estimate.notices import (
     items_absent,
     labels_stay_with_their_system,
-    needs_scores,
-    no_rows,
 )
 from judgebias.commands.estimate.options import Options
 from judgebias.commands.estimate.result import Basis, Estimation, Rate, Reversal, SystemEstimate
-from judgebias.evidence import Corrected, Coverage, Graded, missing
-from judgebias.evidence.correction import is_partly_out_of_reach, labels_of, may_be_stale
+from judgebias.evidence import Corrected, Coverage, Graded, GradedTable, missing
+from judgebias.evidence.correction import is_partly_out_of_reach, labels_of
 from judgebias.evidence.design import chooser, stratified_by
-from judgebias.evidence.notices import not_as_chosen, stale_labels, unknown_name
+from judgebias.evidence.notices import not_as_chosen, unknown_name
 from judgebias.evidence.predictors import with_scores
-from judgebias.evidence.sample import CLEARLY_RELATED, relation
-from judgebias.evidence.sizes import (
-    Bar,
-    Sampling,
-    effective_size,
-    needs_as_seen,
-)
+from judgebias.evidence.sample import CLEARLY_RELATED, Checked, relation
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
 from judgebias.model.grading import FEWEST_LABELS, NotAsChosen
-from judgebias.model.notices import DoubtName, Notice
+from judgebias.model.notices import Notice
 from judgebias.model.results import (
     OTHER_SYSTEMS,
     CallCount,
-    Claim,
-    Decision,
     Estimate,
-    Needs,
     Scale,
 )
 from judgebias.model.steps import StepName
@@ -47,116 +36,39 @@ from judgebias.stats.clustered import UNIT, Bounds, Interval, hull, quantile
 from judgebias.stats.mover import combine, difference, standard_errors
 from judgebias.table.columns import Ints
 from judgebias.table.pairing.records import count_items
-from judgebias.table.pairing.tally import total_calls, with_excluded
+from judgebias.table.pairing.tally import with_excluded
 from judgebias.table.verdict_table import Table
 from judgebias.table.votes.notices import identical_not_drawn
 
 _MOST_REVERSALS = 12
 
 
-def estimate(
-    tables: Sequence[Table], references: Sequence[Table | None], options: Options
-) -> Estimation:
-    """Each table is one criterion."""
-    scored = [both for both in zip(tables, references, strict=True) if both[0].pointwise]
-    if not scored:
-        raise needs_scores()
-    parts = [_Criterion(table, labels, options).estimation() for table, labels in scored]
-    systems = tuple(system for part in parts for system in part.systems)
-    return Estimation(
-        calls=total_calls(part.calls for part in parts),
-        confidence=options.confidence,
-        notices=(
-            *dict.fromkeys(notice for part in parts for notice in part.notices),
-            *without_rows(systems).values(),
-        ),
-        judges=tuple(dict.fromkeys(judge for part in parts for judge in part.judges)),
-        systems=systems,
-        reversals=tuple(reversal for part in parts for reversal in part.reversals),
-        by=options.by,
-        slices=tuple(one for part in parts for one in part.slices),
-        sequential=any(part.sequential for part in parts),
-        for_a_difference=any(part.for_a_difference for part in parts),
-        budget=min((part.budget for part in parts if part.budget), default=None),
-    )
-
-
-def without_rows(systems: Sequence[SystemEstimate]) -> dict[str, Notice]:
-    """For each metric that some of the systems lack, the notice that says so."""
-    names = dict.fromkeys(one.system for one in systems)
-    judged = {(one.system, one.metric) for one in systems}
-    found = {}
-    for metric in dict.fromkeys(one.metric for one in systems):
-        if lacking := tuple(name for name in names if (name, metric) not in judged):
-            found[metric] = no_rows(metric, lacking)
-    return found
-
-
-def held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -> Estimation:
-    """Each system against its metric's bar. Slices do not decide."""
-
-    def held(system: SystemEstimate) -> SystemEstimate:
-        if (bar := bars.get(system.metric)) is None:
-            return replace(system, threshold=None, claim=None, decision=None, needs=None)
-        claim, needs = _claim(system, bar, trust_judge or system.by_people), None
-        if claim.decision == "inconclusive":
-            is_open_ended = record.sequential and not record.budget
-            level = Coverage(record.confidence, is_open_ended, record.budget)
-            needs = labels_for_system(system, bar, level)
-        return replace(system, threshold=bar, claim=claim, decision=claim.decision, needs=needs)
-
-    systems = tuple(map(held, record.systems))
-    distinct = {one.threshold for one in systems}
-    threshold = distinct.pop() if len(distinct) == 1 else None
-    return replace(record, systems=systems, threshold=threshold, trust_judge=trust_judge)
-
-
-def maybe_stale(record: Estimation) -> Iterator[Notice]:
-    for one in record.systems:
-        if one.kinder_by_id and one.threshold is not None:
-            judged = _against(one.steps[0].ci, one.threshold, one)
-            if may_be_stale(one.kinder_by_id, judged):
-                yield stale_labels(one.system)
-
-
-def _against(span: Bounds | None, bar: float, system: SystemEstimate) -> Decision:
-    if system.lower_is_better:
-        return evidence.against(span, below=bar)
-    return evidence.against(span, above=bar)
-
-
-def _claim(system: SystemEstimate, bar: float, trust_judge: bool) -> Claim:
-    """The judge's word can fail a system, but passes one only if the judge is trusted."""
-    decision = _against(system.span, bar, system)
-    doubts: list[DoubtName] = []
-    if system.basis in ("judge", "other_labels") and not trust_judge:
-        decision = "worse" if decision == "worse" else "inconclusive"
-        doubts.append("no_labels")
-    if system.basis == "nothing":
-        doubts.append("failures")
-    elif system.span is None:
-        doubts.append("labels")
-    elif _against(system.steps[-1].ci, bar, system) != _against(system.span, bar, system):
-        doubts.append("failures" if system.unscored else "labels")
-    return Claim(decision, tuple(doubts))
-
-
-class _Criterion:
-    def __init__(self, table: Table, reference: Table | None, options: Options) -> None:
+class Criterion:
+    def __init__(
+        self,
+        table: Table,
+        reference: Table | None,
+        read: GradedTable,
+        options: Options,
+        *,
+        sample: Checked | None = None,
+        earlier: Graded | None = None,
+    ) -> None:
+        """A trend gives each period the check of its `sample`, and `earlier` rows to learn from."""
         self.options, self.metric, self.scale = options, table.reading.metric, table.reading.scale
-        self.read = evidence.grade(table, reference)
+        self.read = read
         self.chosen_as = evidence.declared(options.labels_chosen, reference)
         self.graded = replace(evidence.mean_of_judges(self.read.judges), reference=None)
         if self.chosen_as == "by_verdict" and len(self.read.judges) > 1:
             self.graded = stratified_by(self.graded, chooser(self.read.judges))
-        self.graded = with_scores(self.graded, self.read.judges)
+        self.graded = with_scores(self.graded, self.read.judges, earlier)
         self.skips_identical = reference is not None and reference.reading.skips_identical
         self.means: dict[str, Corrected] = {}
         asked = Coverage(options.confidence, options.sequential, options.budget)
         self.coverage = asked.given(table, reference)
         self.by_people = bool(table.is_reference.all())
         # A way of choosing that spreads over many systems may not show in any one of them.
-        self.sample = evidence.check_sample(self.read.judges, self.chosen_as)
+        self.sample = sample or evidence.check_sample(self.read.judges, self.chosen_as)
         self.parts = dict(self.graded.split(self.graded.side.system))
         self.absent = missing.absent_items(self.graded)
         self.labels = {name: part.label_count for name, part in self.parts.items()}
@@ -197,7 +109,7 @@ class _Criterion:
         self, name: str, part: Graded, lean: NotAsChosen | None, slices: int = 1
     ) -> SystemEstimate:
         means, grades = self._means(part, lean, slices), part.grades
-        if part is self.parts.get(name) and part.clusters == self.graded.clusters:
+        if part is self.parts.get(name):
             self.means[name] = means
         judged, calibrated = means.judged, means.calibrated
         basis = _basis(means, part)
@@ -288,16 +200,8 @@ class _Criterion:
         elif len(few := sparse.compared()):
             ends.append(self.scale.as_given(float((few.score - few.label).mean())))
         ends += [end for one in others if one.leniency for end in one.leniency.ci or ()]
-        unknown = any(one.not_as_chosen for one in others)
-
-        def allowing(system: SystemEstimate) -> SystemEstimate:
-            span = None
-            if ends and system.span and not unknown:
-                span = system.span[0] - max(*ends, 0), system.span[1] - min(*ends, 0)
-                span = max(span[0], system.steps[0].lowest), min(span[1], system.steps[0].highest)
-            return replace(system, basis="other_labels", span=span)
-
-        return [allowing(one) if one.basis == "judge" else one for one in systems]
+        ends = [] if any(one.not_as_chosen for one in others) else ends
+        return [allowing_for(ends, one) if one.basis == "judge" else one for one in systems]
 
     def _slices(self, systems: Sequence[SystemEstimate]) -> Iterator[SystemEstimate]:
         for system in systems:
@@ -363,7 +267,7 @@ class _Criterion:
 
     def _on_the_same_items(self, *names: str) -> list[Corrected]:
         """A system that has few of the items was measured with item numbers of its own."""
-        if all(name in self.means for name in names):
+        if all(self.parts[name].clusters == self.graded.clusters for name in names):
             return [self.means[name] for name in names]
         both = self._rows_of(*names).compacted()
         return [self._means(both.take(both.side.system.equals(name))) for name in names]
@@ -371,6 +275,15 @@ class _Criterion:
     def _rows_of(self, *names: str) -> Graded:
         systems = self.graded.side.system
         return self.graded.take(np.isin(systems.codes, [*map(systems.names.index, names)]))
+
+
+def allowing_for(leniencies: Sequence[float], system: SystemEstimate) -> SystemEstimate:
+    """A system without labels, whose judge is that far off elsewhere. With none, it is anywhere."""
+    span = None
+    if leniencies and system.span:
+        span = system.span[0] - max(*leniencies, 0), system.span[1] - min(*leniencies, 0)
+        span = max(span[0], system.steps[0].lowest), min(span[1], system.steps[0].highest)
+    return replace(system, basis="other_labels", span=span)
 
 
 def _basis(means: Corrected, part: Graded) -> Basis:
@@ -409,40 +322,3 @@ def _worst_last(system: SystemEstimate) -> tuple[bool, float]:
     if value is None:
         return True, math.inf
     return len(system.steps) < 2, value if system.lower_is_better else -value
-
-
-def labels_for_system(system: SystemEstimate, threshold: float, level: Coverage) -> Needs | None:
-    """More labels, chosen as these were, if the true rate or mean is the one seen.
-
-    A `total` above the system's responses takes new ones, each with a label. None where the
-    system's own labels do not decide, or their figure is on the bar.
-    """
-    if system.basis != "labels":
-        return None
-    people, judged = system.steps[-1], system.step("as_judged")
-    bounds = (people.lowest, people.highest) if people.lowest < people.highest else None
-
-    left, of_labels = 0.0, level.for_labels(system.labels)
-    if bounds:
-        # What a label on every response would be worth.
-        whole = float(people.n)
-        if system.labels_alone:
-            whole *= effective_size(system.labels_alone, of_labels, bounds) / system.labels
-        if judged and judged.lowest < judged.highest:
-            ends = judged.lowest, judged.highest
-            as_judged = effective_size(judged, level.for_items(judged.items), ends)
-            if not (system.labels_alone or people.is_pass_rate):
-                whole = as_judged
-            elif judged.items < judged.n:  # Responses to one item are alike for people too.
-                whole = min(whole, as_judged)
-        left = effective_size(people, of_labels, bounds) / whole
-    sampling = Sampling(
-        size=system.labels,
-        confidence=level.confidence,
-        sequential=level.looks,
-        budget=level.budget,
-        bounds=bounds,
-        table=people.n,
-        fully_labelled=left,
-    )
-    return needs_as_seen(people, Bar(beyond=threshold), sampling)
