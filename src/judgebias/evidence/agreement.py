@@ -4,10 +4,11 @@ The figures are the share of agreement, Cohen's kappa (with linear weights on pa
 specificity, the mean difference (leniency) and Spearman's correlation. Among people, each rater is
 set against the others on the same row.
 
-It assumes independent items, and labels that were chosen as `Graded.chosen` says. Labels chosen by
-verdict are weighted back to all rows, and so are passes and fails chosen by label. On a scale,
-labels chosen by label describe only the labelled rows. Failed calls are left out; `missing` bounds
-what they could change.
+It assumes independent clusters, and labels that were chosen as `Graded.chosen` says. A labelled row
+counts by its weight times the rows that it stands for, but once in the confusion table. Labels
+chosen by verdict are weighted back to all rows, and so are passes and fails chosen by label. On a
+scale, labels chosen by label describe only the labelled rows. Failed calls are left out; `missing`
+bounds what they could change.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from judgebias.evidence.design import label_weights
 from judgebias.evidence.graded import Graded
 from judgebias.evidence.rates import estimate_of, share
 from judgebias.model.grading import Agreement, Confusion, FigureName, GradeKind, Ties
@@ -121,10 +123,7 @@ def agreement_figure(graded: Graded, name: FigureName, confidence: float) -> Int
 
 
 def sample_frame(both: Graded, confidence: float) -> Frame:
-    weights = (
-        np.ones(len(both)) if both.stands_for is None else np.nan_to_num(both.stands_for, nan=1)
-    )
-    return Frame(both.cluster, both.clusters, confidence, weights)
+    return Frame(both.cluster, both.clusters, confidence, label_weights(both))
 
 
 def misses(both: Graded, frame: Frame) -> Misses:
@@ -171,7 +170,8 @@ def _reweighted(graded: Graded, both: Graded, frame: Frame, name: FigureName) ->
             return None
         # The judge gave only one verdict, so labels that are random within it are random.
         return agreement_figure(replace(both, chosen="random"), name, frame.confidence)
-    rate = mean(answered.verdict, answered.cluster, answered.clusters, frame.confidence)
+    clusters, level = answered.cluster, frame.confidence
+    rate = mean(answered.verdict, clusters, answered.clusters, level, weights=answered.weight)
     if_yes, if_no = frame.mean(second, among=first), frame.mean(second, among=1 - first)
     return stats.reweighted_figure(name, rate, if_yes, if_no, by_truth=by_label)
 
@@ -209,7 +209,7 @@ def among_people(graded: Graded, confidence: float) -> Agreement | None:
     place, vote = place[kept], ballots.value[kept]
     votes = np.bincount(place)[place]
     rows = graded.take(np.unique(place))
-    weight = 1.0 if graded.stands_for is None else graded.stands_for[place]
+    weight = label_weights(graded)[place]
     frame = Frame(graded.cluster[place], graded.clusters, confidence, weight / votes)
 
     def others(own: Floats) -> Floats:

@@ -2,7 +2,8 @@
 
 Labels chosen by verdict are taken for a stratified random sample, whose strata are one judge's
 grades within each system. A row's weight is its stratum's rows over its labelled rows: the inverse
-of its chance of a label (inverse probability weighting). Among several judges, the one that chose
+of its chance of a label (inverse probability weighting). Weights, and chances that saved votes
+record, keep their ratios within a stratum. Among several judges, the one that chose
 is guessed by Pearson's chi-squared statistic.
 
 It takes the stated way of choosing for granted; `sample` checks it.
@@ -76,13 +77,41 @@ def with_labels(graded: Graded) -> Graded:
 def as_chosen(judges: Sequence[Graded], chosen: LabelsChosen) -> list[Graded]:
     """The judges' grades, weighted so that the labelled rows stand for all."""
     if chosen != "by_verdict":
-        return [replace(one, chosen=chosen) for one in judges]
+        # Once every row has a label, each stands for itself alone.
+        is_whole = all(one.stands_for is None or one.label_count == len(one) for one in judges)
+        return [
+            replace(one, chosen=chosen, stands_for=None if is_whole else one.stands_for)
+            for one in judges
+        ]
     by = chooser(judges)
     cells = cells_of(by, grade_codes(verdict_strata(by)))
     weight = np.ones(max(int(one.index.max(initial=0)) for one in judges) + 1)
-    labels = np.bincount(cells, ~np.isnan(by.label))
-    weight[by.index] = (np.bincount(cells) / np.maximum(labels, 1))[cells]
+    weight[by.index] = standing_for(by, cells, np.bincount(cells, by.weight))
     return [replace(one, chosen=chosen, stands_for=weight[one.index]) for one in judges]
+
+
+def standing_for(graded: Graded, cells: Ints, sizes: Floats | Ints) -> Floats:
+    """A `stands_for` with which each cell's labels weigh its size, in their chances' ratios."""
+    recorded = _recorded(graded)
+    own = recorded if graded.weight is None else recorded * graded.weight
+    labels = np.bincount(cells, own * ~np.isnan(graded.label), len(sizes))
+    return np.asarray(recorded * (sizes / np.where(labels > 0, labels, 1))[cells])
+
+
+def label_weights(graded: Graded) -> Floats:
+    """How much each row's label counts: its weight, times the rows that it stands for."""
+    rows = graded.stands_for
+    if rows is None or np.isnan(rows).any():
+        rows = _recorded(graded)
+    return rows if graded.weight is None else rows * graded.weight
+
+
+def _recorded(graded: Graded) -> Floats:
+    """Labels whose chance no vote records are one more random sample, of its own size."""
+    found = np.ones(len(graded))
+    if graded.stands_for is not None and (known := graded.stands_for > 0).any():
+        found[known] = graded.stands_for[known] / graded.stands_for[known].mean()
+    return found
 
 
 def at_unlabelled_grades(graded: Graded) -> Bools:

@@ -17,7 +17,7 @@ import numpy as np
 
 from judgebias.evidence.agreement import agreement_figure
 from judgebias.evidence.correction import Coverage, judged_mean, labels_mean, people_mean
-from judgebias.evidence.design import at_unlabelled_grades
+from judgebias.evidence.design import at_unlabelled_grades, standing_for
 from judgebias.evidence.graded import Graded
 from judgebias.model.grading import FigureName, LabelsChosen, usual_scale
 from judgebias.stats.clustered import SIGNED, UNIT, Bounds, Interval, hull
@@ -206,7 +206,8 @@ def _completed(graded: Graded, failed: Bools, unseen: Bools) -> Iterator[Graded]
     weight = _weights(graded, failed, labelled)
     unknown = np.flatnonzero(unseen if (failed & labelled).any() else unseen | failed)
     stand_ins = unknown[:: len(unknown) // _MOST_STAND_INS + 1]
-    weight[stand_ins] = len(unknown) / max(len(stand_ins), 1)
+    own = np.ones(len(graded)) if graded.weight is None else graded.weight
+    weight[stand_ins] = own[unknown].sum() / (own[stand_ins].sum() or 1)
     rows = (
         replace(graded, stands_for=weight, chosen="random", uncut=None).take(weight > 0).compacted()
     )
@@ -230,13 +231,13 @@ def _weights(graded: Graded, failed: Bools, labelled: Bools) -> Floats:
     """How many rows each labelled one stands for; 0 for the others."""
     if graded.chosen == "by_verdict" and graded.stands_for is not None:
         return np.where(labelled, graded.stands_for, 0.0)
-    cells, sizes = failed.astype(int), np.bincount(failed, minlength=2) * 1.0
+    cells, sizes = failed.astype(int), np.bincount(failed, graded.weight, 2) * 1.0
     if graded.chosen == "by_label" and graded.grades.kind == "pass_fail":
         passing = np.nan_to_num(people_mean(graded, "by_label", Coverage()).estimate, nan=0.5)
         passing = np.clip(passing, 0.01, 0.99)
         cells = (graded.label > 0.5).astype(int)
-        sizes = np.array([1 - passing, passing]) * len(graded)
-    return np.asarray(labelled * (sizes / np.maximum(np.bincount(cells, labelled, 2), 1))[cells])
+        sizes = np.array([1 - passing, passing]) * sizes.sum()
+    return np.where(labelled, standing_for(graded, cells, sizes), 0.0)
 
 
 def _filled(rows: Graded, score: Floats, label: Floats) -> Graded:

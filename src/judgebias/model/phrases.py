@@ -27,6 +27,12 @@ def printable(text: object) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
+def cluster_noun(column: str) -> str:
+    """What intervals count, by the name of the column that says which rows are one."""
+    nouns = ("session", "conversation", "thread", "user", "customer")
+    return next((noun for noun in nouns if noun in column.lower()), "cluster")
+
+
 def noun_of(pointwise: bool) -> str:
     """What a judge is asked about."""
     return "response" if pointwise else "pair"

@@ -11,6 +11,7 @@ from itertools import product
 from judgebias.model.vocabulary import COUNTED
 
 RATERS = tuple(f"human_{number}" for number in range(1, 10))
+TRACE = "traceid"
 USAGE = ("tokens", "cost")
 SINGLE = ("response", *COUNTED.values(), "system")
 """The roles that each response has; a pair has them twice."""
@@ -31,8 +32,6 @@ def _spellings() -> dict[str, list[str]]:
     names = {
         "item": "item item_id question_id prompt_id qid example_id sample_id task_id doc_id uid id",
         "turn": "turn",
-        "cluster": "cluster session_id conversation_id thread_id",
-        "weight": "sample_weight sampling_weight",
         "repeat": "repeat repetition trial epoch",
         "prompt": "prompt question instruction query input user_input input_text",
         "judge": "judge judge_model judge_name annotator evaluator grader rater judge_id "
@@ -70,6 +69,8 @@ def _spellings() -> dict[str, list[str]]:
         names[f"human_{side}"] = f"human_{side} human_score_{side}"
     # A name is never enough for these: they come from an option, or from the values.
     names |= dict.fromkeys(("p_b", "margin_a", "margin_b", "first", "swapped", "merged"), "")
+    # Nor for these, whose names are in layout/infer/dependence.py.
+    names |= {"cluster": "", "weight": ""}
     found = {role: spelled.split() for role, spelled in names.items()}
     for role, stems in _SIDED.items():
         found[role] = stems.split()

@@ -80,7 +80,8 @@ def _records(
     roles = {role: column for role, column in rows.roles.items() if not isinstance(column, Logged)}
     metric = options.metric
     labels = human_labels(rows) if wanted is None else {}
-    used = {column.name for column in roles.values()}
+    # A judge may ask for the session or the weight as for any further column.
+    used = {column.name for role, column in roles.items() if role not in ("cluster", "weight")}
     others = [column for column in rows.scan.columns if column.name not in used and column.name]
     chosen = [_as_text(rows.scan, role, column) for role, column in roles.items()]
     chosen += [
@@ -109,8 +110,10 @@ def _records(
 
 
 def _as_text(scan: Scan, role: str, column: Column) -> str:
-    if role in ("item", "turn", "repeat"):
+    if role in ("item", "turn", "repeat", "cluster"):
         return cells.id_text(scan, column)
+    if role == "weight":
+        return f"({cells.number(scan, column)})::VARCHAR"
     return f"trim({cells.text(column)})" if role in _NAMES else cells.passage(column)
 
 

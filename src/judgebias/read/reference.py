@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
@@ -15,22 +16,26 @@ from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Blank, Option, Text, fill
 from judgebias.model.unsure import Unsure
 from judgebias.read.choices import for_reference
-from judgebias.read.doubts import with_warnings
+from judgebias.read.doubts import ignoring, naming, with_warnings
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.roles import find
-from judgebias.read.names import OUTCOMES, key_of
+from judgebias.read.names import OUTCOMES, TRACE, key_of
 from judgebias.read.open.parts import file_names
 from judgebias.read.open.scan import workspace
 from judgebias.read.options import extended
 from judgebias.read.progress import OnProgress
-from judgebias.read.quoting import listed
+from judgebias.read.quoting import listed, quoted
 from judgebias.read.reduce.file import subset
 from judgebias.read.reduce.systems import names_in, spelled_as
 from judgebias.read.source import Source
 from judgebias.table.columns import Bools, Floats, Keys, constant
-from judgebias.table.verdict_table import Table
+from judgebias.table.verdict_table import RESPONSE_ROLES, Reading, Table
 
 _LABELLING_TOOLS = ("label-studio", "argilla")
+
+
+class KeyedByTrace(Unsure):
+    """The labels can only be joined by their trace's id, so the source must be read by it too."""
 
 
 def read_labels(
@@ -54,6 +59,7 @@ def read_labels(
         for table in _tables(source, judged, progress)
     ]
     tables = [table for table in tables if table.pointwise == pointwise] or tables
+    _check_key(tables[0].reading, judged)
     metrics = {table.reading.metric for table in judged}
     found = {table.reading.metric: table for table in tables}
     if len(found) == 1 and (len(metrics) == 1 or "" in found):
@@ -72,6 +78,33 @@ def read_labels(
         name: _as_labels(found[name], judged, systems, source.options)
         for name in metrics & found.keys()
     }
+
+
+def _check_key(labels: Reading, judged: list[Table]) -> None:
+    """By itself a trace's id is not the item, since saved votes are kept under the prompt's key."""
+    theirs = judged[0].reading.columns
+    if "item" in labels.columns or theirs.keys().isdisjoint(("item", "prompt")):
+        return
+    has_texts = not labels.columns.keys().isdisjoint(("prompt", *RESPONSE_ROLES))
+    for name in labels.unused:
+        if key_of(name) == TRACE and (not has_texts or key_of(theirs.get("item", "")) == TRACE):
+            problem = f"Only {quoted(name)} says what the labels in {labels.sources[0]} are on."
+            raise KeyedByTrace(problem, [naming(f"{quoted(name)} is the item", item=name)])
+
+
+def _dependence_caveats(labels: Reading, judged: list[Table]) -> Iterator[Notice]:
+    """A label has the weight and the cluster of the judged row that it is on."""
+    for role in ("weight", "cluster"):
+        name = labels.columns.get(role)
+        if name and not any(role in table.reading.columns for table in judged):
+            theirs = {key_of(n) for table in judged for n in table.reading.columns.values()}
+            if key_of(name) not in theirs:
+                yield Notice(
+                    "unused_column",
+                    f"{labels.sources[0]}: no use was made of {quoted(name)}. A label has the "
+                    f"{role} of the judged row that it is on, so put that column in the judged table.",
+                    ignoring(f"{quoted(name)} is not to be used", name),
+                )
 
 
 def _has_their_parts(source: Source, judged: list[Table]) -> bool:
@@ -171,7 +204,7 @@ def _as_labels(
     if unlabelled.any():
         notes.append(f"{name}: left out {count(int(unlabelled.sum()), 'row')} without a label.")
         table = subset(table, ~unlabelled)
-    notes += _copy_caveats(table, judged)
+    notes += [*_copy_caveats(table, judged), *_dependence_caveats(table.reading, judged)]
     table = _without_foreign_ids(table, judged)
     table = replace(table, is_reference=constant(True, len(table), np.bool_))
     if table.reading.named_systems and systems:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import fmean
@@ -44,6 +44,15 @@ class Entry:
         return self.record.roles.get("item") or ""
 
     @property
+    def cluster(self) -> str:
+        return self.record.roles.get("cluster") or ""
+
+    @property
+    def weight(self) -> float | None:
+        text = self.record.roles.get("weight")
+        return None if text is None else float(text)
+
+    @property
     def systems(self) -> tuple[str, ...]:
         return tuple(self.record.roles.get(f"system{end}") or "" for end in _ends(self.record))
 
@@ -80,14 +89,23 @@ class Texts:
         self.offered = self._offered()
 
     def entries(self, columns: Collection[str]) -> list[Entry]:
-        """Rows are one entry if they agree in what the judge sees, in either order."""
+        """Rows are one entry if they agree in what the judge sees, in either order.
+
+        The same exchange in another cluster is another. So is a weighted row that no id shows to be
+        a copy, or its weight would be lost.
+        """
         found: dict[object, Entry] = {}
+        looks: Counter[object] = Counter()
         shared, sided = (sorted(self.offered.shared & {*columns}), self.offered.sided & {*columns})
         for record in self._records:
             entry = Entry(record, _question(record, shared, sorted(sided)))
             question, sides = entry.question, _sides(entry)
             task = (entry.item, *map(record.roles.get, ("turn", "prompt")), question.columns)
-            entry = found.setdefault((task, question.prompt, frozenset(sides)), entry)
+            which, look = (task, question.prompt, entry.cluster), None
+            if entry.weight is not None and not entry.item:
+                look = (which, *sides, *map(record.roles.get, ("judge", "metric", "repeat")))
+                looks[look] += 1
+            entry = found.setdefault((which, frozenset(sides), looks[look]), entry)
             if record.human is not None:
                 value = record.human if sides == _sides(entry) else 1 - record.human
                 labels = entry.labels[record.roles.get("metric") or ""]
@@ -220,7 +238,7 @@ def _sides(entry: Entry) -> list[tuple[str, str | None, Context]]:
 
 def _cells(record: Record) -> dict[str, object]:
     """What a judge can ask for besides the texts. A column with a role has two names."""
-    roles = {role: text for role, text in record.roles.items() if role not in _TEXTS}
+    roles = {r: text for r, text in record.roles.items() if r not in (*_TEXTS, "cluster", "weight")}
     named = {record.names.get(role) or role: text for role, text in roles.items()}
     return {identifier(name): cell for name, cell in (roles | named | dict(record.other)).items()}
 

@@ -17,8 +17,8 @@ from judgebias.model.numbers import (
     percent,
     with_interval,
 )
-from judgebias.model.phrases import count, listing
-from judgebias.model.results import CallCount, Decision, Estimate
+from judgebias.model.phrases import cluster_noun, count, listing
+from judgebias.model.results import CallCount, Decision, Estimate, Result
 from judgebias.model.text import (
     ALL_FIGURES,
     Code,
@@ -105,9 +105,15 @@ def cell(estimate: Estimate, unit: str = "share") -> Figure:
     return Figure(number(estimate.estimate, unit), interval(estimate.ci, unit))
 
 
-def size(n: int, items: int, noun: str = "pair") -> str:
-    counted = count(n, noun)
-    return counted if n == items else f"{counted} on {count(items, 'item')}"
+def counted_unit(result: Result) -> str:
+    """What its intervals count as independent, such as an item or a session."""
+    column = result.inputs[0].columns.get("cluster") if result.inputs else None
+    return cluster_noun(column) if column else "item"
+
+
+def size(n: int, items: int, noun: str = "pair", unit: str = "item") -> str:
+    counted, within = count(n, noun), "on" if unit == "item" else "from"
+    return counted if n == items else f"{counted} {within} {count(items, unit)}"
 
 
 def left_off(size: int) -> Text:

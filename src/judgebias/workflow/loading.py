@@ -27,7 +27,7 @@ from judgebias.read.options import extended
 from judgebias.read.progress import OnProgress
 from judgebias.read.quoting import listed, quoted
 from judgebias.read.reduce.systems import names_in
-from judgebias.read.reference import mapped_roles, read_labels
+from judgebias.read.reference import KeyedByTrace, mapped_roles, read_labels
 from judgebias.read.source import Source
 from judgebias.read.votes import read_votes
 from judgebias.table.pairing.subsets import of_one_judge
@@ -75,7 +75,7 @@ class Loaded:
         """For a command that cannot weigh: with as many saved votes as have the same chance."""
         for table in self.tables:
             if table.weight is not None and np.ptp(table.weight):
-                raise _cannot_weigh(table.reading.sources[0], table.reading.columns["weight"])
+                raise cannot_weigh(table.reading.sources[0], table.reading.columns["weight"])
         references = [None if one is None else evenly(one) for one in self.references]
         changed = [
             new for new, old in zip(references, self.references, strict=True) if new is not old
@@ -173,7 +173,7 @@ class Loaded:
         return label.given(scale="pass/fail" if high == "pass" else f"{low}-{high}")
 
 
-def _cannot_weigh(source: str, column: str) -> Unsure:
+def cannot_weigh(source: str, column: str) -> Unsure:
     return Unsure(
         f"{source} says in {quoted(column)} how many rows each one stands for. This command "
         "cannot use weights, so its figures would hold for the table, and not for what it was "
@@ -234,6 +234,17 @@ def load(
         clues="always" if labelled else "beside_labels" if corrects else "never",
     )
     try:
+        if second is not None:
+            typed, files = second.options, second.files
+            try:
+                return _loaded(opened, second, judge, executor)
+            except KeyedByTrace as keyed:
+                if second.files != files:  # Saved votes beside them have other keys.
+                    raise
+                optional = opened.options.in_reference | {"item"}
+                opened.options = replace(opened.options, in_reference=optional)
+                opened.options = extended(opened.options, keyed.choices[0].options)
+                second.options = extended(typed, keyed.choices[0].options)
         return _loaded(opened, second, judge, executor)
     except Unsure as unsure:
         unsure.columns = unsure.columns or opened.columns

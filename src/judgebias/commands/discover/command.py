@@ -15,10 +15,9 @@ from judgebias.commands.discover.layout import discover_layout
 from judgebias.commands.discover.options import Options
 from judgebias.commands.discover.result import Discovery
 from judgebias.commands.discover.words import explained
-from judgebias.commands.probe.experiments import run_probes
+from judgebias.commands.probe.experiments import cases_of, run_probes
 from judgebias.model.usage import Cost
 from judgebias.probes import saved
-from judgebias.probes.cases import Case
 from judgebias.probes.saved import SavedProbe
 from judgebias.read.meanings import is_lower_better
 from judgebias.read.open.files import arguments_of
@@ -132,11 +131,7 @@ def _tried(
 ) -> tuple[Discovery, list[SavedProbe]]:
     """The record with what experiments show, and the changes with a rewriter's proven ones."""
     seen = {text for one in searched.values() for text in _texts(one)}
-    cases = [
-        Case(one.item, one.question, one.systems, one.human)
-        for one in sheet.entries
-        if seen.isdisjoint(_texts(one.record))
-    ]
+    cases = cases_of([one for one in sheet.entries if seen.isdisjoint(_texts(one.record))])
     own = live_judge(record, session.name)
     wanted = {one.name for one in record.findings if own in (None, one.judge)}
     able = [one for one in changes if one.name in wanted]
@@ -184,7 +179,10 @@ def _tried(
 
 
 def _texts(row: Record) -> Iterator[tuple[str | None, ...]]:
+    """What a row of the proof must not share with one that was searched."""
     roles = row.roles
+    if cluster := roles.get("cluster"):
+        yield (cluster,)
     for role in RESPONSE_ROLES:
         if role in roles:
             yield roles.get("item"), roles.get("prompt"), roles[role]

@@ -25,11 +25,11 @@ from judgebias.report.document import (
 from judgebias.report.examples import probe_evidence
 from judgebias.report.grouping import OPINION_OF
 from judgebias.report.judge_charts import status_line
-from judgebias.report.wording import judges_listed, size
+from judgebias.report.wording import counted_unit, judges_listed, size
 
 _LONGEST_LABEL = 27
 _METHOD = (
-    "Each pattern is tested at equal length, formatting and system, clustered by item. One chance "
+    "Each pattern is tested at equal length, formatting and system. One chance "
     "of a false finding covers the whole search, and sizes are corrected for having been picked."
 )
 
@@ -40,7 +40,10 @@ def discover_layout(result: Discovery) -> Layout:
     for one in result.findings:
         advice.setdefault(one.fix or "", []).append(_number(one))
     fixes = [Item(_patterns(numbers), fix) for fix, numbers in advice.items()]
-    searched = [Item(one.judge if several else "", _searched(one)) for one in result.searched]
+    searched = [
+        Item(one.judge if several else "", _searched(one, counted_unit(result)))
+        for one in result.searched
+    ]
     if result.usage and result.usage.new + result.usage.cached:
         spent = f"{count(result.usage.new, 'call')}; {result.usage.cached:,} more were in the cache"
         searched.append(Item("", f"The experiments made {spent}."))
@@ -76,8 +79,8 @@ def _title(finding: PatternFinding) -> Text:
     return Text(f"{_number(finding)}. ", title(finding))
 
 
-def _searched(one: Searched) -> str:
-    rows = size(one.n, one.items, noun_of(one.pointwise))
+def _searched(one: Searched, unit: str) -> str:
+    rows = size(one.n, one.items, noun_of(one.pointwise), unit)
     against = f"against {OPINION_OF[one.against]}" if one.against else "with no second opinion"
     return f"{count(one.patterns, 'pattern')} in {rows}, {against}."
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from judgebias.commands.overview.result import Overview
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import count, listing
-from judgebias.model.text import Mention, fill
+from judgebias.model.text import Mention, fill, joined
+from judgebias.model.unsure import Unsure
 
 _QUESTIONS = {
     "compare": "Which system is better?",
@@ -42,7 +43,13 @@ def question(name: str, metric: str | None, record: Overview) -> str:
 
 
 def refusal(name: str, refused: InputError) -> str:
-    return fill("{} gives no answer here. {}", Mention(name), refused.text)
+    said = refused.text
+    if isinstance(refused, Unsure):  # Its own text takes several lines.
+        ways = (
+            fill("{}, add {}.", one.condition(), joined(one.options)) for one in refused.choices
+        )
+        said = joined([refused.problem, *ways])
+    return fill("{} gives no answer here. {}", Mention(name), said)
 
 
 def why_no_answer(record: Overview) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from judgebias.commands.probe.experiments import run_probes
+from judgebias.commands.probe.experiments import cases_of, run_probes
 from judgebias.commands.probe.layout import probe_layout
 from judgebias.commands.probe.notices import mixed_directions, not_a_probe
 from judgebias.commands.probe.options import Options, Wanted
@@ -16,7 +16,6 @@ from judgebias.judge.notices import over_cap
 from judgebias.model.reading import ReadSettings
 from judgebias.model.results import warned
 from judgebias.probes import catalogue, saved
-from judgebias.probes.cases import Case
 from judgebias.probes.probe import Probe
 from judgebias.read.meanings import direction_doubt, is_lower_better
 from judgebias.read.names import may_be_a_fault
@@ -27,6 +26,7 @@ from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
 from judgebias.workflow.gates import checked_names, findings_gate
 from judgebias.workflow.judging import ReportingSession
+from judgebias.workflow.loading import cannot_weigh
 from judgebias.workflow.presented import FindingsResult
 from judgebias.workflow.remembering import remember
 from judgebias.workflow.worksheet import has_answer, open_worksheet
@@ -79,11 +79,11 @@ def probe(options: Options) -> ProbeResult:
     )
     with opening as (session, sheet):
         remember(options, pairs, pairs.doubts)
-        cases = [
-            Case(one.item, one.question, one.systems, one.human)
-            for one in sheet.entries
-            if has_answer(one)
-        ]
+        if len({one.weight for one in sheet.entries}) > 1:
+            column = next(filter(None, (one.record.names.get("weight") for one in sheet.entries)))
+            raise cannot_weigh(pairs.files[0].name, column)
+        entries = [*filter(has_answer, sheet.entries)]
+        cases = cases_of(entries)
         run = run_probes(
             session,
             cases,
@@ -94,6 +94,9 @@ def probe(options: Options) -> ProbeResult:
             pass_at=pairs.options.pass_at,
             lower_is_better=_is_lower_better(session, pairs.options, gated=gated),
         )
+        both = zip(entries, cases, strict=True)
+        if clustered := next((one for one, case in both if case.item != one.item), None):
+            run = replace(run, cluster=clustered.record.names["cluster"])
         if options.out and run.replies:
             sheet.save(call_rows(run, session.metrics or [""]))
             run = replace(run, out=str(options.out))

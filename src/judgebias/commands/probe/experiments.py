@@ -20,12 +20,23 @@ from judgebias.probes.catalogue import Recipe
 from judgebias.probes.ruin import ruined_case
 from judgebias.probes.trials import Experiment, Trial
 from judgebias.read.names import FAULT
+from judgebias.read.texts import Entry
 from judgebias.table.pairing.tally import with_excluded
 from judgebias.workflow.judging import ReportingSession
 
 _SEARCHED = 4
 """How many samples' worth of further responses may be graded in search of failing ones."""
 _FEWEST_FAILING = 30
+
+
+def cases_of(entries: Sequence[Entry]) -> list[Case]:
+    """A case's item is what its intervals count: the cluster, unless items are the larger unit."""
+    items = {one.item for one in entries}
+    by_cluster = items == {""} or len({one.cluster or one.item for one in entries}) <= len(items)
+    return [
+        Case((by_cluster and one.cluster) or one.item, one.question, one.systems, one.human)
+        for one in entries
+    ]
 
 
 def run_probes(

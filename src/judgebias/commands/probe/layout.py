@@ -9,6 +9,7 @@ from judgebias.commands.probe.result import Grading, ProbeFinding, ProbeRun
 from judgebias.model.examples import ProbeExample, in_turns
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill, joined
+from judgebias.read.layout.infer.dependence import how_rows_count
 from judgebias.report.chart import axis_for, bars_caption, status_key
 from judgebias.report.document import (
     Block,
@@ -54,6 +55,7 @@ def probe_layout(run: ProbeRun) -> Layout:
         kind="Probe",
         subject=judges_listed([run.judge]),
         lead=[
+            *([Paragraph(how_rows_count(cluster=run.cluster), "quiet")] if run.cluster else []),
             *_direction(run.sample.grading),
             *_charts(run, listed),
             *_items([one for one in listed if one.status == "info"]),

@@ -184,6 +184,8 @@ class ProbeRun(Findings):
     preview: tuple[Message, ...] = ()
     """Of a dry run: one request, untreated, as it would be sent."""
     sample: ProbeSample = field(metadata=INTERNAL)
+    cluster: str = field(default="", metadata=INTERNAL)
+    """The column by which its intervals count, if that is not the item."""
     experiments: tuple[Experiment, ...] = field(default=(), metadata=INTERNAL)
     screened: tuple[Trial, ...] = field(default=(), metadata=INTERNAL)
     """Responses beyond the sample that were graded in search of failing ones."""

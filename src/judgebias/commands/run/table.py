@@ -25,6 +25,8 @@ from judgebias.workflow.worksheet import empty_texts, has_answer
 _WHICH = ("item", "turn", "prompt")
 _ALONE = ("system", "response")
 _PAIR = ("system_a", "system_b", "response_a", "response_b")
+_DEPENDENCE = {"cluster": "cluster", "weight": "sample_weight"}
+"""With names that give these roles."""
 _COUNTS = {f"{stem}_{side}" for stem in COUNTED.values() for side in "ab"}
 _LABELS = {1.0: "a", 0.75: "A>B", 0.5: "tie", 0.25: "B>A", 0.0: "b"}
 _CACHED, _STOPPING = "judge_cached", "judge_stopping"
@@ -56,6 +58,9 @@ class RunTable:
         if not metrics and not criterion.isdisjoint(session.columns):
             wanted.append("metric")
         self._roles = [role for role in wanted if role in self._present]
+        self._dependence = {
+            role: self._name_for(role) for role in _DEPENDENCE if role in self._present
+        }
         self.has_metrics = bool(metrics) or "metric" in self._roles
         # A lone key names no metric, unless a later gate must know to ask which way it runs.
         unnamed = self._pointwise and not self.has_metrics
@@ -65,6 +70,14 @@ class RunTable:
             self._labels(one, metric) for one in entries for metric in self._metrics
         )
         self._labelled |= "human" in self._present and not metrics
+
+    def _name_for(self, role: str) -> str:
+        """Its own, if that gave it the role."""
+        record = next(entry.record for entry in self._entries if role in entry.record.roles)
+        name = record.names.get(role, "")
+        return (
+            name if name in record.other and role not in self._options.column else _DEPENDENCE[role]
+        )
 
     def questions(self, entries: Sequence[Entry]) -> list[Question]:
         questions = []
@@ -98,7 +111,8 @@ class RunTable:
         rows: list[dict[str, Any]] = []
         names: dict[_Column, str] = {}
         for entry in entries:
-            known = {role: entry.record.roles.get(role) for role in self._roles}
+            known: dict[str, Any] = {role: entry.record.roles.get(role) for role in self._roles}
+            known |= {name: getattr(entry, role) for role, name in self._dependence.items()}
             logs, carried = self._conversations(entry), self._carried(entry)
             asked = has_answer(entry)
             for repeat in range(self._repeats):
@@ -200,8 +214,12 @@ class RunTable:
     def _carried(self, entry: Entry) -> dict[_Column, Any]:
         record = entry.record
         own = [*self._roles, "human"] if self._labelled else self._roles
+        own = [*own, *self._dependence]
+        written = [
+            name for role, name in self._dependence.items() if record.names.get(role) == name
+        ]
         carried = {(True, role): text for role, text in record.roles.items() if role not in own}
-        carried |= {(False, name): cell for name, cell in record.other.items()}
+        carried |= {(False, n): cell for n, cell in record.other.items() if n not in written}
         return {
             (has_role, name): cell
             for (has_role, name), cell in carried.items()

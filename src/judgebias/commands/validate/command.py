@@ -71,7 +71,7 @@ def validate(options: Options) -> ValidateResult:
     check_between("coverage", options.coverage, 0, 1, "0.9")
     required = _required(options.require)
     check_out(options.out, options.html, ())  # what can be refused before a long read
-    loaded = load_for(options, options.source)
+    loaded = load_for(options, options.source, weighs=True)
     loaded.check_one_kind()
     if not loaded.has_labels and (question := labels_question(loaded)):
         raise question

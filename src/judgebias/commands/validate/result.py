@@ -140,6 +140,8 @@ class Criterion:
     not_as_chosen: NotAsChosen | None = field(default=None, metadata=INTERNAL)
     mixed_as_labelled: bool = field(default=False, metadata=INTERNAL)
     """Whether the figures are those of the mix of grades that was chosen for labelling."""
+    is_weighted: bool = field(default=False, metadata=INTERNAL)
+    """Whether some labels count for more than others."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -76,11 +76,12 @@ def _of_one(judge: ValidatedJudge, criterion: Criterion) -> Headed:
 
 def _of_passes(judge: ValidatedJudge, name: str) -> tuple[str, str]:
     """The more frequent kind of error comes first."""
+    cells = judge.confusion
     errors = [
-        (1 - figure.estimate, figure.n, does, do)
-        for figure, does, do in (
-            (judge.specificity, "passes", "fail"),
-            (judge.sensitivity, "fails", "pass"),
+        (1 - figure.estimate, figure.n, counted, does, do)
+        for figure, counted, does, do in (
+            (judge.specificity, cells and cells.fp, "passes", "fail"),
+            (judge.sensitivity, cells and cells.fn, "fails", "pass"),
         )
         if figure and figure.estimate is not None
     ]
@@ -88,8 +89,8 @@ def _of_passes(judge: ValidatedJudge, name: str) -> tuple[str, str]:
         return f"The labels cannot show how often {name} errs.", "They lie on one of its grades."
     in_tens = all(0.15 <= share < 0.95 or share in (0, 1) for share, *_ in errors)
     first, *second = (
-        f"{does} {_how_many(share, among, in_tens)} that people {do}"
-        for share, among, does, do in sorted(errors, key=lambda error: -error[0])
+        f"{does} {_how_many(share, among, counted, in_tens)} that people {do}"
+        for share, among, counted, does, do in sorted(errors, key=lambda error: -error[0])
     )
     if second:
         return f"{name} {first}.", f"It {second[0]}."
@@ -97,9 +98,10 @@ def _of_passes(judge: ValidatedJudge, name: str) -> tuple[str, str]:
     return f"{name} {first}.", f"People {other} none, so its other kind of error is not known."
 
 
-def _how_many(share: float, among: int, in_tens: bool) -> str:
+def _how_many(share: float, among: int, counted: float | None, in_tens: bool) -> str:
+    """A weighted share is no count, even where it comes out whole."""
     some = round(share * among, 6)
-    if share in (0, 1) or (among < _FEWEST_FOR_A_RATE and some.is_integer()):
+    if share in (0, 1) or (among < _FEWEST_FOR_A_RATE and some.is_integer() and some == counted):
         how_many = {0: "none", among: "all"}.get(int(some), f"{some:g}")
         return f"{how_many if among > 1 else int(some)} of the {count(among, 'labelled answer')}"
     scale = 10 if in_tens else 100 if 0.005 < share < 0.995 else 1000

@@ -71,6 +71,8 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
 def _row(score: _Score, item: str, out: Converted) -> Row:
     entry, name = score.entry, score.name
     judge = f"human_{entry.name('authoruserid', '')}".rstrip("_") if score.by_hand else name
+    trace = entry.maybe("trace")  # The API's older versions put the session there.
+    session = entry.text("sessionid") or trace.text("sessionId") or trace.text("session_id")
     return {
         "item": item,
         "repeat": out.repeat(item, name, judge),
@@ -78,6 +80,7 @@ def _row(score: _Score, item: str, out: Converted) -> Row:
         "judge": judge,
         **scored(_value(score), reasoning=entry.text("comment")),
         **{key: entry.text(_key(key)) for key in _SLICES if entry.has(_key(key))},
+        **({"sessionId": session} if session else {}),
         **entry.maybe("metadata").columns("metadata."),
         RECORD: score.written.data,
     }

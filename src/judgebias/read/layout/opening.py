@@ -13,8 +13,12 @@ from judgebias.model.votes import VOTES_MARKER
 from judgebias.read.formats.scans import Described, scan_file
 from judgebias.read.layout import arrange, conversations, replies
 from judgebias.read.layout.guess import guess
-from judgebias.read.layout.infer import inferred
-from judgebias.read.layout.infer.dependence import weights_and_clusters
+from judgebias.read.layout.infer import apart, inferred
+from judgebias.read.layout.infer.dependence import (
+    may_be_either,
+    weights_and_clusters,
+    with_weight_and_cluster,
+)
 from judgebias.read.layout.infer.described import described
 from judgebias.read.layout.infer.proposal import Proposal
 from judgebias.read.layout.infer.unused import unused_caveats
@@ -76,19 +80,38 @@ def _of_harness(
     roles = arrange.columns_by_role(scan, options, exact=True)
     rows = Rows(scan, roles, options, format, converted=True, people=conversations.PERSON_NAME)
     sample = Sample(scan)
+    rows = with_weight_and_cluster(sample, rows, _without_role(sample, rows))
     scan.warnings += _dependence(sample, rows)
     if not judged:
         return rows
-    used = {column.name: role for role, column in roles.items() if column.name}
+    used = {column.name: role for role, column in rows.roles.items() if column.name}
     unused = [column.name for column in scan.columns if isinstance(column, Described)]
     return _with_description(_settled(rows), Proposal(sample, options, options), used, unused)
 
 
 def _dependence(sample: Sample, rows: Rows) -> list[Notice]:
     """For rows of which only the texts are wanted, or whose outcomes a tool has named."""
-    used = {rows.options.by, *(column.name for column in rows.roles.values())}
+    unused = [name for name in _without_role(sample, rows) if name != rows.options.by]
+    return list(weights_and_clusters(sample, rows, unused))
+
+
+def _without_role(sample: Sample, rows: Rows) -> list[str]:
+    used = {column.name for column in rows.roles.values()}
     used |= {column.name for column in rows.scan.columns if isinstance(column, Described)}
-    return list(weights_and_clusters(sample, rows, [n for n in sample.names if n not in used]))
+    return [name for name in sample.names if name not in used]
+
+
+def _with_dependence(rows: Rows, proposal: Proposal) -> Rows:
+    """A session that was inferred to be the item is a cluster all the same."""
+    sample, item = proposal.sample, proposal.options.column.get("item")
+    names = _without_role(sample, rows)
+    if names and rows.format == "table" and not rows.ours:
+        names += _nested(sample, {column.name for column in rows.roles.values()})
+        if any(map(may_be_either, names)) and (level := apart.unexplained(proposal)):
+            names = [name for name in names if name != level.name]
+    if item and "item" not in proposal.typed.column:
+        names.append(item)
+    return with_weight_and_cluster(sample, rows, names)
 
 
 def _of_table(scan: Scan, options: ReadSettings, format: str, judged: bool, seek: bool) -> Rows:
@@ -112,6 +135,7 @@ def _of_table(scan: Scan, options: ReadSettings, format: str, judged: bool, seek
         (rows.roles.keys() - start.roles.keys()) & {"verdict_swapped", "first", "swapped"}
     )
     rows = conversations.applied(replace(rows, inferred_orders=is_new, doubts=doubts))
+    rows = _with_dependence(rows, found)
     if judged:
         return _as_judgments(rows, found)
     rows.scan.warnings += _dependence(found.sample, rows)

@@ -25,6 +25,8 @@ from judgebias.read.spellings import folded
 from judgebias.table.columns import Floats, constant
 from judgebias.table.verdict_table import Order, Reading, Table
 
+_FEW_ROWS = 0.05
+
 
 def merge(parts: Sequence[FileTable], options: ReadSettings) -> list[Table]:
     groups: dict[tuple[str, bool], list[FileTable]] = {}
@@ -170,6 +172,13 @@ def _check_columns(parts: list[FileTable], options: ReadSettings) -> list[str]:
                 f"{has[True]} has a column for {role} and {has[False]} has none, so their rows "
                 "may not match up. Give every file the same columns."
             )
+            if role == "cluster" and _few_lack(parts, role):
+                continue  # A quiet day's file may hold just one session, which then has no role.
             is_harmless = role in ("judge", "cluster") and options.labels_for
             warnings.append(message if is_harmless else Notice("other", message))
     return warnings
+
+
+def _few_lack(parts: list[FileTable], role: str) -> bool:
+    lacking = sum(len(part.table) for part in parts if role not in part.table.reading.columns)
+    return lacking <= _FEW_ROWS * sum(len(part.table) for part in parts)

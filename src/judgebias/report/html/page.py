@@ -13,7 +13,7 @@ from judgebias.report import frame
 from judgebias.report.document import Block, Exhibit, Item, Layout
 from judgebias.report.html.direction import with_isolated_names
 from judgebias.report.html.templating import render
-from judgebias.report.wording import calls_sentence, left_off
+from judgebias.report.wording import calls_sentence, counted_unit, left_off
 
 MOST_BYTES = 1_000_000
 _LONGEST_LISTS = (400, 100, 25, 6, 1)
@@ -27,15 +27,16 @@ def report_page(
     `command` is the line that was typed; without one the page speaks to a Python caller.
     """
     voice: Voice = "shell" if command else "python"
+    unit = counted_unit(result)
+    one = "question" if unit == "item" else unit
     methods = [
         *(Item("Read", f"{item.label}: {item.text}") for item in frame.sources(result)),
         Item("Calls", calls_sentence(result.calls)),
         *layout.methods,
         Item(
             "Intervals",
-            f"{exact_percent(result.confidence)}, clustered by item: many verdicts on one "
-            "question count for less than as many questions. A failed call is never a tie or "
-            "a loss.",
+            f"{exact_percent(result.confidence)}, clustered by {unit}: many verdicts on one "
+            f"{one} count for less than as many {one}s. A failed call is never a tie or a loss.",
         ),
     ]
     parts = {

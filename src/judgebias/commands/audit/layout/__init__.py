@@ -214,8 +214,9 @@ def _judged(result: Audit) -> Items:
     for profile in result.judges:
         unit = noun_of(profile.design == "pointwise")
         failed = profile.failures.summary if profile.failures else ""
+        size = wording.size(profile.n, profile.items, unit, wording.counted_unit(result))
         facts = [
-            f"{wording.size(profile.n, profile.items, unit)}, {wording.DESIGN[profile.design]}.",
+            f"{size}, {wording.DESIGN[profile.design]}.",
             f"Own model: {listing(profile.own)}." if profile.own else "",
             f"Same maker: {listing(profile.family)}." if profile.family else "",
             "" if any(failed in warning for warning in result.warnings) else failed,

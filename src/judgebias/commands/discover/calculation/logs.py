@@ -108,11 +108,11 @@ def logs_of(table: Table, reference: Table | None, spare: int = 0) -> Logs:
 
 
 def _spared(table: Table, judges: list[Graded], spare: int) -> Bools:
-    """By item. Those without a label go first, since the search would not have used them."""
+    """By cluster. Those without a label go first, since the search would not have used them."""
     items = max((one.clusters for one in judges), default=0)
     key, labelled = np.zeros(items, np.uint64), np.zeros(items, bool)
     for one in judges:
-        key[one.cluster] = mix(table.item[one.row])
+        np.maximum.at(key, one.cluster, mix(table.item[one.row]))
         labelled[one.cluster[~np.isnan(one.label)]] = True
     return np.isin(np.arange(items), np.lexsort((key, labelled))[: min(spare, items // 5)])
 

@@ -138,5 +138,5 @@ def disagreeing(graded: Graded, predicted: Floats) -> Ints:
         gap = np.abs(predicted - graded.label)
     else:
         rows = np.flatnonzero(np.abs(grades.rounded(verdict) - grades.rounded(graded.label)) > 0)
-    ties = graded.side.text[rows], graded.side.system.codes[rows], graded.cluster[rows]
+    ties = graded.side.text[rows], graded.side.system.codes[rows], graded.item[rows]
     return rows[np.lexsort((*ties, -gap[rows].round(9)))]

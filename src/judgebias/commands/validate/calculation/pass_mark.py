@@ -89,5 +89,5 @@ def _best(sums: Floats, fewest: float) -> int | None:
 
 
 def folds(both: Graded) -> Ints:
-    """Items are dealt out in turn, each one whole, in an order that the rows do not change."""
+    """Clusters are dealt out in turn, each one whole, in an order that the rows do not change."""
     return np.unique(both.cluster, return_inverse=True)[1] % _FOLDS

@@ -10,6 +10,7 @@ from judgebias.commands.validate.calculation.pass_mark import folds
 from judgebias.commands.validate.result import Ranges
 from judgebias.evidence import Graded, as_estimate
 from judgebias.evidence.agreement import sample_frame
+from judgebias.evidence.design import label_weights
 from judgebias.model.results import Estimate
 from judgebias.stats.conformal import radius
 from judgebias.table.columns import Bools, Floats
@@ -38,12 +39,12 @@ def predicted(scores: Floats, own: Floats | None, labelled: Graded, level: float
     """Bad and good responses are calibrated apart, so that the level holds among each.
 
     Calibrated together, the few bad ones would take most of the misses. `own` is the weight
-    that each of the `scores` would have had with a label.
+    that each of the `scores` would have had with a label, or else the greatest of the labels'.
     """
     grades, label = labelled.grades, _grade(labelled)
     guess, errors = guessed(scores, labelled), guessed(labelled.finest, labelled) - label
-    weights = np.ones(len(labelled)) if labelled.stands_for is None else labelled.stands_for
-    own = np.ones(1) if own is None else own
+    weights = label_weights(labelled)
+    own = weights.max(keepdims=True) if own is None else own
     bottom, top = grades.labelled
     middle, whole = (bottom + top) / 2, not (label % 1).any()
     low, high = np.full(len(scores), np.inf), np.full(len(scores), -np.inf)
@@ -64,6 +65,13 @@ def predicted(scores: Floats, own: Floats | None, labelled: Graded, level: float
     return Predicted(low, high, (low < middle) & (high >= middle))
 
 
+def own_weights(rows: Graded) -> Floats | None:
+    """None if all are alike, or unknown: saved votes record the chances of labelled rows alone."""
+    if rows.chosen == "by_verdict":
+        return label_weights(rows)
+    return rows.weight if rows.stands_for is None else None
+
+
 def anything(new: Graded) -> Predicted:
     """For responses of which the labels say nothing."""
     low, high = (np.full(len(new), end) for end in new.grades.labelled)
@@ -80,7 +88,7 @@ def ranges(graded: Graded, level: float, confidence: float) -> Ranges | None:
     for one in np.unique(fold):
         held = fold == one
         new = both.take(held)
-        found = predicted(new.finest, new.stands_for, both.take(~held), level)
+        found = predicted(new.finest, own_weights(new), both.take(~held), level)
         inside[held] = (found.low <= label[held]) & (label[held] <= found.high)
 
     def coverage(rows: Bools) -> Estimate | None:
@@ -92,10 +100,8 @@ def ranges(graded: Graded, level: float, confidence: float) -> Ranges | None:
         )
 
     rest = np.isnan(graded.label) & ~np.isnan(graded.score)
-    scores, own = (
-        graded.finest[rest],
-        None if graded.stands_for is None else graded.stands_for[rest],
-    )
+    scores, own = graded.finest[rest], own_weights(graded)
+    own = None if own is None else own[rest]
     copies = np.ones(len(scores), dtype=np.intp)
     if own is None:
         scores, copies = np.unique(scores, return_counts=True)

@@ -25,6 +25,7 @@ from judgebias.commands.validate.calculation.pass_mark import (
 from judgebias.commands.validate.calculation.ranges import (
     anything,
     guessed,
+    own_weights,
     predicted,
     ranges,
     unlabelled,
@@ -50,7 +51,7 @@ from judgebias.commands.validate.result import (
 )
 from judgebias.evidence import Graded, missing
 from judgebias.evidence.agreement import sample_frame
-from judgebias.evidence.design import at_unlabelled_grades, chooser, with_labels
+from judgebias.evidence.design import at_unlabelled_grades, chooser, label_weights, with_labels
 from judgebias.evidence.graded import with_passes
 from judgebias.evidence.sizes import Bar, Sampling, needs_as_seen
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
@@ -62,6 +63,7 @@ from judgebias.stats.clustered import UNIT, hull
 from judgebias.table.columns import Ints
 from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table
+from judgebias.table.votes.notices import identical_not_drawn
 
 _EXAMPLES = 6
 _RARE = 0.01
@@ -135,6 +137,7 @@ class _Criterion:
     def __init__(self, table: Table, reference: Table | None, options: Options) -> None:
         self.options, self.metric, self.scale = options, table.reading.metric, table.reading.scale
         self.read = evidence.grade(table, reference)
+        self.skips_identical = reference is not None and reference.reading.skips_identical
         self.chosen_as = evidence.declared(options.labels_chosen, reference)
         judges = with_passes(self.read.judges) if self.scale.negated else self.read.judges
         self.judges = judges
@@ -152,13 +155,14 @@ class _Criterion:
         self.not_as_chosen = self.sample.lean
         self.is_partly_labelled = bool(np.isnan(by.label).any())
         chosen = self.chosen_as if self.chosen_as and self.is_partly_labelled else "random"
-        self.uncovered = float(at_unlabelled_grades(by).mean()) if chosen == "by_verdict" else 0.0
+        self.uncovered = by.average(at_unlabelled_grades(by)) if chosen == "by_verdict" else 0.0
         can_weight = self.is_partly_labelled and self.grades.kind == "pass_fail"
         self.mixed_as_labelled = self.chosen_as == "by_label" and not can_weight
         self.standings = standings(evidence.as_chosen(judges, chosen), options.confidence)
 
     def validated(self) -> tuple[Criterion, list[ValidatedJudge]]:
         best_first, confidence = [one.graded for one in self.standings], self.options.confidence
+        labelled = (one.compared() for one in best_first)
         criterion = Criterion(
             metric=self.metric,
             kind=self.grades.kind,
@@ -171,6 +175,7 @@ class _Criterion:
             has_scores=self.has_scores,
             not_as_chosen=self.not_as_chosen,
             mixed_as_labelled=self.mixed_as_labelled,
+            is_weighted=any(np.ptp(label_weights(one)) > 1e-9 for one in labelled if len(one)),
         )
         return criterion, list(map(self._judge, self.standings))
 
@@ -244,7 +249,7 @@ class _Criterion:
         """The widest gaps, in both directions by turns, and of different items."""
         with_text = differing[both.side.text[differing] != 0]
         few = (with_text if len(with_text) else differing)[: 100 * _EXAMPLES]
-        few = few[np.sort(np.unique(both.cluster[few], return_index=True)[1])]
+        few = few[np.sort(np.unique(both.item[few], return_index=True)[1])]
         kinder = guessed(both.finest[few], both) > both.label[few]
         turn = np.where(kinder, np.cumsum(kinder) - 0.5, np.cumsum(~kinder))
         rows = review(both.take(few[np.argsort(turn)[:_EXAMPLES]]), self.read.table)
@@ -277,13 +282,15 @@ class _Criterion:
             rest = unlabelled(whole[graded.judge])
             if self._has_ranges(graded):
                 new = unlabelled(graded)
-                found = predicted(new.finest, new.stands_for, both, self.options.coverage)
+                found = predicted(new.finest, own_weights(new), both, self.options.coverage)
                 yield review(new, self.read.table, found)
                 rest = rest.take(~np.isin(rest.index, new.index))
             yield review(rest, self.read.table, anything(rest))
 
     def notices(self) -> Iterator[Notice]:
         yield from self.sample.notices
+        if self.skips_identical:
+            yield identical_not_drawn()
         yield from unscored(self.judges)
         if self.grades.yes_or_no:
             yield from self._failed_by_grade()

@@ -99,7 +99,7 @@ def _weighted(criterion: Criterion) -> str:
         criterion.labels_chosen == "by_label" and criterion.kind == "pass_fail"
     )
     said = "The figures are weighted to stand for all answers, and the counts are not."
-    return said if reweighted else ""
+    return said if reweighted or criterion.is_weighted else ""
 
 
 def _confusion(cells: Confusion) -> Grid:

@@ -9,6 +9,7 @@ from judgebias.model.unsure import Choice
 from judgebias.read.doubts import naming
 from judgebias.read.layout.infer import signs
 from judgebias.read.layout.infer.context import is_shared_by_rows, named_like
+from judgebias.read.layout.infer.dependence import is_weight_or_session
 from judgebias.read.layout.infer.proposal import Proposal
 from judgebias.read.layout.infer.verdicts import read_calls
 from judgebias.read.layout.sample import SampledColumn
@@ -60,6 +61,7 @@ def unexplained(proposal: Proposal) -> SampledColumn | None:
     if len({*rows}) > 0.8 * len(rows):
         return None
     most_on_one = max(map(rows.count, {*rows[:50]}))
+    fields = [f for f in fields if not is_weight_or_session(f)]
     fields = [
         f for f in fields if 1 < len(f.distinct) <= most_on_one and not _may_grade(f, proposal)
     ]

@@ -15,7 +15,11 @@ from judgebias.model.unsure import NONE, Choice, Picking
 from judgebias.read import spellings
 from judgebias.read.doubts import ignoring, naming
 from judgebias.read.layout.infer import apart, candidates, people, results, scores, signs
-from judgebias.read.layout.infer.dependence import may_be_either, weights_and_clusters
+from judgebias.read.layout.infer.dependence import (
+    may_be_either,
+    merged_traces,
+    weights_and_clusters,
+)
 from judgebias.read.layout.infer.orders import moves_a_system
 from judgebias.read.layout.infer.proposal import Proposal, named
 from judgebias.read.layout.infer.verdicts import read_calls
@@ -44,11 +48,15 @@ def unused_caveats(sample: Sample, whole: Rows, rows: Rows, unused: Sequence[str
     search = _Search(Proposal(sample, rows.options, rows.options), rows)
     # What `run` writes has no judgment that we do not know of, but it carries other columns on.
     is_plain = rows.format == "table" and not rows.ours
-    found = list(weights_and_clusters(sample, whole, unused))
-    search.left = [name for name in unused if not may_be_either(name)]
+    found: list[Notice] = []
+    search.left = [*unused]
     if is_plain and not rows.options.labels_for:
         found += search.item()
         found += search.levels()
+    found[:0] = weights_and_clusters(sample, whole, search.left)
+    found += () if rows.options.labels_for else merged_traces(sample, whole, search.left)
+    search.left = [name for name in search.left if not may_be_either(name)]
+    if is_plain and not rows.options.labels_for:
         found += search.errors()
         found += search.judges_as_systems()
         found += search.second_scores() if rows.pointwise else search.judge()
@@ -89,7 +97,9 @@ class _Search:
         return self.rows.roles.keys().isdisjoint(roles)
 
     def item(self) -> Iterator[Notice]:
-        if found := [f for f in apart.overlooked_items(self.proposal) if not may_be_either(f.name)]:
+        used = {column.name for column in self.rows.roles.values()}
+        found = apart.overlooked_items(self.proposal)
+        if found := [f for f in found if not (may_be_either(f.name) or f.name in used)]:
             choices = [naming(f"{quoted(f.name)} is the question", item=f.name) for f in found]
             template = "rows share {}. If it is the question, intervals are too narrow without {}."
             message = fill(template, quoted(found[0].name), *choices[0].options)
