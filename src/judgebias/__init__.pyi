@@ -12,6 +12,7 @@ from .commands.probe.command import ProbeResult as ProbeResult, probe as probe
 from .commands.rank.command import RankResult as RankResult, rank as rank
 from .commands.rank.result import RankedSystem as RankedSystem
 from .commands.run.command import RunResult as RunResult, run as run
+from .commands.trend.command import TrendResult as TrendResult, trend as trend
 from .commands.validate.command import ValidateResult as ValidateResult, validate as validate
 from .core import (
     BiasReport as BiasReport,

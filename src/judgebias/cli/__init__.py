@@ -41,7 +41,10 @@ _COMMANDS = {
         "probe": "Test a live judge by changing one thing at a time.",
         "discover": "Search the logs for quirks that no one has named, and prove them.",
     },
-    "Did it change?": {"drift": "Set two runs over the same responses side by side."},
+    "Did it change?": {
+        "trend": "Follow the true pass rate by week or by release, and say what moved.",
+        "drift": "Set two runs over the same responses side by side.",
+    },
     "Get the data": {
         "run": "Call your judge, in both orders, and write a verdict table.",
         "label": "Have people compare or grade responses, blind, until a gate is decided.",

@@ -23,6 +23,7 @@ _TUNING = 10  # Clusters. The normal mixture is tightest at about eight times as
 _FURTHEST = 8.0  # Standard errors. Past this a level rounds to 1.
 _KEPT_BACK = 0.1  # Of the chance of an error, for looks before a budget's first and past its end.
 _SHORTEST = 100  # For a smaller budget the formula gives too narrow a boundary.
+_EQUAL_LOOKS = 10
 _OVERSHOOT = 0.583  # By which a walk in whole steps passes a boundary, in steps (Siegmund).
 
 
@@ -36,6 +37,26 @@ def sequential_confidence(confidence: float, count: float, budget: int | None = 
     else:
         critical = _mixture(_KEPT_BACK * chance, count)
     return float(1 - 2 * special.ndtr(-min(critical, _FURTHEST)))
+
+
+def about_a_size_confidence(confidence: float, count: float, usual: float | None) -> float:
+    """The same where the count is expected to end near `usual`; None if it has reached its end.
+
+    The boundary is O'Brien and Fleming's up to that size, and its mirror image in time beyond it.
+    A Brownian path crosses either with twice the chance of one look, and both hold that look.
+    """
+    chance = 1 - confidence
+    critical = -float(special.ndtri((1 - _KEPT_BACK) * chance / (2 if usual is None else 6)))
+    if usual is not None:
+        critical *= math.sqrt(max(count / usual, usual / count))
+    critical = min(critical, _mixture(_KEPT_BACK * chance, count), _FURTHEST)
+    return float(1 - 2 * special.ndtr(-critical))
+
+
+def share_of_look(number: int) -> float:
+    """Of one chance of an error, for each of endless tests: equal at first, and then ever less."""
+    whole = _EQUAL_LOOKS + _EQUAL_LOOKS**2 * special.zeta(2, _EQUAL_LOOKS + 1)
+    return float(min(_EQUAL_LOOKS / max(number, 1), 1.0) ** 2 / whole)
 
 
 def by_likelihood(interval: Interval, bounds: Bounds, *, may_narrow: bool) -> Interval:

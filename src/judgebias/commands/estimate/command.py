@@ -8,7 +8,7 @@ from dataclasses import replace
 from judgebias.commands.estimate import calculation
 from judgebias.commands.estimate.layout import estimate_layout
 from judgebias.commands.estimate.options import Options
-from judgebias.commands.estimate.result import Estimation, Rate
+from judgebias.commands.estimate.result import Estimation, Rate, SystemEstimate
 from judgebias.commands.estimate.words import explained, gate_reason
 from judgebias.model.errors import InputError
 from judgebias.model.grading import usual_scale
@@ -89,11 +89,19 @@ def estimate(options: Options) -> EstimateResult:
 
 
 def _held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -> Estimation:
-    each = by_metric("require", bars, record.metric_names)
-    for system in record.systems:
+    each = checked_bars(bars, record.metric_names, record.systems)
+    return calculation.held_to(record, each, trust_judge)
+
+
+def checked_bars(
+    bars: Mapping[str, float], names: Mapping[str, str], systems: Iterable[SystemEstimate]
+) -> dict[str, float]:
+    """Each metric's bar."""
+    each = by_metric("require", bars, names)
+    for system in systems:
         if system.steps and system.metric in each:
             _check_bar(each[system.metric], system.steps[-1])
-    return calculation.held_to(record, each, trust_judge)
+    return each
 
 
 def _gate(record: Estimation) -> Gate:

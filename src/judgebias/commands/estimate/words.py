@@ -18,9 +18,14 @@ _RUN_AGAIN = "Judge the answers that lack a score again, and give a crash the lo
 
 def explained(record: Estimation, label: Command) -> Estimation:
     """`label` is the command that draws responses of this source for people to grade."""
-    systems = tuple(replace(one, reason=_reason(one, record)) for one in record.systems)
-    record = replace(record, systems=systems, next_step=_next_step(record, label))
+    record = replace(with_reasons(record), next_step=_next_step(record, label))
     return warned(replace(record, headline=_headline(record)))
+
+
+def with_reasons(record: Estimation) -> Estimation:
+    """How each system stands against its bar."""
+    systems = tuple(replace(one, reason=_reason(one, record)) for one in record.systems)
+    return replace(record, systems=systems)
 
 
 def title(system: SystemEstimate, record: Estimation) -> str:
