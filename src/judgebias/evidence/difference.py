@@ -2,7 +2,8 @@
 
 Where a draw found that both gave the same answer, the difference is known to be 0. On the other
 tasks it is estimated from the labels on both answers to one task, if most labels are such, with the
-difference of the two predictions as a control variate. Otherwise it is that of two corrected means.
+difference of the two predictions as a control variate. Otherwise, or if a task's answers differ in
+weight or in cluster, it is that of two corrected means.
 
 It assumes what `correction` does, and that people would grade equal answers to one task alike.
 """
@@ -24,10 +25,10 @@ from judgebias.evidence.correction import (
 )
 from judgebias.evidence.graded import Graded
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
-from judgebias.stats.clustered import Interval
+from judgebias.stats.clustered import Interval, cluster_sums
 from judgebias.stats.mover import difference
 from judgebias.stats.predicted import predicted_mean, weighted_mean
-from judgebias.table.columns import Bools
+from judgebias.table.columns import Bools, Floats
 from judgebias.table.pairing.identical import identical
 
 _MOSTLY = 0.8
@@ -44,10 +45,34 @@ def people_difference(new: Graded, old: Graded, chosen: LabelsChosen, level: Cov
         found = direct
     if not same[0].any():
         return found
-    found = with_known_rows(found, new.cluster, same[0], 0.0)
+    found = with_known_rows(found, new.cluster, same[0], 0.0, new.weight)
     # The equal answers cancel only as far as they are the same share of both systems' answers.
-    slack = abs(same[0].mean() - same[1].mean()) * np.ptp(new.grades.labelled)
+    unmatched = abs(new.average(same[0]) - old.average(same[1]))
+    if new.weight is not None:
+        unmatched = (unmatched + np.abs(_gaps_in_share(new, old, same)).sum()) / 2
+    slack = unmatched * np.ptp(new.grades.labelled)
     return replace(found, low=found.low - slack, high=found.high + slack)
+
+
+def weigh_alike(new: Graded, old: Graded) -> bool:
+    """Whether all of the two systems' answers to each task weigh the same."""
+    if new.weight is None or old.weight is None:
+        return True
+    assert new.task is not None and old.task is not None
+    task, weight = np.append(new.task, old.task), np.append(new.weight, old.weight)
+    of_task = np.empty(int(task.max(initial=0)) + 1)
+    of_task[task] = weight
+    return bool(np.allclose(of_task[task], weight, rtol=1e-9, atol=0))
+
+
+def _gaps_in_share(new: Graded, old: Graded, among: Sequence[Bools]) -> Floats:
+    """By task: the share of the new system's weight that is on these rows, less the old one's."""
+    tasks, shares = [], []
+    for rows, taken, sign in zip((new, old), among, (1, -1), strict=True):
+        assert rows.task is not None and rows.weight is not None
+        tasks.append(rows.task[taken])
+        shares.append(sign * rows.weight[taken] / rows.weight.sum())
+    return cluster_sums(np.concatenate(shares), np.concatenate(tasks))
 
 
 def labels_worth(new: Graded, old: Graded, same: Sequence[Bools], found: Interval) -> int:
@@ -57,7 +82,7 @@ def labels_worth(new: Graded, old: Graded, same: Sequence[Bools], found: Interva
     samples = [labels_of(rows, found.confidence) for rows in differing]
     alone = difference(*map(weighted_mean, samples))
     labels = sum(sample.effective_size for sample in samples)
-    return round(labels * (1 - float(same[0].mean())) * (alone.width / found.width) ** 2)
+    return round(labels * (1 - new.average(same[0])) * (alone.width / found.width) ** 2)
 
 
 def _differing(new: Graded, old: Graded, same: Sequence[Bools]) -> list[Graded] | None:
@@ -88,6 +113,8 @@ def _directly(new: Graded, old: Graded, level: Coverage) -> Interval | None:
     new, old = (rows.take(np.argsort(task)) for rows, task in ((new, new.task), (old, old.task)))
     assert new.task is not None and old.task is not None
     if not np.array_equal(new.task, old.task) or not np.diff(new.task).all():
+        return None
+    if not (weigh_alike(new, old) and np.array_equal(new.cluster, old.cluster)):
         return None
     if any(rows.unreached is not None and rows.unreached.any() for rows in (new, old)):
         return None

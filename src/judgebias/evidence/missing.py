@@ -85,7 +85,7 @@ def beyond(interval: Bounds, extremes: Extremes | None) -> Bounds:
     return max(interval[0] - low, 0.0), max(high - interval[1], 0.0)
 
 
-def as_judged(graded: Graded, level: Coverage, absent: Ints = _NONE) -> Extremes | None:
+def as_judged(graded: Graded, level: Coverage, absent: Ints | Rows = _NONE) -> Extremes | None:
     """`absent` has the item of each answer that has no row at all. None if nothing has a score."""
     ends, failed = _scale(graded.grades.judged), np.isnan(graded.score)
     if graded.lost is None:
@@ -99,12 +99,12 @@ def as_judged(graded: Graded, level: Coverage, absent: Ints = _NONE) -> Extremes
         )
     if lowest is None or highest is None:
         return None
-    unknown = _Rows.of(graded, failed) + _Rows.absent(graded, absent)
-    return _with_rows(Extremes(lowest, highest), _Rows.of(graded, ~failed), unknown, ends)
+    unknown = Rows.of(graded, failed) + Rows.absent(graded, absent)
+    return _with_rows(Extremes(lowest, highest), Rows.of(graded, ~failed), unknown, ends)
 
 
 def by_people(
-    graded: Graded, chosen: LabelsChosen, level: Coverage, absent: Ints = _NONE
+    graded: Graded, chosen: LabelsChosen, level: Coverage, absent: Ints | Rows = _NONE
 ) -> Extremes | None:
     """Labels on scored rows do not speak for the others. None if they fit no rate."""
     failed = np.isnan(graded.score)
@@ -113,25 +113,25 @@ def by_people(
     groups = [~crashed, crashed] if chosen == "by_label" else [~failed, failed & ~crashed, crashed]
     ends = _scale(graded.grades.labelled)
     pooled: Interval | None = None
-    known, unknown = _Rows.absent(graded, _NONE), _Rows.absent(graded, absent)
+    known, unknown = Rows.absent(graded, _NONE), Rows.absent(graded, absent)
     for among in groups:
         rows = graded.take(among)
         if np.isnan(rows.label).all() or (chosen == "by_label" and among is crashed):
-            unknown += _Rows.of(graded, among)
+            unknown += Rows.of(graded, among)
             continue
         own = people_mean(rows, chosen, level) if among is groups[0] else labels_mean(rows, level)
-        pooled = own if pooled is None else _mixture(pooled, known, _Rows.of(graded, among), own)
-        known += _Rows.of(graded, among)
+        pooled = own if pooled is None else _mixture(pooled, known, Rows.of(graded, among), own)
+        known += Rows.of(graded, among)
     if pooled is None or np.isnan(pooled.estimate):
         return None
     return _with_rows(Extremes(pooled, pooled), known, unknown, ends)
 
 
-def most_moved(graded: Graded, absent: Ints) -> float:
+def most_moved(graded: Graded, absent: Ints | Rows) -> float:
     """How far people's mean moves if every row without a score goes across the whole scale."""
     failed = np.isnan(graded.score)
-    unknown = (_Rows.of(graded, failed) + _Rows.absent(graded, absent)).weight.sum()
-    share = unknown / (unknown + _Rows.of(graded, ~failed).weight.sum())
+    unknown = (Rows.of(graded, failed) + Rows.absent(graded, absent)).weight.sum()
+    share = unknown / (unknown + Rows.of(graded, ~failed).weight.sum())
     return float(share * np.ptp(_scale(graded.grades.labelled)))
 
 
@@ -145,26 +145,28 @@ def _scale(seen: Bounds) -> Bounds:
 
 
 @dataclass(frozen=True)
-class _Rows:
+class Rows:
     cluster: Ints
     weight: Floats
 
     @classmethod
-    def of(cls, graded: Graded, among: Bools) -> _Rows:
+    def of(cls, graded: Graded, among: Bools | Ints) -> Rows:
         cluster, weight = graded.cluster[among], graded.weights(among)
         return cls(cluster, np.ones(len(cluster)) if weight is None else weight)
 
     @classmethod
-    def absent(cls, graded: Graded, cluster: Ints) -> _Rows:
-        """A row that is not there may be as heavy as any."""
+    def absent(cls, graded: Graded, cluster: Ints | Rows) -> Rows:
+        """A row that is not there may be as heavy as any, unless its weight is known."""
+        if isinstance(cluster, Rows):
+            return cluster
         heaviest = 1.0 if graded.weight is None else graded.weight.max()
         return cls(cluster, np.full(len(cluster), heaviest))
 
-    def __add__(self, other: _Rows) -> _Rows:
-        return _Rows(np.append(self.cluster, other.cluster), np.append(self.weight, other.weight))
+    def __add__(self, other: Rows) -> Rows:
+        return Rows(np.append(self.cluster, other.cluster), np.append(self.weight, other.weight))
 
 
-def _with_rows(known: Extremes, rows: _Rows, unknown: _Rows, ends: Bounds) -> Extremes:
+def _with_rows(known: Extremes, rows: Rows, unknown: Rows, ends: Bounds) -> Extremes:
     if not len(unknown.cluster):
         return known
     return Extremes(
@@ -173,7 +175,7 @@ def _with_rows(known: Extremes, rows: _Rows, unknown: _Rows, ends: Bounds) -> Ex
     )
 
 
-def _mixture(known: Interval, rows: _Rows, more: _Rows, theirs: Interval | float) -> Interval:
+def _mixture(known: Interval, rows: Rows, more: Rows, theirs: Interval | float) -> Interval:
     """The mean over the `rows` of `known`, and `more`."""
     is_more, every = np.repeat([0.0, 1.0], [len(rows.cluster), len(more.cluster)]), rows + more
     share = mean(is_more, every.cluster, len(known.influence), known.confidence, UNIT, every.weight)

@@ -1,16 +1,19 @@
 """Estimates the plain rates and means that several commands report, such as the flip rate.
 
-Each is a ratio of sums with a CR2 variance by item. A share gets the Wilson interval with a design
+Each is a ratio of weighted sums with a CR2 variance. A share gets the Wilson interval with a design
 effect, and a mean on another scale a t interval. The sign test is a cluster-robust score test with
 a continuity correction.
 
-It assumes independent items. These figures describe the judge's verdicts as they were given:
+It assumes independent clusters. These figures describe the judge's verdicts as they were given:
 nothing here corrects them by labels, or allows for failed calls.
 """
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from judgebias.model.findings import MeanOutcome
 from judgebias.model.results import Estimate, Scale, SwapOutcomes
@@ -23,7 +26,7 @@ from judgebias.stats.clustered import (
     score_statistic,
     two_sided_p,
 )
-from judgebias.table.columns import Floats, Ints
+from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.pairing import Scores, Verdicts
 from judgebias.table.pairing.design import slot_weights
 
@@ -34,6 +37,19 @@ def estimate_of(interval: Interval, n: int) -> Estimate:
     return Estimate(
         estimate=float(interval.estimate), ci=interval.ends, n=n, items=interval.clusters
     )
+
+
+def weighed(values: NDArray[Any], weight: Floats | None) -> NDArray[Any]:
+    return values if weight is None else values * weight
+
+
+def average(values: Floats | Bools, weight: Floats | None) -> float:
+    return float(values.mean(dtype=float) if weight is None else values @ weight / weight.sum())
+
+
+def as_counts(weight: Floats | None) -> Floats | None:
+    """Weights that add up to Kish's effective number of rows, whatever their unit."""
+    return None if weight is None else weight * (weight.sum() / (weight @ weight))
 
 
 def share(part: Floats, whole: Floats, item: Ints, confidence: float) -> Estimate:
@@ -58,7 +74,8 @@ def rate_of_side_a(verdicts: Verdicts, confidence: float) -> MeanOutcome | None:
     a, b = verdicts.pairs.a.system, verdicts.pairs.b.system
     if not len(verdicts) or np.ptp(a.codes) or np.ptp(b.codes) or a[0] == b[0]:
         return None
-    interval = mean_interval(verdicts.score, verdicts.pairs.cluster, confidence)
+    pairs = verdicts.pairs
+    interval = mean_interval(verdicts.score, pairs.cluster, confidence, pairs.weight)
     return MeanOutcome(**vars(estimate_of(interval, len(verdicts))), system=a[0])
 
 
@@ -68,7 +85,7 @@ def mean_score(
     """Or the pass rate, of all responses, as the source gave their scores."""
     if not len(scores):
         return None
-    interval = mean_interval(scores.score, scores.cluster, confidence, bounds=bounds)
+    interval = mean_interval(scores.score, scores.cluster, confidence, scores.weight, bounds)
     low, high = sorted(map(scale.as_given, (interval.low, interval.high)))
     mean = scale.as_given(interval.estimate)
     return MeanOutcome(estimate=mean, ci=(low, high), n=len(scores), items=interval.clusters)
@@ -83,10 +100,10 @@ def has_swaps(verdicts: Verdicts) -> bool:
 def flip_rate(verdicts: Verdicts, confidence: float) -> Estimate:
     if not has_swaps(verdicts):
         return Estimate()
-    known = ~np.isnan(verdicts.flip)
-    return share(
-        np.fmax(verdicts.flip, 0), known.astype(np.float32), verdicts.pairs.cluster, confidence
-    )
+    flips, known = np.fmax(verdicts.flip, 0), (~np.isnan(verdicts.flip)).astype(np.float32)
+    pairs = verdicts.pairs
+    flips, known = weighed(flips, pairs.weight), weighed(known, pairs.weight)
+    return share(flips, known, pairs.cluster, confidence)
 
 
 def swap_outcomes(verdicts: Verdicts) -> SwapOutcomes | None:
@@ -95,8 +112,10 @@ def swap_outcomes(verdicts: Verdicts) -> SwapOutcomes | None:
     pairs = int(np.count_nonzero(both))
     if not pairs or not has_swaps(verdicts):
         return None
+    weight = verdicts.pairs.weight
+    whole = pairs if weight is None else float(weight.sum(where=both))
     flips, first, second = (
-        float(column.sum(where=both, dtype=np.float64)) / pairs
+        float(weighed(column, weight).sum(where=both, dtype=np.float64)) / whole
         for column in (verdicts.flip, verdicts.first_twice, verdicts.second_twice)
     )
     return SwapOutcomes(
@@ -119,7 +138,8 @@ def first_slot_calls(verdicts: Verdicts) -> tuple[Floats, Floats]:
     if verdicts.design == "randomised":
         weights = slot_weights(verdicts)
     elif has_swaps(verdicts):
-        weights = (~np.isnan(verdicts.a_first + verdicts.b_first)).astype(np.float32)
+        both = ~np.isnan(verdicts.a_first + verdicts.b_first)
+        weights = weighed(both.astype(np.float32), verdicts.pairs.weight)
     else:
         weights = np.zeros(len(verdicts), np.float32)
     return weights * verdicts.first_wins, weights * verdicts.decisive

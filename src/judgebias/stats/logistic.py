@@ -8,6 +8,7 @@ It assumes that the logit of the expected share is linear in the terms, also at 
 predicts, and that clusters are independent. Those points count as fixed.
 
 A design has one row per term and one column per observation. Its first term is the intercept.
+Weights are sampling weights, in the unit of the pseudo-counts.
 """
 
 from __future__ import annotations
@@ -41,25 +42,32 @@ class Fit:
     information: Array
     smoothing: float
     """How far each share was moved toward a half, as a fraction of the way."""
+    weights: Array | None = None
 
 
-def fit(design: Array, shares: Array, clusters: Array, pseudo_count: float = 0.0) -> Fit:
+def fit(
+    design: Array,
+    shares: Array,
+    clusters: Array,
+    pseudo_count: float = 0.0,
+    weights: Array | None = None,
+) -> Fit:
     """Quasi-likelihood by Newton's method, which raises NotConverged if it fails.
 
     `pseudo_count` observations, half of them wins, are spread evenly over the real ones. They keep
     the fit finite, and its interval wide, where the terms predict every outcome.
     """
     size = len(shares)
-    smoothing = pseudo_count / (size + pseudo_count)
+    smoothing = pseudo_count / ((size if weights is None else weights.sum()) + pseudo_count)
     coefficients = np.zeros(len(design))
     if size > 4 * _WARM_START:
         few = np.flatnonzero(clusters % (size // _WARM_START) == 0)
         if 0 < len(few) < size / 2:
             coefficients = fit(design[:, few], shares[few], clusters[few], 1.0).coefficients
 
-    evaluate = partial(_evaluate, design, shares, smoothing)
+    evaluate = partial(_evaluate, design, shares, smoothing, weights)
     coefficients, information = maximise(evaluate, coefficients, 1e-10 * size)
-    return Fit(coefficients, information, smoothing)
+    return Fit(coefficients, information, smoothing, weights)
 
 
 def mean_prediction(
@@ -77,10 +85,12 @@ def mean_prediction(
     for rows, terms, target in _blocks(design, shares, model.smoothing):
         fitted = _logistic(model.coefficients @ terms)
         sensitivity = direction @ terms
-        weights = fitted * (1 - fitted)
+        if model.weights is not None:
+            sensitivity *= model.weights[rows]
+        spread = fitted * (1 - fitted)
         influence[rows] = sensitivity * (target - fitted)
-        model_sd[rows] = np.abs(sensitivity) * np.sqrt(weights)
-        pseudo_variance += model.smoothing * float((sensitivity * sensitivity) @ (0.5 - weights))
+        model_sd[rows] = np.abs(sensitivity) * np.sqrt(spread)
+        pseudo_variance += model.smoothing * float((sensitivity * sensitivity) @ (0.5 - spread))
 
     present = np.bincount(clusters) > 0
     count = int(np.count_nonzero(present))
@@ -112,6 +122,8 @@ def _corrected_variance(
     fitted = _logistic(model.coefficients @ design)
     residuals = shares + model.smoothing * (0.5 - shares) - fitted
     weights = fitted * (1 - fitted)
+    if model.weights is not None:
+        residuals, weights = residuals * model.weights, weights * model.weights
     scores = np.stack([cluster_sums(term * residuals, codes) for term in design], axis=1)
     information = np.empty((count, terms, terms))
     for one in range(terms):
@@ -126,14 +138,15 @@ def _corrected_variance(
 
 
 def _evaluate(
-    design: Array, shares: Array, smoothing: float, coefficients: Array
+    design: Array, shares: Array, smoothing: float, weights: Array | None, coefficients: Array
 ) -> tuple[Array, Array, Array]:
     """The log-likelihood's gradient, Newton's step, and the information."""
     score, information = -_RIDGE * coefficients, _RIDGE * np.eye(len(design))
-    for _, terms, target in _blocks(design, shares, smoothing):
+    for rows, terms, target in _blocks(design, shares, smoothing):
         fitted = _logistic(coefficients @ terms)
-        score += terms @ (target - fitted)
-        information += (terms * (fitted * (1 - fitted))) @ terms.T
+        weighted = terms if weights is None else terms * weights[rows]
+        score += weighted @ (target - fitted)
+        information += (weighted * (fitted * (1 - fitted))) @ terms.T
     return score, np.linalg.solve(information, score), information
 
 

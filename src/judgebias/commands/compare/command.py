@@ -39,8 +39,10 @@ class CompareResult(Presented, Comparison):
 
     def _rows(self) -> Iterable[object]:
         if len(self.metrics) < 2:
-            return self.steps
-        return [{"metric": one.metric, **plain(step)} for one in self.metrics for step in one.steps]
+            return _figures(self)
+        return [
+            {"metric": one.metric, **plain(row)} for one in self.metrics for row in _figures(one)
+        ]
 
     def require(
         self,
@@ -59,7 +61,7 @@ class CompareResult(Presented, Comparison):
         """
         __tracebackhide__ = True
         parts = self.metrics or (self,)
-        bars = _Gates.of(rate, max_drop).for_metrics(self._names)
+        bars = _Gates.of(rate, max_drop, self.unpaired).for_metrics(self._names)
         if not bars:
             gated = [one for one in parts if one.gate is not None] or parts
             bars = {
@@ -81,6 +83,14 @@ class CompareResult(Presented, Comparison):
         self._insist(gate)
 
 
+def _figures(record: Comparison) -> Sequence[object]:
+    """The steps, or else the differences under the names of their keys."""
+    if not record.unpaired:
+        return record.steps
+    names = ("score_difference", "controlled_difference", "calibrated_difference")
+    return [{"name": name, **plain(gap)} for name in names if (gap := getattr(record, name))]
+
+
 @command(Options)
 def compare(options: Options) -> CompareResult:
     """Say whether one system is better than another, once the judge's biases are allowed for.
@@ -95,7 +105,7 @@ def compare(options: Options) -> CompareResult:
         >>> result.require(0.45)
     """
     _check(options)
-    gates = _Gates.of(options.require, options.max_drop)
+    gates = _Gates.of(options.require, options.max_drop, options.unpaired)
     loaded = load_for(options, options.source, corrects=True, weighs=True)
     names = names_of(loaded.tables)
     bars = gates.for_metrics(names)
@@ -163,10 +173,12 @@ class _Gates:
     drops: dict[str, float]
 
     @classmethod
-    def of(cls, require: Bars | None, max_drop: Bars | None) -> _Gates:
+    def of(cls, require: Bars | None, max_drop: Bars | None, unpaired: bool) -> _Gates:
         gates = cls(parsed("require", require, 0.5), parsed("max_drop", max_drop, 0.02))
         for rate in gates.rates.values():
             check_between("require", rate, 0, 1, "0.55 for a win rate of 55%")
+            if unpaired and rate != 0.5:
+                raise notices.no_win_rate(rate)
         for drop in gates.drops.values():
             check_between("max_drop", drop, 0, math.inf, "0.02 for 2 points of pass rate")
         if both := gates.rates.keys() & gates.drops.keys():
@@ -193,5 +205,7 @@ def _check(options: Options) -> None:
     check_between("own_limit", limit, max(offset or 0, 0), 1, "0.15 for 15 points", closed=True)
     if on is not None and on not in STEPS:
         raise notices.unknown_step(on)
+    if options.unpaired and options.match_within is not None:
+        raise notices.nothing_to_match()
     if on == "self_corrected" and offset is None:
         raise notices.step_needs_offset()

@@ -13,7 +13,7 @@ from judgebias.model.notices import Notice, remark
 from judgebias.model.numbers import percent
 from judgebias.model.phrases import count, listing
 from judgebias.model.steps import STEPS
-from judgebias.model.text import Blank, Mention, Option, fill
+from judgebias.model.text import Blank, Mention, Option, fill, joined
 from judgebias.model.unsure import Choice
 from judgebias.model.vocabulary import FEATURES
 
@@ -23,6 +23,12 @@ Clue = Literal["names", "version", "column", "number", "alphabet"]
 
 _MOST_LISTED = 20
 _ONE_NAME = fill("If this is one judge under several names, give it one name in `judge`.")
+_UNPAIRED = Option("unpaired", True)
+_IF_ARMS = fill(
+    "If they answered different items on purpose, as in a live A/B test, use {} with {}.",
+    Mention("compare"),
+    _UNPAIRED,
+)
 
 
 def _refusal(template: LiteralString, *values: object) -> InputError:
@@ -54,6 +60,34 @@ def step_needs_offset() -> InputError:
 def drop_on_pairs() -> InputError:
     text = "{} is for scores, and this judge compared pairs. Set a win rate instead, such as {}."
     return _refusal(text, Option("max_drop"), Option("require", 0.45))
+
+
+def unpaired_on_pairs(*, by_judge: bool) -> InputError:
+    if not by_judge:
+        text = "{} needs people's grades of single answers, and the reference has votes on pairs."
+        return _refusal(text, _UNPAIRED)
+    text = (
+        "{} is for scores of single answers. This judge compared two answers to one item, so its "
+        "verdicts are paired already. Leave the option out."
+    )
+    return _refusal(text, _UNPAIRED)
+
+
+def no_win_rate(rate: float) -> InputError:
+    return _refusal(
+        "{} is a win rate, and with {} no two answers meet. Use {} to show that the system is "
+        "better, or {} to show that it is not much worse.",
+        Option("require", rate),
+        _UNPAIRED,
+        Option("require", 0.5),
+        Option("max_drop", Blank("SIZE")),
+    )
+
+
+def nothing_to_match() -> InputError:
+    return _refusal(
+        "{} picks pairs, and with {} there are none.", Option("match_within"), _UNPAIRED
+    )
 
 
 def drop_spans_scale(width: float) -> InputError:
@@ -91,9 +125,10 @@ def too_few_systems(sources: Sequence[str], names: Sequence[str]) -> InputError:
     return _refusal(
         "{} holds {}, and a comparison needs two. Name the systems in `system_a` and `system_b` "
         "(beside scores, `system`). Files of scores count as one system each only if they score "
-        "different responses to the same items. {} needs no second system.",
+        "different responses to the same items, or with {}. {} needs no second system.",
         _table(sources),
         f"only one system, {names[0]!r}" if names else "no system",
+        Option("part_per", "system"),
         Mention("audit"),
     )
 
@@ -115,30 +150,48 @@ def same_system(name: str) -> InputError:
     return _refusal(text, Option("system"), Option("baseline"), name)
 
 
-def not_rivals(sources: Sequence[str], new: str, old: str, rivals: Sequence[str]) -> InputError:
+def _apart(problem: str, scores: bool) -> InputError:
+    return InputError(joined([problem, _IF_ARMS if scores else ""]))
+
+
+def not_rivals(
+    sources: Sequence[str], new: str, old: str, rivals: Sequence[str], *, scores: bool
+) -> InputError:
+    if not rivals:
+        return no_shared_item(sources, new, old, scores=scores)
     text = (
         "{}: {!r} never meets {!r}. It meets {}. {} compares systems through the rivals that they "
         "share."
     )
-    return _refusal(text, _table(sources), new, old, listing(rivals, _MOST_LISTED), Mention("rank"))
+    listed = listing(rivals, _MOST_LISTED)
+    return _apart(fill(text, _table(sources), new, old, listed, Mention("rank")), scores)
 
 
 def no_sole_rival(
-    sources: Sequence[str], role: Role, name: str, rivals: Sequence[str]
+    sources: Sequence[str], role: Role, name: str, rivals: Sequence[str], *, scores: bool
 ) -> InputError:
-    meets = f"{_table(sources)}: {name!r} meets"
     if not rivals:
-        return InputError(f"{meets} no other system on any item.")
-    listed = f"{len(rivals):,} systems: {listing(rivals, _MOST_LISTED)}"
-    return _refusal("{} {}. Name one with {}.", meets, listed, Option(role))
+        return _apart(f"{_table(sources)}: {name!r} meets no other system on any item.", scores)
+    text = "{}: {!r} can be compared with {:,} systems: {}. Name one with {}."
+    listed = listing(rivals, _MOST_LISTED)
+    return _refusal(text, _table(sources), name, len(rivals), listed, Option(role))
 
 
-def no_shared_item(sources: Sequence[str], system: str, baseline: str) -> InputError:
+def no_shared_item(
+    sources: Sequence[str], system: str, baseline: str, *, scores: bool
+) -> InputError:
     text = (
         "{}: {!r} and {!r} never meet on one item, so there is nothing to compare. Answers to the "
         "same question need the same `item`."
     )
-    return _refusal(text, _table(sources), system, baseline)
+    return _apart(fill(text, _table(sources), system, baseline), scores)
+
+
+def few_shared(shared: int, answered: Mapping[str, int]) -> Notice:
+    each = listing(f"{name}'s {size:,}" for name, size in answered.items())
+    text = "The two systems share only {}, of {}, and the figures rest on those alone. {}"
+    choice = Choice("they answered different items on purpose", (_UNPAIRED,))
+    return Notice("unshared", fill(text, count(shared, "item"), each, _IF_ARMS), choice)
 
 
 def anonymous_answers(sources: Sequence[str]) -> InputError:
@@ -235,6 +288,15 @@ ALL_JUDGES_RELATED = remark(
     "Every judge is of the same family as one of the two systems, so all of them vote. Add a judge "
     "from another maker."
 )
+ASSIGNED_AT_RANDOM = remark(
+    "This holds only if items or sessions were assigned to the two systems at random. Otherwise "
+    "the difference may be one between their questions."
+)
+JUDGES_UNEVEN = remark(
+    "The judges did not score like shares of the two systems' answers, and one may simply be "
+    "stricter. {} keeps one judge.",
+    Option("judge", Blank("NAME")),
+)
 NOTHING_COMPARED = remark(
     "Failed calls left every pair without a verdict, so nothing was compared."
 )
@@ -243,9 +305,6 @@ JUDGE_REFUTED = remark(
 )
 SLICES_REFUTED = remark(
     "A slice is therefore inconclusive unless it has enough human labels of its own."
-)
-FAILURES_MATTER = remark(
-    "The decision holds only if the failed pairs are like the rest. Run them again."
 )
 MEANS_DISAGREE = remark(
     "The system that wins more often does not have the better mean score: it wins narrowly and "
@@ -270,11 +329,21 @@ def one_system_labelled(labelled: str, other: str) -> Notice:
     )
 
 
-def lopsided_result(items: int) -> Notice:
+def failures_matter(unpaired: bool) -> Notice:
+    text = "The decision holds only if the failed {} are like the rest. Run them again."
+    return remark(text, "calls" if unpaired else "pairs")
+
+
+def too_few_labels(fewest: int) -> Notice:
+    """They can still stop a pass."""
+    return remark("The human labels are too few to decide: it takes {} on each system.", fewest)
+
+
+def lopsided_result(items: int, counted: str) -> Notice:
     """A gate must also pass with each item counted as a single pair."""
     return Notice(
         "remark",
-        f"The result is lopsided and rests on only {count(items, 'item')}. Rare questions "
+        f"The result is lopsided and rests on only {count(items, counted)}. Rare questions "
         "that go the other way may be missing, so the intervals can be a little too narrow. More "
         "questions help; more pairs on these do not.",
     )
@@ -310,6 +379,16 @@ def pairs_failed(facts: FailedPairs) -> Notice:
     )
     if facts.lean:
         lean = PAIR_LEANS[facts.lean].format(*facts.systems)
+        text += f" The failures do not look random: they lean toward {lean}."
+    return Notice("remark", text)
+
+
+def answers_failed(facts: FailedPairs) -> Notice:
+    """Gates allow for them at their worst."""
+    text = f"Failed calls left {facts.failed:,} of {facts.pairs:,} answers without a score."
+    if facts.lean:
+        whose = dict(zip(("a_answers", "b_answers"), facts.systems, strict=True)).get(facts.lean)
+        lean = f"the answers of {whose}" if whose else f"{facts.lean} answers"
         text += f" The failures do not look random: they lean toward {lean}."
     return Notice("remark", text)
 

@@ -18,6 +18,13 @@ class Options(Parallel, ReadingOptions, Reported):
     baseline: shared.Baseline = None
     reference: shared.ReferenceFiles = None
     judge: shared.OneJudge = None
+    unpaired: Annotated[
+        bool,
+        Flag(
+            "Compare the scores of two systems that answered different items, as in a live A/B "
+            "test. The items must have been assigned to the systems at random."
+        ),
+    ] = False
     require: Annotated[
         Bars | None,
         Flag(

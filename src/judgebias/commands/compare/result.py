@@ -31,6 +31,7 @@ Cause = Literal[
     "second_order_chosen",
     "pairs_chosen",
     "unanswered",
+    "unshared",
     "refuted",
     "labels_chosen",
     "no_lengths",
@@ -58,6 +59,7 @@ DOUBTS: Mapping[Cause, DoubtName] = {
     "second_order_chosen": "selection",
     "pairs_chosen": "selection",
     "unanswered": "selection",
+    "unshared": "unshared",
     "refuted": "labels",
     "labels_chosen": "labels",
     "no_lengths": "style",
@@ -110,6 +112,8 @@ itself is at most 0.77 in log-odds."""
 
 @dataclass(frozen=True)
 class FailedPairs:
+    """Or failed answers, in an unpaired comparison."""
+
     failed: int
     pairs: int
     bounds: tuple[float, float]
@@ -191,6 +195,13 @@ def labels_worth(steps: Mapping[StepName, Step]) -> LabelsWorth | None:
     return LabelsWorth(**step.details) if step else None
 
 
+def steps_of(part: Comparison | Subcomparison) -> Mapping[StepName, Step]:
+    """What its decision was made on."""
+    if part.grounds and part.grounds.unpaired:
+        return part.grounds.as_win_rates
+    return {step.name: step for step in part.steps}
+
+
 def style_range(steps: Mapping[StepName, Step]) -> tuple[Step, Step | None]:
     """The step that takes all style for real quality, and the one that takes none of it."""
     start = steps.get("both_orders") or steps["as_judged"]
@@ -199,7 +210,10 @@ def style_range(steps: Mapping[StepName, Step]) -> tuple[Step, Step | None]:
 
 @dataclass(frozen=True, kw_only=True)
 class Mean(Estimate):
-    """A system's pass rate or mean score, as judged, on the items that both systems answered."""
+    """A system's pass rate or mean score, as judged, on the items that both systems answered.
+
+    In an unpaired comparison it is on all of its own.
+    """
 
     labels: int = 0
     human_calibrated: Estimate | None = None
@@ -217,6 +231,7 @@ class Subcomparison:
     reason: str = ""
     doubts: tuple[Doubt, ...] = ()
     score_difference: Estimate | None = None
+    controlled_difference: Estimate | None = None
     calibrated_difference: Estimate | None = None
     grounds: Grounds | None = field(default=None, metadata=INTERNAL)
     ruling: Ruling | None = field(default=None, metadata=INTERNAL)
@@ -279,8 +294,6 @@ class Scoring:
     """From end to end of the scale that the scores seem to be on."""
     one_scale: bool
     """Whether people and the judge grade on the same scale."""
-    absent: int = 0
-    """Answers whose rival has no row."""
     allowance: Allowance = Allowance()
     one_side: tuple[float, float] | None = None
     """The difference with one system by its labels and the other as judged, if just one has any."""
@@ -292,6 +305,20 @@ class Scoring:
     refuted: bool = False
     """Whether labels that are too few to correct a system already show the judge flattering it."""
 
+    def difference_at(self, step: Step, start: Step) -> Estimate:
+        """What the difference becomes as the win rate goes from `start` to this step."""
+        value, low, high = (
+            own + self.per_win * (after - before)
+            for own, before, after in zip(
+                *map(_points, (self.difference, start, step)), strict=True
+            )
+        )
+        return Estimate(estimate=value, ci=(low, high), n=step.n, items=step.items)
+
+
+def _points(figure: Estimate) -> tuple[float, float, float]:
+    return figure.estimate or 0.0, *(figure.ci or (0.0, 1.0))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Grounds:
@@ -301,7 +328,12 @@ class Grounds:
     baseline: str
     design: Design
     pairs: int = 0
-    """Those that were judged, and those whose calls failed."""
+    """Those that were judged, and those whose calls failed. Unpaired, the smaller arm's answers."""
+    counted: str = "item"
+    """What an estimate's `items` counts, such as a session."""
+    unpaired: bool = False
+    as_win_rates: Mapping[StepName, Step] = field(default_factory=dict)
+    """Unpaired: each difference as the win rate that it is worth, in place of the steps."""
     confidence: float = 0.95
     sequential: bool = False
     budget: int | None = None
@@ -380,6 +412,8 @@ class Comparison(Result):
     design: Design
     threshold: float
     max_drop: float | None = None
+    unpaired: bool = False
+    """Whether the systems answered different items. There are then no `steps`."""
     sequential: bool = False
     """Whether the intervals allow for looking again."""
     budget: int | None = None
@@ -403,7 +437,9 @@ class Comparison(Result):
     means: Mapping[str, Mean] | None = None
     """For scores, by system."""
     score_difference: Estimate | None = None
-    """For scores: `system`'s less `baseline`'s, paired by item, in the scale's own units."""
+    """For scores: `system`'s less `baseline`'s, in the scale's own units."""
+    controlled_difference: Estimate | None = None
+    """Unpaired: the same at equal length and formatting, unless that is an extrapolation."""
     calibrated_difference: Estimate | None = None
     """The same as people would give it, where both systems have labels."""
     panel: PanelVote | None = None

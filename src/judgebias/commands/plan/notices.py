@@ -15,6 +15,7 @@ _OBSTACLES: dict[Cause, str] = {
     ),
     "separate_judges": "Each system was scored by a different judge, which no number of pairs "
     "mends. Have one judge score both.",
+    "unshared": "The two systems share only a few of their items, and the plan rests on those.",
     "no_lengths": "Without the answers or their lengths, the judge's steps cannot decide.",
     "extrapolated": "The two systems hardly overlap in length or formatting, so only human labels "
     "can say what that style is worth.",

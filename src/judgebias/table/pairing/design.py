@@ -37,11 +37,13 @@ def one_order_design(verdicts: Verdicts) -> Design:
 
 
 def slot_weights(verdicts: Verdicts) -> Floats:
-    """Weights that give the two orders equal say in each matchup; 0 where it has only one."""
+    """The pairs' weights, such that both orders have equal say in each matchup; else 0."""
     matchup = _matchups(verdicts)
     shown = ~(np.isnan(verdicts.a_first) & np.isnan(verdicts.b_first))
     a_share = np.where(shown, (1 + verdicts.slot.astype(np.float64)) / 2, 0)
     b_share = np.where(shown, 1 - a_share, 0)
+    if (weight := verdicts.pairs.weight) is not None:
+        a_share, b_share = a_share * weight / weight.mean(), b_share * weight / weight.mean()
     a_games, b_games = np.bincount(matchup, a_share), np.bincount(matchup, b_share)
     half = np.where((a_games > 0) & (b_games > 0), (a_games + b_games) / 2, 0)
     a_weight, b_weight = half / np.maximum(a_games, 1e-9), half / np.maximum(b_games, 1e-9)

@@ -9,6 +9,7 @@ import numpy as np
 from judgebias.table.columns import Floats, Ints, Labels, constant
 from judgebias.table.pairing.keys import content_keys, meetings, mix, name_keys, occurrence
 from judgebias.table.pairing.pairs import orient
+from judgebias.table.pairing.records import count_items
 from judgebias.table.pairing.scores import Scored, Scores
 from judgebias.table.verdict_table import Judgments, Order, Table
 
@@ -45,7 +46,9 @@ def implied_pairs(scored: Scored, votes: Table | None = None) -> Implied:
             human = _win((scores.reference.mean[a] - scores.reference.mean[b]).round(9))
         rows = scored.table.take(scores.row[a])
         if rows.cluster is not None:
-            rows = replace(rows, cluster=scores.cluster[a].astype(np.uint64) + np.uint64(1))
+            # Where a pair's two answers are in different sessions, it takes the larger ones.
+            cluster = min(scores.cluster[a], scores.cluster[b], key=count_items)
+            rows = replace(rows, cluster=cluster.astype(np.uint64) + np.uint64(1))
         if scores.weight is not None:
             rows = replace(rows, weight=(scores.weight[a] + scores.weight[b]) / 2)
         failed = np.isnan(difference)

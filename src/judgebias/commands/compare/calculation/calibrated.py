@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from judgebias.commands.compare.calculation.scores import NO_ROWS, Answers
 from judgebias.commands.compare.calculation.steps import Steps
 from judgebias.commands.compare.result import Allowance, LabelsWorth, Lack
 from judgebias.evidence import Coverage, Graded, check_sample, correct, missing
@@ -48,11 +51,13 @@ def add_calibrated_step(
     return ByLabels(kinder_by_id=people.kinder_by_id)
 
 
-def win_rate_allowance(pairs: Graded, absent: int, steps: Steps, level: Coverage) -> Allowance:
-    """For the failed pairs, and for `absent` ones, which lack one system's answer."""
-    if not (count := int(pairs.incomplete.sum()) + absent):
+def win_rate_allowance(
+    pairs: Graded, answers: Answers | None, steps: Steps, level: Coverage
+) -> Allowance:
+    """For the failed pairs, and for those that lack one of the `answers`."""
+    pairs, items = _with_absent(pairs, answers) if answers else (pairs, NO_ROWS)
+    if not (count := int(pairs.incomplete.sum()) + len(items.cluster)):
         return Allowance()
-    pairs, items = missing.with_absent_items(pairs, absent)
     known = judged_mean(pairs, level)
     assert known
     judged = missing.beyond(known.ends, missing.as_judged(pairs, level, items))
@@ -61,3 +66,16 @@ def win_rate_allowance(pairs: Graded, absent: int, steps: Steps, level: Coverage
         return Allowance(count, judged)
     extremes = missing.by_people(pairs, "random", level, items)
     return Allowance(count, judged, missing.beyond(step.ci, extremes))
+
+
+def _with_absent(pairs: Graded, answers: Answers) -> tuple[Graded, missing.Rows]:
+    """The absent answers as pairs: in clusters of their own, and in the unit of these weights."""
+    absent = answers.absent[0] + answers.absent[1]
+    pairs, clusters = missing.with_absent_items(pairs, len(absent.cluster))
+    if answers.scored.table.cluster is not None:
+        clusters = clusters[np.unique(absent.cluster, return_inverse=True)[1]]
+    weight = absent.weight
+    if pairs.weight is None and len(weight):
+        shared = [one.weight.mean() for one in answers.on_shared_items() if one.weight is not None]
+        weight = weight / np.mean(shared or 1)
+    return pairs, missing.Rows(clusters, weight)

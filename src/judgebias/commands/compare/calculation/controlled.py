@@ -17,7 +17,7 @@ from judgebias.commands.compare.calculation.overlap import overlap
 from judgebias.commands.compare.calculation.steps import Steps, known_mean
 from judgebias.commands.compare.notices import is_extrapolated
 from judgebias.commands.compare.result import FEWEST_ITEMS, FEWEST_PAIRS, Cause
-from judgebias.evidence.rates import estimate_of
+from judgebias.evidence.rates import as_counts, average, estimate_of, weighed
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FORMATTING, FeatureName
@@ -54,7 +54,7 @@ def _add_step(
         steps.leave_out(name, lack="pairs")
         return "few_pairs"
     contrasts = {feature: part.pairs.contrast(feature) for feature in features}
-    extrapolation, estimable = overlap(name, contrasts, steps.systems)
+    extrapolation, estimable = overlap(name, contrasts, as_counts(part.pairs.weight), steps.systems)
     if not estimable:
         steps.leave_out(name, lack="overlap", extrapolation=extrapolation)
         return "extrapolated"
@@ -72,18 +72,18 @@ def _add_step(
 def _between_equals(
     verdicts: Verdicts, contrasts: dict[FeatureName, Floats], overlapping: bool, confidence: float
 ) -> Estimate:
-    score, item = verdicts.score, verdicts.pairs.cluster
+    score, item, counts = verdicts.score, verdicts.pairs.cluster, as_counts(verdicts.pairs.weight)
     terms = [verdicts.slot] if verdicts.design == "randomised" and verdicts.slot.any() else []
     slotted = bool(terms)
     differing = [name for name, contrast in contrasts.items() if contrast.any()]
     terms += [contrasts[name] for name in differing]
     if not terms or np.ptp(score) < 1e-9:
-        return known_mean(score, item, confidence)
-    mean = float(score.mean())
+        return known_mean(score, verdicts.pairs, confidence)
+    mean, size = average(score, counts), len(score) if counts is None else counts.sum()
     needed = 1 + len(terms)
-    if overlapping and len(score) >= _FEWEST_FOR_SHAPES:
+    if overlapping and size >= _FEWEST_FOR_SHAPES:
         # A lopsided result says less about each term than an even one.
-        telling = int(4 * mean * (1 - mean) * len(score))
+        telling = int(4 * mean * (1 - mean) * size)
         spare = telling // _PAIRS_PER_TERM - len(terms)
         terms += islice(_shapes(verdicts.pairs, differing), max(spare, 1))
         terms += islice(_plateaus(verdicts.pairs, differing), telling // _PAIRS_PER_PLATEAU)
@@ -92,26 +92,26 @@ def _between_equals(
     design[0] = 1
     for row in range(len(terms), 0, -1):
         design[row] = terms.pop()
-    design = _drop_collinear(design, needed)
+    design = _drop_collinear(design, needed, counts)
     at = np.zeros((len(design), 2))
     at[0] = 1
     if slotted:
         at[1] = (1, -1)
     # Ties and probabilities scatter less than coin flips do, and need less of a guard.
-    scatter = float(score.var()) / (mean * (1 - mean))
-    model = logistic.fit(design, score, item, pseudo_count=scatter * len(design) / 4)
+    scatter = average((score - mean) ** 2, counts) / (mean * (1 - mean))
+    model = logistic.fit(design, score, item, scatter * len(design) / 4, counts)
     prediction = logistic.mean_prediction(model, design, score, item, at, confidence)
     return estimate_of(prediction, len(score))
 
 
-def _drop_collinear(design: Floats, needed: int) -> Floats:
+def _drop_collinear(design: Floats, needed: int, counts: Floats | None) -> Floats:
     """Drops, in place, each term after the first `needed` that the earlier ones nearly spell out.
 
     Where lengths take only a few values, such a term would stand in for the intercept.
     """
     if len(design) == needed:
         return design
-    products, kept = (design @ design.T).astype(np.float64), list(range(needed))
+    products, kept = (weighed(design, counts) @ design.T).astype(np.float64), list(range(needed))
     for term in range(needed, len(design)):
         if not is_collinear(products, term, kept):
             design[len(kept)] = design[term]
@@ -126,27 +126,27 @@ def _shapes(pairs: Pairs, features: Sequence[FeatureName]) -> Iterator[Floats]:
     """
     formatting = [name for name in features if name != "length"]
     if len(formatting) > 1:
-        yield _bounded(reduce(np.add, map(pairs.difference, formatting)))
+        yield _bounded(reduce(np.add, map(pairs.difference, formatting)), pairs)
     if "length" in features:
         yield np.sign(pairs.difference("length"))
     for name in features:
-        yield _bounded(pairs.difference(name))
+        yield _bounded(pairs.difference(name), pairs)
 
 
 def _plateaus(pairs: Pairs, features: Sequence[FeatureName]) -> Iterator[Floats]:
     """Terms for a judge whose liking levels off: a little more counts almost as much as a lot."""
     if "length" in features:
-        yield np.tanh(2 * _in_usual_steps(pairs.difference("length")))
+        yield np.tanh(2 * _in_usual_steps(pairs.difference("length"), pairs))
     if formatting := [name for name in features if name != "length"]:
         yield reduce(np.add, (np.sign(pairs.difference(name)) for name in formatting))
         a, b = pairs.a.features, pairs.b.features
         yield reduce(np.add, (np.sign(a[name]) - np.sign(b[name]) for name in formatting))
 
 
-def _bounded(difference: Floats) -> Floats:
+def _bounded(difference: Floats, pairs: Pairs) -> Floats:
     """Linear for usual differences, and capped so that a few huge ones cannot steer the fit."""
-    return np.asarray(np.clip(_in_usual_steps(difference) / 4, -1, 1))
+    return np.asarray(np.clip(_in_usual_steps(difference, pairs) / 4, -1, 1))
 
 
-def _in_usual_steps(difference: Floats) -> Floats:
-    return difference / (np.float32(np.abs(difference).mean(dtype=np.float64)) or 1)
+def _in_usual_steps(difference: Floats, pairs: Pairs) -> Floats:
+    return difference / (np.float32(average(np.abs(difference), pairs.weight)) or 1)

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from judgebias.commands.compare.notices import rival_unanswered
+from judgebias.commands.compare.notices import few_shared, rival_unanswered
 from judgebias.commands.compare.result import Cause, FailedPairs
+from judgebias.evidence.rates import average, weighed
 from judgebias.evidence.sample import length_traits
 from judgebias.model.notices import Notice
-from judgebias.stats.clustered import Interval, mean_interval
+from judgebias.stats.clustered import Interval, mean_interval, quantile, two_sided_p
 from judgebias.stats.selection import Covariate, leaning, size_matters
 from judgebias.table.pairing import Paired, Pairs, Scored, Scores, Verdicts
-from judgebias.table.pairing.records import asked, mean_over_judges, on_all
+from judgebias.table.pairing.keys import group, mix
+from judgebias.table.pairing.records import asked, count_items, mean_over_judges, on_all
 
 _WORTH_SAYING = 0.05
+_FEW_SHARED = 0.25
 _SLIGHT = 0.02
-_TOO_MANY_FAILED = 0.2
+TOO_MANY_FAILED = 0.2
 
 
 def failed_pairs(
@@ -30,14 +34,14 @@ def failed_pairs(
     """`pairs` are the judged and the failed ones; `rate` is the win rate among the judged."""
     if not (lost := len(pairs) - len(verdicts)):
         return None
-    low = rate * len(verdicts) / len(pairs)
     failed = np.isnan(on_all(verdicts.score, verdicts, pairs))
+    share = average(failed, pairs.weight)
+    low = rate * (1 - share)
     lean = leaning(failed, pairs.cluster, length_traits(pairs.a, pairs.b))
     for one in scores:
         whose = Covariate(one.side.system.equals(systems[0]) * 1.0, "a_answers", "b_answers")
         lean = lean or leaning(np.isnan(one.score), one.cluster, [whose])
-    share = lost / len(pairs)
-    doubtful = lean is not None or share > _TOO_MANY_FAILED
+    doubtful = lean is not None or share > TOO_MANY_FAILED
     return FailedPairs(lost, len(pairs), (low, min(low + share, 1.0)), lean, systems, doubtful)
 
 
@@ -59,6 +63,54 @@ def selections(paired: Paired, voters: Sequence[Verdicts]) -> Iterator[Cause]:
         yield "pairs_chosen"
 
 
+def hardly_shared(scored: Scored, systems: tuple[str, str]) -> Notice | None:
+    """If the tasks that both systems answered are only a small part of either's."""
+    answered = np.zeros((2, max(int(one.task.max(initial=0)) for one in scored.judges) + 1), bool)
+    for one in scored.judges:
+        for tasks, name in zip(answered, systems, strict=True):
+            tasks[one.task[one.side.system.equals(name)]] = True
+    shared, own = int(answered.all(axis=0).sum()), answered.sum(axis=1).tolist()
+    if shared >= _FEW_SHARED * min(own):
+        return None
+    return few_shared(shared, dict(zip(systems, own, strict=True)))
+
+
+def for_both_sessions(
+    scored: Scored, systems: tuple[str, str], pairs: Pairs, level: float
+) -> float:
+    """The level to ask of an interval on `pairs`, so that it holds at `level`.
+
+    Where a task's two answers are in different sessions, their pair belongs to both, and its one
+    cluster leaves out a part of the two-way variance (Cameron, Gelbach and Miller).
+    """
+    if scored.table.cluster is None:
+        return level
+    scores = max(scored.judges, key=len)
+    scores = scores.take(~np.isnan(scores.score))
+    a, b = (np.flatnonzero(scores.side.system.equals(name)) for name in systems)
+    _, ours, theirs = np.intersect1d(scores.task[a], scores.task[b], return_indices=True)
+    a, b = a[ours], b[theirs]
+    keys = scored.table.cluster[scores.row]
+    keys = np.where(keys > 0, keys, mix(scores.item))
+    is_joined = (scores.cluster[a] == scores.cluster[b]).all() and scores.cluster is not scores.item
+    if is_joined or (keys[a] == keys[b]).all():
+        return level
+    weight = None if scores.weight is None else scores.weight[a] + scores.weight[b]
+    gaps = scores.score[a] - scores.score[b]
+    gaps = weighed(gaps - average(gaps, weight), weight)
+    sides = (a, b) if systems[0] < systems[1] else (b, a)
+    used = min((scores.cluster[side] for side in sides), key=count_items)  # As the pairs have it.
+    by_a, by_b, by_both, seen = (
+        float((np.bincount(group(one)[0], gaps) ** 2).sum())
+        for one in (keys[a], keys[b], mix(keys[a], keys[b]), used)
+    )
+    if seen < 1e-12 or by_a + by_b - by_both <= seen:
+        return level
+    df = max(count_items(pairs.cluster) - 1, 1)
+    wider = math.sqrt((by_a + by_b - by_both) / seen)
+    return 1 - max(two_sided_p(wider * quantile(level, df), df), 1e-12)
+
+
 def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[tuple[Notice, bool]]:
     """Answers whose rival has no score, and whether they are plainly no random part."""
     for scores in (one for one in scored.judges if one.judge in voters):
@@ -66,7 +118,8 @@ def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[tuple[Notice, 
         for name in system.counts():
             own = system.equals(name)
             alone = ~np.isin(scores.task[own], scores.task[~own])
-            if alone.mean() < _WORTH_SAYING:
+            weight = None if scores.weight is None else scores.weight[own]
+            if average(alone, weight) < _WORTH_SAYING:
                 continue
             trait = Covariate(scores.score[own], "high", "low")
             lean = leaning(alone, scores.cluster[own], [trait])
@@ -74,10 +127,11 @@ def unanswered(scored: Scored, voters: Sequence[str]) -> Iterator[tuple[Notice, 
 
 
 def rate_by_item(verdicts: Verdicts, confidence: float) -> Interval | None:
-    """The win rate with every item counted once, where that is another rate."""
-    score, item = verdicts.score, verdicts.pairs.item
-    if not size_matters(score, item):
+    """The win rate with every item counted once, at its weight, where that is another rate."""
+    score, pairs = verdicts.score, verdicts.pairs
+    if not size_matters(score, pairs.item):
         return None
-    even = mean_interval(score, verdicts.pairs.cluster, confidence, 1 / np.bincount(item)[item])
-    differs = abs(even.estimate - score.mean(dtype=np.float64)) >= _SLIGHT
+    once = weighed(1 / np.bincount(pairs.item)[pairs.item], pairs.weight)
+    even = mean_interval(score, pairs.cluster, confidence, once)
+    differs = abs(even.estimate - average(score, pairs.weight)) >= _SLIGHT
     return even if differs else None

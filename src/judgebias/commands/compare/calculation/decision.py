@@ -25,6 +25,7 @@ from judgebias.commands.compare.result import (
     Scoring,
     Step,
     labels_worth,
+    steps_of,
     style_range,
 )
 from judgebias.evidence import against
@@ -69,9 +70,9 @@ def decide(
 
     bar = _Bar(ends(start), ends(start), 1.0, threshold)
     ruling = replace(ruling, figure=start)
-    if scoring and max_drop is not None:
-        bar = _Bar(ends(start), ends(scoring.difference), scoring.per_win, -max_drop)
+    if scoring and (max_drop is not None or grounds.unpaired):
         ruling = replace(ruling, in_scores=True, figure=scoring.difference)
+        bar = _Bar(ends(start), ends(scoring.difference), scoring.per_win, ruling.level)
     doubts = (
         *_refuted(bar, steps, grounds, ruling),
         *_doubts(bar, controlled, grounds, ruling),
@@ -112,9 +113,9 @@ def claim_of(ruling: Ruling) -> Claim:
 
 def maybe_stale(record: Comparison) -> Iterator[Notice]:
     grounds, ruling = record.grounds, record.ruling
-    if not (grounds and ruling and record.steps):
+    if not (grounds and ruling and (steps := steps_of(record))):
         return
-    start, _ = style_range({step.name: step for step in record.steps})
+    start, _ = style_range(steps)
     scoring = grounds.scoring if ruling.in_scores else None
     judged = against(ends(scoring.difference if scoring else start), ruling.level)
     if may_be_stale((scoring or grounds).kinder_by_id, judged):
@@ -148,6 +149,8 @@ def _allowance(ruling: Ruling, grounds: Grounds) -> Allowance:
 
 def _with_missing(ruling: Ruling, grounds: Grounds) -> Ruling:
     """Under a gate, a decision must hold whatever the missing scores would have been."""
+    if "unshared" in grounds.unbounded:
+        return replace(ruling, decision="inconclusive", doubts=(_doubt("unshared"),))
     allowance = _allowance(ruling, grounds)
     down, up = allowance.by_people if ruling.by_people else allowance.judged
     low, high = ends(ruling.figure)
@@ -170,9 +173,9 @@ def _refuted(
 
 
 def _unlabelled(side: Decision, grounds: Grounds, ruling: Ruling) -> Iterator[Doubt]:
-    """A drop speaks of what people would say. The judge can show one, but not rule it out."""
+    """A gate on scores speaks of what people would say. The judge can fail it, but not pass it."""
     scoring = grounds.scoring
-    if scoring is None or ruling.max_drop is None:
+    if scoring is None or not ruling.in_scores:
         return
     one_side = against(scoring.one_side, ruling.level) if scoring.one_side else side
     if (side == "better" and one_side != side) or (side, one_side) == ("worse", "better"):
@@ -181,7 +184,7 @@ def _unlabelled(side: Decision, grounds: Grounds, ruling: Ruling) -> Iterator[Do
         people = against(scoring.calibrated.ci, ruling.level)
         if side == "better" and people != side:
             yield _doubt("refuted")
-    elif side != "worse" and not grounds.trust_judge:
+    elif side != "worse" and grounds.gated and not grounds.trust_judge:
         yield _doubt("no_labels")
 
 
@@ -279,7 +282,7 @@ def _doubts(
     for cause in grounds.unbounded:
         if cause in _SHIFTS_THE_RATE:
             yield _doubt(cause, bar.points(held))
-        elif cause != "no_lengths" or not scoring:
+        elif cause != "no_lengths" or ruling.max_drop is None:
             yield _doubt(cause, style if cause == "extrapolated" else None)
     if controlled and "extrapolated" not in grounds.unbounded:
         if bar.is_doubt(ends(controlled)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from judgebias.commands.compare.calculation.steps import Steps, known_mean, win_rate
+from judgebias.evidence.rates import weighed
 from judgebias.model.results import Bucket, Estimate
 from judgebias.model.vocabulary import FeatureName
 from judgebias.table.pairing import Pairs, Verdicts
@@ -22,8 +23,11 @@ def mean_lengths(pairs: Pairs, system: str, baseline: str) -> dict[str, float]:
     if not is_measured(pairs, "length"):
         return {}
     known = ~np.isnan(pairs.difference("length"))
+    whole = weighed(known, pairs.weight).sum()
     return {
-        name: float(side.features["length"].mean(dtype=np.float64, where=known))
+        name: float(
+            weighed(side.features["length"], pairs.weight).sum(dtype=float, where=known) / whole
+        )
         for name, side in ((system, pairs.a), (baseline, pairs.b))
     }
 
@@ -55,12 +59,16 @@ def by_length(verdicts: Verdicts, confidence: float) -> tuple[Bucket, ...]:
             continue
         people = Estimate()
         if pairs.reference is not None:
-            people = known_mean(pairs.reference.mean[among], pairs.cluster[among], confidence)
+            people = known_mean(pairs.reference.mean, pairs, confidence, among)
         buckets.append(Bucket(label=label, reference=people if people.n else None, **vars(rate)))
     return tuple(buckets)
 
 
 def _tenth_of_typical(pairs: Pairs) -> float:
     both = pairs.a.features["length"] + pairs.b.features["length"]
-    typical = float(np.median(both[~np.isnan(both)], overwrite_input=True)) / 2
-    return max(float(round(float(f"{typical / 10:.2g}"))), 1.0)
+    known = ~np.isnan(both)
+    if pairs.weight is None:
+        median = np.median(both[known], overwrite_input=True)
+    else:
+        median = np.quantile(both[known], 0.5, weights=pairs.weight[known], method="inverted_cdf")
+    return max(float(round(float(f"{float(median) / 2 / 10:.2g}"))), 1.0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,14 +14,19 @@ from judgebias.commands.compare.calculation.calibrated import (
     win_rate_allowance,
 )
 from judgebias.commands.compare.calculation.controlled import add_controlled_steps
-from judgebias.commands.compare.calculation.coverage import failed_pairs, rate_by_item, selections
+from judgebias.commands.compare.calculation.coverage import (
+    failed_pairs,
+    for_both_sessions,
+    rate_by_item,
+    selections,
+)
 from judgebias.commands.compare.calculation.lengths import (
     add_matched_step,
     is_measured,
     mean_lengths,
 )
 from judgebias.commands.compare.calculation.panel import merged, with_lost_votes
-from judgebias.commands.compare.calculation.scores import compare_scores
+from judgebias.commands.compare.calculation.scores import Answers, compare_scores
 from judgebias.commands.compare.calculation.steps import (
     Steps,
     add_order_steps,
@@ -40,13 +45,14 @@ from judgebias.commands.compare.result import (
     Grounds,
     labels_worth,
 )
-from judgebias.evidence import Coverage, of_pairs
+from judgebias.evidence import Coverage, Graded, of_pairs
 from judgebias.evidence.predictors import with_verdicts
-from judgebias.model.results import Estimate
+from judgebias.evidence.rates import average
+from judgebias.model.results import Design, Estimate
 from judgebias.stats.clustered import Bounds, no_variance_interval, quantile, wilson
 from judgebias.stats.correlation import centred
 from judgebias.table.makers import Kinship, Own
-from judgebias.table.pairing import Paired, Scored, Verdicts
+from judgebias.table.pairing import Paired, Pairs, Scored, Verdicts
 from judgebias.table.pairing.records import attempted, count_items
 
 _PLAINLY_LONGER = 1.05
@@ -77,6 +83,29 @@ class Inquiry:
     settings: Settings
     unbounded: tuple[Cause, ...] = ()
     """What the whole table gives cause to doubt."""
+    cluster: str = "item"
+    """What one of the user's clusters is called."""
+
+    def counted(self, rows: Pairs | Graded) -> str:
+        same = rows.cluster is rows.item or count_items(rows.cluster) == count_items(rows.item)
+        return "item" if same else self.cluster
+
+    def grounds(self, design: Design) -> Grounds:
+        """Those that do not depend on the verdicts."""
+        settings = self.settings
+        return Grounds(
+            system=self.systems[0],
+            baseline=self.systems[1],
+            design=design,
+            unpaired=settings.unpaired,
+            confidence=settings.confidence,
+            sequential=settings.sequential,
+            budget=settings.budget,
+            on=settings.on,
+            length_unit=self.length_unit,
+            gated=settings.require is not None or settings.max_drop is not None,
+            trust_judge=settings.trust_judge,
+        )
 
 
 @dataclass(frozen=True)
@@ -84,6 +113,7 @@ class Outcome:
     steps: Steps
     grounds: Grounds
     verdicts: Verdicts | None = None
+    lengths: Mapping[str, float] = field(default_factory=dict)
 
 
 def work_out(
@@ -104,11 +134,13 @@ def work_out(
     voters = [one for one in voters if len(one)]
     if not voters:
         design = paired.judges[0].design if paired.judges else "unknown"
-        grounds = Grounds(system=system, baseline=baseline, design=design)
-        return Outcome(Steps(inquiry.systems, confidence), grounds)
+        return Outcome(Steps(inquiry.systems, confidence), inquiry.grounds(design))
 
     verdicts = with_lost_votes(merged(voters, paired.pairs), voters, paired)
-    looks = Coverage(confidence, settings.sequential, settings.budget)
+    looks = on_scores = Coverage(confidence, settings.sequential, settings.budget)
+    if scored:
+        strict = for_both_sessions(scored, inquiry.systems, verdicts.pairs, confidence)
+        looks = replace(looks, confidence=strict)
     level = looks.for_items(count_items(verdicts.pairs.cluster))
     steps = Steps(inquiry.systems, level)
     pairs = attempted(paired, voters, verdicts)
@@ -125,18 +157,19 @@ def work_out(
     unbounded += selected
     if style_unknown := _add_style_steps(steps, verdicts, settings.match_within):
         unbounded.append(style_unknown)
-    favour = _add_own_step(steps, [inquiry.kin[one.judge] for one in voters], inquiry)
+    favour = add_own_step(steps, [inquiry.kin[one.judge] for one in voters], inquiry)
     if by_item := rate_by_item(verdicts, level):
         steps.notices.append(notices.items_uneven(system, by_item.estimate))
 
-    scoring, chosen = None, settings.labels_chosen
+    scoring, answers, chosen = None, None, settings.labels_chosen
     if scored:
-        scoring, doubted = compare_scores(scored, names, steps, chosen, looks, alone=alone)
+        answers = Answers.of(scored, names, inquiry.systems, chosen, alone=alone)
+        scoring, doubted = compare_scores(answers, steps, on_scores)
         if doubted:
             unbounded.append("labels_chosen")
     # Labels speak for all pairs, which matters where the judged ones are no fair part of them.
     everyone = paired.pairs if selected else pairs
-    absent = scoring.absent if scoring else 0
+    absent = answers is not None and any(len(one.cluster) for one in answers.absent)
     by_labels, allowance = ByLabels(), Allowance()
     if everyone.reference is None and not (failed or absent or verdicts.lost.any()):
         steps.leave_out("human_calibrated", lack="labels")
@@ -153,30 +186,22 @@ def work_out(
             if on_pairs and paired.reference_labels:
                 steps.notices.append(notices.pairs_not_random())
         asked = graded.take(np.isin(graded.index, pairs.index)) if selected else graded
-        allowance = win_rate_allowance(asked, absent, steps, looks)
+        allowance = win_rate_allowance(asked, answers, steps, looks)
     worth = labels_worth(steps.by_name)
     # Over many looks a random sample may fail the check once, and the judge must not step in then.
     if looks.looks and worth and not worth.random_sample:
         unbounded.append("labels_chosen")
 
-    lengths = mean_lengths(verdicts.pairs, system, baseline)
-    longer = [name for name in lengths if lengths[name] > _PLAINLY_LONGER * min(lengths.values())]
-    grounds = Grounds(
-        system=system,
-        baseline=baseline,
-        design=verdicts.design,
+    grounds = replace(
+        inquiry.grounds(verdicts.design),
         pairs=len(everyone),
-        confidence=confidence,
-        sequential=settings.sequential,
-        budget=settings.budget,
-        on=settings.on,
+        counted=inquiry.counted(verdicts.pairs),
         has_texts=bool(pairs.a.text.any()),
-        length_unit=inquiry.length_unit,
-        longer=longer[0] if longer else None,
+        longer=longer(mean_lengths(verdicts.pairs, system, baseline)),
         shown_first=shown_first(verdicts),
         unbounded=tuple(unbounded),
         disattenuated=disattenuate(ends(untied), attenuation) if untied else None,
-        attenuation=attenuation * float(verdicts.agreed.mean(dtype=float)),
+        attenuation=attenuation * average(verdicts.agreed, verdicts.pairs.weight),
         guessing=not attenuation,
         favour=favour,
         failed=failed,
@@ -186,10 +211,13 @@ def work_out(
         kinder_by_id=by_labels.kinder_by_id,
         few_labels=by_labels.few,
         by_few_items=_by_few_items(steps.start, level),
-        gated=settings.require is not None or settings.max_drop is not None,
-        trust_judge=settings.trust_judge,
     )
     return Outcome(steps, grounds, verdicts)
+
+
+def longer(lengths: Mapping[str, float]) -> str | None:
+    least = _PLAINLY_LONGER * min(lengths.values(), default=0)
+    return next((name for name, length in lengths.items() if length > least), None)
 
 
 def _is_weighted(scored: Scored) -> bool:
@@ -219,7 +247,7 @@ def _by_few_items(start: Estimate, confidence: float) -> Bounds | None:
     return None
 
 
-def _add_own_step(steps: Steps, kin: Sequence[Kinship], inquiry: Inquiry) -> Favour | None:
+def add_own_step(steps: Steps, kin: Sequence[Kinship], inquiry: Inquiry) -> Favour | None:
     """A favour is always allowed for the judge's own model, and for its kin if one is given."""
     system = inquiry.systems[0]
     offset, limit = inquiry.settings.own_offset, inquiry.settings.own_limit

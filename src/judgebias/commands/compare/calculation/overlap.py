@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from judgebias.commands.compare.result import Extrapolation
+from judgebias.evidence.rates import weighed
 from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FeatureName
 from judgebias.table.columns import Floats
@@ -14,47 +15,55 @@ from judgebias.table.columns import Floats
 _LEAST_SHARE = 0.05
 _FEWEST_PAIRS = 2
 # Standard deviations from the average pair to a pair of equals, over all features at once.
-_FARTHEST = 2.5
-_HOPELESS = 100.0
+FARTHEST = 2.5
+HOPELESS = 100.0
 _BANDS = 20  # Of the contrast, on each side of 0. The first holds lengths within about 10%.
 _WIDER_BANDS = (1, 3, 6, 10, 15)
 
 
 def overlap(
-    step: StepName, contrasts: Mapping[FeatureName, Floats], systems: tuple[str, str]
+    step: StepName,
+    contrasts: Mapping[FeatureName, Floats],
+    counts: Floats | None,
+    systems: tuple[str, str],
 ) -> tuple[Extrapolation | None, bool]:
     """Why the step is an extrapolation, if it is one, and whether it can be estimated at all.
 
     It cannot where the difference in style never varies, and so is one with the system.
+    `counts` are the pairs' weights, as numbers of pairs.
     """
-    distance = _distance(list(contrasts.values()))
-    estimable = distance < _HOPELESS
+    distance = _distance(list(contrasts.values()), counts)
+    estimable = distance < HOPELESS
     for name, contrast in contrasts.items():
-        if _comparable(contrast) < max(_LEAST_SHARE * len(contrast), _FEWEST_PAIRS):
+        size = len(contrast) if counts is None else counts.sum()
+        if _comparable(contrast, counts) < max(_LEAST_SHARE * size, _FEWEST_PAIRS):
             more, fewer = int(np.count_nonzero(contrast > 0)), int(np.count_nonzero(contrast < 0))
             ahead = systems[1] if fewer > more else systems[0]
             return Extrapolation(step, (name,), ahead, max(more, fewer), len(contrast)), estimable
     differing = tuple(name for name, contrast in contrasts.items() if contrast.any())
-    return (Extrapolation(step, differing) if distance > _FARTHEST else None), estimable
+    return (Extrapolation(step, differing) if distance > FARTHEST else None), estimable
 
 
-def _comparable(contrast: Floats) -> int:
+def _comparable(contrast: Floats, weight: Floats | None) -> float:
     """Pairs that are about equal, or have a counterpart that differs as much the other way."""
     band = np.clip(contrast * _BANDS, 1 - _BANDS, _BANDS - 1).astype(np.int8) + np.int8(_BANDS)
-    counts = np.bincount(band, minlength=2 * _BANDS)
+    counts = np.bincount(band, weight, 2 * _BANDS)
     more = np.add.reduceat(counts[_BANDS:], _WIDER_BANDS)
     fewer = np.add.reduceat(counts[_BANDS:0:-1], _WIDER_BANDS)
-    return int(counts[_BANDS] + 2 * np.minimum(more, fewer).sum())
+    return float(counts[_BANDS] + 2 * np.minimum(more, fewer).sum())
 
 
-def _distance(contrasts: list[Floats]) -> float:
+def _distance(contrasts: list[Floats], weight: Floats | None) -> float:
     """Mahalanobis's, from the mean contrast to 0."""
     size, width = len(contrasts[0]), len(contrasts)
     total, products = np.zeros(width), np.zeros((width, width))
     for start in range(0, size, 1 << 14):
-        block = np.array([one[start : start + (1 << 14)] for one in contrasts], dtype=np.float64)
-        total += block.sum(axis=1)
-        products += block @ block.T
-    mean = total / size
-    covariance = products / size - np.outer(mean, mean) + 1e-11 * np.eye(width)
+        rows = slice(start, start + (1 << 14))
+        block = np.array([one[rows] for one in contrasts], dtype=np.float64)
+        weighted = weighed(block, None if weight is None else weight[rows])
+        total += weighted.sum(axis=1)
+        products += weighted @ block.T
+    whole = size if weight is None else weight.sum()
+    mean = total / whole
+    covariance = products / whole - np.outer(mean, mean) + 1e-11 * np.eye(width)
     return float(np.sqrt(abs(mean @ np.linalg.solve(covariance, mean))))

@@ -17,7 +17,7 @@ from judgebias.model.notices import Notice
 from judgebias.model.results import Design
 from judgebias.table.columns import Floats, Labels
 from judgebias.table.makers import Kinship, Own, kinship
-from judgebias.table.pairing import Paired, Pairs, Verdicts
+from judgebias.table.pairing import Paired, Pairs, Scored, Verdicts
 from judgebias.table.pairing.records import asked, mean_over_judges, on_all
 from judgebias.table.verdict_table import Table
 
@@ -35,20 +35,31 @@ _FEWEST_SHARED = 10
 
 @dataclass(frozen=True)
 class Seating:
-    voters: tuple[Verdicts, ...]
+    voters: tuple[str, ...]
     recused: tuple[str, ...]
     notices: tuple[Notice, ...]
 
 
+def seat_by_kin(judges: Sequence[str], kin: Mapping[str, Kinship]) -> Seating:
+    related = tuple(judge for judge in judges if kin[judge].own or kin[judge].family)
+    if len(related) < len(judges):
+        return Seating(tuple(judge for judge in judges if judge not in related), related, ())
+    return Seating(related, (), (notices.ALL_JUDGES_RELATED,) if len(judges) > 1 else ())
+
+
+def seat_graders(scored: Scored, kin: Mapping[str, Kinship]) -> Seating:
+    """For arms, which have no pairs."""
+    seating = seat_by_kin([one.judge for one in scored.judges if one.calls.any()], kin)
+    silent = [one.judge for one in scored.judges if not one.calls.any()]
+    warnings = [notices.off_panel_for_failures(silent)] if silent and seating.voters else []
+    return replace(seating, notices=(*seating.notices, *warnings))
+
+
 def seat(paired: Paired, kin: Mapping[str, Kinship]) -> Seating:
     """Judges stand aside for kinship with either system, one fixed order, or hand-picked pairs."""
-    warnings: list[Notice] = []
-    voters = [one for one in paired.judges if len(one)]
-    related = [one.judge for one in voters if kin[one.judge].own or kin[one.judge].family]
-    if len(voters) > 1 and len(related) == len(voters):
-        warnings.append(notices.ALL_JUDGES_RELATED)
-    recused = tuple(related) if len(related) < len(voters) else ()
-    voters = [one for one in voters if one.judge not in recused]
+    seating = seat_by_kin([one.judge for one in paired.judges if len(one)], kin)
+    voters = [one for one in paired.judges if one.judge in seating.voters]
+    warnings = list(seating.notices)
     one_order = [one.judge for one in voters if one.design in ("fixed", "unknown")]
     if 0 < len(one_order) < len(voters):
         voters = [one for one in voters if one.judge not in one_order]
@@ -61,7 +72,7 @@ def seat(paired: Paired, kin: Mapping[str, Kinship]) -> Seating:
     silent = [one.judge for one in paired.judges if not len(one)]
     if voters and silent:
         warnings.append(notices.off_panel_for_failures(silent))
-    return Seating(tuple(voters), recused, tuple(warnings))
+    return Seating(tuple(one.judge for one in voters), seating.recused, tuple(warnings))
 
 
 def separate_judges(table: Table, systems: tuple[str, str]) -> dict[str, tuple[str, ...]] | None:
@@ -120,32 +131,37 @@ def with_lost_votes(panel: Verdicts, voters: Sequence[Verdicts], paired: Paired)
     return replace(panel, lost=share + (1 - share) * panel.lost)
 
 
-def panel_vote(seating: Seating, pairs: Pairs) -> PanelVote:
+def panel_vote(seating: Seating, paired: Paired | None) -> PanelVote:
     """Kish's effective size, k / (1 + (k - 1) r), where r is the voters' mean correlation."""
-    scores = [on_all(voter.score, voter, pairs) for voter in seating.voters]
+    if paired is None:
+        return PanelVote(judges=seating.voters, recused=seating.recused, independent_votes=None)
+    pairs = paired.pairs
+    scores = [on_all(one.score, one, pairs) for one in paired.judges if one.judge in seating.voters]
     people, labels = pairs.reference, None
     if people is not None and np.count_nonzero(people.votes) >= FEWEST_LABELLED_PAIRS:
         labels = people.mean
-    correlations = [_correlation(one, other, labels) for one, other in combinations(scores, 2)]
+    correlations = [_correlation(*two, labels, pairs.weight) for two in combinations(scores, 2)]
     known = [value for value in correlations if value is not None]
     votes = 1.0 if len(scores) == 1 else None
     if known:
         votes = len(scores) / (1 + (len(scores) - 1) * max(float(np.mean(known)), 0.0))
     return PanelVote(
-        judges=tuple(voter.judge for voter in seating.voters),
+        judges=seating.voters,
         recused=seating.recused,
         independent_votes=votes,
         correlation_of="verdicts" if labels is None else "errors",
     )
 
 
-def _correlation(one: Floats, other: Floats, labels: Floats | None) -> float | None:
+def _correlation(
+    one: Floats, other: Floats, labels: Floats | None, weight: Floats | None
+) -> float | None:
     """Of what the labels leave unexplained in two judges' scores; without labels, of the scores."""
     columns = np.stack([one, other, np.zeros(len(one)) if labels is None else labels])
-    columns = columns[:, ~np.isnan(columns).any(axis=0)]
-    if columns.shape[1] < _FEWEST_SHARED:
+    known = ~np.isnan(columns).any(axis=0)
+    if np.count_nonzero(known) < _FEWEST_SHARED:
         return None
-    covariance = np.cov(columns)
+    covariance = np.cov(columns[:, known], aweights=None if weight is None else weight[known])
     errors = covariance[:2, :2]
     if covariance[2, 2] > 1e-12:
         errors = errors - np.outer(covariance[2, :2], covariance[2, :2]) / covariance[2, 2]

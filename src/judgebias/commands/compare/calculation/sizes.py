@@ -34,7 +34,7 @@ def with_needs(ruling: Ruling, steps: Mapping[StepName, Step], grounds: Grounds)
     if ruling.decision != "inconclusive" or ruling.basis in ("nothing", "absent_step"):
         return ruling
     causes = {doubt.cause for doubt in ruling.doubts} - {"too_close", "no_labels"}
-    if "unscored" in causes:  # More data would have as many gaps.
+    if causes & {"unscored", "unshared"}:  # More data would have as many gaps.
         return ruling
     if ruling.in_scores:
         if ruling.by_people:
@@ -74,11 +74,8 @@ def judged_items(
     start, controlled = style_range(steps)
     figures = [figure]
     if controlled and not controlled.extrapolated:
-        value, low, high = (
-            own + grounds.scoring.per_win * (after - before)
-            for own, before, after in zip(*map(_points, (figure, start, controlled)), strict=True)
-        )
-        figures.append(replace(figure, estimate=value, ci=(low, high)))
+        at_equal_style = grounds.scoring.difference_at(controlled, start)
+        figures.append(replace(at_equal_style, n=figure.n, items=figure.items))
     sampling = _sampling(grounds, figure.items, kept=kept)
     each = [more_needed(one, bar, power, truth=truth, sampling=sampling) for one in figures]
     return None if None in each else max(filter(None, each), default=0)
@@ -208,10 +205,6 @@ def _needs(more: int | None, have: int, seen: float, truth: float | None) -> Nee
 def _sampling(grounds: Grounds, size: int, *, kept: bool = True) -> Sampling:
     confidence, sequential = grounds.confidence, grounds.sequential
     return Sampling(size=size, kept=kept, confidence=confidence, sequential=sequential)
-
-
-def _points(figure: Estimate) -> tuple[float, float, float]:
-    return rate(figure), *ends(figure)
 
 
 def _width(figure: Estimate) -> float:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from judgebias.commands.compare.result import Extrapolation, Lack, LeftOut, Step, style_range
-from judgebias.evidence.rates import estimate_of, share
+from judgebias.evidence.rates import as_counts, average, estimate_of, share, weighed
 from judgebias.model.notices import Notice
 from judgebias.model.results import Estimate
 from judgebias.model.steps import StepName
 from judgebias.stats.clustered import Bounds, mean_interval, quantile
-from judgebias.table.columns import Bools, Floats, Ints
-from judgebias.table.pairing import Verdicts
+from judgebias.table.columns import Bools, Floats
+from judgebias.table.pairing import Pairs, Verdicts
 from judgebias.table.pairing.design import slot_weights
 
 
@@ -70,11 +70,11 @@ def ends(step: Estimate) -> tuple[float, float]:
 
 def add_order_steps(steps: Steps, verdicts: Verdicts) -> Estimate | None:
     """Returns the win rate without flips and ties, where the design shows both."""
-    item, design, confidence = verdicts.pairs.cluster, verdicts.design, steps.confidence
+    pairs, design, confidence = verdicts.pairs, verdicts.design, steps.confidence
     if design in ("fixed", "unknown", "randomised", "pointwise"):
-        steps.add("as_judged", known_mean(verdicts.score, item, confidence))
-    elif (shown := known_mean(verdicts.a_first, item, confidence)).n:
-        steps.add("as_judged", shown, other_order=known_mean(verdicts.b_first, item, confidence))
+        steps.add("as_judged", known_mean(verdicts.score, pairs, confidence))
+    elif (shown := known_mean(verdicts.a_first, pairs, confidence)).n:
+        steps.add("as_judged", shown, other_order=known_mean(verdicts.b_first, pairs, confidence))
     else:
         steps.leave_out("as_judged", lack="each_order")
     if design in ("fixed", "unknown"):
@@ -84,7 +84,8 @@ def add_order_steps(steps: Steps, verdicts: Verdicts) -> Estimate | None:
 
     untied = None
     if design != "randomised" and verdicts.agreed.any():
-        untied = share(verdicts.agreed_a, verdicts.agreed, item, confidence)
+        won, agreed = (weighed(one, pairs.weight) for one in (verdicts.agreed_a, verdicts.agreed))
+        untied = share(won, agreed, pairs.cluster, confidence)
     details: dict[str, Any] = {"untied": untied} if design == "pointwise" and untied else {}
     steps.add("both_orders", win_rate(verdicts, confidence), "as_judged", **details)
     if design == "pointwise":
@@ -104,13 +105,16 @@ def attenuation_by_luck(verdicts: Verdicts, confidence: float) -> float:
     Orders that often flip also often agree by luck. This is Spearman's correction for that, with
     the two orders as two readings, and the share of lucky agreements at its upper limit.
     """
-    flips = float(np.nansum(verdicts.flip, dtype=np.float64))
+    counts = as_counts(verdicts.pairs.weight)
+
+    def total(values: Floats) -> float:
+        return float(np.nansum(weighed(values, counts), dtype=np.float64))
+
     if verdicts.design == "pooled":
-        by_luck = flips
+        by_luck = total(verdicts.flip)
     else:
-        slots = verdicts.first_twice, verdicts.second_twice
-        by_luck = 2 * math.sqrt(math.prod(float(one.sum(dtype=np.float64)) for one in slots))
-    if not (agreed := float(verdicts.agreed.sum(dtype=np.float64))):
+        by_luck = 2 * math.sqrt(total(verdicts.first_twice) * total(verdicts.second_twice))
+    if not (agreed := total(verdicts.agreed)):
         return 0.0
     error = math.sqrt(1 / agreed + 1 / max(by_luck, 1))
     lucky = by_luck / agreed * (1 + quantile(confidence) * error)
@@ -125,32 +129,33 @@ def disattenuate(rates: Bounds, attenuation: float) -> Bounds | None:
 
 def shown_first(verdicts: Verdicts) -> float | None:
     one_call = verdicts.design in ("fixed", "randomised")
-    return float((1 + verdicts.slot.mean(dtype=np.float64)) / 2) if one_call else None
+    return (1 + average(verdicts.slot, verdicts.pairs.weight)) / 2 if one_call else None
 
 
 def win_rate(verdicts: Verdicts, confidence: float, among: Bools | None = None) -> Estimate:
     """Side a's mean score, adjusted for slot where one random order was judged."""
     if verdicts.design != "randomised":
-        rows = slice(None) if among is None else np.flatnonzero(among)
-        return known_mean(verdicts.score[rows], verdicts.pairs.cluster[rows], confidence)
+        return known_mean(verdicts.score, verdicts.pairs, confidence, among)
     part = verdicts if among is None else verdicts.take(among)
-    score, item = part.score, part.pairs.cluster
+    score = part.score
     if not len(part) or not (weights := slot_weights(part)).any():
-        return known_mean(score, item, confidence)
+        return known_mean(score, part.pairs, confidence)
     # The score is regressed on the slot, so that the slot's own effect does not count as noise.
     weighted_slot = weights * part.slot
     if variance := float(weighted_slot @ part.slot):
         covariance = float(weighted_slot @ (score - np.average(score, weights=weights)))
         score = score - part.slot * covariance / variance
-    interval = mean_interval(score, item, confidence, weights)
+    interval = mean_interval(score, part.pairs.cluster, confidence, weights)
     return estimate_of(interval, int(np.count_nonzero(weights)))
 
 
-def known_mean(values: Floats, item: Ints, confidence: float) -> Estimate:
-    """The mean of the shares that are not NaN; empty if there are none."""
-    missing = np.isnan(values)
-    if missing.all():
+def known_mean(
+    values: Floats, pairs: Pairs, confidence: float, among: Bools | None = None
+) -> Estimate:
+    """The mean of the pairs' shares that are not NaN; empty if there are none."""
+    known = ~np.isnan(values) if among is None else among & ~np.isnan(values)
+    if not known.any():
         return Estimate()
-    if missing.any():
-        values, item = values[~missing], item[~missing]
-    return estimate_of(mean_interval(values, item, confidence), len(values))
+    rows = slice(None) if known.all() else np.flatnonzero(known)
+    values, weight = values[rows], None if pairs.weight is None else pairs.weight[rows]
+    return estimate_of(mean_interval(values, pairs.cluster[rows], confidence, weight), len(values))

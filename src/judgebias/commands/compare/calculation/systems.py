@@ -28,7 +28,7 @@ class Matchup:
     guess: Notice | None = None
 
 
-def choose(table: Table, system: object, baseline: object) -> Matchup:
+def choose(table: Table, system: object, baseline: object, *, unpaired: bool = False) -> Matchup:
     """What the user left open follows from the names or the columns, never from the row order."""
     judged = _judges_rows(table)
     sources = table.reading.sources
@@ -36,16 +36,25 @@ def choose(table: Table, system: object, baseline: object) -> Matchup:
     if len(names) < 2:
         raise notices.too_few_systems(sources, names)
     new, old = _named("system", system, names, table), _named("baseline", baseline, names, table)
+
+    def rivals(name: str) -> tuple[str, ...]:
+        return tuple(one for one in names if one != name) if unpaired else _rivals(judged, name)
+
+    def only_rival(name: str, role: notices.Role) -> str:
+        if len(met := rivals(name)) != 1:
+            raise notices.no_sole_rival(sources, role, name, met, scores=table.pointwise)
+        return met[0]
+
     if new is not None and old is not None:
         if new == old:
             raise notices.same_system(new)
-        if len(names) > 2 and old not in _rivals(judged, new):
-            raise notices.not_rivals(sources, new, old, _rivals(judged, new))
+        if len(names) > 2 and old not in rivals(new):
+            raise notices.not_rivals(sources, new, old, rivals(new), scores=table.pointwise)
         return Matchup(new, old)
     if new is not None:
-        return Matchup(new, _only_rival(judged, new, "baseline"))
+        return Matchup(new, only_rival(new, "baseline"))
     if old is not None:
-        return Matchup(_only_rival(judged, old, "system"), old)
+        return Matchup(only_rival(old, "system"), old)
     if len(names) > 2:
         raise notices.too_many_systems(sources, names)
     return _guess(judged, *names)
@@ -88,12 +97,6 @@ def _rivals(table: Table, name: str) -> tuple[str, ...]:
         met = set(table.b.system.take(np.flatnonzero(a.equals(name))).counts())
         met.update(a.take(np.flatnonzero(table.b.system.equals(name))).counts())
     return tuple(sorted(met - {name}))
-
-
-def _only_rival(table: Table, name: str, role: notices.Role) -> str:
-    if len(rivals := _rivals(table, name)) != 1:
-        raise notices.no_sole_rival(table.reading.sources, role, name, rivals)
-    return rivals[0]
 
 
 def _guess(table: Table, one: str, other: str) -> Matchup:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias.commands.compare.layout.metrics import metrics_layout
-from judgebias.commands.compare.result import Comparison, PanelVote, Step, Subcomparison
-from judgebias.commands.compare.words.figures import ScoreUnits
+from judgebias.commands.compare.result import Comparison, PanelVote, Step, Subcomparison, steps_of
+from judgebias.commands.compare.words.figures import ScoreUnits, size
 from judgebias.commands.compare.words.steps import labels_saved
 from judgebias.model.numbers import bare_number, exact_percent, interval, known, number
 from judgebias.model.phrases import count, listing
@@ -105,7 +105,7 @@ def _beyond_the_headline(result: Comparison) -> str:
     """The headline holds the answer and the first doubt, and the charts hold the figures."""
     bar = f"The bar is a win rate of {exact_percent(result.threshold)}."
     if result.ruling and result.ruling.in_scores:
-        bar = "The bar is a better score by human labels."
+        bar = f"The bar is a better score{' by human labels' if result.ruling.by_people else ''}."
     if result.max_drop is not None:
         bar = f"The bar is a drop of {_units(result).size(result.max_drop)}."
     looks = "These intervals hold however often you look."
@@ -165,7 +165,7 @@ def steps_chart(result: Comparison) -> Chart:
     title = f"How often {result.system} beats {result.baseline}"
     return replace(
         _win_rates("steps", title, lines, result.threshold),
-        aside=f"{wording.size(widest.n, widest.items)}, {wording.DESIGN[result.design]}",
+        aside=f"{size(widest, result.grounds)}, {wording.DESIGN[result.design]}",
         beside=["vs both orders" if start.name == "both_orders" else "vs raw"],
         caption=f"Dots are estimates and bars their {exact_percent(result.confidence)} intervals. "
         "Where a bar crosses a line, the true rate could be on either side.",
@@ -201,10 +201,22 @@ def _score_charts(result: Comparison) -> list[Chart]:
         decides=decides and not people and result.grounds.on in (None, "as_judged", "both_orders"),
     )
     gaps = [raw if one_scale else replace(raw, marks=[])]
+    if controlled := result.controlled_difference:
+        step = STEPS[
+            "style_controlled" if "style_controlled" in steps_of(result) else "length_controlled"
+        ]
+        line = _line(
+            step.title,
+            controlled,
+            "points" if judge_passes else "score",
+            decides=decides
+            and not people
+            and result.grounds.on not in ("as_judged", "self_corrected"),
+        )
+        gaps.append(line if one_scale else replace(line, marks=[]))
     if people:
         decides = decides and result.grounds.on in (None, "human_calibrated")
         gaps.append(_line(STEPS["human_calibrated"].title, people, gap, decides=decides))
-    size = wording.size(result.score_difference.n, result.score_difference.items)
     return [
         Chart(
             name="means",
@@ -214,7 +226,7 @@ def _score_charts(result: Comparison) -> list[Chart]:
             lines=means,
             axis=axis_for(means, unit),
         ),
-        _differences("difference", gaps, result, size),
+        _differences("difference", gaps, result, size(result.score_difference, result.grounds)),
     ]
 
 
@@ -295,7 +307,7 @@ def _judges(result: Comparison) -> list[Block]:
 
 def _parts(name: str, parts: Sequence[Subcomparison], result: Comparison) -> list[Block]:
     """One figure for all of the parts, so that like stands beside like."""
-    judged = [part for part in parts if part.steps]
+    judged = [part for part in parts if steps_of(part)]
     if not judged:
         return []
 
@@ -303,7 +315,9 @@ def _parts(name: str, parts: Sequence[Subcomparison], result: Comparison) -> lis
         own_labels = part.ruling and part.ruling.basis == "people" and not by_people
         title = slice_title(part.name, result.by if name == "slices" else None)
         drawn = _line(title, value or Estimate(), unit)
-        drawn = replace(drawn, aside=count(value.n if value else 0, "pair"))
+        drawn = replace(
+            drawn, aside=count(value.n if value else 0, "answer" if result.unpaired else "pair")
+        )
         if own_labels and name == "judges":  # People's decision says nothing of one judge.
             return drawn
         status = _decision(part, result) + (", by labels" if own_labels else "")
@@ -357,6 +371,12 @@ def _methods(result: Comparison) -> list[Item]:
             "regression; human labels are joined with the judge's verdicts by PPI++.",
         ),
     ]
+    if result.unpaired:
+        methods[1] = Item(
+            "Difference",
+            "Each system's mean is on its own items, and by its own human labels where it has "
+            "enough. Equal length and style are read from a linear regression.",
+        )
     if result.failure_bounds:
         low, high = map(number, result.failure_bounds)
         bounds = f"Had all been losses, the win rate would be {low}; all wins, {high}."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from judgebias.commands.compare.result import Comparison, Subcomparison
+from judgebias.commands.compare.result import Comparison, Subcomparison, steps_of
 from judgebias.commands.compare.words.advice import Advice, Commands
 from judgebias.commands.compare.words.answer import Answer
 from judgebias.commands.compare.words.steps import excused, noted
@@ -78,7 +78,7 @@ def _reason_of_several(record: Comparison) -> str:
 
 def _answer(record: Comparison | Subcomparison) -> Answer:
     assert record.grounds and record.ruling
-    return Answer({step.name: step for step in record.steps}, record.grounds, record.ruling)
+    return Answer(steps_of(record), record.grounds, record.ruling)
 
 
 def _part(part: Subcomparison) -> Subcomparison:

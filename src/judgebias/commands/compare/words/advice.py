@@ -26,8 +26,9 @@ _FIXED: dict[Cause, str] = {
     "pairs_chosen": _JUDGE_ALL,
     "unanswered": "Score both systems on every item, and give a missing answer the lowest score.",
     "uneven_items": "Give every item the same number of pairs, such as its first ones.",
-    "few_pairs": "Judge more pairs.",
-    "few_items": "Judge pairs on more items.",
+    "unshared": fill(
+        "If they answered different items on purpose, add {}.", Option("unpaired", True)
+    ),
     "own": fill(_OWN_LIMIT, Option("own_limit"), Mention("audit")),
 }
 
@@ -46,6 +47,8 @@ class Advice:
         ruling = self.ruling
         if self._doubted("one_order"):
             return "Judging both orders would show it."
+        if self._doubted("unshared"):
+            return _FIXED["unshared"]
         if self._doubted("no_labels"):
             return fill("Add those, or {}.", Option("trust_judge", True))
         if self.grounds.gated and (self.grounds.scoring or self.grounds).allowance.missing:
@@ -67,6 +70,8 @@ class Advice:
             return ()
         if ruling.basis == "nothing":
             return (self._remedy("failures"),)
+        if self._doubted("unshared"):
+            return (self._remedy("unshared"),)
         ways = [self._remedy(doubt.cause) for doubt in ruling.doubts if doubt.cause]
         missing = (self.grounds.scoring or self.grounds).allowance.missing
         if self.grounds.gated and missing and (ruling.labels or ruling.pairs):
@@ -88,7 +93,12 @@ class Advice:
         return any(doubt.cause == cause for doubt in self.ruling.doubts)
 
     def _more_pairs(self, needs: Needs) -> str:
-        what = "items" if self.grounds.scoring else "pairs on new items"
+        counted = self.grounds.counted
+        what = f"pairs {'on' if counted == 'item' else 'in'} new {counted}s"
+        if self.ruling.in_scores:
+            what = f"{counted}s, split as these are," if self.grounds.unpaired else f"{counted}s"
+        elif self.grounds.scoring:
+            what = "items" if counted == "item" else f"items in new {counted}s"
         return f"{needs.more:,} more {what} should settle it {self._if(needs)}."
 
     def _named(self, command: Command) -> Command:
@@ -102,6 +112,11 @@ class Advice:
     def _remedy(self, cause: Cause) -> str:
         scores = self.grounds.design == "pointwise"
         match cause:
+            case "few_pairs":
+                return f"Judge more {'answers' if self.grounds.unpaired else 'pairs'}."
+            case "few_items":
+                counted = self.grounds.counted
+                return f"Judge pairs {'on' if counted == 'item' else 'in'} more {counted}s."
             case "one_order":
                 return self._run("Judge every pair in both orders")
             case "flips" if self.grounds.design == "randomised":
@@ -120,6 +135,8 @@ class Advice:
                 on = Option("on", "as_judged" if scores else "both_orders")
                 alone = fill("To decide without a correction for length, add {}.", on)
                 return joined([add, alone if len(self.ruling.doubts) == 1 else ""])
+            case "unscored" if self.grounds.unpaired:
+                return "Run the failed calls again, and give a crash the lowest score."
             case "unscored" if scores:
                 return (
                     "Score both systems on every item: run the failed calls again, and give a "
@@ -127,6 +144,7 @@ class Advice:
                 )
             case "no_labels":
                 plan = fill("{} with {} says how many.", Mention("plan"), Option("max_drop"))
+                plan = Text() if self.grounds.unpaired else plan
                 trust = "To take the judge's word where there are no labels, add {}."
                 return joined([self._grade_both(), plan, fill(trust, Option("trust_judge", True))])
             case "undiscerning" | "style" | "extrapolated" | "refuted" | "one_side_labelled":
@@ -136,7 +154,9 @@ class Advice:
 
     def _grade_both(self) -> Text:
         label, scoring = self._named(self.command("label")), self.grounds.scoring
-        if self.ruling.max_drop is not None and self.grounds.has_texts:
+        if self.grounds.unpaired:  # Left to itself, it would draw both answers to one item.
+            label = label.given(labels_chosen="random")
+        elif self.ruling.max_drop is not None and self.grounds.has_texts:
             serving = label.given(serve=True, max_drop=self.ruling.max_drop)
             return fill("Have people grade both systems until the gate is decided: {}", serving)
         return fill(
@@ -179,8 +199,8 @@ class Advice:
             why = "already have labels" if have >= pairs else "are too few to label"
             return (
                 f"These answers {why}, so it takes new items: about {needs.total - pairs:,} more "
-                f"should settle it {self._if(needs)}, with a human label on every answer of both "
-                "systems."
+                f"{'for each system ' if self.grounds.unpaired else ''}should settle it "
+                f"{self._if(needs)}, with a human label on every answer of both systems."
             )
         if self.ruling.in_scores:
             return (

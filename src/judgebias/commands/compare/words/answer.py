@@ -7,8 +7,14 @@ from dataclasses import dataclass, replace
 
 from judgebias.commands.compare.result import Doubt, Grounds, Ruling, Step, style_range
 from judgebias.commands.compare.words.doubts import clause
-from judgebias.commands.compare.words.figures import ScoreUnits, bar, quoted, score_difference
-from judgebias.model.numbers import exact_percent, points, rounded
+from judgebias.commands.compare.words.figures import (
+    ScoreUnits,
+    bar,
+    quoted,
+    score_difference,
+    worth,
+)
+from judgebias.model.numbers import exact_percent, rounded
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Headed, Option, fill, joined
@@ -32,7 +38,7 @@ class Answer:
     def headline(self, remedy: str = "") -> Headed:
         ruling = self.ruling
         if ruling.basis == "nothing":
-            return Headed("No pair has a verdict, so there is no win rate.")
+            return Headed(self._nothing)
         if ruling.decision != "inconclusive":
             gives = self._gives(ruling.by_people, self.grounds.system)
             return Headed(f"{self._decided()}: {gives}.", self._backing())
@@ -50,7 +56,11 @@ class Answer:
         """It stands without the headline, and gives the intervals."""
         ruling, grounds = self.ruling, self.grounds
         if ruling.basis == "nothing":
-            return "No pair has a verdict, so there is no win rate. Run the failed calls again."
+            return (
+                self._nothing
+                if grounds.unpaired
+                else f"{self._nothing} Run the failed calls again."
+            )
         if ruling.basis == "absent_step":
             return self._against_the_bar(people=False)
         shown = [self.steps[name] for name in ruling.deciding] or [self._start]
@@ -75,9 +85,15 @@ class Answer:
         return style_range(self.steps)[0]
 
     @property
+    def _nothing(self) -> str:
+        if self.grounds.unpaired:
+            return "One of the systems has no score, so there is no difference."
+        return "No pair has a verdict, so there is no win rate."
+
+    @property
     def _overturned(self) -> bool:
         """Whether the figure would decide, but for what is missing."""
-        return any(doubt.cause == "unscored" for doubt in self.ruling.doubts)
+        return any(doubt.cause in ("unscored", "unshared") for doubt in self.ruling.doubts)
 
     def _sentence(self, doubt: Doubt) -> str:
         text = self._clause(doubt)
@@ -202,6 +218,7 @@ class Answer:
         holds = ["whether or not style is real quality"] if len(ruling.deciding) > 1 else []
         winner = grounds.system if ruling.decision == "better" else grounds.baseline
         if grounds.favour and grounds.favour.own == winner:
-            holds.append(f"if the judge favours its own model by {points(grounds.favour.limit)}")
+            favour = worth(grounds.favour.limit, grounds)
+            holds.append(f"if the judge favours its own model by {favour}")
         robust = f"That holds {', and even '.join(holds)}." if holds else ""
         return joined([robust, "It is the judge's view: no random human labels back it."])

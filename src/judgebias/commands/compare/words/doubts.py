@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from judgebias.commands.compare.result import Cause, Doubt, Grounds, Ruling, Step, style_range
-from judgebias.commands.compare.words.figures import bar, quoted, score_difference
-from judgebias.model.numbers import percent, points, rounded
+from judgebias.commands.compare.words.figures import bar, quoted, score_difference, worth
+from judgebias.model.numbers import percent, rounded
 from judgebias.model.phrases import count
 from judgebias.model.steps import STEPS, StepName
 
@@ -28,15 +28,13 @@ _FIXED: Mapping[Cause, str] = {
     "verdict",
     "pairs_chosen": "the judged pairs seem chosen by the other judges' verdicts",
     "unanswered": "one system has no score on some items, and those are no random part",
+    "unshared": "the two systems share too few of their items for that to speak of the rest",
     "refuted": "the table's human labels contradict this judge",
     "no_labels": "that is only the judge's word, and a pass takes human labels on both systems",
     "one_side_labelled": "the labels on one system, set against the judge's word on the other, do "
     "not bear that out",
-    "few_items": "so lopsided a result on so few items may miss rare questions that go the "
-    "other way",
     "labels_chosen": "the human labels do not look drawn as the correction assumes",
     "no_lengths": "the table has no lengths, so the judge may only be rewarding longer answers",
-    "few_pairs": "there are too few pairs or items to correct for length",
 }
 _SLIGHT = 0.01
 
@@ -46,7 +44,8 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
     if doubt.cause and doubt.cause in _FIXED:
         return _FIXED[doubt.cause]
     tipping = doubt.tipping_point
-    size = "over " + points(max(round(tipping or 0, 2), 0.001))
+    size = "over " + worth(max(round(tipping or 0, 2), 0.001), grounds)
+    rows, of_win_rate = ("answers", "") if grounds.unpaired else ("pairs", " of win rate")
     share = _FRACTIONS[min(_FRACTIONS, key=lambda fraction: abs(fraction - (tipping or 0)))]
     plain = ruling.threshold == 0.5 and ruling.max_drop is None
 
@@ -69,19 +68,34 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
                 f"the judge's liking for one position is worth {size}",
                 ", so a liking for one position cannot be told from quality",
             )
+        case "few_items":
+            return (
+                f"so lopsided a result on so few {grounds.counted}s may miss rare questions that "
+                "go the other way"
+            )
+        case "few_pairs":
+            return f"there are too few {rows} or {grounds.counted}s to correct for length"
         case "separate_judges":
-            return "each system was scored by a different judge" + unless(
-                f"the gap between the judges is worth {size} of win rate",
+            scored = "each system was scored by a different judge"
+            scored = (
+                "the systems were not scored by the same judges" if grounds.unpaired else scored
+            )
+            return scored + unless(
+                f"the gap between the judges is worth {size}{of_win_rate}",
                 ", so the gap may be the judges' and not the systems'",
             )
         case "extrapolated":
             return "the two systems hardly overlap in length or formatting" + unless(
                 f"{share} of the judge's taste for that style is bias",
-                ", so these pairs cannot show what that style is worth",
+                f", so these {rows} cannot show what that style is worth",
             )
         case "style":
             if tipping is None or lost < _SLIGHT:
                 what = "style may hide a gap" if tipping is None else "the margin is thin"
+                if grounds.unpaired and grounds.scoring:
+                    gap = grounds.scoring.difference_at(step, start)
+                    shown = score_difference(gap, grounds, people=False)
+                    return f"{what}: the difference is {shown} {STEPS[step.name].where}"
                 return f"{what}: {grounds.system} wins {quoted(step, grounds)}"
             gains = grounds.system if ruling.side == "better" else grounds.baseline
             whose = "its answers" if plain else f"the answers of {gains}"
@@ -103,7 +117,7 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
         case "own":
             assert grounds.favour
             return f"the judge may favour its own model, {grounds.favour.own}" + unless(
-                f"that is worth {size} of win rate"
+                f"that is worth {size}{of_win_rate}"
             )
         case "uneven_items":
             low, high = map(percent, grounds.by_item or (0, 1))
@@ -113,6 +127,9 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
             )
         case "failures":
             assert grounds.failed
+            if grounds.unpaired:
+                failed = f"{grounds.failed.failed:,} of {grounds.failed.pairs:,} answers"
+                return f"failed calls left {failed} without a score, which may be unlike the rest"
             loser = grounds.baseline if ruling.side == "better" else grounds.system
             return (
                 f"failed calls left {grounds.failed.failed:,} of {grounds.failed.pairs:,} pairs "

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from judgebias.commands.compare.result import Grounds, Ruling, Step
 from judgebias.model.numbers import digits, exact_percent, points, rounded, with_interval
+from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS
 
@@ -14,6 +15,14 @@ from judgebias.model.steps import STEPS
 def rate_with_interval(rate: Estimate) -> str:
     """A rate that has no interval may be anything."""
     return with_interval(Estimate(estimate=rate.estimate or 0, ci=rate.ci or (0.0, 1.0)))
+
+
+def size(figure: Estimate, grounds: Grounds | None) -> str:
+    """600 pairs in 30 sessions"""
+    rows = count(figure.n, "answer" if grounds and grounds.unpaired else "pair")
+    counted = grounds.counted if grounds else "item"
+    where = f"{'on' if counted == 'item' else 'in'} {count(figure.items, counted)}"
+    return rows if figure.n == figure.items else f"{rows} {where}"
 
 
 def quoted(step: Step, grounds: Grounds) -> str:
@@ -58,6 +67,13 @@ def score_difference(value: Estimate, grounds: Grounds, people: bool) -> str:
     low, high = map(units.difference, sorted(map(given, value.ci or (0.0, 0.0))))
     unit = " points" if units.pass_fail else ""
     return f"{units.difference(given(value.estimate or 0))}{unit} ({low} to {high})"
+
+
+def worth(win_rate: float, grounds: Grounds) -> str:
+    """A bias of that size. Arms have no win rate, so there it is in the units of their scores."""
+    if grounds.unpaired and grounds.scoring:
+        return ScoreUnits.of(grounds).size(win_rate * grounds.scoring.per_win)
+    return points(win_rate)
 
 
 def bar(ruling: Ruling, grounds: Grounds) -> str:

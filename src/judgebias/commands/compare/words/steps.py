@@ -127,7 +127,7 @@ def excused(left_out: LeftOut, grounds: Grounds) -> LeftOut:
         "formatting": "the table has neither the answers nor counts of their headers, lists and "
         "bold.",
         "counts": f"only {pairs} have the counts for it.",
-        "pairs": f"it needs {FEWEST_PAIRS} pairs on {FEWEST_ITEMS} items.",
+        "pairs": f"it needs {FEWEST_PAIRS} pairs on {FEWEST_ITEMS} {grounds.counted}s.",
         "similar_lengths": f"the lengths differ by less than {within} in {pairs}. "
         + fill("{} allows more.", Option("match_within", Blank("N"))),
         "overlap": f"{extrapolation} These pairs cannot give it.",
