@@ -27,6 +27,7 @@ def votes_on(sample, table):
                 time=Time(),
                 draw=sample.draw,
                 stratum=unit.stratum,
+                weight=unit.weight,
                 file="votes.csv",
                 row=len(votes) + 1,
             )

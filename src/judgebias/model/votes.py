@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -51,22 +52,28 @@ class Place:
 
 @dataclass(frozen=True)
 class Stratum:
-    """Pairs or responses that had the same chance to be drawn. A random draw has just one."""
+    """Pairs or responses whose chances differ only by their weights. A random draw has just one."""
 
     number: int
     size: int
 
-    def token(self, keys: Sequence[str]) -> str:
+    def token(self, keys: Sequence[str], weight: float | None = None) -> str:
         """What the column `chance` holds. Plain numbers would show a rater the judge's verdict."""
-        return f"c{(self.number << 32 | self.size) ^ _mask(keys):016x}"
+        tail = ""
+        if weight is not None:
+            tail = f"w{int.from_bytes(struct.pack('>d', weight)) ^ _mask([*keys, 'w']):016x}"
+        return f"c{(self.number << 32 | self.size) ^ _mask([*keys, tail]):016x}{tail}"
 
     @classmethod
-    def of(cls, token: str, keys: Sequence[str]) -> Stratum | None:
-        """None unless the token was made for these keys."""
-        if not re.fullmatch(r"c[0-9a-f]{16}", token):
-            return None
-        number, size = divmod(int(token[1:], 16) ^ _mask(keys), 1 << 32)
-        return cls(number, size) if size and number < 1 << 16 else None
+    def of(cls, token: str, keys: Sequence[str]) -> tuple[Stratum | None, float | None]:
+        """The stratum and any weight. No stratum unless the token was made for these keys."""
+        if not (found := re.fullmatch(r"c([0-9a-f]{16})(w[0-9a-f]{16}|)", token)):
+            return None, None
+        tail, weight = found[2], None
+        number, size = divmod(int(found[1], 16) ^ _mask([*keys, tail]), 1 << 32)
+        if tail:
+            (weight,) = struct.unpack(">d", (int(tail[1:], 16) ^ _mask([*keys, "w"])).to_bytes(8))
+        return cls(number, size) if size and number < 1 << 16 else None, weight
 
 
 def _mask(keys: Sequence[str]) -> int:
@@ -83,10 +90,12 @@ class Drawn:
     """Which of the sample's tables hold it."""
     steps: str = ""
     """A digest of the tool calls and earlier answers, if there are any."""
+    weight: float | None = None
+    """Over the mean of its stratum; None unless the draw went by weights."""
 
     @property
     def chance(self) -> str:
-        token = self.stratum.token([place.key for place in self.places])
+        token = self.stratum.token([place.key for place in self.places], self.weight)
         return f"{token}{BEFORE_STEPS}{self.steps}" if self.steps else token
 
 
@@ -101,7 +110,7 @@ class Draw:
 
     @classmethod
     def of(cls, chosen: DrawKind, seed: int, *fingerprints: str, skips_identical: bool) -> Draw:
-        """`fingerprints` are of the rows, the judge's grades and the systems."""
+        """`fingerprints` are of the rows, the judge's grades, the systems and the weights."""
         words = *fingerprints, _DIFFERING if skips_identical else ""
         return cls(chosen, " ".join(filter(None, words)), seed)
 
@@ -114,6 +123,11 @@ class Draw:
     def grades(self) -> str:
         """A fingerprint of which responses the judge graded alike."""
         return self._word("g")
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether a heavier row had a greater chance."""
+        return bool(self._word("w"))
 
     @property
     def skips_identical(self) -> bool:
@@ -235,6 +249,8 @@ class Vote:
     draw: Draw = Draw()
     stratum: Stratum | None = None
     """None before version 3."""
+    weight: float | None = None
+    """As it was drawn: over the mean of its stratum."""
     steps: str = ""
     file: str
     row: int

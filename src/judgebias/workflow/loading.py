@@ -33,6 +33,7 @@ from judgebias.read.votes import read_votes
 from judgebias.table.pairing.subsets import of_one_judge
 from judgebias.table.pairing.unmatched import require_a_match
 from judgebias.table.verdict_table import Table
+from judgebias.table.votes.blanks import refuse_guesses
 from judgebias.table.votes.criteria import criterion_of
 from judgebias.table.votes.matching import evenly, votes_by_table
 from judgebias.table.votes.steps import on_these_steps
@@ -322,6 +323,7 @@ def _labels(
     if votes := sum(filter(None, saved), ()):
         # A draw by verdict went by the judge's grades after their pass mark.
         as_drawn = [graded(table, [], source.options)[0] for table in tables]
+        refuse_guesses(votes, whole, opened.records)
         votes = on_these_steps(votes, whole, opened.records)
         voted = votes_by_table(as_drawn, whole, votes, notices)
         both = zip(tables, voted, strict=True)

@@ -33,6 +33,7 @@ from judgebias.read.reduce.systems import names_in
 from judgebias.read.spellings import worth
 from judgebias.stats.sequential import FIRST_LOOK
 from judgebias.table.verdict_table import Record
+from judgebias.table.votes.blanks import shows_nothing
 from judgebias.table.votes.criteria import criterion_of
 from judgebias.table.votes.steps import steps_of
 from judgebias.workflow.loading import Loaded
@@ -64,6 +65,10 @@ def survey_of(
     if not all(look_alike(pair, records, show, single=single) for pair in skipped):
         sample = draw(options.sample, skip_identical=False)
         records = _records(loaded, sample.units)
+    if blank := [one for one in sample.units if shows_nothing(one.places, records)]:
+        item = records[blank[0].places[0].origin].roles.get("item")
+        sources = loaded.tables[0].reading.sources
+        raise say.nothing_to_read(sources, len(blank), len(sample.units), item)
     budget = _budget(sample, options, earlier)
     drawn = tuple(replace(one, steps=steps_of(one.places, records)) for one in sample.units)
     sample = replace(sample, draw=replace(sample.draw, budget=budget), units=drawn)

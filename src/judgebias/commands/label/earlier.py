@@ -6,8 +6,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from judgebias.model.votes import (
     PASS_OR_FAIL,
     UNDONE,
@@ -81,10 +79,8 @@ def systems_asked(earlier: EarlierPage, loaded: Loaded) -> set[str]:
 
 def _systems_of(keys: Collection[str], loaded: Loaded, single: bool) -> dict[str, str]:
     """Whose response each key is, of those that the table has."""
-    wanted = np.array([int(key[1:], 16) for key in keys], np.uint64)
     found: dict[str, str] = {}
     for table in loaded.tables:
-        responses = JudgedResponses.of(table, single=single)
-        places = map(responses.place, np.flatnonzero(np.isin(responses.keys, wanted)).tolist())
-        found |= {place.key: place.system for place in places}
+        places = JudgedResponses.of(table, single=single).places(keys)
+        found |= {key: place.system for key, place in places.items()}
     return found

@@ -12,6 +12,7 @@ from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count, listing
 from judgebias.model.text import Blank, Option, fill, joined
 from judgebias.model.votes import HIDDEN
+from judgebias.read.quoting import quoted
 from judgebias.table.votes.notices import named_sources
 
 _BY_VERDICT = Option("labels_chosen", "by_verdict")
@@ -181,6 +182,16 @@ def only_empty_responses(sources: tuple[str, ...]) -> InputError:
         f"Every response in {named_sources(sources)} is empty, as it is when a conversation ends "
         "on a user's or a tool's message. A vote belongs to the text of an answer, so put what "
         "each system said or did in `response_a` and `response_b` (beside scores, `response`)."
+    )
+
+
+def nothing_to_read(
+    sources: tuple[str, ...], blank: int, drawn: int, item: str | None
+) -> InputError:
+    return InputError(
+        f"{named_sources(sources)} has rows with no prompt and no response: {blank:,} of the "
+        f"{drawn:,} that were drawn{f', such as item {quoted(item)}' if item else ''}. Raters "
+        "could only guess. Add their texts, or take those rows out to measure the rest."
     )
 
 

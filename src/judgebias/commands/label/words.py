@@ -30,6 +30,8 @@ def explained(
     """`command` reads the source again, and `gate` is the one that the labels are for."""
     size, among = sheet.pairs or sheet.responses, count(sheet.population, _noun(survey))
     how = _HOW[sheet.labels_chosen]
+    if survey.sample.draw.is_weighted:
+        how += ", with heavy rows more often"
     if sheet.form == "served":
         headline = f"{sheet.path} holds votes on {sheet.labelled:,} of {among}, {how}."
     else:

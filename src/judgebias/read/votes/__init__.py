@@ -36,6 +36,7 @@ from judgebias.read.open.tables import scan_table
 from judgebias.read.quoting import quoted
 from judgebias.read.records import text_rows
 from judgebias.read.spellings import folded
+from judgebias.read.votes.regular import regular_rows
 from judgebias.read.votes.times import read_time
 from judgebias.read.votes.typed import NUMBER, number_in, pass_in, side_in
 
@@ -60,6 +61,8 @@ def read_votes(path: Path, name: str) -> Votes | None:
 
 def vote_rows(path: Path) -> list[dict[str, str]] | None:
     """The cells under the file's own column names. None unless the file is one of votes."""
+    if (rows := regular_rows(path)) is not None:
+        return rows
     file = SourceFile(printable(path), path)
     try:
         with workspace(file.name) as space:
@@ -144,7 +147,7 @@ def _vote(given: Mapping[str, str], file: str, number: int, numbered: bool) -> V
     if value is None and typed.lower() != UNDONE:
         raise spoilt(f"{quoted(typed)} is not a vote that is plain to read", f"Write {valid}.")
 
-    keys, draw, stratum = tuple(cell[side] for side in sides), Draw(), None
+    keys, draw = tuple(cell[side] for side in sides), Draw()
     if drawn:
         seed = folded(cell["seed"].removeprefix("'"))
         if cell["chosen"] not in get_args(DrawKind) or not re.fullmatch(r"-?\d{1,15}", seed):
@@ -154,8 +157,11 @@ def _vote(given: Mapping[str, str], file: str, number: int, numbered: bool) -> V
         budget = int(stop[1]) if stop[1] else None
         draw = Draw(cast(DrawKind, cell["chosen"]), cell["chosen_by"], int(seed), budget)
     token, _, steps = cell.get("chance", "").partition(BEFORE_STEPS)
-    if "chance" in cell and not (stratum := Stratum.of(token, keys)):
+    stratum, weight = Stratum.of(token, keys)
+    if "chance" in cell and not stratum:
         raise spoilt("a key or 'chance' has been changed, or moved to another row")
+    if draw.is_weighted != (weight is not None):
+        raise spoilt("'chosen_by' has been changed")
     return Vote(
         table=cell["table"],
         rater=cell["rater"].removeprefix("'"),
@@ -166,6 +172,7 @@ def _vote(given: Mapping[str, str], file: str, number: int, numbered: bool) -> V
         time=read_time(cell["time"]),
         draw=draw,
         stratum=stratum,
+        weight=weight,
         steps=steps,
         file=file,
         row=number,

@@ -87,7 +87,7 @@ def _voted(table: Table, whole: Table, votes: list[Vote], notices: list[Notice])
     found = chances(units, drawn, at, prints)
     here = np.unique(at[at >= 0])
     if aside := int(np.count_nonzero((found.stands_for[here] == 0) & ~found.skipped[here])):
-        notices.append(say.set_aside(aside))
+        notices.append(say.set_aside(aside, reweighted=found.is_reweighted))
     # When to stop on another table's responses has no bearing on these.
     tables = {vote.table for vote, unit in zip(drawn, at, strict=True) if unit >= 0}
     budgets = {(x.table, x.draw.budget) for x in drawn if x.draw.budget and x.table in tables}
@@ -176,16 +176,19 @@ def _reference(units: Units, votes: list[Vote], at: Ints, stands_for: Floats | N
 
 def _missed(units: Units, found: Chances, votes: Sequence[Vote]) -> tuple[Notice, ...]:
     """Of the systems with votes. Two systems' tasks that one lacks are allowed for as such."""
+    single, notices = len(votes[0].keys) == 1, [say.reweighted()] * found.is_unchecked
+    if not (found.unreached.any() or found.thin.any()):
+        return tuple(notices)
     voted = (np.bincount(units.cell, found.stands_for) > 0)[units.cell]
     if all(vote.draw.chosen == "by_difference" for vote in votes):
         task = group(units.task)[0]
         answers = group(mix(units.task[voted], units.cell[voted]))[1]
         shared = voted & (np.bincount(task[voted][answers], minlength=len(task))[task] > 1)
         voted = shared if shared.any() else voted
-    single, notices = len(votes[0].keys) == 1, []
-    if share := float(np.where(found.skipped, 0, found.unreached)[voted].mean()):
+    weight = units.weights()[0] * voted
+    if share := float(np.average(np.where(found.skipped, 0, found.unreached), weights=weight)):
         notices.append(say.out_of_reach(share, found.gaps, single))
-    if share := float(found.thin[voted].mean()):
+    if share := float(np.average(found.thin, weights=weight)):
         notices.append(say.thinly_drawn(share, single, in_all=found.is_thin_in_all))
     return tuple(notices)
 
@@ -202,7 +205,7 @@ def _marked(table: Table, units: Units, unreached: Floats) -> Table:
         np.fmin.at(least, response[places], np.tile(unreached, len(units.places)))
         on_rows = np.nan_to_num(least[response])
     else:
-        on_rows = unreached[units.find(pair_keys(*np.split(responses.keys, 2)))]
+        on_rows = unreached[units.find(responses.row_keys)]
     marks = np.zeros(len(table), np.float32)
     marks[responses.seen] = on_rows
 
@@ -238,7 +241,8 @@ def _latest(votes: Iterable[Vote]) -> list[Vote]:
     by_key: dict[tuple[str, ...], list[Vote]] = defaultdict(list)
     spelling: dict[str, str] = {}
     for cast in sorted(votes, key=lambda vote: (vote.time.earliest, vote.rater)):
-        vote = replace(cast, rater=spelling.setdefault(cast.rater.casefold(), cast.rater))
+        rater = spelling.setdefault(cast.rater.casefold(), cast.rater)
+        vote = cast if rater == cast.rater else replace(cast, rater=rater)
         by_key[vote.rater, *sorted(vote.keys)].append(vote)
     for *others, last in by_key.values():
         for vote in others:
@@ -257,7 +261,9 @@ def _meaning(vote: Vote) -> float | None:
 def _is_by_verdict(responses: JudgedResponses, votes: list[Vote], prints: Collection[str]) -> bool:
     """Whether all are random within the grades of this table's one judge, and some go by them."""
     draws = {vote.draw for vote in votes if vote.draw.chosen != "random"}
-    if not draws or len(responses.rows.judge.counts()) > 1:
+    if not any(draw.chosen == "by_verdict" for draw in draws):
+        return False
+    if len(responses.rows.judge.counts()) > 1 or any(vote.weight for vote in votes):
         return False
     grades = responses.grades_fingerprint()
     is_current = [draw.chosen == "by_verdict" and draw.grades == grades for draw in draws]

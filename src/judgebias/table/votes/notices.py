@@ -54,11 +54,23 @@ def not_in_table(absent: int, voted: int, single: bool, sources: tuple[str, ...]
     )
 
 
-def set_aside(votes: int) -> Notice:
+def set_aside(votes: int, *, reweighted: bool) -> Notice:
     """The rest are an unbroken draw."""
-    return remark(
-        "Set aside {} past a gap in the draw. They will count once the gap has a vote.",
-        count(votes, "vote"),
+    said = "Set aside {} past a gap in the draw. They will count once the gap has a vote."
+    if reweighted:
+        said = "Set aside {}, of a draw that went by other weights than the table has now."
+    return remark(said, count(votes, "vote"))
+
+
+def reweighted() -> Notice:
+    return Notice(
+        "labels",
+        fill(
+            "The votes were drawn by weights that have since changed, or are ignored or gone. "
+            "Each counts by the chance that it had, but skipped or changed rows can no longer be "
+            "told. Give the table with those weights, or run {} on this one.",
+            Mention("label"),
+        ),
     )
 
 
@@ -157,6 +169,13 @@ def unknown_key(vote: Vote) -> InputError:
     return InputError(
         f"{vote.where}: {' against '.join(keys)} is no {'pair' if len(keys) > 1 else 'response'} "
         "of this table. A cell has been changed; save the votes again from the labelling page."
+    )
+
+
+def vote_on_nothing(vote: Vote) -> InputError:
+    return InputError(
+        f"{vote.where} is a vote on a row with no prompt and no response, so the rater had nothing "
+        "to go by. Take such rows out of the table. The other votes then count for the rest."
     )
 
 

@@ -7,12 +7,15 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from judgebias.model.votes import Place
-from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels
+from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, concatenate
+from judgebias.table.pairing.dependence import unit_weights
 from judgebias.table.pairing.keys import group, mix, name_keys
 from judgebias.table.verdict_table import NO_ANSWER, Side, Table
 
@@ -34,36 +37,73 @@ class JudgedResponses:
         unseen = table.is_reference | table.call.failure.equals(NO_ANSWER)
         rows = table.take(~unseen) if unseen.any() else table
         sides = [rows.a] if rows.b is None else [rows.a, rows.b]
-        keys = np.concatenate([_response_keys(rows, side, single) for side in sides])
-        return cls(rows, Side.concatenate(sides), keys, ~unseen)
+        keys = concatenate([_response_keys(rows, side, single) for side in sides])
+        return cls(rows, Side.concatenate(sides) if sides[1:] else rows.a, keys, ~unseen)
 
     def fingerprint(self) -> str:
         """Depends on which pairs there are: not on verdicts, judges, row order or layout."""
-        keys = self._row_keys()
-        return digest("t", keys[group(keys)[1]])
+        return digest("t", self._distinct[0])
 
     def rows_fingerprint(self) -> str:
         """The same as a sum, which lets `run_of_rows` find these rows among others."""
-        keys = self._row_keys()
-        return f"r{int(keys[group(keys)[1]].sum()):016x}"
+        return f"r{int(self._sums[-1]):016x}"
 
-    def run_of_rows(self, fingerprint: str) -> Bools | None:
-        """The rows of a table that was read as part of this one, such as one day's file."""
+    def run_of_rows(self, fingerprint: str, held: Ints, sizes: Iterable[int]) -> Ints | None:
+        """Where a table that was read as part of this one starts and ends, such as a day's file.
+
+        It has the rows `held`, and is sought among runs up to each of these `sizes` in turn.
+        """
         if not re.fullmatch(r"r[0-9a-f]{16}", fingerprint):
             return None
-        keys = self._row_keys()
-        codes, first = group(keys)
-        order = np.argsort(first)
-        sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(keys[first[order]])])
-        wanted = sums + np.uint64(int(fingerprint[1:], 16))
-        _, starts, ends = np.intersect1d(wanted, sums, return_indices=True)
-        if not len(starts):
-            return None
-        return np.isin(codes, order[starts[0] : ends[0]])
+        rows, wanted = self.first_rows, np.uint64(int(fingerprint[1:], 16))
+        first, last = np.searchsorted(rows, [held.min(), held.max()]).tolist()
+        for size in sizes:
+            earliest = max(last + 1 - size, 0)
+            starts, ends = self._sums[earliest : first + 1], self._sums[last + 1 : first + size + 1]
+            both = np.intersect1d(starts + wanted, ends, assume_unique=True)
+            if len(both):
+                start = earliest + np.argmax(starts + wanted == both[0])
+                return np.array([rows[start], rows[last + np.argmax(ends == both[0])] + 1])
+        return None
 
-    def _row_keys(self) -> Keys:
+    @property
+    def first_rows(self) -> Ints:
+        """Of each distinct pair or response, in the table's order."""
+        return self._distinct[1]
+
+    @cached_property
+    def row_keys(self) -> Keys:
         return self.keys if self.rows.pointwise else pair_keys(*np.split(self.keys, 2))
 
+    @cached_property
+    def _distinct(self) -> tuple[Keys, Ints]:
+        return distinct(self.row_keys)
+
+    @cached_property
+    def _sums(self) -> Keys:
+        return np.concatenate([np.zeros(1, np.uint64), np.cumsum(self.row_keys[self.first_rows])])
+
+    @cached_property
+    def weights(self) -> tuple[Floats, Floats] | None:
+        """For each row: the weight of its pair or response, and of that one's lightest row.
+
+        None if all count alike.
+        """
+        rows = self.rows
+        if rows.weight is None and rows.cluster is None:
+            return None
+        recurs = len(self.first_rows) < len(rows)
+        unit = group(self.row_keys)[0] if recurs else self.first_rows
+        flipped = None if rows.pointwise else np.greater(*np.split(self.keys, 2))
+        if (weight := unit_weights(rows, unit, flipped)) is None:
+            return None
+        if not recurs:
+            return weight, weight
+        lightest = weight.copy()
+        np.minimum.at(lightest, unit, 1.0 if rows.weight is None else rows.weight)
+        return weight[unit], lightest[unit]
+
+    @cached_property
     def mean_scores(self) -> Floats:
         """For each row of scores, the mean of all calls on its response; NaN if they all failed."""
         response, value = group(self.keys)[0], self.rows.call.value
@@ -74,16 +114,21 @@ class JudgedResponses:
 
     def grades(self) -> tuple[Ints, Ints, Ints]:
         """A row of each distinct response, a code for its score, and the code for no score."""
-        _, distinct = group(self.keys)
-        mean = np.nan_to_num(self.mean_scores()[distinct].round(9), nan=np.inf)
+        _, each = group(self.keys)
+        mean = np.nan_to_num(self.mean_scores[each].round(9), nan=np.inf)
         grades, codes = np.unique(mean, return_inverse=True)
-        return distinct, codes, np.flatnonzero(grades == np.inf)
+        return each, codes, np.flatnonzero(grades == np.inf)
 
     def grades_fingerprint(self) -> str:
         """Depends on which responses were graded alike, and not on what the grades are called."""
-        distinct, codes, _ = self.grades()
+        each, codes, _ = self.grades()
         first_alike = np.unique(codes, return_index=True)[1][codes]
-        return digest("g", mix(self.keys[distinct], first_alike))
+        return digest("g", mix(self.keys[each], first_alike))
+
+    def places(self, keys: Iterable[str]) -> dict[str, Place]:
+        """Of those of these saved keys that the table has."""
+        wanted = np.array([int(key[1:], 16) for key in keys], np.uint64)
+        return {one.key: one for one in map(self.place, where_in(self.keys, wanted).tolist())}
 
     def place(self, index: int) -> Place:
         column, row = divmod(int(index), len(self.rows))
@@ -91,6 +136,23 @@ class JudgedResponses:
         # The letter keeps a spreadsheet from taking the key for a number.
         key = f"k{int(self.keys[index]):016x}"
         return Place(key, self.side.system[index], int(self.rows.origin[row]), role)
+
+
+def distinct(keys: Keys) -> tuple[Keys, Ints]:
+    """The keys without their copies, sorted, and the places at which a new one comes."""
+    ordered = np.sort(keys)
+    if (ordered[1:] != ordered[:-1]).all():
+        return ordered, np.arange(len(keys))
+    first = group(keys)[1]
+    return keys[first], np.sort(first)
+
+
+def where_in(keys: Keys, wanted: Keys) -> Ints:
+    """Where the wanted ones are. Their last bits rule out nearly all others, without sorting."""
+    sieve = np.zeros(1 << 16, dtype=bool)
+    sieve[wanted.astype(np.uint16)] = True
+    near = np.flatnonzero(sieve.take(keys.astype(np.uint16)))
+    return near[np.isin(keys[near], wanted)]
 
 
 def lots(keys: Keys, seed: int) -> Keys:

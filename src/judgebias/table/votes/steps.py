@@ -11,8 +11,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 
-import numpy as np
-
 from judgebias.model.votes import Place, Vote, Votes
 from judgebias.table.verdict_table import Record, Table
 from judgebias.table.votes.responses import JudgedResponses
@@ -38,12 +36,10 @@ def on_these_steps(
     checked = {vote.keys for vote in votes if vote.steps}
     if not checked:
         return votes
-    keys = sorted({key for each in checked for key in each})
-    wanted, places = np.array([int(key[1:], 16) for key in keys], np.uint64), dict[str, Place]()
+    places: dict[str, Place] = {}
     for table in tables:
         responses = JudgedResponses.of(table, single=len(votes[0].keys) == 1)
-        at = np.flatnonzero(np.isin(responses.keys, wanted)).tolist()
-        places |= {place.key: place for place in map(responses.place, at)}
+        places |= responses.places(key for each in checked for key in each)
     records = {one.origin: one for one in read(sorted({x.origin for x in places.values()}))}
     now = {
         each: steps_of((places[key] for key in each), records)

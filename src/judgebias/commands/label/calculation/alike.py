@@ -25,7 +25,7 @@ def same_texts(tables: Sequence[Table], systems: Sequence[str]) -> list[Drawn]:
         units = Units.pairs(responses, [systems])
         one, other = (responses.side.text[at] for at in units.places)
         same = np.flatnonzero(units.of_systems(systems) & (one == other) & (one != 0))
-        for unit in same[: -(-_LOOKED_AT // len(tables))]:  # They are in the order of a hash.
+        for unit in same[np.argsort(units.keys[same])][: -(-_LOOKED_AT // len(tables))]:
             places = tuple(responses.place(at[unit]) for at in units.places)
             found.append(Drawn(places, Stratum(0, len(same))))
     return found

@@ -2,7 +2,7 @@
 
 The order comes from lots that depend on content and the seed, so the first k of a sample are the
 sample of size k: a page may be left unfinished, or be extended later. Within each stratum of a draw
-the lots alone decide, which `table.votes.chances` relies on.
+the lots alone decide, each over its weight, which `table.votes.chances` relies on.
 """
 
 from __future__ import annotations
@@ -34,6 +34,7 @@ _PACE_OF_FAILED_CALLS = 4
 # one in three against one in forty draws the rare one this many times as often.
 _PACE_OF_THE_RARE = 3
 _RARE = 0.1
+_ALIKE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def draw_pairs(
     *,
     skip_identical: bool = True,
 ) -> PageSample:
-    """A simple random sample of the distinct pairs, on random sides.
+    """A random sample of the distinct pairs, on random sides.
 
     A table of scores must have two systems, unless `systems` names them.
     """
@@ -65,14 +66,20 @@ def draw_pairs(
     skips = skip_identical and len(np.unique(units.cell[among])) == 1
     population = np.flatnonzero(_differing(units, among) if skips else among)
     lot = lots(units.keys[population], seed)
-    order = np.argsort(lot)[:size]
+    weight = _if_unequal(units.weights()[0][population])
+    order = np.argsort(_over(lot, weight))[:size]
     one, other = (places[population[order]] for places in units.places)
     heads = mix(lot[order]) % np.uint64(2) == 0
     stays = (responses.keys[one] < responses.keys[other]) == heads
     sides = zip(np.where(stays, one, other), np.where(stays, other, one), strict=True)
     stratum = Stratum(0, len(population))
-    drawn = tuple(Drawn(tuple(map(responses.place, pair)), stratum) for pair in sides)
-    prints = responses.rows_fingerprint(), _chosen_among(systems or (), names)
+    shares = [None] * len(order) if weight is None else (weight[order] / weight.mean()).tolist()
+    drawn = tuple(
+        Drawn(tuple(map(responses.place, pair)), stratum, weight=share)
+        for pair, share in zip(sides, shares, strict=True)
+    )
+    weights = _weights_fingerprint(units.keys[population], weight)
+    prints = responses.rows_fingerprint(), _chosen_among(systems or (), names), weights
     draw = Draw.of("random", seed, *prints, skips_identical=skips)
     return PageSample((responses.fingerprint(),), draw, len(population), len(names), drawn)
 
@@ -104,30 +111,59 @@ def draw_responses(
         np.concatenate([getattr(one, name)[at] for one, at in zip(criteria, held, strict=True)])
         for name in ("keys", "task")
     )
+    weights = [
+        one.weights(at if difference else None)[0][at]
+        for one, at in zip(criteria, held, strict=True)
+    ]
     _, distinct = group(keys)
     keys, lot = keys[distinct], lots(keys[distinct], seed)
+    weight = _if_unequal(np.concatenate(weights)[distinct])
     if difference:
-        order = np.lexsort((lot, lots(tasks[distinct], seed)))
+        order = np.lexsort((lot, _over(lots(tasks[distinct], seed), weight)))
         found = _Order(keys[order], np.zeros(len(keys), np.intp), "by_difference")
     else:
-        found = _Order(keys[np.argsort(lot)], np.zeros(len(keys), np.intp))
+        found = _Order(keys[np.argsort(_over(lot, weight))], np.zeros(len(keys), np.intp))
         if chosen == "by_verdict":
             found = _by_verdict(criteria, found.keys, seed, size)
-        elif chosen is None:
+        elif chosen is None and weight is None:
             found = _by_uncertainty(criteria, found.keys, seed) or found
 
     sizes, drawn = np.bincount(found.strata), found.keys[:size]
+    shares = [None] * len(drawn)
+    if weight is not None:
+        ordered = weight[np.searchsorted(keys, found.keys)]
+        means = np.bincount(found.strata, ordered) / sizes
+        shares = (ordered / means[found.strata])[:size].tolist()
     units = []
-    for stratum, *each in zip(found.strata, *(one.find(drawn) for one in criteria), strict=False):
+    places = (one.find(drawn) for one in criteria)
+    for stratum, share, *each in zip(found.strata, shares, *places, strict=False):
         having = tuple(number for number, unit in enumerate(each) if unit >= 0)
         first = criteria[having[0]]
         place = first.responses.place(first.places[0][each[having[0]]])
-        units.append(Drawn((place,), Stratum(int(stratum), int(sizes[stratum])), having))
+        among = Stratum(int(stratum), int(sizes[stratum]))
+        units.append(Drawn((place,), among, having, weight=share))
     rows, skips = criteria[0].responses.rows_fingerprint(), difference and skip_identical
-    prints = rows, found.grades, _chosen_among(systems, names)
+    prints = rows, found.grades, _chosen_among(systems, names), _weights_fingerprint(keys, weight)
     draw = Draw.of(found.chosen, seed, *prints, skips_identical=skips)
     fingerprints = tuple(one.responses.fingerprint() for one in criteria)
     return PageSample(fingerprints, draw, len(keys), len(names), tuple(units))
+
+
+def _if_unequal(weight: Floats) -> Floats | None:
+    return weight if np.ptp(weight) > _ALIKE * weight.max() else None
+
+
+def _over(lot: Keys, weight: Floats | None) -> Keys | Floats:
+    """Among the lowest of these, each is about as likely as it is heavy."""
+    return lot if weight is None else lot / weight
+
+
+def _weights_fingerprint(keys: Keys, weight: Floats | None) -> str:
+    """Tells apart the draws of one table by different weights, whatever their unit."""
+    if weight is None:
+        return ""
+    steps = np.rint(100 * np.log(weight / weight.mean())).astype(np.int64)
+    return digest("w", mix(keys, steps).sum(keepdims=True))
 
 
 def _chosen_among(systems: Sequence[str], names: Sequence[str]) -> str:
@@ -145,7 +181,7 @@ def _differing(units: Units, among: Bools) -> Bools:
 def _by_verdict(criteria: Sequence[Units], keys: Keys, seed: int, size: int) -> _Order:
     """The shuffled `keys` in rounds that each take the next one of every system and grade."""
     responses = criteria[0].responses
-    _, grade, failed = responses.grades()
+    rows, grade, failed = responses.grades()
     if len(criteria) > 1:
         raise no_one_verdict("criteria", len(criteria))
     if (judges := len(responses.rows.judge.counts())) > 1:
@@ -153,8 +189,8 @@ def _by_verdict(criteria: Sequence[Units], keys: Keys, seed: int, size: int) -> 
     if (grades := int(grade.max()) + 1 - len(failed)) > MOST_GRADES:
         raise no_one_verdict("grades", grades)
 
-    at = criteria[0].find(keys)
-    cells = mix(criteria[0].cell[at], grade[at])
+    at = np.searchsorted(responses.keys[rows], keys)
+    cells = mix(responses.side.system.codes[rows[at]], grade[at])
     turn = occurrence(cells)
     if size < (least := int((turn < _LEAST_OF_A_GRADE).sum())):
         raise too_few_for_grades(least)
@@ -175,7 +211,7 @@ def _by_uncertainty(criteria: Sequence[Units], keys: Keys, seed: int) -> _Order 
         if not one.responses.rows.reading.scale.pass_fail:
             return None
         at = one.find(keys)
-        passes: Floats = one.responses.mean_scores()[one.places[0][at]]
+        passes: Floats = one.responses.mean_scores[one.places[0][at]]
         doubted |= (at >= 0) & (passes < 1)
     if not 0 < doubted.mean() <= _RARE:
         return None
