@@ -61,17 +61,21 @@ def read_votes(path: Path, name: str) -> Votes | None:
 
 def vote_rows(path: Path) -> list[dict[str, str]] | None:
     """The cells under the file's own column names. None unless the file is one of votes."""
-    if (rows := regular_rows(path)) is not None:
-        return rows
+    if (rows := regular_rows(path)) is None:
+        if not _has_marker(path):
+            return None
+        rows = text_rows(path)
+    return [{_unmarked(name): cell for name, cell in row.items()} for row in rows]
+
+
+def _has_marker(path: Path) -> bool:
     file = SourceFile(printable(path), path)
     try:
         with workspace(file.name) as space:
             names = [column.name for column in scan_table(space, file, ReadSettings()).columns]
     except InputError:  # whoever reads it next, with the user's options, says what is wrong
-        return None
-    if squeezed(VOTES_MARKER) not in (squeezed(_unmarked(name)) for name in names):
-        return None
-    return [{_unmarked(name): cell for name, cell in row.items()} for row in text_rows(path)]
+        return False
+    return squeezed(VOTES_MARKER) in (squeezed(_unmarked(name)) for name in names)
 
 
 def _unmarked(name: str) -> str:
