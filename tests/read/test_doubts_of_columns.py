@@ -119,10 +119,13 @@ def test_a_criterion_that_was_dropped_or_is_empty():
 
 
 @pytest.mark.parametrize("rows", [SCORED, PAIRS, SCORED | {"judgebias_table": [1] * N}])
-@pytest.mark.parametrize("name", ["sample_weight", "session_id", "conversationId", "user_id"])
-def test_weights_and_clusters_stop_a_gate(rows, name):
+@pytest.mark.parametrize(
+    ("name", "role"),
+    [("weight", "weight"), ("wt", "weight"), ("user_id", "cluster"), ("customerId", "cluster")],
+)
+def test_what_may_be_a_weight_or_a_cluster_stops_a_gate(rows, name, role):
     rows = rows | {name: [19, 1, 3] * 4}
-    assert asked(rows) == [("unused_column", f"--ignore {name}")]
+    assert asked(rows) == [("unused_column", f"--column {role}={name}", f"--ignore {name}")]
     assert doubts(rows)[0] in loaded(rows).warnings
     assert not doubts(rows, by=name)
 
@@ -130,8 +133,8 @@ def test_weights_and_clusters_stop_a_gate(rows, name):
 def test_weights_and_clusters_that_the_first_rows_do_not_show():
     rows = {"item": [*range(2400)], "score": [1, 0] * 1200}
     assert doubts(rows | {"weight": [1] * 1200 + [9] * 1200})
-    assert doubts(rows | {"thread_id": [*range(1200)] * 2})
-    assert len(asked(SCORED | {"meta": [{"session_id": n // 3} for n in range(N)]})) == 1
+    assert doubts(rows | {"user_id": [*range(1200)] * 2})
+    assert len(asked(SCORED | {"meta": [{"user_id": n // 3} for n in range(N)]})) == 1
 
 
 @pytest.mark.parametrize("rows", [SCORED, PAIRS, WIDE])
@@ -311,8 +314,8 @@ def test_what_bears_on_texts(tmp_path):
 
     rows = TEXTS | {"item": [*range(N)]}
     assert of(rows | {"toxicity": [0.1] * N, "expert_verdict": ["a"] * N}) == []
-    assert of(rows | {"session_id": [1, 2] * 6}) == ["unused_column"]
-    assert of(rows | {"session_id": [1, 2] * 6}, ignore="session_id") == []
+    assert of(rows | {"user_id": [1, 2] * 6}) == ["unused_column"]
+    assert of(rows | {"user_id": [1, 2] * 6}, ignore="user_id") == []
     assert of(save(tmp_path / "cut.csv", "response_a,response_b\nx,y\nx")) == ["incomplete"]
     guessed = {"old_answer": ["x", "y"], "new_answer": ["z", "w"]}
     assert (of(guessed), of(guessed, sides="old,new")) == (["guess"], [])

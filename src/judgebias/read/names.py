@@ -11,6 +11,8 @@ from itertools import product
 from judgebias.model.vocabulary import COUNTED
 
 RATERS = tuple(f"human_{number}" for number in range(1, 10))
+DEPENDENCE = ("weight", "cluster")
+"""These roles are given last, in layout/infer/dependence.py, which also has their names."""
 TRACE = "traceid"
 USAGE = ("tokens", "cost")
 SINGLE = ("response", *COUNTED.values(), "system")
@@ -69,8 +71,7 @@ def _spellings() -> dict[str, list[str]]:
         names[f"human_{side}"] = f"human_{side} human_score_{side}"
     # A name is never enough for these: they come from an option, or from the values.
     names |= dict.fromkeys(("p_b", "margin_a", "margin_b", "first", "swapped", "merged"), "")
-    # Nor for these, whose names are in layout/infer/dependence.py.
-    names |= {"cluster": "", "weight": ""}
+    names |= dict.fromkeys(DEPENDENCE, "")
     found = {role: spelled.split() for role, spelled in names.items()}
     for role, stems in _SIDED.items():
         found[role] = stems.split()

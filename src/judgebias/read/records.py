@@ -16,6 +16,7 @@ from judgebias.read.layout import messages
 from judgebias.read.layout.logged import Logged
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.rows import Rows
+from judgebias.read.names import DEPENDENCE
 from judgebias.read.open import cells
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import Column, NoVerdicts, Scan, workspace
@@ -81,7 +82,7 @@ def _records(
     metric = options.metric
     labels = human_labels(rows) if wanted is None else {}
     # A judge may ask for the session or the weight as for any further column.
-    used = {column.name for role, column in roles.items() if role not in ("cluster", "weight")}
+    used = {column.name for role, column in roles.items() if role not in DEPENDENCE}
     others = [column for column in rows.scan.columns if column.name not in used and column.name]
     chosen = [_as_text(rows.scan, role, column) for role, column in roles.items()]
     chosen += [

@@ -19,7 +19,7 @@ from judgebias.read.choices import for_reference
 from judgebias.read.doubts import ignoring, naming, with_warnings
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.roles import find
-from judgebias.read.names import OUTCOMES, TRACE, key_of
+from judgebias.read.names import DEPENDENCE, OUTCOMES, TRACE, key_of
 from judgebias.read.open.parts import file_names
 from judgebias.read.open.scan import workspace
 from judgebias.read.options import extended
@@ -94,7 +94,7 @@ def _check_key(labels: Reading, judged: list[Table]) -> None:
 
 def _dependence_caveats(labels: Reading, judged: list[Table]) -> Iterator[Notice]:
     """A label has the weight and the cluster of the judged row that it is on."""
-    for role in ("weight", "cluster"):
+    for role in DEPENDENCE:
         name = labels.columns.get(role)
         if name and not any(role in table.reading.columns for table in judged):
             theirs = {key_of(n) for table in judged for n in table.reading.columns.values()}
@@ -102,7 +102,7 @@ def _dependence_caveats(labels: Reading, judged: list[Table]) -> Iterator[Notice
                 yield Notice(
                     "unused_column",
                     f"{labels.sources[0]}: no use was made of {quoted(name)}. A label has the "
-                    f"{role} of the judged row that it is on, so put that column in the judged table.",
+                    f"{role} of the judged row that it is on, so put that column in the source.",
                     ignoring(f"{quoted(name)} is not to be used", name),
                 )
 

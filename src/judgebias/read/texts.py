@@ -13,7 +13,7 @@ from judgebias.model.questions import Context, Conversation, Offered, Question, 
 from judgebias.model.text import Blank, Option, fill
 from judgebias.read.doubts import doubts_in
 from judgebias.read.layout.messages import ATTACHMENT
-from judgebias.read.names import header_likeness
+from judgebias.read.names import DEPENDENCE, header_likeness
 from judgebias.read.notices import (
     attachments_not_shown,
     empty_cells,
@@ -238,7 +238,7 @@ def _sides(entry: Entry) -> list[tuple[str, str | None, Context]]:
 
 def _cells(record: Record) -> dict[str, object]:
     """What a judge can ask for besides the texts. A column with a role has two names."""
-    roles = {r: text for r, text in record.roles.items() if r not in (*_TEXTS, "cluster", "weight")}
+    roles = {r: text for r, text in record.roles.items() if r not in (*_TEXTS, *DEPENDENCE)}
     named = {record.names.get(role) or role: text for role, text in roles.items()}
     return {identifier(name): cell for name, cell in (roles | named | dict(record.other)).items()}
 

@@ -12,7 +12,7 @@ from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Option, fill
 from judgebias.read.formats.fields import ABSENT, field_of, plain_fields
 from judgebias.read.formats.shown import SHOWN
-from judgebias.read.names import ROLES, SPELLINGS, VAGUE, key_of
+from judgebias.read.names import DEPENDENCE, ROLES, SPELLINGS, VAGUE, key_of
 from judgebias.read.quoting import listed, quoted
 from judgebias.table.verdict_table import NO_ANSWER
 
@@ -24,7 +24,7 @@ UNNAMED_JUDGE = "judge"
 
 _OPEN = {"judge": UNNAMED_JUDGE} | dict.fromkeys(("prompt", "response", "response_a", "response_b"))
 """The roles that a field may fill unasked, and what a row has in them until then."""
-_RESERVED = {*ROLES, *VAGUE}
+_RESERVED = {*ROLES, *VAGUE} - {*DEPENDENCE}
 _CALLS = ("verdict", "p_a")
 _TELL_THE_ORDER = ("verdict_swapped", "p_a_swapped", "first", "swapped")
 _MOST_DESCRIBED = 60
@@ -117,7 +117,12 @@ class Carrier:
 
     def _is_optional(self, role: str) -> bool:
         """Whether its column may be in the other source alone."""
-        return bool(self.options.labels_for) or role in self.options.in_reference
+        options = self.options
+        return (
+            bool(options.labels_for)
+            or role in options.in_reference
+            or not (role or options.needs_by)
+        )
 
     def _with_named_calls(self, row: _Row, roles: set[str]) -> _Row:
         """What a converter knows of the order is true of the harness's own calls alone."""
@@ -150,7 +155,7 @@ class Carrier:
         for role, name in self._named:
             is_known = known & {key_of(name), key_of(name.partition(".")[0])}
             if not (self._is_optional(role) or is_known or name in self.found or "*" in name):
-                option = Option("column", {role: name}) if role else Option("by")
+                option = Option("column", {role: name}) if role else self.options.by_option
                 template = "{} has no column {}, which {} names. {}"
                 raise InputError(
                     fill(template, file, quoted(name), option, self._hint(name, columns))

@@ -23,6 +23,7 @@ from judgebias.read.layout.infer.described import described
 from judgebias.read.layout.infer.proposal import Proposal
 from judgebias.read.layout.infer.unused import unused_caveats
 from judgebias.read.layout.infer.wanted import open_questions, unused_responses
+from judgebias.read.layout.periods import with_periods
 from judgebias.read.layout.roles import find, no_such_column, rival_verdicts
 from judgebias.read.layout.rows import TABLE_VERSION, Rows
 from judgebias.read.layout.sample import Sample
@@ -124,7 +125,7 @@ def _of_table(scan: Scan, options: ReadSettings, format: str, judged: bool, seek
         raise NoVerdicts(fill(template, scan.name, Option("reference"), pattern))
     ours = _is_ours(scan)
     sample = Sample(arrange.listed_rows(scan, options))
-    options = arrange.fitting(sample.scan, options)
+    options = with_periods(sample.scan, arrange.fitting(sample.scan, options))
     start = found = Proposal(sample, options, options)
     doubts: tuple[Notice, ...] = ()
     if not (ours or conversations.recognises(scan, options)):
@@ -202,8 +203,8 @@ def _settled(rows: Rows) -> Rows:
     by: Column | None = None
     if (name := rows.options.by) is not None:
         by = find(rows.scan, name) or rows.roles.get(name)
-        if by is None:
-            raise no_such_column(rows.scan, name, Option("by"))
+        if by is None and rows.options.needs_by:
+            raise no_such_column(rows.scan, name, rows.options.by_option)
     roles = arrange.of_one_kind(rows.scan, rows.roles, rows.options)
     if roles.keys() & {"first", "swapped"}:
         # The one call is read both ways, and each row's flag then says which holds.

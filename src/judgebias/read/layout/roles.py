@@ -9,6 +9,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Option, fill
 from judgebias.read.names import (
+    DEPENDENCE,
     OUTCOMES,
     SPELLINGS,
     VAGUE,
@@ -100,7 +101,7 @@ def assign(scan: Scan, options: ReadSettings, *, exact: bool = False) -> dict[st
             free.setdefault(key, []).append(column.name)
     for role, spelled in SPELLINGS.items():
         known = [name for name in ([role] if exact else spelled) if name in free]
-        if known and role not in roles and not _is_displaced(role, options):
+        if known and role not in (*roles, *DEPENDENCE) and not _is_displaced(role, options):
             _check_only(scan.name, free[known[0]])
             roles[role] = free[known[0]][0]
     vague = [free[name][0] for name in VAGUE if name in free]

@@ -15,7 +15,7 @@ from judgebias.model.text import Blank, Option, fill
 from judgebias.read.doubts import ignoring, naming
 from judgebias.read.layout.rows import Rows
 from judgebias.read.layout.sample import Sample, SampledColumn
-from judgebias.read.names import TRACE, squeezed, words
+from judgebias.read.names import DEPENDENCE, TRACE, squeezed, words
 from judgebias.read.open import cells
 from judgebias.read.quoting import quoted
 from judgebias.table.verdict_table import RESPONSE_ROLES
@@ -53,7 +53,7 @@ def with_weight_and_cluster(sample: Sample, rows: Rows, names: Sequence[str]) ->
             if _varies(sample, rows, name, "1") and not _splits_items(sample, rows, name):
                 roles["cluster"] = sample.column(name)
                 break
-    if options.labels_for or roles.keys().isdisjoint(("weight", "cluster")):
+    if options.labels_for or roles.keys().isdisjoint(DEPENDENCE):
         return replace(rows, roles=roles)
     # With texts, saved votes are kept under the prompt's key, so that must remain the item.
     has_key = roles.keys() & {"prompt", "turn", *RESPONSE_ROLES, "system_a"}
@@ -61,7 +61,7 @@ def with_weight_and_cluster(sample: Sample, rows: Rows, names: Sequence[str]) ->
     if traces and not has_key and _lacks_items(sample, replace(rows, roles=roles), names):
         roles["item"] = sample.column(traces[0])
         rows = replace(rows, notes=tuple(n for n in rows.notes if not n.endswith("is the item.")))
-    names_of = {role: roles[role].name for role in ("weight", "cluster") if role in roles}
+    names_of = {role: roles[role].name for role in DEPENDENCE if role in roles}
     return replace(rows, roles=roles, notes=(*rows.notes, how_rows_count(**names_of)))
 
 
@@ -144,7 +144,7 @@ def weights_and_clusters(sample: Sample, rows: Rows, unused: Sequence[str]) -> I
 def merged_traces(sample: Sample, rows: Rows, unused: Sequence[str]) -> Iterator[Notice]:
     """Copies of an exchange are one response, which a sample of rows is far too likely to label."""
     roles, trace = rows.roles, next((name for name in unused if squeezed(name) == TRACE), None)
-    is_traffic = roles.keys() & {"weight", "cluster"} and "item" not in roles
+    is_traffic = roles.keys() & {*DEPENDENCE} and "item" not in roles
     if not (trace and is_traffic and roles.keys() >= {"human", "response"}):
         return
     same = (role for role in ("prompt", "response", "turn", "repeat", *_APART) if role in roles)
