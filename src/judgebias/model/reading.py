@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from judgebias.model.flags import REPEATED, Flag, Names, keywords_of
+from judgebias.model.periods import Over
 from judgebias.model.text import Option
 
 Assignments = Mapping[str, object] | Mapping[int, object] | Mapping[float, object] | Names
@@ -179,6 +180,8 @@ class ReadSettings(HowToRead):
     length_unit: CountedIn = "characters"
 
     by: str | None = None
+    over: Over | None = None
+    """Set where the rows are to be cut into periods."""
     labels_for: Literal["pairs", "scores"] | None = None
     """Set when the source is a reference. The other options were then written for the main
     source, and hold only where they fit."""
@@ -199,6 +202,15 @@ class ReadSettings(HowToRead):
     """When to read what helps only to predict people's labels, such as a gold answer."""
     search_folders: bool = False
     """Whether a folder's files are searched for outcomes that their names do not show."""
+
+    @property
+    def by_option(self) -> Option:
+        return Option("over" if self.over else "by")
+
+    @property
+    def needs_by(self) -> bool:
+        """Labels need not name their period, and a file's name can stand in for the column."""
+        return not (self.over and (self.labels_for or self.over.files))
 
     @property
     def said_lower_is_better(self) -> bool | None:

@@ -1,6 +1,8 @@
 """The stated limits on input. docs/inputs.md lists them."""
 
 from judgebias.model.errors import InputError
+from judgebias.model.periods import MOST_PERIODS
+from judgebias.model.text import Blank, Option, fill
 
 MEGABYTE = 2**20
 
@@ -13,6 +15,7 @@ FREE_EXPANSION_BYTES = 256 * MEGABYTE
 COLUMNS = 5_000
 SYSTEMS = 5_000
 SHEET_CELLS = 50_000_000
+EVERY = Option("every", Blank("day|week|month"))
 
 
 def row_too_long(place: str) -> InputError:
@@ -40,3 +43,8 @@ def check_columns(name: str, count: int) -> None:
             f"{name} has more than the limit of {COLUMNS:,} columns. "
             "A verdict table has one row for each judgment."
         )
+
+
+def too_many_periods(column: str) -> InputError:
+    template = "{} gives more than the limit of {:,} periods. If these are times or days, add {}."
+    return InputError(fill(template, Option("over", column), MOST_PERIODS, EVERY))

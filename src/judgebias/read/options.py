@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from judgebias.model.errors import InputError
+from judgebias.model.periods import Over
 from judgebias.model.reading import (
     KEYWORDS,
     Assignments,
@@ -41,7 +42,9 @@ _ASSIGNMENTS = {
 }
 
 
-def checked(reading: Mapping[str, object], by: str | None = None) -> ReadSettings:
+def checked(
+    reading: Mapping[str, object], by: str | None = None, over: Over | None = None
+) -> ReadSettings:
     if unknown := reading.keys() - set(KEYWORDS):
         raise TypeError(f"unexpected keyword argument {listed(sorted(unknown))}")
     given: dict[str, Any] = {k: v for k, v in {**reading, "by": by}.items() if v is not None}
@@ -59,13 +62,13 @@ def checked(reading: Mapping[str, object], by: str | None = None) -> ReadSetting
             given[name] = _column_per(value)
         elif name in ("sheet", "by", "metric", "replies"):
             given[name] = str(value)
-    options = ReadSettings(**given)
+    options = ReadSettings(**given, over=over)
     for name, way in options.direction.items():
         if way not in ("lower", "higher"):
             raise _bad_meaning("direction", name, way, "lower or higher")
     if by is not None and key_of(by) in map(key_of, options.ignore):
         said = "{} and {} both name {}. Keep one."
-        raise InputError(fill(said, Option("by"), Option("ignore"), quoted(by)))
+        raise InputError(fill(said, options.by_option, Option("ignore"), quoted(by)))
     if unknown := {key.partition(".")[0] for key in options.column} - set(ROLES):
         said = "{} takes ROLE=NAME, and {} is not a role. The roles are {}."
         raise InputError(fill(said, Option("column"), listed(sorted(unknown)), ", ".join(ROLES)))

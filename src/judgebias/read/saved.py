@@ -40,7 +40,7 @@ class SavedReading:
         ignore = tuple(name for name in self.options.ignore if key_of(name) != by)
         # Next week's file may well lack a column that nobody wanted.
         saved = replace(self.options, by=typed.by, ignore=ignore, may_lack=frozenset(ignore))
-        return extended(saved, typed.given())
+        return extended(replace(saved, over=typed.over), typed.given())
 
     def shortened(self, options: ReadSettings) -> tuple[Option, ...]:
         """The options as this file and what they add, unless they have taken something away."""

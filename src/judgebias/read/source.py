@@ -14,6 +14,7 @@ from pathlib import Path
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
+from judgebias.model.periods import Over
 from judgebias.model.phrases import count
 from judgebias.model.reading import ReadSettings
 from judgebias.model.text import Option, fill, joined
@@ -44,12 +45,13 @@ class Source:
         source: object,
         *,
         by: str | None = None,
+        over: Over | None = None,
         reading: str | os.PathLike[str] | None = None,
         **how: object,
     ) -> None:
         self.saved = None if reading is None else opened_reading(reading)
         """The file that says how to read it, for suggested commands to carry."""
-        typed = checked(how, by)
+        typed = checked(how, by, over)
         self.options = self.saved.beneath(typed) if self.saved else typed
         self.warnings: list[str] = []
         """About the source as a whole; `records` adds those about its rows."""

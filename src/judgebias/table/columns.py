@@ -17,6 +17,8 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
 Selection = Ints | Bools
+Rows = Ints | slice
+"""A slice gives views, and copies nothing."""
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 """An odd number, by which keys are multiplied to spread their bits."""
@@ -33,8 +35,8 @@ def is_constant(column: NDArray[Any]) -> bool:
     return len(column) > 0 and column.strides == (0,)
 
 
-def take(column: NDArray[Scalar], rows: Ints) -> NDArray[Scalar]:
-    if is_constant(column):
+def take(column: NDArray[Scalar], rows: Rows) -> NDArray[Scalar]:
+    if is_constant(column) and not isinstance(rows, slice):
         return np.broadcast_to(column[:1].reshape(()), (len(rows),))
     return column[rows]
 
@@ -84,7 +86,7 @@ class Labels:
             return Labels(constant(new[self.codes[0]], len(self.codes), np.int32), names)
         return Labels(new[self.codes], names)
 
-    def take(self, rows: Ints) -> Labels:
+    def take(self, rows: Rows) -> Labels:
         return Labels(take(self.codes, rows), self.names)
 
     def equals(self, name: str) -> Bools:

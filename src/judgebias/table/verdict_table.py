@@ -20,7 +20,7 @@ from judgebias.model.questions import Conversation
 from judgebias.model.results import Scale
 from judgebias.model.vocabulary import FEATURES, FeatureName
 from judgebias.table import columns
-from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, Selection, constant
+from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, Rows, Selection, constant
 
 LengthUnit = Literal["characters", "words", "tokens"]
 _Name = TypeVar("_Name", bound=str)
@@ -56,7 +56,7 @@ class Side:
     extras: Mapping[str, Floats] = field(default_factory=dict)
     """What only a correction by labels needs, as float32, under the names above."""
 
-    def take(self, rows: Ints) -> Side:
+    def take(self, rows: Rows) -> Side:
         features, extras = _taken(self.features, rows), _taken(self.extras, rows)
         return Side(self.system.take(rows), columns.take(self.text, rows), features, extras)
 
@@ -72,7 +72,7 @@ class Side:
         )
 
 
-def _taken(named: Mapping[_Name, Floats], rows: Ints) -> dict[_Name, Floats]:
+def _taken(named: Mapping[_Name, Floats], rows: Rows) -> dict[_Name, Floats]:
     return {name: columns.take(values, rows) for name, values in named.items()}
 
 
@@ -107,7 +107,7 @@ class Judgments:
     def failures(self) -> Counter[str]:
         return Counter({reason: n for reason, n in self.failure.counts().items() if reason})
 
-    def take(self, rows: Ints) -> Judgments:
+    def take(self, rows: Rows) -> Judgments:
         return Judgments(columns.take(self.value, rows), self.failure.take(rows))
 
     @classmethod
@@ -252,6 +252,8 @@ class Table:
     """Rows that share it are not independent, such as a session's; 0 for a row in none."""
     weight: Floats | None = None
     """float64, above 0: how many rows this one stands for."""
+    times: Mapping[str, Floats] = field(default_factory=dict)
+    """Until the rows are cut into periods: each one's time, in each way that it can be read."""
 
     def __len__(self) -> int:
         return len(self.item)
@@ -260,8 +262,8 @@ class Table:
     def pointwise(self) -> bool:
         return self.b is None
 
-    def take(self, rows: Selection) -> Table:
-        chosen = columns.indices(rows)
+    def take(self, rows: Selection | Rows) -> Table:
+        chosen = rows if isinstance(rows, slice) else columns.indices(rows)
         taken: dict[str, Any] = {}
         for name in _COLUMNS:
             column = getattr(self, name)

@@ -2,14 +2,52 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from judgebias.model.periods import Period, Span
+from judgebias.evidence.notices import pairs_for_scores
+from judgebias.model.errors import InputError
+from judgebias.model.notices import Notice, remark
+from judgebias.model.periods import FILE, Over, Period, Span
+from judgebias.model.phrases import count, listing
 from judgebias.model.reading import ReadingOptions
-from judgebias.table.history import PeriodRows
-from judgebias.workflow.loading import Loaded, load_for
+from judgebias.model.text import Blank, Mention, Option, fill
+from judgebias.model.unsure import Unsure
+from judgebias.model.votes import Votes
+from judgebias.read import periods as calendars, times
+from judgebias.read.doubts import with_warnings
+from judgebias.read.grades import graded
+from judgebias.read.periods import Calendar
+from judgebias.read.quoting import quoted
+from judgebias.read.reduce.systems import names_in
+from judgebias.read.reference import read_labels
+from judgebias.read.source import Source
+from judgebias.read.vote_files import votes_among
+from judgebias.table.columns import Ints, Labels, Rows
+from judgebias.table.history import (
+    ELSEWHEN,
+    SEVERAL,
+    UNDATED,
+    PeriodRows,
+    as_it_was_drawn,
+    periods_of_labels,
+    rows_by_period,
+    votes_by_period,
+)
+from judgebias.table.pairing.subsets import of_one_judge
+from judgebias.table.pairing.unmatched import require_a_match
+from judgebias.table.verdict_table import Table
+from judgebias.table.votes.matching import Voted, _voted
+from judgebias.table.votes.notices import other_criterion, other_table
+from judgebias.table.votes.steps import on_these_steps
+from judgebias.workflow.loading import Loaded, assembled, read_with
+from judgebias.workflow.remembering import remember
 
 
 @dataclass(frozen=True)
@@ -21,26 +59,260 @@ class History:
     periods: tuple[Period, ...]
     """Those of all metrics, oldest first."""
     time_zone: str | None = None
-    """The one that cut the days, if any were cut."""
+    """The one that cut the days, if any time had a zone."""
 
 
 def load_history(
-    options: ReadingOptions, source: object, over: str, every: Span | None, time_zone: str | None
+    options: ReadingOptions,
+    source: object,
+    over: str | None,
+    every: Span | None,
+    time_zone: str | None,
 ) -> History:
-    loaded = load_for(options, source, by=over, corrects=True, weighs=True)
-    names = sorted({name for one in loaded.tables for name in one.slice.names}, key=_natural)
-    periods = tuple(Period(name, f"in {name}") for name in names)
-    metrics = [
-        [
-            PeriodRows(period, table.take(rows), None)
-            for period in periods
-            if len(rows := np.flatnonzero(table.slice.equals(period.name)))
-        ]
-        for table in loaded.tables
-        if table.pointwise
-    ]
-    return History(loaded, metrics, periods)
+    if time_zone is not None and every is None:
+        template = "{} says where a day ends, so it needs {}."
+        raise InputError(fill(template, Option("time_zone"), Option("every")))
+    how = Over(over == FILE, over if every and over != FILE else None, times.known_zone(time_zone))
+    opened = Source(source, by=over, over=how, **options.how_to_read())
+    reference = getattr(options, "reference", None)
+    second = None
+    if reference is not None:
+        second = Source(reference, by=over, over=how, **options.how_to_read())
+    votes = _votes_set_apart(opened, second)
+    if over is None:
+        raise _which_periods(opened)
+    if how.files and len(opened.files) > 1:
+        opened.options = replace(opened.options, by=None)
+    second = second if second and second.files else None
+    opened.options = replace(opened.options, clues="always" if second or votes else "beside_labels")
+    executor: Executor | None = getattr(options, "executor", None)
+    follows = getattr(options, "system", None) is None
+    finish = partial(_history, votes=votes, every=every, executor=executor, follows=follows)
+    history = read_with(finish, opened, second, getattr(options, "judge", None), executor)
+    remember(options, opened, history.loaded.doubts)
+    return history
 
 
-def _natural(name: str) -> tuple[int, str]:
-    return len(name), name
+def _votes_set_apart(opened: Source, second: Source | None) -> Votes:
+    """A folder may hold each day's rows and its labels. Each source is left with its own files."""
+    files = {(file.path or file.name): file for file in (second.files if second else ())}
+    named = {path for path, file in files.items() if not file.in_folder}
+    files |= {file.path: file for file in opened.files if file.path and file.path not in files}
+    saved = votes_among(files.values(), opened.warnings)
+    data = [file for file in opened.files if file.path not in saved]
+    data = [file for file in data if not (file.in_folder and file.path in named)] or data
+    opened.files = data or opened.files
+    if second:
+        taken = {*saved, *(file.path for file in data)} - (named - saved.keys()) - {None}
+        second.files = [file for file in second.files if file.path not in taken]
+    return tuple(vote for votes in saved.values() for vote in votes)
+
+
+def _which_periods(opened: Source) -> InputError:
+    first = copy(opened)
+    first.files, first.options = opened.files[:1], replace(opened.options, describes=True)
+    with suppress(InputError):
+        first.tables()
+    choices = calendars.likely_periods(first.columns, len(opened.files))
+    over, by_file = Option("over", Blank("COLUMN")), Option("over", FILE)
+    problem = fill("Say what a period is, with {} or {}.", over, by_file)
+    return Unsure(problem, choices) if choices else InputError(problem)
+
+
+def _history(
+    opened: Source,
+    whole: list[Table],
+    second: Source | None,
+    judge: str | None,
+    *,
+    votes: Votes,
+    every: Span | None,
+    executor: Executor | None,
+    follows: bool,
+) -> History:
+    if not (whole := [table for table in whole if table.pointwise]):
+        template = "{} holds verdicts on pairs, and {} follows scores. Use {} for pairs."
+        raise InputError(fill(template, opened.files[0].name, Mention("trend"), Mention("compare")))
+    tables = whole if judge is None else [of_one_judge(table, judge) for table in whole]
+    over, column = opened.options.over or Over(), opened.options.by or FILE
+    if every:
+        calendar = calendars.of_spans(tables, over, every, quoted(column))
+    else:
+        calendar = calendars.of_names(opened, tables, executor)
+    if not calendar.periods:
+        raise InputError(f"No row has a period: {quoted(column)} is empty.")
+    labels = read_labels(second, whole) if second else {}
+    shares = _shares(on_these_steps(votes, whole, opened.records), tables)
+
+    metrics = []
+    for table, every_judge, share in zip(tables, whole, shares, strict=True):
+        metric = _Metric(table, calendar, column)
+        metric.add_labels(labels.get(table.reading.metric, labels.get("")))
+        metric.add_votes(share, every_judge, opened)
+        metric.put_on_one_scale(opened)
+        metrics.append(metric)
+    if votes and not any(metric.voted for metric in metrics):
+        raise InputError(other_table(votes[0], tables[0].reading.sources[:3]))
+    if follows:
+        _follow_one_system(metrics)
+    loaded = assembled(
+        opened, [m.table for m in metrics], [m.reference for m in metrics], [], judge, whole
+    )
+    is_cut = any(times.cut_in(over.zone) in table.reading.notes for table in tables)
+    found = [rows for metric in metrics if (rows := metric.periods())]
+    return History(loaded, found, calendar.periods, over.zone if is_cut else None)
+
+
+def _shares(votes: Votes, tables: Sequence[Table]) -> list[Votes]:
+    """Each metric's votes."""
+    if any(len(vote.keys) > 1 for vote in votes):
+        raise pairs_for_scores()
+    criteria = tuple(dict.fromkeys(vote.criterion for vote in votes))
+    metrics = tuple(table.reading.metric for table in tables)
+    alone = len(criteria) == len(metrics) == 1 and "" in (*criteria, *metrics)
+    shares = [tuple(v for v in votes if alone or v.criterion == name) for name in metrics]
+    if votes and not any(shares):
+        raise other_criterion(criteria, metrics)
+    return shares
+
+
+class _Metric:
+    """One metric's table, as it gets its periods and their labels."""
+
+    def __init__(self, table: Table, calendar: Calendar, column: str) -> None:
+        self.calendar, self.column = calendar, column
+        self.codes = calendar.codes(table)
+        self.table = _undated(table)
+        self.labels: Table | None = None
+        self.label_codes = self.codes[:0]
+        self.voted: dict[int, Voted] = {}
+        self.notices: dict[int, list[Notice]] = {}
+        self.system: str | None = None
+        self._say(*calendar.doubts, notes=calendar.notes)
+
+        self.judges: Rows = slice(None)
+        people = table.is_reference
+        if people.any() and not people.all():
+            self.judges, self.codes = np.flatnonzero(~people), self.codes.copy()
+            self.codes[people] = self._placed(self.table.take(people), self.codes[people])
+        if undated := int(np.count_nonzero(self.codes[self.judges] < 0)):
+            template = "Left out {} with nothing in {}. Fill it in, or remove those rows."
+            self._say(Notice("incomplete", fill(template, count(undated, "row"), quoted(column))))
+        self.rows = {
+            at: rows
+            for at, rows in enumerate(rows_by_period(self.codes, len(calendar.periods)))
+            if len(own := people[rows]) and (people.all() or not own.all())
+        }
+
+    def _say(self, *warnings: str, notes: Sequence[str] = ()) -> None:
+        reading = with_warnings(self.table.reading, warnings)
+        self.table = replace(self.table, reading=replace(reading, notes=(*reading.notes, *notes)))
+
+    def _placed(self, labels: Table, said: Ints) -> Ints:
+        judged = self.table.take(self.judges)
+        found, notices = periods_of_labels(judged, self.codes[self.judges], labels, said)
+        self._say(*notices)
+        where = listing(labels.reading.sources, 3)
+        if several := int(np.count_nonzero(found == SEVERAL)):
+            template = "Left out {} in {} that could belong to several periods. Add the column {}."
+            message = fill(template, count(several, "label"), where, quoted(self.column))
+            self._say(Notice("labels", message))
+        if others := int(np.count_nonzero(found == ELSEWHEN)):
+            template = "Left out {} in {} that belong to none of these periods."
+            self._say(remark(template, count(others, "label"), where))
+        return found
+
+    def add_labels(self, labels: Table | None) -> None:
+        if labels is None:
+            return
+        if not labels.pointwise:
+            raise pairs_for_scores()
+        self.labels = _undated(labels)
+        self.label_codes = self._placed(self.labels, self.calendar.codes(labels))
+        if (self.label_codes == UNDATED).all():
+            require_a_match([self.table], self.labels)
+
+    def add_votes(self, votes: Votes, whole: Table, opened: Source) -> None:
+        """`whole` has every judge's rows, from which a page may have been drawn."""
+        if not votes:
+            return
+        # A draw by verdict went by the judge's grades after their pass mark.
+        table = graded(self.table, [], opened.options)[0]
+        parts = everyones = {at: table.take(rows) for at, rows in self.rows.items()}
+        if len(whole) != len(table):
+            each = rows_by_period(self.calendar.codes(whole), len(self.calendar.periods))
+            everyones = {at: whole.take(each[at]) for at in parts}
+        if (names := self.calendar.as_systems) and not table.reading.named_systems:
+            parts, everyones = (
+                {at: as_it_was_drawn(one, names[at], votes) for at, one in tables.items()}
+                for tables in (parts, everyones)
+            )
+        called = [self.calendar.periods[at].name for at in parts]
+        shares = votes_by_period([*parts.values()], called, votes)
+        for (at, part), share in zip(parts.items(), shares, strict=True):
+            if any(vote.value is not None for vote in share):
+                notices: list[Notice] = []
+                self.voted[at] = _voted(part, everyones[at], list(share), notices)
+                self.notices[at] = [n for n in notices if not n.startswith("Left out the votes")]
+        used = {id(vote) for share in shares for vote in share}
+        if left := [vote for vote in votes if id(vote) not in used]:
+            template = "Left out {} in {}, whose draws were made on none of these periods."
+            files = listing(dict.fromkeys(vote.file for vote in left), 3)
+            self._say(remark(template, count(len(left), "vote"), files))
+
+    def put_on_one_scale(self, opened: Source) -> None:
+        voted = {at: one.reference for at, one in self.voted.items() if one.reference is not None}
+        parts = [*voted.values(), *([] if self.labels is None else [self.labels])]
+        self.table, scaled = graded(self.table, parts, opened.options)
+        self.labels = None if self.labels is None else scaled[-1]
+        for at, labels in zip(voted, scaled, strict=False):
+            self.notices[at] += [one for one in labels.reading.warnings if isinstance(one, Notice)]
+            reading = replace(labels.reading, warnings=(), doubts=())
+            self.voted[at] = replace(self.voted[at], reference=replace(labels, reading=reading))
+
+    @property
+    def reference(self) -> Table | None:
+        return _joined(self.labels, *(one.reference for one in self.voted.values()))
+
+    def periods(self) -> list[PeriodRows]:
+        # Calls that are in no row are in no period either.
+        whole = replace(self.table, reading=replace(self.table.reading, excluded={}))
+        found = []
+        for at, rows in self.rows.items():
+            table, labels, votes = whole.take(rows), None, None
+            if self.labels is not None and (own := self.label_codes == at).any():
+                labels = self.labels.take(own)
+            if voted := self.voted.get(at):
+                table = replace(table, a=replace(table.a, extras=voted.table.a.extras))
+                votes = voted.reference
+            reference = _joined(labels, votes)
+            if self.system is not None:
+                table = _called(table, self.system)
+                reference = None if reference is None else _called(reference, self.system)
+            notices = tuple(self.notices.get(at, ()))
+            found.append(PeriodRows(self.calendar.periods[at], table, reference, notices))
+        return found
+
+
+def _follow_one_system(metrics: Sequence[_Metric]) -> None:
+    """Where each period has a system of its own, they are one product over time."""
+    for metric in metrics:
+        if len(metric.table.a.system.names) == 1:
+            continue
+        each = {at: names_in(metric.table.take(r), judged=True) for at, r in metric.rows.items()}
+        if all(len(names) == 1 for names in each.values()):
+            metric.system = "system"
+
+
+def _called(table: Table, system: str) -> Table:
+    side = replace(table.a, system=Labels.all(system, len(table)))
+    return replace(table, a=side, reading=replace(table.reading, named_systems=False))
+
+
+def _undated(table: Table) -> Table:
+    return replace(table, slice=Labels.all("", len(table)), times={})
+
+
+def _joined(*parts: Table | None) -> Table | None:
+    given = [part for part in parts if part is not None]
+    return Table.concatenate(given) if given else None

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -46,6 +46,7 @@ _MOST_WARNINGS = 25
 _IF_IT_HAS_THEM = ("reference", "by", "judge", "executor")
 _WITH_THE_REFERENCE = ("compare", "validate", "estimate")
 """The commands that are suggested with it, and so need the names of its columns."""
+_Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True)
@@ -229,16 +230,33 @@ def load(
     second = None if reference is None else Source(reference, **reading)
     opened.options = replace(
         opened.options,
-        in_reference=frozenset() if second is None else mapped_roles(second),
         may_lack=frozenset(opened.options.ignore) if one_of_two else opened.options.may_lack,
         describes=describes,
         clues="always" if labelled else "beside_labels" if corrects else "never",
     )
+    return read_with(_labelled, opened, second, judge, executor)
+
+
+def read_with(
+    finish: Callable[[Source, list[Table], Source | None, str | None], _Read],
+    opened: Source,
+    second: Source | None,
+    judge: str | None,
+    executor: Executor | None,
+) -> _Read:
+    """`finish` gets the source's tables, and gives them the labels of the `second` source."""
+
+    def read() -> _Read:
+        with _progress() as progress:
+            whole = with_quoted_slices(opened.tables(executor, progress), opened.options.by)
+        return finish(opened, whole if judge is None else _judged_by(judge, whole), second, judge)
+
     try:
         if second is not None:
+            opened.options = replace(opened.options, in_reference=mapped_roles(second))
             typed, files = second.options, second.files
             try:
-                return _loaded(opened, second, judge, executor)
+                return read()
             except KeyedByTrace as keyed:
                 if second.files != files:  # Saved votes beside them have other keys.
                     raise
@@ -246,18 +264,10 @@ def load(
                 opened.options = replace(opened.options, in_reference=optional)
                 opened.options = extended(opened.options, keyed.choices[0].options)
                 second.options = extended(typed, keyed.choices[0].options)
-        return _loaded(opened, second, judge, executor)
+        return read()
     except Unsure as unsure:
         unsure.columns = unsure.columns or opened.columns
         raise
-
-
-def _loaded(
-    opened: Source, second: Source | None, judge: str | None, executor: Executor | None
-) -> Loaded:
-    with _progress() as progress:
-        whole = with_quoted_slices(opened.tables(executor, progress), opened.options.by)
-    return _labelled(opened, whole if judge is None else _judged_by(judge, whole), second, judge)
 
 
 def with_votes(loaded: Loaded, votes: Path) -> Loaded:
@@ -284,7 +294,20 @@ def _labelled(
     for metric, each in distinct.items():
         shared = zip(tables, references, strict=True)
         require_a_match([t for t, r in shared if r and r.reading.metric == metric], each)
-    every = [*tables, *distinct.values()]
+    return assembled(opened, tables, references, notices, judge, whole)
+
+
+def assembled(
+    opened: Source,
+    tables: list[Table],
+    references: list[Table | None],
+    notices: Sequence[Notice],
+    judge: str | None,
+    whole: list[Table],
+) -> Loaded:
+    """With all that was said of them on the way."""
+    labels = {each.reading.metric: each for each in references if each is not None}
+    every = [*tables, *labels.values()]
     warnings = list(dict.fromkeys(text for table in every for text in table.reading.warnings))
     warnings += notices
     if len(warnings) > _MOST_WARNINGS:

@@ -22,12 +22,13 @@ def scan_parquet(space: Workspace, paths: list[Path], name: str) -> Scan:
     scan = _typed(space, name, files)
     _check_expansion(scan, bound, sum(path.stat().st_size for path in paths))
     folders = [partition_of(path) for path in paths]
-    if keys := [key for key in folders[0] if all(key != c.name for c in scan.columns)]:
-        numbered = f"(SELECT *, file_index::BIGINT + 1 FROM {files})"
-        scan.relation = renamed(numbered, [*scan.columns, Column("", "file")])
+    keys = [key for key in folders[0] if all(key != c.name for c in scan.columns)]
+    if keys or (paths[1:] and all(c.name.lower() != "file_index" for c in scan.columns)):
+        numbered, scan.member = f"(SELECT *, file_index::BIGINT FROM {files})", "member"
+        scan.relation = renamed(numbered, [*scan.columns, Column("", scan.member)])
         for key in keys:
             values = space.bind([folder[key] for folder in folders])
-            scan.columns.append(scan.derive(key, f"{values}[file]::VARCHAR"))
+            scan.columns.append(scan.derive(key, f"{values}[member + 1]::VARCHAR"))
     halves = f"SELECT name FROM parquet_schema({bound}) WHERE logical_type LIKE 'Float16%'"
     return as_doubles(scan, frozenset(name for (name,) in space.rows(halves)))
 

@@ -72,6 +72,10 @@ class Workspace:
             text = str(link)
         return glob.escape(text)
 
+    def use_utc(self) -> None:
+        """Else DuckDB reads and writes times on the machine's clock, and in its calendar."""
+        self.database.execute("SET SESSION TimeZone = 'UTC'; SET SESSION Calendar = 'gregorian'")
+
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.database.execute(query).fetchall()
 
@@ -157,6 +161,8 @@ class Scan:
     warnings: list[str] = field(default_factory=list)
     members: Sequence[tuple[str, Path | None, int]] = ()
     """The name, path and number of rows of each file or sheet, where it is of several."""
+    member: str = ""
+    """SQL for the index of a row's file among them, if that is at hand or needed."""
     ignored: Sequence[Column] = ()
     """The columns that no step is to see."""
     part: Column | None = None

@@ -16,7 +16,7 @@ from judgebias.read.open.ignoring import drop_ignored
 from judgebias.read.open.json_table import scan_json
 from judgebias.read.open.own_marks import without_own_marks
 from judgebias.read.open.parts import with_staged_part
-from judgebias.read.open.scan import Scan, Workspace
+from judgebias.read.open.scan import Column, Scan, Workspace
 from judgebias.read.open.text_files import open_bytes, open_text
 from judgebias.read.open.workbook import scan_workbook
 
@@ -32,7 +32,8 @@ def _scan(space: Workspace, source: SourceFile, options: ReadSettings) -> Scan:
     if path is None:
         return scan_memory(space, source.data, name, options)
     if source.members:
-        return replace(_scan_together(space, source, options), members=source.members)
+        scan = replace(_scan_together(space, source, options), members=source.members)
+        return _numbered(scan) if options.over and options.over.files else scan
     with open_bytes(path, name) as file:
         magic = file.read(4)
     if magic == b"\xd0\xcf\x11\xe0":
@@ -62,6 +63,16 @@ def _scan_together(space: Workspace, source: SourceFile, options: ReadSettings) 
     if paths[0].suffix == ".parquet":
         return scan_parquet(space, paths, source.name)
     return _scan(space, SourceFile(source.name, as_one_file(paths, space.folder)), options)
+
+
+def _numbered(scan: Scan) -> Scan:
+    """With each row's file, as the part that it is from."""
+    if not scan.member:
+        sizes = scan.space.bind([rows for _, _, rows in scan.members])
+        files = f"SELECT unnest({sizes}) AS rows, generate_subscripts({sizes}, 1) - 1 AS file"
+        each = f"SELECT unnest(repeat([file], rows)) AS member FROM ({files})"
+        scan.relation, scan.member = f"(FROM {scan.relation} POSITIONAL JOIN ({each}))", "member"
+    return replace(scan, part=Column("", scan.member))
 
 
 def _unpacked(space: Workspace, path: Path, name: str) -> Path:

@@ -74,8 +74,18 @@ class Extract:
         wanted = {key: f"_{name}" for key, name in names.items() if name in self}
         return self._fetch_all(wanted) if wanted else {}
 
+    def as_scan(self, name: str) -> Scan:
+        """One column of all rows, kept or not, for work that few sources need."""
+        return Scan(self.scan.space, self.scan.name, self._table, [Column(name, f"_{name}")])
+
     def any(self, name: str) -> bool:
         return bool(self.scan.space.rows(f"SELECT 1 FROM {self._table} WHERE _{name} LIMIT 1"))
+
+    def has_more(self, name: str, values: int) -> bool:
+        """Whether it has more than so many. Where every row has its own, the first rows tell."""
+        each = (f"(FROM {self._table} LIMIT {_FIRST_ROWS})", self._table)
+        counts = (f"SELECT approx_count_distinct(_{name}) FROM {rows}" for rows in each)
+        return any(self.scan.space.rows(count)[0][0] > values for count in counts)
 
     def labels(self, name: str, limit: int | None = None, what: str = "") -> Labels:
         """A text column, trimmed and safe to print; "" for NULL, or if it was not wanted."""

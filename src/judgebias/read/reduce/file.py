@@ -28,6 +28,7 @@ from judgebias.read.reduce import orders
 from judgebias.read.reduce.calls import NOT_A_NUMBER, CallReader, name_winners, with_default
 from judgebias.read.reduce.direction import ScaleSigns
 from judgebias.read.reduce.extract import in_use, rows_where, too_many
+from judgebias.read.reduce.periods import with_periods
 from judgebias.read.reduce.reduced import ROW_BITS, FileTable, Reduced
 from judgebias.read.reduce.selection import select, sides_of
 from judgebias.read.spellings import folded
@@ -141,7 +142,7 @@ class _Reducer:
             order=order,
             inconsistent=inconsistent,
             human=human,
-            slice=extract.labels("slice"),
+            slice=Labels.all("", extract.size) if self.options.over else extract.labels("slice"),
             origin=origin,
             reading=reading,
             raters=raters,
@@ -149,11 +150,13 @@ class _Reducer:
             cluster=extract.array("cluster") if "cluster" in extract else None,
             weight=self._weights(is_reference),
         )
+        if self.options.over:
+            table = with_periods(table, extract, self.rows)
         metric = extract.labels("metric", limits.SYSTEMS, "metrics")
         reader.check_words(metric)
         flipping = judge.take(np.flatnonzero(call.inconsistent)).counts().keys()
         part = FileTable(
-            replace(table, reading=self._asked(self._reading(reading, systems), reader)),
+            replace(table, reading=self._asked(self._reading(table.reading, systems), reader)),
             lettered=bool(swapped and swapped.lettered)
             and not (settled or self.options.swapped_labels),
             inferred=self.rows.inferred_orders,

@@ -22,6 +22,7 @@ from judgebias.read.reduce.letters import check_letters
 from judgebias.read.reduce.reduced import FileTable
 from judgebias.read.reduce.systems import named_after_files, names_in, spelled_as
 from judgebias.read.spellings import folded
+from judgebias.read.times import DAY
 from judgebias.table.columns import Floats, constant
 from judgebias.table.verdict_table import Order, Reading, Table
 
@@ -66,7 +67,9 @@ def _joined(parts: list[FileTable], options: ReadSettings) -> Table:
             replace(part, table=_ungraded(part.table)) if part.grades else part for part in parts
         ]
     tables = [part.table for part in parts]
-    tables, warnings = (tables, []) if options.labels_for else named_after_files(tables)
+    # Files that hold a period each are no rivals, whatever names that period.
+    may_be_rivals = not (options.labels_for or (options.over and _differ_in_period(tables)))
+    tables, warnings = named_after_files(tables) if may_be_rivals else (tables, [])
     table = Table.concatenate(_with_the_same_design(tables))
     if table.is_reference.any() and not (table.is_reference.all() or options.labels_for):
         table, notes = spelled_as(table, names_in(table, judged=True))
@@ -89,6 +92,14 @@ def _joined(parts: list[FileTable], options: ReadSettings) -> Table:
         doubts=(*table.reading.doubts, *doubts),
     )
     return replace(table, reading=reading)
+
+
+def _differ_in_period(tables: list[Table]) -> bool:
+    def periods(table: Table) -> tuple[object, ...]:
+        days = (np.unique(np.nan_to_num(each) // DAY).tobytes() for each in table.times.values())
+        return *table.slice.counts(), *days
+
+    return any(periods(table) != periods(tables[0]) for table in tables[1:])
 
 
 def _with_the_same_design(tables: list[Table]) -> list[Table]:

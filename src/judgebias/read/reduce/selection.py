@@ -15,6 +15,7 @@ from judgebias.read.open import cells
 from judgebias.read.open.scan import Column, Scan
 from judgebias.read.reduce import clues, features
 from judgebias.read.reduce.extract import Extract
+from judgebias.read.reduce.periods import want_periods
 
 _LABELS = (
     *("judge", "system", "system_a", "system_b", "verdict", "verdict_swapped", "order"),
@@ -68,7 +69,9 @@ def select(rows: Rows, pointwise: bool) -> Extract:
             kinds = {STATUS_YES: verdict_words.YES, STATUS_NO: verdict_words.NO, **kinds}
         cases = " ".join(f"WHEN {word} IN {spelled} THEN {kind}" for kind, spelled in kinds.items())
         extract.want("status", f"CASE {cases} ELSE 0 END::UTINYINT")
-    if by:
+    if options.over:
+        want_periods(extract, rows)
+    elif by:
         extract.want("slice", cells.id_text(scan, by))
     texts = _sides(extract, rows, sides_of(pointwise), options.length_unit)
     _keys(extract, rows, texts)

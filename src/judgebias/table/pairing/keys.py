@@ -92,6 +92,15 @@ def look_up(keys: Keys, values: Ints, wanted: Keys) -> Ints:
     return np.where(keys[first][place] == wanted, single[place], -1)
 
 
+def where_in(keys: Keys, wanted: Keys) -> Ints:
+    """Where the wanted ones are. Their last bits rule out nearly all others, without sorting."""
+    sieve = np.zeros(1 << min(len(wanted).bit_length() + 8, 24), dtype=bool)
+    last_bits = len(sieve) - 1
+    sieve[wanted.astype(np.intp) & last_bits] = True
+    near = np.flatnonzero(sieve[keys.astype(np.int32) & last_bits])
+    return near[np.isin(keys[near], wanted)]
+
+
 def meetings(codes: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints]:
     """Every one of the `left` rows with every one of the `right` rows of the same group."""
     right = right[np.argsort(codes[right], kind="stable")]

@@ -10,7 +10,7 @@ import numpy as np
 from judgebias.model.notices import Notice
 from judgebias.stats.selection import Covariate, leaning
 from judgebias.table.columns import Bools, Ints, Keys
-from judgebias.table.pairing.keys import content_keys, group, look_up, mix, name_keys
+from judgebias.table.pairing.keys import content_keys, group, look_up, mix, name_keys, where_in
 from judgebias.table.pairing.notices import labels_left_out
 from judgebias.table.verdict_table import Side, Table
 
@@ -61,7 +61,7 @@ def match(table: Table, place: Ints, labels: Table) -> tuple[Ints, bool, list[No
 
 def _places(table: Table, place: Ints, labels: Table, comparable: str | None) -> Ints:
     places = np.full(len(labels), _ABSENT)
-    same_items = np.flatnonzero(np.isin(table.item, labels.item))
+    same_items = where_in(table.item, labels.item)
     for parts in _ways_to_match(table, labels, comparable):
         rows = same_items if "item" in parts else np.arange(len(table))
         now = _look_up(table.take(rows), place[rows], labels, parts)

@@ -94,7 +94,7 @@ def _without_misnamed(proposal: Proposal) -> Proposal:
     if _holds_both_responses(proposal):
         names.add(prompt := proposal.roles["prompt"])
         proposal = proposal.given(f"{quoted(prompt)} is the judge's, since it holds both responses")
-    return proposal.given("", misnamed=frozenset(names))
+    return proposal.given("", misnamed=proposal.options.misnamed | {*names})
 
 
 def _holds_both_responses(proposal: Proposal) -> bool:
