@@ -63,3 +63,22 @@ def resampled(table, rng):
     copy = np.arange(len(rows)) - np.searchsorted(rows, rows)
     new_item = (np.cumsum(copies) - copies)[item[rows]] + copy
     return replace(table.take(rows), item=new_item.astype(np.uint64), origin=np.arange(len(rows)))
+
+
+def sampled_traffic(table, rng, heavy=1):
+    """New grades and weights on the rows, whose sessions are runs of 20, and people's true rate.
+
+    A session is good or poor. Rows with the judge's verdict `heavy` weigh 8 to 20, others 1 to 4.
+    """
+    size = len(table)
+    chance = np.repeat(rng.choice([0.35, 0.85], size // 20), 20)
+    human = 1.0 * (rng.random(size) < chance)
+    score = 1.0 * (rng.random(size) < np.where(human, 0.9, 0.3))
+    weight = 1.0 * np.where(score == heavy, rng.integers(8, 21, size), rng.integers(1, 5, size))
+    is_heavy = np.array([0.9, 0.3]) if heavy else np.array([0.1, 0.7])
+    mass = np.array([0.6, 0.4]) * (2.5 + 11.5 * is_heavy)
+    cluster = (np.arange(size) // 20 + 1).astype(np.uint64)
+    call = replace(table.call, value=score)
+    return replace(table, human=human, call=call, weight=weight, cluster=cluster), mass[
+        0
+    ] / mass.sum()

@@ -42,6 +42,14 @@ def scores(responses=100, system="zephyr-x"):
     ]
 
 
+def weighted(records):
+    """In sessions of 5, and sampled so that a row that the judge passes stands for 20."""
+    return [
+        row | {"session_id": f"chat{n // 5}", "sample_weight": 1 + 19 * row.get("score", n % 2)}
+        for n, row in enumerate(records)
+    ]
+
+
 def agent(tool, runs=60):
     """It ends on the same words whichever tool it called."""
 

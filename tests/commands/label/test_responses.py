@@ -1,5 +1,7 @@
 """`label` on tables of scores, and the grades that come back."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +14,7 @@ from judgebias.model.votes import Time, Vote
 from judgebias.table.verdict_table import STANDS_FOR
 from judgebias.table.votes.matching import votes_by_table
 from judgebias.workflow.loading import load
-from tests.labelled import scores, sheet_of, votes_on, write_csv
+from tests.labelled import read_csv, scores, sheet_of, votes_on, write_csv
 from tests.warned import warning
 
 
@@ -213,3 +215,29 @@ def test_the_page_that_is_suggested_for_grading_two_systems_has_single_responses
         (command,) = commands_in(advice)
         sheet = judgebias.label(rows, **{one.keyword: one.value for one in command.options})
         assert (sheet.pairs, sheet.responses) == (0, 60)
+
+
+def test_rows_that_show_nothing_are_refused_and_an_empty_answer_is_not():
+    records = scores(40)
+    empty = [row | {"response": ""} if n % 4 == 0 else row for n, row in enumerate(records)]
+    blank = [row | {"prompt": None} if n % 8 == 0 else row for n, row in enumerate(empty)]
+    for row in (*empty, *blank):
+        row.pop("context", None)
+    with pytest.raises(InputError, match="no prompt and no response: 5 of the 40"):
+        judgebias.label(blank, out="sheet.csv")
+    assert not Path("sheet.csv").exists()
+
+    judgebias.label(empty, out="sheet.csv")
+    filled = [
+        row | {"grade": "pass" if row["text"] else "fail"} for row in read_csv(Path("sheet.csv"))
+    ]
+    votes = write_csv(Path("votes.csv"), filled)
+    (system,) = judgebias.estimate(empty, reference=votes).systems
+    assert system.labels_alone.estimate == 0.75
+    # These are the votes that an earlier release would have collected on the blank rows.
+    with pytest.raises(InputError, match="nothing to go by"):
+        judgebias.estimate(blank, reference=votes)
+    assert (
+        judgebias.estimate([x for x in blank if x["prompt"]], reference=votes).systems[0].labels
+        == 35
+    )

@@ -20,7 +20,7 @@ from judgebias.cli import main
 from judgebias.commands.label.serving import votes_file
 from judgebias.model.errors import InputError
 from judgebias.workflow.loading import load
-from tests.labelled import agent, read_csv, rows, scores, write_csv
+from tests.labelled import agent, read_csv, rows, scores, weighted, write_csv
 from tests.released.runs import STORED_03
 from tests.served import SYSTEMS, Rater, Served, process, request, until
 
@@ -80,6 +80,7 @@ def test_it_stops_when_the_gate_is_decided_and_reports_as_compare_does(tmp_path,
     [
         (two_systems(), {"max_drop": 0.2, "system": "zephyr-x"}, 0, judgebias.compare),
         (scores(600), {"require": 0.5}, 0, judgebias.estimate),
+        (weighted(scores(2000)), {"require": 0.5}, 0, judgebias.estimate),
         (scores(600), {"require": 0.97}, 1, judgebias.estimate),
         (rows(600), {"require": 0.74, "sample": 35, **SYSTEMS}, 3, judgebias.compare),
     ],

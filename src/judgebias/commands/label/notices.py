@@ -120,6 +120,14 @@ def gives_away(name: str, what: Literal["verdict", "system"]) -> InputError:
     )
 
 
+def not_for_raters(name: str, role: str) -> InputError:
+    return InputError(
+        Option("show", name),
+        f": that column is each row's {role}, which may give away the judge's verdict or what was "
+        "said of other rows. Raters who see it no longer vote blind, so leave it out.",
+    )
+
+
 def not_votes(path: Path) -> InputError:
     said = "{}: that file holds something other than saved votes. Choose another name."
     return InputError(fill(said, Option("votes", str(path))))

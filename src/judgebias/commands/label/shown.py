@@ -6,7 +6,12 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from judgebias.commands.label.notices import columns_not_shown, gives_away, not_a_column
+from judgebias.commands.label.notices import (
+    columns_not_shown,
+    gives_away,
+    not_a_column,
+    not_for_raters,
+)
 from judgebias.model import verdict_words
 from judgebias.model.notices import Notice
 from judgebias.read import spellings
@@ -35,7 +40,11 @@ def check_shown(
     held = {name for record in records for name, cell in record.other.items() if cell is not None}
     held |= {name[:-2] for name in held if name.endswith("_a") and f"{name[:-2]}_b" in held}
     held -= {f"{name}_{side}" for name in held for side in "ab"}
+    unseen = {row.names.get(role): role for row in records for role in ("weight", "cluster")}
+    held -= unseen.keys()
     for name in show or ():
+        if name in unseen:
+            raise not_for_raters(name, unseen[name])
         if told := _tells(name, records, systems):
             raise gives_away(name, told)
         if name not in held and not any(name in record.other for record in records):

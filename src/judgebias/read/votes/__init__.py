@@ -65,7 +65,8 @@ def vote_rows(path: Path) -> list[dict[str, str]] | None:
         if not _has_marker(path):
             return None
         rows = text_rows(path)
-    return [{_unmarked(name): cell for name, cell in row.items()} for row in rows]
+    names = [_unmarked(name) for name in rows[0]] if rows else []
+    return [dict(zip(names, row.values(), strict=True)) for row in rows]
 
 
 def _has_marker(path: Path) -> bool:
@@ -128,9 +129,11 @@ def _vote(given: Mapping[str, str], file: str, number: int, numbered: bool) -> V
     single = _voted_in(given) == "grade"
     drawn = DRAW_COLUMNS if int(version) >= 3 else DRAW_COLUMNS[:3] if single else ()
     names = (*(GRADE_COLUMNS if single else PAIR_COLUMNS), *drawn)
-    if missing := [name for name in names if squeezed(name) not in given]:
-        raise spoilt(f"the votes lack the column {missing[0]!r}")
-    cell = {name: given[squeezed(name)] for name in names}
+    try:
+        cell = {name: given[squeezed(name)] for name in names}
+    except KeyError:
+        missing = next(name for name in names if squeezed(name) not in given)
+        raise spoilt(f"the votes lack the column {missing!r}") from None
     sides = ("response",) if single else ("left", "right")
     for side in sides:
         if not _KEY.fullmatch(cell[side]):
