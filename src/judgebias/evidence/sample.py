@@ -61,7 +61,8 @@ def check_sample(judges: Sequence[Graded], said: LabelsChosen | None, among: int
     suspicions: list[Notice] = []
     if said is None and len(rows):
         place = _centred(rows.row * 1.0, cells_of(rows, None))
-        places = Covariate(place, "last", "first"), Covariate(np.abs(place), "outer", "middle")
+        outer = _centred(np.abs(place), cells_of(rows, None))  # Systems may differ in size.
+        places = Covariate(place, "last", "first"), Covariate(outer, "outer", "middle")
         if where := leaning(~np.isnan(rows.label), rows.cluster, places, among):
             suspicions.append(labels_in_one_part(where))
     if relation(mean_of_judges(labelled)) < -CLEARLY_RELATED:
