@@ -65,3 +65,16 @@ def test_a_copied_term_changes_nothing():
     assert (twice.estimate, twice.low, twice.high) == pytest.approx(
         (once.estimate, once.low, once.high), abs=1e-5
     )
+
+
+@pytest.mark.filterwarnings("ignore:cov_type not fully supported")
+def test_weights_agree_with_statsmodels():
+    design, shares, clusters = data(6000, 20)
+    weights = np.random.default_rng(1).integers(1, 21, 6000) * (1 + shares)
+    theirs = sm.GLM(shares, design.T, family=sm.families.Binomial(), var_weights=weights).fit(
+        cov_type="cluster", cov_kwds={"groups": clusters}
+    )
+    model = logistic.fit(design, shares, clusters, weights=weights)
+    ours = logistic.mean_prediction(model, design, shares, clusters, np.eye(3)[:, :1])
+    assert model.coefficients == pytest.approx(theirs.params, abs=1e-6)
+    assert ours.se == pytest.approx(theirs.bse[0] * ours.estimate * (1 - ours.estimate), rel=0.01)

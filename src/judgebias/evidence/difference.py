@@ -18,6 +18,7 @@ import numpy as np
 from judgebias.evidence.correction import (
     CLEARLY_NARROWER,
     Coverage,
+    judged_mean,
     labels_of,
     people_mean,
     prediction_of,
@@ -73,6 +74,17 @@ def _gaps_in_share(new: Graded, old: Graded, among: Sequence[Bools]) -> Floats:
         tasks.append(rows.task[taken])
         shares.append(sign * rows.weight[taken] / rows.weight.sum())
     return cluster_sums(np.concatenate(shares), np.concatenate(tasks))
+
+
+def judged_difference(new: Graded, old: Graded, level: Coverage) -> Interval | None:
+    """Of the two means as judged. None if a system has no score."""
+    means = []
+    for rows in (new, old):
+        if (mean := judged_mean(rows, level)) is None:
+            return None
+        # A whole session at the scale's far end would undo most of what shared sessions cancel.
+        means.append(replace(mean, unseen=mean.unseen * mean.clusters / len(rows)))
+    return difference(*means)
 
 
 def labels_worth(new: Graded, old: Graded, same: Sequence[Bools], found: Interval) -> int:

@@ -49,9 +49,16 @@ def odd_table(rng):
             table = judge(sample, graders, rng, design=design, people=people, labelled=pick(0.4, 1))
     parts = Labels((np.arange(len(table)) % 2).astype(np.int32), ("x", "y"))
     table = replace(table, slice=pick(parts, table.a.system, table.judge))
+    if pick(False, True):
+        sessions = table.item // np.uint64(pick(1, 7, 1000)) + np.uint64(1)
+        by_system = sessions + table.a.system.codes.astype(np.uint64) * np.uint64(pick(0, 500))
+        weights = np.exp(rng.normal(0, pick(0.5, 4), len(table)))
+        table = replace(table, cluster=pick(None, by_system), weight=pick(None, weights))
     gate = {"require": pick(None, None, 0.01, 0.45, 0.99)}
     if design == "scores":
         gate = pick(gate, {"max_drop": pick(0.1, 5)})
+        if "max_drop" in gate or gate["require"] is None:
+            gate["unpaired"] = pick(False, True)
     return table, Settings(
         system=pick("new", "old"),
         by=pick(None, None, "part"),
@@ -78,7 +85,10 @@ def test_no_odd_table_is_refused_and_every_interval_is_sound():
                 low, high = step.ci
                 assert 0 <= low <= step.estimate + 1e-9 and step.estimate - 1e-9 <= high <= 1
                 assert high > low
-        if result.steps:
+        if result.unpaired:
+            for gap in filter(None, (result.score_difference, result.controlled_difference)):
+                assert gap.ci[0] <= gap.estimate <= gap.ci[1]
+        elif result.steps:
             estimated += 1
             goal = plan.Goal(effect=0.05, threshold=0.45, power=0.8, confidence=0.95)
             assert explain_plan(plan.from_pilot(goal, result)).pairs >= 10

@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from statsmodels.stats.power import normal_sample_size_one_tail
 from statsmodels.stats.proportion import samplesize_confint_proportion
 
 import judgebias
+from calibration import unpaired
 from calibration.plan import DROPS, drop_study, one_system as one_system_study
 from judgebias.commands.compare.calculation import Settings, compare
-from judgebias.commands.plan.calculation import win_rate as plan
+from judgebias.commands.plan.calculation import drop, win_rate as plan
+from judgebias.commands.plan.words import explain_plan
 from simulators.verdicts import Grader, World, draw, judge
 from tests.warned import only_warning, warning
 
@@ -168,3 +172,33 @@ def test_a_win_rate_plan_for_scores_names_the_other_gate():
 def test_a_drop_that_cannot_be_planned_is_refused(pilot, options, said):
     with pytest.raises(judgebias.InputError, match=said):
         judgebias.plan(pilot, **options)
+
+
+def test_a_pilot_of_weighted_sessions_plans_in_sessions():
+    cell = unpaired.Cell("", (60, 60), "paired", "items", labels=0)
+    rng = np.random.default_rng(0)
+    pilot = compare(unpaired.draw(cell, rng), None, Settings(max_drop=0.05))
+    planned = explain_plan(
+        drop.from_pilot(drop.DropGoal(max_drop=0.05, power=0.8, confidence=0.95), pilot)
+    )
+    assert f"{planned.items} sessions" in planned.headline and planned.pairs == 20 * planned.items
+    cell, trusted = (
+        replace(cell, sessions=(planned.items,) * 2),
+        Settings(max_drop=0.05, trust_judge=True),
+    )
+    passed = [
+        compare(unpaired.draw(cell, rng), None, trusted).decision == "better" for _ in range(60)
+    ]
+    assert 0.65 <= np.mean(passed) <= 0.95
+
+
+def test_one_systems_sessions_take_more_responses_and_its_weights_are_refused():
+    rows = [
+        {"item": at, "session_id": at // 20, "score": int(at // 20 % 4 > 0)} for at in range(600)
+    ]
+    planned = judgebias.plan(rows, effect=0.05)
+    # Every session is all passes or all fails, so it is worth one response.
+    assert planned.items >= samplesize_confint_proportion(0.5, 0.05)
+    assert f"{planned.items} sessions" in planned.headline
+    with pytest.raises(judgebias.InputError, match="cannot use the weights"):
+        judgebias.plan([row | {"sample_weight": 1 + row["item"] % 3} for row in rows])

@@ -105,3 +105,14 @@ def test_what_cannot_work_is_refused_before_any_call(keywords, message):
     with pytest.raises((InputError, RunError), match=message):
         judgebias.run(pairs(30, 0.5), lambda a, b: calls.append(a), **keywords)
     assert not calls
+
+
+def test_it_takes_whole_sessions_and_waits_for_the_heavy_rows():
+    rows = pairs(1000, 0.95)
+    in_sessions = [row | {"session_id": row["item"] % 200} for row in rows]
+    ran = judgebias.run(in_sessions, judge, **BETWEEN)
+    assert ran.decision == "better" and ran.n == 5 * len({row["session_id"] for row in ran.rows})
+    assert ran.n < 500
+    # The few that the new system loses stand for most of the traffic.
+    weighted = [row | {"sample_weight": 400 if row["item"] < 20 else 1} for row in rows]
+    assert judgebias.run(weighted, judge, **BETWEEN).decision == "worse"

@@ -24,6 +24,8 @@ from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FeatureName
 
 Lead = Literal["system", "baseline"]
+Counted = Literal["item", "session"]
+"""What an estimate's `items` counts."""
 
 Cause = Literal[
     "one_order",
@@ -329,8 +331,7 @@ class Grounds:
     design: Design
     pairs: int = 0
     """Those that were judged, and those whose calls failed. Unpaired, the smaller arm's answers."""
-    counted: str = "item"
-    """What an estimate's `items` counts, such as a session."""
+    counted: Counted = "item"
     unpaired: bool = False
     as_win_rates: Mapping[StepName, Step] = field(default_factory=dict)
     """Unpaired: each difference as the win rate that it is worth, in place of the steps."""

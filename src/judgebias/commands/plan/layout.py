@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from judgebias.commands.compare.words.figures import ScoreUnits
+from judgebias.commands.compare.words.figures import ScoreUnits, rows_in
 from judgebias.commands.plan.result import Plan
 from judgebias.model.numbers import exact_percent, number
 from judgebias.model.phrases import count
-from judgebias.report import wording
 from judgebias.report.document import (
     Block,
     Grid,
@@ -30,7 +29,7 @@ def plan_layout(plan: Plan) -> Layout:
     columns = [
         GridColumn(_aim(plan), "number"),
         GridColumn(f"{plan.unit}s", "number"),
-        GridColumn("items", "number"),
+        GridColumn(f"{plan.counted}s", "number"),
         GridColumn("judge calls", "number"),
         GridColumn("or human labels" if judged and not single else "human labels", "number"),
         GridColumn("without judge", "number"),
@@ -56,7 +55,7 @@ def plan_layout(plan: Plan) -> Layout:
     if judged and pilot is not None:
         labels = f" and {count(pilot.labels, 'label')}" if pilot.labels else ""
         who = pilot.system if single else f"{pilot.system} against {pilot.baseline}"
-        size = wording.size(pilot.pairs, pilot.items, plan.unit)
+        size = rows_in(pilot.pairs, plan.unit, pilot.items, plan.counted)
         shows = f"a {'margin' if single else 'lead'} of {units.size(pilot.detectable)} or more"
         text = f"The pilot, {who}, has {size}{labels}."
         if pilot.labels or not single:
@@ -72,7 +71,7 @@ def _drops(plan: Plan, judged: bool) -> list[Block]:
     columns = [
         GridColumn("allowed drop", "number"),
         GridColumn("labels on each", "number"),
-        GridColumn("or judged items", "number"),
+        GridColumn(f"or judged {plan.counted}s", "number"),
         GridColumn("judge calls", "number"),
         GridColumn("", "status"),
     ]
@@ -92,9 +91,9 @@ def _drops(plan: Plan, judged: bool) -> list[Block]:
         return [Grid(columns, rows)]
     labels = f" and {count(pilot.labels, 'label')} on each system" if pilot.labels else ""
     text = f"The pilot, {pilot.system} against {pilot.baseline}, has "
-    text += f"{count(pilot.items, 'item')}{labels}."
+    text += f"{count(pilot.items, plan.counted)}{labels}."
     if pilot.more and (pilot.labels or judged):
-        more = f"{pilot.more:,} more {'labels on each' if pilot.labels else 'items'}"
+        more = f"{pilot.more:,} more {'labels on each' if pilot.labels else plan.counted + 's'}"
         beyond = pilot.labels and pilot.labels + pilot.more > pilot.pairs
         text += f" To build on its results instead of starting afresh, add about {more}"
         text += ", which takes new items." if beyond else "."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from judgebias.commands.compare.result import Cause
+from judgebias.commands.compare.result import Cause, Counted
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.numbers import points
@@ -39,13 +39,22 @@ def drop_for_one_system(system: str) -> InputError:
     return InputError(fill(text, Option("max_drop"), system, Option("baseline")))
 
 
+def one_weighted_system(column: str) -> InputError:
+    text = (
+        "A plan for one system cannot use the weights in {!r}. {} with {} can, and says how many "
+        "more labels it takes. If every row is to count alike, add {}."
+    )
+    estimate, ignore = Mention("estimate"), Option("ignore", column)
+    return InputError(fill(text, column, estimate, Option("require"), ignore))
+
+
 def drop_with_effect() -> InputError:
     text = "A plan for {} is for two systems that are truly equal, so leave out {}."
     return InputError(fill(text, Option("max_drop"), Option("effect")))
 
 
-def small_pilot(items: int) -> Notice:
-    return Notice("remark", f"The pilot has only {count(items, 'item')}, so the plan is rough.")
+def small_pilot(items: int, counted: Counted) -> Notice:
+    return Notice("remark", f"The pilot has only {count(items, counted)}, so the plan is rough.")
 
 
 def obstacle_to_plan(cause: Cause) -> Notice:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+from judgebias.commands.compare.result import Counted
 from judgebias.model.results import INTERNAL, Result
 
 DIFFERING = 0.2
@@ -23,7 +24,7 @@ class Size:
     pairs: int
     """For the judge's steps to decide. For one system, the responses that the judge grades."""
     items: int
-    """The questions that those pairs are spread over."""
+    """The questions that those pairs are spread over, or the sessions if the pilot has those."""
     judge_calls: int
     labels: int
     """Or else: pairs for people to label, with whatever help the pilot shows the judge to give."""
@@ -47,6 +48,7 @@ class Pilot:
     labels on each system."""
     scores: bool = field(default=False, metadata=INTERNAL)
     """Whether the judge scored each of two systems' responses by itself."""
+    counted: Counted = field(default="item", metadata=INTERNAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,3 +65,7 @@ class Plan(Result, Size):
     """The plan's effect among a few others, smallest first."""
     pilot: Pilot | None
     assumes: tuple[str, ...] = ()
+
+    @property
+    def counted(self) -> Counted:
+        return self.pilot.counted if self.pilot else "item"

@@ -31,6 +31,15 @@ def explain_plan(plan: Plan) -> Plan:
     return warned(replace(plan, headline=headline, assumes=tuple(assumes)))
 
 
+def _sampled_alike(plan: Plan) -> list[str]:
+    said = []
+    if plan.counted == "session":
+        said.append("New rows come in new sessions, which are as long as the pilot's.")
+    if any("weight" in read.columns for read in plan.inputs):
+        said.append("New rows are sampled as the pilot's were, and have weights like theirs.")
+    return said
+
+
 def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
     aim = f"To show a lead of {points(plan.effect)} over {exact_percent(plan.threshold or 0)}"
     headline = (
@@ -57,6 +66,7 @@ def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
         headline = Headed(headline, fill(text, Option("max_drop", Blank("SIZE"))))
     return headline, [
         "New pairs are on new questions, and as noisy as the pilot's.",
+        *_sampled_alike(plan),
         "The effect is what is left after the corrections for order, length and formatting.",
         "People label the same share of the judged pairs as in the pilot."
         if plan.pilot.labels
@@ -73,7 +83,7 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
     judge = "The judge alone cannot pass it, however many items like these it sees."
     if pilot is None or pilot.judge_can_decide:
         text = "Or have the judge score both on about {}, and take its word with {}."
-        judge = fill(text, count(plan.items, "item"), Option("trust_judge", True))
+        judge = fill(text, count(plan.items, plan.counted), Option("trust_judge", True))
     assumes = ["The two systems are truly equal. A new system that is a little worse needs more."]
     if pilot is None:
         assumes += [
@@ -83,7 +93,7 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
             _USE_A_PILOT,
         ]
         return Headed(lead, judge), assumes
-    assumes.append("New items vary as the pilot's do, and no call fails.")
+    assumes += ["New items vary as the pilot's do, and no call fails.", *_sampled_alike(plan)]
     if pilot.labels:
         assumes.append("Labels are chosen as the pilot's were, and the judge errs as it did there.")
     else:
@@ -104,8 +114,11 @@ def _for_responses(plan: Plan) -> tuple[str, list[str]]:
         bar = exact(plan.threshold, "share" if plan.pass_fail else "mean")
         aim = f"To show that a true {what} beats {bar} when it does so by {size}"
     headline = f"{aim}, have people label about {plan.labels:,} random responses."
+    if plan.counted == "session":
+        headline += f" Draw them from {count(plan.items, 'session')} or more."
     assumes = [
         "Each label is on a question of its own, and new responses vary as the pilot's do.",
+        *_sampled_alike(plan),
         f"The judge grades {plan.pairs:,} responses, and errs as it did in the pilot."
         if plan.pilot.labels
         else _NO_LABELS,

@@ -1,13 +1,14 @@
-"""Judging items in random order until a comparison that may be looked at often is decided."""
+"""Judging items or sessions in random order until a sequential comparison is decided."""
 
 from __future__ import annotations
 
 import hashlib
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
+
+import numpy as np
 
 from judgebias.commands.compare.command import compare
 from judgebias.commands.compare.result import Comparison
@@ -65,28 +66,42 @@ class Stopping:
         questions = table.questions(self.entries)
         session.check_cap(questions)
         session.announce(questions, at_most=True)
-        places = _places(self.entries)
+        noun, places = _places(self.entries)
         items = max(places) + 1
-        size, comparison = _FIRST_LOOK, None
+        size, comparison = _first_look(self.entries, places), None
         while True:
-            # Whole items, all answered: which calls are slow or cached then selects nothing.
+            # Whole turns, all answered: which calls are slow or cached then selects nothing.
             taken = [entry for entry, at in zip(self.entries, places, strict=True) if at < size]
             rows = table.rows(session.name, taken, session.ask(table.questions(taken)))
             with suppress(InputError):  # too few calls have a verdict so far
                 comparison = compare(rows, **self.keywords)
             if size >= items or (comparison and comparison.decision != "inconclusive"):
                 return taken, comparison
-            session.tell(f"Not decided after {size:,} of {items:,} items.")
+            session.tell(f"Not decided after {size:,} of {items:,} {noun}.")
             size = math.ceil(size * _GROWTH)
 
 
-def _places(entries: Sequence[Entry]) -> list[int]:
-    """Each one's item's turn. It follows from the item alone, so a stopped run goes on."""
-    items: dict[bytes, list[int]] = defaultdict(list)
-    for at, entry in enumerate(entries):
-        asked = entry.question
-        texts = sorted([asked.first, asked.second or ""])
-        name = entry.item or entry.record.roles.get("prompt") or "\0".join(texts)
-        items[hashlib.sha256(name.encode("utf-8", "replace")).digest()].append(at)
-    turns = {at: turn for turn, key in enumerate(sorted(items)) for at in items[key]}
-    return [turns[at] for at in range(len(entries))]
+def _places(entries: Sequence[Entry]) -> tuple[str, list[int]]:
+    """What takes turns, and each entry's. That follows from its name, so a stopped run goes on."""
+    items = list(map(_item, entries))
+    sessions = [entry.cluster or item for entry, item in zip(entries, items, strict=True)]
+    # Scores are compared by item, so no turn may part an item's answers.
+    is_whole = len({*zip(items, sessions, strict=True)}) == len({*items})
+    by_session = sessions != items and (is_whole or entries[0].question.second is not None)
+    names = sessions if by_session else items
+    keys = [hashlib.sha256(name.encode("utf-8", "replace")).digest() for name in names]
+    turns = {key: turn for turn, key in enumerate(sorted({*keys}))}
+    return "sessions" if by_session else "items", [turns[key] for key in keys]
+
+
+def _item(entry: Entry) -> str:
+    texts = sorted([entry.question.first, entry.question.second or ""])
+    return entry.item or entry.record.roles.get("prompt") or "\0".join(texts)
+
+
+def _first_look(entries: Sequence[Entry], places: Sequence[int]) -> int:
+    """Late enough to have met the heavy turns, of which no interval could know before."""
+    if not any(entry.weight or entry.cluster for entry in entries):
+        return _FIRST_LOOK
+    totals = np.bincount(places, [entry.weight or 1.0 for entry in entries])
+    return round(_FIRST_LOOK * float(np.mean(totals**2) / np.mean(totals) ** 2))

@@ -39,8 +39,6 @@ from judgebias.table.pairing import Paired, Scored, between, pair_up, score_up, 
 from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table
 
-_CLUSTER_NOUNS = ("session", "conversation", "thread", "user")
-
 
 def compare(table: Table, reference: Table | None, settings: Settings) -> Comparison:
     asked = Coverage(settings.confidence, settings.sequential, settings.budget)
@@ -75,8 +73,7 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
     gaps = list(_unmatched(scored, systems, voters)) if scored and paired else []
     unbounded: list[Cause] = ["separate_judges"] if separate else []
     unbounded += dict.fromkeys(cause for _, cause in gaps if cause)
-    length_unit, cluster = table.reading.length_unit, _cluster_noun(table)
-    inquiry = Inquiry(systems, kin, length_unit, settings, tuple(unbounded), cluster)
+    inquiry = Inquiry(systems, kin, table.reading.length_unit, settings, tuple(unbounded))
 
     outcome = _outcome(paired, scored, voters, inquiry)
     grounds, verdicts, confidence = outcome.grounds, outcome.verdicts, settings.confidence
@@ -205,11 +202,6 @@ def _unmatched(
         return
     for notice, selective in unanswered(scored, voters):
         yield notice, "unanswered" if selective else None
-
-
-def _cluster_noun(table: Table) -> str:
-    column = table.reading.columns.get("cluster", "").casefold()
-    return next((noun for noun in _CLUSTER_NOUNS if noun in column), "cluster")
 
 
 def _outcome(

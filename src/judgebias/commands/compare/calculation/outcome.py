@@ -41,6 +41,7 @@ from judgebias.commands.compare.result import (
     DEFAULT_OWN_LIMIT,
     Allowance,
     Cause,
+    Counted,
     Favour,
     Grounds,
     labels_worth,
@@ -83,12 +84,6 @@ class Inquiry:
     settings: Settings
     unbounded: tuple[Cause, ...] = ()
     """What the whole table gives cause to doubt."""
-    cluster: str = "item"
-    """What one of the user's clusters is called."""
-
-    def counted(self, rows: Pairs | Graded) -> str:
-        same = rows.cluster is rows.item or count_items(rows.cluster) == count_items(rows.item)
-        return "item" if same else self.cluster
 
     def grounds(self, design: Design) -> Grounds:
         """Those that do not depend on the verdicts."""
@@ -195,7 +190,7 @@ def work_out(
     grounds = replace(
         inquiry.grounds(verdicts.design),
         pairs=len(everyone),
-        counted=inquiry.counted(verdicts.pairs),
+        counted=counted(verdicts.pairs),
         has_texts=bool(pairs.a.text.any()),
         longer=longer(mean_lengths(verdicts.pairs, system, baseline)),
         shown_first=shown_first(verdicts),
@@ -213,6 +208,11 @@ def work_out(
         by_few_items=_by_few_items(steps.start, level),
     )
     return Outcome(steps, grounds, verdicts)
+
+
+def counted(rows: Pairs | Graded) -> Counted:
+    same = rows.cluster is rows.item or count_items(rows.cluster) == count_items(rows.item)
+    return "item" if same else "session"
 
 
 def longer(lengths: Mapping[str, float]) -> str | None:

@@ -27,6 +27,7 @@ from judgebias.evidence import (
 from judgebias.evidence.correction import is_partly_out_of_reach, kinder_by_id
 from judgebias.evidence.design import chooser, stratified_by
 from judgebias.evidence.difference import (
+    judged_difference,
     known_to_be_equal,
     labels_worth,
     people_difference,
@@ -37,7 +38,7 @@ from judgebias.evidence.predictors import with_scores
 from judgebias.evidence.rates import average, estimate_of
 from judgebias.model.grading import LabelsChosen, usual_scale
 from judgebias.model.results import Decision, Estimate
-from judgebias.stats.clustered import Bounds, Interval, cluster_sums, mean_interval, score_statistic
+from judgebias.stats.clustered import Bounds, cluster_sums, mean_interval, score_statistic
 from judgebias.stats.mover import difference
 from judgebias.table.columns import Floats
 from judgebias.table.pairing import Pairs, Scored, implied_pairs
@@ -140,12 +141,17 @@ def compare_scores(
     seen = discernment(judges, answers.voters, chosen or "random", level.confidence)
     response, least = seen or (1.0, 1.0)
     if unpaired:
-        judged_gap = as_estimate(of_means, graded.take(~np.isnan(graded.score))) or Estimate()
+        judged_gap = (
+            as_estimate(
+                judged_difference(each[0], each[1], level), graded.take(~np.isnan(graded.score))
+            )
+            or Estimate()
+        )
         usual_gap = _usual_gap(each)
     else:
         if seen is None and not calibrated and _unrelated(each):
             steps.notices.append(notices.UNRELATED_SCORES)
-        judged_gap, usual_gap = _paired(answers, None if weigh_alike(*each) else of_means, steps)
+        judged_gap, usual_gap = _paired(answers, each, steps, level)
     bottom, top = usual_scale(*map(scale.as_given, graded.grades.judged))
     one_scale = graded.grades.kind != "two_scales"
     absent = [NO_ROWS] * 2 if unpaired else answers.absent
@@ -214,10 +220,13 @@ def _flatters(new: Corrected, old: Corrected) -> bool:
     return side(new) == "worse" or side(old) == "better"
 
 
-def _paired(answers: Answers, of_means: Interval | None, steps: Steps) -> tuple[Estimate, float]:
-    """The mean difference, unless `of_means` is given, and the mean gap of pairs that differ."""
+def _paired(
+    answers: Answers, each: list[Graded], steps: Steps, level: Coverage
+) -> tuple[Estimate, float]:
+    """The difference in score, and the mean gap within the pairs that differ."""
     differences, pairs = _differences(answers)
     span = float(np.ptp(answers.graded.grades.judged))
+    of_means = None if weigh_alike(*each) else judged_difference(each[0], each[1], level)
     interval = of_means or mean_interval(
         differences, pairs.cluster, steps.confidence, pairs.weight, (-span, span)
     )

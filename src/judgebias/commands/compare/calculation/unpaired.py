@@ -14,7 +14,13 @@ import numpy as np
 
 from judgebias.commands.compare import notices
 from judgebias.commands.compare.calculation.coverage import TOO_MANY_FAILED
-from judgebias.commands.compare.calculation.outcome import Inquiry, Outcome, add_own_step, longer
+from judgebias.commands.compare.calculation.outcome import (
+    Inquiry,
+    Outcome,
+    add_own_step,
+    counted,
+    longer,
+)
 from judgebias.commands.compare.calculation.overlap import FARTHEST, HOPELESS
 from judgebias.commands.compare.calculation.scores import Answers, compare_scores
 from judgebias.commands.compare.calculation.steps import Steps, ends, rate
@@ -27,7 +33,7 @@ from judgebias.commands.compare.result import (
     Scoring,
 )
 from judgebias.evidence import Coverage, Graded, as_estimate, missing
-from judgebias.evidence.correction import judged_mean
+from judgebias.evidence.difference import judged_difference
 from judgebias.evidence.rates import as_counts
 from judgebias.evidence.sample import length_traits
 from judgebias.model.grading import FEWEST_LABELS
@@ -80,7 +86,7 @@ def work_out_arms(
     grounds = replace(
         grounds,
         pairs=min(map(len, answers.whole)),
-        counted=inquiry.counted(answers.graded),
+        counted=counted(answers.graded),
         has_texts=bool(answers.graded.side.text.any()),
         longer=longer(lengths),
         unbounded=tuple(unbounded),
@@ -175,9 +181,9 @@ def _add_step(
     if counts.sum() >= _FEWEST_FOR_SHAPES and not extrapolation:
         amounts = np.vstack([amounts, *_shapes(amounts, counts)])
 
-    new, old = (judged_mean(arm, level) for arm in arms)
-    assert new and old
-    gap = as_estimate(_at_equal_style(difference(new, old), rows, is_new, amounts, counts), rows)
+    raw = judged_difference(*arms, level)
+    assert raw
+    gap = as_estimate(_at_equal_style(raw, rows, is_new, amounts, counts), rows)
     assert gap
     steps.add(name, _as_win_rate(gap, scoring), steps.most_controlled.name, extrapolation)
     return "extrapolated" if extrapolation else None

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from judgebias.commands.compare.result import LOWER_BAR, Cause, Grounds, Ruling
+from judgebias.commands.compare.result import LOWER_BAR, Cause, Grounds, Ruling, Scoring
 from judgebias.commands.compare.words.figures import ScoreUnits, bar
 from judgebias.model.numbers import points, rounded
 from judgebias.model.phrases import BOTH_ORDERS_FILE, MY_JUDGE
@@ -18,6 +18,7 @@ Commands = Callable[[str], Command]
 """From a command's name to its line, with the user's files and reading options."""
 
 _FIRST_BATCH = 50
+_SMALL_ARM = 0.25  # Of all answers. One draw from both arms would give it as few of the labels.
 _JUDGE_ALL = "Judge every pair in the same way, or a random sample of them."
 _OWN_LIMIT = "Use a judge from another maker, or give the {} that {} measures with human labels."
 _FIXED: dict[Cause, str] = {
@@ -94,11 +95,11 @@ class Advice:
 
     def _more_pairs(self, needs: Needs) -> str:
         counted = self.grounds.counted
-        what = f"pairs {'on' if counted == 'item' else 'in'} new {counted}s"
+        what = "pairs on new items" if counted == "item" else "pairs in new sessions"
         if self.ruling.in_scores:
             what = f"{counted}s, split as these are," if self.grounds.unpaired else f"{counted}s"
         elif self.grounds.scoring:
-            what = "items" if counted == "item" else f"items in new {counted}s"
+            what = "items" if counted == "item" else "items in new sessions"
         return f"{needs.more:,} more {what} should settle it {self._if(needs)}."
 
     def _named(self, command: Command) -> Command:
@@ -154,8 +155,11 @@ class Advice:
 
     def _grade_both(self) -> Text:
         label, scoring = self._named(self.command("label")), self.grounds.scoring
-        if self.grounds.unpaired:  # Left to itself, it would draw both answers to one item.
-            label = label.given(labels_chosen="random")
+        if self.grounds.unpaired and scoring:
+            sizes = [mean.n for mean in scoring.means.values()]
+            if min(sizes) < _SMALL_ARM * sum(sizes):
+                return self._grade_each(scoring)
+            label = label.given(labels_chosen="random")  # Or it would draw both answers to an item.
         elif self.ruling.max_drop is not None and self.grounds.has_texts:
             serving = label.given(serve=True, max_drop=self.ruling.max_drop)
             return fill("Have people grade both systems until the gate is decided: {}", serving)
@@ -164,6 +168,18 @@ class Advice:
             label.given(scale="pass/fail" if scoring and scoring.pass_fail else Blank("LOW-HIGH")),
             Option("reference", Blank("FILE")),
         )
+
+    def _grade_each(self, scoring: Scoring) -> Text:
+        label, out = self.command("label"), ("system.html", "baseline.html")
+        each = (
+            label.given(system=name, out=page)
+            for name, page in zip(scoring.means, out, strict=True)
+        )
+        text = (
+            "Have the same people grade as many of each system's answers, with {} and {}, and give "
+            "each file of votes with {}."
+        )
+        return fill(text, *each, Option("reference", Blank("FILE")))
 
     def _run(self, what: str) -> Text:
         texts, spec = self.grounds.has_texts, _spec(self.judge)

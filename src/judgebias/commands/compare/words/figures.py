@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from judgebias.commands.compare.result import Grounds, Ruling, Step
+from judgebias.commands.compare.result import Counted, Grounds, Ruling, Step
 from judgebias.model.numbers import digits, exact_percent, points, rounded, with_interval
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS
+from judgebias.report import wording
 
 
 def rate_with_interval(rate: Estimate) -> str:
@@ -17,12 +18,16 @@ def rate_with_interval(rate: Estimate) -> str:
     return with_interval(Estimate(estimate=rate.estimate or 0, ci=rate.ci or (0.0, 1.0)))
 
 
-def size(figure: Estimate, grounds: Grounds | None) -> str:
+def rows_in(n: int, noun: str, items: int, counted: Counted) -> str:
     """600 pairs in 30 sessions"""
-    rows = count(figure.n, "answer" if grounds and grounds.unpaired else "pair")
-    counted = grounds.counted if grounds else "item"
-    where = f"{'on' if counted == 'item' else 'in'} {count(figure.items, counted)}"
-    return rows if figure.n == figure.items else f"{rows} {where}"
+    if counted == "item":
+        return wording.size(n, items, noun)
+    return f"{count(n, noun)} in {count(items, counted)}"
+
+
+def size(figure: Estimate, grounds: Grounds | None) -> str:
+    noun = "answer" if grounds and grounds.unpaired else "pair"
+    return rows_in(figure.n, noun, figure.items, grounds.counted if grounds else "item")
 
 
 def quoted(step: Step, grounds: Grounds) -> str:

@@ -85,6 +85,7 @@ def from_pilot(goal: DropGoal, pilot: Comparison) -> Plan:
         judge_can_decide=not (hopeless or favoured),
         more=about(max(more, FEWEST_LABELS)) if more else 0,
         scores=True,
+        counted=grounds.counted,
     )
     plan = _plan(goal, sized, scoring.pass_fail)
     warnings = tuple(_notices(grounds, judged.items))
@@ -98,7 +99,7 @@ def _count(needed: int | None) -> int:
 
 def _notices(grounds: Grounds, items: int) -> Iterator[Notice]:
     if items < STEADY_PILOT:
-        yield notices.small_pilot(items)
+        yield notices.small_pilot(items, grounds.counted)
     if grounds.failed:
         yield notices.pilot_calls_failed(grounds.failed.failed)
     if grounds.scoring and not grounds.scoring.response:

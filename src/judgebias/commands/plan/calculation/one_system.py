@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from judgebias.commands.compare.calculation.outcome import counted
 from judgebias.commands.plan.calculation.win_rate import OTHER_EFFECTS, STEADY_PILOT
-from judgebias.commands.plan.notices import no_verdicts, small_pilot
+from judgebias.commands.plan.notices import no_verdicts, one_weighted_system, small_pilot
 from judgebias.commands.plan.result import Pilot, Plan, Size
 from judgebias.evidence import Coverage, Graded, correct, declared, mean_of_judges, of_scores
 from judgebias.evidence.correction import sample_of
@@ -18,6 +19,7 @@ from judgebias.evidence.sizes import Sampling, coin_flips, more_needed, one_row
 from judgebias.model.grading import FEWEST_LABELS, LabelsChosen
 from judgebias.model.notices import Notice
 from judgebias.model.results import OTHER_SYSTEMS
+from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, prediction_bins
 from judgebias.table.pairing import score_up
 from judgebias.table.pairing.records import count_items
@@ -43,6 +45,8 @@ def for_responses(
     """For an interval that reaches `effect` to each side, or that clears `require` by chance
     `power` when the truth is `effect` better than that."""
     table = keeping(table, table.a.system.equals(system), OTHER_SYSTEMS)
+    if table.weight is not None and np.ptp(table.weight):
+        raise one_weighted_system(table.reading.columns["weight"])
     scored, scale = score_up(table, reference), table.reading.scale
     judges = of_scores(scored.judges, scale.pass_fail)
     graded = with_scores(mean_of_judges(judges), judges)
@@ -60,6 +64,10 @@ def for_responses(
         share = means.labels / len(graded)
         unexplained = min(unexplained, max((means.variance_ratio - share) / (1 - share), _LEAST))
 
+    # The variance that more labels leave and only more responses narrow, in that of one label.
+    sessions = 1.0 if table.cluster is None else _design_effect(graded, means.judged)
+    shared = sessions - unexplained
+
     def alone(size: float) -> float:
         if pass_fail and require is not None and 0 < require < 1 - size:
             return coin_flips(require + size, require, confidence, power) or math.inf
@@ -71,8 +79,9 @@ def for_responses(
     def sized(size: float) -> Size:
         needed = alone(size)
         responses = max(len(graded), math.ceil(_JUDGED_A_LABEL * needed * unexplained))
-        responses = max(responses, math.ceil(2 * needed * (1 - unexplained)))
-        labels = unexplained / (1 / needed - (1 - unexplained) / responses)
+        responses = max(responses, math.ceil(2 * needed * shared))
+        labels = unexplained / (1 / needed - shared / responses)
+        needed /= 1 - needed * (sessions - 1) / responses
         return Size(
             effect=size,
             pairs=responses,
@@ -89,9 +98,9 @@ def for_responses(
     if means.lean:
         notices.append(not_as_chosen(means.lean))
     if items < STEADY_PILOT:
-        notices.append(small_pilot(items))
+        notices.append(small_pilot(items, counted(graded)))
     labels = means.labels if usable else 0
-    known = 1 / (unexplained / labels + (1 - unexplained) / len(graded)) if labels else items
+    known = 1 / (unexplained / labels + shared / len(graded)) if labels else items
     pilot = Pilot(
         system=system,
         baseline=None,
@@ -99,6 +108,7 @@ def for_responses(
         items=items,
         labels=labels,
         detectable=effect * math.sqrt(alone(effect) / known),
+        counted=counted(graded),
     )
     return Plan(
         **vars(sized(effect)),
@@ -112,6 +122,14 @@ def for_responses(
         sizes=tuple(map(sized, sorted({effect, *others}))),
         pilot=pilot,
     )
+
+
+def _design_effect(graded: Graded, judged: Interval | None) -> float:
+    """How many responses say as much as one on its own. People's are taken to be as the judge's."""
+    scores = graded.score[~np.isnan(graded.score)]
+    if judged is None or judged.clusters < 2 or not np.ptp(scores):
+        return len(graded) / count_items(graded.cluster)
+    return max(judged.se**2 * len(scores) / float(scores.var()), 1.0)
 
 
 def _without_labels(graded: Graded, pass_fail: bool) -> float:

@@ -88,6 +88,7 @@ def from_pilot(goal: Goal, pilot: Comparison) -> Plan:
         detectable=_detectable(goal, known),
         judge_can_decide=not undiscerning and HOPELESS_CAUSES.isdisjoint(grounds.unbounded),
         scores=grounds.scoring is not None,
+        counted=grounds.counted,
     )
     return replace(_plan(goal, prices), pilot=described, calls=pilot.calls, notices=warnings)
 
@@ -103,7 +104,7 @@ def _label_prices(labelled: LabelsWorth | None, confidence: float) -> tuple[int,
 
 def _notices(goal: Goal, grounds: Grounds, items: int, undiscerning: bool) -> Iterator[Notice]:
     if items < STEADY_PILOT:
-        yield notices.small_pilot(items)
+        yield notices.small_pilot(items, grounds.counted)
     flips_unbounded = not grounds.disattenuated and "one_order" not in grounds.unbounded
     if undiscerning:
         yield notices.obstacle_to_plan("undiscerning")
