@@ -10,7 +10,7 @@ from judgebias.commands.label.result import Form
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count, listing
-from judgebias.model.text import Blank, Option, fill, joined
+from judgebias.model.text import Blank, Mention, Option, fill, joined
 from judgebias.model.votes import HIDDEN
 from judgebias.read.quoting import quoted
 from judgebias.table.votes.notices import named_sources
@@ -208,10 +208,20 @@ def no_such_system(sources: tuple[str, ...], name: str, systems: tuple[str, ...]
     return InputError(f"{named_sources(sources)} has no system {name!r}. Its systems are: {known}.")
 
 
-def never_meet(sources: tuple[str, ...], systems: tuple[str, ...]) -> InputError:
+def never_meet(
+    sources: tuple[str, ...], systems: tuple[str, ...], *, scores: bool = True
+) -> InputError:
+    arms = fill(
+        " For an A/B test, draw with {} and {}, and give the votes to {} with {}.",
+        Option("scale", Blank("SCALE")),
+        Option("labels_chosen", "random"),
+        Mention("compare"),
+        Option("unpaired", True),
+    )
     return InputError(
         f"{listing(systems)} never meet on one item in {named_sources(sources)}, so there "
-        "is no pair to label. Name two systems that do."
+        "is no pair to label. Name two systems that do.",
+        arms if scores else "",
     )
 
 

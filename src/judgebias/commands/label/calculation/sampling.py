@@ -62,7 +62,7 @@ def draw_pairs(
     units = Units.pairs(responses, [systems or names] if table.pointwise else ())
     among = units.of_systems(systems) if systems else np.ones(len(units), dtype=bool)
     if not among.any():
-        raise never_meet(table.reading.sources, systems or names)
+        raise never_meet(table.reading.sources, systems or names, scores=table.pointwise)
     skips = skip_identical and len(np.unique(units.cell[among])) == 1
     population = np.flatnonzero(_differing(units, among) if skips else among)
     lot = lots(units.keys[population], seed)
