@@ -67,7 +67,7 @@ def pairs_judged_again():
 def test_a_report_says_that_it_counts_sessions():
     result = judgebias.audit(pairs())
     assert str(result).startswith("Intervals count sessions by 'session_id'")
-    assert "400 pairs from 40 sessions" in result.to_html()
+    assert "400 pairs in 40 sessions" in result.to_html()
 
 
 def test_validate_holds_out_whole_sessions():

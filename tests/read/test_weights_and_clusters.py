@@ -8,6 +8,7 @@ import pytest
 import judgebias
 from tests.read.doubts import asked, doubts, loaded
 from tests.read.formats.samples import langfuse
+from tests.read.tables import as_csv, save
 
 N = 60
 SESSIONS = [f"s{n // 4}" for n in range(N)]
@@ -141,3 +142,9 @@ def test_langfuse_has_sessions(tmp_path, key):
     (path := tmp_path / "scores.json").write_text(json.dumps(scores))
     [table] = loaded(path).tables
     assert (table.reading.format, len(np.unique(table.cluster))) == ("langfuse", 15)
+
+
+def test_a_row_of_totals_is_not_the_heaviest_row(tmp_path):
+    rows = [[*TRACES], *zip(*TRACES.values(), strict=True), ["Total", "", "", "", 520, "", "", 36]]
+    [table] = loaded(save(tmp_path / "traces.csv", as_csv(rows))).tables
+    assert table.weight.tolist() == WEIGHTS

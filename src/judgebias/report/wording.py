@@ -112,7 +112,7 @@ def counted_unit(result: Result) -> str:
 
 
 def size(n: int, items: int, noun: str = "pair", unit: str = "item") -> str:
-    counted, within = count(n, noun), "on" if unit == "item" else "from"
+    counted, within = count(n, noun), "on" if unit == "item" else "in"
     return counted if n == items else f"{counted} {within} {count(items, unit)}"
 
 

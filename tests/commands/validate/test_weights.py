@@ -10,6 +10,7 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score, confusion_matrix,
 import judgebias
 from judgebias import evidence
 from judgebias.workflow.loading import load
+from tests.labelled import scores, sheet_of, votes_on, write_csv
 
 FIGURES = ("agreement", "kappa", "sensitivity", "specificity", "leniency")
 
@@ -146,3 +147,27 @@ def test_intervals_cover_with_weights_and_sessions():
         ends = (getattr(found, name).ci for name in FIGURES)
         covered.append([low <= one <= high for one, (low, high) in zip(truths, ends, strict=True)])
     assert 0.93 <= np.mean(covered) <= 0.97
+
+
+@pytest.mark.parametrize("chosen", ["random", "by_verdict"])
+def test_every_saved_vote_counts_by_its_chance(tmp_path, chosen):
+    rows = [row | {"sample_weight": 1 + 9 * (n % 3 == 0)} for n, row in enumerate(scores(600))]
+    judgebias.label(rows, sample=150, out=tmp_path / "page.html", labels_chosen=chosen)
+    votes = votes_on(sheet_of(tmp_path / "page.html"))
+    result = judgebias.validate(rows, reference=write_csv(tmp_path / "votes.csv", votes))
+    [judge] = result.judges
+    assert judge.labels == 150 and not result.warnings
+    agrees = [row["score"] == ("GOOD" in row["response"]) for row in rows]
+    truth = np.average(agrees, weights=[row["sample_weight"] for row in rows])
+    assert judge.agreement.ci[0] < truth < judge.agreement.ci[1]
+
+
+def test_votes_drawn_for_a_difference_pass_no_gate(tmp_path):
+    new = [
+        row | {"system": "new", "response": row["response"] + " More." * (n % 2)}
+        for n, row in enumerate(scores(200))
+    ]
+    judgebias.label(rows := scores(200) + new, sample=80, out=tmp_path / "page.html")
+    votes = write_csv(tmp_path / "votes.csv", votes_on(sheet_of(tmp_path / "page.html")))
+    result = judgebias.validate(rows, reference=votes, require="agreement=0.3")
+    assert result.gate.exit == 3 and "both systems gave alike" in " ".join(result.warnings)

@@ -167,7 +167,11 @@ def _all_blank(columns: list[Column], few: int = 16) -> str:
 
 def _totals(extract: Extract, roles: Mapping[str, Column]) -> None:
     """Want the rows in which a spreadsheet sums up the scores."""
-    if titles := [cells.text(roles[role]) for role in ("item", "prompt") if role in roles]:
+    columns = [roles[role] for role in ("item", "prompt") if role in roles]
+    first = extract.scan.columns[0]
+    if "weight" in roles and first not in roles.values():  # Such a row would outweigh all others.
+        columns.append(first)
+    if titles := [*map(cells.text, columns)]:
         named = (
             f"if(strlen({t}) < 12, lower(trim({t}, ' :')) IN {_TOTALS}, false)" for t in titles
         )
