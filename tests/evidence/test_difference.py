@@ -110,3 +110,24 @@ def test_a_gate_without_labels_names_the_one_command_that_decides_it():
 def test_it_covers(world, labels):
     cover, _, _ = a_difference(WORLDS[world], labels, 120, np.random.default_rng(0))
     assert cover >= 0.9
+
+
+@pytest.mark.parametrize("alike", [True, False])
+def test_equal_answers_count_by_their_weight(tmp_path, alike):
+    """The heavy items are those on which the two differ, so the share of items is far off."""
+    rows, rng = releases(), np.random.default_rng(1)
+    for old, new in zip(rows[::2], rows[1::2], strict=True):
+        weight = rng.integers(1, 4) * (1 if old["response"] == new["response"] else 6)
+        old["sample_weight"], new["sample_weight"] = weight, weight * (alike or rng.integers(1, 3))
+        if old["response"] != new["response"] and rng.random() < 0.4:
+            new["response"] = new["response"].replace("GOOD", "POOR")
+    old, new = (
+        np.average(
+            ["GOOD" in x["response"] for x in own], weights=[x["sample_weight"] for x in own]
+        )
+        for own in (rows[::2], rows[1::2])
+    )
+    sheet, _ = voted(rows, tmp_path, sample=1000)
+    found = judgebias.compare(rows, reference=sheet, **SYSTEMS).calibrated_difference
+    assert found.estimate == pytest.approx(new - old, abs=0.04) and new - old < -0.25
+    assert found.ci[0] < new - old < found.ci[1] and np.ptp(found.ci) < (0.12 if alike else 0.25)
