@@ -167,7 +167,17 @@ def test_votes_drawn_for_a_difference_pass_no_gate(tmp_path):
         row | {"system": "new", "response": row["response"] + " More." * (n % 2)}
         for n, row in enumerate(scores(200))
     ]
-    judgebias.label(rows := scores(200) + new, sample=80, out=tmp_path / "page.html")
+    rows = scores(200) + new
+    judgebias.label(rows, sample=80, out=tmp_path / "page.html", scale="pass/fail")
     votes = write_csv(tmp_path / "votes.csv", votes_on(sheet_of(tmp_path / "page.html")))
     result = judgebias.validate(rows, reference=votes, require="agreement=0.3")
     assert result.gate.exit == 3 and "both systems gave alike" in " ".join(result.warnings)
+
+
+def test_pairs_match_sklearn():
+    rows, human = traffic(np.random.default_rng(4), 15)
+    verdicts = {"verdict": np.where(rows["score"], "a", "b"), "human": np.where(human, "a", "b")}
+    source = {"item": np.arange(len(human)), "sample_weight": rows["sample_weight"]} | verdicts
+    [judge] = judgebias.validate(source).judges
+    expected = by_sklearn(1.0 * human, rows["score"], rows["sample_weight"])[:2]
+    assert (judge.agreement.estimate, judge.kappa.estimate) == pytest.approx(expected)

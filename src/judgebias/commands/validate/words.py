@@ -80,8 +80,8 @@ def _of_passes(judge: ValidatedJudge, name: str) -> tuple[str, str]:
     errors = [
         (1 - figure.estimate, figure.n, counted, does, do)
         for figure, counted, does, do in (
-            (judge.specificity, cells and cells.fp, "passes", "fail"),
-            (judge.sensitivity, cells and cells.fn, "fails", "pass"),
+            (judge.specificity, cells.fp if cells else None, "passes", "fail"),
+            (judge.sensitivity, cells.fn if cells else None, "fails", "pass"),
         )
         if figure and figure.estimate is not None
     ]
