@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Tone = Literal["plain", "quiet", "good", "doubtful", "bad"]
+Key = Literal["main", "faint", "shaded", "open", "rule"]
+"""What the legend of a timeline explains."""
 
 
 @dataclass(frozen=True)
@@ -170,6 +172,47 @@ class Folded:
 
 
 @dataclass(frozen=True)
+class Panel:
+    """One axis of a timeline. Each line has a mark or None for every period, or is empty."""
+
+    axis: Axis
+    main: Sequence[Mark | None] = ()
+    faint: Sequence[Mark | None] = ()
+    """Drawn without its intervals."""
+    rule: float | None = None
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Event:
+    at: int
+    sign: Literal["▼", "▲", "◆"]
+    tone: Tone
+    text: str
+    """Without one, only the sign is drawn."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timeline:
+    """Figures over periods, from left to right."""
+
+    name: str
+    """The chart's key among a result's figures."""
+    title: str
+    aside: str = ""
+    periods: Sequence[str]
+    panels: Sequence[Panel]
+    events: Sequence[Event] = ()
+    shaded: Sequence[int] = ()
+    open: Sequence[int] = ()
+    legend: Sequence[tuple[Key, str]]
+    table: Grid | Folded
+    """Every period, for the page."""
+    brief: Grid
+    """What the terminal and Markdown show in place of the chart."""
+
+
+@dataclass(frozen=True)
 class Passage:
     """A user's text. The page marks how it differs from `before`, or else the `marked` ranges."""
 
@@ -198,7 +241,7 @@ class Exhibit:
     note: str = ""
 
 
-Block = Chart | Paragraph | Items | Grid | Folded | Exhibit
+Block = Chart | Timeline | Paragraph | Items | Grid | Folded | Exhibit
 
 
 @dataclass(frozen=True)
@@ -233,6 +276,6 @@ class Layout:
     explained: Sequence[str] = ()
     """Those of the result's warnings that a section already gives."""
 
-    def charts(self) -> Iterator[Chart]:
+    def charts(self) -> Iterator[Chart | Timeline]:
         blocks = [*self.lead, *(block for section in self.sections for block in section.blocks)]
-        return (block for block in blocks if isinstance(block, Chart))
+        return (block for block in blocks if isinstance(block, Chart | Timeline))

@@ -22,6 +22,7 @@ from judgebias.report.document import (
     Layout,
     Paragraph,
     Section,
+    Timeline,
 )
 
 _MOST_LINES = 60
@@ -70,6 +71,8 @@ def flattened(blocks: Sequence[Block], confidence: float) -> Iterator[Flat]:
             yield _plain_grid(block, confidence)
         elif isinstance(block, Chart) and not block.in_depth:
             yield from _chart(block, confidence)
+        elif isinstance(block, Timeline):
+            yield from (Heading(block.title, block.aside), _plain_grid(block.brief, confidence))
 
 
 def _section(section: Section, confidence: float) -> list[Flat]:

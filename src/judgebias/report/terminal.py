@@ -136,12 +136,14 @@ def _items(block: Items, width: int) -> Iterator[Text]:
 
 
 def _grid(grid: Grid, width: int, glyphs: str) -> Iterator[Text]:
-    widths = _fit(grid, width - _INDENT)
+    widths, gap = _fit(grid, width - _INDENT, _GAP), _GAP
+    if _length(widths, gap) > width - _INDENT:
+        widths, gap = _fit(grid, width - _INDENT, 1), 1
     if any(column.title for column in grid.columns):
         titles = [
             _title(column, grid, size) for column, size in zip(grid.columns, widths, strict=True)
         ]
-        yield from _row(grid, titles, widths)
+        yield from _row(grid, titles, widths, gap)
     for row in grid.rows:
         cells = []
         for cell, column, size in zip(row.cells, grid.columns, widths, strict=True):
@@ -150,7 +152,7 @@ def _grid(grid: Grid, width: int, glyphs: str) -> Iterator[Text]:
             else:
                 style = _STYLES[row.tone] if column.kind == "status" else ""
                 cells.append(Text(printable(cell), style))
-        yield from _row(grid, cells, widths)
+        yield from _row(grid, cells, widths, gap)
         for note in row.notes:
             yield from _wrap(note, "dim", Text(" " * 2 * _INDENT), 2 * _INDENT, width)
     if grid.bar_key:
@@ -173,7 +175,11 @@ def _place(bar: IntervalBar, value: float, size: int) -> int:
     return min(max(round((value - bar.low) / (bar.high - bar.low) * (size - 1)), 0), size - 1)
 
 
-def _fit(grid: Grid, room: int) -> list[int]:
+def _length(widths: Sequence[int], gap: int) -> int:
+    return sum(size + gap for size in widths if size) - gap
+
+
+def _fit(grid: Grid, room: int, gap: int) -> list[int]:
     """Column widths. Bars shrink first, then names fold, then bars go; numbers stay whole."""
     widths = []
     for index, column in enumerate(grid.columns):
@@ -187,7 +193,7 @@ def _fit(grid: Grid, room: int) -> list[int]:
             widths.append(0)
 
     def excess() -> int:
-        return sum(size + _GAP for size in widths if size) - _GAP - room
+        return _length(widths, gap) - room
 
     def shrink(kind: str, least: int) -> None:
         chosen = [index for index, column in enumerate(grid.columns) if column.kind == kind]
@@ -203,7 +209,7 @@ def _fit(grid: Grid, room: int) -> list[int]:
     return widths
 
 
-def _row(grid: Grid, cells: Sequence[Text], widths: Sequence[int]) -> Iterator[Text]:
+def _row(grid: Grid, cells: Sequence[Text], widths: Sequence[int], gap: int) -> Iterator[Text]:
     """A name too long for its column folds, since its end may be what tells it from another."""
     shown = [
         (column, _fold(cell, size), size)
@@ -216,7 +222,7 @@ def _row(grid: Grid, cells: Sequence[Text], widths: Sequence[int]) -> Iterator[T
             part = parts[depth] if depth < len(parts) else Text()
             part.align(_ALIGNMENT.get(column.kind, "left"), size)
             line += part
-            line.append(" " * _GAP)
+            line.append(" " * gap)
         line.rstrip()
         yield line
 

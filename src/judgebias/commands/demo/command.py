@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import inspect
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from judgebias.commands.demo.result import Demo
 from judgebias.commands.demo.simulation import judge as demo_judge
 from judgebias.commands.demo.simulation.experiment import NEW, OLD, CsvRow, experiment
 from judgebias.commands.demo.simulation.grader import grading
+from judgebias.commands.demo.simulation.releases import releases
+from judgebias.commands.demo.simulation.traffic import traces
 from judgebias.model.errors import InputError
 from judgebias.model.text import Command, Option
 from judgebias.workflow.pages import page
@@ -30,7 +32,7 @@ def run_demo(folder: Path) -> Demo:
     def leave(name: str, content: bytes) -> Path:
         path = folder / name
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             if not (path.is_file() and path.read_bytes() == content):
                 kept.extend(filter(None, [write_whole(path, content, keep_old=True)]))
         except OSError as error:
@@ -39,6 +41,11 @@ def run_demo(folder: Path) -> Demo:
                 f": cannot write {name} there ({error.strerror}). Name another folder.",
             ) from error
         return path
+
+    def leave_all(name: str, tables: Mapping[str, Sequence[CsvRow]]) -> Path:
+        for stem, rows in tables.items():
+            leave(f"{name}/{stem}.csv", _csv(rows))
+        return folder / name
 
     verdicts = leave("verdicts.csv", _csv(simulated.verdicts))
     labels = leave("labels.csv", _csv(simulated.labels))
@@ -57,6 +64,8 @@ def run_demo(folder: Path) -> Demo:
         grades=leave("grades.csv", _csv(grading().rows)),
         pairs=leave("pairs.csv", _csv(simulated.pairs)),
         judge=leave("judge.py", inspect.getsource(demo_judge).encode()),
+        releases=leave_all("releases", releases()),
+        traces=leave_all("traces", traces()),
         report=leave("report.html", sealed(page_to_seal(report), "report")),
         kept=tuple(kept),
     )

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from judgebias.commands.audit.layout import audit_layout
 from judgebias.commands.compare.layout import steps_chart
 from judgebias.commands.demo.result import Demo
 from judgebias.model.numbers import number, with_interval
-from judgebias.model.text import Code, Text, fill
+from judgebias.model.text import Code, Command, Text, fill
 from judgebias.report.document import ChartLine, Item, Items, Mark, Paragraph
 from judgebias.report.screen import Flat, Heading, Headline, flattened, screen
 
@@ -42,6 +43,8 @@ def demo_screen(demo: Demo) -> Iterator[Flat]:
             Item(str(demo.labels), "the simulated human labels"),
             Item(f"{demo.pairs}, {demo.judge.name}", _to_try("run", "probe")),
             Item(str(demo.grades), _to_try("validate", "estimate")),
+            Item(str(demo.releases), _to_follow(demo.releases, over="release")),
+            Item(str(demo.traces), _to_follow(demo.traces, over="timestamp", every="week")),
             Item(str(demo.report), "the report; open it in a browser"),
             *(Item(str(path), "your changed file, kept") for path in demo.kept),
         ]
@@ -55,3 +58,7 @@ def demo_screen(demo: Demo) -> Iterator[Flat]:
 
 def _to_try(*commands: str) -> Text:
     return fill("to try {} and {}", *map(Code, commands))
+
+
+def _to_follow(folder: Path, **options: str) -> Text:
+    return fill("to try {}", Command("trend", (str(folder),)).given(**options))

@@ -21,6 +21,8 @@ class Demo:
     grades: Path
     pairs: Path
     judge: Path
+    releases: Path
+    traces: Path
     report: Path
     kept: tuple[Path, ...]
     """The new names of files that were in the way."""

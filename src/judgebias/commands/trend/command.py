@@ -68,6 +68,13 @@ def trend(options: Options) -> TrendResult:
 
     Each period is corrected by its own labels, and held against those before it. One small chance
     of a false alarm covers the whole history, however often this is run.
+
+    Example:
+        >>> result = trend("judgebias-demo/releases", over="release")
+        >>> for one in result.periods:
+        ...     if one.status == "drop":
+        ...         print(one.period, one.metric, f"{one.change.estimate:+.2f}")
+        v7 groundedness -0.16
     """
     bars, on_drop = parsed("require", options.require, 0.8), _fails_on_drop(options.fail_on)
     history = load_history(options, options.source, options.over, options.every, options.time_zone)
@@ -101,7 +108,8 @@ def _gated(record: Trend, bars: Mapping[str, float], on_drop: bool, trust_judge:
     record = calculation.held_to(record, each, on_drop, trust_judge)
     latest, of_bars = with_reasons(calculation.latest_of(record)), ""
     if any(one.claim for one in latest.systems):
-        of_bars = bars_reason(latest)
+        # It would otherwise name an option that a trend does not have.
+        of_bars = bars_reason(replace(latest, sequential=True))
     reason = gate_reason(record, of_bars)
     claims = [claim for one in record.now() for claim in (one.claim, one.drop_claim) if claim]
     ungated = set() if on_drop else record.metric_names.keys() - each.keys()

@@ -1,62 +1,347 @@
-"""The layout of `trend`."""
+"""The layout of `trend`: a chart and a table for each criterion and system."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
 
-from judgebias.commands.trend.result import PeriodEstimate, Status, Trend
-from judgebias.commands.trend.words import change_unit, moves, noun, title
-from judgebias.model.numbers import bare_number, interval, number
-from judgebias.report.chart import axis_for, bars_caption, marked
+from judgebias.commands.estimate.result import Rate
+from judgebias.commands.trend.result import PeriodEstimate, Trend
+from judgebias.commands.trend.words import untold
+from judgebias.commands.trend.words.figures import (
+    a_drop,
+    about,
+    change_unit,
+    compared,
+    noun,
+    size,
+    span,
+    title,
+    whose,
+)
+from judgebias.commands.trend.words.moves import Moved, moves
+from judgebias.commands.trend.words.summaries import is_missed, leaning
+from judgebias.model.numbers import bare_number, exact, exact_percent, interval, number
+from judgebias.model.phrases import count, listing
+from judgebias.report.chart import axis_for, marked
 from judgebias.report.document import (
-    Chart,
+    Axis,
+    Block,
     ChartLine,
+    Event,
+    Figure,
+    Folded,
+    Grid,
+    GridColumn,
+    GridRow,
     Item,
     Items,
+    Key,
     Layout,
+    Mark,
+    Panel,
     Paragraph,
     Section,
+    Timeline,
     Tone,
 )
+from judgebias.report.wording import cell, left_off
 
-_TONES: dict[Status, Tone] = {"drop": "bad", "rise": "good"}
+_Series = Sequence[PeriodEstimate]
+_TONES: dict[str, Tone] = {"drop": "bad", "rise": "plain", "clear": "good"}
+_MOST_FLAGS = 4
+_MOST_UNFOLDED = 14
+_MOST_ON_SCREEN, _FEWEST_LATEST = 36, 2
+_MOST_MOVES = 12
 
 
 def trend_layout(result: Trend) -> Layout:
-    others = [Item("", one.summary) for one in moves(result)[1:]]
+    found = moves(result)
+    place = {(move.one.metric, move.one.series): at for at, move in [*enumerate(found)][::-1]}
+    every = sorted(result.series(), key=lambda x: place.get((x[0].metric, x[0].series), len(found)))
+    charts = [
+        _timeline(series, found, result) for series in every if _judged(series) or _people(series)
+    ]
+    lead: list[Block] = [*charts]
+    if charts and len(result.now()) < len(result.periods):
+        lead += [Paragraph(_key(result), "quiet"), Paragraph(" ".join(_terms(result)), "quiet")]
+    others = [Item("", move.one.summary) for move in untold(found)]
+    if len(others) > _MOST_MOVES:
+        others[_MOST_MOVES:] = [Item("", left_off(len(others) - _MOST_MOVES))]
     return Layout(
         command="trend",
         kind="Trend",
-        subject=f"by {noun(result)}",
-        lead=[_chart(number, series, result) for number, series in enumerate(result.series())],
+        subject=span(result),
+        lead=lead,
         sections=[
             Section("What else moved", Items.if_any(others)),
             Section("Next", [Paragraph(result.next_step)] if result.next_step else []),
         ],
+        methods=list(_methods(result)),
     )
 
 
-def _chart(number: int, series: Sequence[PeriodEstimate], result: Trend) -> Chart:
-    lines = [_line(one) for one in series if one.steps]
-    return Chart(
-        name=f"trend_{number}",
-        title=title(series[-1], result).capitalize(),
-        lines=lines,
-        axis=axis_for(lines, series[-1].steps[-1].unit),
-        beside=["change", "judge", "labels"],
-        caption=bars_caption(result.confidence),
+def _by_people(one: PeriodEstimate) -> Rate | None:
+    return one.steps[-1] if one.basis == "labels" or (one.by_people and one.steps) else None
+
+
+def _by_judge(one: PeriodEstimate) -> Rate | None:
+    return None if one.by_people else one.step("as_judged")
+
+
+def _people(series: _Series) -> Rate | None:
+    """The latest figure of its kind, which tells the scale."""
+    return next(filter(None, map(_by_people, reversed(series))), None)
+
+
+def _judged(series: _Series) -> Rate | None:
+    return next(filter(None, map(_by_judge, reversed(series))), None)
+
+
+def _timeline(series: _Series, every_move: Sequence[Moved], result: Trend) -> Timeline:
+    last, people, judged = series[-1], _people(series), _judged(series)
+    rate = people or judged
+    assert rate
+    at = {id(one): place for place, one in enumerate(series)}
+    found = {at[id(move.one)]: move for move in every_move if id(move.one) in at}
+    events = [_event(place, move) for place, move in found.items()]
+    events += [
+        Event(place, "◆", "doubtful", f"New judge in {one.period}")
+        for place, one in enumerate(series)
+        if one.new_judge and place not in found
+    ]
+    events[_MOST_FLAGS:] = [replace(event, text="") for event in events[_MOST_FLAGS:]]
+    shaded = [
+        place for place, one in enumerate(series) if not (_by_people if people else _by_judge)(one)
+    ]
+    still_open = [place for place, one in enumerate(series) if one.open]
+    whom = "by human labels" if people else "as judged"
+    keys: list[tuple[Key, str, object]] = [
+        ("main", f"{whom}, with its {exact_percent(result.confidence)} interval", True),
+        ("faint", "as judged", people and judged),
+        ("shaded", _lacking([series[place] for place in shaded]), shaded),
+        ("open", "still open", still_open),
+    ]
+    if last.threshold is not None:
+        keys.append(("rule", f"required: {exact(last.threshold, rate.unit)}", True))
+    table = _table(series, found, result)
+    name, asides = title(last, rate), ["" if people else whom]
+    asides.append("lower is better" if last.lower_is_better else "")
+    is_short = len(result.periods) <= _MOST_UNFOLDED
+    return Timeline(
+        name="trend" + whose(last).replace(" ", "_"),
+        title=name[0].upper() + name[1:],
+        aside="; ".join(filter(None, asides)),
+        periods=[one.period for one in series],
+        panels=_panels(series, result),
+        events=events,
+        shaded=shaded,
+        open=still_open,
+        legend=[(shape, meaning) for shape, meaning, is_drawn in keys if is_drawn],
+        table=table
+        if is_short
+        else Folded(f"The figures of {count(len(series), noun(result))}", table),
+        brief=_brief(table, {event.at for event in events}, result),
     )
 
 
-def _line(one: PeriodEstimate) -> ChartLine:
-    rate = one.steps[-1]
-    change = bare_number(one.change.estimate, change_unit(one)) if one.change else ""
-    return ChartLine(
-        label=one.period,
-        marks=marked(rate),
-        value=number(rate.estimate, rate.unit),
-        spread=interval(rate.ci, rate.unit),
-        status=one.status,
-        tone=_TONES.get(one.status, "plain"),
-        beside=[change, number(one.steps[0].estimate, one.steps[0].unit), f"{one.labels:,}"],
+def _lacking(periods: _Series) -> str:
+    """Why these have no point on the main line."""
+    said = {
+        "no usable score"
+        if not one.steps
+        else "only judged (no usable labels)"
+        if one.labels
+        else "only judged"
+        for one in periods
+    }
+    if "only judged (no usable labels)" in said:
+        said.discard("only judged")
+    return ", or ".join(sorted(said, reverse=True))
+
+
+def _panels(series: _Series, result: Trend) -> list[Panel]:
+    """Two, where the judge and people have different scales."""
+    people, judged, bar = _people(series), _judged(series), series[-1].threshold
+    ours = [_mark(_by_people(one)) for one in series]
+    theirs = [_mark(_by_judge(one)) for one in series]
+    if people is None:
+        assert judged
+        return [Panel(_axis(judged, result), theirs, rule=bar)]
+    if judged is None or any(one.leniency for one in series):
+        return [Panel(_axis(people, result), ours, theirs if judged else (), bar)]
+    return [
+        Panel(_axis(people, result), ours, rule=bar),
+        Panel(_axis(judged, result), faint=theirs, title="The judge, on its own scale"),
+    ]
+
+
+def _mark(rate: Rate | None) -> Mark | None:
+    return next(iter(marked(rate)), None)
+
+
+def _axis(rate: Rate, result: Trend) -> Axis:
+    """One for all charts on a scale, and at least the tolerance long, or noise would look large."""
+    marks, also = [], []
+    for one in result.periods:
+        for other in filter(None, (_by_people(one), _by_judge(one))):
+            if (other.lowest, other.highest) == (rate.lowest, rate.highest):
+                marks += marked(other)
+                also += (
+                    [one.threshold] if one.threshold is not None and other is one.steps[-1] else []
+                )
+    middle, half = (
+        fmean(mark.at for mark in marks),
+        result.tolerance * (rate.highest - rate.lowest) / 2,
+    )
+    also += [max(middle - half, rate.lowest), min(middle + half, rate.highest)]
+    ticks = axis_for([ChartLine(label="", marks=marks)], rate.unit, *also).ticks
+    # A scale's end needs no tick beyond it.
+    low, high = ticks[1][0] <= rate.lowest + 1e-9, ticks[-2][0] >= rate.highest - 1e-9
+    return Axis(ticks[low : len(ticks) - high] if len(ticks) > 3 else ticks)
+
+
+def _event(at: int, moved: Moved) -> Event:
+    one, by = moved.one, about(moved.change, moved.rate)
+    if moved.kind == "judge":
+        who = "New judge" if one.new_judge else "Judge"
+        return Event(at, "◆", "doubtful", f"{who} {by} {leaning(one)} in {one.period}")
+    word = "Drop of" if moved.is_drop else "Rise of"
+    if one.lower_is_better:
+        word = "Worse by" if moved.is_drop else "Better by"
+    how = {"judged": ", as judged", "unseen": "? Not yet shown"}.get(moved.kind, "")
+    if is_missed(moved):
+        how = ", missed by the judge"
+    tone: Tone = {"drop": "bad", "rise": "plain"}.get(one.status, "doubtful")
+    return Event(at, "▲" if moved.change > 0 else "▼", tone, f"{word} {by} in {one.period}{how}")
+
+
+def _table(series: _Series, found: dict[int, Moved], result: Trend) -> Grid:
+    is_mixed = bool(_people(series) and _judged(series))
+    columns = [
+        GridColumn(noun(result)),
+        GridColumn("people" if _people(series) else "judge", "number"),
+        GridColumn("change", "number"),
+        GridColumn("status", "status"),
+        GridColumn("judge", "number"),
+        GridColumn("labels", "number"),
+    ]
+    rows = []
+    for at, one in enumerate(series):
+        rate, judged = _by_people(one), _by_judge(one)
+        rate = rate if is_mixed else rate or judged
+        status = one.status if one.move else "baseline" if one.steps else "no score"
+        cells = [
+            one.period,
+            cell(rate, rate.unit) if rate else Figure("", "only judged" if judged else ""),
+            _change(one, is_mixed),
+            status,
+            number(judged.estimate, judged.unit) if judged else "",
+            f"{one.labels:,}",
+        ]
+        notes = "; ".join(_notes(one, found.get(at)))
+        shown = len(columns) if is_mixed else 4
+        rows.append(GridRow(cells[:shown], _TONES.get(status, "quiet"), [notes] if notes else []))
+    return Grid(columns[:shown], rows)
+
+
+def _change(one: PeriodEstimate, is_mixed: bool) -> Figure:
+    if one.change is None:
+        return Figure("", "")
+    unit, star = change_unit(compared(one)), "*" * (is_mixed and one.compared_by == "judge")
+    return Figure(star + bare_number(one.change.estimate, unit), interval(one.change.ci, unit))
+
+
+def _notes(one: PeriodEstimate, moved: Moved | None) -> Iterator[str]:
+    if one.open:
+        yield "still open"
+    if one.new_judge:
+        yield "a new judge"
+    if moved and is_missed(moved):
+        yield "the judge missed this"
+    elif one.judge_moved and one.leniency_change:
+        by = about(one.leniency_change.estimate, one.steps[0])
+        yield f"the judge is {by} {leaning(one)} than before"
+    if one.labels and not _by_people(one):
+        is_few = one.basis in ("judge", "other_labels")
+        yield f"its {count(one.labels, 'label')} {'cannot correct it' if is_few else 'cannot be used'}"
+    if one.move and one.paired and _is_on_other_items(one):
+        yield "the change is on the items that earlier ones have too"
+
+
+def _is_on_other_items(one: PeriodEstimate) -> bool:
+    assert one.move
+    rate = compared(one)
+    off = one.move.before + size(one.move) - (rate.estimate or 0)
+    return abs(off) > 0.01 * (rate.highest - rate.lowest)
+
+
+def _brief(table: Grid, moved: set[int], result: Trend) -> Grid:
+    """The latest periods, and all that moved."""
+    latest = min(max(_MOST_ON_SCREEN // len(result.now() or [0]), _FEWEST_LATEST), _MOST_UNFOLDED)
+    rows: list[GridRow] = []
+    gap = GridRow(["...", *[""] * (len(table.columns) - 1)])
+    for at, row in enumerate(table.rows):
+        if at in moved or at >= len(table.rows) - latest:
+            rows.append(row)
+        elif not rows or rows[-1] is not gap:
+            rows.append(gap)
+    return replace(table, rows=rows)
+
+
+def _key(result: Trend) -> str:
+    compared_ones = [one for one in result.periods if one.move]
+    sizes = listing(dict.fromkeys(a_drop(one, result) for one in compared_ones))
+    if len({a_drop(one, result) for one in compared_ones}) != 1:
+        sizes = f"a drop of {exact_percent(result.tolerance)} of the scale"
+    meanings = {
+        "drop": "shown to be worse",
+        "rise": "shown to be better",
+        "clear": f"{sizes} is ruled out",
+        "inconclusive": "a drop is neither shown nor ruled out",
+    }
+    shown = {one.status for one in compared_ones}
+    said = [f"{status} = {meaning}" for status, meaning in meanings.items() if status in shown]
+    if any(
+        _people(x) and _judged(x) and any(y.compared_by == "judge" for y in x)
+        for x in result.series()
+    ):
+        said.append("* = a change in the judge's figure")
+    return f"Key: {'; '.join(said or ['baseline = nothing to be held against'])}."
+
+
+def _terms(result: Trend) -> Iterator[str]:
+    period = noun(result)
+    yield f"A change is against the {period}s before, back to the last drop or rise."
+    paired = [one.paired for one in result.periods if one.move]
+    if any(paired):
+        yield f"{period.capitalize()}s{'' if all(paired) else ' that share items'} are paired by item."
+    yield (
+        f"One {exact_percent(round(1 - result.confidence, 9))} chance of a false alarm covers the "
+        "whole history, so an interval that just misses 0 is not yet a drop or rise."
+    )
+    notes = [note for read in result.inputs for note in read.notes]
+    if result.time_zone and not any(result.time_zone in note for note in notes):
+        yield f"Days end at midnight in {result.time_zone}."
+
+
+def _methods(result: Trend) -> Iterator[Item]:
+    period = noun(result)
+    if any(one.basis == "labels" for one in result.periods):
+        yield Item(
+            "By human labels",
+            f"Each answer's label is predicted from the judge's grade, and a {period}'s own labels "
+            "show how far off that prediction is. Earlier labels help to predict, and never correct.",
+        )
+        yield Item(
+            "Product or judge",
+            "People's figure, the judge's and the gap between them are each followed. The status "
+            "is that of people's figure, and the judge has moved where the gap has.",
+        )
+    yield Item(
+        "Changes",
+        f"Each {period} is held against the mean of those before it, back to the last drop or "
+        f"rise. All {period}s, criteria and systems share one chance of a false alarm, however "
+        f"often they are looked at. No status depends on a later {period}.",
     )

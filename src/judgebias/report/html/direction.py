@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from markupsafe import escape
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_NAMED = ("system", "baseline", "judge", "slice", "name", "metric", "pattern")
+_NAMED = ("system", "baseline", "judge", "slice", "name", "metric", "pattern", "period")
 
 
 def with_isolated_names(page: str, record: object) -> str:

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from judgebias.model.phrases import printable
 from judgebias.model.text import Code
 from judgebias.report.html.passages import opening_words, runs
+from judgebias.report.html.timeline import LONGEST_PERIOD, named_periods, path
 from judgebias.report.wording import spans
 
 _LONGEST_NAME = 160
@@ -46,6 +47,9 @@ _ENVIRONMENT.filters.update(
     pieces=_pieces,
     runs=runs,
     opening_words=opening_words,
+    path=path,
+    named_periods=named_periods,
+    period=lambda name: shortened(name, LONGEST_PERIOD),
     kind=lambda block: type(block).__name__,
 )
 

@@ -46,15 +46,15 @@ def grading(seed: int = 0) -> DemoGrades:
                 "system": SYSTEM,
                 "response": response,
                 "judge": GRADER,
-                "score": _word(passes),
+                "score": word(passes),
                 "reasoning": "The answer is friendly and covers each step."
                 if passes
                 else "The customer could not act on these steps.",
-                "human": _word(is_good) if number in labelled else "",
+                "human": word(is_good) if number in labelled else "",
             }
         )
     return DemoGrades(rows, len(good) / len(items))
 
 
-def _word(passes: bool) -> str:
+def word(passes: bool) -> str:
     return "pass" if passes else "fail"

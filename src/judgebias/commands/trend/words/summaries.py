@@ -1,0 +1,137 @@
+"""One move in words. The lead names its period and no other."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from judgebias.commands.trend.result import PeriodEstimate
+from judgebias.commands.trend.words.figures import (
+    about,
+    at,
+    change,
+    compared,
+    figure,
+    from_to,
+    size,
+    title,
+    verb,
+    when,
+    whose,
+)
+from judgebias.commands.trend.words.moves import Moved, leniency
+from judgebias.model.text import Headed, joined
+
+_WHICH = "whether that is the product or the judge"
+
+
+def summary(moved: Moved) -> Headed:
+    one, move, rate = moved.one, moved.move, moved.rate
+    if moved.kind == "judge":
+        return _of_the_judge(moved)
+    assert move
+    if moved.kind == "unseen":
+        went = "got worse" if one.lower_is_better else "fallen"
+        return Headed(
+            f"The {title(one, rate)} may have {went} {when(one)}, {from_to(move, rate)}.",
+            "That is by human labels, and can still be chance. But the judge's gap to people did "
+            f"change: its own figure {_judges_way(one)}.",
+        )
+    said = f"{title(one, rate)} {verb(one, move)} {when(one)}, {from_to(move, rate)}"
+    if abs(move.before + size(move) - (rate.estimate or 0)) > abs(size(move)) / 5:
+        said += " on the items that it shares with earlier ones"
+    if moved.kind == "judged":
+        return Headed(f"As judged, the {said}.", _by_labels(moved))
+    return Headed(f"The {said}.", "" if one.by_people else _by_the_judge(moved))
+
+
+def leaning(one: PeriodEstimate) -> str:
+    return "more lenient" if (leniency(one) > 0) != one.lower_is_better else "stricter"
+
+
+def is_missed(moved: Moved) -> bool:
+    """Whether the judge's figure is shown to have made less than half of people's move."""
+    one, theirs = moved.one, moved.one.as_judged
+    if moved.kind != "product" or moved.began or not (theirs and one.leniency_change):
+        return False
+    most = max(end / moved.change for end in theirs.change.ci or (moved.change,))
+    is_small = most < 0.5 or (one.judge_moved and size(theirs) / moved.change < 0.5)
+    return is_small and theirs.status != one.status
+
+
+def _judges_way(one: PeriodEstimate) -> str:
+    if one.as_judged is None:
+        return "has none to be held against"
+    return f"went {from_to(one.as_judged, one.steps[0])}"
+
+
+def _by_the_judge(moved: Moved) -> str:
+    """What the judge made of a move that labels show."""
+    one, theirs, start = moved.one, moved.one.as_judged, "Human labels show that it was the product"
+    if moved.began:
+        return f"{start}. The judge's own figure had already moved {at(moved.began)}."
+    if theirs is None:
+        return f"{start}{', whatever the change of judge did' if one.new_judge else ''}."
+    if theirs.status == one.status and one.judge_moved:
+        does = "overstates it" if size(theirs) / moved.change > 1 else "shows only part of it"
+    elif theirs.status == one.status:
+        does = "saw it too"
+    elif theirs.is_shown:
+        does = "moved too, the other way"
+    else:
+        does = "missed it" if is_missed(moved) else "does not clearly show it"
+    return f"{start}. The judge {does}: its own figure {_judges_way(one)}."
+
+
+def _by_labels(moved: Moved) -> str:
+    """What labels make of a move in the judge's figure."""
+    one, later = moved.one, moved.settled_in
+    if later and later.move and later.status in ("drop", "rise"):
+        went = from_to(later.move, compared(later))
+        return f"Human labels {at(later)} show that the product did: by them it went {went}."
+    if later:
+        return f"Human labels {at(later)} show that the judge is {leaning(later)} than before."
+    if one.compared_by == "labels":
+        return f"The human labels do not show {_WHICH}: by them the change is {change(one)}."
+    return f"It takes human labels from before and after to tell {_WHICH}."
+
+
+def _of_the_judge(moved: Moved) -> Headed:
+    one, theirs = moved.one, moved.one.as_judged
+    by, where = about(moved.change, moved.rate), whose(one, "with")
+    lead = f"The judge is {by} {leaning(one)} than before{where} {when(one)}."
+    own = ""
+    if one.new_judge:
+        lead = f"A new judge took over {when(one)}, and is {by} {leaning(one)}{where}."
+    elif moved.began:
+        own = f"Its own figure had already moved {at(moved.began)}."
+    elif theirs:
+        own = f"Its own figure {_judges_way(one)}."
+        if theirs.is_shown and size(theirs) / moved.change > 0.5:
+            lead = f"The judge turned {leaning(one)}{where} {when(one)}, by {by}."
+    people = "show no clear move in the product"
+    if one.move and one.move.suspect:
+        people = "suggest that the product got worse"
+    return Headed(lead, joined([own, f"Human labels {people}: the change is {change(one)}."]))
+
+
+def since_then(moved: Moved) -> str:
+    """What has become of a drop, by the figure that showed it."""
+    if moved.settled_in:
+        return ""
+    is_judged = moved.kind == "judged"
+    if back := moved.recovery:
+        rise = back.as_judged if is_judged else back.move
+        assert rise
+        level = figure(rise.before + size(rise), moved.rate)
+        return f"{'As judged, it' if is_judged else 'It'} came back to {level} {at(back)}."
+    alike = [
+        one
+        for one in takewhile(lambda one: not (is_judged and one.new_judge), moved.later)
+        if not one.open
+        and (one.as_judged if is_judged else one.compared_by == moved.one.compared_by)
+    ]
+    if not alike or moved.one.status != "drop":
+        return ""
+    level = figure(alike[-1].steps[0 if is_judged else -1].estimate, moved.rate)
+    kind = "judge's" if is_judged else "human"
+    return f"No recovery is shown: the {kind} figure is {level} {at(alike[-1])}."
