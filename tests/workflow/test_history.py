@@ -109,7 +109,7 @@ def test_names_without_an_order_go_by_a_time_or_are_doubted(tmp_path):
     assert ["9c01aa7 was taken for the latest" in one for one in found.loaded.doubts] == [True]
 
     dated = [release(h, created_at=f"2026-03-02 1{n}:00") for n, h in enumerate(hashes)]
-    found = history(sum(dated[::-1], []), "release")
+    found = history([row for rows in dated[::-1] for row in rows], "release")
     assert (list(sizes(found)), found.loaded.doubts) == (hashes, [])
 
     files = [write_csv(tmp_path / f"{h}.csv", release(h, column=None)) for h in hashes]
@@ -232,7 +232,7 @@ def test_what_cannot_be_followed_says_why():
     for source in rows, traffic(0, 5000):
         with pytest.raises(InputError, match="every="):
             history(source, "timestamp")
-    with pytest.raises(InputError, match="over.* names"):
+    with pytest.raises(InputError, match=r"over.* names"):
         history(rows, "release")
     with pytest.raises(InputError, match="Europe/Paris"):
         history(rows, "timestamp", "day", "Mars/Olympus")

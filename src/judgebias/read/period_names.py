@@ -9,7 +9,7 @@ from pathlib import PurePath
 import numpy as np
 
 from judgebias.model.periods import MONTHS, are_numbered, natural
-from judgebias.read.times import (
+from judgebias.read.reduce.times import (
     DATE_IN_A_NAME,
     MONTH,
     Times,

@@ -20,7 +20,7 @@ from judgebias.model.notices import Notice
 from judgebias.model.periods import FILE, MOST_PERIODS, Over, Period, Span, span_of
 from judgebias.model.text import Blank, Option, Text, fill
 from judgebias.model.unsure import Choice, SeenColumn
-from judgebias.read import limits, times
+from judgebias.read import limits
 from judgebias.read.names import key_of, words
 from judgebias.read.period_names import (
     as_times,
@@ -30,6 +30,7 @@ from judgebias.read.period_names import (
     with_whole_date,
 )
 from judgebias.read.quoting import quoted
+from judgebias.read.reduce import times
 from judgebias.read.reduce.extract import looked_up
 from judgebias.read.source import Source
 from judgebias.read.spellings import MISSING

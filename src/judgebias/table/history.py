@@ -13,7 +13,7 @@ import numpy as np
 
 from judgebias.model.notices import Notice
 from judgebias.model.periods import Period
-from judgebias.model.votes import Draw, Vote, Votes
+from judgebias.model.votes import Draw, Vote
 from judgebias.table.columns import Bools, Ints, Keys, Labels, Rows
 from judgebias.table.pairing.keys import look_up, where_in
 from judgebias.table.pairing.matching import match
@@ -97,14 +97,16 @@ def periods_of_labels(
     return found, match(table, places, labels.take(unmatched))[2]
 
 
-def as_it_was_drawn(table: Table, name: str, votes: Votes) -> Table:
+def as_it_was_drawn(table: Table, name: str, votes: Sequence[Vote]) -> Table:
     """`label` may have taken the period for the system, whose name is then in a vote's key."""
     named = replace(table, a=replace(table.a, system=Labels.all(name, len(table))))
     wanted = _keys(votes)
     return max(table, named, key=lambda one: len(where_in(_responses(one).keys, wanted)))
 
 
-def votes_by_period(tables: Sequence[Table], names: Sequence[str], votes: Votes) -> list[Votes]:
+def votes_by_period(
+    tables: Sequence[Table], names: Sequence[str], votes: Sequence[Vote]
+) -> list[list[Vote]]:
     """For each of one metric's periods, all votes of the draws that were made on it.
 
     A vote also lies on the same answer in a later release, which its draw says nothing of.
@@ -129,7 +131,7 @@ def votes_by_period(tables: Sequence[Table], names: Sequence[str], votes: Votes)
         is_traffic = np.sum(asked[cast] > 1) <= _TEST_SET * np.sum(holds[:, cast].any(axis=0))
         for period in _drawn_on(own, holds[:, cast], bool(is_traffic), responses, names, spanned):
             shares[period] += cast
-    return [tuple(votes[number] for number in sorted(share)) for share in shares]
+    return [[votes[number] for number in sorted(share)] for share in shares]
 
 
 def _drawn_on(

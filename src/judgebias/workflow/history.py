@@ -19,16 +19,17 @@ from judgebias.model.phrases import count, listing
 from judgebias.model.reading import ReadingOptions
 from judgebias.model.text import Blank, Mention, Option, fill
 from judgebias.model.unsure import Unsure
-from judgebias.model.votes import Votes
-from judgebias.read import periods as calendars, times
+from judgebias.model.votes import Vote, Votes
+from judgebias.read import periods as calendars
 from judgebias.read.doubts import with_warnings
 from judgebias.read.grades import graded
 from judgebias.read.periods import Calendar
 from judgebias.read.quoting import quoted
+from judgebias.read.reduce import times
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.reference import read_labels
 from judgebias.read.source import Source
-from judgebias.read.vote_files import votes_among
+from judgebias.read.votes.files import votes_among
 from judgebias.table.columns import Ints, Labels, Rows
 from judgebias.table.history import (
     ELSEWHEN,
@@ -43,8 +44,9 @@ from judgebias.table.history import (
 from judgebias.table.pairing.subsets import of_one_judge
 from judgebias.table.pairing.unmatched import require_a_match
 from judgebias.table.verdict_table import Table
-from judgebias.table.votes.matching import Voted, _voted
-from judgebias.table.votes.notices import other_criterion, other_table
+from judgebias.table.votes.blanks import refuse_guesses
+from judgebias.table.votes.matching import Voted, votes_by_metric, votes_on
+from judgebias.table.votes.notices import other_table
 from judgebias.table.votes.steps import on_these_steps
 from judgebias.workflow.loading import Loaded, assembled, read_with
 from judgebias.workflow.remembering import remember
@@ -142,7 +144,7 @@ def _history(
     if not calendar.periods:
         raise InputError(f"No row has a period: {quoted(column)} is empty.")
     labels = read_labels(second, whole) if second else {}
-    shares = _shares(on_these_steps(votes, whole, opened.records), tables)
+    shares = _votes_by_metric(votes, tables, whole, opened)
 
     metrics = []
     for table, every_judge, share in zip(tables, whole, shares, strict=True):
@@ -163,17 +165,15 @@ def _history(
     return History(loaded, found, calendar.periods, over.zone if is_cut else None)
 
 
-def _shares(votes: Votes, tables: Sequence[Table]) -> list[Votes]:
-    """Each metric's votes."""
+def _votes_by_metric(
+    votes: Votes, tables: list[Table], whole: list[Table], opened: Source
+) -> list[list[Vote]]:
+    if not votes:
+        return [[] for _ in tables]
     if any(len(vote.keys) > 1 for vote in votes):
         raise pairs_for_scores()
-    criteria = tuple(dict.fromkeys(vote.criterion for vote in votes))
-    metrics = tuple(table.reading.metric for table in tables)
-    alone = len(criteria) == len(metrics) == 1 and "" in (*criteria, *metrics)
-    shares = [tuple(v for v in votes if alone or v.criterion == name) for name in metrics]
-    if votes and not any(shares):
-        raise other_criterion(criteria, metrics)
-    return shares
+    refuse_guesses(votes, whole, opened.records)
+    return votes_by_metric(tables, on_these_steps(votes, whole, opened.records))
 
 
 class _Metric:
@@ -232,7 +232,7 @@ class _Metric:
         if (self.label_codes == UNDATED).all():
             require_a_match([self.table], self.labels)
 
-    def add_votes(self, votes: Votes, whole: Table, opened: Source) -> None:
+    def add_votes(self, votes: list[Vote], whole: Table, opened: Source) -> None:
         """`whole` has every judge's rows, from which a page may have been drawn."""
         if not votes:
             return
@@ -251,9 +251,8 @@ class _Metric:
         shares = votes_by_period([*parts.values()], called, votes)
         for (at, part), share in zip(parts.items(), shares, strict=True):
             if any(vote.value is not None for vote in share):
-                notices: list[Notice] = []
-                self.voted[at] = _voted(part, everyones[at], list(share), notices)
-                self.notices[at] = [n for n in notices if not n.startswith("Left out the votes")]
+                notices = self.notices[at] = []
+                self.voted[at] = votes_on(part, everyones[at], share, notices, is_a_part=True)
         used = {id(vote) for share in shares for vote in share}
         if left := [vote for vote in votes if id(vote) not in used]:
             template = "Left out {} in {}, whose draws were made on none of these periods."

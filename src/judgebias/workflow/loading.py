@@ -22,7 +22,7 @@ from judgebias.model.text import Blank, Command, Option, fill
 from judgebias.model.unsure import Choice, Unsure
 from judgebias.read.doubts import ignoring, inferred_options
 from judgebias.read.grades import check_grading, graded
-from judgebias.read.names import squeezed
+from judgebias.read.names import TRACE, key_of, squeezed
 from judgebias.read.options import extended
 from judgebias.read.progress import OnProgress
 from judgebias.read.quoting import listed, quoted
@@ -246,25 +246,29 @@ def read_with(
 ) -> _Read:
     """`finish` gets the source's tables, and gives them the labels of the `second` source."""
 
-    def read() -> _Read:
+    def read() -> list[Table]:
         with _progress() as progress:
             whole = with_quoted_slices(opened.tables(executor, progress), opened.options.by)
-        return finish(opened, whole if judge is None else _judged_by(judge, whole), second, judge)
+        return whole if judge is None else _judged_by(judge, whole)
 
     try:
-        if second is not None:
-            opened.options = replace(opened.options, in_reference=mapped_roles(second))
-            typed, files = second.options, second.files
-            try:
-                return read()
-            except KeyedByTrace as keyed:
-                if second.files != files:  # Saved votes beside them have other keys.
-                    raise
-                optional = opened.options.in_reference | {"item"}
-                opened.options = replace(opened.options, in_reference=optional)
-                opened.options = extended(opened.options, keyed.choices[0].options)
-                second.options = extended(typed, keyed.choices[0].options)
-        return read()
+        if second is None:
+            return finish(opened, read(), None, judge)
+        opened.options = replace(opened.options, in_reference=mapped_roles(second))
+        typed, files, whole = second.options, second.files, read()
+        try:
+            return finish(opened, whole, second, judge)
+        except KeyedByTrace as keyed:
+            if second.files != files:  # Saved votes beside them have other keys.
+                raise
+            by_trace = keyed.choices[0].options
+        second.options = extended(typed, by_trace)
+        if any(key_of(table.reading.columns.get("item", "")) != TRACE for table in whole):
+            optional = opened.options.in_reference | {"item"}
+            opened.options = extended(replace(opened.options, in_reference=optional), by_trace)
+            whole.clear()
+            whole = read()
+        return finish(opened, whole, second, judge)
     except Unsure as unsure:
         unsure.columns = unsure.columns or opened.columns
         raise

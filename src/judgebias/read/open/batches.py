@@ -8,7 +8,7 @@ from __future__ import annotations
 import csv
 import io
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -26,7 +26,9 @@ from judgebias.read.open.scan import workspace
 
 _MANY_FILES = 13
 """Fewer may be a system each, and are soon read."""
-_SMALL_BYTES = limits.MEGABYTE // 4
+_SMALL_BYTES = 8 * limits.MEGABYTE
+_SMALL_JSON_BYTES = limits.MEGABYTE // 4
+"""Python parses and writes those again, which soon costs more than a scan of their own."""
 _BATCH_BYTES = 32 * limits.MEGABYTE
 _DELIMITED = (".csv", ".tsv")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -45,7 +47,7 @@ def batched(
 ) -> list[SourceFile]:
     """`is_plain` says by its first row whether a file means the same wherever it lies."""
     sizes = {file.path: _size(file.path) for file in files if file.path and not file.local}
-    small = [path for path, size in sizes.items() if size <= _SMALL_BYTES]
+    small = [path for path, size in sizes.items() if _is_small(path, size)]
     if len(small) < _MANY_FILES:
         return list(files)
     shapes = dict(_parquet_shapes([path for path in small if path.suffix == ".parquet"]))
@@ -85,6 +87,10 @@ def as_one_file(paths: Sequence[Path], folder: Path) -> Path:
     return whole
 
 
+def _is_small(path: Path, size: int) -> bool:
+    return size <= (_SMALL_JSON_BYTES if path.suffix in _JSON else _SMALL_BYTES)
+
+
 def _size(path: Path) -> int:
     with suppress(OSError):
         return path.stat().st_size
@@ -105,13 +111,22 @@ def _text_shapes(paths: list[Path], mapped: Mapping[str, str]) -> Iterator[tuple
             elif path.suffix in _DELIMITED and (text := _text(path)).endswith("\n"):
                 if (line := text.partition("\n")[0]) not in delimiters:
                     delimiters[line] = plain_delimiter(path, mapped)
-                if delimiter := delimiters[line]:
-                    lines = io.StringIO(text, newline="")
-                    header, *rows = csv.reader(lines, delimiter=delimiter, strict=True)
-                    is_one_line = not any("\n" in name for name in header)
-                    is_whole = "\0" not in text and all(len(row) == len(header) for row in rows)
-                    if is_one_line and is_whole:
-                        yield path, _Shape(line, dict.fromkeys(header), len(rows))
+                if (delimiter := delimiters[line]) and "\0" not in text:
+                    # This fails if the header goes on in the next line.
+                    [header] = csv.reader([line], delimiter=delimiter, strict=True)
+                    rows = _even_rows(text, delimiter, len(header))
+                    yield path, _Shape(line, dict.fromkeys(header), rows)
+
+
+def _even_rows(text: str, delimiter: str, width: int) -> int:
+    """How many are below the header; 0 unless each has its width."""
+    marks = text.encode().translate(None, bytes({*range(256)} - {*f'{delimiter}"\r\n'.encode()}))
+    line, lines = marks[: marks.index(b"\n") + 1], marks.count(b"\n")
+    if width > 1 and b'"' not in line and b"\r" not in line[:-2] and marks == line * lines:
+        return lines - 1
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    widths = Counter(map(len, rows))
+    return widths[width] - 1 if len(widths) == 1 else 0
 
 
 def _json_shape(path: Path) -> Iterator[_Shape]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from judgebias.read.open.scan import Column, Scan
 from judgebias.read.spellings import FAILED, MISSING
 
@@ -56,14 +58,20 @@ def hashed(text: str) -> str:
     return f"((md5_number({text}) & {HASHED - 2}::UHUGEINT)::UBIGINT | {HASHED}::UBIGINT)"
 
 
-def key(scan: Scan, column: Column) -> str:
+def quickly_hashed(text: str) -> str:
+    """For keys that are never stored."""
+    return f"CASE WHEN {text} NOTNULL THEN hash({text}) | {HASHED}::UBIGINT END"
+
+
+def key(scan: Scan, column: Column, hashed: Callable[[str], str] = hashed) -> str:
     """A whole number is its own key, so that a sorted file stays sorted. NULL if empty."""
     cell = column.sql
     if column.type in _INTEGERS:
         negative = hashed(f"{cell}::VARCHAR")
         return f"CASE WHEN {cell} >= 0 THEN {cell}::UBIGINT ELSE {negative} END"
     name = scan.derive("", id_text(scan, column)).sql
-    whole = scan.derive("", f"CASE WHEN {name} < ':' THEN TRY_CAST({name} AS BIGINT) END").sql
+    may_be_whole = f"strlen({name}) < 20 AND {name} < ':'"  # A cast that fails is slow.
+    whole = scan.derive("", f"CASE WHEN {may_be_whole} THEN TRY_CAST({name} AS BIGINT) END").sql
     return f"""CASE WHEN {whole} >= 0 AND {whole}::VARCHAR = {name} THEN {whole}::UBIGINT
         ELSE {hashed(name)} END"""
 

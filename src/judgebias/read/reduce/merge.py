@@ -21,8 +21,8 @@ from judgebias.read.reduce.extract import rows_where
 from judgebias.read.reduce.letters import check_letters
 from judgebias.read.reduce.reduced import FileTable
 from judgebias.read.reduce.systems import named_after_files, names_in, spelled_as
+from judgebias.read.reduce.times import DAY
 from judgebias.read.spellings import folded
-from judgebias.read.times import DAY
 from judgebias.table.columns import Floats, constant
 from judgebias.table.verdict_table import Order, Reading, Table
 

@@ -13,7 +13,7 @@ from judgebias.read.layout.rows import Rows
 from judgebias.read.open import cells
 from judgebias.read.open.scan import Column
 from judgebias.read.reduce.extract import Extract
-from judgebias.read.times import PLAIN, read_times, want_times
+from judgebias.read.reduce.times import PLAIN, read_times, want_times
 from judgebias.table.columns import Labels
 from judgebias.table.verdict_table import Table
 

@@ -231,7 +231,7 @@ def _keys(extract: Extract, rows: Rows, texts: list[str]) -> None:
         extract.want(role, f"coalesce({cells.key(scan, roles[role])}, 0::UBIGINT)")
     if "cluster" in roles:
         # A small id is its own key, and 0 is to mean none.
-        key = cells.key(scan, roles["cluster"])
+        key = cells.key(scan, roles["cluster"], cells.quickly_hashed)
         extract.want("cluster", f"coalesce({key} | {cells.HASHED}::UBIGINT, 0::UBIGINT)")
     choices = []
     if "item" in roles:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from judgebias.model.votes import Lost, Time
+from judgebias.read.reduce.times import ORDERS, SERIAL_OF_1970, UNMISTAKABLE
 
 _HOUR, _DAY = 3600, 86400
 _TICK = 10.0**-3
@@ -21,15 +22,11 @@ _TIME = re.compile(
     re.IGNORECASE,
 )
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
-_SERIAL_OF_1970 = 25569
-_DAY_FIRST = ("%d %m %Y", "%d %m %y", "%d %b %Y", "%d %b %y", "%d %B %Y")
-_YEAR_FIRST = ("%Y %m %d", "%y %m %d")
-_MONTH_FIRST = ("%m %d %Y", "%m %d %y", "%b %d %Y", "%B %d %Y")
 
 
 def read_time(written: str) -> Time:
     if _SERIAL.fullmatch(written):  # a date in a cell that was formatted as a number
-        start = (float(written.replace(",", ".")) - _SERIAL_OF_1970) * _DAY
+        start = (float(written.replace(",", ".")) - SERIAL_OF_1970) * _DAY
         unit = _DAY / 10 ** len(written[6:])
         return Time(written, start - unit - _EAST, start + unit + _WEST, "zone")
     found = _TIME.fullmatch(written) if len(written) < 60 else None
@@ -56,7 +53,8 @@ def read_time(written: str) -> Time:
 def _days(written: str) -> tuple[float, ...]:
     """The start of each day that this could be."""
     # No one who writes dots puts the month first.
-    forms = (*_DAY_FIRST, *_YEAR_FIRST, *(() if "." in written else _MONTH_FIRST))
+    forms: tuple[str, ...] = (*UNMISTAKABLE, *ORDERS["day"], *ORDERS["year"])
+    forms += () if "." in written else ORDERS["month"]
     parts, days = " ".join(re.findall(r"[^\s/.,-]+", written)), set()
     for form in forms:
         with suppress(ValueError):

@@ -36,15 +36,9 @@ def votes_by_table(
     Grades stay as people gave them. Give the votes of all files at once: a vote that several of
     them hold then counts once. What is left out is added to `notices`.
     """
-    graded = tuple(dict.fromkeys(vote.criterion for vote in votes))
-    metrics = tuple(table.reading.metric for table in tables)
-    # A name on one side only is no conflict: judging again may lose it, or add one.
-    alone = len(graded) == len(metrics) == 1 and "" in (*graded, *metrics)
-    shares = [[vote for vote in votes if alone or vote.criterion == name] for name in metrics]
-    if not any(shares):
-        raise say.other_criterion(graded, metrics)
+    shares = votes_by_metric(tables, votes)
     found = [
-        _voted(table, every, share, notices) if share else Voted(table, None)
+        votes_on(table, every, share, notices) if share else Voted(table, None)
         for table, every, share in zip(tables, whole, shares, strict=True)
     ]
     if all(one.reference is None for one in found):
@@ -52,7 +46,21 @@ def votes_by_table(
     return found
 
 
-def _voted(table: Table, whole: Table, votes: list[Vote], notices: list[Notice]) -> Voted:
+def votes_by_metric(tables: Sequence[Table], votes: Votes) -> list[list[Vote]]:
+    graded = tuple(dict.fromkeys(vote.criterion for vote in votes))
+    metrics = tuple(table.reading.metric for table in tables)
+    # A name on one side only is no conflict: judging again may lose it, or add one.
+    alone = len(graded) == len(metrics) == 1 and "" in (*graded, *metrics)
+    shares = [[vote for vote in votes if alone or vote.criterion == name] for name in metrics]
+    if not any(shares):
+        raise say.other_criterion(graded, metrics)
+    return shares
+
+
+def votes_on(
+    table: Table, whole: Table, votes: list[Vote], notices: list[Notice], *, is_a_part: bool = False
+) -> Voted:
+    """With `is_a_part`, the table is one period, and others may hold the rest of the votes."""
     for vote in votes:
         if vote.scale != votes[0].scale:
             raise say.mixed_votes(votes[0], vote)
@@ -76,7 +84,8 @@ def _voted(table: Table, whole: Table, votes: list[Vote], notices: list[Notice])
     if drawn and (at < 0).all():
         notices.append(say.other_table(drawn[0], table.reading.sources))
         return Voted(table, None)
-    if elsewhere := len({_thing(vote) for vote, unit in zip(drawn, at, strict=True) if unit < 0}):
+    elsewhere = len({_thing(vote) for vote, unit in zip(drawn, at, strict=True) if unit < 0})
+    if elsewhere and not is_a_part:
         notices.append(say.not_in_table(elsewhere, len(standing), single, table.reading.sources))
     by_verdict = _is_by_verdict(responses, drawn, prints)
     drawn = _with_known_chances(units, drawn, by_verdict, notices)

@@ -16,7 +16,7 @@ import numpy as np
 from judgebias.model.votes import Place
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, concatenate
 from judgebias.table.pairing.dependence import unit_weights
-from judgebias.table.pairing.keys import group, mix, name_keys
+from judgebias.table.pairing.keys import group, mix, name_keys, where_in
 from judgebias.table.verdict_table import NO_ANSWER, Side, Table
 
 _UNNAMED = ("a", "b")
@@ -145,14 +145,6 @@ def distinct(keys: Keys) -> tuple[Keys, Ints]:
         return ordered, np.arange(len(keys))
     first = group(keys)[1]
     return keys[first], np.sort(first)
-
-
-def where_in(keys: Keys, wanted: Keys) -> Ints:
-    """Where the wanted ones are. Their last bits rule out nearly all others, without sorting."""
-    sieve = np.zeros(1 << 16, dtype=bool)
-    sieve[wanted.astype(np.uint16)] = True
-    near = np.flatnonzero(sieve.take(keys.astype(np.uint16)))
-    return near[np.isin(keys[near], wanted)]
 
 
 def lots(keys: Keys, seed: int) -> Keys:

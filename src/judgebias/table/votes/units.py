@@ -10,8 +10,8 @@ import numpy as np
 
 from judgebias.table.columns import Bools, Floats, Ints, Keys, constant, is_constant
 from judgebias.table.pairing.identical import identical
-from judgebias.table.pairing.keys import group, look_up, meetings, mix
-from judgebias.table.votes.responses import JudgedResponses, distinct, lots, pair_keys, where_in
+from judgebias.table.pairing.keys import group, look_up, meetings, mix, where_in
+from judgebias.table.votes.responses import JudgedResponses, distinct, lots, pair_keys
 
 
 @dataclass(frozen=True)

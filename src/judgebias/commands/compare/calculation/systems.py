@@ -9,6 +9,7 @@ import numpy as np
 
 from judgebias.commands.compare import notices
 from judgebias.model.notices import Notice
+from judgebias.model.periods import natural
 from judgebias.table.columns import is_constant
 from judgebias.table.pairing import Paired, Pairs, Verdicts
 from judgebias.table.verdict_table import Table
@@ -109,7 +110,7 @@ def _guess(table: Table, one: str, other: str) -> Matchup:
         return Matchup(new, old)
     if _newness(old) < _newness(new):
         return _guessed(new, old, "names")
-    old, new = sorted((one, other), key=_natural)
+    old, new = sorted((one, other), key=natural)
     if _versions(one, other):
         # A higher number may be a model's size or a temperature, unless it is marked as a version.
         marked = _VERSION.sub("", one) == _VERSION.sub("", other)
@@ -127,11 +128,6 @@ def _newness(name: str) -> int:
     """1 for a name such as "candidate", -1 for one such as "prod", and otherwise 0."""
     words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
     return bool(words & _NEW) - bool(words & _OLD)
-
-
-def _natural(name: str) -> tuple[str, str]:
-    """v2 before v10."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), name.casefold()), name
 
 
 def _versions(one: str, other: str) -> bool:

@@ -29,7 +29,8 @@ ORDERS = {
     "year": ("%y %m %d",),
 }
 """By what comes first. Each form is of a date's parts, with spaces between them."""
-WITH_A_MONTHS_NAME = ("%d %b %y", "%d %b %Y", "%b %d %y", "%b %d %Y", "%Y %b %d")
+_WITH_NAMES = ("%d %b %y", "%d %b %Y", "%d %B %Y", "%b %d %y", "%b %d %Y", "%B %d %Y", "%Y %b %d")
+UNMISTAKABLE = (*_WITH_NAMES, "%Y %m %d")
 SERIAL_OF_1970 = 25569
 AS_WRITTEN = "Times without a zone were taken as they are written."
 
@@ -184,8 +185,7 @@ def _of_texts(scan: Scan, zone: str) -> tuple[Times, Bools]:
 
     # No one who writes dots puts the month first.
     plain = f"""CASE WHEN {number} NOTNULL THEN {of_number}
-        WHEN {parts} GLOB '*[A-Z]*' THEN {read(*WITH_A_MONTHS_NAME)}
-        WHEN {parts} GLOB '[0-9][0-9][0-9][0-9] *' THEN {read("%Y %m %d")}
+        WHEN regexp_matches({parts}, '[A-Z]|^[0-9]{{4}}') THEN {read(*UNMISTAKABLE)}
         WHEN contains({found}.date, '.') THEN {read(*ORDERS["day"])} END"""
     plain = derived(_on_the_clock(scan, plain, zoned, zone))
     orders = {
