@@ -7,6 +7,7 @@ import pytest
 
 import judgebias
 from judgebias.cli import main
+from judgebias.commands.demo.simulation import releases, traffic
 from judgebias.commands.demo.simulation.grader import grading
 
 
@@ -79,3 +80,20 @@ def test_its_report_says_that_it_is_simulated(done):
 def test_its_graders_pass_rate_is_corrected_to_the_planted_one(done):
     judged, people = judgebias.estimate(done[0] / "grades.csv").systems[0].steps
     assert people.ci[0] < grading().truth < people.ci[1] < judged.ci[0]
+
+
+def test_its_releases_hold_one_regression_and_the_latest_passes_by_its_labels(done):
+    result = judgebias.trend(done[0] / "releases", over="release", fail_on="drop")
+    moved = [(one.period, one.metric, one.status) for one in result.periods if one.summary]
+    assert moved == [(f"v{releases.REGRESSION}", releases.CRITERION, "drop")]
+    assert result.gate.passed
+
+
+def test_its_traces_hold_a_lenient_judge_and_a_fall_that_the_judge_misses(done):
+    result = judgebias.trend(done[0] / "traces", over="timestamp", every="week")
+    moved = {at: one for at, one in enumerate(result.periods) if one.summary}
+    assert list(moved) == [traffic.LENIENT_WEEK, traffic.FALLING_WEEK]
+    assert moved[traffic.LENIENT_WEEK].summary.startswith("The judge turned more lenient")
+    assert "The judge missed it" in result.headline
+    assert [one.labels for one in result.periods if one.open] == [60]
+    assert not result.warnings

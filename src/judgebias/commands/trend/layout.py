@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from os.path import commonprefix
 from statistics import fmean
 
 from judgebias.commands.estimate.result import Rate
@@ -15,15 +17,14 @@ from judgebias.commands.trend.words.figures import (
     change_unit,
     compared,
     noun,
-    size,
     span,
     title,
     whose,
 )
-from judgebias.commands.trend.words.moves import Moved, moves
-from judgebias.commands.trend.words.summaries import is_missed, leaning
+from judgebias.commands.trend.words.moves import Moved, leniency, moves, other_items
+from judgebias.commands.trend.words.summaries import is_missed, judges_part, leaning
 from judgebias.model.numbers import bare_number, exact, exact_percent, interval, number
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import count
 from judgebias.report.chart import axis_for, marked
 from judgebias.report.document import (
     Axis,
@@ -50,7 +51,8 @@ from judgebias.report.wording import cell, left_off
 
 _Series = Sequence[PeriodEstimate]
 _TONES: dict[str, Tone] = {"drop": "bad", "rise": "plain", "clear": "good"}
-_MOST_FLAGS = 4
+_MOST_FLAGS = 5
+_LONG_NAME = 12
 _MOST_UNFOLDED = 14
 _MOST_ON_SCREEN, _FEWEST_LATEST = 36, 2
 _MOST_MOVES = 12
@@ -103,62 +105,48 @@ def _timeline(series: _Series, every_move: Sequence[Moved], result: Trend) -> Ti
     last, people, judged = series[-1], _people(series), _judged(series)
     rate = people or judged
     assert rate
-    at = {id(one): place for place, one in enumerate(series)}
-    found = {at[id(move.one)]: move for move in every_move if id(move.one) in at}
-    events = [_event(place, move) for place, move in found.items()]
-    events += [
-        Event(place, "◆", "doubtful", f"New judge in {one.period}")
-        for place, one in enumerate(series)
-        if one.new_judge and place not in found
-    ]
+    place = {id(one): at for at, one in enumerate(series)}
+    found = {place[id(move.one)]: move for move in every_move if id(move.one) in place}
+    names = _short_names([one.period for one in series])
+    events = list(_events(series, found, names))
     events[_MOST_FLAGS:] = [replace(event, text="") for event in events[_MOST_FLAGS:]]
-    shaded = [
-        place for place, one in enumerate(series) if not (_by_people if people else _by_judge)(one)
-    ]
-    still_open = [place for place, one in enumerate(series) if one.open]
+    on_the_line = _by_people if people else _by_judge
+    shaded = [at for at, one in enumerate(series) if not on_the_line(one)]
+    lacking = {"only judged" if series[at].steps else "no usable score" for at in shaded}
+    still_open = [at for at, one in enumerate(series) if one.open]
     whom = "by human labels" if people else "as judged"
     keys: list[tuple[Key, str, object]] = [
         ("main", f"{whom}, with its {exact_percent(result.confidence)} interval", True),
         ("faint", "as judged", people and judged),
-        ("shaded", _lacking([series[place] for place in shaded]), shaded),
+        ("shaded", ", or ".join(sorted(lacking, reverse=True)), shaded),
         ("open", "still open", still_open),
+        ("rule", f"required: {exact(last.threshold or 0, rate.unit)}", last.threshold is not None),
     ]
-    if last.threshold is not None:
-        keys.append(("rule", f"required: {exact(last.threshold, rate.unit)}", True))
-    table = _table(series, found, result)
-    name, asides = title(last, rate), ["" if people else whom]
-    asides.append("lower is better" if last.lower_is_better else "")
-    is_short = len(result.periods) <= _MOST_UNFOLDED
+    table, name = _table(series, found, result), title(last, rate)
+    folded = Folded(f"The figures of {count(len(series), noun(result))}", table)
     return Timeline(
         name="trend" + whose(last).replace(" ", "_"),
         title=name[0].upper() + name[1:],
-        aside="; ".join(filter(None, asides)),
-        periods=[one.period for one in series],
+        aside="; ".join([whom] * (not people) + ["lower is better"] * last.lower_is_better),
+        periods=names,
         panels=_panels(series, result),
         events=events,
         shaded=shaded,
         open=still_open,
         legend=[(shape, meaning) for shape, meaning, is_drawn in keys if is_drawn],
-        table=table
-        if is_short
-        else Folded(f"The figures of {count(len(series), noun(result))}", table),
-        brief=_brief(table, {event.at for event in events}, result),
+        table=folded if len(result.periods) > _MOST_UNFOLDED else table,
+        brief=_brief(table, names, {event.at for event in events}, result),
     )
 
 
-def _lacking(periods: _Series) -> str:
-    """Why these have no point on the main line."""
-    said = {
-        "no usable score"
-        if not one.steps
-        else "only judged (no usable labels)"
-        if one.labels
-        else "only judged"
-        for one in periods
-    }
-    if "only judged (no usable labels)" in said:
-        said.discard("only judged")
-    return ", or ".join(sorted(said, reverse=True))
+def _short_names(names: list[str]) -> list[str]:
+    """Long ones lose the words that all start with, and end with. Dates and numbers stay whole."""
+    if len(names) == 1 or max(map(len, names)) <= _LONG_NAME:
+        return names
+    for _ in ("start", "end"):
+        shared = re.match(r".*[^\W\d_][-_/ ]", commonprefix(names))  # noqa: RUF071
+        names = [(name.removeprefix(shared[0] if shared else "") or name)[::-1] for name in names]
+    return names
 
 
 def _panels(series: _Series, result: Trend) -> list[Panel]:
@@ -202,19 +190,29 @@ def _axis(rate: Rate, result: Trend) -> Axis:
     return Axis(ticks[low : len(ticks) - high] if len(ticks) > 3 else ticks)
 
 
-def _event(at: int, moved: Moved) -> Event:
+def _events(series: _Series, found: dict[int, Moved], names: Sequence[str]) -> Iterator[Event]:
+    """The gravest first."""
+    where = [f"{one.when.split()[0]} {name}" for one, name in zip(series, names, strict=True)]
+    yield from (_event(at, moved, where[at]) for at, moved in found.items())
+    others = dict.fromkeys(other_items(series), "The items changed")
+    others |= {at: "A new judge" for at, one in enumerate(series) if one.new_judge}
+    for at, what in others.items():
+        if at not in found:
+            yield Event(at, "◆", "quiet", f"{what} {where[at]}")
+
+
+def _event(at: int, moved: Moved, where: str) -> Event:
     one, by = moved.one, about(moved.change, moved.rate)
     if moved.kind == "judge":
         who = "New judge" if one.new_judge else "Judge"
-        return Event(at, "◆", "doubtful", f"{who} {by} {leaning(one)} in {one.period}")
-    word = "Drop of" if moved.is_drop else "Rise of"
+        return Event(at, "◆", "doubtful", f"{who} {by} {leaning(one)} {where}")
+    what = "Drop of" if moved.is_drop else "Rise of"
     if one.lower_is_better:
-        word = "Worse by" if moved.is_drop else "Better by"
-    how = {"judged": ", as judged", "unseen": "? Not yet shown"}.get(moved.kind, "")
-    if is_missed(moved):
-        how = ", missed by the judge"
-    tone: Tone = {"drop": "bad", "rise": "plain"}.get(one.status, "doubtful")
-    return Event(at, "▲" if moved.change > 0 else "▼", tone, f"{word} {by} in {one.period}{how}")
+        what = "Worse by" if moved.is_drop else "Better by"
+    how = {"judged": ", as judged", "unseen": ", or chance"}.get(moved.kind, "")
+    how += ", missed by the judge" * is_missed(moved)
+    tone = _TONES[one.status] if one.status in ("drop", "rise") else "doubtful"
+    return Event(at, "▲" if moved.change > 0 else "▼", tone, f"{what} {by} {where}{how}")
 
 
 def _table(series: _Series, found: dict[int, Moved], result: Trend) -> Grid:
@@ -227,12 +225,12 @@ def _table(series: _Series, found: dict[int, Moved], result: Trend) -> Grid:
         GridColumn("judge", "number"),
         GridColumn("labels", "number"),
     ]
-    rows = []
+    rows, changed = [], other_items(series)
     for at, one in enumerate(series):
         rate, judged = _by_people(one), _by_judge(one)
         rate = rate if is_mixed else rate or judged
         status = one.status if one.move else "baseline" if one.steps else "no score"
-        cells = [
+        cells: list[str | Figure] = [
             one.period,
             cell(rate, rate.unit) if rate else Figure("", "only judged" if judged else ""),
             _change(one, is_mixed),
@@ -240,7 +238,7 @@ def _table(series: _Series, found: dict[int, Moved], result: Trend) -> Grid:
             number(judged.estimate, judged.unit) if judged else "",
             f"{one.labels:,}",
         ]
-        notes = "; ".join(_notes(one, found.get(at)))
+        notes = "; ".join(_notes(one, found.get(at), at in changed))
         shown = len(columns) if is_mixed else 4
         rows.append(GridRow(cells[:shown], _TONES.get(status, "quiet"), [notes] if notes else []))
     return Grid(columns[:shown], rows)
@@ -253,52 +251,49 @@ def _change(one: PeriodEstimate, is_mixed: bool) -> Figure:
     return Figure(star + bare_number(one.change.estimate, unit), interval(one.change.ci, unit))
 
 
-def _notes(one: PeriodEstimate, moved: Moved | None) -> Iterator[str]:
+def _notes(one: PeriodEstimate, moved: Moved | None, on_shared: bool) -> Iterator[str]:
     if one.open:
         yield "still open"
     if one.new_judge:
         yield "a new judge"
-    if moved and is_missed(moved):
-        yield "the judge missed this"
-    elif one.judge_moved and one.leniency_change:
-        by = about(one.leniency_change.estimate, one.steps[0])
+    if moved and moved.kind == "judged" and one.compared_by == "labels":
+        yield f"the judge's figure moved by {about(moved.change, moved.rate)}"
+    elif moved and moved.kind == "product" and one.as_judged and not moved.began:
+        yield from [f"the judge {judges_part(moved)}"] * (one.judge_moved or is_missed(moved))
+    elif one.judge_moved:
+        by = about(leniency(one), one.steps[0])
         yield f"the judge is {by} {leaning(one)} than before"
     if one.labels and not _by_people(one):
-        is_few = one.basis in ("judge", "other_labels")
-        yield f"its {count(one.labels, 'label')} {'cannot correct it' if is_few else 'cannot be used'}"
-    if one.move and one.paired and _is_on_other_items(one):
-        yield "the change is on the items that earlier ones have too"
+        why = {"doubted": "are in doubt", "other_labels": "are too few"}
+        yield f"its labels {why.get(one.basis, 'cannot correct it')}"
+    if on_shared:
+        yield "the items changed; the change is on those that stayed"
 
 
-def _is_on_other_items(one: PeriodEstimate) -> bool:
-    assert one.move
-    rate = compared(one)
-    off = one.move.before + size(one.move) - (rate.estimate or 0)
-    return abs(off) > 0.01 * (rate.highest - rate.lowest)
-
-
-def _brief(table: Grid, moved: set[int], result: Trend) -> Grid:
+def _brief(table: Grid, names: Sequence[str], moved: set[int], result: Trend) -> Grid:
     """The latest periods, and all that moved."""
-    latest = min(max(_MOST_ON_SCREEN // len(result.now() or [0]), _FEWEST_LATEST), _MOST_UNFOLDED)
-    rows: list[GridRow] = []
-    gap = GridRow(["...", *[""] * (len(table.columns) - 1)])
-    for at, row in enumerate(table.rows):
-        if at in moved or at >= len(table.rows) - latest:
-            rows.append(row)
-        elif not rows or rows[-1] is not gap:
-            rows.append(gap)
+    each = _MOST_ON_SCREEN // max(len(result.now()), 1)
+    first = len(names) - min(max(each, _FEWEST_LATEST), _MOST_UNFOLDED)
+    left_out = {*range(first)} - moved
+    rows = []
+    for at, (name, row) in enumerate(zip(names, table.rows, strict=True)):
+        if at not in left_out:
+            rows.append(replace(row, cells=[name, *row.cells[1:]]))
+        elif at - 1 not in left_out:
+            notes = [left_off(len(left_out))] if at == min(left_out) else []
+            rows.append(GridRow(["...", *[""] * (len(row.cells) - 1)], notes=notes))
     return replace(table, rows=rows)
 
 
 def _key(result: Trend) -> str:
     compared_ones = [one for one in result.periods if one.move]
-    sizes = listing(dict.fromkeys(a_drop(one, result) for one in compared_ones))
-    if len({a_drop(one, result) for one in compared_ones}) != 1:
-        sizes = f"a drop of {exact_percent(result.tolerance)} of the scale"
+    sizes = {a_drop(one, result) for one in compared_ones}
+    if len(sizes) != 1:
+        sizes = {f"a drop of {exact_percent(result.tolerance)} of the scale"}
     meanings = {
         "drop": "shown to be worse",
         "rise": "shown to be better",
-        "clear": f"{sizes} is ruled out",
+        "clear": f"{sizes.pop()} is ruled out",
         "inconclusive": "a drop is neither shown nor ruled out",
     }
     shown = {one.status for one in compared_ones}
@@ -316,7 +311,8 @@ def _terms(result: Trend) -> Iterator[str]:
     yield f"A change is against the {period}s before, back to the last drop or rise."
     paired = [one.paired for one in result.periods if one.move]
     if any(paired):
-        yield f"{period.capitalize()}s{'' if all(paired) else ' that share items'} are paired by item."
+        which = "" if all(paired) else " that share items"
+        yield f"{period.capitalize()}s{which} are paired by item."
     yield (
         f"One {exact_percent(round(1 - result.confidence, 9))} chance of a false alarm covers the "
         "whole history, so an interval that just misses 0 is not yet a drop or rise."
@@ -332,7 +328,7 @@ def _methods(result: Trend) -> Iterator[Item]:
         yield Item(
             "By human labels",
             f"Each answer's label is predicted from the judge's grade, and a {period}'s own labels "
-            "show how far off that prediction is. Earlier labels help to predict, and never correct.",
+            "show how far off that prediction is. Earlier labels only help to predict.",
         )
         yield Item(
             "Product or judge",

@@ -31,6 +31,7 @@ _TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "color": _INK, "f
 _MAIN: dict[str, Any] = {"marker": "o", "color": _COLOURS["plain"]}
 _FAINT: dict[str, Any] = {"marker": ".", "color": _COLOURS["quiet"], "linestyle": "--", "lw": 0.9}
 _OPEN: dict[str, Any] = {"marker": "o", "markerfacecolor": "white", "linestyle": ""}
+_ON_TOP: dict[str, Any] = {"clip_on": False, "in_layout": False, "zorder": 3}
 _RULE: dict[str, Any] = {"color": _INK, "linestyle": "--", "linewidth": 1.2}
 _SHADED: dict[str, Any] = {"facecolor": "#faf9f6", "edgecolor": _GRID, "hatch": "////", "lw": 0}
 
@@ -135,7 +136,7 @@ def _timeline(chart: Timeline) -> Figure:
         _panel(axes, panel, chart)
     for at in chart.shaded:
         every[0].axvspan(at - 0.5, at + 0.5, zorder=0, **_SHADED)
-    named = named_periods(chart, 760)
+    named = named_periods(chart, 680)
     names = [
         fill(shortened(chart.periods[at], LONGEST_PERIOD), 14) + "\nopen" * (at in chart.open)
         for at in named
@@ -149,7 +150,7 @@ def _timeline(chart: Timeline) -> Figure:
             every[0].axvline(event.at, color=colour, linewidth=0.7, alpha=0.6)
         pole = {"arrowstyle": "-", "color": colour, "lw": 0.7, "relpos": (0 if is_left else 1, 0)}
         every[0].annotate(
-            " ".join([event.sign, shortened(event.text, 80)][:: 1 if is_left else -1]).strip(),
+            " ".join([event.sign, shortened(event.text, 64)][:: 1 if is_left else -1]).strip(),
             (event.at, 1),
             (0, 13 * (len(flagged) - flagged.index(event)) if event.text else 2),
             xycoords=every[0].get_xaxis_transform(),
@@ -176,10 +177,10 @@ def _panel(axes: Axes, panel: Panel, chart: Timeline) -> None:
 
     dot = min(max(250 / len(chart.periods), 1.5), 6)
     for marks, style in ((panel.faint, _FAINT), (panel.main, _MAIN | {"lw": max(dot / 4, 0.7)})):
-        axes.plot(values(marks), markersize=dot, clip_on=False, **style)
-        if marks and chart.open:
+        if marks:
+            axes.plot(values(marks), markersize=dot, **style | _ON_TOP)
             still_open = values([marks[at] for at in chart.open])
-            axes.plot(chart.open, still_open, markersize=6, clip_on=False, **style | _OPEN)
+            axes.plot(chart.open, still_open, markersize=6, **style | _OPEN | _ON_TOP)
     for at, mark in enumerate(panel.main):
         if mark and mark.ci:
             axes.vlines(at, *mark.ci, color=_MAIN["color"], alpha=0.24, linewidth=dot)

@@ -6,9 +6,19 @@ from dataclasses import replace
 
 from judgebias.commands.trend.result import PeriodEstimate, Trend
 from judgebias.commands.trend.words.advice import next_step
-from judgebias.commands.trend.words.figures import a_drop, at, noun, span, title, when
-from judgebias.commands.trend.words.latest import gate_reason, standing
-from judgebias.commands.trend.words.moves import Moved, moves
+from judgebias.commands.trend.words.figures import (
+    a_drop,
+    at,
+    by_whom,
+    change,
+    compared,
+    noun,
+    span,
+    title,
+    when,
+)
+from judgebias.commands.trend.words.latest import BY_CHANCE, gate_reason, ruled_out, standing
+from judgebias.commands.trend.words.moves import Moved, moves, other_items
 from judgebias.commands.trend.words.summaries import since_then, summary
 from judgebias.model.numbers import with_interval
 from judgebias.model.phrases import count
@@ -26,7 +36,7 @@ def explained(record: Trend, label: Command) -> Trend:
         replace(
             record,
             periods=tuple(replace(one, summary=said.get(id(one), "")) for one in record.periods),
-            headline=_gravest(found) if found else _quiet(record),
+            headline=_gravest(found, record) if found else _quiet(record),
             next_step=next_step(record, found, label),
         )
     )
@@ -35,46 +45,59 @@ def explained(record: Trend, label: Command) -> Trend:
 def untold(found: list[Moved]) -> list[Moved]:
     """Those that the headline leaves out."""
     told = [found[0].recovery, found[0].settled_in] if found else []
-    return [move for move in found[1:] if not any(move.one is one for one in told)]
+    return [
+        move
+        for move in found[1:]
+        if not any(one is (move.settled_in or move.one) for one in told if one)
+    ]
 
 
-def _gravest(found: list[Moved]) -> Headed:
+def _gravest(found: list[Moved], record: Trend) -> Headed:
     said, others = summary(found[0]), len(untold(found))
-    more = f"The report lists {count(others, 'other move')}." if others else ""
-    return Headed(said.lead, joined([said.rest, since_then(found[0]), more]))
+    rest = [said.rest, since_then(found[0])]
+    rest += [standing(one, record) for one in _suspects(record)[:1] if one is not found[0].one]
+    rest += [f"The report lists {count(others, 'other move')}."] if others else []
+    return Headed(said.lead, joined(rest))
+
+
+def _suspects(record: Trend) -> list[PeriodEstimate]:
+    return [x for x in record.now() if x.status == "inconclusive" and x.move and x.move.suspect]
 
 
 def _quiet(record: Trend) -> Headed:
-    now = record.now()
+    now, ways = record.now(), {one.compared_by for one in record.periods if one.move}
     if len(now) == len(record.periods):
         lead = f"There is only one {noun(record)}, {record.latest}, so there is no trend yet."
-        return Headed(lead, _stands(now[0]))
-    ways = {one.compared_by for one in record.periods if one.move}
+        return Headed(lead, f"{_stands(now[0])}.")
     if not ways:
         return Headed(f"Of {span(record)}, no two can be compared.", standing(now[0], record))
+    for one in _suspects(record):
+        what = f"{by_whom(one)}, the {title(one, compared(one))}"
+        return Headed(
+            f"{what} may have got worse {when(one)}, but no drop is shown yet.",
+            f"The change is {change(one)}. {BY_CHANCE}",
+        )
     is_judged = "labels" not in ways and not now[0].by_people
     lead = f"{'As judged, no' if is_judged else 'No'} drop or rise is shown in {span(record)}."
-    unsettled = [one for one in now if one.status == "inconclusive"]
-    one = max(unsettled or now, key=lambda one: bool(one.move and one.move.suspect))
-    if one.move is None or one.move.suspect:
+    one = next((one for one in now if one.status == "inconclusive"), now[0])
+    if one.move is None:
         rest = [standing(one, record)]
-    elif unsettled:
-        rest = [_stands(one), f"There, {a_drop(one, record)} is still possible."]
-    elif len(now) == 1:
-        rest = [_stands(one), f"There, {a_drop(one, record)} is ruled out."]
+    elif one.status == "clear" and len(now) > 1:
+        rest = [*ruled_out(now, record)]
     else:
-        sizes = {a_drop(one, record) for one in now}
-        size = sizes.pop() if len(sizes) == 1 else "a large drop"
-        rest = [f"For all {len(now):,} figures, {size} is ruled out {at(one)}."]
-    if is_judged:
+        state = "ruled out" if one.status == "clear" else "still possible"
+        rest = [f"{_stands(one)}, and {a_drop(one, record)} is {state}."]
+    if changed := [x[place] for x in record.series() for place in other_items(x)]:
+        rest.append(f"The items changed {at(changed[0])}, and the figure with them.")
+    if one.compared_by != "labels" and not one.by_people:
         rest.append("It takes human labels to find a drop that the judge cannot see.")
     return Headed(lead, joined(rest))
 
 
 def _stands(one: PeriodEstimate) -> str:
     if not one.steps:
-        return f"The judge gave no score that could be used {at(one)}."
+        return f"The judge gave no score that could be used {at(one)}"
     by_labels = one.basis == "labels"
     rate = one.steps[-1 if by_labels else 0]
     how = "By human labels" if by_labels or one.by_people else "As judged"
-    return f"{how}, the {title(one, rate)} is {with_interval(rate, rate.unit)} {when(one)}."
+    return f"{how}, the {title(one, rate)} is {with_interval(rate, rate.unit)} {when(one)}"

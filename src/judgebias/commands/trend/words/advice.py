@@ -38,7 +38,7 @@ def _about(moved: Moved) -> str:
             "Until the judge catches those, its own figure cannot warn you."
         )
         return fill(said, whose(one), at(one), Mention("validate"))
-    return f"Find what changed {at(one)}, starting from its worst answers{whose(one)}."
+    return f"Find what changed {at(one)}, starting from the worst answers{whose(one)}."
 
 
 def _more_labels(record: Trend, label: Command) -> str:

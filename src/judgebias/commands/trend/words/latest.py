@@ -21,6 +21,8 @@ from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.phrases import listing
 from judgebias.model.text import Option, Text, fill, joined, parts_of
 
+BY_CHANCE = "With so many tests in a history, that can still be chance."
+
 _MOST_REASONS = 3
 _GRAVEST_FIRST = ("worse", "inconclusive", "better")
 
@@ -37,8 +39,7 @@ def standing(one: PeriodEstimate, record: Trend) -> str:
     if move.is_shown:
         return f"{how}, {what} {verb(one, move)} {by}"
     if move.suspect:
-        chance = f"That is not yet clear of chance, since every {noun(record)} is tested."
-        return f"{how}, {what} may have got worse {by} {chance}"
+        return f"{how}, {what} may have got worse {by} {BY_CHANCE}"
     state = "ruled out" if move.status == "clear" else "still possible"
     return f"{how}, {a_drop(one, record)} in {what} is {state} {by}"
 
@@ -67,23 +68,24 @@ def _stops(found: Sequence[PeriodEstimate], record: Trend) -> Iterator[str]:
         yield f"Have the new judge grade an earlier {noun(record)} too."
     elif "no_labels" in doubts:
         step = (
-            "A pass takes {} or more human labels on this {} and on an earlier one ({}), or {} to "
-            "take the judge's word."
+            "That is only the judge's word. A pass takes {} or more human labels on this {} and on "
+            "an earlier one ({}), or {}."
         )
         options = Option("reference"), Option("trust_judge", True)
         yield fill(step, FEWEST_LABELS, noun(record), *options)
 
 
-def _passes(found: Sequence[PeriodEstimate], record: Trend) -> Iterator[str]:
+def ruled_out(found: Sequence[PeriodEstimate], record: Trend) -> Iterator[str]:
     alike: dict[str, list[PeriodEstimate]] = {}
     for one in found:
         alike.setdefault(f"{by_whom(one)}, {a_drop(one, record)} is ruled out", []).append(one)
-    for said, (one, *others) in alike.items():
-        names = listing(
-            (f"{x.series}{' on ' * bool(x.series and x.metric)}{x.metric}" for x in (one, *others)),
-            4,
-        )
-        yield f"{said} {_now(one)} for {names}." if others else standing(one, record)
+    for said, group in alike.items():
+        names = listing((" on ".join(filter(None, [x.series, x.metric])) for x in group), 4)
+        yield f"{said} {_now(group[0])} for {names}." if group[1:] else standing(group[0], record)
+
+
+def _passes(found: Sequence[PeriodEstimate], record: Trend) -> Iterator[str]:
+    yield from ruled_out(found, record)
     for drop in moves(record):
         last = drop.later[-1] if drop.later else None
         if drop.one.status == "drop" and not drop.recovery and any(last is one for one in found):

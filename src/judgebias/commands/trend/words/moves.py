@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -14,6 +15,7 @@ Kind = Literal["product", "judged", "judge", "unseen"]
 """Labels show that the product moved; the judge's figure moved, and no label says why; the judge's
 gap to people changed; or it did because people's figure fell, though not beyond chance."""
 
+_NOTICED = 0.01  # Of the scale.
 _SOON = 3  # Periods with labels, within which these can bear out a move of the judge's figure.
 
 
@@ -22,6 +24,8 @@ class Moved:
     kind: Kind
     one: PeriodEstimate
     later: Sequence[PeriodEstimate]
+    on_shared: bool
+    """Whether its items have changed, so that its figure says little of the size of the move."""
     began: PeriodEstimate | None = None
     """Where the judge's figure moved, if these labels only bear that out."""
     settled_in: PeriodEstimate | None = None
@@ -50,9 +54,10 @@ class Moved:
         for one in self.later if self.is_drop else ():
             rise = one.as_judged if self.kind == "judged" else one.move
             is_alike = self.kind == "judged" or one.compared_by == self.one.compared_by
-            if self.move and rise and rise.status == "rise" and is_alike:
-                if (rise.before + size(rise) - self.move.before) / self.change < 0.5:
-                    return one
+            if not (self.move and rise and rise.status == "rise" and is_alike):
+                continue
+            if (rise.before + size(rise) - self.move.before) / self.change < 0.5:
+                return one
         return None
 
     @property
@@ -71,14 +76,29 @@ def moves(record: Trend) -> list[Moved]:
 
 
 def _moves_in(series: Sequence[PeriodEstimate], tolerance: float) -> Iterator[Moved]:
-    last = None
+    last, changed = None, other_items(series)
     for at, one in enumerate(series):
         if kind := _kind(one, tolerance):
-            move = Moved(kind, one, series[at + 1 :])
+            move = Moved(kind, one, series[at + 1 :], at in changed)
             if last and _bears_out(move, last):
                 move.began, last.settled_in = last.one, one
             last = move
             yield move
+
+
+def other_items(series: Sequence[PeriodEstimate]) -> list[int]:
+    """Where a change on the shared items starts from a figure that no earlier period had."""
+    found, low, high = [], math.inf, -math.inf
+    for at, one in enumerate(series):
+        if not (rate := one.step("as_judged")) or rate.estimate is None:
+            continue
+        move, slack = one.as_judged, _NOTICED * (rate.highest - rate.lowest)
+        if move and move.paired and not low - slack <= move.before <= high + slack:
+            found.append(at)
+        if move is None or move.is_shown:
+            low, high = math.inf, -math.inf
+        low, high = min(low, rate.estimate), max(high, rate.estimate)
+    return found
 
 
 def _kind(one: PeriodEstimate, tolerance: float) -> Kind | None:

@@ -19,6 +19,7 @@ from judgebias.commands.trend.words.figures import (
     whose,
 )
 from judgebias.commands.trend.words.moves import Moved, leniency
+from judgebias.model.numbers import number
 from judgebias.model.text import Headed, joined
 
 _WHICH = "whether that is the product or the judge"
@@ -34,11 +35,12 @@ def summary(moved: Moved) -> Headed:
         return Headed(
             f"The {title(one, rate)} may have {went} {when(one)}, {from_to(move, rate)}.",
             "That is by human labels, and can still be chance. But the judge's gap to people did "
-            f"change: its own figure {_judges_way(one)}.",
+            f"change: its own figure {_judges_way(moved)}.",
         )
-    said = f"{title(one, rate)} {verb(one, move)} {when(one)}, {from_to(move, rate)}"
-    if abs(move.before + size(move) - (rate.estimate or 0)) > abs(size(move)) / 5:
-        said += " on the items that it shares with earlier ones"
+    how = from_to(move, rate)
+    if moved.on_shared:
+        how = f"by {about(size(move), rate)} on the items that it shares with earlier ones"
+    said = f"{title(one, rate)} {verb(one, move)} {when(one)}, {how}"
     if moved.kind == "judged":
         return Headed(f"As judged, the {said}.", _by_labels(moved))
     return Headed(f"The {said}.", "" if one.by_people else _by_the_judge(moved))
@@ -58,10 +60,15 @@ def is_missed(moved: Moved) -> bool:
     return is_small and theirs.status != one.status
 
 
-def _judges_way(one: PeriodEstimate) -> str:
-    if one.as_judged is None:
-        return "has none to be held against"
-    return f"went {from_to(one.as_judged, one.steps[0])}"
+def _judges_way(moved: Moved) -> str:
+    theirs, rate = moved.one.as_judged, moved.one.steps[0]
+    if theirs is None:
+        return "is that of a new judge" if moved.one.new_judge else "has none to be held against"
+    if moved.on_shared:
+        return f"went {'up' if size(theirs) > 0 else 'down'} by {about(size(theirs), rate)}"
+    if number(theirs.before, rate.unit) == number(rate.estimate, rate.unit):
+        return f"is {figure(rate.estimate, rate)}, as before"
+    return f"went {from_to(theirs, rate)}"
 
 
 def _by_the_judge(moved: Moved) -> str:
@@ -71,15 +78,19 @@ def _by_the_judge(moved: Moved) -> str:
         return f"{start}. The judge's own figure had already moved {at(moved.began)}."
     if theirs is None:
         return f"{start}{', whatever the change of judge did' if one.new_judge else ''}."
-    if theirs.status == one.status and one.judge_moved:
-        does = "overstates it" if size(theirs) / moved.change > 1 else "shows only part of it"
-    elif theirs.status == one.status:
-        does = "saw it too"
-    elif theirs.is_shown:
-        does = "moved too, the other way"
-    else:
-        does = "missed it" if is_missed(moved) else "does not clearly show it"
-    return f"{start}. The judge {does}: its own figure {_judges_way(one)}."
+    return f"{start}. The judge {judges_part(moved)}: its own figure {_judges_way(moved)}."
+
+
+def judges_part(moved: Moved) -> str:
+    """In a move that labels show."""
+    one, theirs = moved.one, moved.one.as_judged
+    if theirs and theirs.status == one.status:
+        if not one.judge_moved:
+            return "saw it too"
+        return "overstates it" if size(theirs) / moved.change > 1 else "shows only part of it"
+    if theirs and theirs.is_shown:
+        return "moved too, the other way"
+    return "missed it" if is_missed(moved) else "does not clearly show it"
 
 
 def _by_labels(moved: Moved) -> str:
@@ -87,7 +98,7 @@ def _by_labels(moved: Moved) -> str:
     one, later = moved.one, moved.settled_in
     if later and later.move and later.status in ("drop", "rise"):
         went = from_to(later.move, compared(later))
-        return f"Human labels {at(later)} show that the product did: by them it went {went}."
+        return f"Human labels {at(later)} show that it was the product: by them it went {went}."
     if later:
         return f"Human labels {at(later)} show that the judge is {leaning(later)} than before."
     if one.compared_by == "labels":
@@ -105,7 +116,7 @@ def _of_the_judge(moved: Moved) -> Headed:
     elif moved.began:
         own = f"Its own figure had already moved {at(moved.began)}."
     elif theirs:
-        own = f"Its own figure {_judges_way(one)}."
+        own = f"Its own figure {_judges_way(moved)}."
         if theirs.is_shown and size(theirs) / moved.change > 0.5:
             lead = f"The judge turned {leaning(one)}{where} {when(one)}, by {by}."
     people = "show no clear move in the product"
@@ -119,11 +130,12 @@ def since_then(moved: Moved) -> str:
     if moved.settled_in:
         return ""
     is_judged = moved.kind == "judged"
+    kind = "judge's" if is_judged else "human"
     if back := moved.recovery:
         rise = back.as_judged if is_judged else back.move
         assert rise
         level = figure(rise.before + size(rise), moved.rate)
-        return f"{'As judged, it' if is_judged else 'It'} came back to {level} {at(back)}."
+        return f"The {kind} figure came back to {level} {at(back)}."
     alike = [
         one
         for one in takewhile(lambda one: not (is_judged and one.new_judge), moved.later)
@@ -133,5 +145,4 @@ def since_then(moved: Moved) -> str:
     if not alike or moved.one.status != "drop":
         return ""
     level = figure(alike[-1].steps[0 if is_judged else -1].estimate, moved.rate)
-    kind = "judge's" if is_judged else "human"
     return f"No recovery is shown: the {kind} figure is {level} {at(alike[-1])}."
