@@ -31,8 +31,9 @@ copy (
 ) to '{path}';
 """
 SCAN = """
-select count(*), max(columns(*)) from (
-  select trace_id, count(*), max(timestamp), max(session_id), sum(sample_weight), sum(score)
+select count(*), max(columns(* exclude trace_id)) from (
+  select trace_id, count(*), max(timestamp), sum(len(session_id)), sum(sample_weight),
+    sum(score)
   from '{path}' group by trace_id
 )
 """

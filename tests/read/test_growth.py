@@ -60,6 +60,17 @@ def test_files_that_differ_are_read_alone(tmp_path):
     assert "04.csv, line 6" in notes(table)
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_days_file_without_quotes_is_joined_only_if_its_rows_are_even(tmp_path, ending):
+    for day in range(14):
+        rows = [f"{day}-{n},{'x' * 100},{n % 2}" for n in range(3000)]
+        rows[:2] = ["a,x", "b,x,1,"] if day == 5 else rows[:2]
+        text = ending.join(["item,note,score", *rows, ""])
+        (tmp_path / f"{day:02}.csv").write_bytes(text.encode())
+    joined, alone = Source(tmp_path).batches
+    assert ([member.rows for member in joined.members], alone.members) == ([3000] * 13, ())
+
+
 def test_one_object_a_file(tmp_path):
     for number, row in enumerate(ROWS):
         save(tmp_path / f"{number:02}.json", json.dumps(row, indent=2))

@@ -79,6 +79,8 @@ def voted(source, path, sample, **options):
     [
         "v1|v2|v10",
         "1.9|1.10|2.0",
+        "1.8|1.9|1.11",
+        "28-02-2026 run 2|03-03-2026 run 1|03-03-2026 run 10",
         "0.25|0.5|10",
         "-2|-1|3",
         "1.2.9|1.2.10|2.0.0-beta.2|2.0.0-rc1|2.0.0|2.0.1",
@@ -195,6 +197,13 @@ def test_times_as_they_are_written(written, has_zone):
     assert ("Europe/Paris" in " ".join(found.loaded.inputs[0].notes)) == has_zone
 
 
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_parquet_keeps_a_zone_in_every_unit(tmp_path, unit):
+    frame = pd.DataFrame({"at": pd.Series([LATE], dtype=f"datetime64[{unit}, UTC]"), "score": 1})
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    assert list(sizes(history(path, "at", "day", "Europe/Paris"))) == ["2026-03-30"]
+
+
 def test_day_or_month_first_is_settled_by_all_files(tmp_path):
     def file(name, *days):
         return write_csv(tmp_path / name, [{"date": day, "score": 1} for day in days])
@@ -250,6 +259,9 @@ def test_labels_on_a_test_set_need_their_period():
     found = history(rows, "release", reference=made)
     assert (labels(found), found.loaded.doubts) == ([5, 1], [])
     assert ["1 label" in one for one in found.loaded.warnings] == [True]
+
+    with pytest.raises(InputError, match="match"):
+        history(rows, "release", reference=[made[0] | {"item": "other"}])
 
     by_text = [{"item": r["item"], "response": r["response"], "human": 1} for r in release("v2", 9)]
     found = history(rows, "release", reference=by_text)
@@ -309,6 +321,14 @@ def test_votes_stay_with_the_release_that_they_were_drawn_on(tmp_path):
     together = voted(files[:3], tmp_path / "together.csv", 45)
     found = labels(history(files, "file", reference=together))
     assert (sum(found), min(found[:3]) > 0, found[3]) == (45, True, 0)
+
+
+def test_releases_with_the_same_answers_are_told_apart_by_the_votes_name(tmp_path):
+    files = [write_csv(tmp_path / f"v{n}.csv", release("same", 40, None)) for n in (1, 2)]
+    named, plain = (voted(files[1], tmp_path / f"{name}.csv", 9) for name in ("on-v2", "votes"))
+    assert labels(history(files, "file", reference=named)) == [0, 9]
+    found = history(files, "file", reference=plain)
+    assert (labels(found), len(found.loaded.warnings)) == ([9, 0], 1)
 
 
 @pytest.mark.slow

@@ -71,7 +71,9 @@ def natural(name: str) -> tuple[str, str]:
 
 def are_numbered(names: Sequence[str]) -> bool:
     """Whether `natural` orders them by their numbers, and never by the alphabet or by a hash."""
-    texts = (_STAGE.sub(lambda m: f"~{_STAGES[m[1]]}~", _HASH.sub("#", _plain(n))) for n in names)
+    texts = [_STAGE.sub(lambda m: f"~{_STAGES[m[1]]}~", _HASH.sub("#", _plain(n))) for n in names]
+    if len({re.sub(r"\d+", "0", text) for text in texts}) == 1 and "#" not in texts[0]:
+        return True
     found = [_NUMBERED.match(text) for text in texts]
     starts = {re.sub(r"[^a-z#]", "", one[1]) for one in found if one}
     return len(starts) == 1 and len({one[2] for one in found if one}) == len(names)

@@ -21,7 +21,7 @@ from judgebias.read.reduce.times import (
 )
 
 _TOKEN = re.compile(
-    rf"{DATE_IN_A_NAME.pattern}|[^\W_]+(?:(?<=\d)[-._:](?=[WQ]?\d)[^\W_]+)*", re.IGNORECASE
+    rf"(?:{DATE_IN_A_NAME.pattern}|[^\W_])(?:[^\W_]|(?<=\d)[-._:](?=[WQ]?\d))*", re.IGNORECASE
 )
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d\d?)?", re.IGNORECASE)
 _VERSION = re.compile(r"\d+(\.\d+)+")
@@ -82,12 +82,15 @@ def in_their_order(names: Sequence[str], column: str) -> list[str] | None:
         return names
     if all(map(_NUMBER.fullmatch, names)):
         return names if _are_versions(names, column) else sorted(names, key=float)
-    if times := as_times(names) or _dates_within(names):
+    dates = _dates_within(names)
+    if times := as_times(names) or (as_times(dates) if dates else None):
         # Whether the day or the month comes first may make no difference to the order.
         ways = {(*np.argsort(settled(times, o), kind="stable"),) for o in possible_orders([times])}
         if len(ways) != 1:
             one_order([times], column)
-        return [names[at] for at in ways.pop()]
+        alike = ([n for n, d in zip(names, dates, strict=True) if d == day] for day in {*dates})
+        is_settled = as_times(names) or all(len(each) == 1 or are_numbered(each) for each in alike)
+        return [names[at] for at in ways.pop()] if is_settled else None
     for turn in _IN_TURN:
         if all(name.casefold() in turn for name in names):
             return sorted(names, key=lambda name: turn.index(name.casefold()))
@@ -98,23 +101,21 @@ def in_their_order(names: Sequence[str], column: str) -> list[str] | None:
 
 
 def _are_versions(numbers: Sequence[str], column: str) -> bool:
-    """No one writes the number 1.10 beside 1.9, or the version 0.05."""
+    """No one writes the number 1.10 or 1.11 beside 1.9, or the version 0.05."""
     if any(re.search(r"[-e]|\.0\d", number.lower()) for number in numbers):
         return False
-    fractions = [number.partition(".")[2] for number in numbers]
-    ends_in_zero = any(part[1:].endswith("0") for part in fractions)
-    if ends_in_zero and len({len(part) for part in fractions if part}) > 1:
+    minors = {number.partition(".")[2] for number in numbers}
+    is_mixed = len({len(minor) for minor in minors - {""}}) > 1
+    if is_mixed and any(minor[1:].endswith("0") or minor in ("11", "12") for minor in minors):
         return True
     return bool(re.search(r"(?i)version|release|\btag\b|\bver\b|\bv\b", column))
 
 
-def _dates_within(names: Sequence[str]) -> Times | None:
-    """Where nothing but the same words stands before each name's date, and it tells them apart."""
+def _dates_within(names: Sequence[str]) -> list[str]:
+    """Each name's date, where nothing but the same words stands before it."""
     found = [date for date in map(date_in, names) if date]
     is_alike = len({date.string[: date.start()] for date in found}) == 1
-    if not (is_alike and len({date[0] for date in found}) == len(names)):
-        return None
-    return as_times([date[0] for date in found])
+    return [date[0] for date in found] if is_alike and len(found) == len(names) else []
 
 
 def _year_and_month_first(names: Sequence[str]) -> Mapping[str, str]:

@@ -41,6 +41,7 @@ from judgebias.table.verdict_table import Table
 _OF_TIMES = {"time", "timestamp", "ts", "date", "datetime", "at", "created", "started", "day"}
 _OF_PERIODS = {"release", "version", "build", "commit", "sha", "run", "week", "month", "period"}
 _OF_LABELS = re.compile(r"(?i)[\W_]*(labels?|labell?ed|humans?|reference|votes|grades)[\W_]*")
+_MIDNIGHT = re.compile(r"(?<=\d)[ T]00:00:00(\.0+)?(Z|\+00(:00)?)?$")
 _EPOCH = date(1970, 1, 1)
 _Spans = tuple[str, list[tuple[float, float]]]
 """A column of times, and the first and last that each period has in it."""
@@ -147,7 +148,7 @@ def of_names(source: Source, tables: Sequence[Table], executor: Executor | None)
     if are_files and values:
         names = dict(zip(values, short_names(values), strict=True))
     else:  # 3.0 is 3, and V2 is v2.
-        names = {_key(value): value for value in sorted(values, key=len)}
+        names = {_key(v): _MIDNIGHT.sub("", v) for v in sorted(values, key=len, reverse=True)}
         names = {value: names[_key(value)] for value in values}
     if len(distinct := [*dict.fromkeys(names.values())]) > MOST_PERIODS:
         raise limits.too_many_periods(column)
@@ -193,7 +194,7 @@ def _named(order: Sequence[str], names: dict[str, str], are_files: bool) -> Cale
         found = [code(value, table.reading.sources) for value in table.slice.names]
         return looked_up(np.array(found, np.int16), table.slice)
 
-    periods = tuple(Period(name, Text("in ", name)) for name in order)
+    periods = tuple(Period(name, Text("on " if _is_a_day(name) else "in ", name)) for name in order)
     return Calendar(periods, codes, as_systems=tuple(as_systems[name] for name in order))
 
 
@@ -264,9 +265,13 @@ def _has_both(table: Table) -> bool:
     return bool(table.is_reference.any() and not table.is_reference.all())
 
 
+def _is_a_day(name: str) -> bool:
+    return bool(times.DATE_IN_A_NAME.fullmatch(name))
+
+
 def _is_missing(value: str) -> bool:
     return value.casefold() in (*MISSING, "", "nat")
 
 
 def _key(value: str) -> str:
-    return value.casefold().removesuffix(".0")
+    return _MIDNIGHT.sub("", value).casefold().removesuffix(".0")

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
+from pathlib import PurePath
 
 import numpy as np
 
@@ -18,10 +19,12 @@ from judgebias.table.columns import Bools, Ints, Keys, Labels, Rows
 from judgebias.table.pairing.keys import look_up, where_in
 from judgebias.table.pairing.matching import match
 from judgebias.table.verdict_table import Table
+from judgebias.table.votes.notices import same_in_several
 from judgebias.table.votes.responses import JudgedResponses
 
 UNDATED, SEVERAL, ELSEWHEN = -1, -2, -3
 """In place of a period: none is known, several fit, or it is one that the source lacks."""
+_WORD = r"(?<![^\W_]){}(?![^\W_]|\.\d)"
 _TEST_SET = 0.25
 """Where more than this share of the items come again in other periods, they are a test set."""
 
@@ -105,7 +108,7 @@ def as_it_was_drawn(table: Table, name: str, votes: Sequence[Vote]) -> Table:
 
 
 def votes_by_period(
-    tables: Sequence[Table], names: Sequence[str], votes: Sequence[Vote]
+    tables: Sequence[Table], names: Sequence[str], votes: Sequence[Vote], notices: list[Notice]
 ) -> list[list[Vote]]:
     """For each of one metric's periods, all votes of the draws that were made on it.
 
@@ -129,7 +132,8 @@ def votes_by_period(
     for cast in draws.values():
         own = [votes[number] for number in cast]
         is_traffic = np.sum(asked[cast] > 1) <= _TEST_SET * np.sum(holds[:, cast].any(axis=0))
-        for period in _drawn_on(own, holds[:, cast], bool(is_traffic), responses, names, spanned):
+        held = holds[:, cast]
+        for period in _drawn_on(own, held, bool(is_traffic), responses, names, spanned, notices):
             shares[period] += cast
     return [[votes[number] for number in sorted(share)] for share in shares]
 
@@ -141,6 +145,7 @@ def _drawn_on(
     responses: Sequence[JudgedResponses],
     names: Sequence[str],
     spanned: Callable[[], _Spanned],
+    notices: list[Notice],
 ) -> Sequence[int]:
     """`holds` says for each period which of one draw's votes lie on it."""
     holders = holds.sum(axis=0)
@@ -154,8 +159,12 @@ def _drawn_on(
         for at in whole
         if responses[at].fingerprint() == table or _run(responses[at], votes) is not None
     ]:
-        # Where every answer is the same in several, only the file's name can tell.
-        return [at for at in same if names[at] in _words(votes[0].file, names)][:1] or same[:1]
+        # Where every answer is the same in several, only a file's name can tell.
+        files = " ".join({PurePath(vote.file).name for vote in votes})
+        named = [at for at in same if re.search(_WORD.format(re.escape(names[at])), files)]
+        if same[1:] and not named:
+            notices.append(same_in_several(votes[0], [names[at] for at in same]))
+        return named or same[:1]
     if periods := spanned().periods(votes):
         return [at for at in periods if holds[at].any()]
     return alone if holders.all() and len(whole) < len(alone) else []
@@ -181,10 +190,6 @@ def _run(responses: JudgedResponses, votes: Sequence[Vote]) -> Ints | None:
     first = responses.first_rows
     held = first[where_in(responses.keys[first], _keys(votes))]
     return responses.run_of_rows(votes[0].draw.rows, held, [len(first)])
-
-
-def _words(file: str, names: Sequence[str]) -> list[str]:
-    return [name for name in names if re.search(rf"(?<![^\W_]){re.escape(name)}(?!\.?\d)", file)]
 
 
 def _responses(table: Table) -> JudgedResponses:

@@ -24,7 +24,7 @@ from judgebias.read import periods as calendars
 from judgebias.read.doubts import with_warnings
 from judgebias.read.grades import graded
 from judgebias.read.periods import Calendar
-from judgebias.read.quoting import quoted
+from judgebias.read.quoting import listed, quoted
 from judgebias.read.reduce import times
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.reference import read_labels
@@ -41,6 +41,7 @@ from judgebias.table.history import (
     rows_by_period,
     votes_by_period,
 )
+from judgebias.table.pairing.keys import where_in
 from judgebias.table.pairing.subsets import of_one_judge
 from judgebias.table.pairing.unmatched import require_a_match
 from judgebias.table.verdict_table import Table
@@ -152,11 +153,11 @@ def _history(
         metric.add_labels(labels.get(table.reading.metric, labels.get("")))
         metric.add_votes(share, every_judge, opened)
         metric.put_on_one_scale(opened)
+        if follows:
+            metric.follow_one_system()
         metrics.append(metric)
     if votes and not any(metric.voted for metric in metrics):
         raise InputError(other_table(votes[0], tables[0].reading.sources[:3]))
-    if follows:
-        _follow_one_system(metrics)
     loaded = assembled(
         opened, [m.table for m in metrics], [m.reference for m in metrics], [], judge, whole
     )
@@ -187,7 +188,7 @@ class _Metric:
         self.label_codes = self.codes[:0]
         self.voted: dict[int, Voted] = {}
         self.notices: dict[int, list[Notice]] = {}
-        self.system: str | None = None
+        self.is_one_system = False
         self._say(*calendar.doubts, notes=calendar.notes)
 
         self.judges: Rows = slice(None)
@@ -229,7 +230,9 @@ class _Metric:
             raise pairs_for_scores()
         self.labels = _undated(labels)
         self.label_codes = self._placed(self.labels, self.calendar.codes(labels))
-        if (self.label_codes == UNDATED).all():
+        codes = self.label_codes
+        may_be_foreign = (codes >= 0).any() and not len(where_in(self.table.item, labels.item))
+        if (codes == UNDATED).all() or (may_be_foreign and not labels.a.text.any()):
             require_a_match([self.table], self.labels)
 
     def add_votes(self, votes: list[Vote], whole: Table, opened: Source) -> None:
@@ -248,7 +251,9 @@ class _Metric:
                 for tables in (parts, everyones)
             )
         called = [self.calendar.periods[at].name for at in parts]
-        shares = votes_by_period([*parts.values()], called, votes)
+        ties: list[Notice] = []
+        shares = votes_by_period([*parts.values()], called, votes, ties)
+        self._say(*ties)
         for (at, part), share in zip(parts.items(), shares, strict=True):
             if any(vote.value is not None for vote in share):
                 notices = self.notices[at] = []
@@ -269,6 +274,17 @@ class _Metric:
             reading = replace(labels.reading, warnings=(), doubts=())
             self.voted[at] = replace(self.voted[at], reference=replace(labels, reading=reading))
 
+    def follow_one_system(self) -> None:
+        """Where each period has a system of its own, they are one product over time."""
+        if len(self.table.a.system.names) == 1:
+            return
+        each = [names_in(self.table.take(rows), judged=True) for rows in self.rows.values()]
+        every = [*dict.fromkeys(name for names in each for name in names)]
+        self.is_one_system = len(every) > 1 and all(len(names) == 1 for names in each)
+        if self.is_one_system and every != [self.calendar.periods[at].name for at in self.rows]:
+            note = f"Each period has one system, so they are followed as one: {listed(every, 6)}."
+            self._say(notes=[note])
+
     @property
     def reference(self) -> Table | None:
         return _joined(self.labels, *(one.reference for one in self.voted.values()))
@@ -285,26 +301,16 @@ class _Metric:
                 table = replace(table, a=replace(table.a, extras=voted.table.a.extras))
                 votes = voted.reference
             reference = _joined(labels, votes)
-            if self.system is not None:
-                table = _called(table, self.system)
-                reference = None if reference is None else _called(reference, self.system)
+            if self.is_one_system:
+                table = _unnamed(table)
+                reference = None if reference is None else _unnamed(reference)
             notices = tuple(self.notices.get(at, ()))
             found.append(PeriodRows(self.calendar.periods[at], table, reference, notices))
         return found
 
 
-def _follow_one_system(metrics: Sequence[_Metric]) -> None:
-    """Where each period has a system of its own, they are one product over time."""
-    for metric in metrics:
-        if len(metric.table.a.system.names) == 1:
-            continue
-        each = {at: names_in(metric.table.take(r), judged=True) for at, r in metric.rows.items()}
-        if all(len(names) == 1 for names in each.values()):
-            metric.system = "system"
-
-
-def _called(table: Table, system: str) -> Table:
-    side = replace(table.a, system=Labels.all(system, len(table)))
+def _unnamed(table: Table) -> Table:
+    side = replace(table.a, system=Labels.all("system", len(table)))
     return replace(table, a=side, reading=replace(table.reading, named_systems=False))
 
 

@@ -28,4 +28,5 @@ def with_periods(scan: Scan, options: ReadSettings) -> ReadSettings:
         scan.part = part
     roles = {role for role, name in assign(scan, options).items() if name == column.name}
     misnamed = options.misnamed | ({column.name} if roles.isdisjoint(_MAY_NAME_PERIODS) else set())
-    return replace(options, by=column.name, over=over, misnamed=misnamed)
+    told = {**options.column, **dict.fromkeys(roles & {"system"}, column.name)}
+    return replace(options, by=column.name, over=over, misnamed=misnamed, column=told)

@@ -80,7 +80,7 @@ def want_times(extract: Extract, column: Column, zone: str) -> None:
     scan, cell, rest = extract.scan, column.sql, None
     scan.space.use_utc()
     if column.type.startswith(("TIMESTAMP", "DATE")):
-        seconds, zoned = f"epoch({cell})", str("ZONE" in column.type.upper())
+        seconds, zoned = f"epoch({cell})", str("ZONE" in column.type or "TZ" in column.type)
         given = f"{cell} NOTNULL"
     elif cells.is_numeric(column):
         seconds, zoned = _of_number(number := scan.derive("", cells.number(scan, column)).sql)

@@ -54,6 +54,16 @@ def not_in_table(absent: int, voted: int, single: bool, sources: tuple[str, ...]
     )
 
 
+def same_in_several(vote: Vote, periods: list[str]) -> Notice:
+    """They hold for any of those, and count for one."""
+    return remark(
+        "{} have the very same answers, so the votes in {} count for the first. If they were drawn "
+        "on another, put its name in that file's name.",
+        listing(periods),
+        vote.file,
+    )
+
+
 def set_aside(votes: int, *, reweighted: bool) -> Notice:
     """The rest are an unbroken draw."""
     said = "Set aside {} past a gap in the draw. They will count once the gap has a vote."
