@@ -262,6 +262,7 @@ COMMANDS = {
     "rank": {},
     "validate": {},
     "estimate": {},
+    "trend": {"over": "system"},
     "plan": {},
     "drift": {},
     "discover": {},
@@ -279,7 +280,7 @@ def test_every_command_with_a_source_is_tried_here():
 @pytest.mark.parametrize("way", ["shell", "python"])
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_takes_a_reading_and_saves_one(cli, server, name, way):
-    if name == "estimate":
+    if name in ("estimate", "trend"):
         rows, column = labelled.scores(), {"score": "x3"}
     else:
         rows, column = [row | {"human": "a"} for row in labelled.rows()], ODD_NAMES

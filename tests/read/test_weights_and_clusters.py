@@ -119,14 +119,6 @@ def test_labels_are_joined_by_the_trace(rows):
     assert (judge.labels, judge.agreement.estimate, judge.agreement.items) == (30, 1, 15)
 
 
-def test_labelled_traces_that_would_be_merged_are_asked_about():
-    rows = TRACES | {"input": ["Hi"] * N, "output": ["Hello"] * N}
-    assert not doubts(rows)
-    assert asked(rows | {"human": [1, None] * 30}) == [
-        ("unused_column", "--column item=trace_id", "--ignore trace_id")
-    ]
-
-
 def test_a_reference_cannot_bring_weights_of_its_own():
     labels = {"item": [*range(N)], "human": [0, 1] * 30, "sample_weight": WEIGHTS}
     assert asked(SCORED, reference=labels) == [("unused_column", "--ignore sample_weight")]

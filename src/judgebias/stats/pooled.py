@@ -18,6 +18,9 @@ from judgebias.stats.clustered import Array, Bounds, Interval, quantile, score_s
 from judgebias.stats.mover import difference
 from judgebias.stats.sequential import by_likelihood
 
+_ENOUGH_TO_RELATE = 200
+_CLEARLY_RELATED = 3.0  # Standard errors.
+
 
 @dataclass(frozen=True)
 class Recurring:
@@ -135,9 +138,11 @@ class Pool:
         """The share of a period that lies on the pool's clusters."""
         return float(recurring.shares @ (self._counts[recurring.places] > 0))
 
-    def relation(self, figure: Figure, recurring: Recurring) -> float:
-        """How far a period's clusters fare as they did before, in standard errors."""
-        return score_statistic(self._influence[recurring.places] * figure.influence)
+    def is_unrelated(self, figure: Figure, recurring: Recurring) -> bool:
+        """Whether many of a period's clusters recur, and yet do not fare as they did before."""
+        products = self._influence[recurring.places] * figure.influence
+        enough = int(np.count_nonzero(products)) >= _ENOUGH_TO_RELATE
+        return enough and score_statistic(products) < _CLEARLY_RELATED
 
     def change(self, figure: Figure, recurring: Recurring, *, on_shared: bool) -> Change:
         """Of the two figures as they are, or on just the clusters that both have."""

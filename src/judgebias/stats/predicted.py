@@ -128,7 +128,7 @@ def _with_heavy_unseen(found: Interval, sample: Weighted) -> Interval:
     """A few heavy labels may all agree by chance, so allow for odd ones of their weight."""
     if sample.is_even:
         return found
-    size = min(sample.effective_clusters, 1 / float(sample.shares.max()))
+    size = 1 / float(sample.shares.max())
     unseen = no_variance_interval(found.estimate, size, sample.confidence, sample.bounds)
     low, high = hull(found.ends, unseen)
     return replace(found, low=low, high=high)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from judgebias.model.notices import Notice
-from judgebias.table.columns import Bools, Floats, Ints, Keys, constant
+from judgebias.table.columns import Bools, Floats, Ints, constant
 from judgebias.table.pairing.keys import group, mix, occurrence
 from judgebias.table.pairing.notices import clusters_cross
 from judgebias.table.verdict_table import Table
 
-# Clusters that share items are joined, unless that chains more than this share of the items into
-# one, and more than so many times what any cluster had by itself.
-_SMALL_SHARE, _MOST_GROWTH = 0.02, 2
+# Clusters that share items are joined, unless that chains them: into one with so many times the
+# items that any had by itself. The first share of all items is never too many, and the second is.
+_MOST_GROWTH, _FEW, _MANY = 2, 0.02, 0.5
 _NEGLIGIBLE = 0.2  # Of a variance. Leaving out so much takes coverage from 95% to 93%.
 
 
@@ -29,10 +31,8 @@ def cluster_codes(table: Table, item: Ints) -> tuple[Ints, list[Notice]]:
 
     cell, one_each = group(mix(item, cluster))
     joined = _joined(of_item[item[one_each]], cluster[one_each])
-    largest = np.bincount(joined[of_item]).max()
-    if largest <= max(
-        _SMALL_SHARE * len(of_item), _MOST_GROWTH * np.bincount(cluster[one_each]).max()
-    ):
+    largest, by_itself = np.bincount(joined[of_item]).max(), np.bincount(cluster[one_each]).max()
+    if largest <= min(max(_MOST_GROWTH * by_itself, _FEW * len(of_item)), _MANY * len(of_item)):
         return joined[cluster], []
     if "item" not in table.reading.columns:  # A prompt that recurs in traffic ties nothing.
         return cluster, []
@@ -57,25 +57,75 @@ def _joined(one: Ints, other: Ints) -> Ints:
     return np.asarray(csgraph.connected_components(links, directed=False)[1], dtype=np.intp)
 
 
-def unit_weights(table: Table, unit: Ints, flipped: Bools | None = None) -> Floats | None:
-    """How many rows each pair or response stands for; None if they all count alike.
+@dataclass(frozen=True)
+class Copies:
+    """Equal exchanges that each took place, as a greeting does in many sessions.
 
-    `unit` numbers them from 0. Judges, repeats and orders add nothing to a weight, but the same
-    exchange in another cluster does. So does a weighted row that no id shows to be a copy.
+    They are units of their own, but a label from another file cannot say which one it was made on.
     """
-    size = int(unit.max(initial=-1)) + 1
-    if table.weight is None and (table.cluster is None or size == len(table)):
-        return None
-    given = constant(1, len(table), np.float64) if table.weight is None else table.weight
-    if size == len(table):
-        weights = np.empty(size)
-        weights[unit] = given
-    else:
+
+    exchange: Ints
+    """Each row's, before they were told apart."""
+    unit: Ints
+    """Each row's. An exchange's units have neighbouring numbers."""
+    rows: Ints
+    """One of each unit."""
+
+    @classmethod
+    def among(cls, table: Table, exchange: Ints, flipped: Bools | None = None) -> Copies | None:
+        """Judges, repeats and orders are no copies. Without an id, weighted rows always are."""
+        is_traffic = table.weight is not None and "item" not in table.reading.columns
+        if (table.cluster is None and not is_traffic) or exchange.max(initial=-1) + 1 == len(table):
+            return None
         turned = () if flipped is None else (flipped.view(np.uint8),)
-        look = mix(unit, table.judge.codes, table.repeat, *turned)
-        trace: Keys = look if table.cluster is None else mix(look, table.cluster)
-        if table.weight is not None and "item" not in table.reading.columns:
-            trace = mix(trace, occurrence(trace))
-        traces, looks = group(trace)[1], group(look)[1]
-        weights = np.bincount(unit[traces], given[traces]) / np.bincount(unit[looks])
-    return weights if size and np.ptp(weights) > 1e-9 * weights.max() else None
+        look = mix(exchange, table.judge.codes, table.repeat, *turned)
+        where = constant(0, len(table), np.uint64) if table.cluster is None else table.cluster
+        if is_traffic:
+            where = mix(where, occurrence(mix(look, where)))
+        trace, first = group(mix(look, where))
+        order = np.argsort(where[first], kind="stable")
+        number = np.empty(len(first), np.int64)
+        number[order] = occurrence(look[first[order]])
+        if not number.any():
+            return None
+        return cls(exchange, *group(exchange * (number.max() + 1) + number[trace]))
+
+    def place(self, exchange: Ints, rater: Ints) -> Ints:
+        """A unit for each label. One rater's labels on an exchange go to its copies in turn."""
+        copies = np.bincount(self.exchange[self.rows])
+        turn = occurrence(mix(exchange, rater)) % copies[exchange]
+        return np.asarray((np.cumsum(copies) - copies)[exchange] + turn)
+
+    def totals(self, table: Table) -> Floats:
+        """Each exchange's weight."""
+        return np.asarray(np.bincount(self.exchange[self.rows], self._weights(table)), np.float64)
+
+    def shares(self, table: Table) -> Floats:
+        """Each unit's, of its exchange's weight."""
+        return self._weights(table) / self.totals(table)[self.exchange[self.rows]]
+
+    def _weights(self, table: Table) -> Floats:
+        return np.ones(len(self.rows)) if table.weight is None else _mean(table.weight, self.unit)
+
+
+def unit_weights(table: Table, unit: Ints) -> Floats | None:
+    """The mean of each pair's or response's rows; None if all count alike."""
+    if table.weight is None or not len(table):
+        return None
+    return _unless_even(_mean(table.weight, unit))
+
+
+def exchange_weights(table: Table, exchange: Ints, flipped: Bools | None = None) -> Floats | None:
+    """The same for exchanges, each with all its copies."""
+    copies = Copies.among(table, exchange, flipped)
+    if copies is None:
+        return unit_weights(table, exchange)
+    return _unless_even(copies.totals(table))
+
+
+def _mean(weights: Floats, unit: Ints) -> Floats:
+    return np.bincount(unit, weights) / np.bincount(unit)
+
+
+def _unless_even(weights: Floats) -> Floats | None:
+    return weights if np.ptp(weights) > 1e-9 * weights.max() else None

@@ -25,7 +25,7 @@ def pair_up(table: Table, reference: Table | None = None) -> Paired:
     table, given, notices = judges_and_people(table, reference)
     table = with_items(table)
     rows = identify(table)
-    matched = attach(table, rows.pair, rows.flipped, len(rows.pairs), given)
+    matched = attach(table, rows.pair, rows.flipped, len(rows.pairs), given, rows.copies)
     pairs = replace(rows.pairs, reference=matched.reference)
     judged = {}
     for judge, own in by_judge(table):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from judgebias.model.notices import Notice
 from judgebias.table import columns
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, is_constant
-from judgebias.table.pairing.dependence import cluster_codes, unit_weights
+from judgebias.table.pairing.dependence import Copies, cluster_codes, unit_weights
 from judgebias.table.pairing.keys import (
     all_distinct,
     content_keys,
@@ -39,6 +39,7 @@ class Identified:
     """Whether the row's column a holds the pair's side b."""
     anonymous: bool
     notices: tuple[Notice, ...]
+    copies: Copies | None = None
 
 
 def distinct_pairs(table: Table) -> Pairs:
@@ -101,11 +102,14 @@ def identify(table: Table) -> Identified:
     cluster, crossing = cluster_codes(table, item)
     pair: Ints
     row: Ints
+    copies = None
     if alone or all_distinct(key):
         pair = row = np.arange(len(table))
         turned = flipped
     else:
         pair, row = group(key)
+        if copies := Copies.among(table, pair, flipped):
+            pair, row = copies.unit, copies.rows
         item, cluster = (item[row],) * 2 if cluster is item else (item[row], cluster[row])
         key, turned = key[row], flipped[row]
         a, b = a.take(row), b.take(row)
@@ -113,9 +117,9 @@ def identify(table: Table) -> Identified:
     if anonymous:
         side_a, side_b = replace(side_a, system=a.system), replace(side_b, system=b.system)
     index = pair if pair is row else np.arange(len(row))
-    weight = unit_weights(table, pair, flipped)
+    weight = unit_weights(table, pair)
     pairs = Pairs(index, item, cluster, key, side_a, side_b, row, weight=weight)
-    return Identified(pairs, pair, flipped, anonymous, (*notices, *crossing))
+    return Identified(pairs, pair, flipped, anonymous, (*notices, *crossing), copies)
 
 
 def _flipped(a: Side, b: Side, anonymous: bool) -> Bools:

@@ -9,6 +9,7 @@ import numpy as np
 from judgebias.model.notices import Notice
 from judgebias.stats.clustered import score_statistic
 from judgebias.table.columns import Bools, Floats, Ints, constant
+from judgebias.table.pairing.dependence import Copies
 from judgebias.table.pairing.keys import group, mix, occurrence
 from judgebias.table.pairing.matching import match
 from judgebias.table.pairing.notices import (
@@ -30,7 +31,14 @@ class Matched:
     notices: tuple[Notice, ...]
 
 
-def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Table]) -> Matched:
+def attach(
+    table: Table,
+    unit: Ints,
+    flipped: Bools,
+    size: int,
+    given: list[Table],
+    copies: Copies | None = None,
+) -> Matched:
     """The reference's labels on each of `size` units, which are pairs or responses.
 
     `unit` and `flipped` place each row of `table`. Labels come from the `given` tables, or else
@@ -42,13 +50,14 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
     notices: list[Notice] = []
     voted, by_id = np.zeros(size, dtype=bool), False
     stands_for: Floats | None = None
+    exchange = unit if copies is None else copies.exchange
     for labels in given:
         if not len(labels):
             sources = labels.reading.sources
             notices.append(labels_left_out("other_systems", 0, 0, sources, table.pointwise))
         value = np.where(np.isnan(labels.call.value), labels.swapped.value, labels.call.value)
         labels, value = labels.take(~np.isnan(value)), value[~np.isnan(value)]
-        found, checked, notes = match(table, 2 * unit + flipped, labels)
+        found, checked, notes = match(table, 2 * exchange + flipped, labels)
         notices += notes
         kept = found >= 0
         # Rows of the table itself, and votes that `label` drew, are of these very answers.
@@ -58,6 +67,7 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
             if table.a.text.any():
                 notices.append(matched_by_ids(int(kept.sum()), labels.reading.sources))
         place, exchanged = np.divmod(found[kept], 2)
+        place = place if copies is None else copies.place(place, labels.judge.codes[kept])
         value = np.where(exchanged, 1 - value[kept], value[kept])
         once = _once_each(place, value, labels.judge.codes[kept])
         units.append(place[once])
@@ -67,6 +77,8 @@ def attach(table: Table, unit: Ints, flipped: Bools, size: int, given: list[Tabl
         if STANDS_FOR in labels.a.extras:
             stands_for = np.full(size, np.nan)
             stands_for[place] = labels.a.extras[STANDS_FOR][kept]
+            # A vote was drawn for all of an exchange's copies.
+            stands_for /= 1 if copies is None else copies.shares(table)
         for rater in labels.raters.values():
             raters.append((place, np.where(exchanged, 1 - rater[kept], rater[kept])))
     for rater in table.raters.values():

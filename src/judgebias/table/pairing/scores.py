@@ -9,7 +9,7 @@ import numpy as np
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount
 from judgebias.table.columns import Bools, Floats, Ints, constant, is_constant
-from judgebias.table.pairing.dependence import cluster_codes, unit_weights
+from judgebias.table.pairing.dependence import Copies, cluster_codes, unit_weights
 from judgebias.table.pairing.keys import (
     all_distinct,
     content_keys,
@@ -79,7 +79,9 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
         response, size = _responses(table, no_answer)
     else:
         response, size = np.arange(len(table)), len(table)
-    matched = attach(table, response, constant(False, len(table), np.bool_), size, given)
+    if copies := Copies.among(table, response):
+        response, size = copies.unit, len(copies.rows)
+    matched = attach(table, response, constant(False, len(table), np.bool_), size, given, copies)
     cluster, crossing = cluster_codes(table, item)
     notices += [*matched.notices, *crossing]
     weight = unit_weights(table, response)
@@ -103,7 +105,7 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
         reference=None,
         uncut=uncut,
         no_answer=no_answer,
-        weight=weight if weight is None or size == len(table) else weight[response],
+        weight=None if weight is None else weight[response],
     )
     judges, calls, failures, duplicates = [], {}, {}, 0
     for judge, own in by_judge(table):
@@ -112,7 +114,7 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
         used = int(scores.calls.sum())
         failures[judge] = dict(failed)
         calls[judge] = CallCount(read=used + failed.total(), used=used, excluded=dict(failed))
-        if size < len(table):
+        if size < len(table) or copies:
             duplicates += len(scores) - len(group(mix(scores.index, table.repeat[scores.row]))[1])
             scores = _averaged(scores)
         labels = matched.reference

@@ -15,7 +15,7 @@ import numpy as np
 
 from judgebias.model.votes import Place
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, concatenate
-from judgebias.table.pairing.dependence import unit_weights
+from judgebias.table.pairing.dependence import exchange_weights
 from judgebias.table.pairing.keys import group, mix, name_keys, where_in
 from judgebias.table.verdict_table import NO_ANSWER, Side, Table
 
@@ -95,7 +95,7 @@ class JudgedResponses:
         recurs = len(self.first_rows) < len(rows)
         unit = group(self.row_keys)[0] if recurs else self.first_rows
         flipped = None if rows.pointwise else np.greater(*np.split(self.keys, 2))
-        if (weight := unit_weights(rows, unit, flipped)) is None:
+        if (weight := exchange_weights(rows, unit, flipped)) is None:
             return None
         if not recurs:
             return weight, weight

@@ -10,6 +10,7 @@ import numpy as np
 from judgebias.evidence import Graded, GradedTable
 from judgebias.stats.pooled import Recurring
 from judgebias.table.columns import Ints, Keys
+from judgebias.table.pairing.keys import group
 
 _ABSENT = np.iinfo(np.uint64).max
 
@@ -71,4 +72,7 @@ def _keys(read: GradedTable, by_item: bool) -> Keys:
     keys = np.full(max(int(one.cluster.max()) for one in read.judges) + 1, _ABSENT)
     for one in read.judges:
         np.minimum.at(keys, one.cluster, of_rows[one.row])
+    if by_item and table.cluster is not None:  # A prompt that many sessions have links none.
+        codes, _ = group(keys)
+        keys[np.bincount(codes)[codes] > 1] = _ABSENT
     return keys

@@ -28,7 +28,9 @@ from judgebias.stats.sequential import about_a_size_confidence, share_of_look
 # With millions of rows no two days are equal. A move of less than this share of the failures, or
 # of the passes if those are fewer, is not called one.
 _SLIGHT = 0.1
-_MOSTLY, _CLEARLY_RELATED = 0.5, 3.0  # The second is in standard errors.
+_FOR_DROPS = 0.75  # Of the chance of a false alarm, since a missed drop costs more than a rise.
+_USUAL_LABELS = 200
+_MOSTLY, _SAME_SIZES = 0.8, 0.2
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,9 @@ class _Look:
 class _Track:
     """One figure's periods since it last moved."""
 
-    def __init__(self, rules: Rules) -> None:
-        self._rules, self.pool, self._since = rules, Pool(rules.recurring), ""
+    def __init__(self, rules: Rules, *, is_gap: bool = False) -> None:
+        self._rules, self._is_gap = rules, is_gap
+        self.pool, self._since = Pool(rules.recurring), ""
 
     def restart(self) -> None:
         self.pool = Pool(self._rules.recurring)
@@ -95,18 +98,24 @@ class _Track:
     def _move(self, change: Change, look: _Look) -> Move:
         rules, rows, (bottom, top) = self._rules, look.seen.rows, change.now.bounds
         usual = None if look.is_whole else self.pool.figures[-1].count
-        strict = change.ends(about_a_size_confidence(1 - look.chance, change.now.count, usual))
+        down = 0.5 if self._is_gap else _FOR_DROPS
+        for_drop, for_rise = (
+            about_a_size_confidence(1 - 2 * share * look.chance, change.now.count, usual)
+            for share in (down, 1 - down)
+        )
         low, high = change.ends(rules.confidence)
         tolerance = rules.tolerance * (top - bottom)
         slight = _SLIGHT * min(change.before.estimate - bottom, top - change.before.estimate)
-        if bottom == -top:  # A gap has no failures to go by.
+        if self._is_gap:  # It has no failures to go by.
             slight = _SLIGHT * tolerance
         suspect = high < 0 and change.ends(1 - (1 - rules.confidence) / rules.series)[1] < 0
         status: Status = "inconclusive" if suspect or low <= -tolerance else "clear"
         if max(-low, high) < min(slight, tolerance):
             status, suspect = "clear", False
-        elif strict[1] < 0 or strict[0] > 0:
-            status = "drop" if strict[1] < 0 else "rise"
+        elif high < 0 and change.ends(for_drop)[1] < 0:
+            status = "drop"
+        elif low > 0 and change.ends(for_rise)[0] > 0:
+            status = "rise"
         given = rules.scale.as_given
         ends = sorted((given(float(low)), given(float(high))))
         return Move(
@@ -127,11 +136,12 @@ class _Track:
 class Series:
     def __init__(self, name: str, rules: Rules) -> None:
         self.name, self._rules, self._looks = name, rules, 0
-        self._judged, self._people, self._gap = (_Track(rules) for _ in range(3))
+        self._judged, self._people = _Track(rules), _Track(rules)
+        self._gap = _Track(rules, is_gap=True)
         self._last: Seen | None = None
         self._leniency: Estimate | None = None
         self.lacking = 0.0
-        """The share of the items of the period before that the latest lacks, on a test set."""
+        """The share of the items of the period before that a test set has lost, net."""
 
     def follow(self, seen: Seen) -> PeriodEstimate:
         system, by_judge = seen.system, _as_judged(seen)
@@ -178,20 +188,24 @@ class Series:
         )
 
     def _look(self, seen: Seen, by_judge: Figure | None) -> _Look:
-        """Ids that only number each period's rows recur too, but their rows do not fare alike."""
-        chance, pool, ours = self._rules.chance(self._looks), self._judged.pool, seen.recurring
+        """A test set keeps most of its items, each at its old size, and they fare as before.
+
+        Popular prompts recur in traffic too, and so do ids that only number each period's rows.
+        """
+        look = _Look(seen, self._rules.chance(self._looks), paired=False, is_whole=False)
         self.lacking = 0.0
         if not (self._rules.by_item and self._last and by_judge):
-            return _Look(seen, chance, paired=False, is_whole=False)
-        theirs = self._last.recurring
-        kept = float(theirs.shares @ np.isin(theirs.places, ours.places, kind="table"))
-        shared = max(pool.overlap(ours), kept)
-        paired = shared > _MOSTLY and pool.relation(by_judge, ours) > _CLEARLY_RELATED
-        if paired:
-            self.lacking = 1 - kept
-            return _Look(seen, chance, paired, is_whole=self.lacking <= MOST_LEFT_OUT)
-        is_same = min(pool.overlap(ours), kept) > 1 - 1e-9
-        return _Look(seen, chance, is_same, is_same)
+            return look
+        ours, theirs = seen.recurring, self._last.recurring
+        _, here, there = np.intersect1d(ours.places, theirs.places, return_indices=True)
+        now, then = ours.shares[here], theirs.shares[there]
+        old, kept = float(now.sum()), float(then.sum())
+        if max(old, kept) < _MOSTLY or np.abs(now / old - then / kept).sum() > _SAME_SIZES:
+            return look
+        if min(old, kept) < 1 - 1e-9 and self._judged.pool.is_unrelated(by_judge, ours):
+            return look
+        self.lacking = max(old - kept, 0.0)
+        return replace(look, paired=True, is_whole=kept >= 1 - MOST_LEFT_OUT)
 
     def labels_needed(self) -> int | None:
         """Without help from the judge, which may not see the drop."""
@@ -207,7 +221,8 @@ class Series:
         most = float(values.mean() * (1 - values.mean()))
         rate = np.mean([(x.estimate - x.bounds[0]) / np.ptp(x.bounds) for x in figures])
         rate = float(np.clip(rate, self._rules.tolerance + 0.01, 0.98))
-        level = about_a_size_confidence(1 - self._rules.chance(self._looks), 200, 200)
+        chance = 2 * _FOR_DROPS * self._rules.chance(self._looks)
+        level = about_a_size_confidence(1 - chance, _USUAL_LABELS, _USUAL_LABELS)
         flips = coin_flips(rate - self._rules.tolerance, rate, level)
         spread = float(values.var()) / most if most > 1e-9 else 1.0
         return flips and about(flips * spread * (1 + 1 / len(figures)))

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from judgebias.model.notices import Notice
-from judgebias.model.phrases import cluster_noun, count, listing
+from judgebias.model.phrases import cluster_noun, listing
 from judgebias.model.text import Blank, Option, fill
 from judgebias.read.doubts import ignoring, naming
 from judgebias.read.layout.rows import Rows
@@ -139,30 +139,6 @@ def weights_and_clusters(sample: Sample, rows: Rows, unused: Sequence[str]) -> I
             *choices,
             ignoring(f"the {units} are to count as independent", *clusters),
         )
-
-
-def merged_traces(sample: Sample, rows: Rows, unused: Sequence[str]) -> Iterator[Notice]:
-    """Copies of an exchange are one response, which a sample of rows is far too likely to label."""
-    roles, trace = rows.roles, next((name for name in unused if squeezed(name) == TRACE), None)
-    is_traffic = roles.keys() & {*DEPENDENCE} and "item" not in roles
-    if not (trace and is_traffic and roles.keys() >= {"human", "response"}):
-        return
-    same = (role for role in ("prompt", "response", "turn", "repeat", *_APART) if role in roles)
-    key = ", ".join(cells.text(roles[role]) for role in same)
-    traced = f"{key}, {cells.text(sample.column(trace))}"
-    [(copies,)] = sample.scan.space.rows(
-        f"SELECT count(DISTINCT hash({traced})) - count(DISTINCT hash({key})) "
-        f"FROM {sample.scan.relation}"
-    )
-    if copies:
-        own = naming(f"each {quoted(trace)} is an item of its own", item=trace)
-        template = (
-            "{}: {} with the prompt and response of another {} merged with it. If rows were drawn "
-            "for labelling, such answers count too much without {}."
-        )
-        merged = count(copies, "trace"), "were" if copies > 1 else "was"
-        message = fill(template, sample.scan.name, *merged, *own.options)
-        yield Notice("unused_column", message, own, ignoring("copies are one response", trace))
 
 
 def may_be_either(name: str) -> bool:

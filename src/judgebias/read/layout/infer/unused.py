@@ -15,11 +15,7 @@ from judgebias.model.unsure import NONE, Choice, Picking
 from judgebias.read import spellings
 from judgebias.read.doubts import ignoring, naming
 from judgebias.read.layout.infer import apart, candidates, people, results, scores, signs
-from judgebias.read.layout.infer.dependence import (
-    may_be_either,
-    merged_traces,
-    weights_and_clusters,
-)
+from judgebias.read.layout.infer.dependence import may_be_either, weights_and_clusters
 from judgebias.read.layout.infer.orders import moves_a_system
 from judgebias.read.layout.infer.proposal import Proposal, named
 from judgebias.read.layout.infer.verdicts import read_calls
@@ -54,7 +50,6 @@ def unused_caveats(sample: Sample, whole: Rows, rows: Rows, unused: Sequence[str
         found += search.item()
         found += search.levels()
     found[:0] = weights_and_clusters(sample, whole, search.left)
-    found += () if rows.options.labels_for else merged_traces(sample, whole, search.left)
     search.left = [name for name in search.left if not may_be_either(name)]
     if is_plain and not rows.options.labels_for:
         found += search.errors()
