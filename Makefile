@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 STUDIES := gates audit audit_scores peer compare decisions own plan more until_decided graders \
-	labels_simulated rank probes grader_probes drift context
+	labels_simulated weights unpaired trend rank probes grader_probes drift context
 JUDGEBIAS_DATA ?= ../shared/data
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
@@ -47,6 +47,6 @@ calibration: .venv/installed-dev
 	$(BIN)/python -m calibration.discover $(JUDGEBIAS_DATA)
 
 bench: .venv/installed-dev
-	status=0; for benchmark in v01 rank analyses graders leaderboard growth discover throughput; do \
+	status=0; for benchmark in v01 rank analyses graders leaderboard trend growth discover throughput; do \
 		$(BIN)/python -m benchmarks.$$benchmark || status=1; \
 	done; exit $$status

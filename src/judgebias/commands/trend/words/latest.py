@@ -51,7 +51,7 @@ def gate_reason(record: Trend, against_bars: str) -> str:
     worst = min(decisions, key=_GRAVEST_FIRST.index, default=None)
     found = [one for one in now if one.drop_claim and one.drop_claim.decision == worst]
     said = [*_passes(found, record)] if worst == "better" else [*_stops(found, record)]
-    if at_bar := next((one for one in now if one.decision == worst), None):
+    if at_bar := next((one for one in now if one.claim and one.decision == worst), None):
         first, *rest = parts_of(against_bars)
         assert isinstance(first, str)
         where = _now(at_bar)
