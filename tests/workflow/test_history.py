@@ -302,6 +302,17 @@ def test_daily_votes_among_the_files_keep_their_chances(tmp_path):
         assert [set(each.round(3)) for each in stands_for] == [{2, 5}, {5}]
 
 
+def test_popular_questions_do_not_take_a_days_votes_elsewhere(tmp_path):
+    popular = [{"item": f"p{n}", "response": "Hello."} for n in range(20)]
+    files = []
+    for day in range(3):
+        rows = traffic(day)
+        rows[:20] = [row | same for row, same in zip(rows, popular, strict=False)]
+        files.append(write_csv(tmp_path / f"{day}.csv", rows))
+    votes = [voted(files[day], tmp_path / f"votes{day}.csv", 25) for day in (0, 2)]
+    assert labels(history(files, "timestamp", "day", reference=votes)) == [25, 0, 25]
+
+
 def test_one_draw_over_the_folder_is_shared_out(tmp_path):
     daily(folder := tmp_path / "days", range(3))
     found = history(folder, "timestamp", "day", reference=voted(folder, tmp_path / "v.csv", 60))

@@ -35,7 +35,7 @@ from judgebias.read.reduce.extract import looked_up
 from judgebias.read.source import Source
 from judgebias.read.spellings import MISSING
 from judgebias.table.columns import Floats, Ints, constant
-from judgebias.table.history import ELSEWHEN, UNDATED, recurs
+from judgebias.table.history import ELSEWHEN, UNDATED, is_a_test_set
 from judgebias.table.verdict_table import Table
 
 _OF_TIMES = {"time", "timestamp", "ts", "date", "datetime", "at", "created", "started", "day"}
@@ -165,7 +165,7 @@ def of_names(source: Source, tables: Sequence[Table], executor: Executor | None)
         seconds = times.settled(read, times.possible_orders([read])[0])
         is_finer = len({*(seconds // times.DAY)}) < len(order)
         # Each run over a test set may be known by the time at which it started.
-        if is_finer and not recurs(tables[0], calendar.codes(tables[0]), tables[0].item):
+        if is_finer and not is_a_test_set(tables[0], calendar.codes(tables[0])):
             template = "{} holds times, and each would be a period of its own. Add {}."
             raise InputError(fill(template, quoted(column), limits.EVERY))
     return calendar

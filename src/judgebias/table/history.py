@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cached_property
 from itertools import pairwise
 from pathlib import PurePath
 
@@ -15,7 +15,7 @@ import numpy as np
 from judgebias.model.notices import Notice
 from judgebias.model.periods import Period
 from judgebias.model.votes import Draw, Vote
-from judgebias.table.columns import Bools, Ints, Keys, Labels, Rows
+from judgebias.table.columns import MIXER, Bools, Ints, Keys, Labels, Rows
 from judgebias.table.pairing.keys import look_up, where_in
 from judgebias.table.pairing.matching import match
 from judgebias.table.verdict_table import Table
@@ -25,6 +25,7 @@ from judgebias.table.votes.responses import JudgedResponses
 UNDATED, SEVERAL, ELSEWHEN = -1, -2, -3
 """In place of a period: none is known, several fit, or it is one that the source lacks."""
 _WORD = r"(?<![^\W_]){}(?![^\W_]|\.\d)"
+_SAMPLED_ROWS = 100_000
 _TEST_SET = 0.25
 """Where more than this share of the items come again in other periods, they are a test set."""
 
@@ -56,18 +57,12 @@ def rows_by_period(codes: Ints, periods: int) -> list[Rows]:
     return found
 
 
-def recurs(table: Table, codes: Ints, items: Keys) -> bool:
-    """Whether these items are asked again and again, as those of a test set are."""
-    return _are_a_test_set(_periods_of_items(table, codes, items))
-
-
-def _periods_of_items(table: Table, codes: Ints, items: Keys) -> Ints:
-    rows = where_in(table.item, items)
-    return look_up(table.item[rows], codes[rows], items)
-
-
-def _are_a_test_set(periods: Ints) -> bool:
-    return bool(np.sum(periods == SEVERAL) > _TEST_SET * np.sum(periods != UNDATED))
+def is_a_test_set(table: Table, codes: Ints) -> bool:
+    """Whether its items are asked again and again. In traffic, only a few popular ones are."""
+    sampled = table.item * MIXER <= np.uint64((2**64 - 1) // (1 + len(table) // _SAMPLED_ROWS))
+    items = table.item[sampled]
+    periods = look_up(items, codes[sampled].astype(np.intp) - ELSEWHEN, np.unique(items))
+    return bool(np.sum(periods == SEVERAL) > _TEST_SET * len(periods))
 
 
 def periods_of_labels(
@@ -77,7 +72,7 @@ def periods_of_labels(
 
     The notices are about the labels that name none, and match no row.
     """
-    is_one_period = codes.min() == codes.max()
+    is_traffic = codes.min() < codes.max() and not is_a_test_set(table, codes)
     if "item" in labels.reading.columns and "item" in table.reading.columns:
         rows = where_in(table.item, labels.item)
         table, codes = table.take(rows), codes[rows]
@@ -87,12 +82,11 @@ def periods_of_labels(
     places = 2 * np.where(dated, codes, past).astype(np.intp)
     matched = match(table, places, labels)[0]
     found = np.where(matched < 0, matched, matched // 2)
-    of_item = _periods_of_items(table, places // 2, labels.item)
+    of_item = look_up(table.item, places // 2, labels.item)
     # A label on an answer that has changed is a matter for the one period that has its item.
     found = np.where((found == UNDATED) & (of_item >= 0), of_item, found)
     found[found == past] = ELSEWHEN
     # A trace is in just one period, and a label's own time may be when it was made.
-    is_traffic = not (is_one_period or _are_a_test_set(of_item))
     found = np.where((said == UNDATED) | (is_traffic & (of_item >= 0)), found, said)
     unmatched = ((found == UNDATED) | (matched >= 0)) & (said == UNDATED)
     if not (found == UNDATED).any():
@@ -107,82 +101,63 @@ def as_it_was_drawn(table: Table, name: str, votes: Sequence[Vote]) -> Table:
     return max(table, named, key=lambda one: len(where_in(_responses(one).keys, wanted)))
 
 
-def votes_by_period(
-    tables: Sequence[Table], names: Sequence[str], votes: Sequence[Vote], notices: list[Notice]
-) -> list[list[Vote]]:
-    """For each of one metric's periods, all votes of the draws that were made on it.
+class Draws:
+    """Which of one metric's periods each draw was made on.
 
     A vote also lies on the same answer in a later release, which its draw says nothing of.
     """
-    wanted = _keys(votes)
-    responses = list(map(_responses, tables))
-    holds, items = np.zeros((len(tables), len(votes)), bool), np.zeros(len(votes), np.uint64)
-    for held, one in zip(holds, responses, strict=True):
-        if len(rows := where_in(one.keys, wanted)):
-            rows = rows[np.argsort(one.keys[rows])]
-            held[:] = np.isin(wanted, one.keys[rows])
-            items[held] = one.rows.item[rows[np.searchsorted(one.keys[rows], wanted[held])]]
-    asked = np.sum([np.isin(items, t.item[where_in(t.item, items)]) for t in tables], axis=0)
 
-    draws: dict[tuple[str, Draw], list[int]] = defaultdict(list)
-    for number, vote in enumerate(votes):
-        draws[vote.table, replace(vote.draw, budget=None)].append(number)
-    spanned = cache(lambda: _Spanned(responses))
-    shares: list[list[int]] = [[] for _ in tables]
-    for cast in draws.values():
-        own = [votes[number] for number in cast]
-        is_traffic = np.sum(asked[cast] > 1) <= _TEST_SET * np.sum(holds[:, cast].any(axis=0))
-        held = holds[:, cast]
-        for period in _drawn_on(own, held, bool(is_traffic), responses, names, spanned, notices):
-            shares[period] += cast
-    return [[votes[number] for number in sorted(share)] for share in shares]
+    def __init__(self, tables: Sequence[Table], names: Sequence[str], is_traffic: bool) -> None:
+        self._responses = list(map(_responses, tables))
+        self._names, self._is_traffic = names, is_traffic
+        self.notices: list[Notice] = []
 
+    def by_period(self, votes: Sequence[Vote]) -> list[list[Vote]]:
+        """For each period, all votes of its draws."""
+        wanted = _keys(votes)
+        held = (one.keys[where_in(one.keys, wanted)] for one in self._responses)
+        holds = np.array([np.isin(wanted, keys) for keys in held])
+        draws: dict[tuple[str, Draw], list[int]] = defaultdict(list)
+        for number, vote in enumerate(votes):
+            draws[vote.table, replace(vote.draw, budget=None)].append(number)
+        shares: list[list[int]] = [[] for _ in self._responses]
+        for cast in draws.values():
+            for period in self._made_on([votes[number] for number in cast], holds[:, cast]):
+                shares[period] += cast
+        return [[votes[number] for number in sorted(share)] for share in shares]
 
-def _drawn_on(
-    votes: Sequence[Vote],
-    holds: Bools,
-    is_traffic: bool,
-    responses: Sequence[JudgedResponses],
-    names: Sequence[str],
-    spanned: Callable[[], _Spanned],
-    notices: list[Notice],
-) -> Sequence[int]:
-    """`holds` says for each period which of one draw's votes lie on it."""
-    holders = holds.sum(axis=0)
-    alone: list[int] = np.flatnonzero(holds[:, holders == 1].any(axis=1)).tolist()
-    if (is_traffic and alone) or (holders == 1).all() or not holders.any():
-        return alone
-    table = votes[0].table
-    whole: list[int] = np.flatnonzero(holds.all(axis=1)).tolist()
-    if same := [
-        at
-        for at in whole
-        if responses[at].fingerprint() == table or _run(responses[at], votes) is not None
-    ]:
-        # Where every answer is the same in several, only a file's name can tell.
-        files = " ".join({PurePath(vote.file).name for vote in votes})
-        named = [at for at in same if re.search(_WORD.format(re.escape(names[at])), files)]
-        if same[1:] and not named:
-            notices.append(same_in_several(votes[0], [names[at] for at in same]))
-        return named or same[:1]
-    if periods := spanned().periods(votes):
-        return [at for at in periods if holds[at].any()]
-    return alone if holders.all() and len(whole) < len(alone) else []
+    def _made_on(self, votes: Sequence[Vote], holds: Bools) -> list[int]:
+        """`holds` says for each period which of one draw's votes lie on it."""
+        holders = holds.sum(axis=0)
+        alone: list[int] = np.flatnonzero(holds[:, holders == 1].any(axis=1)).tolist()
+        if (self._is_traffic and alone) or (holders == 1).all() or not holders.any():
+            return alone
+        whole: list[int] = np.flatnonzero(holds.all(axis=1)).tolist()
+        if same := [at for at in whole if _was_drawn_from(self._responses[at], votes)]:
+            # Where every answer is the same in several, only a file's name can tell.
+            files = " ".join({PurePath(vote.file).name for vote in votes})
+            named = [n for n in same if re.search(_WORD.format(re.escape(self._names[n])), files)]
+            if same[1:] and not named:
+                self.notices.append(same_in_several(votes[0], [self._names[at] for at in same]))
+            return named or same[:1]
+        every, period = self._together
+        if (run := _run(every, votes)) is not None:
+            return [at for at in np.unique(period[slice(*run)]).tolist() if holds[at].any()]
+        # Its table has changed since. Votes that lie nowhere show that it was another release.
+        return alone if holders.all() else []
 
-
-class _Spanned:
-    """Finds the table of a draw that was made on several periods at once."""
-
-    def __init__(self, responses: Sequence[JudgedResponses]) -> None:
-        rows = Table.concatenate([one.rows for one in responses])
-        period = np.repeat(np.arange(len(responses)), [len(one.rows) for one in responses])
+    @cached_property
+    def _together(self) -> tuple[JudgedResponses, Ints]:
+        """All responses in the source's order, and the period of each."""
+        parts = [one.rows for one in self._responses]
+        rows = Table.concatenate(parts)
         order = np.argsort(rows.origin, kind="stable")
-        self._responses, self._period = _responses(rows.take(order)), period[order]
+        period = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+        return _responses(rows.take(order)), period[order]
 
-    def periods(self, votes: Sequence[Vote]) -> list[int]:
-        if (run := _run(self._responses, votes)) is None:
-            return []
-        return sorted({*self._period[slice(*run)].tolist()})
+
+def _was_drawn_from(responses: JudgedResponses, votes: Sequence[Vote]) -> bool:
+    return _run(responses, votes) is not None or responses.fingerprint() == votes[0].table
 
 
 def _run(responses: JudgedResponses, votes: Sequence[Vote]) -> Ints | None:

@@ -35,11 +35,12 @@ from judgebias.table.history import (
     ELSEWHEN,
     SEVERAL,
     UNDATED,
+    Draws,
     PeriodRows,
     as_it_was_drawn,
+    is_a_test_set,
     periods_of_labels,
     rows_by_period,
-    votes_by_period,
 )
 from judgebias.table.pairing.keys import where_in
 from judgebias.table.pairing.subsets import of_one_judge
@@ -251,9 +252,9 @@ class _Metric:
                 for tables in (parts, everyones)
             )
         called = [self.calendar.periods[at].name for at in parts]
-        ties: list[Notice] = []
-        shares = votes_by_period([*parts.values()], called, votes, ties)
-        self._say(*ties)
+        draws = Draws([*parts.values()], called, not is_a_test_set(table, self.codes))
+        shares = draws.by_period(votes)
+        self._say(*draws.notices)
         for (at, part), share in zip(parts.items(), shares, strict=True):
             if any(vote.value is not None for vote in share):
                 notices = self.notices[at] = []
