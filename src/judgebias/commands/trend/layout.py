@@ -53,7 +53,7 @@ _Series = Sequence[PeriodEstimate]
 _TONES: dict[str, Tone] = {"drop": "bad", "rise": "plain", "clear": "good"}
 _MOST_FLAGS = 5
 _LONG_NAME = 12
-_MOST_UNFOLDED = 14
+_MOST_UNFOLDED, _MOST_OLDEST_FIRST = 14, 100
 _MOST_ON_SCREEN, _FEWEST_LATEST = 36, 2
 _MOST_MOVES = 12
 
@@ -124,6 +124,8 @@ def _timeline(series: _Series, every_move: Sequence[Moved], result: Trend) -> Ti
     ]
     table, name = _table(series, found, result), title(last, rate)
     folded = Folded(f"The figures of {count(len(series), noun(result))}", table)
+    if len(series) > _MOST_OLDEST_FIRST:  # A page that is too large cuts its tables at the end.
+        folded = Folded(f"{folded.title}, latest first", replace(table, rows=table.rows[::-1]))
     return Timeline(
         name="trend" + whose(last).replace(" ", "_"),
         title=name[0].upper() + name[1:],
@@ -244,9 +246,9 @@ def _table(series: _Series, found: dict[int, Moved], result: Trend) -> Grid:
     return Grid(columns[:shown], rows)
 
 
-def _change(one: PeriodEstimate, is_mixed: bool) -> Figure:
+def _change(one: PeriodEstimate, is_mixed: bool) -> Figure | str:
     if one.change is None:
-        return Figure("", "")
+        return ""
     unit, star = change_unit(compared(one)), "*" * (is_mixed and one.compared_by == "judge")
     return Figure(star + bare_number(one.change.estimate, unit), interval(one.change.ci, unit))
 

@@ -32,7 +32,7 @@ _MAIN: dict[str, Any] = {"marker": "o", "color": _COLOURS["plain"]}
 _FAINT: dict[str, Any] = {"marker": ".", "color": _COLOURS["quiet"], "linestyle": "--", "lw": 0.9}
 _OPEN: dict[str, Any] = {"marker": "o", "markerfacecolor": "white", "linestyle": ""}
 _ON_TOP: dict[str, Any] = {"clip_on": False, "in_layout": False, "zorder": 3}
-_RULE: dict[str, Any] = {"color": _INK, "linestyle": "--", "linewidth": 1.2}
+_RULE: dict[str, Any] = {"color": _INK, "linewidth": 0.8}
 _SHADED: dict[str, Any] = {"facecolor": "#faf9f6", "edgecolor": _GRID, "hatch": "////", "lw": 0}
 
 

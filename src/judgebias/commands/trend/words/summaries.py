@@ -35,7 +35,7 @@ def summary(moved: Moved) -> Headed:
         return Headed(
             f"The {title(one, rate)} may have {went} {when(one)}, {from_to(move, rate)}.",
             "That is by human labels, and can still be chance. But the judge's gap to people did "
-            f"change: its own figure {_judges_way(moved)}.",
+            f"change, and its own figure {_judges_way(moved)}.",
         )
     how = from_to(move, rate)
     if moved.on_shared:
