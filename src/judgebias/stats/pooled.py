@@ -14,12 +14,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from judgebias.stats.clustered import Array, Bounds, Interval, quantile, score_statistic, wilson
+from judgebias.stats.clustered import Array, Bounds, Interval, quantile, wilson
 from judgebias.stats.mover import difference
 from judgebias.stats.sequential import by_likelihood
-
-_ENOUGH_TO_RELATE = 200
-_CLEARLY_RELATED = 3.0  # Standard errors.
 
 
 @dataclass(frozen=True)
@@ -113,8 +110,14 @@ class Change:
         related = min(max(related, -1.0), 1.0)
         direction = related, math.sqrt(1 - related**2)
         found = difference(now.at(confidence, (1.0, 0.0)), before.at(confidence, direction))
+        # A few shared clusters can say less than any correlation of the whole figures allows for.
+        most = now.variance + before.variance + both
+        stretch = math.sqrt(max(self.variance / most, 1.0)) if most else 1.0
         below, above = now.slack + before.slack[::-1]
-        return found.low + self.shift - below, found.high + self.shift + above
+        return (
+            self.estimate - stretch * (found.estimate - found.low) - below,
+            self.estimate + stretch * (found.high - found.estimate) + above,
+        )
 
 
 class Pool:
@@ -134,24 +137,18 @@ class Pool:
         self._counts[at] += count
         self.figures.append(figure)
 
-    def overlap(self, recurring: Recurring) -> float:
+    def _overlap(self, recurring: Recurring) -> float:
         """The share of a period that lies on the pool's clusters."""
         return float(recurring.shares @ (self._counts[recurring.places] > 0))
-
-    def is_unrelated(self, figure: Figure, recurring: Recurring) -> bool:
-        """Whether many of a period's clusters recur, and yet do not fare as they did before."""
-        products = self._influence[recurring.places] * figure.influence
-        enough = int(np.count_nonzero(products)) >= _ENOUGH_TO_RELATE
-        return enough and score_statistic(products) < _CLEARLY_RELATED
 
     def change(self, figure: Figure, recurring: Recurring, *, on_shared: bool) -> Change:
         """Of the two figures as they are, or on just the clusters that both have."""
         before, at = self._together(), recurring.places
-        if not (on_shared and self.overlap(recurring)):
+        if not (on_shared and self._overlap(recurring)):
             covariance = float(self._influence[at] @ figure.influence) / before.count
             return Change(figure, before, figure.variance + before.variance - 2 * covariance)
         both = self._counts[at] > 0
-        at, shares = at[both], recurring.shares[both] / self.overlap(recurring)
+        at, shares = at[both], recurring.shares[both] / self._overlap(recurring)
         moves = _values(figure, recurring)[both] - self._values[at] / self._counts[at]
         mean = float(shares @ moves)
         variance = float(shares**2 @ (moves - mean) ** 2)

@@ -111,9 +111,11 @@ def _gated(record: Trend, bars: Mapping[str, float], on_drop: bool, trust_judge:
         # It would otherwise name an option that a trend does not have.
         of_bars = bars_reason(replace(latest, sequential=True))
     reason = gate_reason(record, of_bars)
-    claims = [claim for one in record.now() for claim in (one.claim, one.drop_claim) if claim]
+    claims = [claim for one in record.gated() for claim in (one.claim, one.drop_claim) if claim]
     ungated = set() if on_drop else record.metric_names.keys() - each.keys()
     lacking = each.keys() - {one.metric for one in record.now()}
     claims += [calculation.UNMEASURED] * len(lacking)
     stale = calculation.maybe_stale(record)
-    return replace(record, gate=gate_of(record, claims, reason, ungated=ungated, if_passing=stale))
+    found = [one for one in record.found if one.metric not in ungated]
+    doubted = replace(record, notices=notices.gathered(found, record.latest))
+    return replace(record, gate=gate_of(doubted, claims, reason, ungated=ungated, if_passing=stale))

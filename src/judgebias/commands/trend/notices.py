@@ -4,28 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from judgebias.commands.trend.result import Found
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.numbers import rounded
-from judgebias.model.periods import Period
 from judgebias.model.phrases import count, listing
 from judgebias.model.text import Option, Text, fill
+from judgebias.model.unsure import Choice
 
 
-@dataclass(frozen=True)
-class Found:
-    """A warning about one period."""
-
-    notice: Notice
-    period: Period
-    metric: str
-    is_used: bool = True
-    """Whether the period's labels correct it."""
-
-
-def gathered(found: Sequence[Found], latest: Period) -> tuple[Notice, ...]:
+def gathered(found: Sequence[Found], latest: str) -> tuple[Notice, ...]:
     """One warning for all that differ only in their numbers, told of the last period that has it.
 
     An earlier period's doubt ends no gate: its intervals allow for it, or no period is held against
@@ -37,8 +26,8 @@ def gathered(found: Sequence[Found], latest: Period) -> tuple[Notice, ...]:
     return tuple(_told(group, latest) for group in alike.values())
 
 
-def _told(group: Sequence[Found], latest: Period) -> Notice:
-    last = next((one for one in group if one.period == latest), group[-1])
+def _told(group: Sequence[Found], latest: str) -> Notice:
+    last = next((one for one in group if one.period.name == latest), group[-1])
     notice, others = last.notice, len({one.period for one in group}) - 1
     metrics = listing(
         dict.fromkeys(x.metric for x in group if x.metric and x.period == last.period)
@@ -46,16 +35,44 @@ def _told(group: Sequence[Found], latest: Period) -> Notice:
     where = last.period.when + (f", on {metrics}" if metrics else "")
     again = f" The same goes for {count(others, 'other period')}." if others else ""
     text = Text(where[0].upper(), where[1:], ": ", notice, again)
-    if last.period == latest or (notice.choices and any(one.is_used for one in group)):
+    if last.period.name == latest or (notice.choices and any(one.is_used for one in group)):
         return Notice(notice.code, text, *notice.choices, picking=notice.picking)
     return Notice("remark", text)
+
+
+NEW_TEST_SET = Notice(
+    "remark", "Hardly any of its items was in the earlier periods, so it starts a new baseline."
+)
+OLD_LABELS = Notice(
+    "stale_labels",
+    "Every label is the same as in the period before, although the judge's figure has moved. They "
+    "may have been copied from there, so they are not compared. Label the current answers.",
+    Choice("the labels were made on these very answers", (Option("same_answers", True),)),
+)
 
 
 def items_gone(share: float) -> Notice:
     return Notice(
         "unshared",
-        f"{rounded(share)} of the items of the period before have no row. The change is taken on "
-        "the others. If the system crashed on them, give those rows the lowest score.",
+        f"{rounded(share)} of the test set's items have no row. The change is taken on the others. "
+        "If the system crashed on them, give them the lowest score. If you retired them, take them "
+        "out of the earlier periods too.",
+    )
+
+
+def days_unlabelled(share: float) -> Notice:
+    return Notice(
+        "labels",
+        f"{rounded(share)} of the rows lie on days, or with a system, that have no label, and a "
+        "drop may hide there. Label a sample of those rows too.",
+    )
+
+
+def new_systems(names: Sequence[str]) -> Notice:
+    return Notice(
+        "remark",
+        f"{listing(names)} began here. Each system is held only against its own past, so to follow "
+        "one that replaces another, leave out the column of systems.",
     )
 
 

@@ -7,11 +7,23 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from judgebias.commands.estimate.result import SystemEstimate
-from judgebias.model.periods import Span
+from judgebias.model.notices import Notice
+from judgebias.model.periods import Period, Span
 from judgebias.model.results import INTERNAL, Claim, Estimate, Result
 
 Status = Literal["drop", "rise", "clear", "inconclusive"]
 """Shown to be worse, or better; a drop of the tolerance is ruled out; or none of these."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """A warning about one period."""
+
+    notice: Notice
+    period: Period
+    metric: str
+    is_used: bool = True
+    """Whether the period's labels correct it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +73,10 @@ class PeriodEstimate(SystemEstimate):
     as_judged: Move | None = field(default=None, metadata=INTERNAL)
     new_judge: bool = field(default=False, metadata=INTERNAL)
     """Whether another judge graded it than the period before."""
+    has_old_labels: bool = field(default=False, metadata=INTERNAL)
+    """Whether its labels seem to be copied from the period before, and so were not used."""
+    unreached: float = field(default=0.0, metadata=INTERNAL)
+    """The share of its rows that no label speaks of, such as a weekend's."""
     drop_claim: Claim | None = field(default=None, metadata=INTERNAL)
 
 
@@ -80,6 +96,8 @@ class Trend(Result):
     next_step: str | None = None
     metric_names: Mapping[str, str] = field(default_factory=dict, metadata=INTERNAL)
     """What a bar calls each metric."""
+    found: tuple[Found, ...] = field(default=(), metadata=INTERNAL)
+    """What `notices` sums up."""
 
     def series(self) -> list[list[PeriodEstimate]]:
         """The periods of each criterion and system, oldest first."""
@@ -87,6 +105,9 @@ class Trend(Result):
         for one in self.periods:
             found.setdefault((one.metric, one.series), []).append(one)
         return list(found.values())
+
+    def gated(self) -> list[PeriodEstimate]:
+        return [one for one in self.periods if one.claim or one.drop_claim]
 
     def now(self) -> list[PeriodEstimate]:
         return [one for one in self.periods if one.period == self.latest]

@@ -12,10 +12,11 @@ from judgebias.commands.estimate.options import Options as EstimateOptions
 from judgebias.commands.estimate.result import Estimation
 from judgebias.commands.trend import notices
 from judgebias.commands.trend.calculation.links import Links, recurring_in
+from judgebias.commands.trend.calculation.runs import Run, Runs
 from judgebias.commands.trend.calculation.series import Rules, Seen, Series
-from judgebias.commands.trend.notices import Found
+from judgebias.commands.trend.calculation.strata import each_as_a_system, stratified
 from judgebias.commands.trend.options import Options
-from judgebias.commands.trend.result import PeriodEstimate, Trend
+from judgebias.commands.trend.result import Found, PeriodEstimate, Trend
 from judgebias.evidence import Graded, GradedTable
 from judgebias.evidence.notices import unknown_name
 from judgebias.evidence.predictors import to_lend
@@ -57,10 +58,12 @@ def trend(
     latest = periods[-1] if options.system is None else periods[place[every[-1].period]]
     found = [one for part in parts for one in part.found]
     found += _left_behind(every, latest, periods)
+    found += _newcomers(every, periods)
     return Trend(
         calls=total_calls(calls for part in parts for calls in part.calls),
         confidence=options.confidence,
-        notices=notices.gathered(found, latest),
+        notices=notices.gathered(found, latest.name),
+        found=tuple(found),
         over=str(options.over),
         every=options.every,
         judges=tuple(dict.fromkeys(judge for part in parts for judge in part.judges)),
@@ -86,15 +89,18 @@ def _follow(
     if options.system is not None:
         periods = [one for one in periods if options.system in one.table.a.system.counts()]
     read = list(grade_together([x.table for x in periods], [x.reference for x in periods]))
-    links, scale = Links.of(read), periods[0].table.reading.scale
+    samples = _samples(periods, read, in_all, options)
+    read = [replace(one, judges=list(map(stratified, one.judges))) for one in read]
+    runs = _runs(read, names)
+    links = Links.of(read, is_a_test_set=any(one.paired for x in runs for one in x.values()))
     rules = Rules(
-        scale=scale,
+        scale=periods[0].table.reading.scale,
         confidence=options.confidence,
         tolerance=options.tolerance,
         series=in_all,
         trust_judge=options.trust_judge,
+        same_answers=options.same_answers,
         recurring=len(links.recurring),
-        by_item=links.by_item,
     )
     asked = EstimateOptions(
         None,
@@ -104,30 +110,30 @@ def _follow(
     )
     series = {name: Series(name, rules) for name in names}
     done, earlier = _Followed([], [], [], []), None
-    samples = _samples(periods, read, in_all, options)
-    for number, (rows, graded, sample) in enumerate(zip(periods, read, samples, strict=True)):
-        places = links.places(number)
+    for at, rows in enumerate(periods):
+        places = links.places(at)
         lent = earlier and links.in_codes_of(places, earlier)
         criterion = Criterion(
-            rows.table, rows.reference, graded, asked, sample=sample, earlier=lent
+            rows.table, rows.reference, read[at], asked, sample=samples[at], earlier=lent
         )
         figures, whole = criterion.estimation(), criterion.graded
-        is_sound = not any(
-            doubt.code in OF_LABELS and not doubt.choices for doubt in doubts_among(figures.notices)
-        )
+        doubts = doubts_among(figures.notices)
+        is_sound = not any(one.code in OF_LABELS and not one.choices for one in doubts)
+        is_used = any(one.basis == "labels" for one in figures.systems)
+        scores = sum(map(len, read[at].judges))
+        judges = {one.judge: len(one) / scores for one in read[at].judges}
         said = [*rows.notices, *figures.notices]
         for system in sorted(figures.systems, key=lambda one: one.system):
-            part, means = criterion.parts[system.system], criterion.means[system.system]
-            recurring = recurring_in(part, whole, places)
-            seen = Seen(rows.period, system, part, means, recurring, figures.judges, is_sound)
             own = series.get(system.system) or series[""]
-            one = own.follow(seen)
-            if number == len(periods) - 1 and not system.by_people:
+            part, means = criterion.parts[system.system], criterion.means[system.system]
+            recurring, run = recurring_in(part, whole, places), runs[at][own.name]
+            one = own.follow(
+                Seen(rows.period, system, part, means, recurring, judges, run, is_sound)
+            )
+            if rows is periods[-1] and not (system.by_people or one.unreached > MOST_LEFT_OUT):
                 one = replace(one, labels_needed=own.labels_needed())
-            if own.lacking > MOST_LEFT_OUT:
-                said.append(notices.items_gone(own.lacking))
+            said += _about(one, run, is_explained=bool(doubts_among(rows.notices)))
             done.periods.append(one)
-        is_used = any(one.basis == "labels" for one in figures.systems)
         metric = rows.table.reading.metric
         done.found.extend(Found(notice, rows.period, metric, is_used) for notice in said)
         done.calls.append(figures.calls)
@@ -135,6 +141,27 @@ def _follow(
         if is_used and is_sound and criterion.chosen_as != "by_label":
             earlier = to_lend(_in_places(whole, places), earlier)
     return done
+
+
+def _runs(read: Sequence[GradedTable], names: Sequence[str]) -> list[dict[str, Run]]:
+    """For each period, by series."""
+    followed, found = {name: Runs() for name in names}, []
+    for one in read:
+        whole = evidence.mean_of_judges(one.judges)
+        parts = {"": whole} if "" in followed else dict(whole.split(whole.side.system))
+        found.append({n: x.follow(parts[n], one.table) for n, x in followed.items() if n in parts})
+    return found
+
+
+def _about(one: PeriodEstimate, run: Run, *, is_explained: bool) -> Iterator[Notice]:
+    if run.lacking > MOST_LEFT_OUT:
+        yield notices.items_gone(run.lacking)
+    if run.is_new:
+        yield notices.NEW_TEST_SET
+    if one.has_old_labels:
+        yield notices.OLD_LABELS
+    if one.unreached > MOST_LEFT_OUT and not is_explained:
+        yield notices.days_unlabelled(one.unreached)
 
 
 def _in_places(rows: Graded, places: Ints) -> Graded:
@@ -148,7 +175,7 @@ def _samples(
     """All periods share one chance that random labels are doubted."""
     checked = [
         evidence.check_sample(
-            graded.judges,
+            [each_as_a_system(one, graded.table.slice.names) for one in graded.judges],
             evidence.declared(options.labels_chosen, rows.reference),
             round(in_all / share_of_look(number)),
         )
@@ -172,17 +199,30 @@ def _left_behind(
             yield Found(notices.not_judged(one.series), latest, one.metric)
 
 
+def _newcomers(every: Sequence[PeriodEstimate], periods: Sequence[Period]) -> Iterator[Found]:
+    first = {one.series: one.period for one in reversed(every)}
+    for period in periods:
+        names = [name for name, since in first.items() if since == period.name != every[0].period]
+        if names:
+            yield Found(notices.new_systems(names), period, "")
+
+
 def held_to(record: Trend, bars: Mapping[str, float], on_drop: bool, trust_judge: bool) -> Trend:
     """The latest period against each metric's bar, and against the periods before it."""
-    now = iter(estimating.held_to(latest_of(record), bars, trust_judge).systems)
-
-    def held(one: PeriodEstimate) -> PeriodEstimate:
-        if one.period != record.latest:
-            return one
+    held = {}
+    for one, barred in zip(
+        record.now(), estimating.held_to(latest_of(record), bars, trust_judge).systems, strict=True
+    ):
         claim = _no_drop(one, trust_judge or one.by_people) if on_drop else None
-        return replace(PeriodEstimate(**vars(next(now))), drop_claim=claim)
-
-    return replace(record, periods=tuple(map(held, record.periods)), trust_judge=trust_judge)
+        held[id(one)] = replace(PeriodEstimate(**vars(barred)), drop_claim=claim)
+    for *earlier, last in record.series():
+        # A week's last labels come in when the next has begun, and a drop must not slip by then.
+        is_unsettled = id(last) in held and last.open and last.status == "inconclusive"
+        for one in earlier[-1:]:
+            fails = on_drop and is_unsettled and one.status == "drop"
+            held[id(one)] = replace(one, drop_claim=Claim("worse") if fails else None)
+    periods = tuple(held.get(id(one), one) for one in record.periods)
+    return replace(record, periods=periods, trust_judge=trust_judge)
 
 
 def latest_of(record: Trend) -> Estimation:

@@ -21,20 +21,15 @@ class Links:
     """For each period, a key for each of its cluster codes."""
     recurring: Keys
     """In rising order."""
-    by_item: bool
 
     @classmethod
-    def of(cls, periods: Sequence[GradedTable]) -> Links:
+    def of(cls, periods: Sequence[GradedTable], *, is_a_test_set: bool) -> Links:
         """A test set's sessions may be numbered anew in each run, and a user's items are new."""
-        ways = [True, False] if periods[0].table.cluster is not None else [True]
-        found = []
-        for by_item in ways:
-            keys = [_keys(one, by_item) for one in periods]
-            every = np.concatenate(keys)
-            every.sort()
-            again = every[1:][every[1:] == every[:-1]]
-            found.append(cls(keys, np.unique(again[again != _ABSENT]), by_item))
-        return max(found, key=lambda links: len(links.recurring))
+        keys = [_keys(one, is_a_test_set) for one in periods]
+        every = np.concatenate(keys)
+        every.sort()
+        again = every[1:][every[1:] == every[:-1]]
+        return cls(keys, np.unique(again[again != _ABSENT]))
 
     def places(self, period: int) -> Ints:
         """For each of its cluster codes; -1 for one that does not recur."""

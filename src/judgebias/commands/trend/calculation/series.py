@@ -6,31 +6,33 @@ between them. A period's status depends on no later one, so a rerun never tests 
 
 from __future__ import annotations
 
-import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from judgebias.commands.estimate.calculation.criterion import allowing_for
 from judgebias.commands.estimate.result import SystemEstimate
+from judgebias.commands.trend.calculation.runs import Run
 from judgebias.commands.trend.result import Move, PeriodEstimate, Status
 from judgebias.evidence import Corrected, Coverage, Graded, missing
-from judgebias.evidence.correction import unreached_share
+from judgebias.evidence.correction import judged_mean, people_mean, unreached_share, within_reach
 from judgebias.evidence.sizes import about, coin_flips
 from judgebias.evidence.tables import MOST_LEFT_OUT
 from judgebias.model.periods import Period
 from judgebias.model.results import Estimate, Scale
-from judgebias.stats.clustered import Bounds, Interval
+from judgebias.stats.clustered import Bounds, Interval, effective_df
 from judgebias.stats.mover import difference
 from judgebias.stats.pooled import Change, Figure, Pool, Recurring
 from judgebias.stats.sequential import about_a_size_confidence, share_of_look
+from judgebias.table.verdict_table import UNREACHED
 
 # With millions of rows no two days are equal. A move of less than this share of the failures, or
 # of the passes if those are fewer, is not called one.
 _SLIGHT = 0.1
 _FOR_DROPS = 0.75  # Of the chance of a false alarm, since a missed drop costs more than a rise.
-_USUAL_LABELS = 200
-_MOSTLY, _SAME_SIZES = 0.8, 0.2
+# What the labels that a period needs are reckoned for, unless the history shows otherwise.
+_USUAL_LABELS, _USUAL_BASELINE, _USUAL_RATE = 200, 4, 0.85
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,7 @@ class Rules:
     """So many share the one chance of a false alarm."""
     trust_judge: bool
     recurring: int
-    by_item: bool
-    """Whether it is items that recur, and not the user's clusters."""
+    same_answers: bool
 
     def chance(self, look: int) -> float:
         return (1 - self.confidence) * share_of_look(look) / self.series
@@ -60,7 +61,9 @@ class Seen:
     rows: Graded
     means: Corrected
     recurring: Recurring
-    judges: tuple[str, ...]
+    judges: Mapping[str, float]
+    """Each one's share of the scores."""
+    run: Run
     is_sound: bool
     """Whether nothing casts doubt on its labels, so that later periods can be held against it."""
 
@@ -69,9 +72,10 @@ class Seen:
 class _Look:
     seen: Seen
     chance: float
-    paired: bool
     is_whole: bool
     """Whether it has all the rows that it will get, as a finished run of a test set has."""
+    unreached: float = 0.0
+    """The share of its rows that the figure does not speak of."""
 
 
 class _Track:
@@ -87,7 +91,9 @@ class _Track:
     def follow(self, figure: Figure, look: _Look, *, keep: bool = True) -> Move | None:
         seen, move = look.seen, None
         if self.pool.figures:
-            move = self._move(self.pool.change(figure, seen.recurring, on_shared=look.paired), look)
+            move = self._move(
+                self.pool.change(figure, seen.recurring, on_shared=seen.run.paired), look
+            )
         if keep:
             if move is None or move.is_shown:
                 self.restart()
@@ -109,12 +115,14 @@ class _Track:
         if self._is_gap:  # It has no failures to go by.
             slight = _SLIGHT * tolerance
         suspect = high < 0 and change.ends(1 - (1 - rules.confidence) / rules.series)[1] < 0
-        status: Status = "inconclusive" if suspect or low <= -tolerance else "clear"
-        if max(-low, high) < min(slight, tolerance):
-            status, suspect = "clear", False
-        elif high < 0 and change.ends(for_drop)[1] < 0:
+        is_slight = max(-low, high) < min(slight, tolerance)
+        # Rows that no label speaks of may hide a drop. One that the others show is a drop anyway.
+        worst = low - look.unreached * (change.now.estimate - bottom)
+        suspect &= not is_slight
+        status: Status = "inconclusive" if suspect or worst <= -tolerance else "clear"
+        if not is_slight and high < 0 and change.ends(for_drop)[1] < 0:
             status = "drop"
-        elif low > 0 and change.ends(for_rise)[0] > 0:
+        elif not is_slight and worst > 0 and change.ends(for_rise)[0] > 0:
             status = "rise"
         given = rules.scale.as_given
         ends = sorted((given(float(low)), given(float(high))))
@@ -129,7 +137,7 @@ class _Track:
             since=self._since,
             status=status,
             suspect=suspect,
-            paired=look.paired,
+            paired=look.seen.run.paired,
         )
 
 
@@ -140,25 +148,25 @@ class Series:
         self._gap = _Track(rules, is_gap=True)
         self._last: Seen | None = None
         self._leniency: Estimate | None = None
-        self.lacking = 0.0
-        """The share of the items of the period before that a test set has lost, net."""
+        self._has_old_labels = False
+        self._judged_in: Seen | None = None
+        """The period in which the present judges took over."""
 
     def follow(self, seen: Seen) -> PeriodEstimate:
-        system, by_judge = seen.system, _as_judged(seen)
-        look = self._look(seen, by_judge)
-        new_judge = self._last is not None and self._last.judges != seen.judges
-        if new_judge:
-            self._judged.restart()
+        system, by_judge = seen.system, _as_judged(seen.rows, seen.means.judged, seen.recurring)
+        look = _Look(seen, self._rules.chance(self._looks), seen.run.is_whole)
+        new_judge = self._has_other_judges(seen)
+        for track in (self._judged, self._people, self._gap):
+            if seen.run.is_new or (new_judge and track is self._judged):
+                track.restart()
         judged = self._judged.follow(by_judge, look) if by_judge else None
 
+        # Labels may all be as before. That is suspect once the judge sees the answers get worse.
+        is_worse = self._has_old_labels or bool(judged and (judged.suspect or judged.is_shown))
+        self._has_old_labels = seen.run.has_old_labels and is_worse and not self._rules.same_answers
         people = gap = None
-        if system.basis == "labels":
-            look = replace(look, is_whole=look.is_whole and system.labels == len(seen.rows))
-            found, by_people = _by_people(seen, self._rules.scale)
-            people = self._people.follow(by_people, look, keep=seen.is_sound)
-            if by_judge and system.leniency:
-                between = _gap(seen, found, by_people, by_judge)
-                gap = self._gap.follow(between, look, keep=seen.is_sound)
+        if system.basis == "labels" and not self._has_old_labels:
+            people, gap = self._by_labels(look)
             self._leniency = system.leniency or Estimate()
         elif system.basis == "judge" and self._leniency:
             system = allowing_for(self._leniency.ci or (), system)
@@ -185,27 +193,47 @@ class Series:
             move=move,
             as_judged=judged,
             new_judge=new_judge,
+            has_old_labels=self._has_old_labels,
+            unreached=unreached_share(seen.rows) if system.basis == "labels" else 0.0,
         )
 
-    def _look(self, seen: Seen, by_judge: Figure | None) -> _Look:
-        """A test set keeps most of its items, each at its old size, and they fare as before.
+    def _has_other_judges(self, seen: Seen) -> bool:
+        """Also where a fallback judge has taken over much of the work."""
+        first = self._judged_in or seen
+        names = {*first.judges, *seen.judges}
+        moved = sum(abs(first.judges.get(x, 0) - seen.judges.get(x, 0)) for x in names) / 2
+        by_chance = 2 / min(len(first.rows), len(seen.rows)) ** 0.5
+        has_other = moved > min(MOST_LEFT_OUT + by_chance, 0.5)
+        self._judged_in = seen if has_other else first
+        return bool(has_other)
 
-        Popular prompts recur in traffic too, and so do ids that only number each period's rows.
-        """
-        look = _Look(seen, self._rules.chance(self._looks), paired=False, is_whole=False)
-        self.lacking = 0.0
-        if not (self._rules.by_item and self._last and by_judge):
-            return look
-        ours, theirs = seen.recurring, self._last.recurring
-        _, here, there = np.intersect1d(ours.places, theirs.places, return_indices=True)
-        now, then = ours.shares[here], theirs.shares[there]
-        old, kept = float(now.sum()), float(then.sum())
-        if max(old, kept) < _MOSTLY or np.abs(now / old - then / kept).sum() > _SAME_SIZES:
-            return look
-        if min(old, kept) < 1 - 1e-9 and self._judged.pool.is_unrelated(by_judge, ours):
-            return look
-        self.lacking = max(old - kept, 0.0)
-        return replace(look, paired=True, is_whole=kept >= 1 - MOST_LEFT_OUT)
+    def _by_labels(self, look: _Look) -> tuple[Move | None, Move | None]:
+        """Of people's figure and of the gap, on the rows that labels speak of."""
+        seen, level = look.seen, Coverage(self._rules.confidence)
+        rows, chosen = seen.rows, seen.system.labels_chosen or "random"
+        found, judged = seen.means.calibrated, seen.means.judged
+        if unreached := unreached_share(rows):
+            rows = within_reach(rows)
+            extras = {name: x for name, x in rows.side.extras.items() if name != UNREACHED}
+            rows = replace(rows, side=replace(rows.side, extras=extras))
+            found, judged = people_mean(rows, chosen, level), judged_mean(rows, level)
+        assert found
+        slack: Bounds = 0.0, 0.0
+        if np.isnan(rows.score).any():
+            slack = missing.beyond(found.ends, missing.by_people(rows, chosen, level))
+        labels, bounds = seen.system.labels, rows.grades.labelled
+        labelled = rows.take(~np.isnan(rows.label))
+        by_people = _if_uneven(Figure.of(found, bounds, labels, seen.recurring, slack), labelled)
+        look = replace(look, is_whole=look.is_whole and labels == len(seen.rows))
+        move = self._people.follow(
+            by_people, replace(look, unreached=unreached), keep=seen.is_sound
+        )
+        if not (judged and seen.system.leniency):
+            return move, None
+        below, above = np.add(_unscored(rows, judged), slack[::-1])
+        span, between = float(np.ptp(bounds)), difference(judged, found)
+        gap = Figure.of(between, (-span, span), labels, seen.recurring, (below, above))
+        return move, self._gap.follow(_if_uneven(gap, labelled), look, keep=seen.is_sound)
 
     def labels_needed(self) -> int | None:
         """Without help from the judge, which may not see the drop."""
@@ -220,43 +248,32 @@ class Series:
         values = (values[~np.isnan(values)] - bottom) / (top - bottom)
         most = float(values.mean() * (1 - values.mean()))
         rate = np.mean([(x.estimate - x.bounds[0]) / np.ptp(x.bounds) for x in figures])
-        rate = float(np.clip(rate, self._rules.tolerance + 0.01, 0.98))
+        # A judge passes more than people do, and a lower rate takes more labels.
+        rate = float(np.clip(rate, self._rules.tolerance + 0.01, 0.98 if earlier else _USUAL_RATE))
         chance = 2 * _FOR_DROPS * self._rules.chance(self._looks)
         level = about_a_size_confidence(1 - chance, _USUAL_LABELS, _USUAL_LABELS)
         flips = coin_flips(rate - self._rules.tolerance, rate, level)
         spread = float(values.var()) / most if most > 1e-9 else 1.0
-        return flips and about(flips * spread * (1 + 1 / len(figures)))
+        return flips and about(flips * spread * (1 + 1 / max(len(figures), _USUAL_BASELINE)))
 
 
-def _as_judged(seen: Seen) -> Figure | None:
-    found, rows = seen.means.judged, seen.rows
+def _as_judged(rows: Graded, found: Interval | None, recurring: Recurring) -> Figure | None:
     if found is None:
         return None
-    slack: Bounds = 0.0, 0.0
-    if rows.incomplete.any():
-        slack = missing.beyond(found.ends, missing.as_judged(rows, Coverage(found.confidence)))
-    return Figure.of(found, rows.grades.judged, found.clusters, seen.recurring, slack)
+    figure = Figure.of(found, rows.grades.judged, found.clusters, recurring, _unscored(rows, found))
+    return _if_uneven(figure, rows)
 
 
-def _by_people(seen: Seen, scale: Scale) -> tuple[Interval, Figure]:
-    """What the interval leaves open for rows that no label speaks of does not shrink with more."""
-    found, bounds = seen.means.calibrated, seen.rows.grades.labelled
-    assert found
-    if share := min(unreached_share(seen.rows), 0.999):
-        low, high = (
-            (end - share * bound) / (1 - share)
-            for end, bound in zip(found.ends, bounds, strict=True)
-        )
-        estimate = found.estimate if low < found.estimate < high else (low + high) / 2
-        found = replace(found, estimate=estimate, low=low, high=high)
-    low, high = sorted(map(scale.as_given, seen.system.span or (-math.inf, math.inf)))
-    slack = found.low - max(low, bounds[0]), min(high, bounds[1]) - found.high
-    return found, Figure.of(found, bounds, seen.system.labels, seen.recurring, slack)
+def _if_uneven(figure: Figure, rows: Graded) -> Figure:
+    """Where a few clusters hold much of the weight, they may all be typical by chance."""
+    if rows.weight is None and rows.cluster is rows.item and figure.count >= len(rows):
+        return figure
+    sizes = np.bincount(rows.cluster, rows.weight)
+    return replace(figure, df=min(figure.df, effective_df(sizes)))
 
 
-def _gap(seen: Seen, people: Interval, by_people: Figure, by_judge: Figure) -> Figure:
-    assert seen.means.judged
-    below, above = by_judge.slack + by_people.slack[::-1]
-    span = float(np.ptp(by_people.bounds))
-    found = difference(seen.means.judged, people)
-    return Figure.of(found, (-span, span), by_people.count, seen.recurring, (below, above))
+def _unscored(rows: Graded, judged: Interval) -> Bounds:
+    """How much lower and higher the judge's figure would be with its failed calls."""
+    if not rows.incomplete.any():
+        return 0.0, 0.0
+    return missing.beyond(judged.ends, missing.as_judged(rows, Coverage(judged.confidence)))

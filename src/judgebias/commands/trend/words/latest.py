@@ -17,6 +17,7 @@ from judgebias.commands.trend.words.figures import (
     whose,
 )
 from judgebias.commands.trend.words.moves import moves
+from judgebias.evidence.tables import MOST_LEFT_OUT
 from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.phrases import listing
 from judgebias.model.text import Option, Text, fill, joined, parts_of
@@ -40,13 +41,15 @@ def standing(one: PeriodEstimate, record: Trend) -> str:
         return f"{how}, {what} {verb(one, move)} {by}"
     if move.suspect:
         return f"{how}, {what} may have got worse {by} {BY_CHANCE}"
+    if one.unreached > MOST_LEFT_OUT:
+        return f"On the rows that labels speak of, no drop in {what} is shown {by}"
     state = "ruled out" if move.status == "clear" else "still possible"
     return f"{how}, {a_drop(one, record)} in {what} is {state} {by}"
 
 
 def gate_reason(record: Trend, against_bars: str) -> str:
     """Only what decides. `against_bars` is what `estimate` says of the latest period."""
-    now = record.now()
+    now = record.gated()
     decisions = [claim.decision for one in now for claim in (one.claim, one.drop_claim) if claim]
     worst = min(decisions, key=_GRAVEST_FIRST.index, default=None)
     found = [one for one in now if one.drop_claim and one.drop_claim.decision == worst]

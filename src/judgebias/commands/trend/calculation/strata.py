@@ -1,0 +1,51 @@
+"""The days of a period, and the systems that it pools, as strata of its labels.
+
+People label 30 rows a day whatever the traffic, skip weekends, and lag behind. Saved votes record
+all that. Other labels are taken to be random within each day, which `Graded.slice` holds.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from judgebias.evidence import Graded
+from judgebias.table.verdict_table import UNREACHED
+
+_BY_CHANCE = 0.01
+_PLAINLY_MISSED = 3  # The labels that a stratum without any would have had by chance.
+
+
+def each_as_a_system(graded: Graded, names: tuple[str, ...]) -> Graded:
+    """So that a check of the labels holds them against their own day's rows."""
+    if graded.slice is None:
+        return graded
+    system = replace(graded.side.system, codes=graded.slice, names=names)
+    return replace(graded, side=replace(graded.side, system=system), slice=None)
+
+
+def stratified(graded: Graded) -> Graded:
+    """Where labels are plainly uneven, each stands for its own stratum, and for no other."""
+    strata, plain = graded.slice, replace(graded, slice=None)
+    labelled = ~np.isnan(graded.label)
+    if strata is None or graded.stands_for is not None or graded.unreached is not None:
+        return plain
+    rows = np.bincount(strata)
+    labels = np.bincount(strata[labelled], minlength=len(rows))
+    system = np.zeros(len(rows), np.intp)
+    system[strata] = graded.side.system.codes
+    rate = np.bincount(system, labels) / np.maximum(np.bincount(system, rows), 1)
+    expected = rows * rate[system]
+    some = expected > 0
+    pearson = ((labels - expected)[some] ** 2 / expected[some]).sum()
+    if not some.any() or special.chdtrc(max(some.sum() - 1, 1), pearson) > _BY_CHANCE:
+        return plain
+    missed = (labels == 0) & (expected >= _PLAINLY_MISSED)
+    marks = {UNREACHED: missed[strata].astype(np.float32)} if missed.any() else {}
+    return replace(
+        plain,
+        side=replace(graded.side, extras={**graded.side.extras, **marks}),
+        stands_for=np.where(labelled, (rows / np.maximum(labels, 1))[strata], np.nan),
+    )
