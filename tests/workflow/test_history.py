@@ -1,8 +1,10 @@
 """A source read period by period: which periods there are, and which labels each gets."""
 
+import json
 from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -70,7 +72,9 @@ def daily(folder, days):
 
 
 def voted(source, path, sample, **options):
-    judgebias.label(source, out=path, sample=sample, labels_chosen="random", **options)
+    judgebias.label(
+        source, out=path, sample=sample, labels_chosen="random", scale="pass/fail", **options
+    )
     return write_csv(path, [row | {"grade": "pass"} for row in read_csv(path)])
 
 
@@ -202,6 +206,50 @@ def test_parquet_keeps_a_zone_in_every_unit(tmp_path, unit):
     frame = pd.DataFrame({"at": pd.Series([LATE], dtype=f"datetime64[{unit}, UTC]"), "score": 1})
     frame.to_parquet(path := tmp_path / "a.parquet")
     assert list(sizes(history(path, "at", "day", "Europe/Paris"))) == ["2026-03-30"]
+
+
+def test_a_column_of_pandas_periods():
+    months = pd.PeriodIndex(["2026-01", "2025-12", "2026-01"], freq="M")
+    found = history(pd.DataFrame({"month": months, "score": [1, 0, 1]}), "month")
+    assert list(sizes(found).items()) == [("2025-12", 1), ("2026-01", 2)]
+
+
+def test_a_field_of_a_tools_export():
+    export = Path(__file__).parents[1] / "read/formats/written/langfuse.csv"
+    found = history(export, "timestamp", "month")
+    assert (found.loaded.inputs[0].format, len(found.periods)) == ("langfuse", 1)
+
+
+def test_a_harnesss_runs_keep_their_systems_and_their_votes(tmp_path):
+    def run(name):
+        results = [
+            {
+                "testIdx": n,
+                "promptIdx": index,
+                "provider": {"id": system},
+                "prompt": {"raw": row["prompt"], "label": "p"},
+                "vars": {"n": n},
+                "response": {"output": row["response"]},
+                "success": True,
+                "gradingResult": {
+                    "componentResults": [
+                        {"pass": True, "score": row["score"], "assertion": {"type": "llm-rubric"}}
+                    ]
+                },
+            }
+            for index, system in enumerate(("small", "large"))
+            for n, row in enumerate(release(name, 30))
+        ]
+        path = tmp_path / f"{name}.json"
+        path.write_text(json.dumps({"evalId": name, "results": {"version": 3, "results": results}}))
+        return path
+
+    files = [run("v1"), run("v2")]
+    found = history(files, "file", reference=voted(files, tmp_path / "all.csv", 40))
+    assert [len(rows.table.a.system.names) for rows in found.metrics[0]] == [2, 2]
+    assert sum(labels(found)) == 40
+    found = history(files, "file", reference=voted(files[0], tmp_path / "first.csv", 20))
+    assert labels(found) == [20, 0]
 
 
 def test_day_or_month_first_is_settled_by_all_files(tmp_path):

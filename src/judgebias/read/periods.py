@@ -40,6 +40,8 @@ from judgebias.table.verdict_table import Table
 
 _OF_TIMES = {"time", "timestamp", "ts", "date", "datetime", "at", "created", "started", "day"}
 _OF_PERIODS = {"release", "version", "build", "commit", "sha", "run", "week", "month", "period"}
+_FILLERS = {"id", "name", "number", "tag", "hash", "utc", "ms"}
+_DURATION = re.compile(r"\d{1,4}(\.\d+)?(,|$)")
 _OF_LABELS = re.compile(r"(?i)[\W_]*(labels?|labell?ed|humans?|reference|votes|grades)[\W_]*")
 _MIDNIGHT = re.compile(r"(?<=\d)[ T]00:00:00(\.0+)?(Z|\+00(:00)?)?$")
 _EPOCH = date(1970, 1, 1)
@@ -56,16 +58,19 @@ class Calendar:
     doubts: tuple[Notice, ...] = ()
     as_systems: tuple[str, ...] = ()
     """What a command that took the periods for systems has called each."""
+    days: Callable[[Table], Ints] | None = None
+    """For spans of time: each row's day, as a number."""
 
 
 def likely_periods(columns: Sequence[SeenColumn], files: int) -> list[Choice]:
     choices = []
     for one in columns:
         name, over = quoted(one.name), Option("over", one.name)
-        if _OF_TIMES & {*words(one.name)[-1:]}:
+        last = {*[word for word in words(one.name) if word not in _FILLERS][-1:]}
+        if _OF_TIMES & last and not _DURATION.match(one.example):
             weekly = over, Option("every", "week")
             choices.append(Choice(f"a period is a week of {name}", weekly, one.example))
-        elif _OF_PERIODS & {*words(one.name)} or one.role == "system":
+        elif _OF_PERIODS & last or one.role == "system":
             choices.append(Choice(f"{name} names the period", (over,), one.example))
     by_file = [Choice("each file is a period", (Option("over", FILE),))] if files > 1 else []
     return [*choices[:4], *by_file]
@@ -131,15 +136,18 @@ def _spans(
         periods[-1] = replace(periods[-1], is_open=True)
     place = {period.name: at for at, period in enumerate(periods)}
 
+    def each_day(table: Table) -> Ints:
+        return days[id(table)] if any(table is one for one in tables) else days_of(table)
+
     def codes(table: Table) -> Ints:
-        own = days[id(table)] if any(table is one for one in tables) else days_of(table)
+        own = each_day(table)
         code = np.bincount(own)
         for day in np.flatnonzero(code).tolist():
             code[day] = place.get(span_of(_EPOCH + timedelta(day), every)[0].name, ELSEWHEN)
         code[0] = UNDATED
         return code.astype(np.int16)[own]
 
-    return Calendar(tuple(periods), codes)
+    return Calendar(tuple(periods), codes, days=each_day)
 
 
 def of_names(source: Source, tables: Sequence[Table], executor: Executor | None) -> Calendar:

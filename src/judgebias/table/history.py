@@ -15,7 +15,7 @@ import numpy as np
 from judgebias.model.notices import Notice
 from judgebias.model.periods import Period
 from judgebias.model.votes import Draw, Vote
-from judgebias.table.columns import MIXER, Bools, Ints, Keys, Labels, Rows
+from judgebias.table.columns import MIXER, Bools, Ints, Keys, Rows
 from judgebias.table.pairing.keys import look_up, where_in
 from judgebias.table.pairing.matching import match
 from judgebias.table.verdict_table import Table
@@ -34,7 +34,10 @@ _TEST_SET = 0.25
 class PeriodRows:
     period: Period
     table: Table
-    """One metric's rows of this period, on the scale of the whole source."""
+    """One metric's rows of this period, on the scale of the whole source.
+
+    Its `slice` tells apart the days and the systems, which may have unequal shares of the labels.
+    """
     reference: Table | None
     """The labels on these rows."""
     notices: tuple[Notice, ...] = ()
@@ -95,8 +98,10 @@ def periods_of_labels(
 
 
 def as_it_was_drawn(table: Table, name: str, votes: Sequence[Vote]) -> Table:
-    """`label` may have taken the period for the system, whose name is then in a vote's key."""
-    named = replace(table, a=replace(table.a, system=Labels.all(name, len(table))))
+    """Given several periods, `label` names systems after them, and a vote's key holds the name."""
+    system, is_named = table.a.system, table.reading.named_systems
+    names = tuple(f"{own} ({name})" if is_named else name for own in system.names)
+    named = replace(table, a=replace(table.a, system=replace(system, names=names)))
     wanted = _keys(votes)
     return max(table, named, key=lambda one: len(where_in(_responses(one).keys, wanted)))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -184,6 +185,7 @@ class _Metric:
     def __init__(self, table: Table, calendar: Calendar, column: str) -> None:
         self.calendar, self.column = calendar, column
         self.codes = calendar.codes(table)
+        self.days = calendar.days(table) if calendar.days else None
         self.table = _undated(table)
         self.labels: Table | None = None
         self.label_codes = self.codes[:0]
@@ -246,7 +248,7 @@ class _Metric:
         if len(whole) != len(table):
             each = rows_by_period(self.calendar.codes(whole), len(self.calendar.periods))
             everyones = {at: whole.take(each[at]) for at in parts}
-        if (names := self.calendar.as_systems) and not table.reading.named_systems:
+        if names := self.calendar.as_systems:
             parts, everyones = (
                 {at: as_it_was_drawn(one, names[at], votes) for at, one in tables.items()}
                 for tables in (parts, everyones)
@@ -273,18 +275,23 @@ class _Metric:
         for at, labels in zip(voted, scaled, strict=False):
             self.notices[at] += [one for one in labels.reading.warnings if isinstance(one, Notice)]
             reading = replace(labels.reading, warnings=(), doubts=())
-            self.voted[at] = replace(self.voted[at], reference=replace(labels, reading=reading))
+            system = replace(labels.a.system, names=self.table.a.system.names)  # not as drawn
+            own = replace(labels, a=replace(labels.a, system=system), reading=reading)
+            self.voted[at] = replace(self.voted[at], reference=own)
 
     def follow_one_system(self) -> None:
-        """Where each period has a system of its own, they are one product over time."""
+        """Systems that take each other's place are one product, even if they overlap a while."""
         if len(self.table.a.system.names) == 1:
             return
         each = [names_in(self.table.take(rows), judged=True) for rows in self.rows.values()]
-        every = [*dict.fromkeys(name for names in each for name in names)]
-        self.is_one_system = len(every) > 1 and all(len(names) == 1 for names in each)
+        times_seen = Counter(name for names in each for name in sorted(names))
+        every, commonest = [*times_seen], {name for name, _ in times_seen.most_common(2)}
+        is_rival = is_a_test_set(self.table, self.codes)
+        together = sum(len(names if is_rival else names & commonest) > 1 for names in each)
+        self.is_one_system = len(every) > 1 and 2 * together <= len(each)
         if self.is_one_system and every != [self.calendar.periods[at].name for at in self.rows]:
-            note = f"Each period has one system, so they are followed as one: {listed(every, 6)}."
-            self._say(notes=[note])
+            template = "These systems are followed as one product: {}. {} follows one alone."
+            self._say(notes=[fill(template, listed(every, 6), Option("system"))])
 
     @property
     def reference(self) -> Table | None:
@@ -302,12 +309,22 @@ class _Metric:
                 table = replace(table, a=replace(table.a, extras=voted.table.a.extras))
                 votes = voted.reference
             reference = _joined(labels, votes)
+            table = replace(
+                table, slice=_strata(table, None if self.days is None else self.days[rows])
+            )
             if self.is_one_system:
                 table = _unnamed(table)
                 reference = None if reference is None else _unnamed(reference)
             notices = tuple(self.notices.get(at, ()))
             found.append(PeriodRows(self.calendar.periods[at], table, reference, notices))
         return found
+
+
+def _strata(table: Table, days: Ints | None) -> Labels:
+    """One for each system and day. No period has more than 32 days."""
+    system = table.a.system
+    codes = system.codes if days is None else days % 32 + 32 * system.codes
+    return Labels(codes, tuple(map(str, range(int(codes.max()) + 1))))
 
 
 def _unnamed(table: Table) -> Table:

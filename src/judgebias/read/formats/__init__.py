@@ -160,7 +160,7 @@ def _rows(file: File, out: Converted) -> Iterator[Row]:
     rows = _noting_crashes(carried, file, out)
     if out.format in _RUNS:
         if len(file.among) > 1:
-            rows = _survey(versions(file.among)).apply(file.path, rows, out)
+            rows = _survey(versions(file.among)).apply(file, rows, out)
         if (first := next(rows, None)) is None:
             nothing = f"{file.name} has no scores, so there is no judge to audit."
             raise InputError(joined([nothing, *out.warnings, fill(_RUNS[out.format])]))

@@ -21,13 +21,15 @@ class Survey:
     ids_clash: bool
     """Whether different tasks use one id for different prompts."""
 
-    def apply(self, path: Path, rows: Iterable[Row], out: Converted) -> Iterator[Row]:
+    def apply(self, file: File, rows: Iterable[Row], out: Converted) -> Iterator[Row]:
+        # In a trend the runs are periods, through which each system is followed.
+        are_rivals = not file.options.over or file.options.by == "system"
         for row in rows:
             if self.ids_clash and row.get("task"):
                 row["item"] = f"{row['task']}/{row['item']}"
             for role in _SYSTEMS:
-                if (system := row.get(role)) in self.rerun:
-                    row[role] = f"{system} ({self.labels.get(path, path.name)})"
+                if are_rivals and (system := row.get(role)) in self.rerun:
+                    row[role] = f"{system} ({self.labels.get(file.path, file.path.name)})"
                     out.models[row[role]] = out.models.get(str(system), str(system))
                     out.warn(
                         "Several files hold a run of {} on the same items. Each counts as a system "

@@ -113,6 +113,8 @@ def scan_memory(space: Workspace, data: Any, name: str, options: ReadSettings) -
         rows = (dict(enumerate(row)) for row in zip(*columns, strict=True))
         return staged(space, name, rows, names)
     data = data.set_axis([f"c{i}" for i in range(len(names))], axis=1)
+    spans = [key for key, dtype in data.dtypes.items() if dtype.name.startswith("period")]
+    data = data.astype(dict.fromkeys(spans, "string"))  # DuckDB has no type for them.
     data = data.assign(**{key: _cells(it) for key, it in data.items() if _width(it.dtype) == 2})
     space.database.register("frame", data)
     return as_doubles(_typed(space, name, "frame", names))
