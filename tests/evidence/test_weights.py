@@ -85,6 +85,14 @@ def test_labels_that_lean_to_heavy_rows_are_doubted():
     assert "their weights are larger" in result.headline and not result.gate.passed
 
 
+@pytest.mark.parametrize("way", ["random", "by_verdict"])
+def test_labels_that_miss_the_heavy_rows_leave_them_open(way):
+    row = np.arange(2000)
+    rows = pd.DataFrame({"score": 1 * (row % 7 > 0), "sample_weight": 1 + 99 * (row % 50 == 0)})
+    rows["human"] = rows["score"].where(row % 30 == 1)
+    assert only(rows, labels_chosen=way).steps[1].ci[0] < 0.3
+
+
 def clusters(item, session, score=None):
     table = table_of(np.zeros(len(item)) if score is None else score, np.full(len(item), np.nan))
     reading = replace(table.reading, columns={"item": "item", "cluster": "user_id"})
@@ -116,8 +124,11 @@ def greetings():
     return pd.DataFrame({"session_id": row // 3, "input": text, "output": text, "score": passes})
 
 
-def test_an_exchange_counts_in_each_session_that_had_it():
+@pytest.mark.parametrize("column", ["session_id", "trace_id"])
+def test_an_exchange_counts_each_time_that_it_took_place(column):
     rows = greetings()
+    if column == "trace_id":
+        rows = rows.drop(columns="session_id").assign(trace_id=[f"t{n}" for n in rows.index])
     drawn = rows.sample(150, random_state=0)
     inline = only(rows.assign(human=drawn["score"]))
     apart = only(rows, reference=drawn[["input", "output", "score"]])

@@ -33,7 +33,7 @@ from judgebias.model.grading import (
 from judgebias.model.results import Decision
 from judgebias.stats.clustered import Interval
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
-from judgebias.stats.mover import combine, difference, mean
+from judgebias.stats.mover import combine, difference, heavy_weight, mean
 from judgebias.stats.ppi import ppi_mean
 from judgebias.stats.predicted import Prediction, Weighted, predicted_mean, weighted_mean
 from judgebias.stats.sequential import by_likelihood, sequential_confidence
@@ -182,10 +182,14 @@ def labels_of(graded: Graded, confidence: float) -> Weighted:
         recorded = graded.stands_for[labelled]
         known = ~np.isnan(recorded)
         weights[known] = recorded[known] * known.sum() / max(recorded[known].sum(), 1e-9)
-    if graded.weight is not None:
-        weights *= graded.weight[labelled]
+    heavy = 0.0
+    if graded.weight is not None and len(labelled):
+        own = graded.weight[labelled]
+        heavy = heavy_weight(graded.weight, own.max()) * weights[own.argmax()]
+        weights *= own
     labels, bounds = _labels(graded)[labelled], graded.grades.labelled
-    return Weighted(labels, graded.cluster[labelled], weights, graded.clusters, bounds, confidence)
+    cluster = graded.cluster[labelled]
+    return Weighted(labels, cluster, weights, graded.clusters, bounds, confidence, heavy)
 
 
 def _labels(graded: Graded) -> Floats:

@@ -14,6 +14,7 @@ RATERS = tuple(f"human_{number}" for number in range(1, 10))
 DEPENDENCE = ("weight", "cluster")
 """These roles are given last, in layout/infer/dependence.py, which also has their names."""
 TRACE = "traceid"
+OF_A_TRACE = (TRACE, "requestid", "timestamp", "createdat", "starttime", "time")
 USAGE = ("tokens", "cost")
 SINGLE = ("response", *COUNTED.values(), "system")
 """The roles that each response has; a pair has them twice."""

@@ -23,7 +23,14 @@ import numpy as np
 from scipy import special
 
 from judgebias.stats.clustered import UNIT, Array, Bounds, Interval, cluster_sums
-from judgebias.stats.mover import combine, correlations, mean, smooth
+from judgebias.stats.mover import (
+    combine,
+    correlations,
+    heavy_weight,
+    mean,
+    smooth,
+    with_heavy_unseen,
+)
 
 LabelSampling = Literal["random", "by_verdict", "by_label"]
 
@@ -56,6 +63,17 @@ class PartlyLabelled:
     def mean(self, values: Array, rows: Array, bounds: Bounds | None = None) -> Interval:
         at, weights = self.clusters[rows], None if self.weights is None else self.weights[rows]
         return mean(values[rows], at, self.size, self.confidence, bounds or self.bounds, weights)
+
+    def of_labelled(
+        self, values: Array, rows: Array, among: Array | None, bounds: Bounds | None = None
+    ) -> Interval:
+        """The mean of some labelled rows, which were drawn `among` these rows or all."""
+        found = self.mean(values, rows, bounds)
+        if self.weights is None:
+            return found
+        own = self.weights[rows]
+        heavy = heavy_weight(self.weights if among is None else self.weights[among], own.max())
+        return with_heavy_unseen(found, own, heavy, bounds or self.bounds)
 
     @property
     def labelled(self) -> Array:
@@ -103,7 +121,10 @@ def stratified_mean(sample: PartlyLabelled, strata: Array) -> Interval:
     sizes = np.bincount(strata, sample.weights)
     shares = sizes / sizes.sum()
     seen = np.unique(strata[known])
-    parts = [sample.mean(sample.labels, known[strata[known] == stratum]) for stratum in seen]
+    parts = [
+        sample.of_labelled(sample.labels, known[strata[known] == one], strata == one)
+        for one in seen
+    ]
     fitted = np.interp(np.arange(len(shares)), seen, [part.estimate for part in parts])
     estimate = float(shares @ fitted)
     # The shares are estimates too, from all rows.
@@ -176,7 +197,10 @@ def unmixed_mean(sample: PartlyLabelled) -> Interval:
     signal = _signal(sample.predictions, known, grade, grades)
     signal_range = (float(signal[answered].min()), float(signal[answered].max()))
     overall = sample.mean(signal, answered, signal_range)
-    parts = [sample.mean(signal, known[grade == code], signal_range) for code in range(len(grades))]
+    parts = [
+        sample.of_labelled(signal, known[grade == code], None, signal_range)
+        for code in range(len(grades))
+    ]
     slope, intercept = np.polyfit(grades, [part.estimate for part in parts], 1)
     if abs(slope) < 1e-9:
         return open_ended

@@ -27,11 +27,14 @@ from judgebias.stats.clustered import (
     Bounds,
     Interval,
     cluster_sums,
+    hull,
+    no_variance_interval,
     quantile,
     ratio_interval,
 )
 
 _NUDGE = 1e-6
+_HEAVY_SHARE = 0.05
 
 
 def mean(
@@ -71,6 +74,23 @@ def mean(
         influence,
         unseen,
     )
+
+
+def heavy_weight(weights: Array, seen: float) -> float:
+    """The heaviest that was `seen`, unless much of all these rows' weight is on heavier ones."""
+    if weights @ (weights > seen) <= _HEAVY_SHARE * weights.sum():
+        return seen
+    return float(np.quantile(weights, 1 - _HEAVY_SHARE, weights=weights, method="inverted_cdf"))
+
+
+def with_heavy_unseen(found: Interval, weights: Array, heavy: float, bounds: Bounds) -> Interval:
+    """Heavy rows may all agree by chance, or not be drawn at all, so allow for odd ones."""
+    heavy = max(heavy, float(weights.max()))
+    if weights.min() >= (1 - 1e-6) * heavy:
+        return found
+    unseen = no_variance_interval(found.estimate, weights.sum() / heavy, found.confidence, bounds)
+    low, high = hull(found.ends, unseen)
+    return replace(found, low=low, high=high)
 
 
 def smooth(estimate: float, influence: Array, clusters: int, confidence: float) -> Interval:

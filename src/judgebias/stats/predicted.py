@@ -24,13 +24,11 @@ from judgebias.stats.clustered import (
     Bounds,
     Interval,
     cluster_sums,
-    hull,
-    no_variance_interval,
     quantile,
     wilson,
 )
 from judgebias.stats.fitting import maximise
-from judgebias.stats.mover import mean
+from judgebias.stats.mover import mean, with_heavy_unseen
 
 _FOLDS = 20
 _MOST_FITTED = 1_000
@@ -53,6 +51,8 @@ class Weighted:
     """Cluster codes are below this. Estimates that share it can be subtracted."""
     bounds: Bounds = UNIT
     confidence: float = 0.95
+    heavy: float = 0.0
+    """The weight that a label on one of the table's heavy rows would have."""
 
     @property
     def shares(self) -> Array:
@@ -121,17 +121,7 @@ def weighted_mean(sample: Weighted) -> Interval:
     """Of the labels alone."""
     weights, level = sample.shares * len(sample.weights), sample.confidence
     found = mean(sample.labels, sample.clusters, sample.size, level, sample.bounds, weights)
-    return _with_heavy_unseen(found, sample)
-
-
-def _with_heavy_unseen(found: Interval, sample: Weighted) -> Interval:
-    """A few heavy labels may all agree by chance, so allow for odd ones of their weight."""
-    if sample.is_even:
-        return found
-    size = 1 / float(sample.shares.max())
-    unseen = no_variance_interval(found.estimate, size, sample.confidence, sample.bounds)
-    low, high = hull(found.ends, unseen)
-    return replace(found, low=low, high=high)
+    return with_heavy_unseen(found, sample.weights, sample.heavy, sample.bounds)
 
 
 def predict(
@@ -190,7 +180,7 @@ def predicted_mean(prediction: Prediction, largest_miss: float | None = None) ->
         influence * math.sqrt(variance / seen),
         (span / clusters) ** 2,
     )
-    return _with_heavy_unseen(found, sample)
+    return with_heavy_unseen(found, sample.weights, sample.heavy, sample.bounds)
 
 
 def _saturation(sample: Weighted) -> float:

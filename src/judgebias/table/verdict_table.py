@@ -168,6 +168,8 @@ class Reading:
     take, if that is one number. `sequential` is then set."""
     skips_identical: bool = False
     """Of saved grades: whether their draw left out answers that two systems gave alike."""
+    is_traced: bool = False
+    """Whether each row has a time or a trace's id, so that equal rows are no duplicates."""
     same_answers: bool = False
     """Of a reference: whether the user vouches that it was made on the judged responses."""
 
@@ -199,6 +201,7 @@ class Reading:
             cached=None if is_unknown else True in cached,
             labels_chosen=chosen.pop() if len(chosen) == 1 else None,
             budget=None,
+            is_traced=any(part.is_traced for part in parts),
             skips_identical=any(part.skips_identical for part in parts),
             sequential=any(part.sequential for part in parts),
             notes=tuple(dict.fromkeys(text for part in parts for text in part.notes)),

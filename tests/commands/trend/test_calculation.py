@@ -193,6 +193,80 @@ def test_each_system_is_followed_unless_it_was_only_renamed():
     assert statuses(other.assign(system=other.release + "-model"))[-1] == "drop"
 
 
+def test_lost_items_stay_missed_beside_new_ones_and_in_a_rerun():
+    rows = runs(added=60, at=9)
+    late = rows.release.isin(["v9", "v10"])
+    rows = rows[~(late & (rows.item % 5 == 0) & (rows.item < 300))]
+    assert gate(rows[rows.release != "v10"], trust_judge=True) == (3, "unshared")
+    assert gate(rows, trust_judge=True) == (3, "unshared")
+
+
+def test_a_wholly_new_test_set_starts_a_new_baseline():
+    rows = runs(fall=0.3, at=10)
+    rows["item"] += 1000 * (rows.release == "v10").astype(np.uint64)
+    assert trend(rows).periods[-1].change is None
+
+
+def test_labels_that_were_copied_from_run_to_run_pass_no_gate():
+    rows = runs(fall=0.3, at=9)
+    first = rows.score[rows.release == "v1"].where(np.arange(300) % 2 == 0)
+    rows["human"] = np.tile(first, 10)
+    assert gate(rows[rows.release != "v10"])[:2] == gate(rows)[:2] == (2, "stale_labels")
+    assert "stale_labels" not in gate(rows, same_answers=True)
+
+
+def test_labels_that_were_carried_to_unchanged_answers_say_nothing_of_the_others():
+    rows = runs()
+    is_changed = (rows.release == "v10") & (rows.item % 3 == 0)
+    rows["response"] = rows.item.astype(str) + np.where(is_changed, " anew", "")
+    rows["human"] = rows.score.where((rows.item % 2 == 0) & ~is_changed)
+    assert gate(rows)[:2] == (3, "labels")
+    assert trend(rows).periods[-1].steps[1].ci[0] < 0.6
+
+
+def test_a_fallback_judge_that_takes_over_is_another_judge():
+    rows = frame(QUIET, QUIET, labels=0)
+    rows["judge"] = np.where(rows.item % 20 < np.where(rows.release == "v1", 1, 18), "spare", "own")
+    assert gate(rows, trust_judge=True) == (3, "judges")
+
+
+def days(*worlds, labels=40):
+    """One for each world, from a Monday."""
+    rows = frame(*worlds, labels=labels, rows=400)
+    day = pd.to_timedelta(rows.pop("release").str[1:].astype(int) - 1, "D")
+    return rows.assign(time=pd.Timestamp("2025-09-01") + day)
+
+
+def weekly(rows):
+    return judgebias.trend(rows, over="time", every="week", fail_on="drop")
+
+
+def test_labels_speak_only_for_their_own_days():
+    fallen = [*[QUIET] * 17, *[Week(0.4, 0.95, 0.2)] * 4]
+    lagging = weekly(days(*fallen, labels=[100] * 17 + [0] * 4))
+    assert (lagging.gate.exit, lagging.periods[-1].steps[1].ci[0] < 0.55) == (3, True)
+    low, high = weekly(days(*fallen, labels=[200] * 17 + [25] * 4)).periods[-1].steps[1].ci
+    assert low < (3 * 0.85 + 4 * 0.4) / 7 < high
+
+
+def test_a_drop_on_the_labelled_days_is_a_drop():
+    result = weekly(days(*[QUIET] * 14, *[WORSE] * 7, labels=([60] * 5 + [0] * 2) * 3))
+    assert [one.status for one in result.periods] == ["inconclusive", "inconclusive", "drop"]
+
+
+def test_a_drop_does_not_slip_by_as_the_next_week_opens():
+    rows = days(*[QUIET] * 14, *[WORSE] * 8, labels=[40] * 21 + [0])
+    result = weekly(rows)
+    assert (result.periods[-1].open, result.gate.exit) == (True, 1)
+    assert "fell in 2025-W38" in result.gate.reason
+
+
+def test_a_model_that_is_swapped_on_a_wednesday_is_the_same_product():
+    rows = days(*[QUIET] * 16, *[WORSE] * 5)
+    rows["model"] = np.where(rows.time < "2025-09-17", "bot-1", "bot-2")
+    assert weekly(rows).gate.exit == 1
+
+
 def test_require_raises_unless_the_gate_passes():
     trend(frame(QUIET, QUIET)).require()
     result = trend(frame(QUIET, WORSE))

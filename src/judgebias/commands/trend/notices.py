@@ -60,11 +60,11 @@ def items_gone(share: float) -> Notice:
     )
 
 
-def days_unlabelled(share: float) -> Notice:
+def unlabelled(share: float) -> Notice:
     return Notice(
         "labels",
-        f"{rounded(share)} of the rows lie on days, or with a system, that have no label, and a "
-        "drop may hide there. Label a sample of those rows too.",
+        f"No label speaks for {rounded(share)} of the rows, so a drop may hide there. Label a "
+        "sample of every day and system, and of the answers that have changed.",
     )
 
 

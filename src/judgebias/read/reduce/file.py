@@ -19,7 +19,16 @@ from judgebias.read import limits
 from judgebias.read.doubts import ignoring, naming
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.rows import Rows
-from judgebias.read.names import OUTCOMES, PAIRED, RATERS, SPELLINGS, USAGE, key_of
+from judgebias.read.names import (
+    OF_A_TRACE,
+    OUTCOMES,
+    PAIRED,
+    RATERS,
+    SPELLINGS,
+    USAGE,
+    key_of,
+    squeezed,
+)
 from judgebias.read.open import cells
 from judgebias.read.open.files import SourceFile
 from judgebias.read.open.scan import NoVerdicts, workspace
@@ -341,6 +350,7 @@ class _Reducer:
             doubts=(*reading.doubts, *self.rows.doubts),
             sides=self.options.sides if "system_a" not in self.options.column else (),
             length_unit=unit,
+            is_traced=any(squeezed(column.name) in OF_A_TRACE for column in self.scan.columns),
             named_systems=any(f"system{side}" in roles for side in self.sides)
             or systems[0].names != ("",),
             warnings=(*reading.warnings, *self.scan.warnings),

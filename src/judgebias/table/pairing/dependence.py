@@ -73,14 +73,13 @@ class Copies:
 
     @classmethod
     def among(cls, table: Table, exchange: Ints, flipped: Bools | None = None) -> Copies | None:
-        """Judges, repeats and orders are no copies. Without an id, weighted rows always are."""
-        is_traffic = table.weight is not None and "item" not in table.reading.columns
-        if (table.cluster is None and not is_traffic) or exchange.max(initial=-1) + 1 == len(table):
+        """Judges, repeats and orders are no copies. In traffic, all other equal rows are."""
+        if not may_have_copies(table) or exchange.max(initial=-1) + 1 == len(table):
             return None
         turned = () if flipped is None else (flipped.view(np.uint8),)
         look = mix(exchange, table.judge.codes, table.repeat, *turned)
         where = constant(0, len(table), np.uint64) if table.cluster is None else table.cluster
-        if is_traffic:
+        if _is_traffic(table):
             where = mix(where, occurrence(mix(look, where)))
         trace, first = group(mix(look, where))
         order = np.argsort(where[first], kind="stable")
@@ -106,6 +105,15 @@ class Copies:
 
     def _weights(self, table: Table) -> Floats:
         return np.ones(len(self.rows)) if table.weight is None else _mean(table.weight, self.unit)
+
+
+def may_have_copies(table: Table) -> bool:
+    return table.cluster is not None or _is_traffic(table)
+
+
+def _is_traffic(table: Table) -> bool:
+    is_sampled = table.weight is not None or (table.pointwise and table.reading.is_traced)
+    return is_sampled and "item" not in table.reading.columns
 
 
 def unit_weights(table: Table, unit: Ints) -> Floats | None:

@@ -15,7 +15,7 @@ import numpy as np
 
 from judgebias.model.votes import Place
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, concatenate
-from judgebias.table.pairing.dependence import exchange_weights
+from judgebias.table.pairing.dependence import exchange_weights, may_have_copies
 from judgebias.table.pairing.keys import group, mix, name_keys, where_in
 from judgebias.table.verdict_table import NO_ANSWER, Side, Table
 
@@ -90,7 +90,7 @@ class JudgedResponses:
         None if all count alike.
         """
         rows = self.rows
-        if rows.weight is None and rows.cluster is None:
+        if rows.weight is None and not may_have_copies(rows):
             return None
         recurs = len(self.first_rows) < len(rows)
         unit = group(self.row_keys)[0] if recurs else self.first_rows

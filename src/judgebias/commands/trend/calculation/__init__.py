@@ -14,7 +14,7 @@ from judgebias.commands.trend import notices
 from judgebias.commands.trend.calculation.links import Links, recurring_in
 from judgebias.commands.trend.calculation.runs import Run, Runs
 from judgebias.commands.trend.calculation.series import Rules, Seen, Series
-from judgebias.commands.trend.calculation.strata import each_as_a_system, stratified
+from judgebias.commands.trend.calculation.strata import by_age, each_as_a_system, stratified
 from judgebias.commands.trend.options import Options
 from judgebias.commands.trend.result import Found, PeriodEstimate, Trend
 from judgebias.evidence import Graded, GradedTable
@@ -89,10 +89,12 @@ def _follow(
     if options.system is not None:
         periods = [one for one in periods if options.system in one.table.a.system.counts()]
     read = list(grade_together([x.table for x in periods], [x.reference for x in periods]))
+    runs = _runs(read, names)
+    is_a_test_set = any(one.paired for each in runs for one in each.values())
+    read = list(by_age(read)) if is_a_test_set else read
     samples = _samples(periods, read, in_all, options)
     read = [replace(one, judges=list(map(stratified, one.judges))) for one in read]
-    runs = _runs(read, names)
-    links = Links.of(read, is_a_test_set=any(one.paired for x in runs for one in x.values()))
+    links = Links.of(read, is_a_test_set=is_a_test_set)
     rules = Rules(
         scale=periods[0].table.reading.scale,
         confidence=options.confidence,
@@ -161,7 +163,7 @@ def _about(one: PeriodEstimate, run: Run, *, is_explained: bool) -> Iterator[Not
     if one.has_old_labels:
         yield notices.OLD_LABELS
     if one.unreached > MOST_LEFT_OUT and not is_explained:
-        yield notices.days_unlabelled(one.unreached)
+        yield notices.unlabelled(one.unreached)
 
 
 def _in_places(rows: Graded, places: Ints) -> Graded:
@@ -175,7 +177,7 @@ def _samples(
     """All periods share one chance that random labels are doubted."""
     checked = [
         evidence.check_sample(
-            [each_as_a_system(one, graded.table.slice.names) for one in graded.judges],
+            [each_as_a_system(one) for one in graded.judges],
             evidence.declared(options.labels_chosen, rows.reference),
             round(in_all / share_of_look(number)),
         )

@@ -56,7 +56,7 @@ class _Tasks:
 
     @property
     def only_count_rows(self) -> bool:
-        return int(self.keys[-1] - self.keys[0]) + 1 == len(self.keys)
+        return bool(self.keys[-1] <= len(self.keys))
 
 
 class Runs:

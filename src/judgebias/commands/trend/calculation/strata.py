@@ -1,27 +1,43 @@
-"""The days of a period, and the systems that it pools, as strata of its labels.
+"""Strata of a period's labels: its days, the systems that it pools, and its answers' ages.
 
-People label 30 rows a day whatever the traffic, skip weekends, and lag behind. Saved votes record
-all that. Other labels are taken to be random within each day, which `Graded.slice` holds.
+People label 30 rows a day whatever the traffic, skip weekends, and lag behind. They carry labels
+over to the answers that a release left unchanged. Saved votes record all that. Other labels are
+taken to be random within each stratum, which `Graded.slice` holds.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
-from judgebias.evidence import Graded
+from judgebias.evidence import Graded, GradedTable
+from judgebias.table.pairing.keys import look_up, mix
 from judgebias.table.verdict_table import UNREACHED
 
+_OLDEST = 30
 _BY_CHANCE = 0.01
 _PLAINLY_MISSED = 3  # The labels that a stratum without any would have had by chance.
 
 
-def each_as_a_system(graded: Graded, names: tuple[str, ...]) -> Graded:
-    """So that a check of the labels holds them against their own day's rows."""
+def by_age(runs: Sequence[GradedTable]) -> Iterator[GradedTable]:
+    """Of a test set: with its strata cut by the number of runs for which an answer has stood."""
+    keys, ages = np.zeros(0, np.uint64), np.zeros(0, np.intp)
+    for run in runs:
+        rows = run.table
+        answers = mix(rows.item, rows.turn, rows.a.text)
+        ages = np.minimum(look_up(keys, ages, answers) + 1, _OLDEST) * (rows.a.text > 0)
+        keys, strata = answers, rows.slice.codes * (_OLDEST + 1) + ages
+        yield replace(run, judges=[replace(one, slice=strata[one.row]) for one in run.judges])
+
+
+def each_as_a_system(graded: Graded) -> Graded:
+    """So that a check of the labels holds them against their own stratum's rows."""
     if graded.slice is None:
         return graded
+    names = tuple(map(str, range(int(graded.slice.max()) + 1)))
     system = replace(graded.side.system, codes=graded.slice, names=names)
     return replace(graded, side=replace(graded.side, system=system), slice=None)
 
