@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -35,6 +35,8 @@ from judgebias.read.reduce.merge import merge
 from judgebias.read.reduce.reduced import Reduced, file_number
 from judgebias.read.saved import opened_reading
 from judgebias.table.verdict_table import Record, Table
+
+_THREADS = min(os.cpu_count() or 1, 4)
 
 
 class Source:
@@ -97,8 +99,8 @@ class Source:
     def _tables(
         self, options: ReadSettings, executor: Executor | None, progress: OnProgress | None
     ) -> list[Table]:
-        with Watch(progress, len(self.batches)) as watch:
-            reduced = self._reduce(options, executor, watch)
+        with Watch(progress, len(self.batches)) as watch, ThreadPoolExecutor(_THREADS) as threads:
+            reduced = self._reduce(options, executor, threads, watch)
         self.columns = next((each.described for each in reduced if each.parts), ())
         self.rows = sum(each.rows for each in reduced)
         notes = [*self.warnings, *(text for each in reduced for text in each.warnings)]
@@ -143,12 +145,14 @@ class Source:
                 raise InputError(fill(said, Option("ignore"), quoted(name)))
 
     def _reduce(
-        self, options: ReadSettings, executor: Executor | None, watch: Watch
+        self, options: ReadSettings, executor: Executor | None, threads: Executor, watch: Watch
     ) -> list[Reduced]:
         def sent(number: int, file: SourceFile) -> Future[Reduced] | None:
-            if executor is None or file.local:
+            # A batch takes little memory, and its many short queries leave processors idle.
+            workers = executor or (threads if file.members and self.batches[1:] else None)
+            if workers is None or file.local:
                 return None
-            return executor.submit(reduce_file, file, number, options)
+            return workers.submit(reduce_file, file, number, options)
 
         futures = [sent(number, file) for number, file in enumerate(self.batches)]
         reduced = []

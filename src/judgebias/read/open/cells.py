@@ -44,7 +44,9 @@ def passage(column: Column) -> str:
 def id_text(scan: Scan, column: Column) -> str:
     """An id's text: without surrounding spaces, and 1000 for 1000.0 or 1,000."""
     cell = text(column)
-    tidy = f"regexp_full_match({cell}, '[!-+/-~-]+')"
+    # A pattern would take twice as long as these tests.
+    odd = (f"contains({cell}, chr({ord(mark)}))" for mark in " ,.\t\n\r")
+    tidy = f"strlen({cell}) = length({cell}) AND {cell} != '' AND NOT ({' OR '.join(odd)})"
     trimmed = _unless(scan, tidy, f"nfc_normalize(trim({passage(column)}, {_SPACES}))")
     marks = r"[.\pZ]" if scan.delimiter == ";" else r"[,\pZ]"
     return rf"""CASE WHEN {trimmed} ISNULL THEN {cell}

@@ -172,7 +172,7 @@ def _item(rows: Rows) -> str:
 def _splits_items(sample: Sample, rows: Rows, name: str) -> bool:
     """Whether it is only finer than the items, as where each call of a test opens a session."""
     item = rows.roles.get("item")
-    if not (item and item.name) or _varies(sample, rows, name, _item(rows)):
+    if not item or item.name in ("", name) or _varies(sample, rows, name, _item(rows)):
         return False
     items, cut = sample.count_distinct([item.name], [item.name, name])
     return cut > items
