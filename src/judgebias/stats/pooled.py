@@ -109,6 +109,10 @@ class Change:
         related = (now.variance + before.variance - self.variance) / both if both else 0.0
         related = min(max(related, -1.0), 1.0)
         direction = related, math.sqrt(1 - related**2)
+        # One df for both: `combine` would scale down a margin that the scale's end has cut short.
+        parts = np.array([1 / one.sizes.mean() for one in (now, before)])
+        df = min(parts.sum() ** 2 / (parts**2 @ [1 / now.df, 1 / before.df]), 1e9)
+        now, before = replace(now, df=df), replace(before, df=df)
         found = difference(now.at(confidence, (1.0, 0.0)), before.at(confidence, direction))
         # A few shared clusters can say less than any correlation of the whole figures allows for.
         most = now.variance + before.variance + both

@@ -190,6 +190,7 @@ def test_each_system_is_followed_unless_it_was_only_renamed():
     found = {x.system: x.status for x in trend(pd.concat([one, other])).now()}
     assert found == {"a": "clear", "b": "drop"}
     assert gate(pd.concat([one, other]), system="a") == (0,)
+    assert gate(pd.concat([one, other[other.release == "v1"]]), system="b")[0] == 3
     assert statuses(other.assign(system=other.release + "-model"))[-1] == "drop"
 
 
@@ -201,10 +202,19 @@ def test_lost_items_stay_missed_beside_new_ones_and_in_a_rerun():
     assert gate(rows, trust_judge=True) == (3, "unshared")
 
 
-def test_a_wholly_new_test_set_starts_a_new_baseline():
-    rows = runs(fall=0.3, at=10)
-    rows["item"] += 1000 * (rows.release == "v10").astype(np.uint64)
-    assert trend(rows).periods[-1].change is None
+def test_fresh_items_beside_a_fixed_core_are_compared_too():
+    rows = runs()
+    is_fresh = rows.item >= 170
+    rows["item"] = rows.item.where(~is_fresh, 1000 + rows.index)
+    assert gate(rows, trust_judge=True) == (0,)
+    rows.loc[is_fresh & (rows.release == "v10") & (rows.index % 2 == 0), "score"] = 0
+    assert gate(rows, trust_judge=True)[0] == 1
+
+
+def test_what_was_retired_long_ago_is_not_missed():
+    rows = runs()
+    is_late = rows.release.str[1:].astype(int) > 6
+    assert gate(rows[~is_late | (rows.item % 10 > 0)], trust_judge=True) == (0,)
 
 
 def test_labels_that_were_copied_from_run_to_run_pass_no_gate():

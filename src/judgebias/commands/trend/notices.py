@@ -40,9 +40,6 @@ def _told(group: Sequence[Found], latest: str) -> Notice:
     return Notice("remark", text)
 
 
-NEW_TEST_SET = Notice(
-    "remark", "Hardly any of its items was in the earlier periods, so it starts a new baseline."
-)
 OLD_LABELS = Notice(
     "stale_labels",
     "Every label is the same as in the period before, although the judge's figure has moved. They "
@@ -76,12 +73,9 @@ def new_systems(names: Sequence[str]) -> Notice:
     )
 
 
-def not_judged(system: str) -> Notice:
-    return Notice(
-        "unmeasured",
-        f"Nothing{f' of {system}' if system else ''} was judged, though the period before has "
-        "such rows. Judge those too.",
-    )
+def not_judged(system: str, last: str) -> Notice:
+    whose = f" of {system}" if system else ""
+    return Notice("unmeasured", f"No row{whose} was judged after {last}. Judge the later ones too.")
 
 
 def only_drops(name: str) -> InputError:

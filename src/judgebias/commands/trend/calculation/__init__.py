@@ -12,7 +12,7 @@ from judgebias.commands.estimate.options import Options as EstimateOptions
 from judgebias.commands.estimate.result import Estimation
 from judgebias.commands.trend import notices
 from judgebias.commands.trend.calculation.links import Links, recurring_in
-from judgebias.commands.trend.calculation.runs import Run, Runs
+from judgebias.commands.trend.calculation.runs import MISSED_FOR, Run, Runs
 from judgebias.commands.trend.calculation.series import Rules, Seen, Series
 from judgebias.commands.trend.calculation.strata import by_age, each_as_a_system, stratified
 from judgebias.commands.trend.options import Options
@@ -158,8 +158,6 @@ def _runs(read: Sequence[GradedTable], names: Sequence[str]) -> list[dict[str, R
 def _about(one: PeriodEstimate, run: Run, *, is_explained: bool) -> Iterator[Notice]:
     if run.lacking > MOST_LEFT_OUT:
         yield notices.items_gone(run.lacking)
-    if run.is_new:
-        yield notices.NEW_TEST_SET
     if one.has_old_labels:
         yield notices.OLD_LABELS
     if one.unreached > MOST_LEFT_OUT and not is_explained:
@@ -193,12 +191,13 @@ def _samples(
 def _left_behind(
     every: Sequence[PeriodEstimate], latest: Period, periods: Sequence[Period]
 ) -> Iterator[Found]:
-    """What the period before the latest has, and the latest lacks."""
-    before = periods[max(periods.index(latest) - 1, 0)]
-    now = {(one.metric, one.series) for one in every if one.period == latest.name}
-    for one in every:
-        if one.period == before.name and (one.metric, one.series) not in now:
-            yield Found(notices.not_judged(one.series), latest, one.metric)
+    """What a recent period has, and the last one lacks."""
+    recent = {period.name for period in periods[-1 - MISSED_FOR :]} | {latest.name}
+    now = {(one.metric, one.series) for one in every if one.period == periods[-1].name}
+    lacking = {(x.metric, x.series): x for x in every if x.period in recent}
+    for key, one in lacking.items():
+        if key not in now:
+            yield Found(notices.not_judged(one.series, one.period), latest, one.metric)
 
 
 def _newcomers(every: Sequence[PeriodEstimate], periods: Sequence[Period]) -> Iterator[Found]:

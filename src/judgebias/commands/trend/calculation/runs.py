@@ -13,10 +13,12 @@ from judgebias.table.columns import Floats, Ints, Keys, is_constant
 from judgebias.table.pairing.keys import group, mix, where_in
 from judgebias.table.verdict_table import Table
 
+MISSED_FOR = 3
+"""What has had no row for more periods than this is taken to be retired."""
+
 _TRIED = 200
-_SHARED, _LEAST_SHARED = 0.5, 0.1
+_SHARED = 0.5
 _SAME_SIZES, _LARGER = 0.2, 1.5
-_USUALLY = 0.8
 _ENOUGH_TO_RELATE = 200
 _CLEARLY_RELATED = 3.0  # Standard errors.
 _FEWEST_COPIED = 20
@@ -25,10 +27,8 @@ _FEWEST_COPIED = 20
 @dataclass(frozen=True)
 class Run:
     paired: bool = False
-    is_new: bool = False
-    """Whether another test set has taken the place of the earlier one."""
     lacking: float = 0.0
-    """The share of the test set's usual tasks that have no row."""
+    """The share of the test set's tasks that have no row."""
     has_old_labels: bool = False
     """Whether its labels are those of the run before, although its answers are not."""
 
@@ -64,40 +64,31 @@ class Runs:
 
     def __init__(self) -> None:
         self._last: tuple[Keys, Graded] | None = None
-        self._known, self._runs = np.zeros(0, np.uint64), 0
-        self._times: Floats | Ints = np.zeros(0)
-        """In how many of the runs each known task was."""
+        self._runs: list[Keys] = []
+        """The tasks of the latest few, once the periods are known to be runs."""
+        self._had_turnover = False
 
     def follow(self, rows: Graded, table: Table) -> Run:
         """`table` is the one that `rows` point into."""
         keys = table.item if is_constant(table.turn) else mix(table.item, table.turn)
         keys = keys[rows.row]
         last, self._last = self._last, (keys, rows)
-        if last is None:
-            return Run()
-        if not (self._runs or len(where_in(last[0], keys[:: len(keys) // _TRIED + 1]))):
+        if last is None or not len(where_in(last[0], keys[:: len(keys) // _TRIED + 1])):
+            self._runs = []
             return Run()
         now, then = _Tasks.of(keys, rows), _Tasks.of(*last)
         _, here, there = np.intersect1d(now.keys, then.keys, True, True)
-        is_settled = self._runs and not (now.only_count_rows and then.only_count_rows)
-        if not (is_settled or _are_runs(now, then, here, there)):
-            self._runs = 0
+        # Where items come and go time after time, each period is a sample of its own.
+        has_turnover = len(here) < (1 - MOST_LEFT_OUT) * min(len(now.keys), len(then.keys))
+        is_sampled, self._had_turnover = has_turnover and self._had_turnover, has_turnover
+        is_settled = self._runs and not (has_turnover or now.only_count_rows)
+        if is_sampled or not (is_settled or _are_runs(now, then, here, there)):
+            self._runs = []
             return Run()
-        if not self._runs:
-            self._start(then)
-        if np.isin(now.keys, self._known).mean() < _LEAST_SHARED:
-            self._start(now)
-            return Run(is_new=True)
-        usual = self._known[self._times >= _USUALLY * self._runs]
-        lacking = 1 - float(np.isin(usual, now.keys).mean()) if len(usual) else 0.0
-        every = np.concatenate([self._known, now.keys])
-        codes, first = group(every)
-        self._times = np.bincount(codes, np.append(self._times, np.ones(len(now.keys))))
-        self._known, self._runs = every[first], self._runs + 1
-        return Run(True, lacking=lacking, has_old_labels=_are_copied(now, then, here, there))
-
-    def _start(self, tasks: _Tasks) -> None:
-        self._known, self._times, self._runs = tasks.keys, np.ones(len(tasks.keys)), 1
+        earlier = self._runs or [then.keys]
+        self._runs = [*earlier, now.keys][-MISSED_FOR:]
+        lacking = 1 - float(np.isin(np.unique(np.concatenate(earlier)), now.keys).mean())
+        return Run(True, lacking, _are_copied(now, then, here, there))
 
 
 def _are_runs(now: _Tasks, then: _Tasks, here: Ints, there: Ints) -> bool:

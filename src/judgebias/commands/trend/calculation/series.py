@@ -156,9 +156,8 @@ class Series:
         system, by_judge = seen.system, _as_judged(seen.rows, seen.means.judged, seen.recurring)
         look = _Look(seen, self._rules.chance(self._looks), seen.run.is_whole)
         new_judge = self._has_other_judges(seen)
-        for track in (self._judged, self._people, self._gap):
-            if seen.run.is_new or (new_judge and track is self._judged):
-                track.restart()
+        if new_judge:
+            self._judged.restart()
         judged = self._judged.follow(by_judge, look) if by_judge else None
 
         # Labels may all be as before. That is suspect once the judge sees the answers get worse.

@@ -55,10 +55,13 @@ def stratified(graded: Graded) -> Graded:
     rate = np.bincount(system, labels) / np.maximum(np.bincount(system, rows), 1)
     expected = rows * rate[system]
     some = expected > 0
-    pearson = ((labels - expected)[some] ** 2 / expected[some]).sum()
+    # Whole sessions may have been drawn, each with all its rows.
+    sizes = np.unique(graded.cluster[labelled], return_counts=True)[1]
+    together = sizes @ sizes / max(sizes.sum(), 1) if graded.cluster is not graded.item else 1
+    pearson = ((labels - expected)[some] ** 2 / expected[some]).sum() / max(together, 1)
     if not some.any() or special.chdtrc(max(some.sum() - 1, 1), pearson) > _BY_CHANCE:
         return plain
-    missed = (labels == 0) & (expected >= _PLAINLY_MISSED)
+    missed = (labels == 0) & (expected >= _PLAINLY_MISSED * together)
     marks = {UNREACHED: missed[strata].astype(np.float32)} if missed.any() else {}
     return replace(
         plain,

@@ -45,7 +45,7 @@ def _more_labels(record: Trend, label: Command) -> str:
     short = [
         one
         for one in record.now()
-        if (one.labels_needed or 0) > one.labels and not one.not_as_chosen
+        if (one.labels_needed or 0) > one.labels and one.steps and not one.not_as_chosen
         if one.status == "inconclusive" or one.compared_by != "labels"
     ]
     if not short:
