@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import count
 from judgebias.read import limits
+from judgebias.read.names import SPELLINGS, TRACE, squeezed
 from judgebias.read.open.delimited import plain_delimiter
 from judgebias.read.open.files import Member, SourceFile
 from judgebias.read.open.frames import partition_of
@@ -27,8 +28,10 @@ from judgebias.read.open.scan import workspace
 _MANY_FILES = 13
 """Fewer may be a system each, and are soon read."""
 _SMALL_BYTES = 8 * limits.MEGABYTE
-_SMALL_JSON_BYTES = limits.MEGABYTE // 4
-"""Python parses and writes those again, which soon costs more than a scan of their own."""
+_TINY_BYTES = limits.MEGABYTE // 4
+"""The limit for JSON, which Python parses and writes again. It is also that for a table that does
+not name its items: their keys, which saved votes hold, then depend on what is read together."""
+_OF_ITEMS = {*SPELLINGS["item"], *SPELLINGS["prompt"], TRACE}
 _BATCH_BYTES = 32 * limits.MEGABYTE
 _DELIMITED = (".csv", ".tsv")
 _JSON = (".json", ".jsonl", ".ndjson")
@@ -52,6 +55,14 @@ def batched(
         return list(files)
     shapes = dict(_parquet_shapes([path for path in small if path.suffix == ".parquet"]))
     shapes |= _text_shapes(small, mapped)
+    if mapped.keys().isdisjoint(("item", "prompt")):
+        tiny = {path for path in small if sizes[path] <= _TINY_BYTES}
+        shapes = {
+            path: shape
+            for path, shape in shapes.items()
+            if (path in tiny and len(tiny) >= _MANY_FILES)
+            or not _OF_ITEMS.isdisjoint(map(squeezed, shape.first))
+        }
     batches: dict[Hashable, list[tuple[SourceFile, Member]]] = defaultdict(list)
     held: dict[Hashable, int] = defaultdict(int)
     for number, file in enumerate(files):
@@ -88,7 +99,7 @@ def as_one_file(paths: Sequence[Path], folder: Path) -> Path:
 
 
 def _is_small(path: Path, size: int) -> bool:
-    return size <= (_SMALL_JSON_BYTES if path.suffix in _JSON else _SMALL_BYTES)
+    return size <= (_TINY_BYTES if path.suffix in _JSON else _SMALL_BYTES)
 
 
 def _size(path: Path) -> int:
