@@ -106,6 +106,14 @@ def test_the_screen_shows_the_columns_and_then_each_answer_with_its_command(cli,
     assert re.search(".*".join(map(re.escape, parts)), flat(out))
 
 
+@pytest.mark.parametrize("column", ["release", "model"])
+def test_releases_are_offered_a_trend(cli, result, column):
+    rows = [{column: f"v{n // 20 + 8}", "item": n % 20, "score": n % 2} for n in range(60)]
+    write("runs.csv", rows)
+    (command,) = (one for one in commands_in(cli("runs.csv")[1]) if " trend " in one)
+    assert [one["period"] for one in result(command)["periods"]] == ["v8", "v9", "v10"]
+
+
 def test_python_returns_the_same_and_raises_nothing_for_a_question(result):
     assert judgebias.overview("word_grades.csv").to_dict() == result("word_grades.csv")
     unsure = judgebias.overview("sheet-per-system.xlsx")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -17,7 +18,9 @@ from judgebias.commands.overview.survey import Survey, survey
 from judgebias.model.errors import InputError
 from judgebias.model.notices import doubts_among
 from judgebias.model.results import CallCount, Exit, Gate
+from judgebias.model.text import Command
 from judgebias.read.open.files import arguments_of
+from judgebias.read.periods import likely_periods
 from judgebias.read.reduce.systems import names_in
 from judgebias.report.document import Layout
 from judgebias.report.screen import Flat
@@ -67,14 +70,14 @@ def overview_of(found: Survey) -> OverviewResult:
         questions=found.questions,
     )
     if loaded is not None:
-        record = _with_answers(_with_contents(record, loaded), loaded, options)
+        record = _with_answers(_with_contents(record, loaded, options), loaded, options)
     if not record.answers:
         record = replace(record, gate=Gate(exit=Exit.BAD_INPUT, reason=words.why_no_answer(record)))
     return OverviewResult._of(replace(record, headline=words.headline(record)))
 
 
-def _with_contents(record: Overview, loaded: Loaded) -> Overview:
-    tables = loaded.tables
+def _with_contents(record: Overview, loaded: Loaded, options: Options) -> Overview:
+    tables, following = loaded.tables, _following(loaded)
     named = (table for table in tables if table.reading.named_systems)
     judged = (t.judge.take(np.flatnonzero(~t.is_reference)).counts() for t in tables)
     return replace(
@@ -89,7 +92,22 @@ def _with_contents(record: Overview, loaded: Loaded) -> Overview:
         judges=tuple(dict.fromkeys(name for names in judged for name in names)),
         metrics=tuple(filter(None, (table.reading.metric for table in tables))),
         labelling=None if loaded.has_labels else loaded.grading(),
+        following=following and following.given(reference=arguments_of(options.reference)),
     )
+
+
+def _following(loaded: Loaded) -> Command | None:
+    """Systems are periods only if they are several, and differ in nothing but a number."""
+    systems = {name for table in loaded.tables for name in names_in(table, judged=True)}
+    are_releases = len(systems) > 2 and len({re.sub(r"[\d.]+", "", x) for x in systems}) == 1
+    roles = (None, "system") if are_releases else (None,)
+    columns = [one for one in loaded.source.columns if one.role in roles]
+    if len(loaded.source.files) == 1:  # In one of several files, a period has just one value.
+        columns = [one for one in columns if "," in one.example]
+    choices = likely_periods(columns, 1)
+    if not choices or not all(table.pointwise for table in loaded.tables):
+        return None
+    return loaded.command("trend").given(**{x.keyword: x.value for x in choices[0].options})
 
 
 def _with_answers(record: Overview, loaded: Loaded, options: Options) -> Overview:

@@ -29,6 +29,7 @@ _MOST_WARNINGS = 2
 _MOST_QUESTIONS = 3
 _MOST_OFFERS = 3
 _NO_ROLE = {None: "not used", "option": "ignored"}
+_MOVED = "Has it changed over time?"
 _TRUST = "Can I trust the judge?"
 
 
@@ -43,6 +44,8 @@ def overview_screen(result: Overview) -> list[Flat]:
         shown += [Heading(answer.question), Paragraph(Text(answer.headline, " ", answer.call))]
     if result.labelling:
         shown += [Heading(_TRUST), _without_labels(result)]
+    if result.following:
+        shown += [Heading(_MOVED), Paragraph(_over_time(result))]
     if warnings := _warnings(result):
         shown += [Heading("Warnings"), Items(warnings)]
     if result.questions:
@@ -55,6 +58,8 @@ def overview_layout(result: Overview) -> Layout:
     summary = [Item(answer.question, answer.headline) for answer in result.answers]
     if result.labelling:
         summary.append(Item(_TRUST, _without_labels(result).text))
+    if result.following:
+        summary.append(Item(_MOVED, _over_time(result)))
     sections = [
         Section(
             answer.question,
@@ -102,6 +107,10 @@ def with_roles(columns: Sequence[SeenColumn], most: int = _ON_SCREEN) -> Iterato
 def _without_labels(result: Overview) -> Paragraph:
     said = "Only human labels can show that. This draws a sample for people to label: {}"
     return Paragraph(fill(said, result.labelling))
+
+
+def _over_time(result: Overview) -> str:
+    return fill("This shows the periods in order, and says what moved when: {}", result.following)
 
 
 def _warnings(result: Overview) -> list[Item]:

@@ -63,3 +63,5 @@ class Overview(Result):
     questions: tuple[OpenQuestion, ...] = ()
     labelling: Command | None = field(default=None, metadata=INTERNAL)
     """How to get labels, if there are none."""
+    following: Command | None = field(default=None, metadata=INTERNAL)
+    """How to see a trend, if a column seems to hold times or releases."""
