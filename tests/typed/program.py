@@ -43,6 +43,7 @@ def graders() -> None:
     assert_type(judgebias.discover(GRADES).findings[0].estimate, float | None)
     rates = judgebias.estimate(GRADES, labels_chosen="by_verdict")
     assert_type(rates.systems[0].steps[0].estimate, float | None)
+    assert_type(judgebias.trend(GRADES, over="file").periods[0].change, Estimate | None)
 
 
 def live() -> None:

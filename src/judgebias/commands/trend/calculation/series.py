@@ -161,7 +161,7 @@ class Series:
         judged = self._judged.follow(by_judge, look) if by_judge else None
 
         # Labels may all be as before. That is suspect once the judge sees the answers get worse.
-        is_worse = self._has_old_labels or bool(judged and (judged.suspect or judged.is_shown))
+        is_worse = self._has_old_labels or bool(judged and judged.suspect)
         self._has_old_labels = seen.run.has_old_labels and is_worse and not self._rules.same_answers
         people = gap = None
         if system.basis == "labels" and not self._has_old_labels:
