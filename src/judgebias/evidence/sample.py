@@ -27,6 +27,7 @@ from judgebias.stats.corrected import grade_codes, prediction_bins
 from judgebias.stats.selection import Covariate, leaning
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.pairing.keys import group, mix
+from judgebias.table.pairing.records import count_items
 from judgebias.table.verdict_table import Side
 
 CLEARLY_RELATED = 2.0  # Standard errors.
@@ -194,7 +195,7 @@ def _ample(graded: Graded) -> Graded:
     if not labelled.any():
         return graded.take(labelled)
     ample = max(_AMPLE_ITEMS, _AMPLE_TIMES * int(np.count_nonzero(labelled)))
-    if (items := min(graded.clusters, len(graded))) >= 2 * ample:
+    if (items := count_items(graded.cluster)) >= 2 * ample:
         drawn = mix(np.arange(graded.clusters)) < np.uint64(2**64 * ample // items)
         # Whole items, so that a labelled one keeps its size.
         drawn[graded.cluster[labelled]] = True
@@ -238,9 +239,9 @@ def _is_even(grades: Floats) -> bool:
 
 def _centred(values: Floats, cells: Ints) -> Floats:
     known = ~np.isnan(values)
-    counts = np.maximum(np.bincount(cells, known), 1)
-    means = np.bincount(cells, np.where(known, values, 0)) / counts
-    return np.asarray(values - means[cells])
+    totals = np.bincount(cells, np.where(known, values, 0))
+    counts = np.bincount(cells if known.all() else cells[known], minlength=len(totals))
+    return np.asarray(values - (totals / np.maximum(counts, 1))[cells])
 
 
 def _shift(centred: Floats, labelled: Bools) -> float:

@@ -59,15 +59,18 @@ def recurring_in(part: Graded, whole: Graded, places: Ints) -> Recurring:
 
 
 def _keys(read: GradedTable, by_item: bool) -> Keys:
-    """The least of each cluster's items, or of the user's own clusters in it."""
+    """The least of each cluster's items, or the user's own name for it."""
     table = read.table
-    of_rows = table.item
+    of_rows, is_least = table.item, by_item and table.cluster is not None
     if not by_item and table.cluster is not None:
         of_rows = np.where(table.cluster > 0, table.cluster, table.item)
     keys = np.full(max(int(one.cluster.max()) for one in read.judges) + 1, _ABSENT)
     for one in read.judges:
-        np.minimum.at(keys, one.cluster, of_rows[one.row])
-    if by_item and table.cluster is not None:  # A prompt that many sessions have links none.
+        if is_least:
+            np.minimum.at(keys, one.cluster, of_rows[one.row])
+        else:
+            keys[one.cluster] = of_rows[one.row]
+    if is_least:  # A prompt that many sessions have links none.
         codes, _ = group(keys)
         keys[np.bincount(codes)[codes] > 1] = _ABSENT
     return keys
