@@ -167,7 +167,7 @@ def quiet_histories(runs):
 
 
 def each_night(runs):
-    found = nightly(runs // 3, np.random.default_rng(10))
+    found = nightly(runs // 5, np.random.default_rng(10))
     print(f"12 quiet weeks, looked at on each of 77 nights: an alarm in {found:.1%}")
 
 

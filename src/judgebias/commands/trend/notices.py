@@ -42,8 +42,8 @@ def _told(group: Sequence[Found], latest: str) -> Notice:
 
 OLD_LABELS = Notice(
     "stale_labels",
-    "Every label is the same as in the period before, although the judge's figure has dropped. They "
-    "may have been copied from there, so they are not compared. Label the current answers.",
+    "Every label is the same as in the period before, although the judge's figure has dropped. "
+    "They may have been copied from there, so they are not compared. Label the current answers.",
     Choice("the labels were made on these very answers", (Option("same_answers", True),)),
 )
 
