@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from judgebias import evidence
@@ -173,14 +174,16 @@ def _samples(
     periods: Sequence[PeriodRows], read: Sequence[GradedTable], in_all: int, options: Options
 ) -> list[Checked]:
     """All periods share one chance that random labels are doubted."""
-    checked = [
-        evidence.check_sample(
-            [each_as_a_system(one) for one in graded.judges],
-            evidence.declared(options.labels_chosen, rows.reference),
+
+    def check(number: int) -> Checked:
+        return evidence.check_sample(
+            [each_as_a_system(one) for one in read[number].judges],
+            evidence.declared(options.labels_chosen, periods[number].reference),
             round(in_all / share_of_look(number)),
         )
-        for number, (rows, graded) in enumerate(zip(periods, read, strict=True))
-    ]
+
+    with ThreadPoolExecutor(2) as threads:  # This takes as long as all the figures do.
+        checked = list(threads.map(check, range(len(periods))))
     # Equally many passes and fails are chance in one period, and a design only in most.
     is_even = [one.lean is not None and one.lean.lean == "even" for one in checked]
     if 2 * sum(is_even) > sum(any(x.label_count for x in one.judges) for one in read):
