@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.evidence.design import verdict_strata
+from judgebias.evidence.design import as_recorded, verdict_strata
 from judgebias.evidence.graded import Graded
 from judgebias.evidence.notices import too_many_grades
 from judgebias.evidence.sample import CLEARLY_RELATED, lean_of, relation
@@ -151,11 +151,8 @@ def judged_mean(graded: Graded, level: Coverage) -> Interval | None:
         return None
     rows = slice(None) if scored.all() else scored
     scores = graded.score if graded.win_share is None else graded.win_share
-    confidence, bounds, weights = (
-        level.at(graded, scored),
-        graded.grades.judged,
-        graded.weights(scored),
-    )
+    confidence, weights = level.at(graded, scored), graded.weights(scored)
+    bounds = graded.grades.judged
     return mean(scores[rows], graded.cluster[rows], graded.clusters, confidence, bounds, weights)
 
 
@@ -175,21 +172,14 @@ def people_mean(graded: Graded, chosen: LabelsChosen, level: Coverage) -> Interv
 
 
 def labels_of(graded: Graded, confidence: float) -> Weighted:
-    labelled = np.flatnonzero(~np.isnan(graded.label))
-    weights = np.ones(len(labelled))
-    if graded.stands_for is not None and len(labelled) < len(graded):
-        # Labels whose chance no vote records are one more random sample, of its own size.
-        recorded = graded.stands_for[labelled]
-        known = ~np.isnan(recorded)
-        weights[known] = recorded[known] * known.sum() / max(recorded[known].sum(), 1e-9)
+    rows = graded.take(~np.isnan(graded.label))
+    weights = as_recorded(rows) if len(rows) < len(graded) else np.ones(len(rows))
     heavy = 0.0
-    if graded.weight is not None and len(labelled):
-        own = graded.weight[labelled]
-        heavy = heavy_weight(graded.weight, own.max()) * weights[own.argmax()]
-        weights *= own
-    labels, bounds = _labels(graded)[labelled], graded.grades.labelled
-    cluster = graded.cluster[labelled]
-    return Weighted(labels, cluster, weights, graded.clusters, bounds, confidence, heavy)
+    if graded.weight is not None and rows.weight is not None and len(rows):
+        heavy = heavy_weight(graded.weight, rows.weight.max()) * weights[rows.weight.argmax()]
+        weights *= rows.weight
+    bounds = graded.grades.labelled
+    return Weighted(_labels(rows), rows.cluster, weights, rows.clusters, bounds, confidence, heavy)
 
 
 def _labels(graded: Graded) -> Floats:

@@ -92,7 +92,7 @@ def as_chosen(judges: Sequence[Graded], chosen: LabelsChosen) -> list[Graded]:
 
 def standing_for(graded: Graded, cells: Ints, sizes: Floats | Ints) -> Floats:
     """A `stands_for` with which each cell's labels weigh its size, in their chances' ratios."""
-    recorded = _recorded(graded)
+    recorded = as_recorded(graded)
     own = recorded if graded.weight is None else recorded * graded.weight
     labels = np.bincount(cells, own * ~np.isnan(graded.label), len(sizes))
     return np.asarray(recorded * (sizes / np.where(labels > 0, labels, 1))[cells])
@@ -102,12 +102,12 @@ def label_weights(graded: Graded) -> Floats:
     """How much each row's label counts: its weight, times the rows that it stands for."""
     rows = graded.stands_for
     if rows is None or np.isnan(rows).any():
-        rows = _recorded(graded)
+        rows = as_recorded(graded)
     return rows if graded.weight is None else rows * graded.weight
 
 
-def _recorded(graded: Graded) -> Floats:
-    """Labels whose chance no vote records are one more random sample, of its own size."""
+def as_recorded(graded: Graded) -> Floats:
+    """`stands_for` with a mean of 1. Labels that have none are one more random sample."""
     found = np.ones(len(graded))
     if graded.stands_for is not None and (known := graded.stands_for > 0).any():
         found[known] = graded.stands_for[known] / graded.stands_for[known].mean()

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from judgebias.evidence.rates import average
 from judgebias.model.grading import GradeKind, LabelsChosen
 from judgebias.stats.clustered import UNIT, Bounds, hull
 from judgebias.table.columns import Bools, Floats, Ints, Labels, Selection, constant
@@ -122,7 +123,7 @@ class Graded(RowArrays):
 
     def average(self, values: Floats | Bools) -> float:
         """Over the population that its rows stand for; 0 without any."""
-        return float(np.average(values, weights=self.weight)) if len(self) else 0.0
+        return average(values, self.weight) if len(self) else 0.0
 
     def weights(self, rows: Selection) -> Floats | None:
         return None if self.weight is None else self.weight[rows]

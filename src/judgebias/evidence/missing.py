@@ -25,7 +25,6 @@ from judgebias.stats.mover import combine, difference, mean
 from judgebias.table.columns import Bools, Floats, Ints
 from judgebias.table.pairing.keys import group
 
-_NONE = np.zeros(0, np.intp)
 _MOST_STAND_INS = 2_000
 _SAME_TEST = 0.9
 """A system took the others' test if they have this share of its items."""
@@ -48,10 +47,29 @@ class Extremes:
         )
 
 
-def with_absent_items(graded: Graded, absent: int) -> tuple[Graded, Ints]:
-    """With a cluster of its own for each of so many absent rows, and those clusters."""
+@dataclass(frozen=True)
+class Rows:
+    cluster: Ints
+    weight: Floats
+
+    @classmethod
+    def of(cls, graded: Graded, among: Bools | Ints) -> Rows:
+        cluster, weight = graded.cluster[among], graded.weights(among)
+        return cls(cluster, np.ones(len(cluster)) if weight is None else weight)
+
+    def __add__(self, other: Rows) -> Rows:
+        return Rows(np.append(self.cluster, other.cluster), np.append(self.weight, other.weight))
+
+
+NO_ROWS = Rows(np.zeros(0, np.intp), np.zeros(0))
+
+
+def with_absent_items(graded: Graded, absent: int) -> tuple[Graded, Rows]:
+    """With a cluster of its own for each of so many absent rows, which may be as heavy as any."""
     clusters = graded.clusters + absent
-    return replace(graded, clusters=clusters), np.arange(graded.clusters, clusters)
+    heaviest = 1.0 if graded.weight is None else graded.weight.max()
+    rows = Rows(np.arange(graded.clusters, clusters), np.full(absent, heaviest))
+    return replace(graded, clusters=clusters), rows
 
 
 def absent_items(graded: Graded) -> dict[str, int]:
@@ -85,8 +103,8 @@ def beyond(interval: Bounds, extremes: Extremes | None) -> Bounds:
     return max(interval[0] - low, 0.0), max(high - interval[1], 0.0)
 
 
-def as_judged(graded: Graded, level: Coverage, absent: Ints | Rows = _NONE) -> Extremes | None:
-    """`absent` has the item of each answer that has no row at all. None if nothing has a score."""
+def as_judged(graded: Graded, level: Coverage, absent: Rows = NO_ROWS) -> Extremes | None:
+    """`absent` are the answers that have no row at all. None if nothing has a score."""
     ends, failed = _scale(graded.grades.judged), np.isnan(graded.score)
     if graded.lost is None:
         lowest = highest = judged_mean(graded, level)
@@ -99,12 +117,12 @@ def as_judged(graded: Graded, level: Coverage, absent: Ints | Rows = _NONE) -> E
         )
     if lowest is None or highest is None:
         return None
-    unknown = Rows.of(graded, failed) + Rows.absent(graded, absent)
+    unknown = Rows.of(graded, failed) + absent
     return _with_rows(Extremes(lowest, highest), Rows.of(graded, ~failed), unknown, ends)
 
 
 def by_people(
-    graded: Graded, chosen: LabelsChosen, level: Coverage, absent: Ints | Rows = _NONE
+    graded: Graded, chosen: LabelsChosen, level: Coverage, absent: Rows = NO_ROWS
 ) -> Extremes | None:
     """Labels on scored rows do not speak for the others. None if they fit no rate."""
     failed = np.isnan(graded.score)
@@ -113,7 +131,7 @@ def by_people(
     groups = [~crashed, crashed] if chosen == "by_label" else [~failed, failed & ~crashed, crashed]
     ends = _scale(graded.grades.labelled)
     pooled: Interval | None = None
-    known, unknown = Rows.absent(graded, _NONE), Rows.absent(graded, absent)
+    known, unknown = NO_ROWS, absent
     for among in groups:
         rows = graded.take(among)
         if np.isnan(rows.label).all() or (chosen == "by_label" and among is crashed):
@@ -127,10 +145,10 @@ def by_people(
     return _with_rows(Extremes(pooled, pooled), known, unknown, ends)
 
 
-def most_moved(graded: Graded, absent: Ints | Rows) -> float:
+def most_moved(graded: Graded, absent: Rows) -> float:
     """How far people's mean moves if every row without a score goes across the whole scale."""
     failed = np.isnan(graded.score)
-    unknown = (Rows.of(graded, failed) + Rows.absent(graded, absent)).weight.sum()
+    unknown = (Rows.of(graded, failed) + absent).weight.sum()
     share = unknown / (unknown + Rows.of(graded, ~failed).weight.sum())
     return float(share * np.ptp(_scale(graded.grades.labelled)))
 
@@ -142,28 +160,6 @@ def _scale(seen: Bounds) -> Bounds:
         return -usual_scale(-seen[1], -seen[0])[1], 0.0
     low, high = usual_scale(*seen)
     return min(low, 0.0), high
-
-
-@dataclass(frozen=True)
-class Rows:
-    cluster: Ints
-    weight: Floats
-
-    @classmethod
-    def of(cls, graded: Graded, among: Bools | Ints) -> Rows:
-        cluster, weight = graded.cluster[among], graded.weights(among)
-        return cls(cluster, np.ones(len(cluster)) if weight is None else weight)
-
-    @classmethod
-    def absent(cls, graded: Graded, cluster: Ints | Rows) -> Rows:
-        """A row that is not there may be as heavy as any, unless its weight is known."""
-        if isinstance(cluster, Rows):
-            return cluster
-        heaviest = 1.0 if graded.weight is None else graded.weight.max()
-        return cls(cluster, np.full(len(cluster), heaviest))
-
-    def __add__(self, other: Rows) -> Rows:
-        return Rows(np.append(self.cluster, other.cluster), np.append(self.weight, other.weight))
 
 
 def _with_rows(known: Extremes, rows: Rows, unknown: Rows, ends: Bounds) -> Extremes:

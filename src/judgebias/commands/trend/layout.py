@@ -319,9 +319,6 @@ def _terms(result: Trend) -> Iterator[str]:
         f"One {exact_percent(round(1 - result.confidence, 9))} chance of a false alarm covers the "
         "whole history, so an interval that just misses 0 is not yet a drop or rise."
     )
-    notes = [note for read in result.inputs for note in read.notes]
-    if result.time_zone and not any(result.time_zone in note for note in notes):
-        yield f"Days end at midnight in {result.time_zone}."
 
 
 def _methods(result: Trend) -> Iterator[Item]:

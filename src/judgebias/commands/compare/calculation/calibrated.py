@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.commands.compare.calculation.scores import NO_ROWS, Answers
+from judgebias.commands.compare.calculation.scores import Answers
 from judgebias.commands.compare.calculation.steps import Steps
 from judgebias.commands.compare.result import Allowance, LabelsWorth, Lack
 from judgebias.evidence import Coverage, Graded, check_sample, correct, missing
@@ -55,7 +55,7 @@ def win_rate_allowance(
     pairs: Graded, answers: Answers | None, steps: Steps, level: Coverage
 ) -> Allowance:
     """For the failed pairs, and for those that lack one of the `answers`."""
-    pairs, items = _with_absent(pairs, answers) if answers else (pairs, NO_ROWS)
+    pairs, items = _with_absent(pairs, answers) if answers else (pairs, missing.NO_ROWS)
     if not (count := int(pairs.incomplete.sum()) + len(items.cluster)):
         return Allowance()
     known = judged_mean(pairs, level)
@@ -71,7 +71,8 @@ def win_rate_allowance(
 def _with_absent(pairs: Graded, answers: Answers) -> tuple[Graded, missing.Rows]:
     """The absent answers as pairs: in clusters of their own, and in the unit of these weights."""
     absent = answers.absent[0] + answers.absent[1]
-    pairs, clusters = missing.with_absent_items(pairs, len(absent.cluster))
+    pairs, own = missing.with_absent_items(pairs, len(absent.cluster))
+    clusters = own.cluster
     if answers.scored.table.cluster is not None:
         clusters = clusters[np.unique(absent.cluster, return_inverse=True)[1]]
     weight = absent.weight

@@ -36,9 +36,9 @@ from judgebias.evidence.difference import (
 from judgebias.evidence.notices import not_as_chosen
 from judgebias.evidence.predictors import with_scores
 from judgebias.evidence.rates import average, estimate_of
-from judgebias.model.grading import LabelsChosen, usual_scale
+from judgebias.model.grading import Kinder, LabelsChosen, usual_scale
 from judgebias.model.results import Decision, Estimate
-from judgebias.stats.clustered import Bounds, cluster_sums, mean_interval, score_statistic
+from judgebias.stats.clustered import Bounds, Interval, cluster_sums, mean_interval, score_statistic
 from judgebias.stats.mover import difference
 from judgebias.table.columns import Floats
 from judgebias.table.pairing import Pairs, Scored, implied_pairs
@@ -46,7 +46,6 @@ from judgebias.table.pairing.pairs import identify
 
 _CLEAR = 2.0  # Standard errors.
 _ENOUGH_TO_RELATE = 200
-NO_ROWS = missing.Rows(np.zeros(0, np.intp), np.zeros(0))
 
 
 @dataclass(frozen=True)
@@ -122,14 +121,13 @@ def compare_scores(
     kinder = calibrated = None
     identical = worth = 0
     new, old = corrected
-    of_means = difference(new.judged, old.judged) if new.judged and old.judged else None
     known = [system for system, mean in means.items() if mean.human_calibrated]
     if new.calibrated and old.calibrated and len(known) == 2 and unpaired:
         gap = difference(new.calibrated, old.calibrated)
-        calibrated, kinder = as_estimate(gap, graded), kinder_by_id(graded, gap, of_means)
+        calibrated, kinder = as_estimate(gap, graded), _kinder(graded, gap, new, old)
     elif new.calibrated and old.calibrated and len(known) == 2:
         gap = people_difference(each[0], each[1], chosen or "random", level)
-        calibrated, kinder = as_estimate(gap, each[0]), kinder_by_id(each[0], gap, of_means)
+        calibrated, kinder = as_estimate(gap, each[0]), _kinder(each[0], gap, new, old)
         if chosen in (None, "random") and any(np.isnan(rows.label).any() for rows in each):
             same = known_to_be_equal(*each)
             identical, worth = int(same[0].sum()), labels_worth(each[0], each[1], same, gap)
@@ -154,7 +152,7 @@ def compare_scores(
         judged_gap, usual_gap = _paired(answers, each, steps, level)
     bottom, top = usual_scale(*map(scale.as_given, graded.grades.judged))
     one_scale = graded.grades.kind != "two_scales"
-    absent = [NO_ROWS] * 2 if unpaired else answers.absent
+    absent = [missing.NO_ROWS] * 2 if unpaired else answers.absent
     unknown = _Unknown(whole, absent, chosen or "random", level)
     by_people = [name in known for name in systems]
     one_side = unknown.difference(*by_people) if len(known) == 1 and one_scale else None
@@ -207,6 +205,11 @@ class _Unknown:
         most = sum(map(missing.most_moved, self.rows, self.absent))
         as_judged = missing.beyond(judged, self.difference(False, False))
         return Allowance(count, as_judged, (min(below, most), min(above, most)))
+
+
+def _kinder(rows: Graded, gap: Interval, new: Corrected, old: Corrected) -> Kinder | None:
+    judged = difference(new.judged, old.judged) if new.judged and old.judged else None
+    return kinder_by_id(rows, gap, judged)
 
 
 def _flatters(new: Corrected, old: Corrected) -> bool:

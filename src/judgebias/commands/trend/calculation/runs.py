@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -48,22 +49,31 @@ class _Tasks:
     text: Keys
     """These three are of one row of each."""
 
-    @classmethod
-    def of(cls, keys: Keys, rows: Graded) -> _Tasks:
-        codes, first = group(keys)
-        score, label, text = rows.score[first], rows.label[first], rows.side.text[first]
-        return cls(keys[first], np.bincount(codes), score, label, text)
-
     @property
     def only_count_rows(self) -> bool:
         return bool(self.keys[-1] <= len(self.keys))
+
+
+@dataclass(frozen=True)
+class _Period:
+    keys: Keys
+    """Of each row's task."""
+    rows: Graded
+
+    @cached_property
+    def tasks(self) -> _Tasks:
+        """Traffic that shares none with its neighbours is never sorted."""
+        codes, first = group(self.keys)
+        rows = self.rows
+        score, label, text = rows.score[first], rows.label[first], rows.side.text[first]
+        return _Tasks(self.keys[first], np.bincount(codes), score, label, text)
 
 
 class Runs:
     """Popular prompts recur in traffic too, and so do ids that only number each period's rows."""
 
     def __init__(self) -> None:
-        self._last: tuple[Keys, Graded] | None = None
+        self._last: _Period | None = None
         self._runs: list[Keys] = []
         """The tasks of the latest few, once the periods are known to be runs."""
         self._had_turnover = False
@@ -71,12 +81,12 @@ class Runs:
     def follow(self, rows: Graded, table: Table) -> Run:
         """`table` is the one that `rows` point into."""
         keys = table.item if is_constant(table.turn) else mix(table.item, table.turn)
-        keys = keys[rows.row]
-        last, self._last = self._last, (keys, rows)
-        if last is None or not len(where_in(last[0], keys[:: len(keys) // _TRIED + 1])):
+        period = _Period(keys[rows.row], rows)
+        last, self._last = self._last, period
+        if last is None or not len(where_in(last.keys, period.keys[:: len(rows) // _TRIED + 1])):
             self._runs = []
             return Run()
-        now, then = _Tasks.of(keys, rows), _Tasks.of(*last)
+        now, then = period.tasks, last.tasks
         _, here, there = np.intersect1d(now.keys, then.keys, True, True)
         # Where items come and go time after time, each period is a sample of its own.
         has_turnover = len(here) < (1 - MOST_LEFT_OUT) * min(len(now.keys), len(then.keys))
