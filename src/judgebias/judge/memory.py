@@ -33,6 +33,9 @@ class Memory:
     is_cache = False
     """Whether they outlast the run."""
 
+    def admit(self, backends: Iterable[Backend]) -> None:
+        """Further ones, before any call of theirs."""
+
     def begin(self, job: Iterable[object]) -> None:
         """Say what tells this run from another by the same judge."""
 
@@ -74,6 +77,9 @@ class Cached(Memory):
         self._unchanged = {"": True}
         self._keys: dict[Call, str] = {}
         self._saving = threading.Lock()
+
+    def admit(self, backends: Iterable[Backend]) -> None:
+        self._identities |= {one: one.identity() for one in backends if one not in self._identities}
 
     def begin(self, job: Iterable[object]) -> None:
         if self._fresh:  # no other run needs a name, which takes a pass over all its texts

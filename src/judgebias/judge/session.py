@@ -145,8 +145,8 @@ class Session:
         return self._rewriter
 
     def _judged(self) -> dict[Call, Reply]:
-        answered = self._caller.replies
-        return {call: reply for call, reply in answered.items() if not call.backend.task.writes}
+        own = set(self.judge.backends)
+        return {call: reply for call, reply in self._caller.replies.items() if call.backend in own}
 
 
 def _calls(judge: Judge, questions: Sequence[Question]) -> list[Call]:

@@ -13,6 +13,7 @@ from judgebias.judge import cleaning, functions, loading
 from judgebias.judge.apis import APIS
 from judgebias.judge.backend import Judge, Task
 from judgebias.judge.endpoints import Endpoint
+from judgebias.judge.guidance import Guidance, GuidedPrompt
 from judgebias.judge.prompts import Prompt, Wording
 from judgebias.judge.servers import Servers, Vendor
 from judgebias.judge.wrappers import BothOrders, Cleaned, Panel
@@ -30,6 +31,7 @@ class Setup:
     params: Mapping[str, Any] | None = None
     logprobs: bool = False
     offered: Offered = field(default_factory=Offered)
+    guidance: Guidance = field(default_factory=Guidance)
 
 
 @dataclass(frozen=True)
@@ -61,19 +63,22 @@ def build(recipe: JudgeRecipe, setup: Setup) -> Judge:
         return assemble(inner) if (inner := _recipe_of(spec)) else backend(spec, setup)
 
     def assemble(recipe: JudgeRecipe) -> Judge:
-        members, fixes = [member(spec) for spec in recipe.members], recipe.fixes
-        judge = members[0] if len(members) == 1 else Panel(*members)
-        if fixes.both_orders:
-            judge = BothOrders(judge)
-        if fixes.mask_names or fixes.mask:
-            judge = Cleaned(judge, cleaning.NameMask(fixes.mask_names, fixes.mask))
-        if fixes.strip_formatting:
-            judge = Cleaned(judge, cleaning.strip_formatting)
-        if fixes != Fixes() and not judge.name.endswith(" (debiased)"):
-            judge.name += " (debiased)"
-        return judge
+        members = [member(spec) for spec in recipe.members]
+        return fixed(members[0] if len(members) == 1 else Panel(*members), recipe.fixes)
 
     return assemble(recipe)
+
+
+def fixed(judge: Judge, fixes: Fixes) -> Judge:
+    if fixes.both_orders:
+        judge = BothOrders(judge)
+    if fixes.mask_names or fixes.mask:
+        judge = Cleaned(judge, cleaning.NameMask(fixes.mask_names, fixes.mask))
+    if fixes.strip_formatting:
+        judge = Cleaned(judge, cleaning.strip_formatting)
+    if fixes != Fixes() and not judge.name.endswith(" (debiased)"):
+        judge.name += " (debiased)"
+    return judge
 
 
 def backend(spec: Spec, setup: Setup) -> Judge:
@@ -88,10 +93,12 @@ def backend(spec: Spec, setup: Setup) -> Judge:
         model = spec.partition(":")[2].strip()
         if not model:
             raise InputError(f"{spec!r} names no model. Give {api.prefix}:MODEL.")
+        wording = setup.task, setup.wording, setup.offered
+        is_guided = setup.guidance != Guidance()
         return api(
             model,
             setup.task,
-            Prompt(setup.task, setup.wording, setup.offered),
+            GuidedPrompt(*wording, setup.guidance) if is_guided else Prompt(*wording),
             setup.servers,
             params=setup.params,
             logprobs=setup.logprobs,
@@ -105,6 +112,11 @@ def backend(spec: Spec, setup: Setup) -> Judge:
     return functions.Function(
         function, setup.task, setup.offered, params=setup.params, name=name, sources=sources
     )
+
+
+def is_model(spec: Spec) -> bool:
+    """Whether it names a model behind an API, which takes a prompt."""
+    return _api_of(spec) is not None
 
 
 def _api_of(spec: Spec) -> type[Endpoint] | None:

@@ -113,6 +113,24 @@ class Panel(Wrapper):
         return 0.5 if mean == 0.5 else float(mean > 0.5)
 
 
+class PassMark(Wrapper):
+    """Turns a score into 1 or 0. The higher scores give 1, so the metric keeps its direction."""
+
+    def __init__(self, judge: Judge, mark: float, lower_is_better: bool) -> None:
+        super().__init__(judge)
+        self.mark, self.lower_is_better = mark, lower_is_better
+
+    def answer(self, question: Question, replies: Iterator[Reply]) -> Reply:
+        reply = super().answer(question, replies)
+        if reply.value is None:
+            return reply
+        metrics = {name: self._cut(score) for name, score in reply.metrics.items()}
+        return replace(reply, value=self._cut(reply.value), metrics=metrics)
+
+    def _cut(self, score: float) -> float:
+        return float(score > self.mark if self.lower_is_better else score >= self.mark)
+
+
 class HigherScore(Wrapper):
     """Lets a judge that scores one response at a time decide a pair."""
 

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, chdir, closing, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, cast
 
 from judgebias.judge import prompts, session, specs
-from judgebias.judge.backend import Judge, Task
+from judgebias.judge.backend import Backend, Judge, Task
+from judgebias.judge.blueprint import Blueprint, Builder
 from judgebias.judge.cache import Cache
 from judgebias.judge.caller import Caller, Limits
 from judgebias.judge.memory import Cached, Memory, UntilFinished
 from judgebias.judge.notices import starting
 from judgebias.judge.servers import Servers
-from judgebias.judge.wrappers import HigherScore
 from judgebias.model.errors import InputError
 from judgebias.model.judging import Debiasing, Judging, Spec, Unsaid
 from judgebias.model.notices import Notice
@@ -34,11 +34,48 @@ _FOR_MODELS = ("template", "system_message", "criterion", "logprobs")
 FOR_SERVERS = ("base_url", "api_key_env", "header")
 
 
+Rivals = Callable[[Blueprint], Sequence[Blueprint]]
+"""From a judge to the others that a run is to set beside it."""
+
+
+@dataclass(frozen=True)
+class _Run:
+    """What the judges of one run share."""
+
+    builder: Builder
+    caller: Caller
+    writer: Judge | None
+    rivals: Sequence[Blueprint]
+    dry_run: bool
+    closing: ExitStack
+
+
 class ReportingSession(session.Session):
     """A session that can put what it found into words."""
 
     _announced = False
     _forewarned: Sequence[Notice] = ()
+
+    def __init__(self, blueprint: Blueprint, run: _Run) -> None:
+        judge = run.builder.build(blueprint)
+        super().__init__(judge, run.caller, rewriter=run.writer, dry_run=run.dry_run)
+        self.blueprint, self._run = blueprint, run
+
+    @property
+    def rivals(self) -> list[ReportingSession]:
+        return list(map(self.beside, self._run.rivals))
+
+    def beside(self, blueprint: Blueprint) -> ReportingSession:
+        """Another judge under the same cache, retries and call cap. It announces nothing.
+
+        Any function in it must be the judge's or a rival's, which were loaded before any call.
+        """
+        other = ReportingSession(blueprint, self._run)
+        other._announced = True
+        self._caller.memory.admit(other.judge.backends)
+        for backend in other.judge.backends:
+            self._run.closing.callback(backend.close)
+        return other
 
     def forewarn(self, questions: Sequence[Question]) -> None:
         """Say what is amiss while nothing is paid."""
@@ -89,6 +126,7 @@ def open_judge(
     *,
     offered: Offered | None = None,
     rewriter: Spec | None = None,
+    rivals: Rivals | None = None,
     strict: bool = False,
     resumable: bool = False,
     **keywords: Any,
@@ -98,21 +136,26 @@ def open_judge(
     A `resumable` run can go on after a stop without a cache, unless `cache` is given as None.
     """
     options = Judging(**keywords)
-    setup = _setup(options, offered or Offered())
-    recipe = specs.JudgeRecipe(_members(judge, options), fixes(options))
+    blueprint, builder = blueprint_of(judge, options, offered or Offered()), Builder()
+    setup = blueprint.setup
     path = Path(options.cache).expanduser() if options.cache else None
     with ExitStack() as stack:
         # The user's code may change folder, as it loads or as it runs. Their paths must not move.
         stack.enter_context(chdir(home := Path.cwd()))
-        built = specs.build(recipe, setup)
-        built = HigherScore(built) if setup.task.scale else built
+        built = [builder.build(blueprint)]
+        with chdir(home):
+            others = rivals(blueprint) if rivals else ()
+        for other in others:
+            with chdir(home):
+                built.append(builder.build(other))
+        judges = [*dict.fromkeys(backend for one in built for backend in one.backends)]
         writer = None
         if rewriter is not None:
             with chdir(home):
                 writer = specs.backend(rewriter, specs.Setup(Task(writes=True), setup.servers))
-        _refuse_unused(options, built, writer)
-        limits = replace(_limits(options, built), strict=strict)
-        backends = [*built.backends, *(writer.backends if writer else ())]
+        _refuse_unused(options, judges, writer)
+        limits = replace(_limits(options, judges), strict=strict)
+        backends = [*judges, *(writer.backends if writer else ())]
         for backend in backends:
             stack.callback(backend.close)
             if not backend.remote:
@@ -126,11 +169,18 @@ def open_judge(
                 with suppress(Exception):  # a judge that cannot be identified can still be run
                     memory = stack.enter_context(closing(UntilFinished(backends)))
         caller = Caller(limits, memory, options.progress)
-        opened = ReportingSession(built, caller, rewriter=writer, dry_run=options.dry_run)
+        opened = ReportingSession(
+            blueprint, _Run(builder, caller, writer, others, options.dry_run, stack)
+        )
         stack.callback(memory.save)
         yield opened
         if not options.dry_run:
             memory.finish(is_complete=not opened.shortfall())
+
+
+def blueprint_of(judge: Spec, options: Judging, offered: Offered) -> Blueprint:
+    recipe = specs.JudgeRecipe(_members(judge, options), fixes(options))
+    return Blueprint(recipe, _setup(options, offered))
 
 
 def judge_files(judge: Spec, options: Judging) -> list[Path]:
@@ -173,20 +223,20 @@ def _setup(options: Judging, offered: Offered) -> specs.Setup:
     )
 
 
-def _refuse_unused(options: Judging, judge: Judge, writer: Judge | None) -> None:
-    if any(backend.remote for backend in judge.backends):
+def _refuse_unused(options: Judging, judges: Sequence[Backend], writer: Judge | None) -> None:
+    if any(backend.remote for backend in judges):
         return
     has_server = writer and writer.backends[0].remote
     names = _FOR_MODELS if has_server else _FOR_MODELS + FOR_SERVERS
     if unused := [name for name in names if getattr(options, name)]:
         said = "{} is for openai: and anthropic: judges, and {} is a Python function."
-        raise InputError(fill(said, Option(unused[0]), judge.name))
+        raise InputError(fill(said, Option(unused[0]), judges[0].name))
 
 
-def _limits(options: Judging, judge: Judge) -> Limits:
+def _limits(options: Judging, judges: Sequence[Backend]) -> Limits:
     concurrency, max_calls = options.concurrency, options.max_calls
     if concurrency is None:
-        concurrency = min(backend.concurrency for backend in judge.backends)
+        concurrency = min(backend.concurrency for backend in judges)
     check_count("concurrency", concurrency, 1, MAX_CONCURRENCY)
     if max_calls is not None:
         check_count("max_calls", max_calls, 0)

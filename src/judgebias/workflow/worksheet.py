@@ -19,7 +19,7 @@ from judgebias.workflow.destination import (
     check_distinct,
     save_table,
 )
-from judgebias.workflow.judging import ReportingSession, judge_files, open_judge
+from judgebias.workflow.judging import ReportingSession, Rivals, judge_files, open_judge
 from judgebias.workflow.options import Destination
 from judgebias.write.seals import FileKind
 
@@ -56,6 +56,7 @@ def open_worksheet(
     options: Judging,
     *,
     rewriter: Spec | None = None,
+    rivals: Rivals | None = None,
     out: Destination | None = None,
     html: Destination | None = None,
 ) -> Iterator[tuple[ReportingSession, Worksheet]]:
@@ -70,9 +71,14 @@ def open_worksheet(
         path = path.absolute()  # the judge may change folder
     texts = Texts(source, scoring=options.scale is not None)
     with open_judge(
-        judge, offered=texts.offered, rewriter=rewriter, resumable=True, **options.judging()
+        judge,
+        offered=texts.offered,
+        rewriter=rewriter,
+        rivals=rivals,
+        resumable=True,
+        **options.judging(),
     ) as session:
-        entries = texts.entries(session.columns)
+        entries = texts.entries(session.columns.union(*(one.columns for one in session.rivals)))
         session.begin([kind, str(out), *(entry.question for entry in entries)])
         cached = bool(options.cache)
         yield session, Worksheet(entries, texts, path, kind, cached)

@@ -12,8 +12,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-FileKind = Literal["report", "label", "sheet", "run", "probe", "validate", "discover", "reading"]
-"""The report of any command, a saved reading, or what the `out` of this command names."""
+FileKind = Literal[
+    "report", "label", "sheet", "run", "probe", "validate", "discover", "reading", "judge"
+]
+"""The report of any command, a saved reading or judge, or what the `out` of this command names."""
 
 SealState = Literal["untouched", "changed", "unsealed", "foreign"]
 

@@ -1,0 +1,1 @@
+"""`improve`: finds a judge that agrees with people more, and proves it."""
