@@ -361,3 +361,9 @@ def _tokens(calls: Iterable[Call]) -> int:
     """About four bytes make a token, in most scripts."""
     texts = (text for backend, question in calls for text in backend.request(question))
     return sum(len(text.encode("utf-8", "replace")) for text in texts) // 4
+
+
+def tokens_spent(call: Call, reply: Reply) -> int:
+    """As the server reported them, or else by length."""
+    reported = reply.input_tokens + reply.output_tokens
+    return reported or _tokens([call]) + len(reply.text.encode("utf-8", "replace")) // 4

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from judgebias.judge import replies
 from judgebias.judge.backend import Backend, Call, Judge
-from judgebias.judge.caller import Caller
+from judgebias.judge.caller import Caller, tokens_spent
 from judgebias.judge.notices import (
     calls_failed,
     calls_overlapped,
@@ -78,6 +78,13 @@ class Session:
         """Whether its answer rests on any reply that was not asked for in this run."""
         reused = self._caller.reused
         return bool(reused) and not reused.isdisjoint(self.judge.calls(question))
+
+    def effort(self, questions: Sequence[Question]) -> tuple[int, int]:
+        """The distinct calls and the tokens that these answered questions took, cached or not."""
+        known = self._caller.replies
+        made = {call: known[call] for call in _calls(self.judge, questions) if call in known}
+        calls = sum(1 + reply.further_turn for reply in made.values())
+        return calls, sum(tokens_spent(*one) for one in made.items())
 
     def rewrite(self, prompts: Sequence[str]) -> list[str | None]:
         """The rewriter's text for each prompt; None where its call failed."""
