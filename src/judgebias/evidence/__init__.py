@@ -3,6 +3,7 @@
 check_sample    Are these labels what they are said to be?
 correct         The figure as judged, by people, and by labels alone.
 agreement       How close the judge is to people.
+gain            Whether one judge is closer to people than another.
 missing         Where a figure may lie, given the rows without a score.
 more_needed     How much more data would clear a bar.
 gate            The only way from claims and doubts to an exit status.

@@ -26,7 +26,7 @@ from judgebias.stats import agreement as stats
 from judgebias.stats.agreement import Frame, Misses
 from judgebias.stats.clustered import Interval
 from judgebias.stats.mover import mean
-from judgebias.table.columns import Floats
+from judgebias.table.columns import Floats, Ints
 from judgebias.table.pairing.records import count_items
 
 FIGURES: dict[GradeKind, tuple[FigureName, ...]] = {
@@ -194,6 +194,33 @@ def _confusion(both: Graded) -> Confusion:
         fn=cell(1 - verdict, label),
         tn=cell(1 - verdict, 1 - label),
     )
+
+
+def guessed(scores: Floats, labelled: Graded) -> Floats:
+    """The judge's scores as guesses at people's grades."""
+    seen = labelled.finest
+    if labelled.grades.yes_or_no:
+        # Between two grades only the scores' order matters, so nothing is fitted to the labels.
+        return np.asarray((scores - seen.min()) / (np.ptp(seen) or 1))
+    centred = seen - seen.mean()
+    slope = float(centred @ labelled.label) / (float(centred @ centred) or 1)
+    return np.asarray(labelled.label.mean() + slope * (scores - seen.mean()))
+
+
+def disagreeing(graded: Graded) -> Ints:
+    """The rows on which the judge and people differ, the widest gaps first. All have both."""
+    grades, predicted = graded.grades, guessed(graded.finest, graded)
+    verdict = predicted if grades.kind == "two_scales" else graded.verdict
+    gap = np.abs(verdict - graded.label)
+    if grades.kind == "pairs":
+        rows = np.flatnonzero(gap >= 0.5)
+    elif grades.yes_or_no:
+        rows = np.flatnonzero(gap > 0.5)
+        gap = np.abs(predicted - graded.label)
+    else:
+        rows = np.flatnonzero(np.abs(grades.rounded(verdict) - grades.rounded(graded.label)) > 0)
+    ties = graded.side.text[rows], graded.side.system.codes[rows], graded.item[rows]
+    return rows[np.lexsort((*ties, -gap[rows].round(9)))]
 
 
 def among_people(graded: Graded, confidence: float) -> Agreement | None:

@@ -16,7 +16,7 @@ from judgebias.model.grading import MOST_GRADES, FigureName
 from judgebias.stats.clustered import Interval, two_sided_p
 from judgebias.stats.holm import holm
 from judgebias.stats.mover import difference, standard_errors
-from judgebias.table.columns import Bools, Floats, Ints, Labels
+from judgebias.table.columns import Bools, Ints, Labels
 
 By = Literal["system", "length", "slice"]
 
@@ -121,22 +121,3 @@ def _by_length(graded: Graded) -> Iterator[tuple[str, Bools]]:
         with_length = (length - graded.other.features["length"]) * (graded.label - 0.5)
         yield "longer", with_length > 0
         yield "shorter", with_length < 0
-
-
-def disagreeing(graded: Graded, predicted: Floats) -> Ints:
-    """The rows on which the judge and people differ, the widest gaps first.
-
-    `predicted` is the judge's score on people's scale.
-    """
-    grades = graded.grades
-    verdict = predicted if grades.kind == "two_scales" else graded.verdict
-    gap = np.abs(verdict - graded.label)
-    if grades.kind == "pairs":
-        rows = np.flatnonzero(gap >= 0.5)
-    elif grades.yes_or_no:
-        rows = np.flatnonzero(gap > 0.5)
-        gap = np.abs(predicted - graded.label)
-    else:
-        rows = np.flatnonzero(np.abs(grades.rounded(verdict) - grades.rounded(graded.label)) > 0)
-    ties = graded.side.text[rows], graded.side.system.codes[rows], graded.item[rows]
-    return rows[np.lexsort((*ties, -gap[rows].round(9)))]

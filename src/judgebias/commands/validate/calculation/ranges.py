@@ -9,7 +9,7 @@ import numpy as np
 from judgebias.commands.validate.calculation.pass_mark import folds
 from judgebias.commands.validate.result import Ranges
 from judgebias.evidence import Graded, as_estimate
-from judgebias.evidence.agreement import sample_frame
+from judgebias.evidence.agreement import guessed, sample_frame
 from judgebias.evidence.design import label_weights
 from judgebias.model.results import Estimate
 from judgebias.stats.conformal import radius
@@ -22,17 +22,6 @@ class Predicted:
     high: Floats
     needs_a_person: Bools
     """Whether the range holds both bad and good grades."""
-
-
-def guessed(scores: Floats, labelled: Graded) -> Floats:
-    """The judge's scores as guesses at people's grades."""
-    seen = labelled.finest
-    if labelled.grades.yes_or_no:
-        # Between two grades only the scores' order matters, so nothing is fitted to the labels.
-        return np.asarray((scores - seen.min()) / (np.ptp(seen) or 1))
-    centred = seen - seen.mean()
-    slope = float(centred @ labelled.label) / (float(centred @ centred) or 1)
-    return np.asarray(labelled.label.mean() + slope * (scores - seen.mean()))
 
 
 def predicted(scores: Floats, own: Floats | None, labelled: Graded, level: float) -> Predicted:

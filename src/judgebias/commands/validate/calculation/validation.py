@@ -12,7 +12,6 @@ import numpy as np
 from judgebias import evidence
 from judgebias.commands.validate.calculation import errors
 from judgebias.commands.validate.calculation.contest import (
-    RANKED_BY,
     Placing,
     panel_trial,
     standings,
@@ -24,7 +23,6 @@ from judgebias.commands.validate.calculation.pass_mark import (
 )
 from judgebias.commands.validate.calculation.ranges import (
     anything,
-    guessed,
     own_weights,
     predicted,
     ranges,
@@ -50,8 +48,9 @@ from judgebias.commands.validate.result import (
     Validation,
 )
 from judgebias.evidence import Graded, missing
-from judgebias.evidence.agreement import sample_frame
+from judgebias.evidence.agreement import disagreeing, guessed, sample_frame
 from judgebias.evidence.design import at_unlabelled_grades, chooser, label_weights, with_labels
+from judgebias.evidence.gain import RANKED_BY
 from judgebias.evidence.graded import with_passes
 from judgebias.evidence.sizes import Bar, Sampling, needs_as_seen
 from judgebias.evidence.tables import MOST_LEFT_OUT, unscored
@@ -203,7 +202,7 @@ class _Criterion:
         if not len(both):
             return record
         subsets = errors.subsets(weighed, self.read, self.options.by is not None, confidence)
-        differing = self._disagreeing(both)
+        differing = disagreeing(both)
         record = replace(
             record,
             subsets=tuple(map(self._in_own_units, subsets)),
@@ -242,9 +241,6 @@ class _Criterion:
         turned = replace(off, estimate=0 - off.estimate, ci=(0 - off.ci[1], 0 - off.ci[0]))
         return replace(figures, leniency=turned)
 
-    def _disagreeing(self, both: Graded) -> Ints:
-        return errors.disagreeing(both, guessed(both.finest, both))
-
     def _examples(self, both: Graded, differing: Ints) -> Iterator[Disagreement]:
         """The widest gaps, in both directions by turns, and of different items."""
         with_text = differing[both.side.text[differing] != 0]
@@ -276,7 +272,7 @@ class _Criterion:
         for graded in (one.graded for one in self.standings):
             both = graded.compared()
             if len(both):
-                yield review(both.take(self._disagreeing(both)), self.read.table)
+                yield review(both.take(disagreeing(both)), self.read.table)
             if self.grades.kind == "pairs":
                 continue
             rest = unlabelled(whole[graded.judge])
