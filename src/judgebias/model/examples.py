@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import TypeVar
 
 from judgebias.model.probe_vocabulary import Measure
 from judgebias.model.questions import Question
+from judgebias.model.results import INTERNAL
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,28 @@ class ProbeExample(Example):
     """Where the treated response stood: 0 is first."""
     original: Question
     """As the table has it, with that response first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedError:
+    """A labelled row on which just one of two judges errs.
+
+    Grades are 1 for a pass, a's share of the win on pairs, or else in the scale's own units.
+    """
+
+    fixed: bool
+    """False if the error is the new judge's."""
+    item: str = ""
+    systems: tuple[str, ...]
+    before: float
+    after: float | None
+    """None if the call failed."""
+    human: float
+    prompt: str = ""
+    responses: tuple[str, ...] = ()
+    reasoning: str = ""
+    """The new judge's."""
+    origin: int = field(default=0, metadata=INTERNAL)
 
 
 _Example = TypeVar("_Example")

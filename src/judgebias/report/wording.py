@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from judgebias.model.findings import (
     Finding,
@@ -103,6 +103,28 @@ def judges_listed(judges: Iterable[str], most: int = 8) -> str:
 
 def cell(estimate: Estimate, unit: str = "share") -> Figure:
     return Figure(number(estimate.estimate, unit), interval(estimate.ci, unit))
+
+
+def short_number(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
+
+
+def snippet(text: str, most: int = 150) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1].rstrip()}…"
+
+
+def side_names(systems: Sequence[str]) -> Sequence[str]:
+    """What to call the one or two responses of an example."""
+    if len(set(systems)) == len(systems) and systems[0] not in ("a", "system"):
+        return systems
+    return ("response a", "response b") if systems[1:] else ("response",)
+
+
+def pair_winner(share: float, systems: Sequence[str]) -> str:
+    return "a tie" if share == 0.5 else side_names(systems)[share < 0.5]
 
 
 def counted_unit(result: Result) -> str:

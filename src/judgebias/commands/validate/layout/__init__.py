@@ -10,7 +10,6 @@ from judgebias.commands.validate.layout.cells import (
     MOST_ON_SCREEN,
     SHORT,
     line_of,
-    short_number,
     signed_unit,
     value_of,
 )
@@ -36,6 +35,7 @@ from judgebias.report.document import (
     Section,
     Tone,
 )
+from judgebias.report.wording import short_number
 
 _BESIDE: dict[str, tuple[FigureName, ...]] = {
     "pass_fail": ("sensitivity", "specificity"),

@@ -30,12 +30,6 @@ def value_of(figures: Agreement, name: FigureName, criterion: Criterion) -> str:
     return bare_number(found.estimate if found else None, signed_unit(name, criterion))
 
 
-def short_number(value: float | None) -> str:
-    if value is None:
-        return ""
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
-
-
 def line_of(label: str, found: Estimate | None, unit: str) -> ChartLine:
     found = found or Estimate()
     value, spread = number(found.estimate, unit), interval(found.ci, unit)

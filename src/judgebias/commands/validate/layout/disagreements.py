@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from judgebias.commands.validate.layout.cells import short_number
 from judgebias.commands.validate.result import Criterion, Disagreement, ValidatedJudge, Validation
 from judgebias.model.text import Blank, Option, fill, joined
 from judgebias.report.document import Block, Exhibit, Item, Items, Judgment, Paragraph, Passage
-from judgebias.report.wording import judge_title
+from judgebias.report.wording import judge_title, pair_winner, short_number, side_names, snippet
 
 _EXAMPLES_ON_SCREEN = 2
-_SNIPPET = 150
 
 
 def disagreements(
@@ -19,7 +17,7 @@ def disagreements(
 ) -> Iterator[Block]:
     with_texts = [one for one in judge.examples if one.responses or one.reasoning]
     items = [
-        Item(_snippet(one.item, 24), _in_short(one, criterion))
+        Item(snippet(one.item, 24), _in_short(one, criterion))
         for one in judge.examples[:_EXAMPLES_ON_SCREEN]
         if one.item or one in with_texts
     ]
@@ -32,12 +30,10 @@ def disagreements(
 
 def _grades(example: Disagreement, criterion: Criterion) -> tuple[str, str]:
     """What the judge said, and what people did."""
-
-    def of_pair(share: float) -> str:
-        return "a tie" if share == 0.5 else _sides(example)[share < 0.5]
-
     if criterion.kind == "pairs":
-        return of_pair(example.score), of_pair(example.human)
+        return pair_winner(example.score, example.systems), pair_winner(
+            example.human, example.systems
+        )
     judge, people = short_number(example.score), short_number(example.human)
     if criterion.yes_or_no:
         people = "pass" if example.human > 0.5 else "fail"
@@ -46,36 +42,26 @@ def _grades(example: Disagreement, criterion: Criterion) -> tuple[str, str]:
     return judge, people
 
 
-def _sides(example: Disagreement) -> Sequence[str]:
-    names = example.systems
-    if len(set(names)) == len(names) and names[0] not in ("a", "system"):
-        return names
-    return ("response a", "response b") if names[1:] else ("response",)
-
-
 def _in_short(example: Disagreement, criterion: Criterion) -> str:
     judge, people = _grades(example, criterion)
     answer = example.responses[0] if len(example.responses) == 1 else ""
     return joined(
         [
             f"The judge says {judge}, and people say {people}.",
-            fill('Answer: "{}"', _snippet(answer)) if answer else "",
-            fill('Its reason: "{}"', _snippet(example.reasoning)) if example.reasoning else "",
+            fill('Answer: "{}"', snippet(answer)) if answer else "",
+            fill('Its reason: "{}"', snippet(example.reasoning)) if example.reasoning else "",
         ]
     )
-
-
-def _snippet(text: str, most: int = _SNIPPET) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= most else f"{line[: most - 1].rstrip()}…"
 
 
 def _evidence(example: Disagreement, judge: ValidatedJudge, criterion: Criterion) -> Exhibit:
     said, given = _grades(example, criterion)
     return Exhibit(
-        title=_snippet(example.item, 60) or "A disagreement",
+        title=snippet(example.item, 60) or "A disagreement",
         prompt=Passage(example.prompt),
-        responses=list(zip(_sides(example), map(Passage, example.responses), strict=False)),
+        responses=list(
+            zip(side_names(example.systems), map(Passage, example.responses), strict=False)
+        ),
         opinions=[
             Judgment(judge_title(judge.judge), said, example.reasoning),
             Judgment("People", given),

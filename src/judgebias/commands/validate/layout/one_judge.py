@@ -10,7 +10,6 @@ from judgebias.commands.validate.layout.cells import (
     MOST_ON_SCREEN,
     SHORT,
     line_of,
-    short_number,
     signed_unit,
     value_of,
 )
@@ -38,7 +37,7 @@ from judgebias.report.document import (
     Paragraph,
     Section,
 )
-from judgebias.report.wording import cell
+from judgebias.report.wording import cell, short_number
 
 _MEANINGS: dict[FigureName, str] = {
     "agreement": "the same grade as people's",

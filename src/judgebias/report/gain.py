@@ -1,0 +1,162 @@
+"""One judge against the one that it may replace: the gain, the errors that changed, the cost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from judgebias.model.examples import ChangedError
+from judgebias.model.grading import FigureName, GradeKind
+from judgebias.model.numbers import bare_number, interval, number, number_in_words, with_interval
+from judgebias.model.phrases import count, listing
+from judgebias.model.results import Estimate
+from judgebias.model.text import fill, joined
+from judgebias.report.chart import axis_for, bars_caption, marked
+from judgebias.report.document import (
+    Block,
+    Chart,
+    ChartLine,
+    Exhibit,
+    Item,
+    Items,
+    Judgment,
+    Passage,
+    Section,
+    Tone,
+)
+from judgebias.report.wording import pair_winner, short_number, side_names, snippet
+
+_EXAMPLES_ON_SCREEN = 2
+
+
+class GainLine(NamedTuple):
+    label: str
+    before: Estimate | None
+    after: Estimate | None
+    gain: Estimate | None
+    fixed: int
+    broken: int
+    tone: Tone = "plain"
+
+
+def units_of(figure: FigureName) -> tuple[str, str]:
+    """Of the figure, and of a gain in it."""
+    return ("share", "points") if figure == "agreement" else ("mean", "score")
+
+
+def gain_sentence(figure: FigureName, before: Estimate, after: Estimate, gain: Estimate) -> str:
+    level, change = units_of(figure)
+    old, new = (number_in_words(one.estimate, level) for one in (before, after))
+    return f"{figure.title()} goes from {old} to {new}, a change of {with_interval(gain, change)}."
+
+
+def errors_sentence(fixed: int, broken: int) -> str:
+    return f"It fixes {count(fixed, 'error')} and makes {count(broken, 'new one')}."
+
+
+def cost_sentence(before: Mapping[str, float], after: Mapping[str, float]) -> str:
+    """Each holds what one judgment takes, such as its calls, tokens and cost."""
+    changes = [
+        f"from {short_number(old)} to {short_number(after[name])} in {name}"
+        for name, old in before.items()
+        if name in after
+    ]
+    return f"One judgment goes {listing(changes)}." if changes else ""
+
+
+def gain_chart(
+    lines: Sequence[GainLine], figure: FigureName, confidence: float, title: str, name: str = "gain"
+) -> Chart:
+    level, change = units_of(figure)
+
+    def drawn(line: GainLine) -> ChartLine:
+        gain = line.gain or Estimate()
+        ends = [
+            bare_number((one or Estimate()).estimate, level) for one in (line.before, line.after)
+        ]
+        return ChartLine(
+            label=line.label,
+            marks=marked(gain),
+            aside=count(gain.n, "label") if gain.n else "",
+            value=number(gain.estimate, change),
+            spread=interval(gain.ci, change),
+            beside=[*ends, f"{line.fixed:,}", f"{line.broken:,}"],
+            tone=line.tone,
+        )
+
+    rows = list(map(drawn, lines))
+    return Chart(
+        name=name,
+        title=title,
+        aside=f"in {figure}",
+        lines=rows,
+        axis=axis_for(rows, change, 0),
+        rule=(0, "no gain"),
+        beside=["before", "after", "fixed", "broken"],
+        caption=bars_caption(confidence),
+    )
+
+
+def error_sections(
+    examples: Sequence[ChangedError],
+    fixed: int,
+    broken: int,
+    kind: GradeKind,
+    yes_or_no: bool,
+    by: str = "",
+) -> Iterator[Section]:
+    """`yes_or_no` is whether people pass and fail. `by` ends the titles."""
+    for title, total, is_fixed in (("Errors fixed", fixed, True), ("New errors", broken, False)):
+        own = [one for one in examples if one.fixed == is_fixed]
+        yield Section(title + by, list(_examples(own, kind, yes_or_no)), aside=f"{total:,}")
+
+
+def _examples(
+    examples: Sequence[ChangedError], kind: GradeKind, yes_or_no: bool
+) -> Iterator[Block]:
+    """In short on the screen, and whole on the page."""
+    with_texts = [one for one in examples if one.responses or one.reasoning]
+    items = [
+        Item(snippet(one.item, 24), _in_short(one, *_grades(one, kind, yes_or_no)))
+        for one in examples[:_EXAMPLES_ON_SCREEN]
+        if one.item or one in with_texts
+    ]
+    if items:
+        yield Items(items, on_page=not with_texts)
+    for one in with_texts:
+        before, after, people = _grades(one, kind, yes_or_no)
+        yield Exhibit(
+            title=snippet(one.item, 60) or ("A fixed error" if one.fixed else "A new error"),
+            prompt=Passage(one.prompt),
+            responses=list(zip(side_names(one.systems), map(Passage, one.responses), strict=False)),
+            opinions=[
+                Judgment("Before", before),
+                Judgment("After", after, one.reasoning),
+                Judgment("People", people),
+            ],
+        )
+
+
+def _grades(example: ChangedError, kind: GradeKind, yes_or_no: bool) -> tuple[str, str, str]:
+    def said(grade: float | None, passes: bool) -> str:
+        if grade is None:
+            return "nothing"
+        if kind == "pairs":
+            return pair_winner(grade, example.systems)
+        if passes:
+            return "pass" if grade > 0.5 else "fail" if grade < 0.5 else "both pass and fail"
+        return short_number(grade)
+
+    passes = kind == "pass_fail"
+    return said(example.before, passes), said(example.after, passes), said(example.human, yes_or_no)
+
+
+def _in_short(example: ChangedError, before: str, after: str, people: str) -> str:
+    answer = example.responses[0] if len(example.responses) == 1 else ""
+    return joined(
+        [
+            f"The judge said {before} and now says {after}, and people say {people}.",
+            fill('Answer: "{}"', snippet(answer)) if answer else "",
+            fill('Its reason: "{}"', snippet(example.reasoning)) if example.reasoning else "",
+        ]
+    )
