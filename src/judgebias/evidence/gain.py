@@ -1,7 +1,8 @@
 """Estimates whether one judge is closer to people than another, on the rows that both judged.
 
 The figure is kappa for passes and fails, Spearman's correlation for scales and agreement for pairs.
-The difference of two is paired by cluster, and its interval is MOVER's.
+The difference of two is paired by cluster, and its interval is MOVER's. A gain in agreement is the
+mean of the rows' own gains, whose interval is narrower.
 
 It assumes what `agreement` does, and that the labels had no part in choosing either judge.
 """
@@ -12,7 +13,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.evidence.agreement import agreement_figure, as_estimate, disagreeing, sample_frame
+from judgebias.evidence.agreement import (
+    agreement_figure,
+    as_estimate,
+    disagreeing,
+    misses,
+    sample_frame,
+)
 from judgebias.evidence.graded import Graded
 from judgebias.model.grading import FigureName, GradeKind
 from judgebias.model.results import Estimate
@@ -69,12 +76,16 @@ def gain_over(baseline: Graded, other: Graded, confidence: float) -> Gain:
     old, new = shared(old, given), with_failures_as_errors(given)
     both, name = old.compared(), RANKED_BY[old.grades.kind]
     before, after = (_figure_or_zero(one, name, confidence) for one in (old, new))
+    gain = before and after and difference(after, before)
+    if gain and name == "agreement":
+        frame = sample_frame(both, confidence)
+        gain = frame.mean(misses(both, frame).seen - misses(new.compared(), frame).seen, SIGNED)
     failed = given.index[np.isnan(given.score) & ~np.isnan(given.label)]
     were, are = _errors(old), np.append(_errors(given), failed)
     return Gain(
         before=as_estimate(before, both),
         after=as_estimate(after, both),
-        gain=as_estimate(before and after and difference(after, before), both),
+        gain=as_estimate(gain, both),
         fixed=were[~np.isin(were, are)],
         broken=are[~np.isin(are, were)],
     )
