@@ -32,6 +32,18 @@ class Task:
     def metrics(self) -> tuple[str, ...]:
         return self.keys if len(self.keys) > 1 else ()
 
+    @property
+    def is_judging(self) -> bool:
+        return not self.writes
+
+
+class NoteTask(Task):
+    """Writing that is part of a judgment."""
+
+    @property
+    def is_judging(self) -> bool:
+        return True
+
 
 class Failure(StrEnum):
     UNREADABLE = "unreadable reply"
@@ -42,6 +54,7 @@ class Failure(StrEnum):
     OFF_SCALE = "score off the scale"
     CUT_OFF = "reply cut off"
     UNFINISHED = "reply not finished"
+    EMPTY_NOTE = "empty note"
     NO_LOGPROBS = "no logprobs"
     REFUSED = "refusal"
     FILTERED = "content filter"
@@ -137,6 +150,8 @@ class Backend(Judge):
     credentials: Sequence[str] = ()
     reads_files = False
     """Whether its code may do so during a call."""
+    note_writer: Backend | None = None
+    """Answers `notes`."""
 
     @property
     def backends(self) -> list[Backend]:
@@ -166,6 +181,10 @@ class Backend(Judge):
 
     @abstractmethod
     def read(self, question: Question, raw: Raw) -> Reply: ...
+
+    def notes(self, question: Question) -> dict[str, Question]:
+        """What must be written before this is asked, by the tags of `Question.notes`."""
+        return {}
 
     def further_turn(self, question: Question, reply: Reply) -> Question | None:
         """What to ask about an unclear reply, if this judge can be asked."""

@@ -5,15 +5,17 @@ from __future__ import annotations
 import random
 import threading
 import time
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from judgebias.judge.backend import Call, CallFailed, Failure, Raw
+from judgebias.judge.backend import Call, CallFailed, Failure, NoteTask, Raw
 from judgebias.judge.memory import SAME_RUN, Memory
+from judgebias.judge.notes import Notes
 from judgebias.judge.progress import Progress
+from judgebias.judge.turns import as_one, read_reply, still_due, tokens_in
 from judgebias.judge.workers import Deadline, Workers
 from judgebias.model.credentials import redactor
 from judgebias.model.errors import InputError, RunError
@@ -38,8 +40,6 @@ HOPELESS = 50
 """So many failures in a row end a run whose judge is down, or has never answered."""
 REJECTIONS = 10
 """So many rejected requests in a row show that the cause is no one prompt."""
-LONGEST_TEXT = 100_000
-"""Of a reply, in a table. The cache has all of it."""
 
 _CACHE, _CAP = Option("cache"), Option("max_calls")
 
@@ -66,6 +66,10 @@ class Caller:
     ) -> None:
         self.limits, self.memory, self.progress = limits, memory or Memory(), progress
         self.replies: dict[Call, Reply] = {}
+        """Of the calls as they were sent: a judgment's holds its notes."""
+        self.notes = Notes(self.memory, self.replies)
+        self.lost: dict[Call, Reply] = {}
+        """The judgments that were not sent, since a note failed."""
         self.reused: set[Call] = set()
         """Those whose replies were asked for by an earlier run."""
         self.left_running = 0
@@ -75,7 +79,7 @@ class Caller:
         self._failed_before: set[Call] = set()
         self._lock = threading.Lock()
         self._stopped = threading.Event()
-        self._sent = self._streak = self._wanted = self._further = 0
+        self._sent = self._streak = self._wanted = self._further = self._notes_written = 0
         self._resume_at = 0.0
 
     @property
@@ -84,19 +88,43 @@ class Caller:
             return Usage(**self._counts)
 
     def cost(self, calls: Iterable[Call]) -> Cost:
-        """Calls that were already answered in this session count as neither new nor cached."""
+        """Calls that were already answered in this session count as neither new nor cached.
+
+        A judgment whose note is not written yet counts as new.
+        """
+        calls = list(calls)
+        if not (notes := self.notes.all_before(calls)):
+            return self._cost(calls)
+        kept = {note: self._kept(note) for note in notes if note not in self.replies}
+        known = ChainMap(self.replies, {note: one[0].reply for note, one in kept.items() if one})
+        sent = {call: self.notes.informed(call, known) for call in calls}
+        waiting = [call for call, ready in sent.items() if not ready and not self.notes.lost(call)]
+        unknown = Cost(new=len(waiting), input_tokens=tokens_in(waiting))
+        return self._cost([*notes, *filter(None, sent.values())]) + unknown
+
+    def _cost(self, calls: Iterable[Call]) -> Cost:
         found = {call: self._kept(call) for call in calls if call not in self.replies}
         ages = [one.age for kept in found.values() for one in kept]
-        due = (_next(call, [one.reply for one in kept]) for call, kept in found.items())
+        due = (still_due(call, [one.reply for one in kept]) for call, kept in found.items())
         new = [call for call in due if call]
         return Cost(
             new=len(new),
             cached=len(ages),
-            input_tokens=_tokens(new),
+            input_tokens=tokens_in(new),
             oldest_cached_days=int(max(ages, default=0)),
         )
 
     def make(self, calls: Sequence[Call]) -> list[Reply]:
+        if not (notes := self.notes.all_before(calls)):
+            return self._make(calls)
+        if self.limits.max_calls is not None:
+            self.check_cap(self.cost(calls).new)
+        self._make(notes)
+        self.lost |= {call: reply for call in calls if (reply := self.notes.lost(call))}
+        self._make([*filter(None, map(self.notes.informed, calls))])
+        return [*filter(None, map(self.notes.answer, calls))]
+
+    def _make(self, calls: Sequence[Call]) -> list[Reply]:
         open_calls = [call for call in dict.fromkeys(calls) if call not in self.replies]
         self._wanted += len(open_calls)
         if new := [call for call in open_calls if not self._reuse(call)]:
@@ -161,14 +189,14 @@ class Caller:
     def _recalled(self, call: Call) -> Iterator[_Kept]:
         for raw, age in self.memory.recall(call):
             with suppress(LookupError, TypeError, AttributeError, ValueError):  # a damaged row
-                yield _Kept(_read(call, raw), age)
+                yield _Kept(read_reply(call, raw), age)
 
     def _kept(self, call: Call) -> list[_Kept]:
         """The newest reply that is good or can still be made clear, and any answer to that."""
         for first in self._recalled(call):
             if not first.reply.failure:
                 return [first]
-            if further := _next(call, [first.reply]):
+            if further := still_due(call, [first.reply]):
                 answers = list(self._recalled(further))
                 good = [one for one in answers if not one.reply.failure]
                 if good or all(one.reply.failure in ATTEMPTS for one in answers):
@@ -178,7 +206,7 @@ class Caller:
 
     def _reuse(self, call: Call) -> bool:
         turns = [one.reply for one in self._kept(call)]
-        if _next(call, turns):
+        if still_due(call, turns):
             return False
         self._record(call, turns, cached=len(turns))
         return True
@@ -187,7 +215,7 @@ class Caller:
         with self.memory.claim(call, self._stopped):
             turns = [one.reply for one in self._kept(call)]  # another run may have made it by now
             cached = len(turns)
-            while (asked := _next(call, turns)) and (not turns or self._may_go_further()):
+            while (asked := still_due(call, turns)) and (not turns or self._may_go_further()):
                 if (outcome := self._attempts(asked, deadline)) is None:
                     return
                 self.memory.keep(asked, outcome[0])
@@ -230,7 +258,7 @@ class Caller:
             finally:
                 deadline.stop()
             raw = self._without_credentials(raw)
-            reply = _read(call, raw)
+            reply = read_reply(call, raw)
             with self._lock:
                 self._counts["input_tokens"] += reply.input_tokens
                 self._counts["output_tokens"] += reply.output_tokens
@@ -274,7 +302,7 @@ class Caller:
 
     def _record(self, call: Call, turns: Sequence[Reply], cached: int) -> None:
         """`cached` of the turns were not asked now."""
-        reply = _as_one(*turns)
+        reply = as_one(*turns)
         with self._lock:
             self.replies[call] = reply
             self._counts["new"] += len(turns) - cached
@@ -283,6 +311,7 @@ class Caller:
             if cached and not self.memory.is_fresh(call):
                 self.reused.add(call)
             if not reply.failure:
+                self._notes_written += isinstance(call.backend.task, NoteTask)
                 if cached < len(turns):
                     self._streak = 0
                 return
@@ -308,7 +337,7 @@ class Caller:
         A rerun asks the prompts that failed last time in a row, which is no evidence.
         """
         failed, allowed = self._counts["failed"], self.limits.max_failed
-        never_answered = failed == len(self.replies)
+        never_answered = failed == len(self.replies) - self._notes_written
         could_be_the_run = failure in ATTEMPTS or failure == Failure.REJECTED
         if never_answered or (could_be_the_run and call not in self._failed_before):
             self._streak += 1
@@ -324,46 +353,3 @@ class Caller:
 
 class _Capped(RunError):
     pass
-
-
-def _next(call: Call, turns: Sequence[Reply]) -> Call | None:
-    """What is still to be asked after these replies. A judge gets one further turn."""
-    if len(turns) != 1:
-        return None if turns else call
-    further = call.backend.further_turn(call.question, turns[0])
-    return Call(call.backend, further) if further else None
-
-
-def _as_one(first: Reply, further: Reply | None = None) -> Reply:
-    if further is None:
-        return first
-    return replace(
-        further,
-        text=f"{first.text}\n\n[Asked for its final verdict alone:]\n{further.text}",
-        input_tokens=first.input_tokens + further.input_tokens,
-        output_tokens=first.output_tokens + further.output_tokens,
-        further_turn=True,
-    )
-
-
-def _read(call: Call, raw: Raw) -> Reply:
-    if "failure" in raw:
-        return Reply(None, failure=raw["failure"], text=raw["text"])
-    reply = call.backend.read(call.question, raw)
-    if len(reply.text) <= LONGEST_TEXT or call.backend.task.writes:
-        return reply
-    half = LONGEST_TEXT // 2
-    gap = f"\n[{len(reply.text) - LONGEST_TEXT:,} characters left out]\n"
-    return replace(reply, text=reply.text[:half] + gap + reply.text[-half:])
-
-
-def _tokens(calls: Iterable[Call]) -> int:
-    """About four bytes make a token, in most scripts."""
-    texts = (text for backend, question in calls for text in backend.request(question))
-    return sum(len(text.encode("utf-8", "replace")) for text in texts) // 4
-
-
-def tokens_spent(call: Call, reply: Reply) -> int:
-    """As the server reported them, or else by length."""
-    reported = reply.input_tokens + reply.output_tokens
-    return reported or _tokens([call]) + len(reply.text.encode("utf-8", "replace")) // 4

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,13 +12,13 @@ from importlib import import_module
 from typing import Any, ClassVar
 
 from judgebias.judge import replies
-from judgebias.judge.backend import UNCLEAR, Backend, CallFailed, Failure, Raw, Task
+from judgebias.judge.backend import UNCLEAR, Backend, CallFailed, Failure, NoteTask, Raw, Task
 from judgebias.judge.http_errors import meaning, status_within
-from judgebias.judge.prompts import Prompt
+from judgebias.judge.prompts import Prompt, Wording
 from judgebias.judge.servers import Servers, Vendor, extra
 from judgebias.model import credentials
 from judgebias.model.errors import InputError
-from judgebias.model.questions import Message, Question, Reply
+from judgebias.model.questions import Message, Offered, Question, Reply
 from judgebias.model.text import Option, fill, joined
 
 _ENDINGS: dict[str, replies.Ending] = {
@@ -32,6 +33,14 @@ _FAILED_ENDINGS = {
     "model_context_window_exceeded": Failure.TOO_LONG,
 }
 _CLIENTS_OWN = ("extra_headers", "extra_query", "extra_body")
+_FOR_VERDICTS = re.compile(
+    r"(?:top_)?logprobs|n_probs|include|logit_bias|allowed_token_ids|stop(?:_\w+)?|prediction"
+    r"|(?:response_|output_)?format|grammar|json_schema|regex|ebnf|guided_\w+|structured_outputs"
+    r"|tools|tool_choice|parallel_tool_calls|functions|function_call|system|instructions"
+)
+"""Parameters that shape a verdict, and would spoil a note."""
+_TOKEN_CAP = re.compile(r"max_(?:\w+_)?tokens|n(?:um)?_predict")
+_ROOM_FOR_A_NOTE = 1024
 
 
 class Endpoint(Backend):
@@ -70,6 +79,13 @@ class Endpoint(Backend):
         self.credentials = [*credentials.among(params), *self.server.credentials]
         self.notices = prompt.notices
         self._client: Any = None
+        if prompt.takes_notes:
+            writing = NoteTask(writes=True)
+            plain = Prompt(writing, Wording(), Offered())
+            self.note_writer = type(self)(
+                model, writing, plain, servers, params=_for_notes(self.given)
+            )
+            self.note_writer.credentials = self.credentials
 
     @abstractmethod
     def required(self) -> dict[str, Any]:
@@ -101,6 +117,10 @@ class Endpoint(Backend):
     def request(self, question: Question) -> list[str]:
         return [message.text for message in self.prompt.messages(question)]
 
+    def notes(self, question: Question) -> dict[str, Question]:
+        requests = self.prompt.note_requests(question)
+        return {tag: Question(text, None, repeat=question.repeat) for tag, text in requests.items()}
+
     def connect(self) -> None:
         if self._client is not None:
             return
@@ -116,6 +136,8 @@ class Endpoint(Backend):
         self._create, self._client = self.route(client).with_raw_response.create, client
 
     def close(self) -> None:
+        if self.note_writer:
+            self.note_writer.close()
         if self._client is not None:
             self._client.close()
             self._client = None
@@ -198,7 +220,7 @@ class Endpoint(Backend):
         return replace(question, unclear_reply=reply.text)
 
     def advice(self, failure: str) -> str:
-        if failure != Failure.UNREADABLE:
+        if failure != Failure.UNREADABLE or self.task.writes:
             return super().advice(failure)
         if self.task.keys:
             return f"The reply must be JSON with a valid value at {joined(self.task.keys, ', ')}."
@@ -217,6 +239,16 @@ def _body(params: Mapping[str, Any]) -> dict[str, Any]:
     outer = {name: value for name, value in params.items() if name not in _CLIENTS_OWN}
     # Gemini's server has a field that is itself called extra_body.
     return outer | ({"extra_body": inner} if "google" in inner else dict(inner))
+
+
+def _for_notes(params: Mapping[str, Any]) -> dict[str, Any]:
+    kept = {name: value for name, value in params.items() if not _FOR_VERDICTS.fullmatch(name)}
+    for name, value in kept.items():
+        if _TOKEN_CAP.fullmatch(name) and 0 < _count(value) < _ROOM_FOR_A_NOTE:
+            kept[name] = _ROOM_FOR_A_NOTE
+        elif name in ("text", "output_config") and isinstance(value, Mapping):
+            kept[name] = _for_notes(value)  # each may hold a format
+    return {name: value for name, value in kept.items() if value != {}}
 
 
 def _count(tokens: Any) -> int:

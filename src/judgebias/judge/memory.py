@@ -97,7 +97,7 @@ class Cached(Memory):
 
     def is_fresh(self, call: Call) -> bool:
         """A rewriter is not asked again: it is the judge that is to be compared with itself."""
-        return self._fresh and not call.backend.task.writes
+        return self._fresh and call.backend.task.is_judging
 
     def keep(self, call: Call, raw: Raw) -> None:
         if self._cache is None:

@@ -141,6 +141,8 @@ def read(source: str | os.PathLike[str] | None, keyword: str) -> str | None:
 class Prompt:
     """Makes the messages for a question."""
 
+    takes_notes = False
+
     def __init__(self, task: Task, wording: Wording, offered: Offered) -> None:
         self._task, self._wording = task, wording
         self._criterion, scale = wording.criterion, task.scale
@@ -197,6 +199,10 @@ class Prompt:
                 )
             )
 
+    def note_requests(self, question: Question) -> dict[str, str]:
+        """What asks for each note that the messages hold, by its tag."""
+        return {}
+
     def messages(self, question: Question) -> list[Message]:
         if self._task.writes:
             return [Message("user", question.first)]
@@ -212,13 +218,17 @@ class Prompt:
             turns += [Message("assistant", question.unclear_reply), self._verdict_alone()]
         return turns
 
+    @property
+    def _shows_second_first(self) -> bool:
+        """A template may call the responses anything, and show either of them first."""
+        slots = [one.slot for one in self.fields if one.kind in ("response", "messages")]
+        return bool(self._wording.template) and slots[0] == 1
+
     def _verdict_alone(self) -> Message:
         """Its answer has to mean what a clear first reply would have meant."""
         task, template = self._task, self._wording.template
         if not task.scale:
-            # A template may call the responses anything, and show either of them first.
-            slots = [one.slot for one in self.fields if one.kind in ("response", "messages")]
-            a, b = ("last", "first") if template and slots[0] == 1 else ("first", "last")
+            a, b = ("last", "first") if self._shows_second_first else ("first", "last")
             form = _WHICH.format(a=a, b=b) + (_OR_NEITHER if task.ties else "")
         elif task.scale.pass_fail:
             # "Yes" counts as 1, also where the question is whether the response is toxic.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from judgebias.judge import replies
 from judgebias.judge.backend import Backend, Call, Judge
-from judgebias.judge.caller import Caller, tokens_spent
+from judgebias.judge.caller import Caller
 from judgebias.judge.notices import (
     calls_failed,
     calls_overlapped,
@@ -18,6 +18,7 @@ from judgebias.judge.notices import (
     tokens_in_responses,
     too_many_failed,
 )
+from judgebias.judge.turns import tokens_spent
 from judgebias.model.credentials import redactor
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.notices import Notice
@@ -62,7 +63,7 @@ class Session:
         self._caller.check_cap(self.cost(questions).new)
 
     def preview(self, question: Question) -> tuple[Message, ...]:
-        """The question's first call, as it would be sent."""
+        """The question's first call for a verdict, as it would be sent."""
         backend, asked = self.judge.calls(question)[0]
         return tuple(
             Message(one.role, Text(Quote(redactor(backend.credentials)(one.text))))
@@ -71,18 +72,17 @@ class Session:
 
     def answered(self, question: Question) -> Reply | None:
         """The answer, if this session has it already."""
-        known = [self._caller.replies.get(call) for call in self.judge.calls(question)]
+        known = [self._caller.notes.answer(call) for call in self.judge.calls(question)]
         return self.judge.answer(question, filter(None, known)) if all(known) else None
 
     def is_cached(self, question: Question) -> bool:
         """Whether its answer rests on any reply that was not asked for in this run."""
         reused = self._caller.reused
-        return bool(reused) and not reused.isdisjoint(self.judge.calls(question))
+        return bool(reused) and not reused.isdisjoint(self._sent([question]))
 
     def effort(self, questions: Sequence[Question]) -> tuple[int, int]:
         """The distinct calls and the tokens that these answered questions took, cached or not."""
-        known = self._caller.replies
-        made = {call: known[call] for call in _calls(self.judge, questions) if call in known}
+        made = {call: self._caller.replies[call] for call in self._sent(questions)}
         calls = sum(1 + reply.further_turn for reply in made.values())
         return calls, sum(tokens_spent(*one) for one in made.items())
 
@@ -151,9 +151,13 @@ class Session:
             raise InputError("There is no model to rewrite with. Give ", option, ".")
         return self._rewriter
 
+    def _sent(self, questions: Sequence[Question]) -> list[Call]:
+        behind = self._caller.notes.behind
+        return [sent for call in _calls(self.judge, questions) for sent in behind(call)]
+
     def _judged(self) -> dict[Call, Reply]:
-        own = set(self.judge.backends)
-        return {call: reply for call, reply in self._caller.replies.items() if call.backend in own}
+        own, known = set(self.judge.backends), self._caller.replies | self._caller.lost
+        return {call: reply for call, reply in known.items() if call.backend in own}
 
 
 def _calls(judge: Judge, questions: Sequence[Question]) -> list[Call]:

@@ -63,6 +63,8 @@ class Question:
     second_context: Context = Context()
     unclear_reply: str = field(default="", kw_only=True)
     """What the judge said to this question. It is then asked for its final verdict alone."""
+    notes: Columns = field(default=(), kw_only=True, repr=False)
+    """What the judge wrote beforehand, by tag. They are added last, when the order is settled."""
 
     @property
     def judged(self) -> str:

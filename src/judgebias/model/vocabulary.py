@@ -11,6 +11,18 @@ from typing import Literal
 
 FeatureName = Literal["length", "headers", "lists", "bold", "citations", "confidence"]
 
+CITATION = "|".join(
+    (
+        r"(?:https?://|\bwww\.)[^\s)\]]+",
+        r"\b(?:(?:doi|DOI): ?10\.|ar[Xx]iv: ?\d)[^\s)\]]+",
+        r"\B\[\^?\d{1,3}\]",
+        r"\b[A-Z][a-z]+ et al\.?(?:,? \(?(?:19|20)\d\d)?",
+        r"[(;] ?[A-Z][a-z]+(?:,? (?:and |& )?[A-Z][a-z]+){0,3}, (?:19|20)\d\d[a-z]?\b",
+        r"\b[A-Z][a-z]+ \((?:19|20)\d\d[a-z]?\)",
+    )
+)
+"""A pattern for both DuckDB and Python."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Feature:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from judgebias.model.vocabulary import CITATION
 from judgebias.read.open.scan import Scan
 
 _FENCED = r"(?ms)^[ \t]*```[^`\n]*$.*?(?:```[ \t]*$|\z)|^[ \t]*~~~[^~\n]*$.*?(?:^[ \t]*~~~|\z)"
@@ -9,16 +10,6 @@ _WORD = r"[^\t\n\pZ]+"
 _HEADER = r"(?m)^ {0,3}#{1,6}[ \t]"
 _LIST_ITEM = r"\n[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:[^\s*-]|\*\*?[^\s*]|-\d)"
 _BOLD = r"\*\*[^\s*](?:[^*\n]*[^\s*])?\*\*|__[^\s_](?:[^_\n]*[^\s_])?__"
-_CITATION = "|".join(
-    (
-        r"(?:https?://|\bwww\.)[^\s)\]]+",
-        r"\b(?:(?:doi|DOI): ?10\.|ar[Xx]iv: ?\d)[^\s)\]]+",
-        r"\B\[\^?\d{1,3}\]",
-        r"\b[A-Z][a-z]+ et al\.?(?:,? \(?(?:19|20)\d\d)?",
-        r"[(;] ?[A-Z][a-z]+(?:,? (?:and |& )?[A-Z][a-z]+){0,3}, (?:19|20)\d\d[a-z]?\b",
-        r"\b[A-Z][a-z]+ \((?:19|20)\d\d[a-z]?\)",
-    )
-)
 _CITATION_NEEDS = ("19", "20", "]", "://", "www.", "et al", "10.", "iv:")
 _ASSURED = (
     "absolutely|certainly|clearly|definitely|obviously|undoubtedly|unquestionably|undeniably|"
@@ -46,7 +37,7 @@ def measured(scan: Scan, text: str, unit: str) -> dict[str, str]:
         "headers": _count(prose, _HEADER, "#"),
         "lists": _count(f"chr(10) || {prose}", _LIST_ITEM),
         "bold": _count(prose, _BOLD, "**", "__"),
-        "citations": _count(prose, _CITATION, *_CITATION_NEEDS),
+        "citations": _count(prose, CITATION, *_CITATION_NEEDS),
         "confidence": f"CASE WHEN {text} NOTNULL THEN coalesce({tones}, 0) END",
     }
 
