@@ -46,6 +46,22 @@ def test_newer_versions_mark_an_outage(tmp_path):
     assert pick(rows, "score", "failure") == [(None, "judge error")]
 
 
+def test_a_python_assertion_is_read_if_it_names_its_judge_and_says_that_it_graded(tmp_path):
+    plain = {"type": "python", "value": "output"}
+    ours = plain | {"metric": "correct", "config": {"judgebias": "mine"}}
+    verdict, crash = graded(ours, 0) | {"metadata": {"graderError": False}}, graded(ours, 0)
+    rows, converted = results(
+        tmp_path,
+        promptfoo_result(Case(), 0, [plain, ours], [graded(plain, 1), verdict]),
+        promptfoo_result(Case(), 1, [plain, ours], [graded(plain, 1), crash]),
+    )
+    assert pick(rows, "judge", "score", "failure") == [
+        ("mine", 0, None),
+        ("mine", None, "judge error"),
+    ]
+    assert "'python'" in converted.warnings[0] and not converted.unread
+
+
 def test_the_best_of_three_beats_each_of_the_others(tmp_path):
     three = [promptfoo_result(Case(), i, [BEST], [graded(BEST, i == 1)]) for i in (2, 0, 1)]
     rows, converted = results(tmp_path, *three)

@@ -24,6 +24,8 @@ from judgebias.read.quoting import listed
 from judgebias.table.verdict_table import NO_ANSWER
 
 _RUBRIC, _BEST = "llm-rubric", "select-best"
+_OURS = "judgebias"
+"""A Python assertion that calls a judge names it under this key of its `config`."""
 _MARKS_OUTAGES = (0, 126)
 """From this version on, these have `metadata.graderError` and `not-` inverts their scores."""
 _TIMES_RUNS = (0, 120, 19)
@@ -199,11 +201,16 @@ def _declared(result: JsonObject) -> list[JsonObject]:
     ] or [each.child("assertion") for each in _components(result)]
 
 
+def _kind(assertion: JsonObject) -> str:
+    kind = assertion.name("type", "")
+    return _OURS if kind == "python" and assertion.maybe("config").has(_OURS) else kind
+
+
 def _kinds_to_read(export: JsonObject, results: list[JsonObject], out: Converted) -> set[str]:
     """The kinds of assertion in which a grader's outage can be told from a low score."""
     marks = _version(export) >= _MARKS_OUTAGES
-    kinds = {each.name("type", "") for result in results for each in _declared(result)} - {""}
-    read = {_RUBRIC, _BEST, *filter(_MARKED.fullmatch, kinds if marks else ())}
+    kinds = {_kind(each) for result in results for each in _declared(result)} - {""}
+    read = {_RUBRIC, _BEST, _OURS, *filter(_MARKED.fullmatch, kinds if marks else ())}
     if unread := sorted(kinds - read):
         out.warn(
             "promptfoo's assertions {} were not read: they have no judge, or the file does not "
@@ -273,9 +280,9 @@ def _matched(result: JsonObject, read: set[str]) -> Iterator[_Part]:
     # A set of assertions has a result of its own, with no assertion.
     unclaimed = [each for each in _components(result) if not each.has("componentResults")]
     for assertion in _declared(result):
-        if (kind := assertion.name("type", "")) not in read:
+        if (kind := _kind(assertion)) not in read:
             continue
-        of_kind = [each for each in unclaimed if each.child("assertion").get("type") == kind]
+        of_kind = [each for each in unclaimed if _kind(each.child("assertion")) == kind]
         same = [each for each in of_kind if _value(each.child("assertion")) == _value(assertion)]
         bare = [each for each in unclaimed if not each.get("assertion") and not each.get("pass")]
         found = (same or bare or of_kind or [result.maybe("")])[0]
@@ -289,6 +296,8 @@ def _value(assertion: JsonObject) -> object:
 
 def _provider(holder: JsonObject) -> str:
     """A provider is an id, an object with one, or either of those under `text`."""
+    if _kind(holder) == _OURS:
+        return holder.child("config").name(_OURS)
     for entry, key in (holder, "provider"), (holder.maybe("provider"), "text"):
         named = entry.get(key) if isinstance(entry.get(key), str) else entry.maybe(key).get("id")
         if isinstance(named, str):
@@ -321,7 +330,9 @@ def _scores(checks: list[_Check], metric: str, passes: HarnessPasses) -> Iterato
 def _graded(part: _Part, metric: str) -> Threshold:
     assertion, result = part
     # A grader's outage looks like a loss, but for its lacking the assertion.
-    failed = not result.get("assertion") or result.maybe("metadata").get("graderError")
+    outage = result.maybe("metadata").get("graderError")
+    # A script that crashed says nothing, so one that graded must say so.
+    failed = not result.get("assertion") or outage or (outage is None and _kind(assertion) == _OURS)
     kind, mark = assertion.name("type"), assertion.number("threshold")
     if mark is None and kind.endswith("g-eval"):
         mark = _G_EVALS_THRESHOLD
