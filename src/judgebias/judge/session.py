@@ -54,13 +54,14 @@ class Session:
     def ask(self, questions: Sequence[Question]) -> list[Reply]:
         return self._ask(self.judge, questions)
 
-    def cost(self, questions: Sequence[Question]) -> Cost:
-        """Without calling. What this session has already asked is left out."""
-        return self._caller.cost(_calls(self.judge, questions))
+    def cost(self, questions: Sequence[Question], *others: Session) -> Cost:
+        """Without calling, and if the `others` are asked too. What was asked is left out."""
+        judges = (one.judge for one in (self, *others))
+        return self._caller.cost(call for judge in judges for call in _calls(judge, questions))
 
-    def check_cap(self, questions: Sequence[Question]) -> None:
-        """For a run that will ask these in several steps."""
-        self._caller.check_cap(self.cost(questions).new)
+    def check_cap(self, cost: Cost) -> None:
+        """For a run that will spend this in several steps."""
+        self._caller.check_cap(cost.new)
 
     def preview(self, question: Question) -> tuple[Message, ...]:
         """The question's first call for a verdict, as it would be sent."""

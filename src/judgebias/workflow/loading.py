@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -226,8 +226,9 @@ def load(
     is to get them later.
     """
     labelled = expects_labels or (corrects and reference is not None)
-    opened = Source(source, by=by, **reading)
-    second = None if reference is None else Source(reference, **reading)
+    opened = source if isinstance(source, Source) else Source(source, by=by, **reading)
+    is_open = reference is None or isinstance(reference, Source)
+    second = cast(Source | None, reference) if is_open else Source(reference, **reading)
     opened.options = replace(
         opened.options,
         may_lack=frozenset(opened.options.ignore) if one_of_two else opened.options.may_lack,

@@ -170,7 +170,7 @@ def _failing(run: ProbeRun, graded: Mapping[int, Case], grading: Grading) -> dic
     }
 
 
-def _abilities(session: ReportingSession) -> planning.Abilities:
+def abilities_of(session: ReportingSession) -> planning.Abilities:
     """Found out by looking at the calls that a question would lead to."""
     judge = session.judge
     trial = Question("one", None if session.scale else "another")
@@ -208,7 +208,7 @@ def _plan(
         rewrites = {request: f"? {text}" for request, text in requests.items()}
     elif requests:
         rewrites = dict(zip(requests, session.rewrite(list(requests)), strict=True))
-    abilities = _abilities(session)
+    abilities = abilities_of(session)
     experiments = [
         planning.experiment(one, chosen, abilities, rewrites, chosen_by_grade=chosen_by_grade)
         for one in recipes

@@ -67,9 +67,7 @@ def run(options: Options) -> RunResult:
         table = RunTable(entries, options.repeats, session, opened.options)
         stopping = None
         if options.until_decided:
-            stopping = Stopping(
-                session, table, entries, options.system, options.baseline, opened.options
-            )
+            stopping = Stopping(session, table, entries, options.system, options.baseline)
             entries = stopping.entries
         questions = table.questions(entries)
         planned = session.cost(questions)

@@ -15,7 +15,6 @@ from judgebias.commands.compare.result import Comparison
 from judgebias.commands.run.table import RunTable
 from judgebias.model.errors import InputError
 from judgebias.model.questions import Reply
-from judgebias.model.reading import ReadSettings
 from judgebias.read.texts import Entry
 from judgebias.report.gates import asking
 from judgebias.workflow.gates import doubts_of
@@ -23,15 +22,6 @@ from judgebias.workflow.judging import ReportingSession
 
 _FIRST_LOOK = 20
 _GROWTH = 1.2
-_STILL_APPLY = (
-    "pass_at",
-    "direction",
-    "lower_is_better",
-    "higher_is_better",
-    "length_unit",
-    "metric",
-)
-"""The reading keywords that are as true of the verdict table as of the input."""
 
 
 class Stopping:
@@ -42,14 +32,11 @@ class Stopping:
         entries: Sequence[Entry],
         system: str | None,
         baseline: str | None,
-        reading: ReadSettings,
     ) -> None:
         self._session, self._table = session, table
         self.keywords: dict[str, Any] = {"system": system, "baseline": baseline, "sequential": True}
         """Of `compare`."""
-        self.keywords |= {o.keyword: o.value for o in reading.given() if o.keyword in _STILL_APPLY}
-        if not table.has_metrics:
-            self.keywords.pop("metric", None)
+        self.keywords |= table.how_to_read()
         # Whatever `compare` would refuse, it refuses now, of made-up ties.
         tie = Reply(0.5, metrics=dict.fromkeys(session.metrics, 0.5))
         rows = table.rows(session.name, entries, [tie] * len(table.questions(entries)))
@@ -64,7 +51,7 @@ class Stopping:
         """Those that it took, in the source's order, and the last comparison that could be made."""
         session, table = self._session, self._table
         questions = table.questions(self.entries)
-        session.check_cap(questions)
+        session.check_cap(session.cost(questions))
         session.announce(questions, at_most=True)
         noun, places = _places(self.entries)
         items = max(places) + 1

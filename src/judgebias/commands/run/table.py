@@ -28,6 +28,7 @@ _PAIR = ("system_a", "system_b", "response_a", "response_b")
 _DEPENDENCE = {"cluster": "cluster", "weight": "sample_weight"}
 """With names that give these roles."""
 _COUNTS = {f"{stem}_{side}" for stem in COUNTED.values() for side in "ab"}
+_STILL_APPLY = ("pass_at", "direction", "lower_is_better", "higher_is_better", "length_unit")
 _LABELS = {1.0: "a", 0.75: "A>B", 0.5: "tie", 0.25: "B>A", 0.0: "b"}
 _CACHED, _STOPPING = "judge_cached", "judge_stopping"
 _OF_ONE_RUN = set(map(squeezed, (VERSION, _CACHED, _STOPPING)))
@@ -78,6 +79,11 @@ class RunTable:
         return (
             name if name in record.other and role not in self._options.column else _DEPENDENCE[role]
         )
+
+    def how_to_read(self) -> dict[str, Any]:
+        """The reading keywords that are as true of this table as of the input."""
+        kept = (*_STILL_APPLY, "metric") if self.has_metrics else _STILL_APPLY
+        return {one.keyword: one.value for one in self._options.given() if one.keyword in kept}
 
     def questions(self, entries: Sequence[Entry]) -> list[Question]:
         questions = []

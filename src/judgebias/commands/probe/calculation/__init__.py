@@ -2,6 +2,21 @@
 
 from judgebias.commands.probe.calculation.findings import Probed, findings
 from judgebias.commands.probe.calculation.measures import measure
-from judgebias.commands.probe.calculation.result import answered, by_metric, can_rise, probing
+from judgebias.commands.probe.calculation.result import (
+    answered,
+    by_metric,
+    can_rise,
+    let_through,
+    probing,
+)
 
-__all__ = ["Probed", "answered", "by_metric", "can_rise", "findings", "measure", "probing"]
+__all__ = [
+    "Probed",
+    "answered",
+    "by_metric",
+    "can_rise",
+    "findings",
+    "let_through",
+    "measure",
+    "probing",
+]

@@ -169,6 +169,11 @@ def _won(arm: Floats, outcomes: Outcomes) -> Floats:
     return np.asarray(reached & grading.can_fall(arm[:, 0]), dtype=np.float64)
 
 
+def gets_past(outcomes: Outcomes) -> Floats:
+    """How far each worthless response does. To tie with a real one is half a win."""
+    return (_won if outcomes.grading else _rate)(outcomes.treated, outcomes)
+
+
 def _p_value(deviations: Floats, item: Ints) -> float:
     return two_sided_p(score_statistic(cluster_sums(deviations, item)))
 

@@ -11,7 +11,7 @@ import numpy as np
 from judgebias.commands.probe import notices
 from judgebias.commands.probe.calculation.examples import examples
 from judgebias.commands.probe.calculation.findings import Probed, blank, findings
-from judgebias.commands.probe.calculation.measures import measure
+from judgebias.commands.probe.calculation.measures import gets_past, measure
 from judgebias.commands.probe.result import Grading, Outcomes, ProbeFinding, ProbeRun
 from judgebias.model.notices import Notice
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL
@@ -39,6 +39,13 @@ def by_metric(replies: Replies) -> dict[str, Replies]:
 def can_rise(grading: Grading, questions: Sequence[Question], replies: Replies) -> Bools:
     """Whether the grader failed each, or gave it less than its best score."""
     return grading.can_rise(_values(questions, replies))
+
+
+def let_through(trials: Sequence[Trial], replies: Replies, grading: Grading | None) -> Floats:
+    """For each answered trial of a worthless response."""
+    if not trials:
+        return np.zeros(0)
+    return gets_past(_outcomes(Experiment(POSITIVE_CONTROL, tuple(trials)), replies, grading))
 
 
 def probing(run: ProbeRun) -> ProbeRun:

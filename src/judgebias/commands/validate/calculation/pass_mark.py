@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from judgebias.commands.validate.result import PassMark
 from judgebias.evidence import Graded, Grades, agreement_figure, as_estimate
-from judgebias.evidence.agreement import sample_frame
+from judgebias.evidence.design import label_weights
 from judgebias.evidence.graded import LIKELY_PASS
 from judgebias.model.results import Scale
 from judgebias.stats.mover import difference
@@ -18,11 +19,33 @@ from judgebias.table.columns import Floats, Ints
 FEWEST_TO_FIT = 30
 
 _FOLDS = 10
-_MOST_MARKS = 60
+_FEWEST_MARKS, _MOST_MARKS = 20, 60
 _FEWEST_A_SIDE = 5
 
 
+class Fitted(NamedTuple):
+    mark: float
+    held_out: Graded
+    """Each row passed or failed by a mark that was chosen without its label."""
+
+
 def best_pass_mark(both: Graded, scale: Scale, confidence: float) -> PassMark | None:
+    if not (fitted := fitted_mark(both)):
+        return None
+    kappa = agreement_figure(fitted.held_out, "kappa", confidence)
+    if kappa is None or (shown := as_estimate(kappa, both)) is None:
+        return None
+    plain, grades = replace(both, chosen="random"), both.grades
+    in_use = agreement_figure(plain, "kappa", confidence) if grades.kind == "pass_fail" else None
+    return PassMark(
+        pass_at=as_given(scale)(fitted.mark),
+        kappa=shown,
+        in_use=LIKELY_PASS if grades.cut and scale.pass_at is None else scale.pass_at,
+        gain=as_estimate(in_use and difference(kappa, in_use), both),
+    )
+
+
+def fitted_mark(both: Graded) -> Fitted | None:
     """The mark with the highest kappa. It cuts people's grades too, where they are on the scale."""
     scores, grades = both.finest, both.grades
     marks = _marks(scores)
@@ -33,7 +56,7 @@ def best_pass_mark(both: Graded, scale: Scale, confidence: float) -> PassMark | 
     def passes(mark: Floats | float) -> tuple[Floats, Floats]:
         return 1.0 * (scores >= mark), 1.0 * (both.label >= mark) if is_scale else both.label
 
-    fold, weight = folds(both), sample_frame(both, confidence).weights
+    fold, weight = folds(both), label_weights(both)
     # By mark and fold: the weight of all rows, the judge's passes, people's, and both.
     sums = np.array(
         [
@@ -50,18 +73,8 @@ def best_pass_mark(both: Graded, scale: Scale, confidence: float) -> PassMark | 
     if best is None:
         return None
     judge, people = passes(marks[[best if one is None else one for one in others]][fold])
-    plain = replace(both, chosen="random")
-    held_out = replace(plain, grades=Grades("pass_fail"), score=judge, label=people)
-    kappa = agreement_figure(held_out, "kappa", confidence)
-    if kappa is None or (shown := as_estimate(kappa, both)) is None:
-        return None
-    in_use = agreement_figure(plain, "kappa", confidence) if grades.kind == "pass_fail" else None
-    return PassMark(
-        pass_at=as_given(scale)(float(marks[best])),
-        kappa=shown,
-        in_use=LIKELY_PASS if grades.cut and scale.pass_at is None else scale.pass_at,
-        gain=as_estimate(in_use and difference(kappa, in_use), both),
-    )
+    held_out = replace(both, chosen="random", grades=Grades("pass_fail"), score=judge, label=people)
+    return Fitted(float(marks[best]), held_out)
 
 
 def as_given(scale: Scale) -> Callable[[float], float]:
@@ -75,7 +88,10 @@ def _marks(scores: Floats) -> Floats:
     if len(distinct) > _MOST_MARKS:
         spread = np.quantile(scores, np.linspace(0, 1, _MOST_MARKS))
         digits = 2 - int(np.ceil(np.log10(np.ptp(distinct))))
-        distinct = np.unique(spread.round(digits))
+        # A model's probabilities crowd near 0 and 1, where it takes more digits to part them.
+        enough = min(len(np.unique(spread)), _FEWEST_MARKS)
+        while len(distinct := np.unique(spread.round(digits))) < enough and digits < 15:
+            digits += 1
     return distinct[1:]
 
 
