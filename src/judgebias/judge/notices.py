@@ -75,6 +75,10 @@ def calls_failed(failure: str, calls: int, example: str, advice: str) -> Notice:
     return Notice("other", text)
 
 
+def of_the_rewriter(failed: Notice) -> Notice:
+    return Notice("remark", Text("The rewriter gave no text. ", failed))
+
+
 def often_unclear(replies: int, calls: int) -> Notice:
     """Each of those verdicts is still the judge's own."""
     return Notice(

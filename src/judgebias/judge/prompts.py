@@ -116,6 +116,22 @@ class Wording:
     criterion: str | None = None
 
 
+def placeholders(wording: Wording) -> list[str]:
+    """The names in braces, each once."""
+    texts = "\n".join(filter(None, [wording.template, wording.system_message, wording.criterion]))
+    return [*dict.fromkeys(match[1] or match[2] for match in _PLACEHOLDER.finditer(texts))]
+
+
+def without_placeholders(text: str, keep: Container[str] = ()) -> str:
+    """With square brackets, which nothing fills, around all other names."""
+
+    def replacement(match: re.Match[str]) -> str:
+        name = match[1] or match[2]
+        return match[0] if name in keep else f"[{name}]"
+
+    return _PLACEHOLDER.sub(replacement, text)
+
+
 def is_literal(source: str | os.PathLike[str]) -> bool:
     """Whether a template was given as its text, and not as a file."""
     # Not Path.exists, which raises for a long text.

@@ -12,6 +12,7 @@ from judgebias.judge.notices import (
     calls_failed,
     calls_overlapped,
     conversation_not_shown,
+    of_the_rewriter,
     often_unclear,
     same_prompt_size,
     server_changed,
@@ -95,6 +96,12 @@ class Session:
     def rewrite_cost(self, prompts: Sequence[str]) -> Cost:
         questions = [Question(prompt, None) for prompt in prompts]
         return self._caller.cost(_calls(self._writer(), questions))
+
+    def rewriter_notices(self) -> tuple[Notice, ...]:
+        """Of its failed calls."""
+        own = self._rewriter.backends if self._rewriter else ()
+        asked = {call: reply for call, reply in self._caller.replies.items() if call.backend in own}
+        return tuple(map(of_the_rewriter, _failures(asked)))
 
     @property
     def usage(self) -> Usage:

@@ -10,6 +10,7 @@ from judgebias.model.questions import Reply
 
 LONGEST_TEXT = 100_000
 """Of a reply, in a table. The cache has all of it."""
+ASKED_AGAIN = "[Asked for its final verdict alone:]"
 
 
 def still_due(call: Call, turns: Sequence[Reply]) -> Call | None:
@@ -25,7 +26,7 @@ def as_one(first: Reply, further: Reply | None = None) -> Reply:
         return first
     return replace(
         further,
-        text=f"{first.text}\n\n[Asked for its final verdict alone:]\n{further.text}",
+        text=f"{first.text}\n\n{ASKED_AGAIN}\n{further.text}",
         input_tokens=first.input_tokens + further.input_tokens,
         output_tokens=first.output_tokens + further.output_tokens,
         further_turn=True,
