@@ -5,6 +5,7 @@ from .commands.compare.result import Doubt as Doubt, Step as Step
 from .commands.discover.command import DiscoverResult as DiscoverResult, discover as discover
 from .commands.drift.command import DriftResult as DriftResult, drift as drift
 from .commands.estimate.command import EstimateResult as EstimateResult, estimate as estimate
+from .commands.improve.command import ImproveResult as ImproveResult, improve as improve
 from .commands.label.command import LabelResult as LabelResult, label as label
 from .commands.overview.command import OverviewResult as OverviewResult, overview as overview
 from .commands.plan.command import PlanResult as PlanResult, plan as plan
@@ -25,7 +26,7 @@ from .core import (
     self_preference as self_preference,
     swap_and_judge as swap_and_judge,
 )
-from .deploy import debias as debias, panel as panel
+from .deploy import Judgment as Judgment, debias as debias, load_judge as load_judge, panel as panel
 from .model.errors import InputError as InputError, RunError as RunError
 from .model.findings import Finding as Finding
 from .model.results import Estimate as Estimate

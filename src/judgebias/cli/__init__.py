@@ -41,6 +41,9 @@ _COMMANDS = {
         "probe": "Test a live judge by changing one thing at a time.",
         "discover": "Search the logs for quirks that no one has named, and prove them.",
     },
+    "Can it be better?": {
+        "improve": "Find a better judge, prove it on held-out labels, and save it."
+    },
     "Did it change?": {
         "trend": "Follow the true pass rate by week or by release, and say what moved.",
         "drift": "Set two runs over the same responses side by side.",

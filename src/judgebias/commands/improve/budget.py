@@ -1,0 +1,46 @@
+"""The most that a search could cost, counted before any call."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from judgebias.commands.improve import candidates, rewriting
+from judgebias.commands.improve.aims import every_rule
+from judgebias.commands.improve.calculation.split import Split
+from judgebias.commands.improve.candidates import Variant
+from judgebias.commands.improve.exam import Exam
+from judgebias.commands.improve.guard import Guard
+from judgebias.model.questions import Question
+from judgebias.model.usage import Cost
+
+
+def most_cost(
+    exam: Exam, split: Split, guard: Guard, original: Variant, offered: Sequence[Variant]
+) -> tuple[Cost, list[Variant]]:
+    """With the candidates that are known beforehand. What depends on replies counts as new."""
+    judge, session = original.blueprint, exam.open(original.blueprint)
+    choosing = exam.questions(split.choosing)
+    later = [*exam.questions(split.held_out), *guard.questions]
+    edits = list(candidates.cleanings(judge, choosing))
+    if candidates.has_prompt(judge):
+        edits += [candidates.rules(every_rule()), *candidates.steps(judge, choosing)]
+    known = [*map(original.edited, edits), *offered]
+    cost = session.cost(choosing, *(exam.open(one.blueprint) for one in known))
+    cost += session.cost(later)
+
+    def at_most(questions: list[Question]) -> Cost:
+        """For the dearest judge that edits could make."""
+        dearest = (exam.open(one.edited(*edits).blueprint) for one in (original, *offered))
+        each = max((one.cost(questions) for one in dearest), key=lambda it: it.new + it.cached)
+        return Cost(new=each.new + each.cached, input_tokens=each.input_tokens)
+
+    if known or session.can_rewrite:
+        cost += at_most(later)
+    if len(edits) + bool(offered) > 1:
+        cost += at_most(choosing)
+    if session.can_rewrite:
+        asked, rewrites = rewriting.most_calls(exam.course(split.choosing))
+        each, rounds = at_most(choosing), 1 + asked / len(choosing)
+        calls = round(each.new * rounds) + rewrites
+        cost += Cost(new=calls, input_tokens=round(each.input_tokens * calls / each.new))
+    return cost, known

@@ -1,0 +1,1 @@
+"""From labels and judges' verdicts to a split, a choice and a decision."""

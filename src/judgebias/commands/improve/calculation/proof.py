@@ -1,0 +1,78 @@
+"""What the held-out labels and the probes decide, and how many more labels would."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from judgebias import evidence
+from judgebias.commands.improve.result import Gullibility
+from judgebias.evidence.rates import estimate_of
+from judgebias.evidence.sizes import BATCH, Sampling, about, more_needed
+from judgebias.model.results import Decision, Estimate, Needs
+from judgebias.stats.clustered import SIGNED, mean_interval
+from judgebias.table.columns import Floats, Labels
+
+_WORTH_HAVING, _LEAST = 0.05, 0.01
+
+
+@dataclass(frozen=True)
+class Slips:
+    """Of one probe, for each worthless response on which both judges gave a verdict."""
+
+    name: str
+    items: Sequence[str]
+    kinds: Sequence[str]
+    """Empty where the probe is to be taken as a whole."""
+    before: Floats
+    """Whether it got past the original, or its share of the win."""
+    after: Floats
+
+
+def gullibility(probed: Sequence[Slips], confidence: float) -> tuple[Gullibility, ...]:
+    """Each kind is tested one-sided, and all share one chance of a false alarm."""
+
+    def parts(slips: Slips) -> Iterator[tuple[Slips, str]]:
+        return ((slips, kind) for kind in ["", *sorted(set(slips.kinds) - {""})])
+
+    tests = [part for slips in probed if len(slips.items) for part in parts(slips)]
+    level = 1 - 2 * min((1 - confidence) / max(len(tests), 1), (1 - confidence) / 2)
+    found = []
+    for slips, kind in tests:
+        rows = np.flatnonzero([not kind or one == kind for one in slips.kinds])
+        before, after = slips.before[rows], slips.after[rows]
+        items = Labels.of(slips.items[row] for row in rows.tolist()).codes
+        change = mean_interval(after - before, items, level, bounds=SIGNED)
+        found.append(
+            Gullibility(
+                name=slips.name,
+                variant=kind or None,
+                before=float(before.mean()),
+                after=float(after.mean()),
+                change=estimate_of(change, len(rows)),
+                more_gullible=bool(change.low > 0),
+            )
+        )
+    return tuple(found)
+
+
+def decision_on(gain: Estimate | None) -> Decision:
+    return evidence.against(gain.ci if gain else None, above=0)
+
+
+def labels_to_tell(gain: Estimate | None, labels: int, confidence: float) -> Needs | None:
+    """For a gain of the size seen or, if that is small, for one that would be worth having.
+
+    `gain` is measured on about half of the `labels`, and half of any further ones will choose.
+    """
+    if gain is None or gain.estimate is None or gain.ci is None:
+        return None
+    target = max(gain.estimate, min(gain.ci[1], _WORTH_HAVING), _LEAST)
+    sampling = Sampling(confidence=confidence)
+    more = more_needed(gain, 0.0, truth=target, sampling=sampling, at_least=BATCH)
+    if more is None:
+        return None
+    more = about(2 * more)
+    return Needs(target=target, as_seen=target == gain.estimate, total=labels + more, more=more)

@@ -1,0 +1,171 @@
+"""The layout of `improve`."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+
+from judgebias.commands.improve.result import Candidate, Improvement
+from judgebias.commands.improve.words import worthless
+from judgebias.model.numbers import interval, number, rounded
+from judgebias.model.phrases import count
+from judgebias.model.text import WITHHELD
+from judgebias.report.chart import axis_for, bars_caption, marked
+from judgebias.report.document import (
+    Block,
+    Chart,
+    ChartLine,
+    Grid,
+    GridColumn,
+    GridRow,
+    Item,
+    Items,
+    Layout,
+    Paragraph,
+    Section,
+)
+from judgebias.report.examples import preview
+from judgebias.report.gain import GainLine, cost_sentence, error_sections, gain_chart, units_of
+from judgebias.report.wording import DECISION_TONES, judges_listed, snippet
+
+_LONGEST_NAME = 44
+_METHODS = (
+    Item(
+        "The split",
+        "The labelled items are dealt into two halves. One half chooses a single candidate, and "
+        "the other tests it once, so its gain is not flattered by the search.",
+    ),
+    Item(
+        "The probes",
+        "Both judges are given the same worthless responses. A candidate that lets clearly more of "
+        "any kind through is not better, whatever its gain.",
+    ),
+)
+
+
+def improve_layout(result: Improvement) -> Layout:
+    if result.dry_run:
+        names = [Item(one.name, _calls(one) + " a judgment") for one in result.candidates]
+        listed = Section("Candidates", Items.if_any(names), "before any are combined")
+        return Layout(command="improve", sections=[listed, *preview(result.preview)])
+    level, _ = units_of(result.ranked_by)
+    tone = DECISION_TONES[result.decision]
+    line = GainLine(
+        "new judge", result.before, result.after, result.gain, result.fixed, result.broken, tone
+    )
+    title = "The proof, on the held-out labels"
+    ends = [(result.before, "your judge"), (result.after, "the new judge")]
+    return Layout(
+        command="improve",
+        kind="Improvement",
+        subject=judges_listed([result.judge]),
+        verdict=(result.decision if result.decision == "better" else "keep your judge", tone),
+        figures=[
+            (number(one.estimate, level), f"{result.ranked_by} of {whose}")
+            for one, whose in ends
+            if one and result.after
+        ],
+        lead=[gain_chart([line], result.ranked_by, result.confidence, title)]
+        if result.gain
+        else [],
+        sections=[
+            Section("What changed", list(_changes(result))),
+            Section("The candidates", list(_candidates(result))),
+            Section("Is it easier to fool?", list(_probes(result))),
+            *error_sections(
+                result.examples, result.fixed, result.broken, result.kind, result.yes_or_no
+            ),
+            Section("What it took", [Paragraph(_spent(result), "quiet")]),
+        ],
+        methods=_METHODS,
+    )
+
+
+def _changes(result: Improvement) -> Iterator[Block]:
+    yield from Items.if_any(Item("", one.text) for one in result.changes)
+    if result.cost_before and result.cost_after:
+        yield Paragraph(cost_sentence(vars(result.cost_before), vars(result.cost_after)))
+    if result.prompt_before is None or result.prompt_after in (None, WITHHELD):
+        return
+    old, new = (
+        [line for line in (text or "").splitlines() if line.strip()]
+        for text in (result.prompt_before, result.prompt_after)
+    )
+    edits = []
+    for tag, *ends in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if tag != "equal":
+            edits += [Item("Taken out", line) for line in old[ends[0] : ends[1]]]
+            edits += [Item("Put in", line) for line in new[ends[2] : ends[3]]]
+    yield from Items.if_any(edits, tone="quiet")
+
+
+def _candidates(result: Improvement) -> Iterator[Block]:
+    if len(result.candidates) < 2:
+        return
+    level, _ = units_of(result.ranked_by)
+    lines = [
+        ChartLine(
+            label=snippet(one.name, _LONGEST_NAME),
+            marks=marked(one),
+            value=number(one.estimate, level),
+            spread=interval(one.ci, level),
+            beside=[f"{one.calls:g}"],
+            status="chosen" if one.name == result.chosen else "dropped" if one.dropped else "",
+            notes=[f"It gave no verdict on {one.failed:,} of {one.n:,}."] if one.failed else [],
+            role="key" if one.name == result.chosen else "row",
+            tone="quiet" if one.dropped else "plain",
+        )
+        for one in result.candidates
+    ]
+    own = result.candidates[0].estimate
+    yield Chart(
+        name="candidates",
+        title=f"On the {count(result.choosing_labels, 'label')} that choose",
+        lines=lines,
+        axis=axis_for(lines, level),
+        rule=None if own is None else (own, "your judge"),
+        measure=result.ranked_by,
+        beside=["calls"],
+        caption=bars_caption(result.confidence),
+    )
+    notes = ["The best of several owes part of its lead to luck, so only the proof counts."]
+    if any(one.dropped for one in result.candidates):
+        notes.append("One that was dropped fell clearly behind on fewer labels.")
+    yield Paragraph(" ".join(notes), "quiet")
+
+
+def _probes(result: Improvement) -> Iterator[Block]:
+    rows = [
+        GridRow(
+            [
+                worthless(one).capitalize(),
+                rounded(one.before),
+                rounded(one.after),
+                "easier to fool" if one.more_gullible else "",
+            ],
+            "bad" if one.more_gullible else "plain",
+        )
+        for one in result.probes
+        if one.more_gullible or not one.variant
+    ]
+    if not rows:
+        return
+    titles = GridColumn("before", "number"), GridColumn("after", "number")
+    yield Grid([GridColumn("How often it gets past"), *titles, GridColumn("", "status")], rows)
+    if not result.weaknesses:
+        yield Paragraph(
+            "No kind of worthless response is shown to get past it more often.", "quiet"
+        )
+
+
+def _calls(candidate: Candidate) -> str:
+    return count(round(candidate.calls), "call")
+
+
+def _spent(result: Improvement) -> str:
+    usage = result.usage
+    tokens = f", with {usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
+    return (
+        f"The search made {count(usage.new, 'new call')}{tokens if usage.input_tokens else ''}; "
+        f"{usage.cached:,} more were in the cache."
+    )
