@@ -5,24 +5,38 @@ from __future__ import annotations
 import asyncio
 import functools
 import inspect
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from judgebias.judge import specs
-from judgebias.judge.backend import Call, Judge, Task
+from judgebias.judge.backend import Backend, Call, Judge, Task
 from judgebias.judge.caller import Caller, Limits
 from judgebias.judge.functions import Function
+from judgebias.judge.wrappers import PASS_FAIL, Wrapper
 from judgebias.model.errors import InputError, RunError
 from judgebias.model.judging import TIMEOUT
-from judgebias.model.questions import VERDICTS, Context, Question, Reply
-from judgebias.model.text import Quote, fill
+from judgebias.model.questions import VERDICTS, Context, Offered, Question, Reply, ScoreRange
+from judgebias.model.text import Quote
+
+_UNSAID = ScoreRange()
+"""The scale of functions that grade, where none was given."""
 
 
 def as_function(recipe: specs.JudgeRecipe) -> Callable[..., Any]:
-    judge = specs.build(recipe, specs.Setup(Task()))
     original = recipe.members[0] if len(recipe.members) == 1 else None
+    functions = [one for one in specs.leaves(recipe) if callable(one)]
+    scale = next(specs.scales(recipe), None)
+    if not scale and any(len(_Shape(one).responses) < 2 for one in functions):
+        scale = _UNSAID
+    judge = specs.build(recipe, specs.Setup(Task(scale=scale)))
     shape = _Shape(original if callable(original) else _pair)
+    if scale:
+        shape = _GraderShape(original if callable(original) else _grader)
 
+    # Cache keys hold the code of these two, and the attributes of `judge` and `shape`.
     def plain(*arguments: Any, **keywords: Any) -> str | float:
         question, invoke = shape.bind(judge, arguments, keywords)
         return _verdict(judge, question, [invoke(call) for call in judge.calls(question)])
@@ -44,7 +58,30 @@ def as_function(recipe: specs.JudgeRecipe) -> Callable[..., Any]:
         functools.update_wrapper(function, original, updated=())
     function.__name__, function.__signature__ = judge.name, shape.signature
     specs.RECIPES[function] = recipe
+    close_with(function, judge.backends)
     return function  # type: ignore[no-any-return]
+
+
+def close_with(owner: object, backends: Iterable[Backend]) -> None:
+    for backend in backends:
+        if backend.remote:
+            weakref.finalize(owner, backend.close)
+
+
+def answer_of(judge: Judge, ask: Callable[[], Reply]) -> Reply:
+    """A failed call is an error, and never a verdict."""
+    try:
+        reply = ask()
+    except RunError as error:
+        raise RunError(*error.text.parts) from error.__cause__
+    if reply.value is None:
+        said, advice = Quote(reply.text[-300:]), judge.backends[0].advice(reply.failure)
+        raise RunError(f"{judge.name} gave no verdict ({reply.failure}): ", said, " ", advice)
+    return reply
+
+
+def _grader(response: str, prompt: str = "", **columns: Any) -> None:
+    """The signature of a panel of graders, and of a model with a scale."""
 
 
 def _pair(first: str, second: str, prompt: str = "") -> None:
@@ -69,12 +106,13 @@ class _Shape:
             self.function, positional = _pair, ["first", "second"]
         self.responses = positional[:2]
 
+    def _is_own(self, backend: Function) -> bool:
+        own = backend.function
+        return own is inspect.unwrap(self.function, stop=lambda function: function is own)
+
     def bind(
         self, judge: Judge, arguments: tuple[Any, ...], keywords: dict[str, Any]
     ) -> tuple[Question, Callable[[Call], object]]:
-        if len(self.responses) < 2:
-            said = "{} scores one response at a time, so it is for `run` or `probe`, with `scale`."
-            raise InputError(fill(said, judge.name))
         given = self.signature.bind(*arguments, **keywords).arguments
         first, second = (given[name] for name in self.responses)
         # Each side's context names the arguments that are its own, such as sources_first.
@@ -88,9 +126,7 @@ class _Shape:
             backend, asked = call
             if not isinstance(backend, Function):
                 return Caller(Limits(timeout=TIMEOUT)).make([call])[0]
-            if backend.function is not inspect.unwrap(
-                self.function, stop=lambda function: function is backend.function
-            ):
+            if not self._is_own(backend):
                 texts, named = backend.arguments(asked)
                 return backend.function(*texts, **named)
             # The function whose signature this is gets all that its caller gave.
@@ -107,7 +143,53 @@ class _Shape:
         return question, invoke
 
 
+class _GraderShape(_Shape):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function, self.signature = function, inspect.signature(function)
+        given = Function(function, Task(scale=_UNSAID), Offered()).given
+        self.responses = [name for name, field in given.items() if field.kind == "response"]
+        if not self.responses:
+            self.function, self.responses = _grader, ["response"]
+            self.signature = inspect.signature(_grader)
+
+    def bind(
+        self, judge: Judge, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> tuple[Question, Callable[[Call], object]]:
+        if judge.backends[0].task.scale is _UNSAID and any(one.remote for one in judge.backends):
+            raise InputError(f"{judge.name} holds a model that is to grade, so it needs a scale.")
+        bound = self.signature.bind(*arguments, **keywords)
+        given, [response] = bound.arguments, self.responses
+        further = {k: v for k, v in (given | bound.kwargs).items() if k not in (response, "prompt")}
+
+        def invoke(call: Call) -> object:
+            backend, asked = call
+            if not isinstance(backend, Function):
+                return Caller(Limits(timeout=TIMEOUT)).make([call])[0]
+            if self._is_own(backend):
+                shown = inspect.BoundArguments(self.signature, {**given, response: asked.first})
+                return backend.function(*shown.args, **shown.kwargs)
+            # A member of a panel gets the further arguments that it names.
+            params = {k: v for k, v in further.items() if k in backend.signature.parameters}
+            member = Function(backend.function, backend.task, Offered(), params=params)
+            member.connect()
+            texts, named = member.arguments(asked)
+            return backend.function(*texts, **named)
+
+        return Question(given[response], None, given.get("prompt") or ""), invoke
+
+
+def _on_scale(judge: Judge, scale: ScoreRange) -> Judge:
+    same = copy(judge)
+    if isinstance(same, Wrapper):
+        same.judges = tuple(_on_scale(one, scale) for one in same.judges)
+    elif isinstance(same, Backend):
+        same.task = replace(same.task, scale=scale)
+    return same
+
+
 def _verdict(judge: Judge, question: Question, returned: list[object]) -> str | float:
+    if judge.backends[0].task.scale is _UNSAID and _are_passes(judge, question, returned):
+        judge = _on_scale(judge, PASS_FAIL)
     replies = []
     for (backend, asked), value in zip(judge.calls(question), returned, strict=True):
         if isinstance(backend, Function):
@@ -120,4 +202,14 @@ def _verdict(judge: Judge, question: Question, returned: list[object]) -> str | 
             said = Quote(reply.text[-300:])
             raise RunError(f"{judge.name} gave no verdict ({reply.failure}): ", said)
         raise InputError(Quote(reply.text), ". ", judge.backends[0].advice(reply.failure))
+    if scale := judge.backends[0].task.scale:
+        return bool(reply.value) if scale.pass_fail and reply.value in (0, 1) else reply.value
     return reply.value if reply.soft else VERDICTS[reply.value]
+
+
+def _are_passes(judge: Judge, question: Question, returned: list[object]) -> bool:
+    """Whether graders without a scale gave something other than numbers, such as True or "pass"."""
+    return any(
+        isinstance(backend, Function) and backend.read(asked, backend.keep(value)).failure
+        for (backend, asked), value in zip(judge.calls(question), returned, strict=True)
+    )

@@ -29,6 +29,8 @@ _LIBRARIES = (
 )
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages(?:[/\\]|$)")
 _LARGEST_READ = 2**24
+RUN_AS = "judgebias_judge_"
+"""Starts the name of the module that a judge's file is run as."""
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_TRUNC
 
@@ -57,7 +59,7 @@ def load(spec: str, *, or_list: bool = False) -> LoadedFunction:
     if not where or not name:
         raise InputError(
             f"{spec!r} names no judge. Give openai:MODEL, anthropic:MODEL, "
-            "path/to/file.py:function or package.module:function."
+            "path/to/file.py:function, package.module:function or a saved judge's FILE.toml."
         )
     path = Path(where).expanduser().resolve() if where.endswith(".py") else None
     if path and not path.is_file():
@@ -89,7 +91,7 @@ def load(spec: str, *, or_list: bool = False) -> LoadedFunction:
         raise InputError(f"{where} has no {name!r}.{listed}") from None
     if not (callable(function) or (or_list and isinstance(function, list | tuple))):
         raise InputError(f"{spec} is a {type(function).__name__}, not a function.")
-    file = Path(module.__file__ or "").resolve()
+    file = Path(getattr(module, "__file__", None) or "").resolve()
     around = {file, *(folder / "__init__.py" for folder in file.parents)}
     source = file.read_text("utf-8", "replace") if file.suffix == ".py" else ""
     return LoadedFunction(function, (source, *sorted(read[one] for one in read.keys() - around)))
@@ -216,7 +218,7 @@ def _listen() -> None:
 
 
 def _run_file(path: Path) -> ModuleType:
-    name = f"judgebias_judge_{path.stem}"
+    name = RUN_AS + path.stem
     spec = util.spec_from_file_location(name, path)
     if spec is None:
         raise ImportError(path)

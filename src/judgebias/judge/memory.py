@@ -160,6 +160,14 @@ class UntilFinished(Cached):
         if os.path.exists(self._file):  # noqa: PTH110 - it never raises
             self._open()
 
+    def admit(self, backends: Iterable[Backend]) -> None:
+        """One that cannot be identified is run all the same, and never goes on from a stop."""
+        for backend in backends:
+            try:
+                super().admit([backend])
+            except Exception:
+                self._identities[backend] = uuid.uuid4().hex
+
     def is_fresh(self, call: Call) -> bool:
         return True
 

@@ -117,6 +117,11 @@ class Server:
         ]
 
     @property
+    def is_vendors(self) -> bool:
+        """Whether the vendor's client would go here by itself."""
+        return self._is_vendors
+
+    @property
     def address(self) -> str:
         """Without its query; empty for the vendor's default."""
         return self._root if self._given else ""
@@ -219,6 +224,9 @@ def _headers(given: Headers) -> dict[str, str]:
             raise InputError(fill(template, Option("header", {"X-Team": "evals"})))
         headers[name] = text
     return headers
+
+
+parse_headers = _headers  # Cache keys hold the code of `Servers.of`, with the private name in it.
 
 
 def _value(variable: str) -> str:

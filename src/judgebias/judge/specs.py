@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from judgebias.judge import cleaning, functions, loading
@@ -42,25 +43,39 @@ class Fixes:
     mask: tuple[str, ...] = ()
 
 
+class Whole(ABC):
+    """A member that brings its own setup, as a saved judge does."""
+
+    @abstractmethod
+    def built(self) -> Judge: ...
+
+
 @dataclass(frozen=True)
 class JudgeRecipe:
     """One judge or a panel, with its fixes."""
 
-    members: tuple[Spec, ...]
-    fixes: Fixes
+    members: tuple[Member, ...]
+    fixes: Fixes = Fixes()
+    scale: ScoreRange | None = None
+    """That which `debias` or `panel` was given."""
+
+
+Member = Spec | JudgeRecipe | Whole
 
 
 RECIPES: WeakKeyDictionary[Callable[..., Any], JudgeRecipe] = WeakKeyDictionary()
-"""How `debias` and `panel` made their functions. A run builds the same judge from the recipe, so
-each call inside it is cached, counted and shared like any other."""
+"""How `debias`, `panel` and `load_judge` made their functions. A run builds the same judge from
+the recipe, so each call inside it is cached, counted and shared like any other."""
 
 
 def build(recipe: JudgeRecipe, setup: Setup) -> Judge:
     # One address cannot serve two APIs: it goes with the first model that is named.
-    setup.servers.owner = setup.servers.owner or next(_vendors(recipe), None)
+    setup.servers.owner = setup.servers.owner or next(vendors(recipe), None)
 
-    def member(spec: Spec) -> Judge:
-        return assemble(inner) if (inner := _recipe_of(spec)) else backend(spec, setup)
+    def member(spec: Member) -> Judge:
+        if isinstance(spec, Whole):
+            return spec.built()
+        return assemble(inner) if (inner := recipe_of(spec)) else backend(cast(Spec, spec), setup)
 
     def assemble(recipe: JudgeRecipe) -> Judge:
         members = [member(spec) for spec in recipe.members]
@@ -104,7 +119,7 @@ def backend(spec: Spec, setup: Setup) -> Judge:
             logprobs=setup.logprobs,
         )
     function, sources = loading.load(spec)
-    if recipe := _recipe_of(function):
+    if recipe := recipe_of(function):
         return build(recipe, setup)
     where, _, name = spec.rpartition(":")
     if name == "judge":  # that would not tell one file's judge from another's
@@ -114,26 +129,37 @@ def backend(spec: Spec, setup: Setup) -> Judge:
     )
 
 
-def is_model(spec: Spec) -> bool:
+def is_model(spec: object) -> bool:
     """Whether it names a model behind an API, which takes a prompt."""
     return _api_of(spec) is not None
 
 
-def _api_of(spec: Spec) -> type[Endpoint] | None:
+def _api_of(spec: object) -> type[Endpoint] | None:
     return APIS.get(spec.partition(":")[0].lower()) if isinstance(spec, str) else None
 
 
-def _vendors(recipe: JudgeRecipe) -> Iterator[Vendor]:
+def vendors(recipe: JudgeRecipe) -> Iterator[Vendor]:
+    return (api.vendor for spec in leaves(recipe) if (api := _api_of(spec)))
+
+
+def leaves(recipe: JudgeRecipe) -> Iterator[Member]:
+    """The models, functions and whole judges in it, however deep."""
     for spec in recipe.members:
-        if inner := _recipe_of(spec):
-            yield from _vendors(inner)
-        elif api := _api_of(spec):
-            yield api.vendor
+        yield from leaves(inner) if (inner := recipe_of(spec)) else [spec]
 
 
-def _recipe_of(spec: Spec) -> JudgeRecipe | None:
+def scales(recipe: JudgeRecipe) -> Iterator[ScoreRange]:
+    """Those that `debias` and `panel` were given."""
+    yield from filter(None, [recipe.scale])
+    for inner in filter(None, map(recipe_of, recipe.members)):
+        yield from scales(inner)
+
+
+def recipe_of(spec: Member) -> JudgeRecipe | None:
+    if isinstance(spec, JudgeRecipe):
+        return spec
     try:
-        return None if isinstance(spec, str) else RECIPES.get(spec)
+        return RECIPES.get(spec) if callable(spec) else None
     except TypeError:  # not every callable can be a key
         return None
 

@@ -7,10 +7,11 @@ from dataclasses import replace
 from statistics import fmean
 
 from judgebias.judge.backend import Backend, Call, Judge
-from judgebias.model.questions import Conversation, Question, Reply
+from judgebias.model.questions import Conversation, Question, Reply, ScoreRange
 
 Cleaner = Callable[[str, str], str]
 """A response and what was asked, to the response that the judge is shown."""
+PASS_FAIL = ScoreRange(0.0, 1.0, pass_fail=True)
 
 
 class Wrapper(Judge):
@@ -105,7 +106,7 @@ class Panel(Wrapper):
 
     def merge(self, values: Sequence[float], soft: bool) -> float:
         mean = fmean(values)
-        scale = self.backends[0].task.scale
+        scale = scale_of(self)
         if scale and scale.pass_fail and set(values) <= {0, 1}:
             return float(mean > 0.5)
         if soft or scale:
@@ -144,3 +145,22 @@ class HigherScore(Wrapper):
 
     def answer(self, question: Question, replies: Iterator[Reply]) -> Reply:
         return replace(super().answer(question, replies), soft=False)
+
+
+class LowerScore(HigherScore):
+    def merge(self, values: Sequence[float], soft: bool) -> float:
+        return 1 - super().merge(values, soft)
+
+
+def layers(judge: Judge) -> Iterator[Judge]:
+    """The judge and all that it is made of, outermost first."""
+    yield judge
+    for inner in judge.judges if isinstance(judge, Wrapper) else ():
+        yield from layers(inner)
+
+
+def scale_of(judge: Judge) -> ScoreRange | None:
+    """Of its answers, which a pass mark makes another than that of its calls."""
+    if isinstance(judge, PassMark):
+        return PASS_FAIL
+    return scale_of(judge.judges[0]) if isinstance(judge, Wrapper) else judge.backends[0].task.scale

@@ -12,6 +12,9 @@ Spec = str | Callable[..., object]
 """A function, or openai:MODEL, openai-responses:MODEL, anthropic:MODEL, path/to/file.py:NAME or
 package.module:NAME."""
 
+Named = Spec | os.PathLike[str]
+"""Or the FILE.toml of a saved judge."""
+
 _File = str | os.PathLike[str]
 _Settings = Mapping[str, object] | Names
 
@@ -110,7 +113,7 @@ class Debiasing:
     ] = False
     mask: Annotated[Names | None, Flag("Hide these names too.", "NAME,...", typed=REPEATED)] = None
     panel: Annotated[
-        Sequence[Spec] | None,
+        Sequence[Named] | None,
         Flag("Other judges, whose votes are pooled with the judge's.", "SPEC", typed=REPEATED),
     ] = None
 

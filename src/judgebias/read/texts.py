@@ -98,7 +98,7 @@ class Texts:
         looks: Counter[object] = Counter()
         shared, sided = (sorted(self.offered.shared & {*columns}), self.offered.sided & {*columns})
         for record in self._records:
-            entry = Entry(record, _question(record, shared, sorted(sided)))
+            entry = Entry(record, question_in(record, shared, sorted(sided)))
             question, sides = entry.question, _sides(entry)
             task = (entry.item, *map(record.roles.get, ("turn", "prompt")), question.columns)
             which, look = (task, question.prompt, entry.cluster), None
@@ -252,7 +252,7 @@ def _text(cell: object) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
-def _question(record: Record, shared: list[str], sided: list[str]) -> Question:
+def question_in(record: Record, shared: list[str], sided: list[str]) -> Question:
     cells: Mapping[str, object] = _cells(record) if shared or sided else {}
     prompt = record.roles.get("prompt") or ""
     answers = [record.roles[f"response{end}"] or "" for end in _ends(record)]

@@ -10,7 +10,7 @@ from typing import Any
 
 from judgebias.judge.functions import Boxed
 from judgebias.model.errors import InputError, RunError
-from judgebias.model.judging import Spec
+from judgebias.model.judging import Named
 from judgebias.model.questions import Question, Reply
 from judgebias.model.text import joined
 from judgebias.workflow.checks import check_count
@@ -20,13 +20,13 @@ from judgebias.workflow.judging import open_judge
 def judge_into(
     finished: list[tuple[Any, str, str, int]],
     items: Sequence[tuple[Any, Any, Any]],
-    judge: Spec,
+    judge: Named,
     repeats: int,
     keywords: dict[str, Any],
 ) -> None:
     """Add each item's id, two picks and repeat to `finished`, also if the run stops early."""
     check_count("repeats", repeats, 1)
-    if not isinstance(judge, str):
+    if callable(judge):
         keywords = {"timeout": None, **keywords}  # so it stays in the caller's thread
     with open_judge(judge, strict="max_failed" not in keywords, **keywords) as session:
         cleans = any(keywords.get(name) for name in ("strip_formatting", "mask_names", "mask"))

@@ -1,6 +1,7 @@
 """Judge each pair in both orders with a Python function."""
 
 import contextlib
+import os
 import reprlib
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import KW_ONLY, dataclass
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from judgebias.model.errors import InputError
 from judgebias.model.flags import Flag, takes
-from judgebias.model.judging import Judging, Spec
+from judgebias.model.judging import Judging, Named
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +24,7 @@ _B_FIRST = {"first": "b", "second": "a", "tie": "tie"}
 @dataclass(frozen=True)
 class _Options(Judging):
     items: Annotated[Iterable[object], Flag("Each is `(id, a, b)`.")]
-    judge_fn: Annotated[Spec, Flag("The judge.")]
+    judge_fn: Annotated[Named, Flag("The judge.")]
     _: KW_ONLY
     repeats: Annotated[int, Flag("How often to ask in each order.")] = 1
 
@@ -31,7 +32,7 @@ class _Options(Judging):
 @takes(_Options)
 def swap_and_judge(
     items: Iterable[object],
-    judge_fn: Callable[..., Any] | str,
+    judge_fn: Callable[..., Any] | str | os.PathLike[str],
     *,
     repeats: int = 1,
     **keywords: Any,
@@ -49,7 +50,8 @@ def swap_and_judge(
     finished: list[_Picks] = []
     unpacked = (_unpack(item, number) for number, item in enumerate(items, 1))
     try:
-        if keywords or repeats != 1 or isinstance(judge_fn, str) or iscoroutinefunction(judge_fn):
+        is_plain = not (keywords or repeats != 1 or iscoroutinefunction(judge_fn))
+        if not is_plain or isinstance(judge_fn, str | os.PathLike):
             from judgebias.v01.managed import judge_into
 
             judge_into(finished, list(unpacked), judge_fn, repeats, keywords)

@@ -28,7 +28,7 @@ _IN_THE_WAY = {
 
 
 def check_destination(
-    path: Destination, kind: FileKind, inputs: Iterable[Destination] = ()
+    path: Destination, kind: FileKind, inputs: Iterable[Destination] = (), keyword: str = "out"
 ) -> None:
     """Raise InputError if `path` cannot be written, or if writing it could destroy anything."""
     target = Path(path).expanduser()
@@ -37,7 +37,7 @@ def check_destination(
     except OSError as error:
         problem = f"that cannot be written ({error.strerror}). Choose another place."
     if problem:
-        raise InputError(Option(_NAMED_BY.get(kind, "out"), str(target)), f": {problem}")
+        raise InputError(Option(_NAMED_BY.get(kind, keyword), str(target)), f": {problem}")
 
 
 def check_writable(path: Path, keyword: str) -> None:

@@ -9,24 +9,30 @@ from contextlib import ExitStack, chdir, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from judgebias.judge import prompts, session, specs
 from judgebias.judge.backend import Backend, Judge, Task
-from judgebias.judge.blueprint import Blueprint, Builder
+from judgebias.judge.blueprint import Blueprint, Builder, saved_in
 from judgebias.judge.cache import Cache
 from judgebias.judge.caller import Caller, Limits
+from judgebias.judge.fields import PROMPT
 from judgebias.judge.memory import Cached, Memory, UntilFinished
 from judgebias.judge.notices import starting
-from judgebias.judge.servers import Servers
+from judgebias.judge.wrappers import scale_of
 from judgebias.model.errors import InputError
-from judgebias.model.judging import Debiasing, Judging, Spec, Unsaid
+from judgebias.model.judging import Judging, Named, Spec, Unsaid
 from judgebias.model.notices import Notice
-from judgebias.model.phrases import printable
+from judgebias.model.phrases import listing, printable
 from judgebias.model.questions import Offered, Question, Reply
 from judgebias.model.results import Exit, Gate
 from judgebias.model.text import Option, fill, written
-from judgebias.workflow.checks import check_count, comma_separated, must_be
+from judgebias.workflow.blueprints import (
+    blueprint_of as blueprint_of,
+    members,
+    rival_of as rival_of,
+)
+from judgebias.workflow.checks import check_count, must_be
 
 MAX_CONCURRENCY = 1000
 
@@ -48,6 +54,7 @@ class _Run:
     rivals: Sequence[Blueprint]
     dry_run: bool
     closing: ExitStack
+    home: Path
 
 
 class ReportingSession(session.Session):
@@ -59,7 +66,8 @@ class ReportingSession(session.Session):
     def __init__(self, blueprint: Blueprint, run: _Run) -> None:
         judge = run.builder.build(blueprint)
         super().__init__(judge, run.caller, rewriter=run.writer, dry_run=run.dry_run)
-        self.blueprint, self._run = blueprint, run
+        self.blueprint, self._run, self.home = blueprint, run, run.home
+        self.name, self.scale = blueprint.called(self.name), scale_of(judge)
 
     @property
     def rivals(self) -> list[ReportingSession]:
@@ -76,6 +84,9 @@ class ReportingSession(session.Session):
         for backend in other.judge.backends:
             self._run.closing.callback(backend.close)
         return other
+
+    def forewarnings(self, questions: Sequence[Question]) -> list[Notice]:
+        return [*self.blueprint.notices, *super().forewarnings(questions)]
 
     def forewarn(self, questions: Sequence[Question]) -> None:
         """Say what is amiss while nothing is paid."""
@@ -122,39 +133,47 @@ class ReportingSession(session.Session):
 
 @contextmanager
 def open_judge(
-    judge: Spec,
+    judge: Named,
     *,
     offered: Offered | None = None,
     rewriter: Spec | None = None,
     rivals: Rivals | None = None,
     strict: bool = False,
     resumable: bool = False,
+    directed: Callable[[Blueprint], Blueprint] = lambda blueprint: blueprint,
     **keywords: Any,
 ) -> Iterator[ReportingSession]:
     """The judge, ready for questions. Its rewriter shares its cache, retries and call cap.
 
     A `resumable` run can go on after a stop without a cache, unless `cache` is given as None.
+    `directed` adds what else is known of which way its scores run.
     """
     options = Judging(**keywords)
-    blueprint, builder = blueprint_of(judge, options, offered or Offered()), Builder()
+    offered = offered or Offered()
+    blueprint, builder = blueprint_of(judge, options, offered), Builder()
     setup = blueprint.setup
     path = Path(options.cache).expanduser() if options.cache else None
     with ExitStack() as stack:
         # The user's code may change folder, as it loads or as it runs. Their paths must not move.
         stack.enter_context(chdir(home := Path.cwd()))
         built = [builder.build(blueprint)]
+        if not blueprint.files:
+            blueprint = blueprint.joined_by(saved_in(built[0]))
+        blueprint = directed(blueprint)
         with chdir(home):
             others = rivals(blueprint) if rivals else ()
         for other in others:
             with chdir(home):
                 built.append(builder.build(other))
+        for described, one in zip((blueprint, *others), built, strict=True):
+            _refuse_missing(described, one, offered)
         judges = [*dict.fromkeys(backend for one in built for backend in one.backends)]
         writer = None
         if rewriter is not None:
             with chdir(home):
                 writer = specs.backend(rewriter, specs.Setup(Task(writes=True), setup.servers))
         _refuse_unused(options, judges, writer)
-        limits = replace(_limits(options, judges), strict=strict)
+        limits = replace(limits_of(options, judges), strict=strict)
         backends = [*judges, *(writer.backends if writer else ())]
         for backend in backends:
             stack.callback(backend.close)
@@ -170,7 +189,7 @@ def open_judge(
                     memory = stack.enter_context(closing(UntilFinished(backends)))
         caller = Caller(limits, memory, options.progress)
         opened = ReportingSession(
-            blueprint, _Run(builder, caller, writer, others, options.dry_run, stack)
+            blueprint, _Run(builder, caller, writer, others, options.dry_run, stack, home)
         )
         stack.callback(memory.save)
         yield opened
@@ -178,49 +197,34 @@ def open_judge(
             memory.finish(is_complete=not opened.shortfall())
 
 
-def blueprint_of(judge: Spec, options: Judging, offered: Offered) -> Blueprint:
-    recipe = specs.JudgeRecipe(_members(judge, options), fixes(options))
-    return Blueprint(recipe, _setup(options, offered))
-
-
-def judge_files(judge: Spec, options: Judging) -> list[Path]:
+def judge_files(judge: Named, options: Judging) -> list[Path]:
     """Those that make up the judge, which no output may replace."""
-    named = [spec.rpartition(":")[0] for spec in _members(judge, options) if isinstance(spec, str)]
+    named = [spec.rpartition(":")[0] for spec in members(judge, options) if isinstance(spec, str)]
     texts = [options.template, options.system_message]
     files = [*named, *(one for one in texts if one and not prompts.is_literal(one))]
-    return [Path(file).expanduser() for file in files if file]
+    saved = blueprint_of(judge, options, Offered())
+    of_saved = [file for one in (saved, *saved.saved_members) for file in one.files]
+    return [*(Path(file).expanduser() for file in files if file), *of_saved]
 
 
-def fixes(options: Debiasing) -> specs.Fixes:
-    return specs.Fixes(
-        options.debias,
-        options.strip_formatting,
-        options.mask_names,
-        comma_separated(options.mask),
-    )
-
-
-def _members(judge: Spec, options: Judging) -> tuple[Spec, ...]:
-    others = options.panel or ()
-    is_one = isinstance(others, str) or callable(others)
-    return (judge, cast(Spec, others)) if is_one else (judge, *others)
-
-
-def _setup(options: Judging, offered: Offered) -> specs.Setup:
-    scale = specs.parse_scale(options.scale)
-    wording = prompts.Wording(
-        prompts.read(options.template, "template"),
-        prompts.read(options.system_message, "system_message"),
-        options.criterion,
-    )
-    return specs.Setup(
-        Task(ties=not options.no_ties, scale=scale, keys=comma_separated(options.reply_key)),
-        Servers(options.base_url, options.api_key_env, options.header),
-        wording,
-        specs.parse_params(options.param),
-        options.logprobs,
-        offered,
-    )
+def _refuse_missing(blueprint: Blueprint, judge: Judge, offered: Offered) -> None:
+    """A saved judge asks for what it was tested with, which this table may lack."""
+    wanted = {
+        field.column if field.slot is None else f"{field.column}_a and {field.column}_b": field
+        for backend in judge.backends
+        for field in backend.fields
+        if field.column not in ("", *(offered.shared if field.slot is None else offered.sided))
+    }
+    has_prompt = offered.conversations or "prompt" in offered.texts.values()
+    if not has_prompt and any(
+        one.needs_prompt for one in (blueprint, *saved_in(judge)) if one.files
+    ):
+        wanted["prompt"] = PROMPT
+    if wanted:
+        raise InputError(
+            f"{blueprint.called(judge.name)} was made with {listing([*wanted])}, which this table "
+            "lacks. Give the table a column of each such name."
+        )
 
 
 def _refuse_unused(options: Judging, judges: Sequence[Backend], writer: Judge | None) -> None:
@@ -233,7 +237,7 @@ def _refuse_unused(options: Judging, judges: Sequence[Backend], writer: Judge | 
         raise InputError(fill(said, Option(unused[0]), judges[0].name))
 
 
-def _limits(options: Judging, judges: Sequence[Backend]) -> Limits:
+def limits_of(options: Judging, judges: Sequence[Backend]) -> Limits:
     concurrency, max_calls = options.concurrency, options.max_calls
     if concurrency is None:
         concurrency = min(backend.concurrency for backend in judges)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from judgebias.model.flags import REPEATED, Flag, Names
 from judgebias.model.grading import LabelsChosen
-from judgebias.model.judging import Spec
+from judgebias.model.judging import Named
 from judgebias.workflow.checks import (
     check_budget,
     check_confidence,
@@ -55,10 +55,10 @@ ReferenceFiles = Annotated[
     ),
 ]
 LiveJudge = Annotated[
-    Spec,
+    Named,
     Flag(
-        "openai:MODEL, openai-responses:MODEL, anthropic:MODEL, path/to/file.py:function or "
-        "package.module:function.",
+        "openai:MODEL, openai-responses:MODEL, anthropic:MODEL, path/to/file.py:function, "
+        "package.module:function, or a saved judge's FILE.toml.",
         "SPEC",
         typed=str,
         in_python="Or a function of (first, second) that returns 'first', 'second', 'tie', "

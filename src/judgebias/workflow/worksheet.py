@@ -5,20 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from judgebias.model.errors import RunError
-from judgebias.model.judging import Judging, Spec
+from judgebias.model.judging import Judging, Named, Spec
+from judgebias.model.questions import Offered
 from judgebias.model.text import fill
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry, Texts
 from judgebias.table.verdict_table import NO_ANSWER, RESPONSE_ROLES
+from judgebias.workflow.blueprints import blueprint_of
 from judgebias.workflow.destination import (
     check_destination,
     check_distinct,
     save_table,
 )
+from judgebias.workflow.directions import directed
 from judgebias.workflow.judging import ReportingSession, Rivals, judge_files, open_judge
 from judgebias.workflow.options import Destination
 from judgebias.write.seals import FileKind
@@ -51,7 +55,7 @@ class Worksheet:
 @contextmanager
 def open_worksheet(
     source: Source,
-    judge: Spec,
+    judge: Named,
     kind: FileKind,
     options: Judging,
     *,
@@ -69,13 +73,14 @@ def open_worksheet(
     if path:
         check_destination(path, kind, inputs)
         path = path.absolute()  # the judge may change folder
-    texts = Texts(source, scoring=options.scale is not None)
+    texts = Texts(source, scoring=bool(blueprint_of(judge, options, Offered()).scale))
     with open_judge(
         judge,
         offered=texts.offered,
         rewriter=rewriter,
         rivals=rivals,
         resumable=True,
+        directed=partial(directed, source=source),
         **options.judging(),
     ) as session:
         entries = texts.entries(session.columns.union(*(one.columns for one in session.rivals)))

@@ -26,6 +26,7 @@ from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
 from judgebias.workflow.destination import check_destination, check_distinct, files_read, save
+from judgebias.workflow.judge_file import is_saved
 from judgebias.workflow.judging import FOR_SERVERS, ReportingSession, judge_files
 from judgebias.workflow.loading import Loaded, load_for
 from judgebias.workflow.presented import Presented
@@ -79,7 +80,7 @@ def discover(options: Options) -> DiscoverResult:
     """
     check_count("sample", options.sample, 1)
     kept = None
-    if isinstance(options.judge, str) and ":" not in options.judge:
+    if isinstance(options.judge, str) and ":" not in options.judge and not is_saved(options.judge):
         kept, options = options.judge, replace(options, judge=None)
     unused = [name for name in _NEED_A_JUDGE if getattr(options, name)]
     if options.judge is None and unused:
@@ -154,7 +155,9 @@ def _tried(
     else:
         options, reading = loaded.source.options, loaded.single().reading
         directions = is_lower_better(options, reading.score_name), reading.lower_is_better
-        is_known = any(direction is not None for direction in directions)
+        lower = session.blueprint.lower_is_better
+        if lower is None and any(direction is not None for direction in directions):
+            lower = reading.scale.lower_is_better
         run = run_probes(
             session,
             cases,
@@ -162,8 +165,8 @@ def _tried(
             size=sample,
             tolerance=record.tolerance,
             confidence=record.confidence,
-            pass_at=options.pass_at,
-            lower_is_better=reading.scale.lower_is_better if is_known and session.scale else None,
+            pass_at=options.pass_at if session.blueprint.pass_at is None else None,
+            lower_is_better=lower if session.scale else None,
         )
         removed = {one.name for one in trying if one.how == "remove"}
         record = with_experiments(record, run, {one.name: one.text for one in proposals}, removed)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from judgebias.model.flags import Flag
-from judgebias.model.judging import Judging, Spec
+from judgebias.model.judging import Judging, Named, Spec
 from judgebias.model.reading import ReadingOptions
 from judgebias.model.text import Option, fill
 from judgebias.workflow import options as shared
@@ -18,9 +18,9 @@ class Options(Judging, ReadingOptions, Reported):
     _: KW_ONLY
     reference: shared.ReferenceFiles = None
     judge: Annotated[
-        Spec | None,
+        Named | None,
         Flag(
-            "Try the leading patterns on this live judge, as in probe. A name without a colon "
+            "Try the leading patterns on this live or saved judge, as in probe. Any other name "
             "keeps that judge of the table instead.",
             "SPEC|NAME",
             typed=str,

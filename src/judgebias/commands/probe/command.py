@@ -24,6 +24,7 @@ from judgebias.report.document import Layout
 from judgebias.report.gates import asking
 from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
+from judgebias.workflow.directions import further_mark
 from judgebias.workflow.gates import checked_names, findings_gate
 from judgebias.workflow.judging import ReportingSession
 from judgebias.workflow.loading import cannot_weigh
@@ -91,7 +92,7 @@ def probe(options: Options) -> ProbeResult:
             size=options.sample,
             tolerance=options.tolerance,
             confidence=options.confidence,
-            pass_at=pairs.options.pass_at,
+            pass_at=further_mark(session.blueprint, pairs),
             lower_is_better=_is_lower_better(session, pairs.options, gated=gated),
         )
         both = zip(entries, cases, strict=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import chdir, suppress
 from dataclasses import replace
 
 from judgebias.commands.run.layout import run_layout
@@ -21,8 +21,12 @@ from judgebias.read.texts import Entry
 from judgebias.report.document import Layout
 from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
+from judgebias.workflow.destination import check_distinct
+from judgebias.workflow.directions import further_mark
+from judgebias.workflow.judging import ReportingSession, judge_files
 from judgebias.workflow.presented import Presented
 from judgebias.workflow.remembering import remember
+from judgebias.workflow.saving import check_savable, save_judge
 from judgebias.workflow.worksheet import has_answer, open_worksheet
 
 _MOST_REPEATS = 1000
@@ -62,6 +66,7 @@ def run(options: Options) -> RunResult:
     opened = Source(options.source, **options.how_to_read())
     with open_worksheet(opened, options.judge, "run", options, out=options.out) as (session, sheet):
         remember(options, opened, opened.doubts)
+        to_save = _to_save(session, options, opened)
         session.name = options.name or session.name
         entries = sheet.entries
         table = RunTable(entries, options.repeats, session, opened.options)
@@ -81,6 +86,9 @@ def run(options: Options) -> RunResult:
                 session.name, judged, replies, cached=cached, until_decided=options.until_decided
             )
             sheet.save(rows)
+        saved = options.save_judge if to_save and (session.dry_run or not session.gate()) else None
+        if to_save and saved:
+            save_judge(to_save, saved)
 
     notices = [*sheet.texts.notices_without(table.unasked()), *table.notices(), *session.notices()]
     if others := len(sheet.entries) - len(entries):
@@ -95,6 +103,7 @@ def run(options: Options) -> RunResult:
         gate=session.gate(),
         judge=session.name,
         out=str(options.out) if options.out and rows else None,
+        saved_judge=str(saved) if saved else None,
         n=sum(map(has_answer, judged)),
         repeats=options.repeats,
         dry_run=session.dry_run,
@@ -111,6 +120,29 @@ def run(options: Options) -> RunResult:
     if following and stopping:
         following = replace(following, name="compare").given(**stopping.keywords)
     return RunResult._of(explained(record, following, comparison.headline if comparison else ""))
+
+
+def _to_save(
+    session: ReportingSession, options: Options, source: Source
+) -> ReportingSession | None:
+    """The judge with the pass mark and the name that this run was given."""
+    blueprint, mark = session.blueprint, further_mark(session.blueprint, source)
+    if options.save_judge is None:
+        return None
+    if mark is not None:
+        blueprint = replace(blueprint, pass_at=mark)
+    with chdir(session.home):
+        check_distinct(
+            save_judge=options.save_judge,
+            cache=options.cache or None,
+            save_reading=options.save_reading,
+        )
+        inputs = [
+            *(one.path for one in source.files if one.path),
+            *judge_files(options.judge, options),
+        ]
+        check_savable(blueprint, options.save_judge, "save_judge", inputs)
+    return session.beside(replace(blueprint, name=options.name or "", files=()))
 
 
 def _following(out: str, source: Source, entries: list[Entry], disputed: int) -> Command:

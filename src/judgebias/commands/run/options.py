@@ -22,6 +22,14 @@ class Options(Judging, ReadingOptions):
         Destination | None,
         Flag("The verdict table to write: .csv, .tsv, .jsonl, .parquet.", "FILE", typed=Path),
     ] = None
+    save_judge: Annotated[
+        Destination | None,
+        Flag(
+            "Also save the judge, with its prompt, options and pass mark, and without any key.",
+            "FILE.toml",
+            typed=Path,
+        ),
+    ] = None
     repeats: Annotated[int, Flag("How often to ask in each order.", "N")] = 1
     name: Annotated[
         str | None,

@@ -14,6 +14,8 @@ class Run(Result):
     judge: str
     out: str | None
     """The table that was written."""
+    saved_judge: str | None = None
+    """The file in which the judge was saved."""
     n: int
     """Pairs, or scored responses."""
     repeats: int

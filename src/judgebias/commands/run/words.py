@@ -21,9 +21,11 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
     what += f" on {listing(run.metrics)}" if run.metrics else ""
     what += f", {run.repeats} times" if run.repeats > 1 else ""
     is_named = run.judge != "judge"
+    saved = f"The judge is saved in {run.saved_judge}." if run.saved_judge else ""
     if run.dry_run:
         using = f" with {run.judge}" if is_named else ""
-        headline = Headed(f"Dry run: judging {what}{using} would make {planned(run.planned)}.")
+        lead = f"Dry run: judging {what}{using} would make {planned(run.planned)}."
+        headline = Headed(lead, saved) if saved else Headed(lead)
         return warned(replace(run, headline=headline))
     usage = run.usage
     age = f" ({cache_age(run.planned)})" if run.planned.oldest_cached_days else ""
@@ -44,4 +46,4 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
     if run.decision == "inconclusive" and not incomplete:
         comparison = joined(["That did not settle it.", comparison])
     lead = f"{opening} {what}: {', '.join(spent)}."
-    return warned(replace(run, headline=Headed(lead, joined([comparison, then]))))
+    return warned(replace(run, headline=Headed(lead, joined([comparison, saved, then]))))
