@@ -132,6 +132,8 @@ class Endpoint(Backend):
             self._sdk = import_module(package)
         except ImportError:
             raise InputError(f"{judge} needs its maker's client: pip install {package}") from None
+        if self.note_writer:
+            self.note_writer.connect()
         client = self.server.client(self._sdk)
         self._create, self._client = self.route(client).with_raw_response.create, client
 
