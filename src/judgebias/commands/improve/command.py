@@ -166,7 +166,11 @@ def improve(options: Options) -> ImproveResult:
         said = (
             notice for one in (session, *session.rivals[: len(offered)]) for notice in one.notices()
         )
-        record = replace(record, usage=session.usage, notices=(*record.notices, *said))
+        record = replace(
+            record,
+            usage=session.usage,
+            notices=(*record.notices, *said, *session.rewriter_notices()),
+        )
     return ImproveResult._of(explained(record, options.out is not None))
 
 
