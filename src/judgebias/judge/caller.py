@@ -323,6 +323,8 @@ class Caller:
                 raise InputError(problem, ending, ". ", advice)
             if self._is_hopeless(call, reply.failure):
                 calls = f"{self._streak} calls in a row" if self._streak > 1 else "The first call"
+                if isinstance(call.backend.task, NoteTask):
+                    calls += " for a note before the verdict"
                 raise RunError(
                     f"{calls} failed ({reply.failure}), ending with ",
                     ending,
