@@ -98,10 +98,10 @@ class Session:
         return self._caller.cost(_calls(self._writer(), questions))
 
     def rewriter_notices(self) -> tuple[Notice, ...]:
-        """Of its failed calls."""
+        """Of its failed calls. The usual advice is of options that only the judge gets."""
         own = self._rewriter.backends if self._rewriter else ()
         asked = {call: reply for call, reply in self._caller.replies.items() if call.backend in own}
-        return tuple(map(of_the_rewriter, _failures(asked)))
+        return tuple(map(of_the_rewriter, _failures(asked, advise=False)))
 
     @property
     def usage(self) -> Usage:
@@ -176,12 +176,12 @@ def _sees_prompt(backend: Backend) -> bool:
     return any(field.kind in ("prompt", "messages") for field in backend.fields)
 
 
-def _failures(judged: dict[Call, Reply]) -> Iterator[Notice]:
+def _failures(judged: dict[Call, Reply], *, advise: bool = True) -> Iterator[Notice]:
     texts: dict[str, Counter[str]] = defaultdict(Counter)
     advice = defaultdict(set)
     for call, reply in judged.items():
         if reply.failure:
-            advice[reply.failure].add(call.backend.advice(reply.failure))
+            advice[reply.failure].add(call.backend.advice(reply.failure) if advise else "")
             texts[reply.failure][reply.text] += 1
     for failure, seen in sorted(texts.items()):
         example = Text(Quote(max(sorted(seen), key=seen.__getitem__)))
