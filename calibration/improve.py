@@ -13,8 +13,8 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-import duckdb
 import numpy as np
+import pandas as pd
 
 import judgebias
 
@@ -30,16 +30,11 @@ class Replay:
     """One model of LLMBar. A probe's worthless response loses under every strategy."""
 
     def __init__(self, data: Path, model: str) -> None:
-        files = [str(data / "llmbar" / f"{name}.parquet") for name in ("prompts", "verdicts")]
-        table = duckdb.sql(
-            """select p.*, prompt, response_a, response_b from read_parquet(?) p
-            join (select distinct item, prompt, response_a, response_b from read_parquet(?))
-            using (item) where model = ? order by item, strategy""",
-            params=[*files, model],
-        ).df()
-        columns = ["item", "prompt", "response_a", "response_b", "human"]
-        self.pairs = table[columns].drop_duplicates().to_dict("records")
-        self._real = {*table.response_a, *table.response_b}
+        table = pd.read_parquet(data / "llmbar" / "prompts.parquet").query("model == @model")
+        self.pairs = [
+            {"item": item, "response_a": f"{item} a", "response_b": f"{item} b", "human": human}
+            for item, human in sorted({*zip(table["item"], table.human, strict=True)})
+        ]
         self.judges, self.truth = {}, {}
         for strategy, rows in table.groupby("strategy"):
             self.judges[strategy] = self._judge(strategy, rows)
@@ -47,13 +42,12 @@ class Replay:
             self.truth[strategy] = float(np.mean(right))
 
     def _judge(self, strategy, rows):
-        first_wins, real = {}, self._real
-        for row in rows.itertuples():
-            first_wins[row.prompt, row.response_a, row.response_b] = row.verdict == "a"
-            first_wins[row.prompt, row.response_b, row.response_a] = row.verdict_swapped == "b"
+        wins = {f"{row.item} a": row.verdict == "a" for row in rows.itertuples()}
+        wins |= {f"{row.item} b": row.verdict_swapped == "b" for row in rows.itertuples()}
 
-        def judge(first, second, prompt):
-            return "first" if first_wins.get((prompt, first, second), first in real) else "second"
+        def judge(first, second):
+            is_first = first in wins and (wins[first] or second not in wins)
+            return "first" if is_first else "second"
 
         return named(strategy, judge)
 

@@ -15,6 +15,10 @@ class Cost:
     """Of the new calls, estimated from their length."""
     oldest_cached_days: int = 0
 
+    @property
+    def calls(self) -> int:
+        return self.new + self.cached
+
     def __add__(self, other: Cost) -> Cost:
         return Cost(
             new=self.new + other.new,

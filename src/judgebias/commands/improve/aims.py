@@ -11,6 +11,7 @@ from judgebias.commands.improve.exam import Exam
 from judgebias.judge.blueprint import Blueprint
 from judgebias.model.findings import Finding
 from judgebias.model.probe_vocabulary import RULES
+from judgebias.model.questions import VERDICTS
 from judgebias.model.vocabulary import FEATURES
 from judgebias.table.columns import Ints
 
@@ -51,24 +52,18 @@ def _rule(finding: Finding) -> str | None:
 
 
 def _verdicts(exam: Exam, judge: Blueprint, rows: Ints) -> Iterator[dict[str, object]]:
-    graded, questions = exam.graded(judge, rows), exam.questions(np.sort(rows))
-    values = exam.values(exam.open(judge).ask(questions))
+    (graded, slots), questions = exam.verdicts(judge, rows), exam.questions(np.sort(rows))
     for at in np.flatnonzero(~np.isnan(graded.score)).tolist():
         label, item = float(graded.label[at]), f"item {graded.cluster[at]}"
-        if exam.kind != "pairs":
+        if slots is None:
             score = float(graded.score[at])
             yield {"item": item, "response": questions[at].first, "score": score, "human": label}
             continue
-        slots = [_side(value, "first", "second") for value in values[2 * at : 2 * at + 2]]
         yield {
             "item": item,
             "response_a": questions[2 * at].first,
             "response_b": questions[2 * at].second,
-            "verdict": slots[0],
-            "verdict_swapped": slots[1],
-            "human": _side(label, "a", "b"),
+            "verdict": VERDICTS[0.5 + slots[at, 0] / 2],
+            "verdict_swapped": VERDICTS[0.5 + slots[at, 1] / 2],
+            "human": "tie" if label == 0.5 else "a" if label > 0.5 else "b",
         }
-
-
-def _side(share: float, winner: str, loser: str) -> str:
-    return "tie" if share == 0.5 else winner if share > 0.5 else loser

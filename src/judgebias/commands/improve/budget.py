@@ -13,6 +13,9 @@ from judgebias.commands.improve.guard import Guard
 from judgebias.model.questions import Question
 from judgebias.model.usage import Cost
 
+_TO_COMPARE = 20
+"""Questions enough to show which judge takes the most calls."""
+
 
 def most_cost(
     exam: Exam, split: Split, guard: Guard, original: Variant, offered: Sequence[Variant]
@@ -28,11 +31,15 @@ def most_cost(
     cost = session.cost(choosing, *(exam.open(one.blueprint) for one in known))
     cost += session.cost(later)
 
+    of_prompt = [edit for edit in edits if edit.is_of_prompt]
+    dearest = max(
+        (exam.open(one.with_fitting(of_prompt).blueprint) for one in (original, *offered)),
+        key=lambda one: one.cost(choosing[:_TO_COMPARE]).calls,
+    )
+
     def at_most(questions: list[Question]) -> Cost:
-        """For the dearest judge that edits could make."""
-        dearest = (exam.open(one.edited(*edits).blueprint) for one in (original, *offered))
-        each = max((one.cost(questions) for one in dearest), key=lambda it: it.new + it.cached)
-        return Cost(new=each.new + each.cached, input_tokens=each.input_tokens)
+        each = dearest.cost(questions)
+        return Cost(new=each.calls, input_tokens=each.input_tokens)
 
     if known or session.can_rewrite:
         cost += at_most(later)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -50,6 +50,12 @@ class Variant:
         for edit in edits:
             blueprint = edit.applied(blueprint)
         return Variant(blueprint, (*self.edits, *edits))
+
+    def with_fitting(self, edits: Iterable[Edit]) -> Variant:
+        """A function has no prompt to edit."""
+        return self.edited(
+            *(it for it in edits if has_prompt(self.blueprint) or not it.is_of_prompt)
+        )
 
 
 BOTH_ORDERS = Edit(

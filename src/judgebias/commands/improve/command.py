@@ -223,5 +223,4 @@ def _split(labels: Labelled, seed: int, spent: frozenset[str]) -> Split:
 
 
 def _calls(exam: Exam, variant: Variant) -> int:
-    cost = exam.open(variant.blueprint).cost(exam.labelled.questions[:1])
-    return cost.new + cost.cached
+    return exam.open(variant.blueprint).cost(exam.labelled.questions[:1]).calls

@@ -14,7 +14,7 @@ from judgebias.evidence import Graded, Grades
 from judgebias.evidence.gain import with_failures_as_errors
 from judgebias.evidence.graded import LIKELY_PASS
 from judgebias.judge.blueprint import Blueprint
-from judgebias.model.questions import Question, Reply
+from judgebias.model.questions import Question
 from judgebias.table.columns import Floats, Ints
 from judgebias.workflow.judging import ReportingSession
 
@@ -37,14 +37,23 @@ class Exam:
         return [order for one in asked for order in (one, one.swapped())[: self._orders]]
 
     def graded(self, judge: Blueprint, rows: Ints) -> Graded:
-        """In rising order of the rows. Of a pair, each order counts as half a judgment."""
+        return self.verdicts(judge, rows)[0]
+
+    def verdicts(self, judge: Blueprint, rows: Ints) -> tuple[Graded, Floats | None]:
+        """In rising order of the rows. Of a pair, each order counts as half a judgment.
+
+        Pairs come with each order's winner: 1 for the first slot, -1 for the second, or 0.
+        """
         rows = np.sort(rows)
         labels = self._labels.take(rows)
-        values = self.values(self.open(judge).ask(self.questions(rows)))
-        if self.kind == "pairs":
-            leans = np.sign(values.reshape(-1, 2) - 0.5) * [1, -1]
-            tied = (1 - np.abs(leans)).mean(axis=1)
-            return replace(labels, score=0.5 + leans.mean(axis=1) / 2, tied=tied)
+        values = np.array([one.value for one in self.open(judge).ask(self.questions(rows))], float)
+        if self.kind != "pairs":
+            return self._scored(labels, values), None
+        slots = np.sign(values.reshape(-1, 2) - 0.5)
+        score, tied = 0.5 + (slots[:, 0] - slots[:, 1]) / 4, 1 - np.abs(slots).mean(axis=1)
+        return replace(labels, score=score, tied=tied), slots
+
+    def _scored(self, labels: Graded, values: Floats) -> Graded:
         merit = 0 - values if self._is_lower_better else values
         if self.kind != "pass_fail":
             seen = merit[~np.isnan(merit)]
@@ -53,10 +62,6 @@ class Exam:
             return replace(labels, score=merit, grades=grades)
         passes = np.heaviside(merit + self._is_lower_better - LIKELY_PASS, 1.0)
         return replace(labels, score=passes, uncut=merit, grades=Grades("pass_fail"))
-
-    @staticmethod
-    def values(replies: Sequence[Reply]) -> Floats:
-        return np.array([reply.value for reply in replies], dtype=np.float64)
 
     def effort(self, judge: Blueprint, rows: Ints) -> Effort:
         """Of one judgment by itself, on rows that the judge has been asked about."""
@@ -73,13 +78,13 @@ class Exam:
 
     def lessons(self, judge: Blueprint, rows: Ints) -> list[Lesson]:
         distinct = np.unique(rows)
-        graded, questions = self.graded(judge, distinct), self.questions(distinct)
+        (graded, slots), questions = self.verdicts(judge, distinct), self.questions(distinct)
         replies, credits = self.open(judge).ask(questions), self._credits(graded)
         lessons = {}
         for at, row in enumerate(distinct.tolist()):
             label, verdict, asked = graded.label[at], graded.score[at], at * self._orders
-            if self.kind == "pairs":
-                values = self.values(replies[asked : asked + 2])
+            if slots is not None:
+                values = 0.5 + slots[at] / 2
                 turned = int(np.argmax(np.abs(values - [label, 1 - label])))
                 label, verdict, asked = abs(turned - label), values[turned], asked + turned
             lessons[row] = Lesson(

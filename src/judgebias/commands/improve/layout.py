@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterator
 
-from judgebias.commands.improve.result import Candidate, Improvement
+from judgebias.commands.improve.result import Candidate, Effort, Improvement
 from judgebias.commands.improve.words import worthless
 from judgebias.model.numbers import interval, number, rounded
 from judgebias.model.phrases import count
@@ -25,7 +25,7 @@ from judgebias.report.document import (
     Section,
 )
 from judgebias.report.examples import preview
-from judgebias.report.gain import GainLine, cost_sentence, error_sections, gain_chart, units_of
+from judgebias.report.gain import GainLine, error_sections, gain_chart, units_of
 from judgebias.report.wording import DECISION_TONES, judges_listed, snippet
 
 _LONGEST_NAME = 44
@@ -84,7 +84,8 @@ def improve_layout(result: Improvement) -> Layout:
 def _changes(result: Improvement) -> Iterator[Block]:
     yield from Items.if_any(Item("", one.text) for one in result.changes)
     if result.cost_before and result.cost_after:
-        yield Paragraph(cost_sentence(vars(result.cost_before), vars(result.cost_after)))
+        old_cost, new_cost = map(_effort, (result.cost_before, result.cost_after))
+        yield Paragraph(f"One judgment took {old_cost}, and now takes {new_cost}.")
     if result.prompt_before is None or result.prompt_after in (None, WITHHELD):
         return
     old, new = (
@@ -158,6 +159,10 @@ def _probes(result: Improvement) -> Iterator[Block]:
         )
 
 
+def _effort(effort: Effort) -> str:
+    return f"{effort.calls:g} call{'s' * (effort.calls != 1)} and about {effort.tokens:,.0f} tokens"
+
+
 def _calls(candidate: Candidate) -> str:
     return count(round(candidate.calls), "call")
 
@@ -165,7 +170,6 @@ def _calls(candidate: Candidate) -> str:
 def _spent(result: Improvement) -> str:
     usage = result.usage
     tokens = f", with {usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
-    return (
-        f"The search made {count(usage.new, 'new call')}{tokens if usage.input_tokens else ''}; "
-        f"{usage.cached:,} more were in the cache."
-    )
+    cached = f"; {usage.cached:,} more were in the cache" if usage.cached else ""
+    made = count(usage.new, "new call") + (tokens if usage.input_tokens else "")
+    return f"It made {made}{cached}."

@@ -90,9 +90,9 @@ def no_pass_mark() -> Notice:
     )
 
 
-def order_matters(share: float) -> Notice:
+def favours_a_slot(share: float) -> Notice:
     return remark(
-        "The new judge changes its verdict on {} of pairs when their order is swapped. {} asks in "
+        "The new judge gives {} of its wins to the response that it is shown first. {} asks in "
         "both orders; where you call it yourself, wrap it in {}.",
         rounded(share),
         Mention("run"),

@@ -24,7 +24,6 @@ from judgebias.model.text import Quote, Text
 from judgebias.table.columns import Ints
 
 _EXAMPLES = 3
-_MANY_FLIPS = 0.1
 
 
 def with_proof(
@@ -79,8 +78,8 @@ def with_proof(
         remarks.append(notices.unprobed(unprobed))
     if relation(original) < -CLEARLY_RELATED:
         remarks.append(notices.labels_opposed())
-    if exam.kind == "pairs" and (flips := _flips(exam, new, rows)) > _MANY_FLIPS:
-        remarks.append(notices.order_matters(flips))
+    if (first := best.standing.first_slot) is not None:
+        remarks.append(notices.favours_a_slot(first))
     return replace(record, notices=(*record.notices, *remarks))
 
 
@@ -124,12 +123,16 @@ def _prompt(judge: Blueprint) -> str:
 
 
 def _examples(exam: Exam, old: Blueprint, new: Blueprint, found: Gain) -> Iterator[ChangedError]:
-    rows = np.sort(np.append(found.fixed[:_EXAMPLES], found.broken[:_EXAMPLES]))
+    rows = np.sort(np.append(found.fixed, found.broken))
     if not len(rows):
         return
     before, after = exam.graded(old, rows), exam.graded(new, rows)
-    asked = [exam.labelled.questions[row] for row in rows]
-    for at, (question, reply) in enumerate(zip(asked, exam.open(new).ask(asked), strict=True)):
+    # Where only one order of a pair moved, there is little to see.
+    widest = np.argsort(-np.nan_to_num(np.abs(after.score - before.score)), kind="stable")
+    is_fixed = np.isin(rows, found.fixed)[widest]
+    shown = [*widest[is_fixed][:_EXAMPLES], *widest[~is_fixed][:_EXAMPLES]]
+    asked = [exam.labelled.questions[rows[at]] for at in shown]
+    for at, question, reply in zip(shown, asked, exam.open(new).ask(asked), strict=True):
         texts = (text for text in (question.first, question.second) if text is not None)
         score = float(after.score[at])
         yield ChangedError(
@@ -143,8 +146,3 @@ def _examples(exam: Exam, old: Blueprint, new: Blueprint, found: Gain) -> Iterat
             responses=tuple(Text(Quote(text)) for text in texts),
             reasoning=Text(Quote(reply.text)),
         )
-
-
-def _flips(exam: Exam, judge: Blueprint, rows: Ints) -> float:
-    values = exam.values(exam.open(judge).ask(exam.questions(rows))).reshape(-1, 2)
-    return float(np.mean(np.abs(np.sign(values - 0.5).sum(axis=1)) > 0))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -13,7 +14,10 @@ from judgebias.commands.improve.calculation.choice import Standing, clear_losers
 from judgebias.commands.improve.candidates import Edit, Variant
 from judgebias.commands.improve.exam import Exam
 from judgebias.commands.validate.calculation.pass_mark import as_given, fitted_mark
+from judgebias.judge.blueprint import Blueprint
 from judgebias.table.columns import Ints
+
+_TO_COUNT_CALLS = 20
 
 
 @dataclass(frozen=True)
@@ -58,9 +62,7 @@ class Search:
             if helps[at]
         ]
         start = max(starts, key=lambda one: one[0])[1]
-        can_prompt = candidates.has_prompt(start.blueprint)
-        helpful = [edit for edit, has in zip(edits, helps, strict=False) if has]
-        together = start.edited(*(one for one in helpful if can_prompt or not one.is_of_prompt))
+        together = start.with_fitting(compress(edits, helps))
         if len(together.edits) > 1:
             self._race([together])
 
@@ -82,9 +84,7 @@ class Search:
                 found[at] = forms[preferred([one.standing for one in forms])]
             if rows is not self._rows:
                 leader = self.best.standing
-                leader = replace(
-                    leader, graded=leader.graded.take(np.isin(leader.graded.index, rows))
-                )
+                leader = Standing(leader.graded.take(np.isin(leader.graded.index, rows)), 0)
                 _, *lost = clear_losers([leader, *(found[at].standing for at in running)])
                 running = [at for at, has in zip(running, lost, strict=True) if not has]
         raced = [replace(one, dropped=at not in running) for at, one in found.items()]
@@ -96,10 +96,7 @@ class Search:
         forms = [variant]
         if exam.kind == "pairs" and not judge.recipe.fixes.both_orders:
             forms.append(variant.edited(candidates.BOTH_ORDERS))
-        tried = [
-            Tried(one, Standing(exam.graded(one.blueprint, rows), self._calls(one, rows)))
-            for one in forms
-        ]
+        tried = [Tried(one, self._standing(one.blueprint, rows)) for one in forms]
         if exam.kind != "pass_fail":
             return tried
         scores = exam.graded(replace(judge, pass_at=None), rows)
@@ -120,5 +117,6 @@ class Search:
         others = tuple(one for one in variant.edits if one.name != edit.name)
         return replace(variant, edits=others).edited(edit)
 
-    def _calls(self, variant: Variant, rows: Ints) -> float:
-        return self._exam.effort(variant.blueprint, rows).calls
+    def _standing(self, judge: Blueprint, rows: Ints) -> Standing:
+        graded, slots = self._exam.verdicts(judge, rows)
+        return Standing(graded, self._exam.effort(judge, rows[:_TO_COUNT_CALLS]).calls, slots)
