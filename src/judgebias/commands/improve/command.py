@@ -62,7 +62,7 @@ class ImproveResult(Presented, Improvement):
 def improve(options: Options) -> ImproveResult:
     """Find a judge that agrees with people more, and prove it on labels that had no part in that.
 
-    Half of the labelled items choose one candidate, and the other half test it, once. It is
+    Two in five labelled items choose one candidate, and the others test it, once. It is
     `better` if its gain is shown there, and worthless responses do not get past it more often.
 
     Example:

@@ -32,7 +32,7 @@ _LONGEST_NAME = 44
 _METHODS = (
     Item(
         "The split",
-        "The labelled items are dealt into two halves. One half chooses a single candidate, and "
+        "The labelled items are dealt into two parts. The smaller chooses a single candidate, and "
         "the other tests it once, so its gain is not flattered by the search.",
     ),
     Item(

@@ -26,7 +26,7 @@ def no_labels() -> InputError:
 def too_few_labels(labels: int, items: int, fewest: int) -> InputError:
     return InputError(
         f"There are {count(labels, 'label')} on {count(items, 'distinct item')}. It takes at least "
-        f"{fewest} items, half to choose a judge and half to prove it, and 200 is a good start."
+        f"{fewest} items, some to choose a judge and the rest to prove it, and 200 is a good start."
     )
 
 

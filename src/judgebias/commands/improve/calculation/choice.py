@@ -19,6 +19,8 @@ from judgebias.stats.mover import standard_errors
 from judgebias.table.columns import Floats
 
 _LEVEL = 0.95
+_CLEARLY = 0.99
+"""Stricter than usual, since the best of many is ahead partly by luck."""
 _AS_GOOD = 0.5
 """Standard errors behind the best. A wider margin would give real gains away to save a call."""
 
@@ -54,7 +56,7 @@ class Standing:
 
 def clear_losers(standings: Sequence[Standing]) -> list[bool]:
     best = max(standings, key=lambda one: one.figure)
-    return [bool((gap := best.ahead_of(one)) and gap.low > 0) for one in standings]
+    return [bool((gap := best.ahead_of(one, _CLEARLY)) and gap.low > 0) for one in standings]
 
 
 def preferred(standings: Sequence[Standing]) -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from judgebias import evidence
+from judgebias.commands.improve.calculation.split import CHOOSING
 from judgebias.commands.improve.result import Gullibility
 from judgebias.evidence.rates import estimate_of
 from judgebias.evidence.sizes import BATCH, Sampling, about, more_needed
@@ -65,7 +66,7 @@ def decision_on(gain: Estimate | None) -> Decision:
 def labels_to_tell(gain: Estimate | None, labels: int, confidence: float) -> Needs | None:
     """For a gain of the size seen or, if that is small, for one that would be worth having.
 
-    `gain` is measured on about half of the `labels`, and half of any further ones will choose.
+    Some of any further labels will choose, and add nothing to the proof.
     """
     if gain is None or gain.estimate is None or gain.ci is None:
         return None
@@ -74,5 +75,5 @@ def labels_to_tell(gain: Estimate | None, labels: int, confidence: float) -> Nee
     more = more_needed(gain, 0.0, truth=target, sampling=sampling, at_least=BATCH)
     if more is None:
         return None
-    more = about(2 * more)
+    more = about(more / (1 - CHOOSING))
     return Needs(target=target, as_seen=target == gain.estimate, total=labels + more, more=more)

@@ -13,8 +13,12 @@ from scipy.sparse import coo_array, csgraph
 from judgebias.probes.cases import digest
 from judgebias.table.columns import Ints
 
-FIRST_LOOK = 40
-"""Labels on which every candidate is tried before any is dropped."""
+CHOOSING = 0.4
+"""The proof needs labels more than the choice does. On LLMBar, half and half chooses a judge that
+is hardly better, and proves it less often."""
+_FIRST_LOOK = 40
+"""Labels on which every candidate is tried before any is dropped. So many choose, if that is no
+more than half."""
 
 # A text that recurs in more clusters than both of these is part of the task, as one instruction for
 # every article is. It makes no two of them one item.
@@ -35,7 +39,7 @@ class Split:
     def looks(self) -> list[Ints]:
         """Ever more of the choosing rows, and at last all of them."""
         ends = np.flatnonzero(np.diff(self.group[self.choosing], append=-1)) + 1
-        sizes, wanted = [], FIRST_LOOK
+        sizes, wanted = [], _FIRST_LOOK
         while 1.5 * wanted <= len(self.choosing):
             sizes.append(int(ends[np.searchsorted(ends, wanted)]))
             wanted = math.ceil(1.6 * sizes[-1])
@@ -43,7 +47,7 @@ class Split:
 
 
 def split(cluster: Ints, hashes: Sequence[Set[str]], seed: int, spent: Sequence[bool]) -> Split:
-    """About half and half. Rows that are `spent` have tuned a judge, and can prove nothing.
+    """Rows that are `spent` have tuned a judge, and can prove nothing.
 
     A group's place follows from its texts and not from its labels or its rows' order, so most
     groups keep their side, and their cached calls, when labels are added.
@@ -59,10 +63,11 @@ def split(cluster: Ints, hashes: Sequence[Set[str]], seed: int, spent: Sequence[
     def place(rows: list[int]) -> tuple[bool, int]:
         return not is_spent(rows), digest(str(seed), *sorted(hashes[rows[0]]))
 
+    wanted = max(CHOOSING * len(group), min(len(group) / 2, _FIRST_LOOK))
     choosing: list[int] = []
     held_out: list[int] = []
     for rows in sorted(members.values(), key=place):
-        has_room = 2 * len(choosing) + len(rows) <= len(group) and not held_out
+        has_room = len(choosing) + len(rows) / 2 <= wanted and not held_out
         (choosing if has_room or is_spent(rows) else held_out).extend(rows)
     own, others = ({one for row in rows for one in hashes[row]} for rows in (choosing, held_out))
     return Split(
