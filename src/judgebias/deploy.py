@@ -8,14 +8,15 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, S
 from typing import Any, Literal, ParamSpec, Protocol, overload
 
 from judgebias.judge import specs
+from judgebias.judge.blueprint import Blueprint
 from judgebias.judge.caller import Limits
 from judgebias.judge.direct import as_function
+from judgebias.judge.fields import field_named
 from judgebias.model.errors import InputError
 from judgebias.model.judging import TIMEOUT, Debiasing, Judging, Named
 from judgebias.model.questions import Offered
 from judgebias.workflow.blueprints import blueprint_of, fixes, has_saved
 from judgebias.workflow.deployed import Judgment as Judgment, deployed
-from judgebias.workflow.judge_file import is_saved
 from judgebias.workflow.judging import limits_of
 
 Verdict = str | float
@@ -97,7 +98,8 @@ def load_judge(
         header: Sent with each call. The file keeps only the names of headers.
         param: Those parameters that were left out of the file as credentials.
         timeout: Gives up on a call after this many seconds.
-        concurrency: Judgments at a time: 1 for a plain Python function, and else any number.
+        concurrency: Judgments at a time: 1 for a plain Python function, and else no limit, or
+            64 where they are awaited.
 
     Examples:
         >>> from pathlib import Path
@@ -110,7 +112,7 @@ def load_judge(
         >>> judge("Paris"), judge("Rome")
         (True, False)
     """
-    if not is_saved(path):
+    if not specs.is_saved(path):
         raise InputError(f"load_judge takes the FILE.toml of a saved judge, not {path!r}.")
     options = Judging(
         base_url=base_url,
@@ -230,13 +232,20 @@ def _function(recipe: specs.JudgeRecipe) -> Callable[..., object]:
     if not has_saved(recipe):
         return as_function(recipe)
     blueprint = blueprint_of(recipe, Judging(), Offered())
+    if not blueprint.table:  # It is a panel.
+        blueprint = blueprint.with_setup(offered=_columns(blueprint))
     is_async = any(map(inspect.iscoroutinefunction, recipe.members))
-    function: Callable[..., object] = deployed(
-        blueprint, Limits(timeout=TIMEOUT), asynchronous=is_async
-    )
-    specs.RECIPES[function] = (
-        blueprint.recipe
-        if blueprint.saved_members and not blueprint.files
-        else specs.JudgeRecipe((blueprint,))
-    )
-    return function
+    return deployed(blueprint, Limits(timeout=TIMEOUT), asynchronous=is_async)
+
+
+def _columns(blueprint: Blueprint) -> Offered:
+    """What the functions beside a saved judge require besides their texts."""
+    names = {
+        one.name
+        for member in specs.leaves(blueprint.recipe)
+        if callable(member)
+        for one in [*inspect.signature(member).parameters.values()][1 if blueprint.scale else 2 :]
+        if one.default is one.empty and not field_named(one.name, Offered(), alone=False)
+    }
+    sided = {name.removesuffix("_first") for name in names if name.endswith("_first")}
+    return Offered(shared=frozenset(names), sided=frozenset(() if blueprint.scale else sided))

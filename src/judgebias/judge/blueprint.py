@@ -9,6 +9,8 @@ from typing import Any
 
 from judgebias.judge import specs
 from judgebias.judge.backend import Judge
+from judgebias.judge.guidance import Guidance
+from judgebias.judge.prompts import Wording
 from judgebias.judge.specs import Fixes, JudgeRecipe, Setup
 from judgebias.judge.wrappers import PASS_FAIL, HigherScore, LowerScore, PassMark, Wrapper
 from judgebias.model.errors import InputError
@@ -47,8 +49,18 @@ class Blueprint(specs.Whole):
 
     @property
     def needs_prompt(self) -> bool:
-        """Of a saved judge: whether it was shown prompts, in a template that has no other form."""
-        return "prompt" in self.setup.offered.texts and bool(self.setup.wording.template)
+        """Of a saved judge: whether it would have a gap where the prompt was."""
+        return "prompt" in self.setup.offered.texts
+
+    def check_prompted(self, judge: Judge) -> None:
+        """Refuses a file that gives a prompt to a function, which would never see it."""
+        setup = self.setup
+        has_prompt = (setup.wording, setup.guidance) != (Wording(), Guidance()) or setup.logprobs
+        if self.files and has_prompt and not any(one.remote for one in judge.backends):
+            raise InputError(
+                f"{self.files[0].name} names a Python function, which takes no template, system "
+                "message, criterion, rules, steps or logprobs."
+            )
 
     def built(self) -> Judge:
         return Saved(self)
@@ -73,9 +85,13 @@ class Blueprint(specs.Whole):
             one.setup.task.metrics != self.setup.task.metrics for one in members
         ):
             raise InputError("Judges that are pooled must agree in reply keys and in direction.")
+        # A mark was tested on one side, whether or not anyone said which.
+        is_known = any(
+            one.pass_at is not None or one.lower_is_better is not None for one in members
+        )
         return replace(
             self,
-            lower_is_better=members[0].lower_is_better,
+            lower_is_better=bool(members[0].lower_is_better) if is_known else None,
             directions=members[0].directions,
             tuned_on=self.tuned_on.union(*(one.tuned_on for one in members)),
             notices=tuple(dict.fromkeys(n for one in (self, *members) for n in one.notices)),
@@ -83,9 +99,8 @@ class Blueprint(specs.Whole):
 
     def with_setup(self, **changes: Any) -> Blueprint:
         old, new = self.setup, replace(self.setup, **changes)
-        asks_more = new.wording != old.wording or "sources" in {*new.guidance.steps} - {
-            *old.guidance.steps
-        }
+        further_steps = {*new.guidance.steps} - {*old.guidance.steps}
+        asks_more = new.wording != old.wording or "sources" in further_steps
         if self.table and asks_more and "offered" not in changes:
             texts = {**new.offered.texts, **self.table.texts}
             new = replace(new, offered=replace(self.table, texts=texts))
@@ -105,6 +120,7 @@ class Saved(Wrapper):
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__(_marked(specs.build(blueprint.recipe, blueprint.setup), blueprint))
         self.blueprint, self.name = blueprint, blueprint.called(self.name)
+        blueprint.check_prompted(self)
 
 
 def saved_in(judge: Judge) -> list[Blueprint]:

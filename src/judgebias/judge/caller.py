@@ -52,6 +52,8 @@ class Limits:
     max_failed: float = 1.0
     strict: bool = False
     """The first failed call ends the run, with the function's own exception if it raised one."""
+    is_run: bool = True
+    """False for one judgment of a deployed judge, whose errors say nothing of runs."""
 
 
 class _Kept(NamedTuple):
@@ -164,8 +166,9 @@ class Caller:
                 if isinstance(error, RunError):
                     cause = Text(*map(self._without_keys, error.text.parts))
                     message = joined(["The run stopped.", cause, self._what_is_kept()])
-                    raise RunError(message) from error.__cause__
-                error.add_note(self._what_is_kept())
+                    raise RunError(message if self.limits.is_run else cause) from error.__cause__
+                if self.limits.is_run:
+                    error.add_note(self._what_is_kept())
                 raise
 
     def _without_keys(self, part: Part) -> Part:

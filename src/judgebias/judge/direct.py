@@ -23,6 +23,7 @@ from judgebias.model.text import Quote
 
 _UNSAID = ScoreRange()
 """The scale of functions that grade, where none was given."""
+_ONE_CALL = Limits(timeout=TIMEOUT, is_run=False)
 
 
 def as_function(recipe: specs.JudgeRecipe) -> Callable[..., Any]:
@@ -68,16 +69,8 @@ def close_with(owner: object, backends: Iterable[Backend]) -> None:
             weakref.finalize(owner, backend.close)
 
 
-def answer_of(judge: Judge, ask: Callable[[], Reply]) -> Reply:
-    """A failed call is an error, and never a verdict."""
-    try:
-        reply = ask()
-    except RunError as error:
-        raise RunError(*error.text.parts) from error.__cause__
-    if reply.value is None:
-        said, advice = Quote(reply.text[-300:]), judge.backends[0].advice(reply.failure)
-        raise RunError(f"{judge.name} gave no verdict ({reply.failure}): ", said, " ", advice)
-    return reply
+def no_verdict(judge: Judge, reply: Reply) -> RunError:
+    return RunError(f"{judge.name} gave no verdict ({reply.failure}): ", Quote(reply.text[-300:]))
 
 
 def _grader(response: str, prompt: str = "", **columns: Any) -> None:
@@ -125,7 +118,7 @@ class _Shape:
         def invoke(call: Call) -> object:
             backend, asked = call
             if not isinstance(backend, Function):
-                return Caller(Limits(timeout=TIMEOUT)).make([call])[0]
+                return Caller(_ONE_CALL).make([call])[0]
             if not self._is_own(backend):
                 texts, named = backend.arguments(asked)
                 return backend.function(*texts, **named)
@@ -164,7 +157,7 @@ class _GraderShape(_Shape):
         def invoke(call: Call) -> object:
             backend, asked = call
             if not isinstance(backend, Function):
-                return Caller(Limits(timeout=TIMEOUT)).make([call])[0]
+                return Caller(_ONE_CALL).make([call])[0]
             if self._is_own(backend):
                 shown = inspect.BoundArguments(self.signature, {**given, response: asked.first})
                 return backend.function(*shown.args, **shown.kwargs)
@@ -199,8 +192,7 @@ def _verdict(judge: Judge, question: Question, returned: list[object]) -> str | 
     reply = judge.answer(question, iter(replies))
     if reply.value is None:
         if any(backend.remote for backend in judge.backends):
-            said = Quote(reply.text[-300:])
-            raise RunError(f"{judge.name} gave no verdict ({reply.failure}): ", said)
+            raise no_verdict(judge, reply)
         raise InputError(Quote(reply.text), ". ", judge.backends[0].advice(reply.failure))
     if scale := judge.backends[0].task.scale:
         return bool(reply.value) if scale.pass_fail and reply.value in (0, 1) else reply.value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -118,6 +119,8 @@ def backend(spec: Spec, setup: Setup) -> Judge:
             params=setup.params,
             logprobs=setup.logprobs,
         )
+    if is_saved(spec):
+        raise InputError(f"{spec} is a saved judge, which can judge and do nothing else.")
     function, sources = loading.load(spec)
     if recipe := recipe_of(function):
         return build(recipe, setup)
@@ -132,6 +135,16 @@ def backend(spec: Spec, setup: Setup) -> Judge:
 def is_model(spec: object) -> bool:
     """Whether it names a model behind an API, which takes a prompt."""
     return _api_of(spec) is not None
+
+
+def is_saved(spec: object) -> bool:
+    """Whether it names a saved judge's file."""
+    is_path = isinstance(spec, str | os.PathLike) and not is_model(spec)
+    return is_path and str(spec).lower().endswith(".toml")
+
+
+def is_whole(member: Member) -> bool:
+    return isinstance(member, Whole) or is_saved(member)
 
 
 def _api_of(spec: object) -> type[Endpoint] | None:

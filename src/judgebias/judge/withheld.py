@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from judgebias.judge import specs
@@ -22,8 +23,18 @@ class Given(NamedTuple):
 
     servers: Servers
     params: Mapping[str, Any]
-    overrides: bool
-    """False if that is meant for another model, and may only fill what was left out."""
+    meant_for: Literal["it", "several", "another"] = "it"
+    """Otherwise it only fills what was left out, and what is another's only at the same server."""
+
+    def among(self, recipe: specs.JudgeRecipe) -> Given:
+        """As it is for the saved judges in this."""
+        members = [*specs.leaves(recipe)]
+        if any(map(specs.is_model, members)):
+            return self._replace(meant_for="another")
+        are_several = sum(map(specs.is_whole, members)) > 1 and not self.servers.base_url
+        return (
+            self._replace(meant_for="several") if are_several and self.meant_for == "it" else self
+        )
 
 
 def without_credentials(setup: specs.Setup) -> tuple[Servers, dict[str, Any]]:
@@ -31,22 +42,27 @@ def without_credentials(setup: specs.Setup) -> tuple[Servers, dict[str, Any]]:
     servers, params = setup.servers, dict(setup.params or {})
     names = parse_headers(extra(params, "extra_headers")) | parse_headers(servers.header)
     params.pop("extra_headers", None)
-    address = NOT_SAVED if servers.base_url and _is_secret(servers.base_url) else servers.base_url
+    address = servers.base_url
+    if address and _is_secret(address):
+        address = f"{'' if _is_secret(_public(address)) else _public(address)} {NOT_SAVED}".strip()
     return Servers(address, servers.api_key_env, dict.fromkeys(names, NOT_SAVED)), _hidden(params)
 
 
 def restored(saved: Blueprint, given: Given, *, is_from_file: bool) -> Blueprint:
     """Ready to call, or else an error that says what is missing."""
+    for_members = given.among(saved.recipe)
 
     def within(member: specs.Member) -> specs.Member:
         if isinstance(member, Blueprint):
-            return restored(member, given, is_from_file=is_from_file)
+            return restored(member, for_members, is_from_file=is_from_file)
         if isinstance(member, specs.JudgeRecipe):
             return replace(member, members=tuple(map(within, member.members)))
         return member
 
-    servers = _servers(saved.setup.servers, given)
-    params = _refilled(saved.setup.params or {}, given.params)
+    own = saved.setup.servers
+    if given.meant_for == "another" and _public(own.base_url) != _public(given.servers.base_url):
+        given = Given(Servers(), {})
+    servers, params = _servers(own, given), _refilled(saved.setup.params or {}, given.params)
     if missing := [*_missing(servers, params)]:
         said = "The saved judge {} holds no credentials. Give {} again, as when it was saved."
         raise InputError(fill(said, saved.called(""), joined(missing, " and ")))
@@ -64,23 +80,24 @@ def is_among(given: object, params: object) -> bool:
     return given == params
 
 
-def is_same_address(saved: str | None, other: str | None) -> bool:
-    return (saved or "").rstrip("/") == (other or "").rstrip("/") or saved == NOT_SAVED
+def _public(address: str | None) -> str:
+    """Without its user, password and query."""
+    bare = (address or "").removesuffix(NOT_SAVED).partition("?")[0].rstrip("/ ")
+    return re.sub(r"(?<=://).*@", "", bare)
 
 
 def _servers(own: Servers, given: Given) -> Servers:
     typed, headers = given.servers, parse_headers(own.header)
     more = parse_headers(extra(given.params, "extra_headers")) | parse_headers(typed.header)
-    if given.overrides:
-        address = typed.base_url or own.base_url
-        # A server that the user names gets no key but the one that they name.
-        key = own.api_key_env if is_same_address(own.base_url, address) else None
-        return Servers(address, typed.api_key_env or key, headers | more)
-    if not is_same_address(own.base_url, typed.base_url):
-        return Servers(own.base_url, own.api_key_env, headers)
-    headers |= {name: more[name] for name in more if headers.get(name) == NOT_SAVED}
     address = typed.base_url or own.base_url
-    return Servers(address, own.api_key_env, headers)
+    if given.meant_for != "it":
+        headers |= {name: more[name] for name in more if headers.get(name) == NOT_SAVED}
+        return Servers(
+            address if NOT_SAVED in (own.base_url or "") else own.base_url, own.api_key_env, headers
+        )
+    # A server that the user names gets no key but the one that they name.
+    key = own.api_key_env if _public(own.base_url) == _public(address) else None
+    return Servers(address, typed.api_key_env or key, headers | more)
 
 
 def _check_key(saved: Blueprint, servers: Servers) -> None:
@@ -96,7 +113,7 @@ def _check_key(saved: Blueprint, servers: Servers) -> None:
 
 
 def _missing(servers: Servers, params: Mapping[str, Any]) -> Iterator[Option]:
-    if servers.base_url == NOT_SAVED:
+    if NOT_SAVED in (servers.base_url or ""):
         yield Option("base_url")
     for keyword, values in (("header", parse_headers(servers.header)), ("param", params)):
         if names := [name for name, value in values.items() if NOT_SAVED in repr(value)]:

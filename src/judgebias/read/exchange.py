@@ -20,7 +20,7 @@ def question_of(
 ) -> Question:
     """`texts` are by role, and `sided` by the ending of a response's role."""
     roles: dict[str, str | None] = {
-        role: str(_cell(text)).replace("\r\n", "\n").replace("\r", "\n")
+        role: _cell(text).replace("\r\n", "\n").replace("\r", "\n")
         for role, text in texts.items()
         if text is not None
     }
@@ -35,8 +35,9 @@ def question_of(
     return question_in(Record(0, roles, other, conversations=sides), [*shared], stems)
 
 
-def _cell(value: object) -> object:
+def _cell(value: object) -> str:
+    """As it is read from JSON."""
     plain = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(plain, list | tuple | dict):
+    if isinstance(plain, list | tuple | dict | int | float):
         return json.dumps(plain, ensure_ascii=False, separators=(",", ":"), default=str)
-    return plain
+    return str(plain)

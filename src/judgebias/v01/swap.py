@@ -51,7 +51,7 @@ def swap_and_judge(
     unpacked = (_unpack(item, number) for number, item in enumerate(items, 1))
     try:
         is_plain = not (keywords or repeats != 1 or iscoroutinefunction(judge_fn))
-        if not is_plain or isinstance(judge_fn, str | os.PathLike):
+        if not is_plain or isinstance(judge_fn, str | os.PathLike) or _is_loaded(judge_fn):
             from judgebias.v01.managed import judge_into
 
             judge_into(finished, list(unpacked), judge_fn, repeats, keywords)
@@ -64,6 +64,10 @@ def swap_and_judge(
         _keep(finished, repeats, error)
         raise
     return _frame(finished, repeats)
+
+
+def _is_loaded(judge: object) -> bool:
+    return getattr(judge, "__module__", "") == "judgebias.workflow.deployed"
 
 
 def _unpack(item: Any, number: int) -> tuple[Any, Any, Any]:

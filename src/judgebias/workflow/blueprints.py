@@ -10,44 +10,51 @@ from judgebias.judge import prompts, specs, withheld
 from judgebias.judge.backend import Task
 from judgebias.judge.blueprint import Blueprint
 from judgebias.judge.servers import Servers
-from judgebias.judge.specs import Fixes, JudgeRecipe, Member
+from judgebias.judge.specs import Fixes, JudgeRecipe, Member, is_saved
 from judgebias.model.errors import InputError
 from judgebias.model.judging import Debiasing, Judging, Named
 from judgebias.model.questions import Offered, ScoreRange
 from judgebias.model.text import Option, fill
 from judgebias.workflow.checks import comma_separated
-from judgebias.workflow.judge_file import is_saved, read_judge
+from judgebias.workflow.judge_file import read_judge
 
 _TESTED_WITH = ("template", "system_message", "criterion", "logprobs", "no_ties", "reply_key")
 
 
 def blueprint_of(judge: Named | JudgeRecipe, options: Judging, offered: Offered) -> Blueprint:
     """It loads none of the user's Python."""
+    blueprint = outline_of(judge, options, offered)
+    wording = prompts.Wording(
+        prompts.read(options.template, "template"),
+        prompts.read(options.system_message, "system_message"),
+        options.criterion,
+    )
+    return blueprint if wording == prompts.Wording() else blueprint.with_setup(wording=wording)
+
+
+def outline_of(judge: Named | JudgeRecipe, options: Judging, offered: Offered) -> Blueprint:
+    """Without the user's templates, which may be in a pipe that can be read only once."""
     recipe = JudgeRecipe(members(judge, options), fixes(options))
-    plain = [
-        one for one in specs.leaves(recipe) if not (is_saved(one) or isinstance(one, Blueprint))
-    ]
     setup = _setup(options, offered, _scale(options, recipe))
-    given = withheld.Given(setup.servers, setup.params or {}, not any(map(specs.is_model, plain)))
+    given = withheld.Given(setup.servers, setup.params or {}).among(recipe)
     blueprint = Blueprint(_opened(recipe, given), setup)
     if not (saved := blueprint.saved_members):
         return blueprint
     first = saved[0]
-    if not plain:
-        _refuse_changes(options, setup, saved)
-    if not plain and len(saved) == 1:
-        return replace(
-            first,
-            recipe=_around(blueprint.recipe, first),
-            table=offered,
-            **_label(blueprint, first),
-        )
+    plain = [one for one in specs.leaves(blueprint.recipe) if not isinstance(one, Blueprint)]
     task = replace(setup.task, scale=setup.task.scale or first.scale)
     if not plain:
-        task = replace(task, keys=first.setup.task.keys)
-    elif first.lower_is_better and any(map(specs.is_model, plain)) and not options.template:
+        _refuse_changes(options, setup, saved)
+        task = replace(task, keys=first.setup.task.keys, scale=first.scale)
+    if not plain and len(saved) == 1:
+        around, name = _around(blueprint.recipe, first), first.name
+        if around != first.recipe and first.called(""):
+            name = first.called("").removesuffix(" (debiased)") + " (debiased)"
+        return replace(first, recipe=around, name=name, table=offered)
+    if first.lower_is_better and any(map(specs.is_model, plain)) and not options.template:
         raise InputError(
-            "The saved judge's lower scores are better, and the built-in prompt's are not."
+            f"The lower scores of {first.called('the saved judge')} are better, and the higher "
+            "ones of the built-in prompt. They cannot be pooled."
         )
     return blueprint.with_setup(task=task).joined_by(saved)
 
@@ -57,22 +64,15 @@ def rival_of(spec: object, base: Blueprint) -> Blueprint | None:
 
     It keeps its own server. If that is the base's too, it is given the base's credentials.
     """
-    if not has_saved(JudgeRecipe((cast(Member, spec),))):
+    recipe = JudgeRecipe((cast(Member, spec),))
+    if not has_saved(recipe):
         return None
-    servers, options = base.setup.servers, Judging()
-    if is_saved(spec):
-        address = read_judge(cast(str, spec)).setup.servers.base_url
-        if withheld.is_same_address(address, servers.base_url):
-            spec = _saved(
-                cast(str, spec), withheld.Given(servers, base.setup.params or {}, overrides=False)
-            )
-    rival = blueprint_of(
-        JudgeRecipe((cast(Member, spec),)), options, base.table or base.setup.offered
-    )
-    name = rival.called("The saved judge")
+    given = withheld.Given(base.setup.servers, base.setup.params or {}, "another")
+    rival = blueprint_of(_opened(recipe, given), Judging(), base.table or base.setup.offered)
+    name = rival.called("the saved judge")
     if bool(rival.scale) != bool(base.scale):
         kind = "grades one response" if rival.scale else "judges pairs"
-        raise InputError(f"{name} {kind}, unlike the judge that it is to be set beside.")
+        raise InputError(f"Unlike the judge, {name} {kind}.")
     if bool(rival.lower_is_better) != bool(base.lower_is_better):
         way = "lower" if rival.lower_is_better else "higher"
         raise InputError(f"The {way} scores of {name} are better, unlike those of the judge.")
@@ -80,7 +80,7 @@ def rival_of(spec: object, base: Blueprint) -> Blueprint | None:
 
 
 def has_saved(recipe: JudgeRecipe) -> bool:
-    return any(is_saved(one) or isinstance(one, Blueprint) for one in specs.leaves(recipe))
+    return any(map(specs.is_whole, specs.leaves(recipe)))
 
 
 def members(judge: Named | JudgeRecipe, options: Judging) -> tuple[Member, ...]:
@@ -100,18 +100,12 @@ def fixes(options: Debiasing) -> Fixes:
 
 
 def _setup(options: Judging, offered: Offered, scale: ScoreRange | None) -> specs.Setup:
-    wording = prompts.Wording(
-        prompts.read(options.template, "template"),
-        prompts.read(options.system_message, "system_message"),
-        options.criterion,
-    )
     return specs.Setup(
         Task(ties=not options.no_ties, scale=scale, keys=comma_separated(options.reply_key)),
         Servers(options.base_url, options.api_key_env, options.header),
-        wording,
-        specs.parse_params(options.param),
-        options.logprobs,
-        offered,
+        params=specs.parse_params(options.param),
+        logprobs=options.logprobs,
+        offered=offered,
     )
 
 
@@ -127,16 +121,12 @@ def _opened(recipe: JudgeRecipe, given: withheld.Given) -> JudgeRecipe:
 
     def opened(member: Member) -> Member:
         if is_saved(member):
-            return _saved(cast(str, member), given)
+            return withheld.restored(read_judge(cast(str, member)), given, is_from_file=True)
         if isinstance(member, Blueprint):
             return withheld.restored(member, given, is_from_file=False)
         return _opened(inner, given) if (inner := specs.recipe_of(member)) else member
 
     return replace(recipe, members=tuple(map(opened, recipe.members)))
-
-
-def _saved(path: str, given: withheld.Given) -> Blueprint:
-    return withheld.restored(read_judge(path), given, is_from_file=True)
 
 
 def _around(recipe: JudgeRecipe, saved: Blueprint) -> JudgeRecipe:

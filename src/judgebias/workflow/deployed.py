@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import asyncio
+import contextvars
 import inspect
 import keyword
+import math
 import threading
 import warnings
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, chdir, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from judgebias.judge import specs
 from judgebias.judge.blueprint import Blueprint, Saved, saved_in
 from judgebias.judge.caller import Caller, Limits
-from judgebias.judge.direct import answer_of, close_with
+from judgebias.judge.direct import close_with, no_verdict
 from judgebias.judge.functions import Function
 from judgebias.judge.session import Session
 from judgebias.judge.wrappers import PassMark, layers, scale_of
@@ -25,6 +29,8 @@ from judgebias.model.questions import VERDICTS, Reply
 from judgebias.read.exchange import question_of
 
 _Parameter = inspect.Parameter
+_MOST_AWAITED = 64
+"""Judgments at a time. The event loop's own threads are as few as five."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class Judgment:
 
 def deployed(
     blueprint: Blueprint, limits: Limits, *, asynchronous: bool, concurrency: int | None = None
-) -> Any:
+) -> Callable[..., Any]:
     judge = _Deployed(blueprint, limits, concurrency)
 
     def value(*arguments: Any, **keywords: Any) -> Any:
@@ -58,12 +64,13 @@ def deployed(
     specs.RECIPES[function] = specs.JudgeRecipe((blueprint,))
     for notice in judge.blueprint.notices:
         warnings.warn(str(notice), stacklevel=3)
-    return function
+    return cast(Callable[..., Any], function)
 
 
 def _presented(plain: Callable[..., Any], judge: _Deployed, is_async: bool) -> Any:
     async def awaiting(*arguments: Any, **keywords: Any) -> Any:
-        return await asyncio.to_thread(plain, *arguments, **keywords)
+        call = partial(contextvars.copy_context().run, plain, *arguments, **keywords)
+        return await asyncio.get_running_loop().run_in_executor(judge.threads, call)
 
     function: Any = awaiting if is_async else plain
     function.__name__ = function.__qualname__ = judge.name
@@ -79,12 +86,15 @@ class _Deployed:
         self.blueprint = blueprint if blueprint.files else blueprint.joined_by(inner)
         self.name, backends = judge.name, judge.backends
         self.is_async = any(one.is_async for one in backends)
-        self._limits = replace(limits, concurrency=min(one.concurrency for one in backends))
+        self._limits = replace(
+            limits, concurrency=min(one.concurrency for one in backends), is_run=False
+        )
         # As in a run, a plain function is not taken to be safe in several threads.
         at_once = concurrency or (1 if self._limits.concurrency == 1 else None)
         self._turn: AbstractContextManager[Any] = (
             threading.BoundedSemaphore(at_once) if at_once else nullcontext()
         )
+        self.threads = ThreadPoolExecutor(at_once or _MOST_AWAITED)
         self._connecting = threading.Lock()
         self._responses = ["response"] if blueprint.scale else ["first", "second"]
         self._shared, self._sided = (
@@ -123,11 +133,12 @@ class _Deployed:
         )
         with self._connecting:
             for backend in self._judge.backends:
-                if backend.remote:
-                    backend.connect()
+                for client in (
+                    filter(None, [backend, backend.note_writer]) if backend.remote else ()
+                ):
+                    client.connect()
         with self._turn:
-            session = Session(self._judge, Caller(self._limits))
-            reply = answer_of(self._judge, lambda: session.ask([question])[0])
+            [reply] = Session(self._judge, Caller(self._limits)).ask([question])
         return self._judgment(reply)
 
     def _signature(self) -> inspect.Signature:
@@ -165,13 +176,15 @@ class _Deployed:
         )
         needs_prompt = self._needs_prompt and texts is self._responses
         for name in [*texts, *self._columns, *(["prompt"] if needs_prompt else [])]:
-            if given.get(name) is None:
+            value = given.get(name)
+            if value is None or (isinstance(value, float) and math.isnan(value)):
                 raise _Miscalled(f'{self.name} needs {name}. If that is truly empty, give "".')
         return given
 
     def _judgment(self, reply: Reply) -> Judgment:
         scale, blueprint = scale_of(self._judge), self.blueprint
-        assert reply.value is not None
+        if reply.value is None:
+            raise no_verdict(self._judge, reply)
         is_marked = any(isinstance(one, PassMark) for one in layers(self._judge))
 
         def passed(score: float, metric: str = "") -> bool | None:

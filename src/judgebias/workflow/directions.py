@@ -20,7 +20,8 @@ def directed(blueprint: Blueprint, source: Source) -> Blueprint:
     ways, keys = {}, blueprint.setup.task.keys or ("score",)
     for key in keys:
         saved = blueprint.directions.get(key, blueprint.lower_is_better)
-        said = is_lower_better(source.options, key)
+        is_meant = len(keys) == 1 or source.options.metric in (None, key)
+        said = is_lower_better(source.options, key) if is_meant else None
         # A mark was tested on one side, whether or not anyone said which.
         tested = bool(saved) if blueprint.pass_at is not None else saved
         if None not in (said, tested) and said != tested:
@@ -41,7 +42,7 @@ def directed(blueprint: Blueprint, source: Source) -> Blueprint:
 
 
 def further_mark(blueprint: Blueprint, source: Source) -> float | None:
-    """The user's pass mark, unless a saved judge has cut its scores already."""
+    """The user's pass mark, unless a saved judge has cut its scores: they are not cut again."""
     mark, own = source.options.pass_at, blueprint.pass_at
     if own is None:
         return mark
@@ -49,4 +50,5 @@ def further_mark(blueprint: Blueprint, source: Source) -> float | None:
     if mark not in (None, own) and not is_in_reading:
         said = "{} would change the saved judge {}, whose mark is {:g}. Leave it out."
         raise InputError(fill(said, Option("pass_at", mark), blueprint.called(""), own))
+    source.options = replace(source.options, pass_at=None)
     return None

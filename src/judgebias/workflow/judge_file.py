@@ -20,6 +20,7 @@ from judgebias.judge.fields import field_named
 from judgebias.judge.guidance import Guidance, Step
 from judgebias.judge.prompts import Wording, placeholders
 from judgebias.judge.servers import Servers
+from judgebias.judge.specs import is_saved as is_saved
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import listing, printable
@@ -54,12 +55,6 @@ _WHOLE: dict[str, _Kind] = {
     "pass_at": ((int, float), "a number, without quotes"),
     "param": ((dict, str), "a table, under the line [param]"),
 }
-
-
-def is_saved(spec: object) -> bool:
-    """Whether it names a saved judge's file."""
-    is_path = isinstance(spec, str | os.PathLike) and not specs.is_model(spec)
-    return is_path and str(spec).lower().endswith(".toml")
 
 
 def read_judge(path: str | os.PathLike[str]) -> Blueprint:

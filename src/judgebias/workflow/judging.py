@@ -30,6 +30,7 @@ from judgebias.model.text import Option, fill, written
 from judgebias.workflow.blueprints import (
     blueprint_of as blueprint_of,
     members,
+    outline_of,
     rival_of as rival_of,
 )
 from judgebias.workflow.checks import check_count, must_be
@@ -159,6 +160,7 @@ def open_judge(
         built = [builder.build(blueprint)]
         if not blueprint.files:
             blueprint = blueprint.joined_by(saved_in(built[0]))
+        blueprint.check_prompted(built[0])
         blueprint = directed(blueprint)
         with chdir(home):
             others = rivals(blueprint) if rivals else ()
@@ -202,7 +204,7 @@ def judge_files(judge: Named, options: Judging) -> list[Path]:
     named = [spec.rpartition(":")[0] for spec in members(judge, options) if isinstance(spec, str)]
     texts = [options.template, options.system_message]
     files = [*named, *(one for one in texts if one and not prompts.is_literal(one))]
-    saved = blueprint_of(judge, options, Offered())
+    saved = outline_of(judge, options, Offered())
     of_saved = [file for one in (saved, *saved.saved_members) for file in one.files]
     return [*(Path(file).expanduser() for file in files if file), *of_saved]
 

@@ -16,7 +16,7 @@ import tomlkit
 from judgebias.judge import naming, specs, withheld
 from judgebias.judge.backend import Backend, Judge
 from judgebias.judge.blueprint import Blueprint, Saved
-from judgebias.judge.fields import field_named
+from judgebias.judge.fields import PROMPT, field_named
 from judgebias.judge.functions import Function
 from judgebias.judge.prompts import placeholders
 from judgebias.judge.wrappers import layers
@@ -76,8 +76,9 @@ def _whole(blueprint: Blueprint, judge: Judge | None, folder: Path) -> dict[str,
     theirs = {backend for one in saved for backend in one.backends}
     own = [one for one in judge.backends if one not in theirs] if judge else []
     named = [one for one in specs.leaves(blueprint.recipe) if not isinstance(one, Blueprint)]
+    if not any(map(specs.is_model, named)) and not any(one.remote for one in own):
+        setup = specs.Setup(task, params=setup.params, offered=setup.offered)
     servers, params = withheld.without_credentials(setup)
-    has_server = any(map(specs.is_model, named)) or any(one.remote for one in own)
     files, roots = _python(named)
     document = {
         "version": judge_file.VERSION,
@@ -89,8 +90,8 @@ def _whole(blueprint: Blueprint, judge: Judge | None, folder: Path) -> dict[str,
         "reply_key": [*task.keys],
         "no_ties": not task.ties or None,
         "logprobs": setup.logprobs or None,
-        "base_url": (has_server and servers.base_url) or None,
-        "api_key_env": (has_server and servers.api_key_env) or None,
+        "base_url": servers.base_url,
+        "api_key_env": servers.api_key_env,
         "import_from": [_relative(root, folder) for root in roots],
         "conversations": setup.offered.conversations or None,
         "steps": [*setup.guidance.steps],
@@ -106,7 +107,7 @@ def _whole(blueprint: Blueprint, judge: Judge | None, folder: Path) -> dict[str,
         "direction": {
             k: "lower" if is_lower else "higher" for k, is_lower in blueprint.directions.items()
         },
-        "header": (has_server and servers.header) or None,
+        "header": servers.header,
         "sources": {_relative(file, folder): naming.source_digest(file) for file in files},
     }
     return {key: value for key, value in document.items() if value not in (None, "", [], {})}
@@ -193,7 +194,7 @@ def _inputs(setup: specs.Setup, backends: Sequence[Backend]) -> dict[str, str]:
         if field_named(name, offered, alone=alone) != field_named(name, Offered(), alone=alone)
     }
     fields = [field for one in backends for field in one.fields]
-    if "prompt" in offered.texts.values() and any(field.kind == "prompt" for field in fields):
+    if "prompt" in offered.texts.values() and any(_needs_prompt(one, setup) for one in backends):
         texts["prompt"] = "prompt"
     unfilled = judge_file.unfilled(setup.wording, offered, alone=alone)
     return {
@@ -205,6 +206,14 @@ def _inputs(setup: specs.Setup, backends: Sequence[Backend]) -> dict[str, str]:
         },
         **dict.fromkeys(unfilled, judge_file.AS_WRITTEN),
     }
+
+
+def _needs_prompt(backend: Backend, setup: specs.Setup) -> bool:
+    """The built-in prompt has a form without one, and a function may have its own default."""
+    if not isinstance(backend, Function):
+        return PROMPT in backend.fields and bool(setup.wording.template or setup.guidance.steps)
+    taking = [backend.signature.parameters[n] for n, it in backend.given.items() if it == PROMPT]
+    return any(one.default is one.empty for one in taking)
 
 
 def _content(document: Mapping[str, Any], comment: str) -> bytes:

@@ -16,7 +16,7 @@ from judgebias.model.text import fill
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry, Texts
 from judgebias.table.verdict_table import NO_ANSWER, RESPONSE_ROLES
-from judgebias.workflow.blueprints import blueprint_of
+from judgebias.workflow.blueprints import outline_of
 from judgebias.workflow.destination import (
     check_destination,
     check_distinct,
@@ -73,7 +73,7 @@ def open_worksheet(
     if path:
         check_destination(path, kind, inputs)
         path = path.absolute()  # the judge may change folder
-    texts = Texts(source, scoring=bool(blueprint_of(judge, options, Offered()).scale))
+    texts = Texts(source, scoring=bool(outline_of(judge, options, Offered()).scale))
     with open_judge(
         judge,
         offered=texts.offered,

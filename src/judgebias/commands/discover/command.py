@@ -16,6 +16,7 @@ from judgebias.commands.discover.options import Options
 from judgebias.commands.discover.result import Discovery
 from judgebias.commands.discover.words import explained
 from judgebias.commands.probe.experiments import cases_of, run_probes
+from judgebias.judge.specs import is_saved
 from judgebias.model.usage import Cost
 from judgebias.probes import saved
 from judgebias.probes.saved import SavedProbe
@@ -26,7 +27,6 @@ from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
 from judgebias.workflow.destination import check_destination, check_distinct, files_read, save
-from judgebias.workflow.judge_file import is_saved
 from judgebias.workflow.judging import FOR_SERVERS, ReportingSession, judge_files
 from judgebias.workflow.loading import Loaded, load_for
 from judgebias.workflow.presented import Presented
