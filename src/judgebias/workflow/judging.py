@@ -61,7 +61,7 @@ class _Run:
 class ReportingSession(session.Session):
     """A session that can put what it found into words."""
 
-    _announced = False
+    _announced = _is_beside = False
     _forewarned: Sequence[Notice] = ()
 
     def __init__(self, blueprint: Blueprint, run: _Run) -> None:
@@ -80,7 +80,7 @@ class ReportingSession(session.Session):
         Any function in it must be the judge's or a rival's, which were loaded before any call.
         """
         other = ReportingSession(blueprint, self._run)
-        other._announced = True
+        other._announced = other._is_beside = True
         self._caller.memory.admit(other.judge.backends)
         for backend in other.judge.backends:
             self._run.closing.callback(backend.close)
@@ -117,7 +117,7 @@ class ReportingSession(session.Session):
         return super().ask(questions)
 
     def rewrite(self, prompts: Sequence[str]) -> list[str | None]:
-        if self._caller.progress and not self.dry_run:
+        if self._caller.progress and not self.dry_run and not self._is_beside:
             self.tell(starting("the rewriter", self.rewrite_cost(prompts)))
         return super().rewrite(prompts)
 
