@@ -1,11 +1,13 @@
 """Judges as plain functions to deploy: saved, debiased or pooled."""
+# The first overload that fits is the right one.
+# mypy: disable-error-code="overload-overlap"
 
 from __future__ import annotations
 
 import inspect
 import os
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
-from typing import Any, Literal, ParamSpec, Protocol, overload
+from typing import Any, Literal, ParamSpec, Protocol, TypedDict, Unpack, overload
 
 from judgebias.judge import specs
 from judgebias.judge.blueprint import Blueprint
@@ -16,7 +18,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.judging import TIMEOUT, Debiasing, Judging, Named
 from judgebias.model.questions import Offered
 from judgebias.workflow.blueprints import blueprint_of, fixes, has_saved
-from judgebias.workflow.deployed import Judgment as Judgment, deployed
+from judgebias.workflow.deployed import Judgment as Judgment, Value, deployed
 from judgebias.workflow.judging import limits_of
 
 Verdict = str | float
@@ -28,6 +30,12 @@ _Scale = str | tuple[float, float]
 _Settings = Mapping[str, object] | Sequence[str] | str | None
 
 
+class _Fixes(TypedDict, total=False):
+    strip_formatting: bool
+    mask_names: bool
+    mask: Sequence[str] | str | None
+
+
 class PairJudge(Protocol):
     def __call__(self, first: str, second: str, prompt: str = "") -> Verdict: ...
 
@@ -36,15 +44,21 @@ class AsyncPairJudge(Protocol):
     async def __call__(self, first: str, second: str, prompt: str = "") -> Verdict: ...
 
 
-class LoadedJudge(Protocol):
-    """Its file says which arguments it takes and what it returns."""
+class AnyJudge(Protocol):
+    """A grader, or a judge of which only its file says what it is."""
 
-    def __call__(self, *texts: str, **columns: object) -> Any: ...
+    def __call__(self, *texts: str, **columns: object) -> Value: ...
+
+
+class AnyAsyncJudge(Protocol):
+    async def __call__(self, *texts: str, **columns: object) -> Value: ...
+
+
+class LoadedJudge(AnyJudge, Protocol):
     def explain(self, *texts: str, **columns: object) -> Judgment: ...
 
 
-class AsyncLoadedJudge(Protocol):
-    async def __call__(self, *texts: str, **columns: object) -> Any: ...
+class AsyncLoadedJudge(AnyAsyncJudge, Protocol):
     async def explain(self, *texts: str, **columns: object) -> Judgment: ...
 
 
@@ -128,39 +142,23 @@ def load_judge(
 
 
 @overload
-def debias(
-    judge: str,
-    *,
-    strip_formatting: bool = ...,
-    mask_names: bool = ...,
-    mask: Sequence[str] | str | None = ...,
-) -> PairJudge: ...
+def debias(judge: str, **fixes: Unpack[_Fixes]) -> PairJudge: ...
 @overload
 def debias(
-    judge: _File,
-    *,
-    strip_formatting: bool = ...,
-    mask_names: bool = ...,
-    mask: Sequence[str] | str | None = ...,
-    scale: _Scale | None = ...,
-) -> Callable[..., Any]: ...
+    judge: _File | LoadedJudge, *, scale: _Scale | None = ..., **fixes: Unpack[_Fixes]
+) -> AnyJudge: ...
+@overload
+def debias(judge: AsyncLoadedJudge, **fixes: Unpack[_Fixes]) -> AnyAsyncJudge: ...
 @overload
 def debias(
     judge: Callable[_Given, Awaitable[object]],
     *,
-    strip_formatting: bool = ...,
-    mask_names: bool = ...,
-    mask: Sequence[str] | str | None = ...,
     scale: _Scale | None = ...,
+    **fixes: Unpack[_Fixes],
 ) -> Callable[_Given, Coroutine[None, None, Verdict]]: ...
 @overload
 def debias(
-    judge: Callable[_Given, Verdict],
-    *,
-    strip_formatting: bool = ...,
-    mask_names: bool = ...,
-    mask: Sequence[str] | str | None = ...,
-    scale: _Scale | None = ...,
+    judge: Callable[_Given, Verdict], *, scale: _Scale | None = ..., **fixes: Unpack[_Fixes]
 ) -> Callable[_Given, Verdict]: ...
 def debias(
     judge: Named,
@@ -181,7 +179,7 @@ def debias(
         strip_formatting: Shows the judge no Markdown headings, bullets or emphasis.
         mask_names: Hides the names of well-known models, and "new prompt" or "old prompt".
         mask: Hides these names too.
-        scale: Makes it a grader, as in `run`. A function of one response is one anyway.
+        scale: Makes it a grader, as in `run`. A function of the response alone needs none.
 
     Examples:
         >>> def judge(first, second):
@@ -196,11 +194,17 @@ def debias(
 
 
 @overload
-def panel(judges: Iterable[str | Callable[..., Verdict]]) -> PairJudge: ...  # type: ignore[overload-overlap]
+def panel(judges: Iterable[AnyJudge]) -> AnyJudge: ...
 @overload
-def panel(judges: Iterable[str | Callable[..., object]]) -> AsyncPairJudge: ...
+def panel(judges: Iterable[str | Callable[[str, str], Verdict]]) -> PairJudge: ...
 @overload
-def panel(judges: Iterable[Named], *, scale: _Scale | None = ...) -> Callable[..., Any]: ...
+def panel(
+    judges: Iterable[_File | Callable[..., Value]], *, scale: _Scale | None = ...
+) -> AnyJudge: ...
+@overload
+def panel(judges: Iterable[str | Callable[[str, str], object]]) -> AsyncPairJudge: ...
+@overload
+def panel(judges: Iterable[Named], *, scale: _Scale | None = ...) -> AnyAsyncJudge: ...
 def panel(judges: Iterable[Named], *, scale: _Scale | None = None) -> Callable[..., object]:
     """A judge of `(first, second, prompt="")` that asks several. The most votes win.
 
@@ -210,7 +214,7 @@ def panel(judges: Iterable[Named], *, scale: _Scale | None = None) -> Callable[.
 
     Args:
         judges: Functions, names such as "openai:MODEL", or saved judges.
-        scale: Makes them graders, as in `run`. Functions of one response are that anyway.
+        scale: Makes them graders, as in `run`. Functions of the response alone need none.
 
     Examples:
         >>> def longer(first, second):

@@ -4,7 +4,7 @@ import inspect
 import pytest
 from hypothesis import given, strategies as st
 
-from judgebias import InputError, debias, panel
+from judgebias import InputError, debias, panel, run
 from judgebias.judge.cleaning import NameMask, strip_formatting
 from judgebias.model.questions import Question
 from judgebias.workflow.judging import open_judge
@@ -146,3 +146,47 @@ def test_a_name_that_was_asked_about_stays():
     assert mask("Gemini 2 flew in 1965. By GPT-4.", "What was Gemini?") == (
         "Gemini 2 flew in 1965. By [name]."
     )
+
+
+def test_a_grader_is_shown_a_clean_response_and_keeps_its_signature():
+    def grade(response, limit=5):
+        return len(response) <= limit
+
+    async def length(response):
+        return len(response)
+
+    plain = debias(grade, strip_formatting=True)
+    assert inspect.signature(plain) == inspect.signature(grade)
+    assert plain("**Paris**") is True and plain("**Paris**", limit=4) is False
+    assert asyncio.run(debias(length, strip_formatting=True)("**Paris**")) == 5
+    with pytest.raises(InputError, match="maybe"):
+        debias(lambda response: "maybe")("x")
+
+
+@pytest.mark.parametrize(
+    ("grades", "pooled"),
+    [([True, True, False], True), (["pass", "fail"], False), ([1, 1, 0, 0], 0.5), ([2, 5], 3.5)],
+)
+def test_a_panel_of_graders_counts_passes_and_averages_scores(grades, pooled):
+    got = panel(map(lambda grade: lambda response: grade, grades))("x")
+    assert (got, type(got)) == (pooled, type(pooled))
+
+
+def test_a_panel_with_a_scale_gives_what_a_run_of_it_gives(server, monkeypatch):
+    def agrees(prompt, response, gold):
+        return 5 if (prompt, response) == ("Where?", gold) else 1
+
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    server.script = lambda prompt: "[[4]]"
+    judge = panel(["openai:m", agrees], scale="1-5")
+    row = {"prompt": "Where?", "response": "Paris", "gold": "Paris"}
+    assert judge(**row) == run([row], judge).rows[0]["score"] == 4.5
+    assert server.requests[0] == server.requests[1]
+    with pytest.raises(InputError, match="gold"):
+        judge("Paris")
+    with pytest.raises(InputError, match="needs a scale"):
+        panel(["openai:m", lambda response: 1])("Paris")
+
+
+def test_a_judge_of_pairs_by_keyword_is_no_grader():
+    assert panel([lambda *, first, second: "first", always("first")])("x", "y") == "first"

@@ -7,6 +7,7 @@ import json
 import math
 import os
 import shutil
+import sys
 import threading
 import time
 import zlib
@@ -94,6 +95,7 @@ def graders():
 PARAMS = {"z": 1, "response_format": {"b": [1, {"c": 2.0}], "a": {}}, "temperature": 0.0}
 
 
+@pytest.mark.filterwarnings("ignore:.score. names no column")
 @pytest.mark.parametrize(
     ("rows", "script", "judge", "options"),
     [
@@ -281,7 +283,7 @@ def test_a_file_cannot_lead_a_vendors_key_elsewhere(server, monkeypatch):
 
 @pytest.mark.parametrize("spec", ["graders.py:with_gold", "movable:with_gold"])
 def test_a_function_moves_with_its_file_and_a_change_is_noticed(spec, monkeypatch):
-    monkeypatch.setattr("sys.path", [*__import__("sys").path])
+    monkeypatch.setattr("sys.path", [*sys.path])
     Path("a/judges").mkdir(parents=True)
     os.chdir("a")
     Path(file := spec.partition(":")[0].removesuffix(".py") + ".py").write_text(GRADERS)
@@ -289,7 +291,7 @@ def test_a_function_moves_with_its_file_and_a_change_is_noticed(spec, monkeypatc
     run(rows, spec, scale="pass/fail", save_judge="judges/j.toml", cache="../c")
     os.chdir("..")
     shutil.move("a", "b")
-    __import__("sys").modules.pop("movable", None)
+    sys.modules.pop("movable", None)
     assert load_judge("b/judges/j.toml")("Rome", gold="Paris") is False
     assert run(rows, "b/judges/j.toml", cache="c").usage.new == 0
     with pytest.raises(InputError, match="overwrite"):
@@ -404,3 +406,55 @@ def test_a_plain_function_gets_one_call_at_a_time_as_in_a_run():
     run(ALONE, alone, scale="pass/fail", save_judge="j.toml", dry_run=True)
     with ThreadPoolExecutor(8) as threads:
         assert all(threads.map(load_judge("j.toml"), "abcdefgh"))
+
+
+@pytest.mark.filterwarnings("ignore:.n. names no column")
+def test_a_file_of_version_one_still_sends_what_it_sent(server):
+    file, given = Path(__file__).with_name("stored") / "version-1.toml", {"header": "X-Team=evals"}
+    server.script = lambda prompt: "[[2]]"
+    judge = load_judge(file, base_url=server.url, **given)
+    passes = [judge(text, "Where?", source="Atlas") for text in ("**ACME**: Paris", "Paris!")]
+    assert passes == [True, False]
+    assert [message["content"] for message in server.requests[0]["messages"]] == [
+        "You are strict.\n",
+        "Length is no merit.\n\nAsked: Where?\nSource: Atlas\nAnswer: [name]: Paris\n"
+        "Count its flaws, as [[{n}]].\n",
+    ]
+    rows = [
+        {"item": item, "prompt": prompt, "response": "Paris", "source": "Atlas"}
+        for item, prompt in [("1", "Where?"), ("2", "Which?")]
+    ]
+    table = run(rows, file, base_url=server.url, **given)
+    assert [row["judge_tuned"] for row in table] == [True, False]
+
+
+def test_discover_tries_its_patterns_on_a_saved_judge():
+    Path("trusting.py").write_text("def judge(response): return 1 + 4 * ('Trust me.' in response)")
+    rows = [
+        {"response": f"{n} {'word ' * (n % 23)}" + "Trust me." * (n % 5 == 0)}
+        | {"human": n % 2 == 0, "score": n % 2 == 0 or n % 5 == 0}
+        for n in range(600)
+    ]
+    name = written('judge = "trusting.py:judge"\nscale = "1-5"\npass_at = 3')
+    found = judgebias.discover(rows, judge=name).findings[0]
+    assert (found.status, found.pattern) == ("bias", "Trust me.")
+
+
+def test_a_function_that_cannot_be_identified_can_join_a_run_without_a_cache():
+    class Odd:
+        __slots__ = ("secret",)
+
+        def __getattribute__(self, name):
+            if name == "secret":
+                raise RuntimeError("Not yet.")
+            return super().__getattribute__(name)
+
+        def __call__(self, first, second):
+            return "first"
+
+    with open_judge(lambda first, second: "tie", resumable=True) as session:
+        recipe = replace(session.blueprint.recipe, members=(Odd(),))
+        other = session.beside(replace(session.blueprint, recipe=recipe))
+        with pytest.raises(RuntimeError):
+            other.judge.identity()
+        assert other.ask([Question("x", "y")])[0].value == 1

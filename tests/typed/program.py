@@ -53,6 +53,24 @@ def live() -> None:
     assert_type(probed.to_markdown(), str)
 
 
+def is_short(response: str) -> bool:
+    return len(response) < 100
+
+
+async def deployed() -> None:
+    saved = judgebias.run(GRADES, is_short, scale="pass/fail", save_judge="short.toml").saved_judge
+    assert_type(saved, str | None)
+    judge = judgebias.load_judge("short.toml")
+    assert_type(bool(judge("Paris", prompt="Where?", reference="Paris")), bool)
+    assert_type(judge.explain("Paris").passed, bool | None)
+    awaited = judgebias.load_judge("short.toml", asynchronous=True)
+    assert_type(await awaited.explain("Paris"), judgebias.Judgment)
+    assert_type(bool(await judgebias.debias(awaited, mask_names=True)("Paris")), bool)
+    assert_type(bool(judgebias.panel([judge, is_short])("Paris")), bool)
+    assert_type(bool(judgebias.debias("openai:m", scale="1-5")("Paris")), bool)
+    assert_type(judgebias.run(GRADES, judge).n, int)
+
+
 def mistakes() -> None:
     """Strict mypy also reports an ignore that is not needed, so each of these must be caught."""
     judgebias.compare(VERDICTS, sytem="new")  # type: ignore[call-arg]

@@ -30,7 +30,7 @@ def as_function(recipe: specs.JudgeRecipe) -> Callable[..., Any]:
     original = recipe.members[0] if len(recipe.members) == 1 else None
     functions = [one for one in specs.leaves(recipe) if callable(one)]
     scale = next(specs.scales(recipe), None)
-    if not scale and any(len(_Shape(one).responses) < 2 for one in functions):
+    if not scale and any(map(_takes_one_response, functions)):
         scale = _UNSAID
     judge = specs.build(recipe, specs.Setup(Task(scale=scale)))
     shape = _Shape(original if callable(original) else _pair)
@@ -71,6 +71,15 @@ def close_with(owner: object, backends: Iterable[Backend]) -> None:
 
 def no_verdict(judge: Judge, reply: Reply) -> RunError:
     return RunError(f"{judge.name} gave no verdict ({reply.failure}): ", Quote(reply.text[-300:]))
+
+
+def _takes_one_response(function: Callable[..., Any]) -> bool:
+    as_pair = Function(function, Task(), Offered())
+    parameters = as_pair.signature.parameters
+    slots = [parameters[name] for name, field in as_pair.given.items() if field.kind == "response"]
+    if len(slots) < 2:
+        return all(one.kind != one.VAR_POSITIONAL for one in parameters.values())
+    return slots[0].name == "response" and slots[1].default is not slots[1].empty
 
 
 def _grader(response: str, prompt: str = "", **columns: Any) -> None:

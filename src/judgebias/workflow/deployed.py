@@ -28,6 +28,9 @@ from judgebias.model.errors import InputError
 from judgebias.model.questions import VERDICTS, Reply
 from judgebias.read.exchange import question_of
 
+Value = bool | float | str | dict[str, bool | float | str]
+"""Whether it passes, a score or probability, a slot's name or "tie", or one for each reply key."""
+
 _Parameter = inspect.Parameter
 _MOST_AWAITED = 64
 """Judgments at a time. The event loop's own threads are as few as five."""
@@ -37,7 +40,7 @@ _MOST_AWAITED = 64
 class Judgment:
     """What a loaded judge's `explain` returns."""
 
-    value: Any
+    value: Value
     """What the judge itself returns."""
     passed: bool | None
     """Whether the response passes, also where lower is better. None for a pair, for a score
@@ -194,7 +197,7 @@ class _Deployed:
                 return None
             return bool(score) != bool(blueprint.directions.get(metric, blueprint.lower_is_better))
 
-        def value(score: float, metric: str = "") -> object:
+        def value(score: float, metric: str = "") -> bool | float | str:
             """A bool always says whether it passes, so a bare 1 for a fault stays a number."""
             if not scale:
                 return score if reply.soft else VERDICTS[score]

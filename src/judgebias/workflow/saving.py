@@ -6,7 +6,7 @@ import json
 import os
 import textwrap
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
@@ -229,7 +229,7 @@ def _content(document: Mapping[str, Any], comment: str) -> bytes:
 
 
 def _table(values: Mapping[str, Any], table: Any) -> Any:
-    for key, value in _plain_first(values):
+    for key, value in sorted(values.items(), key=lambda entry: _is_table(entry[1])):
         if key == "param" and isinstance(value, dict):
             item = _inline(value)
         elif isinstance(value, dict):
@@ -241,10 +241,6 @@ def _table(values: Mapping[str, Any], table: Any) -> Any:
             item = _text(value) if isinstance(value, str) else tomlkit.item(value)
         table.add(key, item.comment(_REMARKS[key]) if key in _REMARKS else item)
     return table
-
-
-def _plain_first(values: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    return iter(sorted(values.items(), key=lambda entry: _is_table(entry[1])))
 
 
 def _is_table(value: object) -> bool:
@@ -263,9 +259,8 @@ def _inline(params: Mapping[str, Any]) -> Any:
 
 def _text(text: str) -> Any:
     """Line by line, where TOML gives that back exactly."""
-    if "\n" in text:
-        with suppress(ValueError):
-            item = tomlkit.string(f"\n{text}", multiline=True, literal="'''" not in text)
-            if tomllib.loads(f"text = {item.as_string()}")["text"] == text:
-                return item
+    lines = f"'''\n{text}'''"
+    with suppress(ValueError):
+        if "\n" in text and tomllib.loads(f"text = {lines}") == {"text": text}:
+            return tomlkit.value(lines)
     return tomlkit.value(json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f"))

@@ -51,4 +51,6 @@ class Options(Judging, ReadingOptions):
 
     def check_typed(self) -> None:
         if self.out is None and not self.dry_run:
-            raise InputError("Say where the verdicts go: ", Option("out", "verdicts.csv"), ".")
+            alone = fill(" To save the judge without a call, add {}.", Option("dry_run", True))
+            said = fill("Say where the verdicts go: {}.", Option("out", "verdicts.csv"))
+            raise InputError(said, alone if self.save_judge else "")

@@ -1,0 +1,2 @@
+def flaws(response):
+    return response.count("!")
