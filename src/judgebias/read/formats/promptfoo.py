@@ -334,6 +334,8 @@ def _graded(part: _Part, metric: str) -> Threshold:
     # A script that crashed says nothing, so one that graded must say so.
     failed = not result.get("assertion") or outage or (outage is None and _kind(assertion) == _OURS)
     kind, mark = assertion.name("type"), assertion.number("threshold")
+    if mark is None and _kind(assertion) == _OURS:
+        mark = result.maybe("metadata").number("threshold")
     if mark is None and kind.endswith("g-eval"):
         mark = _G_EVALS_THRESHOLD
     if mark is not None and kind.startswith("not-"):
