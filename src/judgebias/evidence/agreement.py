@@ -164,7 +164,7 @@ def _reweighted(graded: Graded, both: Graded, frame: Frame, name: FigureName) ->
     """The figure on all responses, from labels on so many of each verdict or of each grade."""
     by_label = graded.chosen == "by_label"
     first, second = (both.label, both.verdict) if by_label else (both.verdict, both.label)
-    answered = graded.take(~np.isnan(graded.score))
+    answered = graded.take(~np.isnan(graded.score)).untuned()
     if not (first.any() and (1 - first).any()):
         if by_label or np.ptp(answered.verdict):
             return None

@@ -8,11 +8,14 @@ their own grade Rogan-Gladen, and votes with unequal chances a weighted mean.
 Every figure counts each row by its weight. People's holds however biased the judge is, provided
 that clusters are independent and the labels were chosen as said; on pairs, that must be at random.
 Rows that no draw could take may hold any grade. The judge's own figure leaves out its failed calls.
+Rows whose items tuned a judge have no labels here.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -31,7 +34,7 @@ from judgebias.model.grading import (
     NotAsChosen,
 )
 from judgebias.model.results import Decision
-from judgebias.stats.clustered import Interval
+from judgebias.stats.clustered import Interval, hull
 from judgebias.stats.corrected import PartlyLabelled, corrected_mean
 from judgebias.stats.mover import combine, difference, heavy_weight, mean
 from judgebias.stats.ppi import ppi_mean
@@ -98,6 +101,8 @@ class Corrected:
     calibrated: Interval | None = None
     """None with too few labels. Its estimate is NaN where labels chosen by their own grade fit no
     rate."""
+    judged_as_sampled: Interval | None = None
+    """`judged` on the rows that `calibrated` rests on. Their gap is the judge's leniency."""
     alone: Interval | None = None
     """From random labels without the judge, however few."""
     lean: NotAsChosen | None = None
@@ -123,9 +128,10 @@ def correct(
     `lean` is what `check_sample` found on the whole table. If the rows are one of several parts of
     that, `among` is their number, and the part is checked too.
     """
-    labelled = ~np.isnan(graded.label)
-    result = Corrected(judged_mean(graded, level), int(np.count_nonzero(labelled)))
     chosen, pairs = said or "random", graded.grades.kind == "pairs"
+    result = Corrected(judged_mean(graded, level), graded.label_count)
+    whole, graded = graded, as_sampled(graded, chosen)
+    labelled = ~np.isnan(graded.label)
     if result.labels < (FEWEST_LABELLED_PAIRS if pairs and not level.looks else FEWEST_LABELS):
         alone = labels_mean(graded, level) if result.labels and chosen == "random" else None
         return replace(result, alone=alone)
@@ -139,10 +145,36 @@ def correct(
         result = replace(result, calibrated=spanning, lean=lean)
     elif pairs or chosen == "random":
         found = _at_random(graded, level)
+        if graded.untuned() is not graded:
+            found = replace(found, calibrated=people_mean(graded, chosen, level))
         result = replace(found, judged=result.judged, labels=result.labels, lean=lean)
     else:
         result = replace(result, calibrated=people_mean(graded, chosen, level))
-    return replace(result, kinder_by_id=kinder_by_id(graded, result.calibrated, result.judged))
+    judged = result.judged if graded is whole else judged_mean(graded, level)
+    kinder = kinder_by_id(graded, result.calibrated, judged)
+    return replace(result, judged_as_sampled=judged, kinder_by_id=kinder)
+
+
+def as_sampled(graded: Graded, chosen: LabelsChosen) -> Graded:
+    """Without the rows whose labels tuned a judge, if the rest is then a random part of all.
+
+    The judge errs less on those rows, so the errors that it makes elsewhere would overcorrect them.
+    """
+    if graded.withheld is None or not graded.label_count:
+        return graded
+    rest = graded.take(~graded.withheld)
+    is_even = chosen == "random" and np.ptp(as_recorded(rest)[~np.isnan(rest.label)]) < 1e-6
+    return rest if is_even or rest.label_count == len(rest) else graded
+
+
+def allowing_for_tuned(figure: Callable[..., Interval], *parts: Graded) -> Interval:
+    """No label shows the judge's errors on the rows that tuned it. So the interval holds if they
+    are those that it makes elsewhere, and also if those rows are only as good as the others."""
+    found, rest = figure(*parts), [one.untuned() for one in parts]
+    if sum(map(len, rest)) == sum(map(len, parts)) or np.isnan((other := figure(*rest)).estimate):
+        return found
+    low, high = hull(found.ends, other.ends)
+    return replace(found, low=low, high=high)
 
 
 def judged_mean(graded: Graded, level: Coverage) -> Interval | None:
@@ -163,6 +195,11 @@ def labels_mean(graded: Graded, level: Coverage) -> Interval:
 
 def people_mean(graded: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
     """Some row has a label."""
+    figure = partial(_people_mean, chosen=chosen, level=level)
+    return allowing_for_tuned(figure, as_sampled(graded, chosen))
+
+
+def _people_mean(graded: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
     if graded.grades.kind == "pairs" or chosen == "random":
         calibrated = _at_random(graded, level).calibrated
         assert calibrated

@@ -83,7 +83,7 @@ def as_chosen(judges: Sequence[Graded], chosen: LabelsChosen) -> list[Graded]:
             replace(one, chosen=chosen, stands_for=None if is_whole else one.stands_for)
             for one in judges
         ]
-    by = chooser(judges)
+    by = chooser([one.untuned() for one in judges])
     cells = cells_of(by, grade_codes(verdict_strata(by)))
     weight = np.ones(max(int(one.index.max(initial=0)) for one in judges) + 1)
     weight[by.index] = standing_for(by, cells, np.bincount(cells, by.weight))

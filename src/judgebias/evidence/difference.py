@@ -12,12 +12,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from judgebias.evidence.correction import (
     CLEARLY_NARROWER,
     Coverage,
+    allowing_for_tuned,
+    as_sampled,
     judged_mean,
     labels_of,
     people_mean,
@@ -37,6 +40,11 @@ _MOSTLY = 0.8
 
 def people_difference(new: Graded, old: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
     """Each system has enough labels for a figure of its own."""
+    figure = partial(_people_difference, chosen=chosen, level=level)
+    return allowing_for_tuned(figure, as_sampled(new, chosen), as_sampled(old, chosen))
+
+
+def _people_difference(new: Graded, old: Graded, chosen: LabelsChosen, level: Coverage) -> Interval:
     same = known_to_be_equal(new, old)
     if chosen != "random" or not (differing := _differing(new, old, same)):
         return difference(people_mean(new, chosen, level), people_mean(old, chosen, level))

@@ -21,7 +21,7 @@ from judgebias.stats.clustered import UNIT, Bounds, hull
 from judgebias.table.columns import Bools, Floats, Ints, Labels, Selection, constant
 from judgebias.table.pairing import Paired, Pairs, Reference, Scores, Verdicts
 from judgebias.table.pairing.records import RowArrays, asked, on_all
-from judgebias.table.verdict_table import UNREACHED, Side, Table
+from judgebias.table.verdict_table import TUNED, UNREACHED, Side, Table
 
 if TYPE_CHECKING:
     from judgebias.evidence.predictors import Predictors
@@ -100,6 +100,8 @@ class Graded(RowArrays):
     stands_for: Floats | None = None
     """How many rows of the table each labelled one stands for, where labels were chosen by verdict
     or saved votes record it; NaN for the labels that they do not speak of."""
+    withheld: Bools | None = None
+    """Whether it had a label, which was left out because its item tuned a judge."""
     task: Ints | None = None
     """For scores: responses that share it answer the same thing."""
     predictors: Predictors | None = None
@@ -168,6 +170,11 @@ class Graded(RowArrays):
         for name, rows in rows_of(by):
             yield name, self if len(rows) == len(self) else self.take(rows).compacted()
 
+    def untuned(self) -> Graded:
+        """The rows on which a label would count."""
+        marks = self.side.extras.get(TUNED)
+        return self if marks is None else self.take(marks != 1)
+
     def compared(self) -> Graded:
         """The rows that have both a score and a label."""
         rows = np.flatnonzero(~np.isnan(self.label))
@@ -206,6 +213,7 @@ def of_scores(judges: Sequence[Scores], pass_fail: bool = False) -> list[Graded]
                 uncut=one.uncut,
                 task=one.task,
                 stands_for=None if one.reference is None else one.reference.stands_for,
+                withheld=None if one.reference is None else one.reference.withheld,
                 no_answer=one.no_answer,
                 lost=one.lost,
                 by_id=one.reference is not None and one.reference.by_id,
@@ -262,6 +270,7 @@ def of_pairs(verdicts: Verdicts, pairs: Pairs, paired: Paired) -> Graded:
         win_share=win_share,
         flip=flip,
         stands_for=None if reference is None else reference.stands_for,
+        withheld=None if reference is None else reference.withheld,
         lost=on_all(verdicts.lost, verdicts, pairs) if verdicts.lost.any() else None,
         by_id=reference is not None and reference.by_id,
     )

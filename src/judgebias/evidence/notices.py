@@ -207,9 +207,12 @@ def chosen_two_ways(said: LabelsChosen, recorded: LabelsChosen) -> InputError:
     )
 
 
-def unknown_name(of: Literal["judge", "system"], name: str, known: tuple[str, ...]) -> InputError:
+def unknown_name(
+    of: Literal["judge", "system", "baseline"], name: str, known: tuple[str, ...]
+) -> InputError:
     said = "{}: no {} has that name. The table has {}."
-    return InputError(fill(said, Option(of, name), of, listing(known, 20)))
+    noun = "system" if of == "system" else "judge"
+    return InputError(fill(said, Option(of, name), noun, listing(known, 20)))
 
 
 def pairs_for_scores() -> InputError:

@@ -55,6 +55,8 @@ class Checked:
 
 def check_sample(judges: Sequence[Graded], said: LabelsChosen | None, among: int = 1) -> Checked:
     """Of a whole table, whose judges share its labels. `among` is as for `lean_of`."""
+    is_whole = all(one.withheld is None for one in judges)  # Or else equal counts are chance.
+    judges = [one.untuned() for one in judges]
     labelled = [one.take(~np.isnan(one.label)) for one in judges]
     if not any(map(len, labelled)):
         return Checked()
@@ -68,7 +70,8 @@ def check_sample(judges: Sequence[Graded], said: LabelsChosen | None, among: int
             suspicions.append(labels_in_one_part(where))
     if relation(mean_of_judges(labelled)) < -CLEARLY_RELATED:
         suspicions.append(labels_opposed())
-    return Checked(lean_of(rows, said, among) or _balanced_otherwise(rows, said), tuple(suspicions))
+    lean = lean_of(rows, said, among) or (_balanced_otherwise(rows, said) if is_whole else None)
+    return Checked(lean, tuple(suspicions))
 
 
 def relation(graded: Graded) -> float:
@@ -84,6 +87,7 @@ def lean_of(graded: Graded, said: LabelsChosen | None, among: int = 1) -> NotAsC
 
     A report that checks `among` samples has no more false alarms than one that checks one.
     """
+    graded = graded.untuned()
     labelled = ~np.isnan(graded.label)
     if labelled.all() or not labelled.any():
         return None

@@ -61,6 +61,7 @@ def _spellings() -> dict[str, list[str]]:
         "lower_is_better": "lower_is_better",
         "judge_cached": "judge_cached",
         "judge_stopping": "judge_stopping",
+        "judge_tuned": "judge_tuned",
         "tokens": "judge_tokens tokens total_tokens",
         "cost": "judge_cost cost cost_usd total_cost",
     }

@@ -57,11 +57,13 @@ def errors_sentence(fixed: int, broken: int) -> str:
 def cost_sentence(before: Mapping[str, float], after: Mapping[str, float]) -> str:
     """Each holds what one judgment takes, such as its calls, tokens and cost."""
     changes = [
-        f"from {short_number(old)} to {short_number(after[name])} in {name}"
+        f"{name} from {short_number(old)} to {short_number(after[name])}"
         for name, old in before.items()
-        if name in after
+        if name in after and after[name] != old
     ]
-    return f"One judgment goes {listing(changes)}." if changes else ""
+    if changes:
+        return f"For one judgment, it changes the {listing(changes)}."
+    return "One judgment costs the same." if before.keys() & after.keys() else ""
 
 
 def gain_chart(

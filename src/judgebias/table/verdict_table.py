@@ -31,6 +31,8 @@ CATEGORY = "category_"
 """Followed by a column's name: a hash of the row's value there."""
 UNREACHED = "unreached"
 """The chance that no draw of saved votes could have taken the response."""
+TUNED = "tuned"
+"""1 if the row's item had a part in making a judge, so that no label on it counts."""
 STANDS_FOR = "stands_for"
 """Of a saved vote: one over the chance with which its response or pair was drawn."""
 

@@ -44,15 +44,15 @@ from judgebias.table.history import (
     rows_by_period,
 )
 from judgebias.table.pairing.keys import where_in
-from judgebias.table.pairing.subsets import of_one_judge
 from judgebias.table.pairing.unmatched import require_a_match
 from judgebias.table.verdict_table import Table
 from judgebias.table.votes.blanks import refuse_guesses
 from judgebias.table.votes.matching import Voted, votes_by_metric, votes_on
 from judgebias.table.votes.notices import other_table
 from judgebias.table.votes.steps import on_these_steps
-from judgebias.workflow.loading import Loaded, assembled, read_with
+from judgebias.workflow.loading import Loaded, assembled, read_with, with_only
 from judgebias.workflow.remembering import remember
+from judgebias.workflow.tuning import as_remembered
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ def _history(
     if not (whole := [table for table in whole if table.pointwise]):
         template = "{} holds verdicts on pairs, and {} follows scores. Use {} for pairs."
         raise InputError(fill(template, opened.files[0].name, Mention("trend"), Mention("compare")))
-    tables = whole if judge is None else [of_one_judge(table, judge) for table in whole]
+    tables = with_only(whole, judge)
     over, column = opened.options.over or Over(), opened.options.by or FILE
     if every:
         calendar = calendars.of_spans(tables, over, every, quoted(column))
@@ -155,6 +155,7 @@ def _history(
         metric.add_labels(labels.get(table.reading.metric, labels.get("")))
         metric.add_votes(share, every_judge, opened)
         metric.put_on_one_scale(opened)
+        metric.table = as_remembered(metric.table, metric.reference, opened, judge)
         if follows:
             metric.follow_one_system()
         metrics.append(metric)
@@ -306,7 +307,8 @@ class _Metric:
             if self.labels is not None and (own := self.label_codes == at).any():
                 labels = self.labels.take(own)
             if voted := self.voted.get(at):
-                table = replace(table, a=replace(table.a, extras=voted.table.a.extras))
+                extras = {**voted.table.a.extras, **table.a.extras}
+                table = replace(table, a=replace(table.a, extras=extras))
                 votes = voted.reference
             reference = _joined(labels, votes)
             table = replace(

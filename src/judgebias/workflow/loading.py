@@ -30,7 +30,7 @@ from judgebias.read.reduce.systems import names_in
 from judgebias.read.reference import KeyedByTrace, mapped_roles, read_labels
 from judgebias.read.source import Source
 from judgebias.read.votes import read_votes
-from judgebias.table.pairing.subsets import of_one_judge
+from judgebias.table.pairing.subsets import of_judges
 from judgebias.table.pairing.unmatched import require_a_match
 from judgebias.table.verdict_table import Table
 from judgebias.table.votes.blanks import refuse_guesses
@@ -39,6 +39,7 @@ from judgebias.table.votes.matching import evenly, votes_by_table
 from judgebias.table.votes.steps import on_these_steps
 from judgebias.workflow.privacy import with_quoted_slices
 from judgebias.workflow.remembering import remember
+from judgebias.workflow.tuning import as_remembered, for_every_judge, judges_in, name_in
 
 _QUIET_SECONDS = 1.5
 _MOST_NAMED_FILES = 6
@@ -60,7 +61,7 @@ class Loaded:
     chosen: str | None = None
     """The metric, where this is one of a source's several."""
     judge: str | None = None
-    """The one that was kept."""
+    """The one that was kept, as the user named it."""
     whole: Sequence[Table] = ()
     """The tables as they were read, with every judge and before any pass mark."""
 
@@ -250,7 +251,8 @@ def read_with(
     def read() -> list[Table]:
         with _progress() as progress:
             whole = with_quoted_slices(opened.tables(executor, progress), opened.options.by)
-        return whole if judge is None else _judged_by(judge, whole)
+        whole = list(map(for_every_judge, whole))
+        return whole if judge is None else _judged_by(name_in(whole, judge), whole)
 
     try:
         if second is None:
@@ -286,7 +288,7 @@ def _labelled(
     opened: Source, whole: list[Table], second: Source | None, judge: str | None
 ) -> Loaded:
     notices: list[Notice] = []
-    tables = whole if judge is None else [of_one_judge(table, judge) for table in whole]
+    tables = with_only(whole, judge)
     labels: list[list[Table]] = [[] for _ in tables]
     if second is not None:
         with _progress() as progress:
@@ -299,7 +301,15 @@ def _labelled(
     for metric, each in distinct.items():
         shared = zip(tables, references, strict=True)
         require_a_match([t for t, r in shared if r and r.reading.metric == metric], each)
+    tables = [as_remembered(*each, opened, judge) for each in zip(tables, references, strict=True)]
     return assembled(opened, tables, references, notices, judge, whole)
+
+
+def with_only(whole: list[Table], judge: str | None) -> list[Table]:
+    if judge is None:
+        return whole
+    name = name_in(whole, judge)
+    return [of_judges(table, name) for table in whole]
 
 
 def assembled(
@@ -325,7 +335,7 @@ def assembled(
 
 def _judged_by(judge: str, tables: list[Table]) -> list[Table]:
     """The metrics on which it gave a verdict."""
-    names = [table.judge.take(np.flatnonzero(~table.is_reference)).counts() for table in tables]
+    names = list(map(judges_in, tables))
     if not any(judge in each for each in names):
         raise unknown_name("judge", judge, tuple({name: None for each in names for name in each}))
     return [table for table, each in zip(tables, names, strict=True) if judge in each]

@@ -44,7 +44,8 @@ class SystemEstimate:
     """As many random labels, without the judge, would give an interval as narrow."""
     labels_saved: int | None = None
     leniency: Estimate | None = None
-    """`as_judged` less `human_calibrated`."""
+    """`as_judged` less `human_calibrated`, on the rows whose labels did not tune the judge."""
+    is_partly_tuned: bool = field(default=False, metadata=INTERNAL)
     threshold: float | None = None
     """The bar that a gate set for its metric."""
     decision: Decision | None = None

@@ -97,10 +97,11 @@ def _against_people(judged: Rate, system: SystemEstimate) -> str:
     said, off = f"The judge says {number_in_words(judged.estimate, judged.unit)}", system.leniency
     if off is None or off.ci is None or off.estimate is None:
         return f"{said}, on its own scale."
+    said += ". On the items that did not tune it, it" if system.is_partly_tuned else ", which"
     if off.ci[0] <= 0 <= off.ci[1]:
-        return f"{said}, which is within chance of that."
+        return f"{said} is within chance of that."
     side = "high" if off.estimate > 0 else "low"
-    return f"{said}, which is {gap(off.estimate, judged.unit)} too {side}."
+    return f"{said} is {gap(off.estimate, judged.unit)} too {side}."
 
 
 def _unchecked(system: SystemEstimate) -> str:

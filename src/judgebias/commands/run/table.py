@@ -10,6 +10,7 @@ from typing import Any
 
 from judgebias.commands.run.notices import earlier_judgments, label_of_no_metric, labels_disagree
 from judgebias.judge.fields import logged
+from judgebias.model.item_hashes import is_among
 from judgebias.model.notices import Notice
 from judgebias.model.questions import VERDICTS, Question, Reply, identifier
 from judgebias.model.reading import ReadSettings
@@ -30,12 +31,12 @@ _DEPENDENCE = {"cluster": "cluster", "weight": "sample_weight"}
 _COUNTS = {f"{stem}_{side}" for stem in COUNTED.values() for side in "ab"}
 _STILL_APPLY = ("pass_at", "direction", "lower_is_better", "higher_is_better", "length_unit")
 _LABELS = {1.0: "a", 0.75: "A>B", 0.5: "tie", 0.25: "B>A", 0.0: "b"}
-_CACHED, _STOPPING = "judge_cached", "judge_stopping"
-_OF_ONE_RUN = set(map(squeezed, (VERSION, _CACHED, _STOPPING)))
+_CACHED, _STOPPING, _TUNED = "judge_cached", "judge_stopping", "judge_tuned"
+_OF_ONE_RUN = set(map(squeezed, (VERSION, _CACHED, _STOPPING, _TUNED)))
 """These say how a table was made, so the input's are not true of the output."""
-_PLAIN_VERSION, _STOPPED_VERSION = 1, 2
-"""A release that does not know `judge_stopping` would give too narrow intervals, so it must refuse
-such a table. It can read any other."""
+_PLAIN_VERSION, _MARKED_VERSION = 1, 2
+"""A release that does not know `judge_stopping` or `judge_tuned` would mislead, so it must refuse
+a table with either. It can read any other."""
 
 _Column = tuple[bool, str]
 """Whether it had a role in the input, and its name."""
@@ -71,6 +72,11 @@ class RunTable:
             self._labels(one, metric) for one in entries for metric in self._metrics
         )
         self._labelled |= "human" in self._present and not metrics
+        self._tuned_on = session.blueprint.tuned_on
+        self._is_tuned = bool(self._tuned_on) and any(map(self._tuned, entries))
+
+    def _tuned(self, entry: Entry) -> bool:
+        return is_among(entry.record.roles, self._tuned_on)
 
     def _name_for(self, role: str) -> str:
         """Its own, if that gave it the role."""
@@ -106,9 +112,8 @@ class RunTable:
     ) -> list[dict[str, Any]]:
         """`replies` answer the `questions` of `entries`, and `cached` speaks of each of them."""
         marks = iter(cached)
-        ending: dict[str, Any] = {VERSION: _PLAIN_VERSION}
-        if until_decided:
-            ending = {_STOPPING: "until_decided", VERSION: _STOPPED_VERSION}
+        ending: dict[str, Any] = {_STOPPING: "until_decided"} if until_decided else {}
+        ending[VERSION] = _MARKED_VERSION if until_decided or self._is_tuned else _PLAIN_VERSION
         soft = any(reply.soft for reply in replies)
         served = [key for key in ("model", "fingerprint") if any(getattr(r, key) for r in replies)]
         counted = any(reply.input_tokens or reply.output_tokens for reply in replies)
@@ -120,14 +125,14 @@ class RunTable:
             known: dict[str, Any] = {role: entry.record.roles.get(role) for role in self._roles}
             known |= {name: getattr(entry, role) for role, name in self._dependence.items()}
             logs, carried = self._conversations(entry), self._carried(entry)
-            asked = has_answer(entry)
+            asked, tuned = has_answer(entry), {_TUNED: self._tuned(entry)} if self._is_tuned else {}
             for repeat in range(self._repeats):
                 is_cached = asked and sum(islice(marks, len(entry.systems))) > 0
                 for metric, its_answers in zip(self._metrics, answers, strict=True):
                     row: dict[str, Any] = {**known, "judge": judge, "repeat": repeat}
                     row |= self._meaning(metric)
                     row |= self._calls(its_answers if asked else unasked, soft, served, counted)
-                    row[_CACHED] = is_cached
+                    row |= {_CACHED: is_cached, **tuned}
                     if self._labelled:
                         row["human"] = self._human(entry, metric)
                     row |= logs

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 from judgebias.commands.validate import calculation
+from judgebias.commands.validate.baseline import with_baseline
 from judgebias.commands.validate.layout import validate_layout
 from judgebias.commands.validate.options import Options, Requirements
 from judgebias.commands.validate.result import Validation
@@ -52,7 +53,16 @@ class ValidateResult(Presented, Validation):
         self._insist(gate)
 
     def _rows(self) -> Iterable[object]:
-        columns = ("judge", "metric", "could_be_best", "labels", *_NAMES, "confusion", "usage")
+        columns: tuple[str, ...] = (
+            "judge",
+            "metric",
+            "could_be_best",
+            "labels",
+            *_NAMES,
+            "confusion",
+            "usage",
+        )
+        columns += ("gain", "fixed", "broken")
         for one in self.judges:
             yield {
                 name: plain(value) for name in columns if (value := getattr(one, name)) is not None
@@ -71,7 +81,11 @@ def validate(options: Options) -> ValidateResult:
     check_between("coverage", options.coverage, 0, 1, "0.9")
     required = _required(options.require)
     check_out(options.out, options.html, ())  # what can be refused before a long read
-    loaded = load_for(options, options.source, weighs=True)
+    kept = options.judge if options.baseline is None else None
+    loaded = load_for(options, options.source, weighs=True, judge=kept)
+    if options.baseline is not None:
+        loaded, baseline = with_baseline(loaded, options)
+        options = replace(options, baseline=baseline)
     loaded.check_one_kind()
     if not loaded.has_labels and (question := labels_question(loaded)):
         raise question

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.numbers import percent
 from judgebias.model.phrases import listing
 from judgebias.model.text import Blank, Mention, Option, fill, joined
+from judgebias.model.unsure import Choice, Unsure
 
 
 def criteria_unlabelled(metrics: tuple[str, ...], of_all: bool) -> Notice:
@@ -80,3 +84,20 @@ def failed_by_grade(judge: str, passed: bool, failed: int, labelled: int) -> Not
         f"{judge}: the calls failed on {failed:,} of the {labelled:,} answers "
         f"that people {do}. Its {figure} leaves those out, and a gate counts them.",
     )
+
+
+def no_other_judge(files: Sequence[str]) -> InputError:
+    said = fill("{} needs another judge to set against it, and ", Option("baseline"))
+    if len(files) < 2:
+        return InputError(said, "the table has no second one. Give both judges' verdicts.")
+    choice = Choice("each file is one judge, named after it", (Option("part_per", "judge"),))
+    return Unsure(said + "the files do not name different judges.", [choice])
+
+
+def its_own_baseline() -> InputError:
+    said = "{} and {} name the same judge. The baseline is the one that it is to beat."
+    return InputError(fill(said, Option("judge"), Option("baseline")))
+
+
+def nothing_beside_baseline(baseline: str) -> InputError:
+    return InputError(f"No metric with labels has verdicts of both {baseline} and another judge.")

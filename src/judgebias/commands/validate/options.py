@@ -21,6 +21,14 @@ class Options(Parallel, ReadingOptions, Reported):
     reference: shared.ReferenceFiles = None
     labels_chosen: shared.Chosen = None
     judge: shared.OneJudge = None
+    baseline: Annotated[
+        str | None,
+        Flag(
+            "The judge that the others are to beat. Each gets its gain over it, with the errors "
+            "fixed and broken. No requirement applies to the baseline.",
+            "JUDGE",
+        ),
+    ] = None
     by: shared.ByColumn = None
     require: Annotated[
         Requirements | None,

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from judgebias.model.examples import ChangedError
 from judgebias.model.grading import Agreement, FigureName, GradeKind, LabelsChosen, NotAsChosen
 from judgebias.model.notices import DoubtName
 from judgebias.model.results import INTERNAL, Decision, Estimate, Needs, Result
@@ -90,6 +91,18 @@ class ValidatedJudge(Agreement):
     """The judges that are shown to be better on the same responses."""
     behind: Estimate | None = None
     """How far the first judge is ahead on the same responses, in the figure that ranks them."""
+    before: Estimate | None = None
+    """The baseline's figure that ranks them, on the labelled rows that both were given."""
+    after: Estimate | None = None
+    """Its own on those rows, with its failed calls as errors."""
+    gain: Estimate | None = None
+    against_baseline: Decision | None = None
+    """By a wider interval than that of `gain`, where the report has several gains."""
+    fixed: int | None = None
+    """How many of the baseline's errors it does not make; None unless it was set against one."""
+    broken: int | None = None
+    changed_errors: tuple[ChangedError, ...] = ()
+    """A few of each."""
     labels: int = 0
     judge_mean: float | None = None
     """The pass rate or mean on the labelled responses."""
@@ -149,6 +162,7 @@ class Validation(Result):
     judges: tuple[ValidatedJudge, ...]
     """For each criterion in turn, best first."""
     criteria: tuple[Criterion, ...]
+    baseline: str | None = None
     by: str | None = None
     out: str | None = None
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from judgebias.commands.validate.calculation import Review
 from judgebias.commands.validate.result import Disagreement, Validation
+from judgebias.model.examples import ChangedError
 from judgebias.model.text import quotation
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.destination import (
@@ -24,6 +25,7 @@ _PLACES = ("item", "turn")
 _ORDER = ("disagreement", "needs_a_person", "settled")
 _MOST_ROWS_FOR_IDS = 200_000
 _LONGEST_EXAMPLE = 4000
+_Example = TypeVar("_Example", Disagreement, ChangedError)
 
 
 def with_texts(record: Validation, loaded: Loaded) -> Validation:
@@ -33,10 +35,13 @@ def with_texts(record: Validation, loaded: Loaded) -> Validation:
     )
     if not has_texts and record.calls.read > _MOST_ROWS_FOR_IDS:
         return record
-    origins = sorted({example.origin for judge in record.judges for example in judge.examples})
+    origins = sorted(
+        {one.origin for judge in record.judges for one in judge.examples}
+        | {one.origin for judge in record.judges for one in judge.changed_errors}
+    )
     found = {one.origin: one for one in loaded.source.records(origins)} if origins else {}
 
-    def filled(example: Disagreement) -> Disagreement:
+    def filled(example: _Example) -> _Example:
         roles = found[example.origin].roles if example.origin in found else {}
 
         def quoted(role: str) -> str:
@@ -47,10 +52,18 @@ def with_texts(record: Validation, loaded: Loaded) -> Validation:
             item=quoted("item"),
             prompt=quoted("prompt"),
             responses=tuple(quoted(role) for role in RESPONSE_ROLES if roles.get(role) is not None),
-            reasoning=quoted("reasoning"),
+            # The row of a pair that a judge failed on may be another judge's.
+            reasoning="" if getattr(example, "after", 0) is None else quoted("reasoning"),
         )
 
-    judges = (replace(one, examples=tuple(map(filled, one.examples))) for one in record.judges)
+    judges = (
+        replace(
+            one,
+            examples=tuple(map(filled, one.examples)),
+            changed_errors=tuple(map(filled, one.changed_errors)),
+        )
+        for one in record.judges
+    )
     return replace(record, judges=tuple(judges))
 
 

@@ -28,6 +28,7 @@ from judgebias.model.numbers import (
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate, warned
 from judgebias.model.text import Headed, Mention, Option, fill, joined
+from judgebias.report.gain import errors_sentence, gain_sentence
 
 _MOST_REASONS = 3
 _FEWEST_FOR_A_RATE = 20
@@ -51,6 +52,8 @@ def unit_of(name: FigureName, criterion: Criterion) -> GradeUnit:
 def _headline(record: Validation) -> Headed:
     if seen := next((one.not_as_chosen for one in record.criteria if one.not_as_chosen), None):
         return Headed(what_was_seen(seen), how_to_settle(seen))
+    if record.baseline is not None:
+        return _of_gains(record)
     if len(record.criteria) > 1:
         return _of_criteria(record)
     (criterion,) = record.criteria
@@ -58,6 +61,51 @@ def _headline(record: Validation) -> Headed:
     if len(judges) > 1:
         return _of_judges(judges, criterion)
     return _of_one(judges[0], criterion)
+
+
+def challengers(record: Validation) -> list[tuple[str, ValidatedJudge, Criterion]]:
+    """Those that were set against the baseline, with their names. Proven gains come first."""
+    found = [
+        (f"{judge.judge} on {of.metric}" if record.criteria[1:] else judge.judge, judge, of)
+        for of in record.criteria
+        for judge in record.of(of)
+        if judge.fixed is not None
+    ]
+
+    def standing(judge: ValidatedJudge) -> tuple[bool, bool, float]:
+        gain = (judge.gain or Estimate()).estimate
+        return judge.against_baseline != "better", gain is None, -(gain or 0)
+
+    return sorted(found, key=lambda one: standing(one[1]))
+
+
+def _of_gains(record: Validation) -> Headed:
+    every, old = challengers(record), record.baseline
+    name, first, criterion = every[0]
+    if not (first.before and first.after and first.gain and first.gain.ci):
+        lead = f"The labels cannot show whether {name} is closer to people than {old}."
+        return Headed(
+            lead, "That takes rows that both judged, to which people gave different grades."
+        )
+    figures = gain_sentence(criterion.ranked_by, first.before, first.after, first.gain)
+    rest = [figures, errors_sentence(first.fixed or 0, first.broken or 0)]
+    better, worse = (
+        [name for name, judge, _ in every if judge.against_baseline == decision]
+        for decision in ("better", "worse")
+    )
+    if len(every) == 1:
+        how = "further from" if worse else "closer to" if better else "not shown to be closer to"
+        return Headed(f"{name} is {how} people than {old}.", joined(rest))
+    allowing = f"allowing for chance among {len(every):,} comparisons"
+    lead = f"No judge is shown to be closer to people than {old}, {allowing}."
+    if better:
+        lead = f"{listing(better, 4)} {_are(better)} closer to people than {old}, {allowing}."
+    rest.insert(0, "" if len(better) == 1 else f"{name} does best.")
+    if not better and any(one.gain and one.gain.ci and one.gain.ci[0] > 0 for _, one, _ in every):
+        rest.append("Among so many, an interval can lie above 0 by luck.")
+    if worse:
+        rest.append(f"{listing(worse, 4)} {_are(worse)} further from people than {old}.")
+    return Headed(lead, joined(rest))
 
 
 def _of_one(judge: ValidatedJudge, criterion: Criterion) -> Headed:

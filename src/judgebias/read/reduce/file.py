@@ -42,7 +42,15 @@ from judgebias.read.reduce.reduced import ROW_BITS, FileTable, Reduced
 from judgebias.read.reduce.selection import select, sides_of
 from judgebias.read.spellings import folded
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, constant
-from judgebias.table.verdict_table import CATEGORY, OVERLAPS, LengthUnit, Reading, Side, Table
+from judgebias.table.verdict_table import (
+    CATEGORY,
+    OVERLAPS,
+    TUNED,
+    LengthUnit,
+    Reading,
+    Side,
+    Table,
+)
 
 _MANY_ROWS = 10
 _FEW_EMPTY = 0.05
@@ -137,6 +145,9 @@ class _Reducer:
         order, inconsistent = orders.order_of_rows(reader, call, swapped, is_reference)
         calls = [call, swapped] if swapped else [call]
         human, raters = reader.labels(self.pointwise)
+        if "judge_tuned" in extract:
+            tuned = {TUNED: reader.flags("judge_tuned").astype(np.float32)}
+            sides = [replace(side, extras={**side.extras, **tuned}) for side in sides]
         table = Table(
             item=self._items(origin),
             turn=origin.astype(np.uint64) if self.rows.from_swap_and_judge else self._key("turn"),

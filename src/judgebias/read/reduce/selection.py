@@ -20,7 +20,7 @@ from judgebias.read.reduce.periods import want_periods
 _LABELS = (
     *("judge", "system", "system_a", "system_b", "verdict", "verdict_swapped", "order"),
     *("inconsistent", "metric", "failure", "failure_swapped", "lower_is_better"),
-    *("first", "swapped", "merged", "judge_cached", "judge_stopping"),
+    *("first", "swapped", "merged", "judge_cached", "judge_stopping", "judge_tuned"),
 )
 _SIGNS_OF_A_CALL = {"judge", "system", "system_a", "response", "response_a", "len", "len_a"}
 """A failed call still has these, where the table does; a note below the table has none."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, remark
-from judgebias.model.phrases import listing
+from judgebias.model.phrases import count, listing, noun_of
 from judgebias.model.text import Option, fill
 from judgebias.model.unsure import Choice
 
@@ -85,6 +85,21 @@ def labels_joined(from_reference: int, from_column: int, column: str, differ: bo
         text += " Where both have one, the column differs from the votes by more than chance."
     choice = Choice("the votes alone are to count", (Option("ignore", column),))
     return Notice("labels" if differ else "remark", text, choice)
+
+
+class NoLabelLeft(Notice):
+    """A command that can do nothing without labels ends with it."""
+
+
+def labels_tuned(withheld: int, left: int, pointwise: bool) -> Notice:
+    """The other labels are as good a sample as all were. Without any, a gate asks for some."""
+    said = (
+        f"Left out the labels on {count(withheld, noun_of(pointwise))}: a judge was tuned on "
+        "those items, and would look better on them than it is."
+    )
+    if left:
+        return Notice("remark", f"{said} Those on the other {left:,} count.")
+    return NoLabelLeft("remark", f"{said} No label is left, so have people label other items.")
 
 
 def labels_left_out(

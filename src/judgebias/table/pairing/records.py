@@ -65,6 +65,8 @@ class Reference(RowArrays):
     """Whether some came from another file with nothing to show which answers they were made on."""
     stands_for: Floats | None = None
     """How many rows each labelled one stands for; NaN unless saved votes record its chance."""
+    withheld: Bools | None = None
+    """Whether its labels were left out because its item tuned a judge."""
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ from judgebias.table.pairing.notices import (
     human_column_unused,
     labels_joined,
     labels_left_out,
+    labels_tuned,
     matched_by_ids,
 )
 from judgebias.table.pairing.records import Ballots, Reference, count_items
-from judgebias.table.verdict_table import STANDS_FOR, Table
+from judgebias.table.verdict_table import STANDS_FOR, TUNED, Table
 
 _CLEAR = 2.5  # Standard errors.
 
@@ -43,7 +44,7 @@ def attach(
 
     `unit` and `flipped` place each row of `table`. Labels come from the `given` tables, or else
     from the table's own `human` column. The column fills a system's gaps only if it fills
-    them all.
+    them all. A unit whose item tuned a judge gets none.
     """
     units, values, weights = [], [], []
     raters: list[tuple[Ints, Floats]] = []
@@ -112,12 +113,31 @@ def attach(
     # The column repeats one label for every judge, order and repeat.
     weights.append(1 / np.bincount(units[-1])[units[-1]])
 
-    weight = np.concatenate(weights)
+    place, value, weight = np.concatenate(units), np.concatenate(values), np.concatenate(weights)
+    if (withheld := _withheld(table, unit, place, size)) is not None:
+        kept = ~withheld[place]
+        place, value, weight = place[kept], value[kept], weight[kept]
+        stands_for = None if stands_for is None else np.where(withheld, np.nan, stands_for)
+        notices.append(labels_tuned(int(withheld.sum()), len(np.unique(place)), table.pointwise))
     if not len(weight):
         return Matched(None, 0, tuple(notices))
-    reference = _summarise(np.concatenate(units), np.concatenate(values), weight, size)
-    reference = replace(reference, ballots=ballots, by_id=by_id, stands_for=stands_for)
+    reference = replace(
+        _summarise(place, value, weight, size),
+        ballots=ballots,
+        by_id=by_id,
+        stands_for=stands_for,
+        withheld=withheld,
+    )
     return Matched(reference, round(weight.sum()), tuple(notices))
+
+
+def _withheld(table: Table, unit: Ints, labelled: Ints, size: int) -> Bools | None:
+    """Which units are `labelled` and tuned a judge; None if there is none."""
+    if TUNED not in table.a.extras:
+        return None
+    withheld = np.zeros(size, dtype=bool)
+    withheld[np.intersect1d(unit[table.a.extras[TUNED] == 1], labelled)] = True
+    return withheld if withheld.any() else None
 
 
 def _of_voted_systems(table: Table, has_vote: Bools) -> Bools:

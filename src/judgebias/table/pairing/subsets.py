@@ -13,7 +13,7 @@ from judgebias.model.results import OTHER_JUDGES, OTHER_SYSTEMS
 from judgebias.table.columns import Bools, Ints, Labels, constant
 from judgebias.table.pairing.keys import mix, name_keys
 from judgebias.table.pairing.notices import only_people, past_limit
-from judgebias.table.verdict_table import Table
+from judgebias.table.verdict_table import TUNED, Side, Table
 
 MOST_SLICES = 100
 
@@ -58,9 +58,10 @@ def between(table: Table, systems: Sequence[str]) -> Table:
     return keeping(table, kept, OTHER_SYSTEMS)
 
 
-def of_one_judge(table: Table, judge: str) -> Table:
-    """Its rows and people's. The other judges' calls are counted as excluded."""
-    return keeping(table, table.judge.equals(judge) | table.is_reference, OTHER_JUDGES)
+def of_judges(table: Table, *judges: str) -> Table:
+    """Their rows and people's. The other judges' calls are counted as excluded."""
+    kept = np.logical_or.reduce([table.is_reference, *map(table.judge.equals, judges)])
+    return keeping(table, kept, OTHER_JUDGES)
 
 
 def keeping(table: Table, kept: Bools, reason: str) -> Table:
@@ -71,6 +72,16 @@ def keeping(table: Table, kept: Bools, reason: str) -> Table:
     calls = sum(int((call.made() & dropped).sum()) for call in (table.call, table.swapped))
     excluded = Counter(table.reading.excluded) + Counter({reason: calls})
     return replace(table.take(kept), reading=replace(table.reading, excluded=dict(excluded)))
+
+
+def marked_as_tuned(table: Table, rows: Bools) -> Table:
+    """These rows, besides any that are."""
+    marks = (rows | (table.a.extras.get(TUNED, 0) == 1)).astype(np.float32)
+
+    def marked(side: Side) -> Side:
+        return replace(side, extras={**side.extras, TUNED: marks})
+
+    return replace(table, a=marked(table.a), b=table.b and marked(table.b))
 
 
 def slices(table: Table) -> Iterator[tuple[str, Table]]:

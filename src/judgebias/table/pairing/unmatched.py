@@ -22,7 +22,9 @@ def require_a_match(tables: Sequence[Table], labels: Table) -> None:
     for table in fitting or tables:
         if not table.is_reference.all():
             table = judges_and_people(table, None)[0]
-        table = replace(table, human=constant(np.nan, len(table), np.float64))
+        # A label that fits a tuned row is a match too.
+        untuned = replace(table.a, extras={})
+        table = replace(table, a=untuned, human=constant(np.nan, len(table), np.float64))
         on_items = np.isin(table.item, labels.item)
         match = score_up if table.pointwise and labels.pointwise else pair_up
         # The labelled items nearly always settle it, which spares pairing a large table twice.

@@ -145,10 +145,9 @@ class Criterion:
         labelled = means.labels, count_items(part.cluster, ~np.isnan(part.label))
         worth = _worth(means, part)
         leniency = None
-        if judged and comparable:
-            leniency = _shown(
-                difference(judged, calibrated), self.scale, len(part), steps[-1].items
-            )
+        if means.judged_as_sampled and comparable:
+            gap = difference(means.judged_as_sampled, calibrated)
+            leniency = _shown(gap, self.scale, len(part), steps[-1].items)
         return replace(
             record,
             labels_chosen=self.chosen_as or "random",
@@ -156,6 +155,7 @@ class Criterion:
             labels_worth=worth,
             labels_saved=worth and max(worth - means.labels, 0),
             leniency=leniency,
+            is_partly_tuned=means.judged_as_sampled is not judged,
         )
 
     def _with_unscored(

@@ -210,7 +210,7 @@ class Series:
         """Of people's figure and of the gap, on the rows that labels speak of."""
         seen, level = look.seen, Coverage(self._rules.confidence)
         rows, chosen = seen.rows, seen.system.labels_chosen or "random"
-        found, judged = seen.means.calibrated, seen.means.judged
+        found, judged = seen.means.calibrated, seen.means.judged_as_sampled
         if unreached := unreached_share(rows):
             rows = within_reach(rows)
             extras = {name: x for name, x in rows.side.extras.items() if name != UNREACHED}

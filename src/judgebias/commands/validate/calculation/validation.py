@@ -16,6 +16,7 @@ from judgebias.commands.validate.calculation.contest import (
     panel_trial,
     standings,
 )
+from judgebias.commands.validate.calculation.gains import with_gain
 from judgebias.commands.validate.calculation.pass_mark import (
     FEWEST_TO_FIT,
     as_given,
@@ -36,6 +37,7 @@ from judgebias.commands.validate.notices import (
     grades_unlabelled,
     judges_unlabelled,
     mix_as_labelled,
+    nothing_beside_baseline,
     on_two_scales,
     systems_unlabelled,
 )
@@ -60,6 +62,7 @@ from judgebias.model.notices import DoubtName, Notice
 from judgebias.model.results import Decision, Estimate, Needs
 from judgebias.stats.clustered import UNIT, hull
 from judgebias.table.columns import Ints
+from judgebias.table.pairing.notices import NoLabelLeft
 from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table
 from judgebias.table.votes.notices import identical_not_drawn
@@ -82,21 +85,26 @@ def validate(
     if without := tuple(one.metric for one in every if not one.is_labelled):
         notices.append(criteria_unlabelled(without, of_all=not labelled))
     if not labelled:
-        raise InputError(next((one for one in notices if one.code == "stale_labels"), notices[-1]))
-    parts = [one.validated() for one in labelled]
+        why = (x for x in notices if isinstance(x, NoLabelLeft) or x.code == "stale_labels")
+        raise InputError(next(why, notices[-1]))
+    gains = sum(len(one.standings) - 1 for one in labelled if one.baseline)
+    if options.baseline is not None and not gains:
+        raise nothing_beside_baseline(options.baseline)
+    parts = [one.validated(gains) for one in labelled]
     record = Validation(
         calls=total_calls(one.read.calls for one in every),
         confidence=options.confidence,
         notices=(*notices, *(notice for one in labelled for notice in one.notices())),
         judges=tuple(judge for _, judges in parts for judge in judges),
         criteria=tuple(criterion for criterion, _ in parts),
+        baseline=options.baseline,
         by=options.by,
     )
     return record, (rows for one in labelled for rows in one.reviews())
 
 
 def held_to(record: Validation, required: Mapping[FigureName, float]) -> Validation:
-    """Every judge must pass every check that applies to its criterion, and some must apply."""
+    """Every judge but the baseline must pass each check that applies, and some must apply."""
     judges = []
     for criterion in record.criteria:
         names = [name for name in required if name in evidence.FIGURES[criterion.kind]]
@@ -104,6 +112,7 @@ def held_to(record: Validation, required: Mapping[FigureName, float]) -> Validat
             checks = (
                 _check(judge, name, required[name], criterion, record.confidence)
                 for name in names or required
+                if judge.judge != record.baseline
             )
             judges.append(replace(judge, checks=tuple(checks)))
     return replace(record, judges=tuple(judges))
@@ -139,7 +148,7 @@ class _Criterion:
         self.skips_identical = reference is not None and reference.reading.skips_identical
         self.chosen_as = evidence.declared(options.labels_chosen, reference)
         judges = with_passes(self.read.judges) if self.scale.negated else self.read.judges
-        self.judges = judges
+        self.judges = judges = [one.untuned() for one in judges]
         self.is_labelled = any(len(one.compared()) for one in judges)
         if not self.is_labelled:
             return
@@ -158,8 +167,11 @@ class _Criterion:
         can_weight = self.is_partly_labelled and self.grades.kind == "pass_fail"
         self.mixed_as_labelled = self.chosen_as == "by_label" and not can_weight
         self.standings = standings(evidence.as_chosen(judges, chosen), options.confidence)
+        named = (one.graded for one in self.standings if one.graded.judge == options.baseline)
+        self.baseline = next(named, None)
 
-    def validated(self) -> tuple[Criterion, list[ValidatedJudge]]:
+    def validated(self, gains: int) -> tuple[Criterion, list[ValidatedJudge]]:
+        """`gains` is how many the whole report has."""
         best_first, confidence = [one.graded for one in self.standings], self.options.confidence
         labelled = (one.compared() for one in best_first)
         criterion = Criterion(
@@ -176,7 +188,12 @@ class _Criterion:
             mixed_as_labelled=self.mixed_as_labelled,
             is_weighted=any(np.ptp(label_weights(one)) > 1e-9 for one in labelled if len(one)),
         )
-        return criterion, list(map(self._judge, self.standings))
+        judges = list(map(self._judge, self.standings))
+        for at, graded in enumerate(best_first):
+            if self.baseline and graded is not self.baseline:
+                against = self.baseline, graded, self.read.table, confidence, gains
+                judges[at] = with_gain(judges[at], *against)
+        return criterion, judges
 
     def _judge(self, placing: Placing) -> ValidatedJudge:
         graded, confidence = placing.graded, self.options.confidence

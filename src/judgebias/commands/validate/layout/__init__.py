@@ -13,6 +13,7 @@ from judgebias.commands.validate.layout.cells import (
     signed_unit,
     value_of,
 )
+from judgebias.commands.validate.layout.gains import changed_errors, gains
 from judgebias.commands.validate.layout.one_judge import in_detail, overview, rates
 from judgebias.commands.validate.result import Criterion, ValidatedJudge, Validation
 from judgebias.model.grading import Agreement, FigureName
@@ -57,6 +58,8 @@ def validate_layout(result: Validation) -> Layout:
     alone = len(result.judges) == 1
     lead = list(overview(result.judges[0], first) if alone else _tables(result))
     sections = list(in_detail(result.judges[0], first, result, "") if alone else _leaders(result))
+    if result.baseline is not None:
+        lead, sections = [*gains(result), *lead], [*changed_errors(result), *sections]
     if pointers := _pointers(result):
         lead.append(Paragraph(pointers, "quiet"))
     return Layout(
@@ -160,7 +163,7 @@ def _pointers(result: Validation) -> str:
         said.append("A judge that reaches the agreement between people is as good as one rater.")
     if any(one.usage for one in result.judges) and len(result.judges) > 1:
         said.append("Tokens and cost are for one answer.")
-    options = [Option("judge", Blank("NAME"))] if several else []
+    options = [Option("judge", Blank("NAME"))] if several and result.baseline is None else []
     if len(result.criteria) > 1:
         options.append(Option("metric", Blank("NAME")))
     if options:
