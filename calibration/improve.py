@@ -55,7 +55,10 @@ class Replay:
         """The result, and the true gain of what it chose."""
         others = [judge for name, judge in self.judges.items() if name != BARE]
         pairs = random.Random(seed).sample(self.pairs, LABELS)
-        result = judgebias.improve(pairs, self.judges[BARE], candidate=others, cache=None)
+        # Under one seed an item keeps its side, so all draws would share one split of the 419.
+        result = judgebias.improve(
+            pairs, self.judges[BARE], candidate=others, seed=seed, cache=None
+        )
         chosen = (result.chosen or BARE).removesuffix(" + both orders")
         return result, self.truth.get(chosen, self.truth[BARE]) - self.truth[BARE]
 

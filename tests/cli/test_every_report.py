@@ -92,6 +92,7 @@ def test_no_text_and_no_credential_is_in_a_report_without_examples(
         assert MARK in Path("after.csv").read_text()
         commands = [
             ["probe", texts, *live, "--sample", "8", "--probes", "verbosity,injection,damage"],
+            ["improve", texts, *live],
             ["audit", "after.csv", *by],
             ["compare", "after.csv", *by],
             ["validate", "after.csv", *by],
@@ -139,6 +140,7 @@ LIVE = {"judge": "judgebias-demo/judge.py:judge", "cache": None}
         ("drift", [VERDICTS, VERDICTS], {}),
         ("run", ["judgebias-demo/pairs.csv"], LIVE | {"dry_run": True}),
         ("probe", ["judgebias-demo/pairs.csv"], LIVE | {"sample": 20}),
+        ("improve", ["judgebias-demo/pairs.csv"], LIVE | {"reference": LABELS}),
     ],
 )
 def test_python_is_told_of_keywords_and_the_shell_of_flags(

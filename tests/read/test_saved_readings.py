@@ -269,6 +269,7 @@ COMMANDS = {
     "label": {"out": "page.html"},
     "run": LIVE,
     "probe": LIVE,
+    "improve": LIVE,
 }
 
 
@@ -298,7 +299,7 @@ def test_every_command_takes_a_reading_and_saves_one(cli, server, name, way):
         found = json.loads(cli(" ".join([name, *sources, *flags, "--json"])))
     if name == "run":
         assert found["planned"]["new"] == 80
-    elif name == "probe":
+    elif name in ("probe", "improve"):
         assert found["planned"]["new"] >= 80
     else:
         assert column.items() <= found["inputs"][0]["columns"].items()

@@ -10,7 +10,7 @@ from judgebias.commands.audit.layout import audit_layout
 from judgebias.commands.compare.layout import steps_chart
 from judgebias.commands.demo.result import Demo
 from judgebias.model.numbers import number, with_interval
-from judgebias.model.text import Code, Command, Text, fill
+from judgebias.model.text import Code, Command, Text, fill, listing_of
 from judgebias.report.document import ChartLine, Item, Items, Mark, Paragraph
 from judgebias.report.screen import Flat, Heading, Headline, flattened, screen
 
@@ -41,7 +41,7 @@ def demo_screen(demo: Demo) -> Iterator[Flat]:
         [
             Item(str(demo.verdicts), "a verdict table to copy for your own judge"),
             Item(str(demo.labels), "the simulated human labels"),
-            Item(f"{demo.pairs}, {demo.judge.name}", _to_try("run", "probe")),
+            Item(f"{demo.pairs}, {demo.judge.name}", _to_try("run", "probe", "improve")),
             Item(str(demo.grades), _to_try("validate", "estimate")),
             Item(str(demo.releases), _to_follow(demo.releases, over="release")),
             Item(str(demo.traces), _to_follow(demo.traces, over="timestamp", every="week")),
@@ -57,7 +57,7 @@ def demo_screen(demo: Demo) -> Iterator[Flat]:
 
 
 def _to_try(*commands: str) -> Text:
-    return fill("to try {} and {}", *map(Code, commands))
+    return fill("to try {}", listing_of([Text(Code(name)) for name in commands]))
 
 
 def _to_follow(folder: Path, **options: str) -> Text:

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from judgebias.commands.improve import candidates, rewriting
 from judgebias.commands.improve.aims import every_rule
-from judgebias.commands.improve.calculation.split import Split
 from judgebias.commands.improve.candidates import Variant
-from judgebias.commands.improve.exam import Exam
-from judgebias.commands.improve.guard import Guard
+from judgebias.commands.improve.setting import Setting
 from judgebias.model.questions import Question
 from judgebias.model.usage import Cost
 
@@ -17,13 +13,12 @@ _TO_COMPARE = 20
 """Questions enough to show which judge takes the most calls."""
 
 
-def most_cost(
-    exam: Exam, split: Split, guard: Guard, original: Variant, offered: Sequence[Variant]
-) -> tuple[Cost, list[Variant]]:
+def most_cost(ready: Setting) -> tuple[Cost, list[Variant]]:
     """With the candidates that are known beforehand. What depends on replies counts as new."""
+    exam, split, original, offered = ready.exam, ready.split, ready.original, ready.offered
     judge, session = original.blueprint, exam.open(original.blueprint)
     choosing = exam.questions(split.choosing)
-    later = [*exam.questions(split.held_out), *guard.questions]
+    later = [*exam.questions(split.held_out), *ready.guard.questions]
     edits = list(candidates.cleanings(judge, choosing))
     if candidates.has_prompt(judge):
         edits += [candidates.rules(every_rule()), *candidates.steps(judge, choosing)]

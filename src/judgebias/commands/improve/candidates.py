@@ -149,6 +149,8 @@ def _offer(offer: Offer, number: int, judge: Blueprint) -> tuple[str, str, Bluep
         )
     template = prompts.read(offer, "candidate") or ""
     wording = replace(judge.setup.wording, template=template)
+    if "criterion" not in prompts.placeholders(alone := replace(wording, criterion=None)):
+        wording = alone  # The template then says all that there is to say.
     return name, fill("Its prompt is {}.", name), judge.with_setup(wording=wording)
 
 

@@ -112,7 +112,9 @@ def _candidates(result: Improvement) -> Iterator[Block]:
             spread=interval(one.ci, level),
             beside=[f"{one.calls:g}"],
             status="chosen" if one.name == result.chosen else "dropped" if one.dropped else "",
-            notes=[f"It gave no verdict on {one.failed:,} of {one.n:,}."] if one.failed else [],
+            notes=[f"It gave no verdict on {one.failed:,} of {one.n:,} ({one.failure})."]
+            if one.failed
+            else [],
             role="key" if one.name == result.chosen else "row",
             tone="quiet" if one.dropped else "plain",
         )

@@ -65,7 +65,7 @@ def several_metrics(metrics: tuple[str, ...]) -> InputError:
     return InputError(fill(template, listing(metrics), Option("reply_key")))
 
 
-def another_task(name: str) -> InputError:
+def another_scale(name: str) -> InputError:
     template = "{} has another scale than the judge, so it cannot take its place."
     return InputError(fill(template, Option("candidate", name)))
 

@@ -10,9 +10,9 @@ import numpy as np
 from judgebias.commands.improve import notices
 from judgebias.commands.improve.calculation.proof import decision_on, gullibility, labels_to_tell
 from judgebias.commands.improve.exam import Exam
-from judgebias.commands.improve.guard import Guard
 from judgebias.commands.improve.result import ORIGINAL, Candidate, Change, Improvement
 from judgebias.commands.improve.search import Search, Tried
+from judgebias.commands.improve.setting import Setting
 from judgebias.evidence import as_estimate
 from judgebias.evidence.gain import Gain, gain_over, ranking_figure
 from judgebias.evidence.sample import CLEARLY_RELATED, relation
@@ -21,26 +21,23 @@ from judgebias.model.examples import ChangedError
 from judgebias.model.notices import Notice
 from judgebias.model.results import Estimate
 from judgebias.model.text import Quote, Text
-from judgebias.table.columns import Ints
 
 _EXAMPLES = 3
 
 
-def with_proof(
-    record: Improvement, search: Search, exam: Exam, rows: Ints, guard: Guard
-) -> Improvement:
+def with_proof(record: Improvement, search: Search, ready: Setting) -> Improvement:
+    exam, rows = ready.exam, ready.split.held_out
     own, best = search.tried[0], search.best
     old, new = own.variant.blueprint, best.variant.blueprint
     session, confidence = exam.open(old), record.confidence
-    listed = tuple(_candidate(one, confidence) for one in search.tried)
-    record = replace(record, candidates=listed, calls=session.calls(), gate=session.gate())
+    listed = tuple(_candidate(one, exam, confidence) for one in search.tried)
+    record = replace(record, candidates=listed, gate=session.gate())
     if record.gate is not None:
         return record
     original = exam.graded(old, rows)
     found = gain_over(original, exam.graded(new, rows), confidence)
     record = replace(
         record,
-        calls=session.calls(),
         gate=session.gate(),
         before=found.before,
         cost_before=exam.effort(old, rows),
@@ -69,7 +66,7 @@ def with_proof(
         return _with_needs(record, found.gain)
     if record.decision == "worse":
         return record
-    slips = guard.slips(session, exam.open(new))
+    slips = ready.guard.slips(session, exam.open(new))
     record = replace(record, probes=gullibility(slips, confidence))
     if record.weaknesses:
         return replace(record, decision="worse")
@@ -83,8 +80,9 @@ def with_proof(
     return replace(record, notices=(*record.notices, *remarks))
 
 
-def _candidate(tried: Tried, confidence: float) -> Candidate:
+def _candidate(tried: Tried, exam: Exam, confidence: float) -> Candidate:
     rows = tried.standing.strict
+    failures = exam.open(tried.variant.blueprint).calls().excluded
     figure = as_estimate(ranking_figure(rows, confidence), rows) or Estimate(n=len(rows))
     return Candidate(
         **vars(figure),
@@ -92,6 +90,7 @@ def _candidate(tried: Tried, confidence: float) -> Candidate:
         calls=tried.standing.calls,
         dropped=tried.dropped,
         failed=int(np.isnan(tried.standing.graded.score).sum()),
+        failure=next(iter(failures), None),
     )
 
 

@@ -24,6 +24,8 @@ class Candidate(Estimate):
     """Whether it fell so far behind that it was not asked about the rest of those labels."""
     failed: int = 0
     """The rows on which it gave no verdict, which count as its errors."""
+    failure: str | None = None
+    """The commonest reason."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from judgebias.commands.improve.options import Options
 from judgebias.commands.improve.result import Gullibility, Improvement
 from judgebias.judge.notices import cache_age
 from judgebias.model.numbers import gap, interval, number_in_words, rounded
@@ -25,8 +26,8 @@ _WORTHLESS = {
 }
 
 
-def explained(result: Improvement, has_out: bool) -> Improvement:
-    return warned(replace(result, headline=Headed(*_headline(result, has_out))))
+def explained(result: Improvement, options: Options) -> Improvement:
+    return warned(replace(result, headline=Headed(*_headline(result, options))))
 
 
 def provenance(result: Improvement) -> str:
@@ -38,17 +39,19 @@ def worthless(probe: Gullibility) -> str:
     return _WORTHLESS[probe.name] + (f" ({probe.variant})" if probe.variant else "")
 
 
-def _headline(result: Improvement, has_out: bool) -> tuple[str, str]:
+def _headline(result: Improvement, options: Options) -> tuple[str, str]:
     if result.dry_run:
         return _dry_run(result), ""
     if result.gate is not None:
         return "Your judge gave too few verdicts to be compared with another.", ""
     if result.chosen is None:
-        return _KEEP, joined([_none_ahead(result), _more_labels(result) or _more_to_try(result)])
+        return _KEEP, joined(
+            [_none_ahead(result), _more_labels(result) or _more_to_try(result, options)]
+        )
     if result.decision == "better":
         lead = fill("A better judge was found: {}.", result.chosen)
         return lead, joined([_change(result), _deploying(result)])
-    unsaved = "Nothing was saved." if has_out else ""
+    unsaved = "Nothing was saved." if options.out else ""
     if result.weaknesses:
         worst = max(result.weaknesses, key=lambda one: one.after - one.before)
         why = (
@@ -117,11 +120,13 @@ def _more_labels(result: Improvement) -> str:
     return f"If {truth}, about {needs.more:,} more labels should show it."
 
 
-def _more_to_try(result: Improvement) -> str:
+def _more_to_try(result: Improvement, options: Options) -> str:
     if result.candidates[0].estimate == 1:
         return "Only labels on responses that it gets wrong could show a better one."
     ways = [Option("candidate", Blank("TEMPLATE" if result.is_promptable else "FILE.py:NAME"))]
-    ways += [Option("rewriter", Blank("SPEC"))] if result.is_promptable else []
+    ways += (
+        [Option("rewriter", Blank("SPEC"))] if result.is_promptable and not options.rewriter else []
+    )
     return fill("More labels are unlikely to change that. Try {}.", joined(ways, " or "))
 
 

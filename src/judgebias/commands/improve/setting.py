@@ -1,0 +1,92 @@
+"""All that a search needs, made ready and checked before any call is paid for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from judgebias.commands.improve import candidates, notices
+from judgebias.commands.improve.calculation.split import Split, split
+from judgebias.commands.improve.candidates import Variant
+from judgebias.commands.improve.exam import Exam
+from judgebias.commands.improve.guard import Guard
+from judgebias.commands.improve.labels import Labelled
+from judgebias.commands.improve.result import ORIGINAL
+from judgebias.judge.blueprint import Blueprint
+from judgebias.model.item_hashes import is_among, item_hashes
+from judgebias.model.questions import identifier
+from judgebias.model.text import Option
+from judgebias.table.pairing.records import count_items
+from judgebias.workflow.judging import ReportingSession
+
+_FEWEST_A_SIDE = 10
+
+
+@dataclass(frozen=True)
+class Setting:
+    original: Variant
+    offered: list[Variant]
+    """The user's own candidates."""
+    split: Split
+    tuned_on: frozenset[str]
+    """What the chosen judge is to remember."""
+    exam: Exam
+    guard: Guard
+
+
+def check_judges(
+    session: ReportingSession, offered: Sequence[Variant], names: Mapping[str, str]
+) -> None:
+    """`names` are the source's columns, by role."""
+    if session.can_rewrite and not candidates.has_prompt(session.blueprint):
+        raise notices.has_no_prompt(Option("rewriter"), session.name)
+    of_people = {identifier(n) for role in names if "human" in role for n in (role, names[role])}
+    for one in (Variant(session.blueprint), *offered):
+        own = session.beside(one.blueprint)
+        if own.metrics:
+            raise notices.several_metrics(own.metrics)
+        if column := min(own.columns & of_people, default=""):
+            raise notices.sees_labels(one.name or ORIGINAL, column)
+
+
+def setting(
+    session: ReportingSession, offered: Sequence[Variant], labels: Labelled, seed: int
+) -> Setting:
+    original, *others = (
+        replace(one, blueprint=_on_scale(one.blueprint, labels))
+        for one in (Variant(session.blueprint), *offered)
+    )
+    for one in others:
+        if one.blueprint.scale != original.blueprint.scale:
+            raise notices.another_scale(one.name)
+    spent = original.blueprint.tuned_on.union(*(one.blueprint.tuned_on for one in others))
+    parts = _split(labels, seed, spent)
+    exam = Exam(session, labels, parts.group)
+    held_out = [labels.entries[row] for row in parts.held_out]
+    guard = Guard(session, held_out, pass_fail=exam.kind == "pass_fail")
+    return Setting(original, others, parts, spent | parts.tuned_on, exam, guard)
+
+
+def _on_scale(judge: Blueprint, labels: Labelled) -> Blueprint:
+    """With the direction of the labels, and the user's pass mark if that lies on its scale."""
+    scale, mark = judge.setup.task.scale, labels.scale.pass_at
+    if not scale:
+        return judge
+    if judge.pass_at is None and mark is not None and scale.low <= mark <= scale.high:
+        judge = replace(judge, pass_at=mark)
+    return replace(judge, lower_is_better=labels.scale.lower_is_better)
+
+
+def _split(labels: Labelled, seed: int, spent: frozenset[str]) -> Split:
+    rows = [entry.record.roles for entry in labels.entries]
+    is_spent = [is_among(row, spent) for row in rows]
+    parts = split(labels.graded.cluster, list(map(item_hashes, rows)), seed, is_spent)
+    if (left := count_items(parts.group[parts.held_out])) < _FEWEST_A_SIDE and any(is_spent):
+        raise notices.labels_spent(left)
+    if (items := count_items(parts.group)) < 2 * _FEWEST_A_SIDE or not len(parts.choosing):
+        raise notices.too_few_labels(len(rows), items, 2 * _FEWEST_A_SIDE)
+    if labels.graded.grades.kind != "pairs" and not np.ptp(labels.graded.label):
+        raise notices.labels_alike()
+    return parts
