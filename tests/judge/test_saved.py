@@ -21,6 +21,7 @@ import pytest
 import judgebias
 from judgebias import InputError, RunError, debias, load_judge, panel, run
 from judgebias.cli import main
+from judgebias.judge.prompts import Wording
 from judgebias.model.judging import Judging
 from judgebias.model.questions import Offered, Question
 from judgebias.workflow.blueprints import blueprint_of, rival_of
@@ -38,6 +39,7 @@ PAIRS = [
     {"prompt": f"Q{n}?", "response_a": a, "response_b": b, "notes_a": f"a{n}", "notes_b": f"b{n}"}
     for n, (a, b) in enumerate(zip(TEXTS, reversed(TEXTS), strict=True))
 ]
+TALK = LOGS["chat completions"]
 ODD = "\n'''\"\"\" \\n\t{prompt}\r\n{response} {gold} {level} {safe} {score} \x7f\x1b \\"
 GRADERS = """
 def length(response):
@@ -106,8 +108,9 @@ PARAMS = {"z": 1, "response_format": {"b": [1, {"c": 2.0}], "a": {}}, "temperatu
         (PAIRS, verdicts, "openai-responses:m", {"no_ties": True, "param": {"user": None}}),
         (PAIRS, verdicts, "openai:m", {"template": "{second}{notes_b}|{first}{notes_first}"}),
         (PAIRS, verdicts, panel([debias("openai:m", mask_names=True), "openai:n"]), {}),
+        ([{"messages_a": TALK, "messages_b": [*TALK[:2], TALK[-1]]}], verdicts, "openai:m", {}),
         (
-            [{"messages": LOGS["chat completions"]}],
+            [{"messages": TALK}],
             scores,
             "openai:m",
             {"scale": "1-5", "strip_formatting": True},
@@ -132,7 +135,7 @@ def test_the_same_requests_and_answers_in_all_three_ways(server, rows, script, j
 
     loaded = load_judge("j.toml")
     assert [deploy(loaded, row) for row in rows] == answers
-    assert (sent := taken(server)) <= requests and (sent == requests or rows is PAIRS)
+    assert (sent := taken(server)) <= requests and (sent == requests or script is verdicts)
     assert run(rows, loaded, cache="c").usage.new == run(rows, "j.toml", cache="c").usage.new == 0
 
 
@@ -191,6 +194,8 @@ def test_a_mark_gives_passes_that_every_command_reads_rightly(graders, lower):
     judge = load_judge("j.toml")
     assert all(judge(row["response"]) is (row["human"] == "pass") for row in rows)
     assert panel([judge, judge, "j.toml"])("x") is debias(judge, mask="y")("x") is lower
+    Path(other := "k.toml").write_text(Path("j.toml").read_text().replace("= 3.0", "= 8"))
+    assert panel([judge, other])("xxxxx") is False  # one of two is not most
     probed = judgebias.probe(rows, "j.toml", probes="verbosity", pass_at=3)
     assert probed.rate == "pass" and (probed.findings[0].estimate > 0) is not lower
     assert judgebias.swap_and_judge([(1, "x", "x" * 9)], Path("j.toml")).pick_ab[0] == "ba"[lower]
@@ -339,6 +344,7 @@ def test_a_bad_place_is_refused_before_any_call(server):
         ('judge = "openai:m"\ntuned_on = "abc"', "damaged"),
         ('judge = "openai:m"\ncriterion = "Fits {gold}."', "what fills {gold}"),
         ('judge = "openai:m"\n[param]\npass_at = 3', "Move it up"),
+        ('judge = "openai:m"\n[sources]\ncriterion = "Short."', "Move it up"),
         ('judge = "openai:m"\n[inputs]\npass_at = 3', "below the line"),
         ('judge = "builtins:max"\ncriterion = "Short."', "Python function"),
         ('judge = "j.toml"', "Each judge must be"),
@@ -458,3 +464,19 @@ def test_a_function_that_cannot_be_identified_can_join_a_run_without_a_cache():
         with pytest.raises(RuntimeError):
             other.judge.identity()
         assert other.ask([Question("x", "y")])[0].value == 1
+
+
+def test_an_edit_during_the_run_is_noticed_too(graders):
+    with open_judge("graders.py:length", scale="1-10") as session:
+        Path("graders.py").write_text(GRADERS.replace("10", "9"))
+        save_judge(session, "j.toml")
+    with pytest.warns(UserWarning, match="graders.py has changed"):
+        load_judge("j.toml")
+
+
+def test_a_new_prompt_for_a_saved_judge_may_use_any_column_of_the_table():
+    name = written('judge = "openai:m"\nscale = "pass/fail"')
+    with open_judge(name, offered=Offered(shared=frozenset({"gold", "criterion"}))) as session:
+        ruled = session.beside(session.blueprint.with_guidance(rules="Be fair."))
+        other = session.beside(session.blueprint.with_setup(wording=Wording("{gold} {response}")))
+    assert (session.columns, ruled.columns, other.columns) == (set(), set(), {"gold"})

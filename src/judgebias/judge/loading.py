@@ -45,6 +45,8 @@ _USES: dict[str, Use] = {
 _listeners: list[Listener] = []
 _READ_BY: dict[str, dict[Path, str]] = defaultdict(dict)
 """For each judge's module, the files that loading it has read in this process, as they were."""
+SOURCE_AS_LOADED: dict[Path, str] = {}
+"""The text that was last run, which may have been edited since."""
 
 
 class LoadedFunction(NamedTuple):
@@ -94,6 +96,7 @@ def load(spec: str, *, or_list: bool = False) -> LoadedFunction:
     file = Path(getattr(module, "__file__", None) or "").resolve()
     around = {file, *(folder / "__init__.py" for folder in file.parents)}
     source = file.read_text("utf-8", "replace") if file.suffix == ".py" else ""
+    SOURCE_AS_LOADED[file] = source
     return LoadedFunction(function, (source, *sorted(read[one] for one in read.keys() - around)))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from judgebias.judge.functions import name_of
-from judgebias.judge.loading import RUN_AS, is_own
+from judgebias.judge.loading import RUN_AS, SOURCE_AS_LOADED, is_own
 from judgebias.model.credentials import settings_in
 from judgebias.model.errors import InputError
 
@@ -38,9 +38,10 @@ def own_file(module_name: str) -> tuple[Path, Path] | None:
     return file, file.parents[module_name.count(".") + (file.stem == "__init__")]
 
 
-def source_digest(file: Path) -> str:
+def source_digest(file: Path, *, as_loaded: bool = False) -> str:
     """The same with other line endings, or another key in it."""
-    text = file.read_text("utf-8", "replace")
+    text = SOURCE_AS_LOADED.get(file.resolve()) if as_loaded else None
+    text = text or file.read_text("utf-8", "replace")
     return hashlib.sha256(settings_in(text).encode()).hexdigest()[:16]
 
 

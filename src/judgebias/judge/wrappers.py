@@ -108,7 +108,8 @@ class Panel(Wrapper):
         mean = fmean(values)
         scale = scale_of(self)
         if scale and scale.pass_fail and set(values) <= {0, 1}:
-            return float(mean > 0.5)
+            one_fails = any(isinstance(it, PassMark) and it.lower_is_better for it in layers(self))
+            return float(mean >= 0.5 if one_fails else mean > 0.5)
         if soft or scale:
             return mean
         return 0.5 if mean == 0.5 else float(mean > 0.5)

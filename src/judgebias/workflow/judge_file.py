@@ -21,6 +21,7 @@ from judgebias.judge.guidance import Guidance, Step
 from judgebias.judge.prompts import Wording, placeholders
 from judgebias.judge.servers import Servers
 from judgebias.judge.specs import is_saved as is_saved
+from judgebias.judge.withheld import NOT_SAVED
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import listing, printable
@@ -98,6 +99,12 @@ def _whole(document: dict[str, Any], file: Path) -> Blueprint:
     _check_version(document.pop("version", None))
     _check_keys(document, _WHOLE)
     get = document.get
+    for table in ("param", "header", "sources"):
+        for key, value in get(table, {}).items() if isinstance(get(table), dict) else ():
+            if key in _WHOLE and (table, value) != ("header", NOT_SAVED):
+                raise InputError(
+                    f"{key} stands below [{table}], so it is part of that. Move it up."
+                )
     scale = scale_named(get("scale", ""))
     if "scale" in document and not scale:
         raise InputError(f"scale must be {_WHOLE['scale'][1]}.")
@@ -209,8 +216,6 @@ def _params(given: dict[str, Any] | str) -> dict[str, Any]:
         params = None
     if not isinstance(params, dict):
         raise InputError("param must be a table of JSON's own types, or a JSON object as a text.")
-    if isinstance(given, dict) and (stray := min(params.keys() & _WHOLE, default="")):
-        raise InputError(f"{stray} stands below [param], so it is part of that. Move it up.")
     return params
 
 

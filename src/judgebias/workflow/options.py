@@ -67,7 +67,10 @@ LiveJudge = Annotated[
         "the prompt, or the column, of its name.",
     ),
 ]
-OneJudge = Annotated[str | None, Flag("Only this judge of the table.", "NAME")]
+OneJudge = Annotated[
+    str | None,
+    Flag("Only this judge of the table, by its name or its saved FILE.toml.", "NAME"),
+]
 System = Annotated[
     str | None,
     Flag("The system whose win rate counts. With two systems it can be left out.", "NEW"),

@@ -80,6 +80,7 @@ def _whole(blueprint: Blueprint, judge: Judge | None, folder: Path) -> dict[str,
         setup = specs.Setup(task, params=setup.params, offered=setup.offered)
     servers, params = withheld.without_credentials(setup)
     files, roots = _python(named)
+    is_named = all(isinstance(one, str) for one in named)
     document = {
         "version": judge_file.VERSION,
         "name": blueprint.name if not blueprint.files else "",
@@ -108,7 +109,10 @@ def _whole(blueprint: Blueprint, judge: Judge | None, folder: Path) -> dict[str,
             k: "lower" if is_lower else "higher" for k, is_lower in blueprint.directions.items()
         },
         "header": servers.header,
-        "sources": {_relative(file, folder): naming.source_digest(file) for file in files},
+        "sources": {
+            _relative(file, folder): naming.source_digest(file, as_loaded=is_named)
+            for file in files
+        },
     }
     return {key: value for key, value in document.items() if value not in (None, "", [], {})}
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import chdir, suppress
 from dataclasses import replace
+from functools import partial
 
 from judgebias.commands.run.layout import run_layout
 from judgebias.commands.run.notices import only_until_decided, other_systems
@@ -26,7 +27,6 @@ from judgebias.workflow.directions import further_mark
 from judgebias.workflow.judging import ReportingSession, judge_files
 from judgebias.workflow.presented import Presented
 from judgebias.workflow.remembering import remember
-from judgebias.workflow.saving import check_savable, save_judge
 from judgebias.workflow.worksheet import has_answer, open_worksheet
 
 _MOST_REPEATS = 1000
@@ -88,7 +88,7 @@ def run(options: Options) -> RunResult:
             sheet.save(rows)
         saved = options.save_judge if to_save and (session.dry_run or not session.gate()) else None
         if to_save and saved:
-            save_judge(to_save, saved)
+            to_save()
 
     notices = [*sheet.texts.notices_without(table.unasked()), *table.notices(), *session.notices()]
     if others := len(sheet.entries) - len(entries):
@@ -117,6 +117,9 @@ def run(options: Options) -> RunResult:
         rows=rows,
     )
     following = _following(record.out, opened, entries, table.disputed()) if record.out else None
+    labels = (value for one in entries for of_metric in one.labels.values() for value in of_metric)
+    if following and session.blueprint.pass_at is not None and max(labels, default=0) > 1:
+        following = following.given(pass_at=Blank("SCORE"))  # People's grades need a mark too.
     if following and stopping:
         following = replace(following, name="compare").given(**stopping.keywords)
     return RunResult._of(explained(record, following, comparison.headline if comparison else ""))
@@ -124,11 +127,13 @@ def run(options: Options) -> RunResult:
 
 def _to_save(
     session: ReportingSession, options: Options, source: Source
-) -> ReportingSession | None:
-    """The judge with the pass mark and the name that this run was given."""
+) -> Callable[[], None] | None:
+    """What saves the judge, with the pass mark and the name that this run was given."""
     blueprint, mark = session.blueprint, further_mark(session.blueprint, source)
     if options.save_judge is None:
         return None
+    from judgebias.workflow.saving import check_savable, save_judge  # It is slow to import.
+
     if mark is not None:
         blueprint = replace(blueprint, pass_at=mark)
     with chdir(session.home):
@@ -142,7 +147,8 @@ def _to_save(
             *judge_files(options.judge, options),
         ]
         check_savable(blueprint, options.save_judge, "save_judge", inputs)
-    return session.beside(replace(blueprint, name=options.name or "", files=()))
+    named = session.beside(replace(blueprint, name=options.name or "", files=()))
+    return partial(save_judge, named, options.save_judge)
 
 
 def _following(out: str, source: Source, entries: list[Entry], disputed: int) -> Command:
