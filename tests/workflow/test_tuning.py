@@ -116,6 +116,7 @@ def test_the_other_analyses_follow_the_same_rule():
         judgebias.audit(pairs),
         judgebias.trend(scores.rename(columns={"system": "week"}), over="week"),
         judgebias.plan(old, require=0.55),
+        judgebias.drift(old.drop(columns="judge_tuned"), old),
     ):
         assert any(LEFT_OUT in one for one in result.warnings), result
         assert not any("labels_chosen" in one for one in result.warnings), result

@@ -30,7 +30,7 @@ from judgebias.read.reduce.systems import names_in
 from judgebias.read.reference import KeyedByTrace, mapped_roles, read_labels
 from judgebias.read.source import Source
 from judgebias.read.votes import read_votes
-from judgebias.table.pairing.subsets import of_judges
+from judgebias.table.pairing.subsets import for_every_judge, judges_in, of_judges
 from judgebias.table.pairing.unmatched import require_a_match
 from judgebias.table.verdict_table import Table
 from judgebias.table.votes.blanks import refuse_guesses
@@ -39,7 +39,7 @@ from judgebias.table.votes.matching import evenly, votes_by_table
 from judgebias.table.votes.steps import on_these_steps
 from judgebias.workflow.privacy import with_quoted_slices
 from judgebias.workflow.remembering import remember
-from judgebias.workflow.tuning import as_remembered, for_every_judge, judges_in, name_in
+from judgebias.workflow.tuning import as_remembered, name_in
 
 _QUIET_SECONDS = 1.5
 _MOST_NAMED_FILES = 6

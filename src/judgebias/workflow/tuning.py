@@ -1,4 +1,4 @@
-"""Marks the rows whose items tuned a judge. Pairing then gives them no label."""
+"""A saved judge in a table: its name there, and the rows whose items tuned it."""
 
 from __future__ import annotations
 
@@ -11,24 +11,11 @@ import numpy as np
 from judgebias.model.item_hashes import is_among
 from judgebias.read.source import Source
 from judgebias.table.columns import Bools
-from judgebias.table.pairing.subsets import marked_as_tuned
-from judgebias.table.verdict_table import TUNED, Table
+from judgebias.table.pairing.subsets import judges_in, marked_as_tuned
+from judgebias.table.verdict_table import Table
 
 if TYPE_CHECKING:
     from judgebias.judge.blueprint import Blueprint
-
-
-def judges_in(table: Table) -> list[str]:
-    return [*table.judge.take(np.flatnonzero(~table.is_reference)).counts()]
-
-
-def for_every_judge(table: Table) -> Table:
-    """Judges stay comparable only on the same labels, so one judge's marks hold for all."""
-    marks = table.a.extras.get(TUNED)
-    if marks is None:
-        return table
-    is_open = np.isnan(marks) | (len(judges_in(table)) > 1)
-    return marked_as_tuned(table, is_open & np.isin(table.item, table.item[marks == 1]))
 
 
 def name_in(tables: Sequence[Table], judge: str, besides: str = "") -> str:

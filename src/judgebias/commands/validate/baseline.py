@@ -7,9 +7,9 @@ from dataclasses import replace
 from judgebias.commands.validate import notices
 from judgebias.commands.validate.options import Options
 from judgebias.evidence.notices import unknown_name
-from judgebias.table.pairing.subsets import of_judges
+from judgebias.table.pairing.subsets import judges_in, of_judges
 from judgebias.workflow.loading import Loaded
-from judgebias.workflow.tuning import as_remembered, judges_in, name_in
+from judgebias.workflow.tuning import as_remembered, name_in
 
 
 def with_baseline(loaded: Loaded, options: Options) -> tuple[Loaded, str]:

@@ -84,6 +84,19 @@ def marked_as_tuned(table: Table, rows: Bools) -> Table:
     return replace(table, a=marked(table.a), b=table.b and marked(table.b))
 
 
+def judges_in(table: Table) -> list[str]:
+    return [*table.judge.take(np.flatnonzero(~table.is_reference)).counts()]
+
+
+def for_every_judge(table: Table) -> Table:
+    """Judges stay comparable only on the same labels, so one judge's marks hold for all."""
+    marks = table.a.extras.get(TUNED)
+    if marks is None:
+        return table
+    is_open = np.isnan(marks) | (len(judges_in(table)) > 1)
+    return marked_as_tuned(table, is_open & np.isin(table.item, table.item[marks == 1]))
+
+
 def slices(table: Table) -> Iterator[tuple[str, Table]]:
     """Each slice's rows, with all of the reference's, which need not name the slice."""
     people = table.is_reference & ~table.is_reference.all()

@@ -12,7 +12,8 @@ from judgebias.commands.drift import notices
 from judgebias.model.notices import Notice
 from judgebias.table.columns import Bools, Labels, constant
 from judgebias.table.pairing.keys import group, mix, occurrence
-from judgebias.table.verdict_table import Side, Table
+from judgebias.table.pairing.subsets import for_every_judge
+from judgebias.table.verdict_table import TUNED, Side, Table
 
 RUNS = ("before", "after")
 
@@ -73,7 +74,8 @@ def matched(
         for first, second in couples:
             name = first if first == second else f"{first} to {second}"
             name = f"{name} ({metric})" if len(old) > 1 else name
-            found.runs.append(Runs(name, _joined(table, new[metric], first, second), reference))
+            joined = for_every_judge(_joined(table, new[metric], first, second))
+            found.runs.append(Runs(name, joined, reference))
     for table in (*before, *after):
         found.left_out.update(table.reading.excluded)
     unmatched = sum(map(_calls, [*before, *after])) - sum(_calls(one.table) for one in found.runs)
@@ -131,7 +133,8 @@ def _joined(before: Table, after: Table, *judges: str) -> Table:
     def common(side: Side) -> Side:
         """Responses are told apart by what both runs know of them."""
         text = side.text if texts else constant(0, len(side.text), np.uint64)
-        return Side(side.system, text, {name: side.features[name] for name in features})
+        tuned = {name: marks for name, marks in side.extras.items() if name == TUNED}
+        return Side(side.system, text, {name: side.features[name] for name in features}, tuned)
 
     table = Table.concatenate([replace(t, a=common(t.a), b=t.b and common(t.b)) for t in parts])
     passes = before.reading.scale.pass_fail and after.reading.scale.pass_fail
