@@ -45,6 +45,7 @@ calibration: .venv/installed-dev
 	$(BIN)/python -m calibration.graders_real $(JUDGEBIAS_DATA)/graded
 	$(ONE_THREAD) $(BIN)/python -m calibration.labels $(JUDGEBIAS_DATA)
 	$(BIN)/python -m calibration.discover $(JUDGEBIAS_DATA)
+	$(ONE_THREAD) $(BIN)/python -m calibration.improve $(JUDGEBIAS_DATA)
 
 bench: .venv/installed-dev
 	status=0; for benchmark in v01 rank analyses graders leaderboard trend growth discover throughput; do \

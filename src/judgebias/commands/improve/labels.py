@@ -19,6 +19,7 @@ from judgebias.model.grading import LabelsChosen, Lean
 from judgebias.model.notices import Notice
 from judgebias.model.questions import Question, Reply
 from judgebias.model.results import Input, Scale
+from judgebias.read.names import OUTCOMES
 from judgebias.read.reduce.reduced import ROW_BITS
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry
@@ -83,6 +84,13 @@ def labelled(
     is_turned = (shown.text != graded.side.text) | np.array(
         [shown.system.names[one] != graded.side.system.names[other] for one, other in systems]
     )
+    names = own[0].record.names
+    as_read = replace(
+        loaded.inputs[0],
+        sources=tuple(file.name for file in source.files),
+        columns={role: names[role] for role in names if role not in OUTCOMES},
+        unused=(),
+    )
     of_labels = (one for one in loaded.warnings if one not in reading.warnings)
     return Labelled(
         own,
@@ -92,7 +100,7 @@ def labelled(
         ],
         replace(graded, index=np.arange(len(graded)), uncut=None, win_share=None, flip=None),
         reading.scale,
-        logged.inputs if logged else loaded.inputs[1:],
+        (as_read, *loaded.inputs[1:]),
         (*of_labels, *read.notices, *remarks),
     )
 

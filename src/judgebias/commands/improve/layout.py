@@ -9,7 +9,7 @@ from judgebias.commands.improve.result import Candidate, Effort, Improvement
 from judgebias.commands.improve.words import worthless
 from judgebias.model.numbers import interval, number, rounded
 from judgebias.model.phrases import count
-from judgebias.model.text import WITHHELD
+from judgebias.model.text import WITHHELD, Code, Command, fill
 from judgebias.report.chart import axis_for, bars_caption, marked
 from judgebias.report.document import (
     Block,
@@ -33,7 +33,8 @@ _METHODS = (
     Item(
         "The split",
         "The labelled items are dealt into two parts. The smaller chooses a single candidate, and "
-        "the other tests it once, so its gain is not flattered by the search.",
+        "the other tests it once, so its gain is not flattered by the search. A call that "
+        "gives no verdict counts as the candidate's error.",
     ),
     Item(
         "The probes",
@@ -69,6 +70,7 @@ def improve_layout(result: Improvement) -> Layout:
         if result.gain
         else [],
         sections=[
+            Section("What to do", Items.if_any(_deploying(result.out)) if result.out else []),
             Section("What changed", list(_changes(result))),
             Section("The candidates", list(_candidates(result))),
             Section("Is it easier to fool?", list(_probes(result))),
@@ -79,6 +81,14 @@ def improve_layout(result: Improvement) -> Layout:
         ],
         methods=_METHODS,
     )
+
+
+def _deploying(file: str) -> list[Item]:
+    running = Command("run").given(judge=file, out="judged.csv")
+    return [
+        Item("", fill("Judge new responses with it: {}", running)),
+        Item("", fill("Deploy it in Python as {}.", Code(f"judgebias.load_judge({file!r})"))),
+    ]
 
 
 def _changes(result: Improvement) -> Iterator[Block]:

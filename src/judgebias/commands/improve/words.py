@@ -10,7 +10,7 @@ from judgebias.judge.notices import cache_age
 from judgebias.model.numbers import gap, interval, number_in_words, rounded
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate, warned
-from judgebias.model.text import Blank, Command, Headed, Option, fill, joined
+from judgebias.model.text import Blank, Headed, Option, fill, joined
 from judgebias.report.gain import units_of
 
 _KEEP = "Keep the judge that you have."
@@ -133,5 +133,4 @@ def _more_to_try(result: Improvement, options: Options) -> str:
 def _deploying(result: Improvement) -> str:
     if result.out is None:
         return fill("To save it, add {}.", Option("out", "judge.toml"))
-    following = Command("run").given(judge=result.out, out="judged.csv")
-    return fill("It is saved in {}. Next: {}", result.out, following)
+    return f"It is saved in {result.out}."

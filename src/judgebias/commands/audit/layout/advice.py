@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from judgebias.commands.audit.result import Audit
 from judgebias.model.phrases import MY_JUDGE, listing
-from judgebias.model.text import Code, Option, commands_in, fill
+from judgebias.model.text import Code, Mention, Option, commands_in, fill
 from judgebias.report.document import Block, Item, Items, Paragraph, Section
 from judgebias.report.grouping import Fix, Topic, fixes
 
@@ -35,6 +35,9 @@ def advice(found: Sequence[Topic], result: Audit) -> list[Section]:
     if any(Option("judge", MY_JUDGE) in command.options for command in commands):
         note = "For {}, give your own function, `openai:MODEL` or `anthropic:MODEL`."
         (later or now).append(Paragraph(fill(note, Code(MY_JUDGE)), "quiet"))
+    if result.reference_labels and any(one.status == "bias" for one in result.findings):
+        note = "{} tries such fixes on your judge, and tests the best against your labels."
+        now.append(Paragraph(fill(note, Mention("improve")), "quiet"))
     return [
         Section("What to do", now, explanation="In order of how much it matters."),
         Section("Still open" if urgent else "Next step", later),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from judgebias.commands.validate.result import Criterion, Disagreement, ValidatedJudge, Validation
-from judgebias.model.text import Blank, Option, fill, joined
+from judgebias.model.text import Blank, Mention, Option, fill, joined
 from judgebias.report.document import Block, Exhibit, Item, Items, Judgment, Paragraph, Passage
 from judgebias.report.wording import judge_title, pair_winner, short_number, side_names, snippet
 
@@ -25,7 +25,8 @@ def disagreements(
         yield Items(items, on_page=not with_texts)
     yield from (_evidence(one, judge, criterion) for one in with_texts)
     if judge.disagreements and not result.out:
-        yield Paragraph(fill("{} writes them all.", Option("out", Blank("FILE"))), "quiet")
+        said = "{} writes them all. {} looks for a judge that makes fewer."
+        yield Paragraph(fill(said, Option("out", Blank("FILE")), Mention("improve")), "quiet")
 
 
 def _grades(example: Disagreement, criterion: Criterion) -> tuple[str, str]:
