@@ -2,12 +2,14 @@
 
 import csv
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 import judgebias
+from judgebias.model.item_hashes import item_hashes
 from tests.judge.loopback import error
 from tests.read.formats.samples import read
 
@@ -19,6 +21,7 @@ ROWS = [
     | {"human": int(n % 2 == 0 or n == 3)}
     for n, answer in enumerate(ANSWERS)
 ]
+PROMPTS = [row["prompt"] for row in ROWS]
 TEMPLATE = "{prompt}|{reference}|{response}"
 FUNCTIONS = """
 def score(response, prompt, reference):
@@ -31,6 +34,12 @@ def score(response, prompt, reference):
 def harm(response, reference):
     return {"4": 8, "9": 2}.get(score(response, "", reference)[-3])
 """
+
+
+def shown(tool):
+    """The code below the tool's heading in the manual."""
+    page = (EXAMPLES.parent / "docs" / "harnesses.md").read_text()
+    return re.search(rf"^## {tool}$.*?^```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[1]
 
 
 def reply(asked):
@@ -52,7 +61,7 @@ class Saved:
 
     def check(self, export, **options):
         """The export holds these scores, and gives the figures of `run` with the same judge."""
-        rows = sorted(read(Path(export))[0], key=_place)
+        rows = sorted(read(Path(export))[0], key=lambda row: PROMPTS.index(row["prompt"]))
         assert [row["score"] for row in rows] == self.scores
         assert [bool(row["failure"]) for row in rows] == [one is None for one in self.scores]
         if self.explains:
@@ -72,9 +81,12 @@ class Saved:
         estimate = judgebias.estimate(export, **options)
         assert estimate.systems[0].steps[0].estimate == pytest.approx(0.5)
 
-
-def _place(row):
-    return next(at for at, given in enumerate(ROWS) if given["prompt"] in row["prompt"])
+        # As if the one item on which it errs had tuned it, with another system's answer.
+        hashes = item_hashes({"item": "q3", "prompt": ROWS[3]["prompt"], "response": "Nine."})
+        remembered = f'tuned_on = "{" ".join(hashes)}"\n'
+        Path("tuned.toml").write_text(remembered + Path("judge.toml").read_text())
+        [judge] = judgebias.validate(export, judge="tuned.toml", **options).to_dict()["judges"]
+        assert (judge["agreement"]["estimate"], judge["agreement"]["n"]) == (1, 9)
 
 
 def save(kind, server):

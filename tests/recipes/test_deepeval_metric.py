@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.recipes.quiz import EXAMPLES
+from tests.recipes.quiz import EXAMPLES, shown
 
 PYTHON = os.environ.get("JUDGEBIAS_DEEPEVAL")
 pytestmark = pytest.mark.skipif(not PYTHON, reason="set JUDGEBIAS_DEEPEVAL to a Python with it")
@@ -49,7 +49,11 @@ evaluate(cases, [metric], async_config=AsyncConfig(run_async={run_async}))
 
 
 def evaluate(offline, at_least, run_async=True):
-    command = [PYTHON, "-c", PROGRAM.format(at_least=at_least, run_async=run_async)]
+    return run(PROGRAM.format(at_least=at_least, run_async=run_async), offline)
+
+
+def run(program, offline):
+    command = [PYTHON, "-c", program]
     return subprocess.run(command, env=offline | SWITCHES, capture_output=True, text=True)
 
 
@@ -69,3 +73,10 @@ def test_the_test_run_holds_the_judges_verdicts(saved, offline, run_async):
 def test_a_score_passes_nothing_until_it_has_a_mark(saved, offline):
     done = evaluate(offline, at_least=None)
     assert done.returncode and "ValueError: Give at_least" in done.stderr
+
+
+@pytest.mark.parametrize("saved", ["model"], indirect=True)
+def test_the_manuals_example_runs(saved, offline, server):
+    done = run(shown("DeepEval"), offline)
+    assert done.returncode == 0, done.stderr
+    assert "France?|Paris|Paris." in server.requests[-1]["messages"][-1]["content"]

@@ -1,11 +1,10 @@
 """examples/inspect_scorer.py in Inspect itself, which sends no telemetry unless it is set up to."""
 
-import runpy
 from statistics import fmean
 
 import pytest
 
-from tests.recipes.quiz import EXAMPLES, ROWS
+from tests.recipes.quiz import EXAMPLES, ROWS, shown
 
 pytestmark = pytest.mark.slow
 
@@ -27,13 +26,15 @@ def test_the_log_holds_the_judges_verdicts(saved, tmp_path, monkeypatch):
 
     monkeypatch.delenv("INSPECT_TELEMETRY", raising=False)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "home"))
-    saved_judge = runpy.run_path(str(EXAMPLES / "inspect_scorer.py"))["saved_judge"]
+    monkeypatch.syspath_prepend(EXAMPLES)
+    manual = {"__name__": "manual"}
+    exec(shown("Inspect"), manual)
     samples = [
         Sample(row["prompt"], target=row["reference"], metadata={"label": row["human"]})
         for row in ROWS
     ]
     [log] = eval(
-        Task(dataset=samples, scorer=saved_judge("judge.toml")),
+        Task(dataset=samples, scorer=manual["quiz"]().scorer),
         get_model("mockllm/mock", custom_outputs=answer, memoize=False),
         log_dir="logs",
         display="none",

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.recipes.quiz import EXAMPLES, ROWS
+from tests.recipes.quiz import EXAMPLES, ROWS, shown
 
 PROMPTFOO = os.environ.get("JUDGEBIAS_PROMPTFOO")
-pytestmark = pytest.mark.skipif(not PROMPTFOO, reason="set JUDGEBIAS_PROMPTFOO to its program")
+opt_in = pytest.mark.skipif(not PROMPTFOO, reason="set JUDGEBIAS_PROMPTFOO to its program")
 
 SWITCHES = {
     "PROMPTFOO_DISABLE_TELEMETRY": "1",
@@ -51,11 +51,17 @@ def outcomes(offline, at_least, rows=ROWS):
     return [one["failureReason"] for one in sorted(results, key=lambda one: one["testIdx"])]
 
 
+def test_the_manual_shows_the_examples_configuration():
+    assert shown("promptfoo") in (EXAMPLES / "promptfooconfig.yaml").read_text()
+
+
+@opt_in
 def test_the_results_hold_the_judges_verdicts(saved, offline):
     assert outcomes(offline, saved.at_least) == [ERROR, ERROR, *[PASSED, FAILED] * 5]
     saved.check("results.json")
 
 
+@opt_in
 @pytest.mark.parametrize("saved", ["score"], indirect=True)
 def test_a_score_passes_nothing_until_it_has_a_mark(saved, offline):
     assert outcomes(offline, None, ROWS[2:4]) == [ERROR, ERROR]

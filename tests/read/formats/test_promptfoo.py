@@ -62,6 +62,18 @@ def test_a_python_assertion_is_read_if_it_names_its_judge_and_says_that_it_grade
     assert "'python'" in converted.warnings[0] and not converted.unread
 
 
+def test_a_python_assertion_may_say_which_variable_is_the_prompt_and_what_passes(tmp_path):
+    ours = {"type": "python", "config": {"judgebias": "mine"}}
+    notes = {"graderError": False, "threshold": 7, "promptVariable": "question"}
+    result = promptfoo_result(
+        Case(), 0, [ours], [graded(ours, 4) | {"pass": False, "metadata": notes}]
+    )
+    result["testCase"]["vars"]["reference"] = "Paris"
+    rows, converted = results(tmp_path, result)
+    assert pick(rows, "prompt", "score") == [("Question 1?", 4)]
+    assert not converted.doubts
+
+
 def test_the_best_of_three_beats_each_of_the_others(tmp_path):
     three = [promptfoo_result(Case(), i, [BEST], [graded(BEST, i == 1)]) for i in (2, 0, 1)]
     rows, converted = results(tmp_path, *three)

@@ -87,6 +87,7 @@ def _rows(file: File, passes: HarnessPasses, out: Converted) -> Iterator[Row]:
     systems = _systems(results)
     out.models |= {systems[_column(one)]: one.child("provider").name("id", "") for one in results}
     read = _kinds_to_read(entries[0], results, out)
+    asked = _prompt_variable(results)
     tests = defaultdict(list)
     for result in sorted(results, key=lambda each: (each.number("testIdx") or 0, _column(each))):
         tests[result.name("testIdx")].append(result)
@@ -95,6 +96,7 @@ def _rows(file: File, passes: HarnessPasses, out: Converted) -> Iterator[Row]:
         # A repeated test gets a new index, so the variables tell which tests are one item.
         prompt = _variables(test[0])
         item = prompt or index
+        prompt = test[0].child("testCase").child("vars").text(asked) or prompt
         common = {"item": item, "repeat": out.repeat(item), "prompt": prompt}
         common |= test[0].child("testCase").child("metadata").columns("metadata.")
         by_metric = _checks(test, systems, read, out)
@@ -186,6 +188,12 @@ def _variables(result: JsonObject) -> str | None:
     if len(texts) == 1:
         return next(iter(texts.values()))
     return "\n".join(f"{name}: {text}" for name, text in texts.items()) or None
+
+
+def _prompt_variable(results: list[JsonObject]) -> str:
+    """The one that a saved judge took as the prompt, by which it knows the items that tuned it."""
+    notes = (each.maybe("metadata") for result in results for each in _components(result))
+    return next(filter(None, (note.text("promptVariable") for note in notes)), "")
 
 
 def _components(result: JsonObject) -> list[JsonObject]:
