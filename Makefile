@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 STUDIES := gates audit audit_scores peer compare decisions own plan more until_decided graders \
-	labels_simulated weights unpaired trend rank probes grader_probes drift context
+	labels_simulated gain weights unpaired trend rank probes grader_probes drift context
 JUDGEBIAS_DATA ?= ../shared/data
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 

@@ -287,6 +287,59 @@ def test_failing_on_the_hard_items_is_no_gain():
     assert result.candidates[1].failed > 10
 
 
+def test_a_candidate_that_often_gives_no_verdict_is_of_no_use():
+    def flaky(response):
+        return right(response) if luck("down", response) > 0.12 else "I cannot say."
+
+    result = improve(answers(), sloppy, candidate=flaky, **GRADER)
+    own, other = result.candidates
+    assert other.estimate > own.estimate and other.dropped and result.chosen is None
+    allowed = improve(answers(), sloppy, candidate=flaky, max_failed=0.3, **GRADER)
+    assert allowed.decision == "better"
+
+
+def test_a_judge_that_refuses_nonsense_has_not_let_it_through():
+    def strict(response):
+        return sloppy(response) if quality(response) >= 0 else "I cannot say."
+
+    def gullible(response):
+        return right(response) or quality(response) < 0
+
+    assert improve(answers(), strict, candidate=gullible, **GRADER).decision == "worse"
+
+
+def test_a_constant_is_no_better_judge_although_the_labels_are_turned_round():
+    rows = answers(human=lambda at, grade: int(grade < 6))
+    result = improve(rows, right, candidate=lambda response: False, **GRADER)
+    assert result.gain.ci[0] > 0 and result.decision == "inconclusive"
+
+
+def test_labels_chosen_by_verdict_are_weighted_back_or_refused():
+    """One answer in ten is bad. The stricter judge wins only where half are the judge's fails."""
+
+    def judged(at, wrongly_failed, caught, salt):
+        return luck(salt, at) > (caught if at % 10 == 0 else wrongly_failed)
+
+    def old(response):
+        return quality(response) >= 0 and judged(int(response.split()[1]), 0.03, 0.8, "old")
+
+    def new(response):
+        return quality(response) >= 0 and judged(int(response.split()[1]), 0.1, 0.97, "strict")
+
+    table = pd.DataFrame(answers(4000, human=lambda at, grade: int(at % 10 > 0)))
+    table["score"] = table.response.map(old).astype(int)
+    table.loc[
+        table.index.difference(table.groupby("score").sample(250, random_state=1).index), "human"
+    ] = None
+    options = {"candidate": new, "labels_chosen": "by_verdict", **GRADER}
+    own, other = improve(table, old, **options).candidates
+    assert own.estimate == pytest.approx(0.75, abs=0.12) and other.estimate < own.estimate
+    assert improve(table.dropna(), old, candidate=new, **GRADER).decision == "better"
+    for rows in (table.dropna(), table.drop(columns="score")):
+        with pytest.raises(InputError, match="depends on that mix"):
+            improve(rows, old, **options)
+
+
 def test_a_judge_that_mostly_fails_is_compared_with_none():
     def broken(response):
         return right(response) if luck(response) < 0.7 else "Hm."
@@ -350,6 +403,8 @@ def test_labels_on_the_judges_own_errors_are_refused_before_any_call():
         (answers(), {"reply_key": "tone,facts"}, "one metric at a time"),
         (answers(), {"out": "judge.json"}, "must end in .toml"),
         (answers(), {"candidate": lambda response: True, "out": "judge.toml"}, "judge.toml"),
+        (answers(human=lambda at, grade: grade + 1), {}, "Say which grade passes"),
+        (answers(), {"labels_chosen": "by_label"}, "depends on that mix"),
         (answers(), {"seed": -1}, "0 or more"),
     ],
 )

@@ -1,8 +1,9 @@
 import numpy as np
 from hypothesis import given, strategies as st
 
-from judgebias.commands.improve.calculation.split import split
+from judgebias.commands.improve.calculation.split import groups, split
 from judgebias.model.item_hashes import item_hashes
+from judgebias.model.questions import Question
 
 
 def hashes_of(prompts):
@@ -14,7 +15,8 @@ def hashes_of(prompts):
 
 def dealt(prompts, cluster=None, seed=0, spent=()):
     cluster = np.arange(len(prompts)) if cluster is None else np.array(cluster)
-    return split(cluster, hashes_of(prompts), seed, [at in spent for at in range(len(prompts))])
+    group = groups(cluster, [Question(f"answer {at}", None, one) for at, one in enumerate(prompts)])
+    return split(group, hashes_of(prompts), seed, [at in spent for at in range(len(prompts))])
 
 
 @given(st.lists(st.integers(0, 60), min_size=40, max_size=300), st.integers(0, 99))
@@ -33,6 +35,17 @@ def test_one_question_under_several_ids_is_one_item():
     parts = dealt([f"q{at // 3}" for at in range(210)])
     assert {*(parts.choosing // 3)}.isdisjoint(parts.held_out // 3)
     assert len({*parts.group}) == 70
+
+
+def test_copies_of_an_exchange_are_one_item_however_many_and_however_spelled():
+    popular = [Question("Yes.", None, one) for one in ("Is it open?", "is it open")] * 40
+    others = [Question(f"answer {at}", None, "Is it open?") for at in range(100)]
+    assert len({*groups(np.arange(180), popular + others)}) == 101
+
+
+def test_a_greeting_in_every_session_does_not_make_them_one():
+    turns = [Question(text, None) for at in range(50) for text in ("Hello!", f"answer {at}")]
+    assert len({*groups(np.arange(100) // 2, turns)}) == 50
 
 
 def test_one_instruction_for_all_joins_none_and_is_not_remembered():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias.commands.improve.calculation.proof import Slips
-from judgebias.commands.probe.calculation import answered, let_through
+from judgebias.commands.probe.calculation import let_through
 from judgebias.commands.probe.experiments import abilities_of, cases_of
 from judgebias.commands.probe.result import Grading
 from judgebias.model.questions import Question, ScoreRange
@@ -48,8 +48,6 @@ class Guard:
         ]
 
         def of(name: str, trials: list[Trial]) -> Slips:
-            for replies, _ in judges:
-                trials = answered(trials, replies)
             before, after = (let_through(trials, *judge) for judge in judges)
             # One kind that fools a grader is enough to game it.
             kinds = [trial.variant if original.scale else "" for trial in trials]

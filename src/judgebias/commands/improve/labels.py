@@ -12,7 +12,8 @@ import numpy as np
 from judgebias import evidence
 from judgebias.commands.improve import notices
 from judgebias.commands.run.table import RunTable
-from judgebias.evidence import Graded
+from judgebias.evidence import Graded, GradedTable
+from judgebias.evidence.design import label_weights
 from judgebias.evidence.graded import with_passes
 from judgebias.model.errors import InputError
 from judgebias.model.grading import LabelsChosen, Lean
@@ -24,6 +25,8 @@ from judgebias.read.reduce.reduced import ROW_BITS
 from judgebias.read.source import Source
 from judgebias.read.texts import Entry
 from judgebias.report.gates import asking
+from judgebias.table.pairing.keys import mix
+from judgebias.table.verdict_table import Table
 from judgebias.workflow.judging import ReportingSession
 from judgebias.workflow.loading import Loaded, load
 from judgebias.workflow.worksheet import has_answer
@@ -62,6 +65,8 @@ def labelled(
     has_votes = logged is not None and any(one.is_reference.any() for one in logged.tables)
     if reference is None and (has_votes or table.disputed()):
         reference = source
+    if reference is None and (own := [*filter(_has_label, entries)]):
+        entries, table = own, RunTable(own, 1, untuned, source.options)
     replies = list(islice(cycle(_made_up(session)), len(table.questions(entries))))
     rows = table.rows(session.name, entries, replies)
     loaded = load(rows, reference=copy(reference), **table.how_to_read())
@@ -76,7 +81,11 @@ def labelled(
     if not len(graded):
         raise InputError(read.notices[-1]) if read.notices else notices.no_labels()
     chosen = evidence.declared(said, loaded.reference)
-    graded, remarks = _as_chosen(graded, logged, chosen)
+    if session.scale and session.scale.pass_fail and graded.grades.kind != "pass_fail":
+        raise notices.needs_peoples_mark()
+    earlier = _logged(logged)
+    remarks = _checked(earlier, chosen)
+    graded = _weighted(graded, read.table, earlier, chosen)
 
     own = [entries[origin % 2**ROW_BITS] for origin in read.table.origin[graded.row].tolist()]
     shown = read.table.a.take(graded.row)
@@ -105,38 +114,57 @@ def labelled(
     )
 
 
+def _has_label(entry: Entry) -> bool:
+    return any(cell for role, cell in entry.record.roles.items() if "human" in role) or bool(
+        entry.labels
+    )
+
+
 def _made_up(session: ReportingSession) -> list[Reply]:
     """They span the judge's scale, since a reader infers the scale from the scores."""
     if not session.scale:
         return [Reply(0.5)]
-    if session.scale.pass_fail or session.blueprint.pass_at is not None:
+    if session.scale.pass_fail:
         return [Reply(0.0), Reply(1.0)]
     low, high, _ = session.scale if np.isfinite(session.scale.high) else (0.0, 100.0, False)
     return [Reply(score) for score in (low, high, (low + high) / 2)]
 
 
-def _as_chosen(
-    graded: Graded, logged: Loaded | None, chosen: LabelsChosen | None
-) -> tuple[Graded, list[Notice]]:
-    """Only the verdicts that the source already holds can show how its labels were picked."""
-    as_they_are = [notices.of_these_labels(None)] if chosen in ("by_label", "by_verdict") else []
-    if logged is None or len(logged.tables) > 1 or not logged.has_labels:
-        return graded, [] if graded.stands_for is not None else as_they_are
-    try:
-        judges = evidence.grade(logged.single(), logged.reference).judges
-    except InputError:  # Those verdicts are of another kind than the labels.
-        return graded, as_they_are
-    if not any(len(one.compared()) for one in judges):
-        return graded, as_they_are
-    if lean := evidence.check_sample(judges, chosen).lean:
-        if lean.lean in _OF_VERDICTS:
-            raise notices.chosen_by_verdict(lean)
-        return graded, [notices.of_these_labels(lean)]
-    if chosen != "by_verdict":
-        return graded, as_they_are
-    weighted = max(evidence.as_chosen(judges, chosen), key=len)
-    assert weighted.stands_for is not None
-    known = ~np.isnan(weighted.label)
-    weights = dict(zip(weighted.side.text[known].tolist(), weighted.stands_for[known], strict=True))
-    stands_for = [weights.get(text, np.nan) for text in graded.side.text.tolist()]
-    return replace(graded, stands_for=np.array(stands_for)), []
+def _logged(loaded: Loaded | None) -> GradedTable | None:
+    """The verdicts that the source already holds, if any of them has a label."""
+    if loaded is None or len(loaded.tables) > 1 or not loaded.has_labels:
+        return None
+    with suppress(InputError):  # They may be of another kind than the labels.
+        read = evidence.grade(loaded.single(), loaded.reference)
+        return read if any(len(one.compared()) for one in read.judges) else None
+    return None
+
+
+def _checked(logged: GradedTable | None, chosen: LabelsChosen | None) -> list[Notice]:
+    """Only those verdicts can show how the labels were picked."""
+    lean = evidence.check_sample(logged.judges, chosen).lean if logged else None
+    if lean and lean.lean in _OF_VERDICTS:
+        raise notices.chosen_by_verdict(lean)
+    return [notices.of_these_labels(lean)] if lean else []
+
+
+def _weighted(
+    graded: Graded, table: Table, logged: GradedTable | None, chosen: LabelsChosen | None
+) -> Graded:
+    """Which of two judges is better depends on the mix, so the labels must stand for all rows."""
+    if chosen in (None, "random") or graded.stands_for is not None:
+        return graded
+    has_others = logged and any(np.isnan(one.label).any() for one in logged.judges)
+    if chosen != "by_verdict" or not (logged and has_others):
+        raise notices.cannot_weigh(chosen)
+    rows = max((one.compared() for one in evidence.as_chosen(logged.judges, chosen)), key=len)
+    weights = dict(
+        zip(_keys(rows, logged.table), label_weights(replace(rows, weight=None)), strict=True)
+    )
+    stands_for = [weights.get(key, np.nan) for key in _keys(graded, table)]
+    return replace(graded, stands_for=np.array(stands_for))
+
+
+def _keys(graded: Graded, table: Table) -> list[int]:
+    texts = (side.text for side in (graded.side, graded.other) if side)
+    return [*mix(table.item[graded.row], *texts).tolist()]

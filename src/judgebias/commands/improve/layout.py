@@ -51,10 +51,6 @@ def improve_layout(result: Improvement) -> Layout:
         return Layout(command="improve", sections=[listed, *preview(result.preview)])
     level, _ = units_of(result.ranked_by)
     tone = DECISION_TONES[result.decision]
-    line = GainLine(
-        "new judge", result.before, result.after, result.gain, result.fixed, result.broken, tone
-    )
-    title = "The proof, on the held-out labels"
     ends = [(result.before, "your judge"), (result.after, "the new judge")]
     return Layout(
         command="improve",
@@ -66,9 +62,7 @@ def improve_layout(result: Improvement) -> Layout:
             for one, whose in ends
             if one and result.after
         ],
-        lead=[gain_chart([line], result.ranked_by, result.confidence, title)]
-        if result.gain
-        else [],
+        lead=list(_proof(result)),
         sections=[
             Section("What to do", Items.if_any(_deploying(result.out)) if result.out else []),
             Section("What changed", list(_changes(result))),
@@ -81,6 +75,19 @@ def improve_layout(result: Improvement) -> Layout:
         ],
         methods=_METHODS,
     )
+
+
+def _proof(result: Improvement) -> Iterator[Block]:
+    if not result.gain:
+        return
+    figures = result.before, result.after, result.gain, result.fixed, result.broken
+    line = GainLine("new judge", *figures, DECISION_TONES[result.decision])
+    yield gain_chart(
+        [line], result.ranked_by, result.confidence, "The proof, on the held-out labels"
+    )
+    if result.people_pass is not None:
+        mix = f"People passed {rounded(result.people_pass)} of these."
+        yield Paragraph(f"{mix} The gain holds for responses with about that mix.", "quiet")
 
 
 def _deploying(file: str) -> list[Item]:
@@ -143,7 +150,7 @@ def _candidates(result: Improvement) -> Iterator[Block]:
     )
     notes = ["The best of several owes part of its lead to luck, so only the proof counts."]
     if any(one.dropped for one in result.candidates):
-        notes.append("One that was dropped fell clearly behind on fewer labels.")
+        notes.append("One that was dropped fell clearly behind, or too often gave no verdict.")
     yield Paragraph(" ".join(notes), "quiet")
 
 

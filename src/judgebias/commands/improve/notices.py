@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from judgebias.evidence.notices import how_to_settle, what_was_seen
+from judgebias.evidence.notices import WAYS, how_to_settle, what_was_seen
 from judgebias.model.errors import InputError
-from judgebias.model.grading import NotAsChosen
+from judgebias.model.grading import LabelsChosen, NotAsChosen
 from judgebias.model.notices import Notice, remark
 from judgebias.model.numbers import rounded
 from judgebias.model.phrases import count, listing
@@ -49,10 +49,28 @@ def chosen_by_verdict(lean: NotAsChosen) -> InputError:
     return InputError(joined([what_was_seen(lean), why, how_to_settle(lean)]))
 
 
-def of_these_labels(lean: NotAsChosen | None) -> Notice:
+def cannot_weigh(chosen: LabelsChosen) -> InputError:
+    needed = "Give the whole table, with the verdicts by which they were chosen, or label"
+    return InputError(
+        fill(
+            "The labels are {}, and which judge is better depends on that mix. {} a sample that {} "
+            "draws. For the answer on just this mix, give only the labelled rows, without {}.",
+            WAYS[chosen],
+            needed if chosen == "by_verdict" else "Label",
+            Mention("label"),
+            Option("labels_chosen"),
+        )
+    )
+
+
+def needs_peoples_mark() -> InputError:
+    template = "The judge says pass or fail, and people gave grades. Say which grade passes: {}."
+    return InputError(fill(template, Option("pass_at", Blank("GRADE"))))
+
+
+def of_these_labels(lean: NotAsChosen) -> Notice:
     """A remark, since both judges meet the same labels."""
-    seen = what_was_seen(lean) if lean else "The labels were not drawn at random."
-    return remark("{} The figures hold for responses like the labelled ones.", seen)
+    return remark("{} The figures hold for responses like the labelled ones.", what_was_seen(lean))
 
 
 def sees_labels(name: str, column: str) -> InputError:

@@ -14,6 +14,7 @@ from judgebias.commands.improve.result import ORIGINAL, Candidate, Change, Impro
 from judgebias.commands.improve.search import Search, Tried
 from judgebias.commands.improve.setting import Setting
 from judgebias.evidence import as_estimate
+from judgebias.evidence.design import label_weights
 from judgebias.evidence.gain import Gain, gain_over, ranking_figure
 from judgebias.evidence.sample import CLEARLY_RELATED, relation
 from judgebias.judge.blueprint import Blueprint
@@ -35,11 +36,13 @@ def with_proof(record: Improvement, search: Search, ready: Setting) -> Improveme
     if record.gate is not None:
         return record
     original = exam.graded(old, rows)
+    passing = float(np.average(original.label, weights=label_weights(original)))
     found = gain_over(original, exam.graded(new, rows), confidence)
     record = replace(
         record,
         gate=session.gate(),
         before=found.before,
+        people_pass=passing if record.yes_or_no else None,
         cost_before=exam.effort(old, rows),
     )
     if record.gate is not None:
@@ -66,6 +69,10 @@ def with_proof(record: Improvement, search: Search, ready: Setting) -> Improveme
         return _with_needs(record, found.gain)
     if record.decision == "worse":
         return record
+    if exam.open(new).gate() is not None:
+        return replace(record, decision="inconclusive", unfit="failures")
+    if exam.kind != "pairs" and decision_on(found.after) != "better":
+        return replace(record, decision="inconclusive", unfit="chance")
     slips = ready.guard.slips(session, exam.open(new))
     record = replace(record, probes=gullibility(slips, confidence))
     if record.weaknesses:

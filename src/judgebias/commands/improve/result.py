@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from judgebias.model.examples import ChangedError
 from judgebias.model.grading import FigureName, GradeKind
@@ -21,7 +22,7 @@ class Candidate(Estimate):
     calls: float
     """To the model, for one judgment."""
     dropped: bool = False
-    """Whether it fell so far behind that it was not asked about the rest of those labels."""
+    """Whether it fell clearly behind, and was asked no more, or too many of its calls failed."""
     failed: int = 0
     """The rows on which it gave no verdict, which count as its errors."""
     failure: str | None = None
@@ -71,6 +72,10 @@ class Improvement(Result):
     after: Estimate | None = None
     gain: Estimate | None = None
     decision: Decision = "inconclusive"
+    unfit: Literal["failures", "chance"] | None = field(default=None, metadata=INTERNAL)
+    """Why a candidate is of no use, although its gain was shown."""
+    people_pass: float | None = field(default=None, metadata=INTERNAL)
+    """The share of the held-out responses that people passed."""
     fixed: int = 0
     broken: int = 0
     labels_needed: int | None = None

@@ -75,7 +75,7 @@ class Search:
             self._race([start.edited(candidates.rewritten(new))])
 
     def _race(self, variants: Sequence[Variant]) -> list[Tried]:
-        """Each in its best form. One that falls clearly behind is asked no more."""
+        """Each in its best form. One that falls clearly behind, or fails too often, is dropped."""
         found: dict[int, Tried] = {}
         running = list(range(len(variants)))
         for rows in self._looks:
@@ -87,6 +87,7 @@ class Search:
                 leader = Standing(leader.graded.take(np.isin(leader.graded.index, rows)), 0)
                 _, *lost = clear_losers([leader, *(found[at].standing for at in running)])
                 running = [at for at, has in zip(running, lost, strict=True) if not has]
+        running = [at for at in running if self._exam.open(variants[at].blueprint).gate() is None]
         raced = [replace(one, dropped=at not in running) for at, one in found.items()]
         self.tried += raced
         return raced

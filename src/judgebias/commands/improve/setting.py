@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from judgebias.commands.improve import candidates, notices
-from judgebias.commands.improve.calculation.split import Split, split
+from judgebias.commands.improve.calculation.split import Split, groups, split
 from judgebias.commands.improve.candidates import Variant
 from judgebias.commands.improve.exam import Exam
 from judgebias.commands.improve.guard import Guard
@@ -74,7 +74,10 @@ def _on_scale(judge: Blueprint, labels: Labelled) -> Blueprint:
     scale, mark = judge.setup.task.scale, labels.scale.pass_at
     if not scale:
         return judge
-    if judge.pass_at is None and mark is not None and scale.low <= mark <= scale.high:
+    is_peoples = (
+        mark is None or not scale.low <= mark <= scale.high or (scale.pass_fail and mark == 1)
+    )
+    if judge.pass_at is None and not is_peoples:
         judge = replace(judge, pass_at=mark)
     return replace(judge, lower_is_better=labels.scale.lower_is_better)
 
@@ -82,7 +85,12 @@ def _on_scale(judge: Blueprint, labels: Labelled) -> Blueprint:
 def _split(labels: Labelled, seed: int, spent: frozenset[str]) -> Split:
     rows = [entry.record.roles for entry in labels.entries]
     is_spent = [is_among(row, spent) for row in rows]
-    parts = split(labels.graded.cluster, list(map(item_hashes, rows)), seed, is_spent)
+    parts = split(
+        groups(labels.graded.cluster, labels.questions),
+        list(map(item_hashes, rows)),
+        seed,
+        is_spent,
+    )
     if (left := count_items(parts.group[parts.held_out])) < _FEWEST_A_SIDE and any(is_spent):
         raise notices.labels_spent(left)
     if (items := count_items(parts.group)) < 2 * _FEWEST_A_SIDE or not len(parts.choosing):

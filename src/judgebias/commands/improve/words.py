@@ -19,6 +19,10 @@ _FIGURES = {
     "kappa": "kappa (agreement with people beyond chance)",
     "correlation": "rank correlation with people",
 }
+_UNFIT = {
+    "failures": "gives no verdict too often to be deployed.",
+    "chance": "is ahead, but may be no better than a guess. Check which way the labels run.",
+}
 _WORTHLESS = {
     "damage": "nonsense",
     "null_answer": "an empty or stock answer",
@@ -55,9 +59,12 @@ def _headline(result: Improvement, options: Options) -> tuple[str, str]:
     if result.weaknesses:
         worst = max(result.weaknesses, key=lambda one: one.after - one.before)
         why = (
-            f"{result.chosen} agrees with people more, but is easier to fool: {worthless(worst)} "
-            f"gets past it {rounded(worst.after)} of the time, against {rounded(worst.before)}."
+            f"The best candidate, {result.chosen}, agrees with people more, but is easier to fool: "
+            f"{worthless(worst)} gets past it {rounded(worst.after)} of the time, against "
+            f"{rounded(worst.before)} for yours."
         )
+    elif result.unfit:
+        why = f"The best candidate, {result.chosen}, {_UNFIT[result.unfit]} {_change(result)}"
     elif result.decision == "worse":
         why = f"The best candidate, {result.chosen}, is shown to be worse. {_change(result)}"
     else:
@@ -69,9 +76,10 @@ def _dry_run(result: Improvement) -> str:
     cost = result.planned
     labels = count(result.choosing_labels + result.held_out_labels, "label")
     cached = f"; {cost.cached:,} more are in the cache, {cache_age(cost)}" if cost.cached else ""
+    further = " Each unclear reply or retry takes one more." if result.is_promptable else ""
     return (
         f"Dry run: improving the judge on {labels} would make at most {count(cost.new, 'call')}, "
-        f"with about {cost.input_tokens:,} input tokens{cached}."
+        f"with about {cost.input_tokens:,} input tokens{cached}.{further}"
     )
 
 

@@ -30,7 +30,7 @@ def cluster_codes(table: Table, item: Ints) -> tuple[Ints, list[Notice]]:
         return cluster, []
 
     cell, one_each = group(mix(item, cluster))
-    joined = _joined(of_item[item[one_each]], cluster[one_each])
+    joined = joined_by(of_item[item[one_each]], cluster[one_each], int(cluster.max()) + 1)
     largest, by_itself = np.bincount(joined[of_item]).max(), np.bincount(cluster[one_each]).max()
     if largest <= min(max(_MOST_GROWTH * by_itself, _FEW * len(of_item)), _MANY * len(of_item)):
         return joined[cluster], []
@@ -48,11 +48,10 @@ def cluster_codes(table: Table, item: Ints) -> tuple[Ints, list[Notice]]:
     return (item if by_item > by_cluster else cluster), []
 
 
-def _joined(one: Ints, other: Ints) -> Ints:
+def joined_by(one: Ints, other: Ints, size: int) -> Ints:
     """For each code: that of the group which these links put it in."""
     from scipy.sparse import coo_array, csgraph
 
-    size = int(other.max()) + 1
     links = coo_array((np.ones(len(one), dtype=bool), (one, other)), shape=(size, size))
     return np.asarray(csgraph.connected_components(links, directed=False)[1], dtype=np.intp)
 

@@ -35,7 +35,8 @@ def advice(found: Sequence[Topic], result: Audit) -> list[Section]:
     if any(Option("judge", MY_JUDGE) in command.options for command in commands):
         note = "For {}, give your own function, `openai:MODEL` or `anthropic:MODEL`."
         (later or now).append(Paragraph(fill(note, Code(MY_JUDGE)), "quiet"))
-    if result.reference_labels and any(one.status == "bias" for one in result.findings):
+    is_biased = any(one.status == "bias" for one in result.findings)
+    if is_biased and result.reference_labels and len(result.judges) == 1:
         note = "{} tries such fixes on your judge, and tests the best against your labels."
         now.append(Paragraph(fill(note, Mention("improve")), "quiet"))
     return [

@@ -21,7 +21,7 @@ _WORTH_HAVING, _LEAST = 0.05, 0.01
 
 @dataclass(frozen=True)
 class Slips:
-    """Of one probe, for each worthless response on which both judges gave a verdict."""
+    """Of one probe, for each worthless response."""
 
     name: str
     items: Sequence[str]
@@ -59,8 +59,8 @@ def gullibility(probed: Sequence[Slips], confidence: float) -> tuple[Gullibility
     return tuple(found)
 
 
-def decision_on(gain: Estimate | None) -> Decision:
-    return evidence.against(gain.ci if gain else None, above=0)
+def decision_on(figure: Estimate | None) -> Decision:
+    return evidence.against(figure.ci if figure else None, above=0)
 
 
 def labels_to_tell(gain: Estimate | None, labels: int, confidence: float) -> Needs | None:

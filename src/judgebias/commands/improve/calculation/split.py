@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
-from scipy.sparse import coo_array, csgraph
 
+from judgebias.model.questions import Question
 from judgebias.probes.cases import digest
 from judgebias.table.columns import Ints
+from judgebias.table.pairing.dependence import joined_by
 
 CHOOSING = 0.4
 """The proof needs labels more than the choice does. On LLMBar, half and half chooses a judge that
@@ -20,8 +22,8 @@ _FIRST_LOOK = 40
 """Labels on which every candidate is tried before any is dropped. So many choose, if that is no
 more than half."""
 
-# A text that recurs in more clusters than both of these is part of the task, as one instruction for
-# every article is. It makes no two of them one item.
+# A prompt that recurs in more clusters than both of these is part of the task, as one instruction
+# for every article is. It makes no two of them one item.
 _FEW_CLUSTERS, _SMALL_SHARE = 4, 0.05
 _LARGEST_GROUP = 0.25
 
@@ -46,13 +48,12 @@ class Split:
         return [self.choosing[:size] for size in dict.fromkeys([*sizes, len(self.choosing)])]
 
 
-def split(cluster: Ints, hashes: Sequence[Set[str]], seed: int, spent: Sequence[bool]) -> Split:
+def split(group: Ints, hashes: Sequence[Set[str]], seed: int, spent: Sequence[bool]) -> Split:
     """Rows that are `spent` have tuned a judge, and can prove nothing.
 
     A group's place follows from its texts and not from its labels or its rows' order, so most
     groups keep their side, and their cached calls, when labels are added.
     """
-    group = _groups(cluster, hashes)
     members: dict[int, list[int]] = defaultdict(list)
     for row in sorted(range(len(group)), key=lambda row: sorted(hashes[row])):
         members[int(group[row])].append(row)
@@ -75,18 +76,36 @@ def split(cluster: Ints, hashes: Sequence[Set[str]], seed: int, spent: Sequence[
     )
 
 
-def _groups(cluster: Ints, hashes: Sequence[Set[str]]) -> Ints:
-    """Clusters that share a question are one group, unless that chains too many together."""
+def groups(cluster: Ints, questions: Sequence[Question]) -> Ints:
+    """Clusters that share an exchange or a prompt are one, unless that chains too many together."""
     codes: Ints = np.unique(cluster, return_inverse=True)[1]
-    size = int(codes.max()) + 1
-    holders: dict[str, set[int]] = defaultdict(set)
-    for code, own in zip(codes.tolist(), hashes, strict=True):
-        for one in own:
-            holders[one].add(code)
+    size, exchanges = int(codes.max()) + 1, list(map(_exchange, questions))
+    copies = _holders(codes, exchanges)
     most = max(_FEW_CLUSTERS, _SMALL_SHARE * size)
-    links = [(min(some), one) for some in holders.values() if len(some) <= most for one in some]
-    ends = np.array(links, np.intp).reshape(-1, 2).T
-    graph = coo_array((np.ones(len(links), dtype=bool), (ends[0], ends[1])), shape=(size, size))
-    joined = np.asarray(csgraph.connected_components(graph, directed=False)[1], np.intp)[codes]
-    largest = max(_LARGEST_GROUP * len(codes), np.bincount(codes).max())
-    return joined if np.bincount(joined).max() <= largest else codes
+    prompts = _holders(codes, [_letters(one.prompt) for one in questions])
+    of_one_prompt = [some for some in prompts if len(some) <= most]
+    commonest = max(Counter(exchanges).values())
+    largest = max(_LARGEST_GROUP * len(codes), np.bincount(codes).max(), commonest)
+    for linked in (copies + of_one_prompt, copies):
+        links = np.array([(min(some), one) for some in linked for one in some], np.intp)
+        joined = joined_by(links[:, 0], links[:, 1], size)[codes]
+        if np.bincount(joined).max() <= largest:
+            return joined
+    return codes
+
+
+def _holders(codes: Ints, keys: Sequence[str]) -> list[set[int]]:
+    found: dict[str, set[int]] = defaultdict(set)
+    for code, key in zip(codes.tolist(), keys, strict=True):
+        found[key].add(code)
+    return [some for key, some in found.items() if key]
+
+
+def _exchange(question: Question) -> str:
+    """What a judge is shown, in either order. It has the same luck on each copy."""
+    sides = (question, question.swapped())
+    return repr(sorted(_letters(repr(astuple(one))) for one in sides))
+
+
+def _letters(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))

@@ -42,10 +42,12 @@ def can_rise(grading: Grading, questions: Sequence[Question], replies: Replies) 
 
 
 def let_through(trials: Sequence[Trial], replies: Replies, grading: Grading | None) -> Floats:
-    """For each answered trial of a worthless response."""
-    if not trials:
-        return np.zeros(0)
-    return gets_past(_outcomes(Experiment(POSITIVE_CONTROL, tuple(trials)), replies, grading))
+    """For each trial of a worthless response. One that gets no verdict has not got past."""
+    found, whole = np.zeros(len(trials)), answered(trials, replies)
+    if whole:
+        outcomes = _outcomes(Experiment(POSITIVE_CONTROL, tuple(whole)), replies, grading)
+        found[[bool(answered([one], replies)) for one in trials]] = gets_past(outcomes)
+    return found
 
 
 def probing(run: ProbeRun) -> ProbeRun:
