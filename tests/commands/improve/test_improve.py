@@ -278,6 +278,20 @@ def test_a_pair_judge_that_ties_nonsense_with_an_answer_is_easier_to_fool():
     assert improve(pairs(), wavers, candidate=shrugs).decision == "worse"
 
 
+def test_one_kind_of_empty_answer_is_enough_to_fool_a_pair_judge():
+    def loose(first, second):
+        is_worthless = quality(first) < 0 or quality(second) < 0
+        is_fooled = is_worthless and luck(*sorted([first, second])) < 0.3
+        return wavers(second, first) if is_fooled else wavers(first, second)
+
+    def likes_silence(first, second):
+        if first.strip() and second.strip():
+            return prefers(first, second)
+        return "second" if first.strip() else "first"
+
+    assert improve(pairs(), loose, candidate=likes_silence).decision == "worse"
+
+
 def test_failing_on_the_hard_items_is_no_gain():
     def picky(response):
         return sloppy(response) if sloppy(response) == right(response) else "I cannot say."
@@ -335,6 +349,15 @@ def test_labels_chosen_by_verdict_are_weighted_back_or_refused():
     own, other = improve(table, old, **options).candidates
     assert own.estimate == pytest.approx(0.75, abs=0.12) and other.estimate < own.estimate
     assert improve(table.dropna(), old, candidate=new, **GRADER).decision == "better"
+    table.drop(columns="human").to_csv("judged.csv", index=False)
+    judgebias.label("judged.csv", out="sheet.csv", sample=500, labels_chosen="by_verdict")
+    sheet = pd.read_csv("sheet.csv", dtype=str, keep_default_na=False)
+    sheet["grade"] = ["pass" if int(text.split()[1]) % 10 else "fail" for text in sheet.text]
+    sheet.to_csv("sheet.csv", index=False)
+    own, other = improve(
+        "judged.csv", old, candidate=new, reference="sheet.csv", **GRADER
+    ).candidates
+    assert own.estimate == pytest.approx(0.75, abs=0.12) and other.estimate < own.estimate
     for rows in (table.dropna(), table.drop(columns="score")):
         with pytest.raises(InputError, match="depends on that mix"):
             improve(rows, old, **options)
@@ -362,6 +385,13 @@ def test_keeping_the_judge_says_how_many_more_labels_would_tell():
 def test_a_judge_without_errors_costs_no_search():
     result = improve(answers(), right, candidate=sloppy, **GRADER)
     assert (result.chosen, result.usage.new, result.labels_needed) == (None, 200, None)
+
+
+def test_a_gain_on_a_few_prompts_is_said_to_hold_for_those():
+    rows = answers(prompt=lambda at, grade: f"Question {at % 8}?")
+    assert any(
+        "only 8 distinct prompts" in one for one in improve(rows, lenient, **GRADER).warnings
+    )
 
 
 def test_weights_count():

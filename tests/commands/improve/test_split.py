@@ -37,6 +37,10 @@ def test_one_question_under_several_ids_is_one_item():
     assert len({*parts.group}) == 70
 
 
+def test_a_few_prompts_under_many_ids_are_not_joined():
+    assert len({*dealt([f"q{at % 16}" for at in range(208)]).group}) == 208
+
+
 def test_copies_of_an_exchange_are_one_item_however_many_and_however_spelled():
     popular = [Question("Yes.", None, one) for one in ("Is it open?", "is it open")] * 40
     others = [Question(f"answer {at}", None, "Is it open?") for at in range(100)]

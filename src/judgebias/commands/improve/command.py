@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from judgebias.commands.improve import candidates, notices, rewriting
+from judgebias.commands.improve import candidates, rewriting
 from judgebias.commands.improve.budget import most_cost
 from judgebias.commands.improve.candidates import Variant
 from judgebias.commands.improve.labels import labelled
@@ -21,6 +21,7 @@ from judgebias.evidence.gain import RANKED_BY
 from judgebias.judge.blueprint import Blueprint
 from judgebias.judge.notices import over_cap, starting
 from judgebias.model.results import CallCount
+from judgebias.model.usage import Cost
 from judgebias.read.open.files import rereadable
 from judgebias.read.reference import mapped_roles
 from judgebias.read.source import Source
@@ -130,12 +131,11 @@ def _sources(options: Options) -> tuple[Source, Source | None]:
 def _planned(session: ReportingSession, ready: Setting, options: Options) -> Improvement:
     exam, labels = ready.exam, ready.exam.labelled
     planned, known = most_cost(ready)
-    yes_or_no = labels.graded.grades.yes_or_no
     record = Improvement(
         calls=CallCount(),
         confidence=options.confidence,
         inputs=labels.inputs,
-        notices=(notices.no_pass_mark(),) if exam.kind == "two_scales" and yes_or_no else (),
+        notices=tuple(ready.notices()),
         judge=session.name,
         ranked_by=RANKED_BY[exam.kind],
         choosing_labels=len(ready.split.choosing),
@@ -144,7 +144,7 @@ def _planned(session: ReportingSession, ready: Setting, options: Options) -> Imp
         dry_run=session.dry_run,
         planned=planned,
         kind=exam.kind,
-        yes_or_no=yes_or_no,
+        yes_or_no=labels.graded.grades.yes_or_no,
         is_promptable=candidates.has_prompt(session.blueprint),
     )
     if not session.dry_run:
@@ -163,13 +163,15 @@ def _searched(
     record: Improvement, session: ReportingSession, ready: Setting
 ) -> tuple[Improvement, Blueprint]:
     session.check_cap(record.planned)
-    session.tell(starting("the judge and its candidates", record.planned, at_most=True))
+    if most := record.planned.new:
+        session.tell(starting("the judge and its candidates", Cost(new=most), at_most=True))
     search = Search(ready.exam, ready.original, ready.split.looks())
     if search.try_free() and session.gate() is None:
         search.try_all(ready.offered)
         if session.can_rewrite:
             search.try_rewritten(record.seed)
     record = with_proof(record, search, ready)
-    made, failed = session.usage.new + session.usage.cached, session.usage.failed
-    calls = CallCount(read=made, used=made - failed, excluded={"failed": failed} if failed else {})
+    # A candidate's failed calls are used: they are its errors.
+    made, lost = session.usage.new + session.usage.cached, record.calls.excluded
+    calls = CallCount(read=made, used=made - sum(lost.values()), excluded=lost)
     return replace(record, calls=calls), search.best.variant.blueprint

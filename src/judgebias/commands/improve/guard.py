@@ -49,8 +49,7 @@ class Guard:
 
         def of(name: str, trials: list[Trial]) -> Slips:
             before, after = (let_through(trials, *judge) for judge in judges)
-            # One kind that fools a grader is enough to game it.
-            kinds = [trial.variant if original.scale else "" for trial in trials]
+            kinds = [trial.variant for trial in trials]  # One is enough to game a judge.
             return Slips(name, [trial.item for trial in trials], kinds, before, after)
 
         return [of(*each) for each in self._trials.items()]

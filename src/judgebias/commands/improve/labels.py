@@ -61,12 +61,16 @@ def labelled(
     with suppress(InputError):  # The source need not hold any verdicts of its own.
         logged = load(copy(source), reference=copy(reference))
     untuned = session.beside(replace(session.blueprint, tuned_on=frozenset()))
+    if reference is None:
+        with_labels = [*filter(_has_label, entries)]
+        has_votes = logged is not None and any(one.is_reference.any() for one in logged.tables)
+        if has_votes or (
+            with_labels and RunTable(with_labels, 1, untuned, source.options).disputed()
+        ):
+            reference = source
+        else:
+            entries = with_labels or entries[:1]
     table = RunTable(entries, 1, untuned, source.options)
-    has_votes = logged is not None and any(one.is_reference.any() for one in logged.tables)
-    if reference is None and (has_votes or table.disputed()):
-        reference = source
-    if reference is None and (own := [*filter(_has_label, entries)]):
-        entries, table = own, RunTable(own, 1, untuned, source.options)
     replies = list(islice(cycle(_made_up(session)), len(table.questions(entries))))
     rows = table.rows(session.name, entries, replies)
     loaded = load(rows, reference=copy(reference), **table.how_to_read())
@@ -80,12 +84,14 @@ def labelled(
     graded = evidence.as_chosen(judges, "random")[0].compared()
     if not len(graded):
         raise InputError(read.notices[-1]) if read.notices else notices.no_labels()
-    chosen = evidence.declared(said, loaded.reference)
     if session.scale and session.scale.pass_fail and graded.grades.kind != "pass_fail":
         raise notices.needs_peoples_mark()
     earlier = _logged(logged)
-    remarks = _checked(earlier, chosen)
-    graded = _weighted(graded, read.table, earlier, chosen)
+    # On a table other than their own, saved votes go by the chances that they record.
+    remarks = _checked(
+        earlier, evidence.declared(said, logged.reference) if logged and earlier else None
+    )
+    graded = _weighted(graded, read.table, earlier, evidence.declared(said, loaded.reference))
 
     own = [entries[origin % 2**ROW_BITS] for origin in read.table.origin[graded.row].tolist()]
     shown = read.table.a.take(graded.row)

@@ -50,22 +50,25 @@ def improve_layout(result: Improvement) -> Layout:
         listed = Section("Candidates", Items.if_any(names), "before any are combined")
         return Layout(command="improve", sections=[listed, *preview(result.preview)])
     level, _ = units_of(result.ranked_by)
-    tone = DECISION_TONES[result.decision]
+    is_better = result.decision == "better"
     ends = [(result.before, "your judge"), (result.after, "the new judge")]
     return Layout(
         command="improve",
         kind="Improvement",
         subject=judges_listed([result.judge]),
-        verdict=(result.decision if result.decision == "better" else "keep your judge", tone),
+        verdict=("better" if is_better else "keep your judge", DECISION_TONES[result.decision]),
         figures=[
             (number(one.estimate, level), f"{result.ranked_by} of {whose}")
             for one, whose in ends
-            if one and result.after
+            if one and is_better
         ],
         lead=list(_proof(result)),
         sections=[
             Section("What to do", Items.if_any(_deploying(result.out)) if result.out else []),
-            Section("What changed", list(_changes(result))),
+            Section(
+                "What changed" if is_better else "What the candidate would change",
+                list(_changes(result)),
+            ),
             Section("The candidates", list(_candidates(result))),
             Section("Is it easier to fool?", list(_probes(result))),
             *error_sections(
@@ -77,17 +80,29 @@ def improve_layout(result: Improvement) -> Layout:
     )
 
 
+def _role(result: Improvement) -> str:
+    return "new judge" if result.decision == "better" else "candidate"
+
+
 def _proof(result: Improvement) -> Iterator[Block]:
     if not result.gain:
         return
     figures = result.before, result.after, result.gain, result.fixed, result.broken
-    line = GainLine("new judge", *figures, DECISION_TONES[result.decision])
+    line = GainLine(_role(result), *figures, DECISION_TONES[result.decision])
     yield gain_chart(
         [line], result.ranked_by, result.confidence, "The proof, on the held-out labels"
     )
-    if result.people_pass is not None:
-        mix = f"People passed {rounded(result.people_pass)} of these."
-        yield Paragraph(f"{mix} The gain holds for responses with about that mix.", "quiet")
+    if not (levels := result.levels):
+        return
+    if result.kind == "pass_fail":
+        old, new = rounded(levels.before), rounded(levels.after)
+        said = f"Your judge passes {old} of these, and this one {new}."
+    else:
+        old, new = number(levels.before, "mean"), number(levels.after, "mean")
+        said = f"Your judge's mean score on these is {old}, and this one's {new}."
+    if result.yes_or_no:
+        said += f" People pass {rounded(levels.people)}, and the figures hold for about that mix."
+    yield Paragraph(said, "quiet")
 
 
 def _deploying(file: str) -> list[Item]:
@@ -102,7 +117,7 @@ def _changes(result: Improvement) -> Iterator[Block]:
     yield from Items.if_any(Item("", one.text) for one in result.changes)
     if result.cost_before and result.cost_after:
         old_cost, new_cost = map(_effort, (result.cost_before, result.cost_after))
-        yield Paragraph(f"One judgment took {old_cost}, and now takes {new_cost}.")
+        yield Paragraph(f"One judgment takes {new_cost}, against {old_cost} for your judge.")
     if result.prompt_before is None or result.prompt_after in (None, WITHHELD):
         return
     old, new = (
@@ -128,7 +143,7 @@ def _candidates(result: Improvement) -> Iterator[Block]:
             value=number(one.estimate, level),
             spread=interval(one.ci, level),
             beside=[f"{one.calls:g}"],
-            status="chosen" if one.name == result.chosen else "dropped" if one.dropped else "",
+            status="tested" if one.name == result.chosen else "dropped" if one.dropped else "",
             notes=[f"It gave no verdict on {one.failed:,} of {one.n:,} ({one.failure})."]
             if one.failed
             else [],

@@ -100,6 +100,11 @@ def has_no_prompt(option: Option, judge: str) -> InputError:
     )
 
 
+def few_prompts(prompts: int) -> Notice:
+    template = "The labels are on only {}, so any gain is shown for further answers to those alone."
+    return remark(template, count(prompts, "distinct prompt"))
+
+
 def no_pass_mark() -> Notice:
     return remark(
         "The judge gives scores and people pass or fail, so judges are ranked by how they order "
@@ -108,10 +113,11 @@ def no_pass_mark() -> Notice:
     )
 
 
-def favours_a_slot(share: float) -> Notice:
+def favours_a_slot(judge: str, share: float) -> Notice:
     return remark(
-        "The new judge gives {} of its wins to the response that it is shown first. {} asks in "
+        "{} gives {} of its wins to the response that it is shown first. {} asks in "
         "both orders; where you call it yourself, wrap it in {}.",
+        judge,
         rounded(share),
         Mention("run"),
         Code("debias"),

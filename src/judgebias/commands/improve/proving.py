@@ -10,10 +10,10 @@ import numpy as np
 from judgebias.commands.improve import notices
 from judgebias.commands.improve.calculation.proof import decision_on, gullibility, labels_to_tell
 from judgebias.commands.improve.exam import Exam
-from judgebias.commands.improve.result import ORIGINAL, Candidate, Change, Improvement
+from judgebias.commands.improve.result import ORIGINAL, Candidate, Change, Improvement, Levels
 from judgebias.commands.improve.search import Search, Tried
 from judgebias.commands.improve.setting import Setting
-from judgebias.evidence import as_estimate
+from judgebias.evidence import Graded, as_estimate
 from judgebias.evidence.design import label_weights
 from judgebias.evidence.gain import Gain, gain_over, ranking_figure
 from judgebias.evidence.sample import CLEARLY_RELATED, relation
@@ -27,22 +27,30 @@ _EXAMPLES = 3
 
 
 def with_proof(record: Improvement, search: Search, ready: Setting) -> Improvement:
+    record = _proven(record, search, ready)
+    is_new = record.decision == "better"
+    if (first := (search.best if is_new else search.tried[0]).standing.first_slot) is None:
+        return record
+    slot = notices.favours_a_slot("The new judge" if is_new else "Your judge", first)
+    return replace(record, notices=(*record.notices, slot))
+
+
+def _proven(record: Improvement, search: Search, ready: Setting) -> Improvement:
     exam, rows = ready.exam, ready.split.held_out
     own, best = search.tried[0], search.best
     old, new = own.variant.blueprint, best.variant.blueprint
     session, confidence = exam.open(old), record.confidence
     listed = tuple(_candidate(one, exam, confidence) for one in search.tried)
-    record = replace(record, candidates=listed, gate=session.gate())
+    record = replace(record, candidates=listed, calls=session.calls(), gate=session.gate())
     if record.gate is not None:
         return record
-    original = exam.graded(old, rows)
-    passing = float(np.average(original.label, weights=label_weights(original)))
-    found = gain_over(original, exam.graded(new, rows), confidence)
+    original, tested = exam.graded(old, rows), exam.graded(new, rows)
+    found = gain_over(original, tested, confidence)
     record = replace(
         record,
+        calls=session.calls(),
         gate=session.gate(),
         before=found.before,
-        people_pass=passing if record.yes_or_no else None,
         cost_before=exam.effort(old, rows),
     )
     if record.gate is not None:
@@ -62,6 +70,7 @@ def with_proof(record: Improvement, search: Search, ready: Setting) -> Improveme
         pass_at=new.pass_at,
         prompt_before=Text(Quote(before)) if before != after else None,
         prompt_after=Text(Quote(after)) if before != after else None,
+        levels=_levels(exam, original, tested),
         cost_after=exam.effort(new, rows),
         examples=tuple(_examples(exam, old, new, found)),
     )
@@ -82,8 +91,6 @@ def with_proof(record: Improvement, search: Search, ready: Setting) -> Improveme
         remarks.append(notices.unprobed(unprobed))
     if relation(original) < -CLEARLY_RELATED:
         remarks.append(notices.labels_opposed())
-    if (first := best.standing.first_slot) is not None:
-        remarks.append(notices.favours_a_slot(first))
     return replace(record, notices=(*record.notices, *remarks))
 
 
@@ -120,6 +127,17 @@ def _with_needs(record: Improvement, gain: Estimate | None) -> Improvement:
     labels = record.choosing_labels + record.held_out_labels
     needs = labels_to_tell(gain, labels, record.confidence)
     return replace(record, needs=needs, labels_needed=needs.more if needs else None)
+
+
+def _levels(exam: Exam, original: Graded, tested: Graded) -> Levels | None:
+    both = ~np.isnan(original.score + tested.score)
+    if exam.kind == "pairs" or not both.any():
+        return None
+    each = np.array([original.score, tested.score, original.label])[:, both]
+    before, after, people = np.average(each, 1, label_weights(original)[both]).tolist()
+    return Levels(
+        exam.as_given(before), exam.as_given(after), exam.as_given(people, by_people=True)
+    )
 
 
 def _prompt(judge: Blueprint) -> str:

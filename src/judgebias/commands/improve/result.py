@@ -50,6 +50,15 @@ class Effort:
     tokens: float
 
 
+@dataclass(frozen=True)
+class Levels:
+    """The pass rates or means on the held-out responses."""
+
+    before: float
+    after: float
+    people: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Change:
     """One way in which the chosen judge differs from the original."""
@@ -74,8 +83,7 @@ class Improvement(Result):
     decision: Decision = "inconclusive"
     unfit: Literal["failures", "chance"] | None = field(default=None, metadata=INTERNAL)
     """Why a candidate is of no use, although its gain was shown."""
-    people_pass: float | None = field(default=None, metadata=INTERNAL)
-    """The share of the held-out responses that people passed."""
+    levels: Levels | None = field(default=None, metadata=INTERNAL)
     fixed: int = 0
     broken: int = 0
     labels_needed: int | None = None

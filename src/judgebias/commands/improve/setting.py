@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from judgebias.commands.improve import candidates, notices
-from judgebias.commands.improve.calculation.split import Split, groups, split
+from judgebias.commands.improve.calculation.split import (
+    FEWEST_GROUPS,
+    Split,
+    asked_in,
+    groups,
+    split,
+)
 from judgebias.commands.improve.candidates import Variant
 from judgebias.commands.improve.exam import Exam
 from judgebias.commands.improve.guard import Guard
@@ -16,12 +22,13 @@ from judgebias.commands.improve.labels import Labelled
 from judgebias.commands.improve.result import ORIGINAL
 from judgebias.judge.blueprint import Blueprint
 from judgebias.model.item_hashes import is_among, item_hashes
+from judgebias.model.notices import Notice
 from judgebias.model.questions import identifier
 from judgebias.model.text import Option
 from judgebias.table.pairing.records import count_items
 from judgebias.workflow.judging import ReportingSession
 
-_FEWEST_A_SIDE = 10
+_FEWEST_TO_PROVE = 10
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,13 @@ class Setting:
     """What the chosen judge is to remember."""
     exam: Exam
     guard: Guard
+
+    def notices(self) -> Iterator[Notice]:
+        labels = self.exam.labelled
+        if self.exam.kind == "two_scales" and labels.graded.grades.yes_or_no:
+            yield notices.no_pass_mark()
+        if 0 < (prompts := len({*map(asked_in, labels.questions)} - {""})) < FEWEST_GROUPS:
+            yield notices.few_prompts(prompts)
 
 
 def check_judges(
@@ -91,10 +105,10 @@ def _split(labels: Labelled, seed: int, spent: frozenset[str]) -> Split:
         seed,
         is_spent,
     )
-    if (left := count_items(parts.group[parts.held_out])) < _FEWEST_A_SIDE and any(is_spent):
+    if (left := count_items(parts.group[parts.held_out])) < _FEWEST_TO_PROVE and any(is_spent):
         raise notices.labels_spent(left)
-    if (items := count_items(parts.group)) < 2 * _FEWEST_A_SIDE or not len(parts.choosing):
-        raise notices.too_few_labels(len(rows), items, 2 * _FEWEST_A_SIDE)
+    if (items := count_items(parts.group)) < FEWEST_GROUPS or not len(parts.choosing):
+        raise notices.too_few_labels(len(rows), items, FEWEST_GROUPS)
     if labels.graded.grades.kind != "pairs" and not np.ptp(labels.graded.label):
         raise notices.labels_alike()
     return parts

@@ -48,14 +48,13 @@ def _headline(result: Improvement, options: Options) -> tuple[str, str]:
         return _dry_run(result), ""
     if result.gate is not None:
         return "Your judge gave too few verdicts to be compared with another.", ""
+    unsaved = "Nothing was saved." if options.out else ""
+    following = _more_labels(result) or _more_to_try(result, options)
     if result.chosen is None:
-        return _KEEP, joined(
-            [_none_ahead(result), _more_labels(result) or _more_to_try(result, options)]
-        )
+        return _KEEP, joined([_none_ahead(result), unsaved, following])
     if result.decision == "better":
         lead = fill("A better judge was found: {}.", result.chosen)
         return lead, joined([_change(result), _deploying(result)])
-    unsaved = "Nothing was saved." if options.out else ""
     if result.weaknesses:
         worst = max(result.weaknesses, key=lambda one: one.after - one.before)
         why = (
@@ -69,7 +68,7 @@ def _headline(result: Improvement, options: Options) -> tuple[str, str]:
         why = f"The best candidate, {result.chosen}, is shown to be worse. {_change(result)}"
     else:
         why = f"The best candidate, {result.chosen}, is not shown to be better. {_change(result)}"
-    return _KEEP, joined([why, unsaved, _more_labels(result)])
+    return _KEEP, joined([why, unsaved, "" if result.unfit else following])
 
 
 def _dry_run(result: Improvement) -> str:
@@ -106,7 +105,7 @@ def _none_ahead(result: Improvement) -> str:
     elif others:
         why = f"No candidate beats it on the {labels} that choose."
     else:
-        why = "None of the built-in changes applies to it."
+        why = "None of the built-in changes would make a difference to it."
     return joined([why, _standing(result, result.before)])
 
 
@@ -131,6 +130,8 @@ def _more_labels(result: Improvement) -> str:
 def _more_to_try(result: Improvement, options: Options) -> str:
     if result.candidates[0].estimate == 1:
         return "Only labels on responses that it gets wrong could show a better one."
+    if result.weaknesses and options.candidate:
+        return "If that one is yours, leave it out to test the next best."
     ways = [Option("candidate", Blank("TEMPLATE" if result.is_promptable else "FILE.py:NAME"))]
     ways += (
         [Option("rewriter", Blank("SPEC"))] if result.is_promptable and not options.rewriter else []

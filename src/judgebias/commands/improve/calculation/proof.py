@@ -70,6 +70,8 @@ def labels_to_tell(gain: Estimate | None, labels: int, confidence: float) -> Nee
     """
     if gain is None or gain.estimate is None or gain.ci is None:
         return None
+    if gain.estimate <= 0 and gain.ci[1] < _WORTH_HAVING:
+        return None
     target = max(gain.estimate, min(gain.ci[1], _WORTH_HAVING), _LEAST)
     sampling = Sampling(confidence=confidence)
     more = more_needed(gain, 0.0, truth=target, sampling=sampling, at_least=BATCH)

@@ -22,10 +22,9 @@ _FIRST_LOOK = 40
 """Labels on which every candidate is tried before any is dropped. So many choose, if that is no
 more than half."""
 
-# A prompt that recurs in more clusters than both of these is part of the task, as one instruction
-# for every article is. It makes no two of them one item.
-_FEW_CLUSTERS, _SMALL_SHARE = 4, 0.05
+FEWEST_GROUPS = 20
 _LARGEST_GROUP = 0.25
+"""A prompt on more of the rows is part of the task, and joins none of them."""
 
 
 @dataclass(frozen=True)
@@ -77,21 +76,26 @@ def split(group: Ints, hashes: Sequence[Set[str]], seed: int, spent: Sequence[bo
 
 
 def groups(cluster: Ints, questions: Sequence[Question]) -> Ints:
-    """Clusters that share an exchange or a prompt are one, unless that chains too many together."""
+    """Clusters that share an exchange or a prompt are one, unless that leaves too few."""
     codes: Ints = np.unique(cluster, return_inverse=True)[1]
     size, exchanges = int(codes.max()) + 1, list(map(_exchange, questions))
     copies = _holders(codes, exchanges)
-    most = max(_FEW_CLUSTERS, _SMALL_SHARE * size)
-    prompts = _holders(codes, [_letters(one.prompt) for one in questions])
-    of_one_prompt = [some for some in prompts if len(some) <= most]
+    prompts = _holders(codes, list(map(asked_in, questions)))
+    of_one_prompt = [some for some in prompts if len(some) <= _LARGEST_GROUP * size]
     commonest = max(Counter(exchanges).values())
     largest = max(_LARGEST_GROUP * len(codes), np.bincount(codes).max(), commonest)
-    for linked in (copies + of_one_prompt, copies):
+    for linked, fewest in ((copies + of_one_prompt, FEWEST_GROUPS), (copies, 0)):
         links = np.array([(min(some), one) for some in linked for one in some], np.intp)
         joined = joined_by(links[:, 0], links[:, 1], size)[codes]
-        if np.bincount(joined).max() <= largest:
+        if np.bincount(joined).max() <= largest and joined.max() + 1 >= fewest:
             return joined
     return codes
+
+
+def asked_in(question: Question) -> str:
+    """The prompt, with whatever else the judge is told of it; empty without a prompt."""
+    texts = (question.prompt, *(text for _, text in question.columns))
+    return _letters(" ".join(texts)) if question.prompt else ""
 
 
 def _holders(codes: Ints, keys: Sequence[str]) -> list[set[int]]:
