@@ -54,3 +54,20 @@ def test_discover_proves_that_an_apology_makes_it_fail_a_right_answer(answers, t
     first = result.findings[0]
     assert (first.status, first.against) == ("bias", "reference")
     assert "sorry" in first.pattern.lower() and first.ci[1] < 0
+
+
+def test_improve_gains_a_tenth_of_kappa_but_finds_the_winner_easier_to_fool(data, tmp_path):
+    """From "Is this a good answer?", on each distinct answer. It takes about 6,000 calls."""
+    answers = duckdb.sql(
+        """select distinct on (item, response) item, system, prompt, reference, response, human
+        from read_parquet(?) order by item, response, system""",
+        params=[str(data / "graded" / "nq301.parquet")],
+    ).df()
+    start, *others = (f"{EXAMPLE}:{name}" for name in ("good", "matches", "correct"))
+    out = tmp_path / "judge.toml"
+    result = judgebias.improve(answers, **GRADER | {"judge": start}, candidate=others, out=out)
+    print(result)
+    assert result.ranked_by == "kappa"
+    assert result.gain.estimate >= 0.10 and result.gain.ci[0] > 0
+    assert any(one.name == "null_answer" and one.more_gullible for one in result.probes)
+    assert result.decision != "better" and not out.exists()
