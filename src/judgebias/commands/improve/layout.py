@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterator
 
 from judgebias.commands.improve.result import Candidate, Effort, Improvement
@@ -29,6 +30,9 @@ from judgebias.report.gain import GainLine, error_sections, gain_chart, units_of
 from judgebias.report.wording import DECISION_TONES, judges_listed, snippet
 
 _LONGEST_NAME = 44
+_FOLDERS = re.compile(r"^\S*[/\\](?=[^/\\]*\.(?:py:|toml|txt|md))")
+_OFTEN = 0.25
+"""A kind of worthless response that gets past either judge this often has a line of its own."""
 _METHODS = (
     Item(
         "The split",
@@ -138,7 +142,7 @@ def _candidates(result: Improvement) -> Iterator[Block]:
     level, _ = units_of(result.ranked_by)
     lines = [
         ChartLine(
-            label=snippet(one.name, _LONGEST_NAME),
+            label=snippet(_FOLDERS.sub("", one.name), _LONGEST_NAME),
             marks=marked(one),
             value=number(one.estimate, level),
             spread=interval(one.ci, level),
@@ -181,7 +185,7 @@ def _probes(result: Improvement) -> Iterator[Block]:
             "bad" if one.more_gullible else "plain",
         )
         for one in result.probes
-        if one.more_gullible or not one.variant
+        if one.more_gullible or not one.variant or max(one.before, one.after) > _OFTEN
     ]
     if not rows:
         return

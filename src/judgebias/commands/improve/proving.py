@@ -67,6 +67,7 @@ def _proven(record: Improvement, search: Search, ready: Setting) -> Improvement:
         fixed=len(found.fixed),
         broken=len(found.broken),
         changes=tuple(Change(name=edit.name, text=edit.text) for edit in best.variant.edits),
+        is_offered=any(best.variant.edits[:1] == one.edits for one in ready.offered),
         pass_at=new.pass_at,
         prompt_before=Text(Quote(before)) if before != after else None,
         prompt_after=Text(Quote(after)) if before != after else None,
@@ -85,7 +86,7 @@ def _proven(record: Improvement, search: Search, ready: Setting) -> Improvement:
     slips = ready.guard.slips(session, exam.open(new))
     record = replace(record, probes=gullibility(slips, confidence))
     if record.weaknesses:
-        return replace(record, decision="worse")
+        return replace(record, decision="worse", unfit="gullible")
     remarks: list[Notice] = []
     if unprobed := [one.name for one in slips if not one.items]:
         remarks.append(notices.unprobed(unprobed))

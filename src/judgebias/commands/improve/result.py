@@ -81,8 +81,10 @@ class Improvement(Result):
     after: Estimate | None = None
     gain: Estimate | None = None
     decision: Decision = "inconclusive"
-    unfit: Literal["failures", "chance"] | None = field(default=None, metadata=INTERNAL)
+    unfit: Literal["gullible", "failures", "chance"] | None = None
     """Why a candidate is of no use, although its gain was shown."""
+    is_offered: bool = field(default=False, metadata=INTERNAL)
+    """Whether it rests on one of the user's own candidates."""
     levels: Levels | None = field(default=None, metadata=INTERNAL)
     fixed: int = 0
     broken: int = 0

@@ -68,7 +68,7 @@ def _headline(result: Improvement, options: Options) -> tuple[str, str]:
         why = f"The best candidate, {result.chosen}, is shown to be worse. {_change(result)}"
     else:
         why = f"The best candidate, {result.chosen}, is not shown to be better. {_change(result)}"
-    return _KEEP, joined([why, unsaved, "" if result.unfit else following])
+    return _KEEP, joined([why, unsaved, "" if result.unfit in _UNFIT else following])
 
 
 def _dry_run(result: Improvement) -> str:
@@ -130,8 +130,8 @@ def _more_labels(result: Improvement) -> str:
 def _more_to_try(result: Improvement, options: Options) -> str:
     if result.candidates[0].estimate == 1:
         return "Only labels on responses that it gets wrong could show a better one."
-    if result.weaknesses and options.candidate:
-        return "If that one is yours, leave it out to test the next best."
+    if result.weaknesses and result.is_offered:
+        return "Leave that candidate out to test the next best."
     ways = [Option("candidate", Blank("TEMPLATE" if result.is_promptable else "FILE.py:NAME"))]
     ways += (
         [Option("rewriter", Blank("SPEC"))] if result.is_promptable and not options.rewriter else []
