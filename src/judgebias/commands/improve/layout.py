@@ -106,6 +106,8 @@ def _proof(result: Improvement) -> Iterator[Block]:
         said = f"Your judge's mean score on these is {old}, and this one's {new}."
     if result.yes_or_no:
         said += f" People pass {rounded(levels.people)}, and the figures hold for about that mix."
+    elif result.kind == "scale":
+        said += f" People's is {number(levels.people, 'mean')}."
     yield Paragraph(said, "quiet")
 
 
