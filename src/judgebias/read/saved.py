@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -15,9 +14,9 @@ from judgebias.model.flags import declared_in
 from judgebias.model.phrases import printable
 from judgebias.model.reading import KEYWORDS, HowToRead, ReadSettings
 from judgebias.model.text import Option, Text, written
-from judgebias.read import limits
 from judgebias.read.names import key_of
 from judgebias.read.open.text_files import open_text
+from judgebias.read.open.toml_files import read_versioned
 from judgebias.read.options import checked, extended
 from judgebias.read.quoting import quoted
 
@@ -52,32 +51,12 @@ class SavedReading:
 
 def opened_reading(path: str | os.PathLike[str]) -> SavedReading:
     name = printable(os.fspath(path))
-    try:
-        document = tomllib.loads(_text(Path(path).expanduser(), name))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{name} is not valid TOML: {printable(error)}.") from None
-    version = document.pop("version", None)
-    if type(version) is not int or version < 1:
-        start = f"version = {VERSION}" + (", without quotes" if isinstance(version, str) else "")
-        raise InputError(f"{name} is not a saved reading: it must start with {start}.")
-    if version > VERSION:
-        raise InputError(
-            f"{name} is a reading of version {version}, written by a newer judgebias; this one "
-            f"reads version {VERSION}. Upgrade judgebias."
-        )
+    document = read_versioned(Path(path).expanduser(), name, "reading", VERSION, megabytes=1)
     try:
         keywords = dict(_keyword(key, value) for key, value in document.items())
         return SavedReading(os.fspath(path), checked(keywords))
     except InputError as error:
         raise InputError(f"{name}: ", error.text) from None
-
-
-def _text(path: Path, name: str) -> str:
-    with open_text(path, name) as file:
-        text = file.read(limits.MEGABYTE + 1)
-    if len(text) > limits.MEGABYTE:
-        raise InputError(f"{name} is larger than the limit of 1 MB for a reading.")
-    return text
 
 
 def _keyword(key: str, value: Any) -> tuple[str, Any]:
@@ -127,7 +106,8 @@ def as_toml(options: ReadSettings, earlier: Path | None = None) -> str:
             document.add(tomlkit.comment(line))
         document["version"] = VERSION
     else:
-        document = tomlkit.parse(_text(earlier, printable(earlier)))
+        with open_text(earlier, printable(earlier)) as file:
+            document = tomlkit.parse(file.read())
         before = opened_reading(earlier).options
     helps = {one.name: written(Text(one.flag.help), "shell") for one in declared_in(HowToRead)}
     for keyword in (one for one in KEYWORDS if getattr(options, one) != getattr(before, one)):

@@ -7,7 +7,6 @@ import math
 import os
 import re
 import sys
-import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -26,10 +25,12 @@ from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import listing, printable
 from judgebias.model.questions import Offered, identifier, scale_named
-from judgebias.read.open.text_files import open_text
+from judgebias.read.open.toml_files import read_versioned, without_version
 from judgebias.read.quoting import quoted
 
 VERSION = 1
+_MOST_MEGABYTES = 100
+"""Enough for the hashes of a million items."""
 COLUMN, SIDED, AS_WRITTEN = "column", "column of each response", "as written"
 _TEXTS = {"prompt": "prompt", "response": "first", "first": "first", "second": "second"}
 WAYS = {"lower": True, "higher": False}
@@ -62,11 +63,7 @@ def read_judge(path: str | os.PathLike[str]) -> Blueprint:
     file, name = Path(path).expanduser().absolute(), printable(os.fspath(path))
     if not file.is_file():
         raise InputError(f"There is no file {name}, which is given as a saved judge.")
-    try:
-        with open_text(file, name) as text:
-            document = tomllib.loads(text.read())
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{name} is not valid TOML: {printable(error)}.") from None
+    document = read_versioned(file, name, "judge", VERSION, _MOST_MEGABYTES)
     try:
         return _whole(document, file)
     except InputError as error:
@@ -96,7 +93,6 @@ def check_mark(blueprint: Blueprint) -> None:
 
 
 def _whole(document: dict[str, Any], file: Path) -> Blueprint:
-    _check_version(document.pop("version", None))
     _check_keys(document, _WHOLE)
     get = document.get
     for table in ("param", "header", "sources"):
@@ -149,17 +145,6 @@ def _whole(document: dict[str, Any], file: Path) -> Blueprint:
     return blueprint
 
 
-def _check_version(version: object) -> None:
-    if type(version) is not int or version < 1:
-        start = f"version = {VERSION}" + (", without quotes" if isinstance(version, str) else "")
-        raise InputError(f"A saved judge must start with {start}.")
-    if version > VERSION:
-        raise InputError(
-            f"This judge is of version {version}, written by a newer judgebias; this one reads "
-            f"version {VERSION}. Upgrade judgebias."
-        )
-
-
 def _check_keys(table: Mapping[str, Any], kinds: Mapping[str, _Kind]) -> None:
     for key, value in table.items():
         if key not in kinds:
@@ -192,7 +177,7 @@ def _recipe(table: Mapping[str, Any], file: Path) -> specs.JudgeRecipe:
 
 def _member(given: object, file: Path) -> specs.Member:
     if isinstance(given, dict) and "version" in given:
-        return _whole(given, file)
+        return _whole(without_version(given, "A member", "judge", VERSION), file)
     if isinstance(given, dict):
         _check_keys(given, _RECIPE)
         recipe = _recipe(given, file)
