@@ -51,6 +51,8 @@ def live() -> None:
     assert_type(judgebias.run(PAIRS, judge, concurrency=4, cache=None).usage.new, int)
     probed = judgebias.probe(PAIRS, longer, probes=["position", Probe("apology", apologise)])
     assert_type(probed.to_markdown(), str)
+    improved = judgebias.improve(PAIRS, longer, candidate=[judge, "prompt.txt"], seed=1)
+    assert_type(improved.gain, Estimate | None)
 
 
 def is_short(response: str) -> bool:

@@ -192,6 +192,21 @@ def test_pairs_with_labels_from_anywhere(labels):
     assert result.choosing_labels + result.held_out_labels == 200
 
 
+def test_raters_who_disagree_in_rows_of_their_own_are_averaged():
+    rows = answers()
+    result = improve([*rows, *rows, *(row | {"human": 0} for row in rows[:30])], lenient, **GRADER)
+    assert result.choosing_labels + result.held_out_labels == 200
+    assert result.decision == "better" and result.after.estimate < 1
+
+
+def test_a_column_for_each_rater_serves_improve_and_survives_a_run():
+    table = pd.DataFrame(answers()).rename(columns={"human": "human_1"})
+    table["human_2"] = table.human_1
+    assert improve(table, lenient, **GRADER).after.estimate == 1
+    (judge,) = judgebias.validate(judgebias.run(table, right, **GRADER)).judges
+    assert (judge.labels, judge.kappa.estimate) == (200, 1)
+
+
 def test_a_reference_with_its_own_column_names():
     rows = answers()
     pd.DataFrame(rows).drop(columns="human").to_csv("answers.csv", index=False)
@@ -427,6 +442,7 @@ def test_labels_on_the_judges_own_errors_are_refused_before_any_call():
         (answers(human=lambda *_: None), {}, "there are none"),
         (answers(12), {}, "12 labels on 12 distinct items"),
         (answers(human=lambda *_: "pass"), {}, "the same grade"),
+        (answers(human=lambda at, grade: int(at > 0)), {}, "the same grade"),
         (answers(), {"candidate": lambda response, human: human}, "holds people's labels"),
         (answers(), {"candidate": "Is {response} good?"}, "is a Python function"),
         (answers(), {"rewriter": lambda text: text}, "is a Python function"),

@@ -56,24 +56,11 @@ def labelled(
     said: LabelsChosen | None,
 ) -> Labelled:
     """Labels are matched to a table of verdicts, so this reads one of made-up verdicts."""
-    entries = [*filter(has_answer, entries)]
     logged = None
     with suppress(InputError):  # The source need not hold any verdicts of its own.
         logged = load(copy(source), reference=copy(reference))
-    untuned = session.beside(replace(session.blueprint, tuned_on=frozenset()))
-    if reference is None:
-        with_labels = [*filter(_has_label, entries)]
-        has_votes = logged is not None and any(one.is_reference.any() for one in logged.tables)
-        if has_votes or (
-            with_labels and RunTable(with_labels, 1, untuned, source.options).disputed()
-        ):
-            reference = source
-        else:
-            entries = with_labels or entries[:1]
-    table = RunTable(entries, 1, untuned, source.options)
-    replies = list(islice(cycle(_made_up(session)), len(table.questions(entries))))
-    rows = table.rows(session.name, entries, replies)
-    loaded = load(rows, reference=copy(reference), **table.how_to_read())
+    has_votes = logged is not None and any(one.is_reference.any() for one in logged.tables)
+    entries, loaded = _as_if_judged(source, reference, entries, session, has_votes)
     if not loaded.has_labels:
         raise notices.no_labels()
     reading = loaded.single().reading
@@ -94,11 +81,6 @@ def labelled(
     graded = _weighted(graded, read.table, earlier, evidence.declared(said, loaded.reference))
 
     own = [entries[origin % 2**ROW_BITS] for origin in read.table.origin[graded.row].tolist()]
-    shown = read.table.a.take(graded.row)
-    systems = zip(shown.system.codes, graded.side.system.codes, strict=True)
-    is_turned = (shown.text != graded.side.text) | np.array(
-        [shown.system.names[one] != graded.side.system.names[other] for one, other in systems]
-    )
     names = own[0].record.names
     as_read = replace(
         loaded.inputs[0],
@@ -111,7 +93,7 @@ def labelled(
         own,
         [
             one.question.swapped() if turned else one.question
-            for one, turned in zip(own, is_turned, strict=True)
+            for one, turned in zip(own, _turned(graded, read.table), strict=True)
         ],
         replace(graded, index=np.arange(len(graded)), uncut=None, win_share=None, flip=None),
         reading.scale,
@@ -120,10 +102,41 @@ def labelled(
     )
 
 
+def _as_if_judged(
+    source: Source,
+    reference: Source | None,
+    entries: list[Entry],
+    session: ReportingSession,
+    has_votes: bool,
+) -> tuple[list[Entry], Loaded]:
+    """With a row for each of the entries that it returns. `has_votes` says that the source has
+    rows of people's, which are then its own reference."""
+    untuned = session.beside(replace(session.blueprint, tuned_on=frozenset()))
+    entries = [*filter(has_answer, entries)]
+    if reference is None and not has_votes:
+        entries = [*filter(_has_label, entries)]
+    if not entries:
+        raise notices.no_labels()
+    table = RunTable(entries, 1, untuned, source.options)
+    if reference is None and (has_votes or table.disputed()):
+        reference = source
+    replies = list(islice(cycle(_made_up(session)), len(table.questions(entries))))
+    rows = table.rows(session.name, entries, replies)
+    return entries, load(rows, reference=copy(reference), **table.how_to_read())
+
+
 def _has_label(entry: Entry) -> bool:
-    return any(cell for role, cell in entry.record.roles.items() if "human" in role) or bool(
-        entry.labels
-    )
+    raters = (cell for role, cell in entry.record.roles.items() if "human" in role)
+    return bool(entry.labels) or any(raters)
+
+
+def _turned(graded: Graded, table: Table) -> list[bool]:
+    """For each pair, whether pairing has exchanged the sides that its row has."""
+    shown, side = table.a.take(graded.row), graded.side
+    return [
+        shown.text[at] != side.text[at] or shown.system[at] != side.system[at]
+        for at in range(len(graded))
+    ]
 
 
 def _made_up(session: ReportingSession) -> list[Reply]:

@@ -39,8 +39,8 @@ def labels_spent(left: int) -> InputError:
 
 def labels_alike() -> InputError:
     return InputError(
-        "People gave every labelled response the same grade, so a judge that always says that "
-        "cannot be beaten. Label some responses that deserve another."
+        "People gave all or nearly all labelled responses the same grade, which leaves too few "
+        "others both to choose a judge and to prove it. Label more responses."
     )
 
 

@@ -109,6 +109,7 @@ def _split(labels: Labelled, seed: int, spent: frozenset[str]) -> Split:
         raise notices.labels_spent(left)
     if (items := count_items(parts.group)) < FEWEST_GROUPS or not len(parts.choosing):
         raise notices.too_few_labels(len(rows), items, FEWEST_GROUPS)
-    if labels.graded.grades.kind != "pairs" and not np.ptp(labels.graded.label):
+    sides = (labels.graded.label[side] for side in (parts.choosing, parts.held_out))
+    if labels.graded.grades.kind != "pairs" and not all(len(np.unique(one)) > 1 for one in sides):
         raise notices.labels_alike()
     return parts

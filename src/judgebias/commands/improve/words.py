@@ -85,7 +85,7 @@ def _dry_run(result: Improvement) -> str:
 def _change(result: Improvement) -> str:
     before, after, gain = result.before, result.after, result.gain
     if not (before and after and gain) or gain.estimate is None:
-        return "People gave all of the held-out responses one grade, so those cannot tell."
+        return "The held-out labels on which your judge gave a verdict are too alike to tell."
     level, change = units_of(result.ranked_by)
     old, new = (number_in_words(one.estimate, level) for one in (before, after))
     way = "gain" if gain.estimate >= 0 else "loss"

@@ -72,6 +72,8 @@ class RunTable:
             self._labels(one, metric) for one in entries for metric in self._metrics
         )
         self._labelled |= "human" in self._present and not metrics
+        if "human" not in self._present and not (metrics or self._present.isdisjoint(RATERS)):
+            self._labelled = False  # A `human` column would hide those of the single raters.
         self._tuned_on = session.blueprint.tuned_on
         self._is_tuned = bool(self._tuned_on) and any(map(self._tuned, entries))
 
