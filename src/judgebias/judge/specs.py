@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +19,7 @@ from judgebias.judge.prompts import Prompt, Wording
 from judgebias.judge.servers import Servers, Vendor
 from judgebias.judge.wrappers import BothOrders, Cleaned, Panel
 from judgebias.model.errors import InputError
-from judgebias.model.judging import Spec
+from judgebias.model.judging import Spec, ends_as_saved
 from judgebias.model.questions import Offered, ScoreRange, scale_named
 from judgebias.model.text import Option, fill
 
@@ -139,8 +138,7 @@ def is_model(spec: object) -> bool:
 
 def is_saved(spec: object) -> bool:
     """Whether it names a saved judge's file."""
-    is_path = isinstance(spec, str | os.PathLike) and not is_model(spec)
-    return is_path and str(spec).lower().endswith(".toml")
+    return ends_as_saved(spec) and not is_model(spec)
 
 
 def is_whole(member: Member) -> bool:

@@ -39,9 +39,14 @@ def read_reply(call: Call, raw: Raw) -> Reply:
     reply = call.backend.read(call.question, raw)
     if len(reply.text) <= LONGEST_TEXT or call.backend.task.writes:
         return reply
-    half = LONGEST_TEXT // 2
-    gap = f"\n[{len(reply.text) - LONGEST_TEXT:,} characters left out]\n"
-    return replace(reply, text=reply.text[:half] + gap + reply.text[-half:])
+    return replace(reply, text=without_middle(reply.text, LONGEST_TEXT))
+
+
+def without_middle(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    half = most // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
 
 
 def tokens_in(calls: Iterable[Call]) -> int:

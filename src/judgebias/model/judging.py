@@ -21,6 +21,11 @@ _Settings = Mapping[str, object] | Names
 TIMEOUT = 300.0
 
 
+def ends_as_saved(spec: object) -> bool:
+    """Whether it has the ending of a saved judge's file."""
+    return isinstance(spec, str | os.PathLike) and str(spec).lower().endswith(".toml")
+
+
 class Unsaid(Enum):
     """The default of an option to which None means something else."""
 

@@ -16,3 +16,8 @@ def holm(p_values: Sequence[float]) -> list[float]:
     adjusted = np.empty(len(order))
     adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1.0)
     return [float(value) for value in adjusted]
+
+
+def one_sided_level(confidence: float, tests: int) -> float:
+    """Of intervals that each test one side, and share one chance of a false alarm (Bonferroni)."""
+    return 1 - 2 * (1 - confidence) / max(tests, 2)

@@ -19,7 +19,7 @@ from judgebias.judge.fields import field_named
 from judgebias.judge.guidance import Guidance, Step
 from judgebias.judge.prompts import Wording, placeholders
 from judgebias.judge.servers import Servers
-from judgebias.judge.specs import is_saved as is_saved
+from judgebias.judge.specs import is_saved
 from judgebias.judge.withheld import NOT_SAVED
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice

@@ -27,12 +27,7 @@ from judgebias.model.phrases import listing, printable
 from judgebias.model.questions import Offered, Question, Reply
 from judgebias.model.results import Exit, Gate
 from judgebias.model.text import Option, fill, written
-from judgebias.workflow.blueprints import (
-    blueprint_of as blueprint_of,
-    members,
-    outline_of,
-    rival_of as rival_of,
-)
+from judgebias.workflow.blueprints import blueprint_of, members, outline_of
 from judgebias.workflow.checks import check_count, must_be
 
 MAX_CONCURRENCY = 1000

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from judgebias.model.item_hashes import is_among
+from judgebias.model.judging import ends_as_saved
 from judgebias.read.source import Source
 from judgebias.table.columns import Bools
 from judgebias.table.pairing.subsets import judges_in, marked_as_tuned
@@ -42,11 +43,11 @@ def as_remembered(
 
 def _saved(judge: str, tables: Sequence[Table]) -> Blueprint | None:
     """None for a judge's name, which may be that of a file that is no longer there."""
-    from judgebias.workflow.judge_file import is_saved, read_judge  # It is slow to import.
-
     is_name = any(judge in table.judge.names for table in tables)
-    if not is_saved(judge) or (is_name and not Path(judge).is_file()):
+    if not ends_as_saved(judge) or (is_name and not Path(judge).is_file()):
         return None
+    from judgebias.workflow.judge_file import read_judge  # It is slow to import.
+
     return read_judge(judge)
 
 

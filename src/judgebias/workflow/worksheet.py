@@ -65,7 +65,7 @@ def open_worksheet(
     html: Destination | None = None,
 ) -> Iterator[tuple[ReportingSession, Worksheet]]:
     """Whatever would lose a paid reply, or a file, is refused here, before any call."""
-    inputs = [*(file.path for file in source.files if file.path), *judge_files(judge, options)]
+    inputs = files_used(judge, options, source)
     check_distinct(out=out, html=html, cache=options.cache or None)
     if html is not None:
         check_destination(html, "report", inputs)
@@ -87,6 +87,12 @@ def open_worksheet(
         session.begin([kind, str(out), *(entry.question for entry in entries)])
         cached = bool(options.cache)
         yield session, Worksheet(entries, texts, path, kind, cached)
+
+
+def files_used(judge: Named, options: Judging, *sources: Source | None) -> list[Path]:
+    """Those that no output may replace."""
+    read = (file.path for source in sources if source for file in source.files if file.path)
+    return [*read, *judge_files(judge, options)]
 
 
 def has_answer(entry: Entry) -> bool:

@@ -19,9 +19,7 @@ def most_cost(ready: Setting) -> tuple[Cost, list[Variant]]:
     judge, session = original.blueprint, exam.open(original.blueprint)
     choosing = exam.questions(split.choosing)
     later = [*exam.questions(split.held_out), *ready.guard.questions]
-    edits = list(candidates.cleanings(judge, choosing))
-    if candidates.has_prompt(judge):
-        edits += [candidates.rules(every_rule()), *candidates.steps(judge, choosing)]
+    edits = candidates.built_in(judge, choosing, every_rule)
     known = [*map(original.edited, edits), *offered]
     cost = session.cost(choosing, *(exam.open(one.blueprint) for one in known))
     cost += session.cost(later)

@@ -80,16 +80,26 @@ def pass_mark(mark: float, lower_is_better: bool) -> Edit:
     return Edit("pass mark", text, lambda judge: replace(judge, pass_at=mark))
 
 
-def cleanings(judge: Blueprint, questions: Sequence[Question]) -> Iterator[Edit]:
+def built_in(
+    judge: Blueprint, questions: Sequence[Question], sentences: Callable[[], Sequence[str]]
+) -> list[Edit]:
+    """Those that take new calls. `sentences` gives the rules, if there is a prompt to take them."""
+    edits = list(_cleanings(judge, questions))
+    if has_prompt(judge):
+        edits += [_rules(sentences()), *(step(one) for one in _STEPS if applies(one, questions))]
+    return [edit for edit in edits if edit.applied(judge) != judge]
+
+
+def _cleanings(judge: Blueprint, questions: Sequence[Question]) -> Iterator[Edit]:
     """Those that would change any of these responses."""
     texts = [(text, one.prompt) for one in questions for text in (one.first, one.second) if text]
     cleaners = (STRIPPED, cleaning.strip_formatting), (MASKED, cleaning.NameMask(True, ()))
     for edit, cleaned in cleaners:
-        if edit.applied(judge) != judge and any(cleaned(*each) != each[0] for each in texts):
+        if any(cleaned(*each) != each[0] for each in texts):
             yield edit
 
 
-def rules(sentences: Sequence[str]) -> Edit:
+def _rules(sentences: Sequence[str]) -> Edit:
     def applied(judge: Blueprint) -> Blueprint:
         own = judge.setup.guidance.rules
         new = [f"- {one}" for one in sentences if one not in own]
@@ -104,11 +114,6 @@ def step(name: Step) -> Edit:
         return judge.with_guidance(steps=tuple(dict.fromkeys([*judge.setup.guidance.steps, name])))
 
     return Edit(*_STEPS[name], applied, is_of_prompt=True)
-
-
-def steps(judge: Blueprint, questions: Sequence[Question]) -> list[Edit]:
-    new = (name for name in _STEPS if name not in judge.setup.guidance.steps)
-    return [step(name) for name in new if applies(name, questions)]
 
 
 def rewritten(new: Blueprint) -> Edit:

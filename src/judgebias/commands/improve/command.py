@@ -29,11 +29,11 @@ from judgebias.report.document import Layout
 from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
 from judgebias.workflow.destination import check_distinct
-from judgebias.workflow.judging import ReportingSession, judge_files
+from judgebias.workflow.judging import ReportingSession
 from judgebias.workflow.presented import Presented
 from judgebias.workflow.remembering import remember
 from judgebias.workflow.saving import check_savable, save_judge
-from judgebias.workflow.worksheet import open_worksheet
+from judgebias.workflow.worksheet import files_used, open_worksheet
 
 
 class ImproveResult(Presented, Improvement):
@@ -91,9 +91,9 @@ def improve(options: Options) -> ImproveResult:
         remember(options, source, source.doubts)
         check_judges(session, offered, sheet.entries[0].record.names)
         if out:
-            files = [one.path for it in (source, reference) if it for one in it.files if one.path]
+            files = files_used(options.judge, options, source, reference)
             for judge in (session.blueprint, *(one.blueprint for one in offered)):
-                check_savable(judge, out, "out", [*files, *judge_files(options.judge, options)])
+                check_savable(judge, out, "out", files)
         labels = labelled(source, reference, sheet.entries, session, options.labels_chosen)
         ready = setting(session, offered, labels, options.seed)
         given = [session, *session.rivals[: len(offered)]]

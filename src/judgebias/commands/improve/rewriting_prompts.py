@@ -11,6 +11,7 @@ from judgebias.judge.blueprint import Blueprint
 from judgebias.judge.fields import FIRST, PROMPT, SECOND, Field, View, tagged
 from judgebias.judge.guidance import GuidedPrompt
 from judgebias.judge.prompts import Prompt, Wording, placeholders, without_placeholders
+from judgebias.judge.turns import without_middle
 from judgebias.model.errors import InputError
 from judgebias.model.questions import Question
 
@@ -113,11 +114,4 @@ def _case(lesson: Lesson, columns: Sequence[Field]) -> str:
         ("judge_verdict", lesson.verdict or "It gave none that could be read."),
         ("people_said", lesson.label),
     ]
-    return tagged([(tag, _cut(text)) for tag, text in sections])
-
-
-def _cut(text: str) -> str:
-    if len(text) <= _LONGEST_SHOWN:
-        return text
-    half = _LONGEST_SHOWN // 2
-    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+    return tagged([(tag, without_middle(text, _LONGEST_SHOWN)) for tag, text in sections])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -46,11 +47,9 @@ class Search:
 
     def try_all(self, offered: Sequence[Variant]) -> None:
         judge, questions = self._original.blueprint, self._exam.questions(self._rows)
-        edits = list(candidates.cleanings(judge, questions))
-        if candidates.has_prompt(judge):
-            edits.append(candidates.rules(rules_for(self._exam, judge, self._rows)))
-            edits += candidates.steps(judge, questions)
-        edits = [edit for edit in edits if edit.applied(judge) != judge]
+        edits = candidates.built_in(
+            judge, questions, partial(rules_for, self._exam, judge, self._rows)
+        )
         to_beat = self.best.standing.figure
         found = self._race([*map(self._original.edited, edits), *offered])
         helps = [not one.dropped and one.standing.figure > to_beat for one in found]

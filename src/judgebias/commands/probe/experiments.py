@@ -79,7 +79,7 @@ def run_probes(
     if session.dry_run:
         if seeks_failing:
             spare = session.cost([case.question for case in ordered[size : size * (1 + _SEARCHED)]])
-            each = (planned.new + planned.cached) / run.n
+            each = planned.calls / run.n
             wanted, fewest = _wanted(run)
             most = spare.new + round(each * (wanted * max(len(session.metrics), 1) + fewest))
             run = replace(run, notices=(notices.may_seek_failing(most),))

@@ -24,10 +24,10 @@ from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
 from judgebias.workflow.destination import check_distinct
 from judgebias.workflow.directions import further_mark
-from judgebias.workflow.judging import ReportingSession, judge_files
+from judgebias.workflow.judging import ReportingSession
 from judgebias.workflow.presented import Presented
 from judgebias.workflow.remembering import remember
-from judgebias.workflow.worksheet import has_answer, open_worksheet
+from judgebias.workflow.worksheet import files_used, has_answer, open_worksheet
 
 _MOST_REPEATS = 1000
 
@@ -142,10 +142,7 @@ def _to_save(
             cache=options.cache or None,
             save_reading=options.save_reading,
         )
-        inputs = [
-            *(one.path for one in source.files if one.path),
-            *judge_files(options.judge, options),
-        ]
+        inputs = files_used(options.judge, options, source)
         check_savable(blueprint, options.save_judge, "save_judge", inputs)
     named = session.beside(replace(blueprint, name=options.name or "", files=()))
     return partial(save_judge, named, options.save_judge)

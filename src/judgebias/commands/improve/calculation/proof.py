@@ -14,6 +14,7 @@ from judgebias.evidence.rates import estimate_of
 from judgebias.evidence.sizes import BATCH, Sampling, about, more_needed
 from judgebias.model.results import Decision, Estimate, Needs
 from judgebias.stats.clustered import SIGNED, mean_interval
+from judgebias.stats.holm import one_sided_level
 from judgebias.table.columns import Floats, Labels
 
 _WORTH_HAVING, _LEAST = 0.05, 0.01
@@ -26,7 +27,7 @@ class Slips:
     name: str
     items: Sequence[str]
     kinds: Sequence[str]
-    """Empty where the probe is to be taken as a whole."""
+    """Empty where the probe has only one."""
     before: Floats
     """Whether it got past the original, or its share of the win."""
     after: Floats
@@ -39,7 +40,7 @@ def gullibility(probed: Sequence[Slips], confidence: float) -> tuple[Gullibility
         return ((slips, kind) for kind in ["", *sorted(set(slips.kinds) - {""})])
 
     tests = [part for slips in probed if len(slips.items) for part in parts(slips)]
-    level = 1 - 2 * min((1 - confidence) / max(len(tests), 1), (1 - confidence) / 2)
+    level = one_sided_level(confidence, len(tests))
     found = []
     for slips, kind in tests:
         rows = np.flatnonzero([not kind or one == kind for one in slips.kinds])

@@ -14,6 +14,7 @@ from judgebias.evidence import Graded, as_estimate, mean_of_judges
 from judgebias.evidence.gain import lead, needed, ranking_figure, shared
 from judgebias.model.results import Estimate
 from judgebias.stats.clustered import Interval
+from judgebias.stats.holm import one_sided_level
 from judgebias.stats.mover import difference
 
 _SMALL_PANEL = 3
@@ -35,7 +36,7 @@ def standings(judges: Sequence[Graded], confidence: float) -> list[Placing]:
     if len(judges) == 1:
         return [Placing(judges[0], (), None)]
     rows = [needed(one) for one in judges]
-    strict = 1 - 2 * min((1 - confidence) / (len(judges) - 1), (1 - confidence) / 2)
+    strict = one_sided_level(confidence, len(judges) - 1)
 
     @cache
     def own(judge: int, level: float) -> Interval | None:
