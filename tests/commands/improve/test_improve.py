@@ -132,6 +132,14 @@ def test_a_pass_mark_takes_no_further_call():
     assert result.after.estimate == 1 and result.broken == 0
 
 
+def test_a_mark_among_probabilities_near_one_is_written_in_full():
+    def sure(response):
+        return 1 - (10 - quality(response)) * 1e-8 if quality(response) >= 0 else 0
+
+    result = improve(answers(), sure, **GRADER)
+    assert result.decision == "better" and "0.99999996 or more" in result.changes[0].text
+
+
 def test_the_judges_mark_moves_and_peoples_stays():
     rows = answers(human=lambda at, grade: grade + 1)
     result = improve(rows, lambda response: min(quality(response) + 3, 10), scale="1-10", pass_at=7)

@@ -76,7 +76,8 @@ MASKED = Edit(
 
 
 def pass_mark(mark: float, lower_is_better: bool) -> Edit:
-    text = f"A response passes with a score of {mark:g} or {'less' if lower_is_better else 'more'}."
+    side = "less" if lower_is_better else "more"
+    text = f"A response passes with a score of {mark:.15g} or {side}."
     return Edit("pass mark", text, lambda judge: replace(judge, pass_at=mark))
 
 
