@@ -85,23 +85,25 @@ def what_was_seen(notice: NotAsChosen) -> str:
 
 def how_to_settle(notice: NotAsChosen) -> str:
     if notice.sides:
-        return fill("They cannot decide. Label a sample that {} draws.", Mention("label"))
+        return fill("They cannot decide. Next, label a sample that {} draws.", Mention("label"))
     if notice.likely is None:
         said = {
-            "slices": "Go by each slice's own figures, or label",
-            "overruled": "Check that the labels run the same way as the scores, or label",
-        }.get(notice.lean, "No formula corrects for that. Label")
+            "slices": "Next, go by each slice's own figures, or label",
+            "overruled": "Next, check that the labels run the same way as the scores, or label",
+        }.get(notice.lean, "No formula corrects for that. Next, label")
         return fill("{} a sample that {} draws.", said, Mention("label"))
     if notice.lean == "even":
         chance = fill("say {}", Option("labels_chosen", "random"))
         return fill(
-            "If they were chosen so, say {}. If that is chance, {}.",
+            "Next, say {} if they were chosen so, or {} if that is chance.",
             chosen_option(notice.likely),
             "label a few more in the same way as before" if notice.said else chance,
         )
     other: LabelsChosen = "by_label" if notice.likely == "by_verdict" else "by_verdict"
     return fill(
-        "How were they chosen? Say {} or {}.", chosen_option(notice.likely), chosen_option(other)
+        "Next, say how they were chosen: {} or {}.",
+        chosen_option(notice.likely),
+        chosen_option(other),
     )
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, doubts_among
 from judgebias.model.phrases import listing
-from judgebias.model.results import Exit, Gate
+from judgebias.model.results import Exit, Gate, Result
 from judgebias.model.text import Option, fill, joined, parts_of
 from judgebias.model.unsure import Choice, Unsure
 
@@ -24,6 +24,12 @@ def with_reason(gate: Gate, claims: str) -> Gate:
     if obstacle and set(gate.doubts) == {doubt.code for doubt in gate.stopped_by}:
         obstacle = joined(["That is not enough to pass.", obstacle])
     return replace(gate, reason=joined([claims, obstacle]), obstacle=obstacle)
+
+
+def doubt_step(result: Result) -> str:
+    """A headline's next step, if a doubt comes before anything that the figures suggest."""
+    doubts = doubts_among(result.warnings) if result.gate is None else result.gate.stopped_by
+    return "Next, settle what this report warns of, which could change that." if doubts else ""
 
 
 def question(gate: Gate) -> Unsure | None:

@@ -261,7 +261,8 @@ def test_a_real_judge_has_two_systems_the_wrong_way_round(data):
     rates = {one.system: [round(step.estimate, 3) for step in one.steps] for one in result.systems}
     assert [rates[name] for name in names] == [[0.771, 0.711], [0.680, 0.757]]
     assert [[one.judge_prefers, one.people_prefer] for one in result.reversals] == [names]
-    assert all(name in result.headline for name in names)
+    assert "wrong order" in result.headline
+    assert "prefers {} to {} (77.1% against 68.0%)".format(*names) in result.to_markdown()
 
 
 @pytest.mark.slow

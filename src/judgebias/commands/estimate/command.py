@@ -9,7 +9,7 @@ from judgebias.commands.estimate import calculation
 from judgebias.commands.estimate.layout import estimate_layout
 from judgebias.commands.estimate.options import Options
 from judgebias.commands.estimate.result import Estimation, Rate, SystemEstimate
-from judgebias.commands.estimate.words import explained, gate_reason
+from judgebias.commands.estimate.words import explained, gate_reason, headline
 from judgebias.model.errors import InputError
 from judgebias.model.grading import usual_scale
 from judgebias.model.results import Gate, plain
@@ -85,7 +85,8 @@ def estimate(options: Options) -> EstimateResult:
     if bars and not options.trust_judge:
         label = label.given(serve=True, require=options.require)
     record = explained(record, label)
-    return EstimateResult._of(replace(record, gate=_gate(record) if bars else None), loaded)
+    record = replace(record, gate=_gate(record) if bars else None)
+    return EstimateResult._of(replace(record, headline=headline(record)), loaded)
 
 
 def _held_to(record: Estimation, bars: Mapping[str, float], trust_judge: bool) -> Estimation:

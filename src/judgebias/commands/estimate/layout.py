@@ -40,10 +40,7 @@ _METHODS = {
 def estimate_layout(result: Estimation) -> Layout:
     systems = result.systems
     ways = dict.fromkeys(one.labels_chosen for one in systems if one.labels_chosen)
-    # The headline tells the first reversal, unless it asks about the labels.
-    asks = any(one.not_as_chosen for one in systems)
-    later = result.reversals if asks else result.reversals[1:]
-    reversals = [Item("", reversal_sentence(one, result)) for one in later]
+    reversals = [Item("", reversal_sentence(one, result)) for one in result.reversals]
     lead: list[Block] = [*_charts(systems, result)]
     worth = "" if result.for_a_difference else _worth(systems)
     if said := joined([worth, _judges(result), _looks(result)]):
@@ -59,7 +56,7 @@ def estimate_layout(result: Estimation) -> Layout:
         else [],
         lead=lead,
         sections=[
-            Section("Also the wrong way round", Items.if_any(reversals)),
+            Section("Where the judge and people differ on the order", Items.if_any(reversals)),
             Section(f"By {result.by}", list(_charts(result.slices, result))),
             Section("Next", [Paragraph(next_step)] if next_step not in reason else []),
         ],

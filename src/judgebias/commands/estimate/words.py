@@ -6,20 +6,21 @@ from dataclasses import replace
 
 from judgebias.commands.estimate.result import Estimation, Rate, Reversal, SystemEstimate
 from judgebias.evidence.notices import how_to_settle, what_was_seen
-from judgebias.model.grading import FEWEST_LABELS
-from judgebias.model.numbers import exact, gap, interval, number_in_words, with_interval
+from judgebias.model.grading import FEWEST_LABELS, usual_scale
+from judgebias.model.numbers import exact, gap, number, number_in_words, with_interval
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Blank, Command, Headed, Mention, Option, fill, joined
+from judgebias.report.gates import doubt_step
 
 _MOST_REASONS = 3
-_RUN_AGAIN = "Judge the answers that lack a score again, and give a crash the lowest."
+_RUN_AGAIN = "Judge the answers that lack a score again. If the system crashed, score it lowest."
 
 
 def explained(record: Estimation, label: Command) -> Estimation:
-    """`label` is the command that draws responses of this source for people to grade."""
-    record = replace(with_reasons(record), next_step=_next_step(record, label))
-    return warned(replace(record, headline=_headline(record)))
+    """All but the headline, which waits for the gate. `label` is the command that draws responses
+    of this source for people to grade."""
+    return warned(replace(with_reasons(record), next_step=_next_step(record, label)))
 
 
 def with_reasons(record: Estimation) -> Estimation:
@@ -43,117 +44,178 @@ def _on(system: SystemEstimate, record: Estimation) -> str:
     return f" on {system.metric}" if several else ""
 
 
-def reversal_sentence(reversal: Reversal, record: Estimation) -> Headed:
+def reversal_sentence(reversal: Reversal, record: Estimation) -> str:
     first, second = (
         next(one for one in record.systems if (one.system, one.metric) == (name, reversal.metric))
         for name in (reversal.judge_prefers, reversal.people_prefer)
     )
     judged, people = (
-        " and ".join(
-            number_in_words(one.steps[step].estimate, one.steps[step].unit)
-            for one in (first, second)
+        " against ".join(
+            number_in_words(one.steps[step].estimate, one.steps[step].unit) for one in both
         )
-        for step in (0, 1)
+        for step, both in enumerate([(first, second), (second, first)])
     )
-    sure = reversal.people_gap.ci is not None and reversal.people_gap.ci[0] > 0
-    return Headed(
-        f"The judge {'has' if sure else 'may have'} {first.system} and {title(second, record)} "
-        "the wrong way round.",
-        f"It gives them {judged}, and people give {people}"
-        + ("." if sure else ", which may also be a tie."),
+    return (
+        f"The judge prefers {first.system} to {title(second, record)} ({judged}), but people "
+        f"{'' if _is_sure(reversal) else 'may '}prefer {second.system} ({people})."
     )
 
 
-def _headline(record: Estimation) -> Headed:
+def _is_sure(reversal: Reversal) -> bool:
+    return reversal.people_gap.ci is not None and reversal.people_gap.ci[0] > 0
+
+
+def headline(record: Estimation) -> Headed:
     systems = record.systems
     if seen := next((one.not_as_chosen for one in systems if one.not_as_chosen), None):
         return Headed(what_was_seen(seen), how_to_settle(seen))
     if record.for_a_difference:
         return Headed(
             "These votes were drawn to compare two systems, and give neither its own figure.",
-            fill("Give them to {}.", Mention("compare")),
+            fill("Next, give them to {}.", Mention("compare")),
         )
-    if len(systems) == 1:
-        return _of_one(systems[0], record)
-    if record.reversals:
-        return reversal_sentence(record.reversals[0], record)
-    return _of_several(record)
+    shown = [one for one in systems if _is_peoples(one)] or [
+        one for one in systems if one.step("as_judged")
+    ]
+    if not shown:
+        return Headed(
+            f"The judge gave {title(systems[0], record)} no score that could be used.",
+            "Next, mend what made its calls fail, and judge the answers again.",
+        )
+    lead, rest = _of_several(shown, record) if shown[1:] else _of_one(shown[0], record)
+    return Headed(lead, joined([rest, doubt_step(record) or _step(record)]))
 
 
-def _of_one(system: SystemEstimate, record: Estimation) -> Headed:
-    name, judged = title(system, record), system.step("as_judged")
-    if system.basis == "labels":
-        people = system.steps[-1]
-        verb = "would give" if system.labels < people.n else "give"
-        lead = f"People {verb} {name} {_noun(people)} of {with_interval(people, people.unit)}."
-        return Headed(lead, _against_people(judged, system) if judged else "")
-    if judged is None:
-        return Headed(f"The judge gave {name} no score that could be used.")
-    lead = f"The judge gives {name} {_noun(judged)} of {with_interval(judged, judged.unit)}."
-    return Headed(lead, _unchecked(system))
+def _of_one(system: SystemEstimate, record: Estimation) -> tuple[str, str]:
+    rate, judged = _best_known(system), system.step("as_judged")
+    figure = f"{title(system, record)} {_figure(rate)}"
+    if not _is_peoples(system):
+        return f"The judge gives {figure}, but it is too early to trust that.", _unchecked(system)
+    lead = f"People {'give' if system.by_people or system.labels >= rate.n else 'would give'} "
+    lead += figure
+    if judged is None or system.by_people:
+        return f"{lead}.", ""
+    theirs, off = number_in_words(judged.estimate, judged.unit), _off_by(system)
+    if system.leniency is None:
+        return f"{lead}.", f"Quote that figure: the judge's {theirs} is on a scale of its own."
+    where = " on the items that did not tune it" if system.is_partly_tuned else ""
+    if not off:
+        return f"{lead}.", f"The judge says {theirs}, and is not shown to be off{where}."
+    leaning = "kind" if (off > 0) != system.lower_is_better else "harsh"
+    return (
+        f"{lead}, so the judge is too {leaning}.",
+        f"Its own {theirs} is too {'high' if off > 0 else 'low'}{where}, so quote people's figure.",
+    )
 
 
-def _against_people(judged: Rate, system: SystemEstimate) -> str:
-    said, off = f"The judge says {number_in_words(judged.estimate, judged.unit)}", system.leniency
-    if off is None or off.ci is None or off.estimate is None:
-        return f"{said}, on its own scale."
-    said += ". On the items that did not tune it, it" if system.is_partly_tuned else ", which"
-    if off.ci[0] <= 0 <= off.ci[1]:
-        return f"{said} is within chance of that."
-    side = "high" if off.estimate > 0 else "low"
-    return f"{said} is {gap(off.estimate, judged.unit)} too {side}."
+def _of_several(shown: list[SystemEstimate], record: Estimation) -> tuple[str, str]:
+    """Of systems, users look for the best, and of metrics or under a gate for the weakest."""
+    metrics, names = ({getattr(one, key) for one in shown} for key in ("metric", "system"))
+    is_contest = len(metrics) == 1 and record.gate is None
+    one = (max if is_contest else min)(shown, key=_goodness)
+    noun = "system" if len(metrics) == 1 else "metric" if len(names) == 1 else "result"
+    # Which way is better may only have been assumed, unless it is known to be down.
+    ends = ("worst", "best") if any(x.lower_is_better for x in shown) else ("lowest", "highest")
+    name = one.metric if noun == "metric" else title(one, record)
+    said = f"{name} scores {ends[is_contest]} of {count(len(shown), noun)}, with "
+    said += _figure(_best_known(one))
+    if not _is_peoples(one):
+        return f"As judged, {said}, but it is too early to trust that.", _unchecked(one)
+    return f"By human labels, {said}.", _faults(shown, record)
+
+
+def _faults(shown: list[SystemEstimate], record: Estimation) -> str:
+    """Of the judge's own figures for these."""
+    faults = []
+    for side, sign in (("high", 1), ("low", -1)):
+        if off := [one for one in shown if sign * _off_by(one) > 0]:
+            some = "all" if off == shown else f"{len(off):,}"
+            faults.append(f"too {side} for {some}{'' if faults else ' of them'}")
+    units = {one.steps[0].unit for one in shown}
+    if len(faults) == len(units) == 1:
+        faults[0] += f" (by up to {gap(max(abs(_off_by(one)) for one in shown), *units)})"
+    if any(map(_is_sure, record.reversals)):
+        faults.append("partly in the wrong order")
+    if faults:
+        return f"Do not quote the judge's figures, which look {listing(faults)}."
+    is_checked = any(one.leniency for one in shown)
+    return "The judge's own figures are not shown to be off." if is_checked else ""
 
 
 def _unchecked(system: SystemEstimate) -> str:
     if system.basis == "blind":
         return (
-            "Its labels cannot correct that: they were chosen by their grade, and do not show how "
-            "the judge tells one grade from another."
+            "The labels cannot correct it: they were chosen by their grade, and do not show that "
+            "the judge tells good answers from bad."
         )
     if system.basis == "off_scale":
         judged, people = system.steps[0], system.steps[-1]
-        past, end = "fall below", people.lowest
+        past, end = "below", people.lowest
         if 2 * (judged.estimate or 0) > judged.lowest + judged.highest:
-            past, end = "pass", people.highest
+            past, end = "above", people.highest
         return (
-            f"Its labels cannot correct that: the corrected figure would {past} "
-            f"{exact(end, people.unit)}, so the labelled answers are unlike the rest of their "
-            "grade."
+            f"The labels would correct it to {past} {exact(end, people.unit)}, so the labelled "
+            "answers cannot be typical."
         )
     if system.labels:
-        return f"With {count(system.labels, 'human label')}, it is too early to correct that."
-    off = "30 points too kind" if system.steps[0].unit == "share" else "a whole grade off"
-    return f"No human label of its answers checks that, and a judge can be {off}."
+        return f"It has only {count(system.labels, 'human label')}, too few to correct it."
+    return "No human label shows whether the judge is too kind or too harsh."
 
 
-def _of_several(record: Estimation) -> Headed:
-    """The two ends, and where the judge is furthest from people."""
-    corrected = [one for one in record.systems if one.basis == "labels"]
-    shown = [one for one in corrected or record.systems if one.step("as_judged") or corrected]
-    if len(shown) < 2:
-        return _of_one((shown or record.systems)[0], record)
-    shown.sort(key=lambda one: (one.steps[-1].estimate or 0) * (1 if one.lower_is_better else -1))
-    ends = shown[0], shown[-1]
-    most, least = (
-        number_in_words(x.steps[-1].estimate, x.steps[-1].unit) + _on(x, record) for x in ends
-    )
-    first, last = (_name(one, record) for one in ends)
-    lead = f"{first} gets {most} and " + (least if first == last else f"{last} {least}")
-    lead += f", with {len(shown) - 2:,} more between them." if len(shown) > 2 else "."
-    if not corrected:
-        few = "too few" if any(one.labels for one in record.systems) else "no"
-        return Headed(f"As judged, {lead}", f"There are {few} human labels to check that.")
-    off = [
-        (abs(one.leniency.estimate), one.leniency.estimate > 0, one)
-        for one in corrected
-        if one.leniency and one.leniency.estimate and not _holds(one.leniency.ci, 0)
-    ]
-    rest = ""
-    if off:
-        size, high, worst = max(off, key=lambda found: found[0])
-        rest = f"The judge is furthest off for {title(worst, record)}: "
-        rest += f"{gap(size, worst.steps[0].unit)} too {'high' if high else 'low'}."
-    return Headed(f"By human labels, {lead}", rest)
+def _step(record: Estimation) -> str:
+    """What the gate waits for comes first."""
+    systems, label = record.systems, Mention("label")
+    failed = [one for one in systems if one.decision == "worse"]
+    unsettled = [one for one in systems if one.decision == "inconclusive"]
+    if failed:
+        return f"Next, read the worst answers of {title(failed[0], record)}, which misses the bar."
+    if any(not one.steps for one in unsettled or systems) or any(
+        one.claim and "failures" in one.claim.doubts for one in unsettled
+    ):
+        return "Next, judge the answers that lack a score again."
+    if unchecked := [one for one in unsettled or systems if not _is_peoples(one)]:
+        whose = f" of {title(unchecked[0], record)}" if any(map(_is_peoples, systems)) else ""
+        return fill("Next, have people grade a sample{}, which {} draws.", whose, label)
+    if unsettled:
+        one = unsettled[0]
+        if one.by_people or one.labels >= one.steps[-1].n:
+            return "Next, have people grade answers to new items, to settle the gate."
+        return fill("Next, have people grade more answers with {}, to settle the gate.", label)
+    if record.gate is not None:
+        return fill("Next, ship, and follow later releases with {}.", Mention("trend"))
+    if record.reversals or any(map(_off_by, systems)):
+        return fill("Next, see where the judge errs with {}.", Mention("validate"))
+    if len({one.system for one in systems}) > 1:
+        return fill("Next, test the gap between two systems with {}.", Mention("compare"))
+    return fill("Next, check that against your own bar with {}.", Option("require"))
+
+
+def _is_peoples(system: SystemEstimate) -> bool:
+    return system.basis == "labels" or (system.by_people and bool(system.steps))
+
+
+def _best_known(system: SystemEstimate) -> Rate:
+    return system.steps[-1 if system.basis == "labels" else 0]
+
+
+def _goodness(system: SystemEstimate) -> float:
+    """From 0 to 1, so that metrics on different scales can be compared."""
+    rate = _best_known(system)
+    low, high = (0, 1) if rate.unit == "share" else usual_scale(rate.lowest, rate.highest)
+    share = ((rate.estimate or 0) - low) / (high - low)
+    return 1 - share if system.lower_is_better else share
+
+
+def _off_by(system: SystemEstimate) -> float:
+    """The judge's figure less people's, or 0 if that may be chance."""
+    off = system.leniency
+    if off is None or off.ci is None or off.ci[0] <= 0 <= off.ci[1]:
+        return 0
+    return off.estimate or 0
+
+
+def _figure(rate: Rate) -> str:
+    return f"{'a pass rate' if rate.is_pass_rate else 'a mean'} of {with_interval(rate, rate.unit)}"
 
 
 def _reason(system: SystemEstimate, record: Estimation) -> str:
@@ -166,19 +228,18 @@ def _reason(system: SystemEstimate, record: Estimation) -> str:
         why = _unchecked(system) if system.steps else "The judge gave it no score."
         return f"Nothing shows what people would give {name}. {why}"
     unit, (low, high) = system.steps[-1].unit, system.span
-    bar, ends = exact(system.threshold, unit), interval(system.span, unit)
     where = "could be on either side of"
     if not low <= system.threshold <= high:
         where = "is above" if low > system.threshold else "is below"
-    if system.span != system.steps[-1].ci and system.unscored:
-        answers = count(system.unscored, "answer")
-        ends += f", at worst and at best for its {answers} with a score missing"
-    return {
-        "labels": f"By human labels, {name} {where} {bar} ({ends}).",
-        "judge": f"As judged, {name} {where} {bar} ({ends}).",
-        "other_labels": f"As judged, and allowing for how far off the judge is on the labelled "
-        f"responses, {name} {where} {bar} ({ends}).",
+    how = {
+        "labels": "By human labels",
+        "judge": "By human labels" if system.by_people else "As judged",
+        "other_labels": "As judged, and allowing for the judge's errors on the labelled answers",
     }[system.basis]
+    ends = f"{number(low, unit)} and {number(high, unit)}"
+    if system.span != system.steps[-1].ci and system.unscored:
+        ends += f" whatever its {count(system.unscored, 'answer')} with a score missing would get"
+    return f"{how}, {name} is between {ends}, so it {where} {exact(system.threshold, unit)}."
 
 
 def gate_reason(record: Estimation) -> str:
@@ -231,8 +292,10 @@ def _settling(system: SystemEstimate, record: Estimation) -> str:
         number_in_words(needs.target, rate.unit),
         needs.more,
     )
-    too_few = f"The table has only {count(rate.n, 'answer')}, so that takes new items."
-    again = fill("If you look again after each batch, add {}.", Option("sequential", True))
+    too_few = f"The table has only {count(rate.n, 'answer')} to label, so add new items too."
+    again = fill(
+        "If you check again after each batch of labels, add {}.", Option("sequential", True)
+    )
     return joined(
         [
             _RUN_AGAIN if system.unscored else "",
@@ -244,7 +307,8 @@ def _settling(system: SystemEstimate, record: Estimation) -> str:
 
 
 def _next_step(record: Estimation, label: Command) -> str | None:
-    if any(one.basis in ("judge", "other_labels", "blind", "off_scale") for one in record.systems):
+    uncorrected = ("judge", "other_labels", "blind", "off_scale")
+    if any(one.basis in uncorrected and not one.by_people for one in record.systems):
         if any(option.keyword == "serve" for option in label.options):
             return fill("Have people grade answers until the gate is decided: {}", label)
         return fill(
@@ -256,11 +320,3 @@ def _next_step(record: Estimation, label: Command) -> str | None:
         one for one in record.systems if one.decision == "inconclusive" and not one.not_as_chosen
     ]
     return _settling(unsettled[0], record) if unsettled else None
-
-
-def _noun(rate: Rate) -> str:
-    return "a pass rate" if rate.is_pass_rate else "a mean"
-
-
-def _holds(ci: tuple[float, float] | None, value: float) -> bool:
-    return ci is None or ci[0] <= value <= ci[1]
