@@ -3,6 +3,7 @@
 `--help` needs only a command's options, so all else is imported when the command runs.
 """
 
+import gc
 import inspect
 import re
 import sys
@@ -39,10 +40,11 @@ def __getattr__(name: str) -> Callable[..., int]:
 
 
 def _run(name: str, options: type, typed: dict[str, Any]) -> int:
-    from judgebias.workflow.cluster import cluster
-    from judgebias.workflow.command import perform
+    with _loading():
+        from judgebias.workflow.cluster import cluster
+        from judgebias.workflow.command import perform
 
-    steps = inspect.unwrap(getattr(import_module(f"judgebias.commands.{name}.command"), name))
+        steps = inspect.unwrap(getattr(import_module(f"judgebias.commands.{name}.command"), name))
     output = Output(
         json=typed.pop("json"),
         markdown=typed.pop("markdown"),
@@ -70,6 +72,22 @@ def _run(name: str, options: type, typed: dict[str, Any]) -> int:
                 )
             result = perform(steps, options(**typed))
     return show(result, output)
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Modules last to the end, and searching them for garbage would be a quarter of a small job.
+
+    This is before any user's judge is loaded, whose files must still be closed at the end.
+    """
+    loaded = len(sys.modules)
+    gc.disable()
+    try:
+        yield
+    finally:
+        if len(sys.modules) > loaded:
+            gc.freeze()
+        gc.enable()
 
 
 def _may_ask(output: Output, files: list[str]) -> bool:

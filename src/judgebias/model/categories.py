@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from judgebias.model.patterns import UNSPACED
+from judgebias.model.phrases import UNSPACED
 
 _MOST_WORDS = 3
 _LONGEST_NAME = 64

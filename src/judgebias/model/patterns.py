@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
+from judgebias.model.phrases import UNSPACED
+
 PatternKind = Literal["phrase", "opening", "ending", "trait", "column", "rewrite"]
 Gram = tuple[str, ...]
 Span = tuple[int, int]
@@ -15,7 +17,6 @@ Span = tuple[int, int]
 START, END = " start", " end"
 """They stand around a response's words, none of which holds a space."""
 
-UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff\u200c"
 _LETTERS = rf"(?:[^\W{UNSPACED}]+|[{_MARKS}]+)++"
 _EMOJI = "[\u2600-\u27bf\u2b50\U0001f1e6-\U0001faff]"

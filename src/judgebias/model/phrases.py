@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 MY_JUDGE = "my_judge.py:judge"
 BOTH_ORDERS_FILE = "both-orders.csv"
+UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+"""The letters of scripts that put no space between words."""
 
 # Control characters, marks that reorder text, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -2,6 +2,9 @@
 
 VERSION = "judgebias_table"
 
+VOTES_MARKER = "judgebias_votes"
+"""The column that tells a file of votes from a verdict table. It holds the format's version."""
+
 SEAL = "judgebias_seal"
 """The column or key with a digest of the file, which shows whether anyone has changed it."""
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from judgebias.model.stored import VOTES_MARKER
 from judgebias.model.votes import (
     DRAW_COLUMNS,
     GRADE_COLUMNS,
     LEFT_SHARE,
     PAIR_COLUMNS,
-    VOTES_MARKER,
     VOTES_VERSION,
     BlindUnit,
     GradedCriterion,

@@ -11,6 +11,7 @@ from hashlib import blake2b
 from typing import Literal
 
 from judgebias.model.results import INTERNAL
+from judgebias.model.stored import VOTES_MARKER
 
 PageDraw = Literal["random", "by_verdict"]
 """What a user can ask for."""
@@ -19,8 +20,6 @@ Lost = Literal["all", "day", "zone", "seconds"]
 
 MOST_DRAWN = 5000
 VOTES_VERSION = 3
-VOTES_MARKER = "judgebias_votes"
-"""The column that tells a file of votes from a verdict table. It holds the format's version."""
 PAIR_COLUMNS = (VOTES_MARKER, "table", "rater", "left", "right", "better", "time")
 GRADE_COLUMNS = (VOTES_MARKER, "table", "rater", "response", "criterion", "scale", "grade", "time")
 DRAW_COLUMNS = ("chosen", "chosen_by", "seed", "stop", "chance")

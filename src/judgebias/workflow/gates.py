@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from judgebias import evidence
-from judgebias.evidence.findings_gate import claim_of, named_in
 from judgebias.model.errors import InputError
-from judgebias.model.findings import Findings
-from judgebias.model.notices import OF_LABELS, DoubtName, Notice, doubts_among
+from judgebias.model.notices import DoubtName, Notice, doubts_among
 from judgebias.model.results import Claim, Gate, Result
 from judgebias.model.text import Option, fill
-from judgebias.report.findings_gate import reason
 from judgebias.report.gates import with_reason
-from judgebias.workflow.checks import comma_separated
 
 
 def gate_of(
@@ -40,25 +36,6 @@ def doubts_of(result: Result, ungated: Collection[str] = ()) -> Iterable[Notice]
         if read.metric not in ungated:
             yield from read.doubts
     yield from doubts_among(result.notices)
-
-
-def findings_gate(result: Findings, fail_on: str | Sequence[str]) -> Gate:
-    """`fail_on` names findings, with commas or not, or is "any"."""
-    named = named_in(result, checked_names(fail_on, [one.name for one in result.findings]))
-    harmless: list[DoubtName] = [] if named.uses_labels else [*OF_LABELS]
-    if named.of == "drift":  # A change is drift, whatever the grades and the labels mean.
-        harmless = ["direction", "scale", *OF_LABELS]
-    return gate_of(result, [claim_of(named)], reason(named), harmless=harmless)
-
-
-def checked_names(fail_on: str | Sequence[str], known: Iterable[str]) -> tuple[str, ...]:
-    names, known = comma_separated(fail_on), dict.fromkeys(known)
-    if not names:
-        raise empty("fail_on", "any")
-    if unknown := [name for name in names if name != "any" and name not in known]:
-        problem = "{}: no finding is named {!r}. Use `any` or: {}."
-        raise InputError(fill(problem, Option("fail_on"), unknown[0], ", ".join(known)))
-    return names
 
 
 def empty(keyword: str, example: object) -> InputError:

@@ -27,16 +27,11 @@ from judgebias.read.options import extended
 from judgebias.read.progress import OnProgress
 from judgebias.read.quoting import listed, quoted
 from judgebias.read.reduce.systems import names_in
-from judgebias.read.reference import KeyedByTrace, mapped_roles, read_labels
+from judgebias.read.reference import KeyedByTrace, mapped_roles
 from judgebias.read.source import Source
-from judgebias.read.votes import read_votes
 from judgebias.table.pairing.subsets import for_every_judge, judges_in, of_judges
 from judgebias.table.pairing.unmatched import require_a_match
 from judgebias.table.verdict_table import Table
-from judgebias.table.votes.blanks import refuse_guesses
-from judgebias.table.votes.criteria import criterion_of
-from judgebias.table.votes.matching import evenly, votes_by_table
-from judgebias.table.votes.steps import on_these_steps
 from judgebias.workflow.privacy import with_quoted_slices
 from judgebias.workflow.remembering import remember
 from judgebias.workflow.tuning import as_remembered, name_in
@@ -79,6 +74,10 @@ class Loaded:
         for table in self.tables:
             if table.weight is not None and np.ptp(table.weight):
                 raise cannot_weigh(table.reading.sources[0], table.reading.columns["weight"])
+        if all(one is None for one in self.references):
+            return self
+        from judgebias.table.votes.matching import evenly
+
         references = [None if one is None else evenly(one) for one in self.references]
         changed = [
             new for new, old in zip(references, self.references, strict=True) if new is not old
@@ -169,6 +168,8 @@ class Loaded:
         label, (table, *others) = label.given(labels_chosen="random"), scored
         if others:
             return label
+        from judgebias.table.votes.criteria import criterion_of
+
         try:
             low, *_, high = criterion_of(table, None, {}).grades
         except InputError:
@@ -291,8 +292,10 @@ def _labelled(
     tables = with_only(whole, judge)
     labels: list[list[Table]] = [[] for _ in tables]
     if second is not None:
+        from judgebias.workflow.references import labels_in
+
         with _progress() as progress:
-            tables, labels = _labels(opened, second, tables, whole, progress, notices)
+            tables, labels = labels_in(opened, second, tables, whole, progress, notices)
     check_grading(tables, opened.options)
     both = [graded(*each, opened.options) for each in zip(tables, labels, strict=True)]
     tables = [table for table, _ in both]
@@ -339,38 +342,6 @@ def _judged_by(judge: str, tables: list[Table]) -> list[Table]:
     if not any(judge in each for each in names):
         raise unknown_name("judge", judge, tuple({name: None for each in names for name in each}))
     return [table for table, each in zip(tables, names, strict=True) if judge in each]
-
-
-def _labels(
-    opened: Source,
-    source: Source,
-    tables: list[Table],
-    whole: list[Table],
-    progress: OnProgress | None,
-    notices: list[Notice],
-) -> tuple[list[Table], list[list[Table]]]:
-    """The tables, and for each its labels from files of labels and from saved votes.
-
-    `whole` has the same tables with every judge's rows, from which a page may have been drawn.
-    """
-    saved = [read_votes(file.path, file.name) if file.path else None for file in source.files]
-    source.files = [p for p, votes in zip(source.files, saved, strict=True) if votes is None]
-    read = read_labels(source, whole, progress) if source.files else {}
-    found = [read.get(table.reading.metric, read.get("")) for table in tables]
-    labels = [[] if each is None else [each] for each in found]
-    if votes := sum(filter(None, saved), ()):
-        # A draw by verdict went by the judge's grades after their pass mark.
-        as_drawn = [graded(table, [], source.options)[0] for table in tables]
-        refuse_guesses(votes, whole, opened.records)
-        votes = on_these_steps(votes, whole, opened.records)
-        voted = votes_by_table(as_drawn, whole, votes, notices)
-        both = zip(tables, voted, strict=True)
-        tables = [replace(table, a=one.table.a, b=one.table.b) for table, one in both]
-        for parts, one in zip(labels, voted, strict=True):
-            parts += [] if one.reference is None else [one.reference]
-    if any(len({part.pointwise for part in parts}) > 1 for parts in labels):
-        raise InputError("The reference mixes votes on pairs with scores. Give one or the other.")
-    return tables, labels
 
 
 def _input(table: Table) -> Input:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from judgebias.model.findings import Findings
 from judgebias.model.results import Exit, Gate, Result
 from judgebias.report import markdown, terminal
 from judgebias.report.document import Layout
@@ -91,19 +90,6 @@ class Presented(Result):
 
     def _repr_html_(self) -> str:
         return self.to_html()
-
-
-class FindingsResult(Presented, Findings):
-    def _rows(self) -> Iterable[object]:
-        return self.findings
-
-    def require(self, fail_on: str | Sequence[str] = "any", *more: str) -> None:
-        """Raise AssertionError unless `--fail-on` would pass with these findings."""
-        from judgebias.workflow.gates import findings_gate
-
-        __tracebackhide__ = True
-        given = [fail_on] if isinstance(fail_on, str) else fail_on
-        self._insist(findings_gate(self, [*given, *more]))
 
 
 def write_report(

@@ -13,10 +13,9 @@ from judgebias.model.text import Command
 from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
 from judgebias.workflow.command import command
-from judgebias.workflow.gates import findings_gate
+from judgebias.workflow.findings import FindingsResult, findings_gate
 from judgebias.workflow.loading import load_for
 from judgebias.workflow.own import parse_own
-from judgebias.workflow.presented import FindingsResult
 
 
 class AuditResult(FindingsResult, Audit):

@@ -16,9 +16,8 @@ from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.command import command
-from judgebias.workflow.gates import findings_gate
+from judgebias.workflow.findings import FindingsResult, findings_gate
 from judgebias.workflow.loading import Loaded, load_for
-from judgebias.workflow.presented import FindingsResult
 
 
 class DriftResult(FindingsResult, Drift):

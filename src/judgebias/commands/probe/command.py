@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from judgebias.commands.probe.experiments import cases_of, run_probes
+from judgebias.commands.probe.headline import headline
 from judgebias.commands.probe.layout import probe_layout
 from judgebias.commands.probe.notices import mixed_directions, not_a_probe
 from judgebias.commands.probe.options import Options, Wanted
@@ -25,10 +26,9 @@ from judgebias.report.gates import asking
 from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
 from judgebias.workflow.directions import further_mark
-from judgebias.workflow.gates import checked_names, findings_gate
+from judgebias.workflow.findings import FindingsResult, checked_names, findings_gate
 from judgebias.workflow.judging import ReportingSession
 from judgebias.workflow.loading import cannot_weigh
-from judgebias.workflow.presented import FindingsResult
 from judgebias.workflow.remembering import remember
 from judgebias.workflow.worksheet import has_answer, open_worksheet
 
@@ -103,6 +103,7 @@ def probe(options: Options) -> ProbeResult:
             run = replace(run, out=str(options.out))
         if not session.dry_run:
             run = replace(run, gate=session.gate(), input_doubts=sheet.texts.doubts)
+            run = replace(run, headline=headline(run))
             if run.gate is None and options.fail_on is not None:
                 run = replace(run, gate=findings_gate(run, options.fail_on))
         elif (cap := options.max_calls) is not None and run.planned.new > cap:

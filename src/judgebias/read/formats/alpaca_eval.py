@@ -27,17 +27,6 @@ _LEAST_AGREEMENT = 0.99
 _NEVER_SHUFFLED = ("lmsys_gpt4", "aviary_gpt4")
 
 
-def recognises(first: JsonObject) -> bool:
-    return first.has("instruction", "output_1", "output_2", "preference") and (
-        first.has("annotator") or first.has("generator_1")
-    )
-
-
-def is_outputs(first: JsonObject) -> bool:
-    known = {"instruction", "output", "generator", "dataset", "datasplit"}
-    return first.has("instruction", "output", "generator") and first.data.keys() <= known
-
-
 def rows(file: File, out: Converted) -> Iterator[Row]:
     seed_holds = _check_seed(file, out)
     for entry in file.entries():

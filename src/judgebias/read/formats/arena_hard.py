@@ -13,12 +13,9 @@ from judgebias.read.formats.carrier import RECORD, UNNAMED_JUDGE
 from judgebias.read.formats.converted import CALL_FAILED, UNREADABLE_REPLY, Converted, Row, distinct
 from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File, Versions, versions
+from judgebias.read.formats.signatures import is_arena_hard
 
 _UNNAMED = "baseline"
-
-
-def recognises(first: JsonObject) -> bool:
-    return first.has("model", "games")
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
@@ -80,7 +77,7 @@ def _any_clear_win(files: Versions) -> bool:
     return any(
         _first_wins(game) in (0, 1)
         for file in (File.at(path) for path, _ in files)
-        if recognises(file.glance())
+        if is_arena_hard(file.glance())
         for entry in file.entries()
         for game in _games(entry)
     )

@@ -22,14 +22,6 @@ _NO_STATUS: LiteralString = (
 )
 
 
-def recognises(first: JsonObject) -> bool:
-    return first.has("fields", "responses", "suggestions")
-
-
-def recognises_table(header: JsonObject) -> bool:
-    return recognises(header) or any(k.endswith(".responses.users") for k in header.data)
-
-
 def rows(file: File, out: Converted) -> Iterator[Row]:
     return labels(_annotations(file, out), file, out)
 

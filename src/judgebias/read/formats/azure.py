@@ -14,9 +14,9 @@ from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import Threshold, directions, numeric
 from judgebias.read.formats.own_results import HarnessPasses
+from judgebias.read.formats.signatures import AZURE_OUTPUT
 from judgebias.table.verdict_table import NO_ANSWER
 
-_OUTPUT = re.compile(r"outputs\.(?P<evaluator>[^.]+)\.(gpt_)?(?P<name>[^.]+?)(_score|_label)?")
 _ABOUT_A_SCORE = re.compile(
     r"(.*_)?(reason|result|threshold|passed|status|model|tokens|properties|details|type|per_turn"
     r"|sample(_input|_output)?)"
@@ -39,14 +39,6 @@ class _Metric(NamedTuple):
 
     def about(self, what: str) -> str:
         return f"outputs.{self.evaluator}.{self.name}_{what}"
-
-
-def recognises(first: JsonObject) -> bool:
-    records = first.get("rows")
-    keys = records[0] if isinstance(records, list) and records else first.data
-    if not isinstance(keys, dict) or any(key.startswith("feedback.") for key in keys):
-        return False  # That is LangSmith's, whose outputs are the system's own.
-    return any(key.startswith("inputs.") for key in keys) and any(map(_OUTPUT.fullmatch, keys))
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
@@ -101,7 +93,7 @@ def _metrics(records: list[JsonObject]) -> dict[str, _Metric]:
     """By title. Of `violence`, `gpt_violence` and `violence_score`, the last is the number."""
     found: dict[tuple[str, str], _Metric] = {}
     for key in dict.fromkeys(key for record in records for key in record.data):
-        if (parts := _OUTPUT.fullmatch(key)) and not _ABOUT_A_SCORE.fullmatch(parts["name"]):
+        if (parts := AZURE_OUTPUT.fullmatch(key)) and not _ABOUT_A_SCORE.fullmatch(parts["name"]):
             metric = _Metric(parts["evaluator"], parts["name"], key)
             if metric[:2] not in found or key.endswith("_score"):
                 found[metric[:2]] = metric

@@ -20,18 +20,6 @@ _NOT_GENERATED = ("ERROR", "$ERROR$")
 _OUTCOMES = ("score", "verdict", "verdict_swapped", "p_a", "p_a_swapped")
 
 
-def is_answer(entry: JsonObject) -> bool:
-    return entry.has("question_id", "model_id", "choices") or entry.has(
-        "uid", "model", "messages", "ans_id"
-    )
-
-
-def is_question(entry: JsonObject) -> bool:
-    asks = entry.has("question_id", "category", "turns") or entry.has("uid", "category", "prompt")
-    extra = {"question_id", "uid", "category", "subcategory", "cluster", "language", "reference"}
-    return asks and entry.data.keys() <= {*extra, "turns", "prompt"}
-
-
 def question_id(entry: JsonObject) -> str:
     return entry.name("uid" if entry.has("uid") else "question_id")
 

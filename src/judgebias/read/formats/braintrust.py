@@ -26,22 +26,10 @@ from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.pages import Page, lack_their_end
 from judgebias.read.formats.shown import SHOWN, Shown
+from judgebias.read.formats.signatures import braintrust_list
 from judgebias.table.verdict_table import NO_ANSWER
 
 _BATTLE = "Battle"
-
-
-def recognises(first: JsonObject) -> bool:
-    events = first.get(_list_in(first))
-    if isinstance(events, list) and events and isinstance(events[0], dict):
-        first = JsonObject(events[0], first.place)
-    scored_case = first.has("input", "output", "expected") and bool(first.maybe("scores"))
-    return scored_case or first.has("span_id", "root_span_id")
-
-
-def recognises_table(header: JsonObject) -> bool:
-    ids = ("expected", "span_id", "root_span_id")
-    return header.has("input", "output", "scores") and any(map(header.has, ids))
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
@@ -98,18 +86,13 @@ def _only(names: set[str]) -> str | None:
     return next(iter(names)) if len(names) == 1 else None
 
 
-def _list_in(page: JsonObject) -> str:
-    """A fetch has its events under one key, and a query under another."""
-    return "events" if page.has("events") else "data"
-
-
 def _spans(file: File, out: Converted) -> Iterator[JsonObject]:
     """Pages run from the latest to the earliest, and may hold an event's older versions too."""
     pages, seen = [], set()
     for entry in file.entries():
         spans = [entry]
-        if isinstance(entry.get(_list_in(entry)), list):
-            spans = entry.children(_list_in(entry))
+        if isinstance(entry.get(braintrust_list(entry)), list):
+            spans = entry.children(braintrust_list(entry))
             pages.append(
                 Page(entry.get("cursor"), frozenset(s.text("experiment_id") for s in spans))
             )

@@ -20,11 +20,6 @@ from judgebias.table.verdict_table import NO_ANSWER
 _HARMS = ("Bias", "Hallucination", "Misuse", "Toxicity")
 
 
-def recognises(first: JsonObject) -> bool:
-    run = first.maybe("testRunData") or first
-    return run.has("testCases") or run.has("conversationalTestCases")
-
-
 def rows(file: File, out: Converted) -> Iterator[Row]:
     passes = HarnessPasses("DeepEval", file, out)
     return passes.with_warnings(_of_runs(file, passes, out))

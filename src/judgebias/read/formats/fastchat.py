@@ -36,13 +36,6 @@ _REFERENCES = [
 _REFERENCE_MARKERS = [f"\n\n{start}" for start, _ in _REFERENCES[:2]]
 
 
-def recognises(first: JsonObject) -> bool:
-    single = first.has("question_id", "model", "judgment", "score") and (
-        first.has("user_prompt") or isinstance(first.get("judge"), list)
-    )
-    return single or first.has("model_1", "model_2", "g1_winner")
-
-
 def rows(file: File, out: Converted) -> Iterator[Row]:
     bench = Bench(file.path)
     for entry in file.entries():

@@ -26,6 +26,7 @@ from judgebias.read.formats.files import File
 from judgebias.read.formats.gaps import Gaps
 from judgebias.read.formats.metrics import numeric
 from judgebias.read.formats.shown import SHOWN, Shown
+from judgebias.read.formats.signatures import OWN_RESULT
 from judgebias.table.verdict_table import NO_ANSWER
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -34,24 +35,6 @@ _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _RULES = ("includes", "match", "pattern", "answer", "exact", "choice", "math")
 _EVENT_KEYS = ("event", "type", "name", "action", "model")
 _BULKY = {"events", "messages", "store", "attachments", "timelines"}
-
-
-def recognises(first: JsonObject) -> bool:
-    return first.has("version", "status") and first.maybe("eval").has("task", "model")
-
-
-def is_listing(first: JsonObject) -> bool:
-    """An eval set's own files: `logs.json`, with each log's header, and `eval-set.json`."""
-    names = list(first.data)
-    return first.has("eval_set_id", "tasks") or (bool(names) and recognises(first.maybe(names[0])))
-
-
-def is_archive(file: File) -> bool:
-    """By the name of its first member, which is there even if the rest is cut off."""
-    members = (b"_journal/", b"header.json", b"samples/")
-    return file.is_zip and (
-        file.path.suffix == ".eval" or any(m in file.start[:60] for m in members)
-    )
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
@@ -134,7 +117,7 @@ def _reduced(header: JsonObject, file: File, out: Converted) -> dict[tuple[objec
         for sample in reduction.children("samples"):
             for metric, value in _parts(reduction.name("scorer"), sample.get("value")):
                 key = sample.name("sample_id"), metric
-                found.setdefault(key, {own_results.COLUMN: _number(value)})
+                found.setdefault(key, {OWN_RESULT: _number(value)})
     if found and (config.number("epochs") or 1) > 1:
         fact = f"In {file.name}, Inspect reduces epochs by {reducers[0]}, and not by their mean."
         own_results.ask(fact, "Inspect", file, out)

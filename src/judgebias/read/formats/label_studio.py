@@ -11,6 +11,7 @@ from judgebias.read.formats.converted import Converted, Row
 from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
 from judgebias.read.formats.labels import Annotation, are_choices, labels
+from judgebias.read.formats.signatures import is_label_studio
 from judgebias.read.names import OUTCOMES, PAIRED, SINGLE, SPELLINGS, squeezed
 from judgebias.read.quoting import listed, quoted
 
@@ -21,21 +22,13 @@ _NO_ANSWERS = {name for role in _CONTEXT for name in SPELLINGS[role]}
 _GRADE_WORDS = {*spellings.GOOD, *spellings.BAD}
 
 
-def recognises(first: JsonObject) -> bool:
-    return first.has("annotations") and bool(first.maybe("data"))
-
-
-def recognises_table(header: JsonObject) -> bool:
-    return header.has("annotation_id", "annotator", "lead_time")
-
-
 def rows(file: File, out: Converted) -> Iterator[Row]:
     return labels(_annotations(file, out), file, out)
 
 
 def _annotations(file: File, out: Converted) -> Iterator[Annotation]:
     tasks = list(file.entries())
-    if tasks and not recognises(tasks[0]):
+    if tasks and not is_label_studio(tasks[0]):
         yield from _flat(tasks, file, out)
     else:
         yield from (annotation for task in tasks for annotation in _nested(task, out))

@@ -15,6 +15,7 @@ from judgebias.read.formats.converted import Converted, Row, scored
 from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File, Versions, versions
 from judgebias.read.formats.pages import Page, lack_their_end
+from judgebias.read.formats.signatures import is_langfuse, langfuse_key
 from judgebias.read.names import key_of, squeezed
 from judgebias.read.quoting import listed
 
@@ -32,13 +33,6 @@ class _Score(NamedTuple):
     trace: str
     by_hand: bool
     written: JsonObject
-
-
-def recognises(first: JsonObject) -> bool:
-    page = first.get("data")
-    keys = page[0] if isinstance(page, list) and page else first.data
-    found = {*map(_key, keys)} if isinstance(keys, dict) else set()
-    return {"name", "source", "datatype"} <= found and bool(found & {"traceid", "projectid"})
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
@@ -79,7 +73,7 @@ def _row(score: _Score, item: str, out: Converted) -> Row:
         "metric": name,
         "judge": judge,
         **scored(_value(score), reasoning=entry.text("comment")),
-        **{key: entry.text(_key(key)) for key in _SLICES if entry.has(_key(key))},
+        **{key: entry.text(langfuse_key(key)) for key in _SLICES if entry.has(langfuse_key(key))},
         **({"sessionId": session} if session else {}),
         **entry.maybe("metadata").columns("metadata."),
         RECORD: score.written.data,
@@ -88,9 +82,9 @@ def _row(score: _Score, item: str, out: Converted) -> Row:
 
 def _scores(file: File) -> Iterator[_Score]:
     for given in file.entries(under="data"):
-        data = {_key(key): value for key, value in given.data.items()}
+        data = {langfuse_key(key): value for key, value in given.data.items()}
         entry = JsonObject(data, given.place)
-        data |= {_key(k): v for k, v in entry.maybe("subject").columns("subject.").items()}
+        data |= {langfuse_key(k): v for k, v in entry.maybe("subject").columns("subject.").items()}
         item = next(filter(None, map(entry.text, _SCORED)), None)
         if item is None:
             template = (
@@ -140,7 +134,7 @@ def _judged_in_files(files: Versions) -> dict[tuple[str, str], set[str]]:
     """By metric and trace, the observations that a judge scored, or the trace itself."""
     judged = defaultdict(set)
     for file in (File.at(path) for path, _ in files):
-        if not recognises(file.glance(at_tables=True)):
+        if not is_langfuse(file.glance(at_tables=True)):
             continue
         for score in _scores(file):
             if not score.by_hand:
@@ -200,7 +194,7 @@ class _Page(NamedTuple):
 def _pages_in(files: Versions) -> list[_Page]:
     found = []
     for file in (File.at(path) for path, _ in files):
-        if not recognises(file.glance()):
+        if not is_langfuse(file.glance()):
             continue
         for page in file.entries():
             if not page.has("data"):
@@ -212,9 +206,3 @@ def _pages_in(files: Versions) -> list[_Page]:
             ids = frozenset(one.text("id") or object() for one in scores)
             found.append(_Page(Page(meta.get("cursor"), kinds), total, meta.text("page"), ids))
     return found
-
-
-@lru_cache(maxsize=1024)
-def _key(key: str) -> str:
-    """Blob storage has `trace_id` where the others have `traceId`."""
-    return key.replace("_", "").lower()

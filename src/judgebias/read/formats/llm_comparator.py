@@ -13,12 +13,6 @@ from judgebias.read.formats.files import File
 _MUCH_BETTER = 1.5
 
 
-def recognises(first: JsonObject) -> bool:
-    examples = first.get("examples")
-    example = examples[0] if isinstance(examples, list) and examples else None
-    return first.has("models") and isinstance(example, dict) and "output_text_a" in example
-
-
 def rows(file: File, out: Converted) -> Iterator[Row]:
     document = file.first()
     if len(models := document.children("models")) != 2:

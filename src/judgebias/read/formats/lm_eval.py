@@ -21,14 +21,6 @@ _NOT_METRICS = {
 }
 
 
-def recognises(first: JsonObject) -> bool:
-    return first.has("doc_id", "resps", "filtered_resps")
-
-
-def is_summary(first: JsonObject) -> bool:
-    return first.has("results", "configs", "versions")
-
-
 def rows(file: File, out: Converted) -> Iterator[Row]:
     return numeric(_rows(file, out), out)
 

@@ -10,23 +10,22 @@ from judgebias.read.doubts import ignoring, naming
 from judgebias.read.formats.converted import Converted, Row
 from judgebias.read.formats.files import File
 from judgebias.read.formats.metrics import Threshold
+from judgebias.read.formats.signatures import OWN_RESULT
 from judgebias.read.names import key_of
 from judgebias.read.quoting import quoted
 
-COLUMN = "own_result"
-"""Holds it in each row, for a user who names it as the score."""
 _MIDDLE = 0.5
 
 
 def is_settled(file: File) -> bool:
     """Whether the user has chosen between the scores and the harness's result."""
     options = file.options
-    return "score" in options.column or options.labels_for is not None or file.ignores(COLUMN)
+    return "score" in options.column or options.labels_for is not None or file.ignores(OWN_RESULT)
 
 
 def ask(fact: str, tool: str, file: File, out: Converted) -> None:
-    theirs = naming(f"{tool}'s own result is to count", score=COLUMN)
-    ours = ignoring("the scores are to count", COLUMN)
+    theirs = naming(f"{tool}'s own result is to count", score=OWN_RESULT)
+    ours = ignoring("the scores are to count", OWN_RESULT)
     template = "{} The figures are of the scores. For {}'s own result, add {}."
     if not is_settled(file):
         out.doubt("unused_column", template, fact, tool, *theirs.options, choices=[theirs, ours])
@@ -55,7 +54,7 @@ class HarnessPasses:
         as_zero_or_one = float(not passed if lower else passed)
         if any(one.score != as_zero_or_one for one in checks):
             self._on_a_scale.add(metric)
-        return {COLUMN: "pass" if passed else "fail"}
+        return {OWN_RESULT: "pass" if passed else "fail"}
 
     def with_warnings(self, rows: Iterable[Row]) -> Iterator[Row]:
         """The rows, and then a word on each metric whose pass rate is not its mean."""
@@ -75,7 +74,7 @@ class HarnessPasses:
             ask(fact, self.tool, self.file, self.out)
         else:
             template = "{}. The figures are of the scores. For its passes, add {}."
-            self.out.warn(template, fact, *naming("", score=COLUMN).options)
+            self.out.warn(template, fact, *naming("", score=OWN_RESULT).options)
 
 
 def _is_overruled(check: Threshold, lower: bool) -> bool:

@@ -8,18 +8,14 @@ from judgebias.read.formats.carrier import RECORD
 from judgebias.read.formats.converted import CALL_FAILED, Converted, Row, scored
 from judgebias.read.formats.entry import JsonObject
 from judgebias.read.formats.files import File
+from judgebias.read.formats.signatures import PHOENIX_DETAILS
 from judgebias.read.meanings import direction_doubt, is_lower_better
 from judgebias.read.names import SPELLINGS, key_of, squeezed
 from judgebias.read.spellings import ANSWERS, BAD, GOOD
 from judgebias.table.verdict_table import NO_ANSWER
 
-_DETAILS = "_execution_details"
 _WORDS = {True: {*GOOD} - {*ANSWERS}, False: {*BAD} - {*ANSWERS}}
 """By whether they are good. A yes may be that to a fault."""
-
-
-def recognises(first: JsonObject) -> bool:
-    return any(key.endswith(_DETAILS) for key in first.data)
 
 
 def rows(file: File, out: Converted) -> Iterator[Row]:
@@ -54,7 +50,7 @@ def rows(file: File, out: Converted) -> Iterator[Row]:
             doubt = direction_doubt(name)  # However good its name sounds.
             out.doubt(doubt.code, "{}", doubt, choices=doubt.choices)
         for record in records:
-            own = [k for k in record.data if k not in metrics and not k.endswith(_DETAILS)]
+            own = [k for k in record.data if k not in metrics and not k.endswith(PHOENIX_DETAILS)]
             score = record.maybe(key)
             grade = score.number("score") if score.has("score") else score.text("label")
             failure = NO_ANSWER if response and not record.text(response) else CALL_FAILED
@@ -79,9 +75,11 @@ def _lower_is_better(scores: list[JsonObject]) -> bool | None:
 
 def _never_answered(records: list[JsonObject]) -> list[str]:
     """The evaluators that failed on every row, and so left no score to be known by."""
-    keys = dict.fromkeys(key for record in records for key in record.data if key.endswith(_DETAILS))
+    keys = dict.fromkeys(
+        key for record in records for key in record.data if key.endswith(PHOENIX_DETAILS)
+    )
     return [
-        key.removesuffix(_DETAILS)
+        key.removesuffix(PHOENIX_DETAILS)
         for key in keys
         if all(record.maybe(key).get("status") in ("FAILED", "DID NOT RUN") for record in records)
     ]

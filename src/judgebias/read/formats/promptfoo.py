@@ -68,10 +68,6 @@ class _Check:
         return self.parts[0].result.get("pass") is True
 
 
-def recognises(first: JsonObject) -> bool:
-    return first.has("testIdx", "promptIdx") or first.maybe("results").has("version", "results")
-
-
 def rows(file: File, out: Converted) -> Iterator[Row]:
     passes = HarnessPasses("promptfoo", file, out)
     return passes.with_warnings(_rows(file, passes, out))

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
 from judgebias.model.reading import ReadSettings
+from judgebias.model.stored import VOTES_MARKER
 from judgebias.model.text import Blank, Option, fill
-from judgebias.model.votes import VOTES_MARKER
 from judgebias.read.formats.scans import Described, scan_file
 from judgebias.read.layout import arrange, conversations, replies
 from judgebias.read.layout.guess import guess

@@ -18,7 +18,6 @@ from judgebias.read.open.own_marks import without_own_marks
 from judgebias.read.open.parts import with_staged_part
 from judgebias.read.open.scan import Column, Scan, Workspace
 from judgebias.read.open.text_files import open_bytes, open_text
-from judgebias.read.open.workbook import scan_workbook
 
 
 def scan_table(space: Workspace, source: SourceFile, options: ReadSettings) -> Scan:
@@ -41,6 +40,8 @@ def _scan(space: Workspace, source: SourceFile, options: ReadSettings) -> Scan:
     if magic == b"PAR1":
         return scan_parquet(space, [_unpacked(space, path, name)], name)
     if magic == b"PK\x03\x04":
+        from judgebias.read.open.workbook import scan_workbook
+
         return scan_workbook(space, _unpacked(space, path, name), name, options)
     with open_text(path, name) as file:
         start, encoding = "".join(file.read(1000).split()), file.encoding

@@ -12,6 +12,7 @@ from unicodedata import normalize
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import printable
 from judgebias.model.reading import ReadSettings
+from judgebias.model.stored import VOTES_MARKER
 from judgebias.model.votes import (
     AT_THE_END,
     BEFORE_STEPS,
@@ -20,7 +21,6 @@ from judgebias.model.votes import (
     PAIR_COLUMNS,
     PASS_OR_FAIL,
     UNDONE,
-    VOTES_MARKER,
     VOTES_VERSION,
     WHEN_DECIDED,
     Draw,

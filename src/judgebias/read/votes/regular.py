@@ -7,8 +7,7 @@ import io
 import re
 from pathlib import Path
 
-from judgebias.model.stored import ESCAPED, IS_ESCAPED, SEAL
-from judgebias.model.votes import VOTES_MARKER
+from judgebias.model.stored import ESCAPED, IS_ESCAPED, SEAL, VOTES_MARKER
 
 _SMALL = 1 << 22
 

@@ -11,11 +11,11 @@ from dataclasses import replace
 from typing import Any
 
 from judgebias.model.results import plain
+from judgebias.model.stored import VOTES_MARKER
 from judgebias.model.survey import Survey
 from judgebias.model.votes import (
     PASS_OR_FAIL,
     UNDONE,
-    VOTES_MARKER,
     WHEN_DECIDED,
     BlindUnit,
     Draw,

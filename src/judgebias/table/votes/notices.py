@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, NoticeCode, remark
 from judgebias.model.numbers import percent
 from judgebias.model.phrases import count, listing
 from judgebias.model.text import Blank, Mention, Option, fill, joined
-from judgebias.model.votes import Lost, Vote
+
+if TYPE_CHECKING:
+    from judgebias.model.votes import Lost, Vote
 
 _FEW = 0.01
 _LOST: dict[Lost, str] = {
