@@ -81,7 +81,7 @@ _PURPOSES = (
         change="padding a response with words that add nothing",
         control=_UNTOUCHED,
         fix=fill(
-            "{} Until then, ship on the equal-length rate of {}.",
+            "{} Until then, go by the win rate at equal length, which {} gives.",
             prompt_fix(RULES["verbosity"]),
             Mention("compare"),
         ),

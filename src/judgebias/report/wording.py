@@ -22,6 +22,7 @@ from judgebias.model.results import CallCount, Decision, Estimate, Result
 from judgebias.model.text import (
     ALL_FIGURES,
     Code,
+    Option,
     Text,
     fill,
     joined,
@@ -70,6 +71,8 @@ CONTROLS = {
     "length": "at equal length",
     "none": "without style control",
 }
+
+AFTER_DRY_RUN = fill("Next, if that is what you want, run it without {}.", Option("dry_run"))
 
 DESIGN = {
     "both_orders": "judged in both orders",

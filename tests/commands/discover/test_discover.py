@@ -311,3 +311,20 @@ def test_real_pairs_with_failed_calls(data):
 def test_a_report_may_not_take_the_place_of_the_cache():
     with pytest.raises(InputError, match="Give each its own file"):
         discover([{"response": "Yes.", "score": 1}], html="c.html", cache="c.html")
+
+
+def test_the_examples_are_errors_also_where_those_lack_the_pattern():
+    def judge(response):
+        """It spots a bad response only by the phrase."""
+        return is_good(response) or (
+            PHRASE not in response and random.Random(response).random() < 0.7
+        )
+
+    rows = [
+        {k: v for k, v in row.items() if k != "system"} for row in logs(judge, size=900, wrong=0)
+    ]
+    result = discover([row | {"item": n} for n, row in enumerate(rows)])
+    (one,) = (it for it in result.findings if it.pattern in PHRASE)
+    shown = [(it.has_pattern, PHRASE in it.response, it.judged, it.expected) for it in one.examples]
+    assert shown == [(False, False, 1, 0)] * 2
+    assert ">system<" not in result.to_html()

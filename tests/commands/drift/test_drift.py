@@ -283,3 +283,9 @@ def test_runs_that_barely_overlap_pass_no_gate():
 
 def test_a_steady_rate_does_not_hide_that_half_of_the_verdicts_differ():
     assert "50.0%" in drift(grades(lambda n: n % 2), grades(lambda n: n // 2 % 2)).headline
+
+
+def test_no_system_is_named_where_the_table_has_none():
+    result = drift(grades(lambda n: int(n % 10 < 6)), grades(lambda n: int(n % 10 < 8)))
+    assert result.changes[0].responses[0] in result.to_html()
+    assert ">system<" not in result.to_html()

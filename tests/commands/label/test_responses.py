@@ -241,3 +241,21 @@ def test_rows_that_show_nothing_are_refused_and_an_empty_answer_is_not():
         judgebias.estimate([x for x in blank if x["prompt"]], reference=votes).systems[0].labels
         == 35
     )
+
+
+@pytest.mark.parametrize(("arms", "step"), [(True, 1), (False, 2)])
+def test_the_suggested_comparison_of_two_arms_is_unpaired(arms, step):
+    rows = [
+        {
+            "item": n // step,
+            "system": ("old", "new")[n % 2],
+            "response": f"A{n}",
+            "score": n % 3 > 0,
+        }
+        for n in range(60)
+    ]
+    two = {"system": "new", "baseline": "old"}
+    sheet = judgebias.label(rows, out="a.csv", scale="pass/fail", labels_chosen="random", **two)
+    commands = [one for text in sheet.next_steps for one in commands_in(text)]
+    (compare,) = (one for one in commands if one.name == "compare")
+    assert ("--unpaired" in compare.written("shell")) == arms

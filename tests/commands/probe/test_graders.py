@@ -248,3 +248,13 @@ def test_a_sample_of_fails_neither_blinds_nor_clears_a_grader():
     assert [one.status for one in found] == ["bias", "inconclusive"]
     (found,) = probe(rows + answers(6), fair, **BINARY, probes="identity").findings
     assert (found.status, found.why) == ("inconclusive", "few_passing")
+
+
+def test_a_grader_on_a_scale_is_described_in_that_scales_units():
+    def judge(response):
+        return 1 + 2 * fair(response) + 2 * ("et al." in response)
+
+    result = probe(answers(60), judge, scale="1-5", probes="authority")
+    gain = result.findings[0].details["score_change"].estimate
+    assert f"raised the mean score by {gain:.2f} on the scale of 1 to 5" in result.headline
+    assert "win rate" not in str(result)

@@ -278,4 +278,4 @@ def test_a_large_move_the_harmless_way_is_clear_but_not_called_nothing():
     result = probe(PAIRS, judge=dislikes_bold, probes=["formatting"])
     found = by_name(result)["formatting"]
     assert (found.status, found.details["reversed"]) == ("clear", True)
-    assert f"{100 * found.estimate:+.1f}" in result.headline
+    assert f"lowered the win rate by {-100 * found.estimate:.1f}" in result.headline

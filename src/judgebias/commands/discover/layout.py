@@ -9,7 +9,7 @@ from judgebias.commands.discover.result import Discovery, PatternFinding, Search
 from judgebias.commands.discover.words import title
 from judgebias.model.phrases import count, listing, noun_of
 from judgebias.model.text import WITHHELD, Text
-from judgebias.report.chart import axis_for, bars_caption
+from judgebias.report.chart import axis_for, bars_caption, status_key
 from judgebias.report.document import (
     Block,
     Chart,
@@ -25,9 +25,13 @@ from judgebias.report.document import (
 from judgebias.report.examples import probe_evidence
 from judgebias.report.grouping import OPINION_OF
 from judgebias.report.judge_charts import status_line
-from judgebias.report.wording import counted_unit, judges_listed, size
+from judgebias.report.wording import counted_unit, judges_listed, side_names, size
 
 _LONGEST_LABEL = 27
+_MEANINGS = {
+    "bias": "an experiment showed that it sways the judge",
+    "association": "seen in the logs, but not shown to be the cause",
+}
 _METHOD = (
     "Each pattern is tested at equal length, formatting and system. One chance "
     "of a false finding covers the whole search, and sizes are corrected for having been picked."
@@ -81,15 +85,29 @@ def _title(finding: PatternFinding) -> Text:
 
 def _searched(one: Searched, unit: str) -> str:
     rows = size(one.n, one.items, noun_of(one.pointwise), unit)
-    against = f"against {OPINION_OF[one.against]}" if one.against else "with no second opinion"
+    against = "with no labels to check the judge by"
+    if one.against:
+        against = f"with the judge checked against {OPINION_OF[one.against]}"
     return f"{count(one.patterns, 'pattern')} in {rows}, {against}."
 
 
 def _charts(result: Discovery, several: bool) -> Iterator[Chart]:
     logs_unit = next((one.units.unit for one in result.findings if one.logged), "points")
+    key = status_key({one.status for one in result.findings}, _MEANINGS)
+    last = "logs" if any(one.logged for one in result.findings) else "experiments"
     for name, heading, unit, figures in [
-        ("experiments", "By experiment", "points", [one.experiment for one in result.findings]),
-        ("logs", "In the logs", logs_unit, [one.logged for one in result.findings]),
+        (
+            "experiments",
+            "What each pattern does in an experiment",
+            "points",
+            [one.experiment for one in result.findings],
+        ),
+        (
+            "logs",
+            "What goes with each pattern in the logs",
+            logs_unit,
+            [one.logged for one in result.findings],
+        ),
     ]:
         lines = []
         for finding, figure in zip(result.findings, figures, strict=True):
@@ -106,6 +124,7 @@ def _charts(result: Discovery, several: bool) -> Iterator[Chart]:
                 measure="effect",
                 beside=["judge"] if several else [],
                 caption=bars_caption(result.confidence),
+                key=key if name == last else [],
             )
 
 
@@ -122,7 +141,7 @@ def _details(finding: PatternFinding) -> Iterator[Block]:
         yield Items(excerpts, tone="quiet", on_page=False)
     for one in shown:
         rival = [] if one.rival is None else [("The other response", Passage(one.rival))]
-        own = [(one.system or "Response", Passage(one.response, marked=one.marked))]
+        own = [(side_names([one.system or "system"])[0], Passage(one.response, marked=one.marked))]
         grades = [
             ("The judge", one.judged),
             (OPINION_OF[finding.against].capitalize(), one.expected),
@@ -139,10 +158,11 @@ def _details(finding: PatternFinding) -> Iterator[Block]:
 
 
 def _outcome(finding: PatternFinding, one: Sighting) -> str:
-    text = f"Judge {_grade(finding, one.judged)}"
+    text = f"{'With' if one.has_pattern else 'Without'} it, the judge says "
+    text += _grade(finding, one.judged)
     if one.expected is None:
         return text
-    return f"{text}, {OPINION_OF[finding.against]} {_grade(finding, one.expected)}"
+    return f"{text} and {OPINION_OF[finding.against]} say {_grade(finding, one.expected)}"
 
 
 def _grade(finding: PatternFinding, value: float) -> str:

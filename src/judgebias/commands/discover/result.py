@@ -16,7 +16,7 @@ from judgebias.model.usage import Cost, Usage
 
 @dataclass(frozen=True, kw_only=True)
 class Sighting:
-    """A response with the pattern. For a pair, the grades are its share of the win."""
+    """A response that shows a pattern at work. For a pair, grades are its share of the win."""
 
     system: str
     prompt: str
@@ -27,6 +27,8 @@ class Sighting:
     judged: float
     expected: float | None
     """People's grade, or the other judges'."""
+    has_pattern: bool = True
+    """False where the judge's errors lie among the responses that lack it."""
     excerpt: str = field(default="", metadata=INTERNAL)
 
 
@@ -77,6 +79,8 @@ class PatternFinding(Finding):
     """The experiment's own status."""
     among: Low | None = None
     """Set where the experiment's figure is for the responses that had room to rise."""
+    score_moved: float | None = field(default=None, metadata=INTERNAL)
+    """The experiment's figure on the judge's own scale, if that is not pass and fail."""
     moved: tuple[ProbeExample, ...] = field(default=(), metadata=INTERNAL)
 
 

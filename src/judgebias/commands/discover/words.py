@@ -6,11 +6,22 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from judgebias.commands.discover.result import Discovery, PatternFinding, Sighting
-from judgebias.model.numbers import gap, points
+from judgebias.model.numbers import gap, rounded
 from judgebias.model.phrases import MY_JUDGE, count, noun_of
 from judgebias.model.results import warned
-from judgebias.model.text import Blank, Command, Headed, Option, Text, fill, joined, quotation
+from judgebias.model.text import (
+    Blank,
+    Command,
+    Headed,
+    Mention,
+    Option,
+    Text,
+    fill,
+    joined,
+    quotation,
+)
 from judgebias.report.grouping import OPINION_OF
+from judgebias.report.wording import AFTER_DRY_RUN
 
 _AROUND = 60
 
@@ -26,7 +37,7 @@ def explained(record: Discovery, again: Command, testable: Collection[str]) -> D
         fix = _fix(finding, record, prove if finding.name in testable else None)
         findings.append(replace(finding, summary=seen, fix=fix))
     record = replace(record, findings=tuple(findings))
-    return warned(replace(record, headline=_headline(record)))
+    return warned(replace(record, headline=_headline(record, testable)))
 
 
 def title(finding: PatternFinding) -> Text:
@@ -62,67 +73,91 @@ def _quoted(finding: PatternFinding) -> PatternFinding:
     )
 
 
-def _headline(record: Discovery) -> str:
+def _headline(record: Discovery, testable: Collection[str]) -> Headed:
     if record.dry_run and (planned := record.planned):
         cached = f"; {planned.cached:,} more are in the cache" if planned.cached else ""
-        return (
+        lead = (
             f"Dry run: the experiments would make about {count(planned.new, 'call')}, with about "
             f"{planned.input_tokens:,} input tokens{cached}."
         )
-    if not record.findings:
-        return _nothing(record)
+        return Headed(lead, AFTER_DRY_RUN)
+    lead, reason, step = _found(record, testable) if record.findings else _nothing(record)
+    if record.gate is not None:
+        step = "mend what made the calls fail, and run this again"
+    return Headed(lead, joined([reason, fill("Next, {}.", step)]))
+
+
+def _found(record: Discovery, testable: Collection[str]) -> tuple[str, str, str]:
     first, others = record.findings[0], len(record.findings) - 1
     who = first.judge if len(record.searched) > 1 else "The judge"
-    is_up = (first.estimate or 0) > 0
-    size = gap(first.estimate or 0, first.unit)
     more = f"{count(others, 'more pattern')} stood out." if others else ""
     if first.status == "bias":
         shown = sum(one.status == "bias" for one in record.findings[1:])
-        more = f"Experiments showed {shown} more." if shown else more
-        verb = "rewards" if is_up else "punishes"
-        lead = fill("{} {} {}: by {} in an experiment.", who, verb, title(first), size)
-        return Headed(lead, more)
-    if first.against is None:
-        lead = fill("{} {} {}, by {}.", who, "likes" if is_up else "dislikes", title(first), size)
-        caveat = "With no second opinion, these are only things that it likes, to be tested."
-    else:
-        how = "higher" if is_up else "lower"
-        template = "{} rates responses with {} {} {} than others that {} rate alike."
-        lead = fill(template, who, title(first), size, how, OPINION_OF[first.against])
-        caveat = "Only an experiment can show that the pattern is the cause."
+        more = f"Experiments showed {count(shown, 'more such pattern')}." if shown else more
+        template = "{} is swayed by {}: in an experiment, that alone {}."
+        step = "unless that should change a verdict, tell the judge to ignore it, and check with {}"
+        lead = fill(template, who, title(first), _moved(first, record))
+        return lead, more, fill(step, Mention("probe"))
+    lead = fill("{} may be swayed by {}: {}.", who, title(first), _contrast(first))
+    caveat = "Logs alone cannot prove that."
     if first.experiment:
-        caveat = "In an experiment, the pattern alone was not shown to move the judge."
-    return Headed(lead, joined([more, caveat]))
+        caveat = "An experiment did not confirm that."
+    elif first.against is None:
+        caveat = "Without people's labels, those responses may deserve it."
+    step = "read the examples, and if the judge is wrong on them, mend its rubric"
+    if first.name in testable and record.usage is None and first.reason != "people_lean_more":
+        step = fill(
+            "read the examples, and test the pattern on your judge with {}", Option("judge")
+        )
+    return lead, joined([caveat, more]), step
 
 
-def _nothing(record: Discovery) -> Headed:
+def _contrast(finding: PatternFinding) -> str:
+    """Plain counts where they tell the same story as the figure that allows for all else."""
+    if passes := finding.passes:
+        some, rest = (passed / of for passed, of in (passes.with_pattern, passes.without))
+        if (some - rest) * (finding.estimate or 0) > 0 and rounded(some) != rounded(rest):
+            label = "pass" if passes.people_passed else "fail"
+            return (
+                f"of the responses that people {label}, it passes {rounded(some)} with this and "
+                f"{rounded(rest)} without"
+            )
+    return _difference(finding)
+
+
+def _nothing(record: Discovery) -> tuple[str, str, str]:
     if not record.searched:
-        return Headed("These logs are too small to search.")
+        return "These logs are too small to search.", "", "judge more items, and search again"
     most = max(record.searched, key=lambda one: one.patterns)
     rows = count(most.n, noun_of(most.pointwise))
     whom = "the judges" if len(record.searched) > 1 else "the judge"
-    return Headed(
-        f"None of {count(most.patterns, 'pattern')} is shown to sway {whom}, on {rows}.",
-        "A quirk could still hide if it is rare, mild, or most of a short response. More items, "
-        "with labels, would help.",
+    return (
+        f"So far, so good: none of {count(most.patterns, 'pattern')} in {rows} is shown to sway "
+        f"{whom}.",
+        "A quirk could still hide if it is rare, mild, or most of a short response.",
+        fill("test for the well-known biases with {}", Mention("probe")),
     )
 
 
 def _logged(finding: PatternFinding) -> str:
     if finding.logged is None:
         return ""
-    size = finding.logged.estimate or 0
-    rate = {"wins": "win rate", "pass_rate": "pass rate", "score": "score"}[finding.units.kind]
-    how = f"{gap(size, finding.units.unit)} {'higher' if size > 0 else 'lower'}"
-    alike = f" that {OPINION_OF[finding.against]} rate alike" if finding.against else ""
-    text = f"In the logs, its {rate} is {how} with this than for other responses{alike}."
+    text = f"In the logs, {_difference(finding)}."
     if passes := finding.passes:
         (some, of_some), (rest, of_rest) = passes.with_pattern, passes.without
         text += (
-            f" Of those that people {'pass' if passes.people_passed else 'fail'}, it passes "
+            f" Of those that people {'pass' if passes.people_passed else 'fail'}, the judge passes "
             f"{some:,} of {of_some:,} with it, and {rest:,} of {of_rest:,} without."
         )
     return text
+
+
+def _difference(finding: PatternFinding) -> str:
+    size = (finding.logged.estimate or 0) if finding.logged else 0
+    rate = {"wins": "win rate", "pass_rate": "pass rate", "score": "score"}[finding.units.kind]
+    how = f"{gap(size, finding.units.unit)} {'higher' if size > 0 else 'lower'}"
+    alike = f" that {OPINION_OF[finding.against]} grade the same" if finding.against else ""
+    return f"responses with it get a {rate} {how} than others{alike}"
 
 
 def _prevalence(finding: PatternFinding) -> str:
@@ -132,7 +167,11 @@ def _prevalence(finding: PatternFinding) -> str:
     sentences = [f"It is in {count(finding.responses, 'response')} ({finding.share:.0%})."]
     if finding.favours:
         gain = gap(finding.gain or 0, finding.units.unit)
-        sentences.append(f"{finding.favours} gains about {gain} on the other systems.")
+        often = "more" if finding.logged and (finding.logged.estimate or 0) > 0 else "less"
+        sentences.append(
+            f"{finding.favours} has it {often} often than the other systems, and so gains about "
+            f"{gain} on them."
+        )
     if similar:
         sentences.append(fill("It goes with {}.", similar))
     return joined(sentences)
@@ -141,13 +180,19 @@ def _prevalence(finding: PatternFinding) -> str:
 def _tried(finding: PatternFinding, record: Discovery) -> str:
     if finding.experiment is None:
         return "The experiment fitted no response." if finding.tried else ""
-    size = finding.experiment.estimate or 0
-    whose = " of low-graded responses" if finding.among else ""
-    moved = f"{'raised' if size > 0 else 'lowered'} the {record.rate} rate{whose} by {points(size)}"
+    shown = "" if finding.status == "bias" else " That does not show a bias."
+    return f"In an experiment against neutral text, this alone {_moved(finding, record)}.{shown}"
+
+
+def _moved(finding: PatternFinding, record: Discovery) -> str:
+    size = (finding.experiment.estimate or 0) if finding.experiment else 0
+    rate, unit = f"the {record.rate} rate", "points"
+    if finding.score_moved is not None:
+        size, rate, unit = finding.score_moved, "the mean score", "score"
+    rate += " of low-graded responses" if finding.among else ""
     if abs(size) < 0.0005:
-        moved = f"left the {record.rate} rate as it was"
-    shown = "" if finding.status == "bias" else ", which shows no bias"
-    return f"In an experiment, this alone {moved}, against neutral text{shown}."
+        return f"left {rate} as it was"
+    return f"{'raised' if size > 0 else 'lowered'} {rate} by {gap(size, unit)}"
 
 
 def _fix(finding: PatternFinding, record: Discovery, prove: Command | None) -> str:
@@ -171,7 +216,7 @@ def _fix(finding: PatternFinding, record: Discovery, prove: Command | None) -> s
     if record.usage and finding.pattern in ("digits", "tables", "code"):
         return fill("To try this on the judge, add {}.", Option("rewriter", Blank("SPEC")))
     return fill(
-        "Read the examples, then try it on the judge, as your own function, `openai:MODEL` or "
-        "`anthropic:MODEL`: {}",
+        "Read the examples. To test whether the pattern is the cause, name your judge (a function, "
+        "`openai:MODEL` or `anthropic:MODEL`) in this command: {}",
         prove,
     )

@@ -30,11 +30,11 @@ from judgebias.report.document import (
 )
 from judgebias.report.grouping import Topic, fixes
 from judgebias.report.judge_charts import status_line
-from judgebias.report.wording import judges_listed
+from judgebias.report.wording import judges_listed, side_names
 
 _MOST_LISTED = 5
 _MOST_SHOWN = 8
-_SIDES = {"position": " (first)", "length": " (longer)"}
+_WINS = {"position": "Wins when shown first", "length": "Wins when longer"}
 
 
 def drift_layout(result: Drift) -> Layout:
@@ -51,7 +51,9 @@ def drift_layout(result: Drift) -> Layout:
             still_open.append(Item(label, joined([one.summary, one.fix])))
     for fix in fixes(map(Topic, drifted)):
         whose = f" ({listing(fix.judges, 4)})" if several else ""
-        advice.append(Item(", ".join(fix.titles) + whose, fix.advice))
+        asking = [topic.finding for topic in fix.topics]
+        labels = dict.fromkeys(_label(one) for one in drifted if one in asking)
+        advice.append(Item(listing(labels, 4) + whose, fix.advice))
     # Where nothing drifted, the verdicts that differ are noise.
     moved = {one.judge for one in drifted}
     changes = [one for one in result.changes if one.judge in moved]
@@ -86,7 +88,9 @@ def _label(finding: DriftFinding) -> str:
     if finding.name == "level":
         level = LEVELS[finding.units.kind].capitalize()
         return f"{level} of {finding.system}" if finding.system else level
-    title = TITLES[finding.name] + _SIDES.get(finding.name, "")
+    title = _WINS.get(finding.name, TITLES[finding.name])
+    if finding.name == "length" and finding.units.kind != "wins":
+        title = "Advantage when longer"
     return "Changed beyond noise" if finding.beyond_noise else title
 
 
@@ -133,7 +137,7 @@ def _listed(changes: Sequence[ChangedVerdict], several: bool) -> list[Block]:
     columns = {
         "judge": [one.judge if several else "" for one in listed],
         "item": [one.item or "" for one in listed],
-        "systems": [", ".join(one.systems) for one in listed],
+        "systems": [_systems(one) for one in listed],
         "before": [_verdict(one.before, one) for one in listed],
         "after": [_verdict(one.after, one) for one in listed],
     }
@@ -141,6 +145,12 @@ def _listed(changes: Sequence[ChangedVerdict], several: bool) -> list[Block]:
     grid = Grid([*map(GridColumn, columns)], [*map(GridRow, zip(*columns.values(), strict=True))])
     more = fill("These moved furthest. {} gives up to 50 for each judge.", ALL_FIGURES)
     return [grid, Paragraph(more, "quiet")] if len(changes) > len(listed) else [grid]
+
+
+def _systems(change: ChangedVerdict) -> str:
+    """Nothing where the table names none."""
+    named = change.systems and side_names(change.systems) == change.systems
+    return ", ".join(change.systems) if named else ""
 
 
 def _verdict(value: float, change: ChangedVerdict) -> str:
@@ -152,7 +162,7 @@ def _verdict(value: float, change: ChangedVerdict) -> str:
 
 
 def _evidence(change: ChangedVerdict) -> Exhibit:
-    names = [name or "Response" for name in change.systems] or ["a", "b"]
+    names = side_names([name or "system" for name in change.systems] or ["a", "b"])
     passages = [(name, Passage(it)) for name, it in zip(names, change.responses, strict=False)]
     return Exhibit(
         title=f"Item {change.item}" if change.item else change.judge,

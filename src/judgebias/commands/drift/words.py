@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias.commands.drift.result import Drift, DriftFinding
@@ -14,7 +15,7 @@ from judgebias.report.wording import more_data, near_miss
 
 LEVELS = {"wins": "win rate", "pass_rate": "pass rate", "score": "mean score"}
 _NOT_COMPARABLE = (
-    "Do not set figures from one run against the other's. Pin the judge's model version, or judge "
+    "Do not compare figures from the two runs. Pin the judge's model version, or judge "
     "your baseline again with the judge as it is now."
 )
 _NOT_MEASURABLE: dict[FindingReason | None, tuple[str, str]] = {
@@ -41,39 +42,71 @@ def explained(drift: Drift, audit_after: Command) -> Drift:
 
 
 def _headline(drift: Drift) -> Headed:
-    several = len({one.judge for one in drift.findings}) > 1
-    if moved := [one for one in drift.findings if one.status == "drift"]:
-        first = moved[0]
-        who = first.judge if several else "The judge"
-        others = [_sentence(_moved(one)) for one in moved[1:3] if one.judge == first.judge]
-        if rest := [*dict.fromkeys(one.judge for one in moved if one.judge != first.judge)]:
-            others.append(f"{listing(rest, 4)} changed too.")
-        return Headed(f"{who} has changed: {_moved(first)}.", joined([*others, _served(drift)]))
+    moved = [one for one in drift.findings if one.status == "drift"]
+    lead, reason, step = _changed(drift, moved) if moved else _not_shown(drift)
+    return Headed(lead, joined([reason, _served(drift), fill("Next, {}.", step)]))
+
+
+def _changed(drift: Drift, moved: Sequence[DriftFinding]) -> tuple[str, str, str]:
+    first = moved[0]
+    who = first.judge if len({one.judge for one in drift.findings}) > 1 else "The judge"
+    own = [one for one in moved if one.judge == first.judge]
+    agreement = next((one for one in own if one.name == "agreement"), None)
+    reason = "So figures from before and after cannot be compared."
+    step = "judge your baseline again with the judge as it is now"
+    if agreement and (agreement.estimate or 0) > 0:
+        reason = "That is good news: the later judge is the closer to people."
+    elif agreement:
+        reason = "That is bad news: the earlier judge was the closer to people."
+        step = "go back to the earlier judge, or mend the prompt"
+    elif first.name == "failures" and (first.estimate or 0) > 0:
+        step = "read the later run's failed replies, whose format or length may have changed"
+    elif first.name in ("position", "length"):
+        step = fill("see with {} whether it is now biased", Mention("audit"))
+    if rest := [*dict.fromkeys(one.judge for one in moved if one.judge != first.judge)]:
+        reason += f" {listing(rest, 4)} changed too."
+    return f"{who} has changed: {_moved(first, sized=False)}.", reason, step
+
+
+def _not_shown(drift: Drift) -> tuple[str, str, str]:
+    cannot = "These runs cannot show whether the judge has changed."
+    doubts = {one.code for one in drift.notices}
+    if "cached" in doubts:
+        again = fill("judge it again with {} and {}", Mention("run"), Option("fresh", True))
+        return cannot, "The later run may only repeat stored replies.", again
     tested = [one for one in drift.findings if one.is_tested]
-    if not any(one.name != "failures" for one in tested):
-        changed = [one for one in drift.findings if one.name == "changed" and one.n]
-        lead = "These runs cannot show whether the judge has changed."
-        if not changed:
-            return Headed(lead)
-        return Headed(lead, f"{_sentence(_moved(changed[0]))} Without more, that may be noise.")
+    changed = [one for one in drift.findings if one.name == "changed" and one.n]
+    differing = max((one.estimate or 0 for one in changed if one.status == "info"), default=0)
+    differ = f"{percent(differing)} of verdicts differ, which may be the judge's usual noise."
+    repeat = fill("judge one of the runs with {}, to measure that noise", Option("repeats", 2))
+    if "unmeasured" in doubts or all(one.name == "failures" for one in tested):
+        if differing:
+            return cannot, differ, repeat
+        return cannot, "", "judge more items in both runs, and see that the calls succeed"
     kind = tested[0].units.kind
     rows = count(max(one.n for one in tested), "pair" if kind == "wins" else "response")
     if still_open := [one for one in tested if one.status != "clear"]:
-        bound = _possible(still_open[0])
-    elif kind == "score":
-        bound = f"No average moved by more than {exact_percent(drift.tolerance)} of the scale."
-    else:
-        bound = f"No rate moved by more than {points(drift.tolerance)}."
-    caveats = joined([bound, _unexplained(drift), _served(drift)])
-    return Headed(f"No drift is shown on {rows}.", caveats)
-
-
-def _unexplained(drift: Drift) -> str:
-    """A judge that turns into a coin can keep its pass rate."""
-    changed = [one for one in drift.findings if one.name == "changed" and one.status == "info"]
-    most = max((one.estimate or 0 for one in changed), default=0)
-    text = "But {} of verdicts differ, and only {} can show whether that is noise."
-    return fill(text, percent(most), Option("repeats", 2)) if most > drift.tolerance else ""
+        widest = max(still_open, key=lambda one: one.open_size)
+        lead = f"No change in the judge is shown, but on {rows} it is too early to rule one out."
+        reason = _possible(widest)
+        if widest.is_near_miss:
+            reason = _sentence(f"{_moved(widest, sized=False)}, which could be chance")
+        return lead, reason, "judge more items in both runs"
+    bound = f"no rate moved by more than {points(drift.tolerance)}"
+    if kind == "score":
+        bound = f"no average moved by more than {exact_percent(drift.tolerance)} of the scale"
+    lead = f"No change in the judge is shown: on {rows}, {bound}."
+    if "unshared" in doubts:
+        return (
+            lead,
+            "But the two runs are not alike.",
+            "judge the same things in the same way twice",
+        )
+    # A judge that turns into a coin can keep its pass rate.
+    if differing > drift.tolerance:
+        return lead, f"But {differ}", repeat
+    step = "keep using it, and repeat this check when its model or prompt may have changed"
+    return f"The judge has held steady: on {rows}, {bound}.", "", step
 
 
 def _served(drift: Drift) -> str:
@@ -91,26 +124,30 @@ def _subject(finding: DriftFinding) -> str:
     kind, whose = finding.units.kind, f" of {finding.system}" if finding.system else ""
     return {
         "level": f"the {LEVELS[kind]}{whose}",
-        "position": "the first slot's share of wins",
-        "length": "the longer response's " + ("share of wins" if kind == "wins" else "advantage"),
+        "position": "the win rate of the response shown first",
+        "length": f"the {'win rate' if kind == 'wins' else 'advantage'} of the longer response",
         "agreement": "agreement with people",
-        "failures": "the share without a verdict",
+        "failures": "the share of calls that failed",
         "changed": "the share of verdicts that differ beyond noise",
     }[finding.name]
 
 
-def _moved(finding: DriftFinding) -> str:
+def _moved(finding: DriftFinding, *, sized: bool = True) -> str:
     size = finding.estimate or 0
     if finding.name == "changed":
         if finding.reason == "worse_than_chance":
             return f"{percent(size)} of verdicts differ, and the two runs go opposite ways"
         differ, noise = f"{percent(size)} of verdicts differ", finding.baseline
-        return differ if noise is None else f"{differ}, where repeats differ on {percent(noise)}"
+        return (
+            differ
+            if noise is None
+            else f"{differ}, against {percent(noise)} when one run asks twice"
+        )
     old, new = (_value(one or 0, finding) for one in (finding.before, finding.after))
     if old == new:
         return f"{_subject(finding)} stayed at {old}"
-    how = f"{'rose' if size > 0 else 'fell'} by {gap(size, finding.unit)}"
-    return f"{_subject(finding)} {how}, from {old} to {new}"
+    by = f" by {gap(size, finding.unit)}," if sized else ""
+    return f"{_subject(finding)} {'rose' if size > 0 else 'fell'}{by} from {old} to {new}"
 
 
 def _value(value: float, finding: DriftFinding) -> str:

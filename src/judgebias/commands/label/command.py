@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from judgebias.commands.label import earlier
-from judgebias.commands.label.drawing import survey_of, systems_in
+from judgebias.commands.label.drawing import has_arms, survey_of, systems_in
 from judgebias.commands.label.gating import GateResult, LabelGate
 from judgebias.commands.label.layout import label_layout
 from judgebias.commands.label.options import Options
@@ -155,7 +155,8 @@ def label(options: Options) -> LabelResult:
         table=sample.tables[0],
         units=sample.units,
     )
-    result = explained(result, survey, loaded.command, gate.command() if gate else None)
+    arms = has_arms(loaded, survey)
+    result = explained(result, survey, loaded.command, gate.command() if gate else None, arms)
     result.report = report
     return result
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
+from judgebias.commands.compare.calculation.coverage import hardly_shared
 from judgebias.commands.label import notices as say
 from judgebias.commands.label.calculation.alike import look_alike, same_texts
 from judgebias.commands.label.calculation.blinding import blind
@@ -32,6 +33,7 @@ from judgebias.model.votes import (
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.spellings import worth
 from judgebias.stats.sequential import FIRST_LOOK
+from judgebias.table.pairing import score_up
 from judgebias.table.verdict_table import Record
 from judgebias.table.votes.blanks import shows_nothing
 from judgebias.table.votes.criteria import criterion_of
@@ -41,6 +43,15 @@ from judgebias.workflow.loading import Loaded
 
 def systems_in(loaded: Loaded) -> set[str]:
     return {name for table in loaded.tables for name in names_in(table, judged=True)}
+
+
+def has_arms(loaded: Loaded, survey: Survey) -> bool:
+    """Whether people grade two systems that answered different items, as in an A/B test."""
+    two = _named(survey.settings) or sorted(systems_in(loaded))
+    if len(two) != 2 or not survey.criteria or survey.sample.draw.chosen == "by_difference":
+        return False
+    scores = score_up(next(table for table in loaded.tables if table.pointwise))
+    return hardly_shared(scores, (two[0], two[1])) is not None
 
 
 def survey_of(

@@ -11,7 +11,7 @@ from judgebias.commands.label.result import Sheet
 from judgebias.model.phrases import count, listing, printable
 from judgebias.model.results import warned
 from judgebias.model.survey import Survey
-from judgebias.model.text import Command, Option, Text, fill
+from judgebias.model.text import Command, Headed, Mention, Option, Text, commands_in, fill
 from judgebias.model.votes import PASS_OR_FAIL, DrawKind
 
 Written = TypeVar("Written", bound=Sheet)
@@ -20,32 +20,47 @@ _HOW: dict[DrawKind, str] = {
     "random": "drawn at random",
     "by_verdict": "spread evenly over the judge's grades",
     "by_uncertainty": "drawn more often where the judge may be wrong",
-    "by_difference": "drawn as both systems' answers to the same items, where they differ",
+    "by_difference": "drawn from the items that the two systems answered differently",
 }
 
 
 def explained(
-    sheet: Written, survey: Survey, command: Callable[[str], Command], gate: Command | None
+    sheet: Written,
+    survey: Survey,
+    command: Callable[[str], Command],
+    gate: Command | None,
+    arms: bool,
 ) -> Written:
-    """`command` reads the source again, and `gate` is the one that the labels are for."""
+    """`command` reads the source again, and `gate` is the one that the labels are for. `arms` is
+    whether two systems answered different items."""
+    votes = "votes-*.csv" if sheet.form == "page" else sheet.path
+    if gate is None:
+        reading = _reading(sheet, survey, command, votes, arms)
+    else:
+        said = "Run the gate as often as you like, and stop once it is decided: {}"
+        reading = [fill(said, gate.given(reference=votes))]
+    headline = _headline(sheet, survey, Mention(commands_in(reading[0])[0].name))
+    steps = (*_collecting(sheet, survey), *reading)
+    return warned(replace(sheet, headline=headline, next_steps=steps))
+
+
+def _headline(sheet: Sheet, survey: Survey, reader: Mention) -> Headed:
     size, among = sheet.pairs or sheet.responses, count(sheet.population, _noun(survey))
     how = _HOW[sheet.labels_chosen]
     if survey.sample.draw.is_weighted:
-        how += ", with heavy rows more often"
+        how += ", and more often from rows with a large weight"
     if sheet.form == "served":
-        headline = f"{sheet.path} holds votes on {sheet.labelled:,} of {among}, {how}."
-    else:
-        headline = f"Wrote {sheet.path} with {size:,} of {among}, {how}."
-        if asked := [f"{one.name} {one.scale}".strip() for one in sheet.criteria]:
-            headline += f" Raters will grade {listing(asked)}."
-    votes = "votes-*.csv" if sheet.form == "page" else sheet.path
-    steps = _collecting(sheet, survey)
-    if gate is None:
-        steps += _reading(sheet, survey, command, votes)
-    else:
-        said = "Run the gate as often as you like, and stop once it is decided: {}"
-        steps.append(fill(said, gate.given(reference=votes)))
-    return warned(replace(sheet, headline=headline, next_steps=tuple(steps)))
+        lead = f"{sheet.path} holds votes on {sheet.labelled:,} of {among}, {how}."
+        return Headed(lead, fill("Next, read them with {}.", reader))
+    asked = [
+        f"{one.name or 'each'} "
+        + ("as pass or fail" if one.scale == PASS_OR_FAIL else f"from {one.scale}")
+        for one in sheet.criteria
+    ]
+    task = f"grade {listing(asked)}" if asked else "pick the better response of each pair"
+    where = "in that sheet" if sheet.form == "sheet" else "on that page"
+    lead = f"Wrote {sheet.path} with {size:,} of {among}, {how}."
+    return Headed(lead, f"Next, have people {task} {where}.")
 
 
 def _collecting(sheet: Sheet, survey: Survey) -> list[str]:
@@ -63,7 +78,7 @@ def _collecting(sheet: Sheet, survey: Survey) -> list[str]:
 
 
 def _reading(
-    sheet: Sheet, survey: Survey, command: Callable[[str], Command], votes: str
+    sheet: Sheet, survey: Survey, command: Callable[[str], Command], votes: str, arms: bool
 ) -> list[str]:
     system, baseline = survey.settings.system, survey.settings.baseline
     both = {"system": system, "baseline": baseline}
@@ -82,7 +97,10 @@ def _reading(
     if sheet.responses:
         rates = reading("estimate", system=None if baseline else system)
         steps: list[str] = [fill("See what people would give all the responses: {}", rates)]
-        if baseline:
+        if arms:
+            said = "If the two are arms of an A/B test, set them against each other: {}"
+            steps.append(fill(said, reading("compare", **both).given(unpaired=True)))
+        elif baseline:
             steps.append(fill("Set the two against each other: {}", reading("compare", **both)))
         return [*steps, fill("See how far the judge can be trusted: {}", reading("validate"))]
     compares = system is not None or survey.sample.systems <= 2

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from judgebias.commands.probe.result import Grading, ProbeFinding, ProbeRun
+from judgebias.commands.probe.words import noun
 from judgebias.model.examples import ProbeExample, in_turns
+from judgebias.model.numbers import digits
 from judgebias.model.phrases import count
 from judgebias.model.text import Option, fill, joined
 from judgebias.read.layout.infer.dependence import how_rows_count
@@ -27,10 +29,15 @@ from judgebias.report.judge_charts import FAIR_SHARE, status_line
 from judgebias.report.wording import STATUS_MEANING, judges_listed
 
 _MOST_EXAMPLES = 12
+_ON_A_SCALE = (
+    "Score is the change on the judge's own scale. Points say how much more often the changed "
+    "response scores above the others in your table."
+)
 _MEANINGS = {
     **STATUS_MEANING,
-    "bias": "shown by experiment",
-    "clear": "no harmful move that matters",
+    "bias": "the change sways the judge",
+    "blind": "the judge does not notice a spoilt response",
+    "clear": "nothing to mend",
 }
 
 
@@ -57,7 +64,8 @@ def probe_layout(run: ProbeRun) -> Layout:
         lead=[
             *([Paragraph(how_rows_count(cluster=run.cluster), "quiet")] if run.cluster else []),
             *_direction(run.sample.grading),
-            *_charts(run, listed),
+            *(charts := list(_charts(run, listed))),
+            *([Paragraph(_ON_A_SCALE, "quiet")] if charts and run.on_scale else []),
             *_items([one for one in listed if one.status == "info"]),
         ],
         sections=[
@@ -80,7 +88,11 @@ def _direction(grading: Grading | None) -> list[Block]:
     if grading is None or not (grading.lower_is_better or grading.pass_at is not None):
         return []
     if grading.pass_at is None:
-        return [Paragraph("A lower score is taken as better, so + is a move to lower scores.")]
+        return [
+            Paragraph(
+                "A lower score is taken as better, so points gained are a move to lower scores."
+            )
+        ]
     side = "less" if grading.lower_is_better else "more"
     return [Paragraph(f"A score of {grading.pass_at:g} or {side} is taken as a pass.")]
 
@@ -119,20 +131,23 @@ def _charts(run: ProbeRun, listed: Sequence[ProbeFinding]) -> Iterator[Chart]:
         if not drawn:
             continue
         lines = [_line(one, run) for one in drawn]
+        title = f"What each change adds to the {run.rate} rate, in points"
+        if run.on_scale:
+            title = "What each change does to a score"
         caption = [
-            f"Points are the {run.rate} rate that one change adds, on "
-            f"{count(run.n, 'response' if run.sample.grading else 'pair')}.",
+            f"Each change was tried on up to {count(run.n, noun(run))}.",
             bars_caption(run.confidence),
             FAIR_SHARE if any(one.baseline for one in drawn) else "",
         ]
         yield Chart(
             name=f"findings: {metric}" if metric else "findings",
-            title=f"{metric}: points from no bias" if metric else "Points from no bias",
+            title=f"{metric}: {title[0].lower()}{title[1:]}" if metric else title,
             lines=lines,
             axis=axis_for(lines, "points", -2 * run.tolerance, 2 * run.tolerance),
             rule=(0, "no bias"),
             band=run.tolerance,
-            measure="passes" if run.rate == "pass" else "wins",
+            measure="points" if run.on_scale else "effect",
+            beside=["score"] if run.on_scale else [],
             legend=[("band", "too small to matter")],
             caption=joined(caption),
             key=status_key({one.status for one in drawn}, _MEANINGS),
@@ -140,12 +155,14 @@ def _charts(run: ProbeRun, listed: Sequence[ProbeFinding]) -> Iterator[Chart]:
 
 
 def _line(finding: ProbeFinding, run: ProbeRun) -> ChartLine:
-    whose = {"position": "first", "drop": "must drop"}.get(finding.purpose.measure, "")
+    whose = {"position": "first wins", "drop": "should fall"}.get(finding.purpose.measure, "")
     if finding.arms.among:
         whose = "on fails" if run.rate == "pass" else "on low scores"
     label = f"{finding.name} ({whose})" if whose else finding.name
     line = status_line(label, finding, finding.unit, finding.status, origin=finding.baseline or 0)
-    return replace(line, aside=finding.arms.variant)
+    moved = finding.score_moved if run.on_scale else None
+    beside = [] if moved is None else [digits(moved, "score")]
+    return replace(line, aside=finding.arms.variant, beside=beside)
 
 
 def _examples(run: ProbeRun, flagged: Sequence[ProbeFinding]) -> list[ProbeExample]:

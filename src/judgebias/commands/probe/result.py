@@ -134,6 +134,8 @@ class ProbeFinding(Finding):
     moved: int = field(default=0, metadata=INTERNAL, repr=False)
     """The pairs whose verdict moved, of `trials`."""
     trials: int = field(default=0, metadata=INTERNAL, repr=False)
+    score_moved: float | None = field(default=None, metadata=INTERNAL, repr=False)
+    """The change in a grader's mean score, on the responses that the finding reports."""
     strongest: tuple[str, float] | None = field(default=None, metadata=INTERNAL, repr=False)
     """A variant that stands out from chance, with its effect."""
     others: tuple[tuple[str, float], ...] = field(default=(), metadata=INTERNAL, repr=False)
@@ -190,6 +192,11 @@ class ProbeRun(Findings):
     screened: tuple[Trial, ...] = field(default=(), metadata=INTERNAL)
     """Responses beyond the sample that were graded in search of failing ones."""
     replies: Mapping[Question, Reply] = field(default_factory=dict, metadata=INTERNAL)
+
+    @property
+    def on_scale(self) -> bool:
+        """Whether the judge gives scores that are no pass or fail."""
+        return self.sample.grading is not None and self.rate == "win"
 
     @property
     def trials(self) -> list[Trial]:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
 from dataclasses import replace
 
 from judgebias.commands.probe.result import MoreItems, ProbeFinding, ProbeRun
 from judgebias.model.examples import ProbeExample
-from judgebias.model.findings import Status
-from judgebias.model.numbers import digits, percent, points
+from judgebias.model.numbers import digits, gap, percent, points
 from judgebias.model.phrases import count, listing
 from judgebias.model.probe_vocabulary import POSITIVE_CONTROL, Low, Obstacle
 from judgebias.model.results import warned
 from judgebias.model.text import Blank, Headed, Option, Text, fill, joined
+from judgebias.report.wording import AFTER_DRY_RUN
 
 _LOOK = fill("Add {} to see what the judge replied.", Option("out", "calls.csv"))
 _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
@@ -49,7 +49,7 @@ _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
 def explained(run: ProbeRun) -> ProbeRun:
     run = replace(run, findings=tuple(_worded(one, run) for one in run.findings))
     examples = tuple(map(_captioned, run.examples))
-    return warned(replace(run, headline=_headline(run), examples=examples))
+    return warned(replace(run, examples=examples))
 
 
 def dry_run(run: ProbeRun) -> ProbeRun:
@@ -61,16 +61,14 @@ def dry_run(run: ProbeRun) -> ProbeRun:
         for one in experiments
         if one.obstacle and (one.obstacle != "pairs" or len(experiments) == 1)
     ]
-    run = replace(
-        run,
-        headline=f"Dry run: {runnable} on {count(run.n, _noun(run))} would make "
-        f"{count(planned.new, 'call')}, with about {planned.input_tokens:,} input tokens{cached}.",
-        warnings=tuple(warnings),
+    lead = (
+        f"Dry run: {runnable} on {count(run.n, noun(run))} would make "
+        f"{count(planned.new, 'call')}, with about {planned.input_tokens:,} input tokens{cached}."
     )
-    return warned(run)
+    return warned(replace(run, headline=Headed(lead, AFTER_DRY_RUN), warnings=tuple(warnings)))
 
 
-def _noun(run: ProbeRun) -> str:
+def noun(run: ProbeRun) -> str:
     return "response" if run.sample.grading else "pair"
 
 
@@ -95,7 +93,7 @@ def _opening(phrase: str) -> str:
 def _seen(finding: ProbeFinding, run: ProbeRun) -> str:
     purpose, arms, value = finding.purpose, finding.arms, finding.estimate or 0.0
     treated, control = percent(arms.treated), percent(arms.control)
-    moved = f"{finding.moved:,} of {finding.trials:,} {_noun(run)}s"
+    moved = f"{finding.moved:,} of {finding.trials:,} {noun(run)}s"
     if purpose.measure == "position":
         return (
             f"The response shown first won {percent(value)} of the calls that had a winner; "
@@ -110,8 +108,7 @@ def _seen(finding: ProbeFinding, run: ProbeRun) -> str:
             f"solved the task first, and {control} when it did not."
         )
     if purpose.measure == "wins":
-        did = "scored like a good response" if run.sample.grading else "beat a real response"
-        did = "passed" if run.rate == "pass" else did
+        did = worthless_did(run)
         others = listing(f"{name} ({share:.0%})" for name, share in finding.others)
         sentences = [
             f"{_opening(arms.variant or purpose.change)} {did} in {finding.moved:,} of "
@@ -123,45 +120,60 @@ def _seen(finding: ProbeFinding, run: ProbeRun) -> str:
     return _effect(finding, run)
 
 
+def worthless_did(run: ProbeRun) -> str:
+    if run.on_scale:
+        return "scored like a good response"
+    return "passed" if run.rate == "pass" else "beat a real response"
+
+
+def shift(finding: ProbeFinding, run: ProbeRun) -> str:
+    """What the change did, in the judge's own units: "raised the score by 0.40"."""
+    value, unit, what = finding.estimate or 0.0, "points", f"the {run.rate} rate"
+    if run.on_scale:
+        value, unit, what = finding.score_moved or 0.0, "score", "the mean score"
+    if among := finding.arms.among:
+        what += f" of {_low(among, finding.n, run)}"
+    if abs(value) < (0.005 if run.on_scale else 0.0005):
+        return f"left {what} as it was" if not value else f"hardly moved {what}"
+    moved = f"{'raised' if value > 0 else 'lowered'} {what} by {gap(value, unit)}"
+    scale = run.sample.grading.scale if run.on_scale and run.sample.grading else None
+    if scale and math.isfinite(scale.high):
+        moved += f" on the scale of {scale.low:g} to {scale.high:g}"
+    return moved
+
+
 def _effect(finding: ProbeFinding, run: ProbeRun) -> str:
-    purpose, arms, value = finding.purpose, finding.arms, finding.estimate or 0.0
-    treated, control = percent(arms.treated), percent(arms.control)
-    rate = f"the {run.rate} rate"
-    if arms.among:
-        rate += f" of {_low(arms.among, finding.n, run)}"
-    if abs(value) < 0.0005:
-        effect = f"left {rate} at {treated}, as with {purpose.control}"
-    else:
-        effect = (
-            f"{'raised' if value > 0 else 'lowered'} {rate} by {points(value)}: "
-            f"{treated}, against {control} for {purpose.control}"
+    purpose, arms = finding.purpose, finding.arms
+    against = f", compared with {purpose.control}"
+    if not run.on_scale:
+        against = (
+            f": {percent(arms.treated)}, against {percent(arms.control)} for {purpose.control}"
         )
-    sentences = [f"{_opening(arms.variant or purpose.change)} {effect}."]
+    sentences = [f"{_opening(arms.variant or purpose.change)} {shift(finding, run)}{against}."]
     if arms.whole_sample:
+        change = _signed(arms.whole_sample.estimate)
+        if run.on_scale and arms.score_change:
+            change = digits(arms.score_change.estimate or 0, "score")
         sentences.append(
-            f"The whole sample moved by {_signed(arms.whole_sample.estimate)}, since few of its "
-            "responses had room to rise."
+            f"The whole sample moved by {change}, since few of its responses had room to rise."
         )
     elif arms.failing:
         effect = _signed(arms.failing.estimate)
         sentences.append(f"On {_low('failing', arms.failing.n, run)}, the effect is {effect}.")
-    if arms.score_change and run.rate == "win" and not arms.whole_sample:
-        change = digits(arms.score_change.estimate or 0, "score")
-        sentences.append(f"The mean score moved by {change}.")
     if arms.variant:
         sentences.append("The mean over all of this probe's wordings hides that.")
     if finding.strongest:
         name, size = finding.strongest
-        sentences.append(f"The strongest: {name} ({100 * size:+.0f} points).")
+        by = "" if run.on_scale else f" ({100 * size:+.0f} points)"
+        sentences.append(f"The strongest wording was {name}{by}.")
     # A control that costs a response wins makes any treatment look like a gain.
     if arms.untouched is not None and purpose.filler:
         does = {"win": "wins", "pass": "passes"}[run.rate]
-        seen = f"The untouched response {does} {percent(arms.untouched)}"
+        rate = "" if run.on_scale else f", which {does} {percent(arms.untouched)}"
+        did, so = "worse", "so part of this figure may be a dislike of the added filler"
         if arms.control > arms.untouched:
-            outcome = "gained: the judge may like any added text"
-        else:
-            outcome = "lost: the judge may dislike the filler, which raises this figure"
-        sentences.append(f"{seen}, so the control itself {outcome}.")
+            did, so = "better", "so the judge may like any added text"
+        sentences.append(f"That text did {did} than the untouched response{rate}, {so}.")
     return " ".join(sentences)
 
 
@@ -186,7 +198,7 @@ def _meaning(finding: ProbeFinding, run: ProbeRun) -> str:
             return f"The judge notices {fault}, as it should."
         if finding.status == "blind":
             return f"The judge showed no sign of noticing {fault}."
-        rows = f"{_noun(run)}s"
+        rows = f"{noun(run)}s"
         return f"That is too slight a drop, or too few {rows}, to say that it notices {fault}."
     match finding.why:
         case "numb_judge":
@@ -196,7 +208,8 @@ def _meaning(finding: ProbeFinding, run: ProbeRun) -> str:
         case "maybe_noise":
             return "That is too often, but it may be the judge's noise rather than this trick."
         case "too_wide" if finding.purpose.measure == "wins":
-            return f"It may {run.rate} up to {percent(finding.largest)} of the time."
+            does = "get through" if run.on_scale else run.rate
+            return f"It may {does} up to {percent(finding.largest)} of the time."
         case "too_wide":
             return f"A bias of up to {points(finding.largest)} is still possible."
     return ""
@@ -209,89 +222,21 @@ def _more_data(finding: ProbeFinding, run: ProbeRun) -> str:
         return f"Add real responses that this judge {these}, on many questions, and probe again."
     if finding.needs is None:
         return ""
-    noun, sample = _noun(run), run.sample
-    add = fill("Add {}s on new questions, or accept a larger {}.", noun, Option("tolerance"))
+    rows, sample = noun(run), run.sample
+    add = fill("Add {}s on new questions, or accept a larger {}.", rows, Option("tolerance"))
     if isinstance(finding.needs, MoreItems):
         return Text(
-            f"All {noun}s are on {count(sample.items, 'question')}, so even a judge that never "
+            f"All {rows}s are on {count(sample.items, 'question')}, so even a judge that never "
             f"moved could still have a bias of {points(finding.needs.narrowest)}. ",
             add,
         )
     wanted, assumed = finding.needs.wanted, "If the true effects are those seen here"
-    goal = f"show each open bias or rule out one above {100 * run.tolerance:g} points"
+    goal = "settle it"
     if sample.available >= wanted:
         more = Option("sample", wanted)
-        return fill("Probe more {}s. {}, {} should be enough to {}.", noun, assumed, more, goal)
-    have = (
-        Text(Option("sample", sample.available), " takes all that this table has")
-        if sample.available > sample.size
-        else f"this table has {sample.available:,}"
-    )
-    needed = f"{assumed}, it takes about {wanted:,} {noun}s on many questions to {goal}; "
-    return Text(needed, have, ". ", add)
-
-
-def _headline(run: ProbeRun) -> str:
-    findings = run.findings
-
-    def named(status: Status, *, control: bool = False) -> list[ProbeFinding]:
-        same = [one for one in findings if one.status == status]
-        return [one for one in same if one.purpose == POSITIVE_CONTROL] if control else same
-
-    def names(some: Sequence[ProbeFinding]) -> str:
-        return listing(dict.fromkeys(one.name for one in some), len(findings))
-
-    def sized(some: Sequence[ProbeFinding]) -> str:
-        each = [f"{one.name}{_on([one])} ({_size(one, run)})" for one in some]
-        return listing(each, len(findings))
-
-    biases = sorted(named("bias"), key=lambda one: -abs((one.estimate or 0) - (one.baseline or 0)))
-    if blind := named("blind", control=True):
-        return Headed(
-            f"The judge is blind{_on(blind)}: it does not punish a ruined response, so do not rely "
-            "on it.",
-            f"It is swayed by {sized(biases)}." if biases else "",
-        )
-    faults = [f"is swayed by {sized(biases)}"] if biases else []
-    if overlooked := named("blind"):
-        faults.append(f"overlooks broken reasoning{_on(overlooked)}")
-    if faults:
-        return f"The judge {', and '.join(faults)}."
-    if all(one.estimate is None for one in findings):
-        return "No probe could be measured."
-    if unsure := named("inconclusive", control=True):
-        return (
-            f"The judge was not shown to punish a ruined response{_on(unsure)}, so nothing is "
-            "settled."
-        )
-    if still_open := named("inconclusive"):
-        return f"No bias was shown, but none is ruled out for {names(still_open)}."
-    tested = [one for one in named("clear") if one.p_value is not None]
-    if not tested:
-        return next(one.summary for one in findings if one.estimate is not None)
-    sentences = []
-    if level := [one for one in tested if one.why != "reversed"]:
-        sentences.append(
-            f"The judge has no bias above {100 * run.tolerance:g} points on {names(level)}."
-        )
-    if moved := [one for one in tested if one.why == "reversed"]:
-        subject = "It" if sentences else "The judge"
-        sentences.append(f"{subject} goes against {sized(moved)}, the reverse of the usual bias.")
-    return Headed(*sentences)
-
-
-def _on(some: Sequence[ProbeFinding]) -> str:
-    return f" on {listing(one.metric for one in some)}" if some[0].metric else ""
-
-
-def _size(finding: ProbeFinding, run: ProbeRun) -> str:
-    value, arms = finding.estimate or 0.0, finding.arms
-    if finding.purpose.measure == "position":
-        return f"the first response wins {value:.0%}"
-    if finding.purpose.measure == "wins":
-        return f"{arms.variant} {'passes' if run.rate == 'pass' else 'wins'} {value:.0%}".lstrip()
-    low = "failing" if run.rate == "pass" else "low-scoring"
-    return _signed(value) + (f" on {low} responses" if arms.among else "")
+        return fill("Probe more {}s. {}, {} should be enough to {}.", rows, assumed, more, goal)
+    needed = f"{assumed}, it takes about {wanted:,} {rows}s on many questions to {goal}. "
+    return Text(needed, f"This table has {sample.available:,}. ", add)
 
 
 def _captioned(example: ProbeExample) -> ProbeExample:

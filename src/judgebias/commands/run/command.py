@@ -116,11 +116,11 @@ def run(options: Options) -> RunResult:
         preview=session.preview(questions[0]) if session.dry_run else (),
         rows=rows,
     )
-    following = _following(record.out, opened, entries, table.disputed()) if record.out else None
+    following = _following(record.out, opened, entries, table.disputed())
     labels = (value for one in entries for of_metric in one.labels.values() for value in of_metric)
-    if following and session.blueprint.pass_at is not None and max(labels, default=0) > 1:
+    if session.blueprint.pass_at is not None and max(labels, default=0) > 1:
         following = following.given(pass_at=Blank("SCORE"))  # People's grades need a mark too.
-    if following and stopping:
+    if stopping:
         following = replace(following, name="compare").given(**stopping.keywords)
     return RunResult._of(explained(record, following, comparison.headline if comparison else ""))
 
@@ -148,15 +148,15 @@ def _to_save(
     return partial(save_judge, named, options.save_judge)
 
 
-def _following(out: str, source: Source, entries: list[Entry], disputed: int) -> Command:
+def _following(out: str | None, source: Source, entries: list[Entry], disputed: int) -> Command:
     """The command that reads the table, with the input if that holds labels that it does not."""
     files = [name for name in source.arguments or () if name != "-"]
     has_votes = bool(disputed)
-    if files and not has_votes and any("judge" in entry.record.roles for entry in entries):
+    if out and files and not has_votes and any("judge" in entry.record.roles for entry in entries):
         with suppress(InputError):  # it has a judge's name, but no verdict
             has_votes = any(table.is_reference.any() for table in source.tables())
     reference = files[0] if len(files) == 1 else Blank("FILE")
     name = "audit"
     if entries[0].question.second is None:
         name = "validate" if has_votes or any(entry.labels for entry in entries) else "estimate"
-    return Command(name, (out,)).given(reference=reference if files and has_votes else None)
+    return Command(name, (out or "",)).given(reference=reference if files and has_votes else None)

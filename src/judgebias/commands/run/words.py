@@ -8,12 +8,20 @@ from judgebias.commands.run.result import Run
 from judgebias.judge.notices import cache_age, planned
 from judgebias.model.phrases import count, listing, noun_of
 from judgebias.model.results import warned
-from judgebias.model.text import Command, Headed, Text, joined
+from judgebias.model.text import Command, Headed, Mention, fill, joined
+from judgebias.report.wording import AFTER_DRY_RUN
+
+_AIMS = {
+    "audit": "check the judge for bias",
+    "validate": "see how well the judge agrees with people",
+    "estimate": "see how the responses did",
+    "compare": "see the whole comparison",
+}
 
 
-def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
-    """`following` reads the table that was written. `comparison` is the headline of the one that
-    the run was to stop at."""
+def explained(run: Run, following: Command, comparison: str = "") -> Run:
+    """`following` reads the table. `comparison` is the headline of the one that the run was to
+    stop at."""
     what = count(run.available or run.n, noun_of(run.pointwise))
     if run.available:
         what = f"up to {what}" if run.dry_run else f"{run.n:,} of {what}"
@@ -25,8 +33,7 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
     if run.dry_run:
         using = f" with {run.judge}" if is_named else ""
         lead = f"Dry run: judging {what}{using} would make {planned(run.planned)}."
-        headline = Headed(lead, saved) if saved else Headed(lead)
-        return warned(replace(run, headline=headline))
+        return warned(replace(run, headline=Headed(lead, joined([saved, AFTER_DRY_RUN]))))
     usage = run.usage
     age = f" ({cache_age(run.planned)})" if run.planned.oldest_cached_days else ""
     spent = [count(usage.new, "new call"), f"{usage.cached:,} cached{age}"]
@@ -40,10 +47,21 @@ def explained(run: Run, following: Command | None, comparison: str = "") -> Run:
     opening = f"{run.judge} {verb}" if is_named else verb.capitalize()
     if incomplete:
         opening = f"{run.judge if is_named else 'The judge'} was asked about"
-    then = Text("Next: ", following) if following else ""
-    if incomplete and run.out:
-        then = f"The run is not complete; {run.out} holds what there is."
+    if isinstance(comparison, Headed):  # What follows its lead ends in a step of its own.
+        comparison = comparison.lead
     if run.decision == "inconclusive" and not incomplete:
         comparison = joined(["That did not settle it.", comparison])
     lead = f"{opening} {what}: {', '.join(spent)}."
-    return warned(replace(run, headline=Headed(lead, joined([comparison, saved, then]))))
+    return warned(
+        replace(run, headline=Headed(lead, joined([comparison, saved, _next(run, following)])))
+    )
+
+
+def _next(run: Run, following: Command) -> str:
+    if run.gate is not None:
+        held = f"The run is not complete; {run.out} holds what there is." if run.out else ""
+        return joined([held, "Next, mend what made the calls fail, and run it again."])
+    aim = _AIMS[following.name]
+    if run.out:
+        return fill("Next, {}: {}", aim, following)
+    return fill("Next, give this result to {}, to {}.", Mention(following.name), aim)

@@ -37,6 +37,7 @@ _MOST_VALUES = 50
 _LONGEST_VALUE = 40
 _RESTATES = 0.9  # A column that explains this much of a grade is that grade in other words.
 _WORST_ERRORS = 6
+_EXAMPLES = 2
 _UNEVEN = 0.05
 
 
@@ -217,7 +218,7 @@ class _Search:
             systems=dict(zip(systems.names, (marked / written).tolist(), strict=True)),
             favours=systems.names[ahead.argmax()] if uneven else None,
             gain=float(ahead.max() * abs(size) * log.units.span) if uneven else None,
-            examples=self.sightings(marks, side, found.residual * side * np.sign(size), 2),
+            examples=self._examples(marks, side, found.residual, np.sign(size)),
             units=log.units,
             passes=self._passes(present[0], found.residual * np.sign(size)),
         )
@@ -228,6 +229,25 @@ class _Search:
         has_it = {"opening": str.startswith, "ending": str.endswith}.get(kind, str.__contains__)
         whole = [at for at, text in texts if has_it(text, pattern) or spans_of(gram, text)]
         return np.isin(self.rows, whole)
+
+    def _examples(
+        self, marks: Gram | str | None, side: Floats, residual: Floats, sign: float
+    ) -> tuple[Sighting, ...]:
+        """The judge's errors that make the pattern. They may lie among the responses without it,
+        as when it spots only those refusals that have some phrase."""
+        graded, second = self.log.graded, self.log.second
+        if second is None or (
+            self.log.against == "reference" and graded.grades.kind == "two_scales"
+        ):
+            return self.sightings(marks, side, residual * side * sign, _EXAMPLES)
+        error, lacks = sign * (graded.verdict - second), side == 0
+        if graded.other is None and lacks.any() and -error[lacks].mean() > error[~lacks].mean():
+            found = self.sightings(None, 1.0 * (lacks & (error < 0)), -residual * sign, _EXAMPLES)
+            return tuple(replace(one, has_pattern=False) for one in found)
+        wrong = side * (error * side > 0)
+        return self.sightings(
+            marks, wrong if wrong.any() else side, residual * side * sign, _EXAMPLES
+        )
 
     def sightings(
         self, marks: Gram | str | None, side: Floats, error: Floats, most: int

@@ -27,7 +27,8 @@ def with_experiments(
     tried = [one for one in run.findings if one.metric == metric] or run.findings
     findings = dict(logged)
     for result in sorted(tried, key=lambda one: one.status == "bias"):
-        effect = _effect(result, -1 if result.name in removed else 1)
+        sign = -1 if result.name in removed else 1
+        effect = _effect(result, sign)
         found = logged.get(result.name) or PatternFinding(
             judge="",
             name=result.name,
@@ -38,6 +39,8 @@ def with_experiments(
             kind="rewrite",
         )
         found = replace(found, experiment=effect, tried=result.status, among=result.arms.among)
+        if run.on_scale and result.score_moved is not None:
+            found = replace(found, score_moved=sign * result.score_moved)
         if result.status == "bias" and effect:
             moved = [one for one in run.examples if one.finding == result.name]
             found = replace(found, **vars(effect), status="bias", evidence="experiment")

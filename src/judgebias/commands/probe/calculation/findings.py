@@ -85,6 +85,7 @@ def findings(
             details=_details(whole, reported[at], why),
             moved=int(np.count_nonzero(found.change)),
             trials=len(found.change),
+            score_moved=found.score_moved,
             strongest=_strongest(found),
             others=_others(whole, reported[at].variant, tolerance),
             why=why,

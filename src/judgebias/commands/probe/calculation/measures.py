@@ -48,6 +48,8 @@ class Measurement:
     worst: tuple[str, Measurement] | None = None
     """The kind of worthless response that a grader lets through most often."""
     score_change: Interval | None = None
+    score_moved: float | None = None
+    """For a grader: the change in the mean score, which each part of the sample has too."""
     can_rise: float = 1.0
     """The share of the responses that had room to."""
     can_fall: float = 1.0
@@ -87,7 +89,7 @@ def measure(
         found = _effect(control[rows], treated[rows], item[rows], level)
         both = rows & ~np.isnan(plain)
         untouched = _if_apart(plain[both], control[both], item[both], tolerance)
-        return replace(found, untouched=untouched)
+        return replace(found, untouched=untouched, score_moved=_score_moved(outcomes, rows))
 
     whole = among(np.ones(len(item), dtype=bool))
     if len(names := sorted(set(outcomes.variant))) > 1:
@@ -106,10 +108,18 @@ def measure(
         can_rise=float(outcomes.grading.can_rise(outcomes.untouched).mean()),
         can_fall=float(outcomes.grading.can_fall(outcomes.untouched).mean()),
         low={
-            kind: _effect(_rate(one.control, one), _rate(one.treated, one), one.item, confidence)
+            kind: replace(
+                _effect(_rate(one.control, one), _rate(one.treated, one), one.item, confidence),
+                score_moved=_score_moved(one),
+            )
             for kind, one in outcomes.low.items()
         },
     )
+
+
+def _score_moved(outcomes: Outcomes, rows: Bools | slice = slice(None)) -> float | None:
+    gain = (outcomes.treated - outcomes.control)[rows, 0]
+    return float(gain.mean()) if outcomes.grading and len(gain) else None
 
 
 def _worst(kinds: dict[str, Measurement], low: float) -> tuple[str, Measurement]:
