@@ -69,6 +69,8 @@ class ChangedError:
     human: float
     prompt: str = ""
     responses: tuple[str, ...] = ()
+    reference: str = ""
+    """The gold answer, where the table has one."""
     reasoning: str = ""
     """The new judge's."""
     origin: int = field(default=0, metadata=INTERNAL)

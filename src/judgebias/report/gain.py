@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judgebias.model.examples import ChangedError
 from judgebias.model.grading import FigureName, GradeKind
-from judgebias.model.numbers import bare_number, interval, number, number_in_words, with_interval
+from judgebias.model.numbers import bare_number, interval, number, number_in_words
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate
 from judgebias.model.text import fill, joined
@@ -44,14 +44,14 @@ def units_of(figure: FigureName) -> tuple[str, str]:
     return ("share", "points") if figure == "agreement" else ("mean", "score")
 
 
-def gain_sentence(figure: FigureName, before: Estimate, after: Estimate, gain: Estimate) -> str:
-    level, change = units_of(figure)
+def closeness(figure: FigureName, before: Estimate, after: Estimate) -> str:
+    """A clause that sets a new judge against the old, for a reader who knows no kappa."""
+    level, _ = units_of(figure)
     old, new = (number_in_words(one.estimate, level) for one in (before, after))
-    return f"{figure.title()} goes from {old} to {new}, a change of {with_interval(gain, change)}."
-
-
-def errors_sentence(fixed: int, broken: int) -> str:
-    return f"It fixes {count(fixed, 'error')} and makes {count(broken, 'new one')}."
+    if level == "share":
+        return f"its agreement with them is {new}, against {old}"
+    what = "agreement" if figure == "kappa" else figure
+    return f"its {what} with them is {new}, against {old}, where a coin gets 0 and the best is 1"
 
 
 def cost_sentence(before: Mapping[str, float], after: Mapping[str, float]) -> str:
@@ -130,6 +130,7 @@ def _examples(
         yield Exhibit(
             title=snippet(one.item, 60) or ("A fixed error" if one.fixed else "A new error"),
             prompt=Passage(one.prompt),
+            context=gold(one.reference),
             responses=list(zip(side_names(one.systems), map(Passage, one.responses), strict=False)),
             opinions=[
                 Judgment("Before", before),
@@ -154,11 +155,19 @@ def _grades(example: ChangedError, kind: GradeKind, yes_or_no: bool) -> tuple[st
 
 
 def _in_short(example: ChangedError, before: str, after: str, people: str) -> str:
-    answer = example.responses[0] if len(example.responses) == 1 else ""
-    return joined(
-        [
-            f"The judge said {before} and now says {after}, and people say {people}.",
-            fill('Answer: "{}"', snippet(answer)) if answer else "",
-            fill('Its reason: "{}"', snippet(example.reasoning)) if example.reasoning else "",
-        ]
-    )
+    said = f"The judge said {before} and now says {after}, and people say {people}."
+    return with_quotes(said, example.responses, example.reference, example.reasoning)
+
+
+def with_quotes(said: str, responses: Sequence[str], reference: str, reasoning: str) -> str:
+    """An example on the screen, which has no room for two responses."""
+    texts = {
+        "Answer": responses[0] if len(responses) == 1 else "",
+        "Gold answer": reference,
+        "The judge's reason": reasoning,
+    }
+    return joined([said, *(fill('{}: "{}"', name, snippet(x)) for name, x in texts.items() if x)])
+
+
+def gold(reference: str) -> list[tuple[str, Passage]]:
+    return [("Gold answer", Passage(reference))] if reference else []

@@ -28,7 +28,8 @@ def test_each_view_has_the_gain_the_errors_and_the_cost():
     difference = new["kappa"]["estimate"] - old["kappa"]["estimate"]
     assert new["gain"]["estimate"] == pytest.approx(difference)
     assert (old["gain"], old["fixed"]) == (None, None)
-    assert result.headline.startswith("new is closer to people than old.")
+    assert result.headline.startswith("new is closer to people than old:")
+    assert result.headline.endswith("Next, switch to new.")
     assert all(was[int(one["item"])] == one["fixed"] for one in new["changed_errors"])
     for view in (str(result), result.to_markdown(), result.to_html()):
         assert all(part in view for part in ("Gain over old", "Errors fixed", "0.02", "answer "))
@@ -47,7 +48,7 @@ def test_the_luckiest_of_many_is_not_proven():
     rows = judged(12, 100, **dict.fromkeys("abcdefghij", 0.2))
     result = validate(rows, baseline="a")
     (lucky, *_) = (one for one in result.judges if one.gain and one.gain.ci[0] > 0)
-    assert result.headline.startswith("No judge is shown") and "by luck" in result.headline
+    assert "is not shown to be closer" in result.headline.lead and "by luck" in result.headline
     (alone, _) = validate(rows, baseline="a", judge=lucky.judge).judges
     assert (alone.gain, alone.against_baseline) == (lucky.gain, "better")
 

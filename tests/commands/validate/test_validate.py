@@ -39,7 +39,7 @@ def test_the_figures_are_those_of_the_confusion_table():
     names = ("agreement", "kappa", "sensitivity", "specificity", "leniency")
     assert [getattr(judge, x).estimate for x in names] == pytest.approx([0.6, 0.2, 1, 0.2, 0.4])
     assert (judge.sensitivity.n, judge.correlation, judge.disagreements) == (50, None, 40)
-    assert "8 of 10" in result.headline.lead
+    assert "often disagrees with people: it wrongly passes 80%" in result.headline.lead
 
 
 def test_a_judge_two_above_people_follows_them_and_never_agrees():
@@ -135,7 +135,7 @@ def test_only_judges_that_are_shown_to_be_worse_are_ruled_out():
 def test_a_table_of_judges_explains_the_figures_that_it_shows():
     result = validate(several([0.3, 3.0]))
     text = " ".join(str(result).split())
-    assert '"sens."' in text and '"spec."' in text and "kappa of 0 is" in text
+    assert "(sensitivity)" in text and '"bad caught"' in text and "a coin gets 0" in text
     assert "correlation" not in text
 
 
@@ -421,3 +421,33 @@ def test_failed_calls_beside_labels_that_span_less_than_the_scale():
     labels = [2, 2, 1, 1, None, None, 1, 2, 2, 2]
     judge = only({"id": [*range(10)], "score": scores, "human": labels})
     assert judge.leniency.estimate == pytest.approx(2 / 8)
+
+
+@pytest.mark.parametrize(
+    ("cells", "verdict", "step"),
+    [
+        ((180, 10, 20, 190), "usually agrees with people, though", "estimate"),
+        ((180, 120, 20, 80), "often disagrees with people", "improve"),
+        ((9, 2, 1, 8), "needs more labels", "grade new answers"),
+        ((100, 100, 100, 100), "not shown to be better than a coin", "improve"),
+    ],
+)
+def test_the_headline_says_whether_to_trust_the_judge(cells, verdict, step):
+    headline = validate(counted(**dict(zip(("tp", "fp", "fn", "tn"), cells, strict=True)))).headline
+    assert verdict in headline.lead
+    assert step in headline.rest.partition("Next, ")[2]
+
+
+def test_a_disagreement_shows_the_gold_answer_unless_texts_are_withheld():
+    table = counted(tp=20, fp=5, fn=5, tn=20)
+    result = validate(table.assign(response=table.index.astype(str), reference="Lisbon"))
+    assert "Lisbon" in str(result) and "Lisbon" in result.to_html()
+    assert "Lisbon" not in result.to_html(examples=False)
+
+
+@pytest.mark.parametrize(("errors", "is_shown"), [(0, True), (30, False)])
+def test_answers_are_sorted_for_people_only_where_that_spares_work(errors, is_shown):
+    table = counted(tp=100, fp=errors, fn=errors, tn=100)
+    rest = table.assign(item=[f"new {n}" for n in table.index], human=np.nan)
+    result = validate(pd.concat([table, rest]), labels_chosen="random")
+    assert ("Which answers need a person" in str(result)) == is_shown

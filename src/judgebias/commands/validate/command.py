@@ -10,16 +10,17 @@ from typing import get_args
 
 from judgebias.commands.validate import calculation
 from judgebias.commands.validate.baseline import with_baseline
+from judgebias.commands.validate.headline import headline
 from judgebias.commands.validate.layout import validate_layout
 from judgebias.commands.validate.options import Options, Requirements
 from judgebias.commands.validate.result import Validation
 from judgebias.commands.validate.review import check_out, with_texts, write_review
-from judgebias.commands.validate.words import explained, gate_reason
+from judgebias.commands.validate.words import gate_reason
 from judgebias.evidence import FIGURES
 from judgebias.model.errors import InputError
 from judgebias.model.grading import FigureName
 from judgebias.model.phrases import listing
-from judgebias.model.results import Claim, plain
+from judgebias.model.results import Claim, plain, warned
 from judgebias.model.text import Option, fill
 from judgebias.report.document import Layout
 from judgebias.workflow.asking import labels_question
@@ -99,7 +100,8 @@ def validate(options: Options) -> ValidateResult:
         record = replace(record, out=str(options.out))
     if loaded is not options.source:  # `overview` shows no examples, and reads the file once.
         record = with_texts(record, loaded)
-    return ValidateResult._of(explained(record), loaded)
+    record = warned(record)
+    return ValidateResult._of(replace(record, headline=headline(record)), loaded)
 
 
 def _required(given: Requirements | None) -> dict[FigureName, float]:

@@ -67,6 +67,8 @@ class Disagreement:
     human: float
     prompt: str = ""
     responses: tuple[str, ...] = ()
+    reference: str = ""
+    """The gold answer, where the table has one."""
     reasoning: str = ""
     origin: int = field(metadata=INTERNAL)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 from judgebias.commands.validate.calculation import Review
 from judgebias.commands.validate.result import Disagreement, Validation
 from judgebias.model.examples import ChangedError
+from judgebias.model.questions import REFERENCE
 from judgebias.model.text import quotation
 from judgebias.table.verdict_table import RESPONSE_ROLES, Record
 from judgebias.workflow.destination import (
@@ -25,6 +27,7 @@ _PLACES = ("item", "turn")
 _ORDER = ("disagreement", "needs_a_person", "settled")
 _MOST_ROWS_FOR_IDS = 200_000
 _LONGEST_EXAMPLE = 4000
+_GOLD = re.compile(r"(reference|gold|expected|ground.?truth)(.?(answer|output))?", re.I)
 _Example = TypeVar("_Example", Disagreement, ChangedError)
 
 
@@ -42,7 +45,7 @@ def with_texts(record: Validation, loaded: Loaded) -> Validation:
     found = {one.origin: one for one in loaded.source.records(origins)} if origins else {}
 
     def filled(example: _Example) -> _Example:
-        roles = found[example.origin].roles if example.origin in found else {}
+        roles = _texts(found[example.origin]) if example.origin in found else {}
 
         def quoted(role: str) -> str:
             return quotation((roles.get(role) or "")[:_LONGEST_EXAMPLE])
@@ -52,6 +55,7 @@ def with_texts(record: Validation, loaded: Loaded) -> Validation:
             item=quoted("item"),
             prompt=quoted("prompt"),
             responses=tuple(quoted(role) for role in RESPONSE_ROLES if roles.get(role) is not None),
+            reference=quoted(REFERENCE),
             # The row of a pair that a judge failed on may be another judge's.
             reasoning="" if getattr(example, "after", 0) is None else quoted("reasoning"),
         )
@@ -65,6 +69,12 @@ def with_texts(record: Validation, loaded: Loaded) -> Validation:
         for one in record.judges
     )
     return replace(record, judges=tuple(judges))
+
+
+def _texts(record: Record) -> dict[str, str | None]:
+    """A harness's gold answer has a role, and a table's is known by its column's name."""
+    golds = (str(cell) for name, cell in record.other.items() if cell and _GOLD.fullmatch(name))
+    return {**record.roles, REFERENCE: record.roles.get(REFERENCE) or next(golds, None)}
 
 
 def check_out(out: Destination | None, html: Destination | None, inputs: Iterable[str]) -> None:

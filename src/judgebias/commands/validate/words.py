@@ -1,9 +1,6 @@
-"""`validate` in words."""
+"""`validate` in words, beside its headline."""
 
 from __future__ import annotations
-
-from dataclasses import replace
-from typing import Literal
 
 from judgebias.commands.validate.result import (
     Check,
@@ -14,53 +11,23 @@ from judgebias.commands.validate.result import (
     ValidatedJudge,
     Validation,
 )
-from judgebias.evidence.notices import how_to_settle, what_was_seen
 from judgebias.model.grading import FigureName, GradeUnit
-from judgebias.model.numbers import (
-    digits,
-    exact,
-    exact_percent,
-    gap,
-    interval,
-    number_in_words,
-    percent,
-)
+from judgebias.model.numbers import exact, gap, number, number_in_words, percent
 from judgebias.model.phrases import count, listing
-from judgebias.model.results import Estimate, warned
-from judgebias.model.text import Headed, Mention, Option, fill, joined
-from judgebias.report.gain import errors_sentence, gain_sentence
+from judgebias.model.results import Estimate
+from judgebias.model.text import Mention, Option, fill, joined
 
 _MOST_REASONS = 3
-_FEWEST_FOR_A_RATE = 20
-_Chance = Literal["worse", "not_better"]
-_CHANCE: dict[_Chance, str] = {
-    "worse": "It is worse than a coin.",
-    "not_better": "It is not shown to be better than a coin.",
+_MEANS: dict[FigureName, str] = {
+    "sensitivity": " (the share of good answers kept)",
+    "specificity": " (the share of bad answers caught)",
 }
-
-
-def explained(record: Validation) -> Validation:
-    return warned(replace(record, headline=_headline(record)))
 
 
 def unit_of(name: FigureName, criterion: Criterion) -> GradeUnit:
     if name == "leniency":
         return "share" if criterion.yes_or_no else "mean"
     return "mean" if name in ("kappa", "correlation") else "share"
-
-
-def _headline(record: Validation) -> Headed:
-    if seen := next((one.not_as_chosen for one in record.criteria if one.not_as_chosen), None):
-        return Headed(what_was_seen(seen), how_to_settle(seen))
-    if record.baseline is not None:
-        return _of_gains(record)
-    if len(record.criteria) > 1:
-        return _of_criteria(record)
-    (criterion,) = record.criteria
-    judges = record.of(criterion)
-    if len(judges) > 1:
-        return _of_judges(judges, criterion)
-    return _of_one(judges[0], criterion)
 
 
 def challengers(record: Validation) -> list[tuple[str, ValidatedJudge, Criterion]]:
@@ -77,161 +44,6 @@ def challengers(record: Validation) -> list[tuple[str, ValidatedJudge, Criterion
         return judge.against_baseline != "better", gain is None, -(gain or 0)
 
     return sorted(found, key=lambda one: standing(one[1]))
-
-
-def _of_gains(record: Validation) -> Headed:
-    every, old = challengers(record), record.baseline
-    name, first, criterion = every[0]
-    if not (first.before and first.after and first.gain and first.gain.ci):
-        lead = f"The labels cannot show whether {name} is closer to people than {old}."
-        return Headed(
-            lead, "That takes rows that both judged, to which people gave different grades."
-        )
-    figures = gain_sentence(criterion.ranked_by, first.before, first.after, first.gain)
-    rest = [figures, errors_sentence(first.fixed or 0, first.broken or 0)]
-    better, worse = (
-        [name for name, judge, _ in every if judge.against_baseline == decision]
-        for decision in ("better", "worse")
-    )
-    if len(every) == 1:
-        how = "further from" if worse else "closer to" if better else "not shown to be closer to"
-        return Headed(f"{name} is {how} people than {old}.", joined(rest))
-    allowing = f"allowing for chance among {len(every):,} comparisons"
-    lead = f"No judge is shown to be closer to people than {old}, {allowing}."
-    if better:
-        lead = f"{listing(better, 4)} {_are(better)} closer to people than {old}, {allowing}."
-    rest.insert(0, "" if len(better) == 1 else f"{name} does best.")
-    if not better and any(one.gain and one.gain.ci and one.gain.ci[0] > 0 for _, one, _ in every):
-        rest.append("Among so many, an interval can lie above 0 by luck.")
-    if worse:
-        rest.append(f"{listing(worse, 4)} {_are(worse)} further from people than {old}.")
-    return Headed(lead, joined(rest))
-
-
-def _of_one(judge: ValidatedJudge, criterion: Criterion) -> Headed:
-    name = "This judge" if judge.judge.lower() == "judge" else judge.judge
-    if criterion.kind == "pass_fail":
-        lead, rest = _of_passes(judge, name)
-    elif criterion.kind == "pairs":
-        lead = f"{name} agrees with people on {_share(judge.agreement)} of pairs."
-        rest = "A tie or a flip against a winner counts as half right."
-    else:
-        lead, rest = _of_scale(judge, name)
-    one_sided = criterion.kind == "pass_fail" and not (judge.sensitivity and judge.specificity)
-    chance = None if one_sided else _beside_chance(judge, criterion)
-    return Headed(lead, joined([_CHANCE[chance] if chance else "", rest]))
-
-
-def _of_passes(judge: ValidatedJudge, name: str) -> tuple[str, str]:
-    """The more frequent kind of error comes first."""
-    cells = judge.confusion
-    errors = [
-        (1 - figure.estimate, figure.n, counted, does, do)
-        for figure, counted, does, do in (
-            (judge.specificity, cells.fp if cells else None, "passes", "fail"),
-            (judge.sensitivity, cells.fn if cells else None, "fails", "pass"),
-        )
-        if figure and figure.estimate is not None
-    ]
-    if not errors:
-        return f"The labels cannot show how often {name} errs.", "They lie on one of its grades."
-    in_tens = all(0.15 <= share < 0.95 or share in (0, 1) for share, *_ in errors)
-    first, *second = (
-        f"{does} {_how_many(share, among, counted, in_tens)} that people {do}"
-        for share, among, counted, does, do in sorted(errors, key=lambda error: -error[0])
-    )
-    if second:
-        return f"{name} {first}.", f"It {second[0]}."
-    other = "failed" if judge.sensitivity else "passed"
-    return f"{name} {first}.", f"People {other} none, so its other kind of error is not known."
-
-
-def _how_many(share: float, among: int, counted: float | None, in_tens: bool) -> str:
-    """A weighted share is no count, even where it comes out whole."""
-    some = round(share * among, 6)
-    if share in (0, 1) or (among < _FEWEST_FOR_A_RATE and some.is_integer() and some == counted):
-        how_many = {0: "none", among: "all"}.get(int(some), f"{some:g}")
-        return f"{how_many if among > 1 else int(some)} of the {count(among, 'labelled answer')}"
-    scale = 10 if in_tens else 100 if 0.005 < share < 0.995 else 1000
-    return f"{min(max(round(share * scale), 1), scale - 1)} of {scale:,} answers"
-
-
-def _of_scale(judge: ValidatedJudge, name: str) -> tuple[str, str]:
-    r = judge.correlation.estimate if judge.correlation else None
-    if r is None:
-        lead = (
-            f"{name} cannot be seen to follow people: one of the two always gives the same grade."
-        )
-    else:
-        how = "closely" if r >= 0.7 else "loosely" if r >= 0.3 else "barely"
-        follows = f"{how} follows people's order" if r > -0.1 else "runs against people's order"
-        lead = f"{name} {follows}, with a rank correlation of {digits(r, 'mean')}."
-    off = judge.leniency
-    if off is None or off.ci is None or off.estimate is None:
-        return lead, ""
-    same = f"gives the same grade to {_share(judge.agreement)} of answers"
-    if off.ci[0] <= 0 <= off.ci[1]:
-        return lead, f"It scores about as high as they do, and {same}."
-    side = "higher" if off.estimate > 0 else "lower"
-    return lead, f"It scores {gap(off.estimate, 'mean')} {side} than they do, and {same}."
-
-
-def _beside_chance(judge: ValidatedJudge, criterion: Criterion) -> _Chance | None:
-    """None for a judge that is clearly better than chance."""
-    figure = judge.kappa if criterion.kind in ("pass_fail", "pairs") else judge.correlation
-    if figure is None or figure.ci is None or figure.ci[0] > 0:
-        return None
-    return "worse" if figure.ci[1] < 0 else "not_better"
-
-
-def _of_judges(judges: list[ValidatedJudge], criterion: Criterion) -> Headed:
-    judges = [one for one in judges if one.labels]
-    if len(judges) == 1:
-        return _of_one(judges[0], criterion)
-    best, *others = [one for one in judges if one.could_be_best] or judges
-    standing = _standing(best, criterion)
-    if others:
-        names = listing([one.judge for one in others], 5)
-        lead = f"{best.judge} is ahead, with {standing}, but {names} could be the best too."
-    else:
-        lead = f"{best.judge} is the best of the {len(judges):,} judges, with {standing}."
-    chance = [_beside_chance(one, criterion) for one in judges]
-    if all(chance):
-        return Headed(lead, "None of them is shown to be better than a coin.")
-    bad = [one.judge for one, how in zip(judges, chance, strict=True) if how == "worse"]
-    return Headed(lead, f"{listing(bad, 5)} {_are(bad)} worse than a coin." if bad else "")
-
-
-def _of_criteria(record: Validation) -> Headed:
-    bests = [(record.of(one)[0], one) for one in record.criteria]
-    known = [both for both in bests if _ranking_figure(*both) is not None]
-    if not known:
-        return Headed("The labels do not show how far the judge agrees with people.")
-    ends = [end(known, key=lambda both: _ranking_figure(*both) or 0) for end in (max, min)]
-    several = len({one.judge for one in record.judges}) > 1
-    said = [
-        f"{criterion.metric or 'pairs'} ({_standing(judge, criterion)}"
-        + (f" for {judge.judge})" if several else ")")
-        for judge, criterion in ends
-    ]
-    who = "The leading judges agree" if several else "The judge agrees"
-    lead = f"{who} with people most on {said[0]}"
-    blind = [criterion.metric for judge, criterion in bests if _beside_chance(judge, criterion)]
-    return Headed(
-        lead + (f" and least on {said[1]}." if ends[0] != ends[1] else "."),
-        f"On {listing(blind)}, that is not shown to be better than a coin." if blind else "",
-    )
-
-
-def _ranking_figure(judge: ValidatedJudge, criterion: Criterion) -> float | None:
-    figure: Estimate | None = getattr(judge, criterion.ranked_by)
-    return figure.estimate if figure else None
-
-
-def _standing(judge: ValidatedJudge, criterion: Criterion) -> str:
-    name = criterion.ranked_by
-    value = number_in_words(_ranking_figure(judge, criterion), unit_of(name, criterion))
-    return f"{value} agreement" if name == "agreement" else f"a {name} of {value}"
 
 
 def ceiling_sentence(criterion: Criterion) -> str:
@@ -256,40 +68,40 @@ def panel_sentence(trial: PanelTrial, criterion: Criterion, judges: int) -> str:
     low, high = gain.ci or (0, 0)
     does = "beats" if low > 0 else "is worse than" if high < 0 else "is not shown to beat"
     value = number_in_words(trial.figure.estimate, unit)
-    return f"A panel of {who} {does} {trial.judges[0]} alone: its {criterion.ranked_by} is {value}."
+    return f"A panel of {who} ({criterion.ranked_by} {value}) {does} {trial.judges[0]} alone."
 
 
 def mark_sentence(mark: PassMark) -> str:
     option = Option("pass_at", _plain(mark.pass_at))
     kappa = number_in_words(mark.kappa.estimate, "mean")
     if mark.gain is None or mark.gain.estimate is None or mark.in_use is None:
-        said = "For pass or fail, {} would serve best, with a kappa of {} on held-out labels."
+        said = "To turn its scores into pass or fail, {} matches people best (kappa {})."
         return fill(said, option, kappa)
     if mark.pass_at == mark.in_use:
         return f"No pass mark would serve better than {mark.in_use:g}."
     if mark.gain.ci is None or mark.gain.ci[0] <= 0:
-        said = "{} fits best, with a kappa of {} on held-out labels, but is not shown to beat {:g}."
+        said = "{} matches people best (kappa {}), but is not shown to beat your mark of {:g}."
         return fill(said, option, kappa, mark.in_use)
     return fill(
-        "The judge's scores match people's passes best at {}: on held-out labels, kappa rises by "
-        "{:.2f} to {}.",
+        "{} matches people better than your mark of {:g}: on labels that had no part in choosing "
+        "it, kappa rises by {:.2f} to {}.",
         option,
+        mark.in_use,
         mark.gain.estimate,
         kappa,
     )
 
 
-def ranges_sentence(ranges: Ranges, criterion: Criterion) -> str:
-    bad = "fail" if criterion.yes_or_no else "rate on the bad side of the middle"
-    held = f"On held-out labels, the {exact_percent(ranges.level)} ranges for people's grade hold "
-    held += _share(ranges.coverage)
-    if ranges.coverage_bad:
-        held += f", and {_share(ranges.coverage_bad)} of the answers that people {bad}"
-    if not ranges.unlabelled:
-        return f"{held}."
+def ranges_sentence(ranges: Ranges) -> str:
+    def missed(held: Estimate) -> str:
+        return percent(1 - (held.estimate or 0))
+
+    bad = f", and {missed(ranges.coverage_bad)} of the bad ones" if ranges.coverage_bad else ""
     return (
-        f"{ranges.need_a_person:,} of the {count(ranges.unlabelled, 'unlabelled answer')} need a "
-        f"person: the judge's score leaves open whether they are good or bad. {held}."
+        f"The judge's score shows whether {ranges.unlabelled - ranges.need_a_person:,} of the "
+        f"{count(ranges.unlabelled, 'unlabelled answer')} are good or bad, which leaves "
+        f"{ranges.need_a_person or 'none'} for a person. Tried on labelled answers, that rule "
+        f"missed people's grade for {missed(ranges.coverage)} of them{bad}."
     )
 
 
@@ -334,11 +146,11 @@ def _check_reason(
         "inconclusive": f"could be {sides[0]} or {sides[1]}",
     }[check.decision]
     low, high = judge.spans.get(check.name, figure.ci)
-    ends = interval((min(low, figure.ci[0]), max(high, figure.ci[1])), unit)
+    ends = f"{number(min(low, figure.ci[0]), unit)} and {number(max(high, figure.ci[1]), unit)}"
     if check.name in judge.spans:
         unknown = "failed calls" if judge.unscored else "grades without labels"
-        ends += f", whatever the {unknown} would have been"
-    return f"{what} {where} {bar} ({ends})."
+        ends += f" whatever the {unknown} would have been"
+    return f"{what}{_MEANS.get(check.name, '')} is between {ends}, so it {where} {bar}."
 
 
 def _settling(check: Check, judge: ValidatedJudge, criterion: Criterion) -> str:
@@ -351,17 +163,13 @@ def _settling(check: Check, judge: ValidatedJudge, criterion: Criterion) -> str:
         return fill("Have people grade more answers, which {} draws.", Mention("label"))
     truth = number_in_words(check.needs.target, unit_of(check.name, criterion))
     more = f"If it is truly {truth}, about {check.needs.more:,} more labels would settle it"
-    new = f"The table has only {judge.rows:,} to label, so that takes new items."
+    new = f"The table has only {judge.rows:,} to label, so add new items too."
     said = [mend if judge.unscored else "", f"{more} four times in five."]
     return joined([*said, new if check.needs.total > judge.rows else ""])
 
 
 def _share(figure: Estimate | None) -> str:
     return percent(figure.estimate) if figure and figure.estimate is not None else "none"
-
-
-def _are(names: list[str]) -> str:
-    return "is" if len(names) == 1 else "are"
 
 
 def _plain(value: float) -> float:

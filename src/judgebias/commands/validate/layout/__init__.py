@@ -45,11 +45,11 @@ _BESIDE: dict[str, tuple[FigureName, ...]] = {
     "pairs": ("kappa",),
 }
 _KEY: dict[FigureName, str] = {
-    "kappa": "A kappa of 0 is chance, and 1 is perfect.",
-    "sensitivity": """Of people's passes, "sens." is the share that the judge passes.""",
-    "specificity": """Of people's fails, "spec." is the share that the judge fails.""",
+    "kappa": "Kappa is agreement beyond chance: a coin gets 0, and a perfect judge 1.",
+    "sensitivity": '"Good kept" is the share of people\'s passes that the judge passes '
+    '(sensitivity), and "bad caught" the share of their fails that it fails (specificity).',
     "correlation": "A correlation of 1 puts the answers in people's order, and 0 is chance.",
-    "leniency": "Leniency is the judge's mean less people's.",
+    "leniency": "Leniency is how much higher the judge scores than people.",
 }
 
 
@@ -156,11 +156,11 @@ def _pointers(result: Validation) -> str:
     several = len(result.judges) > len(result.criteria)
     if any(_rivals(result.of(one)) > 1 for one in result.criteria):
         said.append(
-            'No other judge is shown to beat those marked "best?". The leader among them has '
-            "probably been lucky, and will do a little worse on new answers."
+            'Any judge marked "best?" could be the best. The one on top has probably had some '
+            "luck, and may do a little worse on new answers."
         )
     if any(one.people for one in result.criteria) and len(result.judges) > 1:
-        said.append("A judge that reaches the agreement between people is as good as one rater.")
+        said.append('A judge that matches "between people" is as good as one person.')
     if any(one.usage for one in result.judges) and len(result.judges) > 1:
         said.append("Tokens and cost are for one answer.")
     options = [Option("judge", Blank("NAME"))] if several and result.baseline is None else []

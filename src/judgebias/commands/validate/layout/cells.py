@@ -11,10 +11,9 @@ from judgebias.report.chart import marked
 from judgebias.report.document import ChartLine
 
 SHORT: dict[FigureName, str] = {
-    "sensitivity": "sens.",
-    "specificity": "spec.",
+    "sensitivity": "good kept",
+    "specificity": "bad caught",
     "agreement": "agrees",
-    "correlation": "corr.",
 }
 MOST_ON_SCREEN = 6
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from judgebias.commands.validate.result import Criterion, Disagreement, ValidatedJudge, Validation
-from judgebias.model.text import Blank, Mention, Option, fill, joined
+from judgebias.model.text import Blank, Mention, Option, fill
 from judgebias.report.document import Block, Exhibit, Item, Items, Judgment, Paragraph, Passage
+from judgebias.report.gain import gold, with_quotes
 from judgebias.report.wording import judge_title, pair_winner, short_number, side_names, snippet
 
 _EXAMPLES_ON_SCREEN = 2
@@ -45,14 +46,8 @@ def _grades(example: Disagreement, criterion: Criterion) -> tuple[str, str]:
 
 def _in_short(example: Disagreement, criterion: Criterion) -> str:
     judge, people = _grades(example, criterion)
-    answer = example.responses[0] if len(example.responses) == 1 else ""
-    return joined(
-        [
-            f"The judge says {judge}, and people say {people}.",
-            fill('Answer: "{}"', snippet(answer)) if answer else "",
-            fill('Its reason: "{}"', snippet(example.reasoning)) if example.reasoning else "",
-        ]
-    )
+    said = f"The judge says {judge}, and people say {people}."
+    return with_quotes(said, example.responses, example.reference, example.reasoning)
 
 
 def _evidence(example: Disagreement, judge: ValidatedJudge, criterion: Criterion) -> Exhibit:
@@ -60,6 +55,7 @@ def _evidence(example: Disagreement, judge: ValidatedJudge, criterion: Criterion
     return Exhibit(
         title=snippet(example.item, 60) or "A disagreement",
         prompt=Passage(example.prompt),
+        context=gold(example.reference),
         responses=list(
             zip(side_names(example.systems), map(Passage, example.responses), strict=False)
         ),

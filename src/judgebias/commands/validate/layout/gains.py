@@ -29,12 +29,12 @@ def gains(result: Validation) -> Iterator[Block]:
 
 def _notes(result: Validation) -> Iterator[str]:
     if any(one.kind == "pairs" for one in result.criteria):
-        yield "A tie or a flip against a winner counts as an error, and as half right in agreement."
+        yield "A tie where people saw a winner counts as an error, but as half right in agreement."
     if any(judge.unscored for judge in result.judges):
         yield "A failed call counts as an error, but rows that the baseline failed on are left out."
     compared = [criterion for _, _, criterion in challengers(result)]
     if compared[1:]:
-        yield "Each interval holds by itself, and the headline allows for there being several."
+        yield "With several rivals, one can lead by luck, so the headline asks for a wider margin."
     if alone := [one.metric for one in result.criteria if one not in compared]:
         yield f"On {listing(alone)}, the table does not have both the baseline and another judge."
 

@@ -39,13 +39,15 @@ from judgebias.report.document import (
 )
 from judgebias.report.wording import cell, short_number
 
+_MOST_LEFT = 0.5
+"""Sorting the answers is worth telling of only if it leaves people less than this share."""
 _MEANINGS: dict[FigureName, str] = {
     "agreement": "the same grade as people's",
     "kappa": "0 is chance, 1 is perfect",
-    "sensitivity": "of people's passes, it passes",
-    "specificity": "of people's fails, it fails",
+    "sensitivity": "good answers that it keeps",
+    "specificity": "bad answers that it catches",
     "leniency": "the judge less people",
-    "correlation": "of ranks; 1 is the same order",
+    "correlation": "1 is people's order, 0 is chance",
 }
 _BESIDE_SUBSETS: dict[str, tuple[FigureName, ...]] = {
     "pass_fail": ("sensitivity", "specificity", "leniency"),
@@ -76,7 +78,7 @@ def overview(judge: ValidatedJudge, criterion: Criterion) -> Iterator[Block]:
         yield _confusion(judge.confusion)
     meanings: dict[FigureName, str] = {**_MEANINGS, "leniency": _means(judge, criterion)}
     if criterion.kind == "pairs":
-        meanings["agreement"] = "a tie against a winner is half"
+        meanings["agreement"] = "a tie counts as half right"
     rows = [
         GridRow([name.title(), cell(found, signed_unit(name, criterion)), meaning])
         for name, meaning in meanings.items()
@@ -121,11 +123,10 @@ def in_detail(
         f"Where it errs{of}",
         list(_subsets(judge, criterion, result)),
     )
-    if judge.ranges:
+    if (ranges := judge.ranges) and ranges.need_a_person < _MOST_LEFT * ranges.unlabelled:
         pointer = "" if result.out else fill("{} lists them.", Option("out", Blank("FILE")))
-        said = joined([words.ranges_sentence(judge.ranges, criterion), pointer])
-        blocks = [Paragraph(said)] if judge.ranges.unlabelled else []
-        yield Section(f"Which answers need a person{of}", blocks)
+        said = joined([words.ranges_sentence(ranges), pointer])
+        yield Section(f"Which answers need a person{of}", [Paragraph(said)])
     yield Section(
         f"Disagreements{of}",
         list(disagreements(judge, criterion, result)),
@@ -204,4 +205,4 @@ def _subsets(judge: ValidatedJudge, criterion: Criterion, result: Validation) ->
         others_too = chart("other_systems", list(map(line, rest)))
         yield replace(others_too, title="The other systems", in_depth=True)
     which = "A figure with a star" if any(one.stands_out for one in judge.subsets) else "No figure"
-    yield Paragraph(f"{which} differs from the whole by more than chance.", "quiet")
+    yield Paragraph(f"{which} differs from that of all answers by more than chance.", "quiet")
