@@ -57,7 +57,7 @@ def test_always_much_longer_is_an_extrapolation(rows, steps):
     assert steps(result)["length_controlled"].extrapolated
     assert not any(step.decides for step in result.steps)
     assert (result.decision, result.doubts[0].cause) == ("inconclusive", "extrapolated")
-    assert warning(result, "new is longer in 200 of 200 pairs, so the rate at equal length is an")
+    assert warning(result, "In 200 of 200 pairs new is longer, so the rate at equal length is an")
 
 
 def test_a_few_empty_answers_are_no_overlap(rows, steps):

@@ -119,12 +119,12 @@ def test_the_tipping_point_of_style_is_where_the_interval_reaches_the_bar(
 def test_a_tie_is_an_answer(rows):
     result = judgebias.compare(rows({A: 200, B: 200}))
     assert (result.lead, result.doubts) == (None, ())
-    assert "5 points" in result.headline.lead  # The interval is 45.1% to 54.9%.
+    assert "more than 5 points" in result.headline  # The interval is 45.1% to 54.9%.
 
 
 def test_flips_do_not_make_a_tie_look_closer(rows):
     result = judgebias.compare(rows({A: 200, B: 200, FLIP: 1600}), swapped_labels="column")
-    assert "5 points" in result.headline.lead  # The interval is 49% to 51%.
+    assert "more than 5 points" in result.headline  # The interval is 49% to 51%.
 
 
 @pytest.mark.slow
@@ -258,7 +258,7 @@ def test_the_first_batch_of_labels_is_sized_from_the_lead(rows):
 
 def test_a_name_with_a_full_stop_stays_whole(rows):
     result = judgebias.compare(rows({A: 20, B: 80}, system_a="v2. concise"), system="v2. concise")
-    assert result.headline.lead.startswith("v2. concise is worse")
+    assert result.headline.lead.startswith("The winner is old: the judge gives v2. concise a")
     assert "v2. concise is worse" in str(result).splitlines()[0]
     assert "v2. concise is worse" in result.to_html()
 

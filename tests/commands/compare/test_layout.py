@@ -37,8 +37,8 @@ def test_clearing_a_lower_bar_is_never_called_better():
     assert "Dotted" not in result.to_markdown()
     assert "45% required" in page
     assert re.search("<em [^>]*>even</em>", page)
-    assert re.search("│·*:", line(result, "As judged"))
-    assert ":" not in line(records.comparison(), "As judged")
+    assert re.search("│·*:", line(result, "One order"))
+    assert ":" not in line(records.comparison(), "One order")
 
 
 def test_steps_left_out_stand_apart_from_warnings_under_plain_titles():

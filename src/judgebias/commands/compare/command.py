@@ -11,7 +11,7 @@ from judgebias.commands.compare.calculation import Settings
 from judgebias.commands.compare.layout import compare_layout
 from judgebias.commands.compare.options import Options
 from judgebias.commands.compare.result import Comparison
-from judgebias.commands.compare.words import explain_compare, gate_reason, headline_of_several
+from judgebias.commands.compare.words import explain_compare, finding, gate_reason, headline
 from judgebias.model.errors import InputError
 from judgebias.model.results import Input, plain
 from judgebias.model.steps import STEPS
@@ -152,7 +152,8 @@ def _gated(record: Comparison) -> Comparison:
     ungated = {one.metric for one in record.metrics if one.gate is None}
     stale = [notice for one in parts for notice in calculation.maybe_stale(one)]
     gate = gate_of(record, claims, gate_reason(record), ungated=ungated, if_passing=stale)
-    return replace(record, gate=gate)
+    record = replace(record, gate=gate)
+    return replace(record, headline=headline(record))
 
 
 def _together(parts: Sequence[Comparison], inputs: tuple[Input, ...]) -> Comparison:
@@ -162,8 +163,7 @@ def _together(parts: Sequence[Comparison], inputs: tuple[Input, ...]) -> Compari
     whole = replace(calculation.of_metrics(parts), inputs=inputs, warnings=shared)
     if len({(one.system, one.baseline) for one in parts}) > 1:
         raise notices.metrics_differ_in_systems()
-    whole = replace(whole, headline=headline_of_several(whole))
-    whole = replace(whole, reason=whole.headline)
+    whole = replace(whole, headline=headline(whole), reason=finding(whole))
     return _gated(whole) if any(one.gate is not None for one in parts) else whole
 
 

@@ -210,7 +210,9 @@ def guessed_baseline(clue: Clue, system: str, baseline: str) -> Notice:
         "number": "its number is lower",
         "alphabet": "its name sorts first",
     }
-    text = f"{baseline} was taken as the baseline, because {why[clue]}. For the other way round, "
+    text = (
+        f"The baseline was taken to be {baseline}, because {why[clue]}. For the other way round, "
+    )
     text += fill("add {} and {}.", Option("system", baseline), Option("baseline", system))
     # With the two the wrong way round, any drop would pass as a gain.
     choices = [
@@ -276,8 +278,8 @@ def from_judges_maker(system: str) -> Notice:
     """A win rate without labels is the judge's opinion, less only the favour for its own model or
     the one that was given."""
     text = (
-        "{} is from the judge's maker, and judges tend to favour their own. {} with human labels "
-        "measures by how much; give that as {} and {}."
+        "The judge shares its maker with {}, and judges tend to favour their own. {} with human "
+        "labels measures by how much; give that as {} and {}."
     )
     return remark(text, system, Mention("audit"), Option("own_offset"), Option("own_limit"))
 
@@ -301,7 +303,7 @@ NOTHING_COMPARED = remark(
     "Failed calls left every pair without a verdict, so nothing was compared."
 )
 JUDGE_REFUTED = remark(
-    "The judge's steps disagree with the human labels. Do not rely on this judge alone."
+    "The judge's figures disagree with the human labels. Do not rely on this judge alone."
 )
 SLICES_REFUTED = remark(
     "A slice is therefore inconclusive unless it has enough human labels of its own."
@@ -352,7 +354,9 @@ def lopsided_result(items: int, counted: str) -> Notice:
 def rival_unanswered(system: str, judge: str, answers: int, scores_there: str | None) -> Notice:
     """Answers whose rival has no score. Gates allow for the missing ones at their worst.
     `scores_there`: High or low, where they are no random part."""
-    lean = f" They are no random part: its scores there are {scores_there}." if scores_there else ""
+    lean = (
+        f" They are unlike the rest: its scores there are {scores_there}." if scores_there else ""
+    )
     return Notice(
         "remark",
         f"Left out: {count(answers, 'answer')} of {system}, because {judge} scored none of its "
@@ -404,5 +408,5 @@ def is_extrapolated(facts: Extrapolation) -> Notice:
     lacking = f"The two systems hardly overlap in style ({listing(facts.features)})"
     if facts.ahead is not None:
         more = FEATURES[facts.features[0]].more
-        lacking = f"{facts.ahead} {more} in {facts.pairs_ahead:,} of {facts.pairs:,} pairs"
+        lacking = f"In {facts.pairs_ahead:,} of {facts.pairs:,} pairs {facts.ahead} {more}"
     return remark("{}, so the rate {} is an extrapolation.", lacking, STEPS[facts.step].where)

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias.commands.compare.layout.metrics import metrics_layout
-from judgebias.commands.compare.result import Comparison, PanelVote, Step, Subcomparison, steps_of
+from judgebias.commands.compare.result import (
+    Comparison,
+    PanelVote,
+    Step,
+    Subcomparison,
+    steps_of,
+    style_range,
+)
 from judgebias.commands.compare.words.figures import ScoreUnits, size
 from judgebias.commands.compare.words.steps import labels_saved
 from judgebias.model.numbers import bare_number, exact_percent, interval, known, number
@@ -42,7 +49,7 @@ _MOST_CORRECTED_FIRST: tuple[StepName, ...] = (
 def compare_layout(result: Comparison) -> Layout:
     if len(result.metrics) > 1:
         return metrics_layout(result, [compare_layout(one) for one in result.metrics])
-    assumptions = [Item(STEPS[step.name].title, step.assumes) for step in _shown(result)]
+    assumptions = [Item(_title(step.name, result), step.assumes) for step in _shown(result)]
     left_out = [
         Item(", ".join(STEPS[name].title for name in one.steps), _capital(one.why))
         for one in result.left_out
@@ -103,11 +110,12 @@ def _capital(text: str) -> Text:
 
 def _beyond_the_headline(result: Comparison) -> str:
     """The headline holds the answer and the first doubt, and the charts hold the figures."""
-    bar = f"The bar is a win rate of {exact_percent(result.threshold)}."
+    shown = f"wins more than {exact_percent(result.threshold)}"
     if result.ruling and result.ruling.in_scores:
-        bar = f"The bar is a better score{' by human labels' if result.ruling.by_people else ''}."
+        shown = f"scores better{' by human labels' if result.ruling.by_people else ''}"
     if result.max_drop is not None:
-        bar = f"The bar is a drop of {_units(result).size(result.max_drop)}."
+        shown = f"is at most {_units(result).size(result.max_drop)} worse"
+    bar = f"It asks for clear evidence that {result.system} {shown}."
     looks = "These intervals hold however often you look."
     doubts = [doubt.sentence for doubt in result.doubts[1:]]
     return joined(["" if result.gate is None else bar, *doubts, looks if result.sequential else ""])
@@ -125,6 +133,23 @@ def _shown(result: Comparison) -> list[Step]:
         return list(result.steps)
     raw, start, *rest = result.steps
     return [replace(raw, decides=raw.decides or start.decides), *rest]
+
+
+def _title(step: StepName, result: Comparison) -> str:
+    """Where both orders were judged, "the judge's rate" is that of both, and not this one."""
+    one_of_two = step == "as_judged" and result.design == "both_orders"
+    return "One order" if one_of_two else STEPS[step].title
+
+
+def _hardest(steps: Sequence[Step], result: Comparison) -> Step | None:
+    """Of the steps that must all clear the bar, the one that is furthest from doing so."""
+    deciding = [step for step in steps if step.decides]
+    side = result.ruling.side if result.ruling else result.decision
+    if side == "better":
+        return min(deciding, key=lambda step: (step.ci or (0, 1))[0], default=None)
+    if side == "worse":
+        return max(deciding, key=lambda step: (step.ci or (0, 1))[1], default=None)
+    return next(iter(deciding), None)
 
 
 def _win_rates(name: str, title: str, lines: Sequence[ChartLine], bar: float) -> Chart:
@@ -150,12 +175,12 @@ def _line(label: str, value: Estimate, unit: str = "share", *, decides: bool = F
 def steps_chart(result: Comparison) -> Chart:
     steps = _shown(result)
     start = next((step for step in steps if step.name == "both_orders"), steps[0])
-    lines = []
+    lines, hardest = [], _hardest(steps, result)
     for step in steps:
-        decides = step.decides and result.max_drop is None
+        decides = step is hardest and result.max_drop is None
         change = (step.estimate or 0) - (start.estimate or 0)
         line = replace(
-            _line(STEPS[step.name].title, step, decides=decides),
+            _line(_title(step.name, result), step, decides=decides),
             aside="" if step is start and result.means else STEPS[step.name].gloss,
             beside=["" if step is start else bare_number(change, "points")],
             notes=[step.note] if step.note else [],
@@ -254,21 +279,14 @@ def _differences(name: str, lines: Sequence[ChartLine], result: Comparison, asid
 
 
 def _figures(result: Comparison) -> list[tuple[str, str]]:
-    """The raw rate, and the rate or the range of rates on which the decision rests."""
-    deciding = sorted(
-        (step for step in result.steps if step.decides), key=lambda step: step.estimate or 0
-    )
-    if not deciding or deciding == [result.steps[0]]:
+    """The judge's rate, and the corrected one that decides."""
+    hardest = _hardest(result.steps, result)
+    if hardest is None or hardest is (start := style_range(steps_of(result))[0]):
         return []
-    raw = result.steps[0]
-    low, high = deciding[0], deciding[-1]
-    rates = " to ".join(dict.fromkeys([number(low.estimate), number(high.estimate)]))
-    meaning = "corrected, depending on how much of the style is real quality"
-    if "self_corrected" in (low.name, high.name):
-        meaning = "depending on the corrections for style and self-preference"
-    if low is high:
-        meaning = f"{STEPS[low.name].title.lower()}, likely {interval(low.ci)}"
-    return [(number(raw.estimate), STEPS[raw.name].title.lower()), (rates, meaning)]
+    return [
+        (number(start.estimate), "by the judge"),
+        (number(hardest.estimate), f"{STEPS[hardest.name].where}, likely {interval(hardest.ci)}"),
+    ]
 
 
 def _facts(result: Comparison) -> list[Item]:
@@ -298,7 +316,9 @@ def _judges(result: Comparison) -> list[Block]:
     blocks = _parts("judges", result.judges, result)
     if result.panel and result.panel.recused:
         names = listing(result.panel.recused)
-        blocks.append(Paragraph(f"Left off the panel, as kin of one of the systems: {names}."))
+        blocks.append(
+            Paragraph(f"Left off the panel for sharing a maker with one of the systems: {names}.")
+        )
     if result.panel and (worth := _votes_worth(result.panel)):
         judges = count(len(result.panel.judges), "judge")
         blocks.append(Paragraph(f"The panel of {judges} is {worth}."))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias.commands.compare.result import Comparison
+from judgebias.commands.compare.words import finding
 from judgebias.commands.compare.words.figures import ScoreUnits
 from judgebias.model.numbers import exact_percent, number
 from judgebias.model.phrases import listing
@@ -50,7 +51,7 @@ def metrics_layout(result: Comparison, each: Sequence[Layout]) -> Layout:
         shared = {*result.warnings, *own.explained}
         ways = () if gated and one.gate is None else one.ways
         notes = [*ways, *(text for text in one.warnings if text not in shared)]
-        blocks = [Paragraph(one.headline), *Items.if_any(Item("", note) for note in notes)]
+        blocks = [Paragraph(finding(one)), *Items.if_any(Item("", note) for note in notes)]
         for section in own.sections:
             if section.title == f"By {one.by}":
                 blocks += _charts(section.blocks, one.metric)

@@ -7,10 +7,11 @@ from dataclasses import replace
 from judgebias.commands.compare.result import Comparison, Subcomparison, steps_of
 from judgebias.commands.compare.words.advice import Advice, Commands
 from judgebias.commands.compare.words.answer import Answer
+from judgebias.commands.compare.words.next_step import next_step
 from judgebias.commands.compare.words.steps import excused, noted
 from judgebias.model.phrases import listing
 from judgebias.model.results import warned
-from judgebias.model.text import Command, Headed, Text, joined
+from judgebias.model.text import Command, Headed, Text, fill, joined
 
 
 def explain_compare(record: Comparison, command: Commands = Command) -> Comparison:
@@ -20,7 +21,7 @@ def explain_compare(record: Comparison, command: Commands = Command) -> Comparis
     left_out = tuple(excused(one, answer.grounds) for one in record.left_out)
     return replace(
         record,
-        headline=answer.headline(advice.brief),
+        headline=headline(record),
         reason=answer.reason,
         doubts=answer.doubts,
         next_step=joined(advice.ways) or None,
@@ -44,28 +45,37 @@ def gate_reason(record: Comparison) -> str:
     answer = _answer(record)
     if answer.ruling.basis == "nothing":
         return answer.reason
-    return joined([answer.headline().lead, answer.reason, *record.ways[:1]])
+    return joined([answer.finding.lead, answer.reason, *record.ways[:1]])
 
 
-def headline_of_several(record: Comparison) -> Headed:
+def headline(record: Comparison) -> Headed:
+    """Its next step depends on the gate, so it is made again once there is one."""
+    found = finding(record)
+    return Headed(found.lead, joined([found.rest, fill("Next, {}.", next_step(record))]))
+
+
+def finding(record: Comparison) -> Headed:
+    """The headline without its next step."""
+    return _finding_of_several(record) if len(record.metrics) > 1 else _answer(record).finding
+
+
+def _finding_of_several(record: Comparison) -> Headed:
     """The metrics by their decision, the worst first. Under a gate, only those that have a bar."""
     parts = [one for one in record.metrics if one.gate is not None] or record.metrics
     words = {"worse": "is worse", "inconclusive": "could be better or worse", "better": "is better"}
-    against = f" than {record.baseline}"
     if parts[0].gate is not None:
         words = {
             "worse": "misses its bar",
-            "inconclusive": "is not shown to meet its bar",
+            "inconclusive": "is not yet shown to meet its bar",
             "better": "meets its bar",
         }
-        against = f" against {record.baseline}"
     groups = []
     for decision, how in words.items():
         if names := [one.metric for one in parts if one.decision == decision]:
-            groups.append((how, listing(names)))
-    (how, metrics), *others = groups
-    rest = joined(f"It {how} on {metrics}." for how, metrics in others)
-    return Headed(f"{record.system} {how}{against} on {metrics}.", rest)
+            groups.append(f"{how} on {listing(names)}")
+    first, *others = groups
+    rest = joined(f"It {said}." for said in others)
+    return Headed(f"Against {record.baseline}, {record.system} {first}.", rest)
 
 
 def _reason_of_several(record: Comparison) -> str:
@@ -73,7 +83,7 @@ def _reason_of_several(record: Comparison) -> str:
     first = next(one for one in gated if one.decision == record.decision)
     free = [one.metric for one in record.metrics if one.gate is None]
     detail = "" if record.decision == "better" else Text(f"On {first.metric}: ", gate_reason(first))
-    return joined([record.headline, detail, f"No bar was set for {listing(free)}." if free else ""])
+    return joined([finding(record), detail, f"No bar was set for {listing(free)}." if free else ""])
 
 
 def _answer(record: Comparison | Subcomparison) -> Answer:

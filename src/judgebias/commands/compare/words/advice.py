@@ -19,12 +19,15 @@ Commands = Callable[[str], Command]
 
 _FIRST_BATCH = 50
 _SMALL_ARM = 0.25  # Of all answers. One draw from both arms would give it as few of the labels.
-_JUDGE_ALL = "Judge every pair in the same way, or a random sample of them."
-_OWN_LIMIT = "Use a judge from another maker, or give the {} that {} measures with human labels."
+JUDGE_ALL = "judge every pair in the same way, or a random sample of them"
+_OWN_LIMIT = (
+    "Use a judge from another maker. Or measure the favour with {1} and human labels, and give "
+    "its size as {0}."
+)
 _FIXED: dict[Cause, str] = {
     "separate_judges": "Have one judge, from neither system's maker, score both systems' answers.",
-    "second_order_chosen": _JUDGE_ALL,
-    "pairs_chosen": _JUDGE_ALL,
+    "second_order_chosen": f"{JUDGE_ALL.capitalize()}.",
+    "pairs_chosen": f"{JUDGE_ALL.capitalize()}.",
     "unanswered": "Score both systems on every item, and give a missing answer the lowest score.",
     "uneven_items": "Give every item the same number of pairs, such as its first ones.",
     "unshared": fill(
@@ -43,28 +46,6 @@ class Advice:
     has_labelled_step: bool
 
     @property
-    def brief(self) -> str:
-        """For the headline."""
-        ruling = self.ruling
-        if self._doubted("one_order"):
-            return "Judging both orders would show it."
-        if self._doubted("unshared"):
-            return _FIXED["unshared"]
-        if self._doubted("no_labels"):
-            return fill("Add those, or {}.", Option("trust_judge", True))
-        if self.grounds.gated and (self.grounds.scoring or self.grounds).allowance.missing:
-            return "Some scores are missing, and count at their worst."
-        labels, pairs = ruling.labels, ruling.pairs
-        if labels and labels.as_seen and labels.total <= self.grounds.pairs:
-            more = "more " if labels.more < labels.total else ""
-            each = " on each system" if ruling.in_scores else ""
-            assumed = f" {self._if(labels)}" if more else ", if people agree"
-            return f"About {labels.more:,} {more}human labels{each} should settle it{assumed}."
-        if pairs and pairs.as_seen:
-            return f"About {self._more_pairs(pairs)}"
-        return ""
-
-    @property
     def ways(self) -> tuple[str, ...]:
         ruling = self.ruling
         if ruling.decision != "inconclusive" or ruling.basis == "absent_step":
@@ -81,7 +62,8 @@ class Advice:
             ways.append(self._labels(ruling.labels))
         if ruling.pairs:
             about = "On the judge's word, about" if self._doubted("no_labels") else "About"
-            ways.append(f"{about} {self._more_pairs(ruling.pairs)}")
+            pairs = more_pairs(ruling.pairs, self.grounds, ruling)
+            ways.append(f"{about} {pairs} should settle it {self._if(ruling.pairs)}.")
         if ruling.passes_lower_bar:
             lower = "To show only that {} is not much worse, add {}."
             ways.append(fill(lower, self.grounds.system, Option("require", LOWER_BAR)))
@@ -92,15 +74,6 @@ class Advice:
 
     def _doubted(self, cause: Cause) -> bool:
         return any(doubt.cause == cause for doubt in self.ruling.doubts)
-
-    def _more_pairs(self, needs: Needs) -> str:
-        counted = self.grounds.counted
-        what = "pairs on new items" if counted == "item" else "pairs in new sessions"
-        if self.ruling.in_scores:
-            what = f"{counted}s, split as these are," if self.grounds.unpaired else f"{counted}s"
-        elif self.grounds.scoring:
-            what = "items" if counted == "item" else "items in new sessions"
-        return f"{needs.more:,} more {what} should settle it {self._if(needs)}."
 
     def _named(self, command: Command) -> Command:
         return command.given(system=self.grounds.system, baseline=self.grounds.baseline)
@@ -203,7 +176,7 @@ class Advice:
             if ruling.max_drop is not None:
                 return "if the two systems are truly equal"
             units = ScoreUnits.of(self.grounds, ruling.by_people)
-            return f"if the true difference is {units.size(needs.target)}"
+            return f"if the true difference is {units.gap(needs.target)}"
         if needs.as_seen:
             return f"if the true rate is about {rounded(needs.target)}"
         gap = points(needs.target - ruling.threshold)
@@ -235,7 +208,7 @@ class Advice:
                 f"About {needs.more:,} {more}random human labels should settle it "
                 f"{self._if(needs)}."
             )
-        taking = f"It should take about {looking:,} {more}in all {self._if(needs)}."
+        taking = f"It should take about {looking:,} {more}votes {self._if(needs)}."
         if self.grounds.budget:
             said = "Run {} again as before, with {}. {}"
             return fill(said, Mention("label"), Option("sample", have + looking), taking)
@@ -256,6 +229,23 @@ class Advice:
         if needs.more < looking:
             text += f" With a single look at the end, about {needs.more:,} {more}should do."
         return text
+
+
+def more_pairs(needs: Needs, grounds: Grounds, ruling: Ruling) -> str:
+    """920 more pairs on new items"""
+    counted = grounds.counted
+    what = "pairs on new items" if counted == "item" else "pairs in new sessions"
+    if ruling.in_scores:
+        what = f"{counted}s (split as these are)" if grounds.unpaired else f"{counted}s"
+    elif grounds.scoring:
+        what = "items" if counted == "item" else "items in new sessions"
+    return f"{needs.more:,} more {what}"
+
+
+def votes_to_add(needs: Needs, grounds: Grounds) -> int:
+    """Enough to allow for looks on the way, where the table has that many pairs."""
+    looking = needs.looking or needs.more
+    return looking if needs.total - needs.more + looking <= grounds.pairs else needs.more
 
 
 def _spec(judge: str) -> str | None:

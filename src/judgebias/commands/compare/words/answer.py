@@ -1,4 +1,4 @@
-"""The headline and the reason: first what the data show, then what is still in doubt."""
+"""The answer and its reason: first what the data show, then what is still in doubt."""
 
 from __future__ import annotations
 
@@ -11,15 +11,17 @@ from judgebias.commands.compare.words.figures import (
     ScoreUnits,
     bar,
     quoted,
+    rate_with_interval,
     score_difference,
     worth,
 )
-from judgebias.model.numbers import exact_percent, rounded
+from judgebias.model.numbers import percent
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Headed, Option, fill, joined
 
 _WIDEST_TIE = 0.15
+_NO_GAP = 1e-9  # What rounding leaves of two equal means.
 _SIDES = {"better": "lies above", "worse": "lies below", "inconclusive": "includes"}
 _DROP_SIDES = _SIDES | {"better": "lies within", "worse": "lies past"}
 _GAP_SIDES = _SIDES | {"better": "excludes", "worse": "excludes"}
@@ -35,21 +37,23 @@ class Answer:
     def doubts(self) -> tuple[Doubt, ...]:
         return tuple(replace(one, sentence=self._sentence(one)) for one in self.ruling.doubts)
 
-    def headline(self, remedy: str = "") -> Headed:
+    @property
+    def finding(self) -> Headed:
+        """The headline without its next step."""
         ruling = self.ruling
         if ruling.basis == "nothing":
             return Headed(self._nothing)
         if ruling.decision != "inconclusive":
-            gives = self._gives(ruling.by_people, self.grounds.system)
-            return Headed(f"{self._decided()}: {gives}.", self._backing())
+            return Headed(self._lead(ruling.by_people), self._backing())
         # People have the first word, unless their labels are only too few to say anything.
         people = ruling.by_people and [doubt.cause for doubt in ruling.doubts] != ["unconfirmed"]
-        rest = [self._against_the_bar(people)]
-        if people and not self._overturned:
-            rest.append(self._dissent())
-        elif ruling.doubts:
-            rest.append(f"But {self._clause(ruling.doubts[0])}.")
-        return Headed(self._standing(people), joined([*rest, remedy]))
+        if ruling.basis == "absent_step":
+            rest = self._absent_step
+        elif people and not self._overturned:
+            rest = joined([self._room(people), self._dissent()])
+        else:
+            rest = self.doubts[0].sentence if ruling.doubts else self._room(people)
+        return Headed(self._lead(people), rest)
 
     @property
     def reason(self) -> str:
@@ -62,14 +66,14 @@ class Answer:
                 else f"{self._nothing} Run the failed calls again."
             )
         if ruling.basis == "absent_step":
-            return self._against_the_bar(people=False)
+            return self._absent_step
         shown = [self.steps[name] for name in ruling.deciding] or [self._start]
         figures = ", and ".join(quoted(step, grounds) for step in shown)
-        opening = f"{grounds.system} wins {figures}."
+        opening = f"The win rate of {grounds.system} is {figures}."
         if ruling.in_scores:
             how = STEPS["human_calibrated" if ruling.by_people else grounds.on or "as_judged"].where
             gap = score_difference(ruling.figure, grounds, ruling.by_people)
-            opening = f"{grounds.system} less {grounds.baseline} is {gap} {how}."
+            opening = f"The difference, {grounds.system} less {grounds.baseline}, is {gap} {how}."
         unsaid = ruling.basis == "people" and not self._overturned
         doubts = [] if unsaid else [doubt.sentence for doubt in self.doubts]
         if ruling.basis == "judge" and doubts:
@@ -91,101 +95,113 @@ class Answer:
         return "No pair has a verdict, so there is no win rate."
 
     @property
+    def _absent_step(self) -> str:
+        return fill("{} names a step that this table cannot give.", Option("on", self.grounds.on))
+
+    @property
     def _overturned(self) -> bool:
         """Whether the figure would decide, but for what is missing."""
         return any(doubt.cause in ("unscored", "unshared") for doubt in self.ruling.doubts)
 
     def _sentence(self, doubt: Doubt) -> str:
-        text = self._clause(doubt)
+        text = clause(doubt, self.steps, self.grounds, self.ruling)
         return f"{text[0].upper()}{text[1:]}."
 
-    def _clause(self, doubt: Doubt) -> str:
-        return clause(doubt, self.steps, self.grounds, self.ruling)
-
-    def _decided(self) -> str:
-        ruling, new, old = self.ruling, self.grounds.system, self.grounds.baseline
-        passed = ruling.decision == "better"
+    def _lead(self, people: bool) -> str:
+        ruling = self.ruling
         if ruling.max_drop is not None:
             drop = ScoreUnits.of(self.grounds, ruling.by_people).size(ruling.max_drop)
-            return f"{new} is {'at most' if passed else 'more than'} {drop} worse than {old}"
-        if ruling.threshold == 0.5:
-            return f"{new} is {ruling.decision} than {old}"
-        required = f"the required {exact_percent(ruling.threshold)} against {old}"
-        return f"{new} wins {'more' if passed else 'less'} than {required}"
+            verdict = {
+                "better": f"There is no drop of more than {drop}",
+                "worse": f"There is a drop of more than {drop}",
+                "inconclusive": f"It is too early to say whether any drop stays within {drop}",
+            }[ruling.decision]
+        elif ruling.threshold != 0.5:
+            required = bar(ruling, self.grounds)
+            verdict = {
+                "better": f"The result beats {required}",
+                "worse": f"The result falls short of {required}",
+                "inconclusive": f"It is too early to say whether {required} is met",
+            }[ruling.decision]
+        elif leader := self._leader(people):
+            gives = self._gives(people, leader)
+            if ruling.decision == "inconclusive":
+                return f"It is too early to call {leader} the winner, although {gives}."
+            return f"The winner is {leader}: {gives}."
+        else:
+            verdict = "There is no clear winner"
+        return f"{verdict}: {self._gives(people)}."
 
-    def _in_scores(self, people: bool) -> bool:
-        """Scores speak in scores, unless a win rate decides that says something else."""
+    def _shown(self, people: bool) -> tuple[Estimate, bool]:
+        """The lead's figure, and whether it is a difference in score.
+
+        Scores speak in scores, unless a win rate decides that says something else.
+        """
         scoring, ruling = self.grounds.scoring, self.ruling
-        if not scoring or ruling.in_scores:
-            return ruling.in_scores
-        ahead = "system" if (scoring.difference.estimate or 0) > 0 else "baseline"
-        return ruling.threshold == 0.5 and not people and ruling.lead in (None, ahead)
+        if people or (ruling.basis == "step" and not ruling.by_people):
+            return ruling.figure, ruling.in_scores
+        if scoring:
+            ahead = "system" if (scoring.difference.estimate or 0) > 0 else "baseline"
+            if ruling.in_scores or (ruling.threshold == 0.5 and ruling.lead in (None, ahead)):
+                return scoring.difference, True
+        return self._start, False
 
-    def _gives(self, people: bool, subject: str | None) -> str:
-        """`subject` is the system that "it" stands for, if the sentence has named one."""
-        grounds, ruling = self.grounds, self.ruling
-        names = sorted((grounds.system, grounds.baseline), key=lambda name: name != subject)
-        one = "it" if subject else names[0]
-        other = names[1]
-        who = "people give" if people else "the judge gives"
-        if self._in_scores(people) and grounds.scoring:
-            means, units = grounds.scoring.means, ScoreUnits.of(grounds, people)
-            shown = [means[name].human_calibrated if people else means[name] for name in names]
-            if None in shown:
-                gap = grounds.scoring.scale.as_given(ruling.figure.estimate or 0)
-                side = "above" if (gap > 0) == (names[0] == grounds.system) else "below"
-                return f"people put {one} {units.size(gap)} {side} {other}"
-            values = [(mean or Estimate()).estimate or 0 for mean in shown]
-            first, second = (units.mean(grounds.scoring.scale.as_given(mean)) for mean in values)
-            what = "a pass rate" if units.pass_fail else "a mean"
-            return f"{who} {one} {what} of {first}, and {other} {second}"
-        decides = people or (ruling.basis == "step" and ruling.decision != "inconclusive")
-        rate = (ruling.figure if decides else self._start).estimate or 0
-        what = "a win rate of " if grounds.scoring else ""
-        if subject == grounds.baseline:
-            return f"{who} it {what}{rounded(1 - rate)}, and {other} {rounded(rate)}"
-        where = f" {STEPS[grounds.on].where}" if decides and grounds.on and not people else ""
-        return f"{who} {one} {what}{rounded(rate)}{where}"
+    def _leader(self, people: bool) -> str | None:
+        figure, in_scores = self._shown(people)
+        if in_scores and not self.ruling.in_scores:
+            figure, in_scores = self._start, False
+        even = 0.0 if in_scores else 0.5
+        low, high = figure.ci or (even, even)
+        if low > even or high < even:
+            return self.grounds.system if low > even else self.grounds.baseline
+        return None
 
-    def _standing(self, people: bool) -> str:
-        """Who is ahead, or by how little either can be."""
+    def _gives(self, people: bool, named: str | None = None) -> str:
+        """`named` is the system that "it" stands for, if the sentence has named one."""
+        grounds = self.grounds
+        new, old = ("it" if name == named else name for name in (grounds.system, grounds.baseline))
+        figure, in_scores = self._shown(people)
+        where = ""
+        if grounds.on and self.ruling.basis == "step" and not people:
+            where = f"{STEPS[grounds.on].where} "
+        if in_scores:
+            who = "the human labels put" if people else f"{where}the judge puts"
+            what = "pass rate" if ScoreUnits.of(grounds, people).pass_fail else "mean score"
+            return f"{who} {new} {self._ahead(figure, people, old)} in {what}"
+        who = "the human labels give" if people else f"{where}the judge gives"
+        return f"{who} {new} a win rate of {rate_with_interval(figure)} against {old}"
+
+    def _ahead(self, difference: Estimate, people: bool, of: str = "") -> str:
+        """3 points ahead of old"""
+        gap = difference.estimate or 0
+        size = ScoreUnits.of(self.grounds, people).gap(gap)
+        side, link = (f"{size} ahead", " of ") if gap > 0 else (f"{size} behind", " ")
+        if abs(gap) < _NO_GAP or size == "0 points":
+            side, link = "level", " with "
+        return f"{side}{link}{of}" if of else side
+
+    def _room(self, people: bool) -> str:
+        """How large a gap or a drop the interval leaves room for."""
         grounds, ruling = self.grounds, self.ruling
-        figure: Estimate = ruling.figure if people else self._start
+        figure, in_scores = self._shown(people)
+        low, high = figure.ci or (0.0, 1.0)
+        if ruling.max_drop is not None:
+            drop = ScoreUnits.of(grounds, people).at_most(abs(low))
+            return f"The data leave room for a drop of {drop}." if low < 0 else ""
+        if ruling.threshold != 0.5 or self._leader(people):
+            return ""
         even, units, per_win = 0.5, ScoreUnits(pass_fail=True), 1.0
         # Flips, ties and leniency shrink every gap, so they make the judge's ties look too close.
         attenuation = 1.0 if grounds.design == "randomised" else grounds.attenuation
-        if self._in_scores(people) and grounds.scoring:
+        if in_scores and grounds.scoring:
             attenuation = grounds.scoring.least_response
-            figure = ruling.figure if people else grounds.scoring.difference
             even, units, per_win = 0.0, ScoreUnits.of(grounds, people), grounds.scoring.per_win
-        low, high = figure.ci or (0.0, 1.0)
-        ahead, behind = ruling.lead == "system", ruling.lead == "baseline"
-        if people or ruling.in_scores:
-            ahead, behind = low > even, high < even
-        if ahead or behind:
-            leader = grounds.system if ahead else grounds.baseline
-            return f"{leader} is ahead: {self._gives(people, leader)}."
         if people:
             attenuation = 1.0
         margin = max(even - low, high - even)
-        tie = "clearly ahead"
         if margin < _WIDEST_TIE * per_win * attenuation:
-            tie = f"ahead by more than {units.at_most(margin / attenuation)}"
-        return f"Neither is {tie}: {self._gives(people, None)}."
-
-    def _against_the_bar(self, people: bool) -> str:
-        """Where the bar is not the one that says who is ahead."""
-        ruling, grounds = self.ruling, self.grounds
-        if ruling.basis == "absent_step":
-            return fill("{} names a step that this table cannot give.", Option("on", grounds.on))
-        if ruling.basis == "step" and not people:
-            where = STEPS[ruling.deciding[0]].where
-            return f"The interval {where} {self._lies()}."
-        if (ruling.threshold == 0.5 and ruling.max_drop is None) or people != ruling.by_people:
-            return ""
-        if ruling.doubts and ruling.doubts[0].cause == "too_close":
-            return ""
-        return f"The interval {self._lies()}."
+            return f"Neither is ahead by more than {units.at_most(margin / attenuation)}."
+        return "A large gap is still possible."
 
     def _lies(self) -> str:
         sides = _GAP_SIDES if self.ruling.in_scores else _SIDES
@@ -196,16 +212,16 @@ class Answer:
     def _dissent(self) -> str:
         if self.ruling.dissent is None:
             return ""
-        on = " on the size" if self.ruling.dissent == "size" else ""
+        system = self.grounds.system
+        gives = f"gives {system} {percent(self._start.estimate or 0)}"
         if self.ruling.in_scores and self.grounds.scoring:
-            gap = score_difference(self.grounds.scoring.difference, self.grounds, people=False)
-            gives = f"a difference of {gap}"
+            gives = f"puts {system} {self._ahead(self.grounds.scoring.difference, people=False)}"
         else:
-            gives = f"{self.grounds.system} {rounded(self._start.estimate)}"
             _, controlled = style_range(self.steps)
-            if controlled and not controlled.extrapolated:
-                gives += f", and {rounded(controlled.estimate)} {STEPS[controlled.name].where}"
-        return f"The judge disagrees{on}: it gives {gives}."
+            low, high = self.ruling.figure.ci or (0.0, 1.0)
+            if controlled and low <= (self._start.estimate or 0) <= high:  # It errs only there.
+                gives = f"gives {system} {quoted(controlled, self.grounds)}"
+        return f"Do not quote the judge alone, which {gives}."
 
     def _backing(self) -> str:
         """What a decision rests on."""
@@ -215,10 +231,11 @@ class Answer:
         if ruling.basis == "step":
             alone = fill("{} lets that step decide alone.", Option("on", grounds.on))
             return joined([alone, *(doubt.sentence for doubt in self.doubts[:1])])
-        holds = ["whether or not style is real quality"] if len(ruling.deciding) > 1 else []
+        _, controlled = style_range(self.steps)
+        holds = [STEPS[controlled.name].where] if controlled and len(ruling.deciding) > 1 else []
         winner = grounds.system if ruling.decision == "better" else grounds.baseline
         if grounds.favour and grounds.favour.own == winner:
             favour = worth(grounds.favour.limit, grounds)
             holds.append(f"if the judge favours its own model by {favour}")
-        robust = f"That holds {', and even '.join(holds)}." if holds else ""
-        return joined([robust, "It is the judge's view: no random human labels back it."])
+        robust = f", though it holds even {' and '.join(holds)}" if holds else ""
+        return f"That is only the judge's view{robust}."

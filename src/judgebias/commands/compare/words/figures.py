@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 from judgebias.commands.compare.result import Counted, Grounds, Ruling, Step
-from judgebias.model.numbers import digits, exact_percent, points, rounded, with_interval
+from judgebias.model.numbers import digits, exact_percent, points, with_interval
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS
@@ -57,9 +57,11 @@ class ScoreUnits:
         step = 0.01 if self.pass_fail else 10 ** (math.floor(math.log10(value or 1)) - 1)
         return self.size(math.ceil(value / step - 1e-9) * step)
 
-    def mean(self, value: float) -> str:
-        decimals = 3 if abs(value) < 0.1 else 2
-        return rounded(value) if self.pass_fail else f"{value:.{decimals}f}"
+    def gap(self, value: float) -> str:
+        """`size` for what was measured, which needs fewer digits than what the user typed."""
+        if self.pass_fail:
+            return points(value)
+        return f"{abs(value):.2f}" if abs(value) >= 0.01 else f"{abs(value):.1g}"
 
     def difference(self, value: float) -> str:
         return digits(value, "points" if self.pass_fail else "score")

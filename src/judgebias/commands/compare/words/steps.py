@@ -71,8 +71,8 @@ def _who_was_first(other_order: Estimate | None, grounds: Grounds) -> str:
         beside = "" if other is None else f"; {percent(other)} with {grounds.baseline} first"
         return f"With {grounds.system} shown first{beside}."
     if first in (0, 1):
-        return f"{grounds.system if first else grounds.baseline} was always shown first."
-    return f"{grounds.system} was shown first in {percent(first)} of the pairs."
+        return f"The judge always saw {grounds.system if first else grounds.baseline} first."
+    return f"The judge saw {grounds.system} first in {percent(first)} of the pairs."
 
 
 def labels_saved(scoring: Scoring) -> str:

@@ -1,0 +1,97 @@
+"""The one thing to do after a comparison, as the last sentence of its headline."""
+
+from __future__ import annotations
+
+from judgebias.commands.compare.result import Cause, Comparison, Grounds, Ruling
+from judgebias.commands.compare.words.advice import JUDGE_ALL, more_pairs, votes_to_add
+from judgebias.model.notices import doubts_among
+from judgebias.model.results import Exit
+from judgebias.model.text import Mention, Option, fill
+
+_AGAIN = "run the failed calls again"
+_LABEL = Mention("label")
+_MENDS: dict[Cause | None, str] = {
+    "one_order": fill("judge every pair in both orders with {}", Mention("run")),
+    "separate_judges": "have one judge score both systems' answers",
+    "second_order_chosen": JUDGE_ALL,
+    "pairs_chosen": JUDGE_ALL,
+    "unanswered": "score both systems on every item",
+    "unshared": fill(
+        "add {} if they answered different items on purpose", Option("unpaired", True)
+    ),
+    "uneven_items": "give every item the same number of pairs",
+    "labels_chosen": fill("label a fresh random sample with {}", _LABEL),
+    "no_lengths": "add the answers, or their lengths, to the table",
+    "few_pairs": "judge the answers to more questions",
+    "few_items": "judge the answers to more questions",
+    "failures": _AGAIN,
+    "unscored": "judge whatever failed or is missing",
+}
+
+
+def next_step(record: Comparison) -> str:
+    """Follows "Next, "."""
+    if _is_held_up(record):
+        return "clear up the doubt that this report names, before you act on the result"
+    if len(record.metrics) < 2:
+        assert record.grounds and record.ruling
+        return _step(record.grounds, record.ruling)
+    parts = [one for one in record.metrics if one.gate is not None] or record.metrics
+    alike = [one for one in parts if one.decision == record.decision]
+    # Where all are better, the step is that of the one with the least behind it.
+    first = min(alike, key=lambda one: bool(one.ruling and one.ruling.by_people))
+    if record.decision == "worse":
+        return f"find out what went wrong on {first.metric} before you ship {record.system}"
+    return ("" if record.decision == "better" else f"for {first.metric}, ") + next_step(first)
+
+
+def _is_held_up(record: Comparison) -> bool:
+    """Whether something other than its figures stands between the result and acting on it."""
+    decided = record.decision != "inconclusive"
+    if (gate := record.gate) is not None:
+        asks = gate.exit == Exit.BAD_INPUT and bool(gate.stopped_by)
+        return asks or (decided and gate.exit == Exit.INCONCLUSIVE)
+    # Without a bar, the winner is the same whichever system was taken as the baseline.
+    return decided and any(
+        all(option.keyword != "baseline" for choice in one.choices for option in choice.options)
+        for one in doubts_among([*record.warnings, *record.notices])
+    )
+
+
+def _step(grounds: Grounds, ruling: Ruling) -> str:
+    if ruling.basis == "nothing":
+        return _AGAIN
+    if ruling.basis == "absent_step":
+        return fill("leave out {}", Option("on"))
+    if mend := next((_MENDS[one.cause] for one in ruling.doubts if one.cause in _MENDS), None):
+        return mend
+    if ruling.decision == "inconclusive":
+        is_tie = ruling.side == "inconclusive" and (ruling.by_people or not ruling.doubts)
+        first = "if you need a winner, " if is_tie and not grounds.gated else ""
+        if grounds.gated and (grounds.scoring or grounds).allowance.missing:
+            first = f"{_MENDS['unscored']}, and then "  # The sizes assume that none is missing.
+        return first + _more_data(grounds, ruling)
+    act = f"ship {grounds.system}" if ruling.decision == "better" else f"go with {grounds.baseline}"
+    if ruling.by_people:
+        return act
+    return fill("{}, or first check with people ({}) if much is at stake", act, _LABEL)
+
+
+def _more_data(grounds: Grounds, ruling: Ruling) -> str:
+    labels, pairs = ruling.labels, ruling.pairs
+    unlabelled = any(one.cause == "no_labels" for one in ruling.doubts)
+    if pairs and not labels and not unlabelled:
+        return f"judge about {more_pairs(pairs, grounds, ruling)}"
+    if labels and labels.total > grounds.pairs:
+        new = labels.total - grounds.pairs
+        return f"add about {new:,} new {'items' if grounds.scoring else 'pairs'} and label them all"
+    what = "a random sample of " + ("each system's answers" if grounds.scoring else "the pairs")
+    if labels:
+        size = labels.more if ruling.in_scores else votes_to_add(labels, grounds)
+        more = "more " if labels.more < labels.total else ""
+        rows = "answers of each system" if ruling.in_scores else "pairs"
+        what = f"about {size:,} {more}random {rows}"
+    step = fill("have people label {} with {}", what, _LABEL)
+    if unlabelled and ruling.side == "better" and len(ruling.doubts) == 1:
+        step += fill(", or take the judge's word with {}", Option("trust_judge", True))
+    return step
