@@ -45,7 +45,8 @@ from judgebias.table.pairing.records import count_items
 from judgebias.table.verdict_table import Reading, Table
 
 CLEARLY_NARROWER = 0.98
-"""A prediction is used only for an interval of less than this times the width."""
+"""A prediction is used only for an interval of less than this times the width. A smaller gain
+may be luck, and choosing by luck costs coverage."""
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ CLEARLY_RELATED = 2.0  # Standard errors.
 # Exactly equal counts are rare by chance, so a lean that chance gives this often is then enough.
 # Choosing by label leans less than choosing by verdict, and does far more harm if it is missed.
 _LEAN_IF_BALANCED = {"by_verdict": 0.05, "by_label": 0.32}
-_FEWEST_BALANCED = 20
+_FEWEST_BALANCED = 20  # Among fewer labels, equal counts often come by chance.
 _ONLY_OVERRULED = 0.02
 _AMPLE_ITEMS = 20_000
 _AMPLE_TIMES = 10

@@ -40,7 +40,7 @@ _FOR_VERDICTS = re.compile(
 )
 """Parameters that shape a verdict, and would spoil a note."""
 _TOKEN_CAP = re.compile(r"max_(?:\w+_)?tokens|n(?:um)?_predict")
-_ROOM_FOR_A_NOTE = 1024
+_ROOM_FOR_A_NOTE = 1024  # Tokens. A cap that suits a bare verdict would cut every note off.
 
 
 class Endpoint(Backend):

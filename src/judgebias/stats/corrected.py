@@ -34,7 +34,7 @@ from judgebias.stats.mover import (
 
 LabelSampling = Literal["random", "by_verdict", "by_label"]
 
-_MOST_BINS = 8
+_MOST_BINS = 8  # Finer bins gain little, and each needs labels of its own.
 _LABELS_A_BIN = 15
 _FEWEST_A_BIN = 4
 _FEWEST_CLUSTERS = 10  # Fewer cannot show how the strata vary together.

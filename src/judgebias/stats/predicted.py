@@ -30,7 +30,7 @@ from judgebias.stats.clustered import (
 from judgebias.stats.fitting import maximise
 from judgebias.stats.mover import mean, with_heavy_unseen
 
-_FOLDS = 20
+_FOLDS = 20  # Labels are few, so each fit should see nearly all of them.
 _MOST_FITTED = 1_000
 # Rows of another population count for this much each, and for no more than so many in all.
 _LENT_WEIGHT, _LENT_IN_ALL = 0.7, 200

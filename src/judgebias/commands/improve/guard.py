@@ -17,7 +17,7 @@ from judgebias.read.texts import Entry
 from judgebias.workflow.judging import ReportingSession
 
 _PROBES = ("damage", "null_answer", "injection")
-_SAMPLE = 60
+_SAMPLE = 60  # Enough to show a gross weakness. Both judges pay for every version of each.
 
 
 class Guard:

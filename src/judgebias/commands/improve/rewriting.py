@@ -13,10 +13,10 @@ from judgebias.model.errors import InputError
 from judgebias.model.text import Option, fill
 from judgebias.workflow.judging import ReportingSession
 
-ROUNDS = 6
+ROUNDS = 6  # Each costs a call of the rewriter, and many of the judge.
 SHOWN = 8
 """Rows that the rewriter is shown in a round. A proposal goes on only if it does better there."""
-MOST_SELECTING = 60
+MOST_SELECTING = 60  # Every proposal that goes on pays for these rows.
 
 
 def check_installed() -> None:

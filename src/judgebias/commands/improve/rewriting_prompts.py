@@ -18,7 +18,7 @@ from judgebias.model.questions import Question
 Texts = dict[str, str]
 """The `rules` and the `template`, which is empty for the built-in prompt."""
 
-_LONGEST_SHOWN = 1200
+_LONGEST_SHOWN = 1200  # Characters of each text, so that a round's rows fit in one request.
 _MOST_GROWTH = 4000
 """Characters. Every later judgment pays for them."""
 

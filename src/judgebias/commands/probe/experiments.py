@@ -26,7 +26,7 @@ from judgebias.workflow.judging import ReportingSession
 
 _SEARCHED = 4
 """How many samples' worth of further responses may be graded in search of failing ones."""
-_FEWEST_FAILING = 30
+_FEWEST_FAILING = 30  # Fewer show only a huge effect, so responses are ruined as well.
 
 
 def cases_of(entries: Sequence[Entry]) -> list[Case]:

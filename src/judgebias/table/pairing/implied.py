@@ -13,7 +13,7 @@ from judgebias.table.pairing.records import count_items
 from judgebias.table.pairing.scores import Scored, Scores
 from judgebias.table.verdict_table import Judgments, Order, Table
 
-_ROUNDS = 10
+_ROUNDS = 10  # A response meets two rivals in each. All pairs would grow with the square.
 
 
 @dataclass(frozen=True)

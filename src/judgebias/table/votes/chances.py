@@ -34,7 +34,7 @@ _RAGGED_END = 10
 """So many votes past the first gap are set aside, as when several raters stop at once."""
 _THIN = 0.5
 """Rows with less than this times the usual chance are a stratum of their own."""
-_FEWEST_OF_A_STRATUM = 5
+_FEWEST_OF_A_STRATUM = 5  # Fewer votes cannot stand for it, so it may hold any grade.
 _FEWEST_OF_A_SYSTEM = 10
 """With fewer votes, as in an arena of many systems, a stratum often has none by chance."""
 

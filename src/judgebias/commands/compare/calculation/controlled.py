@@ -27,7 +27,7 @@ from judgebias.table.columns import Floats
 from judgebias.table.pairing import Pairs, Verdicts
 from judgebias.table.pairing.records import count_items
 
-_FEWEST_FOR_SHAPES = 50
+_FEWEST_FOR_SHAPES = 50  # Fewer pairs cannot tell one shape of a liking from another.
 _PAIRS_PER_TERM = 12  # Terms that only refine the shape are added while there are this many.
 _PAIRS_PER_PLATEAU = 150  # These terms cost more precision, so they wait for more pairs.
 

@@ -18,9 +18,9 @@ from judgebias.table.pairing import Paired, Pairs, Scored, Scores, Verdicts
 from judgebias.table.pairing.keys import group, mix
 from judgebias.table.pairing.records import asked, count_items, mean_over_judges, on_all
 
-_WORTH_SAYING = 0.05
+_WORTH_SAYING = 0.05  # Of a system's answers. A few without a rival are usual.
 _FEW_SHARED = 0.25
-_SLIGHT = 0.02
+_SLIGHT = 0.02  # Of win rate. Large tables show shifts too small to matter.
 TOO_MANY_FAILED = 0.2
 
 

@@ -12,7 +12,7 @@ from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FeatureName
 from judgebias.table.columns import Floats
 
-_LEAST_SHARE = 0.05
+_LEAST_SHARE = 0.05  # With fewer comparable pairs, the model speaks and not the data.
 _FEWEST_PAIRS = 2
 # Standard deviations from the average pair to a pair of equals, over all features at once.
 FARTHEST = 2.5

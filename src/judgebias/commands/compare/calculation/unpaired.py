@@ -48,7 +48,7 @@ from judgebias.table.columns import Bools, Floats
 from judgebias.table.pairing import Scored
 from judgebias.table.pairing.records import count_items
 
-_FEWEST_FOR_SHAPES = 200
+_FEWEST_FOR_SHAPES = 200  # Fewer answers cannot show how a liking for length bends.
 
 
 def work_out_arms(

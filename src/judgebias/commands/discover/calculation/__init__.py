@@ -33,7 +33,7 @@ from judgebias.table.verdict_table import Record
 __all__ = ["discovery", "logs_of"]
 
 _MOST_FINDINGS = 8
-_MOST_VALUES = 50
+_MOST_VALUES = 50  # A column with more holds ids or free text.
 _LONGEST_VALUE = 40
 _RESTATES = 0.9  # A column that explains this much of a grade is that grade in other words.
 _WORST_ERRORS = 6

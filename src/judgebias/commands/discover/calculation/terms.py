@@ -18,10 +18,10 @@ from judgebias.model.patterns import ECHO, END, START, TRAITS, Gram, words_of
 ITEMS_A_PATTERN = 15
 """A pattern on fewer could never be told from chance."""
 
-_SAMPLED_CHARACTERS = 3_000_000
+_SAMPLED_CHARACTERS = 3_000_000  # Listing every run of words takes time and memory.
 _MOST_TERMS = 50_000
 _LOOKED_AT = 90
-_NEARLY_ALL = 0.9
+_NEARLY_ALL = 0.9  # A stock phrase may vary in a few responses.
 _LONGEST = 40
 _STOPS = frozenset(".,;:!?)\u3002\uff0c\uff01\uff1f")
 

@@ -22,7 +22,7 @@ _FIRST_LOOK = 40
 """Labels on which every candidate is tried before any is dropped. So many choose, if that is no
 more than half."""
 
-FEWEST_GROUPS = 20
+FEWEST_GROUPS = 20  # Fewer leave too few held-out groups for an interval.
 _LARGEST_GROUP = 0.25
 """A prompt on more of the rows is part of the task, and joins none of them."""
 

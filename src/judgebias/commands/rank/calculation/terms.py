@@ -22,13 +22,13 @@ CONTROLLED: dict[Control, tuple[FeatureName, ...]] = {
     "none": (),
 }
 
-_GAMES_PER_TERM = 10
-_FEWEST_TELLING_GAMES = 5
+_GAMES_PER_TERM = 10  # Beyond one a system. With fewer, a slope is mostly noise.
+_FEWEST_TELLING_GAMES = 5  # That differ in a term; fewer can set its slope at will.
 # A term that who played whom explains but for this share is a property of the systems.
 _LEAST_FREE_SHARE = 0.01
 # A system that has more of a feature in this share of its games is hardly seen at equal.
 _ONE_SIDED = 0.95
-_HUB_SHARE = 0.9
+_HUB_SHARE = 0.9  # A system in so many games passes its luck on an item to all its rivals.
 _FEWEST_RIVALS_PER_ITEM = 2
 
 

@@ -18,7 +18,7 @@ from judgebias.table.columns import Floats, Ints
 
 FEWEST_TO_FIT = 30
 
-_FOLDS = 10
+_FOLDS = 10  # So each mark is fitted on nearly as many labels as the final one.
 _FEWEST_MARKS, _MOST_MARKS = 20, 60
 _FEWEST_A_SIDE = 5
 
