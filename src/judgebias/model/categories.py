@@ -8,8 +8,8 @@ from collections.abc import Collection
 from judgebias.model.phrases import UNSPACED
 
 _MOST_WORDS = 3
-_LONGEST_NAME = 64
-_FEW = 0.25
+_LONGEST_NAME = 64  # Room for a model's full id, which counts as few words.
+_FEW = 0.25  # With a larger share of texts, a column's short values are likely texts too.
 
 _WORD = re.compile(rf"[{UNSPACED}]{{1,3}}|\w[^\s{UNSPACED}]*")
 _PROSE = re.compile(r'[?!"@{}\n\u3002\uff01\uff0c\uff1f\u061f]|[.,:;]$|\.\s|://')

@@ -13,7 +13,7 @@ from judgebias.report.gates import question
 from judgebias.report.wording import reasons_left_out
 
 _MOST_DOUBTS = 3
-_LARGE_SHARE = 0.1
+_LARGE_SHARE = 0.1  # So many calls left out can change the answer, so that is said above it.
 _GATES: dict[Exit, tuple[str, Tone]] = {
     Exit.PASSED: ("Gate passed.", "good"),
     Exit.FAILED: ("Gate failed.", "bad"),

@@ -23,7 +23,7 @@ from judgebias.read.formats.files import File
 _SLOT_TOKENS = (("m", "M"), ("A", "B"))
 # Nearer than this to a draw, a preference does not say which output the judge chose.
 _NEAR_DRAW = 0.05
-_LEAST_AGREEMENT = 0.99
+_LEAST_AGREEMENT = 0.99  # The right seed explains nearly every row, and another about half.
 _NEVER_SHUFFLED = ("lmsys_gpt4", "aviary_gpt4")
 
 

@@ -128,7 +128,7 @@ class SampledColumn:
 
 
 class Sample:
-    MOST_ROWS = 1000
+    MOST_ROWS = 1000  # Enough to infer a layout quickly. Reading checks the rest against it.
 
     def __init__(self, scan: Scan) -> None:
         self.scan = scan

@@ -15,8 +15,8 @@ from judgebias.table.verdict_table import Table
 _SAMPLE = 100_000
 _CLUSTER_BITS = 18
 _CLEAR, _LIKELY = 3, 2
-"""In standard errors."""
-_TOLERANCE = 0.03
+"""In standard errors. Less confirms the documented reading than overturns or infers one."""
+_TOLERANCE = 0.03  # As audit's default: readings that differ by less give the same findings.
 _MEANINGS = {
     "slot": "means the response that its call showed first",
     "column": "always means the response in column a",

@@ -25,7 +25,7 @@ _LABELS = (
 _SIGNS_OF_A_CALL = {"judge", "system", "system_a", "response", "response_a", "len", "len_a"}
 """A failed call still has these, where the table does; a note below the table has none."""
 _TOTALS = ("total", "totals", "mean", "average", "avg")
-_LONGEST_VERDICT = 80
+_LONGEST_VERDICT = 80  # A longer cell is a reply without a verdict, and no unknown spelling of one.
 ANSWER_WORD, PASS_WORD = 1, 2
 FAIL_WORDS = {"failed": 3, "failure": 4, "error": 5}
 """The kinds of word that may be a grade, or mark a call that failed."""

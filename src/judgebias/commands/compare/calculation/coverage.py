@@ -19,9 +19,9 @@ from judgebias.table.pairing.keys import group, mix
 from judgebias.table.pairing.records import asked, count_items, mean_over_judges, on_all
 
 _WORTH_SAYING = 0.05  # Of a system's answers. A few without a rival are usual.
-_FEW_SHARED = 0.25
+_FEW_SHARED = 0.25  # Fewer shared items suggest an A/B test or a wrong `item`, not a test set.
 _SLIGHT = 0.02  # Of win rate. Large tables show shifts too small to matter.
-TOO_MANY_FAILED = 0.2
+TOO_MANY_FAILED = 0.2  # So many failures are a doubt even if they seem to strike at random.
 
 
 def failed_pairs(
