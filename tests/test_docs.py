@@ -46,8 +46,9 @@ def check_output(block, capsys):
     for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command = COMMAND.match(step)[0]
         capsys.readouterr()
-        assert run(command) in (0, 1, 3), command
-        printed = capsys.readouterr().out
+        status, printed = run(command), capsys.readouterr().out
+        assert status in (0, 1, 2, 3), command
+        assert printed, command  # An error prints nothing here, but an open question does.
         for stretch in re.split(r"^ *\.\.\.\n", step[len(command) :], flags=re.MULTILINE):
             assert stretch.strip("\n") in printed
 
