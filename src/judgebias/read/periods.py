@@ -132,6 +132,7 @@ def _spans(
         replace(period, is_open=bool((end - _EPOCH).days >= now // times.DAY))
         for period, end in last_rows
     ]
+    # An export that stops early leaves its last span unfinished, whatever the clock says.
     if short and short[-1] > max(short[:-1], default=0):
         periods[-1] = replace(periods[-1], is_open=True)
     place = {period.name: at for at, period in enumerate(periods)}

@@ -14,7 +14,7 @@ import numpy as np
 
 from judgebias.stats.clustered import Array, Bounds, no_variance_interval
 
-# More distinct values than this are drawn in this many bins.
+# More distinct values than this are drawn in this many bins, since each costs a draw per resample.
 _BINS = 24
 _DRAWS_AT_ONCE = 50_000
 # A spread below this share of the scale is rounding noise.

@@ -33,7 +33,7 @@ _PACE_OF_FAILED_CALLS = 4
 # People often overrule a judge's rare verdict, and seldom its usual one. Neyman's allocation for
 # one in three against one in forty draws the rare one this many times as often.
 _PACE_OF_THE_RARE = 3
-_RARE = 0.1
+_RARE = 0.1  # Where a judge fails more than this share, an even draw holds enough of its fails.
 _ALIKE = 1e-9
 
 
