@@ -55,7 +55,7 @@ def test_it_is_the_paired_t_interval_on_the_answers_that_differ_times_their_shar
     assert found.estimate == pytest.approx(share * plain.mean, abs=0.003)
     assert found.ci == pytest.approx(share * np.array(plain.tconfint_mean()), abs=0.003)
     assert result.gate.passed
-    assert f"people put it {-100 * found.estimate:.1f} points below old" in result.headline
+    assert f"labels put new {-100 * found.estimate:.1f} points behind" in result.headline
     assert "labels were saved" in " ".join(str(result).split())
 
 

@@ -34,9 +34,7 @@ def reason(named: GatedFindings) -> str:
         return joined([f"These data cannot measure {names}.", first.fix or first.summary])
     if named.too_wide:
         return _too_wide(named)
-    sentences = [
-        "No named finding is shown to " + ("be a bias." if named.of == "bias" else "drift.")
-    ]
+    sentences = [f"No {named.of} was shown in what this gate checks."]
     if named.still_open:
         sentences.append(f"Not ruled out: {', '.join(named.still_open)}.")
     causes: dict[str, list[str]] = {}
@@ -65,5 +63,5 @@ def _too_wide(named: GatedFindings) -> str:
     items = "labelled items" if first.evidence == "reference" else "items"
     return (
         f"{text} It could be {gap(first.largest, first.unit)}. If there is truly none, about "
-        f"{named.items_needed:,} more {items} would show that four times in five."
+        f"{named.items_needed:,} more {items} should show that."
     )

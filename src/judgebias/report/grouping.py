@@ -70,6 +70,8 @@ class Topic:
 def _is_vague(finding: Finding) -> bool:
     if finding.ci is None or finding.subject in ("position", "length"):
         return False
+    if finding.name.endswith("_preference") and finding.estimate == 0:
+        return True  # The data only bound it, and 0 would read as "no favour".
     wide = finding.unit != "score" and finding.ci[1] - finding.ci[0] > _UNTELLING_WIDTH
     return wide or finding.items < _FEWEST_TO_DRAW or finding.reason == "too_few_items"
 

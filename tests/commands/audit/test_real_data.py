@@ -133,7 +133,8 @@ def test_llmbar_judges_that_are_worse_than_a_coin_come_first(data):
         "ChatGPT-0301": "no_better_than_chance",
         "LLaMA2": "worse_than_chance",
     }
-    assert result.headline.lead.startswith("ChatGPT and LLaMA2 ")
+    assert result.headline.lead.startswith("Judge ChatGPT cannot be trusted")
+    assert "LLaMA2" in result.headline
     first = fixes(topics(result.findings))[0].topics[0].finding
     assert (first.judge, first.name) == ("ChatGPT", "agreement")
 
@@ -147,3 +148,11 @@ def test_hanna_correlation_within_items(data):
     length = found(judgebias.audit(path), "length", "ChatGPT")
     assert length.estimate == pytest.approx(centred.score.corr(centred.len))
     assert (length.status, length.baseline, length.n, length.items) == ("association", 0, 1056, 96)
+
+
+def test_a_favour_that_the_data_only_bound_is_not_shown_as_none(data):
+    result = judgebias.audit(data / "hanna" / "scores.csv", judge="ChatGPT")
+    (chart,) = (one for one in result._layout().charts() if one.name.startswith("systems"))
+    lines = {line.label: (line.value, line.spread, line.status) for line in chart.lines}
+    assert lines["human-written"] == lines["GPT-2"] == ("", "", "cannot tell")
+    assert "0.00" not in str(result)

@@ -47,7 +47,7 @@ def test_a_grader_that_passes_what_people_fail_does_not_agree_with_them(data):
     assert found.details["leniency"].estimate == pytest.approx(1 / 3)
     assert [command.name for command in commands_in(found.fix)] == ["validate"]
     assert result.gate.exit == 0 and "does not test agreement" in result.gate.reason
-    assert "lenient" in result.headline.lead
+    assert "too kind" in result.headline.lead
 
 
 def test_a_judge_two_above_people_agrees_with_them_on_nothing():

@@ -151,8 +151,8 @@ def test_the_command_that_audit_prints_keeps_own(rng):
 
 def test_rank_doubts_a_leader_from_the_judges_maker(rng):
     table = stacked(judged(rng, pairs(rng, a="gpt-4o-mini", b="llama-3"), "gpt-4o", favour=1))
-    assert "not settled: it is from the judge's own maker" in judgebias.rank(table).headline
-    assert "clearly ahead" in judgebias.rank(table.assign(judge="gemini")).headline
+    assert "but it is from the judge's own maker" in judgebias.rank(table).headline
+    assert "clear winner" in judgebias.rank(table.assign(judge="gemini")).headline
 
 
 def test_rank_doubts_systems_that_had_different_judges(rng):
@@ -162,4 +162,4 @@ def test_rank_doubts_systems_that_had_different_judges(rng):
     )
     assert "different judges" in judgebias.rank(table).headline
     shared = table.assign(judge=np.where(table.item % 2, "sharp", "noisy"))
-    assert "clearly ahead" in judgebias.rank(shared).headline
+    assert "clear winner" in judgebias.rank(shared).headline

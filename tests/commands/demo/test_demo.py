@@ -24,11 +24,14 @@ def done(tmp_path_factory):
 
 
 @pytest.mark.slow
-def test_it_says_that_it_is_simulated_and_ends_beside_the_truth(done):
+def test_it_says_that_it_is_simulated_and_sets_the_correction_beside_the_truth(done):
     folder, text = done
     assert "simulated" in text.splitlines()[0]
     assert str(folder / "report.html") in text
-    raw, corrected, truth = map(float, re.findall(r"([\d.]+)%", text.splitlines()[-1]))
+    assert text.splitlines()[-1].startswith("Next, ")
+    assert text.count("Next") == 1
+    ending = text[text.index("the judge said") :]
+    raw, corrected, truth = map(float, re.findall(r"([\d.]+)%", ending)[:3])
     assert truth == 54
     assert abs(corrected - truth) < 6 < 12 < raw - truth
 
@@ -94,6 +97,6 @@ def test_its_traces_hold_a_lenient_judge_and_a_fall_that_the_judge_misses(done):
     moved = {at: one for at, one in enumerate(result.periods) if one.summary}
     assert list(moved) == [traffic.LENIENT_WEEK, traffic.FALLING_WEEK]
     assert moved[traffic.LENIENT_WEEK].summary.startswith("The judge turned more lenient")
-    assert "The judge missed it" in result.headline
+    assert "judge missed" in result.headline
     assert [one.labels for one in result.periods if one.open] == [60]
     assert not result.warnings

@@ -153,8 +153,8 @@ def test_a_pilot_says_what_stands_in_the_gates_way():
 
 
 def test_a_win_rate_plan_for_scores_names_the_other_gate():
-    assert "--max-drop" in judgebias.plan(two_systems()).to_dict()["headline"]
-    assert "--max-drop" not in judgebias.plan().to_dict()["headline"]
+    assert "--max-drop" in " ".join(judgebias.plan(two_systems()).to_dict()["assumes"])
+    assert "--max-drop" not in " ".join(judgebias.plan().to_dict()["assumes"])
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from judgebias.commands.audit.layout import audit_layout
 from judgebias.commands.audit.options import Options
 from judgebias.commands.audit.result import Audit
 from judgebias.commands.audit.words import explained
+from judgebias.commands.audit.words.headline import headline
 from judgebias.model.text import Command
 from judgebias.read.open.files import arguments_of
 from judgebias.report.document import Layout
@@ -63,4 +64,5 @@ def audit(options: Options) -> AuditResult:
     record = explained(replace(record, inputs=loaded.inputs, warnings=loaded.warnings), suggested)
     if options.fail_on is not None:
         record = replace(record, gate=findings_gate(record, options.fail_on))
+        record = replace(record, headline=headline(record))
     return AuditResult._of(record, loaded)

@@ -5,11 +5,10 @@ from __future__ import annotations
 import csv
 import inspect
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from judgebias.commands.audit.command import audit
 from judgebias.commands.compare.command import compare
 from judgebias.commands.demo.result import Demo
 from judgebias.commands.demo.simulation import judge as demo_judge
@@ -42,30 +41,23 @@ def run_demo(folder: Path) -> Demo:
             ) from error
         return path
 
-    def leave_all(name: str, tables: Mapping[str, Sequence[CsvRow]]) -> Path:
-        for stem, rows in tables.items():
-            leave(f"{name}/{stem}.csv", _csv(rows))
-        return folder / name
-
     verdicts = leave("verdicts.csv", _csv(simulated.verdicts))
     labels = leave("labels.csv", _csv(simulated.labels))
+    leave("pairs.csv", _csv(simulated.pairs))
+    leave("judge.py", inspect.getsource(demo_judge).encode())
+    for name, tables in (("releases", releases()), ("traces", traces())):
+        for stem, rows in tables.items():
+            leave(f"{name}/{stem}.csv", _csv(rows))
     comparison = compare(verdicts, system=NEW, baseline=OLD, reference=labels)
-    auditing = Command("audit", (str(verdicts),)).given(reference=str(labels))
-    command = replace(auditing, name="compare").given(system=NEW, baseline=OLD).written("shell")
+    comparing = Command("compare", (str(verdicts),))
+    command = comparing.given(reference=str(labels), system=NEW, baseline=OLD).written("shell")
     report = page(_marked(comparison), command=command)
     return Demo(
-        audit=audit(verdicts, reference=labels),
-        audit_command=auditing.written("shell"),
         comparison=comparison,
         compare_command=command,
         truth=simulated.truth,
         verdicts=verdicts,
-        labels=labels,
         grades=leave("grades.csv", _csv(grading().rows)),
-        pairs=leave("pairs.csv", _csv(simulated.pairs)),
-        judge=leave("judge.py", inspect.getsource(demo_judge).encode()),
-        releases=leave_all("releases", releases()),
-        traces=leave_all("traces", traces()),
         report=leave("report.html", sealed(page_to_seal(report), "report")),
         kept=tuple(kept),
     )

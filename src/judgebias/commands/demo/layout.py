@@ -1,64 +1,58 @@
-"""What `demo` prints: an audit, then the comparison beside the planted truth."""
+"""What `demo` prints: a biased win rate, its correction and the planted truth."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from judgebias.commands.audit.layout import audit_layout
 from judgebias.commands.compare.layout import steps_chart
 from judgebias.commands.demo.result import Demo
 from judgebias.model.numbers import number, with_interval
-from judgebias.model.text import Code, Command, Text, fill, listing_of
-from judgebias.report.document import ChartLine, Item, Items, Mark, Paragraph
-from judgebias.report.screen import Flat, Heading, Headline, flattened, screen
+from judgebias.model.text import Headed, fill
+from judgebias.report.document import ChartLine, Mark, Paragraph
+from judgebias.report.screen import Flat, Headline, flattened
+
+_STORY = {
+    "as_judged": "The judge's raw verdicts, with the new prompt's answer shown first.",
+    "both_orders": "Without its liking for the first answer.",
+    "style_controlled": "Without its liking for length and formatting too.",
+    "human_calibrated": "Corrected by people's votes on a random part of the pairs.",
+}
+"""The steps that are shown, with what each does."""
 
 
 def demo_screen(demo: Demo) -> Iterator[Flat]:
     comparison = demo.comparison
-    raw, *_ = comparison.steps
-    yield Headline("A simulated A/B test: the answers, the judge and the human labels are made up.")
+    raw, *_, by_people = comparison.steps
     yield Paragraph(
-        f"A support bot answered {raw.items:,} questions with an old and a new prompt, and a judge "
-        f"says that the new prompt wins {number(raw.estimate)}. But we planted three biases in "
-        "that judge: for the first answer, for length and for formatting. Can judgebias find "
-        "them, and the true win rate? (Tone is a decoy: the sure answers really are better.)"
+        "This A/B test is simulated: the answers, the judge and the human labels are made up. A "
+        f"support bot answered {raw.items:,} questions with an old and a new prompt. We made its "
+        "judge favour the first answer, length and formatting."
     )
-    yield Paragraph(f"$ {demo.audit_command}", wrap=False)
-    yield from screen(demo.audit, audit_layout(demo.audit))
-
-    yield Paragraph(f"$ {demo.compare_command}", wrap=False)
-    yield Headline(comparison.headline)
-    steps = steps_chart(comparison)
+    chart = steps_chart(comparison)
+    lines = [
+        replace(line, notes=[gloss], beside=[], status="")
+        for step, line in zip(comparison.steps, chart.lines, strict=True)
+        if (gloss := _STORY.get(step.name))
+    ]
     truth = ChartLine(
         label="Planted truth", marks=[Mark(demo.truth)], value=number(demo.truth), tone="good"
     )
-    yield from flattened([replace(steps, lines=[*steps.lines, truth])], comparison.confidence)
-
-    yield Heading("Files")
-    yield Items(
-        [
-            Item(str(demo.verdicts), "a verdict table to copy for your own judge"),
-            Item(str(demo.labels), "the simulated human labels"),
-            Item(f"{demo.pairs}, {demo.judge.name}", _to_try("run", "probe", "improve")),
-            Item(str(demo.grades), _to_try("validate", "estimate")),
-            Item(str(demo.releases), _to_follow(demo.releases, over="release")),
-            Item(str(demo.traces), _to_follow(demo.traces, over="timestamp", every="week")),
-            Item(str(demo.report), "the report; open it in a browser"),
-            *(Item(str(path), "your changed file, kept") for path in demo.kept),
-        ]
-    )
-    deciding = [step for step in comparison.steps if step.decides] or comparison.steps
+    story = replace(chart, lines=[*lines, truth], aside="", beside=[])
+    yield from flattened([story], comparison.confidence)
     yield Headline(
-        f"The judge said {number(raw.estimate)}. Corrected: {with_interval(deciding[-1])}. "
-        f"Planted truth: {number(demo.truth)}."
+        Headed(
+            f"Most of the new prompt's lead was bias: the judge said {number(raw.estimate)}, and "
+            f"corrected it is {with_interval(by_people)}.",
+            f"The planted truth is {number(demo.truth)}, a lead too small for this test to prove.",
+        )
     )
-
-
-def _to_try(*commands: str) -> Text:
-    return fill("to try {}", listing_of([Text(Code(name)) for name in commands]))
-
-
-def _to_follow(folder: Path, **options: str) -> Text:
-    return fill("to try {}", Command("trend", (str(folder),)).given(**options))
+    yield Paragraph(f"The full report, {demo.report}, is the result of:")
+    yield Paragraph(f"$ {demo.compare_command}", wrap=False)
+    yield Paragraph(
+        f"Beside it are example files for every command. See {demo.verdicts.name} for a judge of "
+        f"pairs, and {demo.grades.name} for one that grades single answers."
+    )
+    for path in demo.kept:
+        yield Paragraph(f"A file that was in the way is kept as {path}.")
+    yield Paragraph(fill("Next, run `judgebias FILE` on your own judge's results."))

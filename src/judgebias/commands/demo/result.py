@@ -5,24 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from judgebias.commands.audit.result import Audit
 from judgebias.commands.compare.result import Comparison
 
 
 @dataclass(frozen=True, kw_only=True)
 class Demo:
-    audit: Audit
-    audit_command: str
     comparison: Comparison
     compare_command: str
     truth: float
     verdicts: Path
-    labels: Path
     grades: Path
-    pairs: Path
-    judge: Path
-    releases: Path
-    traces: Path
     report: Path
     kept: tuple[Path, ...]
     """The new names of files that were in the way."""

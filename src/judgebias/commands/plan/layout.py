@@ -59,7 +59,7 @@ def plan_layout(plan: Plan) -> Layout:
         shows = f"a {'margin' if single else 'lead'} of {units.size(pilot.detectable)} or more"
         text = f"The pilot, {who}, has {size}{labels}."
         if pilot.labels or not single:
-            text += f" A table of that size shows {shows}."
+            text += f" That is enough to show {shows}."
         sizes.append(Paragraph(text))
     title = "To know the true figure" if plan.threshold is None else "To show that it beats the bar"
     if not single:
@@ -102,7 +102,7 @@ def _drops(plan: Plan, judged: bool) -> list[Block]:
 
 def _layout(plan: Plan, title: str, sizes: list[Block]) -> Layout:
     has_bar = plan.threshold is not None or plan.max_drop is not None
-    tries = f"in {exact_percent(plan.power)} of tries, " if has_bar else ""
+    tries = f"succeeds in {exact_percent(plan.power)} of tries, " if has_bar else ""
     assumes = [Item("", sentence) for sentence in plan.assumes]
     sections = [
         Section(title, sizes, f"{tries}at {exact_percent(plan.confidence)} confidence"),

@@ -16,7 +16,7 @@ _OBSTACLES: dict[Cause, str] = {
     "separate_judges": "Each system was scored by a different judge, which no number of pairs "
     "mends. Have one judge score both.",
     "unshared": "The two systems share only a few of their items, and the plan rests on those.",
-    "no_lengths": "Without the answers or their lengths, the judge's steps cannot decide.",
+    "no_lengths": "Without the answers or their lengths, the judge alone cannot decide.",
     "extrapolated": "The two systems hardly overlap in length or formatting, so only human labels "
     "can say what that style is worth.",
     "flips": "Flips and ties pull every rate toward 50%, and this pilot does not show how far. A "
@@ -65,7 +65,7 @@ def obstacle_to_plan(cause: Cause) -> Notice:
 def own_model(system: str, limit: float) -> Notice:
     return Notice(
         "remark",
-        f"{system} is the judge's own model, so its lead must also exceed a favour of "
+        f"The judge's own model is {system}, so its lead must also exceed a favour of "
         f"{points(limit)}. Plan for human labels, or use a judge from another maker.",
     )
 

@@ -7,13 +7,17 @@ from dataclasses import replace
 from judgebias.commands.compare.words.figures import ScoreUnits
 from judgebias.commands.plan.result import DIFFERING, Plan
 from judgebias.model.grading import FEWEST_LABELLED_PAIRS
-from judgebias.model.numbers import exact, exact_percent, points
+from judgebias.model.numbers import exact, exact_percent
 from judgebias.model.phrases import count
 from judgebias.model.results import warned
-from judgebias.model.text import Blank, Command, Headed, Option, fill
+from judgebias.model.text import Blank, Command, Headed, Mention, Option, fill, joined
 
 _USE_A_PILOT = fill(
     "A pilot table replaces these guesses with your own figures: {}.", Command("plan")
+)
+_PILOT_FIRST = fill(
+    "judge about 100 items as a pilot, and give that table to {} for your own figures",
+    Mention("plan"),
 )
 _NO_LABELS = fill(
     "Each label is on a question of its own, and the judge saves none. With {} random labels or "
@@ -31,6 +35,17 @@ def explain_plan(plan: Plan) -> Plan:
     return warned(replace(plan, headline=headline, assumes=tuple(assumes)))
 
 
+def _headline(lead: str, *rest: str, step: str) -> Headed:
+    return Headed(lead, joined([*rest, fill("Next, {}.", step)]))
+
+
+def _gather(needed: int, at_hand: int, gather: str, then: str) -> str:
+    """The step that follows a plan from a pilot, which may be large enough already."""
+    if at_hand >= needed:
+        return fill("{}, since the pilot is already large enough", then)
+    return fill("{}, and {}", gather, then)
+
+
 def _sampled_alike(plan: Plan) -> list[str]:
     said = []
     if plan.counted == "session":
@@ -41,11 +56,15 @@ def _sampled_alike(plan: Plan) -> list[str]:
 
 
 def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
-    aim = f"To show a lead of {points(plan.effect)} over {exact_percent(plan.threshold or 0)}"
-    headline = (
-        f"{aim}, judge about {plan.pairs:,} pairs, or have people label about {plan.labels:,}."
-    )
-    if plan.pilot is None:
+    pilot, bar = plan.pilot, plan.threshold or 0
+    truly = exact_percent(bar + plan.effect)
+    aim = f"to show that a system wins more than {exact_percent(bar)}, if it truly wins {truly}"
+    lead = f"It takes about {plan.pairs:,} judged pairs {aim}."
+    by_people = f"If people decide instead, they must label about {plan.labels:,}."
+    if plan.labels == plan.pairs:
+        by_people = "People would have to label as many."
+    if pilot is None:
+        headline = _headline(lead, by_people, step=_PILOT_FIRST)
         return headline, [
             "Every pair is on a question of its own, and none is a tie. A pair whose two orders "
             "disagree is a tie too. Where 4 pairs in 10 are ties, 60% of these numbers will do.",
@@ -53,23 +72,24 @@ def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
             "pairs.",
             _USE_A_PILOT,
         ]
-    if not plan.pilot.judge_can_decide:
-        headline = (
-            "This judge cannot decide, however many pairs like these it sees. "
-            f"{aim}, have people label about {plan.labels:,} pairs."
-        )
-    if plan.pilot.scores:
-        text = (
-            "This plan is for a win rate, where the higher score wins each item. For a gate on a "
-            "drop in pass rate or mean, use {}."
-        )
-        headline = Headed(headline, fill(text, Option("max_drop", Blank("SIZE"))))
+    decide = fill("decide with {}", Mention("compare"))
+    step = _gather(plan.pairs, pilot.pairs, "judge the pairs", decide)
+    if not pilot.judge_can_decide:
+        lead = f"It takes human labels on about {plan.labels:,} pairs {aim}."
+        by_people = "This judge cannot decide alone, however many pairs like these it sees."
+        step = _gather(plan.labels, pilot.labels, "collect the labels", decide)
+    headline = _headline(lead, by_people, step=step)
+    on_scores = fill(
+        "The higher score wins each item. To plan for a drop in pass rate or mean, use {}.",
+        Option("max_drop", Blank("SIZE")),
+    )
     return headline, [
+        *([on_scores] if pilot.scores else []),
         "New pairs are on new questions, and as noisy as the pilot's.",
         *_sampled_alike(plan),
-        "The effect is what is left after the corrections for order, length and formatting.",
+        "The true win rate is what is left after the corrections for order, length and formatting.",
         "People label the same share of the judged pairs as in the pilot."
-        if plan.pilot.labels
+        if pilot.labels
         else _NO_LABELS,
     ]
 
@@ -79,11 +99,17 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
     grade = f"both systems' answers to about {count(plan.labels, 'item')}"
     if pilot and pilot.labels and plan.labels < pilot.pairs and pilot.labels < pilot.pairs:
         grade = f"about {plan.labels:,} of each system's {pilot.pairs:,} answers"
-    lead = f"For two equal systems to pass a gate on a drop of {drop}, have people grade {grade}."
-    judge = "The judge alone cannot pass it, however many items like these it sees."
+    lead = f"To rule out a drop of {drop} between equally good systems, people must grade {grade}."
+    judge = "The judge alone cannot rule it out, however many items like these it sees."
     if pilot is None or pilot.judge_can_decide:
-        text = "Or have the judge score both on about {}, and take its word with {}."
-        judge = fill(text, count(plan.items, plan.counted), Option("trust_judge", True))
+        size = (
+            "as many" if plan.items == plan.labels else f"about {count(plan.items, plan.counted)}"
+        )
+        judge = fill(
+            "If you take the judge's word ({}), it must score {}.",
+            Option("trust_judge", True),
+            size,
+        )
     assumes = ["The two systems are truly equal. A new system that is a little worse needs more."]
     if pilot is None:
         assumes += [
@@ -92,7 +118,7 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
             "The two systems write at about the same length, and no call fails.",
             _USE_A_PILOT,
         ]
-        return Headed(lead, judge), assumes
+        return _headline(lead, judge, step=_PILOT_FIRST), assumes
     assumes += ["New items vary as the pilot's do, and no call fails.", *_sampled_alike(plan)]
     if pilot.labels:
         assumes.append("Labels are chosen as the pilot's were, and the judge errs as it did there.")
@@ -102,20 +128,30 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
             "judge that takes more labels. Labels on both systems in the pilot ({}) show how many."
         )
         assumes.append(fill(text, Option("reference")))
-    return Headed(lead, judge), assumes
+    gate = fill("run {} with {}", Mention("compare"), Option("max_drop", plan.max_drop))
+    step = _gather(plan.labels, 0 if pilot.more else pilot.labels, "collect the labels", gate)
+    return _headline(lead, judge, step=step), assumes
 
 
 def _for_responses(plan: Plan) -> tuple[str, list[str]]:
     assert plan.pilot
     size = ScoreUnits(plan.pass_fail).size(plan.effect)
     what = "pass rate" if plan.pass_fail else "mean"
-    aim = f"To know the true {what} to within {size}"
+    aim = f"to know the true {what} to within {size}"
     if plan.threshold is not None:
         bar = exact(plan.threshold, "share" if plan.pass_fail else "mean")
-        aim = f"To show that a true {what} beats {bar} when it does so by {size}"
-    headline = f"{aim}, have people label about {plan.labels:,} random responses."
+        aim = f"to show that the {what} beats {bar}, if it is truly {size} better"
+    lead = f"It takes human labels on about {plan.labels:,} random responses {aim}."
+    drawn = ""
     if plan.counted == "session":
-        headline += f" Draw them from {count(plan.items, 'session')} or more."
+        drawn = f"Draw them from {count(plan.items, 'session')} or more."
+    elif plan.pairs > max(plan.pilot.pairs, plan.labels):
+        drawn = f"The judge must also grade about {plan.pairs:,} in all."
+    at_hand = plan.pilot.labels if plan.pilot.pairs >= plan.pairs else 0
+    then = fill("run {}", Mention("estimate"))
+    headline = _headline(
+        lead, drawn, step=_gather(plan.labels, at_hand, "collect the labels", then)
+    )
     assumes = [
         "Each label is on a question of its own, and new responses vary as the pilot's do.",
         *_sampled_alike(plan),

@@ -38,8 +38,8 @@ def rank_layout(result: Ranking) -> Layout:
     movers = Section(
         f"Who gained from {result.control}, and who lost",
         list(_movers(result)),
-        explanation="A system that falls under the control owed part of its raw rate to "
-        f"{result.control}, or to real quality that comes with it.",
+        explanation=f"A system that falls once {result.control} is evened out owed part of its "
+        f"raw rate to {result.control}, or to real quality that comes with it.",
     )
     leaders = result.systems[:_LEADERS]
     return Layout(
@@ -127,7 +127,9 @@ def _standings(result: Ranking) -> Iterator[Section]:
         against = result.baseline if result.baseline in {s.system for s in systems} else "the field"
         key = "Ratings are on the Elo scale: 100 points ahead wins about 64% of the time."
         if result.control != "none":
-            key += " Raw is the rank and win rate before the control."
+            key += (
+                f" Raw is the rank and win rate as judged, before {result.control} is evened out."
+            )
         grid = Grid(columns, [_row(system, result) for system in systems])
         yield Section(
             f"Group {group}" if len(groups) > 1 else "Ranking",

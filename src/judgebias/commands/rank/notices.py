@@ -108,7 +108,7 @@ def judges_pooled(judges: Sequence[str]) -> Notice:
 
 def mostly_flips(judges: Sequence[str]) -> Notice:
     text = (
-        "The verdict of {} flips with the order on half of the pairs or more, which pulls every "
+        "The verdicts of {} change with the order on half of the pairs or more, which pulls every "
         "win rate toward 50%. {} shows why."
     )
     return remark(text, listing(judges), Mention("audit"))
@@ -125,12 +125,12 @@ def judges_kin(own: Sequence[str], family: Sequence[str]) -> Notice:
 # What cannot be held equal.
 
 _WITHOUT_TEXTS = (
-    "The table has no texts or lengths, so {} not controlled. Add `response_a` and `response_b`, "
+    "The table has no texts or lengths, so {} not evened out. Add `response_a` and `response_b`, "
     "or `len_a` and `len_b`."
 )
 NO_LENGTHS = remark(_WITHOUT_TEXTS, "length is")
 NO_TEXTS = remark(_WITHOUT_TEXTS, "length and formatting are")
-NO_FORMATTING = remark("The table has no texts or formatting counts, so only length is controlled.")
+NO_FORMATTING = remark("The table has no texts or formatting counts, so only length is evened out.")
 SLOT_CONFOUNDED = remark(
     "Each pair was judged in one order, and the order goes with the systems, so position bias "
     "cannot be told from quality and stays in the ranking. Judge both orders with {}.",
@@ -151,13 +151,13 @@ def style_confounded(feature: str) -> Notice:
     text = (
         "The difference in {0} is nearly the same whenever two systems meet, so it cannot be told "
         "from the systems, and a ranking at equal {0} would be an extrapolation. It is not "
-        "controlled; {1} tests the judge for it."
+        "evened out; {1} tests the judge for it."
     )
     return remark(text, feature, Mention("probe"))
 
 
 def too_few_games(terms: Sequence[str]) -> Notice:
-    return remark("Not controlled, because too few games differ in it: {}.", listing(terms))
+    return remark("Not evened out, because too few games differ in it: {}.", listing(terms))
 
 
 def partly_unknown(feature: str, missing: int, games: int) -> Notice:

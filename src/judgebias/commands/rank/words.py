@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebias.commands.rank.result import (
@@ -12,23 +11,28 @@ from judgebias.commands.rank.result import (
     RankObstacle,
     SystemCaveat,
 )
+from judgebias.model.numbers import percent, points
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
-from judgebias.model.text import Headed
+from judgebias.model.text import Headed, Mention, fill, joined
 from judgebias.model.vocabulary import FEATURES
 
 _EQUAL = {"style": " at equal length and formatting", "length": " at equal length", "none": ""}
 
-_OBSTACLES: dict[RankObstacle, str] = {
-    "slot": "position bias cannot be told from quality",
-    "style": "style cannot be told from quality",
-    "extrapolated": "the control is an extrapolation at the top",
-    "unknown_order": "it holds only if the unknown order was random",
-    "own_maker": "it is from the judge's own maker",
-    "judges_apart": "the systems had different judges",
-    "chosen_pairs": "the second order was judged only on chosen pairs",
-}
+_HELD_EQUAL = {"style": "length and formatting", "length": "length", "none": ""}
 
+_BOTH_ORDERS = fill("judge every pair in both orders with {}", Mention("run"))
+_ASK_PEOPLE = fill("have people vote on the top two with {}", Mention("label"))
+_OBSTACLES: dict[RankObstacle, tuple[str, str]] = {
+    "slot": ("the judge may only prefer the first or the second answer", _BOTH_ORDERS),
+    "style": ("the judge may only be rewarding its style", _ASK_PEOPLE),
+    "extrapolated": ("the leaders differ too much in style to even that out", _ASK_PEOPLE),
+    "unknown_order": ("the answers may not have been shown in random order", _BOTH_ORDERS),
+    "own_maker": ("it is from the judge's own maker", _ASK_PEOPLE),
+    "judges_apart": ("the systems had different judges", "have one judge see every system"),
+    "chosen_pairs": ("the second order was judged only on chosen pairs", _BOTH_ORDERS),
+}
+"""Why a clear lead settles nothing, and the step that would."""
 
 _NOTES = {
     "baseline": "the baseline",
@@ -36,8 +40,8 @@ _NOTES = {
     "never_won": "never won, so its rating could be much lower",
     "few_items": "only {items}",
     "between_tiers": "part of an unbeaten run between two tiers, whose gap could be much wider",
-    "always_more": "an extrapolation: it {feature.more} in {value:.0%} of its games",
-    "always_less": "an extrapolation: it {feature.less} in {value:.0%} of its games",
+    "always_more": "an extrapolation, since it {feature.more} in {value:.0%} of its games",
+    "always_less": "an extrapolation, since it {feature.less} in {value:.0%} of its games",
     "partly_unknown": "{feature.noun} is unknown in {value:.0%} of its games",
     "odd_record": "its own games with the baseline give a raw {value:.0%}, unlike its games with "
     "others",
@@ -58,44 +62,55 @@ def _headline(record: Ranking) -> Headed:
     if record.separate_judges:
         return Headed(
             "No judge scored more than one system, so there is no ranking.",
-            f"A gap in scores may be a gap between the judges ({listing(record.separate_judges)}): "
-            "have one judge score every system.",
+            f"A gap in scores may be a gap between the judges ({listing(record.separate_judges)}). "
+            "Next, have one judge score every system.",
         )
     if not record.systems:
-        return Headed("No game between two systems has a verdict, so there is no ranking.")
+        return Headed(
+            "No pair of two systems has a verdict, so there is no ranking.",
+            "Next, mend what made the calls fail, and judge again.",
+        )
+    lead, caveat, step = _standing(record)
     styled = [one for one in record.systems if one.system == record.most_styled]
     effect = _style_effect(styled[0], record.control) if styled else ""
-    return Headed(_lead(record.systems, record.control, record.obstacle), effect)
+    return Headed(lead, joined([caveat, effect, fill("Next, {}.", step)]))
 
 
-def _lead(systems: Sequence[RankedSystem], control: Control, obstacle: RankObstacle | None) -> str:
-    groups = systems[-1].group
-    leaders = [one.system for one in systems if one.rank == 1]
+def _standing(record: Ranking) -> tuple[str, str, str]:
+    """Who is on top, why that may not hold, and the next step."""
+    first, *rest = record.systems
+    equal, groups = _EQUAL[record.control], record.systems[-1].group
+    leaders = [one.system for one in record.systems if one.rank == 1]
     if groups > 1:
         return (
-            f"The systems fall into {groups:,} groups that never met, so there is no single "
-            f"ranking. On top of their groups{_EQUAL[control]}: {listing(leaders, 5)}."
+            f"There is no single ranking: the systems fall into {groups:,} groups that never met.",
+            f"On top of their groups{equal}: {listing(leaders, 5)}.",
+            "judge some pairs across the groups",
         )
-    first, *rest = systems
+    step = fill("see what would settle the top two with {}", Mention("compare"))
     if len(leaders) > 1:
-        return f"{listing(leaders, 5)} share first place{_EQUAL[control]}."
-    opening = f"{first.system} ranks first of {len(systems):,}{_EQUAL[control]}"
+        return f"There is no winner yet: {listing(leaders, 5)} share first place{equal}.", "", step
+    wins = ""
+    if first.win_rate is not None and first.system != record.baseline:
+        against = f" against {record.baseline}" if record.baseline else ""
+        wins = f", with a win rate of {percent(first.win_rate)}{against}"
+    ranks = f"ranks first of {len(record.systems):,}{equal}{wins}"
     if first.rank_ci != (1, 1):
         chasers = [one.system for one in rest if one.rank_ci[0] == 1] or [rest[0].system]
-        return f"{opening}, but that is not settled: {listing(chasers, 3)} could be ahead."
-    if obstacle:
-        return f"{opening}, but that is not settled: {_OBSTACLES[obstacle]}."
-    return f"{opening}, clearly ahead of {rest[0].system}."
+        doubt = f"{listing(chasers, 3)} could really be ahead"
+    elif record.obstacle:
+        doubt, step = _OBSTACLES[record.obstacle]
+    else:
+        return (
+            f"The judge's clear winner is {first.system}: it {ranks}.",
+            "",
+            fill("use it, or first check with people ({}) if much is at stake", Mention("label")),
+        )
+    return f"There is no sure winner: {first.system} {ranks}, but {doubt}.", "", step
 
 
 def _style_effect(system: RankedSystem, control: Control) -> str:
     """For a system whose win rate the control changed."""
-    raw, controlled = system.raw_win_rate or 0, system.win_rate or 0
-    verb = "gained most from" if raw > controlled else "was held back most by"
-    moved = system.raw_rank != system.rank
-    before = f" (rank {system.raw_rank})" if moved else ""
-    after = f" (rank {system.rank})" if moved else ""
-    return (
-        f"{system.system} {verb} {control}: it wins {raw:.0%} before the control{before} and "
-        f"{controlled:.0%} after it{after}."
-    )
+    change = (system.win_rate or 0) - (system.raw_win_rate or 0)
+    how = f"{'lifts' if change > 0 else 'lowers'} {system.system} the most, by {points(change)}"
+    return f"Evening out {_HELD_EQUAL[control]} {how}."

@@ -8,8 +8,10 @@ from dataclasses import replace
 from judgebias.commands.audit.layout.advice import advice
 from judgebias.commands.audit.layout.findings import MEASURES, OwnedTopic, judges_table, overview
 from judgebias.commands.audit.result import Audit, FeatureFinding, JudgeProfile, OrderFinding
+from judgebias.model.findings import LARGE
 from judgebias.model.numbers import exact_percent, interval, number
 from judgebias.model.phrases import count, listing, noun_of
+from judgebias.model.results import Estimate
 from judgebias.model.text import joined
 from judgebias.report import wording
 from judgebias.report.chart import axis_for, marked
@@ -129,12 +131,18 @@ def _behaviour(judges: Sequence[JudgeProfile], found: Sequence[Topic]) -> list[S
         Section(
             "Who the judge favours",
             side_by_side(gaps, units.pop()) if len(units) == 1 else gaps,
-            explanation="How much more each system gets from this judge than from others. A sharp "
-            "judge lifts every good system, so the dots allow for that. Look for its own model "
-            "standing apart.",
+            explanation="How much more each system gets from this judge than from others. A judge "
+            "that spreads its grades widely lifts every good system, so the dots allow for that. "
+            "Look for its own model standing apart.",
             in_depth=len(gaps) > 1 or not favours,
         ),
     ]
+
+
+def _is_untold(net: Estimate, span: float) -> bool:
+    """A gap is exactly 0 where the data only bound it, and allow a favour either way."""
+    low, high = net.ci or (0.0, 0.0)
+    return net.estimate == 0 and high - low > LARGE * span
 
 
 def _gap_chart(profile: JudgeProfile) -> Chart:
@@ -153,6 +161,8 @@ def _gap_chart(profile: JudgeProfile) -> Chart:
             role="key" if kin else "row",
             tone="plain" if kin else "quiet",
         )
+        if shown is gap.net and _is_untold(gap.net, units.span):
+            line = replace(line, marks=[], value="", spread="", status="cannot tell")
         lines.append(line)
     return Chart(
         name=f"systems: {profile.judge}",
@@ -162,7 +172,7 @@ def _gap_chart(profile: JudgeProfile) -> Chart:
         measure=MEASURES[units.kind],
         caption=wording.left_off(len(gaps) - _MOST_GAPS) if len(gaps) > _MOST_GAPS else "",
         rule=(0, "no favour"),
-        legend=[("dot", "allowing for sharpness"), ("ring", "plain gap")],
+        legend=[("dot", "allowing for its spread"), ("ring", "plain gap")],
     )
 
 

@@ -28,7 +28,7 @@ from judgebias.report.wording import STATUS, STATUS_MEANING
 MEASURES = {"wins": "wins", "pass_rate": "passes", "score": "score"}
 
 _TITLES = {
-    "wins": "Points from no bias",
+    "wins": "What sways the verdicts",
     "passes": "Points of pass rate that a bias adds",
     "score": "Score that a bias adds",
     "correl.": "Correlation with a better score",
@@ -135,7 +135,9 @@ def _lines(drawn: _Drawn, label: str) -> list[ChartLine]:
             aside="at least" if finding is topic.excess and finding.status == "bias" else "",
             marks=[*line.marks, *marked(people, "ring", fair)],
             beside=[bare_number(people.estimate, finding.unit) if people else "", items],
-            notes=["Harsher, which is no favour."] if finding.reason == "harsher" else [],
+            notes=["The judge is harsher on these than others are, which is no favour."]
+            if finding.reason == "harsher"
+            else [],
         )
         lines.append(replace(line, label="beyond people", role="part") if lines else line)
     return lines
@@ -187,10 +189,12 @@ def _key(drawn: Sequence[Topic], columns: Sequence[GridColumn]) -> Iterator[str]
         )
     if "correlation" in units:
         yield "A feature's figure is its correlation with a better score."
+    if any(one.title == "flips" for one in columns):
+        yield "Flips are verdicts that change when the order is swapped."
     if any(one.title == "ranks" for one in columns):
-        yield "Ranks is the correlation of the judge's with people's."
+        yield "Ranks is +1 if the judge orders responses just as people do, and 0 by chance."
     if any(one.title in ("leniency", "self", "family") and not one.in_depth for one in columns):
-        yield "Leniency and preferences are in points, or on the judge's scale."
+        yield "Leniency or a preference is how much more the judge gives than others do."
 
 
 def _heading(topic: Topic) -> str:

@@ -24,13 +24,13 @@ def explained(audit: Audit, start: Start = Command) -> Audit:
     def in_words(findings: Iterable[Finding]) -> tuple[Finding, ...]:
         return tuple(worded(finding, suggest[finding.judge]) for finding in findings)
 
-    return replace(
+    said = replace(
         warned(audit),
-        headline=headline(audit),
         findings=in_words(audit.findings),
         judges=tuple(map(_with_failures, audit.judges)),
         slices=tuple(replace(part, findings=in_words(part.findings)) for part in audit.slices),
     )
+    return replace(said, headline=headline(said))
 
 
 def _with_failures(profile: JudgeProfile) -> JudgeProfile:

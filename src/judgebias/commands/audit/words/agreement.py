@@ -10,7 +10,7 @@ from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.text import Blank, Headed, Mention, Option, fill, joined
 
-NO_LABELS = "There are no reference labels to compare with."
+NO_LABELS = "There are no human labels to compare with."
 
 
 def on_scale(table: TableFacts) -> str:
@@ -28,7 +28,7 @@ def summary(finding: AgreementFinding, table: TableFacts) -> str:
         return NO_LABELS
     sentences = [_how_often(finding)]
     if not finding.of_responses:
-        sentences.append("Pairs with a tie or a flip are left out.")
+        sentences.append("Ties, and verdicts that change with the order, are left out.")
     if finding.correlation:
         sentences.append(f"Its ranks correlate with theirs at {_correlation(finding.correlation)}.")
     if finding.leniency:
@@ -39,11 +39,11 @@ def summary(finding: AgreementFinding, table: TableFacts) -> str:
 def _how_often(finding: AgreementFinding) -> str:
     if finding.estimate is None:
         return "The judge and people grade on different scales."
-    rows = count(finding.n, "response" if finding.of_responses else "decided pair")
+    rows = count(finding.n, "response" if finding.of_responses else "pair")
     agrees = "agrees exactly" if finding.correlation else "agrees"
     seen = f"It {agrees} with people on {percent(finding.estimate)} of {rows}"
     if finding.kappa is not None:
-        seen += f" (kappa {digits(finding.kappa, 'mean')})"
+        seen += f" (kappa {digits(finding.kappa, 'mean')}, where 0 is chance and 1 is perfect)"
     if finding.among_people and finding.among_people.estimate is not None:
         seen += f"; people agree with each other on {percent(finding.among_people.estimate)}"
     return f"{seen}."
@@ -60,15 +60,21 @@ def _leniency(finding: AgreementFinding, table: TableFacts) -> str:
 
 def at_odds(finding: AgreementFinding, table: TableFacts) -> str:
     """As in "This judge ...", for a finding whose reason is one of AT_ODDS."""
-    if finding.reason in ("lenient", "harsh"):
-        return f"is {finding.reason}: it {_leniency(finding, table)}"
+    if not finding.shows_blind_judge:
+        return f"is {too(finding)}: it {_leniency(finding, table)}"
     worse = finding.reason == "worse_than_chance"
     if finding.correlation:
         how = "the opposite way to people" if worse else "hardly at all as people do"
-        return f"ranks responses {how} (correlation {_correlation(finding.correlation)})"
+        figure = _correlation(finding.correlation)
+        return f"cannot be trusted: it ranks responses {how} ({figure}, where +1 is just alike)"
     how = "less often than" if worse else "little or no more often than"
     luck = "a coin" if worse and not finding.of_responses else "chance"
-    return f"agrees with people {how} {luck} would ({percent(finding.estimate or 0)})"
+    agrees = percent(finding.estimate or 0)
+    return f"cannot be trusted: it agrees with people {how} {luck} would ({agrees})"
+
+
+def too(finding: AgreementFinding) -> str:
+    return "too kind" if finding.reason == "lenient" else "too harsh"
 
 
 def _correlation(figure: Estimate) -> str:
@@ -83,8 +89,8 @@ def fix(finding: AgreementFinding, suggest: Suggestions) -> str | None:
         return suggest.label if finding.estimate is None else None
     validate = suggest.on_table("validate")
     advice = fill(
-        "A lenient or harsh judge gives rates that are not people's; {} corrects them. See where "
-        "it errs, and mend the rubric there: {}",
+        "Do not quote the judge's own figures; {} corrects them. To mend its rubric, see where it "
+        "errs: {}",
         Mention("estimate"),
         validate,
     )

@@ -79,12 +79,12 @@ def _order(finding: OrderFinding, suggest: Suggestions) -> Words:
 
     slot = "first" if finding.estimate >= 0.5 else "second"
     won = percent(max(finding.estimate, 1 - finding.estimate))
-    seen = f"The {slot} response wins {won} of decisive calls; a fair judge gives 50%."
+    seen = f"The response shown {slot} wins {won} of the time, where 50% is fair."
     if finding.status == "clear":
-        noise = " Its flips are noise, not a liking for one slot." if finding.has_flips else ""
+        noise = " Verdicts that change with the order are only noise." if finding.has_flips else ""
         return seen + noise, None
     if finding.status != "bias":
-        return seen, Headed(_still_possible("slot preference", finding), more_data(finding))
+        return seen, Headed(_still_possible("position bias", finding), more_data(finding))
     advice = fill("Judge both orders, and count only wins in both: {}", suggest.run)
     if finding.design == "both_orders":
         advice = fill(
@@ -92,7 +92,7 @@ def _order(finding: OrderFinding, suggest: Suggestions) -> Words:
             "this does: {}",
             suggest.compare(),
         )
-    return seen, Headed(f"The {slot} slot wins {won} of calls.", advice)
+    return seen, Headed(f"The response shown {slot} wins {won} of the time.", advice)
 
 
 @_words.register
@@ -118,14 +118,14 @@ def _association(finding: FeatureFinding, suggest: Suggestions) -> Words:
     theirs = finding.people.estimate if finding.people else None
     if finding.unit == "correlation":
         seen = f"Within an item, {feature.noun} and a better score correlate at "
-        seen += f"{finding.estimate:+.2f}"
-        seen += "." if theirs is None else f"; with people, at {theirs:+.2f}."
+        seen += digits(finding.estimate, "correlation")
+        seen += "." if theirs is None else f"; with people, at {digits(theirs, 'correlation')}."
     else:
         winner, wins = feature.winners[0], finding.estimate
         if wins < 0.5:
             winner, wins = feature.winners[1], 1 - wins
             theirs = None if theirs is None else 1 - theirs
-        seen = f"The {winner} wins {percent(wins)} of decided pairs"
+        seen = f"The {winner} wins {percent(wins)} of the pairs that have a winner"
         seen += "." if theirs is None else f"; with people, {percent(theirs)}."
     if finding.status == "clear":
         return seen, None
@@ -134,7 +134,7 @@ def _association(finding: FeatureFinding, suggest: Suggestions) -> Words:
         return seen, Headed(_still_possible("lean", finding), joined([more_data(finding), settle]))
     if feature.probe in suggest.probes:
         probe = suggest.probe(*suggest.probes)
-    advice = fill("A lean may only mark the better answers. An experiment would tell: {}", probe)
+    advice = fill("Such answers may really be better. An experiment would tell: {}", probe)
     if finding.reason == "no_labels":
         advice += fill(" So would labels. {}", suggest.label)
     return seen, Headed(joined([seen, _AND_PEOPLE.get(finding.reason)]), advice)
@@ -154,7 +154,7 @@ def _excess(finding: ExcessFinding, suggest: Suggestions) -> Words:
     if finding.status == "bias":
         winner, by = feature.winners[1 if size < 0 else 0], gap(size, finding.unit)
         seen = {
-            "wins": f"The judge gives the {winner} about {by} more win share",
+            "wins": f"The judge gives the {winner} about {by} more win rate",
             "pass_rate": f"The judge passes the {winner} about {by} more often",
             "score": f"The judge scores the {winner} about {by} better",
         }[suggest.table.biases.kind] + " than people's labels justify."
@@ -198,7 +198,8 @@ def _word_cap(wordiest: Wordiest, table: TableFacts) -> str:
     return (
         f"Labelled answers from {wordiest.system} average {wordiest.length:,.0f} "
         f"{table.length_unit} against {wordiest.others:,.0f}: cap them at about "
-        f"{max(round(words, -1), 10):,.0f} words and judge again. A lead that vanishes was length."
+        f"{max(round(words, -1), 10):,.0f} words and judge again. "
+        "If its lead goes, it was due to length."
     )
 
 
@@ -214,7 +215,7 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
         "wins": f"The judge gives {kin} {by} {more} win rate",
         "pass_rate": f"The judge passes {kin} {by} {more} often",
         "score": f"The judge scores {kin} {by} {better}",
-    }[kind] + f" than {others} do, allowing for its being sharper or noisier."
+    }[kind] + f" than {others} would for answers of that quality."
     possible = _still_possible("preference", finding)
     match finding.status, finding.reason:
         case "clear", _:
@@ -223,8 +224,8 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
             offset = round(size, 3) if kind == "wins" else None
             compare = suggest.compare(finding.systems[0])
             return seen, Headed(
-                f"The judge adds {by} to {listed}, and to the win rate of a close match up to "
-                f"{points(finding.own_limit)}.",
+                f"The judge adds {by} to {listed}. Against a close rival, that can be worth up "
+                f"to {points(finding.own_limit)} of win rate.",
                 fill(
                     "Use a judge from another maker, or a panel, and hide system names from it. "
                     "Until then, where you have no labels, allow for the favour: {}",
@@ -232,7 +233,7 @@ def _preference(finding: PreferenceFinding, suggest: Suggestions) -> Words:
                 ),
             )
         case "association", "slot_or_system":
-            why = f"{listed} may always have had the same slot, so this may be position bias."
+            why = f"This may be position bias, since {listed} may always have had the same slot."
             return seen, fill("{} Judge both orders: {}", why, suggest.run)
         case "association", _:
             return seen, Headed(
