@@ -51,16 +51,17 @@ def screen(result: Result, layout: Layout) -> list[Flat]:
         Section("Warnings", Items.if_any(warnings)),
         Section("What was read", [Items(read, tone="quiet")] if result.inputs else []),
     ]
-    shown = [*frame.notes(result), *opening(result, layout)]
+    shown = opening(result, layout, frame.notes(result))
     for section in sections:
         shown += _section(section, result.confidence)
     return shown if result.inputs else [*shown, *(Paragraph(text, "quiet") for text in calls)]
 
 
-def opening(result: Result, layout: Layout) -> list[Flat]:
-    """The first screen: the headline, its reason and the layout's lead."""
+def opening(result: Result, layout: Layout, notes: Sequence[Paragraph] = ()) -> list[Flat]:
+    """The first screen. Of the notes, only a doubt stands before the answer."""
+    quiet, doubts = ([one for one in notes if (one.tone == "quiet") == x] for x in (True, False))
     lead = flattened(layout.lead, result.confidence)
-    return [Headline(result.headline), *frame.reasons(result, layout), *lead]
+    return [*doubts, Headline(result.headline), *frame.reasons(result, layout), *quiet, *lead]
 
 
 def flattened(blocks: Sequence[Block], confidence: float) -> Iterator[Flat]:

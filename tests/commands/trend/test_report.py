@@ -47,31 +47,36 @@ def test_the_first_sentence_names_the_gravest_move_and_nothing_else():
 @pytest.mark.parametrize(
     ("world", "labels", "said", "step"),
     [
-        (SEEN_FALL, 250, "it was the product. The judge saw it too", "Find what changed in v5"),
-        (UNSEEN_FALL, 250, "it was the product. The judge missed it", "Read the answers"),
-        (BOTH, 250, "The judge moved too, the other way", "Read the answers"),
-        (LENIENT, 400, "The judge turned more lenient in v5", "Go by the human figure"),
+        (
+            SEEN_FALL,
+            250,
+            "really got worse, and the judge saw it too",
+            "Next, find what changed in v5",
+        ),
+        (UNSEEN_FALL, 250, "really got worse, and the judge missed it", "Next, read the bad"),
+        (BOTH, 250, "the judge moved too, the other way", "Next, read the bad"),
+        (LENIENT, 400, "The judge turned more lenient in v5", "Next, check whether the judge's"),
         (SEEN_FALL, 0, "As judged, the pass rate fell in v5", "human labels a release"),
-        (SEEN_FALL, 12, "The human labels do not show whether", "human labels a release"),
+        (SEEN_FALL, 12, "The human labels do not yet show whether", "human labels a release"),
     ],
 )
 def test_it_tells_the_product_from_the_judge(world, labels, said, step):
     result = trend(history([GOOD] * 4 + [world], labels))
     assert said in result.headline
-    assert step in result.next_step
+    assert step in result.headline + result.next_step
 
 
 def test_a_drop_is_dated_by_the_judge_where_later_labels_bear_it_out():
     result = trend(history([GOOD] * 3 + [SEEN_FALL] * 2, [250, 250, 250, 0, 250]))
     assert "fell in v4" in result.headline.lead
-    assert "Human labels in v5 show that it was the product" in result.headline
+    assert "Human labels in v5 show that the answers really got worse" in result.headline
     assert "missed" not in shown(result)
 
 
-def test_a_drop_that_recovered_asks_for_nothing():
+def test_a_drop_that_recovered_asks_only_for_a_gate():
     result = trend(history([GOOD] * 3 + [SEEN_FALL, GOOD]))
     assert re.search(r"fell in v4.*came back to 8\d% in v5", result.headline)
-    assert result.next_step is None
+    assert result.next_step == "Next, catch the next drop in CI with `fail_on='drop'`."
 
 
 def test_a_pass_after_a_lasting_drop_says_that_the_drop_stands():
@@ -85,11 +90,13 @@ def test_nothing_is_ruled_out_where_the_latest_period_is_inconclusive():
     assert "(2025-W04, still open), and a drop of 10 points is still possible" in result.headline
     assert re.search(r"\d+ human labels a week \(\d+ a day\)", result.next_step)
     assert "sequential" not in result.gate.reason
+    assert "too early to rule one out" in result.headline.lead
 
 
 def test_a_failed_gate_gives_only_what_failed():
     gate = trend(history([GOOD] * 3), fail_on="drop", require=0.95).gate
-    assert gate.reason.startswith("In v3, by human labels, this system is below 95%")
+    assert gate.reason.startswith("In v3, by human labels, this system is between")
+    assert gate.reason.endswith("so it is below 95%.")
 
 
 def test_a_test_set_that_grew_is_no_drop_and_says_why_its_figure_fell():
@@ -104,7 +111,7 @@ def test_a_test_set_that_grew_is_no_drop_and_says_why_its_figure_fell():
     )
     assert "no drop or rise is shown" in result.headline
     assert "The items changed in v4" in result.headline
-    assert "Releases are paired by item" in shown(result)
+    assert "Releases are compared on the same items" in shown(result)
 
 
 def test_the_table_keeps_the_judges_figures_apart_from_peoples():

@@ -11,7 +11,7 @@ from judgebias.commands.trend import calculation, notices
 from judgebias.commands.trend.layout import trend_layout
 from judgebias.commands.trend.options import Options
 from judgebias.commands.trend.result import Trend
-from judgebias.commands.trend.words import explained, gate_reason
+from judgebias.commands.trend.words import concluded, explained, gate_reason
 from judgebias.model.flags import Names
 from judgebias.model.results import plain
 from judgebias.report.document import Layout
@@ -86,10 +86,10 @@ def trend(options: Options) -> TrendResult:
         warnings=loaded.warnings,
         metric_names=names_of([periods[0].table for periods in history.metrics]),
     )
-    record = explained(record, loaded.grading())
+    record = explained(record)
     if bars or on_drop:
         record = _gated(record, bars, on_drop, options.trust_judge)
-    return TrendResult._of(record, loaded)
+    return TrendResult._of(concluded(record, loaded.grading()), loaded)
 
 
 def _fails_on_drop(fail_on: Names | None) -> bool:

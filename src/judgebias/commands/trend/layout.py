@@ -71,6 +71,7 @@ def trend_layout(result: Trend) -> Layout:
     others = [Item("", move.one.summary) for move in untold(found)]
     if len(others) > _MOST_MOVES:
         others[_MOST_MOVES:] = [Item("", left_off(len(others) - _MOST_MOVES))]
+    step = result.next_step or ""
     return Layout(
         command="trend",
         kind="Trend",
@@ -78,7 +79,7 @@ def trend_layout(result: Trend) -> Layout:
         lead=lead,
         sections=[
             Section("What else moved", Items.if_any(others)),
-            Section("Next", [Paragraph(result.next_step)] if result.next_step else []),
+            Section("More labels", [] if step in result.headline else [Paragraph(step)]),
         ],
         methods=list(_methods(result)),
     )
@@ -305,19 +306,20 @@ def _key(result: Trend) -> str:
         for x in result.series()
     ):
         said.append("* = a change in the judge's figure")
-    return f"Key: {'; '.join(said or ['baseline = nothing to be held against'])}."
+    return f"Key: {'; '.join(said or ['baseline = nothing earlier to compare with'])}."
 
 
 def _terms(result: Trend) -> Iterator[str]:
     period = noun(result)
-    yield f"A change is against the {period}s before, back to the last drop or rise."
+    yield f"Each {period} is compared with the earlier ones since the last drop or rise."
     paired = [one.paired for one in result.periods if one.move]
     if any(paired):
         which = "" if all(paired) else " that share items"
-        yield f"{period.capitalize()}s{which} are paired by item."
+        yield f"{period.capitalize()}s{which} are compared on the same items."
     yield (
-        f"One {exact_percent(round(1 - result.confidence, 9))} chance of a false alarm covers the "
-        "whole history, so an interval that just misses 0 is not yet a drop or rise."
+        "To keep the chance of a false alarm in the whole history to "
+        f"{exact_percent(round(1 - result.confidence, 9))}, a change counts "
+        "only when its interval is well clear of 0."
     )
 
 

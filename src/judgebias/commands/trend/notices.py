@@ -60,7 +60,7 @@ def items_gone(share: float) -> Notice:
 def unlabelled(share: float) -> Notice:
     return Notice(
         "labels",
-        f"No label speaks for {rounded(share)} of the rows, so a drop may hide there. Label a "
+        f"The labels leave out {rounded(share)} of the rows, so a drop may hide there. Label a "
         "sample of every day and system, and of the answers that have changed.",
     )
 

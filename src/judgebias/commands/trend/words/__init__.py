@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from judgebias.commands.trend.result import PeriodEstimate, Trend
-from judgebias.commands.trend.words.advice import next_step
+from judgebias.commands.trend.words.advice import more_labels, next_step
 from judgebias.commands.trend.words.figures import (
     a_drop,
     at,
@@ -24,22 +24,26 @@ from judgebias.model.numbers import with_interval
 from judgebias.model.phrases import count
 from judgebias.model.results import warned
 from judgebias.model.text import Command, Headed, joined
+from judgebias.report.gates import doubt_step
 
-__all__ = ["explained", "gate_reason", "untold"]
+__all__ = ["concluded", "explained", "gate_reason", "untold"]
 
 
-def explained(record: Trend, label: Command) -> Trend:
-    """`label` is the command that draws responses of this source for people to grade."""
+def explained(record: Trend) -> Trend:
+    """Each move in words, and the warnings that a gate must see."""
+    said = {id(move.one): summary(move) for move in moves(record)}
+    periods = tuple(replace(one, summary=said.get(id(one), "")) for one in record.periods)
+    return warned(replace(record, periods=periods))
+
+
+def concluded(record: Trend, label: Command) -> Trend:
+    """With what waits for the gate. `label` is the command that draws responses of this source
+    for people to grade."""
     found = moves(record)
-    said = {id(move.one): summary(move) for move in found}
-    return warned(
-        replace(
-            record,
-            periods=tuple(replace(one, summary=said.get(id(one), "")) for one in record.periods),
-            headline=_gravest(found, record) if found else _quiet(record),
-            next_step=next_step(record, found, label),
-        )
-    )
+    said = _gravest(found, record) if found else _quiet(record)
+    step = doubt_step(record) or next_step(record, found)
+    headline = Headed(said.lead, joined([said.rest, step]))
+    return replace(record, headline=headline, next_step=more_labels(record, label) or step)
 
 
 def untold(found: list[Moved]) -> list[Moved]:
@@ -53,10 +57,12 @@ def untold(found: list[Moved]) -> list[Moved]:
 
 
 def _gravest(found: list[Moved], record: Trend) -> Headed:
-    said, others = summary(found[0]), len(untold(found))
+    said, others = summary(found[0]), sum(move.is_drop for move in untold(found))
     rest = [said.rest, since_then(found[0])]
-    rest += [standing(one, record) for one in _suspects(record)[:1] if one is not found[0].one]
-    rest += [f"The report lists {count(others, 'other move')}."] if others else []
+    for one in _suspects(record)[:1]:
+        if one is not found[0].one:
+            rest.append(f"The {title(one, compared(one))} may have got worse {at(one)}.")
+    rest += [f"The report lists {count(others, 'other possible drop')}."] if others else []
     return Headed(said.lead, joined(rest))
 
 
@@ -74,12 +80,13 @@ def _quiet(record: Trend) -> Headed:
     for one in _suspects(record):
         what = f"{by_whom(one)}, the {title(one, compared(one))}"
         return Headed(
-            f"{what} may have got worse {when(one)}, but no drop is shown yet.",
+            f"{what} may have got worse {when(one)}, but it is too early to say.",
             f"The change is {change(one)}. {BY_CHANCE}",
         )
     is_judged = "labels" not in ways and not now[0].by_people
-    lead = f"{'As judged, no' if is_judged else 'No'} drop or rise is shown in {span(record)}."
+    lead = f"{'As judged, no' if is_judged else 'No'} drop or rise is shown in {span(record)}"
     one = next((one for one in now if one.status == "inconclusive"), now[0])
+    lead += "." if one.status == "clear" else ", but it is too early to rule one out."
     if one.move is None:
         rest = [standing(one, record)]
     elif one.status == "clear" and len(now) > 1:

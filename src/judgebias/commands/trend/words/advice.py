@@ -11,63 +11,89 @@ from judgebias.commands.trend.words.figures import a_drop, at, noun, whose
 from judgebias.commands.trend.words.moves import Moved
 from judgebias.commands.trend.words.summaries import is_missed
 from judgebias.model.phrases import count
-from judgebias.model.text import Blank, Command, Mention, fill, joined
+from judgebias.model.text import Blank, Command, Mention, Option, fill, joined
 from judgebias.model.votes import MOST_DRAWN
 
 _DAYS = {"week": 7, "month": 30}
 
 
-def next_step(record: Trend, found: Sequence[Moved], label: Command) -> str | None:
-    return joined([_about(found[0]) if found else "", _more_labels(record, label)]) or None
+def next_step(record: Trend, found: Sequence[Moved]) -> str:
+    """A lasting drop comes first, and then what the gate waits for."""
+    about, period, gate = _about(found[0]) if found else "", noun(record), record.gate
+    if about and found[0].is_drop:
+        return about
+    for one in record.now():
+        if "worse" in (one.decision, one.drop_claim and one.drop_claim.decision):
+            return f"Next, read the worst answers{whose(one)} {at(one)}, which fail the gate."
+        if one.new_judge and one.move is None:
+            return f"Next, have the new judge grade an earlier {period} too."
+    if len(record.now()) == len(record.periods):
+        return f"Next, run this again when there is a second {period}."
+    if about:
+        return about
+    if short := _shortest(record):
+        if _is_waiting(short, record):
+            return f"Next, wait for the rest of this {period}'s labels."
+        return fill(
+            "Next, have people grade more answers each {}, with {}.", period, Mention("label")
+        )
+    if gate is None:
+        return fill("Next, catch the next drop in CI with {}.", Option("fail_on", "drop"))
+    if gate.passed:
+        return f"Next, carry on, and run this gate on every {period}."
+    return f"Next, grade more answers of this {period}, to settle the gate."
 
 
 def _about(moved: Moved) -> str:
     one, settled = moved.one, moved.settled_in or moved.one
     if moved.recovery or (settled.status == "rise" and settled.compared_by == "labels"):
         return ""
-    if moved.kind == "judge" or (moved.settled_in and settled.status != "drop"):
+    is_odd_rise = moved.kind == "judged" and not moved.is_drop
+    if moved.kind == "judge" or is_odd_rise or (moved.settled_in and settled.status != "drop"):
         if one.new_judge:
-            return "Go by the human figure, since the two judges' own cannot be compared."
-        said = "Go by the human figure, and check whether the judge's model or prompt changed {}."
-        return fill(said, at(one))
+            return "Next, go by people's figure, since the two judges' own cannot be compared."
+        return f"Next, check whether the judge's model or prompt changed {at(one)}."
     if not moved.is_drop:
         return ""
     if moved.kind == "unseen" or is_missed(moved):
-        said = (
-            "Read the answers{} that people marked down {} and the judge did not; {} shows them. "
-            "Until the judge catches those, its own figure cannot warn you."
-        )
+        said = "Next, read the bad answers{} that the judge missed {}, with {}."
         return fill(said, whose(one), at(one), Mention("validate"))
-    return f"Find what changed {at(one)}, starting from the worst answers{whose(one)}."
+    return f"Next, find what changed {at(one)}, starting from the worst answers{whose(one)}."
 
 
-def _more_labels(record: Trend, label: Command) -> str:
+def _shortest(record: Trend) -> PeriodEstimate | None:
+    """Of the latest period's series, the one that most lacks labels, if any does."""
     short = [
         one
         for one in record.now()
         if (one.labels_needed or 0) > one.labels and one.steps and not one.not_as_chosen
         if one.status == "inconclusive" or one.compared_by != "labels"
     ]
-    if not short:
+    return max(short, key=lambda each: each.labels_needed or 0, default=None)
+
+
+def _is_waiting(one: PeriodEstimate, record: Trend) -> bool:
+    return one.open and _last_whole(one, record).labels >= (one.labels_needed or 0)
+
+
+def more_labels(record: Trend, label: Command) -> str:
+    if (one := _shortest(record)) is None:
         return ""
-    one = max(short, key=lambda each: each.labels_needed or 0)
-    needed, period = one.labels_needed or 0, noun(record)
-    whole = _last_whole(one, record)
-    if one.open and whole.labels >= needed:
+    needed, period, whole = one.labels_needed or 0, noun(record), _last_whole(one, record)
+    if _is_waiting(one, record):
         return f"Wait for the rest of this {period}'s labels: it has {one.labels:,} so far."
     days = _DAYS.get(record.every or "", 1)
     daily, systems = math.ceil(needed / days), len({each.series for each in record.now()})
     rate = f"{needed:,} human labels a {period}" + (f" ({daily:,} a day)" if days > 1 else "")
     said = [
-        f"About {rate}{' for each system' if systems > 1 else ''} would show "
-        f"{a_drop(one, record, one.steps[-1])} at once, four times in five, even if the judge "
-        f"cannot see it. This {period} has {one.labels or 'none'}{' so far' if one.open else ''}."
+        f"To catch {a_drop(one, record, one.steps[-1])} at once, even if the judge misses it, "
+        f"takes about {rate}{' for each system' if systems > 1 else ''}.",
+        "That works four times in five.",
+        f"This {period} has {one.labels or 'none'}{' so far' if one.open else ''}.",
     ]
     answers = whole.steps[-1].n
     if needed > answers and not whole.open:
-        said.append(
-            f"A {period} has only {count(answers, 'answer')}, so that takes more items too."
-        )
+        said.append(f"A {period} has only {count(answers, 'answer')}, so add more items too.")
         daily = math.ceil(answers / days)
     draw = replace(label, sources=(Blank("FILE"),)).given(sample=min(daily * systems, MOST_DRAWN))
     said.append(fill("This draws them from a {}'s file: {}", "day" if days > 1 else period, draw))

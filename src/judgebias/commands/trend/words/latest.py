@@ -22,7 +22,7 @@ from judgebias.model.grading import FEWEST_LABELS
 from judgebias.model.phrases import listing
 from judgebias.model.text import Option, Text, fill, joined, parts_of
 
-BY_CHANCE = "With so many tests in a history, that can still be chance."
+BY_CHANCE = "Over a long history, a change like that can come by chance."
 
 _MOST_REASONS = 3
 _GRAVEST_FIRST = ("worse", "inconclusive", "better")
@@ -34,7 +34,11 @@ def standing(one: PeriodEstimate, record: Trend) -> str:
         return f"The judge gave no score{whose(one)} that could be used {at(one)}."
     what, how, move = f"the {title(one, compared(one))}", by_whom(one), one.move
     if move is None:
-        why = "Another judge took over" if one.new_judge else "There is nothing to hold it against"
+        why = (
+            "Another judge took over"
+            if one.new_judge
+            else "There is nothing earlier to compare with"
+        )
         return f"{why}, so it is not known whether {what} got worse {_now(one)}."
     by = f"{_now(one)}: the change is {change(one)}."
     if move.is_shown:
@@ -42,7 +46,7 @@ def standing(one: PeriodEstimate, record: Trend) -> str:
     if move.suspect:
         return f"{how}, {what} may have got worse {by} {BY_CHANCE}"
     if one.unreached > MOST_LEFT_OUT:
-        return f"On the rows that labels speak of, no drop in {what} is shown {by}"
+        return f"On the part of the data that was labelled, no drop in {what} is shown {by}"
     state = "ruled out" if move.status == "clear" else "still possible"
     return f"{how}, {a_drop(one, record)} in {what} is {state} {by}"
 
@@ -93,8 +97,8 @@ def _passes(found: Sequence[PeriodEstimate], record: Trend) -> Iterator[str]:
         last = drop.later[-1] if drop.later else None
         if drop.one.status == "drop" and not drop.recovery and any(last is one for one in found):
             said = (
-                "That is against the {}s since the drop{} {}, which this gate no longer sees. {} "
-                "sets a bar that does not move."
+                "That compares it only with the {}s since the drop{} {}, so it does not mean that "
+                "the drop is mended. To hold it to a fixed bar, add {}."
             )
             yield fill(said, noun(record), whose(drop.one), at(drop.one), Option("require"))
             break

@@ -8,8 +8,6 @@ from judgebias.commands.trend.result import PeriodEstimate
 from judgebias.commands.trend.words.figures import (
     about,
     at,
-    change,
-    compared,
     figure,
     from_to,
     size,
@@ -22,7 +20,7 @@ from judgebias.commands.trend.words.moves import Moved, leniency
 from judgebias.model.numbers import number
 from judgebias.model.text import Headed, joined
 
-_WHICH = "whether that is the product or the judge"
+_WHICH = "whether the answers changed or the judge did"
 
 
 def summary(moved: Moved) -> Headed:
@@ -34,8 +32,8 @@ def summary(moved: Moved) -> Headed:
         went = "got worse" if one.lower_is_better else "fallen"
         return Headed(
             f"The {title(one, rate)} may have {went} {when(one)}, {from_to(move, rate)}.",
-            "That is by human labels, and can still be chance. But the judge's gap to people did "
-            f"change, and its own figure {_judges_way(moved)}.",
+            f"That is by human labels, and can still be chance. The judge's own figure "
+            f"{_judges_way(moved)}, so it cannot be relied on here.",
         )
     how = from_to(move, rate)
     if moved.on_shared:
@@ -73,12 +71,16 @@ def _judges_way(moved: Moved) -> str:
 
 def _by_the_judge(moved: Moved) -> str:
     """What the judge made of a move that labels show."""
-    one, theirs, start = moved.one, moved.one.as_judged, "Human labels show that it was the product"
+    one, start = moved.one, f"Human labels show that {_really(moved.one)}"
     if moved.began:
-        return f"{start}. The judge's own figure had already moved {at(moved.began)}."
-    if theirs is None:
+        return f"{start}, and the judge had already seen it {at(moved.began)}."
+    if one.as_judged is None:
         return f"{start}{', whatever the change of judge did' if one.new_judge else ''}."
-    return f"{start}. The judge {judges_part(moved)}: its own figure {_judges_way(moved)}."
+    return f"{start}, and the judge {judges_part(moved)}."
+
+
+def _really(one: PeriodEstimate) -> str:
+    return f"the answers really got {'worse' if one.status == 'drop' else 'better'}"
 
 
 def judges_part(moved: Moved) -> str:
@@ -97,12 +99,11 @@ def _by_labels(moved: Moved) -> str:
     """What labels make of a move in the judge's figure."""
     one, later = moved.one, moved.settled_in
     if later and later.move and later.status in ("drop", "rise"):
-        went = from_to(later.move, compared(later))
-        return f"Human labels {at(later)} show that it was the product: by them it went {went}."
+        return f"Human labels {at(later)} show that {_really(later)}."
     if later:
         return f"Human labels {at(later)} show that the judge is {leaning(later)} than before."
     if one.compared_by == "labels":
-        return f"The human labels do not show {_WHICH}: by them the change is {change(one)}."
+        return f"The human labels do not yet show {_WHICH}."
     return f"It takes human labels from before and after to tell {_WHICH}."
 
 
@@ -119,10 +120,10 @@ def _of_the_judge(moved: Moved) -> Headed:
         own = f"Its own figure {_judges_way(moved)}."
         if theirs.is_shown and size(theirs) / moved.change > 0.5:
             lead = f"The judge turned {leaning(one)}{where} {when(one)}, by {by}."
-    people = "show no clear move in the product"
+    people = "show no clear change in the answers themselves"
     if one.move and one.move.suspect:
-        people = "suggest that the product got worse"
-    return Headed(lead, joined([own, f"Human labels {people}: the change is {change(one)}."]))
+        people = "suggest that the answers got worse too"
+    return Headed(lead, joined([own, f"Human labels {people}."]))
 
 
 def since_then(moved: Moved) -> str:
@@ -130,12 +131,11 @@ def since_then(moved: Moved) -> str:
     if moved.settled_in:
         return ""
     is_judged = moved.kind == "judged"
-    kind = "judge's" if is_judged else "human"
     if back := moved.recovery:
         rise = back.as_judged if is_judged else back.move
         assert rise
         level = figure(rise.before + size(rise), moved.rate)
-        return f"The {kind} figure came back to {level} {at(back)}."
+        return f"It came back to {level} {at(back)}."
     alike = [
         one
         for one in takewhile(lambda one: not (is_judged and one.new_judge), moved.later)
@@ -144,5 +144,4 @@ def since_then(moved: Moved) -> str:
     ]
     if not alike or moved.one.status != "drop":
         return ""
-    level = figure(alike[-1].steps[0 if is_judged else -1].estimate, moved.rate)
-    return f"No recovery is shown: the {kind} figure is {level} {at(alike[-1])}."
+    return f"No recovery is shown {at(alike[-1])}."

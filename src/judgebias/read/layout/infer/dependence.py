@@ -81,8 +81,7 @@ def how_rows_count(weight: str = "", cluster: str = "") -> str:
     if cluster:
         units = f"{cluster_noun(cluster)}s"
         said.append(
-            f"intervals count {units} by {quoted(cluster)}, so the items that a figure rests on, "
-            f"or needs more of, are {units}"
+            f"intervals count {units} by {quoted(cluster)}, so a count of items means {units}"
         )
     sentence = ", and ".join(said)
     return f"{sentence[0].upper()}{sentence[1:]}."
