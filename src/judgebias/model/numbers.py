@@ -48,7 +48,16 @@ def interval(ci: tuple[float, float] | None, unit: str = "share") -> str:
     """58.1 to 64.9: it stands beside its estimate, which carries the unit."""
     if ci is None or not all(map(known, ci)):
         return ""
-    return f"{digits(ci[0], unit)} to {digits(ci[1], unit)}"
+    return " to ".join(_end(end, unit, ci[0] * ci[1] > 0) for end in ci)
+
+
+def _end(value: float, unit: str, excludes_zero: bool) -> str:
+    """An end that just clears 0 must not read as 0, which would say the opposite."""
+    said = digits(value, unit)
+    if float(said) or unit in ("share", "mean") or not excludes_zero or abs(value) < 1e-6:
+        return said
+    value *= 100 if unit == "points" else 1
+    return f"{value:+.{-math.floor(math.log10(abs(value)))}f}"
 
 
 def with_interval(estimate: Estimate, unit: str = "share") -> str:

@@ -37,7 +37,8 @@ def axis_for(lines: Iterable[ChartLine], unit: str, *also: float) -> Axis:
         # One interval that says nothing would squeeze all the others: it runs off the axis instead.
         if mark.ci and (unit == "share" or not bounded or mark.ci[1] - mark.ci[0] < _TOO_WIDE):
             values += mark.ci
-    low, high = min(values) - 0.01, max(values) + 0.01
+    # No margin passes a whole number, which may be the top of the scale, as 1 is of kappa.
+    low, high = min(values) - 0.01, min(max(values) + 0.01, max(math.ceil(max(values)), 1))
     size = 1.0
     if bounded:
         low, high = max(low, 0 if unit == "share" else -1), min(high, 1)

@@ -44,14 +44,14 @@ def units_of(figure: FigureName) -> tuple[str, str]:
     return ("share", "points") if figure == "agreement" else ("mean", "score")
 
 
-def closeness(figure: FigureName, before: Estimate, after: Estimate) -> str:
+def closeness(figure: FigureName, before: Estimate, after: Estimate, people: str = "them") -> str:
     """A clause that sets a new judge against the old, for a reader who knows no kappa."""
     level, _ = units_of(figure)
     old, new = (number_in_words(one.estimate, level) for one in (before, after))
     if level == "share":
-        return f"its agreement with them is {new}, against {old}"
+        return f"its agreement with {people} is {new}, against {old}"
     what = "agreement" if figure == "kappa" else figure
-    return f"its {what} with them is {new}, against {old}, where a coin gets 0 and the best is 1"
+    return f"its {what} with {people} is {new}, against {old}, where 0 is chance and 1 perfect"
 
 
 def cost_sentence(before: Mapping[str, float], after: Mapping[str, float]) -> str:
@@ -90,7 +90,7 @@ def gain_chart(
     return Chart(
         name=name,
         title=title,
-        aside=f"in {figure}",
+        aside=f"change in {figure}",
         lines=rows,
         axis=axis_for(rows, change, 0),
         rule=(0, "no gain"),

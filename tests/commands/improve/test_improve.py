@@ -144,6 +144,7 @@ def test_the_judges_mark_moves_and_peoples_stays():
     rows = answers(human=lambda at, grade: grade + 1)
     result = improve(rows, lambda response: min(quality(response) + 3, 10), scale="1-10", pass_at=7)
     assert (result.ranked_by, result.pass_at, result.after.estimate) == ("kappa", 9, 1)
+    assert "has a pass mark of its own, 9." in str(result)
 
 
 @pytest.mark.parametrize(
@@ -494,7 +495,7 @@ def test_the_rules_are_aimed_at_what_the_judge_shows(server):
     assert (result.chosen, result.decision) == ("rules", "better")
     assert result.prompt_before == template and result.prompt_after.endswith(template)
     assert "Be strict" in result.prompt_after and "citation" not in result.prompt_after
-    assert "Put in: - Length is no merit." in str(result)
+    assert "Put in: Length is no merit." in str(result)
 
 
 JUDGES = """

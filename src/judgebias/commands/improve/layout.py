@@ -31,6 +31,7 @@ from judgebias.report.wording import DECISION_TONES, judges_listed, snippet
 
 _LONGEST_NAME = 44
 _FOLDERS = re.compile(r"^\S*[/\\](?=[^/\\]*\.(?:py:|toml|txt|md))")
+_BULLET = re.compile(r"^\s*[-*] ")
 _OFTEN = 0.25
 """A kind of worthless response that gets past either judge this often has a line of its own."""
 _METHODS = (
@@ -94,7 +95,7 @@ def _proof(result: Improvement) -> Iterator[Block]:
     figures = result.before, result.after, result.gain, result.fixed, result.broken
     line = GainLine(_role(result), *figures, DECISION_TONES[result.decision])
     yield gain_chart(
-        [line], result.ranked_by, result.confidence, "The proof, on the held-out labels"
+        [line], result.ranked_by, result.confidence, "The test, on labels that the search never saw"
     )
     if not (levels := result.levels):
         return
@@ -105,7 +106,7 @@ def _proof(result: Improvement) -> Iterator[Block]:
         old, new = number(levels.before, "mean"), number(levels.after, "mean")
         said = f"Your judge's mean score on these is {old}, and this one's {new}."
     if result.yes_or_no:
-        said += f" People pass {rounded(levels.people)}, and the figures hold for about that mix."
+        said += f" People pass {rounded(levels.people)}. With another mix, the gain may differ."
     elif result.kind == "scale":
         said += f" People's is {number(levels.people, 'mean')}."
     yield Paragraph(said, "quiet")
@@ -133,8 +134,8 @@ def _changes(result: Improvement) -> Iterator[Block]:
     edits = []
     for tag, *ends in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if tag != "equal":
-            edits += [Item("Taken out", line) for line in old[ends[0] : ends[1]]]
-            edits += [Item("Put in", line) for line in new[ends[2] : ends[3]]]
+            edits += [Item("Taken out", _BULLET.sub("", line)) for line in old[ends[0] : ends[1]]]
+            edits += [Item("Put in", _BULLET.sub("", line)) for line in new[ends[2] : ends[3]]]
     yield from Items.if_any(edits, tone="quiet")
 
 
@@ -161,7 +162,7 @@ def _candidates(result: Improvement) -> Iterator[Block]:
     own = result.candidates[0].estimate
     yield Chart(
         name="candidates",
-        title=f"On the {count(result.choosing_labels, 'label')} that choose",
+        title=f"On the {count(result.choosing_labels, 'label')} of the search",
         lines=lines,
         axis=axis_for(lines, level),
         rule=None if own is None else (own, "your judge"),
@@ -169,7 +170,7 @@ def _candidates(result: Improvement) -> Iterator[Block]:
         beside=["calls"],
         caption=bars_caption(result.confidence),
     )
-    notes = ["The best of several owes part of its lead to luck, so only the proof counts."]
+    notes = ["The best of several owes part of its lead to luck, so it is tested on other labels."]
     if any(one.dropped for one in result.candidates):
         notes.append("One that was dropped fell clearly behind, or too often gave no verdict.")
     yield Paragraph(" ".join(notes), "quiet")

@@ -155,7 +155,10 @@ def _examples(exam: Exam, old: Blueprint, new: Blueprint, found: Gain) -> Iterat
     # Where only one order of a pair moved, there is little to see.
     widest = np.argsort(-np.nan_to_num(np.abs(after.score - before.score)), kind="stable")
     is_fixed = np.isin(rows, found.fixed)[widest]
-    shown = [*widest[is_fixed][:_EXAMPLES], *widest[~is_fixed][:_EXAMPLES]]
+    shown: list[int] = []
+    for alike in (widest[is_fixed], widest[~is_fixed]):
+        first_of_item = np.unique(after.item[alike], return_index=True)[1]
+        shown += list(alike[np.sort(first_of_item)[:_EXAMPLES]])
     asked = [exam.labelled.questions[rows[at]] for at in shown]
     for at, question, reply in zip(shown, asked, exam.open(new).ask(asked), strict=True):
         texts = (text for text in (question.first, question.second) if text is not None)

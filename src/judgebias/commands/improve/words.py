@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from judgebias.commands.improve.options import Options
 from judgebias.commands.improve.result import Gullibility, Improvement
 from judgebias.judge.notices import cache_age
-from judgebias.model.numbers import gap, interval, number_in_words, rounded
+from judgebias.model.numbers import gap, rounded, with_interval
 from judgebias.model.phrases import count
-from judgebias.model.results import Estimate, warned
-from judgebias.model.text import Blank, Headed, Option, fill, joined
-from judgebias.report.gain import units_of
+from judgebias.model.results import Estimate, Input, warned
+from judgebias.model.text import Blank, Headed, Mention, Option, fill, joined
+from judgebias.report.gain import closeness, units_of
+from judgebias.report.wording import AFTER_DRY_RUN
 
-_KEEP = "Keep the judge that you have."
-_FIGURES = {
-    "agreement": "agreement with people",
-    "kappa": "kappa (agreement with people beyond chance)",
-    "correlation": "rank correlation with people",
-}
+_KEEP = "Keep the judge that you have"
 _UNFIT = {
-    "failures": "gives no verdict too often to be deployed.",
-    "chance": "is ahead, but may be no better than a guess. Check which way the labels run.",
+    "failures": ("gives no verdict too often to be used", "Next, mend what makes its calls fail."),
+    "chance": (
+        "is ahead, but may be no better than a guess",
+        "Next, check that the labels and the judge's grades run the same way.",
+    ),
 }
 _WORTHLESS = {
     "damage": "nonsense",
@@ -31,7 +31,16 @@ _WORTHLESS = {
 
 
 def explained(result: Improvement, options: Options) -> Improvement:
-    return warned(replace(result, headline=Headed(*_headline(result, options))))
+    lead, *rest = _headline(result, options)
+    inputs = tuple(replace(one, notes=tuple(_notes(one, result))) for one in result.inputs)
+    return warned(replace(result, headline=Headed(lead, joined(rest)), inputs=inputs))
+
+
+def _notes(read: Input, result: Improvement) -> Iterator[str]:
+    """The note on the pass mark would otherwise seem to speak of the new judge too."""
+    yield from read.notes
+    if read.notes and result.pass_at not in (None, read.scale.pass_at) and read.scale.pass_at:
+        yield f"The candidate that was tested has a pass mark of its own, {result.pass_at:g}."
 
 
 def provenance(result: Improvement) -> str:
@@ -43,32 +52,32 @@ def worthless(probe: Gullibility) -> str:
     return _WORTHLESS[probe.name] + (f" ({probe.variant})" if probe.variant else "")
 
 
-def _headline(result: Improvement, options: Options) -> tuple[str, str]:
+def _headline(result: Improvement, options: Options) -> tuple[str, ...]:
     if result.dry_run:
-        return _dry_run(result), ""
+        return _dry_run(result), AFTER_DRY_RUN
     if result.gate is not None:
-        return "Your judge gave too few verdicts to be compared with another.", ""
-    unsaved = "Nothing was saved." if options.out else ""
-    following = _more_labels(result) or _more_to_try(result, options)
-    if result.chosen is None:
-        return _KEEP, joined([_none_ahead(result), unsaved, following])
+        lead = "Your judge gave too few verdicts to be compared with another."
+        return lead, _UNFIT["failures"][1]
     if result.decision == "better":
-        lead = fill("A better judge was found: {}.", result.chosen)
-        return lead, joined([_change(result), _deploying(result)])
+        lead = fill("A better judge was found ({}): {}.", result.chosen, _figures(result))
+        return lead, _tested_on(result), _deploying(result)
+    unsaved = "Nothing was saved." if options.out else ""
+    step = _more_labels(result) or _more_to_try(result, options)
+    if result.chosen is None:
+        return f"{_KEEP}: {_none_ahead(result)}.", _standing(result), unsaved, step
+    why = f"On labels that had no part in choosing it, {_figures(result)}."
     if result.weaknesses:
         worst = max(result.weaknesses, key=lambda one: one.after - one.before)
+        fault = "agrees with people more, but is easier to fool"
         why = (
-            f"The best candidate, {result.chosen}, agrees with people more, but is easier to fool: "
-            f"{worthless(worst)} gets past it {rounded(worst.after)} of the time, against "
-            f"{rounded(worst.before)} for yours."
+            f"It falls for {worthless(worst)} {rounded(worst.after)} of the time, and yours "
+            f"{rounded(worst.before)}."
         )
     elif result.unfit:
-        why = f"The best candidate, {result.chosen}, {_UNFIT[result.unfit]} {_change(result)}"
-    elif result.decision == "worse":
-        why = f"The best candidate, {result.chosen}, is shown to be worse. {_change(result)}"
+        fault, step = _UNFIT[result.unfit]
     else:
-        why = f"The best candidate, {result.chosen}, is not shown to be better. {_change(result)}"
-    return _KEEP, joined([why, unsaved, "" if result.unfit in _UNFIT else following])
+        fault = "is worse" if result.decision == "worse" else "is not shown to be better"
+    return f"{_KEEP}: the best candidate ({result.chosen}) {fault}.", why, unsaved, step
 
 
 def _dry_run(result: Improvement) -> str:
@@ -82,64 +91,64 @@ def _dry_run(result: Improvement) -> str:
     )
 
 
+def _figures(result: Improvement) -> str:
+    if not (result.before and result.after and result.gain) or result.gain.estimate is None:
+        return "the grades are too alike to tell the two judges apart"
+    return closeness(result.ranked_by, result.before, result.after, "people")
+
+
+def _tested_on(result: Improvement) -> str:
+    labels = count(result.gain.n if result.gain else result.held_out_labels, "label")
+    return f"That was tested on {labels} that had no part in choosing it."
+
+
 def _change(result: Improvement) -> str:
-    before, after, gain = result.before, result.after, result.gain
-    if not (before and after and gain) or gain.estimate is None:
-        return "The held-out labels on which your judge gave a verdict are too alike to tell."
-    level, change = units_of(result.ranked_by)
-    old, new = (number_in_words(one.estimate, level) for one in (before, after))
-    way = "gain" if gain.estimate >= 0 else "loss"
-    return (
-        f"On {count(gain.n, 'label')} that had no part in choosing it, "
-        f"{_FIGURES[result.ranked_by]} goes from {old} to {new}, a {way} of "
-        f"{gap(gain.estimate, change)} ({interval(gain.ci, change)})."
-    )
+    gain = with_interval(result.gain or Estimate(), units_of(result.ranked_by)[1])
+    return f"Its gain in {result.ranked_by} is {gain}. {_tested_on(result)}"
 
 
 def _none_ahead(result: Improvement) -> str:
-    labels, (own, *others) = count(result.choosing_labels, "label"), result.candidates
+    own, *others = result.candidates
     if own.estimate == 1:
-        why = f"It makes no error on the {labels} that choose."
-    elif any((one.estimate or 0) > (own.estimate or 0) for one in others if not one.dropped):
-        why = f"No candidate is far enough ahead on the {labels} that choose to be worth its calls."
-    elif others:
-        why = f"No candidate beats it on the {labels} that choose."
-    else:
-        why = "None of the built-in changes would make a difference to it."
-    return joined([why, _standing(result, result.before)])
+        return f"it made no error on the {count(result.choosing_labels, 'label')} of the search"
+    if any((one.estimate or 0) > (own.estimate or 0) for one in others if not one.dropped):
+        return "no candidate is far enough ahead to be worth its extra calls"
+    return "no candidate beats it" if others else "none of the built-in changes applies to it"
 
 
-def _standing(result: Improvement, figure: Estimate | None) -> str:
-    if figure is None:
+def _standing(result: Improvement) -> str:
+    if result.before is None:
         return ""
     level, _ = units_of(result.ranked_by)
-    return (
-        f"On the other {count(figure.n, 'label')}, its {_FIGURES[result.ranked_by]} is "
-        f"{number_in_words(figure.estimate, level)} ({interval(figure.ci, level)})."
-    )
+    what = "correlation" if result.ranked_by == "correlation" else "agreement"
+    key = "" if level == "share" else ", where 0 is chance and 1 perfect"
+    return f"Its {what} with people is {with_interval(result.before, level)}{key}."
 
 
 def _more_labels(result: Improvement) -> str:
     if not (needs := result.needs):
         return ""
     size = gap(needs.target, units_of(result.ranked_by)[1])
-    truth = f"the true gain is the {size} seen" if needs.as_seen else f"there is a gain of {size}"
-    return f"If {truth}, about {needs.more:,} more labels should show it."
+    gain = "the gain is real" if needs.as_seen else f"there is a gain of {size}"
+    said = "Next, get about {:,} more labels with {}, which should show if {}."
+    return fill(said, needs.more, Mention("label"), gain)
 
 
 def _more_to_try(result: Improvement, options: Options) -> str:
     if result.candidates[0].estimate == 1:
-        return "Only labels on responses that it gets wrong could show a better one."
+        return (
+            "Next, have people grade harder answers, since only its errors can show a better one."
+        )
     if result.weaknesses and result.is_offered:
-        return "Leave that candidate out to test the next best."
+        return "Next, leave that candidate out to test the next best."
     ways = [Option("candidate", Blank("TEMPLATE" if result.is_promptable else "FILE.py:NAME"))]
     ways += (
         [Option("rewriter", Blank("SPEC"))] if result.is_promptable and not options.rewriter else []
     )
-    return fill("More labels are unlikely to change that. Try {}.", joined(ways, " or "))
+    return fill("Next, try another candidate with {}.", joined(ways, " or "))
 
 
 def _deploying(result: Improvement) -> str:
     if result.out is None:
-        return fill("To save it, add {}.", Option("out", "judge.toml"))
-    return f"It is saved in {result.out}."
+        return fill("Next, save it with {}.", Option("out", "judge.toml"))
+    return fill("Next, use it with {}: it is saved in {}.", Mention("run"), result.out)
