@@ -97,11 +97,16 @@ def test_how_a_role_is_known(result, line, name, role, known_by):
     assert column == {"name": name, "role": role, "known_by": known_by}
 
 
+def without_step(answer):
+    return answer["headline"].partition(" Next, ")[0]
+
+
 def test_the_screen_shows_the_columns_and_then_each_answer_with_its_command(cli, result):
     found, (status, out, err) = result("passfail_agreement.csv"), cli("passfail_agreement.csv")
     parts = [found["headline"]]
     parts += [f"{one['name']} {one['role']} {one['example']}" for one in found["columns"]]
-    parts += [f"{one['headline']} {one['command']}" for one in found["answers"]]
+    parts += [f"{without_step(one)} {one['command']}" for one in found["answers"]]
+    assert flat(out).count("Next, ") == 1
     assert (status, err) == (0, "")
     assert re.search(".*".join(map(re.escape, parts)), flat(out))
 
@@ -272,13 +277,20 @@ def test_a_command_wins_over_a_file_of_its_name(result):
     assert "findings" in result("audit word_grades.csv")
 
 
+def test_only_the_rows_of_the_chosen_judge_are_counted(result):
+    write(
+        "two.csv", [{"item": n // 2, "judge": "xy"[n % 2], "score": n % 3 % 2} for n in range(40)]
+    )
+    assert (result("two.csv")["rows"], result("two.csv --judge x")["rows"]) == (40, 20)
+
+
 def test_several_files(result):
     for name, passes in (("ash", 15), ("birch", 5)):
         write(f"{name}.csv", [{"item": at, "score": int(at < passes)} for at in range(20)])
     found = result("ash.csv birch.csv --part-per system")
     assert (found["rows"], found["items"], found["systems"]) == (40, 20, ["ash", "birch"])
     first = found["answers"][0]
-    assert "ash gets 75.0% and birch 25.0%" in first["headline"]
+    assert "ash scores highest of 2 systems, with a pass rate of 75.0%" in first["headline"]
     assert result(first["command"])["headline"] == first["headline"]
 
 
@@ -339,7 +351,7 @@ def test_the_page_holds_every_answer_and_needs_nothing_else(result):
     found = result("passfail_agreement.csv --html page.html")
     assert set(Path().iterdir()) - before == {Path("page.html")}
     page = Page("page.html")
-    said = [one[key] for one in found["answers"] for key in ("headline", "command")]
+    said = [text for one in found["answers"] for text in (without_step(one), one["command"])]
     said += [one["example"] for one in found["columns"]]
     assert [text for text in said if text not in page.text] == []
     assert (page.tags.count("html"), page.tags.count("h1")) == (1, 1)

@@ -85,7 +85,7 @@ def _with_contents(record: Overview, loaded: Loaded, options: Options) -> Overvi
         sources=tuple(dict.fromkeys(name for table in tables for name in table.reading.sources)),
         inputs=loaded.inputs,
         warnings=loaded.warnings,
-        rows=loaded.source.rows,
+        rows=_rows(loaded) if options.judge else loaded.source.rows,
         items=len(group(np.concatenate([table.item for table in tables]))[1]),
         pointwise=all(table.pointwise for table in tables),
         systems=tuple(sorted({name for table in named for name in names_in(table, judged=True)})),
@@ -94,6 +94,11 @@ def _with_contents(record: Overview, loaded: Loaded, options: Options) -> Overvi
         labelling=None if loaded.has_labels else loaded.grading(),
         following=following and following.given(reference=arguments_of(options.reference)),
     )
+
+
+def _rows(loaded: Loaded) -> int:
+    """Those of the source that are left, when one judge is kept."""
+    return len(np.unique(np.concatenate([table.origin for table in loaded.tables])))
 
 
 def _following(loaded: Loaded) -> Command | None:

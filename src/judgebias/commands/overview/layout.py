@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from judgebias.commands.overview.result import OpenQuestion, Overview
+from judgebias.commands.overview.words import without_step
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, listing
 from judgebias.model.text import ALL_FIGURES, Option, Text, fill
@@ -41,7 +42,8 @@ def overview_screen(result: Overview) -> list[Flat]:
     asked = {question.question for question in result.questions[:_MOST_QUESTIONS]}
     shown += [note for note in frame.notes(result) if note.text not in asked]
     for answer in result.answers:
-        shown += [Heading(answer.question), Paragraph(Text(answer.headline, " ", answer.call))]
+        said = Text(without_step(answer.headline), " ", answer.call)
+        shown += [Heading(answer.question), Paragraph(said)]
     if result.labelling:
         shown += [Heading(_TRUST), _without_labels(result)]
     if result.following:
@@ -55,7 +57,7 @@ def overview_screen(result: Overview) -> list[Flat]:
 
 def overview_layout(result: Overview) -> Layout:
     first = result.answers[0].layout if result.answers else Layout()
-    summary = [Item(answer.question, answer.headline) for answer in result.answers]
+    summary = [Item(one.question, without_step(one.headline)) for one in result.answers]
     if result.labelling:
         summary.append(Item(_TRUST, _without_labels(result).text))
     if result.following:

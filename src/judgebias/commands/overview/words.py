@@ -5,7 +5,7 @@ from __future__ import annotations
 from judgebias.commands.overview.result import Overview
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import count, listing
-from judgebias.model.text import Mention, fill, joined
+from judgebias.model.text import Headed, Mention, Text, fill, joined, parts_of
 from judgebias.model.unsure import Unsure
 
 _QUESTIONS = {
@@ -15,12 +15,13 @@ _QUESTIONS = {
     "audit": "What sways the judge?",
 }
 _MOST_NAMED = 3
+_NEXT = "Next, "
 
 
 def headline(record: Overview) -> str:
     source = record.sources[0] if len(record.sources) == 1 else "The source"
     if record.pointwise is None:
-        return f"{source} does not say for certain how it is to be read."
+        return Headed(f"{source} does not say for certain how to read it.", _step(record))
     what = "scores" if record.pointwise else "verdicts on pairs"
     facts = [count(record.rows, "row"), count(record.items, "item")]
     for names, noun in (
@@ -32,7 +33,31 @@ def headline(record: Overview) -> str:
             is_named = len(names) <= _MOST_NAMED and names != ("judge",)
             facts.append(count(len(names), noun) + (f" ({listing(names)})" if is_named else ""))
     labels = count(record.labels, "human label") if record.labels else "no human labels"
-    return f"{source} holds {what}: {listing([*facts, labels])}."
+    return Headed(f"{source} holds {what}: {listing([*facts, labels])}.", _step(record))
+
+
+def _step(record: Overview) -> str:
+    if any(not one.is_optional for one in record.questions):
+        return "Next, answer the open question below."
+    if not record.answers:
+        return "Next, mend what the warnings name."
+    if record.labelling:
+        return fill("Next, check the judge: have people grade a sample with {}.", Mention("label"))
+    if record.following:
+        return fill("Next, see what changed over time with {}.", Mention("trend"))
+    return fill("Next, see the first answer in full with {}.", Mention(record.answers[0].name))
+
+
+def without_step(said: str) -> Text:
+    """Another command's headline, since an overview names only one next step."""
+    parts = parts_of(said)
+    for at, part in reversed([*enumerate(parts)]):
+        if isinstance(part, str) and _NEXT in part:
+            kept = [*parts[:at], part.rpartition(_NEXT)[0].rstrip()]
+            while kept[-1] in ("", " ") and kept[1:]:
+                kept.pop()
+            return Text(*kept)
+    return Text(said)
 
 
 def question(name: str, metric: str | None, record: Overview) -> str:
