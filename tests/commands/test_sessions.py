@@ -66,7 +66,7 @@ def pairs_judged_again():
 
 def test_a_report_says_that_it_counts_sessions():
     result = judgebias.audit(pairs())
-    assert str(result).startswith("Intervals count sessions by 'session_id'")
+    assert "\nIntervals count sessions by 'session_id'" in str(result)
     assert "400 pairs in 40 sessions" in result.to_html()
 
 

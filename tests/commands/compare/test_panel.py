@@ -51,7 +51,7 @@ def test_a_judge_with_one_fixed_order_or_no_verdicts_stays_off_the_panel(rows, s
     result = judgebias.compare(table)
     assert result.panel.judges == ("both",)
     assert warning(result, "one fixed or unknown order: once.").code == "remark"
-    assert warning(result, "every call failed: down.").code == "failures"
+    assert warning(result, "lacks a verdict from: down.").code == "failures"
     assert steps(result)["both_orders"].estimate == pytest.approx(0.3)
 
 

@@ -39,6 +39,16 @@ def test_labels_that_are_plainly_not_random_ask_and_do_not_decide(way, said):
     assert f"--labels-chosen {way}" in result.to_dict()["warnings"][0]
 
 
+def test_the_headline_says_which_figure_to_quote_unless_the_labels_are_in_doubt():
+    table, truth = simulated(200)
+    assert "too kind" in estimate(table).headline.lead
+    both = pd.concat([table.assign(system=name) for name in ("ash", "birch")])
+    assert "too high for all of them" in estimate(both).headline
+    table["human"] = np.where(table.index < 200, truth, np.nan)
+    headline = estimate(table, require=0.2).headline
+    assert "quote" not in headline and "ship" not in headline and "Next, settle" in headline
+
+
 def test_labels_on_the_longest_answers_fit_no_way_of_choosing():
     table, truth = simulated(0, len=np.arange(2000) + 10)
     table["human"] = np.where(table.len > 1900, truth, np.nan)

@@ -114,7 +114,7 @@ def test_the_later_votes_win_after_a_spreadsheet_rewrote_the_times(cli):
 
 def test_a_correction_past_the_end_of_the_scale_says_so(cli):
     result = cli("estimate by_label_over_100.csv --labels-chosen by_label")[1]
-    assert "would pass 100%" in result["headline"]
+    assert "to above 100%" in result["headline"]
 
 
 @pytest.mark.parametrize(

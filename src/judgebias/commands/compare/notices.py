@@ -262,8 +262,9 @@ def off_panel_for_chosen_pairs(judges: Sequence[str]) -> Notice:
 
 def off_panel_for_failures(judges: Sequence[str]) -> Notice:
     """A judge that never answered might have turned the panel."""
-    text = f"Left off the panel because every call failed: {listing(judges)}."
-    return Notice("failures", f"{text} Run those again, or remove their rows.")
+    text = f"Left off the panel because each pair lacks a verdict from: {listing(judges)}."
+    step = "Run their missing calls, in both orders if the others have two, or remove their rows."
+    return Notice("failures", f"{text} {step}")
 
 
 def own_system_assumed(system: str) -> Notice:

@@ -93,7 +93,7 @@ def _of_one(system: SystemEstimate, record: Estimation) -> tuple[str, str]:
         return f"The judge gives {figure}, but it is too early to trust that.", _unchecked(system)
     lead = f"People {'give' if system.by_people or system.labels >= rate.n else 'would give'} "
     lead += figure
-    if judged is None or system.by_people:
+    if judged is None or system.by_people or doubt_step(record):
         return f"{lead}.", ""
     theirs, off = number_in_words(judged.estimate, judged.unit), _off_by(system)
     if system.leniency is None:
@@ -121,12 +121,12 @@ def _of_several(shown: list[SystemEstimate], record: Estimation) -> tuple[str, s
     said += _figure(_best_known(one))
     if not _is_peoples(one):
         return f"As judged, {said}, but it is too early to trust that.", _unchecked(one)
-    return f"By human labels, {said}.", _faults(shown, record)
+    return f"By human labels, {said}.", "" if doubt_step(record) else _faults(shown, record)
 
 
 def _faults(shown: list[SystemEstimate], record: Estimation) -> str:
     """Of the judge's own figures for these."""
-    faults = []
+    faults: list[str] = []
     for side, sign in (("high", 1), ("low", -1)):
         if off := [one for one in shown if sign * _off_by(one) > 0]:
             some = "all" if off == shown else f"{len(off):,}"

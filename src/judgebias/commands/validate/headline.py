@@ -21,10 +21,11 @@ _USUALLY = 0.75
 _WIDE = 0.2
 """An interval that is wider than this, and holds `_USUALLY`, leaves the verdict open."""
 
-_Verdict = Literal["worse", "chance", "open", "poor", "good", "as_people"]
+_Verdict = Literal["worse", "chance", "unknown", "open", "poor", "good", "as_people"]
 _VERDICTS: dict[_Verdict, str] = {
     "worse": "is worse than a coin",
     "chance": "is not shown to be better than a coin",
+    "unknown": "cannot be checked on these answers",
     "open": "needs more labels before it can be trusted",
     "poor": "often disagrees with people",
     "good": "usually agrees with people",
@@ -93,7 +94,7 @@ def _verdict(judge: ValidatedJudge, criterion: Criterion) -> _Verdict:
     figure = _weakest_figure(judge, criterion)
     beyond_chance = judge.correlation if criterion.ranked_by == "correlation" else judge.kappa
     if figure is None or figure.ci is None:
-        return "open"
+        return "unknown"
     if criterion.kind == "pass_fail" and not (judge.sensitivity and judge.specificity):
         return "poor" if figure.ci[1] < _USUALLY else "open"
     if beyond_chance and beyond_chance.ci and beyond_chance.ci[0] <= 0:
@@ -162,6 +163,8 @@ def _step(verdict: _Verdict, best: ValidatedJudge, criterion: Criterion, record:
     is_bad = figure is not None and figure.ci is not None and figure.ci[1] < _USUALLY
     if verdict == "open" or (verdict == "chance" and not is_bad):
         return _more_labels(best)
+    if verdict == "unknown":
+        return "Next, try it on a mix of good and bad answers that people have graded."
     if verdict == "worse":
         return "Next, check that the labels and the judge's grades run the same way."
     if record.gate is not None:

@@ -9,6 +9,7 @@ from judgebias.model.numbers import digits, gap, percent, points
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.text import Blank, Headed, Mention, Option, fill, joined
+from judgebias.report.wording import short_number
 
 NO_LABELS = "There are no human labels to compare with."
 
@@ -18,7 +19,7 @@ def on_scale(table: TableFacts) -> str:
     if table.verdicts.kind != "score":
         return ""
     low, high = sorted(map(table.scale.as_given, table.verdicts.bounds))
-    return f" on a scale of {low:.3g} to {high:.3g}"
+    return f" on a scale of {short_number(low)} to {short_number(high)}"
 
 
 def summary(finding: AgreementFinding, table: TableFacts) -> str:
