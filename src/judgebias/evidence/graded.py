@@ -9,7 +9,7 @@ the values that were seen. All judges of one table are taken to share a scale.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,16 @@ import numpy as np
 from judgebias.evidence.rates import average
 from judgebias.model.grading import GradeKind, LabelsChosen
 from judgebias.stats.clustered import UNIT, Bounds, hull
-from judgebias.table.columns import Bools, Floats, Ints, Labels, Selection, constant
+from judgebias.table.columns import (
+    Bools,
+    Floats,
+    Ints,
+    Labels,
+    Selection,
+    blocks,
+    constant,
+    positions,
+)
 from judgebias.table.pairing import Paired, Pairs, Reference, Scores, Verdicts
 from judgebias.table.pairing.records import RowArrays, asked, on_all
 from judgebias.table.verdict_table import TUNED, UNREACHED, Side, Table
@@ -165,10 +174,8 @@ class Graded(RowArrays):
         present, cluster = np.unique(self.cluster, return_inverse=True)
         return replace(self, cluster=cluster, clusters=len(present))
 
-    def split(self, by: Labels) -> Iterator[tuple[str, Graded]]:
-        """The part for each name that occurs."""
-        for name, rows in rows_of(by):
-            yield name, self if len(rows) == len(self) else self.take(rows).compacted()
+    def split(self, by: Labels) -> Parts:
+        return Parts(self, dict(rows_of(by)))
 
     def untuned(self) -> Graded:
         """The rows on which a label would count."""
@@ -182,9 +189,29 @@ class Graded(RowArrays):
         return self if len(rows) == len(self) else self.take(rows)
 
 
+@dataclass(frozen=True)
+class Parts(Mapping[str, Graded]):
+    """The part for each name that occurs. It is made when asked for, to spare the memory of all."""
+
+    whole: Graded
+    rows: Mapping[str, Ints]
+
+    def __getitem__(self, name: str) -> Graded:
+        rows = self.rows[name]
+        return self.whole if len(rows) == len(self.whole) else self.whole.take(rows).compacted()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
 def rows_of(names: Labels) -> Iterator[tuple[str, Ints]]:
     """Each name that occurs, with its rows in rising order."""
     counts = names.counts()
+    if len(counts) == 1:
+        return zip(counts, [positions(len(names.codes))], strict=True)
     # Small codes are sorted in linear time.
     order = np.argsort(names.codes.astype(np.min_scalar_type(len(names.names))), kind="stable")
     return zip(counts, np.split(order, np.cumsum([*counts.values()], dtype=int)), strict=False)
@@ -379,10 +406,9 @@ class _Values:
 
     @classmethod
     def of(cls, values: Floats) -> _Values:
-        known = ~np.isnan(values)
-        values = values if known.all() else values[known]
-        low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
-        return cls((float(low), float(high)), bool((np.floor(values) == values).all()))
+        low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+        fractions = (np.floor(values[rows]) < values[rows] for rows in blocks(len(values)))
+        return cls((float(low), float(high)), not any(map(np.any, fractions)))
 
 
 def _without_strays(scores: Floats) -> Bounds:
@@ -409,6 +435,7 @@ def _counts_passes(scores: Scores) -> bool:
 
 def _has_yes_or_no_votes(graded: Graded) -> bool:
     votes = graded.reference
+    votes = votes and votes.take(~np.isnan(votes.mean))
     return votes is None or not (np.abs(votes.mean * votes.votes - votes.for_a) > 1e-9).any()
 
 

@@ -242,13 +242,8 @@ def _filled(rows: Graded, score: Floats, label: Floats) -> Graded:
     votes = rows.reference
     if rows.tied is None or votes is None:
         return replace(rows, score=score, label=label)
-    none = votes.votes == 0
-    votes = replace(
-        votes,
-        votes=np.where(none, 1, votes.votes),
-        for_a=np.where(none, label, votes.for_a),
-        for_b=np.where(none, 1 - label, votes.for_b),
-    )
+    one_vote = np.column_stack([np.ones(len(label)), label, 1 - label])
+    votes = replace(votes, counts=np.where(votes.votes[:, None] == 0, one_vote, votes.counts))
     kept = rows.tied * (1 if rows.lost is None else 1 - rows.lost)
     tied = np.where(np.isnan(kept), score == 0.5, kept)
     return replace(rows, score=score, label=label, reference=votes, tied=tied)

@@ -21,7 +21,7 @@ from scipy import special
 
 from judgebias.evidence.graded import Graded, joined
 from judgebias.stats.predicted import Examples, Prediction, Weighted, predict
-from judgebias.table.columns import Bools, Floats, Ints, Keys
+from judgebias.table.columns import Bools, Floats, Ints, Keys, is_positions, tally
 from judgebias.table.pairing import Verdicts
 from judgebias.table.pairing.keys import group, mix
 from judgebias.table.verdict_table import CATEGORY, OVERLAPS, Side
@@ -47,6 +47,7 @@ class Opinion:
     """A value for each of some responses or pairs, such as one judge's score."""
 
     index: Ints | Keys
+    """In rising order."""
     values: Floats
     judge: str = ""
 
@@ -55,16 +56,12 @@ class Opinion:
         codes, first = group(keys)
         return cls(keys[first], np.bincount(codes, values) / np.bincount(codes))
 
-    @cached_property
-    def _order(self) -> Ints:
-        return np.argsort(self.index, kind="stable")
-
     def on(self, index: Ints | Keys) -> Floats:
         """NaN where it has none."""
         if not len(self.index):
             return np.full(len(index), np.nan)
-        rank = np.searchsorted(self.index, index, sorter=self._order)
-        at = self._order[np.minimum(rank, len(self.index) - 1)]
+        at = index if is_positions(self.index) else np.searchsorted(self.index, index)
+        at = at.clip(0, len(self.index) - 1)
         return np.where(self.index[at] == index, self.values[at], np.nan)
 
 
@@ -106,7 +103,7 @@ def with_verdicts(graded: Graded, judges: Sequence[Verdicts]) -> Graded:
     opinions = []
     for one in judges:
         both = (one.a_first + one.b_first) / 2
-        opinions.append(Opinion(one.pairs.index, np.where(np.isnan(both), one.score, both)))
+        opinions.append(Opinion.mean_by(one.pairs.index, np.where(np.isnan(both), one.score, both)))
     return replace(graded, predictors=Predictors(opinions))
 
 
@@ -182,7 +179,7 @@ class Predictors:
     def _lent(self, rows: Graded) -> Graded | None:
         if self.responses is None or self.earlier:
             return self.earlier
-        others = self._labelled.take(~np.isin(self._labelled.index, rows.index))
+        others = self._labelled.take(~np.isin(self._labelled.index, rows.index, kind="sort"))
         if len(others) > _MOST_LENT:
             lots = mix(others.cluster, others.side.system.codes)
             others = others.take(lots <= np.partition(lots, _MOST_LENT)[_MOST_LENT])
@@ -197,11 +194,9 @@ class Predictors:
     def _throughout(self) -> Graded:
         """The labelled rows of the systems that have a label on nearly every row."""
         assert self.responses is not None
-        rows, codes = (
-            np.bincount(self.responses.side.system.codes),
-            self._labelled.side.system.codes,
-        )
-        is_whole = np.bincount(codes, minlength=len(rows)) >= _THROUGHOUT * rows
+        every, codes = self.responses.side.system, self._labelled.side.system.codes
+        size = len(every.names)
+        is_whole = tally(codes, size) >= _THROUGHOUT * tally(every.codes, size)
         return self._labelled.take(is_whole[codes])
 
 

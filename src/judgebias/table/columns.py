@@ -1,13 +1,15 @@
 """Column types of the verdict table.
 
 A column that a file lacks is a broadcast constant: it reads like any other and takes no memory.
+On a large table, filling fresh memory costs more than the arithmetic, so copies are worth sparing.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -25,6 +27,9 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
+_BLOCK = 1 << 15
+_POSITIONS: WeakValueDictionary[int, Ints] = WeakValueDictionary()
+
 
 def constant(value: float, size: int, dtype: DTypeLike) -> NDArray[Any]:
     return np.broadcast_to(np.array(value, dtype=dtype), (size,))
@@ -33,6 +38,32 @@ def constant(value: float, size: int, dtype: DTypeLike) -> NDArray[Any]:
 def is_constant(column: NDArray[Any]) -> bool:
     """Whether the column is a broadcast constant; a stored column of equal values is not."""
     return len(column) > 0 and column.strides == (0,)
+
+
+def positions(size: int) -> Ints:
+    """0, 1, 2 and so on. The many columns that only number their rows share one array."""
+    if (found := _POSITIONS.get(size)) is None:
+        found = _POSITIONS[size] = np.arange(size)
+        found.flags.writeable = False
+    return found
+
+
+def is_positions(codes: Ints) -> bool:
+    """Whether the column came from `positions`; a copy of it did not."""
+    return codes is _POSITIONS.get(len(codes))
+
+
+def blocks(size: int) -> Iterator[slice]:
+    """So few rows at a time that several passes over them stay in the processor's cache."""
+    return (slice(start, start + _BLOCK) for start in range(0, size, _BLOCK))
+
+
+def tally(codes: Ints, size: int) -> Ints:
+    """Rows for each of a few codes. `np.bincount` by itself would copy the column."""
+    counts = np.zeros(size, np.intp)
+    for rows in blocks(len(codes)) if size < _BLOCK else [slice(None)]:
+        counts += np.bincount(codes[rows], minlength=size)
+    return counts
 
 
 def take(column: NDArray[Scalar], rows: Rows) -> NDArray[Scalar]:
@@ -97,7 +128,7 @@ class Labels:
         """Rows per name, for the names that occur."""
         if is_constant(self.codes):
             return {self[0]: len(self.codes)}
-        counts = np.bincount(self.codes, minlength=len(self.names))
+        counts = tally(self.codes, len(self.names))
         return {name: int(count) for name, count in zip(self.names, counts, strict=True) if count}
 
     def __getitem__(self, row: int) -> str:

@@ -63,7 +63,7 @@ class Extract:
 
     def rows(self) -> Ints:
         """Each kept row's index in the source."""
-        return np.arange(self.size) if self._kept is None else self._kept.copy()
+        return columns.positions(self.size) if self._kept is None else self._kept
 
     def array(self, name: str) -> NDArray[Any]:
         """A column that holds no NULL."""

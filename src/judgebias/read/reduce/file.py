@@ -129,8 +129,7 @@ class _Reducer:
         self._drop_empty_rows()
         for number, check in enumerate(self.rows.checks):
             extract.refuse(extract.array(f"check{number}"), check.column, check.remedy)
-        origin = extract.rows()
-        origin += self.first_origin
+        origin = extract.rows() + self.first_origin if self.first_origin else extract.rows()
         judge, is_reference = self._judges()
         systems = self._systems()
         sides = [self._side(side, system) for side, system in zip(self.sides, systems, strict=True)]

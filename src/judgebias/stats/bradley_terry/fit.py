@@ -35,19 +35,21 @@ def fit(
     balanced: int | None = None,
     hub: int | None = None,
     start: Array | None = None,
+    free: Array | None = None,
 ) -> Strengths:
     """Strengths where every term is 0. Shares may be fractions: a tie is 0.5.
 
     `terms` has one row per term, in the order of the games, and none may be explained by the
     systems. Win rates average the `balanced` term over 1 and -1. With a `hub`, each cluster has
     its own term in that system's games, and strengths are averaged back over clusters; some
-    clusters must then hold several games.
+    clusters must then hold several games. `free` is `games.beyond_systems(terms)`, if at hand.
     """
     terms = np.empty((0, len(games))) if terms is None else terms
     count = games.systems
     term_sd = np.empty(0)
     if len(terms):
-        term_sd = np.sqrt(games.beyond_systems(terms).diagonal() / len(games))
+        free = games.beyond_systems(terms) if free is None else free
+        term_sd = np.sqrt(free.diagonal() / len(games))
     start = plain_strengths(games) if start is None else start
     solution = solve(games, terms, (term_sd / _SLOPE_PRIOR) ** 2, hub, start)
     parameters = solution.parameters
@@ -66,10 +68,16 @@ def fit(
         group=games.group,
         df=meat.df,
         own_error=meat.own_error,
-        slope_df=effective_df(np.bincount(games.cluster), correlation=0) if len(terms) else 1,
+        slope_df=_slope_df(games) if len(terms) else 1,
         balanced=balanced,
         separated=separated,
     )
+
+
+def _slope_df(games: Games) -> float:
+    if games.independent:
+        return max(len(games) - 1, 1)
+    return effective_df(np.bincount(games.cluster), correlation=0)
 
 
 def _over_clusters(

@@ -23,6 +23,8 @@ from judgebias.stats.clustered import Array
 
 BLOCK = 1 << 20
 """The most numbers of a clusters-by-systems array that are held at a time."""
+CACHED = 1 << 14
+"""So few games at a time that several passes over them stay in the processor's cache."""
 
 # Where clusters hold more than this share of the systems, dense products are faster.
 _DENSE = 0.04
@@ -86,27 +88,28 @@ class Games:
     """
 
     def __init__(self, a: Array, b: Array, score: Array, cluster: Array, systems: int) -> None:
-        present = np.bincount(cluster) > 0
-        self.systems, self.clusters = systems, int(present.sum())
+        present = np.zeros(cluster.max() + 1, dtype=bool)
+        present[cluster] = True
+        self.systems, self.clusters = systems, int(np.count_nonzero(present))
         self.independent = self.clusters == len(score)
         """Every game is its own cluster, which spares most of the sorting and summing."""
-        matchup = a.astype(np.int64) * systems + b
+        # NumPy sorts keys of up to 16 bits by radix.
+        matchup = (a * np.int32(systems) + b).astype(np.min_scalar_type(systems**2))
         sizes = np.bincount(matchup)
         self.a, self.b = np.divmod(np.flatnonzero(sizes), systems)
         self.sizes = sizes[sizes > 0]
         self.starts = np.cumsum(self.sizes) - self.sizes
         if self.independent:
-            # NumPy sorts keys of up to 16 bits by radix.
-            order = np.argsort(matchup.astype(np.min_scalar_type(systems**2)), kind="stable")
+            order = np.argsort(matchup, kind="stable")
             self.cluster = self.cell_starts = np.arange(len(order))
         else:
-            key = matchup * len(present) + cluster
+            key = matchup.astype(np.int64) * len(present) + cluster
             order = np.argsort(key)
             self.cluster = (np.cumsum(present) - 1)[cluster[order]]
             self.cell_starts = _run_starts(key[order])
         self.order = order
         """Puts an array that is in the caller's order into that of the games."""
-        self.score = score[order].astype(np.float64, copy=False)
+        self.score = score.take(order, mode="clip").astype(np.float64, copy=False)
         self.first_cells = np.searchsorted(self.cell_starts, self.starts)
         self.played = self.by_system(self.sizes, self.sizes)
         self.group = self._components(self.a, self.b, "weak")
@@ -168,17 +171,18 @@ class Games:
 
     def gram(self, weights: Array, terms: Array) -> Array:
         """X'WX."""
-        count = self.systems
-        gram = np.zeros((count + len(terms), count + len(terms)))
-        gram[:count, :count] = self.laplacian(self.by_matchup(weights))
-        weighted = np.empty(len(self) if len(terms) else 0)
-        for place, term in enumerate(terms):
-            np.multiply(weights, term, out=weighted)
-            row = count + place
-            totals = self.by_matchup(weighted)
-            gram[row, :count] = gram[:count, row] = self.by_system(totals, -totals)
-            gram[row, row:] = gram[row:, row] = terms[place:] @ weighted
-        return gram
+        totals, among = np.zeros((len(terms), len(self.a))), np.zeros((len(terms), len(terms)))
+        for first in range(0, len(self) if len(terms) else 0, CACHED):
+            rows = slice(first, first + CACHED)
+            low, high = np.searchsorted(self.starts, [first + 1, rows.stop])
+            starts = np.maximum(self.starts[low - 1 : high] - first, 0)
+            weighted = terms[:, rows] * weights[rows]
+            totals[:, low - 1 : high] += np.add.reduceat(weighted, starts, axis=1)
+            for place, term in enumerate(weighted):  # A product of so few rows would be slower.
+                among[place, place:] += terms[place:, rows] @ term
+        among += np.triu(among, 1).T
+        cross = np.reshape([self.by_system(each, -each) for each in totals], (-1, self.systems))
+        return np.block([[self.laplacian(self.by_matchup(weights)), cross.T], [cross, among]])
 
     def laplacian(self, totals: Array) -> Array:
         """The systems' block of X'WX, from each matchup's total weight."""
@@ -215,7 +219,7 @@ class Games:
     def beyond_systems(self, terms: Array) -> Array:
         """The terms' sums of squares and products, once who played whom is accounted for."""
         count = self.systems
-        gram = self.pinned(self.gram(np.ones(len(self)), terms))
+        gram = self.pinned(self.gram(np.broadcast_to(1.0, len(self)), terms))
         cross = gram[:count, count:]
         explained = cross.T @ np.linalg.solve(gram[:count, :count], cross)
         return np.asarray(gram[count:, count:] - explained)

@@ -14,14 +14,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from judgebias.stats.bradley_terry.games import ClusterRows, Games
+from judgebias.stats.bradley_terry.games import CACHED, ClusterRows, Games
 from judgebias.stats.clustered import Array
 from judgebias.stats.fitting import maximise
 
 # A normal prior with a spread of 2 log-odds: on 95% of clusters an average rival takes 2% to 98%.
 CLUSTER_PENALTY = 1 / 2**2
 
-_CACHED = 1 << 14
 _TOLERANCE = 1e-6  # A last step of a thousandth of a standard error.
 
 
@@ -101,8 +100,8 @@ def plain_strengths(games: Games) -> Array:
 
 def _fill_residuals(score: Array, odds: Array, residuals: Array, weights: Array) -> None:
     """Fills in residuals and weights. Block by block, the passes stay in the cache."""
-    for first in range(0, len(odds), _CACHED):
-        rows = slice(first, first + _CACHED)
+    for first in range(0, len(odds), CACHED):
+        rows = slice(first, first + CACHED)
         chance = np.clip(odds[rows], -30, 30)
         np.exp(np.negative(chance, out=chance), out=chance)
         chance += 1

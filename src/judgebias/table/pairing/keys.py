@@ -6,25 +6,34 @@ from hashlib import blake2b
 
 import numpy as np
 
-from judgebias.table.columns import MIXER, Bools, Ints, Keys, Labels, constant, is_constant
+from judgebias.table.columns import (
+    MIXER,
+    Bools,
+    Ints,
+    Keys,
+    Labels,
+    blocks,
+    constant,
+    is_constant,
+    positions,
+)
 from judgebias.table.pairing.notices import past_limit
 from judgebias.table.verdict_table import Side
 
 MOST_MEETINGS = 50_000_000
 
 _HALF = np.uint64(32)
-_BLOCK = 1 << 15  # Rows hashed at a time, so that the passes stay in the processor's cache.
 
 
 def mix(*parts: Keys | Ints) -> Keys:
     """One well-spread key per row; the order of the parts matters."""
     size = len(parts[0])
     mixed = np.empty(size, dtype=np.uint64)
-    for start in range(0, size, _BLOCK):
-        block = mixed[start : start + _BLOCK]
+    for rows in blocks(size):
+        block = mixed[rows]
         block[:] = MIXER
         for part in parts:
-            block ^= part[start : start + _BLOCK].astype(np.uint64, copy=False)
+            block ^= part[rows].astype(np.uint64, copy=False)
             for _ in range(2):
                 block *= MIXER
                 block ^= block >> _HALF
@@ -46,16 +55,18 @@ def content_keys(side: Side) -> Keys:
     if not side.features or side.text.all():
         return side.text
     counts = np.zeros(len(side.text), dtype=np.uint64)
-    for start in range(0, len(counts), _BLOCK):
-        block = counts[start : start + _BLOCK]
+    for rows in blocks(len(counts)):
+        block = counts[rows]
         for _, values in sorted(side.features.items()):
-            known = np.fmax(values[start : start + _BLOCK], np.float32(-1e30))
+            known = np.fmax(values[rows], np.float32(-1e30))
             block += known.astype(np.float32, copy=False).view(np.uint32)
             block *= MIXER
     return np.where(side.text == 0, counts, side.text) if side.text.any() else counts
 
 
-def all_distinct(keys: Keys) -> bool:
+def all_distinct(keys: Keys | Ints) -> bool:
+    if (keys[1:] > keys[:-1]).all():
+        return True
     ordered = np.sort(keys)
     return bool((ordered[1:] != ordered[:-1]).all())
 
@@ -64,11 +75,16 @@ def group(keys: Keys | Ints) -> tuple[Ints, Ints]:
     """Each row's group, numbered in the order of the keys, and one row of each group."""
     if (keys[1:] >= keys[:-1]).all():
         starts = _run_starts(keys)
-        return np.cumsum(starts) - 1, np.flatnonzero(starts)
+        if starts.all():
+            return positions(len(keys)), positions(len(keys))
+        first = np.flatnonzero(starts)
+        if keys.dtype in (np.int64, np.uint64) and (keys[0], keys[-1]) == (0, len(first) - 1):
+            return keys.view(np.int64), first  # They are codes already.
+        return _numbered(starts), first
     order, ordered = _sorted(keys)
     starts = _run_starts(ordered)
     codes = np.empty(len(keys), dtype=np.intp)
-    codes[order] = np.cumsum(starts) - 1
+    codes[order] = _numbered(starts)
     return codes, order[starts]
 
 
@@ -134,6 +150,12 @@ def _sorted(keys: Keys | Ints) -> tuple[Ints, Keys | Ints]:
         mended = np.argsort(ordered, kind="stable")
         return order[mended], ordered[mended]
     return order, ordered
+
+
+def _numbered(starts: Bools) -> Ints:
+    codes = starts.astype(np.intp)
+    codes[0] = 0
+    return np.cumsum(codes, out=codes)
 
 
 def _run_starts(ordered: Keys | Ints) -> Bools:

@@ -104,7 +104,7 @@ def identify(table: Table) -> Identified:
     row: Ints
     copies = None
     if alone or all_distinct(key):
-        pair = row = np.arange(len(table))
+        pair = row = columns.positions(len(table))
         turned = flipped
     else:
         pair, row = group(key)
@@ -116,7 +116,7 @@ def identify(table: Table) -> Identified:
     side_a, side_b = _orient_sides(a, b, turned)
     if anonymous:
         side_a, side_b = replace(side_a, system=a.system), replace(side_b, system=b.system)
-    index = pair if pair is row else np.arange(len(row))
+    index = columns.positions(len(row))
     weight = unit_weights(table, pair)
     pairs = Pairs(index, item, cluster, key, side_a, side_b, row, weight=weight)
     return Identified(pairs, pair, flipped, anonymous, (*notices, *crossing), copies)

@@ -51,12 +51,10 @@ class Ballots:
 class Reference(RowArrays):
     """The reference's votes on each pair, or its scores of each response."""
 
-    votes: Floats
-    """0 where there is no label."""
+    counts: Floats | Ints
+    """A row of three for each: `votes`, `for_a` and `for_b`, in bytes if they all fit."""
     mean: Floats
     """NaN where there is no label."""
-    for_a: Floats
-    for_b: Floats
     variance: Floats
     """Of one vote around the pair's true mean; NaN with fewer than two votes."""
     ballots: Ballots | None = None
@@ -67,6 +65,23 @@ class Reference(RowArrays):
     """How many rows each labelled one stands for; NaN unless saved votes record its chance."""
     withheld: Bools | None = None
     """Whether its labels were left out because its item tuned a judge."""
+
+    @property
+    def votes(self) -> Floats:
+        """0 where there is no label."""
+        return self.counts[:, 0].astype(np.float64)
+
+    @property
+    def for_a(self) -> Floats:
+        return self.counts[:, 1].astype(np.float64)
+
+    @property
+    def for_b(self) -> Floats:
+        return self.counts[:, 2].astype(np.float64)
+
+    def turned(self) -> Reference:
+        """With a and b exchanged."""
+        return replace(self, counts=self.counts[:, [0, 2, 1]], mean=1 - self.mean)
 
 
 @dataclass(frozen=True)
@@ -107,7 +122,10 @@ class Pairs(RowArrays):
 
 @dataclass(frozen=True)
 class Verdicts(RowArrays):
-    """One judge's verdict on each pair that it gave one. Repeats are averaged."""
+    """One judge's verdict on each pair that it gave one. Repeats are averaged.
+
+    Without repeats, the columns from `win_a` to `decisive`, but for `flip`, are of int8.
+    """
 
     judge: str
     design: Design
@@ -168,7 +186,10 @@ class Paired:
 
 
 def count_items(item: Ints, among: Bools | None = None) -> int:
-    return int(np.count_nonzero(np.bincount(item if among is None else item[among])))
+    item = item if among is None else item[among]
+    seen = np.zeros(item.max(initial=0) + 1, dtype=bool)
+    seen[item] = True
+    return int(np.count_nonzero(seen))
 
 
 def mean_over_judges(judges: Sequence[Verdicts], column: str, pairs: Pairs) -> Floats:

@@ -111,7 +111,7 @@ def attach(
     units.append(unit[rows[kept]])
     values.append(column[kept])
     # The column repeats one label for every judge, order and repeat.
-    weights.append(1 / np.bincount(units[-1])[units[-1]])
+    weights.append(1 / np.bincount(same := group(units[-1])[0])[same])
 
     place, value, weight = np.concatenate(units), np.concatenate(values), np.concatenate(weights)
     if (withheld := _withheld(table, unit, place, size)) is not None:
@@ -181,10 +181,10 @@ def _summarise(unit: Ints, value: Floats, weight: Floats, size: int) -> Referenc
     def total(values: Floats | Bools) -> Floats:
         return np.bincount(codes, weight * values).astype(np.float64).round(12)
 
-    def on_all(values: Floats, elsewhere: float) -> Floats:
+    def on_all(values: Floats) -> Floats:
         if np.isnan(values).all():
             return constant(np.nan, size, np.float64)
-        spread = np.full(size, elsewhere) if elsewhere else np.zeros(size)
+        spread = np.full(size, np.nan)
         spread[unit[first]] = values
         return spread
 
@@ -192,5 +192,8 @@ def _summarise(unit: Ints, value: Floats, weight: Floats, size: int) -> Referenc
     mean = total(value) / votes
     with np.errstate(invalid="ignore", divide="ignore"):
         variance = np.where(votes > 1, total((value - mean[codes]) ** 2) / (votes - 1), np.nan)
-    for_a, for_b = on_all(total(value > 0.5), 0), on_all(total(value < 0.5), 0)
-    return Reference(on_all(votes, 0), on_all(mean, np.nan), for_a, for_b, on_all(variance, np.nan))
+    cast = np.column_stack([votes, total(value > 0.5), total(value < 0.5)])
+    fits_bytes = cast.max() < 256 and not (cast % 1).any()
+    counts = np.zeros((size, 3), np.uint8 if fits_bytes else np.float64)
+    counts[unit[first]] = cast
+    return Reference(counts, on_all(mean), on_all(variance))

@@ -8,7 +8,7 @@ import numpy as np
 
 from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount
-from judgebias.table.columns import Bools, Floats, Ints, constant, is_constant
+from judgebias.table.columns import Bools, Floats, Ints, Labels, constant, is_constant, positions
 from judgebias.table.pairing.dependence import Copies, cluster_codes, unit_weights
 from judgebias.table.pairing.keys import (
     all_distinct,
@@ -70,15 +70,11 @@ class Scored:
 
 def score_up(table: Table, reference: Table | None = None) -> Scored:
     table, given, notices = judges_and_people(table, reference)
-    item, items = group(table.item)
+    item = group(table.item)[0]
     task = item if is_constant(table.turn) else group(mix(table.item, table.turn))[0]
     failure = table.call.failure
     no_answer = failure.equals(NO_ANSWER) if NO_ANSWER in failure.names else None
-    response: Ints
-    if len(items) < len(table):
-        response, size = _responses(table, no_answer)
-    else:
-        response, size = np.arange(len(table)), len(table)
+    response, size = _responses(table, task, no_answer)
     if copies := Copies.among(table, response):
         response, size = copies.unit, len(copies.rows)
     matched = attach(table, response, constant(False, len(table), np.bool_), size, given, copies)
@@ -90,8 +86,6 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
     uncut = table.ungraded if scale.pass_at is not None else None
     if uncut is not None and scale.lower_is_better:
         uncut = -uncut
-    answered = (~np.isnan(table.call.value)).astype(np.int32)
-    rows = np.arange(len(table))
     every = Scores(
         judge="",
         index=response,
@@ -100,8 +94,8 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
         task=task,
         side=table.a,
         score=table.call.value,
-        calls=answered,
-        row=rows,
+        calls=(~np.isnan(table.call.value)).view(np.int8),
+        row=positions(len(table)),
         reference=None,
         uncut=uncut,
         no_answer=no_answer,
@@ -126,19 +120,30 @@ def score_up(table: Table, reference: Table | None = None) -> Scored:
     return Scored(table, tuple(judges), calls, failures, matched.labels, tuple(notices))
 
 
-def _responses(table: Table, no_answer: Bools | None) -> tuple[Ints, int]:
+def _responses(table: Table, task: Ints, no_answer: Bools | None) -> tuple[Ints, int]:
     """Each row's response, and their number. Where no two rows share one, they keep their order."""
+    each_its_own = positions(len(table)), len(table)
+    if _one_row_a_system(task, table.a.system):
+        return each_its_own
     parts = table.turn, name_keys(table.a.system), content_keys(table.a)
     key = mix(table.item, *(part for part in parts if not is_constant(part)))
     if no_answer is not None:  # A crash is no repeat of the answers beside it.
         key = np.where(no_answer, mix(key, table.repeat), key)
     if all_distinct(key):
-        return np.arange(len(table)), len(table)
+        return each_its_own
     if not table.a.features and not table.a.text.any():
         # Nothing shows that two such rows are one response, and their labels may differ.
         key = mix(key, occurrence(mix(key, table.repeat, table.judge.codes)))
     response, first = group(key)
-    return (np.arange(len(table)) if len(first) == len(table) else response), len(first)
+    return each_its_own if len(first) == len(table) else (response, len(first))
+
+
+def _one_row_a_system(task: Ints, system: Labels) -> bool:
+    """On every task. Most tables are so, and need no hashing."""
+    cells = task.astype(np.int32 if len(task) * len(system.names) < 2**31 else np.int64)
+    cells *= len(system.names)
+    cells += system.codes
+    return all_distinct(cells)
 
 
 def _averaged(rows: Scores) -> Scores:

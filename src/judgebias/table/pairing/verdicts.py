@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from judgebias.model.results import CallCount, Design, Flip
 from judgebias.stats.selection import Covariate, leaning
-from judgebias.table.columns import Bools, Floats, Ints, constant
+from judgebias.table.columns import Bools, Floats, Ints, constant, is_positions, positions
 from judgebias.table.pairing.design import one_order_design
 from judgebias.table.pairing.keys import group, meetings, mix
 from judgebias.table.pairing.pairs import orient
@@ -57,12 +59,12 @@ def judge_pairs(judge: str, rows: Table, pair: Ints, flipped: Bools, pairs: Pair
         # Side a's share is 1 - x in a flipped row, and x in any other.
         a_first, b_first = np.abs(flipped - a_first), np.abs(flipped - b_first)
     attempts = made.view(np.int8) + made_swapped.view(np.int8)
-    row: Ints = np.arange(len(rows))
+    row = positions(len(rows))
     looks = Looks(
         pair, a_first, b_first, attempts, rows.soft, rows.order, rows.inconsistent, row, row
     )
     duplicates = 0
-    one_row_a_pair = len(pair) == 0 or np.bincount(pair).max() == 1
+    one_row_a_pair = is_positions(pair) or len(pair) == 0 or np.bincount(pair).max() == 1
     if not one_row_a_pair:
         shows_b_first = (made_swapped & ~made) ^ flipped
         cell = mix(pair, rows.repeat)
@@ -167,20 +169,24 @@ def look_outcomes(looks: Looks, two_orders: bool) -> dict[str, Floats]:
         "b_first": y,
         "slot": _floats((shown & no_y).view(np.int8) - (shown & no_x)),
         "column": _floats((by_column & no_y).view(np.int8) - (by_column & no_x)),
-        "win_a": _floats(win_a),
-        "win_b": _floats(win_b),
-        "agreed": _floats(agreed),
-        "agreed_a": _floats(agreed & win_a),
+        "win_a": _counts(win_a),
+        "win_b": _counts(win_b),
+        "agreed": _counts(agreed),
+        "agreed_a": _counts(agreed & win_a),
         "flip": flip,
-        "first_twice": _floats(x_a & y_b),
-        "second_twice": _floats(x_b & y_a),
-        "first_wins": _floats(x_a.view(np.int8) + y_b.view(np.int8)),
-        "decisive": _floats((x_a | x_b).view(np.int8) + (y_a | y_b).view(np.int8)),
+        "first_twice": _counts(x_a & y_b),
+        "second_twice": _counts(x_b & y_a),
+        "first_wins": _counts(x_a.view(np.int8) + y_b.view(np.int8)),
+        "decisive": _counts((x_a | x_b).view(np.int8) + (y_a | y_b).view(np.int8)),
     }
 
 
 def _floats(counts: Bools | Ints) -> Floats:
     return counts.astype(np.float32) if counts.any() else constant(0, len(counts), np.float32)
+
+
+def _counts(counts: Bools | Ints) -> NDArray[Any]:
+    return counts.view(np.int8)
 
 
 def _mean_by(codes: Ints, values: Floats) -> Floats:

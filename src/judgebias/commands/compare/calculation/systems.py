@@ -169,5 +169,5 @@ def _turned(verdicts: Verdicts, pairs: Pairs) -> Verdicts:
 def _turned_pairs(pairs: Pairs) -> Pairs:
     labels = pairs.reference
     if labels is not None:
-        labels = replace(labels, mean=1 - labels.mean, for_a=labels.for_b, for_b=labels.for_a)
+        labels = labels.turned()
     return replace(pairs, a=pairs.b, b=pairs.a, reference=labels)

@@ -64,21 +64,23 @@ class Criterion:
         self.graded = with_scores(self.graded, self.read.judges, earlier)
         self.skips_identical = reference is not None and reference.reading.skips_identical
         self.means: dict[str, Corrected] = {}
+        self._clusters: dict[str, int] = {}
         asked = Coverage(options.confidence, options.sequential, options.budget)
         self.coverage = asked.given(table, reference)
         self.by_people = bool(table.is_reference.all())
         # A way of choosing that spreads over many systems may not show in any one of them.
         self.sample = sample or evidence.check_sample(self.read.judges, self.chosen_as)
-        self.parts = dict(self.graded.split(self.graded.side.system))
+        self.parts = self.graded.split(self.graded.side.system)
         self.absent = missing.absent_items(self.graded)
-        self.labels = {name: part.label_count for name, part in self.parts.items()}
+        labelled = ~np.isnan(self.graded.label)
+        self.labels = {name: int(labelled[rows].sum()) for name, rows in self.parts.rows.items()}
         self.checked = max(sum(count >= FEWEST_LABELS for count in self.labels.values()), 1)
         if options.system is not None and options.system not in self.parts:
             raise unknown_name("system", options.system, tuple(self.parts))
 
     def estimation(self) -> Estimation:
         wanted = [name for name in self.parts if self.options.system in (None, name)]
-        systems = [self._system(name, self.parts[name], self.sample.lean) for name in wanted]
+        systems = list(map(self._whole_system, wanted))
         systems = self._beside_other_labels(systems)
         systems.sort(key=_worst_last)
         return Estimation(
@@ -105,13 +107,14 @@ class Criterion:
         among = 0 if part is self.graded else self.checked * slices
         return evidence.correct(part, self.chosen_as, self.coverage, lean=lean, among=among)
 
-    def _system(
-        self, name: str, part: Graded, lean: NotAsChosen | None, slices: int = 1
-    ) -> SystemEstimate:
-        means, grades = self._means(part, lean, slices), part.grades
-        if part is self.parts.get(name):
-            self.means[name] = means
-        judged, calibrated = means.judged, means.calibrated
+    def _whole_system(self, name: str) -> SystemEstimate:
+        part = self.parts[name]
+        means, self._clusters[name] = self._means(part, self.sample.lean), part.clusters
+        self.means[name] = replace(means, alone=None)  # An interval holds a number for each item.
+        return self._system(name, part, means, self.absent.get(name, 0))
+
+    def _system(self, name: str, part: Graded, means: Corrected, absent: int = 0) -> SystemEstimate:
+        judged, calibrated, grades = means.judged, means.calibrated, part.grades
         basis = _basis(means, part)
         steps = []
         if judged:
@@ -122,7 +125,6 @@ class Criterion:
             on_scale = grades.labelled, grades.yes_or_no
             steps.append(self._rate("human_calibrated", calibrated, part.cluster, *on_scale))
         comparable = grades.kind != "two_scales"
-        absent = self.absent.get(name, 0) if part is self.parts.get(name) else 0
         unknown = int(np.count_nonzero(part.incomplete)) + absent
         span = steps[-1].ci if basis == "labels" or (basis == "judge" and comparable) else None
         if span and unknown:
@@ -189,14 +191,14 @@ class Criterion:
             return systems
         done = {one.system: one for one in systems}
         others = [
-            done.get(name) or self._system(name, part, self.sample.lean)
-            for name, part in self.parts.items()
+            done.get(name) or self._whole_system(name)
+            for name in self.parts
             if self.labels[name] >= FEWEST_LABELS
         ]
         sparse = self._rows_of(*(name for name, n in self.labels.items() if 0 < n < FEWEST_LABELS))
         ends = []
         if sparse.label_count >= FEWEST_LABELS:
-            others.append(self._system("", sparse, self.sample.lean))
+            others.append(self._system("", sparse, self._means(sparse, self.sample.lean)))
         elif len(few := sparse.compared()):
             ends.append(self.scale.as_given(float((few.score - few.label).mean())))
         ends += [end for one in others if one.leniency for end in one.leniency.ci or ()]
@@ -206,13 +208,15 @@ class Criterion:
     def _slices(self, systems: Sequence[SystemEstimate]) -> Iterator[SystemEstimate]:
         for system in systems:
             part = self.parts[system.system]
-            slices = dict(part.split(self.read.slices(part)))
+            slices = part.split(self.read.slices(part))
             # Labels that are uneven between slices can be random within each.
             lean = system.not_as_chosen
             if lean and lean.lean == "slices":
                 lean = None
             for name, rows in slices.items():
-                yield replace(self._system(system.system, rows, lean, len(slices)), slice=name)
+                means = self._means(rows, lean, len(slices))
+                absent = self.absent.get(system.system, 0) if rows is part else 0
+                yield replace(self._system(system.system, rows, means, absent), slice=name)
 
     def _notices(self, systems: Sequence[SystemEstimate]) -> Iterator[Notice]:
         for one in systems:
@@ -227,7 +231,7 @@ class Criterion:
         yield from unscored([asked])
         for one in systems:
             absent = self.absent.get(one.system, 0)
-            if absent > MOST_LEFT_OUT * len(self.parts[one.system]):
+            if absent > MOST_LEFT_OUT * len(self.parts.rows[one.system]):
                 yield items_absent(one.system, self.metric, absent)
         if left := tuple(one.system for one in systems if one.basis == "other_labels"):
             yield labels_stay_with_their_system(self.metric, left, FEWEST_LABELS)
@@ -267,7 +271,7 @@ class Criterion:
 
     def _on_the_same_items(self, *names: str) -> list[Corrected]:
         """A system that has few of the items was measured with item numbers of its own."""
-        if all(self.parts[name].clusters == self.graded.clusters for name in names):
+        if all(self._clusters[name] == self.graded.clusters for name in names):
             return [self.means[name] for name in names]
         both = self._rows_of(*names).compacted()
         return [self._means(both.take(both.side.system.equals(name))) for name in names]

@@ -11,7 +11,7 @@ from judgebias.commands.rank import notices
 from judgebias.commands.rank.result import RankObstacle
 from judgebias.evidence.rates import has_swaps
 from judgebias.model.notices import Notice
-from judgebias.table.columns import Ints
+from judgebias.table.columns import Ints, tally
 from judgebias.table.makers import kinship
 from judgebias.table.pairing import Paired, Pairs, Verdicts
 
@@ -60,7 +60,7 @@ def games_played(pairs: Pairs) -> Ints:
     """By each system's code."""
     a, b = pairs.a.system, pairs.b.system
     size = len(a.names)
-    return np.bincount(a.codes, minlength=size) + np.bincount(b.codes, minlength=size)
+    return tally(a.codes, size) + tally(b.codes, size)
 
 
 def _judged_apart(judges: Sequence[Verdicts]) -> frozenset[str]:

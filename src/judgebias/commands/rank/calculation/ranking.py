@@ -102,7 +102,9 @@ def _fits(games: Games, terms: Terms) -> tuple[Strengths, Strengths]:
         if not terms.names:
             return raw, raw
         slot = terms.names.index(POSITION) if POSITION in terms.names else None
-        return raw, fit(games, terms.values, balanced=slot, hub=terms.hub, start=raw.values)
+        return raw, fit(
+            games, terms.values, balanced=slot, hub=terms.hub, start=raw.values, free=terms.free
+        )
     except NotConverged:
         raise notices.not_converged() from None
 

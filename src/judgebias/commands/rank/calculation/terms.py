@@ -36,6 +36,8 @@ _FEWEST_RIVALS_PER_ITEM = 2
 class Terms:
     names: list[str] = field(default_factory=list)
     values: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    free: Floats | None = None
+    """Their sums of squares and products beyond who played whom."""
     hub: int | None = None
     """The system whose games get a term per item."""
     slot_confounded: bool = False
@@ -96,6 +98,7 @@ def choose_terms(contest: Contest, games: Games, control: Control) -> Terms:
         terms.notices.append(notices.UNKNOWN_ORDER)
     terms.names = [names[place] for place in kept]
     terms.values = values if len(kept) == len(values) else values[kept]
+    terms.free = free[np.ix_(kept, kept)]
     terms.hub = _hub(games) if terms.control != "none" else None
     return terms
 

@@ -13,7 +13,7 @@ from judgebias.evidence.agreement import guessed, sample_frame
 from judgebias.evidence.design import label_weights
 from judgebias.model.results import Estimate
 from judgebias.stats.conformal import radius
-from judgebias.table.columns import Bools, Floats
+from judgebias.table.columns import Bools, Floats, blocks
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,12 @@ def ranges(graded: Graded, level: float, confidence: float) -> Ranges | None:
         )
 
     rest = np.isnan(graded.label) & ~np.isnan(graded.score)
-    scores, own = graded.finest[rest], own_weights(graded)
-    own = None if own is None else own[rest]
-    copies = np.ones(len(scores), dtype=np.intp)
-    if own is None:
-        scores, copies = np.unique(scores, return_counts=True)
+    if (own := own_weights(graded)) is None:
+        each = (graded.finest[rows][rest[rows]] for rows in blocks(len(rest)))
+        counted = (np.unique(some, return_counts=True) for some in each)
+        scores, copies = map(np.concatenate, zip(*counted, strict=True))
+    else:
+        scores, own, copies = graded.finest[rest], own[rest], np.ones(rest.sum(), dtype=np.intp)
     return Ranges(
         level=level,
         coverage=coverage(np.ones(len(both), dtype=bool)) or Estimate(),

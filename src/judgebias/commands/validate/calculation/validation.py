@@ -321,10 +321,11 @@ class _Criterion:
 
     def _failed_by_grade(self) -> Iterator[Notice]:
         """A few failed calls can be most of the bad answers."""
-        for graded in self.judges:
+        for whole in self.judges:
+            graded = whole.take(~np.isnan(whole.label))
             for passed, rows in ((False, graded.label < 0.5), (True, graded.label > 0.5)):
                 failed, labelled = int(np.isnan(graded.score[rows]).sum()), int(rows.sum())
-                if failed > max(MOST_LEFT_OUT, 2 * graded.unscored) * labelled and failed > 1:
+                if failed > max(MOST_LEFT_OUT, 2 * whole.unscored) * labelled and failed > 1:
                     yield failed_by_grade(graded.judge, passed, failed, labelled)
 
     def _systems_unlabelled(self) -> Iterator[Notice]:
