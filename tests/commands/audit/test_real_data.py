@@ -25,10 +25,11 @@ def vicuna(data):
 
 
 @pytest.mark.slow
-def test_the_headline_says_which_way_the_judges_lean(vicuna):
-    assert found(vicuna, "bold", "gpt4").estimate < 0.5 < found(vicuna, "length", "gpt4").estimate
-    assert "less bold" in vicuna.headline
-    assert "longer" in vicuna.headline
+def test_the_headline_says_which_way_the_judge_leans(data):
+    result = judgebias.audit(data / "vicuna80" / "verdicts.parquet", judge="gpt4")
+    assert found(result, "bold").estimate < 0.5 < found(result, "length").estimate
+    assert "less bold" in result.headline
+    assert "longer" in result.headline
 
 
 @pytest.mark.slow

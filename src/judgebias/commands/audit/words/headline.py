@@ -150,7 +150,7 @@ def _no_bias_shown(audit: Audit) -> list[str]:
         said = f"Verdicts {leans}, which {_EITHER}."
         if not of_scores:
             first, *_ = _gravest_first(one for one in audit.findings if one.status == "association")
-            lead = f"It is too early to tell: verdicts {leans}, which {_EITHER}."
+            lead = f"No bias is proven yet: verdicts {leans}, which {_EITHER}."
             return [lead, first.summary if first.unit == "share" else ""]
     elif still_open:
         names = listing(still_open, _MOST_NAMED + 1)
@@ -162,7 +162,8 @@ def _no_bias_shown(audit: Audit) -> list[str]:
         if sized and not of_scores:
             most = max(sized, key=lambda one: one.open_size)
             size = gap(most.largest, most.unit)
-            return [said, f"One by {_NOUNS[most.subject]} could be as large as {size}."]
+            which = f"One by {_NOUNS[most.subject]}" if still_open[1:] else "It"
+            return [said, f"{which} could be as large as {size}."]
     elif cleared:
         said = f"No bias that matters shows in what this table can test: {listing(cleared)}."
     else:
@@ -231,7 +232,7 @@ def _level(audit: Audit) -> str:
     units = {"points" if one.pass_fail else "score" for one in measured}
     if audit.labels_lean or len(ends) < 2 * len(measured) or len(units) > 1:
         return f"{text}."
-    return f"{text}, which is within {gap(max(ends), units.pop())} of what people give."
+    return f"{text}, which could be up to {gap(max(ends), units.pop())} from people's figure."
 
 
 def _one_level(profile: JudgeProfile) -> str:

@@ -169,16 +169,20 @@ class Answer:
             what = "pass rate" if ScoreUnits.of(grounds, people).pass_fail else "mean score"
             return f"{who} {new} {self._ahead(figure, people, old)} in {what}"
         who = "the human labels give" if people else f"{where}the judge gives"
-        return f"{who} {new} a win rate of {rate_with_interval(figure)} against {old}"
+        # Beside a doubt, an interval that looks decisive would mislead.
+        doubted = named and self.ruling.decision == "inconclusive"
+        rate = percent(figure.estimate or 0) if doubted else rate_with_interval(figure)
+        return f"{who} {new} a win rate of {rate} against {old}"
 
     def _ahead(self, difference: Estimate, people: bool, of: str = "") -> str:
         """3 points ahead of old"""
         gap = difference.estimate or 0
         size = ScoreUnits.of(self.grounds, people).gap(gap)
-        side, link = (f"{size} ahead", " of ") if gap > 0 else (f"{size} behind", " ")
         if abs(gap) < _NO_GAP or size == "0 points":
-            side, link = "level", " with "
-        return f"{side}{link}{of}" if of else side
+            return f"level with {of or 'the other'}"
+        if gap > 0:
+            return f"{size} ahead of {of}" if of else f"{size} ahead"
+        return joined([size, "behind", of])
 
     def _room(self, people: bool) -> str:
         """How large a gap or a drop the interval leaves room for."""
