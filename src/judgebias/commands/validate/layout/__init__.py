@@ -184,7 +184,8 @@ def _slices_by_judge(
     rows = [GridRow([key, *(own.get(key, "") for own in cells)]) for key in names]
     title = f"{name.title()} by {result.by}{_on(criterion, result)}"
     columns = [GridColumn(""), *(GridColumn(judge.judge, "number") for judge in shown)]
-    yield Section(title, [Grid(columns, rows)] if rows else [])
+    aside = f"the best {len(shown)} of {len(judges):,} judges" if len(shown) < len(judges) else ""
+    yield Section(title, [Grid(columns, rows)] if rows else [], aside)
 
 
 def _methods(result: Validation) -> Iterator[Item]:
