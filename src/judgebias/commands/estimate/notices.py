@@ -25,8 +25,8 @@ def labels_stay_with_their_system(metric: str, uncorrected: tuple[str, ...], few
     names = listing(uncorrected)
     return Notice(
         "remark",
-        f"Not corrected{on}: {names}. That takes {fewest} labels on the system's own "
-        "answers, since a judge errs differently on each system.",
+        f"The judge's figure{on} is not corrected for {names}. That takes {fewest} labels on a "
+        "system's own answers, since a judge errs differently on each system.",
     )
 
 
@@ -43,4 +43,6 @@ def items_absent(system: str, metric: str, items: int) -> Notice:
 
 def no_rows(metric: str, systems: tuple[str, ...]) -> Notice:
     """These systems have other metrics, but not this one."""
-    return Notice("unmeasured", f"{listing(systems)} was not judged on {metric}. Judge that too.")
+    return Notice(
+        "unmeasured", f"Nothing was judged on {metric} for {listing(systems)}. Judge that too."
+    )

@@ -87,7 +87,7 @@ def _standing(record: Ranking) -> tuple[str, str, str]:
             f"On top of their groups{equal}: {listing(leaders, 5)}.",
             "judge some pairs across the groups",
         )
-    step = fill("see what would settle the top two with {}", Mention("compare"))
+    step: str = fill("see what would settle the top two with {}", Mention("compare"))
     if len(leaders) > 1:
         return f"There is no winner yet: {listing(leaders, 5)} share first place{equal}.", "", step
     wins = ""

@@ -134,7 +134,9 @@ def _association(finding: FeatureFinding, suggest: Suggestions) -> Words:
         return seen, Headed(_still_possible("lean", finding), joined([more_data(finding), settle]))
     if feature.probe in suggest.probes:
         probe = suggest.probe(*suggest.probes)
-    advice = fill("Such answers may really be better. An experiment would tell: {}", probe)
+    advice = fill(
+        "The answers that it favours may really be better. An experiment would tell: {}", probe
+    )
     if finding.reason == "no_labels":
         advice += fill(" So would labels. {}", suggest.label)
     return seen, Headed(joined([seen, _AND_PEOPLE.get(finding.reason)]), advice)
