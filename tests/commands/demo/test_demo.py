@@ -39,7 +39,8 @@ def test_it_says_that_it_is_simulated_and_sets_the_correction_beside_the_truth(d
 def test_its_report_shows_the_command_that_makes_it(done):
     folder, text = done
     [command] = re.findall(r"(?m)^\$ (judgebias compare .*)", text)
-    assert command in html.unescape((folder / "report.html").read_text("utf-8"))
+    page = re.sub("<[^>]*>", "", (folder / "report.html").read_text("utf-8"))
+    assert command in html.unescape(page)
 
 
 def test_the_audit_finds_what_was_planted_and_nothing_else(done):
