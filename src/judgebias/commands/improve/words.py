@@ -16,6 +16,8 @@ from judgebias.report.gain import closeness, units_of
 from judgebias.report.wording import AFTER_DRY_RUN
 
 _KEEP = "Keep the judge that you have"
+_MOST_GROWTH = 10
+"""To need more than so many times the labels is a reason to try another candidate."""
 _UNFIT = {
     "failures": ("gives no verdict too often to be used", "Next, mend what makes its calls fail."),
     "chance": (
@@ -126,11 +128,12 @@ def _standing(result: Improvement) -> str:
 
 
 def _more_labels(result: Improvement) -> str:
-    if not (needs := result.needs):
+    needs, labels = result.needs, result.choosing_labels + result.held_out_labels
+    if not needs or needs.more > _MOST_GROWTH * labels:
         return ""
     size = gap(needs.target, units_of(result.ranked_by)[1])
-    gain = "the gain is real" if needs.as_seen else f"there is a gain of {size}"
-    said = "Next, get about {:,} more labels with {}, which should show if {}."
+    gain = "the gain if it is real" if needs.as_seen else f"a gain of {size} if there is one"
+    said = "Next, get about {:,} more labels with {}, enough to show {}."
     return fill(said, needs.more, Mention("label"), gain)
 
 

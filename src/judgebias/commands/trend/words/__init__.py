@@ -93,18 +93,19 @@ def _quiet(record: Trend) -> Headed:
         rest = [*ruled_out(now, record)]
     else:
         state = "ruled out" if one.status == "clear" else "still possible"
-        rest = [f"{_stands(one)}, and {a_drop(one, record)} is {state}."]
+        rest = [f"{_stands(one, says_whose=not is_judged)}, and {a_drop(one, record)} is {state}."]
     if changed := [x[place] for x in record.series() for place in other_items(x)]:
         rest.append(f"The items changed {at(changed[0])}, and the figure with them.")
     if one.compared_by != "labels" and not one.by_people:
-        rest.append("It takes human labels to find a drop that the judge cannot see.")
+        rest.append("Only human labels show what the judge misses.")
     return Headed(lead, joined(rest))
 
 
-def _stands(one: PeriodEstimate) -> str:
+def _stands(one: PeriodEstimate, *, says_whose: bool = True) -> str:
     if not one.steps:
         return f"The judge gave no score that could be used {at(one)}"
     by_labels = one.basis == "labels"
     rate = one.steps[-1 if by_labels else 0]
     how = "By human labels" if by_labels or one.by_people else "As judged"
-    return f"{how}, the {title(one, rate)} is {with_interval(rate, rate.unit)} {when(one)}"
+    start = f"{how}, the" if says_whose else "The"
+    return f"{start} {title(one, rate)} is {with_interval(rate, rate.unit)} {when(one)}"
