@@ -132,3 +132,9 @@ def test_a_name_that_first_appears_late_in_a_long_table_is_read(early):
         "a": 1,
     }
     assert table.a.system[60_000] == "late"
+
+
+def test_a_column_of_ids_is_refused_as_slices_while_it_is_read():
+    frame = pd.DataFrame({"verdict": "a", "trace": [f"t{row}" for row in range(7000)]})
+    with pytest.raises(InputError, match="more than 100 values"):
+        read(frame, by="trace")

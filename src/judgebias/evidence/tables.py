@@ -16,7 +16,7 @@ from judgebias.model.notices import Notice
 from judgebias.model.results import CallCount, Scale
 from judgebias.table.columns import Labels, is_constant
 from judgebias.table.pairing import pair_up, score_up
-from judgebias.table.pairing.notices import past_limit
+from judgebias.table.pairing.notices import too_many_slices
 from judgebias.table.pairing.subsets import MOST_SLICES, judges_and_people
 from judgebias.table.pairing.tally import total_calls
 from judgebias.table.verdict_table import Table
@@ -35,8 +35,8 @@ class GradedTable:
 
     def slices(self, graded: Graded) -> Labels:
         names = self.table.slice.take(graded.row)
-        if (count := len(names.counts())) > MOST_SLICES:
-            raise past_limit("slices", count, MOST_SLICES)
+        if len(names.counts()) > MOST_SLICES:
+            raise too_many_slices(MOST_SLICES)
         return Labels(names.codes, tuple(name or "(empty)" for name in names.names))
 
 

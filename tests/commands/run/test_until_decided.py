@@ -80,6 +80,15 @@ def test_it_goes_on_after_a_stop_and_pays_for_no_other_system():
 
 
 @pytest.mark.slow
+def test_it_looks_only_where_that_can_save_a_call(tmp_path):
+    rows, kept = pairs(300, 0.8), {"cache": tmp_path / "cache.sqlite"}
+    first, again = (judgebias.run(rows, judge, **BETWEEN, **kept) for _ in range(2))
+    assert (again.n, again.usage.new) == (first.n, 0) and first.n < 300
+    judgebias.run(rows, judge, **kept)
+    whole = judgebias.run(rows, judge, **BETWEEN, **kept)
+    assert (whole.n, whole.usage.new, whole.decision) == (300, 0, "better")
+
+
 def test_a_grader_stops_too_and_names_the_command_that_may_read_its_table(capsys):
     Path("p.json").write_text(json.dumps(pairs(400, 0.0)))
     Path("j.py").write_text("def faults(response): return 'poor' in response and 3 or 1")

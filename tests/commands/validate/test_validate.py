@@ -7,6 +7,7 @@ import pytest
 from calibration.graders import LENIENT, World
 from judgebias import InputError, validate
 from judgebias.cli import main
+from judgebias.commands.validate.calculation import contest
 from judgebias.model.results import Exit
 from tests import labelled
 from tests.graded import counted, frame, holds, simulated
@@ -130,6 +131,12 @@ def test_only_judges_that_are_shown_to_be_worse_are_ruled_out():
     assert (last.judge, set(last.worse_than), last.usage) == ("j2", {"j0", "j1"}, {"tokens": 50})
     assert last.behind.ci[0] > 0 and "900" in str(result)
     assert result.to_pandas().judge.tolist() == [one.judge for one in result.judges]
+
+
+def test_many_judges_meet_only_the_best(monkeypatch):
+    monkeypatch.setattr(contest, "_MOST_RIVALS", 2)
+    judges = validate(several([0.3, 0.31, 1.0, 3.0])).judges
+    assert [set(one.worse_than) for one in judges] == [set(), set(), *[{"j0", "j1"}] * 2]
 
 
 def test_a_table_of_judges_explains_the_figures_that_it_shows():

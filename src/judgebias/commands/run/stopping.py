@@ -56,16 +56,24 @@ class Stopping:
         noun, places = _places(self.entries)
         items = max(places) + 1
         size, comparison = _first_look(self.entries, places), None
+
+        def between(start: int, end: int) -> list[Entry]:
+            return [one for one, at in zip(self.entries, places, strict=True) if start <= at < end]
+
         while True:
+            further = math.ceil(size * _GROWTH)
+            if size < items and not session.cost(table.questions(between(size, further))).new:
+                size = further  # A look is there to save calls, and this one would save none.
+                continue
             # Whole turns, all answered: which calls are slow or cached then selects nothing.
-            taken = [entry for entry, at in zip(self.entries, places, strict=True) if at < size]
+            taken = between(0, size)
             rows = table.rows(session.name, taken, session.ask(table.questions(taken)))
             with suppress(InputError):  # too few calls have a verdict so far
                 comparison = compare(rows, **self.keywords)
             if size >= items or (comparison and comparison.decision != "inconclusive"):
                 return taken, comparison
             session.tell(f"Not decided after {size:,} of {items:,} {noun}.")
-            size = math.ceil(size * _GROWTH)
+            size = further
 
 
 def _places(entries: Sequence[Entry]) -> tuple[str, list[int]]:

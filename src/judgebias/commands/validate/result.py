@@ -90,7 +90,7 @@ class ValidatedJudge(Agreement):
     metric: str = ""
     could_be_best: bool = True
     worse_than: tuple[str, ...] = ()
-    """The judges that are shown to be better on the same responses."""
+    """Those of the 20 best judges that are shown to be better on the same responses."""
     behind: Estimate | None = None
     """How far the first judge is ahead on the same responses, in the figure that ranks them."""
     before: Estimate | None = None

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
@@ -94,7 +95,7 @@ class Extract:
         # The first rows mostly hold every name, which spares a pass over the rest.
         found = self._distinct(name, limit, what, f"(FROM {self._table} LIMIT {_FIRST_ROWS})")
         codes = self._codes(name, found) if len(found) > 1 else None
-        if self._rows_in_all > _FIRST_ROWS and (codes is None or codes.max() == len(found)):
+        if self._rows_in_all > _FIRST_ROWS and codes is None:
             found = self._distinct(name, limit, what, self._table)
             codes = self._codes(name, found) if len(found) > 1 else None
         if codes is None:
@@ -143,19 +144,23 @@ class Extract:
             raise too_many(self.scan.name, limit, what, name)
         return found
 
-    def _codes(self, name: str, found: list[str]) -> Ints:
-        """Each row's place in `found`, or the place after the last."""
+    def _codes(self, name: str, found: list[str]) -> Ints | None:
+        """Each row's place in `found`; None if a row has none."""
         space, cell = self.scan.space, f"coalesce(_{name}, '')"
         if len(found) <= _FEW:
             cases = " ".join(
                 f"WHEN {space.bind(value)} THEN {code}" for code, value in enumerate(found)
             )
-            return self._fetch(f"CASE {cell} {cases} ELSE {len(found)} END::UTINYINT")
+            codes = self._fetch(f"CASE {cell} {cases} ELSE {len(found)} END::UTINYINT")
+            return None if len(found) in codes else codes
         kind = space.fresh("names")
         space.database.execute(
             f"CREATE TEMP TYPE {kind} AS ENUM (SELECT unnest({space.bind(found)}))"
         )
-        return self._fetch(f"coalesce(enum_code(TRY_CAST({cell} AS {kind})), {len(found)})")
+        try:  # TRY_CAST would spell out every name for each row that has another.
+            return self._fetch(f"enum_code({cell}::{kind})")
+        except duckdb.ConversionException:
+            return None
 
     def _fetch(self, expression: str) -> NDArray[Any]:
         return self._fetch_all({"v": expression})["v"]

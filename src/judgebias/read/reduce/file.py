@@ -36,12 +36,14 @@ from judgebias.read.quoting import quoted
 from judgebias.read.reduce import orders
 from judgebias.read.reduce.calls import NOT_A_NUMBER, CallReader, name_winners, with_default
 from judgebias.read.reduce.direction import ScaleSigns
-from judgebias.read.reduce.extract import in_use, rows_where, too_many
+from judgebias.read.reduce.extract import Extract, in_use, rows_where, too_many
 from judgebias.read.reduce.periods import with_periods
 from judgebias.read.reduce.reduced import ROW_BITS, FileTable, Reduced
 from judgebias.read.reduce.selection import select, sides_of
 from judgebias.read.spellings import folded
 from judgebias.table.columns import Bools, Floats, Ints, Keys, Labels, constant
+from judgebias.table.pairing.notices import too_many_slices
+from judgebias.table.pairing.subsets import MOST_SLICES
 from judgebias.table.verdict_table import (
     CATEGORY,
     OVERLAPS,
@@ -161,7 +163,7 @@ class _Reducer:
             order=order,
             inconsistent=inconsistent,
             human=human,
-            slice=Labels.all("", extract.size) if self.options.over else extract.labels("slice"),
+            slice=Labels.all("", extract.size) if self.options.over else _slices(extract),
             origin=origin,
             reading=reading,
             raters=raters,
@@ -373,6 +375,13 @@ _DEFAULTS = {"judge": "judge", "system": "system", "system_a": "a", "system_b": 
 def _either(flags: list[Bools]) -> Bools:
     soft = np.logical_or.reduce(flags)
     return soft if soft.any() != soft.all() else constant(soft[0], len(soft), np.bool_)
+
+
+def _slices(extract: Extract) -> Labels:
+    """The rows that an analysis keeps are held to the limit later. This refuses ids and times."""
+    if "slice" in extract and extract.has_more("slice", limits.SYSTEMS):
+        raise too_many_slices(MOST_SLICES)
+    return extract.labels("slice")
 
 
 def _wide(labels: Labels) -> Labels:

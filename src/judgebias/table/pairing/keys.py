@@ -17,7 +17,7 @@ from judgebias.table.columns import (
     is_constant,
     positions,
 )
-from judgebias.table.pairing.notices import past_limit
+from judgebias.table.pairing.notices import too_many_meetings
 from judgebias.table.verdict_table import Side
 
 MOST_MEETINGS = 50_000_000
@@ -123,7 +123,7 @@ def meetings(codes: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints]:
     per_group = np.bincount(codes[right], minlength=codes.max(initial=0) + 1)
     partners = per_group[codes[left]]
     if partners.sum() > MOST_MEETINGS:
-        raise past_limit("meetings", int(partners.sum()), MOST_MEETINGS)
+        raise too_many_meetings(int(partners.sum()), MOST_MEETINGS)
     offset = np.arange(partners.sum()) - np.repeat(np.cumsum(partners) - partners, partners)
     starts = (np.cumsum(per_group) - per_group)[codes[left]]
     return np.repeat(left, partners), right[np.repeat(starts, partners) + offset]

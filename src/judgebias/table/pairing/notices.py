@@ -7,7 +7,7 @@ from typing import Literal
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count, listing, noun_of
-from judgebias.model.text import Option, fill
+from judgebias.model.text import Mention, Option, fill
 from judgebias.model.unsure import Choice
 
 Mismatch = Literal[
@@ -191,25 +191,20 @@ def scores_for_pairs() -> InputError:
     )
 
 
-def past_limit(of: Literal["slices", "meetings"], size: int, limit: int) -> InputError:
-    if of == "slices":
-        return InputError(
-            fill(
-                "{by} gives {:,} slices, and the limit is {}. Name a column with fewer "
-                "values, such as a category.",
-                size,
-                limit,
-                by=Option("by"),
-            )
-        )
-    return InputError(
-        fill(
-            "Rows that share an item would make {:,} pairs, and the limit is {:,}. Tell "
-            "them apart with a `turn` or `repeat` column, or use fewer.",
-            size,
-            limit,
-        )
+def too_many_slices(limit: int) -> InputError:
+    said = (
+        "{} names a column with more than {} values, which is the limit. Name one with fewer, "
+        "such as a category. To follow a figure over time, use {}."
     )
+    return InputError(fill(said, Option("by"), limit, Mention("trend")))
+
+
+def too_many_meetings(size: int, limit: int) -> InputError:
+    said = (
+        "Rows that share an item would make {:,} pairs, and the limit is {:,}. Tell them apart "
+        "with a `turn` or `repeat` column, or use fewer."
+    )
+    return InputError(fill(said, size, limit))
 
 
 def clusters_cross(column: str) -> Notice:

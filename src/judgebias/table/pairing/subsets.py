@@ -12,7 +12,7 @@ from judgebias.model.notices import Notice
 from judgebias.model.results import OTHER_JUDGES, OTHER_SYSTEMS
 from judgebias.table.columns import Bools, Ints, Labels, constant
 from judgebias.table.pairing.keys import mix, name_keys
-from judgebias.table.pairing.notices import only_people, past_limit
+from judgebias.table.pairing.notices import only_people, too_many_slices
 from judgebias.table.verdict_table import TUNED, Side, Table
 
 MOST_SLICES = 100
@@ -103,6 +103,6 @@ def slices(table: Table) -> Iterator[tuple[str, Table]]:
     judged = table.slice.take(np.flatnonzero(~people))
     names = judged.counts()
     if len(names) > MOST_SLICES:
-        raise past_limit("slices", len(names), MOST_SLICES)
+        raise too_many_slices(MOST_SLICES)
     for name in names:
         yield name or "(empty)", table.take(table.slice.equals(name) | people)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import combinations
 
 import numpy as np
 
@@ -18,6 +17,8 @@ from judgebias.stats.holm import one_sided_level
 from judgebias.stats.mover import difference
 
 _SMALL_PANEL = 3
+_MOST_RIVALS = 20
+"""A judge meets only so many of the best, so that the work grows with the number of judges."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class Placing:
 def standings(judges: Sequence[Graded], confidence: float) -> list[Placing]:
     """Best first.
 
-    The truly best judge meets each other one once, and can lose by chance only on one side. So
-    each meeting is tested one-sided, at the error rate divided by their number.
+    The truly best judge meets each other one at most once, and can lose by chance only on one
+    side. So each meeting is tested one-sided, at the error rate divided by their number.
     """
     if len(judges) == 1:
         return [Placing(judges[0], (), None)]
@@ -54,7 +55,8 @@ def standings(judges: Sequence[Graded], confidence: float) -> list[Placing]:
 
     order = sorted(range(len(judges)), key=standing)
     beaten: dict[int, list[str]] = {judge: [] for judge in order}
-    for one, other in combinations(order, 2):
+    leaders = enumerate(order[:_MOST_RIVALS], 1)
+    for one, other in ((leader, rest) for place, leader in leaders for rest in order[place:]):
         if (gap := ahead(one, other, strict)) and not gap.low <= 0 <= gap.high:
             winner, loser = (one, other) if gap.low > 0 else (other, one)
             beaten[loser].append(judges[winner].judge)
