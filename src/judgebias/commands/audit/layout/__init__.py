@@ -162,7 +162,7 @@ def _gap_chart(profile: JudgeProfile) -> Chart:
             tone="plain" if kin else "quiet",
         )
         if shown is gap.net and _is_untold(gap.net, units.span):
-            line = replace(line, marks=[], value="", spread="", status="cannot tell")
+            line = replace(line, marks=[], value="", spread="", status="cannot tell", tone="quiet")
         lines.append(line)
     return Chart(
         name=f"systems: {profile.judge}",

@@ -18,7 +18,7 @@ from judgebias.commands.validate.layout.one_judge import in_detail, overview, ra
 from judgebias.commands.validate.result import Criterion, ValidatedJudge, Validation
 from judgebias.model.grading import Agreement, FigureName
 from judgebias.model.numbers import exact_percent
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.text import Blank, Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption
@@ -36,7 +36,7 @@ from judgebias.report.document import (
     Section,
     Tone,
 )
-from judgebias.report.wording import short_number
+from judgebias.report.wording import judges_listed, short_number
 
 _BESIDE: dict[str, tuple[FigureName, ...]] = {
     "pass_fail": ("sensitivity", "specificity"),
@@ -65,7 +65,7 @@ def validate_layout(result: Validation) -> Layout:
     return Layout(
         command="validate",
         kind="Validation",
-        subject=listing(dict.fromkeys(one.judge for one in result.judges), 3),
+        subject=judges_listed(dict.fromkeys(one.judge for one in result.judges), 3),
         figures=rates(result.judges[0], first) if alone else [],
         lead=lead,
         sections=sections,

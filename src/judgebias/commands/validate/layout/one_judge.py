@@ -151,10 +151,10 @@ def _by_score(runs: Sequence[AtScore], criterion: Criterion, result: Validation)
     return Chart(
         name=f"by_score {criterion.metric}".strip(),
         title="People's " + ("pass rate" if criterion.yes_or_no else "mean grade"),
-        aside="with the count of each label",
+        aside="and how often they gave each grade",
         lines=lines,
         axis=axis_for(lines, unit),
-        beside=[names.get(grade, f"{grade}s") for grade in grades],
+        beside=[names.get(grade, f"{grade}:") for grade in grades],
         caption=bars_caption(result.confidence),
     )
 
