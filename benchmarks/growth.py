@@ -15,6 +15,9 @@ from benchmarks.harness import measure, print_header, print_row
 FILES, ROWS_A_FILE = 1_000, 20
 MOST_TIMES_ONE_FILE = 4
 COLUMNS = (490, 4_900)
+SPLIT_ROWS = (2_000, 20_000, 200_000)
+NOISE = 1.15
+"""Ten files are to cost no more than a hundred, and equal costs can differ by so much."""
 
 
 def verdicts(size: int) -> pd.DataFrame:
@@ -38,13 +41,21 @@ def save(frame: pd.DataFrame, path: Path) -> Path:
     return path
 
 
+def split(frame: pd.DataFrame, files: int, folder: Path, suffix: str) -> Path:
+    size = len(frame) // files
+    for start in range(0, len(frame), size):
+        save(frame[start : start + size], folder / f"{start}.{suffix}")
+    return folder
+
+
 def audit_seconds(source: Path) -> float:
-    return measure([sys.executable, "-m", "judgebias", "audit", source, "--json"]).cpu_seconds
+    command = [sys.executable, "-m", "judgebias", "audit", source, "--json"]
+    return min(measure(command).cpu_seconds for _ in range(2))
 
 
-def compared(suffix: str, small: Path, large: Path, most: float) -> bool:
+def compared(name: str, small: Path, large: Path, most: float) -> bool:
     first, second = audit_seconds(small), audit_seconds(large)
-    print_row(suffix, f"{first:.1f}", f"{second:.1f}", f"{second / first:.1f}", f"{most:g}")
+    print_row(name, f"{first:.1f}", f"{second:.1f}", f"{second / first:.1f}", f"{most:g}")
     return second <= most * first
 
 
@@ -52,10 +63,17 @@ def main(folder: Path) -> bool:
     frame, met = verdicts(FILES * ROWS_A_FILE), []
     print_header("Format", "One file, CPU s", f"{FILES:,} files, CPU s", "Ratio", "Target")
     for suffix in "csv", "jsonl", "parquet":
-        for start in range(0, len(frame), ROWS_A_FILE):
-            save(frame[start : start + ROWS_A_FILE], folder / suffix / f"{start}.{suffix}")
         whole = save(frame, folder / f"whole.{suffix}")
-        met.append(compared(suffix, whole, folder / suffix, MOST_TIMES_ONE_FILE))
+        parts = split(frame, FILES, folder / suffix, suffix)
+        met.append(compared(suffix, whole, parts, MOST_TIMES_ONE_FILE))
+    print_header("Format", "100 files, CPU s", "10 files, CPU s", "Ratio", "Target")
+    for rows in map(verdicts, SPLIT_ROWS):
+        for suffix in "csv", "jsonl", "parquet":
+            many, few = (
+                split(rows, files, folder / f"{len(rows)}-{files}-{suffix}", suffix)
+                for files in (100, 10)
+            )
+            met.append(compared(f"{suffix}, {len(rows):,} rows", many, few, NOISE))
     print_header("Format", *(f"{size:,} columns, CPU s" for size in COLUMNS), "Ratio", "Target")
     for suffix in "csv", "jsonl", "parquet":
         narrow, wide = (

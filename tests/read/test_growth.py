@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from judgebias.read import limits
+from judgebias.read.reduce.reduced import ROW_BITS
 from judgebias.read.source import Source
 from tests.read.tables import as_csv, as_jsonl, content, grid, notes, read, refusal, save
 
@@ -69,6 +70,37 @@ def test_a_days_file_without_quotes_is_joined_only_if_its_rows_are_even(tmp_path
         (tmp_path / f"{day:02}.csv").write_bytes(text.encode())
     joined, alone = Source(tmp_path).batches
     assert ([member.rows for member in joined.members], alone.members) == ([3000] * 13, ())
+
+
+def scores(items, **cells):
+    return [{"item": n, "response": f"It is {n}.", "score": n % 2, **cells} for n in items]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_several_files_are_one_scan_too(tmp_path, suffix):
+    for day in range(5):
+        written(tmp_path / f"day{day}.{suffix}", scores(range(10 * day, 10 * day + 10)))
+    source = Source(tmp_path)
+    [table] = source.tables()
+    assert (len(source.batches), content(table)) == (1, content(read(scores(range(50)))))
+    [record] = source.records([table.origin[37]])
+    assert record.roles["response"] == "It is 37."
+
+
+def test_several_files_on_the_same_items_are_still_a_system_each(tmp_path):
+    for name in "abcd":
+        written(tmp_path / f"{name}.csv", scores(range(10), response=f"Says {name}."))
+    assert read(tmp_path).a.system.counts() == dict.fromkeys("abcd", 10)
+
+
+def test_one_of_several_files_keeps_its_own_warning(tmp_path):
+    paths = split(tmp_path, "csv", [*ROWS[:5], ROWS[5] | {"item": ""}, *ROWS[6:8]])
+    assert f"{paths[2]}: 1 row with no item" in notes(read(tmp_path))
+
+
+def test_several_files_without_items_keep_the_keys_that_saved_votes_hold(tmp_path):
+    split(tmp_path, "csv", [{"system": "new", "score": n % 2} for n in range(8)])
+    assert read(tmp_path).origin[2] == 2 << ROW_BITS
 
 
 def test_one_object_a_file(tmp_path):

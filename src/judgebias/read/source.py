@@ -8,6 +8,8 @@ import tempfile
 import weakref
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +26,7 @@ from judgebias.read.doubts import doubts_in
 from judgebias.read.formats.scans import read_together
 from judgebias.read.layout.guess import inferred_that
 from judgebias.read.names import key_of
+from judgebias.read.open.batches import MANY_FILES, SEVERAL_FILES
 from judgebias.read.open.files import SourceFile, arguments_of, files_of, rereadable
 from judgebias.read.open.parts import file_names
 from judgebias.read.options import checked, extended
@@ -33,6 +36,7 @@ from judgebias.read.records import Seen, records_of
 from judgebias.read.reduce.file import reduce_file
 from judgebias.read.reduce.merge import merge
 from judgebias.read.reduce.reduced import Reduced, file_number
+from judgebias.read.reduce.systems import may_hide_systems
 from judgebias.read.saved import opened_reading
 from judgebias.table.verdict_table import Record, Table
 
@@ -73,10 +77,13 @@ class Source:
     @cached_property
     def batches(self) -> list[SourceFile]:
         """What is read at a time, and what an origin's number counts."""
+        return self._batched(MANY_FILES)
+
+    def _batched(self, fewest: int) -> list[SourceFile]:
         if self.options.part_per and len(self.files) > 1:
             names = file_names([file.name for file in self.files])
             return [replace(file, part=name) for file, name in zip(self.files, names, strict=True)]
-        return read_together(self.files, self.options)
+        return read_together(self.files, self.options, fewest)
 
     def tables(
         self, executor: Executor | None = None, progress: OnProgress | None = None
@@ -84,6 +91,8 @@ class Source:
         """One table for each metric and kind, pairwise or pointwise; usually one."""
         if executor is not None and not hasattr(executor, "submit"):
             raise InputError("executor must be a concurrent.futures.Executor, or None.")
+        if executor is None and (tables := self._several_as_one(progress)):
+            return tables
         try:
             return self._tables(self.options, executor, progress)
         except Unsure as unsure:
@@ -95,6 +104,28 @@ class Source:
         tables = self._tables(self.options, executor, progress)
         guess = inferred_that(tables[0].reading.sources[0], choice)
         return [_with_guess(table, note, guess) for table in tables]
+
+    def _several_as_one(self, progress: OnProgress | None) -> list[Table]:
+        """None of them, unless the files are plainly parts of one table that has no fault."""
+        is_settled = "batches" in vars(self)  # Origins that were handed out must stay true.
+        if is_settled or not SEVERAL_FILES <= len(self.files) < MANY_FILES:
+            return []
+        trial = copy(self)
+        trial.batches = self._batched(SEVERAL_FILES)
+        names = [name for batch in trial.batches for name in batch.names]
+        if len(trial.batches) < len(self.files) and names == [file.name for file in self.files]:
+            with suppress(InputError):
+                tables = trial._tables(self.options, None, progress)
+                if not any(map(self._needs_its_files_apart, tables)):
+                    vars(self).update(vars(trial))
+                    return tables
+        return []
+
+    def _needs_its_files_apart(self, table: Table) -> bool:
+        told, may_be_rivals = table.reading, not (self.options.over or self.options.labels_for)
+        is_keyed_by_place = told.columns.keys().isdisjoint(("item", "prompt"))
+        is_doubtful = bool(told.warnings or told.doubts)
+        return is_doubtful or is_keyed_by_place or (may_be_rivals and may_hide_systems(table))
 
     def _tables(
         self, options: ReadSettings, executor: Executor | None, progress: OnProgress | None

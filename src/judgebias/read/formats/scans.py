@@ -56,11 +56,15 @@ def scan_file(
     return Scanned([scan], Reading(sources=file.names))
 
 
-def read_together(files: Sequence[SourceFile], options: ReadSettings) -> list[SourceFile]:
-    """The files, with the small plain tables among them in batches."""
+def read_together(
+    files: Sequence[SourceFile], options: ReadSettings, fewest: int
+) -> list[SourceFile]:
+    """The files, with the small plain tables among them in batches, if there are so many."""
     if options.format in FORMATS:
         return list(files)
-    return batched(files, options.column, lambda first: not is_claimed(JsonObject(first, "")))
+    return batched(
+        files, options.column, lambda first: not is_claimed(JsonObject(first, "")), fewest
+    )
 
 
 def _staged(space: Workspace, name: str, converted: Converted, options: ReadSettings) -> Scanned:

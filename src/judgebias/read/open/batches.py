@@ -25,12 +25,16 @@ from judgebias.read.open.frames import partition_of
 from judgebias.read.open.json_records import json_records
 from judgebias.read.open.scan import workspace
 
-_MANY_FILES = 13
-"""Fewer may be a system each, and are soon read."""
-_SMALL_BYTES = 8 * limits.MEGABYTE
+MANY_FILES = 13
+"""Fewer may be a system each, which only their rows can show."""
+SEVERAL_FILES = 4
+"""Fewer are soon read."""
+_SMALL_BYTES = 16 * limits.MEGABYTE
+"""Looking through a larger one beforehand costs more than a scan of its own."""
+_SMALL_JSON_BYTES = 2 * limits.MEGABYTE
 _TINY_BYTES = limits.MEGABYTE // 4
-"""The limit for JSON, which Python parses and writes again. It is also that for a table that does
-not name its items: their keys, which saved votes hold, then depend on what is read together."""
+"""The limit for a table that does not name its items. It cannot change: their keys, which saved
+votes hold, depend on what is read together."""
 _OF_ITEMS = {*SPELLINGS["item"], *SPELLINGS["prompt"], TRACE}
 _BATCH_BYTES = 32 * limits.MEGABYTE
 _DELIMITED = (".csv", ".tsv")
@@ -46,12 +50,15 @@ class _Shape(NamedTuple):
 
 
 def batched(
-    files: Sequence[SourceFile], mapped: Mapping[str, str], is_plain: Callable[[Any], bool]
+    files: Sequence[SourceFile],
+    mapped: Mapping[str, str],
+    is_plain: Callable[[Any], bool],
+    fewest: int,
 ) -> list[SourceFile]:
     """`is_plain` says by its first row whether a file means the same wherever it lies."""
     sizes = {file.path: _size(file.path) for file in files if file.path and not file.local}
     small = [path for path, size in sizes.items() if _is_small(path, size)]
-    if len(small) < _MANY_FILES:
+    if len(small) < fewest:
         return list(files)
     shapes = dict(_parquet_shapes([path for path in small if path.suffix == ".parquet"]))
     shapes |= _text_shapes(small, mapped)
@@ -60,7 +67,7 @@ def batched(
         shapes = {
             path: shape
             for path, shape in shapes.items()
-            if (path in tiny and len(tiny) >= _MANY_FILES)
+            if (path in tiny and len(tiny) >= MANY_FILES)
             or not _OF_ITEMS.isdisjoint(map(squeezed, shape.first))
         }
     batches: dict[Hashable, list[tuple[SourceFile, Member]]] = defaultdict(list)
@@ -84,22 +91,24 @@ def batched(
     ]
 
 
-def as_one_file(paths: Sequence[Path], folder: Path) -> Path:
+def as_one_file(members: Sequence[Member], folder: Path) -> Path:
     """The rows of a batch's text files in one file."""
-    is_json = paths[0].suffix in _JSON
+    is_json = members[0].path.suffix in _JSON
     whole = folder / ("joined.jsonl" if is_json else "joined.csv")
     with whole.open("w", encoding="utf-8", newline="") as target:
-        for number, path in enumerate(paths):
-            if is_json:
-                target.writelines(json.dumps(row) + "\n" for row in json_records(path, []))
-            else:
-                text = _text(path)
+        for number, (_, path, rows) in enumerate(members):
+            text = _text(path)
+            if not is_json:
                 target.write(text.partition("\n")[2] if number else text)
+            elif text.startswith("{") and text.endswith("\n") and text.count("\n") == rows:
+                target.write(text)
+            else:
+                target.writelines(json.dumps(row) + "\n" for row in json_records(path, []))
     return whole
 
 
 def _is_small(path: Path, size: int) -> bool:
-    return size <= (_TINY_BYTES if path.suffix in _JSON else _SMALL_BYTES)
+    return size <= (_SMALL_JSON_BYTES if path.suffix in _JSON else _SMALL_BYTES)
 
 
 def _size(path: Path) -> int:

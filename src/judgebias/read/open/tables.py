@@ -63,7 +63,7 @@ def _scan_together(space: Workspace, source: SourceFile, options: ReadSettings) 
     paths = [member.path for member in source.members]
     if paths[0].suffix == ".parquet":
         return scan_parquet(space, paths, source.name)
-    return _scan(space, SourceFile(source.name, as_one_file(paths, space.folder)), options)
+    return _scan(space, SourceFile(source.name, as_one_file(source.members, space.folder)), options)
 
 
 def _numbered(scan: Scan) -> Scan:

@@ -18,6 +18,7 @@ from judgebias.read.quoting import listed
 from judgebias.read.reduce.extract import relabelled, rows_where
 from judgebias.read.reduce.reduced import file_number
 from judgebias.table.columns import MIXER, Bools, Keys, Labels
+from judgebias.table.pairing.keys import all_distinct
 from judgebias.table.verdict_table import Record, Table
 
 _MOST_FILES = 12
@@ -82,6 +83,14 @@ def named_after_files(tables: list[Table]) -> tuple[list[Table], list[str]]:
         for table, name in zip(tables, names, strict=True)
     ]
     return named, [_taken_for(names, "score")]
+
+
+def may_hide_systems(table: Table) -> bool:
+    """Whether its files, if they had been read apart, might have been taken for one each."""
+    is_unnamed = table.pointwise and not table.reading.named_systems
+    return (
+        is_unnamed and bool(_file_names([*table.reading.sources])) and not all_distinct(table.item)
+    )
 
 
 def answers_named_after_files(
