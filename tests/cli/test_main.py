@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import judgebias
-from judgebias.cli import main
+from judgebias.cli import _app, main
 from judgebias.model.text import voiced
 from judgebias.report.terminal import as_text
 from tests.report.reading import screen
@@ -43,6 +43,14 @@ def cli(capsys):
 
 def test_version(cli):
     assert cli("--version") == (0, f"judgebias {judgebias.__version__}\n", "")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_ends_with_an_example_that_can_be_typed(cli, command, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    example = cli(f"{command} --help")[1].partition("Example:")[2].split("\n")[1].split()
+    assert example[:2] == ["judgebias", command]
+    _app().parse_args(example[1:])
 
 
 @pytest.mark.slow

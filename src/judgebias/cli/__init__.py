@@ -31,10 +31,12 @@ _COMMANDS = {
         "demo": "See it work on simulated data. Needs no network.",
     },
     "Is B better than A?": {
-        "compare": "Turn a raw win rate into an honest one, and decide.",
-        "rank": "Rank many systems, with and without control for style.",
+        "compare": "Decide an A/B test, from verdicts on pairs or from scores.",
+        "rank": "Rank many systems, as judged and at equal length and formatting.",
     },
-    "What is my pass rate?": {"estimate": "Correct a grader's rate or mean with a few labels."},
+    "What is my pass rate?": {
+        "estimate": "Correct a judge's pass rate or mean score with a few human labels."
+    },
     "Can I trust my judge?": {"validate": "Hold one judge, or several, against people's labels."},
     "What sways it?": {
         "audit": "Measure the known biases in logged verdicts.",
@@ -42,11 +44,11 @@ _COMMANDS = {
         "discover": "Search the logs for quirks that no one has named, and prove them.",
     },
     "Can it be better?": {
-        "improve": "Find a better judge, prove it on held-out labels, and save it."
+        "improve": "Find a judge that agrees more with your human labels, and save it."
     },
     "Did it change?": {
         "trend": "Follow the true pass rate by week or by release, and say what moved.",
-        "drift": "Set two runs over the same responses side by side.",
+        "drift": "Say whether the judge changed between two runs on the same responses.",
     },
     "Get the data": {
         "run": "Call your judge, in both orders, and write a verdict table.",
@@ -55,12 +57,31 @@ _COMMANDS = {
     },
 }
 
+_EXAMPLES = {
+    "overview": "results.csv --save-reading results.toml",
+    "demo": "",
+    "compare": "results.csv --system new --baseline old --require 0.5",
+    "rank": "results.csv --html ranking.html",
+    "estimate": "results.csv --reference labels.csv --require 0.8",
+    "validate": "results.csv --reference labels.csv",
+    "audit": "results.csv --fail-on position",
+    "probe": "answers.csv --judge my.py:grade --scale pass/fail",
+    "discover": "results.csv --reference labels.csv",
+    "improve": "graded.csv --judge my.py:grade --scale 1-5 --out new.toml",
+    "trend": "logs/ --over timestamp --every week --fail-on drop",
+    "drift": "last-month.csv today.csv --fail-on any",
+    "run": "answers.csv --judge my.py:grade --scale pass/fail --out out.csv",
+    "label": "results.csv --serve --require 0.8",
+    "plan": "results.csv --effect 0.05",
+}
+_STATUSES = "Exit status: 0 done or passed, 1 failed, 2 bad input, 3 inconclusive."
+
 
 def _app() -> App:
     app = App(
         name="judgebias",
         help="Measure the biases of an LLM judge and turn its rates into honest ones.",
-        help_epilogue="Exit status: 0 done or passed, 1 failed, 2 bad input, 3 inconclusive.",
+        help_epilogue=_STATUSES,
         help_format="plaintext",
         version=f"judgebias {__version__}",
         default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
@@ -74,7 +95,11 @@ def _app() -> App:
         for position, (name, purpose) in enumerate(commands.items()):
             body = "demo" if name == "demo" else "analysis"
             app.command(
-                f"judgebias.cli.{body}:{name}", help=purpose, group=group, sort_key=position
+                f"judgebias.cli.{body}:{name}",
+                help=purpose,
+                help_epilogue=f"Example:\njudgebias {name} {_EXAMPLES[name]}\n\n{_STATUSES}",
+                group=group,
+                sort_key=position,
             )
     app["--help"].group = app["--version"].group = Group("Options", sort_key=len(_COMMANDS))
     return app

@@ -38,8 +38,8 @@ Files = Annotated[
 TextFiles = Annotated[
     object,
     Flag(
-        "Tables with the texts (response_a and response_b, or response).",
-        "PAIRS",
+        "Tables with the texts: prompt, and response_a and response_b, or just response.",
+        "FILE",
         typed=REPEATED,
         is_argument=True,
         in_python=OR_IN_MEMORY,
@@ -58,13 +58,13 @@ LiveJudge = Annotated[
     Named,
     Flag(
         "openai:MODEL, openai-responses:MODEL, anthropic:MODEL, path/to/file.py:function, "
-        "package.module:function, or a saved judge's FILE.toml.",
+        "package.module:function, or a saved judge's FILE.toml. A function takes (first, second) "
+        "and returns 'first', 'second', 'tie', the probability that first is better, or a "
+        "model's reply. With a scale it takes (response) and returns the grade. A further "
+        "parameter is given the prompt, or the column, of its name.",
         "SPEC",
         typed=str,
-        in_python="Or a function of (first, second) that returns 'first', 'second', 'tie', "
-        "the probability that first is better, or a model's reply. With a scale it "
-        "is a function of (response). It may be async. A further parameter is given "
-        "the prompt, or the column, of its name.",
+        in_python="Or the function itself, which may be async.",
     ),
 ]
 OneJudge = Annotated[
