@@ -9,6 +9,7 @@ from typing import Any
 
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import printable
+from judgebias.model.questions import Conversation
 from judgebias.model.reading import ReadSettings
 from judgebias.read.doubts import doubts_in
 from judgebias.read.formats.shown import SHOWN, Shown
@@ -27,6 +28,7 @@ from judgebias.table.verdict_table import Record
 
 _NAMES = ("judge", "system", "system_a", "system_b", "metric")
 _BATCH = 256
+_BLANK = frozenset((None, ""))
 
 
 @dataclass
@@ -36,11 +38,20 @@ class Seen:
     warnings: list[str] = field(default_factory=list)
     doubts: list[Notice] = field(default_factory=list)
     columns: set[str] = field(default_factory=set)
+    has_people: bool = False
+    """Whether some row's judge is a person. It is looked for only if rows are left out."""
 
 
 def records_of(
-    file: SourceFile, number: int, options: ReadSettings, origins: Sequence[int] | None, seen: Seen
+    file: SourceFile,
+    number: int,
+    options: ReadSettings,
+    origins: Sequence[int] | None,
+    seen: Seen,
+    *,
+    labelled: bool = False,
 ) -> Iterator[Record]:
+    """`labelled` leaves out the rows that have no label in a column."""
     with workspace(file.name) as space:
         try:
             # Origins are those of the table. Without them, a pair stays a pair, to be judged anew.
@@ -54,7 +65,8 @@ def records_of(
                 if origins is not None:
                     wanted = [origin - first for origin in origins if origin >> ROW_BITS == kind]
                 if wanted != []:
-                    yield from _records(rows, first, wanted, options)
+                    yield from _records(rows, first, wanted, options, labelled)
+                seen.has_people |= labelled and _has_people(rows)
                 seen.warnings += rows.scan.warnings
                 seen.doubts += rows.doubts
         except NoVerdicts as error:
@@ -74,8 +86,16 @@ def text_rows(path: Path) -> list[dict[str, str]]:
         return [dict(zip(names, row, strict=True)) for _, *row in rows if any(row)]
 
 
+def _has_people(rows: Rows) -> bool:
+    if "judge" not in rows.roles:
+        return False
+    judge = _as_text(rows.scan, "judge", rows.roles["judge"])
+    names = rows.scan.space.rows(f"SELECT DISTINCT {judge} FROM {rows.scan.relation}")
+    return any(rows.people.fullmatch(name or "") for (name,) in names)
+
+
 def _records(
-    rows: Rows, first: int, wanted: list[int] | None, options: ReadSettings
+    rows: Rows, first: int, wanted: list[int] | None, options: ReadSettings, labelled: bool
 ) -> Iterator[Record]:
     # Conversations are read whole below, and a row without one must not pass for an empty answer.
     roles = {role: column for role, column in rows.roles.items() if not isinstance(column, Logged)}
@@ -90,19 +110,20 @@ def _records(
     ]
     logs = messages.columns_of(rows)
     names = {role: column.name for role, column in roles.items()}
-    for row, *values in _fetch(rows.scan, [*chosen, *map(cells.text, logs)], wanted):
+    other_names, fetched = [column.name for column in others], [*labels] if labelled else wanted
+    for row, *values in _fetch(rows.scan, [*chosen, *map(cells.text, logs)], fetched):
         texts = dict(zip(roles, values, strict=False))
-        empty = all(value in (None, "") for value in values)
-        header = bool(texts) and all(texts[role] == column.name for role, column in roles.items())
+        empty, header = _BLANK.issuperset(values), bool(texts) and texts == names
         other_metric = metric is not None and texts.get("metric", metric) != metric
         if wanted is None and (empty or header or other_metric):
             continue
-        other = dict(zip((column.name for column in others), values[len(roles) :], strict=False))
-        shown = Shown.of(other.pop(SHOWN, None))
-        texts |= {name: text for name, text in shown.given.items() if text}
-        if shown.talks:
+        other = dict(zip(other_names, values[len(roles) :], strict=False))
+        sides: tuple[Conversation, ...] = ()
+        if shown := Shown.of(other.pop(SHOWN)) if SHOWN in other else None:
+            texts |= {name: text for name, text in shown.given.items() if text}
+        if shown and shown.talks:
             sides = messages.as_shown(shown.talks, texts)
-        elif sides := messages.conversations(values[len(chosen) :], texts, rows):
+        elif logs and (sides := messages.conversations(values[len(chosen) :], texts, rows)):
             texts = messages.texts_of(sides) | texts
             other = {k: v for k, v in other.items() if all(k != log.name for log in logs)}
         yield Record(
@@ -122,8 +143,8 @@ def _fetch(scan: Scan, chosen: list[str], wanted: list[int] | None) -> Iterator[
     numbered = f"SELECT row_number() OVER () - 1 AS row, * FROM {scan.relation}"
     where = ""
     if wanted is not None:
-        numbered += f" LIMIT {max(wanted) + 1:d}"
-        where = f"WHERE row IN (SELECT unnest({scan.space.bind(wanted)}))"
+        numbered += f" LIMIT {max(wanted, default=-1) + 1:d}"
+        where = f"WHERE row IN (SELECT unnest({scan.space.bind(wanted)}::BIGINT[]))"
     query = f"SELECT {', '.join(['row', *chosen])} FROM ({numbered}) {where}"
     result = scan.space.database.execute(query)
     while batch := result.fetchmany(_BATCH):

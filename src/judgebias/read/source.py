@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from copy import copy
@@ -36,7 +36,7 @@ from judgebias.read.records import Seen, records_of
 from judgebias.read.reduce.file import reduce_file
 from judgebias.read.reduce.merge import merge
 from judgebias.read.reduce.reduced import Reduced, file_number
-from judgebias.read.reduce.systems import may_hide_systems
+from judgebias.read.reduce.systems import may_be_named_after, may_hide_systems
 from judgebias.read.saved import opened_reading
 from judgebias.table.verdict_table import Record, Table
 
@@ -150,12 +150,7 @@ class Source:
     def records(self, origins: Sequence[int] | None = None) -> Iterator[Record]:
         """Every row with its texts, or those with these origins in the order asked for."""
         if origins is None:
-            seen = Seen()
-            for number, file in enumerate(self.batches):
-                yield from records_of(file, number, self.options, None, seen)
-            self.warnings = list(dict.fromkeys([*self.warnings, *seen.warnings]))
-            self.doubts = seen.doubts
-            self._check_ignored(seen.columns)
+            yield from self._records(Seen())
             return
         wanted = [int(origin) for origin in origins]
         found = {
@@ -164,6 +159,21 @@ class Source:
             for record in records_of(self.batches[number], number, self.options, wanted, Seen())
         }
         yield from (found[origin] for origin in wanted if origin in found)
+
+    def labelled_records(self) -> Iterable[Record]:
+        """The rows that have a label in a column, or all if the others could matter as well."""
+        seen = Seen()
+        records = list(self._records(seen, labelled=True))
+        paths = [file.name for file in self.files]
+        is_enough = records and not (seen.has_people or may_be_named_after(records, paths))
+        return records if is_enough else self.records()
+
+    def _records(self, seen: Seen, labelled: bool = False) -> Iterator[Record]:
+        for number, file in enumerate(self.batches):
+            yield from records_of(file, number, self.options, None, seen, labelled=labelled)
+        self.warnings = list(dict.fromkeys([*self.warnings, *seen.warnings]))
+        self.doubts = seen.doubts
+        self._check_ignored(seen.columns)
 
     def _check_ignored(self, columns: Collection[str]) -> None:
         options = self.options

@@ -27,6 +27,7 @@ from judgebias.read.source import Source
 from judgebias.table.verdict_table import Record
 
 _TEXTS = {"prompt": "prompt", "response": "first", "response_a": "first", "response_b": "second"}
+_PLAIN = Context()
 
 
 @dataclass
@@ -54,7 +55,7 @@ class Entry:
 
     @property
     def systems(self) -> tuple[str, ...]:
-        return tuple(self.record.roles.get(f"system{end}") or "" for end in _ends(self.record))
+        return tuple([self.record.roles.get(f"system{end}") or "" for end in _ends(self.record)])
 
     @property
     def human(self) -> float | None:
@@ -63,9 +64,11 @@ class Entry:
 
 
 class Texts:
-    def __init__(self, source: Source, *, scoring: bool) -> None:
+    def __init__(self, source: Source, *, scoring: bool, labelled: bool = False) -> None:
+        """`labelled` says that the caller needs only the rows that the source itself labels."""
         self._scoring, self._files = scoring, [file.name for file in source.files]
-        records, naming = answers_named_after_files(source.records(), self._files)
+        records = list(source.labelled_records() if labelled else source.records())
+        records, naming = answers_named_after_files(records, self._files)
         self._records = [
             one for number, record in enumerate(records, 1) for one in self._split(record, number)
         ]
@@ -82,9 +85,8 @@ class Texts:
                 self.notices.append(no_responses(left_out))
         if not self._records:
             raise InputError(" ".join([f"{self._name} has no texts to judge.", *self.warnings[:3]]))
-        sides = zip(*map(_answered, self._records), strict=True)
-        for end, side in zip(_ends(self._records[0]), sides, strict=True):
-            if not any(side):
+        for side, end in enumerate(_ends(self._records[0])):
+            if not any(_answered(record)[side] for record in self._records):
                 raise InputError(f"{self._name} has no text in response{end}: nothing to judge.")
         self.offered = self._offered()
 
@@ -96,9 +98,11 @@ class Texts:
         """
         found: dict[object, Entry] = {}
         looks: Counter[object] = Counter()
-        shared, sided = (sorted(self.offered.shared & {*columns}), self.offered.sided & {*columns})
+        shared, sided = (
+            sorted(each & {*columns}) for each in (self.offered.shared, self.offered.sided)
+        )
         for record in self._records:
-            entry = Entry(record, question_in(record, shared, sorted(sided)))
+            entry = Entry(record, question_in(record, shared, sided))
             question, sides = entry.question, _sides(entry)
             task = (entry.item, *map(record.roles.get, ("turn", "prompt")), question.columns)
             which, look = (task, question.prompt, entry.cluster), None
@@ -113,7 +117,7 @@ class Texts:
         entries = list(found.values())
         if len(entries) < len(self._records):
             self.notices.append(rows_merged(len(self._records), len(found), self._scoring))
-        self._note_gaps(entries, [*shared, *sorted(sided)])
+        self._note_gaps(entries, [*shared, *sided])
         return entries
 
     def _note_gaps(self, entries: list[Entry], columns: list[str]) -> None:
@@ -129,7 +133,7 @@ class Texts:
                 self.notices.append(empty_cells(name, rows))
         mark = ATTACHMENT.partition("{")[0]
         logs = (sum(entry.record.conversations, ()) for entry in entries)
-        if rows := sum(any(mark in message.text for message in log) for log in logs):
+        if rows := sum(any(mark in message.text for message in log) for log in logs if log):
             self.notices.append(attachments_not_shown(rows))
 
     def notices_without(self, unasked: int) -> list[Notice]:
@@ -229,11 +233,9 @@ def _answered(record: Record) -> list[bool]:
 
 
 def _sides(entry: Entry) -> list[tuple[str, str | None, Context]]:
-    orders = (entry.question, entry.question.swapped())
-    return [
-        (system, asked.first, asked.first_context)
-        for system, asked in zip(entry.systems, orders, strict=False)
-    ]
+    asked = entry.question
+    contexts = asked.first_context, asked.second_context
+    return list(zip(entry.systems, (asked.first, asked.second), contexts, strict=False))
 
 
 def _cells(record: Record) -> dict[str, object]:
@@ -255,12 +257,12 @@ def _text(cell: object) -> str:
 def question_in(record: Record, shared: list[str], sided: list[str]) -> Question:
     cells: Mapping[str, object] = _cells(record) if shared or sided else {}
     prompt = record.roles.get("prompt") or ""
-    answers = [record.roles[f"response{end}"] or "" for end in _ends(record)]
+    ends, logs = _ends(record), record.conversations
+    answers = [record.roles[f"response{end}"] or "" for end in ends]
     contexts = [
-        Context(tuple((name, _text(cells.get(name + end))) for name in sided))
-        for end in _ends(record)
+        Context(tuple((name, _text(cells.get(name + end))) for name in sided)) if sided else _PLAIN
+        for end in ends
     ]
-    logs = record.conversations
     if any([message.role for message in log] != ["user", "assistant"] for log in logs):
         places = _last_shared_request(logs)
         prompt = logs[0][places[0]].text if places else ""

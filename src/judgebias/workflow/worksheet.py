@@ -63,6 +63,7 @@ def open_worksheet(
     rivals: Rivals | None = None,
     out: Destination | None = None,
     html: Destination | None = None,
+    labelled: bool = False,
 ) -> Iterator[tuple[ReportingSession, Worksheet]]:
     """Whatever would lose a paid reply, or a file, is refused here, before any call."""
     inputs = files_used(judge, options, source)
@@ -73,7 +74,8 @@ def open_worksheet(
     if path:
         check_destination(path, kind, inputs)
         path = path.absolute()  # the judge may change folder
-    texts = Texts(source, scoring=bool(outline_of(judge, options, Offered()).scale))
+    scoring = bool(outline_of(judge, options, Offered()).scale)
+    texts = Texts(source, scoring=scoring, labelled=labelled)
     with open_judge(
         judge,
         offered=texts.offered,

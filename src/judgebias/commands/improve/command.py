@@ -86,6 +86,7 @@ def improve(options: Options) -> ImproveResult:
         rewriter=options.rewriter,
         rivals=rivals,
         html=options.html,
+        labelled=reference is None,
     )
     with opening as (session, sheet):
         remember(options, source, source.doubts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice, repeat as endless
 from operator import methodcaller
 from typing import Any
@@ -40,6 +41,13 @@ a table with either. It can read any other."""
 
 _Column = tuple[bool, str]
 """Whether it had a role in the input, and its name."""
+
+
+@cache
+def _label_names(metric: str) -> tuple[set[str], set[str]]:
+    """What a metric may be called in a label's row, and what a column of its labels may be."""
+    names = {identifier(name) for name in (metric, *metric.split("."))} - {"score"}
+    return names, {form.format(n) for n in names if n for form in ("human_{}", "{}_human")}
 
 
 class RunTable:
@@ -174,12 +182,11 @@ class RunTable:
 
     def _labels(self, entry: Entry, metric: str) -> dict[Any, Any]:
         """Of one of several metrics: from its own rows, or from a column such as human_tone."""
-        names = {identifier(name) for name in (metric, *metric.split("."))} - {"score"}
+        names, wide = _label_names(metric)
         found = {}
         for name, labels in entry.labels.items():
             if not metric or identifier(name) in names:
                 found.update(labels)
-        wide = {form.format(name) for name in names if name for form in ("human_{}", "{}_human")}
         cells = [
             cell for name, cell in entry.record.other.items() if wide and identifier(name) in wide
         ]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -93,15 +92,18 @@ def may_hide_systems(table: Table) -> bool:
     )
 
 
+def may_be_named_after(records: list[Record], paths: list[str]) -> bool:
+    are_unnamed = ("system" not in one.roles and "response" in one.roles for one in records)
+    return bool(_file_names(paths)) and all(are_unnamed)
+
+
 def answers_named_after_files(
-    records: Iterable[Record], paths: list[str]
-) -> tuple[Iterable[Record], list[str]]:
+    records: list[Record], paths: list[str]
+) -> tuple[list[Record], list[str]]:
     """The same for files of responses that have yet to be scored."""
-    if not (names := _file_names(paths)):
+    if not may_be_named_after(records, paths):
         return records, []
-    records = list(records)
-    if any("system" in r.roles or "response" not in r.roles for r in records):
-        return records, []
+    names = _file_names(paths)
     files = [file_number(record.origin) for record in records]
     answers: list[dict[object, str | None]] = [{} for _ in paths]
     for file, record in zip(files, records, strict=True):
