@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import uuid
 from pathlib import Path
@@ -19,6 +20,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# At the usual 700, the collector takes a twentieth of the run, looking through what was imported.
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path, tmp_path_factory):
@@ -26,6 +34,9 @@ def isolated(monkeypatch, tmp_path, tmp_path_factory):
     for vendor in ("OPENAI", "ANTHROPIC"):
         for name in ("API_KEY", "AUTH_TOKEN", "BASE_URL"):
             monkeypatch.delenv(f"{vendor}_{name}", raising=False)
+    # Every server is on loopback, and each new client would take 30 ms to load the certificates.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / uuid.uuid4().hex))
     monkeypatch.setattr(caller, "FIRST_WAIT", 0.001)

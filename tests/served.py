@@ -2,10 +2,7 @@
 
 import http.client
 import json
-import os
 import re
-import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import Future
@@ -13,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from urllib.parse import urlsplit
 
 import judgebias
+from tests.forked import forked
 
 ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+/\w+/")
 SYSTEMS = {"system": "zephyr-x", "baseline": "quokka-y"}
@@ -105,22 +103,13 @@ class Served:
 def process(folder, *arguments):
     """The command, with its `url` and the files `out` and `err` that it prints to."""
     out, err = (folder / f"{name}-{time.monotonic_ns()}.txt" for name in ("out", "err"))
-    main = (
-        "import signal, sys; from judgebias.cli import main;"
-        "signal.signal(signal.SIGINT, signal.default_int_handler); sys.exit(main())"
-    )
-    command = [sys.executable, "-c", main, "label", "--serve", *map(str, arguments)]
-    environment = os.environ | {"BROWSER": "true"}
     with (
         out.open("w") as stdout,
         err.open("w") as stderr,
-        subprocess.Popen(command, stdout=stdout, stderr=stderr, env=environment) as running,
+        forked(["label", "--serve", *arguments], None, stdout, stderr, BROWSER="true") as running,
     ):
-        try:
-            until(lambda: running.poll() is not None or ADDRESS.search(err.read_text()))
-            found = ADDRESS.search(err.read_text())
-            assert found, err.read_text()
-            running.url, running.out, running.err = found[0], out, err
-            yield running
-        finally:
-            running.kill()
+        until(lambda: not running.is_alive() or ADDRESS.search(err.read_text()))
+        found = ADDRESS.search(err.read_text())
+        assert found, err.read_text()
+        running.url, running.out, running.err = found[0], out, err
+        yield running

@@ -68,7 +68,7 @@ def test_one_command_passes_the_gate_across_a_kill_and_with_two_raters(rater, tm
         idle = rater(again.url, "Cy")
         while vote_well(ann) and vote_well(bo):
             assert "%" not in ann.inner_text("body")
-        assert again.wait(60) == 0
+        assert again.wait() == 0
     for page in (ann, bo, idle):
         expect(page.locator("#done")).to_be_visible()
     assert "Gate passed" in again.out.read_text()
@@ -92,6 +92,6 @@ def test_undo_a_reload_and_a_new_rubric(rater, tmp_path):
     with process(tmp_path, table, "--sample", "1", "--rubric", "Be hard.") as server:
         expect(page.locator("#reminder p")).to_have_text("Be hard.")
         page.click("[data-vote=fail]")
-        assert server.wait(60) == 0
+        assert server.wait() == 0
         expect(page.locator("#done")).to_be_visible()
     assert [row["grade"] for row in read_csv(VOTES)] == ["pass", "undone", "pass", "undone", "fail"]

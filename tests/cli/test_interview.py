@@ -5,15 +5,17 @@ import os
 import re
 import shlex
 import shutil
-import signal
 import sys
 import tomllib
+from contextlib import ExitStack
 from pathlib import Path
 
 import pexpect
 import pytest
+from pexpect.fdpexpect import fdspawn
 
 from judgebias.cli import main
+from tests.forked import forked
 
 pytestmark = [
     pytest.mark.slow,
@@ -41,18 +43,12 @@ SAVE = "Save the reading"
 class Terminal:
     """`screen` is what was shown since the last key, on one line. `status` is None until exit."""
 
-    def __init__(self, line):
-        self._child = pexpect.spawn(
-            sys.executable,
-            ["-m", "judgebias", *shlex.split(line)],
-            env=os.environ | {"TERM": "xterm-256color", "COLUMNS": "100", "PYTHONUTF8": "1"},
-            dimensions=(40, 100),
-            encoding="utf-8",
-            timeout=120,
-            # A suite that runs in the background hands down a Ctrl-C that is ignored.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        self._child.ptyproc.delayafterclose = 0
+    def __init__(self, line, stack):
+        ours, its = (stack.enter_context(os.fdopen(end, "r+b", 0)) for end in os.openpty())
+        screen = {"TERM": "xterm-256color", "COLUMNS": "100"}
+        with its:
+            self._process = stack.enter_context(forked(shlex.split(line), its, its, its, **screen))
+        self._child = fdspawn(ours, encoding="utf-8", timeout=120)
         self.status = None
         self._wait()
 
@@ -64,9 +60,8 @@ class Terminal:
         self.screen = " ".join(" ".join(self.lines).split())
         assert "Traceback" not in self.screen
         if has_ended:
-            child.wait()
-            self.status = child.exitstatus
-            assert child.signalstatus is None
+            self.status = self._process.wait()
+            assert self.status >= 0
 
     def asks(self, question):
         return self.status is None and re.search(question, self.screen) is not None
@@ -92,23 +87,16 @@ class Terminal:
         (line,) = (line for line in self.lines if line.strip().startswith(f"judgebias {name} "))
         return shlex.split(line)[1:]
 
-    def close(self):
-        self._child.close(force=True)
-
 
 @pytest.fixture
 def start():
-    started = []
-
     def start(line):
         for name in FILES.keys() & shlex.split(line):
             shutil.copyfile(FILES[name], name)
-        started.append(Terminal(line))
-        return started[-1]
+        return Terminal(line, stack)
 
-    yield start
-    for terminal in started:
-        terminal.close()
+    with ExitStack() as stack:
+        yield start
 
 
 @pytest.fixture

@@ -2,17 +2,18 @@
 
 import csv
 import json
+import os
 import random
-import signal
-import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from judgebias.cli import main
+from tests.forked import forked
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and file locks")
 
@@ -44,15 +45,17 @@ def arguments(out):
     return f"run p.json --judge j.py:judge --concurrency {CONCURRENCY} --out {out}".split()
 
 
+@contextmanager
 def start(out="v.csv"):
-    return subprocess.Popen(
-        [sys.executable, "-m", "judgebias", *arguments(out)],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        # A shell's background job, as in some CI, inherits a Ctrl-C that is ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    ours, its = os.pipe()
+    with (
+        os.fdopen(ours) as told,
+        os.fdopen(its, "w") as stderr,
+        forked(arguments(out), stderr=stderr) as process,
+    ):
+        stderr.close()
+        process.stderr = told
+        yield process
 
 
 def calls():
@@ -61,7 +64,7 @@ def calls():
 
 def wait_for(process, count):
     while len(calls()) < count:
-        assert process.poll() is None, process.stderr.read()
+        assert process.is_alive(), process.stderr.read()
         time.sleep(0.001)
 
 
@@ -92,12 +95,12 @@ def test_killed_at_random_moments_it_ends_with_the_same_table():
 def test_ctrl_c_keeps_even_the_calls_in_flight():
     with start() as process:
         wait_for(process, 301)
-        process.send_signal(signal.SIGINT)
+        process.press_ctrl_c()
         assert "Making" in process.stderr.readline()
         assert "Stopping" in process.stderr.readline()
         Path("hold").unlink()
         assert "the same command goes on" in process.stderr.read()
-    assert process.returncode == 2
+        assert process.wait() == 2
     assert main(arguments("v.csv")) == 0
     assert len(calls()) == CALLS
 

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import shutil
-import signal
 import socket
 import stat
 import webbrowser
@@ -321,7 +320,7 @@ def test_ctrl_c_says_what_was_kept(tmp_path):
         ann.vote()
         ann.vote()
         until(lambda: "Ann" in server.err.read_text())
-        server.send_signal(signal.SIGINT)
-        assert server.wait(30) == 2
+        server.press_ctrl_c()
+        assert server.wait() == 2
     assert "2 pairs are kept in votes.csv. Run the same command" in server.err.read_text()
     assert (server.out.read_text(), len(read_csv(VOTES))) == ("", 2)
