@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import judgebias
 from calibration import graders, more
@@ -91,3 +92,19 @@ def test_no_number_is_promised_for_a_lean_that_is_peoples():
     excess = next(one for one in more.audited(table) if one.name == "length_excess")
     assert (excess.status, excess.reason) == ("inconclusive", "people_lean_more")
     assert excess.items_needed == np.inf
+
+
+def test_a_finding_that_only_the_exact_test_keeps_open_is_settled_four_times_in_five():
+    def rows(judge, first, second):
+        verdicts = (["ab"] * first + ["ba"] * second + ["aa", "bb"] * 50)[:100]
+        return [
+            {"item": n, "judge": judge, "verdict": one, "verdict_swapped": other}
+            for n, (one, other) in enumerate(verdicts)
+        ]
+
+    findings = judgebias.audit(rows("x", 14, 4) + rows("y", 0, 0)).findings
+    found = next(one for one in findings if (one.name, one.judge) == ("position", "x"))
+    assert found.status == "inconclusive" and found.ci[0] > 0.5
+    new = np.random.default_rng(0).multinomial(found.items_needed - 100, [0.14, 0.04, 0.82], 4000)
+    first, second = 14 + new[:, 0], 4 + new[:, 1]
+    assert 0.75 < np.mean(2 * binom.cdf(second, first + second, 0.5) <= 0.05 / 2) < 0.9

@@ -23,7 +23,7 @@ from judgebias.evidence.graded import Graded, joined
 from judgebias.stats.predicted import Examples, Prediction, Weighted, predict
 from judgebias.table.columns import Bools, Floats, Ints, Keys, is_positions, tally
 from judgebias.table.pairing import Verdicts
-from judgebias.table.pairing.keys import group, mix
+from judgebias.table.pairing.keys import group, mix, where_in
 from judgebias.table.verdict_table import CATEGORY, OVERLAPS, Side
 
 # The prior standard deviation of each column's effect on the log-odds of a label. These set only
@@ -38,6 +38,7 @@ _BY_CHANCE = 0.001  # To each side. A column that is left out in error costs onl
 _FURTHEST = 4.0  # Standard deviations.
 _MOST_VALUES = 30
 _MOST_LENT = 1_000
+"""Labels on other systems or periods that help a prediction. More cost time, and gain little."""
 # A large table's mean prediction comes from a random part, of so many rows for each label.
 _ROWS_A_LABEL, _FEWEST_ROWS, _MOST_ROWS = 50, 20_000, 100_000
 
@@ -179,7 +180,8 @@ class Predictors:
     def _lent(self, rows: Graded) -> Graded | None:
         if self.responses is None or self.earlier:
             return self.earlier
-        others = self._labelled.take(~np.isin(self._labelled.index, rows.index, kind="sort"))
+        own = rows.index[where_in(rows.index, self._labelled.index)]
+        others = self._labelled.take(~np.isin(self._labelled.index, own, kind="sort"))
         if len(others) > _MOST_LENT:
             lots = mix(others.cluster, others.side.system.codes)
             others = others.take(lots <= np.partition(lots, _MOST_LENT)[_MOST_LENT])

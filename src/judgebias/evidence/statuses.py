@@ -19,7 +19,7 @@ from typing import Literal, NamedTuple
 from judgebias.evidence.sizes import BATCH, Bar, Sampling, about, more_needed
 from judgebias.model.findings import Finding, Status
 from judgebias.model.probe_vocabulary import Direction
-from judgebias.stats.clustered import SIGNED, UNIT, no_variance_interval
+from judgebias.stats.clustered import SIGNED, UNIT, no_variance_interval, quantile
 from judgebias.stats.holm import holm
 
 _FEWEST_TO_PLAN_FROM = 10
@@ -97,12 +97,28 @@ def with_statuses(drafts: Sequence[Draft], tolerance: float, confidence: float) 
             is_open = status == "inconclusive" and finding.items >= _FEWEST_TO_PLAN_FROM
             if is_open and needed is None:
                 bar = settling_bar(measured, tolerance, sharing(decisions), span)
-                more = items_to_settle(finding, bar, confidence)
+                tested = _as_tested(finding, measured, confidence)
+                more = items_to_settle(tested, bar, confidence, finding.estimate)
                 needed = math.inf if more is None else finding.items + more
             finding = replace(finding, status=status, p_value=p_value, largest=largest * span)
             finding = replace(finding, items_needed=needed, tests=tests)
         findings.append(finding)
     return findings
+
+
+def _as_tested(finding: Finding, measured: TestedEffect, confidence: float) -> Finding:
+    """On few deciding rows an exact test is stricter than the interval, and it gives the status.
+
+    So a lean that the interval shows counts only for as much as its p-value allows.
+    """
+    assert finding.estimate is not None and finding.ci is not None
+    seen, (low, high), baseline = finding.estimate, finding.ci, finding.baseline
+    if baseline is None or low <= baseline <= high or not measured.could_be_bias:
+        return finding
+    error = (seen - low if seen > baseline else high - seen) / quantile(confidence)
+    allowed = error * quantile(1 - max(measured.p_value, 1e-9))
+    short = math.copysign(max(abs(seen - baseline) - allowed, 0.0), seen - baseline)
+    return replace(finding, estimate=seen - short, ci=(low - short, high - short))
 
 
 def sharing(decisions: Sequence[Decided]) -> int:

@@ -110,9 +110,12 @@ def difference(one: Interval, other: Interval) -> Interval:
 def combine(
     function: Callable[..., float], parts: Sequence[Interval], bounds: Bounds = UNBOUNDED
 ) -> Interval:
-    """`function` of the parts' estimates. It must be monotone in each part near its interval."""
+    """`function` of the parts' estimates. It must be monotone in each part near its interval.
+
+    It has the highest of the parts' levels, which differ where only some allow for looks.
+    """
     centre = [part.estimate for part in parts]
-    estimate, confidence = function(*centre), parts[0].confidence
+    estimate, confidence = function(*centre), max(part.confidence for part in parts)
 
     def moved(index: int, value: float) -> float:
         return function(*centre[:index], value, *centre[index + 1 :]) - estimate
@@ -127,7 +130,9 @@ def combine(
     # Each part paid for estimating its own variance. Together they know theirs better
     # (Welch-Satterthwaite). One that does not vary paid nothing, and keeps its limits.
     dfs = np.array([part.df if part.se else 1e9 for part in parts])
-    criticals = np.array([quantile(confidence, each) for each in dfs])
+    criticals = np.array(
+        [quantile(part.confidence, df) for part, df in zip(parts, dfs, strict=True)]
+    )
     variances = (np.ptp(ends, axis=1) / criticals) ** 2
     correlation = correlations(parts) * np.outer(np.sign(slopes), np.sign(slopes))
     np.fill_diagonal(correlation, 1.0)

@@ -290,3 +290,9 @@ def test_a_reversal_is_found_among_systems_that_each_have_items_of_their_own():
     flattered, slighted = counted(90, 90, 0, 20, system="a"), counted(100, 0, 70, 30, system="b")
     (reversal,) = estimate(pd.concat([*others, flattered, slighted])).reversals[:1]
     assert (reversal.judge_prefers, reversal.people_prefer) == ("a", "b")
+
+
+def test_a_budget_of_looks_widens_the_judges_gap_on_both_sides():
+    table = counted(80, 0, 0, 20)
+    once, again = (estimate(table, budget=budget).systems[0].leniency.ci for budget in (None, 200))
+    assert again[0] < 1.2 * once[0] < 0 < 1.2 * once[1] < again[1]
