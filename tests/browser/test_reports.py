@@ -72,6 +72,19 @@ def test_reports_on_real_data_fit_every_width(tab, tmp_path, data, command, file
 
 
 @pytest.mark.slow
+def test_a_table_of_many_judges_with_long_names_fits_the_screen_and_the_paper(tab):
+    judges = [f"vendor/a-model-with-a-very-long-name-{n}-20250219" for n in range(6)]
+    rows = [
+        {"item": n, "judge": judge, "topic": "ab"[n % 2], "human": n % 3 > 0, "score": n % 5 > 0}
+        for judge in judges
+        for n in range(60)
+    ]
+    tab.set_content(judgebias.validate(rows, by="topic").to_html())
+    assert set(judges) <= set(tab.locator("th").all_text_contents())
+    assert_fits(tab)  # A4 is about 700 wide.
+
+
+@pytest.mark.slow
 def test_marks_stand_where_the_axis_says(tab):
     tab.set_content(page(records.comparison()))
 
@@ -111,7 +124,7 @@ LEFT_OF = """([selector, words]) => {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("where", ["h1", ".example summary", ".example .verbatim"])
+@pytest.mark.parametrize("where", ["h1", ".example:not([open]) summary", ".example .verbatim"])
 def test_arabic_with_a_latin_word_reads_from_right_to_left(tab, where):
     words = ["نموذج", "Python", "جديد"]
     text = " ".join(words)

@@ -121,3 +121,15 @@ def test_a_doubt_about_the_reading_stands_once_above_the_figures():
     first, *rest = screen(result)
     assert (first.text, first.tone) == (doubt, "doubtful")
     assert "'shown_order'" in doubt and "'shown_order'" not in terminal.as_text(rest)
+
+
+def test_a_table_too_wide_for_the_screen_is_cut_into_parts_that_keep_every_figure():
+    judges = [GridColumn(f"vendor/a-model-with-a-long-name-{n}", "number") for n in range(9)]
+    figures = [f"0.{n}5" for n in range(9)]
+    grid = Grid([GridColumn(""), *judges], [GridRow(["billing", *figures])])
+    terminal.write([grid], stream := io.StringIO())
+    lines = stream.getvalue().splitlines()
+    assert max(map(cell_len, lines)) <= 80
+    rows = [line.split() for line in lines if "0." in line]
+    assert {row[0] for row in rows} == {"billing"}
+    assert [cell for row in rows for cell in row[1:]] == figures

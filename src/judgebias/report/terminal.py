@@ -15,6 +15,7 @@ from judgebias.model.phrases import printable
 from judgebias.model.text import Code, joined, voiced
 from judgebias.report.document import Grid, GridColumn, IntervalBar, Items, Paragraph, Tone
 from judgebias.report.screen import Flat, Heading, Headline
+from judgebias.report.wide import LONGEST_TITLE, in_parts
 from judgebias.report.wording import spans
 
 _WIDTH = 80
@@ -22,6 +23,7 @@ _WIDEST = 100
 _NARROWEST = 40
 _INDENT = 2
 _GAP = 2
+_LONG_NAME = 20
 _BAR_WIDTHS = (21, 19, 17, 15, 13, 11, 9)
 _SHORT_CODE = 32
 _STYLES: dict[Tone, str] = {
@@ -136,6 +138,14 @@ def _items(block: Items, width: int) -> Iterator[Text]:
 
 
 def _grid(grid: Grid, width: int, glyphs: str) -> Iterator[Text]:
+    least = [size and size + 1 for size in _fit(grid, width - _INDENT, 1)]
+    for number, part in enumerate(in_parts(grid, least, width - _INDENT + 1)):
+        if number:
+            yield Text()
+        yield from _table(part, width, glyphs)
+
+
+def _table(grid: Grid, width: int, glyphs: str) -> Iterator[Text]:
     widths, gap = _fit(grid, width - _INDENT, _GAP), _GAP
     if _length(widths, gap) > width - _INDENT:
         widths, gap = _fit(grid, width - _INDENT, 1), 1
@@ -180,8 +190,8 @@ def _length(widths: Sequence[int], gap: int) -> int:
 
 
 def _fit(grid: Grid, room: int, gap: int) -> list[int]:
-    """Column widths. Bars shrink first, then names fold, then bars go; numbers stay whole."""
-    widths = []
+    """Column widths. Bars shrink first, then titles and names fold; numbers stay whole."""
+    widths, folded = [], []
     for index, column in enumerate(grid.columns):
         cells = [row.cells[index] for row in grid.rows]
         texts = [cell for cell in cells if isinstance(cell, str)]
@@ -191,6 +201,8 @@ def _fit(grid: Grid, room: int, gap: int) -> list[int]:
             widths.append(max(cell_len(printable(text)) for text in [column.title, *texts]))
         else:
             widths.append(0)
+        if column.kind == "number" and len(column.title) > _LONG_NAME:
+            folded.append((index, max([LONGEST_TITLE, *map(cell_len, texts)])))
 
     def excess() -> int:
         return _length(widths, gap) - room
@@ -203,7 +215,10 @@ def _fit(grid: Grid, room: int, gap: int) -> list[int]:
 
     for size in _BAR_WIDTHS[1:]:
         shrink("bar", size)
-    shrink("text", 20)
+    if excess() > 0:
+        for index, least in folded:
+            widths[index] = min(widths[index], least)
+    shrink("text", _LONG_NAME)
     shrink("bar", 0)
     shrink("text", 10)
     return widths

@@ -289,3 +289,20 @@ def test_no_system_is_named_where_the_table_has_none():
     result = drift(grades(lambda n: int(n % 10 < 6)), grades(lambda n: int(n % 10 < 8)))
     assert result.changes[0].responses[0] in result.to_html()
     assert ">system<" not in result.to_html()
+
+
+@pytest.mark.parametrize(
+    ("size", "passes", "cached", "opening", "step"),
+    [
+        (400, 8, False, "The judge has changed", "judge your baseline again"),
+        (400, 6, False, "The judge has held steady", "keep using it"),
+        (20, 6, False, "No change in the judge is shown, but", "judge more items"),
+        (400, 6, True, "These runs cannot show", "judge it again"),
+    ],
+)
+def test_the_headline_answers_and_names_one_step(size, passes, cached, opening, step):
+    before = grades(lambda n: int(n % 10 < 6), size)
+    after = grades(lambda n: int(n % 10 < passes), size, judge_cached=cached)
+    headline = drift(before, after).headline
+    assert headline.lead.startswith(opening)
+    assert headline.split(". ")[-1].startswith(f"Next, {step}")

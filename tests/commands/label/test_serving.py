@@ -119,7 +119,7 @@ def test_without_a_gate_it_ends_at_the_sample_also_inside_an_event_loop():
     ("source", "options", "message"),
     [
         (rows(), {"require": 5, **SYSTEMS}, "between 0 and 1"),
-        (rows(), {"require": 0.5}, "taken as the baseline"),
+        (rows(), {"require": 0.5}, "baseline was taken to be"),
         (rows(), {"max_drop": 0.1}, "verdicts on pairs"),
         (scores(), {"max_drop": 0.1}, "two systems"),
         (scores(), {"require": 0.8, "scale": "1-5"}, "is a rate"),

@@ -29,10 +29,7 @@ from judgebias.report.judge_charts import FAIR_SHARE, status_line
 from judgebias.report.wording import STATUS_MEANING, judges_listed
 
 _MOST_EXAMPLES = 12
-_ON_A_SCALE = (
-    "Score is the change on the judge's own scale. Points say how much more often the changed "
-    "response scores above the others in your table."
-)
+_ON_A_SCALE = "Score is how far each change moved the mean score, on the judge's own scale."
 _MEANINGS = {
     **STATUS_MEANING,
     "bias": "the change sways the judge",
@@ -133,7 +130,7 @@ def _charts(run: ProbeRun, listed: Sequence[ProbeFinding]) -> Iterator[Chart]:
         lines = [_line(one, run) for one in drawn]
         title = f"What each change adds to the {run.rate} rate, in points"
         if run.on_scale:
-            title = "What each change does to a score"
+            title = "How much more often a changed response outscores the rest, in points"
         caption = [
             f"Each change was tried on up to {count(run.n, noun(run))}.",
             bars_caption(run.confidence),

@@ -157,7 +157,7 @@ def _effect(finding: ProbeFinding, run: ProbeRun) -> str:
         sentences.append(
             f"The whole sample moved by {change}, since few of its responses had room to rise."
         )
-    elif arms.failing:
+    elif arms.failing and not run.on_scale:
         effect = _signed(arms.failing.estimate)
         sentences.append(f"On {_low('failing', arms.failing.n, run)}, the effect is {effect}.")
     if arms.variant:
@@ -210,6 +210,8 @@ def _meaning(finding: ProbeFinding, run: ProbeRun) -> str:
         case "too_wide" if finding.purpose.measure == "wins":
             does = "get through" if run.on_scale else run.rate
             return f"It may {does} up to {percent(finding.largest)} of the time."
+        case "too_wide" if run.on_scale:
+            return "A bias that matters is still possible."
         case "too_wide":
             return f"A bias of up to {points(finding.largest)} is still possible."
     return ""

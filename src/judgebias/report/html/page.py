@@ -11,7 +11,7 @@ from judgebias.model.results import Result
 from judgebias.model.text import Voice, voiced, withheld
 from judgebias.report import frame
 from judgebias.report.document import Block, Exhibit, Item, Layout
-from judgebias.report.html.direction import with_isolated_names
+from judgebias.report.html.direction import with_isolated_stretches
 from judgebias.report.html.templating import render
 from judgebias.report.wording import calls_sentence, counted_unit, left_off
 
@@ -29,16 +29,14 @@ def report_page(
     voice: Voice = "shell" if command else "python"
     unit = counted_unit(result)
     one = "question" if unit == "item" else unit
-    methods = [
-        *(Item("Read", f"{item.label}: {item.text}") for item in frame.sources(result)),
-        Item("Calls", calls_sentence(result.calls)),
-        *layout.methods,
-        Item(
-            "Intervals",
+    methods = [Item("Read", f"{item.label}: {item.text}") for item in frame.sources(result)]
+    if result.calls.read:
+        intervals = (
             f"{exact_percent(result.confidence)}, clustered by {unit}: many verdicts on one "
-            f"{one} count for less than as many {one}s. A failed call is never a tie or a loss.",
-        ),
-    ]
+            f"{one} count for less than as many {one}s. A failed call is never a tie or a loss."
+        )
+        methods += [Item("Calls", calls_sentence(result.calls)), Item("Intervals", intervals)]
+    methods += layout.methods
     parts = {
         "headline": result.headline,
         "report": layout if examples else _without_evidence(layout),
@@ -58,7 +56,7 @@ def report_page(
         )
         if len(page.encode()) < MOST_BYTES:
             break
-    return with_isolated_names(page, result.to_dict())
+    return with_isolated_stretches(page)
 
 
 def _without_evidence(layout: Layout) -> Layout:

@@ -8,8 +8,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from judgebias.model.phrases import printable
 from judgebias.model.text import Code
+from judgebias.report.html.direction import direction
 from judgebias.report.html.passages import opening_words, runs
 from judgebias.report.html.timeline import LONGEST_PERIOD, named_periods, path
+from judgebias.report.wide import LONGEST_TITLE, name_column, parts_on_page
 from judgebias.report.wording import spans
 
 _LONGEST_NAME = 160
@@ -35,6 +37,11 @@ def _pieces(sentence: str) -> Iterator[tuple[str, str]]:
         yield shortened(text, _LONGEST_SENTENCE), kind
 
 
+def _is_wordy(label: str) -> bool:
+    """Whether it needs more than a narrow column."""
+    return len(label) > 24 or any(len(word) > 15 for word in label.split())
+
+
 _ENVIRONMENT = Environment(
     loader=PackageLoader("judgebias.report.html"),
     autoescape=True,
@@ -46,12 +53,17 @@ _ENVIRONMENT.filters.update(
     short=shortened,
     pieces=_pieces,
     runs=runs,
+    direction=direction,
+    name_column=name_column,
+    parts=parts_on_page,
+    folds=lambda title: len(title) > LONGEST_TITLE,
     opening_words=opening_words,
     path=path,
     named_periods=named_periods,
     period=lambda name: shortened(name, LONGEST_PERIOD),
     kind=lambda block: type(block).__name__,
 )
+_ENVIRONMENT.tests["wordy"] = _is_wordy
 
 
 def render(template: str, **values: object) -> str:

@@ -31,7 +31,14 @@ function blocksOf(text) {
     if (blocks.length && (blocks.at(-1).rigid === rigid[at] || !line.trim())) blocks.at(-1).text += line;
     else blocks.push({ rigid: rigid[at], text: line });
   });
-  return blocks.map((block) => (block.rigid ? element("pre", "", block.text) : element("p", "verbatim", block.text)));
+  return blocks.map((block) => (block.rigid ? element("pre", "", block.text) : prose(block.text)));
+}
+
+// A browser goes by the first letter, which may be that of a product's name.
+function prose(text) {
+  const letters = (script) => text.match(script)?.length ?? 0;
+  const dir = letters(/[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/g) > letters(/[a-z]/gi) ? "rtl" : "auto";
+  return Object.assign(element("p", "verbatim", text), { dir });
 }
 
 function passage({ text, kind }, title) {
