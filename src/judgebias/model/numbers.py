@@ -61,9 +61,14 @@ def _end(value: float, unit: str, excludes_zero: bool) -> str:
 
 
 def with_interval(estimate: Estimate, unit: str = "share") -> str:
-    """61.5% (58.1 to 64.9)"""
-    ends = interval(estimate.ci, unit)
-    return number(estimate.estimate, unit) + (f" ({ends})" if ends else "")
+    """61.5% (likely 58.1% to 64.9%)"""
+    return number(estimate.estimate, unit) + likely(estimate.ci, unit)
+
+
+def likely(ci: tuple[float, float] | None, unit: str) -> str:
+    """An interval in a sentence, where no column's title names it. It follows its estimate."""
+    ends, sign = interval(ci, unit), "%" if unit == "share" else ""
+    return ends and f" (likely {ends.replace(' to ', f'{sign} to ')}{sign})"
 
 
 def percent(share: float) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 MY_JUDGE = "my_judge.py:judge"
 BOTH_ORDERS_FILE = "both-orders.csv"
+WITH_TEXTS = "TABLE_WITH_THE_TEXTS"
 UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 """The letters of scripts that put no space between words."""
 

@@ -18,6 +18,7 @@ from judgebias.model.phrases import listing, printable
 Voice = Literal["python", "shell"]
 Tree = TypeVar("Tree")
 WITHHELD = "[left out]"
+NEXT = "Next, "
 
 
 class _Part:
@@ -106,8 +107,15 @@ class Command(_Part):
         return f"judgebias.{self.name}({', '.join([*sources, *options])})"
 
 
+@dataclass(frozen=True)
 class Mention(Option):
     """A command or its function by name, as a sentence speaks of it."""
+
+    options: tuple[Option, ...] = ()
+    """What the whole command needs, beside the user's files, to do as the sentence says."""
+
+    def given(self, **options: object) -> Mention:
+        return Mention(self.keyword, options=Command(self.keyword).given(**options).options)
 
     def written(self, voice: Voice) -> str:
         return f"judgebias {self.keyword}" if voice == "shell" else f"judgebias.{self.keyword}()"
@@ -199,6 +207,17 @@ def parts_of(text: Part) -> tuple[Part, ...]:
 
 def commands_in(text: str) -> list[Command]:
     return [part for part in parts_of(text) if isinstance(part, Command)]
+
+
+def step_in(headline: str) -> Mention | None:
+    """The command that its last sentence names, if that is a next step."""
+    step = None
+    for part in reversed(parts_of(headline)):
+        if isinstance(part, Mention):
+            step = part
+        elif isinstance(part, str) and NEXT in part:
+            return step
+    return None
 
 
 def written(text: str, voice: Voice) -> str:

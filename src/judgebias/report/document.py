@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from judgebias.model.text import Command, commands_in
+
 Tone = Literal["plain", "quiet", "good", "doubtful", "bad"]
 Key = Literal["main", "faint", "shaded", "open", "rule"]
 """What the legend of a timeline explains."""
@@ -266,6 +268,8 @@ class Layout:
     verdict: tuple[str, Tone] | None = None
     reason: str = ""
     """Stands under the headline, in place of the gate's own reason."""
+    step: Command | None = None
+    """The whole command for the headline's next step, where no block gives it."""
     figures: Sequence[tuple[str, str]] = ()
     """For the page: the numbers to remember, before and after, each with its caption."""
     lead: Sequence[Block] = ()
@@ -275,6 +279,14 @@ class Layout:
     """For the foot of the page."""
     explained: Sequence[str] = ()
     """Those of the result's warnings that a section already gives."""
+
+    def commands(self) -> Iterator[Command]:
+        """Those that every view of it shows."""
+        shown = (block for one in self.sections if not one.in_depth for block in one.blocks)
+        for block in (*self.lead, *shown):
+            if isinstance(block, Paragraph | Items):
+                for one in block.items if isinstance(block, Items) else [block]:
+                    yield from commands_in(one.text)
 
     def charts(self) -> Iterator[Chart | Timeline]:
         blocks = [*self.lead, *(block for section in self.sections for block in section.blocks)]

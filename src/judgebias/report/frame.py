@@ -5,31 +5,44 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from judgebias.model.notices import OF_LABELS, Notice
-from judgebias.model.phrases import listing
+from judgebias.model.phrases import MY_JUDGE, listing
 from judgebias.model.results import OTHER_JUDGES, OTHER_SYSTEMS, Exit, Input, Result
-from judgebias.model.text import Headed, fill, joined
+from judgebias.model.text import Headed, Option, fill, joined
 from judgebias.report.document import Item, Layout, Paragraph, Tone
 from judgebias.report.gates import question
-from judgebias.report.wording import reasons_left_out
+from judgebias.report.wording import YOUR_JUDGE, reasons_left_out
 
 _MOST_DOUBTS = 3
 _LARGE_SHARE = 0.1  # So many calls left out can change the answer, so that is said above it.
 _GATES: dict[Exit, tuple[str, Tone]] = {
-    Exit.PASSED: ("Gate passed.", "good"),
-    Exit.FAILED: ("Gate failed.", "bad"),
-    Exit.INCONCLUSIVE: ("Gate inconclusive.", "doubtful"),
-    Exit.BAD_INPUT: ("Not completed.", "bad"),
+    Exit.PASSED: ("Gate passed", "good"),
+    Exit.FAILED: ("Gate failed", "bad"),
+    Exit.INCONCLUSIVE: ("Gate inconclusive", "doubtful"),
+    Exit.BAD_INPUT: ("Not completed", "bad"),
 }
 
 
 def reasons(result: Result, layout: Layout) -> list[Paragraph]:
+    """For the page, where they may stand far from the headline."""
+    return [*gate(result, layout), *step(layout, "For the next step:")]
+
+
+def step(layout: Layout, opening: str = "") -> list[Paragraph]:
+    if layout.step is None:
+        return []
+    is_stand_in = Option("judge", MY_JUDGE) in layout.step.options
+    return [Paragraph(joined([opening, layout.step, YOUR_JUDGE if is_stand_in else ""]))]
+
+
+def gate(result: Result, layout: Layout) -> list[Paragraph]:
     if result.gate is None:
         return [Paragraph(layout.reason)] if layout.reason else []
     title, tone = _GATES[result.gate.exit]
     if question(result.gate) is not None:
-        title, tone = "Gate undecided.", "doubtful"
+        title, tone = "Gate undecided", "doubtful"
     said = joined([layout.reason, result.gate.obstacle]) if layout.reason else result.gate.reason
-    return [Paragraph(Headed(title, said), tone)]
+    status = "" if result.gate.passed else f" (exit status {result.gate.exit:d})"
+    return [Paragraph(Headed(f"{title}{status}.", said), tone)]
 
 
 def notes(result: Result) -> list[Paragraph]:

@@ -39,19 +39,25 @@ class GainLine(NamedTuple):
     tone: Tone = "plain"
 
 
+FROM_COIN = "where a coin gets 0 and a perfect judge 1"
+
+
 def units_of(figure: FigureName) -> tuple[str, str]:
     """Of the figure, and of a gain in it."""
     return ("share", "points") if figure == "agreement" else ("mean", "score")
 
 
-def closeness(figure: FigureName, before: Estimate, after: Estimate, people: str = "them") -> str:
+def closeness(
+    figure: FigureName, before: Estimate, after: Estimate, people: str = "them", whose: str = ""
+) -> str:
     """A clause that sets a new judge against the old, for a reader who knows no kappa."""
     level, _ = units_of(figure)
     old, new = (number_in_words(one.estimate, level) for one in (before, after))
+    old += whose and f" for {whose}"
     if level == "share":
         return f"its agreement with {people} is {new}, against {old}"
-    what = "agreement" if figure == "kappa" else figure
-    return f"its {what} with {people} is {new}, against {old}, where 0 is chance and 1 perfect"
+    what = "score for agreeing" if figure == "kappa" else figure
+    return f"its {what} with {people} is {new}, against {old}, {FROM_COIN}"
 
 
 def cost_sentence(before: Mapping[str, float], after: Mapping[str, float]) -> str:

@@ -61,7 +61,8 @@ def opening(result: Result, layout: Layout, notes: Sequence[Paragraph] = ()) -> 
     """The first screen. Of the notes, only a doubt stands before the answer."""
     quiet, doubts = ([one for one in notes if (one.tone == "quiet") == x] for x in (True, False))
     lead = flattened(layout.lead, result.confidence)
-    return [*doubts, Headline(result.headline), *frame.reasons(result, layout), *quiet, *lead]
+    top: list[Flat] = [Headline(result.headline), *frame.step(layout), *frame.gate(result, layout)]
+    return [*doubts, *top, *quiet, *lead]
 
 
 def flattened(blocks: Sequence[Block], confidence: float) -> Iterator[Flat]:

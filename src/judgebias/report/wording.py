@@ -17,7 +17,7 @@ from judgebias.model.numbers import (
     percent,
     with_interval,
 )
-from judgebias.model.phrases import cluster_noun, count, listing
+from judgebias.model.phrases import MY_JUDGE, cluster_noun, count, listing
 from judgebias.model.results import CallCount, Decision, Estimate, Result
 from judgebias.model.text import (
     ALL_FIGURES,
@@ -73,6 +73,10 @@ CONTROLS = {
 }
 
 AFTER_DRY_RUN = fill("Next, if that is what you want, run it without {}.", Option("dry_run"))
+
+YOUR_JUDGE = fill(
+    "For {}, give your own function, `openai:MODEL` or `anthropic:MODEL`.", Code(MY_JUDGE)
+)
 
 DESIGN = {
     "both_orders": "judged in both orders",

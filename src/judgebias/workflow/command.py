@@ -7,6 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from judgebias.model.flags import declared_in, takes
 from judgebias.model.reading import ReadingOptions
+from judgebias.workflow.next_command import next_command
 from judgebias.workflow.options import Reported
 from judgebias.workflow.presented import Presented, write_report
 from judgebias.workflow.remembering import check_remembering
@@ -42,6 +43,9 @@ def perform(steps: Callable[[_Options], _Result], options: _Options) -> _Result:
     for option in declared_in(type(options)):
         if option.flag.check:
             option.flag.check(option.name, getattr(options, option.name))
-    if isinstance(options, ReadingOptions):
-        check_remembering(options)
-    return steps(options)
+    if not isinstance(options, ReadingOptions):
+        return steps(options)
+    check_remembering(options)
+    result = steps(options)
+    result._next = next_command(result.headline, options, result._loaded)
+    return result

@@ -40,7 +40,7 @@ _QUIET_SECONDS = 1.5
 _MOST_NAMED_FILES = 6
 _MOST_WARNINGS = 25
 _IF_IT_HAS_THEM = ("reference", "by", "judge", "executor")
-_WITH_THE_REFERENCE = ("compare", "validate", "estimate", "trend")
+_WITH_THE_REFERENCE = ("compare", "validate", "estimate", "trend", "improve")
 """The commands that are suggested with it, and so need the names of its columns."""
 _Read = TypeVar("_Read")
 

@@ -31,7 +31,7 @@ def page(result: Presented, *, examples: bool = True, command: str | None = None
     """The report. It styles nothing outside itself, so a notebook can show it as it is."""
     if not examples:
         result, command = withheld(result), command and command_without_texts(command)
-    layout = result._layout()
+    layout = result._layout_with_step()
     if examples and result.flips and result._loaded is not None:
         flips = Section(
             "See for yourself",

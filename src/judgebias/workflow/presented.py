@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from judgebias.model.results import Exit, Gate, Result
+from judgebias.model.text import Command
 from judgebias.report import markdown, terminal
 from judgebias.report.document import Layout
 from judgebias.report.screen import Flat, screen
@@ -26,6 +27,8 @@ class Presented(Result):
 
     _loaded: Loaded | None = None
     """Where the report finds the texts of its examples."""
+    _next: Command | None = None
+    """The whole command for the step that its headline names."""
 
     @classmethod
     def _of(cls, record: Result, loaded: Loaded | None = None) -> Self:
@@ -45,8 +48,14 @@ class Presented(Result):
         """What it shows beside its headline, its gate, its warnings and what was read."""
         return Layout()
 
+    def _layout_with_step(self) -> Layout:
+        layout, step = self._layout(), self._next
+        if step is None or any(one.name == step.name for one in layout.commands()):
+            return layout
+        return replace(layout, step=step)
+
     def _screen(self) -> list[Flat]:
-        return screen(self, self._layout())
+        return screen(self, self._layout_with_step())
 
     def _insist(self, gate: Gate) -> None:
         __tracebackhide__ = True  # pytest then points at the user's line

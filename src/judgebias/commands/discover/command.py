@@ -118,7 +118,7 @@ def discover(options: Options) -> DiscoverResult:
         record = _saved(record, changes, path, str(options.out))
     again = loaded.command("discover").given(reference=arguments_of(options.reference))
     record = explained(replace(record, overrated={}), again, {one.name for one in changes})
-    return DiscoverResult._of(record)
+    return DiscoverResult._of(record, loaded)
 
 
 def _tried(

@@ -25,7 +25,7 @@ from judgebias.report.document import (
 from judgebias.report.examples import probe_evidence
 from judgebias.report.grouping import OPINION_OF
 from judgebias.report.judge_charts import status_line
-from judgebias.report.wording import counted_unit, judges_listed, side_names, size
+from judgebias.report.wording import counted_unit, judges_listed, short_number, side_names, size
 
 _LONGEST_LABEL = 27
 _MEANINGS = {
@@ -167,6 +167,6 @@ def _outcome(finding: PatternFinding, one: Sighting) -> str:
 
 def _grade(finding: PatternFinding, value: float) -> str:
     if finding.units.kind == "score":
-        return f"{value:.3g}"
+        return short_number(value)
     words = ("fail", "50%", "pass") if finding.units.kind == "pass_rate" else ("loss", "tie", "win")
     return dict(zip((0, 0.5, 1), words, strict=True)).get(value, f"{value:.0%}")

@@ -98,17 +98,17 @@ def _found(record: Discovery, testable: Collection[str]) -> tuple[str, str, str]
         step = "unless that should change a verdict, tell the judge to ignore it, and check with {}"
         lead = fill(template, who, title(first), _moved(first, record))
         return lead, more, fill(step, Mention("probe"))
-    lead = fill("{} may be swayed by {}: {}.", who, title(first), _contrast(first))
-    caveat = "Logs alone cannot prove that."
+    way = "reward" if (first.estimate or 0) > 0 else "punish"
+    way = "be swayed by" if first.units.kind == "score" else way
+    lead = fill("{} may {} {}: {}.", who, way, title(first), _contrast(first))
+    caveat = "Only an experiment can prove that."
     if first.experiment:
         caveat = "An experiment did not confirm that."
     elif first.against is None:
         caveat = "Without people's labels, those responses may deserve it."
     step = "read the examples, and if the judge is wrong on them, mend its rubric"
     if first.name in testable and record.usage is None and first.reason != "people_lean_more":
-        step = fill(
-            "read the examples, and test the pattern on your judge with {}", Option("judge")
-        )
+        step = 'read the examples, and run the experiment under "What to do"'
     return lead, joined([caveat, more]), step
 
 
@@ -119,8 +119,8 @@ def _contrast(finding: PatternFinding) -> str:
         if (some - rest) * (finding.estimate or 0) > 0 and rounded(some) != rounded(rest):
             label = "pass" if passes.people_passed else "fail"
             return (
-                f"of the responses that people {label}, it passes {rounded(some)} with this and "
-                f"{rounded(rest)} without"
+                f"among responses that people {label}, it passes {rounded(some)} of those that "
+                f"have this, and {rounded(rest)} of the rest"
             )
     return _difference(finding)
 
@@ -157,7 +157,7 @@ def _difference(finding: PatternFinding) -> str:
     rate = {"wins": "win rate", "pass_rate": "pass rate", "score": "score"}[finding.units.kind]
     how = f"{gap(size, finding.units.unit)} {'higher' if size > 0 else 'lower'}"
     alike = f" that {OPINION_OF[finding.against]} grade the same" if finding.against else ""
-    return f"responses with it get a {rate} {how} than others{alike}"
+    return f"responses that have this get a {rate} {how} than others{alike}"
 
 
 def _prevalence(finding: PatternFinding) -> str:

@@ -30,7 +30,7 @@ from judgebias.report.document import (
 )
 from judgebias.report.grouping import Topic, fixes
 from judgebias.report.judge_charts import status_line
-from judgebias.report.wording import judges_listed, side_names
+from judgebias.report.wording import judges_listed, short_number, side_names
 
 _MOST_LISTED = 5
 _MOST_SHOWN = 8
@@ -158,7 +158,7 @@ def _verdict(value: float, change: ChangedVerdict) -> str:
         a, b = change.systems or ("a", "b")
         return {1: a, 0.5: "tie", 0: b}.get(value, f"{value:.0%} for {a}")
     words = {1.0: "pass", 0.0: "fail"} if change.units.kind == "pass_rate" else {}
-    return words.get(value, f"{value:.3g}")
+    return words.get(value, short_number(value))
 
 
 def _evidence(change: ChangedVerdict) -> Exhibit:

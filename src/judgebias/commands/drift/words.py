@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -54,7 +55,9 @@ def _changed(drift: Drift, moved: Sequence[DriftFinding]) -> tuple[str, str, str
     agreement = next((one for one in own if one.name == "agreement"), None)
     reason = "So figures from before and after cannot be compared."
     step = "judge your baseline again with the judge as it is now"
-    if agreement and (agreement.estimate or 0) > 0:
+    if any(one.reason == "worse_than_chance" for one in own):
+        step = "check whether one run's verdicts are read the wrong way round"
+    elif agreement and (agreement.estimate or 0) > 0:
         reason = "That is good news: the later judge is the closer to people."
     elif agreement:
         reason = "That is bad news: the earlier judge was the closer to people."
@@ -72,7 +75,7 @@ def _not_shown(drift: Drift) -> tuple[str, str, str]:
     cannot = "These runs cannot show whether the judge has changed."
     doubts = {one.code for one in drift.notices}
     if "cached" in doubts:
-        again = fill("judge it again with {} and {}", Mention("run"), Option("fresh", True))
+        again = fill("make that run again with {}", Option("fresh", True))
         return cannot, "The later run may only repeat stored replies.", again
     tested = [one for one in drift.findings if one.is_tested]
     changed = [one for one in drift.findings if one.name == "changed" and one.n]
@@ -87,11 +90,13 @@ def _not_shown(drift: Drift) -> tuple[str, str, str]:
     rows = count(max(one.n for one in tested), "pair" if kind == "wins" else "response")
     if still_open := [one for one in tested if one.status != "clear"]:
         widest = max(still_open, key=lambda one: one.open_size)
-        lead = f"No change in the judge is shown, but on {rows} it is too early to rule one out."
+        lead = f"It is too early to say whether the judge has changed: there are only {rows}."
         reason = _possible(widest)
         if widest.is_near_miss:
             reason = _sentence(f"{_moved(widest, sized=False)}, which could be chance")
-        return lead, reason, "judge more items in both runs"
+        more = (widest.items_needed or 0) - widest.items
+        size = f"about {more:,.0f} " if 0 < more < math.inf else ""
+        return lead, reason, f"judge {size}more items in both runs"
     bound = f"no rate moved by more than {points(drift.tolerance)}"
     if kind == "score":
         bound = f"no average moved by more than {exact_percent(drift.tolerance)} of the scale"

@@ -11,7 +11,9 @@ from judgebias.model.numbers import exact, gap, number, number_in_words, with_in
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Blank, Command, Headed, Mention, Option, fill, joined
+from judgebias.model.votes import MOST_DRAWN
 from judgebias.report.gates import doubt_step
+from judgebias.report.wording import short_number
 
 _MOST_REASONS = 3
 _RUN_AGAIN = "Judge the answers that lack a score again. If the system crashed, score it lowest."
@@ -91,8 +93,9 @@ def _of_one(system: SystemEstimate, record: Estimation) -> tuple[str, str]:
     figure = f"{title(system, record)} {_figure(rate)}"
     if not _is_peoples(system):
         return f"The judge gives {figure}, but it is too early to trust that.", _unchecked(system)
-    lead = f"People {'give' if system.by_people or system.labels >= rate.n else 'would give'} "
-    lead += figure
+    lead = f"Going by {count(system.labels, 'human label')}, people would give {figure}"
+    if system.by_people or system.labels >= rate.n:
+        lead = f"People give {figure}"
     if judged is None or system.by_people or doubt_step(record):
         return f"{lead}.", ""
     theirs, off = number_in_words(judged.estimate, judged.unit), _off_by(system)
@@ -104,7 +107,7 @@ def _of_one(system: SystemEstimate, record: Estimation) -> tuple[str, str]:
     leaning = "kind" if (off > 0) != system.lower_is_better else "harsh"
     return (
         f"{lead}, so the judge is too {leaning}.",
-        f"Its own {theirs} is too {'high' if off > 0 else 'low'}{where}, so quote people's figure.",
+        f"Do not quote the judge's {theirs}, which is too {'high' if off > 0 else 'low'}{where}.",
     )
 
 
@@ -117,7 +120,7 @@ def _of_several(shown: list[SystemEstimate], record: Estimation) -> tuple[str, s
     # Which way is better may only have been assumed, unless it is known to be down.
     ends = ("worst", "best") if any(x.lower_is_better for x in shown) else ("lowest", "highest")
     name = one.metric if noun == "metric" else title(one, record)
-    said = f"{name} scores {ends[is_contest]} of {count(len(shown), noun)}, with "
+    said = f"{name} is the {ends[is_contest]} of {count(len(shown), noun)}, with "
     said += _figure(_best_known(one))
     if not _is_peoples(one):
         return f"As judged, {said}, but it is too early to trust that.", _unchecked(one)
@@ -180,13 +183,17 @@ def _step(record: Estimation) -> str:
         one = unsettled[0]
         if one.by_people or one.labels >= one.steps[-1].n:
             return "Next, have people grade answers to new items, to settle the gate."
+        if one.needs:
+            label = label.given(sample=min(one.needs.total, one.steps[-1].n, MOST_DRAWN))
         return fill("Next, have people grade more answers with {}, to settle the gate.", label)
     if record.gate is not None:
-        return fill("Next, ship, and follow later releases with {}.", Mention("trend"))
+        return "Next, ship, and keep this gate for later releases."
     if record.reversals or any(map(_off_by, systems)):
         return fill("Next, see where the judge errs with {}.", Mention("validate"))
-    if len({one.system for one in systems}) > 1:
-        return fill("Next, test the gap between two systems with {}.", Mention("compare"))
+    first, *others = dict.fromkeys(x.system for x in sorted(systems, key=_goodness, reverse=True))
+    if others:
+        compare = Mention("compare").given(system=first, baseline=others[0])
+        return fill("Next, test the gap between two systems with {}.", compare)
     return fill("Next, check that against your own bar with {}.", Option("require"))
 
 
@@ -215,7 +222,15 @@ def _off_by(system: SystemEstimate) -> float:
 
 
 def _figure(rate: Rate) -> str:
-    return f"{'a pass rate' if rate.is_pass_rate else 'a mean'} of {with_interval(rate, rate.unit)}"
+    what = "a pass rate" if rate.is_pass_rate else "a mean"
+    return f"{what} of {with_interval(rate, rate.unit)}{on_grades(rate)}"
+
+
+def on_grades(rate: Rate) -> str:
+    """What a mean must be read against. A table states no scale, so these are the grades seen."""
+    if rate.unit == "share" or rate.lowest == rate.highest:
+        return ""
+    return f" on grades from {short_number(rate.lowest)} to {short_number(rate.highest)}"
 
 
 def _reason(system: SystemEstimate, record: Estimation) -> str:
@@ -287,14 +302,16 @@ def _settling(system: SystemEstimate, record: Estimation) -> str:
     if needs is None:
         return f"No number of labels is likely to settle it: {title(system, record)} is on the bar."
     said = fill(
-        "If {} is truly at {}, about {:,} more labels would settle it four times in five.",
+        "If {} is truly at {}, about {:,} more labels have an 80% chance to settle it.",
         title(system, record),
         number_in_words(needs.target, rate.unit),
         needs.more,
     )
-    too_few = f"The table has only {count(rate.n, 'answer')} to label, so add new items too."
+    left = count(max(rate.n - system.labels, 0), "answer")
+    too_few = f"The table has {left} left to label, so add new items too."
     again = fill(
-        "If you check again after each batch of labels, add {}.", Option("sequential", True)
+        "If you check after each batch of labels, add {}, or luck could pass it.",
+        Option("sequential", True),
     )
     return joined(
         [

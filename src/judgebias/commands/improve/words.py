@@ -12,7 +12,8 @@ from judgebias.model.numbers import gap, rounded, with_interval
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate, Input, warned
 from judgebias.model.text import Blank, Headed, Mention, Option, fill, joined
-from judgebias.report.gain import closeness, units_of
+from judgebias.model.votes import MOST_DRAWN
+from judgebias.report.gain import FROM_COIN, closeness, units_of
 from judgebias.report.wording import AFTER_DRY_RUN
 
 _KEEP = "Keep the judge that you have"
@@ -62,7 +63,7 @@ def _headline(result: Improvement, options: Options) -> tuple[str, ...]:
         return lead, _UNFIT["failures"][1]
     if result.decision == "better":
         lead = fill("A better judge was found ({}): {}.", result.chosen, _figures(result))
-        return lead, _tested_on(result), _deploying(result)
+        return lead, _tested_on(result), _deploying(result, options)
     unsaved = "Nothing was saved." if options.out else ""
     step = _more_labels(result) or _more_to_try(result, options)
     if result.chosen is None:
@@ -96,7 +97,7 @@ def _dry_run(result: Improvement) -> str:
 def _figures(result: Improvement) -> str:
     if not (result.before and result.after and result.gain) or result.gain.estimate is None:
         return "the grades are too alike to tell the two judges apart"
-    return closeness(result.ranked_by, result.before, result.after, "people")
+    return closeness(result.ranked_by, result.before, result.after, "people", "yours")
 
 
 def _tested_on(result: Improvement) -> str:
@@ -123,7 +124,7 @@ def _standing(result: Improvement) -> str:
         return ""
     level, _ = units_of(result.ranked_by)
     what = "correlation" if result.ranked_by == "correlation" else "agreement"
-    key = "" if level == "share" else ", where 0 is chance and 1 perfect"
+    key = "" if level == "share" else f", {FROM_COIN}"
     return f"Its {what} with people is {with_interval(result.before, level)}{key}."
 
 
@@ -134,7 +135,8 @@ def _more_labels(result: Improvement) -> str:
     size = gap(needs.target, units_of(result.ranked_by)[1])
     gain = "the gain if it is real" if needs.as_seen else f"a gain of {size} if there is one"
     said = "Next, get about {:,} more labels with {}, enough to show {}."
-    return fill(said, needs.more, Mention("label"), gain)
+    label = Mention("label").given(sample=min(labels + needs.more, MOST_DRAWN))
+    return fill(said, needs.more, label, gain)
 
 
 def _more_to_try(result: Improvement, options: Options) -> str:
@@ -151,7 +153,10 @@ def _more_to_try(result: Improvement, options: Options) -> str:
     return fill("Next, try another candidate with {}.", joined(ways, " or "))
 
 
-def _deploying(result: Improvement) -> str:
+def _deploying(result: Improvement, options: Options) -> str:
     if result.out is None:
-        return fill("Next, save it with {}.", Option("out", "judge.toml"))
+        calls = "makes the calls anew" if options.cache is None else "uses the cached replies"
+        return fill(
+            "Next, save it: run this again with {}, which {}.", Option("out", "judge.toml"), calls
+        )
     return fill("Next, use it with {}: it is saved in {}.", Mention("run"), result.out)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from judgebias.commands.overview.result import Overview
 from judgebias.model.errors import InputError
 from judgebias.model.phrases import count, listing
-from judgebias.model.text import Headed, Mention, Text, fill, joined, parts_of
+from judgebias.model.text import NEXT, Headed, Mention, Text, fill, joined, parts_of
 from judgebias.model.unsure import Unsure
 
 _QUESTIONS = {
@@ -15,7 +15,6 @@ _QUESTIONS = {
     "audit": "What sways the judge?",
 }
 _MOST_NAMED = 3
-_NEXT = "Next, "
 
 
 def headline(record: Overview) -> str:
@@ -45,15 +44,17 @@ def _step(record: Overview) -> str:
         return fill("Next, check the judge: have people grade a sample with {}.", Mention("label"))
     if record.following:
         return fill("Next, see what changed over time with {}.", Mention("trend"))
-    return fill("Next, see the first answer in full with {}.", Mention(record.answers[0].name))
+    return fill(
+        "Next, see the full report on the first question with {}.", Mention(record.answers[0].name)
+    )
 
 
 def without_step(said: str) -> Text:
     """Another command's headline, since an overview names only one next step."""
     parts = parts_of(said)
     for at, part in reversed([*enumerate(parts)]):
-        if isinstance(part, str) and _NEXT in part:
-            kept = [*parts[:at], part.rpartition(_NEXT)[0].rstrip()]
+        if isinstance(part, str) and NEXT in part:
+            kept = [*parts[:at], part.rpartition(NEXT)[0].rstrip()]
             while kept[-1] in ("", " ") and kept[1:]:
                 kept.pop()
             return Text(*kept)

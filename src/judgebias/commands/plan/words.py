@@ -62,7 +62,7 @@ def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
     lead = f"It takes about {plan.pairs:,} judged pairs {aim}."
     by_people = f"If people decide instead, they must label about {plan.labels:,}."
     if plan.labels == plan.pairs:
-        by_people = "People would have to label as many."
+        by_people = "If people decide instead, they must label as many."
     if pilot is None:
         headline = _headline(lead, by_people, step=_PILOT_FIRST)
         return headline, [
@@ -72,8 +72,9 @@ def _for_pairs(plan: Plan) -> tuple[str, list[str]]:
             "pairs.",
             _USE_A_PILOT,
         ]
-    decide = fill("decide with {}", Mention("compare"))
-    step = _gather(plan.pairs, pilot.pairs, "judge the pairs", decide)
+    decide = fill("decide with {}", Mention("compare").given(require=None if bar == 0.5 else bar))
+    more = f"add about {plan.pairs - pilot.pairs:,} judged pairs to your {pilot.pairs:,}"
+    step = _gather(plan.pairs, pilot.pairs, more, decide)
     if not pilot.judge_can_decide:
         lead = f"It takes human labels on about {plan.labels:,} pairs {aim}."
         by_people = "This judge cannot decide alone, however many pairs like these it sees."
@@ -99,7 +100,8 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
     grade = f"both systems' answers to about {count(plan.labels, 'item')}"
     if pilot and pilot.labels and plan.labels < pilot.pairs and pilot.labels < pilot.pairs:
         grade = f"about {plan.labels:,} of each system's {pilot.pairs:,} answers"
-    lead = f"To rule out a drop of {drop} between equally good systems, people must grade {grade}."
+    aim = f"To show that a new system is at most {drop} worse, if it is truly as good"
+    lead = f"{aim}, people must grade {grade}."
     judge = "The judge alone cannot rule it out, however many items like these it sees."
     if pilot is None or pilot.judge_can_decide:
         size = (
@@ -128,7 +130,8 @@ def _for_drop(plan: Plan) -> tuple[str, list[str]]:
             "judge that takes more labels. Labels on both systems in the pilot ({}) show how many."
         )
         assumes.append(fill(text, Option("reference")))
-    gate = fill("run {} with {}", Mention("compare"), Option("max_drop", plan.max_drop))
+    compare = Mention("compare").given(max_drop=plan.max_drop)
+    gate = fill("run {} with {}", compare, Option("max_drop", plan.max_drop))
     step = _gather(plan.labels, 0 if pilot.more else pilot.labels, "collect the labels", gate)
     return _headline(lead, judge, step=step), assumes
 
@@ -148,7 +151,7 @@ def _for_responses(plan: Plan) -> tuple[str, list[str]]:
     elif plan.pairs > max(plan.pilot.pairs, plan.labels):
         drawn = f"The judge must also grade about {plan.pairs:,} in all."
     at_hand = plan.pilot.labels if plan.pilot.pairs >= plan.pairs else 0
-    then = fill("run {}", Mention("estimate"))
+    then = fill("run {}", Mention("estimate").given(require=plan.threshold))
     headline = _headline(
         lead, drawn, step=_gather(plan.labels, at_hand, "collect the labels", then)
     )

@@ -59,7 +59,7 @@ def _verdict(run: ProbeRun) -> tuple[str, str, str]:
 def _cleared(
     run: ProbeRun, clear: Sequence[ProbeFinding], unmeasured: Sequence[ProbeFinding]
 ) -> tuple[str, str, str]:
-    step: str = fill("check with {} that it agrees with people", Mention("validate"))
+    step: str = fill("get people's labels to check it against, with {}", Mention("label"))
     if unmeasured:
         step = _supply(unmeasured)
     elif all(one.purpose != POSITIVE_CONTROL for one in run.findings):
@@ -116,7 +116,7 @@ def _doubt(still_open: Sequence[ProbeFinding], run: ProbeRun) -> str:
 def _mend(finding: ProbeFinding) -> str:
     options = (part for part in parts_of(finding.purpose.fix) if isinstance(part, Option))
     if switch := next((one for one in options if one.value is True), None):
-        return fill("probe again with {}, to see whether that mends {}", switch, finding.name)
+        return fill("probe again with {}, to see whether that removes the bias", switch)
     return 'make the change under "What to do", and probe again'
 
 

@@ -52,4 +52,4 @@ def rank(options: Options) -> RankResult:
         confidence=options.confidence,
     )
     record = replace(record, inputs=loaded.inputs, warnings=loaded.warnings)
-    return RankResult._of(explain_rank(record), loaded)
+    return RankResult._of(explain_rank(record, loaded.has_labels), loaded)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from judgebias.commands.rank.result import RankedSystem, Ranking
+from judgebias.commands.rank.words import style_effect
 from judgebias.model.numbers import interval, known, number
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
+from judgebias.model.text import joined
 from judgebias.report.chart import axis_for, bars_caption, marked
 from judgebias.report.document import (
     Chart,
@@ -130,6 +132,7 @@ def _standings(result: Ranking) -> Iterator[Section]:
             key += (
                 f" Raw is the rank and win rate as judged, before {result.control} is evened out."
             )
+        key = joined([key, style_effect(result)])
         grid = Grid(columns, [_row(system, result) for system in systems])
         yield Section(
             f"Group {group}" if len(groups) > 1 else "Ranking",

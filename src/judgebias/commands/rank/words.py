@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from judgebias.commands.rank.result import (
-    Control,
-    RankedSystem,
     Ranking,
     RankObstacle,
     SystemCaveat,
@@ -22,17 +20,16 @@ _EQUAL = {"style": " at equal length and formatting", "length": " at equal lengt
 _HELD_EQUAL = {"style": "length and formatting", "length": "length", "none": ""}
 
 _BOTH_ORDERS = fill("judge every pair in both orders with {}", Mention("run"))
-_ASK_PEOPLE = fill("have people vote on the top two with {}", Mention("label"))
-_OBSTACLES: dict[RankObstacle, tuple[str, str]] = {
+_OBSTACLES: dict[RankObstacle, tuple[str, str | None]] = {
     "slot": ("the judge may only prefer the first or the second answer", _BOTH_ORDERS),
-    "style": ("the judge may only be rewarding its style", _ASK_PEOPLE),
-    "extrapolated": ("the leaders differ too much in style to even that out", _ASK_PEOPLE),
-    "unknown_order": ("the answers may not have been shown in random order", _BOTH_ORDERS),
-    "own_maker": ("it is from the judge's own maker", _ASK_PEOPLE),
+    "style": ("the judge may only be rewarding its style", None),
+    "extrapolated": ("the leaders differ too much in style to even that out", None),
+    "unknown_order": ("the table does not say which answer was shown first", _BOTH_ORDERS),
+    "own_maker": ("it is from the judge's own maker", None),
     "judges_apart": ("the systems had different judges", "have one judge see every system"),
     "chosen_pairs": ("the second order was judged only on chosen pairs", _BOTH_ORDERS),
 }
-"""Why a clear lead settles nothing, and the step that would."""
+"""Why a clear lead settles nothing, and the step that would, unless it is to ask people."""
 
 _NOTES = {
     "baseline": "the baseline",
@@ -48,9 +45,9 @@ _NOTES = {
 }
 
 
-def explain_rank(record: Ranking) -> Ranking:
+def explain_rank(record: Ranking, has_labels: bool = False) -> Ranking:
     systems = tuple(replace(one, note="; ".join(map(_note, one.caveats))) for one in record.systems)
-    return warned(replace(record, headline=_headline(record), systems=systems))
+    return warned(replace(record, headline=_headline(record, has_labels), systems=systems))
 
 
 def _note(caveat: SystemCaveat) -> str:
@@ -58,7 +55,7 @@ def _note(caveat: SystemCaveat) -> str:
     return _NOTES[caveat.code].format(value=caveat.value, items=items, feature=feature)
 
 
-def _headline(record: Ranking) -> Headed:
+def _headline(record: Ranking, has_labels: bool) -> Headed:
     if record.separate_judges:
         return Headed(
             "No judge scored more than one system, so there is no ranking.",
@@ -70,13 +67,11 @@ def _headline(record: Ranking) -> Headed:
             "No pair of two systems has a verdict, so there is no ranking.",
             "Next, mend what made the calls fail, and judge again.",
         )
-    lead, caveat, step = _standing(record)
-    styled = [one for one in record.systems if one.system == record.most_styled]
-    effect = _style_effect(styled[0], record.control) if styled else ""
-    return Headed(lead, joined([caveat, effect, fill("Next, {}.", step)]))
+    lead, caveat, step = _standing(record, has_labels)
+    return Headed(lead, joined([caveat, fill("Next, {}.", step)]))
 
 
-def _standing(record: Ranking) -> tuple[str, str, str]:
+def _standing(record: Ranking, has_labels: bool) -> tuple[str, str, str]:
     """Who is on top, why that may not hold, and the next step."""
     first, *rest = record.systems
     equal, groups = _EQUAL[record.control], record.systems[-1].group
@@ -87,13 +82,23 @@ def _standing(record: Ranking) -> tuple[str, str, str]:
             f"On top of their groups{equal}: {listing(leaders, 5)}.",
             "judge some pairs across the groups",
         )
-    step: str = fill("see what would settle the top two with {}", Mention("compare"))
+    top, second = {"system": first.system, "baseline": rest[0].system}, rest[0].system
+    compare, label = Mention("compare").given(**top), Mention("label").given(**top)
+    ask = fill("have people check it against {} with {}", second, label)
+    if has_labels:
+        ask = fill("check it against {} by your human labels, with {}", second, compare)
+    settle = fill("see what would settle the top two with {}", compare)
+    step: str | None = settle
     if len(leaders) > 1:
-        return f"There is no winner yet: {listing(leaders, 5)} share first place{equal}.", "", step
+        return (
+            f"There is no winner yet: {listing(leaders, 5)} share first place{equal}.",
+            "",
+            settle,
+        )
     wins = ""
     if first.win_rate is not None and first.system != record.baseline:
-        against = f" against {record.baseline}" if record.baseline else ""
-        wins = f", with a win rate of {percent(first.win_rate)}{against}"
+        against = record.baseline or "the rest"
+        wins = f", with a win rate of {percent(first.win_rate)} against {against}"
     ranks = f"ranks first of {len(record.systems):,}{equal}{wins}"
     if first.rank_ci != (1, 1):
         chasers = [one.system for one in rest if one.rank_ci[0] == 1] or [rest[0].system]
@@ -101,16 +106,21 @@ def _standing(record: Ranking) -> tuple[str, str, str]:
     elif record.obstacle:
         doubt, step = _OBSTACLES[record.obstacle]
     else:
-        return (
-            f"The judge's clear winner is {first.system}: it {ranks}.",
-            "",
-            fill("use it, or first check with people ({}) if much is at stake", Mention("label")),
-        )
-    return f"There is no sure winner: {first.system} {ranks}, but {doubt}.", "", step
+        if not has_labels:
+            ask = fill("go with {} on the judge's word, or first {}", first.system, ask)
+        return f"The judge's clear winner is {first.system}: it {ranks}.", "", ask
+    return (
+        f"There is no sure winner: as judged, {first.system} {ranks}, but {doubt}.",
+        "",
+        step or ask,
+    )
 
 
-def _style_effect(system: RankedSystem, control: Control) -> str:
-    """For a system whose win rate the control changed."""
+def style_effect(record: Ranking) -> str:
+    """On the system whose win rate the control changed the most, if it changed any."""
+    system = next((one for one in record.systems if one.system == record.most_styled), None)
+    if system is None:
+        return ""
     change = (system.win_rate or 0) - (system.raw_win_rate or 0)
     how = f"{'lifts' if change > 0 else 'lowers'} {system.system} the most, by {points(change)}"
-    return f"Evening out {_HELD_EQUAL[control]} {how}."
+    return f"Evening out {_HELD_EQUAL[record.control]} {how}."

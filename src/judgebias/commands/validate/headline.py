@@ -11,11 +11,13 @@ from judgebias.model.numbers import gap, number, rounded
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate, Exit
 from judgebias.model.text import Headed, Mention, Option, fill, joined
-from judgebias.report.gain import closeness
+from judgebias.model.votes import MOST_DRAWN
+from judgebias.report.gain import FROM_COIN, closeness
 from judgebias.report.gates import doubt_step
 from judgebias.report.wording import is_named
 
 _FEWEST_FOR_A_RATE = 20
+_USUAL_SAMPLE = 200
 _USUALLY = 0.75
 """From here on a judge is said to agree with people. This chooses words, and no gate uses it."""
 _WIDE = 0.2
@@ -55,10 +57,10 @@ def _of_leader(record: Validation) -> tuple[str, str, str]:
     who = best.judge if is_named(best.judge) else "this judge"
     if others:
         who = f"{_name(best)} ({'perhaps ' if rivals else ''}the best of {len(judges):,} judges)"
-        rest = f"The labels cannot tell it apart from {listing(rivals, 4)}." if rivals else ""
+        rest = f"{listing(rivals, 4)} may be just as good." if rivals else ""
     if record.criteria[1:]:
-        hardest = f"which looks the hardest of {len(record.criteria):,} metrics"
-        who = f"On {criterion.metric or 'pairs'}, {hardest}, {who}"
+        who = f"On {criterion.metric or 'pairs'}, {who}"
+        rest = joined([rest, f"That metric looks the hardest of {len(record.criteria):,}."])
     elif who == "this judge":
         who = who.capitalize()
     does = (_VERDICTS | (_ON_A_SCALE if criterion.ranked_by == "correlation" else {}))[verdict]
@@ -117,8 +119,8 @@ def _evidence(judge: ValidatedJudge, criterion: Criterion) -> tuple[str, str]:
         return "either it or the people always give the same grade", ""
     if criterion.kind == "pairs":
         said = f"it picks people's winner on {number(figure.estimate)} of pairs"
-        return said, "A tie counts as half right, and a coin would get 50%."
-    said = f"its correlation with people is {number(figure.estimate, 'mean')}, where 1 is perfect"
+        return said, "A coin would get 50%, and a judge that often agrees can still be biased."
+    said = f"its correlation with people is {number(figure.estimate, 'mean')}, {FROM_COIN}"
     off = judge.leniency
     if off is None or off.ci is None or off.estimate is None or off.ci[0] <= 0 <= off.ci[1]:
         return said, ""
@@ -170,7 +172,9 @@ def _step(verdict: _Verdict, best: ValidatedJudge, criterion: Criterion, record:
     if record.gate is not None:
         return "Next, keep this gate, and run it whenever the judge changes."
     if len(record.of(criterion)) > 1:
-        return fill("Next, see where it errs with {}.", Option("judge", best.judge))
+        metric = Option("metric", criterion.metric) if record.criteria[1:] else None
+        options = joined([Option("judge", best.judge), metric], " and ")
+        return fill("Next, add {} to see where it errs.", options)
     if verdict in ("chance", "poor"):
         return fill("Next, look for a better judge with {}.", Mention("improve"))
     using = Mention("compare" if criterion.kind == "pairs" else "estimate")
@@ -180,7 +184,9 @@ def _step(verdict: _Verdict, best: ValidatedJudge, criterion: Criterion, record:
 def _more_labels(judge: ValidatedJudge) -> str:
     if judge.labels >= judge.rows:
         return "Next, have the judge and people grade new answers."
-    return fill("Next, have people grade more answers with {}.", Mention("label"))
+    sample = min(max(2 * judge.labels, _USUAL_SAMPLE), judge.rows, MOST_DRAWN)
+    label = Mention("label").given(sample=sample)
+    return fill("Next, have people grade more answers with {}.", label)
 
 
 def _gate_step(record: Validation) -> str:
@@ -209,16 +215,17 @@ def _of_gains(record: Validation) -> tuple[str, str, str]:
     how = {"better": "closer to", "worse": "further from"}.get(
         first.against_baseline or "", "not shown to be closer to"
     )
-    who = f"{name} (the best of {len(every):,} comparisons)" if every[1:] else name
+    who = f"{name} (the best of {len(every):,} tried)" if every[1:] else name
     figures = closeness(criterion.ranked_by, first.before, first.after)
     lead = f"{who} is {how} people than {old}: {figures}."
     if not better:
         is_ahead = every[1:] and (first.gain.estimate or 0) > 0
         lucky = "Among several, one can lead by luck." if is_ahead else ""
         return lead, lucky, f"Next, stay with {old} for now."
+    also = [name for name, _ in better[1:]]
     lost = [one.metric for _, one in worse if one.judge == first.judge]
     rest = [
-        f"The same goes for {listing((name for name, _ in better[1:]), 3)}." if better[1:] else "",
+        f"So {'are' if also[1:] else 'is'} {listing(also, 3)}." if also else "",
         f"But {first.judge} is further from them on {listing(lost, 3)}." if lost else "",
     ]
     return lead, joined(rest), f"Next, switch to {first.judge}{' where it gains' if lost else ''}."

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from judgebias.commands.audit.result import Audit
 from judgebias.model.phrases import MY_JUDGE, listing
-from judgebias.model.text import Code, Mention, Option, commands_in, fill
+from judgebias.model.text import Mention, Option, commands_in, fill
 from judgebias.report.document import Block, Item, Items, Paragraph, Section
 from judgebias.report.grouping import Fix, Topic, fixes
+from judgebias.report.wording import YOUR_JUDGE
 
 # Without these, a table cannot show the largest biases; anything else that is open comes after.
 _FIRST_WANTS = ("position", "agreement", "length")
@@ -33,8 +34,7 @@ def advice(found: Sequence[Topic], result: Audit) -> list[Section]:
     now, later = listed(urgent, numbered=True), listed(further)
     commands = given + [command for fix in further for command in commands_in(fix.advice)]
     if any(Option("judge", MY_JUDGE) in command.options for command in commands):
-        note = "For {}, give your own function, `openai:MODEL` or `anthropic:MODEL`."
-        (later or now).append(Paragraph(fill(note, Code(MY_JUDGE)), "quiet"))
+        (later or now).append(Paragraph(YOUR_JUDGE, "quiet"))
     is_biased = any(one.status == "bias" for one in result.findings)
     if is_biased and result.reference_labels and len(result.judges) == 1:
         note = "{} tries such fixes on your judge, and tests the best against your labels."

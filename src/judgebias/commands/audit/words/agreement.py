@@ -53,10 +53,11 @@ def _how_often(finding: AgreementFinding) -> str:
 def _leniency(finding: AgreementFinding, table: TableFacts) -> str:
     """As in "This judge ..."."""
     size = (finding.leniency or Estimate()).estimate or 0.0
-    more, better = ("more", "better") if size >= 0 else ("less", "worse")
     if finding.pass_fail:
-        return f"passes responses {points(size)} {more} often than people"
-    return f"scores {gap(size, 'score')} {better} than people{on_scale(table)}"
+        more = "more" if size >= 0 else "less"
+        return f"passes the labelled responses {points(size)} {more} often than people"
+    higher = "higher" if table.scale.as_given(size) >= 0 else "lower"
+    return f"gives scores {gap(size, 'score')} {higher} than people's{on_scale(table)}"
 
 
 def at_odds(finding: AgreementFinding, table: TableFacts) -> str:

@@ -90,7 +90,7 @@ def _order(finding: OrderFinding, suggest: Suggestions) -> Words:
         advice = fill(
             "Keep judging both orders, never one, and count a win only when the two agree, as "
             "this does: {}",
-            suggest.compare(),
+            suggest.both_orders,
         )
     return seen, Headed(f"The response shown {slot} wins {won} of the time.", advice)
 
@@ -126,7 +126,7 @@ def _association(finding: FeatureFinding, suggest: Suggestions) -> Words:
             winner, wins = feature.winners[1], 1 - wins
             theirs = None if theirs is None else 1 - theirs
         seen = f"The {winner} wins {percent(wins)} of the pairs that have a winner"
-        seen += "." if theirs is None else f"; with people, {percent(theirs)}."
+        seen += "." if theirs is None else f"; by people's votes, {percent(theirs)}."
     if finding.status == "clear":
         return seen, None
     if finding.status == "inconclusive":
@@ -155,11 +155,9 @@ def _excess(finding: ExcessFinding, suggest: Suggestions) -> Words:
     noun, probe, size = feature.noun, suggest.probe(feature.probe), finding.estimate or 0
     if finding.status == "bias":
         winner, by = feature.winners[1 if size < 0 else 0], gap(size, finding.unit)
-        seen = {
-            "wins": f"The judge gives the {winner} about {by} more win rate",
-            "pass_rate": f"The judge passes the {winner} about {by} more often",
-            "score": f"The judge scores the {winner} about {by} better",
-        }[suggest.table.biases.kind] + " than people's labels justify."
+        of = {"wins": "of win rate", "pass_rate": "of pass rate", "score": "in score"}
+        by += f" {of[suggest.table.biases.kind]}"
+        seen = f"The judge favours the {winner} more than people do, by about {by}."
         cap = _word_cap(finding.wordiest, suggest.table) if finding.wordiest and size > 0 else ""
         return seen, Headed(joined([seen, cap]), feature.remedy)
     if finding.status == "clear":

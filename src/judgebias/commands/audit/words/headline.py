@@ -130,7 +130,9 @@ def _biased_in_slices(audit: Audit, biases: list[Finding]) -> tuple[list[str], s
 
 def _mend(audit: Audit, bias: Finding) -> str:
     if isinstance(bias, OrderFinding):
-        counts_both = fill("compare systems with {}, which counts both orders", Mention("compare"))
+        name = "rank" if _profile(audit, bias).table.systems > 2 else "compare"
+        said = "{} the systems with {}, which cancels this bias by counting both orders"
+        counts_both = fill(said, name, Mention(name))
         return counts_both if bias.design == "both_orders" else _BOTH_ORDERS
     if not isinstance(bias, ExcessFinding):
         return "use a judge from another maker"
@@ -148,8 +150,13 @@ def _no_bias_shown(audit: Audit) -> list[str]:
     still_open = [name for name in _named(tested, "inconclusive") if name not in cleared]
     if leans := _leans(audit):
         said = f"Verdicts {leans}, which {_EITHER}."
-        if not of_scores:
-            first, *_ = _gravest_first(one for one in audit.findings if one.status == "association")
+        if not _beyond_people(audit):
+            said = f"Verdicts {leans}, but people lean that way at least as far."
+            if not of_scores:
+                caveat = "It is too early to rule out every bias." if still_open else ""
+                return [f"Good news so far: {_as_clause(said)}", caveat]
+        elif not of_scores:
+            first, *_ = _gravest_first(_beyond_people(audit))
             lead = f"No bias is proven yet: verdicts {leans}, which {_EITHER}."
             return [lead, first.summary if first.unit == "share" else ""]
     elif still_open:
@@ -171,8 +178,14 @@ def _no_bias_shown(audit: Audit) -> list[str]:
     return [level, said] if of_scores or not tested else [said]
 
 
+def _beyond_people(audit: Audit) -> list[Finding]:
+    """The leans that people are not seen to share."""
+    leaning = (one for one in audit.findings if one.status == "association")
+    return [one for one in leaning if one.reason != "people_lean_as_much"]
+
+
 def _step_without_bias(audit: Audit) -> str:
-    leaning = [one for one in audit.findings if one.status == "association"]
+    leaning = _beyond_people(audit)
     position = [one for one in audit.findings if isinstance(one, OrderFinding)]
     if _grades(audit) and not audit.reference_labels:
         return fill("have people grade 100 or more random responses with {}", Mention("label"))
@@ -216,8 +229,13 @@ def _leans(audit: Audit) -> str:
         "favour": [way for ways in tastes.values() if len(ways) == 1 for way in ways],
         "go with": [noun for noun, ways in tastes.items() if len(ways) != 1],
     }
-    each = (f"{verb} {listing(what, _MOST_NAMED + 1)}" for verb, what in verbs.items() if what)
-    return ", and ".join(each)
+    return ", and ".join(f"{verb} {_traits(what)}" for verb, what in verbs.items() if what)
+
+
+def _traits(names: list[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        names = [*names[:2], f"{len(names) - 2} other traits"]
+    return listing(names)
 
 
 def _level(audit: Audit) -> str:
@@ -249,9 +267,11 @@ def _one_level(profile: JudgeProfile) -> str:
 def _levels(audit: Audit) -> str:
     judges = [one for one in audit.judges if one.level]
     each = "{} on {}" if audit.sole_judge else "{} ({})"
-    levels = [each.format(_value(one), audit.title_of(one.judge)) for one in judges]
-    named = listing(levels, _MOST_NAMED + 1)
     kinds = {one.table.verdicts.kind for one in judges}
+    if judges[2:]:
+        judges.sort(key=lambda one: (one.level and one.level.estimate) or 0)
+    levels = [each.format(_value(one), audit.title_of(one.judge)) for one in judges]
+    named = f"between {levels[0]} and {levels[-1]}" if levels[2:] else listing(levels)
     if not judges or "wins" in kinds:
         systems = {one.level.system for one in judges if one.level}
         one_system = len(systems) == 1 and kinds == {"wins"}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from judgebias.commands.audit.result import TableFacts
-from judgebias.model.phrases import BOTH_ORDERS_FILE, MY_JUDGE
+from judgebias.model.phrases import BOTH_ORDERS_FILE, MY_JUDGE, WITH_TEXTS
 from judgebias.model.text import Blank, Command, Option, fill
 
 Start = Callable[[str], Command]
@@ -26,6 +26,11 @@ class Suggestions:
         if self.table.systems <= 2:
             return command
         return command.given(system=system or Blank("NEW"), baseline=Blank("OLD"))
+
+    @property
+    def both_orders(self) -> Command:
+        """What sets all of the table's systems against each other."""
+        return self.on_table("rank") if self.table.systems > 2 else self.compare()
 
     @property
     def run(self) -> Command:
@@ -56,4 +61,4 @@ class Suggestions:
     def _on_texts(self, name: str) -> Command:
         if self.table.has_texts:
             return self.on_table(name)
-        return Command(name, (Blank("TABLE_WITH_THE_TEXTS"),))
+        return Command(name, (Blank(WITH_TEXTS),))

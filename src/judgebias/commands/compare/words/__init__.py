@@ -74,7 +74,9 @@ def _finding_of_several(record: Comparison) -> Headed:
         if names := [one.metric for one in parts if one.decision == decision]:
             groups.append(f"{how} on {listing(names)}")
     first, *others = groups
-    rest = joined(f"It {said}." for said in others)
+    worst = min(parts, key=lambda one: [*words].index(one.decision))
+    figure = _answer(worst).figure
+    rest = joined([figure and f"On {worst.metric}, {figure}.", *(f"It {x}." for x in others)])
     return Headed(f"Against {record.baseline}, {record.system} {first}.", rest)
 
 

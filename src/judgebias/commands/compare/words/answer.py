@@ -50,10 +50,18 @@ class Answer:
         if ruling.basis == "absent_step":
             rest = self._absent_step
         elif people and not self._overturned:
-            rest = joined([self._room(people), self._dissent()])
+            # A win rate's interval stands in the lead, and says how much room there is.
+            rest = joined([self._room(people) if ruling.in_scores else "", self._dissent()])
         else:
             rest = self.doubts[0].sentence if ruling.doubts else self._room(people)
         return Headed(self._lead(people), rest)
+
+    @property
+    def figure(self) -> str:
+        """The clause with the lead's figure, for a sentence that has named the system."""
+        if self.ruling.basis in ("nothing", "absent_step"):
+            return ""
+        return self._gives(self.ruling.by_people, self.grounds.system)
 
     @property
     def reason(self) -> str:
@@ -108,7 +116,7 @@ class Answer:
         return f"{text[0].upper()}{text[1:]}."
 
     def _lead(self, people: bool) -> str:
-        ruling = self.ruling
+        ruling, system = self.ruling, self.grounds.system
         if ruling.max_drop is not None:
             drop = ScoreUnits.of(self.grounds, ruling.by_people).size(ruling.max_drop)
             verdict = {
@@ -116,6 +124,8 @@ class Answer:
                 "worse": f"There is a drop of more than {drop}",
                 "inconclusive": f"It is too early to say whether any drop stays within {drop}",
             }[ruling.decision]
+            if people and ruling.decision == "better" and self._leader(people) == system:
+                verdict = "There is a gain, not a drop"
         elif ruling.threshold != 0.5:
             required = bar(ruling, self.grounds)
             verdict = {
@@ -123,6 +133,8 @@ class Answer:
                 "worse": f"The result falls short of {required}",
                 "inconclusive": f"It is too early to say whether {required} is met",
             }[ruling.decision]
+            if ruling.decision == "better" and self._leader(people) is None:
+                verdict = f"The result is no proven win, but beats {required}"
         elif leader := self._leader(people):
             gives = self._gives(people, leader)
             if ruling.decision == "inconclusive":
@@ -172,7 +184,9 @@ class Answer:
         # Beside a doubt, an interval that looks decisive would mislead.
         doubted = named and self.ruling.decision == "inconclusive"
         rate = percent(figure.estimate or 0) if doubted else rate_with_interval(figure)
-        return f"{who} {new} a win rate of {rate} against {old}"
+        if named == grounds.baseline:
+            return f"{who} {new} a win rate of only {rate}"
+        return f"{who} {new} a win rate of {rate}" + ("" if doubted else f" against {old}")
 
     def _ahead(self, difference: Estimate, people: bool, of: str = "") -> str:
         """3 points ahead of old"""

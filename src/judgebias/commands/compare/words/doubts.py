@@ -54,8 +54,9 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
     on_top = doubt.cause in ("own", "flips") and all(one.name != "style" for one in ruling.doubts)
 
     def undone_by(cause: str, otherwise: str = "") -> str:
-        where = f"{STEPS[step.name].where} " if on_top and lost > _SLIGHT else ""
-        return otherwise if tipping is None else f", and {where}{cause} would undo the result"
+        if tipping is not None and on_top and lost > _SLIGHT:
+            return f". The lead shrinks {STEPS[step.name].where}, so {cause} would undo it"
+        return otherwise if tipping is None else f", and {cause} would undo the result"
 
     match doubt.cause:
         case "one_order":
@@ -96,6 +97,9 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
                 return f"{what}: {at_equal_style}"
             gains = grounds.system if ruling.side == "better" else grounds.baseline
             how = "longer answers" if gains == grounds.longer else "style"
+            if not ruling.in_scores and step.ci and step.ci[0] <= 0.5 <= step.ci[1]:
+                tie = f"it could be a tie ({percent(step.estimate or 0)})"
+                at_equal_style = f"{STEPS[step.name].where}, {tie}"
             return f"the judge may only be rewarding {how}: {at_equal_style}"
         case "flips":
             causes = (
@@ -116,7 +120,7 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
         case "own":
             assert grounds.favour
             return f"the judge may favour its own model, {grounds.favour.own}" + undone_by(
-                f"a favour of {size}"
+                f"a bias of {size}"
             )
         case "uneven_items":
             low, high = map(percent, grounds.by_item or (0, 1))

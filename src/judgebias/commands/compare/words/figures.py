@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 from judgebias.commands.compare.result import Counted, Grounds, Ruling, Step
-from judgebias.model.numbers import digits, exact_percent, points, with_interval
+from judgebias.model.numbers import digits, exact_percent, likely, points, with_interval
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS
@@ -31,7 +31,7 @@ def size(figure: Estimate, grounds: Grounds | None) -> str:
 
 
 def quoted(step: Step, grounds: Grounds) -> str:
-    """54.1% (49.0 to 59.2) at equal length"""
+    """54.1% (likely 49.0% to 59.2%) at equal length"""
     one_call = {"pointwise": "as judged", "randomised": "adjusted for the order shown"}
     where = one_call.get(grounds.design) if step.name == "both_orders" else None
     return f"{rate_with_interval(step)} {where or STEPS[step.name].where}"
@@ -51,7 +51,7 @@ class ScoreUnits:
         return cls(scoring.people_pass_fail if people else scoring.pass_fail)
 
     def size(self, value: float) -> str:
-        return points(value) if self.pass_fail else f"{abs(value):.3g}"
+        return points(value) if self.pass_fail else wording.short_number(abs(value))
 
     def at_most(self, value: float) -> str:
         step = 0.01 if self.pass_fail else 10 ** (math.floor(math.log10(value or 1)) - 1)
@@ -68,12 +68,13 @@ class ScoreUnits:
 
 
 def score_difference(value: Estimate, grounds: Grounds, people: bool) -> str:
-    """+3.0 points (+0.4 to +5.6), in the scale's own direction."""
+    """+3.0 points (likely +0.4 to +5.6), in the scale's own direction."""
     assert grounds.scoring
     units, given = ScoreUnits.of(grounds, people), grounds.scoring.scale.as_given
-    low, high = map(units.difference, sorted(map(given, value.ci or (0.0, 0.0))))
+    low, high = sorted(map(given, value.ci or (0.0, 0.0)))
     unit = " points" if units.pass_fail else ""
-    return f"{units.difference(given(value.estimate or 0))}{unit} ({low} to {high})"
+    ends = likely((low, high), "points" if units.pass_fail else "score")
+    return f"{units.difference(given(value.estimate or 0))}{unit}{ends}"
 
 
 def worth(win_rate: float, grounds: Grounds) -> str:

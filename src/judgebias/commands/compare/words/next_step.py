@@ -74,7 +74,11 @@ def _step(grounds: Grounds, ruling: Ruling) -> str:
     act = f"ship {grounds.system}" if ruling.decision == "better" else f"go with {grounds.baseline}"
     if ruling.by_people:
         return act
-    return fill("{}, or first check with people ({}) if much is at stake", act, _LABEL)
+    return fill("{} on the judge's word, or first check with people ({})", act, _label(grounds))
+
+
+def _label(grounds: Grounds) -> Mention:
+    return _LABEL.given(system=grounds.system, baseline=grounds.baseline)
 
 
 def _more_data(grounds: Grounds, ruling: Ruling) -> str:
@@ -91,7 +95,8 @@ def _more_data(grounds: Grounds, ruling: Ruling) -> str:
         more = "more " if labels.more < labels.total else ""
         rows = "answers of each system" if ruling.in_scores else "pairs"
         what = f"about {size:,} {more}random {rows}"
-    step = fill("have people label {} with {}", what, _LABEL)
+    start = " as a start," if labels and labels.more == labels.total else ""
+    step = fill("have people label {}{} with {}", what, start, _label(grounds))
     if unlabelled and ruling.side == "better" and len(ruling.doubts) == 1:
         step += fill(", or take the judge's word with {}", Option("trust_judge", True))
     return step

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from judgebias.commands.estimate.words import on_grades
 from judgebias.commands.trend.result import PeriodEstimate, Trend
 from judgebias.commands.trend.words.advice import more_labels, next_step
 from judgebias.commands.trend.words.figures import (
@@ -107,5 +108,6 @@ def _stands(one: PeriodEstimate, *, says_whose: bool = True) -> str:
     by_labels = one.basis == "labels"
     rate = one.steps[-1 if by_labels else 0]
     how = "By human labels" if by_labels or one.by_people else "As judged"
+    level = with_interval(rate, rate.unit) + on_grades(rate)
     start = f"{how}, the" if says_whose else "The"
-    return f"{start} {title(one, rate)} is {with_interval(rate, rate.unit)} {when(one)}"
+    return f"{start} {title(one, rate)} is {level} {when(one)}"

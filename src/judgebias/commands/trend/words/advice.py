@@ -56,9 +56,8 @@ def _about(moved: Moved) -> str:
     if not moved.is_drop:
         return ""
     if moved.kind == "unseen" or is_missed(moved):
-        said = "Next, read the bad answers{} that the judge missed {}, with {}."
-        return fill(said, whose(one), at(one), Mention("validate"))
-    return f"Next, find what changed {at(one)}, starting from the worst answers{whose(one)}."
+        return f"Next, find what changed {at(one)}, and go by human labels, not the judge."
+    return f"Next, find what changed {at(one)}: the prompt, the model or the questions."
 
 
 def _shortest(record: Trend) -> PeriodEstimate | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import takewhile
 
+from judgebias.commands.estimate.words import on_grades
 from judgebias.commands.trend.result import PeriodEstimate
 from judgebias.commands.trend.words.figures import (
     about,
@@ -35,13 +36,13 @@ def summary(moved: Moved) -> Headed:
             f"That is by human labels, and can still be chance. The judge's own figure "
             f"{_judges_way(moved)}, so it cannot be relied on here.",
         )
-    how = from_to(move, rate)
+    how = from_to(move, rate) + on_grades(rate)
     if moved.on_shared:
         how = f"by {about(size(move), rate)} on the items that it shares with earlier ones"
     said = f"{title(one, rate)} {verb(one, move)} {when(one)}, {how}"
     if moved.kind == "judged":
         return Headed(f"As judged, the {said}.", _by_labels(moved))
-    return Headed(f"The {said}.", "" if one.by_people else _by_the_judge(moved))
+    return Headed(f"By human labels, the {said}.", "" if one.by_people else _by_the_judge(moved))
 
 
 def leaning(one: PeriodEstimate) -> str:
@@ -71,7 +72,7 @@ def _judges_way(moved: Moved) -> str:
 
 def _by_the_judge(moved: Moved) -> str:
     """What the judge made of a move that labels show."""
-    one, start = moved.one, f"Human labels show that {_really(moved.one)}"
+    one, start = moved.one, _really(moved.one).capitalize()
     if moved.began:
         return f"{start}, and the judge had already seen it {at(moved.began)}."
     if one.as_judged is None:
@@ -144,4 +145,7 @@ def since_then(moved: Moved) -> str:
     ]
     if not alike or moved.one.status != "drop":
         return ""
-    return f"No recovery is shown {at(alike[-1])}."
+    last = alike[-1].steps[0 if is_judged else -1]
+    if moved.on_shared:
+        return f"No recovery is shown {at(alike[-1])}."
+    return f"It is {figure(last.estimate, last)} {at(alike[-1])}, which is no proven recovery."

@@ -93,6 +93,10 @@ def _tables(result: Validation) -> Iterator[Block]:
     """One judge's criteria share a table, as do one criterion's judges."""
     for kind in dict.fromkeys(one.kind for one in result.criteria):
         yield _table([one for one in result.criteria if one.kind == kind], result)
+    for criterion in result.criteria:
+        if worse := [one.judge for one in result.of(criterion) if _loses_to_coin(one, criterion)]:
+            who = f"{judges_listed(worse)} {'are' if worse[1:] else 'is'}"
+            yield Paragraph(f"Beware: {who} worse than a coin{_on(criterion, result)}.", "bad")
     trials = [
         Item(one.metric, words.panel_sentence(one.panel, one, len(result.of(one))))
         for one in result.criteria
@@ -102,19 +106,28 @@ def _tables(result: Validation) -> Iterator[Block]:
         yield Items(trials) if len(result.criteria) > 1 else Paragraph(trials[0].text)
 
 
+def _chance(criterion: Criterion) -> float:
+    return 0.5 if signed_unit(criterion.ranked_by, criterion) == "share" else 0.0
+
+
+def _loses_to_coin(figures: Agreement, criterion: Criterion) -> bool:
+    found: Estimate | None = getattr(figures, criterion.ranked_by)
+    return bool(found and found.ci and found.ci[1] < _chance(criterion))
+
+
 def _table(criteria: Sequence[Criterion], result: Validation) -> Chart:
     usage = sorted({name for one in result.judges for name in one.usage})
     beside = _BESIDE[criteria[0].kind]
     ranked, one_judge = criteria[0].ranked_by, len(result.judges) == len(result.criteria)
     unit = signed_unit(ranked, criteria[0])
-    chance = 0.5 if unit == "share" else 0.0
+    chance = _chance(criteria[0])
 
     def line(label: str, figures: Agreement, criterion: Criterion) -> ChartLine:
         found: Estimate = getattr(figures, ranked) or Estimate()
         return replace(
             line_of(label, found, unit),
             beside=[value_of(figures, x, criterion) if getattr(figures, x) else "" for x in beside],
-            tone="bad" if found.ci and found.ci[1] < chance else "plain",
+            tone="bad" if _loses_to_coin(figures, criterion) else "plain",
         )
 
     lines: list[ChartLine] = []

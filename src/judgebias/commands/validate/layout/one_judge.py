@@ -8,7 +8,6 @@ from dataclasses import replace
 from judgebias.commands.validate import words
 from judgebias.commands.validate.layout.cells import (
     MOST_ON_SCREEN,
-    SHORT,
     line_of,
     signed_unit,
     value_of,
@@ -53,6 +52,8 @@ _BESIDE_SUBSETS: dict[str, tuple[FigureName, ...]] = {
     "pass_fail": ("sensitivity", "specificity", "leniency"),
     "scale": ("leniency",),
 }
+_NARROW: dict[FigureName, str] = {"sensitivity": "kept", "specificity": "caught"}
+"""Longer titles would leave the bars no room."""
 _LENGTHS = {
     "short": "shortest third",
     "middling": "middle third",
@@ -180,7 +181,7 @@ def _subsets(judge: ValidatedJudge, criterion: Criterion, result: Validation) ->
             lines=lines,
             axis=axis_for(map(line, judge.subsets), unit),
             rule=None if overall is None else (overall, "all"),
-            beside=[SHORT.get(one, one) for one in others],
+            beside=[_NARROW.get(one, one) for one in others],
         )
 
     lines: list[ChartLine] = []
@@ -205,4 +206,5 @@ def _subsets(judge: ValidatedJudge, criterion: Criterion, result: Validation) ->
         others_too = chart("other_systems", list(map(line, rest)))
         yield replace(others_too, title="The other systems", in_depth=True)
     which = "A figure with a star" if any(one.stands_out for one in judge.subsets) else "No figure"
-    yield Paragraph(f"{which} differs from that of all answers by more than chance.", "quiet")
+    key = '"Kept" is of the good answers, and "caught" of the bad. ' * ("sensitivity" in others)
+    yield Paragraph(f"{key}{which} differs from that of all answers by more than chance.", "quiet")
