@@ -166,15 +166,18 @@ class Loaded:
         if len({name for one in scored for name in names_in(one, judged=True)}) != 2:
             return label
         label, (table, *others) = label.given(labels_chosen="random"), scored
-        if others:
-            return label
-        from judgebias.table.votes.criteria import criterion_of
+        return label if others else label.given(scale=scale_of(table))
 
-        try:
-            low, *_, high = criterion_of(table, None, {}).grades
-        except InputError:
-            return label.given(scale=Blank("LOW-HIGH"))
-        return label.given(scale="pass/fail" if high == "pass" else f"{low}-{high}")
+
+def scale_of(table: Table) -> str | Blank:
+    """Of its scores, in a suggested command."""
+    from judgebias.table.votes.criteria import criterion_of
+
+    try:
+        low, *_, high = criterion_of(table, None, {}).grades
+    except InputError:
+        return Blank("LOW-HIGH")
+    return "pass/fail" if high == "pass" else f"{low}-{high}"
 
 
 def cannot_weigh(source: str, column: str) -> Unsure:

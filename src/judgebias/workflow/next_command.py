@@ -18,7 +18,8 @@ _CARRIED = {
     "compare": (*_LABELS, "system", "baseline"),
     "estimate": (*_LABELS, "system"),
     "improve": _LABELS,
-    "label": ("system", "baseline", "scale"),
+    "label": ("system", "baseline"),
+    "run": ("scale",),
     "validate": _LABELS,
 }
 """Of the options that were given, those that mean the same to each next command."""
@@ -55,6 +56,7 @@ def next_command(headline: str, options: ReadingOptions, loaded: Loaded | None) 
 
 def _on_table(name: str, loaded: Loaded) -> Command:
     from judgebias.read.reduce.systems import names_in
+    from judgebias.workflow.loading import scale_of
 
     table = loaded.tables[0]
     command = loaded.grading() if name == "label" else loaded.command(name)
@@ -63,7 +65,6 @@ def _on_table(name: str, loaded: Loaded) -> Command:
     if name == "compare" and len(names_in(table, judged=True)) > 2:
         return command.given(system=Blank("NEW"), baseline=Blank("OLD"))
     if name in _CALLS_A_JUDGE and table.pointwise:
-        read = table.reading.scale
-        is_binary = read.pass_fail and read.pass_at is None
-        return command.given(scale="pass/fail" if is_binary else Blank("LOW-HIGH"))
+        is_cut = table.reading.scale.pass_at is not None  # The judge's own scale is lost then.
+        return command.given(scale=Blank("LOW-HIGH") if is_cut else scale_of(table))
     return command

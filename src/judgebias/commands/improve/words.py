@@ -12,7 +12,6 @@ from judgebias.model.numbers import gap, rounded, with_interval
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate, Input, warned
 from judgebias.model.text import Blank, Headed, Mention, Option, fill, joined
-from judgebias.model.votes import MOST_DRAWN
 from judgebias.report.gain import FROM_COIN, closeness, units_of
 from judgebias.report.wording import AFTER_DRY_RUN
 
@@ -134,9 +133,8 @@ def _more_labels(result: Improvement) -> str:
         return ""
     size = gap(needs.target, units_of(result.ranked_by)[1])
     gain = "the gain if it is real" if needs.as_seen else f"a gain of {size} if there is one"
-    said = "Next, get about {:,} more labels with {}, enough to show {}."
-    label = Mention("label").given(sample=min(labels + needs.more, MOST_DRAWN))
-    return fill(said, needs.more, label, gain)
+    said = "Next, get about {:,} more labels from people, enough to show {}."
+    return fill(said, needs.more, gain)
 
 
 def _more_to_try(result: Improvement, options: Options) -> str:

@@ -59,7 +59,8 @@ def _verdict(run: ProbeRun) -> tuple[str, str, str]:
 def _cleared(
     run: ProbeRun, clear: Sequence[ProbeFinding], unmeasured: Sequence[ProbeFinding]
 ) -> tuple[str, str, str]:
-    step: str = fill("get people's labels to check it against, with {}", Mention("label"))
+    judging = Mention("run").given(out="judged.csv")
+    step: str = fill("judge your table with {}, and have people check a sample", judging)
     if unmeasured:
         step = _supply(unmeasured)
     elif all(one.purpose != POSITIVE_CONTROL for one in run.findings):

@@ -93,17 +93,19 @@ def _tables(result: Validation) -> Iterator[Block]:
     """One judge's criteria share a table, as do one criterion's judges."""
     for kind in dict.fromkeys(one.kind for one in result.criteria):
         yield _table([one for one in result.criteria if one.kind == kind], result)
-    for criterion in result.criteria:
-        if worse := [one.judge for one in result.of(criterion) if _loses_to_coin(one, criterion)]:
-            who = f"{judges_listed(worse)} {'are' if worse[1:] else 'is'}"
-            yield Paragraph(f"Beware: {who} worse than a coin{_on(criterion, result)}.", "bad")
-    trials = [
-        Item(one.metric, words.panel_sentence(one.panel, one, len(result.of(one))))
-        for one in result.criteria
-        if one.panel
-    ]
+    trials = [Item(one.metric, said) for one in result.criteria if (said := _remarks(one, result))]
     if trials:
         yield Items(trials) if len(result.criteria) > 1 else Paragraph(trials[0].text)
+
+
+def _remarks(criterion: Criterion, result: Validation) -> str:
+    judges, said = result.of(criterion), []
+    if worse := [one.judge for one in judges if _loses_to_coin(one, criterion)]:
+        verb = "are" if worse[1:] else "is"
+        said.append(f"Beware: {judges_listed(worse)} {verb} worse than a coin.")
+    if criterion.panel:
+        said.append(words.panel_sentence(criterion.panel, criterion, len(judges)))
+    return joined(said)
 
 
 def _chance(criterion: Criterion) -> float:
