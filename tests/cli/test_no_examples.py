@@ -79,10 +79,19 @@ SLICED = ["estimate scores.csv", "validate scores.csv", "compare pairs.csv"]
 SLICED += ["audit pairs.csv --fail-on any"]
 
 
+@pytest.mark.parametrize("column", TEXT_COLUMNS)
+@pytest.mark.parametrize("command", SLICED)
+def test_no_text_names_a_slice(shown, command, column):
+    """Each command and each column meets every form, and the page is written with all."""
+    form = FORMS[(SLICED.index(command) + TEXT_COLUMNS.index(column)) % len(FORMS)]
+    words = [*command.split(), "--by", column, *form]
+    assert MARK in shown(*words)
+    assert MARK not in shown(*words, "--no-examples")
+
+
 @pytest.mark.parametrize(
     "command",
     [
-        *(f"{command} --by {column}" for command in SLICED for column in TEXT_COLUMNS),
         "audit scores.csv --by persona",
         "validate pairs.csv --by persona",
         "rank pairs.csv",

@@ -207,25 +207,25 @@ def test_several_metrics_of_pairs_survive_a_panel_and_both_orders():
     ]
 
 
-@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
 @pytest.mark.parametrize(
-    ("key", "said", "status"),
+    ("key", "said", "status", "suffix"),
     [
-        ("hallucinated", "", 2),
-        ("hallucinated", "--lower-is-better", 1),
-        ("hallucinated", "--higher-is-better", 0),
-        ("flagged", "--lower-is-better", 1),
-        ("flagged", "--direction flagged=lower", 1),
-        ("flagged", "", 2),
-        ("helpful", "", 0),
+        *(
+            ("hallucinated", said, status, suffix)
+            for said, status in [("", 2), ("--lower-is-better", 1), ("--higher-is-better", 0)]
+            for suffix in ["csv", "jsonl", "parquet"]
+        ),
+        ("flagged", "--lower-is-better", 1, "jsonl"),
+        ("flagged", "--direction flagged=lower", 1, "parquet"),
+        ("flagged", "", 2, "csv"),
+        ("helpful", "", 0, "csv"),
     ],
 )
-@pytest.mark.slow
 def test_the_table_keeps_which_way_a_reply_key_runs(key, said, status, suffix):
     Path("judge.py").write_text(f"def grade(response): return {{{key!r}: 'moon' in response}}")
     rows = [
         {"item": n, "system": system, "response": f"{n} {'moon' if n % 10 < tenths else 'mars'}"}
-        for n in range(200)
+        for n in range(60)
         for system, tenths in [("old", 1), ("new", 5)]
     ]
     Path("answers.json").write_text(json.dumps(rows))

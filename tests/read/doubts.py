@@ -22,6 +22,8 @@ _APP.default(_command)
 
 def typed(flags):
     """The keywords that the command line makes of these flags."""
+    if not flags.strip():
+        return {}
     _, bound, _ = _APP.parse_args(shlex.split(flags), exit_on_error=False, print_error=False)
     return {name: value for name, value in bound.arguments.items() if name in KEYWORDS}
 

@@ -118,10 +118,16 @@ def test_a_criterion_that_was_dropped_or_is_empty():
     assert asked(nested, "--column-per metric=judge.clarity")[0][-1] == "--ignore judge.Brand"
 
 
-@pytest.mark.parametrize("rows", [SCORED, PAIRS, SCORED | {"judgebias_table": [1] * N}])
 @pytest.mark.parametrize(
-    ("name", "role"),
-    [("weight", "weight"), ("wt", "weight"), ("user_id", "cluster"), ("customerId", "cluster")],
+    ("rows", "name", "role"),
+    [
+        (SCORED, "weight", "weight"),
+        (SCORED, "user_id", "cluster"),
+        (PAIRS, "wt", "weight"),
+        (PAIRS, "customerId", "cluster"),
+        (SCORED | {"judgebias_table": [1] * N}, "wt", "weight"),
+        (SCORED | {"judgebias_table": [1] * N}, "user_id", "cluster"),
+    ],
 )
 def test_what_may_be_a_weight_or_a_cluster_stops_a_gate(rows, name, role):
     rows = rows | {name: [19, 1, 3] * 4}

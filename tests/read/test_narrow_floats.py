@@ -25,7 +25,13 @@ def arrow_backed(frame, _):
     return pa.Table.from_pandas(frame).to_pandas(types_mapper=pd.ArrowDtype)
 
 
+def text(frame, folder):
+    frame.to_csv(folder / "scores.txt", index=False)
+    return folder / "scores.txt"
+
+
 FORMS = {
+    "text": text,
     "parquet": parquet,
     "partitioned": partitioned,
     "pandas": lambda frame, _: frame,
@@ -44,10 +50,8 @@ def test_a_score_at_the_pass_mark_passes(tmp_path, form, dtype, mark):
     scores = np.array([mark, 0.3] * 20 + [np.nan], dtype)
     assert float(scores[0]) < mark
     frame = pd.DataFrame({"item": range(41), "score": scores})
-    frame.to_csv(written := tmp_path / "scores.txt", index=False)
-    source = FORMS[form](frame, tmp_path)
-    results = [estimate(one, pass_at=mark) for one in (source, written)]
-    assert [(it.systems[0].steps[0].estimate, it.calls.used) for it in results] == [(0.5, 40)] * 2
+    result = estimate(FORMS[form](frame, tmp_path), pass_at=mark)
+    assert (result.systems[0].steps[0].estimate, result.calls.used) == (0.5, 40)
 
 
 def test_every_float16_is_its_shortest_decimal(tmp_path):

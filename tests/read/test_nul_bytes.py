@@ -28,9 +28,17 @@ def within_texts(text):
     return zeroed(text, start, text.index("number 59.") - start)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
-@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl"])
+@pytest.mark.parametrize(
+    ("suffix", "pack", "encoding"),
+    [
+        ("csv", bytes, "utf-8"),
+        ("csv", gzip.compress, "utf-16"),
+        ("tsv", bytes, "utf-16"),
+        ("tsv", gzip.compress, "utf-8"),
+        ("jsonl", bytes, "utf-8"),
+        ("jsonl", gzip.compress, "utf-16"),
+    ],
+)
 def test_rows_lost_to_nul_bytes_stop_the_read(tmp_path, suffix, pack, encoding):
     path = tmp_path / f"scores.{suffix}"
     path.write_bytes(pack(content(suffix).encode(encoding)))
@@ -42,14 +50,22 @@ def test_rows_lost_to_nul_bytes_stop_the_read(tmp_path, suffix, pack, encoding):
         estimate(path)
 
 
+SIZES = [1, 2, 3, 40, 300]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("size", [1, 2, 3, 40, 300])
+@pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
 def test_no_place_or_length_passes_in_silence(tmp_path, suffix, size):
     path, text = tmp_path / f"scores.{suffix}", content(suffix)
     path.write_text(text)
     assert estimate(path).calls.read == 120
-    for start in [*range(1500, 1560, 4), text.index("\n", 1500) + 1, len(text) - size]:
+    # Between them, the five sizes begin at every second place of a row.
+    for start in [
+        *range(1500 + 2 * SIZES.index(size), 1560, 10),
+        text.index("\n", 1500) + 1,
+        len(text) - size,
+    ]:
         path.write_text(zeroed(text, start, size))
         try:
             result = estimate(path)

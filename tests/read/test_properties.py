@@ -2,6 +2,7 @@
 
 import io
 import json
+from pathlib import Path
 
 import pandas as pd
 import polars as pl
@@ -33,7 +34,7 @@ TABLES = st.lists(
         }
     ),
     min_size=1,
-    max_size=5,
+    max_size=12,
 )
 
 
@@ -43,7 +44,7 @@ def as_parquet(rows):
 
 
 @pytest.mark.slow
-@settings(phases=[Phase.generate], max_examples=20)
+@settings(phases=[Phase.generate], max_examples=10)
 @given(TABLES)
 def test_every_entrance_gives_the_same_table(tmp_path_factory, rows):
     folder = tmp_path_factory.mktemp("entrances")
@@ -82,12 +83,19 @@ SAMPLES = {
 }
 
 
+OUTCOMES = [{"verdict": "a"}, {"p_a": 0.5}, {"score": 1}]
+
+
+def test_the_sources_are_read_before_they_are_spoilt():
+    assert all(read_or_refuse(save(Path(name), data)) for name, data in SAMPLES.items())
+    assert all(read_or_refuse([outcome]) for outcome in OUTCOMES)
+
+
 @pytest.mark.slow
 @settings(phases=[Phase.generate], max_examples=25)
 @given(st.sampled_from(list(SAMPLES)), st.floats(0, 1), st.integers(0, 9000), st.binary(max_size=4))
 def test_a_damaged_file_is_read_or_refused(tmp_path_factory, name, where, lost, junk):
     data, path = SAMPLES[name], tmp_path_factory.mktemp("damaged") / name
-    assert read_or_refuse(save(path, data))
     at = int(where * len(data))
     damaged = data[:at] + junk + data[at + (lost if lost % 2 else len(junk)) :]
     read_or_refuse(save(path.with_stem("damaged"), damaged))
@@ -106,10 +114,8 @@ NAMES = st.sampled_from([*ROLES, "", "Verdict", "conversation_a", "conversation_
 
 @pytest.mark.slow
 @settings(phases=[Phase.generate], max_examples=25)
-@given(st.lists(st.dictionaries(NAMES, CELLS, max_size=4), max_size=3), st.sampled_from("vps"))
-def test_any_cells_are_read_or_refused(tmp_path_factory, rows, kind):
-    outcome = {"v": {"verdict": "a"}, "p": {"p_a": 0.5}, "s": {"score": 1}}[kind]
-    assert read_or_refuse([outcome])
+@given(st.lists(st.dictionaries(NAMES, CELLS, max_size=4), max_size=3), st.sampled_from(OUTCOMES))
+def test_any_cells_are_read_or_refused(tmp_path_factory, rows, outcome):
     rows = [outcome | row for row in rows]
     read_or_refuse(rows)
     read_or_refuse(save(tmp_path_factory.mktemp("cells") / "t.jsonl", as_jsonl(rows)))

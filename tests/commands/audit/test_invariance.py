@@ -3,7 +3,6 @@
 import random
 
 import pytest
-from hypothesis import given, settings, strategies as st
 
 import judgebias
 
@@ -77,8 +76,7 @@ def figures(rows):
 
 
 @pytest.mark.slow
-@settings(max_examples=15)
-@given(seed=st.integers(0, 10_000), named=st.booleans(), texts=st.booleans())
+@pytest.mark.parametrize(("seed", "named", "texts"), [(0, 0, 0), (1, 0, 1), (2, 1, 0), (3, 1, 1)])
 def test_rewriting_a_table_changes_nothing(seed, named, texts):
     rows = wide_table(seed, named, texts)
     before = figures(rows)

@@ -3,8 +3,6 @@
 import csv
 import json
 import re
-import subprocess
-import sys
 import threading
 import tomllib
 from pathlib import Path
@@ -14,6 +12,7 @@ import pytest
 import judgebias
 from judgebias.cli import main
 from judgebias.model.item_hashes import item_hashes
+from tests.forked import forked
 from tests.judge.test_steps import step_of
 
 pytestmark = pytest.mark.slow
@@ -102,9 +101,8 @@ def killed(command, server):
     """The requests of a real process, until it is killed with calls of the winner in flight."""
     model = server.script
     model.hold_at = model.helped + 12
-    with subprocess.Popen([sys.executable, "-m", "judgebias", *command]) as process:
+    with forked(command):
         assert model.held.wait(60)
-        process.kill()
     model.hold_at = None
     model.released.set()
     return taken(server)

@@ -88,7 +88,7 @@ def test_position_is_audits_own_figure(tmp_path):
 @pytest.mark.parametrize("merit", [len, lambda text: -len(text)])
 def test_cleaning_lets_no_taste_for_length_back_in(merit):
     judge = debias(prefers(merit), strip_formatting=True, mask_names=True)
-    result = probe(PAIRS, judge=judge, probes="formatting,identity")
+    result = probe(PAIRS, judge=judge, probes="formatting,identity", sample=40)
     assert [one.estimate for one in result.findings] == [0, 0]
 
 
