@@ -103,6 +103,15 @@ def test_several_files_without_items_keep_the_keys_that_saved_votes_hold(tmp_pat
     assert read(tmp_path).origin[2] == 2 << ROW_BITS
 
 
+def test_only_the_labelled_rows_texts_are_read_unless_people_have_rows_too():
+    rows = [
+        row | {"judge": "j", "human": 1 if row["item"] == 7 else None} for row in scores(range(9))
+    ]
+    assert [one.roles["item"] for one in Source(rows).labelled_records()] == ["7"]
+    assert len([*Source([*rows, *scores([3], judge="human")]).labelled_records()]) == 10
+    assert len([*Source(scores(range(9))).labelled_records()]) == 9
+
+
 def test_one_object_a_file(tmp_path):
     for number, row in enumerate(ROWS):
         save(tmp_path / f"{number:02}.json", json.dumps(row, indent=2))

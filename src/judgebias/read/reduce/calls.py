@@ -97,14 +97,17 @@ class CallReader:
         extract, column = self.extract, self.roles[role]
         value = self._grades(role)[0] if f"{role}_word" in extract else extract.array(role)
         is_chance = role.startswith("p_a")
-        if not is_chance and np.isinf(value).any():
-            self._ask_about_grades(role, value)
-        extract.refuse(np.isinf(value), column, NOT_A_NUMBER if is_chance else _NOT_A_GRADE)
+        if (unread := np.isinf(value)).any():
+            if not is_chance:
+                self._ask_about_grades(role, value)
+            extract.refuse(unread, column, NOT_A_NUMBER if is_chance else _NOT_A_GRADE)
         if is_chance:
             why = "but a probability lies between 0 and 1. Rescale the column"
             extract.refuse((value < 0) | (value > 1), column, why)
         else:
-            extract.refuse(np.abs(value) > 1e15, column, "which is too large for a score")
+            extract.refuse(
+                (value < -1e15) | (value > 1e15), column, "which is too large for a score"
+            )
         if role == "p_a_swapped" and self.slot_letters:
             value = 1 - value
         failed = np.isnan(value)

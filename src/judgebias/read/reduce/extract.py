@@ -19,7 +19,7 @@ from judgebias.read.quoting import quoted
 from judgebias.table import columns
 from judgebias.table.columns import Bools, Ints, Labels
 
-_FEW = 8
+_FEW, _MANY = 8, 500
 _FIRST_ROWS = 50_000
 _LONGEST_NAME = 300
 _MOST_TEXTS = 2000
@@ -94,12 +94,15 @@ class Extract:
             return Labels.all("", self.size)
         # The first rows mostly hold every name, which spares a pass over the rest.
         found = self._distinct(name, limit, what, f"(FROM {self._table} LIMIT {_FIRST_ROWS})")
-        codes = self._codes(name, found) if len(found) > 1 else None
-        if self._rows_in_all > _FIRST_ROWS and codes is None:
+        has_more = self._rows_in_all > _FIRST_ROWS
+        is_worth_trying = len(found) > 1 and not (has_more and len(found) > _MANY)
+        codes = self._codes(name, found) if is_worth_trying else None
+        if has_more and codes is None:
             found = self._distinct(name, limit, what, self._table)
             codes = self._codes(name, found) if len(found) > 1 else None
-        if codes is None:
+        if len(found) == 1:
             return Labels.all(_tidy(found[0]), self.size)
+        assert codes is not None
         labels = Labels(codes, tuple(found))
         if self._kept is not None:
             labels = in_use(labels)
@@ -157,9 +160,11 @@ class Extract:
         space.database.execute(
             f"CREATE TEMP TYPE {kind} AS ENUM (SELECT unnest({space.bind(found)}))"
         )
-        try:  # TRY_CAST would spell out every name for each row that has another.
-            return self._fetch(f"enum_code({cell}::{kind})")
-        except duckdb.ConversionException:
+        # TRY_CAST is done once for a name in Parquet, and a plain cast for each row. But it spells
+        # out every name for each row that has another, so the first such row ends the query.
+        try:
+            return self._fetch(f"coalesce(enum_code(TRY_CAST({cell} AS {kind})), error('other'))")
+        except duckdb.InvalidInputException:
             return None
 
     def _fetch(self, expression: str) -> NDArray[Any]:

@@ -108,7 +108,7 @@ def look_up(keys: Keys, values: Ints, wanted: Keys) -> Ints:
     return np.where(keys[first][place] == wanted, single[place], -1)
 
 
-def where_in(keys: Keys, wanted: Keys) -> Ints:
+def where_in(keys: Keys | Ints, wanted: Keys | Ints) -> Ints:
     """Where the wanted ones are. Their last bits rule out nearly all others, without sorting."""
     sieve = np.zeros(1 << min(len(wanted).bit_length() + 8, 24), dtype=bool)
     last_bits = len(sieve) - 1

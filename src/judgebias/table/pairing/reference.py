@@ -122,7 +122,7 @@ def attach(
     if not len(weight):
         return Matched(None, 0, tuple(notices))
     reference = replace(
-        _summarise(place, value, weight, size),
+        _summarise(place, value, weight, size, table.human),
         ballots=ballots,
         by_id=by_id,
         stands_for=stands_for,
@@ -174,9 +174,13 @@ def _ballots(votes: list[tuple[Ints, Floats]]) -> Ballots | None:
     return Ballots(*map(np.concatenate, zip(*votes, strict=True))) if votes else None
 
 
-def _summarise(unit: Ints, value: Floats, weight: Floats, size: int) -> Reference:
-    """The sums are taken over the labelled units alone, which may be few of very many."""
+def _summarise(unit: Ints, value: Floats, weight: Floats, size: int, human: Floats) -> Reference:
+    """The sums are taken over the labelled units alone, which may be few of very many.
+
+    Where the table's `human` column already holds the means, it is not copied.
+    """
     codes, first = group(unit)
+    labelled = unit[first]
 
     def total(values: Floats | Bools) -> Floats:
         return np.bincount(codes, weight * values).astype(np.float64).round(12)
@@ -185,7 +189,7 @@ def _summarise(unit: Ints, value: Floats, weight: Floats, size: int) -> Referenc
         if np.isnan(values).all():
             return constant(np.nan, size, np.float64)
         spread = np.full(size, np.nan)
-        spread[unit[first]] = values
+        spread[labelled] = values
         return spread
 
     votes = total(np.ones(len(unit))).round(9)
@@ -195,5 +199,7 @@ def _summarise(unit: Ints, value: Floats, weight: Floats, size: int) -> Referenc
     cast = np.column_stack([votes, total(value > 0.5), total(value < 0.5)])
     fits_bytes = cast.max() < 256 and not (cast % 1).any()
     counts = np.zeros((size, 3), np.uint8 if fits_bytes else np.float64)
-    counts[unit[first]] = cast
-    return Reference(counts, on_all(mean), on_all(variance))
+    counts[labelled] = cast
+    is_same = len(human) == size and (human[labelled] == mean).all()
+    is_same = is_same and np.count_nonzero(~np.isnan(human)) == len(mean)
+    return Reference(counts, human if is_same else on_all(mean), on_all(variance))

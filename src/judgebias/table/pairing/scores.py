@@ -140,7 +140,7 @@ def _responses(table: Table, task: Ints, no_answer: Bools | None) -> tuple[Ints,
 
 def _one_row_a_system(task: Ints, system: Labels) -> bool:
     """On every task. Most tables are so, and need no hashing."""
-    cells = task.astype(np.int32 if len(task) * len(system.names) < 2**31 else np.int64)
+    cells: Ints = task.astype(np.int32 if len(task) * len(system.names) < 2**31 else np.int64)
     cells *= len(system.names)
     cells += system.codes
     return all_distinct(cells)
