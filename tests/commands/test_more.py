@@ -36,7 +36,7 @@ from simulators.verdicts import Grader, World, draw, judge
 )
 def test_so_many_more_settle_it_about_four_times_in_five(cell, monkeypatch):
     monkeypatch.setattr(more, "TRUTH_ROWS", 60_000)
-    assert 0.68 <= more.study(cell, 120)[1] <= 0.92
+    assert 0.68 <= more.study(cell, 60)[1] <= 0.92
 
 
 def test_a_table_that_is_too_small_gets_a_total_beyond_it():

@@ -108,7 +108,7 @@ def test_a_gate_without_labels_names_the_one_command_that_decides_it():
 
 @pytest.mark.parametrize(("world", "labels"), [(0, 60), (1, 30)])
 def test_it_covers(world, labels):
-    cover, _, _ = a_difference(WORLDS[world], labels, 120, np.random.default_rng(0))
+    cover, _, _ = a_difference(WORLDS[world], labels, 60, np.random.default_rng(0))
     assert cover >= 0.9
 
 

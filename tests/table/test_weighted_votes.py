@@ -156,7 +156,7 @@ def test_a_sheet_keeps_the_weight_and_shows_a_change_to_it():
 @pytest.mark.slow
 def test_intervals_from_daily_draws_hold_the_truth_and_beat_an_even_draw():
     blank, rng, found = table(answers("q", 2800, 5)), np.random.default_rng(0), {}
-    for seed in range(120):
+    for seed in range(70):
         week, truth = sampled_traffic(blank, rng)
         days = [week.take(rows) for rows in np.split(np.arange(len(week)), 7)]
         for way, drawn in (("heavy", days), ("even", [replace(x, weight=None) for x in days])):

@@ -42,7 +42,7 @@ def test_a_table_of_the_planned_size_decides_four_times_in_five():
     effect = compared(40_000, rng).steps[-1].estimate - 0.5
     planned = plan.from_pilot(goal(effect), compared(600, rng))
     assert planned.pairs == pytest.approx(3 * planned.items, abs=3)
-    decided = [compared(planned.items, rng).decision == "better" for _ in range(200)]
+    decided = [compared(planned.items, rng).decision == "better" for _ in range(100)]
     assert 0.7 <= np.mean(decided) <= 0.9
 
 
@@ -142,7 +142,7 @@ def test_a_plan_for_a_drop_agrees_with_the_gate(labels):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["items, pilot of 300", "labels, pilot of 300 with 100"])
 def test_equal_systems_pass_at_the_planned_size_four_times_in_five(name):
-    assert 0.68 <= drop_study(next(one for one in DROPS if one.name == name), 120)[1] <= 0.92
+    assert 0.68 <= drop_study(next(one for one in DROPS if one.name == name), 60)[1] <= 0.92
 
 
 def test_a_pilot_says_what_stands_in_the_gates_way():

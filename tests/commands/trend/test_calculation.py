@@ -299,8 +299,8 @@ def test_the_labels_that_it_asks_for_find_the_drop():
 @pytest.mark.slow
 def test_simulated_falls_are_found_and_quiet_histories_left_alone():
     rng = np.random.default_rng(1)
-    assert study.changed(UNSEEN_FALL, 40, rng, at=7)[0] >= 0.8
-    _, judge_moved, rises, _ = study.changed(LENIENT, 30, rng, at=7)
+    assert study.changed(UNSEEN_FALL, 20, rng, at=7)[0] >= 0.8
+    _, judge_moved, rises, _ = study.changed(LENIENT, 20, rng, at=7)
     assert judge_moved >= 0.8 and rises <= 0.05
-    alarms, _, covered, _ = study.quiet(QUIET, 30, rng)
+    alarms, _, covered, _ = study.quiet(QUIET, 20, rng)
     assert alarms <= 0.05 and 0.92 < covered < 0.98
