@@ -101,8 +101,8 @@ def load_judge(
 
     A grader is called as `judge(response, prompt=..., COLUMN=...)`. It returns its score or, with a
     pass mark, whether the response passes. A judge of pairs is called as `judge(first, second,
-    prompt=...)`. `judge.explain` takes the same arguments and returns a `Judgment`, with the
-    reasoning. A failed call raises RunError.
+    prompt=...)`. A function's own names for these work as keywords too. `judge.explain` takes the
+    same arguments and returns a `Judgment`, with the reasoning. A failed call raises RunError.
 
     Args:
         path: The FILE.toml that `run` or `improve` saved. It can name Python to run.

@@ -21,6 +21,7 @@ from contextlib import suppress
 from datetime import datetime
 from enum import Enum
 from functools import partial
+from importlib.util import resolve_name
 from logging import Logger
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -55,6 +56,48 @@ class Fingerprint:
     def settle(self) -> None:
         """After a run. What it changed is then no change of setting, unless it changes again."""
         _Walk(self._walk.keys, self._walk.variables).digest(self._value, _DEPTH)
+
+
+def own_files(places: Iterable[str], functions: Iterable[object]) -> set[Path]:
+    """Of the user's Python: these files or modules, what the functions' digests cover, and all
+    that those import as they load.
+
+    A constant does not say where it came from, so it takes the imports to find its file.
+    """
+    walk, found = _Walk(()), set[Path]()
+    for function in functions:
+        with suppress(Exception):  # What came before an object that cannot be read still counts.
+            walk.digest(function, _DEPTH)
+    waiting = [
+        *(_namespace(sys.modules.get(one)) or {"__file__": one} for one in places),
+        *map(_namespace, walk.seen.values()),
+    ]
+    while waiting:
+        known = waiting.pop()
+        file = Path(str(known.get("__file__"))).expanduser()
+        if file.suffix == ".py" and not in_library(str(file)) and file.resolve() not in found:
+            found.add(file.resolve())
+            with suppress(OSError, SyntaxError, ValueError):
+                code = compile(file.read_bytes(), file, "exec", dont_inherit=True)
+                waiting += map(_namespace, _loaded_by(code, known.get("__package__")))
+    return set(filter(Path.is_file, found))
+
+
+def _namespace(value: object) -> Mapping[str, Any]:
+    """That of the module which defines it."""
+    if isinstance(value, FunctionType):
+        return value.__globals__
+    module = sys.modules.get(value.__module__) if isinstance(value, type) else value
+    return vars(module) if isinstance(module, ModuleType) else {}
+
+
+def _loaded_by(code: CodeType, package: str | None) -> Iterator[ModuleType | None]:
+    """What a module's own statements have imported. Nothing is imported now."""
+    for name, listed, level in _imports(code):
+        with suppress(ImportError):
+            whole = resolve_name("." * level + name, package)
+            yield from (sys.modules.get(f"{whole}.{one}", sys.modules.get(whole)) for one in listed)
+            yield None if listed else sys.modules.get(whole)
 
 
 class _Variables(dict[str, Any]):
@@ -221,16 +264,21 @@ def _members(values: Iterable[object], names: set[str]) -> Iterator[_Variables]:
 def _imported(code: CodeType, known: dict[str, Any]) -> Iterator[object]:
     """The user's modules that the code imports when it runs. They are imported now."""
     for one in _codes(code):
-        steps = [step for step in dis.get_instructions(one) if step.opname != "EXTENDED_ARG"]
-        wanted = [
-            (step.argval, listed.argval or (), level.argval)
-            for level, listed, step in zip(steps, steps[1:], steps[2:], strict=False)
-            if step.opname == "IMPORT_NAME"
-        ]
-        if {"import_module", "__import__"} & set(one.co_names):
-            wanted += [(word, (), 0) for word in one.co_consts if isinstance(word, str)]
-        for name, listed, level in wanted:
+        for name, listed, level in _imports(one):
             yield from import_own(name, known, listed, level)
+
+
+def _imports(code: CodeType) -> list[tuple[str, tuple[str, ...], int]]:
+    """Each module, the names taken from it, and how many dots stand before it."""
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    wanted = [
+        (step.argval, listed.argval or (), level.argval)
+        for level, listed, step in zip(steps, steps[1:], steps[2:], strict=False)
+        if step.opname == "IMPORT_NAME"
+    ]
+    if {"import_module", "__import__"} & set(code.co_names):
+        wanted += [(word, (), 0) for word in code.co_consts if isinstance(word, str)]
+    return wanted
 
 
 def _environment(words: Iterable[str]) -> list[tuple[str, str]]:

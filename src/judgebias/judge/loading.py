@@ -29,6 +29,9 @@ _LIBRARIES = (
 )
 _INSTALLED = re.compile(r"[/\\](?:site|dist)-packages(?:[/\\]|$)")
 _LARGEST_READ = 2**24
+_PROMPTS = (".txt", ".md", ".prompt", ".jinja", ".jinja2", ".j2")
+"""Other files may hold a machine's settings or a growing store, and differ for the same judge."""
+_HOLDS_KEYS = re.compile(r"(?:key|token|secret|password|credential)s?$", re.I)
 RUN_AS = "judgebias_judge_"
 """Starts the name of the module that a judge's file is run as."""
 
@@ -66,7 +69,7 @@ def load(spec: str, *, or_list: bool = False) -> LoadedFunction:
     path = Path(where).expanduser().resolve() if where.endswith(".py") else None
     if path and not path.is_file():
         raise InputError(f"There is no file {where}, which {spec!r} names.")
-    read = _READ_BY[str(path or Path(where).absolute())]
+    read = _read_by(where)
     folder = path.parent if path else Path.cwd()
     if str(folder) not in sys.path:
         sys.path.append(str(folder))  # it may import its neighbours
@@ -98,6 +101,20 @@ def load(spec: str, *, or_list: bool = False) -> LoadedFunction:
     source = file.read_text("utf-8", "replace") if file.suffix == ".py" else ""
     SOURCE_AS_LOADED[file] = source
     return LoadedFunction(function, (source, *sorted(read[one] for one in read.keys() - around)))
+
+
+def prompts_read(where: str) -> list[Path]:
+    """The texts that loading this file or module read, but for those named as if they held keys."""
+    return list(filter(_may_be_prompt, _read_by(where)))
+
+
+def _may_be_prompt(path: Path) -> bool:
+    return path.suffix.lower() in _PROMPTS and not _HOLDS_KEYS.search(path.stem)
+
+
+def _read_by(where: str) -> dict[Path, str]:
+    is_file = where.endswith(".py")
+    return _READ_BY[str(Path(where).expanduser().resolve() if is_file else Path(where).absolute())]
 
 
 def describe(error: BaseException) -> str:
@@ -159,6 +176,8 @@ def _forget_edited() -> None:
                     del sys.modules[name]
                     with suppress(OSError):  # bytecode misses an edit of equal size in one second
                         Path(util.cache_from_source(str(path))).unlink()
+            for path in read:
+                SOURCE_AS_LOADED.pop(path, None)
             read.clear()
     invalidate_caches()
 
@@ -182,6 +201,10 @@ def _noting(read: dict[Path, str], folder: Path) -> Iterator[None]:
             if any(one != one.parent and path.is_relative_to(one) for one in folders)
         ]
         read.update({path: file_digest(path) for path in [*modules, *data]})
+        for path in [*modules, *filter(_may_be_prompt, data)]:
+            with suppress(OSError):
+                if path.stat().st_size <= _LARGEST_READ:
+                    SOURCE_AS_LOADED[path] = path.read_text("utf-8", "replace")
 
 
 def _own_modules(names: Sequence[str]) -> dict[str, Path]:

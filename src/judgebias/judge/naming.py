@@ -1,15 +1,17 @@
-"""Where a Python judge is found again, and whether its file is still the one that was tested."""
+"""Where a Python judge is found again, and whether its files are still as they were tested."""
 
 from __future__ import annotations
 
 import ast
 import hashlib
 import sys
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
 from judgebias.judge.functions import name_of
-from judgebias.judge.loading import RUN_AS, SOURCE_AS_LOADED, is_own
+from judgebias.judge.loading import RUN_AS, SOURCE_AS_LOADED, in_library, is_own
 from judgebias.model.credentials import settings_in
 from judgebias.model.errors import InputError
 
@@ -29,19 +31,29 @@ def spec_of(function: object) -> str:
     )
 
 
-def own_file(module_name: str) -> tuple[Path, Path] | None:
-    """Of a module that is loaded and is the user's: its file, and where it is imported from."""
+def import_root(module_name: str) -> Path | None:
+    """Where a module is imported from, if it is loaded and is the user's."""
     module = sys.modules.get(module_name)
     if not module or not getattr(module, "__file__", None) or not is_own(module):
         return None
     file = Path(str(module.__file__)).absolute()
-    return file, file.parents[module_name.count(".") + (file.stem == "__init__")]
+    return file.parents[module_name.count(".") + (file.stem == "__init__")]
+
+
+def imported_for(neighbour: Path) -> Path:
+    """The file beside a judge's, or another of the user's that has its name and is found first."""
+    with suppress(ValueError):  # a module that was made by hand
+        is_module = neighbour.suffix == ".py" and neighbour.stem.strip("_") != "init"
+        found = find_spec(neighbour.stem) if is_module and neighbour.stem.isidentifier() else None
+        if found and found.origin and found.has_location and not in_library(found.origin):
+            return Path(found.origin).resolve()
+    return neighbour
 
 
 def source_digest(file: Path, *, as_loaded: bool = False) -> str:
-    """The same with other line endings, or another key in it."""
+    """The same with other line endings, a byte order mark, or another key in it."""
     text = SOURCE_AS_LOADED.get(file.resolve()) if as_loaded else None
-    text = text or file.read_text("utf-8", "replace")
+    text = (file.read_text("utf-8", "replace") if text is None else text).removeprefix("\ufeff")
     return hashlib.sha256(settings_in(text).encode()).hexdigest()[:16]
 
 

@@ -47,6 +47,11 @@ def units_of(figure: FigureName) -> tuple[str, str]:
     return ("share", "points") if figure == "agreement" else ("mean", "score")
 
 
+def in_words(figure: FigureName) -> str:
+    """Only the share of grades that match people's is called agreement."""
+    return "score for agreeing" if figure == "kappa" else figure
+
+
 def closeness(
     figure: FigureName, before: Estimate, after: Estimate, people: str = "them", whose: str = ""
 ) -> str:
@@ -56,8 +61,7 @@ def closeness(
     old += whose and f" for {whose}"
     if level == "share":
         return f"its agreement with {people} is {new}, against {old}"
-    what = "score for agreeing" if figure == "kappa" else figure
-    return f"its {what} with {people} is {new}, against {old}, {FROM_COIN}"
+    return f"its {in_words(figure)} with {people} is {new}, against {old}, {FROM_COIN}"
 
 
 def cost_sentence(before: Mapping[str, float], after: Mapping[str, float]) -> str:

@@ -18,9 +18,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from judgebias.judge import specs
+from judgebias.judge.backend import Judge
 from judgebias.judge.blueprint import Blueprint, Saved, saved_in
 from judgebias.judge.caller import Caller, Limits
 from judgebias.judge.direct import close_with, no_verdict
+from judgebias.judge.fields import FIRST, PROMPT, SECOND, Field
 from judgebias.judge.functions import Function
 from judgebias.judge.session import Session
 from judgebias.judge.wrappers import PassMark, layers, scale_of
@@ -68,6 +70,43 @@ def deployed(
     for notice in judge.blueprint.notices:
         warnings.warn(str(notice), stacklevel=3)
     return cast(Callable[..., Any], function)
+
+
+def whole_call(judge: Judge) -> str:
+    """A call that works once the judge is loaded, in the words of the user's own function."""
+    ours = _text_names(judge)
+    names = ours | {field: name for name, field in _own_names(judge).items()}
+
+    def keywords(field: Field) -> list[str]:
+        if field.kind == "messages":
+            return ["messages"] if scale_of(judge) else ["messages_first", "messages_second"]
+        if field.column and field.slot is not None:
+            return [f"{field.column}_{ours[Field('response', field.slot)]}"]
+        return [field.column or names[field]]
+
+    fields = (field for one in judge.backends for field in one.fields)
+    wanted = dict.fromkeys(name for field in fields for name in keywords(field))
+    given = (f"{name}=..." if _is_parameter(name) else f"**{{{name!r}: ...}}" for name in wanted)
+    return f"judge({', '.join(given)})"
+
+
+def _text_names(judge: Judge) -> dict[Field, str]:
+    responses = {FIRST: "response"} if scale_of(judge) else {FIRST: "first", SECOND: "second"}
+    return responses | {PROMPT: "prompt"}
+
+
+def _own_names(judge: Judge) -> dict[str, Field]:
+    """What a lone function calls its texts, where no column or text of ours has that name."""
+    function, *others = judge.backends
+    if others or not isinstance(function, Function):
+        return {}
+    ours = _text_names(judge)
+    taken = {*ours.values(), *(one.column for one in function.fields)}
+    return {name: it for name, it in function.given.items() if it in ours and name not in taken}
+
+
+def _is_parameter(name: str) -> bool:
+    return name.isidentifier() and not keyword.iskeyword(name)
 
 
 def _presented(plain: Callable[..., Any], judge: _Deployed, is_async: bool) -> Any:
@@ -118,6 +157,7 @@ class _Deployed:
         self._needs_prompt = any(one.needs_prompt for one in whole)
         self._columns = [*self._shared, *(f"{n}_{e}" for n in self._sided for e in self._responses)]
         self.signature = self._signature()
+        self._ours = {name: _text_names(judge)[it] for name, it in _own_names(judge).items()}
         for one in backends:
             if isinstance(one, Function):
                 one.connect()
@@ -147,15 +187,23 @@ class _Deployed:
     def _signature(self) -> inspect.Signature:
         """With `**others` only for a column whose name no parameter can have."""
         plain, needed = _Parameter.POSITIONAL_OR_KEYWORD, _Parameter.empty
-        named = [one for one in self._columns if one.isidentifier() and not keyword.iskeyword(one)]
+        named = [one for one in self._columns if _is_parameter(one)]
         prompt = needed if self._needs_prompt and not self._talks else ""
+        # To call it as one called `grade(question, answer)` must not swap the two in silence.
+        is_reordered = any(
+            one.given.get(next(iter(one.signature.parameters), ""), FIRST) != FIRST
+            for one in self._judge.backends
+            if isinstance(one, Function)
+        )
         return inspect.Signature(
             [
                 *(
                     _Parameter(n, plain, default=None if self._talks else needed)
                     for n in self._responses
                 ),
-                _Parameter("prompt", plain, default=prompt),
+                _Parameter(
+                    "prompt", _Parameter.KEYWORD_ONLY if is_reordered else plain, default=prompt
+                ),
                 *(
                     _Parameter(name, _Parameter.KEYWORD_ONLY)
                     for name in named
@@ -167,10 +215,13 @@ class _Deployed:
         )
 
     def _bound(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Mapping[str, Any]:
+        renamed = {self._ours[name]: it for name, it in keywords.items() if name in self._ours}
+        others = {name: it for name, it in keywords.items() if name not in self._ours}
         try:
-            bound = self.signature.bind(*arguments, **keywords)
+            bound = self.signature.bind(*arguments, **others, **renamed)
         except TypeError as error:
-            raise _Miscalled(f"{self.name}{self.signature}: {error}.") from None
+            said = f"Call this judge as {whole_call(self._judge)}. This call fails: {error}."
+            raise _Miscalled(said) from None
         given = {**bound.arguments, **bound.kwargs}
         texts = (
             self._talks
@@ -181,7 +232,7 @@ class _Deployed:
         for name in [*texts, *self._columns, *(["prompt"] if needs_prompt else [])]:
             value = given.get(name)
             if value is None or (isinstance(value, float) and math.isnan(value)):
-                raise _Miscalled(f'{self.name} needs {name}. If that is truly empty, give "".')
+                raise _Miscalled(f'The judge needs {name}. If that is truly empty, give "".')
         return given
 
     def _judgment(self, reply: Reply) -> Judgment:

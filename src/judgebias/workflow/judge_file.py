@@ -7,7 +7,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
@@ -126,8 +126,9 @@ def _whole(document: dict[str, Any], file: Path) -> Blueprint:
     for folder in (str(_beside(file, one)) for one in get("import_from", ())):
         sys.path += [] if folder in sys.path else [folder]
     sources = {_beside(file, name): digest for name, digest in get("sources", {}).items()}
+    recipe = _recipe(document, file)
     blueprint = Blueprint(
-        _recipe(document, file),
+        recipe,
         setup,
         pass_at=get("pass_at"),
         lower_is_better=get("lower_is_better"),
@@ -135,11 +136,7 @@ def _whole(document: dict[str, Any], file: Path) -> Blueprint:
         directions={key: WAYS[way] for key, way in get("direction", {}).items()},
         name=get("name", ""),
         files=(file, *sources),
-        notices=tuple(
-            _changed(source, file)
-            for source, digest in sources.items()
-            if source.is_file() and naming.source_digest(source) != digest
-        ),
+        notices=tuple(_changes(sources, recipe, file)),
     )
     check_mark(blueprint)
     return blueprint
@@ -231,9 +228,19 @@ def _offered(
     return offered
 
 
-def _changed(source: Path, file: Path) -> Notice:
-    return Notice(
-        "other",
-        f"{printable(source.name)} has changed since {printable(file.name)} was saved, so this may "
-        "not be the judge that was tested. Test it and save it again.",
-    )
+def _changes(
+    sources: Mapping[Path, str], recipe: specs.JudgeRecipe, file: Path
+) -> Iterator[Notice]:
+    """A file that is not there may have been installed as a package since."""
+    named = {Path(one.rpartition(":")[0]) for one in specs.leaves(recipe) if isinstance(one, str)}
+    for source, digest in sources.items():
+        is_neighbour = source not in named and any(one.parent == source.parent for one in named)
+        used = naming.imported_for(source) if is_neighbour else source
+        if used.is_file() and naming.source_digest(used) != digest:
+            what = f"{source.name} has changed since {file.name} was saved"
+            step = "Test it and save it again."
+            if used != source:
+                what = f"Python imports {used} in place of the {source.name} of {file.name}"
+                step = "Give the two modules different names."
+            said = f"{what}, so this may not be the judge that was tested. {step}"
+            yield Notice("other", printable(said))

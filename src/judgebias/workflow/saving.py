@@ -17,7 +17,9 @@ from judgebias.judge import naming, specs, withheld
 from judgebias.judge.backend import Backend, Judge
 from judgebias.judge.blueprint import Blueprint, Saved
 from judgebias.judge.fields import PROMPT, field_named
+from judgebias.judge.fingerprint import own_files
 from judgebias.judge.functions import Function
+from judgebias.judge.loading import prompts_read
 from judgebias.judge.prompts import placeholders
 from judgebias.judge.wrappers import layers
 from judgebias.model.credentials import in_environment
@@ -39,7 +41,7 @@ _REMARKS = {
     "tuned_on": "Hashes of the items whose labels had a part in making this judge.",
     "inputs": "What fills each placeholder or parameter.",
     "header": "These must be given again.",
-    "sources": "Digests of the judge's Python as it was when it was saved.",
+    "sources": "Digests of your files that the judge rests on, as they were when it was saved.",
 }
 
 
@@ -79,7 +81,7 @@ def _whole(blueprint: Blueprint, judge: Judge | None, folder: Path) -> dict[str,
     if not any(map(specs.is_model, named)) and not any(one.remote for one in own):
         setup = specs.Setup(task, params=setup.params, offered=setup.offered)
     servers, params = withheld.without_credentials(setup)
-    files, roots = _python(named)
+    files, roots = _python(named, own)
     is_named = all(isinstance(one, str) for one in named)
     document = {
         "version": judge_file.VERSION,
@@ -150,13 +152,14 @@ def _place(member: specs.Member) -> tuple[str, str]:
     return where, name
 
 
-def _python(members: Iterable[specs.Member]) -> tuple[list[Path], list[Path]]:
-    """The user's files that these name, and the folders from which their modules are imported."""
+def _python(
+    members: Iterable[specs.Member], backends: Iterable[Backend]
+) -> tuple[list[Path], list[Path]]:
+    """The user's files that these rest on, and the folders from which they are imported."""
     places = [_place(one)[0] for one in members if not specs.is_model(one)]
-    modules = [found for one in places if (found := naming.own_file(one))]
-    files = [Path(one).expanduser() for one in places if one.endswith(".py")]
-    files = [*filter(Path.is_file, files), *(file for file, _ in modules)]
-    return files, [*dict.fromkeys(root for _, root in modules)]
+    functions = [one.function for one in backends if isinstance(one, Function)]
+    files = own_files(places, functions).union(*map(prompts_read, places))
+    return sorted(files), [*dict.fromkeys(filter(None, map(naming.import_root, places)))]
 
 
 def _relative(path: Path, folder: Path) -> str:

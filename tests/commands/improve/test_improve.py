@@ -540,3 +540,23 @@ def test_nothing_is_saved_unless_it_is_better():
     rows = answers(human=lambda at, grade: int(luck(at) < 0.8))
     result = improve(rows, "judges.py:lenient", out="new.toml", **GRADER)
     assert result.decision != "better" and result.out is None and not Path("new.toml").exists()
+
+
+def test_with_nothing_to_try_it_says_so_after_the_calls_that_show_it():
+    result = improve(answers(), sloppy, out="new.toml", **GRADER)
+    assert (result.usage.new, result.candidates, result.decision) == (40, (), "inconclusive")
+    assert "nothing to try" in result.headline and "written to new.toml" in result.headline
+    assert "validate" in str(result) and not Path("new.toml").exists()
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_a_function_on_peoples_scale_needs_no_call_to_show_that(dry_run):
+    rows = answers(human=lambda at, grade: grade)
+    result = improve(rows, quality, scale="0-9", dry_run=dry_run)
+    assert result.usage.new == result.planned.new == 0 and "nothing to try" in str(result)
+
+
+def test_the_report_shows_a_call_that_works():
+    result = improve(answers(), sloppy, candidate=right, out="new.toml", **GRADER)
+    assert "judge(response=...)" in str(result)
+    assert judgebias.load_judge("new.toml")(response="It has quality 7.") is True

@@ -1,2 +1,5 @@
+from flaw_marks import MARK
+
+
 def flaws(response):
-    return response.count("!")
+    return response.count(MARK)

@@ -28,6 +28,7 @@ from judgebias.read.source import Source
 from judgebias.report.document import Layout
 from judgebias.workflow.checks import check_count
 from judgebias.workflow.command import command
+from judgebias.workflow.deployed import whole_call
 from judgebias.workflow.destination import check_distinct
 from judgebias.workflow.judging import ReportingSession
 from judgebias.workflow.presented import Presented
@@ -100,13 +101,18 @@ def improve(options: Options) -> ImproveResult:
         given = [session, *session.rivals[: len(offered)]]
         for one in given:
             one.forewarn(labels.questions)
-        record = _planned(session, ready, options)
-        if not session.dry_run:
-            record, best = _searched(record, session, ready)
+        planned, known = most_cost(ready)
+        has_ideas = bool(known) or session.can_rewrite
+        is_open = has_ideas or ready.has_free_edits
+        record = _planned(session, ready, options, planned if is_open else Cost())
+        if is_open and session.dry_run:
+            record = _previewed(record, session, ready, known, options.max_calls)
+        elif is_open:
+            record, best = _searched(record, session, ready, has_ideas)
             if out and record.decision == "better":
                 best = replace(best, name="", tuned_on=ready.tuned_on)
-                save_judge(session.beside(best), out, provenance(record))
-                record = replace(record, out=str(options.out))
+                save_judge(saved := session.beside(best), out, provenance(record))
+                record = replace(record, out=str(options.out), call=whole_call(saved.judge))
         of_calls = [
             *(notice for one in given for notice in one.notices()),
             *session.rewriter_notices(),
@@ -129,10 +135,11 @@ def _sources(options: Options) -> tuple[Source, Source | None]:
     return source, reference
 
 
-def _planned(session: ReportingSession, ready: Setting, options: Options) -> Improvement:
+def _planned(
+    session: ReportingSession, ready: Setting, options: Options, planned: Cost
+) -> Improvement:
     exam, labels = ready.exam, ready.exam.labelled
-    planned, known = most_cost(ready)
-    record = Improvement(
+    return Improvement(
         calls=CallCount(),
         confidence=options.confidence,
         inputs=labels.inputs,
@@ -148,11 +155,19 @@ def _planned(session: ReportingSession, ready: Setting, options: Options) -> Imp
         yes_or_no=labels.graded.grades.yes_or_no,
         is_promptable=candidates.has_prompt(session.blueprint),
     )
-    if not session.dry_run:
-        return record
-    if options.max_calls is not None and planned.new > options.max_calls:
-        record = replace(record, notices=(*record.notices, over_cap(options.max_calls)))
-    first = labels.questions[ready.split.choosing[0]]
+
+
+def _previewed(
+    record: Improvement,
+    session: ReportingSession,
+    ready: Setting,
+    known: list[Variant],
+    cap: int | None,
+) -> Improvement:
+    exam = ready.exam
+    if cap is not None and record.planned.new > cap:
+        record = replace(record, notices=(*record.notices, over_cap(cap)))
+    first = exam.labelled.questions[ready.split.choosing[0]]
     listed = (
         Candidate(name=one.name or ORIGINAL, calls=exam.open(one.blueprint).cost([first]).calls)
         for one in (ready.original, *known)
@@ -161,11 +176,13 @@ def _planned(session: ReportingSession, ready: Setting, options: Options) -> Imp
 
 
 def _searched(
-    record: Improvement, session: ReportingSession, ready: Setting
+    record: Improvement, session: ReportingSession, ready: Setting, has_ideas: bool
 ) -> tuple[Improvement, Blueprint]:
     session.check_cap(record.planned)
     if most := record.planned.new:
         session.tell(starting("the judge and its candidates", Cost(new=most), at_most=True))
+    if not has_ideas and ready.only_passes_or_fails():
+        return replace(record, calls=session.calls()), ready.original.blueprint
     search = Search(ready.exam, ready.original, ready.split.looks())
     if search.try_free() and session.gate() is None:
         search.try_all(ready.offered)

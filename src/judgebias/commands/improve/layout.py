@@ -10,7 +10,7 @@ from judgebias.commands.improve.result import Candidate, Effort, Improvement
 from judgebias.commands.improve.words import worthless
 from judgebias.model.numbers import interval, number, rounded
 from judgebias.model.phrases import count
-from judgebias.model.text import WITHHELD, Code, Command, fill
+from judgebias.model.text import WITHHELD, Blank, Code, Command, Mention, Option, fill
 from judgebias.report.chart import axis_for, bars_caption, marked
 from judgebias.report.document import (
     Block,
@@ -50,10 +50,11 @@ _METHODS = (
 
 
 def improve_layout(result: Improvement) -> Layout:
+    ways = Section("What you can try", Items.if_any(_ways(result)))
     if result.dry_run:
         names = [Item(one.name, _calls(one) + " a judgment") for one in result.candidates]
         listed = Section("Candidates", Items.if_any(names), "before any are combined")
-        return Layout(command="improve", sections=[listed, *preview(result.preview)])
+        return Layout(command="improve", sections=[ways, listed, *preview(result.preview)])
     level, _ = units_of(result.ranked_by)
     is_better = result.decision == "better"
     ends = [(result.before, "your judge"), (result.after, "the new judge")]
@@ -69,7 +70,8 @@ def improve_layout(result: Improvement) -> Layout:
         ],
         lead=list(_proof(result)),
         sections=[
-            Section("What to do", Items.if_any(_deploying(result.out)) if result.out else []),
+            Section("What to do", Items.if_any(_deploying(result))),
+            ways,
             Section(
                 "What changed" if is_better else "What the candidate would change",
                 list(_changes(result)),
@@ -112,12 +114,31 @@ def _proof(result: Improvement) -> Iterator[Block]:
     yield Paragraph(said, "quiet")
 
 
-def _deploying(file: str) -> list[Item]:
-    running = Command("run").given(judge=file, out="judged.csv")
+def _deploying(result: Improvement) -> list[Item]:
+    if not result.out:
+        return []
+    running = Command("run").given(judge=result.out, out="judged.csv")
+    loading = Code(f"judge = judgebias.load_judge({result.out!r})")
     return [
         Item("", fill("Judge new responses with it: {}", running)),
-        Item("", fill("Deploy it in Python as {}.", Code(f"judgebias.load_judge({file!r})"))),
+        Item("", fill("Or load it in Python: {}", loading)),
+        Item("", fill("Then call it with your texts: {}", Code(result.call))),
     ]
+
+
+def _ways(result: Improvement) -> Iterator[Item]:
+    if not result.has_nothing_to_try:
+        return
+    said = "See where it errs with {}. If your table lacks its verdicts, {} gets them."
+    yield Item("", fill(said, Mention("validate"), Mention("run")))
+    said = "Write a version that mends those errors, and test it with {}."
+    yield Item("", fill(said, Option("candidate", Blank("FILE.py:NAME"))))
+    if result.kind == "pass_fail":
+        said = "Have it return a score or the probability of a pass, so a pass mark can be fitted."
+        yield Item("", said)
+    if not result.is_promptable:
+        said = "If it asks a model, give that as {} with your {}, so its prompt can be changed."
+        yield Item("", fill(said, Option("judge", "openai:MODEL"), Option("template")))
 
 
 def _changes(result: Improvement) -> Iterator[Block]:

@@ -48,7 +48,11 @@ class Options(Judging, ReadingOptions, Reported):
     ] = 0
     out: Annotated[
         Destination | None,
-        Flag("Save the new judge here, if it is shown to be better.", "FILE.toml", typed=Path),
+        Flag(
+            "Save the new judge here. Nothing is written unless the decision is better.",
+            "FILE.toml",
+            typed=Path,
+        ),
     ] = None
     confidence: shared.Confidence = 0.95
 

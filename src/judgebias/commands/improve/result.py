@@ -75,7 +75,8 @@ class Improvement(Result):
     held_out_labels: int
     seed: int
     candidates: tuple[Candidate, ...] = ()
-    """In the order in which they were tried. The first is the judge as it was given."""
+    """In the order in which they were tried. The first is the judge as it was given. There are none
+    if there was nothing to try."""
     chosen: str | None = None
     before: Estimate | None = None
     after: Estimate | None = None
@@ -104,6 +105,8 @@ class Improvement(Result):
     examples: tuple[ChangedError, ...] = ()
     out: str | None = None
     """The judge that was saved."""
+    call: str = field(default="", metadata=INTERNAL)
+    """How that is called in Python."""
     dry_run: bool = False
     planned: Cost
     """The most that it could take."""
@@ -113,6 +116,10 @@ class Improvement(Result):
     yes_or_no: bool = field(metadata=INTERNAL)
     """Whether people pass and fail."""
     is_promptable: bool = field(default=False, metadata=INTERNAL)
+
+    @property
+    def has_nothing_to_try(self) -> bool:
+        return not self.candidates
 
     @property
     def weaknesses(self) -> list[Gullibility]:

@@ -42,6 +42,20 @@ class Setting:
     exam: Exam
     guard: Guard
 
+    @property
+    def has_free_edits(self) -> bool:
+        """Whether both orders or a pass mark may help, which take no calls of their own."""
+        is_one_order = not self.original.blueprint.recipe.fixes.both_orders
+        return self.exam.kind == "pass_fail" or (self.exam.kind == "pairs" and is_one_order)
+
+    def only_passes_or_fails(self) -> bool:
+        """Only calls can show that it gives no probability to put a mark on. A few are made."""
+        judge = replace(self.original.blueprint, pass_at=None)
+        if not (judge.scale and judge.scale.pass_fail):
+            return False
+        asked = self.exam.questions(self.split.looks()[0])
+        return all(reply.value in (0, 1) for reply in self.exam.open(judge).ask(asked))
+
     def notices(self) -> Iterator[Notice]:
         labels = self.exam.labelled
         if self.exam.kind == "two_scales" and labels.graded.grades.yes_or_no:

@@ -12,7 +12,7 @@ from judgebias.model.numbers import gap, rounded, with_interval
 from judgebias.model.phrases import count
 from judgebias.model.results import Estimate, Input, warned
 from judgebias.model.text import Blank, Headed, Mention, Option, fill, joined
-from judgebias.report.gain import FROM_COIN, closeness, units_of
+from judgebias.report.gain import FROM_COIN, closeness, in_words, units_of
 from judgebias.report.wording import AFTER_DRY_RUN
 
 _KEEP = "Keep the judge that you have"
@@ -55,15 +55,18 @@ def worthless(probe: Gullibility) -> str:
 
 
 def _headline(result: Improvement, options: Options) -> tuple[str, ...]:
+    unsaved = fill("Nothing was written to {}.", str(options.out)) if options.out else ""
+    if result.has_nothing_to_try:
+        lead = f"{_KEEP}: there was nothing to try on it."
+        return lead, _why_nothing(result), unsaved, _more_to_try(result, options)
     if result.dry_run:
         return _dry_run(result), AFTER_DRY_RUN
     if result.gate is not None:
         lead = "Your judge gave too few verdicts to be compared with another."
-        return lead, _UNFIT["failures"][1]
+        return lead, unsaved, _UNFIT["failures"][1]
     if result.decision == "better":
         lead = fill("A better judge was found ({}): {}.", result.chosen, _figures(result))
         return lead, _tested_on(result), _deploying(result, options)
-    unsaved = "Nothing was saved." if options.out else ""
     step = _more_labels(result) or _more_to_try(result, options)
     if result.chosen is None:
         return f"{_KEEP}: {_none_ahead(result)}.", _standing(result), unsaved, step
@@ -80,6 +83,17 @@ def _headline(result: Improvement, options: Options) -> tuple[str, ...]:
     else:
         fault = "is worse" if result.decision == "worse" else "is not shown to be better"
     return f"{_KEEP}: the best candidate ({result.chosen}) {fault}.", why, unsaved, step
+
+
+def _why_nothing(result: Improvement) -> str:
+    if result.is_promptable:
+        return "It already has every built-in change that applies."
+    if not result.calls.read:
+        return "A function has no prompt to change, and no other built-in change applies."
+    return (
+        "A function has no prompt to change, and this one gave only pass or fail in "
+        f"{count(result.calls.read, 'call')}, so it has no pass mark to move."
+    )
 
 
 def _dry_run(result: Improvement) -> str:
@@ -115,16 +129,16 @@ def _none_ahead(result: Improvement) -> str:
         return f"it made no error on the {count(result.choosing_labels, 'label')} of the search"
     if any((one.estimate or 0) > (own.estimate or 0) for one in others if not one.dropped):
         return "no candidate is far enough ahead to be worth its extra calls"
-    return "no candidate beats it" if others else "none of the built-in changes applies to it"
+    return "no candidate beats it" if others else "no built-in change was found that could help"
 
 
 def _standing(result: Improvement) -> str:
     if result.before is None:
         return ""
     level, _ = units_of(result.ranked_by)
-    what = "correlation" if result.ranked_by == "correlation" else "agreement"
     key = "" if level == "share" else f", {FROM_COIN}"
-    return f"Its {what} with people is {with_interval(result.before, level)}{key}."
+    figure = with_interval(result.before, level)
+    return f"Its {in_words(result.ranked_by)} with people is {figure}{key}."
 
 
 def _more_labels(result: Improvement) -> str:
@@ -138,7 +152,7 @@ def _more_labels(result: Improvement) -> str:
 
 
 def _more_to_try(result: Improvement, options: Options) -> str:
-    if result.candidates[0].estimate == 1:
+    if result.candidates and result.candidates[0].estimate == 1:
         return (
             "Next, have people grade harder answers, since only its errors can show a better one."
         )

@@ -26,8 +26,13 @@ def disagreements(
         yield Items(items, on_page=not with_texts)
     yield from (_evidence(one, judge, criterion) for one in with_texts)
     if judge.disagreements and not result.out:
-        said = "{} writes them all. {} looks for a judge that makes fewer."
-        yield Paragraph(fill(said, Option("out", Blank("FILE")), Mention("improve")), "quiet")
+        below = ""
+        if criterion.kind != "pairs":
+            below = " first, and then any unlabelled answers; its review column tells them apart"
+        said = "{} writes them all{}. {} looks for a judge that makes fewer errors."
+        yield Paragraph(
+            fill(said, Option("out", Blank("FILE")), below, Mention("improve")), "quiet"
+        )
 
 
 def _grades(example: Disagreement, criterion: Criterion) -> tuple[str, str]:
