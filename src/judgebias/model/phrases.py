@@ -25,6 +25,11 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def as_name(name: str) -> str:
+    """A judge's or system's name in a sentence, where a plain word would read as one of ours."""
+    return f'"{name}"' if name.isascii() and name.isalpha() else name
+
+
 def printable(text: object) -> str:
     """One line of text in which nothing can steer a terminal: an escape shows as \\x1b."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))

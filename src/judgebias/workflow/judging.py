@@ -23,7 +23,7 @@ from judgebias.judge.wrappers import scale_of
 from judgebias.model.errors import InputError
 from judgebias.model.judging import Judging, Named, Spec, Unsaid
 from judgebias.model.notices import Notice
-from judgebias.model.phrases import listing, printable
+from judgebias.model.phrases import as_name, listing, printable
 from judgebias.model.questions import Offered, Question, Reply
 from judgebias.model.results import Exit, Gate
 from judgebias.model.text import Option, fill, written
@@ -100,7 +100,7 @@ class ReportingSession(session.Session):
         """Say what these will cost, and how much comes from the cache. Once is enough."""
         if self._caller.progress and not self.dry_run and not self._announced and questions:
             self._announced = True
-            self.tell(starting(self.name, self.cost(questions), at_most=at_most))
+            self.tell(starting(as_name(self.name), self.cost(questions), at_most=at_most))
 
     def tell(self, text: str) -> None:
         if self._caller.progress:

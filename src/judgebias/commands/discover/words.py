@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from judgebias.commands.discover.result import Discovery, PatternFinding, Sighting
 from judgebias.model.numbers import gap, rounded
-from judgebias.model.phrases import MY_JUDGE, count, noun_of
+from judgebias.model.phrases import MY_JUDGE, as_name, count, noun_of
 from judgebias.model.results import warned
 from judgebias.model.text import (
     Blank,
@@ -89,7 +89,7 @@ def _headline(record: Discovery, testable: Collection[str]) -> Headed:
 
 def _found(record: Discovery, testable: Collection[str]) -> tuple[str, str, str]:
     first, others = record.findings[0], len(record.findings) - 1
-    who = first.judge if len(record.searched) > 1 else "The judge"
+    who = as_name(first.judge) if len(record.searched) > 1 else "The judge"
     more = f"{count(others, 'more pattern')} stood out." if others else ""
     if first.status == "bias":
         shown = sum(one.status == "bias" for one in record.findings[1:])

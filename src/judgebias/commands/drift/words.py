@@ -9,7 +9,7 @@ from dataclasses import replace
 from judgebias.commands.drift.result import Drift, DriftFinding
 from judgebias.model.findings import FindingReason
 from judgebias.model.numbers import digits, exact_percent, gap, percent, points
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Command, Headed, Mention, Option, fill, joined
 from judgebias.report.wording import more_data, near_miss
@@ -50,7 +50,7 @@ def _headline(drift: Drift) -> Headed:
 
 def _changed(drift: Drift, moved: Sequence[DriftFinding]) -> tuple[str, str, str]:
     first = moved[0]
-    who = first.judge if len({one.judge for one in drift.findings}) > 1 else "The judge"
+    who = as_name(first.judge) if len({one.judge for one in drift.findings}) > 1 else "The judge"
     own = [one for one in moved if one.judge == first.judge]
     agreement = next((one for one in own if one.name == "agreement"), None)
     reason = "So figures from before and after cannot be compared."

@@ -8,7 +8,7 @@ from dataclasses import replace
 from judgebias.commands.estimate.result import Estimation, Rate, SystemEstimate
 from judgebias.commands.estimate.words import reversal_sentence
 from judgebias.model.numbers import exact, interval, number
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.steps import STEPS
 from judgebias.model.text import Option, fill, joined
 from judgebias.report.chart import axis_for, bars_caption, marked
@@ -197,7 +197,7 @@ def _judges(result: Estimation) -> str:
     if len(result.judges) > 1:
         said = "The judge here is the mean of {}. Choose one with {}."
         return fill(said, listing(result.judges), Option("judge"))
-    return f"The judge is {result.judges[0]}." if is_named(result.judges[0]) else ""
+    return f"The judge is {as_name(result.judges[0])}." if is_named(result.judges[0]) else ""
 
 
 def _looks(result: Estimation) -> str:

@@ -8,7 +8,7 @@ from judgebias.commands.estimate.result import Estimation, Rate, Reversal, Syste
 from judgebias.evidence.notices import how_to_settle, what_was_seen
 from judgebias.model.grading import FEWEST_LABELS, usual_scale
 from judgebias.model.numbers import exact, gap, number, number_in_words, with_interval
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Blank, Command, Headed, Mention, Option, fill, joined
 from judgebias.model.votes import MOST_DRAWN
@@ -38,7 +38,7 @@ def title(system: SystemEstimate, record: Estimation) -> str:
 
 def _name(system: SystemEstimate, record: Estimation) -> str:
     unnamed = all(one.system == "system" for one in record.systems)
-    return "this system" if unnamed else system.system
+    return "this system" if unnamed else as_name(system.system)
 
 
 def _on(system: SystemEstimate, record: Estimation) -> str:
@@ -58,8 +58,8 @@ def reversal_sentence(reversal: Reversal, record: Estimation) -> str:
         for step, both in enumerate([(first, second), (second, first)])
     )
     return (
-        f"The judge prefers {first.system} to {title(second, record)} ({judged}), but people "
-        f"{'' if _is_sure(reversal) else 'may '}prefer {second.system} ({people})."
+        f"The judge prefers {_name(first, record)} to {title(second, record)} ({judged}), but "
+        f"people {'' if _is_sure(reversal) else 'may '}prefer {_name(second, record)} ({people})."
     )
 
 

@@ -10,7 +10,7 @@ from judgebias.commands.rank.result import (
     SystemCaveat,
 )
 from judgebias.model.numbers import percent, points
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Headed, Mention, fill, joined
 from judgebias.model.vocabulary import FEATURES
@@ -75,14 +75,15 @@ def _standing(record: Ranking, has_labels: bool) -> tuple[str, str, str]:
     """Who is on top, why that may not hold, and the next step."""
     first, *rest = record.systems
     equal, groups = _EQUAL[record.control], record.systems[-1].group
-    leaders = [one.system for one in record.systems if one.rank == 1]
+    leaders = [as_name(one.system) for one in record.systems if one.rank == 1]
     if groups > 1:
         return (
             f"There is no single ranking: the systems fall into {groups:,} groups that never met.",
             f"On top of their groups{equal}: {listing(leaders, 5)}.",
             "judge some pairs across the groups",
         )
-    top, second = {"system": first.system, "baseline": rest[0].system}, rest[0].system
+    top = {"system": first.system, "baseline": rest[0].system}
+    name, second = map(as_name, top.values())
     compare, label = Mention("compare").given(**top), Mention("label").given(**top)
     ask = fill("have people check it against {} with {}", second, label)
     if has_labels:
@@ -97,20 +98,20 @@ def _standing(record: Ranking, has_labels: bool) -> tuple[str, str, str]:
         )
     wins = ""
     if first.win_rate is not None and first.system != record.baseline:
-        against = record.baseline or "the rest"
+        against = as_name(record.baseline or "the rest")
         wins = f", with a win rate of {percent(first.win_rate)} against {against}"
     ranks = f"ranks first of {len(record.systems):,}{equal}{wins}"
     if first.rank_ci != (1, 1):
-        chasers = [one.system for one in rest if one.rank_ci[0] == 1] or [rest[0].system]
+        chasers = [as_name(one.system) for one in rest if one.rank_ci[0] == 1] or [second]
         doubt = f"{listing(chasers, 3)} could really be ahead"
     elif record.obstacle:
         doubt, step = _OBSTACLES[record.obstacle]
     else:
         if not has_labels:
-            ask = fill("go with {} on the judge's word, or first {}", first.system, ask)
-        return f"The judge's clear winner is {first.system}: it {ranks}.", "", ask
+            ask = fill("go with {} on the judge's word, or first {}", name, ask)
+        return f"The judge's clear winner is {name}: it {ranks}.", "", ask
     return (
-        f"There is no sure winner: as judged, {first.system} {ranks}, but {doubt}.",
+        f"There is no sure winner: as judged, {name} {ranks}, but {doubt}.",
         "",
         step or ask,
     )

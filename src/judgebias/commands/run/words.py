@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from judgebias.commands.run.result import Run
 from judgebias.judge.notices import cache_age, planned
-from judgebias.model.phrases import count, listing, noun_of
+from judgebias.model.phrases import as_name, count, listing, noun_of
 from judgebias.model.results import warned
 from judgebias.model.text import Command, Headed, Mention, fill, joined
-from judgebias.report.wording import AFTER_DRY_RUN
+from judgebias.report.wording import AFTER_DRY_RUN, is_named
 
 _AIMS = {
     "audit": "check the judge for bias",
@@ -28,10 +28,10 @@ def explained(run: Run, following: Command, comparison: str = "") -> Run:
     what += "" if run.pointwise else " in both orders"
     what += f" on {listing(run.metrics)}" if run.metrics else ""
     what += f", {run.repeats} times" if run.repeats > 1 else ""
-    is_named = run.judge != "judge"
+    name = as_name(run.judge) if is_named(run.judge) else ""
     saved = f"The judge is saved in {run.saved_judge}." if run.saved_judge else ""
     if run.dry_run:
-        using = f" with {run.judge}" if is_named else ""
+        using = name and f" with {name}"
         lead = f"Dry run: judging {what}{using} would make {planned(run.planned)}."
         return warned(replace(run, headline=Headed(lead, joined([saved, AFTER_DRY_RUN]))))
     usage = run.usage
@@ -44,9 +44,9 @@ def explained(run: Run, following: Command, comparison: str = "") -> Run:
         spent.append(f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out")
     incomplete = run.gate is not None
     verb = "scored" if run.pointwise else "judged"
-    opening = f"{run.judge} {verb}" if is_named else verb.capitalize()
+    opening = f"{name} {verb}" if name else verb.capitalize()
     if incomplete:
-        opening = f"{run.judge if is_named else 'The judge'} was asked about"
+        opening = f"{name or 'The judge'} was asked about"
     if isinstance(comparison, Headed):  # What follows its lead ends in a step of its own.
         comparison = comparison.lead
     if run.decision == "inconclusive" and not incomplete:
