@@ -197,7 +197,8 @@ def _judges(result: Estimation) -> str:
     if len(result.judges) > 1:
         said = "The judge here is the mean of {}. Choose one with {}."
         return fill(said, listing(result.judges), Option("judge"))
-    return f"The judge is {as_name(result.judges[0])}." if is_named(result.judges[0]) else ""
+    name = result.judges[0]
+    return f"The judge is named {as_name(name)}." if is_named(name) else ""
 
 
 def _looks(result: Estimation) -> str:
