@@ -6,7 +6,7 @@ import numpy as np
 
 from judgebias.model.results import Design
 from judgebias.stats.clustered import cluster_sums, score_statistic
-from judgebias.table.columns import Floats, Ints
+from judgebias.table.columns import Floats, Ints, is_positions
 from judgebias.table.pairing.keys import group
 from judgebias.table.pairing.records import Pairs, Verdicts
 
@@ -66,4 +66,7 @@ def _follows_length(centred_slot: Floats, pairs: Pairs) -> bool:
         return False
     difference = pairs.difference("length")
     longer = (difference > 0).view(np.int8) - (difference < 0)
-    return abs(score_statistic(cluster_sums(longer * centred_slot, pairs.cluster))) > 4
+    together = np.multiply(longer, centred_slot, dtype=np.float64)
+    if not is_positions(pairs.cluster):
+        together = cluster_sums(together, pairs.cluster)
+    return abs(score_statistic(together)) > 4

@@ -148,9 +148,12 @@ def orient(a: NDArray[Any], b: NDArray[Any], flipped: Bools) -> tuple[NDArray[An
     # Exchanging bits is several times as fast as np.where, whose branch cannot be predicted.
     kind = np.result_type(a, b)
     one, other = (x.astype(kind, copy=False).view(f"u{kind.itemsize}") for x in (a, b))
-    exchange = one ^ other
-    exchange *= flipped
-    return (one ^ exchange).view(kind), np.bitwise_xor(other, exchange, out=exchange).view(kind)
+    first, second = np.empty((2, len(one)), one.dtype)  # One large block is the sooner filled.
+    np.bitwise_xor(one, other, out=second)
+    second *= flipped
+    np.bitwise_xor(one, second, out=first)
+    second ^= other
+    return first.view(kind), second.view(kind)
 
 
 def _orient_sides(a: Side, b: Side, flipped: Bools) -> tuple[Side, Side]:
