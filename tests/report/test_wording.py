@@ -7,7 +7,7 @@ from judgebias.report import wording
 
 def test_numbers_carry_their_unit():
     assert wording.with_interval(Estimate(estimate=0.615, ci=(0.58, 0.649))) == (
-        "61.5% (58.0 to 64.9)"
+        "61.5% (likely 58.0% to 64.9%)"
     )
     assert wording.number(0.075, "points") == "+7.5 pts"
     assert wording.number(-0.0001, "points") == "+0.0 pts"

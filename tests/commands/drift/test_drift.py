@@ -296,8 +296,8 @@ def test_no_system_is_named_where_the_table_has_none():
     [
         (400, 8, False, "The judge has changed", "judge your baseline again"),
         (400, 6, False, "The judge has held steady", "keep using it"),
-        (20, 6, False, "No change in the judge is shown, but", "judge more items"),
-        (400, 6, True, "These runs cannot show", "judge it again"),
+        (20, 6, False, "It is too early to say whether", "judge about"),
+        (400, 6, True, "These runs cannot show", "make that run again"),
     ],
 )
 def test_the_headline_answers_and_names_one_step(size, passes, cached, opening, step):

@@ -39,7 +39,7 @@ def test_the_first_sentence_names_the_gravest_move_and_nothing_else():
         + history([GOOD, SEEN_FALL, GOOD, GOOD, GOOD], seed=2, metric="tone")
     )
     assert re.findall(r"v\d|facts|safety|tone", result.headline.lead) == ["safety", "v3"]
-    assert "No recovery is shown" in result.headline
+    assert "with no proven recovery" in result.headline
     assert next(iter(result.figures())) == "trend_on_safety"
     assert "The judge turned more lenient on facts in v4" in shown(result)
 
@@ -53,8 +53,8 @@ def test_the_first_sentence_names_the_gravest_move_and_nothing_else():
             "really got worse, and the judge saw it too",
             "Next, find what changed in v5",
         ),
-        (UNSEEN_FALL, 250, "really got worse, and the judge missed it", "Next, read the bad"),
-        (BOTH, 250, "the judge moved too, the other way", "Next, read the bad"),
+        (UNSEEN_FALL, 250, "really got worse, and the judge missed it", "go by human labels"),
+        (BOTH, 250, "the judge moved too, the other way", "go by human labels"),
         (LENIENT, 400, "The judge turned more lenient in v5", "Next, check whether the judge's"),
         (SEEN_FALL, 0, "As judged, the pass rate fell in v5", "human labels a release"),
         (SEEN_FALL, 12, "The human labels do not yet show whether", "human labels a release"),
@@ -134,7 +134,7 @@ def test_a_long_history_shows_its_latest_periods_and_its_moves_in_80_columns():
 def test_where_lower_is_better_a_higher_mean_is_the_drop():
     rows = on_a_scale(history([GOOD] * 3 + [SEEN_FALL]), "score", "human", good=0)
     result = trend(rows, lower_is_better=True)
-    assert result.headline.startswith("The mean score got worse in v4")
+    assert result.headline.startswith("By human labels, the mean score got worse in v4")
     (chart,) = layout_of(result).charts()
     assert [(one.sign, one.tone, one.text[:5]) for one in chart.events] == [("▲", "bad", "Worse")]
 

@@ -119,7 +119,7 @@ def _evidence(judge: ValidatedJudge, criterion: Criterion) -> tuple[str, str]:
         return "either it or the people always give the same grade", ""
     if criterion.kind == "pairs":
         said = f"it picks people's winner on {number(figure.estimate)} of pairs"
-        return said, "A coin would get 50%, and a judge that often agrees can still be biased."
+        return said, "A tie counts as half right, so a coin gets 50%. It may still be biased."
     said = f"its correlation with people is {number(figure.estimate, 'mean')}, {FROM_COIN}"
     off = judge.leniency
     if off is None or off.ci is None or off.estimate is None or off.ci[0] <= 0 <= off.ci[1]:

@@ -122,7 +122,7 @@ class Answer:
             verdict = {
                 "better": f"There is no drop of more than {drop}",
                 "worse": f"There is a drop of more than {drop}",
-                "inconclusive": f"It is too early to say whether any drop stays within {drop}",
+                "inconclusive": f"It is too early to rule out a drop of {drop}",
             }[ruling.decision]
             if people and ruling.decision == "better" and self._leader(people) == system:
                 verdict = "There is a gain, not a drop"
@@ -248,7 +248,7 @@ class Answer:
             return self._dissent()
         if ruling.basis == "step":
             alone = fill("{} lets that step decide alone.", Option("on", grounds.on))
-            return joined([alone, *(doubt.sentence for doubt in self.doubts[:1])])
+            return self.doubts[0].sentence if self.doubts else alone
         _, controlled = style_range(self.steps)
         holds = [STEPS[controlled.name].where] if controlled and len(ruling.deciding) > 1 else []
         winner = grounds.system if ruling.decision == "better" else grounds.baseline

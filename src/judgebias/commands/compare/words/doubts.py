@@ -30,7 +30,7 @@ _FIXED: Mapping[Cause, str] = {
     "unanswered": "one system has no score on some items, and those are unlike the rest",
     "unshared": "the two systems share too few of their items for that to speak of the rest",
     "refuted": "the table's human labels contradict this judge",
-    "no_labels": "that is only the judge's word, and passing takes human labels on both systems",
+    "no_labels": "that is only the judge's word, and a pass takes human labels",
     "one_side_labelled": "only one system has enough human labels, and they do not bear that out",
     "labels_chosen": "the labelled rows do not look like a fair sample",
     "no_lengths": "the table has no lengths, so the judge may only be rewarding longer answers",

@@ -32,7 +32,7 @@ _MENDS: dict[Cause | None, str] = {
 def next_step(record: Comparison) -> str:
     """Follows "Next, "."""
     if _is_held_up(record):
-        return "clear up the doubt that this report names, before you act on the result"
+        return "clear up the doubt that this report names"
     if len(record.metrics) < 2:
         assert record.grounds and record.ruling
         return _step(record.grounds, record.ruling)
@@ -89,7 +89,7 @@ def _more_data(grounds: Grounds, ruling: Ruling) -> str:
     if labels and labels.total > grounds.pairs:
         new = labels.total - grounds.pairs
         return f"add about {new:,} new {'items' if grounds.scoring else 'pairs'} and label them all"
-    what = "a random sample of " + ("each system's answers" if grounds.scoring else "the pairs")
+    what = "random " + ("answers of both systems" if grounds.scoring else "pairs")
     if labels:
         size = labels.more if ruling.in_scores else votes_to_add(labels, grounds)
         more = "more " if labels.more < labels.total else ""

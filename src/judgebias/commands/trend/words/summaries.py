@@ -148,4 +148,4 @@ def since_then(moved: Moved) -> str:
     last = alike[-1].steps[0 if is_judged else -1]
     if moved.on_shared:
         return f"No recovery is shown {at(alike[-1])}."
-    return f"It is {figure(last.estimate, last)} {at(alike[-1])}, which is no proven recovery."
+    return f"It is {figure(last.estimate, last)} {at(alike[-1])}, with no proven recovery."
