@@ -11,6 +11,7 @@ def test_a_judge_column_of_verdicts_is_refused():
     rows = {"judge": ABT, "winner": ["b", "b", "a"]}
     assert choices(rows) == [
         "--column verdict=judge",
+        "--column human=winner --column verdict=judge",
         "--column verdict=winner",
         "--column-per judge,winner",
     ]

@@ -27,7 +27,8 @@ class HowToRead:
     column: Annotated[
         Assignments | None,
         Flag(
-            "Give a column a role that its name does not show, such as verdict=pick.",
+            "Give a column a role that its name does not show, such as verdict=pick. It serves "
+            "both the source and the reference.",
             "ROLE=NAME",
             typed=REPEATED,
         ),

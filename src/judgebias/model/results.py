@@ -97,6 +97,8 @@ class Input:
     unused: tuple[str, ...] = ()
     scale: Scale = Scale()
     doubts: tuple[Notice, ...] = field(default=(), metadata=INTERNAL)
+    is_peoples: bool = field(default=False, metadata=INTERNAL)
+    """Whether its scores or verdicts are people's labels."""
     notes: tuple[str, ...] = ()
     """What was inferred, or taken in an unusual way. A report says these at its top."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from judgebias.model.credentials import redactor
@@ -12,6 +12,7 @@ from judgebias.model.phrases import printable
 from judgebias.model.text import Option, Quote, Text, joined
 
 _MOST_SHOWN, _ROOM = 4, 32
+_INTERNAL = {"internal": True}  # As in `results`, which imports this module.
 KnownBy = Literal["name", "values", "format", "option"]
 
 
@@ -21,6 +22,10 @@ class SeenColumn:
     role: str | None
     example: str
     known_by: KnownBy | None
+    values: int = field(default=0, metadata=_INTERNAL)
+    """How many different ones the first rows have."""
+    days: int = field(default=0, metadata=_INTERNAL)
+    """From the first to the last, if it holds times and has no role."""
 
 
 class Choice(NamedTuple):

@@ -13,6 +13,8 @@ from judgebias.model.vocabulary import COUNTED
 RATERS = tuple(f"human_{number}" for number in range(1, 10))
 DEPENDENCE = ("weight", "cluster")
 """These roles are given last, in layout/infer/dependence.py, which also has their names."""
+REFERENCE_ITEM = "item.reference"
+"""The role of the reference's ids, where `item` is needed for the source's."""
 TRACE = "traceid"
 OF_A_TRACE = (TRACE, "requestid", "timestamp", "createdat", "starttime", "time")
 USAGE = ("tokens", "cost")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from judgebias.model.notices import Notice
+from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count, noun_of
-from judgebias.model.text import Code, Text
+from judgebias.model.reading import typable
+from judgebias.model.text import Code, Option, Text
+from judgebias.read.quoting import quoted
 
 
 def rows_merged(read: int, kept: int, pointwise: bool) -> Notice:
@@ -26,6 +28,11 @@ def empty_responses(responses: int) -> Notice:
 def empty_cells(column: str, rows: int) -> Notice:
     message = f" is empty in {count(rows, 'row')}, so the judge gets no text."
     return Notice("remark", Text(Code(column), message))
+
+
+def prompt_not_shown(column: str) -> Notice:
+    template = "The judge is not shown what was asked. If {} is the prompt, add {}."
+    return remark(template, quoted(column), Option("column", {"prompt": typable(column)}))
 
 
 def attachments_not_shown(rows: int) -> Notice:

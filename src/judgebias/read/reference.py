@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -17,9 +18,10 @@ from judgebias.model.text import Blank, Option, Text, fill
 from judgebias.model.unsure import Unsure
 from judgebias.read.choices import for_reference
 from judgebias.read.doubts import ignoring, naming, with_warnings
+from judgebias.read.joining import among, joined_by_item
 from judgebias.read.layout.opening import open_rows
 from judgebias.read.layout.roles import find
-from judgebias.read.names import DEPENDENCE, OUTCOMES, TRACE, key_of
+from judgebias.read.names import DEPENDENCE, OUTCOMES, REFERENCE_ITEM, TRACE, key_of
 from judgebias.read.open.parts import file_names
 from judgebias.read.open.scan import workspace
 from judgebias.read.options import extended
@@ -28,7 +30,7 @@ from judgebias.read.quoting import listed, quoted
 from judgebias.read.reduce.file import subset
 from judgebias.read.reduce.systems import names_in, spelled_as
 from judgebias.read.source import Source
-from judgebias.table.columns import Bools, Floats, Keys, constant
+from judgebias.table.columns import constant
 from judgebias.table.verdict_table import RESPONSE_ROLES, Reading, Table
 
 _LABELLING_TOOLS = ("label-studio", "argilla")
@@ -56,7 +58,7 @@ def read_labels(
         source.options = replace(source.options, part_per=None)
     tables = [
         replace(table, reading=for_reference(table.reading, judged, source.options))
-        for table in _tables(source, judged, progress)
+        for table in joined_by_item(source, judged, partial(_tables, judged, progress))
     ]
     tables = [table for table in tables if table.pointwise == pointwise] or tables
     _check_key(tables[0].reading, judged)
@@ -114,7 +116,7 @@ def _has_their_parts(source: Source, judged: list[Table]) -> bool:
     return len(names) == 1 or theirs.issuperset(names)
 
 
-def _tables(source: Source, judged: list[Table], progress: OnProgress | None) -> list[Table]:
+def _tables(judged: list[Table], progress: OnProgress | None, source: Source) -> list[Table]:
     """Where several columns could be the labels, one that repeats the judge is not."""
     try:
         return source.tables(progress=progress)
@@ -148,17 +150,9 @@ def _repeats_the_judge(labels: Table, judged: list[Table]) -> bool:
         for own, theirs in (labels.item, table.item), (labels.a.text, table.a.text):
             shared = np.isin(own, theirs) & own.any()
             labelled = own[shared], labels.call.value[shared]
-            if shared.any() and _among(labelled, (theirs, table.call.value)).all():
+            if shared.any() and among(labelled, (theirs, table.call.value)).all():
                 return True
     return False
-
-
-def _among(some: tuple[Keys, Keys | Floats], every: tuple[Keys, Keys | Floats]) -> Bools:
-    """For each pair of values in two columns, whether two other columns have it in one row."""
-    rows = np.isin(every[0], some[0])
-    known = set(zip(every[0][rows].tolist(), every[1][rows].tolist(), strict=True))
-    pairs = zip(some[0].tolist(), some[1].tolist(), strict=True)
-    return np.array([pair in known for pair in pairs], dtype=bool)
 
 
 def _copy_caveats(labels: Table, judged: list[Table]) -> list[str]:
@@ -183,7 +177,7 @@ def _without_foreign_ids(labels: Table, judged: list[Table]) -> Table:
     """A labelling tool makes up ids where none were uploaded. The texts must then match."""
     own = labels.item, labels.a.text
     if labels.reading.format not in _LABELLING_TOOLS or any(
-        _among(own, (table.item, table.a.text)).any() or not table.a.text.any() for table in judged
+        among(own, (table.item, table.a.text)).any() or not table.a.text.any() for table in judged
     ):
         return labels
     columns = {role: name for role, name in labels.reading.columns.items() if role != "item"}
@@ -233,11 +227,14 @@ def mapped_roles(source: Source) -> frozenset[str]:
                 for rows in open_rows(space, file, options, judged=False).rows:
                     found |= {r for r, name in options.column.items() if find(rows.scan, name)}
             found |= {f"column {name}" for name in named if key_of(name) in space.seen}
-    return frozenset(found)
+    return frozenset(found - {"item"} if REFERENCE_ITEM in options.column else found)
 
 
 def _for_labels(source: Source, kind: Literal["pairs", "scores"]) -> ReadSettings:
-    return replace(source.options, labels_for=kind, order=None, format=None)
+    column = dict(source.options.column)
+    if REFERENCE_ITEM in column:
+        column["item"] = column[REFERENCE_ITEM]
+    return replace(source.options, column=column, labels_for=kind, order=None, format=None)
 
 
 def _check_sides(labels: Table, judged: Table) -> None:

@@ -13,12 +13,14 @@ from judgebias.model.questions import Context, Conversation, Offered, Question, 
 from judgebias.model.text import Blank, Option, fill
 from judgebias.read.doubts import doubts_in
 from judgebias.read.layout.messages import ATTACHMENT
+from judgebias.read.layout.prompt import likely_prompt_in
 from judgebias.read.names import DEPENDENCE, header_likeness
 from judgebias.read.notices import (
     attachments_not_shown,
     empty_cells,
     empty_responses,
     no_responses,
+    prompt_not_shown,
     rows_merged,
 )
 from judgebias.read.quoting import listed
@@ -135,6 +137,12 @@ class Texts:
         logs = (sum(entry.record.conversations, ()) for entry in entries)
         if rows := sum(any(mark in message.text for message in log) for log in logs if log):
             self.notices.append(attachments_not_shown(rows))
+
+    def offer_a_prompt(self, shown: Collection[str]) -> None:
+        """For a judge that would be shown one. It sees the columns in `shown` anyway."""
+        name = likely_prompt_in(self._records)
+        if name and identifier(name) not in shown:
+            self.notices.append(prompt_not_shown(name))
 
     def notices_without(self, unasked: int) -> list[Notice]:
         """The notices, if the judge is not asked about so many of the empty responses."""

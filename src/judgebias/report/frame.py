@@ -105,7 +105,8 @@ def _understood(source: Input, metrics: list[str]) -> str:
         columns = source.columns.items()
         if same := [role for role, name in columns if role == name]:
             facts.append("columns " + ", ".join(same))
-        if mapped := [f"{name} as {role}" for role, name in columns if role != name]:
+        called = dict.fromkeys(("score", "verdict"), "people's label") if source.is_peoples else {}
+        if mapped := [f"{name} as {called.get(r, r)}" for r, name in columns if r != name]:
             facts.append(", ".join(mapped))
         if source.unused:
             facts.append(f"not used: {listing(source.unused)}")

@@ -29,6 +29,8 @@ def with_reason(gate: Gate, claims: str) -> Gate:
 def doubt_step(result: Result) -> str:
     """A headline's next step, if a doubt comes before anything that the figures suggest."""
     doubts = doubts_among(result.warnings) if result.gate is None else result.gate.stopped_by
+    if any(doubt in read.doubts for doubt in doubts for read in result.inputs):
+        return "Next, settle the doubt about how the file is read, which could change that."
     return "Next, settle what this report warns of, which could change that." if doubts else ""
 
 

@@ -360,6 +360,7 @@ def _input(table: Table) -> Input:
         scale=reading.scale,
         notes=reading.notes,
         doubts=reading.doubts,
+        is_peoples=bool(table.is_reference.all()),
     )
 
 

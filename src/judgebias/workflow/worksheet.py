@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from judgebias.judge.fields import PROMPT
 from judgebias.model.errors import RunError
 from judgebias.model.judging import Judging, Named, Spec
 from judgebias.model.questions import Offered
@@ -86,6 +87,8 @@ def open_worksheet(
         **options.judging(),
     ) as session:
         entries = texts.entries(session.columns.union(*(one.columns for one in session.rivals)))
+        if any(PROMPT in backend.fields for backend in session.judge.backends):
+            texts.offer_a_prompt(session.columns)
         session.begin([kind, str(out), *(entry.question for entry in entries)])
         cached = bool(options.cache)
         yield session, Worksheet(entries, texts, path, kind, cached)

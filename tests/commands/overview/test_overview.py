@@ -454,6 +454,7 @@ def test_help_has_the_commands_own_options_first_and_folds_the_reading(cli, comm
 
 
 def test_the_help_of_overview_explains_every_option_that_is_folded(cli):
-    folded = re.findall(r"--[\w-]+", cli("estimate --help")[1].partition("overview --help")[2])
+    listed = cli("estimate --help")[1].partition("overview --help")[2].partition("Example:")[0]
+    folded = re.findall(r"--[\w-]+", listed)
     assert len(folded) > 10
     assert set(folded) <= set(explained(cli("overview --help")[1]))

@@ -100,7 +100,7 @@ def test_a_field_as_peoples_labels(tmp_path, format):
 
 def test_a_fork_of_fastchat_is_read_at_once_and_says_so():
     result = audit(FORK)
-    assert "98.0% of decided pairs" in str(result)
+    assert "wins 98.0% of the pairs" in result.headline
     assert not result.warnings
     table = read(FORK)
     assert table.judge.names == ("owl",)

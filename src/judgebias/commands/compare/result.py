@@ -24,7 +24,8 @@ from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FeatureName
 
 Lead = Literal["system", "baseline"]
-Counted = Literal["item", "session"]
+Counted = str
+"""What intervals count: "item", or the noun for a cluster, such as "session" or "user"."""
 """What an estimate's `items` counts."""
 
 Cause = Literal[

@@ -30,6 +30,7 @@ from judgebias.model.votes import (
     PageSample,
     PageSettings,
 )
+from judgebias.read.layout.prompt import ROWS_LOOKED_AT, likely_prompt_in
 from judgebias.read.reduce.systems import names_in
 from judgebias.read.spellings import worth
 from judgebias.stats.sequential import FIRST_LOOK
@@ -229,4 +230,5 @@ def _gaps(units: Sequence[BlindUnit], loaded: Loaded) -> Iterator[Notice]:
     if blank := sum(not side[-1].text for side in sides):
         yield say.textless_responses(blank)
     if not any(one.kind == "context" for side in sides for one in side):
-        yield say.no_prompts()
+        first = loaded.source.records(loaded.tables[0].origin[:ROWS_LOOKED_AT].tolist())
+        yield say.no_prompts(likely_prompt_in([*first]))

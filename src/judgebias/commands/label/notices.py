@@ -9,7 +9,8 @@ from typing import Literal
 from judgebias.commands.label.result import Form
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, remark
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import count, listing, printable
+from judgebias.model.reading import typable
 from judgebias.model.text import Blank, Mention, Option, fill, joined
 from judgebias.model.votes import HIDDEN
 from judgebias.read.quoting import quoted
@@ -40,7 +41,10 @@ def textless_responses(responses: int) -> Notice:
     )
 
 
-def no_prompts() -> Notice:
+def no_prompts(likely: str | None) -> Notice:
+    if likely:
+        template = "Raters will not see what was asked. If {!r} is the prompt, add {}."
+        return remark(template, printable(likely), Option("column", {"prompt": typable(likely)}))
     return remark(
         "The table has no prompts, so raters will not see what was asked. Add a `prompt` column, "
         "or name it with {}.",

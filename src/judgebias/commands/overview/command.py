@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,17 +9,15 @@ from typing import Any
 import numpy as np
 
 import judgebias
-from judgebias.commands.overview import words
+from judgebias.commands.overview import leads, words
 from judgebias.commands.overview.layout import overview_layout, overview_screen
 from judgebias.commands.overview.options import Options
-from judgebias.commands.overview.result import Answer, Overview
+from judgebias.commands.overview.result import Answer, OpenQuestion, Overview
 from judgebias.commands.overview.survey import Survey, survey
 from judgebias.model.errors import InputError
 from judgebias.model.notices import doubts_among
 from judgebias.model.results import CallCount, Exit, Gate
-from judgebias.model.text import Command
 from judgebias.read.open.files import arguments_of
-from judgebias.read.periods import likely_periods
 from judgebias.read.reduce.systems import names_in
 from judgebias.report.document import Layout
 from judgebias.report.screen import Flat
@@ -67,7 +64,8 @@ def overview_of(found: Survey) -> OverviewResult:
         confidence=options.confidence,
         sources=tuple(arguments_of(options.source) or ()),
         columns=found.columns,
-        questions=found.questions,
+        questions=_each_once(found.questions),
+        is_saved=options.reading is not None or options.save_reading is not None,
     )
     if loaded is not None:
         record = _with_answers(_with_contents(record, loaded, options), loaded, options)
@@ -76,8 +74,20 @@ def overview_of(found: Survey) -> OverviewResult:
     return OverviewResult._of(replace(record, headline=words.headline(record)))
 
 
+def _each_once(questions: tuple[OpenQuestion, ...]) -> tuple[OpenQuestion, ...]:
+    """Less the optional ones whose every answer a doubt offers too."""
+    offered = {offer.options for one in questions if not one.is_optional for offer in one.choices}
+    return tuple(
+        one
+        for one in questions
+        if not (one.is_optional and offered.issuperset(offer.options for offer in one.choices))
+    )
+
+
 def _with_contents(record: Overview, loaded: Loaded, options: Options) -> Overview:
-    tables, following = loaded.tables, _following(loaded)
+    tables, reference = loaded.tables, arguments_of(options.reference)
+    comparing, following = leads.comparing(loaded), leads.following(loaded)
+    roles = tables[0].reading.columns.keys()
     named = (table for table in tables if table.reading.named_systems)
     judged = (t.judge.take(np.flatnonzero(~t.is_reference)).counts() for t in tables)
     return replace(
@@ -92,27 +102,16 @@ def _with_contents(record: Overview, loaded: Loaded, options: Options) -> Overvi
         judges=tuple(dict.fromkeys(name for names in judged for name in names)),
         metrics=tuple(filter(None, (table.reading.metric for table in tables))),
         labelling=None if loaded.has_labels else loaded.grading(),
-        following=following and following.given(reference=arguments_of(options.reference)),
+        following=following and following.given(reference=reference),
+        comparing=comparing
+        and comparing.given(reference=reference, labels_chosen=options.labels_chosen),
+        is_keyed_by_text="response" in roles and roles.isdisjoint(("item", "prompt")),
     )
 
 
 def _rows(loaded: Loaded) -> int:
     """Those of the source that are left, when one judge is kept."""
     return len(np.unique(np.concatenate([table.origin for table in loaded.tables])))
-
-
-def _following(loaded: Loaded) -> Command | None:
-    """Systems are periods only if they are several, and differ in nothing but a number."""
-    systems = {name for table in loaded.tables for name in names_in(table, judged=True)}
-    are_releases = len(systems) > 2 and len({re.sub(r"[\d.]+", "", x) for x in systems}) == 1
-    roles = (None, "system") if are_releases else (None,)
-    columns = [one for one in loaded.source.columns if one.role in roles]
-    if len(loaded.source.files) == 1:  # In one of several files, a period has just one value.
-        columns = [one for one in columns if "," in one.example]
-    choices = likely_periods(columns, 1)
-    if not choices or not all(table.pointwise for table in loaded.tables):
-        return None
-    return loaded.command("trend").given(**{x.keyword: x.value for x in choices[0].options})
 
 
 def _with_answers(record: Overview, loaded: Loaded, options: Options) -> Overview:
@@ -128,6 +127,9 @@ def _with_answers(record: Overview, loaded: Loaded, options: Options) -> Overvie
             # The package loads each on first use, and most files need only some.
             result = getattr(judgebias, name)(part, confidence=options.confidence, **given)
         except InputError as refused:
+            # Without ids, the refusal also says that they may be what is missing.
+            if name == "compare" and record.comparing and leads.has_items(loaded.tables[0]):
+                continue
             record = replace(record, warnings=(*record.warnings, words.refusal(name, refused)))
             continue
         answer = Answer(

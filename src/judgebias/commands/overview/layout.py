@@ -8,7 +8,8 @@ from judgebias.commands.overview.result import OpenQuestion, Overview
 from judgebias.commands.overview.words import without_step
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import count, listing
-from judgebias.model.text import ALL_FIGURES, Option, Text, fill
+from judgebias.model.reading import KEYWORDS
+from judgebias.model.text import ALL_FIGURES, Blank, Option, Text, fill
 from judgebias.model.unsure import SeenColumn
 from judgebias.report import frame
 from judgebias.report.document import (
@@ -29,8 +30,10 @@ _ON_SCREEN = 12
 _MOST_WARNINGS = 2
 _MOST_QUESTIONS = 3
 _MOST_OFFERS = 3
+_LONG_OPTIONS = 60  # In characters: three options or so.
 _NO_ROLE = {None: "not used", "option": "ignored"}
 _MOVED = "Has it changed over time?"
+_BETTER = "Which system is better?"
 _TRUST = "Can I trust the judge?"
 
 
@@ -41,6 +44,8 @@ def overview_screen(result: Overview) -> list[Flat]:
         shown.append(Paragraph(fill("If a role is wrong, {} sets it.", mend), "quiet"))
     asked = {question.question for question in result.questions[:_MOST_QUESTIONS]}
     shown += [note for note in frame.notes(result) if note.text not in asked]
+    if result.comparing:
+        shown += [Heading(_BETTER), Paragraph(_on_other_items(result))]
     for answer in result.answers:
         said = Text(without_step(answer.headline), " ", answer.call)
         shown += [Heading(answer.question), Paragraph(said)]
@@ -52,12 +57,18 @@ def overview_screen(result: Overview) -> list[Flat]:
         shown += [Heading("Warnings"), Items(warnings)]
     if result.questions:
         shown += [Heading(_questions_title(result)), *_questions(result.questions)]
+    if _has_long_commands(result):
+        save, use = (Option(name, Blank("FILE.toml")) for name in ("save_reading", "reading"))
+        said = fill("Add {} once, and {} can then stand for the reading options.", save, use)
+        shown.append(Paragraph(said, "quiet"))
     return shown
 
 
 def overview_layout(result: Overview) -> Layout:
     first = result.answers[0].layout if result.answers else Layout()
     summary = [Item(one.question, without_step(one.headline)) for one in result.answers]
+    if result.comparing:
+        summary.insert(0, Item(_BETTER, _on_other_items(result)))
     if result.labelling:
         summary.append(Item(_TRUST, _without_labels(result).text))
     if result.following:
@@ -109,6 +120,26 @@ def with_roles(columns: Sequence[SeenColumn], most: int = _ON_SCREEN) -> Iterato
 def _without_labels(result: Overview) -> Paragraph:
     said = "Only human labels can show that. This draws a sample for people to label: {}"
     return Paragraph(fill(said, result.labelling))
+
+
+def _on_other_items(result: Overview) -> str:
+    said = (
+        "No item has an answer from both systems."
+        if len(result.systems) == 2
+        else "The file seems to hold two systems, and no item that both answered."
+    )
+    condition = "If each item went to one of them at random, as in a live A/B test"
+    return fill("{} {}, this compares them: {}", said, condition, result.comparing)
+
+
+def _has_long_commands(result: Overview) -> bool:
+    offered = (offer.call for question in result.questions for offer in question.choices)
+    calls = (*(answer.call for answer in result.answers), *offered)
+    sizes = (
+        sum(len(one.written("shell")) for one in call.options if one.keyword in KEYWORDS)
+        for call in calls
+    )
+    return not result.is_saved and any(size > _LONG_OPTIONS for size in sizes)
 
 
 def _over_time(result: Overview) -> str:

@@ -65,3 +65,9 @@ class Overview(Result):
     """How to get labels, if there are none."""
     following: Command | None = field(default=None, metadata=INTERNAL)
     """How to see a trend, if a column seems to hold times or releases."""
+    comparing: Command | None = field(default=None, metadata=INTERNAL)
+    """How to compare two systems, if that needs the user's word and so has no answer here."""
+    is_keyed_by_text: bool = field(default=False, metadata=INTERNAL)
+    """Whether rows are one item if they have the same response, for want of an id or a prompt."""
+    is_saved: bool = field(default=False, metadata=INTERNAL)
+    """Whether the reading options come from a file, or go to one."""

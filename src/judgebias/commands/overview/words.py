@@ -22,7 +22,9 @@ def headline(record: Overview) -> str:
     if record.pointwise is None:
         return Headed(f"{source} does not say for certain how to read it.", _step(record))
     what = "scores" if record.pointwise else "verdicts on pairs"
-    facts = [count(record.rows, "row"), count(record.items, "item")]
+    is_repeated = record.is_keyed_by_text and record.items < record.rows
+    items = count(record.items, "different response" if is_repeated else "item")
+    facts = [count(record.rows, "row"), items]
     for names, noun in (
         (record.systems, "system"),
         (record.judges, "judge"),
@@ -40,6 +42,8 @@ def _step(record: Overview) -> str:
         return "Next, answer the open question below."
     if not record.answers:
         return "Next, mend what the warnings name."
+    if record.comparing:
+        return fill("Next, see which system is better with {}.", Mention("compare"))
     if record.labelling:
         return fill("Next, check the judge: have people grade a sample with {}.", Mention("label"))
     if record.following:

@@ -48,8 +48,8 @@ def _gather(needed: int, at_hand: int, gather: str, then: str) -> str:
 
 def _sampled_alike(plan: Plan) -> list[str]:
     said = []
-    if plan.counted == "session":
-        said.append("New rows come in new sessions, which are as long as the pilot's.")
+    if plan.counted != "item":
+        said.append(f"New rows come from new {plan.counted}s, each with as many as in the pilot.")
     if any("weight" in read.columns for read in plan.inputs):
         said.append("New rows are sampled as the pilot's were, and have weights like theirs.")
     return said
@@ -146,8 +146,8 @@ def _for_responses(plan: Plan) -> tuple[str, list[str]]:
         aim = f"to show that the {what} beats {bar}, if it is truly {size} better"
     lead = f"It takes human labels on about {plan.labels:,} random responses {aim}."
     drawn = ""
-    if plan.counted == "session":
-        drawn = f"Draw them from {count(plan.items, 'session')} or more."
+    if plan.counted != "item":
+        drawn = f"Draw them from {count(plan.items, plan.counted)} or more."
     elif plan.pairs > max(plan.pilot.pairs, plan.labels):
         drawn = f"The judge must also grade about {plan.pairs:,} in all."
     at_hand = plan.pilot.labels if plan.pilot.pairs >= plan.pairs else 0

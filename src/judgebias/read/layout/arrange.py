@@ -18,6 +18,7 @@ from judgebias.read.names import (
     OUTCOMES,
     PAIRED,
     RATERS,
+    REFERENCE_ITEM,
     SINGLE,
     TWO_SCORES,
     VAGUE,
@@ -73,8 +74,8 @@ def fitting(scan: Scan, options: ReadSettings, *, lenient: bool = False) -> Read
             raise no_such_column(scan, name, option)
         return column.name if column else ""
 
-    column = dict(options.column)
-    for role, name in options.column.items():
+    column = {role: name for role, name in options.column.items() if role != REFERENCE_ITEM}
+    for role, name in [*column.items()]:
         is_pattern = "*" in name and options.column_per
         if not is_pattern:
             is_optional = lenient or role in options.in_reference

@@ -22,7 +22,7 @@ from judgebias.read.layout.infer.dependence import (
 from judgebias.read.layout.infer.described import described
 from judgebias.read.layout.infer.proposal import Proposal
 from judgebias.read.layout.infer.unused import unused_caveats
-from judgebias.read.layout.infer.wanted import open_questions, unused_responses
+from judgebias.read.layout.infer.wanted import open_questions, unused_prompt, unused_responses
 from judgebias.read.layout.periods import with_periods
 from judgebias.read.layout.roles import find, no_such_column, rival_verdicts
 from judgebias.read.layout.rows import TABLE_VERSION, Rows
@@ -188,7 +188,8 @@ def _with_description(
         return rows
     by_format = rows.converted or rows.format != "table"
     rows.scan.space.described = described(proposal, roles, by_format=by_format)
-    return replace(rows, questions=tuple(open_questions(proposal, rows, unused)))
+    notes = (*rows.notes, *unused_prompt(proposal, rows, unused))
+    return replace(rows, notes=notes, questions=tuple(open_questions(proposal, rows, unused)))
 
 
 def _nested(sample: Sample, used: set[str]) -> tuple[str, ...]:

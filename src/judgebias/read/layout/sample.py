@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ _NESTED_TEXT, _FIRST_NESTED_TEXTS = 100_000, 2_000_000
 _DEPTH = 3
 _MOST_NESTED = 200
 _LONGEST_NAME = 80
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d|$)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,6 +207,23 @@ class Sample:
         texts = [[cells.text(self.column(name)) for name in key] or ["1"] for key in keys]
         counts = ", ".join(f"count(DISTINCT hash({', '.join(key)}))" for key in texts)
         return self.scan.space.rows(f"SELECT {counts} FROM {self.scan.relation}")[0]
+
+    def share_a_value(self, one: str, other: str) -> bool:
+        """In the whole table, whether some value of one column is in the other too."""
+        a, b = (f"list(DISTINCT {cells.text(self.column(name))})" for name in (one, other))
+        query = f"SELECT list_has_any({a}, {b}) FROM {self.scan.relation}"
+        return bool(self.scan.space.rows(query)[0][0])
+
+    def days_spanned(self, name: str) -> int:
+        """In the whole table, if the column's first values are ISO dates or times; else 0."""
+        texts = self[name].texts
+        if len(texts) < 2 or not all(map(_ISO_DATE.match, texts)):
+            return 0
+        day = f"TRY_CAST(left({cells.text(self.column(name))}, 10) AS DATE)"
+        [(days,)] = self.scan.space.rows(
+            f"SELECT max({day}) - min({day}) FROM {self.scan.relation}"
+        )
+        return int(days or 0)
 
     def _fetch(self, columns: list[Column], where: str = "") -> list[SampledColumn]:
         # One expression for all: DuckDB takes quadratic time to plan one for each column.

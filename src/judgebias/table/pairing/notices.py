@@ -8,7 +8,7 @@ from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice, remark
 from judgebias.model.phrases import count, listing, noun_of
 from judgebias.model.text import Mention, Option, fill
-from judgebias.model.unsure import Choice
+from judgebias.model.unsure import Choice, Unsure
 
 Mismatch = Literal[
     "several_responses", "several_pairs", "no_item", "other_items", "systems", "turns"
@@ -180,6 +180,16 @@ def no_label_matches(
         f"No label in {listing(sources, 3)} matches anything judged in "
         f"{listing(judged_sources, 3)}. ",
         because[why],
+    )
+
+
+def which_item(
+    sources: tuple[str, ...], judged_sources: tuple[str, ...], choices: list[Choice]
+) -> Unsure:
+    return Unsure(
+        f"Which column of {listing(sources, 3)} says which row of {listing(judged_sources, 3)} "
+        "each label is on?",
+        choices,
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.table.columns import constant
-from judgebias.table.pairing.notices import Mismatch, no_label_matches
+from judgebias.table.pairing.notices import Mismatch, no_label_matches, which_item
 from judgebias.table.pairing.pair_up import pair_up
 from judgebias.table.pairing.scores import score_up
 from judgebias.table.pairing.subsets import judges_and_people
@@ -51,6 +51,9 @@ def _why(table: Table, labels: Table, shares_items: bool, ambiguous: bool) -> In
         why = "systems" if unknown else "turns"
     else:
         why = "no_item" if "item" in ours and "item" not in theirs else "other_items"
+    choices = [choice for question in labels.reading.questions for choice in question.choices]
+    if choices and why in ("no_item", "other_items"):
+        return which_item(labels.reading.sources, table.reading.sources, choices)
     return no_label_matches(
         why,
         sources=labels.reading.sources,

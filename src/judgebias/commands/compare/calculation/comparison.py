@@ -73,7 +73,8 @@ def compare(table: Table, reference: Table | None, settings: Settings) -> Compar
     gaps = list(_unmatched(scored, systems, voters)) if scored and paired else []
     unbounded: list[Cause] = ["separate_judges"] if separate else []
     unbounded += dict.fromkeys(cause for _, cause in gaps if cause)
-    inquiry = Inquiry(systems, kin, table.reading.length_unit, settings, tuple(unbounded))
+    cluster = table.reading.columns.get("cluster", "")
+    inquiry = Inquiry(systems, kin, table.reading.length_unit, cluster, settings, tuple(unbounded))
 
     outcome = _outcome(paired, scored, voters, inquiry)
     grounds, verdicts, confidence = outcome.grounds, outcome.verdicts, settings.confidence

@@ -49,6 +49,7 @@ from judgebias.commands.compare.result import (
 from judgebias.evidence import Coverage, Graded, of_pairs
 from judgebias.evidence.predictors import with_verdicts
 from judgebias.evidence.rates import average
+from judgebias.model.phrases import cluster_noun
 from judgebias.model.results import Design, Estimate
 from judgebias.stats.clustered import Bounds, no_variance_interval, quantile, wilson
 from judgebias.stats.correlation import centred
@@ -81,6 +82,7 @@ class Inquiry:
     systems: tuple[str, str]
     kin: Mapping[str, Kinship]
     length_unit: str
+    cluster_column: str
     settings: Settings
     unbounded: tuple[Cause, ...] = ()
     """What the whole table gives cause to doubt."""
@@ -190,7 +192,7 @@ def work_out(
     grounds = replace(
         inquiry.grounds(verdicts.design),
         pairs=len(everyone),
-        counted=counted(verdicts.pairs),
+        counted=counted(verdicts.pairs, inquiry.cluster_column),
         has_texts=bool(pairs.a.text.any()),
         longer=longer(mean_lengths(verdicts.pairs, system, baseline)),
         shown_first=shown_first(verdicts),
@@ -210,9 +212,9 @@ def work_out(
     return Outcome(steps, grounds, verdicts)
 
 
-def counted(rows: Pairs | Graded) -> Counted:
+def counted(rows: Pairs | Graded, cluster_column: str) -> Counted:
     same = rows.cluster is rows.item or count_items(rows.cluster) == count_items(rows.item)
-    return "item" if same else "session"
+    return "item" if same else cluster_noun(cluster_column)
 
 
 def longer(lengths: Mapping[str, float]) -> str | None:

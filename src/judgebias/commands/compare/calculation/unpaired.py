@@ -86,7 +86,7 @@ def work_out_arms(
     grounds = replace(
         grounds,
         pairs=min(map(len, answers.whole)),
-        counted=counted(answers.graded),
+        counted=counted(answers.graded, inquiry.cluster_column),
         has_texts=bool(answers.graded.side.text.any()),
         longer=longer(lengths),
         unbounded=tuple(unbounded),

@@ -90,7 +90,7 @@ class Advice:
                 return f"Judge more {'answers' if self.grounds.unpaired else 'pairs'}."
             case "few_items":
                 counted = self.grounds.counted
-                return f"Judge pairs {'on' if counted == 'item' else 'in'} more {counted}s."
+                return f"Judge pairs {'on' if counted == 'item' else 'from'} more {counted}s."
             case "one_order":
                 return self._run("Judge every pair in both orders")
             case "flips" if self.grounds.design == "randomised":
@@ -234,11 +234,11 @@ class Advice:
 def more_pairs(needs: Needs, grounds: Grounds, ruling: Ruling) -> str:
     """920 more pairs on new items"""
     counted = grounds.counted
-    what = "pairs on new items" if counted == "item" else "pairs in new sessions"
+    what = "pairs on new items" if counted == "item" else f"pairs from new {counted}s"
     if ruling.in_scores:
         what = f"{counted}s (split as these are)" if grounds.unpaired else f"{counted}s"
     elif grounds.scoring:
-        what = "items" if counted == "item" else "items in new sessions"
+        what = "items" if counted == "item" else f"items from new {counted}s"
     return f"{needs.more:,} more {what}"
 
 

@@ -22,7 +22,8 @@ def rows_in(n: int, noun: str, items: int, counted: Counted) -> str:
     """600 pairs in 30 sessions"""
     if counted == "item":
         return wording.size(n, items, noun)
-    return f"{count(n, noun)} in {count(items, counted)}"
+    within = "from" if counted in ("user", "customer") else "in"
+    return f"{count(n, noun)} {within} {count(items, counted)}"
 
 
 def size(figure: Estimate, grounds: Grounds | None) -> str:

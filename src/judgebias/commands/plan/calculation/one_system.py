@@ -55,6 +55,7 @@ def for_responses(
     chosen = declared(labels_chosen, reference)
     means = correct(graded, chosen, Coverage(confidence), among=1)
     items = count_items(graded.cluster)
+    unit = counted(graded, table.reading.columns.get("cluster", ""))
     usable = bool(means.calibrated and not means.lean and chosen != "by_label")
     pass_fail = graded.grades.kind == "pass_fail"
     variance, unexplained = _without_labels(graded, pass_fail), 1.0
@@ -98,7 +99,7 @@ def for_responses(
     if means.lean:
         notices.append(not_as_chosen(means.lean))
     if items < STEADY_PILOT:
-        notices.append(small_pilot(items, counted(graded)))
+        notices.append(small_pilot(items, unit))
     labels = means.labels if usable else 0
     known = 1 / (unexplained / labels + shared / len(graded)) if labels else items
     pilot = Pilot(
@@ -108,7 +109,7 @@ def for_responses(
         items=items,
         labels=labels,
         detectable=effect * math.sqrt(alone(effect) / known),
-        counted=counted(graded),
+        counted=unit,
     )
     return Plan(
         **vars(sized(effect)),

@@ -55,9 +55,10 @@ def inferred(start: Proposal, *, judged: bool, seek: bool) -> Proposal:
         return found if options.labels_for else context.one_response(found)
     if not (seek or start.has_outcome):
         return start
-    found = (
-        _unless_unsure(_OF_LABELS, start) if options.labels_for else _after(_OF_JUDGMENTS, start)
-    )
+    if options.labels_for:
+        found = results.only_labels(_unless_unsure(_OF_LABELS, start))
+    else:
+        found = _after(_OF_JUDGMENTS, start)
     if not found.has_outcome:
         return start
     if holds_totals(found):

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
 
 from judgebias.model.unsure import Choice
+from judgebias.read import spellings
 from judgebias.read.doubts import naming
 from judgebias.read.layout.infer import signs
 from judgebias.read.layout.infer.context import is_shared_by_rows, named_like
 from judgebias.read.layout.infer.dependence import is_weight_or_session
 from judgebias.read.layout.infer.proposal import Proposal
+from judgebias.read.layout.infer.scores import is_grades
 from judgebias.read.layout.infer.verdicts import read_calls
 from judgebias.read.layout.sample import SampledColumn
 from judgebias.read.names import METRIC, words
@@ -101,6 +104,41 @@ def overlooked_items(proposal: Proposal) -> list[SampledColumn]:
         if 1 < len({*rows}) < len(rows) / 2 and not read_calls(field, proposal)
         if len({*zip(rows, field.values, strict=True)}) > 0.98 * len(rows)
     ]
+
+
+def overlooked_systems(
+    proposal: Proposal, unused: Sequence[str]
+) -> list[tuple[SampledColumn, SampledColumn]]:
+    """For sides without names: a's column and b's, or both ways if the names do not say which."""
+    is_sided = proposal.has_two_sides or proposal.roles.keys() & {"verdict", "p_a", "score_a"}
+    if not is_sided or "system_a" in proposal.roles or proposal.options.sides:
+        return []
+    fields = [f for f in map(proposal.sample.__getitem__, unused) if _may_be_sides(f, proposal)]
+    for a, b in combinations(fields, 2):
+        if any(one and one == other for one, other in zip(a.values, b.values, strict=True)):
+            continue
+        ways = [(a, b), (b, a)]
+        marked = [w for w in ways for x, y in signs.SIDES if x in w[0].words and y in w[1].words]
+        if a.distinct & b.distinct:
+            return marked[:1] or ways
+        # In a sorted table, the systems may change sides only after the sample's rows.
+        if (
+            marked
+            and not proposal.sample.is_whole
+            and proposal.sample.share_a_value(a.name, b.name)
+        ):
+            return marked[:1]
+    return []
+
+
+def _may_be_sides(field: SampledColumn, proposal: Proposal) -> bool:
+    """Verdicts, ranks and flags that say who won also differ in every row."""
+    is_few = field.is_names and len(field.distinct) <= min(_MOST_LEVELS, len(field.cells) / 2)
+    if not is_few or field.is_mostly_empty or field.is_flag or _may_grade(field, proposal):
+        return False
+    if field.numbers:
+        return not {*field.numbers} <= {0, 1, 2}
+    return not (is_grades(field) or field.distinct & {*spellings.RESULTS})
 
 
 def may_name_judges(proposal: Proposal) -> SampledColumn | None:

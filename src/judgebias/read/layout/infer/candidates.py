@@ -107,11 +107,17 @@ def may_be_codes(field: SampledColumn, proposal: Proposal) -> bool:
     return is_open and {"1", "2"} <= field.distinct <= _CODES
 
 
+def is_the(outcome: str, field: SampledColumn, proposal: Proposal) -> str:
+    what = "people's label" if proposal.options.labels_for else f"the {outcome}"
+    return f"{quoted(field.name)} is {what}"
+
+
 def as_the_result(field: SampledColumn, proposal: Proposal) -> list[Proposal]:
     """Each way for one column to be it. What its values stand for may be a further question."""
-    name = quoted(field.name)
-    verdict = proposal.given(f"{name} is the verdict", column={"verdict": field.name})
-    score = proposal.given(f"{name} is the score", column={"score": field.name})
+    verdict, score = (
+        proposal.given(is_the(role, field, proposal), column={role: field.name})
+        for role in ("verdict", "score")
+    )
     if verdicts.read_calls(field, proposal) or verdicts.columns_named_in(field, proposal):
         return [verdict]
     if field.is_prose and not scores.is_grades(field) and (ways := _as_replies(field, proposal)):

@@ -33,6 +33,8 @@ def described(
             role=roles.get(name),
             example=quotation(proposal.sample.filled(name).example),
             known_by=known_by(name) if name in roles else None,
+            values=len(proposal.sample[name].distinct),
+            days=0 if name in roles else proposal.sample.days_spanned(name),
         )
         for name in _names(proposal.sample, roles)[:_MOST_COLUMNS]
     )

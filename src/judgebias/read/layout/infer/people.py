@@ -15,7 +15,7 @@ from judgebias.read.layout.infer.proposal import Proposal
 from judgebias.read.layout.infer.scores import counts_rows, is_grades
 from judgebias.read.layout.infer.verdicts import read_calls
 from judgebias.read.layout.sample import SampledColumn
-from judgebias.read.names import RATERS, crossed, words
+from judgebias.read.names import METRIC, RATERS, crossed, words
 from judgebias.read.quoting import quoted
 
 QUESTION = "Which column holds people's labels?"
@@ -40,6 +40,20 @@ def possible(proposal: Proposal, unused: Sequence[str]) -> list[SampledColumn]:
     single = [f for f in fields if len(f.distinct) > 1 or f.name in twins]
     single = [f for f in single if _may_label(f, proposal) and not f.name.startswith(whole)]
     return [*of_raters, *single]
+
+
+def likely(
+    proposal: Proposal, unused: Sequence[str], results: Sequence[SampledColumn]
+) -> list[SampledColumn]:
+    """Those that few rows have, as with a spot check, or that have just the judge's grades."""
+    grades = results[0].distinct if len(results) == 1 else None
+    names = [
+        field.name
+        for field in map(proposal.sample.__getitem__, unused[:_MOST_COLUMNS])
+        if not (field.is_nested or signs.grades_nothing(field.name))
+        if field.is_mostly_empty or (field.distinct == grades and not METRIC.search(field.name))
+    ]
+    return possible(proposal, names)
 
 
 def _is_a_models(name: str) -> bool:

@@ -70,6 +70,21 @@ def columns(proposal: Proposal) -> Proposal:
     return proposal
 
 
+def only_labels(proposal: Proposal) -> Proposal:
+    """A reference is given for its labels, so they are its one column that could hold any."""
+    if proposal.has_outcome:
+        return proposal
+    fields = [f for f in candidates.of_values(proposal) if _is_readable(f, proposal)]
+    # In a sheet that nobody has filled in, they are the empty one.
+    empty = (f for f in proposal.sample.fields if not (f.distinct or f.is_nested))
+    if len(fields) != 1 or names_a_judge(fields[0]):
+        return proposal
+    if not all(signs.is_ordinary(field.name) for field in empty):
+        return proposal
+    name = fields[0].name
+    return proposal.given(f"{quoted(name)} is people's label", column={"human": name})
+
+
 def _is_typed(proposal: Proposal) -> bool:
     options = proposal.options
     return bool(options.column_per or options.column.keys() & _TYPED_OUTCOMES)
@@ -86,7 +101,7 @@ def _known_by_name(proposal: Proposal) -> Proposal | None:
     if verdict is None:
         return proposal
     column = {"score": score.name, "status": verdict.name}
-    graded = proposal.given(f"{quoted(score.name)} is the score", column=column)
+    graded = proposal.given(candidates.is_the("score", score, proposal), column=column)
     return graded.for_their_names(column.values())
 
 
@@ -208,10 +223,21 @@ def _which(
             choices += [way.as_choice(proposal, group[0].example) for way in ways]
         else:
             choices.append((_picked(group, proposal) if ways[1:] else ways[0]).as_choice(proposal))
+    choices[1:1] = _beside_labels(fields, proposal)
     hint = fill("Any can be named with {}.", Option("column_per", Blank("NAME,...")))
     unjudged = fill("If the rows have not been judged yet, {} judges them.", Mention("run"))
     question = joined([_QUESTION, hint, "" if choices else unjudged])
     return proposal.asking(question, choices[:_MOST_PRINTED], picking(proposal, fields, nested))
+
+
+def _beside_labels(fields: list[SampledColumn], proposal: Proposal) -> Iterator[Choice]:
+    """Of two columns of one kind, either may be people's, unless it is named after a judge."""
+    if len(fields) != 2 or not fields[0].distinct & fields[1].distinct or "human" in proposal.roles:
+        return
+    for judged, label in permutations(fields):
+        if not (names_a_judge(label) or signs.SECOND_CALL.search(label.phrase)):
+            way, clause = _ways([judged], proposal)[0], f"{quoted(label.name)} is people's label"
+            yield way.given(clause, column={"human": label.name}).as_choice(proposal)
 
 
 def _as_list(way: Proposal, proposal: Proposal) -> Choice:

@@ -55,10 +55,13 @@ def unused_caveats(sample: Sample, whole: Rows, rows: Rows, unused: Sequence[str
         found += search.errors()
         found += search.judges_as_systems()
         found += search.second_scores() if rows.pointwise else search.judge()
+    if (is_plain or rows.ours) and not rows.options.labels_for:
+        found += search.systems()
     if is_plain or (rows.ours and "human" not in rows.roles):
         found += search.labels()
     if is_plain and not rows.options.labels_for:
         found += search.scores() if rows.pointwise else search.orders()
+        found += search.other_labels()
     return found
 
 
@@ -134,6 +137,21 @@ class _Search:
             )
             yield Notice("guess", message, *apart.system_or_judge(system)[::-1])
 
+    def systems(self) -> Iterator[Notice]:
+        if ways := apart.overlooked_systems(self.proposal, self.left[:_MOST_COLUMNS]):
+            choices = [
+                naming(
+                    f"{named([a, b])} name a's system and b's", system_a=a.name, system_b=b.name
+                )._replace(example=a.example)
+                for a, b in ways
+            ]
+            template = (
+                "{}, but may name the systems. If they do, these figures compare two sides that "
+                "each mix the systems, so add {}."
+            )
+            message = fill(template, _not_used(ways[0]), *choices[0].options)
+            yield self._caveat(ways[0], message, *choices)
+
     def labels(self) -> Iterator[Notice]:
         options = self.rows.options
         if options.labels_for and "human" in self.proposal.roles:
@@ -153,16 +171,34 @@ class _Search:
                 others = people.possible(self.proposal, self.left)
                 picking = people.picking([*fields, *others], options, none)
         message = f"{_not_used(fields)}, but may hold people's labels."
-        if choices and not people.leave_open_what(fields, options):
-            message += fill(" If so, add {}.", *choices[0].options)
-        elif choices:
-            message += fill(" If so, say on what, as in {}.", *choices[0].options)
+        if choices:
+            message += self._how_to_add(fields, choices)
         elif "score_a" in self.proposal.roles:
             message += fill(
                 " If it says which response they prefer, give the same file as {}.",
                 Option("reference"),
             )
         yield self._caveat(fields, message, *choices, picking=picking)
+
+    def other_labels(self) -> Iterator[Notice]:
+        """Only their values speak for them, so no gate waits. An overview asks this anyway."""
+        if not self.rows.options.describes and (fields := self._likely_labels(self.left)):
+            message = (
+                f"{self._sample.scan.name}: {_not_used(fields)}, but may hold people's labels."
+            )
+            choices = people.choices(fields, self.rows.options, together=False)
+            yield Notice("remark", message + self._how_to_add(fields, choices), *choices)
+
+    def _likely_labels(self, names: Sequence[str]) -> list[SampledColumn]:
+        has_labels = self.rows.options.in_reference or not self._is_open("human", *RATERS)
+        if has_labels or "score_a" in self.proposal.roles or not names:
+            return []
+        return people.likely(self.proposal, names, self._results())
+
+    def _how_to_add(self, fields: Sequence[SampledColumn], choices: Sequence[Choice]) -> Text:
+        if people.leave_open_what(fields, self.rows.options):
+            return fill(" If so, say on what, as in {}.", *choices[0].options)
+        return fill(" If so, add {}.", *choices[0].options)
 
     def _as_status(self) -> list[SampledColumn]:
         """A `label` is taken to put the score into a word. If it does not, it may be people's."""
@@ -223,6 +259,11 @@ class _Search:
             more = "are further metrics" if found[1:] else "is a further metric"
             choices = [Choice(f"{named(found)} {more}", (Option("column_per", f"metric={every}"),))]
         message = f"{_not_used(found)}, but may hold scores."
+        if labels := self._likely_labels([one.name for one in found]):
+            theirs = people.choices(labels, options, together=False)
+            message = f"{_not_used(found)}, but may hold scores, or else people's labels."
+            message += fill(" If {}, add {}.", theirs[0].meaning, *theirs[0].options)
+            choices = [*theirs, *choices]
         picking = replace(results.picking(self.proposal, [*used, *found]), leads=False)
         yield self._caveat(found, message, *choices, picking=picking)
 

@@ -8,11 +8,13 @@ from itertools import permutations
 
 from judgebias.model.notices import Notice
 from judgebias.model.phrases import listing
-from judgebias.model.text import fill
+from judgebias.model.reading import typable
+from judgebias.model.text import Option, fill
 from judgebias.model.unsure import NONE, Choice, Picking
 from judgebias.read.doubts import naming
 from judgebias.read.layout.infer import apart, context, people, signs
 from judgebias.read.layout.infer.proposal import Proposal, named
+from judgebias.read.layout.prompt import likely_prompt
 from judgebias.read.layout.rows import Rows
 from judgebias.read.layout.sample import SampledColumn
 from judgebias.read.names import RATERS
@@ -33,6 +35,21 @@ def unused_responses(proposal: Proposal, rows: Rows) -> Iterator[str]:
             template = "{} {} not used, so length and formatting are not measured. If {}, add {}."
             verb = "were" if fields[1:] else "was"
             yield fill(template, named(fields), verb, choices[0].meaning, *choices[0].options)
+
+
+def unused_prompt(proposal: Proposal, rows: Rows, unused: Sequence[str]) -> Iterator[str]:
+    """A note for an overview, which says whether it matters that the column went unused."""
+    roles = rows.roles.keys()
+    if rows.converted or "prompt" in roles or roles.isdisjoint(("response", "response_a")):
+        return
+    if name := likely_prompt({name: proposal.sample[name].cells for name in unused}):
+        use = (
+            "These figures do not need it, but people who label and judges that you run do."
+            if "item" in roles
+            else "Rows that share it then count as one item, and people who label will see it."
+        )
+        option = Option("column", {"prompt": typable(name)})
+        yield fill("If {} is the prompt, add {}. {}", quoted(name), option, use)
 
 
 def open_questions(proposal: Proposal, rows: Rows, unused: Sequence[str]) -> Iterator[Notice]:
@@ -58,7 +75,7 @@ def open_questions(proposal: Proposal, rows: Rows, unused: Sequence[str]) -> Ite
         )
         question = "Which column says which question a row is about?"
         yield from _asked(question, ("item",), sorted(every, key=lambda f: -len(f.distinct)))
-    if roles.isdisjoint(("system", "system_a")):
+    if roles.isdisjoint(("system", "system_a")) and not apart.overlooked_systems(proposal, unused):
         fields = [field for field in free if _may_name_systems(field)]
         question = "Which column names the system that answered?"
         if not rows.pointwise:
