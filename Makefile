@@ -4,6 +4,8 @@ STUDIES := gates audit audit_scores peer compare decisions own plan more until_d
 	labels_simulated gain weights unpaired trend rank probes grader_probes drift context
 JUDGEBIAS_DATA ?= ../shared/data
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+# Each worker takes one long stretch of the tests, so few fixtures and imports are paid for twice.
+PYTEST := $(ONE_THREAD) $(BIN)/pytest -q -n 2 --dist worksteal
 
 .PHONY: demo test quick lint calibration bench picture
 
@@ -11,10 +13,10 @@ demo: .venv/installed
 	$(BIN)/judgebias demo
 
 test: .venv/installed-dev
-	$(ONE_THREAD) $(BIN)/pytest -q -n 2
+	$(PYTEST)
 
 quick: .venv/installed-dev
-	$(ONE_THREAD) $(BIN)/pytest -q -n 2 -m "not slow"
+	$(PYTEST) -m "not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

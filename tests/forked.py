@@ -11,6 +11,7 @@ _COMMANDS = ("audit", "compare", "estimate", "improve", "label", "overview", "ru
 _LOADED = [
     *(f"judgebias.commands.{name}.command" for name in _COMMANDS),
     "judgebias.cli.analysis",
+    "openai",
     "pandas",
     "pytest",  # Each child imports the parent's script.
     "scipy.special",

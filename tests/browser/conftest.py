@@ -17,16 +17,25 @@ def browser():
         yield started
 
 
-@pytest.fixture
-def tab(browser):
-    """A fresh tab. The test fails if its page errs, opens a dialog or asks for anything remote."""
-    context = browser.new_context(offline=True)
-    page = context.new_page()
-    faults = []
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    """A tab and its faults. One serves a module, since a new one costs more than most tests."""
+    page, faults = browser.new_context(offline=True).new_page(), []
     page.on("pageerror", faults.append)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda it: it.url.startswith(("file:", "blob:")) or faults.append(it.url))
+    return page, faults
+
+
+@pytest.fixture
+def tab(shared_tab):
+    """An empty tab. The test fails if its page errs, opens a dialog or asks for anything remote."""
+    page, faults = shared_tab
+    faults.clear()
+    page.set_viewport_size({"width": 1280, "height": 720})
     yield page
-    context.close()
+    if page.url.startswith("file:"):
+        page.evaluate("localStorage.clear()")
+    page.goto("about:blank")
     assert faults == []

@@ -49,6 +49,9 @@ class ChromiumTab(Tab):
     def another(self):
         return ChromiumTab(self.context, self.downloads, self.faults)
 
+    def close(self):
+        self.page.close()
+
     def open(self, path):
         self.page.goto(path.as_uri())
 
@@ -100,13 +103,15 @@ class FirefoxTab(Tab):
     def __init__(self, firefox, downloads):
         self.firefox, self.downloads, self.faults = firefox, downloads, firefox.faults
         self.context = firefox.send("browsingContext.create", type="tab")["context"]
-        firefox.tabs.append(self)
 
     def send(self, method, **params):
         return self.firefox.send(method, context=self.context, **params)
 
     def another(self):
         return FirefoxTab(self.firefox, self.downloads)
+
+    def close(self):
+        self.send("browsingContext.close")
 
     def open(self, path):
         self.send("browsingContext.navigate", url=path.as_uri(), wait="complete")
@@ -164,7 +169,7 @@ class FirefoxTab(Tab):
 class Firefox:
     def __init__(self, socket, downloads):
         self.downloads = downloads
-        self.socket, self.ids, self.faults, self.tabs = socket, count(), [], []
+        self.socket, self.ids, self.faults = socket, count(), []
         self.send("session.new", capabilities={})
         self.send("session.subscribe", events=["log.entryAdded"])
 

@@ -20,32 +20,28 @@ CODE = (
 )
 
 
-@pytest.fixture(scope="module")
-def firefox(tmp_path_factory):
-    if tabs.find_firefox() is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Firefox on PATH")
-    with tabs.launch_firefox(tmp_path_factory.mktemp("profile")) as started:
-        yield started
-
-
-@pytest.fixture(params=["chromium", "firefox"])
-def tab(request, tmp_path, monkeypatch):
-    """A fresh tab that saves to the current folder. The test fails if its page errs."""
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def shared_tab(request, tmp_path_factory):
+    """One serves all tests, since a new one costs more than most of them."""
     if request.param == "chromium":
         context = request.getfixturevalue("browser").new_context(offline=True, has_touch=True)
-        opened = tabs.ChromiumTab(context, tmp_path, [])
-        yield opened
-        context.close()
-    else:
-        firefox = request.getfixturevalue("firefox")
-        firefox.faults.clear()
-        opened = tabs.FirefoxTab(firefox, tmp_path)
-        yield opened
-        opened.js("localStorage.clear()")  # One profile serves all tests.
-        while firefox.tabs:
-            firefox.tabs.pop().send("browsingContext.close")
-    assert opened.faults == []
+        yield tabs.ChromiumTab(context, None, [])
+        return
+    if tabs.find_firefox() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Firefox on PATH")
+    with tabs.launch_firefox(tmp_path_factory.mktemp("profile")) as firefox:
+        yield tabs.FirefoxTab(firefox, None)
+
+
+@pytest.fixture
+def tab(shared_tab, tmp_path):
+    """It remembers nothing and saves to the current folder. The test fails if its page errs."""
+    shared_tab.downloads = tmp_path
+    shared_tab.faults.clear()
+    shared_tab.resize(1280, 720)
+    yield shared_tab
+    shared_tab.js("localStorage.clear()")
+    assert shared_tab.faults == []
 
 
 def start(tab, source, rater="Ann", **options):
@@ -314,6 +310,7 @@ def test_a_visit_asks_who_is_there_and_a_tab_keeps_its_rater(tab):
     other.type("Ann-Marie\n")
     other.js("dispatchEvent(new KeyboardEvent('keydown', {key: '\u0435', code: 'KeyT'}))")
     hers = other.save()
+    other.close()
     tab.reload()
     assert (tab.text("#switch"), done(tab)) == ("Ann Marie", 3)
     assert [(row["rater"], row["better"]) for row in read_csv(hers)] == [("Ann-Marie", "tie")]
