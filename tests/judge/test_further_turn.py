@@ -90,6 +90,7 @@ def test_the_further_turn_recovers_them(server, judge):
         assert tuple(reply.value for reply in got) == truths
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scale", [PAIR, SCORE, GRADE])
 def test_no_composed_reply_is_misread(scale):
     draw = random.Random(7)

@@ -50,6 +50,7 @@ def by_verdict(seed):
     return rows.assign(human=kept.groupby("score").head(30).human)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("draw", "chosen"),
     [(memorised, None), (partial(memorised, labels=300), None), (by_verdict, "by_verdict")],

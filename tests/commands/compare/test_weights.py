@@ -68,6 +68,7 @@ def figures(tree, path=""):
     return {key: value for each in found for key, value in each.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "table",
     [verdicts, lambda: verdicts(swapped=False), lambda: verdicts(judges="jk"), scores],

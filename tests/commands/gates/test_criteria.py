@@ -99,6 +99,7 @@ def test_one_table_and_one_comment(table, tmp_path, capsys):
     ]
 
 
+@pytest.mark.slow
 def test_slices_are_shown_for_each_metric_and_can_be_withheld(table):
     table = table.assign(prompt=np.where(table.item % 2, "SECRET one", "SECRET two"))
     result = compare(table, by="prompt", **LOWER, **NAMES)

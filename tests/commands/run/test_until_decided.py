@@ -116,6 +116,7 @@ def test_what_cannot_work_is_refused_before_any_call(keywords, message):
     assert not calls
 
 
+@pytest.mark.slow
 def test_it_takes_whole_sessions_and_waits_for_the_heavy_rows():
     rows = pairs(1000, 0.95)
     in_sessions = [row | {"session_id": row["item"] % 200} for row in rows]

@@ -204,6 +204,7 @@ def mixed(tmp_path):
     return write(tmp_path / "results.json", export)
 
 
+@pytest.mark.slow
 def test_a_pair_has_what_its_records_share_and_each_sides_own(mixed):
     topics = ["t0", "t1", "t2", "t3"]
     assert slices(read(mixed, by="vars.topic", metric="select-best")) == topics
