@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from judgebias import load_judge, run
+from judgebias import estimate, load_judge, run
 from judgebias.workflow.judge_file import read_judge
 from judgebias.workflow.judging import open_judge
 from judgebias.workflow.saving import save_judge
@@ -108,3 +108,10 @@ def test_texts_in_the_order_of_the_function_are_not_swapped_in_silence():
     assert judge(question="x", answer="xy") is judge("xy", prompt="x") is True
     with pytest.raises(TypeError, match=r"judge\(question=\.{3}, answer=\.{3}\)"):
         judge("x", "xy")
+
+
+def test_a_judge_that_is_named_after_its_file_does_not_read_as_our_words():
+    run(ROWS, prompt_first, scale="pass/fail", save_judge="better.toml")
+    result = run(ROWS, "better.toml")
+    assert result.headline.startswith('"better" scored 1 response')
+    assert 'The judge is named "better".' in str(estimate(result))

@@ -8,7 +8,7 @@ from judgebias.commands.validate.result import Criterion, ValidatedJudge, Valida
 from judgebias.commands.validate.words import challengers
 from judgebias.evidence.notices import how_to_settle, what_was_seen
 from judgebias.model.numbers import gap, number, rounded
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.results import Estimate, Exit
 from judgebias.model.text import Headed, Mention, Option, fill, joined
 from judgebias.model.votes import MOST_DRAWN
@@ -50,13 +50,14 @@ def _of_leader(record: Validation) -> tuple[str, str, str]:
     """Of the best judge, on the metric on which it does worst."""
     criterion = min(record.criteria, key=lambda one: _order(_labelled(record, one)[0], one))
     best, *others = judges = _labelled(record, criterion)
-    rivals = [_name(one) for one in others if one.could_be_best]
+    rivals = [as_name(one.judge) for one in others if one.could_be_best]
     verdict = _verdict(best, criterion)
     figure, rest = _evidence(best, criterion)
 
-    who = best.judge if is_named(best.judge) else "this judge"
+    who = as_name(best.judge) if is_named(best.judge) else "this judge"
     if others:
-        who = f"{_name(best)} ({'perhaps ' if rivals else ''}the best of {len(judges):,} judges)"
+        perhaps = "perhaps " if rivals else ""
+        who = f"{as_name(best.judge)} ({perhaps}the best of {len(judges):,} judges)"
         rest = f"{listing(rivals, 4)} may be just as good." if rivals else ""
     if record.criteria[1:]:
         who = f"On {criterion.metric or 'pairs'}, {who}"
@@ -71,10 +72,6 @@ def _of_leader(record: Validation) -> tuple[str, str, str]:
 
 def _labelled(record: Validation, criterion: Criterion) -> list[ValidatedJudge]:
     return [one for one in record.of(criterion) if one.labels] or record.of(criterion)
-
-
-def _name(judge: ValidatedJudge) -> str:
-    return judge.judge if is_named(judge.judge) else f'"{judge.judge}"'
 
 
 def _weakest_figure(judge: ValidatedJudge, criterion: Criterion) -> Estimate | None:
@@ -200,7 +197,7 @@ def _gate_step(record: Validation) -> str:
 
 
 def _of_gains(record: Validation) -> tuple[str, str, str]:
-    every, old = challengers(record), record.baseline
+    every, old = challengers(record), as_name(record.baseline or "")
     name, first, criterion = every[0]
     if not (first.before and first.after and first.gain and first.gain.ci):
         return (
@@ -224,8 +221,9 @@ def _of_gains(record: Validation) -> tuple[str, str, str]:
         return lead, lucky, f"Next, stay with {old} for now."
     also = [name for name, _ in better[1:]]
     lost = [one.metric for _, one in worse if one.judge == first.judge]
+    new = as_name(first.judge)
     rest = [
         f"So {'are' if also[1:] else 'is'} {listing(also, 3)}." if also else "",
-        f"But {first.judge} is further from them on {listing(lost, 3)}." if lost else "",
+        f"But {new} is further from them on {listing(lost, 3)}." if lost else "",
     ]
-    return lead, joined(rest), f"Next, switch to {first.judge}{' where it gains' if lost else ''}."
+    return lead, joined(rest), f"Next, switch to {new}{' where it gains' if lost else ''}."

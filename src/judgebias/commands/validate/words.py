@@ -13,7 +13,7 @@ from judgebias.commands.validate.result import (
 )
 from judgebias.model.grading import FigureName, GradeUnit
 from judgebias.model.numbers import exact, gap, number, number_in_words, percent
-from judgebias.model.phrases import count, listing
+from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.results import Estimate
 from judgebias.model.text import Mention, Option, fill, joined
 
@@ -33,7 +33,7 @@ def unit_of(name: FigureName, criterion: Criterion) -> GradeUnit:
 def challengers(record: Validation) -> list[tuple[str, ValidatedJudge, Criterion]]:
     """Those that were set against the baseline, with their names. Proven gains come first."""
     found = [
-        (f"{judge.judge} on {of.metric}" if record.criteria[1:] else judge.judge, judge, of)
+        (as_name(judge.judge) + (f" on {of.metric}" if record.criteria[1:] else ""), judge, of)
         for of in record.criteria
         for judge in record.of(of)
         if judge.fixed is not None

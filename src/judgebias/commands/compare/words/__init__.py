@@ -9,7 +9,7 @@ from judgebias.commands.compare.words.advice import Advice, Commands
 from judgebias.commands.compare.words.answer import Answer
 from judgebias.commands.compare.words.next_step import next_step
 from judgebias.commands.compare.words.steps import excused, noted
-from judgebias.model.phrases import listing
+from judgebias.model.phrases import as_name, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Command, Headed, Text, fill, joined
 
@@ -77,7 +77,7 @@ def _finding_of_several(record: Comparison) -> Headed:
     worst = min(parts, key=lambda one: [*words].index(one.decision))
     figure = _answer(worst).figure
     rest = joined([figure and f"On {worst.metric}, {figure}.", *(f"It {x}." for x in others)])
-    return Headed(f"Against {record.baseline}, {record.system} {first}.", rest)
+    return Headed(f"Against {as_name(record.baseline)}, {as_name(record.system)} {first}.", rest)
 
 
 def _reason_of_several(record: Comparison) -> str:

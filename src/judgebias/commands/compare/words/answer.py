@@ -16,6 +16,7 @@ from judgebias.commands.compare.words.figures import (
     worth,
 )
 from judgebias.model.numbers import percent
+from judgebias.model.phrases import as_name
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
 from judgebias.model.text import Headed, Option, fill, joined
@@ -138,8 +139,8 @@ class Answer:
         elif leader := self._leader(people):
             gives = self._gives(people, leader)
             if ruling.decision == "inconclusive":
-                return f"It is too early to call {leader} the winner, although {gives}."
-            return f"The winner is {leader}: {gives}."
+                return f"It is too early to call {as_name(leader)} the winner, although {gives}."
+            return f"The winner is {as_name(leader)}: {gives}."
         else:
             verdict = "There is no clear winner"
         return f"{verdict}: {self._gives(people)}."
@@ -171,7 +172,8 @@ class Answer:
     def _gives(self, people: bool, named: str | None = None) -> str:
         """`named` is the system that "it" stands for, if the sentence has named one."""
         grounds = self.grounds
-        new, old = ("it" if name == named else name for name in (grounds.system, grounds.baseline))
+        both = grounds.system, grounds.baseline
+        new, old = ("it" if name == named else as_name(name) for name in both)
         figure, in_scores = self._shown(people)
         where = ""
         if grounds.on and self.ruling.basis == "step" and not people:
@@ -230,7 +232,7 @@ class Answer:
     def _dissent(self) -> str:
         if self.ruling.dissent is None:
             return ""
-        system = self.grounds.system
+        system = as_name(self.grounds.system)
         gives = f"gives {system} {percent(self._start.estimate or 0)}"
         if self.ruling.in_scores and self.grounds.scoring:
             gives = f"puts {system} {self._ahead(self.grounds.scoring.difference, people=False)}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from judgebias.commands.compare.result import Cause, Comparison, Grounds, Ruling
 from judgebias.commands.compare.words.advice import JUDGE_ALL, more_pairs, votes_to_add
 from judgebias.model.notices import doubts_among
+from judgebias.model.phrases import as_name
 from judgebias.model.results import Exit
 from judgebias.model.text import Mention, Option, fill
 
@@ -41,7 +42,9 @@ def next_step(record: Comparison) -> str:
     # Where all are better, the step is that of the one with the least behind it.
     first = min(alike, key=lambda one: bool(one.ruling and one.ruling.by_people))
     if record.decision == "worse":
-        return f"find out what went wrong on {first.metric} before you ship {record.system}"
+        return (
+            f"find out what went wrong on {first.metric} before you ship {as_name(record.system)}"
+        )
     return ("" if record.decision == "better" else f"for {first.metric}, ") + next_step(first)
 
 
@@ -71,7 +74,8 @@ def _step(grounds: Grounds, ruling: Ruling) -> str:
         if grounds.gated and (grounds.scoring or grounds).allowance.missing:
             first = f"{_MENDS['unscored']}, and then "  # The sizes assume that none is missing.
         return first + _more_data(grounds, ruling)
-    act = f"ship {grounds.system}" if ruling.decision == "better" else f"go with {grounds.baseline}"
+    new, old = as_name(grounds.system), as_name(grounds.baseline)
+    act = f"ship {new}" if ruling.decision == "better" else f"go with {old}"
     if ruling.by_people:
         return act
     return fill("{} on the judge's word, or first check with people ({})", act, _label(grounds))
