@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -175,7 +176,8 @@ def test_the_report_names_its_command_and_leaves_json_alone(cli, tmp_path):
     status, out, err = cli("audit v.csv --json --html r.html")
     assert (status, json.loads(out)["schema"]) == (0, 1)
     assert "r.html" in err
-    assert "judgebias audit v.csv --json --html r.html" in (tmp_path / "r.html").read_text("utf-8")
+    page = re.sub("<[^>]*>", "", (tmp_path / "r.html").read_text("utf-8"))
+    assert "judgebias audit v.csv --json --html r.html" in page
 
 
 @pytest.mark.slow

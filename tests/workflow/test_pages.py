@@ -78,14 +78,14 @@ def test_a_huge_result_is_cut_to_a_megabyte_and_says_so():
     assert "to_dict()" in html
 
 
-def test_the_first_screen_leads_from_the_raw_rate_to_those_that_decide():
+def test_the_first_screen_leads_from_the_judges_rate_to_the_one_that_decides():
     def figures_of(*decides):
         steps = zip(records.comparison().steps, decides, strict=True)
         html = page(records.comparison(steps=tuple(replace(s, decides=d) for s, d in steps)))
         return re.findall(r"<p><b>([\d.% to]+)</b>", html)
 
-    assert figures_of(False, True, False) == ["71.0%", "62.0%"]
-    assert figures_of(False, True, True) == ["71.0%", "52.0% to 62.0%"]
+    assert figures_of(False, False, True) == ["62.0%", "52.0%"]
+    assert figures_of(False, True, False) == []  # Nothing was corrected.
     assert figures_of(False, False, False) == []
 
 

@@ -28,7 +28,7 @@ def test_defaults(matchups, system, warned):
     for rows in (table(*matchups), table(*matchups)[::-1]):
         result = judgebias.compare(rows)
         assert result.system == system
-        assert bool(warning(result, "was taken as the baseline")) == warned
+        assert bool(warning(result, "The baseline was taken to be")) == warned
 
 
 def test_unnamed_systems_are_a_and_b():

@@ -31,7 +31,7 @@ def test_it_says_that_it_is_simulated_and_sets_the_correction_beside_the_truth(d
     assert text.splitlines()[-1].startswith("Next, ")
     assert text.count("Next") == 1
     ending = text[text.index("the judge said") :]
-    raw, corrected, truth = map(float, re.findall(r"([\d.]+)%", ending)[:3])
+    raw, corrected, _, _, truth = map(float, re.findall(r"([\d.]+)%", ending)[:5])
     assert truth == 54
     assert abs(corrected - truth) < 6 < 12 < raw - truth
 

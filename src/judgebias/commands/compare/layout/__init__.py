@@ -16,7 +16,7 @@ from judgebias.commands.compare.result import (
 )
 from judgebias.commands.compare.words.figures import ScoreUnits, size
 from judgebias.commands.compare.words.steps import labels_saved
-from judgebias.model.numbers import bare_number, exact_percent, interval, known, number
+from judgebias.model.numbers import bare_number, exact_percent, interval, known, likely, number
 from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate
 from judgebias.model.steps import STEPS, StepName
@@ -285,7 +285,7 @@ def _figures(result: Comparison) -> list[tuple[str, str]]:
         return []
     return [
         (number(start.estimate), "by the judge"),
-        (number(hardest.estimate), f"{STEPS[hardest.name].where}, likely {interval(hardest.ci)}"),
+        (number(hardest.estimate), STEPS[hardest.name].where + likely(hardest.ci, "share")),
     ]
 
 
