@@ -258,7 +258,7 @@ def test_the_first_batch_of_labels_is_sized_from_the_lead(rows):
 
 def test_a_name_with_a_full_stop_stays_whole(rows):
     result = judgebias.compare(rows({A: 20, B: 80}, system_a="v2. concise"), system="v2. concise")
-    assert result.headline.lead.startswith("The winner is old: the judge gives v2. concise a")
+    assert result.headline.lead.startswith('The winner is "old": the judge gives v2. concise a')
     assert "gives v2. concise a win rate" in str(result).splitlines()[0]
     assert "gives v2. concise a win rate" in result.to_html()
 

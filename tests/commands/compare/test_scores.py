@@ -32,7 +32,7 @@ def test_means_and_their_difference(graded):
         {"new": 0.8, "old": 0.7}
     )
     assert printed["score_difference"]["estimate"] == pytest.approx(0.1)
-    assert "10 points ahead of old in pass rate" in printed["headline"]
+    assert '10 points ahead of "old" in pass rate' in printed["headline"]
 
 
 @pytest.mark.parametrize(("new", "status"), [(0.9, 0), (0.85, 3), (0.78, 1)])
@@ -187,7 +187,7 @@ def test_narrow_wins_and_heavy_losses_are_not_told_in_means():
     assert warning(result, "wins narrowly and loses by more")
     assert "70.0%" in result.headline.lead
     assert judgebias.compare(table, max_drop=0.5, **NAMES).gate.exit == 1
-    assert "1.10 behind old" in judgebias.compare(table, max_drop=1.1, **NAMES).headline.lead
+    assert '1.10 behind "old"' in judgebias.compare(table, max_drop=1.1, **NAMES).headline.lead
 
 
 def test_a_padded_system_cannot_hide_a_drop(graded, doubts):

@@ -290,7 +290,7 @@ def test_several_files(result):
     found = result("ash.csv birch.csv --part-per system")
     assert (found["rows"], found["items"], found["systems"]) == (40, 20, ["ash", "birch"])
     first = found["answers"][0]
-    assert "ash is the highest of 2 systems, with a pass rate of 75.0%" in first["headline"]
+    assert '"ash" is the highest of 2 systems, with a pass rate of 75.0%' in first["headline"]
     assert result(first["command"])["headline"] == first["headline"]
 
 

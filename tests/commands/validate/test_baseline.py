@@ -28,7 +28,7 @@ def test_each_view_has_the_gain_the_errors_and_the_cost():
     difference = new["kappa"]["estimate"] - old["kappa"]["estimate"]
     assert new["gain"]["estimate"] == pytest.approx(difference)
     assert (old["gain"], old["fixed"]) == (None, None)
-    assert result.headline.startswith("new is closer to people than old:")
+    assert result.headline.startswith('"new" is closer to people than "old":')
     assert result.headline.endswith("Next, switch to new.")
     assert all(was[int(one["item"])] == one["fixed"] for one in new["changed_errors"])
     for view in (str(result), result.to_markdown(), result.to_html()):
