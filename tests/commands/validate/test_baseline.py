@@ -29,7 +29,7 @@ def test_each_view_has_the_gain_the_errors_and_the_cost():
     assert new["gain"]["estimate"] == pytest.approx(difference)
     assert (old["gain"], old["fixed"]) == (None, None)
     assert result.headline.startswith('"new" is closer to people than "old":')
-    assert result.headline.endswith("Next, switch to new.")
+    assert result.headline.endswith('Next, switch to "new".')
     assert all(was[int(one["item"])] == one["fixed"] for one in new["changed_errors"])
     for view in (str(result), result.to_markdown(), result.to_html()):
         assert all(part in view for part in ("Gain over old", "Errors fixed", "0.02", "answer "))
