@@ -35,7 +35,7 @@ def test_each_view_has_the_gain_the_errors_and_the_cost():
         assert all(part in view for part in ("Gain over old", "Errors fixed", "0.02", "answer "))
     assert "<b>answer" not in result.to_html()
     assert "b&gt;answer" not in result.to_html(examples=False)
-    assert validate(rows, baseline="new").headline.startswith("old is further from people")
+    assert validate(rows, baseline="new").headline.startswith('"old" is further from people')
 
 
 def test_the_baseline_is_left_out_of_the_gate():

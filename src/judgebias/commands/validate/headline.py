@@ -166,7 +166,7 @@ def _step(verdict: _Verdict, best: ValidatedJudge, criterion: Criterion, record:
         return "Next, try it on a mix of good and bad answers that people have graded."
     if verdict == "worse":
         return "Next, check that the labels and the judge's grades run the same way."
-    if record.gate is not None:
+    if record.gate is not None and verdict not in ("chance", "poor"):
         return "Next, keep this gate, and run it whenever the judge changes."
     if len(record.of(criterion)) > 1:
         metric = Option("metric", criterion.metric) if record.criteria[1:] else None
@@ -197,7 +197,7 @@ def _gate_step(record: Validation) -> str:
 
 
 def _of_gains(record: Validation) -> tuple[str, str, str]:
-    every, old = challengers(record), as_name(record.baseline or "")
+    every, old = challengers(record, as_name), as_name(record.baseline or "")
     name, first, criterion = every[0]
     if not (first.before and first.after and first.gain and first.gain.ci):
         return (

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from judgebias.commands.validate.result import (
     Check,
     Criterion,
@@ -13,7 +15,7 @@ from judgebias.commands.validate.result import (
 )
 from judgebias.model.grading import FigureName, GradeUnit
 from judgebias.model.numbers import exact, gap, number, number_in_words, percent
-from judgebias.model.phrases import as_name, count, listing
+from judgebias.model.phrases import count, listing
 from judgebias.model.results import Estimate
 from judgebias.model.text import Mention, Option, fill, joined
 
@@ -30,10 +32,12 @@ def unit_of(name: FigureName, criterion: Criterion) -> GradeUnit:
     return "mean" if name in ("kappa", "correlation") else "share"
 
 
-def challengers(record: Validation) -> list[tuple[str, ValidatedJudge, Criterion]]:
+def challengers(
+    record: Validation, written: Callable[[str], str] = str
+) -> list[tuple[str, ValidatedJudge, Criterion]]:
     """Those that were set against the baseline, with their names. Proven gains come first."""
     found = [
-        (as_name(judge.judge) + (f" on {of.metric}" if record.criteria[1:] else ""), judge, of)
+        (written(judge.judge) + (f" on {of.metric}" if record.criteria[1:] else ""), judge, of)
         for of in record.criteria
         for judge in record.of(of)
         if judge.fixed is not None
