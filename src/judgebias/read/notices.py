@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from judgebias.model.notices import Notice, remark
-from judgebias.model.phrases import count, noun_of
+from judgebias.model.phrases import count, noun_of, printable
 from judgebias.model.reading import typable
 from judgebias.model.text import Code, Option, Text
-from judgebias.read.quoting import quoted
 
 
 def rows_merged(read: int, kept: int, pointwise: bool) -> Notice:
@@ -31,8 +30,8 @@ def empty_cells(column: str, rows: int) -> Notice:
 
 
 def prompt_not_shown(column: str) -> Notice:
-    template = "The judge is not shown what was asked. If {} is the prompt, add {}."
-    return remark(template, quoted(column), Option("column", {"prompt": typable(column)}))
+    template = "The judge is not shown what was asked. If {!r} is the prompt, add {}."
+    return remark(template, printable(column), Option("column", {"prompt": typable(column)}))
 
 
 def attachments_not_shown(rows: int) -> Notice:

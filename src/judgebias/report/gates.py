@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from judgebias.model.notices import Notice, doubts_among
+from judgebias.model.notices import OF_LABELS, Notice, doubts_among
 from judgebias.model.phrases import listing
 from judgebias.model.results import Exit, Gate, Result
 from judgebias.model.text import Option, fill, joined, parts_of
@@ -31,6 +31,8 @@ def doubt_step(result: Result) -> str:
     doubts = doubts_among(result.warnings) if result.gate is None else result.gate.stopped_by
     if any(doubt in read.doubts for doubt in doubts for read in result.inputs):
         return "Next, settle the doubt about how the file is read, which could change that."
+    if any(doubt.code in OF_LABELS for doubt in doubts):
+        return "Next, settle the doubt about the labels, which could change that."
     return "Next, settle what this report warns of, which could change that." if doubts else ""
 
 
