@@ -27,7 +27,7 @@ def listing(names: Iterable[str], most: int = 8) -> str:
 
 def as_name(name: str) -> str:
     """A judge's or system's name in a sentence, where a plain word would read as one of ours."""
-    return f'"{name}"' if name.isascii() and name.isalpha() else name
+    return f'"{name}"' if re.fullmatch("[A-Za-z][a-z]*", name) else name
 
 
 def printable(text: object) -> str:

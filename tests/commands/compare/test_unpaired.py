@@ -138,6 +138,15 @@ def test_the_judges_word_meets_the_doubts_of_a_paired_comparison(change, cause):
     assert "pair" not in str(result).replace("unpaired", "") and "win rate" not in str(result)
 
 
+def test_the_difference_that_is_furthest_from_a_win_decides():
+    table = arms()
+    table["len"] += 400 * table.score.astype(int)
+    marked = [
+        line for line in str(judgebias.compare(table, **ARMS)).split("\n") if "decides" in line
+    ]
+    assert [line.split("  ")[1] for line in marked] == ["At equal length"]
+
+
 def test_metrics_slices_and_judges():
     good, bad = arms().assign(metric="correctness"), arms(0.5).assign(metric="helpfulness")
     both = pd.concat([good, bad]).assign(topic=lambda x: np.where(x.index % 2, "x", "y"))

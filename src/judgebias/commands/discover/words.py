@@ -99,7 +99,7 @@ def _found(record: Discovery, testable: Collection[str]) -> tuple[str, str, str]
         lead = fill(template, who, title(first), _moved(first, record))
         return lead, more, fill(step, Mention("probe"))
     way = "reward" if (first.estimate or 0) > 0 else "punish"
-    way = "be swayed by" if first.units.kind == "score" else way
+    way = "be swayed by" if first.units.kind == "score" or first.passes else way
     lead = fill("{} may {} {}: {}.", who, way, title(first), _contrast(first))
     caveat = "Only an experiment can prove that."
     if first.experiment:
@@ -117,10 +117,12 @@ def _contrast(finding: PatternFinding) -> str:
     if passes := finding.passes:
         some, rest = (passed / of for passed, of in (passes.with_pattern, passes.without))
         if (some - rest) * (finding.estimate or 0) > 0 and rounded(some) != rounded(rest):
-            label = "pass" if passes.people_passed else "fail"
+            errs = "passes {} of the bad"
+            if passes.people_passed:
+                errs, some, rest = "fails {} of the good", 1 - some, 1 - rest
             return (
-                f"among responses that people {label}, it passes {rounded(some)} of those that "
-                f"have this, and {rounded(rest)} of the rest"
+                f"it wrongly {errs.format(rounded(some))} responses that have this, and "
+                f"{rounded(rest)} of those that do not"
             )
     return _difference(finding)
 

@@ -182,10 +182,12 @@ def _step(record: Estimation) -> str:
     if unsettled:
         one = unsettled[0]
         if one.by_people or one.labels >= one.steps[-1].n:
-            return "Next, have people grade answers to new items, to settle the gate."
+            return "Next, have people grade answers to new items, since the gate is still open."
         if one.needs:
             label = label.given(sample=min(one.needs.total, one.steps[-1].n, MOST_DRAWN))
-        return fill("Next, have people grade more answers with {}, to settle the gate.", label)
+        more = f"about {one.needs.more:,} more" if one.needs else "more"
+        said = "Next, since the gate is still open, have people grade {} answers with {}."
+        return fill(said, more, label)
     if record.gate is not None:
         return "Next, ship, and keep this gate for later releases."
     if record.reversals or any(map(_off_by, systems)):

@@ -203,7 +203,7 @@ def _step_without_bias(audit: Audit) -> str:
     if not audit.reference_labels:
         return fill("check the judge against people's votes, with {}", Mention("label"))
     if leaning or any(one.status == "inconclusive" for one in topics(audit.findings)):
-        return "judge and label more pairs"
+        return "judge and label more pairs, to settle what is still open below"
     return fill("use the judge, and keep watch on it with {}", Option("fail_on", "any"))
 
 

@@ -152,6 +152,16 @@ def _hardest(steps: Sequence[Step], result: Comparison) -> Step | None:
     return next(iter(deciding), None)
 
 
+def _least_clear(gaps: Sequence[Estimate], result: Comparison) -> Estimate | None:
+    """As `_hardest`, of differences in score. The judge's own comes first."""
+    if not gaps or not result.grounds or not result.grounds.scoring:
+        return None
+    bar = result.grounds.scoring.scale.as_given(-(result.max_drop or 0))
+    if (gaps[0].estimate or 0) > bar:
+        return min(gaps, key=lambda gap: (gap.ci or (0, 0))[0])
+    return max(gaps, key=lambda gap: (gap.ci or (0, 0))[1])
+
+
 def _win_rates(name: str, title: str, lines: Sequence[ChartLine], bar: float) -> Chart:
     axis = axis_for(lines, "share", 0.45, 0.55, bar)
     chart = Chart(name=name, title=title, measure="wins", lines=lines, axis=axis)
@@ -219,26 +229,22 @@ def _score_charts(result: Comparison) -> list[Chart]:
             means.append(replace(_line(label, by_people, unit), role="part"))
     unlabelled = any(doubt.name == "no_labels" for doubt in result.doubts)
     decides = bool(result.ruling and result.ruling.in_scores) and not unlabelled
-    raw = _line(
-        STEPS["as_judged"].title,
+    judged, controlled, on = (
         result.score_difference,
-        "points" if judge_passes else "score",
-        decides=decides and not people and result.grounds.on in (None, "as_judged", "both_orders"),
+        result.controlled_difference,
+        result.grounds.on,
     )
-    gaps = [raw if one_scale else replace(raw, marks=[])]
-    if controlled := result.controlled_difference:
-        step = STEPS[
-            "style_controlled" if "style_controlled" in steps_of(result) else "length_controlled"
-        ]
-        line = _line(
-            step.title,
-            controlled,
-            "points" if judge_passes else "score",
-            decides=decides
-            and not people
-            and result.grounds.on not in ("as_judged", "self_corrected"),
-        )
-        gaps.append(line if one_scale else replace(line, marks=[]))
+    deciding = [judged] if on in (None, "as_judged", "both_orders") else []
+    deciding += [controlled] if controlled and on not in ("as_judged", "self_corrected") else []
+    hardest = _least_clear(deciding, result) if decides and not people else None
+    is_styled = "style_controlled" in steps_of(result)
+    steps = STEPS["as_judged"], STEPS["style_controlled" if is_styled else "length_controlled"]
+    gaps = [
+        _line(step.title, value, "points" if judge_passes else "score", decides=value is hardest)
+        for step, value in zip(steps, (judged, controlled), strict=True)
+        if value
+    ]
+    gaps = gaps if one_scale else [replace(line, marks=[]) for line in gaps]
     if people:
         decides = decides and result.grounds.on in (None, "human_calibrated")
         gaps.append(_line(STEPS["human_calibrated"].title, people, gap, decides=decides))

@@ -208,7 +208,8 @@ class Advice:
                 f"About {needs.more:,} {more}random human labels should settle it "
                 f"{self._if(needs)}."
             )
-        taking = f"It should take about {looking:,} {more}votes {self._if(needs)}."
+        taking = f"It should take about {looking:,} {more}votes {self._if(needs)}"
+        taking += "." if have else ", and more if people see a closer race."
         if self.grounds.budget:
             said = "Run {} again as before, with {}. {}"
             return fill(said, Mention("label"), Option("sample", have + looking), taking)

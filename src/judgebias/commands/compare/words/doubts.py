@@ -21,7 +21,7 @@ _FRACTIONS = {
     2 / 3: "over two thirds",
     4 / 5: "over four fifths",
     9 / 10: "over nine tenths",
-    1.0: "nearly all",
+    0.95: "nearly all",
 }
 _FIXED: Mapping[Cause, str] = {
     "second_order_chosen": "the pairs that were judged in both orders seem chosen by their first "
@@ -45,7 +45,7 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
     tipping = doubt.tipping_point
     size = "over " + worth(max(round(tipping or 0, 2), 0.001), grounds)
     rows, of_win_rate = ("answers", "") if grounds.unpaired else ("pairs", " of win rate")
-    share = _FRACTIONS[min(_FRACTIONS, key=lambda fraction: abs(fraction - (tipping or 0)))]
+    share = _FRACTIONS[max(part for part in _FRACTIONS if part <= max(tipping or 0, 0))]
 
     start, controlled = style_range(steps)
     step = controlled or start
@@ -55,7 +55,11 @@ def clause(doubt: Doubt, steps: Mapping[StepName, Step], grounds: Grounds, rulin
 
     def undone_by(cause: str, otherwise: str = "") -> str:
         if tipping is not None and on_top and lost > _SLIGHT:
-            return f". The lead shrinks {STEPS[step.name].where}, so {cause} would undo it"
+            end = (step.ci or (0, 1))[ruling.side != "better"]
+            at = f"{STEPS[step.name].where.capitalize()}, that rate could be {rounded(end)}"
+            if grounds.scoring:
+                at = f"The lead shrinks {STEPS[step.name].where}"
+            return f". {at}, so {cause} would undo the result"
         return otherwise if tipping is None else f", and {cause} would undo the result"
 
     match doubt.cause:
