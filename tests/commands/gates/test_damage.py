@@ -9,9 +9,9 @@ pytestmark = pytest.mark.slow
 
 
 def test_at_most_one_in_twenty_misses_passes():
-    shares = [gates.study(name, runs=20)["any"] for name in gates.GATES]
+    shares = [gates.study(name, runs=40)["any"] for name in gates.GATES]
     assert np.mean(shares) <= 0.05
-    assert max(shares) <= 0.1  # two of a gate's 20, which 5% would often give
+    assert max(shares) <= 0.1  # four of a gate's 40, which 5% would often give
 
 
 @pytest.mark.parametrize("name", gates.GATES)
