@@ -111,6 +111,11 @@ def run(capsys):
     return run
 
 
+def answer_in(result):
+    """The overview has one next step of its own, in place of each headline's."""
+    return result["headline"].partition(" Next, ")[0]
+
+
 def files_here():
     return [path.name for path in Path().iterdir()]
 
@@ -301,7 +306,7 @@ def test_the_right_figures_after_at_most_three_questions(
     assert terminal.answer_all(answers) <= 3
     assert terminal.status == 0
     result = run(terminal.suggested(command))
-    assert result["headline"] in terminal.screen
+    assert answer_in(result) in terminal.screen
     found = figures(command, result)
     assert {key: f"{found[key]:.{len(right[key].split('.')[1])}f}" for key in right} == right
     assert result["calls"]["used"] == used
@@ -398,7 +403,7 @@ def test_nonsense_is_asked_again(start):
         terminal.answer("Your choice", keys)
         assert terminal.asks("from the list")
     terminal.answer_all({"Your choice": "system"})
-    assert "baseline gets 3.93" in terminal.screen
+    assert re.search("baseline[^.]* 3.93", terminal.screen)
 
 
 @pytest.mark.parametrize("at_saving", [False, True])
@@ -423,7 +428,7 @@ def test_a_saved_reading_gives_the_same_figure_and_is_not_asked_for_again(start,
 
     assert terminal.suggested("validate") == ["validate", name, "--reading", reading]
     result = run(terminal.suggested("validate"))
-    assert result["headline"] in terminal.screen
+    assert answer_in(result) in terminal.screen
     agreement = result["judges"][0]["agreement"]
     assert (agreement["estimate"], agreement["n"]) == (pytest.approx(39 / 47), 47)
 

@@ -131,7 +131,7 @@ def test_pairs_and_differences_go_by_the_weight_of_their_task():
 
 @pytest.mark.parametrize("source", [weighted(scores(400)), weighted(rows(400))])
 def test_raters_see_neither_weight_nor_session(source):
-    assert "heavy rows more often" in judgebias.label(source, sample=30).headline
+    assert "rows with a large weight" in judgebias.label(source, sample=30).headline
     page = Path("labelling.html")
     units = sheet_of(page)["units"]
     assert "chat1" not in page.read_text() and not any("weight" in unit for unit in units)
