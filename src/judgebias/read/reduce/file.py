@@ -55,7 +55,7 @@ from judgebias.table.verdict_table import (
 )
 
 _MANY_ROWS = 10
-_FEW_EMPTY = 0.05
+_FEW_EMPTY = 0.05  # More empty responses suggest lost texts, and would move the control for style.
 _NOT_JUDGMENTS = {
     "header": ("the header again", ""),
     "total": ("a total", ""),
