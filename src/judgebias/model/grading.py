@@ -15,6 +15,8 @@ GradeKind = Literal["pass_fail", "scale", "two_scales", "pairs"]
 
 MOST_GRADES = 12
 """Labels can be drawn by, and corrected for, at most so many grades."""
+MOST_DRAWN = 5000
+"""For people to label at one time."""
 FEWEST_LABELS = 10
 """To correct one system's scores, or a win rate under intervals that allow for looking again."""
 FEWEST_LABELLED_PAIRS = 30

@@ -18,7 +18,6 @@ PageDraw = Literal["random", "by_verdict"]
 DrawKind = Literal[PageDraw, "by_uncertainty", "by_difference"]
 Lost = Literal["all", "day", "zone", "seconds"]
 
-MOST_DRAWN = 5000
 VOTES_VERSION = 3
 PAIR_COLUMNS = (VOTES_MARKER, "table", "rater", "left", "right", "better", "time")
 GRADE_COLUMNS = (VOTES_MARKER, "table", "rater", "response", "criterion", "scale", "grade", "time")

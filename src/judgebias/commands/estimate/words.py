@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from judgebias.commands.estimate.result import Estimation, Rate, Reversal, SystemEstimate
 from judgebias.evidence.notices import how_to_settle, what_was_seen
-from judgebias.model.grading import FEWEST_LABELS, usual_scale
+from judgebias.model.grading import FEWEST_LABELS, MOST_DRAWN, usual_scale
 from judgebias.model.numbers import exact, gap, number, number_in_words, with_interval
 from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Blank, Command, Headed, Mention, Option, fill, joined
-from judgebias.model.votes import MOST_DRAWN
 from judgebias.report.gates import doubt_step
 from judgebias.report.wording import short_number
 

@@ -18,9 +18,10 @@ from judgebias.commands.label.serving.votes_file import VotesFile
 from judgebias.commands.label.sheet import SUFFIXES, save_sheet
 from judgebias.commands.label.words import explained
 from judgebias.model.errors import InputError
+from judgebias.model.grading import MOST_DRAWN
 from judgebias.model.results import CallCount
 from judgebias.model.text import Option, fill
-from judgebias.model.votes import MOST_DRAWN, PageDraw, PageSettings
+from judgebias.model.votes import PageDraw, PageSettings
 from judgebias.read.open.text_files import open_text
 from judgebias.report.document import Layout
 from judgebias.report.html.labelling import mailed_page

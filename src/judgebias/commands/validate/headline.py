@@ -7,11 +7,11 @@ from typing import Literal
 from judgebias.commands.validate.result import Criterion, ValidatedJudge, Validation
 from judgebias.commands.validate.words import challengers
 from judgebias.evidence.notices import how_to_settle, what_was_seen
+from judgebias.model.grading import MOST_DRAWN
 from judgebias.model.numbers import gap, number, rounded
 from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.results import Estimate, Exit
 from judgebias.model.text import Headed, Mention, Option, fill, joined
-from judgebias.model.votes import MOST_DRAWN
 from judgebias.report.gain import FROM_COIN, closeness
 from judgebias.report.gates import doubt_step
 from judgebias.report.wording import is_named

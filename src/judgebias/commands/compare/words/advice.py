@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from judgebias.commands.compare.result import LOWER_BAR, Cause, Grounds, Ruling, Scoring
 from judgebias.commands.compare.words.figures import ScoreUnits, bar
+from judgebias.model.grading import MOST_DRAWN
 from judgebias.model.numbers import points, rounded
 from judgebias.model.phrases import BOTH_ORDERS_FILE, MY_JUDGE
 from judgebias.model.results import Needs
 from judgebias.model.text import Blank, Command, Mention, Option, Text, fill, joined
-from judgebias.model.votes import MOST_DRAWN
 
 Commands = Callable[[str], Command]
 """From a command's name to its line, with the user's files and reading options."""

@@ -10,9 +10,9 @@ from judgebias.commands.trend.result import PeriodEstimate, Trend
 from judgebias.commands.trend.words.figures import a_drop, at, noun, whose
 from judgebias.commands.trend.words.moves import Moved
 from judgebias.commands.trend.words.summaries import is_missed
+from judgebias.model.grading import MOST_DRAWN
 from judgebias.model.phrases import count
 from judgebias.model.text import Blank, Command, Mention, Option, fill, joined
-from judgebias.model.votes import MOST_DRAWN
 
 _DAYS = {"week": 7, "month": 30}
 
