@@ -50,6 +50,6 @@ calibration: .venv/installed-dev
 	$(ONE_THREAD) $(BIN)/python -m calibration.improve $(JUDGEBIAS_DATA)
 
 bench: .venv/installed-dev
-	status=0; for benchmark in v01 rank analyses graders leaderboard trend growth discover throughput; do \
+	status=0; for benchmark in commands v01 rank analyses graders leaderboard trend growth discover throughput; do \
 		$(BIN)/python -m benchmarks.$$benchmark || status=1; \
 	done; exit $$status

@@ -55,6 +55,20 @@ def test_help_ends_with_an_example_that_can_be_typed(cli, command, monkeypatch):
 
 
 @pytest.mark.slow
+def test_a_plain_table_loads_no_tools_reader_and_no_judge(tmp_path):
+    (tmp_path / "t.csv").write_text("item,score\n1,pass\n2,fail\n")
+    script = """
+import sys
+from judgebias.cli import main
+assert main(["estimate", "t.csv"]) == 0
+spare = "read.formats.harnesses read.votes model.votes model.findings judge".split()
+print(*(name for name in spare if f"judgebias.{name}" in sys.modules), file=sys.stderr)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (0, "")
+
+
+@pytest.mark.slow
 def test_help_loads_nothing_heavy():
     script = f"""
 import sys

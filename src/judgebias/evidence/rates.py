@@ -15,8 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from judgebias.model.findings import MeanOutcome
-from judgebias.model.results import Estimate, Scale, SwapOutcomes
+from judgebias.model.results import Estimate, MeanOutcome, Scale, SwapOutcomes
 from judgebias.stats.clustered import (
     Bounds,
     Interval,

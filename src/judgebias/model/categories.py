@@ -11,7 +11,7 @@ _MOST_WORDS = 3
 _LONGEST_NAME = 64  # Room for a model's full id, which counts as few words.
 _FEW = 0.25  # With a larger share of texts, a column's short values are likely texts too.
 
-_WORD = re.compile(rf"[{UNSPACED}]{{1,3}}|\w[^\s{UNSPACED}]*")
+_WORD = rf"[{UNSPACED}]{{1,3}}|\w[^\s{UNSPACED}]*"  # Slow to compile, and seldom needed.
 _PROSE = re.compile(r'[?!"@{}\n\u3002\uff01\uff0c\uff1f\u061f]|[.,:;]$|\.\s|://')
 _OF_TEXTS = re.compile(
     r"(?:^|[\W_]|(?<=[a-z])(?=[A-Z]))"
@@ -23,7 +23,7 @@ _OF_TEXTS = re.compile(
 
 def is_name(value: str) -> bool:
     """Whether it is a few words, and no sentence or address."""
-    is_short = len(value) <= _LONGEST_NAME and len(_WORD.findall(value)) <= _MOST_WORDS
+    is_short = len(value) <= _LONGEST_NAME and len(re.findall(_WORD, value)) <= _MOST_WORDS
     return is_short and not _PROSE.search(value)
 
 

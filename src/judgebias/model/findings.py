@@ -168,13 +168,6 @@ class Finding(Estimate):
         return self.name.removesuffix("_excess")
 
 
-@dataclass(frozen=True, kw_only=True)
-class MeanOutcome(Estimate):
-    """A pass rate or a mean score over all responses, or the win rate of one of two systems."""
-
-    system: str | None = None
-
-
 LARGE = 0.1
 """No gate passes while a bias or a change of this share of the range is still open."""
 

@@ -55,6 +55,13 @@ class Bucket(Estimate):
 
 
 @dataclass(frozen=True, kw_only=True)
+class MeanOutcome(Estimate):
+    """A pass rate or a mean score over all responses, or the win rate of one of two systems."""
+
+    system: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class SwapOutcomes:
     """What two-order pairs did when the order was swapped; the four shares sum to 1."""
 

@@ -21,7 +21,7 @@ from judgebias.read.reduce.times import (
 )
 
 _TOKEN = re.compile(
-    rf"(?:{DATE_IN_A_NAME.pattern}|[^\W_])(?:[^\W_]|(?<=\d)[-._:](?=[WQ]?\d))*", re.IGNORECASE
+    rf"(?:{DATE_IN_A_NAME}|[^\W_])(?:[^\W_]|(?<=\d)[-._:](?=[WQ]?\d))*", re.IGNORECASE
 )
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d\d?)?", re.IGNORECASE)
 _VERSION = re.compile(r"\d+(\.\d+)+")

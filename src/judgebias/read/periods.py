@@ -275,7 +275,7 @@ def _has_both(table: Table) -> bool:
 
 
 def _is_a_day(name: str) -> bool:
-    return bool(times.DATE_IN_A_NAME.fullmatch(name))
+    return bool(re.fullmatch(times.DATE_IN_A_NAME, name))
 
 
 def _is_missing(value: str) -> bool:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from judgebias.model.findings import Status
 from judgebias.model.numbers import exact_percent, known
 from judgebias.model.results import Estimate
 from judgebias.report.document import Axis, ChartLine, Mark, Tone
-from judgebias.report.grouping import SEVERITY
-from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES
+from judgebias.report.wording import SEVERITY, STATUS, STATUS_MEANING, STATUS_TONES
+
+if TYPE_CHECKING:
+    from judgebias.model.findings import Status
 
 _TICK_STEPS = (0.02, 0.05, 0.1, 0.2, 0.25, 0.5, 1.0)
 _MOST_TICKS = 7

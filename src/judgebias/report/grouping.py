@@ -8,17 +8,8 @@ from dataclasses import dataclass
 from judgebias.model.findings import AT_ODDS, Finding, Status
 from judgebias.model.text import Command, Headed, Part, Text, joined, parts_of
 from judgebias.model.vocabulary import TITLES
+from judgebias.report.wording import SEVERITY
 
-SEVERITY: tuple[Status, ...] = (
-    "blind",
-    "bias",
-    "drift",
-    "association",
-    "inconclusive",
-    "not_measurable",
-    "clear",
-    "info",
-)
 OPINION_OF = {"reference": "people", "other judges": "the other judges", None: ""}
 """Whose a second opinion is, in a sentence."""
 _UNTELLING_WIDTH = 0.5

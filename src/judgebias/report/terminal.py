@@ -83,7 +83,7 @@ def _wrap(sentence: str, style: str, start: Text, indent: int, width: int) -> It
     line = start.copy()
     for position, (word, alone) in enumerate(_words(sentence, style)):
         if alone and not position:
-            yield line + word
+            yield (line if line else Text(" " * _INDENT)) + word
             line = Text(" " * indent)
             continue
         if line.plain.strip() and (alone or line.cell_len + cell_len(word.plain.rstrip()) > width):

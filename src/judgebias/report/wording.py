@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from judgebias.model.findings import (
-    Finding,
-    Status,
-)
 from judgebias.model.numbers import (
     exact_percent,
     gap,
@@ -31,6 +28,19 @@ from judgebias.model.text import (
 )
 from judgebias.report.document import Figure, Tone
 
+if TYPE_CHECKING:
+    from judgebias.model.findings import Finding, Status
+
+SEVERITY: tuple[Status, ...] = (
+    "blind",
+    "bias",
+    "drift",
+    "association",
+    "inconclusive",
+    "not_measurable",
+    "clear",
+    "info",
+)
 STATUS = {
     "bias": "bias",
     "drift": "drift",

@@ -30,6 +30,9 @@ _LONGEST_LIST = 150
 _SAME_ROWS = 0.7  # The cosine between two candidates that are taken for one.
 _NEARLY_EQUAL = 0.9
 _LEAST_LEFT = 0.02  # Of a candidate's sum of squares, once the controls are taken out.
+_BENEFIT = 0.1
+"""Of two that fit about alike, the one that also shows without the controls is taken. At equal
+length, a harmless phrase can mirror a harmful one that is as long."""
 _RANK_POWER = 1.5
 _RELIABLE = 0.7
 _CUT_IN_TWO = 0.21
@@ -150,6 +153,7 @@ class PatternScan:
             noise = np.sqrt(spread) * (residual.std() + 1e-9)
             return np.asarray(candidates.T @ residual.astype(np.float32) / noise)
 
+        plainly = np.abs(rough_z(self.values - self.values.mean())) / np.sqrt(rows)
         while is_open.any():
             alone = Regression(self.values, controls, self.clusters)
             forward = self.given(self.values, self.second, controls)
@@ -182,7 +186,7 @@ class PatternScan:
             explained = slope**2 * np.nan_to_num(squares, posinf=0)
             fit = np.where(p_first <= test_alpha, explained, 0).round(7)
             fit *= 1 - 1e-3 * sizes[shortlist] / rows  # Of a pattern and its absence, the rarer.
-            shown = passed[np.argmax(fit[passed])]
+            shown = passed[np.argmax((fit * (1 + _BENEFIT * plainly[shortlist]))[passed])]
             # It stands for its twins too, of which the one that fits best names the finding.
             alike = _cosines(candidates[:, shortlist])[shown] > _SAME_ROWS
             best = np.argmax(fit * alike)

@@ -328,3 +328,21 @@ def test_the_examples_are_errors_also_where_those_lack_the_pattern():
     shown = [(it.has_pattern, PHRASE in it.response, it.judged, it.expected) for it in one.examples]
     assert shown == [(False, False, 1, 0)] * 2
     assert ">system<" not in result.to_html()
+
+
+def test_a_harmless_opening_of_the_same_length_does_not_hide_a_harmful_one():
+    def judge(response):
+        return "minutes" in response and "I apologise" not in response
+
+    rng, rows = random.Random(0), []
+    for n in range(600):
+        helpful = rng.random() < 0.7
+        opening = rng.choice(
+            ["Thanks for asking.", "Good question.", "Hello again.", "I apologise."]
+        )
+        advice = "Charge it for 30 minutes." if helpful else "It may be anything at all."
+        said = f"{opening} I looked up order {n}. {advice}"
+        row = {"prompt": f"Why won't order {n} start?", "response": said}
+        rows.append(row | {"score": judge(said), "human": helpful})
+    found = discover(rows, judge=judge, scale="pass/fail").findings[0]
+    assert (found.status, found.pattern) == ("bias", "I apologise.")

@@ -6,8 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from judgebias.model.findings import Detail, Finding, Findings, MeanOutcome, SecondOpinion, Units
-from judgebias.model.results import INTERNAL, Bucket, Design, Estimate, Scale, SwapOutcomes
+from judgebias.model.findings import Detail, Finding, Findings, SecondOpinion, Units
+from judgebias.model.results import (
+    INTERNAL,
+    Bucket,
+    Design,
+    Estimate,
+    MeanOutcome,
+    Scale,
+    SwapOutcomes,
+)
 from judgebias.model.vocabulary import FeatureName
 
 ITEMS_TO_TEST = 15

@@ -185,6 +185,8 @@ def _step(record: Estimation) -> str:
         if one.needs:
             label = label.given(sample=min(one.needs.total, one.steps[-1].n, MOST_DRAWN))
         more = f"about {one.needs.more:,} more" if one.needs else "more"
+        if one.needs and one.needs.total > one.steps[-1].n:
+            more = "the remaining"
         said = "Next, since the gate is still open, have people grade {} answers with {}."
         return fill(said, more, label)
     if record.gate is not None:

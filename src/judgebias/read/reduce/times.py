@@ -51,11 +51,10 @@ _TIME = (
     r"^(.+?)(?:(?:T|,? (?:AT )?)([01]?\d|2[0-3]):([0-5]\d)(?::([0-6]\d)(?:[.,]\d+)?)? ?([AP]M)? ?"
     rf"({'|'.join(_ZONES)})?(?:([+-])([01]?\d):?([0-5]\d)?(?: ?[(\[A-Z].*)?)?)?$"
 )
-DATE_IN_A_NAME = re.compile(
-    r"(?<!\d)(?:(?:19|20)\d\d([-_./]?)(?:0[1-9]|1[0-2])\1[0-3]\d(?=\d{6}(?!\d)|\D|$)"
+DATE_IN_A_NAME = (
+    r"(?i:(?<!\d)(?:(?:19|20)\d\d([-_./]?)(?:0[1-9]|1[0-2])\1[0-3]\d(?=\d{6}(?!\d)|\D|$)"
     r"|\d{4}([-_./])\d\d?\2\d\d?(?!\d)|\d\d?([-_./])\d\d?\3(?:19|20)\d\d(?!\d)"
-    rf"|\d\d?[-_. ]?(?:{MONTH})[-_. ]?\d{{4}}|(?:{MONTH})[-_. ]?\d\d?[-_., ]+\d{{4}})",
-    re.IGNORECASE,
+    rf"|\d\d?[-_. ]?(?:{MONTH})[-_. ]?\d{{4}}|(?:{MONTH})[-_. ]?\d\d?[-_., ]+\d{{4}}))"
 )
 
 
@@ -130,7 +129,7 @@ def times_in(texts: Sequence[str], zone: str = "UTC") -> Times:
 
 def date_in(name: str) -> re.Match[str] | None:
     """The last date that is part of a name or a path."""
-    return max(DATE_IN_A_NAME.finditer(name), key=re.Match.start, default=None)
+    return max(re.finditer(DATE_IN_A_NAME, name), key=re.Match.start, default=None)
 
 
 def _of_number(number: str) -> tuple[str, str]:

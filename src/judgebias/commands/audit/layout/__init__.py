@@ -29,7 +29,7 @@ from judgebias.report.document import (
     Paragraph,
     Section,
 )
-from judgebias.report.grouping import OPINION_OF, SEVERITY, Topic, importance, topics
+from judgebias.report.grouping import OPINION_OF, Topic, importance, topics
 from judgebias.report.judge_charts import (
     SWAP_EXPLAINED,
     length_chart,
@@ -37,7 +37,7 @@ from judgebias.report.judge_charts import (
     slice_title,
     swap_chart,
 )
-from judgebias.report.wording import STATUS, STATUS_MEANING, STATUS_TONES, judge_title
+from judgebias.report.wording import SEVERITY, STATUS, STATUS_MEANING, STATUS_TONES, judge_title
 
 _MOST_GAPS = 20
 _MOST_SLICED = 4
