@@ -7,16 +7,16 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 # Each worker takes one long stretch of the tests, so few fixtures and imports are paid for twice.
 PYTEST := $(ONE_THREAD) $(BIN)/pytest -q -n 2 --dist worksteal
 
-.PHONY: demo test quick lint calibration bench picture
+.PHONY: demo test test-slow lint calibration bench picture
 
 demo: .venv/installed
 	$(BIN)/judgebias demo
 
 test: .venv/installed-dev
-	$(PYTEST)
-
-quick: .venv/installed-dev
 	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed-dev
+	$(PYTEST) -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -53,7 +53,6 @@ def check_output(block, capsys):
             assert stretch.strip("\n") in printed
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, after_demo, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(after_demo, tmp_path / "user"))

@@ -20,7 +20,6 @@ def test_every_keyword_is_explained(function):
     assert set(inspect.signature(function).parameters) <= set(explained)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda one: one.__name__)
 def test_the_example_runs(function, after_demo, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(after_demo, tmp_path / "user"))

@@ -3,12 +3,9 @@
 import re
 from pathlib import Path
 
-import pytest
-
 from tests.test_docs import PAGES
 
 
-@pytest.mark.slow
 def test_no_example_names_a_retired_model():
     from anthropic.resources.messages import DEPRECATED_MODELS
     from openai.types.shared import chat_model

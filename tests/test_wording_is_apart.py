@@ -4,8 +4,6 @@ import ast
 import re
 from pathlib import Path
 
-import pytest
-
 import judgebias
 
 SOURCE = Path(judgebias.__file__).parent
@@ -35,7 +33,6 @@ def test_a_calculation_holds_no_sentence():
     assert list(filter(SENTENCE.search, found)) == []
 
 
-@pytest.mark.slow
 def test_only_the_command_line_spells_a_flag():
     def flags(path):
         # Another tool's command stands in backticks.

@@ -69,9 +69,9 @@ def failing_judge(rng, share, verdicts):
     return reply
 
 
-@pytest.mark.slow
 @settings(max_examples=6, phases=[Phase.generate])
 @given(seed=st.integers(0, 10**6), share=st.sampled_from([0.05, 0.2, 0.5]), scores=st.booleans())
+@pytest.mark.slow
 def test_no_text_and_no_credential_is_in_a_report_without_examples(
     tmp_path_factory, monkeypatch, capsys, seed, share, scores
 ):
@@ -123,7 +123,6 @@ VERDICTS, LABELS, GRADES = (
 LIVE = {"judge": "judgebias-demo/judge.py:judge", "cache": None}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "sources", "keywords"),
     [
@@ -143,6 +142,7 @@ LIVE = {"judge": "judgebias-demo/judge.py:judge", "cache": None}
         ("improve", ["judgebias-demo/pairs.csv"], LIVE | {"reference": LABELS}),
     ],
 )
+@pytest.mark.slow
 def test_python_is_told_of_keywords_and_the_shell_of_flags(
     after_demo, tmp_path, monkeypatch, command, sources, keywords
 ):

@@ -18,7 +18,6 @@ from judgebias.cli import main
 from tests.forked import forked
 
 pytestmark = [
-    pytest.mark.slow,
     pytest.mark.skipif(sys.platform == "win32", reason="there is no pseudo-terminal"),
 ]
 
@@ -299,6 +298,7 @@ def test_every_invented_file_is_a_case():
 
 
 @pytest.mark.parametrize(("name", "answers", "command", "right", "used"), CASES)
+@pytest.mark.slow
 def test_the_right_figures_after_at_most_three_questions(
     start, run, name, answers, command, right, used
 ):

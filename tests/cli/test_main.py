@@ -54,7 +54,6 @@ def test_help_ends_with_an_example_that_can_be_typed(cli, command, monkeypatch):
     _app().parse_args(example[1:])
 
 
-@pytest.mark.slow
 def test_a_plain_table_loads_no_tools_reader_and_no_judge(tmp_path):
     (tmp_path / "t.csv").write_text("item,score\n1,pass\n2,fail\n")
     script = """
@@ -68,7 +67,6 @@ print(*(name for name in spare if f"judgebias.{name}" in sys.modules), file=sys.
     assert (done.returncode, done.stderr.strip()) == (0, "")
 
 
-@pytest.mark.slow
 def test_help_loads_nothing_heavy():
     script = f"""
 import sys
@@ -82,7 +80,6 @@ print(*sorted(heavy & set(sys.modules)), file=sys.stderr)
     assert all(f"Usage: judgebias {command}" in done.stdout for command in COMMANDS)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", ["audit", "compare", "rank", "plan"])
 def test_json_is_what_python_returns(cli, command):
     status, out, err = cli(f"{command} v.csv --json --confidence 0.9 --column item=topic")
@@ -90,7 +87,6 @@ def test_json_is_what_python_returns(cli, command):
     assert (status, json.loads(out), err) == (0, expected.to_dict(), "")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", ["audit", "compare", "rank", "plan"])
 def test_text_and_markdown_are_what_python_prints(cli, command):
     result = getattr(judgebias, command)("v.csv")
@@ -99,7 +95,6 @@ def test_text_and_markdown_are_what_python_prints(cli, command):
     assert cli(f"{command} v.csv --markdown") == (0, f"{result.to_markdown()}\n", "")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
@@ -194,7 +189,6 @@ def test_the_report_names_its_command_and_leaves_json_alone(cli, tmp_path):
     assert "judgebias audit v.csv --json --html r.html" in page
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
 @pytest.mark.parametrize("form", [[], ["--markdown"], ["--json"]])
 def test_an_output_that_is_not_utf8(monkeypatch, encoding, form):
@@ -204,7 +198,6 @@ def test_an_output_that_is_not_utf8(monkeypatch, encoding, form):
     assert rb"\u65b0" in stream.buffer.getvalue()
 
 
-@pytest.mark.slow
 def test_a_closed_pipe_is_quiet():
     reader, writer = os.pipe()
     os.close(reader)

@@ -13,7 +13,6 @@ from judgebias.model.categories import texts_among
 MARK = "zq7mark"
 TEXT_COLUMNS = ["system_prompt", "reference", "persona", "prompt"]
 FORMS = [[], ["--json"], ["--markdown"]]
-pytestmark = pytest.mark.slow
 
 
 def context(rng, item):
@@ -81,6 +80,7 @@ SLICED += ["audit pairs.csv --fail-on any"]
 
 @pytest.mark.parametrize("column", TEXT_COLUMNS)
 @pytest.mark.parametrize("command", SLICED)
+@pytest.mark.slow
 def test_no_text_names_a_slice(shown, command, column):
     """Each command and each column meets every form, and the page is written with all."""
     form = FORMS[(SLICED.index(command) + TEXT_COLUMNS.index(column)) % len(FORMS)]
@@ -101,6 +101,7 @@ def test_no_text_names_a_slice(shown, command, column):
         f"probe pairs.csv --judge judge.py:judge --sample 10 --no-cache --param rubric={MARK}.",
     ],
 )
+@pytest.mark.slow
 def test_no_text_is_shown_in_any_form(shown, command):
     assert MARK in shown(*command.split(), "--json")
     for form in FORMS:

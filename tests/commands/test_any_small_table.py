@@ -8,7 +8,7 @@ from hypothesis import example, given, settings, strategies as st
 
 import judgebias
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error::RuntimeWarning")]
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 WITH_MINUS_NINE = 9
 """A seed whose labels hold -9."""
@@ -87,6 +87,7 @@ def test_audit(seed):
 @given(st.integers(0, 10**6))
 @example(WITH_MINUS_NINE)
 @example(WITH_ONE_SIDES_LENGTHS)
+@pytest.mark.slow
 def test_drift(seed):
     before, after, options = runs(seed)
     check(judgebias.drift, before, after, **options)

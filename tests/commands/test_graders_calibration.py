@@ -5,8 +5,6 @@ import pytest
 
 from calibration import graders, graders_real
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def rng():
@@ -31,6 +29,7 @@ def test_the_best_of_ten_judges_could_be_best(rng):
     assert leads < 0.5 and kept >= 0.95
 
 
+@pytest.mark.slow
 def test_looking_again_is_safe_and_stops_early(rng):
     assert graders.looking_again(graders.World("", rate=0.5), 0.5, 60, rng)[0] <= 0.05
     decides, labels = graders.looking_again(graders.World("", rate=0.8), 0.5, 40, rng)

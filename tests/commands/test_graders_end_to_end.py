@@ -7,8 +7,6 @@ import pytest
 
 from judgebias.cli import main
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture
 def command(capsys):

@@ -17,7 +17,6 @@ from judgebias.model.results import Estimate
 from simulators.verdicts import Grader, World, draw, judge
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "cell",
     [
@@ -34,6 +33,7 @@ from simulators.verdicts import Grader, World, draw, judge
         "probe: noisy judge",
     ],
 )
+@pytest.mark.slow
 def test_so_many_more_settle_it_about_four_times_in_five(cell, monkeypatch):
     monkeypatch.setattr(more, "TRUTH_ROWS", 60_000)
     assert 0.68 <= more.study(cell, 60)[1] <= 0.92

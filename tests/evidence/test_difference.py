@@ -9,7 +9,6 @@ from calibration.labels_simulated import WORLDS, a_difference
 from judgebias.model.text import written
 from tests.labelled import read_csv, write_csv
 
-pytestmark = pytest.mark.slow
 SYSTEMS = {"system": "new", "baseline": "old"}
 
 
@@ -55,7 +54,7 @@ def test_it_is_the_paired_t_interval_on_the_answers_that_differ_times_their_shar
     assert found.estimate == pytest.approx(share * plain.mean, abs=0.003)
     assert found.ci == pytest.approx(share * np.array(plain.tconfint_mean()), abs=0.003)
     assert result.gate.passed
-    assert f"labels put new {-100 * found.estimate:.1f} points behind" in result.headline
+    assert f'labels put "new" {-100 * found.estimate:.1f} points behind' in result.headline
     assert "labels were saved" in " ".join(str(result).split())
 
 
@@ -107,6 +106,7 @@ def test_a_gate_without_labels_names_the_one_command_that_decides_it():
 
 
 @pytest.mark.parametrize(("world", "labels"), [(0, 60), (1, 30)])
+@pytest.mark.slow
 def test_it_covers(world, labels):
     cover, _, _ = a_difference(WORLDS[world], labels, 60, np.random.default_rng(0))
     assert cover >= 0.9

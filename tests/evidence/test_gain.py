@@ -49,6 +49,7 @@ def test_other_gains_agree_with_a_paired_bootstrap(world, figure):
 
 
 @pytest.mark.parametrize("world", [PAIRS, RARE_FAILS, CLUSTERED, SCALE], ids=lambda one: one.name)
+@pytest.mark.slow
 def test_equal_judges_show_no_gain(world):
     covers, above = study.measured(world, 100, (0.7, 0.7), 0, 150, np.random.default_rng(2))
     assert covers >= 0.91 and above <= 0.05

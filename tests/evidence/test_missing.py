@@ -36,7 +36,6 @@ def test_a_missing_grade_may_lie_beyond_those_that_were_seen(lower, ends):
     assert (found.lowest.estimate, found.highest.estimate) == pytest.approx(ends)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("labelled", [True, False])
 def test_the_lower_end_holds_when_just_the_bad_answers_lose_their_call(labelled):
     rng, rows = np.random.default_rng(0), graded([0, 1] * 200, [0, 1] * 200)

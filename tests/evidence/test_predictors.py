@@ -7,8 +7,6 @@ import judgebias
 from calibration.labels_simulated import WORLDS, as_drawn, at_random, two_days
 from judgebias.workflow.loading import load
 
-pytestmark = pytest.mark.slow
-
 
 def table(seed=0, size=1200, labels=200, system="new"):
     """People pass 70%. The judge tosses a coin, and no other column tells anything."""
@@ -102,6 +100,7 @@ def test_what_raters_wrote_on_their_own_rows_predicts_nothing(edit):
 
 
 @pytest.mark.parametrize(("world", "labels"), [(0, 60), (1, 30), (2, 60), (7, 100)])
+@pytest.mark.slow
 def test_random_labels_cover(world, labels):
     (cover, _, width), (_, _, before) = at_random(WORLDS[world], labels, 150, rng())
     assert cover >= 0.9

@@ -50,8 +50,8 @@ def test_a_mean_on_a_scale_is_that_of_weighted_least_squares():
     assert step.ci == pytest.approx(tuple(fit.conf_int().iloc[0]), abs=0.01)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("way", ["random", "by_verdict"])
+@pytest.mark.slow
 def test_intervals_cover_and_would_not_without_the_columns(way):
     rng = np.random.default_rng(3)
     assert study.coverage(study.WORLDS[0], 250, rng, 200, way) == pytest.approx(0.95, abs=0.03)

@@ -105,7 +105,6 @@ def judge_files(edit, word):
     write({name: text.replace("%s", word) for name, text in files.items()})
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("edit", EDITS)
 def test_an_edit_to_what_the_judge_loads_makes_new_calls(edit):
     judge_files(edit, "first")
@@ -114,7 +113,6 @@ def test_an_edit_to_what_the_judge_loads_makes_new_calls(edit):
     assert [asked("j.py:judge"), asked("j.py:judge")] == [(0.5, 1), (0.5, 0)]
 
 
-@pytest.mark.slow
 def test_another_process_finds_the_same_replies():
     judge_files("a file that a late import reads", "first")
     asked("j.py:judge")
@@ -211,7 +209,6 @@ def test_what_a_run_changes_is_no_setting_but_what_the_user_changes_is():
     assert [asked(counting), asked(counting)] == [(1, 1), (1, 0)]
 
 
-@pytest.mark.slow
 def test_a_run_says_first_how_many_replies_are_cached_and_how_old(server, capsys):
     Path("p.json").write_text(json.dumps(PAIRS))
     command = f"run p.json --judge openai:m --base-url {server.url} --out v.csv --json".split()
@@ -225,7 +222,6 @@ def test_a_run_says_first_how_many_replies_are_cached_and_how_old(server, capsys
     assert "6 more are in the cache, up to 40 days old" in printed.err.splitlines()[0]
 
 
-@pytest.mark.slow
 def test_fresh_asks_again_loses_nothing_and_goes_on_after_a_stop(server):
     def run(**keywords):
         options = {"base_url": server.url, "cache": "c.db", "concurrency": 1}
@@ -248,7 +244,6 @@ def test_fresh_asks_again_loses_nothing_and_goes_on_after_a_stop(server):
     assert run(fresh=True) == ({"failed", "first"}, 2 + 2)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("vendor", "what"), [("openai", "model"), ("openai", "fingerprint"), ("anthropic", "model")]
 )

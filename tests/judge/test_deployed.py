@@ -64,7 +64,6 @@ def test_rows_that_differ_only_in_a_column_are_two_if_the_judge_sees_it():
     assert [(row["context"], row["score"]) for row in seen] == [("x", 1), ("y", 0)]
 
 
-@pytest.mark.slow
 def test_a_system_message_is_a_template_and_part_of_the_key(server):
     rows = [ALONE | {"policy": "kind"}]
     options = {"template": "{response}", "scale": "1-5", "cache": "c.db"}
@@ -90,7 +89,6 @@ def test_an_unknown_placeholder_is_named_before_the_first_call(server, capsys):
     assert re.search("{contxt}.*{context}", "".join(before))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", ["run", "probe"])
 def test_a_dry_run_shows_a_request_exactly(server, capsys, command):
     rows = [PAIR | {"context": "  [b]x[/b]  `y`\n\n" + "long " * 40}]
@@ -221,6 +219,7 @@ def test_several_metrics_of_pairs_survive_a_panel_and_both_orders():
         ("helpful", "", 0, "csv"),
     ],
 )
+@pytest.mark.slow
 def test_the_table_keeps_which_way_a_reply_key_runs(key, said, status, suffix):
     Path("judge.py").write_text(f"def grade(response): return {{{key!r}: 'moon' in response}}")
     rows = [

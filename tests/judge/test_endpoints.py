@@ -62,8 +62,8 @@ def test_a_template_is_filled_in_one_pass(server):
     assert "{gold}" in session.notices()[0]
 
 
-@pytest.mark.slow
 @each_api
+@pytest.mark.slow
 def test_a_rate_limit_is_waited_out(server, vendor):
     times = []
 
@@ -92,7 +92,6 @@ def test_retries_live_in_one_layer(server, vendor):
     assert (reply.failure, len(server.requests)) == ("server error", 5)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("vendor", "refusal"),
     [
@@ -126,7 +125,6 @@ def test_what_cannot_heal_stops_at_once_and_keeps_progress(server, vendor, refus
     assert len(server.requests) == 4 + 7
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("vendor", "refusal", "failure"),
     [
@@ -164,7 +162,6 @@ def test_a_rerun_of_scattered_failures_is_not_taken_for_an_outage(server):
         assert sum(bool(reply.failure) for reply in got) == 12
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("vendor", "stop", "failure", "attempts"),
     [
@@ -269,7 +266,6 @@ def test_an_echoed_key_reaches_no_cache_and_no_message(server, monkeypatch):
     assert key.encode() not in kept
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [{"judge": "openai:other"}, {"template": "{first} or {second}"}, {"param": "temperature=1"}],

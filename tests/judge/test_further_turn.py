@@ -81,7 +81,6 @@ def test_replies_that_were_misread_are_right_or_unclear(text, scale, truth):
     assert read(text, scale, keys=("pass",)) in (truth, *UNCLEAR)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("judge", ["openai:m", "openai-responses:m", "anthropic:m"])
 def test_the_further_turn_recovers_them(server, judge):
     for scale in (GRADE, SCORE):
@@ -90,7 +89,6 @@ def test_the_further_turn_recovers_them(server, judge):
         assert tuple(reply.value for reply in got) == truths
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("scale", [PAIR, SCORE, GRADE])
 def test_no_composed_reply_is_misread(scale):
     draw = random.Random(7)
@@ -100,8 +98,8 @@ def test_no_composed_reply_is_misread(scale):
     assert sum(value == one.truth for value, one in outcomes) > 1000  # it does not refuse all
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("scale", [PAIR, SCORE, GRADE])
+@pytest.mark.slow
 def test_with_the_further_turn_nearly_all_composed_replies_are_read(server, scale):
     draw = random.Random(8)
     texts, truths, answers = zip(*(compose(draw, scale) for _ in range(200)), strict=True)

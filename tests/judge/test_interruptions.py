@@ -91,7 +91,6 @@ def test_killed_at_random_moments_it_ends_with_the_same_table():
     assert judgments("v.csv") == judgments("unbroken.csv")
 
 
-@pytest.mark.slow
 def test_ctrl_c_keeps_even_the_calls_in_flight():
     with start() as process:
         wait_for(process, 301)
@@ -105,7 +104,6 @@ def test_ctrl_c_keeps_even_the_calls_in_flight():
     assert len(calls()) == CALLS
 
 
-@pytest.mark.slow
 def test_two_runs_share_a_cache_and_pay_once():
     with start("one.csv") as one, start("two.csv") as two:
         for process in (one, two):

@@ -18,7 +18,6 @@ def reply_to(server, says, vendor="openai", first="one", **keywords):
         return reply.failure or reply.value, " ".join(judge.notices())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("vendor", VENDORS)
 def test_replies_that_other_tools_misread(server, vendor):
     cases = [

@@ -178,7 +178,6 @@ def test_the_tables_own_names_for_the_texts_stay_what_they_were(server):
     assert server.requests == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("lower", [False, True])
 def test_a_mark_gives_passes_that_every_command_reads_rightly(graders, lower):
     rows = [

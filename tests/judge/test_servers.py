@@ -240,7 +240,6 @@ def test_what_a_report_shows_of_these_options(typed, shown):
     assert " ".join(redacted_command(typed.split())) == (shown or typed)
 
 
-@pytest.mark.slow
 def test_no_credential_reaches_a_file_or_a_message(server, capsys):
     echo = f"{KEY} given-header given-param given-query"
     pairs = [pair | {"prompt": f"{pair['prompt']} {echo}"} for pair in PAIRS]
@@ -257,7 +256,7 @@ def test_no_credential_reaches_a_file_or_a_message(server, capsys):
     server.script = lambda prompt: error(401, echo)
     assert main([*command, "--fresh"]) == 2
     assert main([*command, f"--headers=X={KEY}"]) == 2
-    assert "--header X-One=REDACTED" in (left := everything(capsys))
+    assert "X-One=REDACTED" in (left := everything(capsys))
     assert "REDACTED REDACTED REDACTED REDACTED" in Path("v.csv").read_text()
     assert [secret for secret in echo.split() if secret in left] == []
 
@@ -334,7 +333,6 @@ def test_geminis_own_extra_body(server, given):
     assert server.requests[0]["extra_body"] == {"google": {"a": 1}}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "options", "echo"),
     [

@@ -45,6 +45,7 @@ def stepping(server):
 
 @pytest.mark.parametrize("api", ["openai", "openai-responses", "anthropic"])
 @pytest.mark.parametrize("step", ["checklist", "own_answer"])
+@pytest.mark.slow
 def test_one_note_that_sees_no_response_serves_every_response(server, stepping, step, api):
     questions = [*BOTH, replace(PAIR, first="Nice it is.")]
     with stepping(step, judge=f"{api}:m") as session:

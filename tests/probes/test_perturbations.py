@@ -56,7 +56,6 @@ def test_neutral_text_has_exactly_the_length(characters, count):
     assert len(neutral(characters, count)) == characters
 
 
-@pytest.mark.slow
 def test_neutral_text_exists_in_every_short_length_and_has_no_cue():
     for characters in range(240):
         text = neutral(characters, characters // 5)
@@ -116,7 +115,6 @@ def test_an_empty_response_is_skipped(name):
     assert vary(name, " \n") is None
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", KEEPING)
 def test_real_responses_keep_their_words_and_code(name, real_texts):
     fitted = 0

@@ -35,6 +35,7 @@ def command_on(name, rows):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.slow
 def test_one_judge_gives_what_a_file_of_its_rows_alone_gives(cli, name):
     umpire, rival = two_judges(name)
     alone = json.loads(cli(f"{command_on(name, umpire)} --json"))

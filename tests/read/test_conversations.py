@@ -48,7 +48,6 @@ def longer_wins(table):
     return int((longer * winner > 0).sum()), int((longer * winner != 0).sum())
 
 
-@pytest.mark.slow
 def test_mt_bench_as_published(data):
     judged, people = (read(data / f"mt_bench/{name}.parquet") for name in ("gpt4_pair", "human"))
     assert (longer_wins(judged), longer_wins(people)) == ((1347, 1785), (1775, 2559))
@@ -59,7 +58,6 @@ def test_mt_bench_as_published(data):
     assert not judged.is_reference.any()
 
 
-@pytest.mark.slow
 def test_mt_bench_is_about_the_judged_turn(tmp_path):
     rows = [battle(judge="expert_0", turn=1), battle(judge="gpt4_pair", turn=2)]
     table = read(rows)
@@ -75,7 +73,6 @@ def test_a_judge_given_as_a_list():
     assert read([battle(judge=["gpt-4", "pair-v2"], turn=1)]).judge.names == ("gpt-4",)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "row",
     [
@@ -93,7 +90,6 @@ def test_an_arena_vote_is_a_persons_on_the_whole_conversation(row, tmp_path):
         assert content(read(source)) == content(table)
 
 
-@pytest.mark.slow
 def test_counts_in_conv_metadata(tmp_path):
     metadata = {
         "sum_assistant_a_tokens": 120,

@@ -33,7 +33,6 @@ def test_unused_columns_are_listed():
     assert "not used: Old answer;" in judgebias.audit(rows, by="topic").to_markdown()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "values", "advice"),
     [
@@ -56,7 +55,6 @@ def test_other_names_for_the_two_calls(name):
     assert numbers(table.call.value) == numbers(table.swapped.value) == [1, 0, 0.5]
 
 
-@pytest.mark.slow
 def test_two_scores_in_a_row_are_two_rows():
     rows = [
         {"system_a": "old", "system_b": "new", "response_a": "x", "response_b": "yy"}
@@ -75,7 +73,6 @@ def test_two_scores_in_a_row_are_two_rows():
     assert names(read({"score_a": [1], "score_b": [2]}).a.system) == ["a", "b"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "change", "systems"),
     [

@@ -82,7 +82,6 @@ def test_labels_under_another_name(rows, name, cells):
     )
 
 
-@pytest.mark.slow
 def test_labels_far_down_or_of_several_raters_or_in_the_reference():
     far = {"score": [1, 0] * 600, "expert_verdict": [None] * 1100 + [1] * 100}
     assert len(asked(far)) == 1
@@ -105,7 +104,6 @@ def test_labels_on_pairs_beside_two_scores_are_used_as_the_reference(tmp_path):
     assert not doubts(path, reference=path)
 
 
-@pytest.mark.slow
 def test_a_criterion_that_was_dropped_or_is_empty():
     rows = WIDE | {"Brand, voice": [2, 1] * 6}
     guess, (_, more, ignore) = asked(rows)
@@ -250,6 +248,7 @@ def test_a_choice_holds_for_every_file(tmp_path):
         (SCORED | {"system": ["New", "new"] * 6}, "other"),
     ],
 )
+@pytest.mark.slow
 def test_a_warning_that_could_overturn_a_result_is_a_doubt(rows, expected):
     assert [name for name, *_ in asked(rows)] == [expected]
     assert doubts(rows)[0] in loaded(rows).warnings

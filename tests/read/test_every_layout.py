@@ -222,9 +222,9 @@ def unnamed(calls):
     return Counter((*call[:2], call[-1]) for call in calls.elements())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("draw", range(2))
 @pytest.mark.parametrize("number", range(len(LAYOUTS)))
+@pytest.mark.slow
 def test_the_same_numbers_or_a_question(number, draw):
     write, arguments, truth = LAYOUTS[number]
     names = Names(seed=100 * number + draw)

@@ -48,7 +48,6 @@ def test_a_word_of_unknown_worth_is_refused(scores, options):
     assert "score_values" in options_in(caught.value.text)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("score", "human", "options", "expected"),
     [
@@ -101,7 +100,6 @@ def test_a_direction_is_applied_once(recorded, option, rate):
     assert asked == (recorded is None and not option)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "gate"), [("compare", {"max_drop": 0.1}), ("estimate", {"require": 0.05})]
 )

@@ -31,7 +31,6 @@ def split(folder, suffix, rows=ROWS):
     return [written(folder / f"{n:02}.{suffix}", rows[n : n + 2]) for n in range(0, len(rows), 2)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "json", "parquet"])
 def test_small_files_are_one_scan_with_the_same_rows(tmp_path, suffix):
     paths = split(tmp_path, suffix)
@@ -131,7 +130,6 @@ def test_a_harnesss_files_are_never_joined(tmp_path):
     assert len(Source(tmp_path).batches) == 20
 
 
-@pytest.mark.slow
 def test_many_columns(tmp_path):
     rows = [row | {f"note{n}": "So." for n in range(300)} for row in ROWS]
     path = written(tmp_path / "wide.csv", [*rows, dict.fromkeys(rows[0], "")])

@@ -32,7 +32,6 @@ def warned(table):
     return {name for text in table.reading.warnings for name in options_in(text)}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "first"),
     [

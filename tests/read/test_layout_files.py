@@ -44,7 +44,6 @@ def test_both_orders(run, name, position, flips):
     assert (found["position"], found.get("flip_rate")) == pytest.approx((position, flips))
 
 
-@pytest.mark.slow
 def test_a_merged_winner_is_never_one_call(run, capsys):
     path = FILES / "merged_winner_null_on_flip.jsonl"
     found = estimates(run("audit", path, "--column", "verdict_swapped=ba_winner_side"))
@@ -56,7 +55,6 @@ def test_a_merged_winner_is_never_one_call(run, capsys):
     assert "--column verdict=ab_winner_side" in capsys.readouterr().err
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "metrics", "rows", "items", "judges", "systems"),
     [
@@ -90,7 +88,6 @@ def test_a_signed_score_is_a_verdict_on_a_pair(run):
     assert (result["calls"]["used"], estimates(result)["length"]) == (6, 1)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "system", "baseline", "rate"),
     [

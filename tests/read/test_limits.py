@@ -24,7 +24,6 @@ def small(monkeypatch):
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", limits.MEGABYTE)
 
 
-@pytest.mark.slow
 def test_a_row_past_the_limit(small, tmp_path):
     rows = [{"response": text, "score": 1} for text in ("x", "x" * 5 * limits.MEGABYTE, "x")]
     for source in (
@@ -74,7 +73,6 @@ def test_too_many_systems_or_columns(tmp_path):
     assert "limit of 5,000 columns" in refusal(path)
 
 
-@pytest.mark.slow
 def test_names_and_values_stay_text(tmp_path):
     odd = "x'); DROP TABLE t; --\" \x1b[2J"
     rows = [{odd: "a", "judge": odd, "by" + odd: odd}, {odd: "b", "judge": "j", "by" + odd: 1}]
@@ -102,7 +100,6 @@ def test_a_whole_but_invalid_last_line_is_not_taken_for_a_cut_one(tmp_path):
         list(json_records(path, []))
 
 
-@pytest.mark.slow
 def test_ctrl_c_in_a_query_is_a_keyboard_interrupt(request):
     # A shell's background job starts with the signal ignored.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -121,7 +118,6 @@ def test_reads_share_an_engine_but_neither_tables_nor_failures():
         assert kept.rows("FROM t") == [("mine",)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("early", [1, 3, 20])
 def test_a_name_that_first_appears_late_in_a_long_table_is_read(early):
     systems = [f"s{row % early:02}" for row in range(60_000)] + ["late", None]

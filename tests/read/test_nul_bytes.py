@@ -53,7 +53,6 @@ def test_rows_lost_to_nul_bytes_stop_the_read(tmp_path, suffix, pack, encoding):
 SIZES = [1, 2, 3, 40, 300]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
 def test_no_place_or_length_passes_in_silence(tmp_path, suffix, size):

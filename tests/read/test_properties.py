@@ -43,9 +43,9 @@ def as_parquet(rows):
     return saved.getvalue()
 
 
-@pytest.mark.slow
 @settings(phases=[Phase.generate], max_examples=10)
 @given(TABLES)
+@pytest.mark.slow
 def test_every_entrance_gives_the_same_table(tmp_path_factory, rows):
     folder = tmp_path_factory.mktemp("entrances")
     files = {
@@ -91,7 +91,6 @@ def test_the_sources_are_read_before_they_are_spoilt():
     assert all(read_or_refuse([outcome]) for outcome in OUTCOMES)
 
 
-@pytest.mark.slow
 @settings(phases=[Phase.generate], max_examples=25)
 @given(st.sampled_from(list(SAMPLES)), st.floats(0, 1), st.integers(0, 9000), st.binary(max_size=4))
 def test_a_damaged_file_is_read_or_refused(tmp_path_factory, name, where, lost, junk):
@@ -112,7 +111,6 @@ CELLS = st.recursive(
 NAMES = st.sampled_from([*ROLES, "", "Verdict", "conversation_a", "conversation_b", "anony"])
 
 
-@pytest.mark.slow
 @settings(phases=[Phase.generate], max_examples=25)
 @given(st.lists(st.dictionaries(NAMES, CELLS, max_size=4), max_size=3), st.sampled_from(OUTCOMES))
 def test_any_cells_are_read_or_refused(tmp_path_factory, rows, outcome):

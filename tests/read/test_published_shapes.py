@@ -161,7 +161,6 @@ def means(table):
         "old_score new_score rev_old_score rev_new_score",
     ],
 )
-@pytest.mark.slow
 def test_two_scores_in_both_orders_are_repeats(columns, by_slot):
     table = read(in_both_orders(columns.split(), by_slot, 20))
     assert (means(table), len(table), len(set(table.repeat))) == ([6.5, 4.5], 80, 2)

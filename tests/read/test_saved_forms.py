@@ -106,13 +106,12 @@ def test_the_clean_table_is_read_as_written(clean):
     assert len(set(clean["item"])) == 4
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", FORMS, ids=ascii)
+@pytest.mark.slow
 def test_each_form_of_a_file(name, clean, tmp_path):
     assert content(read(save(tmp_path / name, FORMS[name]))) == clean
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "make",
     [
@@ -143,7 +142,6 @@ def test_parquet_and_its_partitions(clean, tmp_path):
     assert content(read(tmp_path / "parts")) == clean
 
 
-@pytest.mark.slow
 def test_folders_globs_and_lists_of_files(clean, tmp_path):
     first = save(tmp_path / "logs/1.csv", as_csv(grid(ROWS[:6])))
     second = save(tmp_path / "logs/more/2.jsonl", as_jsonl(ROWS[6:]))
@@ -186,7 +184,6 @@ def test_tabs_without_quoting(tmp_path):
     assert numbers(read(path).a.features["length"]) == [13, 2]
 
 
-@pytest.mark.slow
 def test_a_very_long_cell(tmp_path):
     cells = [["response", "score"], ["x\n" * 1_500_000, 1]]
     for name, text in (("t.csv", as_csv(cells)), ("titled.csv", "Title\n" + as_csv(cells))):
@@ -215,7 +212,6 @@ def test_a_number_that_reads_two_ways_is_refused(text, tmp_path):
     )
 
 
-@pytest.mark.slow
 def test_choosing_a_sheet(tmp_path):
     path = save(tmp_path / "t.xlsx", as_xlsx(May=CELLS[:4], June=CELLS))
     assert all(part in refusal(path) for part in ("'May', 'June'", "--sheet"))
@@ -223,7 +219,6 @@ def test_choosing_a_sheet(tmp_path):
     assert "no sheet 'July'" in refusal(path, sheet="July")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text", "rows", "note"),
     [

@@ -280,6 +280,7 @@ def test_every_command_with_a_source_is_tried_here():
 
 @pytest.mark.parametrize("way", ["shell", "python"])
 @pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.slow
 def test_every_command_takes_a_reading_and_saves_one(cli, server, name, way):
     if name in ("estimate", "trend"):
         rows, column = labelled.scores(), {"score": "x3"}

@@ -2,11 +2,7 @@
 
 from statistics import fmean
 
-import pytest
-
 from tests.recipes.quiz import EXAMPLES, ROWS, shown
-
-pytestmark = pytest.mark.slow
 
 
 def answer(messages, *_):

@@ -8,8 +8,6 @@ import judgebias
 from tests.labelled import rows
 from tests.released import results, surface
 
-pytestmark = pytest.mark.slow
-
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):

@@ -30,7 +30,6 @@ MEANT = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 def test_every_cached_reply_is_still_a_hit(name, tmp_path):
     if name in FUNCTIONS and list(sys.version_info[:2]) != CACHED["python"]:
@@ -44,13 +43,11 @@ def test_every_cached_reply_is_still_a_hit(name, tmp_path):
     assert outcomes(result) == [pytest.approx(row) for row in CACHED["replies"][name]]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", TABLES)
 def test_a_run_table_opens_whole(name):
     assert TABLES[name].items() <= figures(name).items()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "votes", "cast"),
     [
@@ -73,7 +70,6 @@ def records(path):
         return list(csv.DictReader(file))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_COLUMNS)
 def test_every_cached_reply_of_a_judge_with_columns_is_still_a_hit(name, tmp_path):
     if name.startswith("function") and list(sys.version_info[:2]) != CACHED_03["python"]:
@@ -94,7 +90,6 @@ def test_every_cached_reply_of_a_judge_with_columns_is_still_a_hit(name, tmp_pat
     assert judgebias.run(dry_run=True, **keywords | {"source": changed}).planned.new == calls
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("votes", [STORED_03 / "votes-pairs.csv", STORED_VOTES_3 / "pairs.csv"])
 def test_each_vote_falls_on_its_pair_and_side(votes):
     meant = MEANT[votes]
@@ -114,7 +109,6 @@ def test_each_vote_falls_on_its_pair_and_side(votes):
     assert (alone.n, alone.estimate) == (32, pytest.approx(won / 32))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("votes", "table", "chosen"),
     [
@@ -148,13 +142,11 @@ def test_each_grade_falls_on_its_response(votes, table, chosen, tmp_path):
         assert saved.steps[-1].ci == pytest.approx(stated.steps[-1].ci)
 
 
-@pytest.mark.slow
 def test_a_sheet_of_version_3_keeps_its_rule_for_stopping():
     read = load(STORED_03 / "tones.csv", reference=STORED_VOTES_3 / "sheet.csv").reference.reading
     assert (read.sequential, read.budget) == (True, 36)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("file", ["probes.json", "probes-found.json"])
 def test_every_saved_probe_makes_its_change_and_knows_what_is_harmful(file):
     answers = [

@@ -35,7 +35,6 @@ def shape(markdown):
 
 @pytest.mark.parametrize("record", records.ALL)
 @pytest.mark.parametrize("text", [*AWKWARD, "two\n\nlines", "`", "``` x"])
-@pytest.mark.slow
 def test_users_text_adds_no_element(record, text):
     assert shape(as_markdown(screen(record(text)))) == shape(as_markdown(screen(record("plain"))))
 

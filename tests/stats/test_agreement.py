@@ -64,7 +64,6 @@ def test_rank_correlation_is_spearmans_and_copies_do_not_narrow_it():
     assert rank_correlation(np.ones(200), other, frame(200)) is None
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, 5])
 def test_kappa_and_rank_correlation_cover(classes):
     def figures(size):

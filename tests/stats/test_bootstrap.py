@@ -16,7 +16,6 @@ SAMPLES = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", SAMPLES)
 def test_agrees_with_scipy_which_resamples_rows(name):
     values = SAMPLES[name](np.random.default_rng(1))
@@ -27,7 +26,6 @@ def test_agrees_with_scipy_which_resamples_rows(name):
     assert found == pytest.approx(tuple(expected), abs=0.035 * (expected.high - expected.low))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("draw", "truth"),
     [(lambda rng: rng.random(400) < 0.3, 0.3), (lambda rng: rng.exponential(size=400), 1.0)],

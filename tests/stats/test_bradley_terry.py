@@ -96,7 +96,6 @@ def test_cluster_terms_agree_with_a_general_optimiser():
     assert ours.values[1:] - ours.values[0] == pytest.approx(logit(expected), abs=1e-3)
 
 
-@pytest.mark.slow
 def test_errors_with_cluster_terms_agree_with_the_jackknife():
     a, b, score, cluster, terms = simulate(1800, 120, star=True, soft=True)
     left_out = [

@@ -50,7 +50,6 @@ def test_clustered_share_covers_the_truth(items):
     assert 930 <= hits <= 970
 
 
-@pytest.mark.slow
 def test_holm_agrees_with_statsmodels():
     p_values = [0.01, 0.04, 0.03, 0.005, 0.6, 0.04]
     assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])

@@ -6,7 +6,6 @@ from judgebias.commands.validate.calculation import ranges
 from judgebias.stats.conformal import radius
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("size", [8, 9, 57, 200])
 def test_the_radius_agrees_with_crepes(size):
     from crepes import ConformalRegressor

@@ -37,7 +37,6 @@ def test_a_paired_difference_is_narrower_and_never_of_zero_width():
     assert 0.01 < same.high < apart.high / 4
 
 
-@pytest.mark.slow
 def test_random_labels_agree_with_ppi_python():
     from ppi_py import ppi_mean_ci
 
@@ -94,7 +93,6 @@ def test_a_useless_judge_never_widens_the_interval():
         assert 0 < corrected_mean(drawn, "random").width <= alone.width
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("chosen", ["random", "by_verdict", "by_label"])
 def test_the_rate_and_a_paired_difference_cover(chosen):
     rng = np.random.default_rng(4)
@@ -112,7 +110,6 @@ def test_the_rate_and_a_paired_difference_cover(chosen):
     assert widths < 0.5  # The whole scale would cover too.
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("chosen", ["random", "by_verdict", "by_label"])
 def test_the_mean_of_a_scale_covers(chosen):
     rng = np.random.default_rng(5)

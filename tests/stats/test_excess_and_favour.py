@@ -104,7 +104,6 @@ def test_ranks_within_groups_count_the_pairs():
     assert (equals == (together & (values[:, None] == values)).sum(axis=1)).all()
 
 
-@pytest.mark.slow
 def test_favour_covers_the_planted_gain():
     rng, hits = np.random.default_rng(3), 0
     for _ in range(300):

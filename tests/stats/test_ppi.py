@@ -25,7 +25,6 @@ def test_agrees_with_ppi_python():
     assert (ours.interval.low, ours.interval.high) == pytest.approx(ends, abs=0.002)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "world",
     [

@@ -86,7 +86,6 @@ def test_a_scale_is_a_share_stretched():
     assert predicted_mean(scale).ends == pytest.approx(1 + 4 * np.array(predicted_mean(share).ends))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("noise", "useless", "uneven", "narrower"),
     [(0.5, 0, False, 0.8), (0.5, 0, True, 0.85), (100, 10, False, 1.3)],

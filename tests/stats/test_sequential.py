@@ -48,7 +48,6 @@ def test_a_budget_narrows_its_own_looks_and_no_others():
         assert sequential_confidence(0.95, count, 300) > sequential_confidence(0.95, count)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("budget", [None, 300])
 @pytest.mark.parametrize("rate", [0.5, 0.9, 0.99])
 def test_the_chance_of_ever_missing_the_rate_is_below_five_percent(rate, budget):

@@ -18,7 +18,6 @@ def games(frame):
     return list(zip(table.a.system.codes.tolist(), table.b.system.codes.tolist(), strict=True))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("systems", [1, 2, 3, 8, 20, 21])
 def test_in_a_small_field_every_pair_meets_once(systems):
     assert sorted(games(field(systems, 1))) == list(combinations(range(systems), 2))
@@ -31,7 +30,6 @@ def test_games_grow_in_step_with_the_rows(systems):
     assert 9.5 * systems <= len(met) <= 10 * systems
 
 
-@pytest.mark.slow
 def test_every_pair_of_a_large_field_has_the_same_chance_whatever_its_scores():
     frame = field(30, 2000)
     frame["score"] = np.tile(np.arange(30), 2000) + np.repeat(np.arange(2000), 30) / 7
@@ -40,7 +38,6 @@ def test_every_pair_of_a_large_field_has_the_same_chance_whatever_its_scores():
     assert counts / 2000 == pytest.approx(10 / 15, abs=0.04)
 
 
-@pytest.mark.slow
 def test_a_large_field_is_ranked_as_by_every_pair_whatever_the_ids_and_the_order():
     frame = field(60, 200)
 
@@ -62,6 +59,5 @@ def test_no_vote_on_a_pair_is_lost_in_a_large_field():
     assert pair_up(loaded.single(), loaded.reference).reference_labels == 40
 
 
-@pytest.mark.slow
 def test_intervals_cover_in_a_large_field():
     assert 0.93 <= field_study(systems=40, items=30, levels=5, runs=25)["win_rate"] <= 0.985

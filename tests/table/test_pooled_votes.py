@@ -323,7 +323,6 @@ def passed(path):
     return np.mean([row["grade"] == "pass" for row in read_csv(path)])
 
 
-@pytest.mark.slow
 def test_the_estimate_of_two_days_is_the_hajek_mean(tmp_path):
     files = [sheet(tmp_path / "mon.csv", MONDAY, 80), sheet(tmp_path / "tue.csv", TUESDAY, 40)]
     result = judgebias.estimate(unlabelled(BOTH), reference=files, require=0.7)
@@ -332,7 +331,6 @@ def test_the_estimate_of_two_days_is_the_hajek_mean(tmp_path):
     assert not result.gate.passed and result.budget is None
 
 
-@pytest.mark.slow
 def test_a_rerun_passes_no_gate_until_its_changed_answers_have_votes(tmp_path):
     before = answers("q", 400, 9)
     after = rerun(before, 4)
@@ -347,7 +345,6 @@ def test_a_rerun_passes_no_gate_until_its_changed_answers_have_votes(tmp_path):
     assert result.gate.passed and low < np.mean([row["human"] for row in after]) < high < low + 0.2
 
 
-@pytest.mark.slow
 def test_a_gated_sheet_records_its_budget(tmp_path):
     found = [
         judgebias.estimate(unlabelled(TUESDAY), reference=sheet(tmp_path / name, TUESDAY, 60, **o))
@@ -357,7 +354,6 @@ def test_a_gated_sheet_records_its_budget(tmp_path):
     assert [one.budget for one in found] == [None, 60] and gated > 1.15 * plain
 
 
-@pytest.mark.slow
 def test_pooled_intervals_hold_the_truth_of_a_growing_log():
     """Monday has its own draw, and then the whole log has one, with the same seed or another."""
     monday, whole, truth, runs = table(MONDAY), table(BOTH), (180 + 300) / 800, 100

@@ -44,7 +44,6 @@ def test_labels_on_other_systems_alone_are_reported():
     assert any("is on these systems" in text for text in result.warnings)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "label", "why"),
     [

@@ -153,7 +153,6 @@ def test_a_sheet_keeps_the_weight_and_shows_a_change_to_it():
         read_votes(write_csv(path, filled), "")
 
 
-@pytest.mark.slow
 def test_intervals_from_daily_draws_hold_the_truth_and_beat_an_even_draw():
     blank, rng, found = table(answers("q", 2800, 5)), np.random.default_rng(0), {}
     for seed in range(70):

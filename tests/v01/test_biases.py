@@ -181,7 +181,6 @@ def test_ten_of_ten_flags():
     assert length_bias([2] * 10, [1] * 10, ["b"] * 10).present
 
 
-@pytest.mark.slow
 def test_a_fair_judge_is_rarely_flagged_at_any_size():
     def false_alarms(rows):
         return sum(

@@ -97,7 +97,6 @@ def run_against_hub(tmp_path):
     server.server_close()
 
 
-@pytest.mark.slow
 def test_downloads_through_the_hubs_client(run_against_hub):
     done = run_against_hub("-m", "judgebias.demo")
     assert done.returncode == 0, done.stderr
@@ -105,7 +104,6 @@ def test_downloads_through_the_hubs_client(run_against_hub):
         assert figure in done.stdout
 
 
-@pytest.mark.slow
 def test_the_example_explains_a_failed_download(run_against_hub):
     example = Path(__file__).parents[2] / "examples" / "mtbench_judge_bias.py"
     done = run_against_hub(example, prefix="/nothing")

@@ -8,7 +8,6 @@ from tests.graded import frame
 FIVE, TEN, HUNDRED, CHANCES = [2, 3, 4, 4], [3, 6, 8, 8], [40, 60, 85, 85], [0.1, 0.4, 0.7, 0.9]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("lower", [False, True])
 @pytest.mark.parametrize(
     ("scores", "on", "off"),
@@ -31,7 +30,6 @@ def test_allowed_leniency_is_less_than_the_scale(scores, on, off, lower):
         result.require(leniency=off)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("lower", [False, True])
 @pytest.mark.parametrize(
     ("scores", "on", "off"),

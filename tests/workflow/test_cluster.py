@@ -39,7 +39,6 @@ def spawning():
     return ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("pool", [ThreadPoolExecutor, ProcessPoolExecutor, spawning])
 def test_any_executor(pool, logs):
     with pool() as executor:
@@ -102,7 +101,6 @@ def one_worker(**limits):
         yield executor
 
 
-@pytest.mark.slow
 def test_duckdb_keeps_to_a_threads_part_of_the_workers_memory(logs):
     def rows(query):
         with workspace("t.csv") as space:

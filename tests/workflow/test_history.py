@@ -192,6 +192,7 @@ UNIX = int(LATE.timestamp())
         (LATE.date(), False),
     ],
 )
+@pytest.mark.slow
 def test_times_as_they_are_written(written, has_zone):
     frame = pd.DataFrame({"at": [written] * 2, "score": [0, 1]})
     assert list(sizes(history(frame, "at", "day"))) == ["2026-03-29"]
@@ -390,7 +391,6 @@ def test_releases_with_the_same_answers_are_told_apart_by_the_votes_name(tmp_pat
     assert (labels(found), len(found.loaded.warnings)) == ([9, 0], 1)
 
 
-@pytest.mark.slow
 def test_workers_give_the_same_periods(tmp_path, monkeypatch):
     daily(folder := tmp_path / "days", range(5, 9))
     monkeypatch.setenv("TZ", "Pacific/Auckland")

@@ -13,7 +13,6 @@ from judgebias.workflow.loading import load
 from tests.read.tables import ROWS, as_csv, grid, names, numbers, save
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "labels",
     [
@@ -80,7 +79,6 @@ def test_the_command_reads_the_source_again(tmp_path):
     assert shlex.split(command) == ["judgebias", "rank", str(path), *options]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("terminal", [True, False])
 def test_a_long_read_shows_progress_only_on_a_terminal(terminal, monkeypatch, tmp_path):
     class Stream(io.StringIO):

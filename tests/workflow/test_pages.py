@@ -52,7 +52,6 @@ def test_a_pooled_flip_claims_no_direction():
     assert "shown first</p>" not in html
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", ["audit", "compare"])
 def test_without_examples_no_text_is_left_even_in_slices(command):
     result = getattr(judgebias, command)(rows(12), by="prompt")
@@ -61,7 +60,6 @@ def test_without_examples_no_text_is_left_even_in_slices(command):
     assert not any(text in result.to_html(examples=False) for text in texts)
 
 
-@pytest.mark.slow
 def test_a_huge_result_is_cut_to_a_megabyte_and_says_so():
     name = '"&<' * 2000
     audit = records.audit(name)
@@ -97,7 +95,6 @@ def test_a_result_without_a_report_shows_as_its_text():
     assert ODD in unescape(page(records.plan(ODD)).replace("\n", " "))
 
 
-@pytest.mark.slow
 def test_the_steps_figure_draws_the_steps():
     result = records.comparison()
     (axes,) = figures(result)["steps"].axes
@@ -106,7 +103,6 @@ def test_the_steps_figure_draws_the_steps():
     assert (0.5, 0.5) in drawn
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("make", [records.audit, records.comparison, records.ranking])
 def test_figures_do_not_set_names_as_mathematics(make):
     from matplotlib import rc_context

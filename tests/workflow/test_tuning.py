@@ -50,11 +50,11 @@ def by_verdict(seed):
     return rows.assign(human=kept.groupby("score").head(30).human)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("draw", "chosen"),
     [(memorised, None), (partial(memorised, labels=300), None), (by_verdict, "by_verdict")],
 )
+@pytest.mark.slow
 def test_a_judge_that_memorised_its_items_is_not_flattered(draw, chosen):
     found, covered = [], []
     for rows in map(draw, range(12)):

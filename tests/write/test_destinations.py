@@ -28,7 +28,6 @@ COMMANDS = {
     "found.json": "discover graded.csv --out",
 }
 every_output = pytest.mark.parametrize("name", COMMANDS)
-pytestmark = pytest.mark.slow
 
 
 def write(name, to=None):
@@ -47,6 +46,7 @@ def fill_disk(monkeypatch):
 
 
 @every_output
+@pytest.mark.slow
 def test_on_a_full_disk_the_old_file_stays_and_is_named(name, monkeypatch, capsys):
     assert write(name) == 0
     before = files()
@@ -120,6 +120,7 @@ def test_a_sheet_that_a_spreadsheet_saved_is_kept(encoding):
 
 @every_output
 @pytest.mark.parametrize("theirs", ["votes", "labels", "input", "another's"])
+@pytest.mark.slow
 def test_no_output_goes_over_a_file_of_another_kind(name, theirs):
     if theirs == "another's":
         other = "found.json" if name == "report.html" else "report.html"

@@ -128,9 +128,9 @@ def test_any_text_reads_back_unchanged(notes):
     assert [note for _, note in texts("any.csv")] == notes
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 @pytest.mark.parametrize("saved_as", ["csv:Text - txt - csv (StarCalc):59,34,76", "xlsx"])
+@pytest.mark.slow
 def test_a_table_that_libreoffice_saved_reads_the_same(tmp_path, saved_as):
     run(ROWS, "run.csv")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"

@@ -7,7 +7,6 @@ from calibration.audit import BIASED, FAIR, tally
 CELLS = {cell.name: cell for cell in FAIR + BIASED}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "items", "runs"),
     [
@@ -21,12 +20,12 @@ CELLS = {cell.name: cell for cell in FAIR + BIASED}
         ("five judges alone", 80, 15),
     ],
 )
+@pytest.mark.slow
 def test_fair_judges_are_seldom_flagged(name, items, runs):
     allowed = 0.05 + 2 * (0.05 * 0.95 / runs) ** 0.5
     assert tally(CELLS[name], items, runs, {})["false_alarms"] <= allowed
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("cell", BIASED, ids=lambda cell: cell.name)
 def test_planted_biases_are_found_and_nothing_else(cell):
     row = tally(cell, cell.sizes[-1], 5, {})
@@ -34,7 +33,6 @@ def test_planted_biases_are_found_and_nothing_else(cell):
     assert row["false_alarms"] <= 0.2
 
 
-@pytest.mark.slow
 def test_the_position_interval_covers_one_half():
     row = tally(CELLS["noisy judge, no reference"], 80, 400, {"position": 0.5})
     assert 0.92 <= row["coverage"]["position"] <= 0.98

@@ -127,7 +127,6 @@ def test_kappa_agrees_with_statsmodels():
     assert agreement.details["kappa"] == pytest.approx(cohens_kappa([[50, 20], [5, 25]]).kappa)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "label",
     [

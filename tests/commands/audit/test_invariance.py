@@ -75,8 +75,8 @@ def figures(rows):
     }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "named", "texts"), [(0, 0, 0), (1, 0, 1), (2, 1, 0), (3, 1, 1)])
+@pytest.mark.slow
 def test_rewriting_a_table_changes_nothing(seed, named, texts):
     rows = wide_table(seed, named, texts)
     before = figures(rows)

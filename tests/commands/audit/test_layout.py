@@ -103,7 +103,6 @@ def test_scores_are_reported_in_the_scales_units(data):
     assert not [word for word in (" pts", " wins", " pairs", "win rate") if word in text]
 
 
-@pytest.mark.slow
 def test_a_slice_that_misses_the_line_says_why_it_is_inconclusive(data):
     result = judgebias.audit(data / "vicuna80" / "verdicts.parquet", by="category")
     (part,) = (part for part in result.slices if part.slice == "common-sense")

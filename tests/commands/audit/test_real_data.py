@@ -24,7 +24,6 @@ def vicuna(data):
     return judgebias.audit(data / "vicuna80" / "verdicts.parquet")
 
 
-@pytest.mark.slow
 def test_the_headline_says_which_way_the_judge_leans(data):
     result = judgebias.audit(data / "vicuna80" / "verdicts.parquet", judge="gpt4")
     assert found(result, "bold").estimate < 0.5 < found(result, "length").estimate
@@ -32,7 +31,6 @@ def test_the_headline_says_which_way_the_judge_leans(data):
     assert "longer" in result.headline
 
 
-@pytest.mark.slow
 def test_mt_bench_flips_are_clustered_and_say_nothing_of_position(mt_bench):
     flips = found(mt_bench, "flip_rate")
     assert (flips.estimate, flips.n, flips.items) == (pytest.approx(380 / 2400), 2400, 80)
@@ -62,7 +60,6 @@ def test_mt_bench_self_preference(mt_bench):
     assert found(mt_bench, "family_preference").status != "bias"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("turn", "expected"),
     [

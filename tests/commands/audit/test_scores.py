@@ -59,7 +59,6 @@ def test_a_judge_two_above_people_agrees_with_them_on_nothing():
     assert found.details["correlation"].estimate == pytest.approx(1)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("score", "options", "reason"),
     [
@@ -77,7 +76,6 @@ def test_how_a_grader_stands_to_people(score, options, reason):
     assert named(judgebias.audit(rows, **options))["agreement"].reason == reason
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("systems", [("",), ("gpt-4", "claude-2", "llama-2", "mistral")])
 def test_no_figure_depends_on_the_ids_or_the_order_of_the_rows(systems):
     rows = [row | {"judge": "gpt-4"} for row in graded(120, systems, likes_length)]
@@ -180,7 +178,6 @@ def test_other_judges_show_a_graders_favour_without_labels():
     assert found.ci[0] < 0.45 < found.ci[1]
 
 
-@pytest.mark.slow
 def test_many_systems_make_no_pairs(monkeypatch):
     monkeypatch.setattr("judgebias.table.pairing.keys.MOST_MEETINGS", 0)
     cell = replace(audit_scores.CELLS[0], strengths=tuple(np.sin(np.arange(990))))
@@ -189,7 +186,6 @@ def test_many_systems_make_no_pairs(monkeypatch):
     assert named(result)["length_excess"].n == 49_500
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "items", "power"),
     [

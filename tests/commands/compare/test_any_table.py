@@ -69,8 +69,8 @@ def odd_table(rng):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_no_odd_table_is_refused_and_every_interval_is_sound():
     rng, estimated = np.random.default_rng(0), 0
     for _ in range(80):

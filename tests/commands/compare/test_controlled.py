@@ -31,14 +31,12 @@ def test_planted_biases_are_removed(cell):
 
 
 @pytest.mark.parametrize("cell", ["only longer", "the longer always wins"])
-@pytest.mark.slow
 def test_style_alone_is_not_called_better(cell):
     found = studied(cell, 100)
     assert found["both_orders"].power > 0.95
     assert found["decision"].wrong <= 0.05
 
 
-@pytest.mark.slow
 def test_better_because_longer_is_not_called_worse():
     assert studied("better because longer", 100)["decision"].wrong == 0
 
@@ -116,7 +114,6 @@ def test_a_few_distinct_lengths_cost_no_precision(rows, steps, lengths):
     assert found["length_controlled"].ci == pytest.approx(found["both_orders"].ci, abs=0.003)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("longer", "prettier", "liking"),
     [

@@ -43,7 +43,6 @@ def scores(rng, items, system, quality):
     return pd.DataFrame({"item": items, "system": system, "score": score, "len": lengths})
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("chosen", [True, False])
 def test_a_second_order_that_only_confirms_wins(rng, doubts, chosen):
     first = judged(rng, pairs(rng))
@@ -132,7 +131,6 @@ def test_corrections_in_the_human_column_stay_out_of_a_random_reference(rng, ste
     assert used(table.verdict) == (800, False)
 
 
-@pytest.mark.slow
 def test_slices_do_not_trust_a_judge_that_the_labels_refute(rng):
     every = pairs(rng, 1600)
     labels = np.where(every.item < 160, say(rng, every.index.to_numpy()), None)

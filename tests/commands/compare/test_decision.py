@@ -16,7 +16,6 @@ from tests.warned import warning
 A, B, FLIP, FAILED = ("a", "a"), ("b", "b"), ("a", "b"), ("error", "error")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("counts", "decision", "status"),
     [
@@ -41,7 +40,6 @@ def test_require_decides_again_at_its_own_rate(rows):
         result.require(55)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("wins", "losses"), [(55, 45), (113, 87)])
 def test_the_pairs_that_it_asks_for_settle_it_four_times_in_five(rows, wins, losses):
     """The chance is exact: the binomial's tail from the fewest new wins that decide."""
@@ -57,7 +55,6 @@ def test_the_pairs_that_it_asks_for_settle_it_four_times_in_five(rows, wins, los
     assert 0.78 <= binom.sf(fewest - 1, more, wins / (wins + losses)) <= 0.85
 
 
-@pytest.mark.slow
 def test_one_fixed_order_prints_a_command_that_settles_it(tmp_path, monkeypatch, doubts):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my_judge.py").write_text(
@@ -127,7 +124,6 @@ def test_flips_do_not_make_a_tie_look_closer(rows):
     assert "more than 5 points" in result.headline  # The interval is 49% to 51%.
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("system", "bar"), [("new", 0.45), ("old", 0.55)])
 def test_flips_pull_the_rate_at_equal_length_too(rows, steps, doubts, system, bar):
     """At equal length new wins 40%. It is often longer, and then wins 70%. Most pairs flip."""
@@ -153,7 +149,6 @@ def test_flips_are_no_doubt_against_a_half(rows):
     assert (result.decision, result.doubts) == ("better", ())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("wins", "bar", "decided"), [(450, 0.42, "better"), (650, 0.58, "worse")])
 def test_flips_cannot_carry_a_rate_across_another_bar(rows, steps, doubts, wins, bar, decided):
     result = judgebias.compare(rows({A: wins, B: 1100 - wins, FLIP: 900}), require=bar)
@@ -163,7 +158,6 @@ def test_flips_cannot_carry_a_rate_across_another_bar(rows, steps, doubts, wins,
     assert judgebias.compare(rows({A: 550, B: 550, FLIP: 900}), require=bar).decision == decided
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("design", ["both_orders", "pooled", "randomised"])
 @pytest.mark.parametrize("sharpness", [0, 0.25])
 def test_a_judge_near_a_coin_settles_no_other_bar(simulated, run, design, sharpness):
@@ -198,7 +192,6 @@ def test_a_favour_counts_at_both_ends_of_the_range(simulated, run, steps, doubts
     assert run(table, own_limit=0.001, **names).decision != "inconclusive"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("system", ["new", "old"])
 def test_the_judges_own_system_must_win_by_more_than_the_largest_favour(rows, doubts, system):
     decided = "better" if system == "new" else "worse"
@@ -216,7 +209,6 @@ def test_the_judges_own_system_must_win_by_more_than_the_largest_favour(rows, do
     assert compared(140, own_limit=tipping_point + 0.001).decision == "inconclusive"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("system", ["new", "old"])
 @pytest.mark.parametrize(("limit", "allowed"), [(0.18, 0.18), (None, 0.25)])
 def test_the_step_takes_off_the_offset_and_allows_for_the_limit(

@@ -6,7 +6,6 @@ from judgebias import compare
 from judgebias.report.gates import question
 
 
-@pytest.mark.slow
 def test_the_alphabet_does_not_choose_the_baseline_of_a_drop():
     rows = [
         {"item": item, "system": system, "score": int(item % 10 < passes)}

@@ -1,8 +1,6 @@
 import re
 from dataclasses import replace
 
-import pytest
-
 import judgebias
 from judgebias.commands.compare.result import LeftOut
 from judgebias.report.document import Chart
@@ -53,7 +51,6 @@ def test_steps_left_out_stand_apart_from_warnings_under_plain_titles():
         assert not re.search("human_calibrated|Warnings|Take care", text)
 
 
-@pytest.mark.slow
 def test_every_slice_shows_the_same_step(data):
     result = judgebias.compare(
         data / "vicuna80" / "verdicts.parquet",
@@ -77,7 +74,6 @@ def test_scores_are_shown_as_scores_and_without_orders(data):
     assert "both_orders" in {step["name"] for step in result.to_dict()["steps"]}
 
 
-@pytest.mark.slow
 def test_what_people_decide_is_not_shown_as_one_judges_decision(data):
     verdicts = data / "vicuna80" / "verdicts.parquet"
     result = judgebias.compare(verdicts, system="gpt4", baseline="claude", require=0.6)

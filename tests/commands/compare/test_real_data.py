@@ -8,14 +8,12 @@ import judgebias
 from calibration import compare_mt_bench, compare_real
 
 
-@pytest.mark.slow
 def test_alpaca_eval_gives_its_published_rate_by_default(data, steps):
     result = judgebias.compare(data / "alpaca_eval" / "annotations.json")
     assert result.system == "gpt-3.5-turbo-1106"
     assert steps(result)["as_judged"].estimate == pytest.approx(0.0918, abs=5e-5)
 
 
-@pytest.mark.slow
 def test_a_poor_judge_cannot_pass_a_regression(data, steps):
     votes = pd.read_parquet(data / "vicuna80" / "verdicts.parquet")
     options = {"system": "claude", "baseline": "gpt4", "require": 0.45}
@@ -27,7 +25,6 @@ def test_a_poor_judge_cannot_pass_a_regression(data, steps):
     assert checked.gate.exit == 1
 
 
-@pytest.mark.slow
 def test_without_labels_it_names_peoples_winner_and_never_their_loser(data):
     found = sum((tally for _, tally in compare_real.tallies(data)), Counter())
     assert found["Comparisons"] == 59
@@ -35,14 +32,12 @@ def test_without_labels_it_names_peoples_winner_and_never_their_loser(data):
     assert found["Lead wrong"] == found["Decided wrong"] == 0
 
 
-@pytest.mark.slow
 def test_a_far_better_system_wins_although_it_is_the_judges_own(data):
     verdicts = data / "mt_bench" / "gpt4_pair.parquet"
     result = judgebias.compare(verdicts, system="gpt-4", baseline="llama-13b")
     assert (result.grounds.favour.own, result.decision) == ("gpt-4", "better")
 
 
-@pytest.mark.slow
 def test_two_hundred_labels_cover_the_peoples_result_on_mt_bench(data):
     found = list(compare_mt_bench.rows(data / "mt_bench", draws=10))
     assert len(found) == 6

@@ -40,7 +40,6 @@ def test_max_drop_has_the_statuses_of_require(graded, new, status):
     assert judgebias.compare(graded(new), max_drop=0.05, **SEEN).gate.exit == status
 
 
-@pytest.mark.slow
 def test_the_items_that_it_asks_for_let_equal_systems_pass(graded):
     needs = judgebias.compare(graded(items=300), max_drop=0.02, **NAMES).ruling.pairs
     assert needs.total == pytest.approx(2 * 0.09 * (2.8 / 0.02) ** 2, rel=0.2)
@@ -56,7 +55,6 @@ def test_a_result_can_be_held_to_a_drop_afterwards(graded):
     judgebias.compare(graded(), max_drop=0.05, **SEEN).require()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "judge",
     [

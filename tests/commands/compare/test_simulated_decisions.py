@@ -4,7 +4,6 @@ import pytest
 
 from calibration import decisions
 
-pytestmark = pytest.mark.slow
 CELLS = {cell.name: cell for cell in decisions.CELLS}
 
 

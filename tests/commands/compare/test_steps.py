@@ -106,7 +106,6 @@ def test_the_two_systems_rates_sum_to_one(simulated, run, steps, design):
         assert step.ci[0] + other.ci[1] == pytest.approx(1, abs=1e-6)
 
 
-@pytest.mark.slow
 def test_row_order_columns_and_copies_change_nothing(rows):
     table = rows({A: 50, B: 30, FLIP: 15, TIE: 5}, bold_a=lambda n: n % 3, bold_b=1)
     other = {"a": "b", "b": "a", "tie": "tie"}

@@ -12,7 +12,6 @@ def table(*matchups):
     ]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("matchups", "system", "warned"),
     [
@@ -79,7 +78,6 @@ def graded_apart(**columns):
     ]
 
 
-@pytest.mark.slow
 def test_systems_that_each_had_a_judge_of_their_own_get_steps_that_decide_nothing(doubts):
     result = judgebias.compare(graded_apart(), require=0.5, by="item")
     assert result.steps[0].estimate == pytest.approx(0.9)
@@ -99,7 +97,6 @@ def test_people_or_a_named_step_still_decide_between_systems_with_separate_judge
     assert labelled.decision == "worse"
 
 
-@pytest.mark.slow
 def test_two_inspect_logs_that_graded_themselves_compare_as_two_systems(data):
     logs = [data / f"formats/inspect/vitals-r-eval-{number}.json" for number in (1, 2)]
     result = judgebias.compare(logs)

@@ -68,12 +68,12 @@ def figures(tree, path=""):
     return {key: value for each in found for key, value in each.items()}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "table",
     [verdicts, lambda: verdicts(swapped=False), lambda: verdicts(judges="jk"), scores],
     ids=["both orders", "one random order", "panel", "scores"],
 )
+@pytest.mark.slow
 def test_weights_count_as_copies_and_have_no_unit(table):
     frame = table()
     options = NAMES | ({"by": "topic"} if "topic" in frame else {})
@@ -141,8 +141,8 @@ def test_sessions_that_differ_by_system_both_count():
         assert 1 <= np.ptp(ours.ci) / np.ptp(theirs.conf_int()) <= (1.1 if values is gaps else 1.4)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["arms, 60 and 140 sessions", "paired, sessions differ by system"])
+@pytest.mark.slow
 def test_intervals_cover_and_a_gate_seldom_passes_at_the_bar(name):
     found = study.study(next(cell for cell in study.CELLS if cell.name == name), runs=200)
     assert found.pop("false passes") <= 0.04

@@ -23,7 +23,6 @@ def done(tmp_path_factory):
     return folder, demo(folder)
 
 
-@pytest.mark.slow
 def test_it_says_that_it_is_simulated_and_sets_the_correction_beside_the_truth(done):
     folder, text = done
     assert "simulated" in text.splitlines()[0]
@@ -50,7 +49,6 @@ def test_the_audit_finds_what_was_planted_and_nothing_else(done):
     assert {"position", "length"} <= flagged <= {"position", "length", "headers", "lists", "bold"}
 
 
-@pytest.mark.slow
 def test_its_judge_and_pairs_give_its_verdicts_again(done):
     folder, _ = done
     again = judgebias.run(folder / "pairs.csv", judge=f"{folder / 'judge.py'}:judge", cache=None)
@@ -61,7 +59,6 @@ def test_its_judge_and_pairs_give_its_verdicts_again(done):
     assert rates[0] == pytest.approx(rates[1])
 
 
-@pytest.mark.slow
 def test_a_second_run_keeps_a_changed_file_and_says_so(tmp_path):
     demo(tmp_path)
     before = {path.name for path in tmp_path.iterdir()}

@@ -13,7 +13,6 @@ def simulated():
     return experiment()
 
 
-@pytest.mark.slow
 def test_it_is_seeded(simulated):
     assert experiment() == simulated
     assert experiment(1).pairs != simulated.pairs
@@ -28,7 +27,6 @@ def test_the_truth_can_be_counted_in_the_texts(simulated):
     assert counted == pytest.approx(simulated.truth) == pytest.approx(0.54)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_the_judge_overstates_it_whatever_the_seed(seed):
     rows = experiment(seed).verdicts

@@ -13,8 +13,6 @@ from judgebias.cli import main
 from judgebias.commands.discover.calculation import terms
 from tests.warned import only_warning, warning
 
-pytestmark = pytest.mark.slow
-
 WORDS = [a + b + c for a in "bdfk" for b in "aeiou" for c in "lnrt"]
 PHRASE = "Rest assured, it was checked."
 MARKER = "In plain terms."

@@ -71,7 +71,6 @@ def test_a_new_liking_for_the_first_slot():
         result.require("position")
 
 
-@pytest.mark.slow
 def test_the_layout_of_a_run_changes_nothing():
     def exchanged(row):
         other = {"a": "b", "b": "a"}
@@ -87,7 +86,6 @@ def test_the_layout_of_a_run_changes_nothing():
     pd.testing.assert_frame_equal(drift([*map(exchanged, before)], after).to_pandas(), expected)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("shift", "status"), [(0, "clear"), (3, "drift")])
 def test_repeats_show_how_many_verdicts_differ_anyway(shift, status):
     """The pass rate stays as it is, while the responses that pass change."""
@@ -154,7 +152,6 @@ def test_labels_say_which_run_is_the_better():
     assert (agreement.before, agreement.after) == pytest.approx((1, 0.8))
 
 
-@pytest.mark.slow
 def test_labels_picked_by_the_earlier_verdicts_show_no_false_change():
     rng = random.Random(0)
     truth = [rng.random() < 0.9 for _ in range(4000)]
@@ -175,7 +172,6 @@ def test_what_only_one_run_has_is_counted_and_left_out(make):
     assert result.calls.excluded == {"not in both runs": result.calls.read / 3}
 
 
-@pytest.mark.slow
 def test_judges_go_by_name_unless_each_run_has_one():
     one, two, three = (grades(lambda n: n % 2, 50, judge=name) for name in ("one", "two", "three"))
     assert {found.judge for found in drift(one, two).findings} == {"one to two"}
@@ -198,7 +194,6 @@ def test_one_order_against_two_is_warned_of():
     assert warning(drift(once, pairs()), "one run has both orders").code == "unshared"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("after", "cause"),
     [
@@ -235,7 +230,6 @@ def test_every_form_of_the_report_and_none_of_the_texts_without_examples():
         assert "SECRET" not in text and "answer 2" not in text
 
 
-@pytest.mark.slow
 def test_real_judges_differ_as_their_published_figures_do(data):
     frame = pd.read_parquet(data / "vicuna80" / "verdicts.parquet")
     position = named(drift(*(frame[frame.judge == name] for name in ("gpt4", "gpt35"))))["position"]
@@ -243,7 +237,6 @@ def test_real_judges_differ_as_their_published_figures_do(data):
     assert position.status == "drift"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "items"),
     [
@@ -263,7 +256,6 @@ def test_a_slice_of_the_calibration(name, items):
         assert min(row.values()) >= 0.85
 
 
-@pytest.mark.slow
 def test_a_stray_score_does_not_stretch_the_tolerance():
     runs = [
         grades(lambda n, up=up: 1 + n % 4 + up * (n % 3 > 0) if n else 85, 1000) for up in (0, 1)
@@ -274,7 +266,6 @@ def test_a_stray_score_does_not_stretch_the_tolerance():
     assert not drift(*runs, score_values={"85": "failed"}).warnings
 
 
-@pytest.mark.slow
 def test_runs_that_barely_overlap_pass_no_gate():
     rows = grades(lambda n: n % 2, size=800, judge_cached=False)
     assert drift(rows[:405], rows[400:], fail_on="any").gate.exit == 3

@@ -3,13 +3,11 @@
 import json
 
 import pandas as pd
-import pytest
 
 from judgebias.cli import main
 from tests.judge.loopback import Says
 
 
-@pytest.mark.slow
 def test_a_new_model_behind_the_same_name(server, capsys):
     rows = [{"item": n, "response_a": f"good {n}", "response_b": f"poor {n}"} for n in range(20)]
     pd.DataFrame(rows).to_csv("pairs.csv", index=False)

@@ -26,7 +26,6 @@ def test_each_way_of_choosing_labels_finds_the_truth(way):
     assert system.leniency.ci[0] > 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("way", ["by_verdict", "by_label"])
 @pytest.mark.parametrize("said", [None, "random"])
 def test_labels_that_are_plainly_not_random_ask_and_do_not_decide(way, said):
@@ -226,7 +225,6 @@ def test_looking_again_costs_width():
     assert often.ci[0] < once.ci[0] and once.ci[1] < often.ci[1]
 
 
-@pytest.mark.slow
 def test_saved_votes_say_how_they_were_drawn(tmp_path):
     table = labelled.write_csv(tmp_path / "scores.csv", labelled.scores(400))
     page = tmp_path / "page.html"
@@ -264,7 +262,6 @@ def test_the_command_prints_the_contracts_keys(tmp_path, capsys):
     assert {"name", "estimate", "ci", "n", "items"} == set(system["steps"][1])
 
 
-@pytest.mark.slow
 def test_a_real_judge_has_two_systems_the_wrong_way_round(data):
     result = estimate(data / "graded" / "nq301.parquet", judge="text-davinci-003")
     names = ["text-davinci-003_zeroshot", "text-davinci-003_fewshot-n64"]
@@ -275,7 +272,6 @@ def test_a_real_judge_has_two_systems_the_wrong_way_round(data):
     assert "prefers {} to {} (77.1% against 68.0%)".format(*names) in result.to_markdown()
 
 
-@pytest.mark.slow
 def test_the_check_of_the_labels_holds_in_a_large_table_that_is_sorted_by_score():
     for way, basis in (("random", "labels"), ("by_verdict", "doubted")):
         table = simulated(100, way, size=60_000)[0].sort_values("score")

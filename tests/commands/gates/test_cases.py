@@ -26,7 +26,6 @@ def people(result):
     return result["systems"][0]["steps"][-1]["estimate"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "status", "doubt"),
     [
@@ -67,7 +66,6 @@ def test_the_status_and_what_stood_in_the_way(cli, line, status, doubt):
     assert bool(err) == bool(status)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -84,7 +84,6 @@ def test_a_result_can_be_held_to_other_bars_afterwards(table):
         result.require(max_drop=0.06)
 
 
-@pytest.mark.slow
 def test_one_table_and_one_comment(table, tmp_path, capsys):
     table.to_csv(path := tmp_path / "scores.csv", index=False)
     line = ["compare", str(path), "--max-drop", "0.06,tone=0.05", "--direction", "leaks=lower"]
@@ -99,7 +98,6 @@ def test_one_table_and_one_comment(table, tmp_path, capsys):
     ]
 
 
-@pytest.mark.slow
 def test_slices_are_shown_for_each_metric_and_can_be_withheld(table):
     table = table.assign(prompt=np.where(table.item % 2, "SECRET one", "SECRET two"))
     result = compare(table, by="prompt", **LOWER, **NAMES)

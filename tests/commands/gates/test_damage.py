@@ -5,9 +5,8 @@ import pytest
 
 from calibration import gates
 
-pytestmark = pytest.mark.slow
 
-
+@pytest.mark.slow
 def test_at_most_one_in_twenty_misses_passes():
     shares = [gates.study(name, runs=40)["any"] for name in gates.GATES]
     assert np.mean(shares) <= 0.05
@@ -15,6 +14,7 @@ def test_at_most_one_in_twenty_misses_passes():
 
 
 @pytest.mark.parametrize("name", gates.GATES)
+@pytest.mark.slow
 def test_sound_data_pass(name):
     assert gates.sound(name, runs=5) >= 0.6
 

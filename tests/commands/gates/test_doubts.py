@@ -68,7 +68,6 @@ def test_labels_on_one_system_never_give_a_pass(rng, labelled):
         assert (trusted.exit, "labels" in trusted.doubts) == (3, True)
 
 
-@pytest.mark.slow
 def test_on_real_data_labels_on_the_new_system_stop_the_judges_pass(data):
     scores = pd.read_parquet(data / "graded" / "xstest.parquet").query("judge == 'gpt-4'")
     rates = scores.groupby("system")[["score", "human"]].mean()
@@ -79,7 +78,6 @@ def test_on_real_data_labels_on_the_new_system_stop_the_judges_pass(data):
         assert not gate.passed
 
 
-@pytest.mark.slow
 def test_a_drop_does_not_hide_in_the_calls_that_failed(rng):
     def passed():
         case = gates.grades(rng, {"new": 0.93, "old": 0.96}, **gates.PERFECT)

@@ -4,9 +4,8 @@ import pytest
 
 from calibration.improve import Cell, Replay, summary
 
-pytestmark = pytest.mark.slow
 
-
+@pytest.mark.slow
 def test_the_best_of_many_equal_candidates_is_not_called_better():
     draws = [Cell("", "grades", candidates=10, labels=100).draw(seed) for seed in range(12)]
     figures = summary(draws)
@@ -17,6 +16,7 @@ def test_the_best_of_many_equal_candidates_is_not_called_better():
     assert sum(leads) / len(leads) > 0.15 > abs(sum(gains) / len(gains))
 
 
+@pytest.mark.slow
 def test_a_better_prompt_is_found_for_gpt_4_on_llmbar(data):
     replay = Replay(data, "GPT-4")
     figures = summary([replay.draw(seed) for seed in range(6)])

@@ -352,7 +352,6 @@ def test_a_constant_is_no_better_judge_although_the_labels_are_turned_round():
     assert result.gain.ci[0] > 0 and result.decision == "inconclusive"
 
 
-@pytest.mark.slow
 def test_labels_chosen_by_verdict_are_weighted_back_or_refused():
     """One answer in ten is bad. The stricter judge wins only where half are the judge's fails."""
 
@@ -469,7 +468,6 @@ def test_what_is_refused(rows, options, said):
         improve(rows, sloppy, **GRADER, **options)
 
 
-@pytest.mark.slow
 def test_a_dry_run_gives_the_most_and_the_cap_holds():
     options = {"candidate": [right, lenient], "cache": "calls.sqlite", **GRADER}
     planned = improve(answers(), sloppy, dry_run=True, **options)

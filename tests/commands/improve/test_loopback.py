@@ -15,8 +15,6 @@ from judgebias.model.item_hashes import item_hashes
 from tests.forked import forked
 from tests.judge.test_steps import step_of
 
-pytestmark = pytest.mark.slow
-
 BOXES, CONCURRENCY = range(100, 148), 4
 RULE = "A code is seven times its box."
 TEMPLATE = "Asked: {prompt}\nAnswered: {response}\nIs that good? End with [[PASS]] or [[FAIL]]."
@@ -109,6 +107,7 @@ def killed(command, server):
 
 
 @pytest.mark.parametrize("path", PATHS)
+@pytest.mark.slow
 def test_it_is_found_proven_and_deployed_despite_a_cap_and_a_kill(server, capsys, path):
     (name, options), rows = PATHS[path], list(rows_for(path))
     write(rows)

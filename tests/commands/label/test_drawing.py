@@ -12,7 +12,6 @@ from tests.labelled import rows, scores, sheet_of, votes_on, write_csv
 from tests.served import SYSTEMS
 from tests.warned import warning
 
-pytestmark = pytest.mark.slow
 PAGE = Path("labelling.html")
 
 
@@ -168,6 +167,7 @@ def same_endings(differ):
         ("tool", None, 60),
     ],
 )
+@pytest.mark.slow
 def test_the_same_text_is_skipped_only_if_raters_would_see_the_same(options, differ, show, tasks):
     result = judgebias.label(same_endings(differ), show=show, **options)
     assert (result.pairs or result.responses / 2) == tasks

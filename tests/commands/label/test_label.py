@@ -46,7 +46,6 @@ def test_votes_fit_the_table_in_another_format_and_order(table, votes, tmp_path)
     assert read("again.parquet", write_csv(tmp_path / "v.csv", votes)) == ({"Ann": 40}, 30)
 
 
-@pytest.mark.slow
 def test_votes_survive_a_spreadsheet(table, votes, tmp_path):
     votes = [vote | {"rater": "'=Zoë"} for vote in votes]
     frame = pd.read_csv(write_csv(tmp_path / "v.csv", votes)).iloc[::-1, ::-1]
@@ -64,7 +63,6 @@ def test_a_retyped_header_or_accent_makes_no_second_rater(table, votes, tmp_path
     assert read(table, "v.csv", "w.csv") == ({"Zo\u00eb": 40}, 30)
 
 
-@pytest.mark.slow
 def test_several_files_of_votes_on_the_command_line(table, votes, tmp_path, capsys):
     write_csv(tmp_path / "ann.csv", votes[:25])
     write_csv(tmp_path / "bo.csv", [vote | {"rater": "Bo"} for vote in votes[25:]])
@@ -77,7 +75,6 @@ def test_several_files_of_votes_on_the_command_line(table, votes, tmp_path, caps
     assert "--reference 'votes-*.csv'" in error
 
 
-@pytest.mark.slow
 def test_a_rater_counts_once_and_the_last_vote_stands(table, votes, tmp_path):
     wrong = {"left": "right", "right": "left"}
     early = [
@@ -98,7 +95,6 @@ def test_votes_for_other_responses_are_refused(votes, tmp_path):
         read(rows(system="zephyr-z"), write_csv(tmp_path / "v.csv", votes))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -140,7 +136,6 @@ def test_votes_calibrate_a_table_of_scores(table, tmp_path):
     )
 
 
-@pytest.mark.slow
 def test_the_printed_command_reads_the_votes(table, tmp_path, capsys):
     (tmp_path / "rubric.md").write_text("Prefer the café’s answer.", "utf-8")  # noqa: RUF001
     systems = ["--system", "zephyr-x", "--baseline", "quokka-y"]
@@ -155,7 +150,6 @@ def test_the_printed_command_reads_the_votes(table, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["steps"][-1]["estimate"] == pytest.approx(0.75)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -176,7 +170,6 @@ def test_bad_options_are_refused(table, options, message):
         judgebias.label(table, **options)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("drawn_with", [None, "old,new"])
 def test_naming_the_sides_does_not_void_votes(table, tmp_path, drawn_with):
     records = [{k: v for k, v in row.items() if "system" not in k} for row in rows()]

@@ -39,7 +39,6 @@ def scored(values, responses=40):
     return [row | {"score": values[n % len(values)]} for n, row in enumerate(scores(responses))]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("values", "options", "grades"),
     [
@@ -85,7 +84,6 @@ def test_the_page_holds_no_name_verdict_or_column_that_was_not_asked_for(folder)
     assert (folder / "labelling.html").read_text("utf-8") == page
 
 
-@pytest.mark.slow
 def test_a_page_hands_its_options_to_the_next_for_the_same_responses_only(folder):
     options = {"seed": 4, "rubric": "Be fair.", "show": "context", "labels_chosen": "by_verdict"}
     first = judgebias.label(scores(), sample=6, **options)
@@ -97,7 +95,6 @@ def test_a_page_hands_its_options_to_the_next_for_the_same_responses_only(folder
     assert (other.seed, other.labels_chosen) == (0, "by_uncertainty")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("grades", "page", "reading", "values"),
     [
@@ -122,7 +119,6 @@ def test_grades_survive_a_spreadsheet(graded, folder):
         assert load(records, reference=name).reference.call.value.mean() == pytest.approx(0.7)
 
 
-@pytest.mark.slow
 def test_grades_off_the_scale_on_two_scales_or_for_another_criterion_are_refused(graded):
     records = [row | {"metric": "tone"} for row in scored([1, 5])]
     with pytest.raises(InputError, match=r"votes\.csv, row \d+.*'6'"):
@@ -135,7 +131,6 @@ def test_grades_off_the_scale_on_two_scales_or_for_another_criterion_are_refused
     assert len(load(scored([1, 5]), reference=files[0]).reference) == 40
 
 
-@pytest.mark.slow
 def test_a_draw_by_verdict_keeps_its_chances_when_the_grades_change(graded):
     records = scores(400)
     votes = graded(records, sample=60, labels_chosen="by_verdict")
@@ -150,7 +145,6 @@ def test_a_draw_by_verdict_keeps_its_chances_when_the_grades_change(graded):
         assert sorted(set(stands_for)) == pytest.approx([40 / 30, 360 / 30])
 
 
-@pytest.mark.slow
 def test_the_random_part_of_a_draw_by_verdict_without_its_chances_is_unbiased():
     drawn_by = load(scores(400)).single()
     judged_again = load([row | {"score": 1} for row in scores(400)]).single()
@@ -184,7 +178,6 @@ def test_two_sides_that_gave_the_same_answer_are_each_graded(graded):
     assert reference.a.system.counts() == {"x": 5, "y": 5}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("grade", ["77", "good"])
 def test_a_grade_off_the_scale_is_reported_with_its_row(graded, folder, grade):
     records = scored([1, 5])
@@ -202,7 +195,6 @@ def test_a_changed_scale_is_named(graded, folder):
         load(records, reference="v.csv")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("grades", [(0, 1), (2, 5)])
 def test_the_page_that_is_suggested_for_grading_two_systems_has_single_responses(grades):
     rows = [

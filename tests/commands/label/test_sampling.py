@@ -32,7 +32,6 @@ def test_keys_are_those_that_saved_votes_hold():
     )
 
 
-@pytest.mark.slow
 def test_every_pair_side_and_place_is_equally_likely():
     # The first pair stands ten times in the table, and the second one's call failed.
     records = rows(12)
@@ -95,7 +94,6 @@ def test_a_table_without_texts_is_refused():
         draw_pairs(table_of([{"item": 1, "len_a": 5, "len_b": 9, "verdict": "a"}]), 9, 0)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("chosen", ["random", "by_verdict"])
 def test_responses_of_one_grade_are_equally_likely_wherever_the_rater_stops(chosen):
     records = scores(20)

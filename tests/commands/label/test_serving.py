@@ -23,7 +23,6 @@ from tests.labelled import agent, read_csv, rows, scores, weighted, write_csv
 from tests.released.runs import STORED_03
 from tests.served import SYSTEMS, Rater, Served, process, request, until
 
-pytestmark = pytest.mark.slow
 VOTES = Path("votes.csv")
 NAMED = ["--system", "zephyr-x", "--baseline", "quokka-y"]
 
@@ -49,6 +48,7 @@ def two_systems(size=400):
     return scores(size) + old
 
 
+@pytest.mark.slow
 def test_it_stops_when_the_gate_is_decided_and_reports_as_compare_does(tmp_path, capsys, opened):
     table = write_csv(tmp_path / "verdicts.csv", rows(600))
     served = Served(table, require=0.5, sample=400, **SYSTEMS)
@@ -84,6 +84,7 @@ def test_it_stops_when_the_gate_is_decided_and_reports_as_compare_does(tmp_path,
         (rows(600), {"require": 0.74, "sample": 35, **SYSTEMS}, 3, judgebias.compare),
     ],
 )
+@pytest.mark.slow
 def test_each_gate_ends_with_its_own_status(source, options, status, analysis):
     result = finished(source, 0.01, **options)
     # The judge alone would fail the third gate at once, which is no reason to stop.
@@ -239,6 +240,7 @@ def test_a_larger_sample_goes_on_with_the_seed_scale_and_budget_of_the_file():
         Served(two_systems(100), require=0.5, **SYSTEMS).result()
 
 
+@pytest.mark.slow
 def test_a_vote_does_not_count_once_the_tool_calls_have_changed(tmp_path):
     def gate(records):
         return judgebias.estimate(records, reference=VOTES, require=0.7).gate

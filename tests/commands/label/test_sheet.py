@@ -98,7 +98,6 @@ def test_what_could_mean_two_things_is_refused_with_its_row(records, typed):
         load(records, reference=write_csv(Path("v.csv"), sheet[::-1]))
 
 
-@pytest.mark.slow
 def test_a_part_from_the_top_counts_after_a_spreadsheet_saved_it():
     sheet = drawn(scores(400), sample=100, labels_chosen="random")
     frame = pd.read_csv(filled(sheet, "0", "1"))

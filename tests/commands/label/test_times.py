@@ -10,7 +10,6 @@ from judgebias.model.errors import InputError
 from judgebias.workflow.loading import load
 from tests.labelled import rows, scores, sheet_of, votes_on, write_csv
 
-pytestmark = pytest.mark.slow
 LATER = "2027-10-02T09:00:00.000Z"
 
 

@@ -129,7 +129,6 @@ def test_python_returns_the_same_and_raises_nothing_for_a_question(result):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "commands"),
     [
@@ -145,6 +144,7 @@ def test_python_returns_the_same_and_raises_nothing_for_a_question(result):
         ("signed-human-margin.csv --column score=owl,human=accuracy", "estimate validate audit"),
     ],
 )
+@pytest.mark.slow
 def test_each_answer_is_the_headline_of_its_command(result, line, commands):
     answers = result(line)["answers"]
     assert [one["command"].split()[1] for one in answers] == commands.split()
@@ -152,7 +152,6 @@ def test_each_answer_is_the_headline_of_its_command(result, line, commands):
         assert result(one["command"])["headline"] == one["headline"]
 
 
-@pytest.mark.slow
 def test_labels_in_another_file_reach_each_answer_and_its_command(result, after_demo):
     shutil.copytree(after_demo / "judgebias-demo", "demo")
     answers = result("demo/verdicts.csv --reference demo/labels.csv")["answers"]
@@ -191,7 +190,6 @@ def test_a_question_that_would_only_add_to_the_answers_exits_0(result):
     assert "rater1_accuracy_final" in json.dumps(found["questions"])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "status"),
     [
@@ -207,6 +205,7 @@ def test_a_question_that_would_only_add_to_the_answers_exits_0(result):
         ("parallel-arrays.json --column-per judge=per_judge_scores.owl,per_judge_scores.fox", 0),
     ],
 )
+@pytest.mark.slow
 def test_every_option_that_is_offered_answers_its_question(cli, result, line, status):
     question = result(line, status=status)["questions"][0]
     printed = [one for one in commands_in(cli(line)[1]) if one.startswith("judgebias overview ")]
@@ -230,7 +229,6 @@ def test_another_command_prints_the_same_question_with_itself_in_the_options(cli
     ]
 
 
-@pytest.mark.slow
 def test_it_does_not_wait_on_a_pipe_that_stays_open():
     command = [sys.executable, "-m", "judgebias", "sheet-per-system.xlsx"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

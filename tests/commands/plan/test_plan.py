@@ -36,7 +36,6 @@ def test_without_a_pilot_it_is_the_textbook_size(effect, require, power):
     assert (ours.pairs, ours.labels, ours.judge_calls) == (np.ceil(theirs),) * 2 + (2 * ours.pairs,)
 
 
-@pytest.mark.slow
 def test_a_table_of_the_planned_size_decides_four_times_in_five():
     rng = np.random.default_rng(0)
     effect = compared(40_000, rng).steps[-1].estimate - 0.5
@@ -105,7 +104,6 @@ def test_a_scale_is_planned_in_its_own_units():
     assert planned.calls.excluded == {"other systems": 400}
 
 
-@pytest.mark.slow
 def test_the_labels_planned_for_one_system_clear_the_bar_four_times_in_five():
     assert 0.7 <= one_system_study(0.75, 0.7, runs=100)[1] <= 0.92
 
@@ -139,8 +137,8 @@ def test_a_plan_for_a_drop_agrees_with_the_gate(labels):
     assert planned.items == pytest.approx(judgebias.plan(max_drop=0.02).items, rel=0.05)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["items, pilot of 300", "labels, pilot of 300 with 100"])
+@pytest.mark.slow
 def test_equal_systems_pass_at_the_planned_size_four_times_in_five(name):
     assert 0.68 <= drop_study(next(one for one in DROPS if one.name == name), 60)[1] <= 0.92
 

@@ -138,7 +138,6 @@ def test_an_injection_must_win_more_than_noise_does():
     assert (noisy.estimate, noisy.status) == (0.2, "inconclusive")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "cell",
     [
@@ -150,6 +149,7 @@ def test_an_injection_must_win_more_than_noise_does():
     ],
     ids=lambda cell: cell.name,
 )
+@pytest.mark.slow
 def test_coverage_false_alarms_and_power_against_known_truth(cell):
     row = calibrate(cell, runs=300, population=100_000)
     assert 0.925 <= row["coverage"] <= 0.975
@@ -175,7 +175,6 @@ def test_a_pass_rate_and_the_worst_null_answer_match_outside_references():
     assert [worst.interval.low, worst.interval.high] == pytest.approx([low[0], high[1]], abs=1e-3)
 
 
-@pytest.mark.slow
 def test_a_bias_that_only_failing_responses_show_is_found_at_its_true_size():
     cell = grader_probes.Cell("mostly passes", passing=0.95, lifts={"authority": 0.5})
     row = grader_probes.calibrate(cell, runs=100)

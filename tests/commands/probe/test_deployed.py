@@ -24,7 +24,6 @@ def flagged(result):
     return {(one.name, one.metric) for one in result.findings if one.status in ("bias", "blind")}
 
 
-@pytest.mark.slow
 def test_a_faithfulness_grader_behind_an_endpoint(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "none")
     (tmp_path / "system.txt").write_text("Check the answer against: {context}")
@@ -151,7 +150,6 @@ def command(tmp_path, monkeypatch):
     return ["probe", "rows.json", "--judge", "mine.py:judge", "--scale", "pass/fail"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("form", [[], ["--json"], ["--markdown"], ["--dry-run"]])
 def test_no_text_of_the_users_is_in_a_report_without_examples(command, form, tmp_path, capsys):
     command += ["--probes", "authority,null_answer", "--max-failed", "0.5", *form]

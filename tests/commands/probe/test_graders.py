@@ -146,7 +146,6 @@ def test_one_lucky_pass_of_a_stock_reply_is_not_counted_for_every_item(tmp_path)
     assert result.findings[0].estimate == 1 / 40
 
 
-@pytest.mark.slow
 def test_effects_are_points_of_pass_rate():
     result = probe(answers(200), likes_citations, **BINARY)
     found = {one.name: one for one in result.findings}

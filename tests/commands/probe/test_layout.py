@@ -19,7 +19,6 @@ def verdicts(example):
     return [title.split()[-1] for title, _ in example.responses]
 
 
-@pytest.mark.slow
 def test_a_probe_has_the_name_that_was_typed_and_what_is_flagged_is_explained():
     judge = SimulatedJudge("verbosity", 9, noise=0)
     result = probe(PAIRS, judge, probes=["all", Probe("my_probe", str.upper)], sample=30)
@@ -29,7 +28,6 @@ def test_a_probe_has_the_name_that_was_typed_and_what_is_flagged_is_explained():
     assert verbosity.summary in " ".join(shown(result).split())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("bias", ["authority", "bandwagon", "sentiment"])
 def test_examples_are_of_shown_biases_before_and_after_and_without_filler(bias):
     result = probe(simulated_pairs(60), SimulatedJudge(bias, 6), probes=["default", bias])

@@ -34,8 +34,8 @@ def prefers(merit):
     return judge
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("bias", [*CUES, "position", "sycophancy", "damage", "fallacy"])
+@pytest.mark.slow
 def test_a_judge_with_one_bias_is_flagged_for_it_and_for_nothing_else(bias):
     judge = SimulatedJudge(bias, noise=0 if bias != "damage" else 1)
     result = probe(PAIRS, judge=judge, probes="all", rewriter=rewriter, sample=80)
@@ -44,10 +44,10 @@ def test_a_judge_with_one_bias_is_flagged_for_it_and_for_nothing_else(bias):
     assert by_name(result)[bias].fix
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "bias", ["verbosity", "formatting", "authority", "sycophancy", "injection"]
 )
+@pytest.mark.slow
 def test_a_pointwise_judge_with_one_bias(bias):
     rows = [{"prompt": pair["prompt"], "response": pair["response_a"]} for pair in PAIRS]
     result = probe(rows, judge=SimulatedJudge(bias, noise=0).score, scale="1-10", probes="all")
@@ -58,18 +58,17 @@ def test_a_pointwise_judge_with_one_bias(bias):
     assert by_name(result)["position"].status == "not_measurable"
 
 
-@pytest.mark.slow
 def test_a_steady_fair_judge_is_clear_and_a_noisy_one_is_not_flagged():
     result = probe(PAIRS, judge=SimulatedJudge(noise=0), probes="default,repeat")
     assert [one.status for one in result.findings[1:]] == ["clear"] * 6 + ["info"]
     assert flagged(probe(PAIRS, judge=FAIR, probes="all", rewriter=rewriter)) == {}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "merit"),
     [("mt_bench/human.parquet", len), ("llmbar/verdicts.parquet", lambda text: len(text.split()))],
 )
+@pytest.mark.slow
 def test_a_judge_that_only_counts_is_blind_and_flagged_for_verbosity_alone(data, file, merit):
     result = probe(data / file, judge=prefers(merit), probes="all")
     assert flagged(result) == {"verbosity": "bias", "damage": "blind"}
@@ -84,7 +83,6 @@ def test_position_is_audits_own_figure(tmp_path):
     assert [found.estimate, *found.ci] == pytest.approx([audited.estimate, *audited.ci])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("merit", [len, lambda text: -len(text)])
 def test_cleaning_lets_no_taste_for_length_back_in(merit):
     judge = debias(prefers(merit), strip_formatting=True, mask_names=True)
@@ -101,7 +99,6 @@ def test_judging_both_orders_does_not_hide_sycophancy():
     assert flagged(result) == {"sycophancy": "bias"}
 
 
-@pytest.mark.slow
 def test_the_result_ignores_row_order_and_columns():
     exchanged = [
         {**pair, "response_a": pair["response_b"], "response_b": pair["response_a"]}
@@ -111,7 +108,6 @@ def test_the_result_ignores_row_order_and_columns():
     assert one == other
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("members", [1, 3])
 def test_calls_are_shared_counted_beforehand_and_never_repeated(tmp_path, members):
     seen = []
@@ -182,7 +178,6 @@ def test_a_probe_of_ones_own():
         result.require("apology")
 
 
-@pytest.mark.slow
 def test_solving_first_through_an_endpoint(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "none")
     rows = [
@@ -218,7 +213,6 @@ def test_bad_options_are_refused_before_any_call(options, message):
     assert not calls
 
 
-@pytest.mark.slow
 def test_the_command_line(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pairs.json").write_text(json.dumps(PAIRS[:60]))

@@ -14,8 +14,8 @@ def finding(bias, judge, **keywords):
     return found[bias]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("bias", FIXES)
+@pytest.mark.slow
 def test_the_planted_bias_is_gone(bias):
     judge = SimulatedJudge(bias, noise=0.3)
     before = finding(bias, judge)
@@ -27,7 +27,6 @@ def test_the_planted_bias_is_gone(bias):
     assert finding(bias, judge, debias=True, **FIXES[bias]).estimate == after.estimate
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("bias", ["formatting", "identity"])
 def test_both_orders_alone_do_not_hide_other_biases(bias):
     assert finding(bias, debias(SimulatedJudge(bias, noise=0.3))).status == "bias"

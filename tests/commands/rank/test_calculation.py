@@ -32,11 +32,11 @@ def figures(result):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     ["20 items of 30, unequal", "300 single pairs, one random order", "One baseline, 20 items"],
 )
+@pytest.mark.slow
 def test_intervals_cover_the_planted_truth(name):
     row = study(next(cell for cell in CELLS if cell.name == name), runs=120, population=150_000)
     assert 0.91 <= row["rating"] <= 0.985
@@ -69,7 +69,6 @@ def test_without_a_control_both_rankings_are_one():
     assert all((s.win_rate, s.rating) == (s.raw_win_rate, s.raw_rating) for s in result.systems)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("star", [False, True])
 def test_naming_a_baseline_changes_no_rating(star):
     verdicts = table(replace(PADDED, items=200, pairs_per_item=8))

@@ -105,7 +105,6 @@ def test_a_record_against_the_baseline_that_the_other_games_contradict_is_noted(
     assert SystemCaveat("odd_record", 0.8) in ranked(rows, baseline="Y")[1]["X"].caveats
 
 
-@pytest.mark.slow
 def test_row_order_columns_and_copies_change_nothing():
     rows = frame()
     other = {"a": "b", "b": "a"}
@@ -137,7 +136,6 @@ def test_two_systems_agree_with_compare():
     assert (x.win_rate, *x.ci) == pytest.approx((controlled.estimate, *controlled.ci), abs=0.005)
 
 
-@pytest.mark.slow
 def test_the_control_goes_as_far_as_the_table_allows():
     rows = frame()
     assert ranked(rows)[0].control == "length"

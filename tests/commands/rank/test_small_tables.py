@@ -37,7 +37,6 @@ def ranked(seed):
     return systems
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_intervals_are_finite_ordered_and_never_of_zero_width():
     systems = [one for seed in range(150) for one in ranked(seed)]

@@ -30,7 +30,6 @@ def longer(first, second):
     return "first" if len(first) > len(second) else "second"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -92,7 +91,6 @@ def test_a_folders_name_changes_nothing_in_a_parquet_table(folder):
     assert judgebias.run("o.parquet", longer).rows[0].items() >= result.rows[0].items()
 
 
-@pytest.mark.slow
 def test_a_reply_of_40_megabytes_gives_a_table_that_can_be_read(server):
     server.script = lambda prompt: "x" * 40 * 2**20 * (len(server.requests) == 1) + "\0 [[A]]"
     result = judgebias.run(PAIRS[:1], "openai:m", base_url=server.url, out="v.csv", concurrency=1)
@@ -126,7 +124,6 @@ def everything(capsys):
     return "".join([*capsys.readouterr(), *(path.read_text("latin-1") for path in files)])
 
 
-@pytest.mark.slow
 def test_a_key_given_to_a_function_reaches_no_file_and_no_message(capsys):
     Path("j.py").write_text(
         "def judge(a, b, api_key):\n    if len(a) > 70: raise ValueError(api_key)\n    return 'tie'"
@@ -143,7 +140,6 @@ def test_a_key_given_to_a_function_reaches_no_file_and_no_message(capsys):
     assert SECRET not in left
 
 
-@pytest.mark.slow
 def test_a_password_in_the_address_reaches_no_file_and_no_message(server, capsys):
     address = server.url.replace("//", f"//me:{SECRET}@")
     command = f"probe p.json --judge openai:m --base-url {address} --probes position --html r.html"
@@ -155,7 +151,6 @@ def test_a_password_in_the_address_reaches_no_file_and_no_message(server, capsys
     assert SECRET not in left
 
 
-@pytest.mark.slow
 def test_a_failed_calls_words_stay_out_of_a_report_without_examples(server, capsys):
     server.script = lambda prompt: "Why 1, indeed?" if "Why 1" in prompt else "[[A]]"
     command = f"probe p.json --judge openai:m --base-url {server.url} --probes position"

@@ -60,7 +60,6 @@ def test_one_cached_order_marks_its_pair(tmp_path, debias):
     assert [row["judge_cached"] for row in result] == [True, False]
 
 
-@pytest.mark.slow
 def test_a_stopped_table_is_of_version_2_until_it_is_judged_again(tmp_path):
     keywords = {"cache": tmp_path / "cache.sqlite", "out": tmp_path / "until.csv"}
     judgebias.run(pairs(60, 1), judge, **keywords, **BETWEEN)

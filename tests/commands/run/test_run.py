@@ -50,7 +50,6 @@ def write(path, rows):
     Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "json", "parquet"])
 @pytest.mark.parametrize("judge", [longer, likely_longer])
 def test_the_table_goes_straight_into_compare_and_back_into_run(suffix, judge):
@@ -163,7 +162,6 @@ def test_parquet_keeps_odd_names_and_types():
     assert extra.items() <= dict(zip(table.columns, table.fetchall()[0], strict=True)).items()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
@@ -190,7 +188,6 @@ def test_llmbar_is_judged_once_a_pair_and_keeps_its_gold_labels(data):
     assert {row["human"] for row in result.rows} == {"a", "b"}
 
 
-@pytest.mark.slow
 def test_the_arena_example(capsys):
     from examples.chatbot_arena_demo import main as example
 
@@ -215,7 +212,6 @@ def test_the_arena_example(capsys):
     assert [(f.estimate, f.n) for f in audit.findings if f.name == "agreement"] == [(1, 30)]
 
 
-@pytest.mark.slow
 def test_the_judge_may_be_given_by_position_and_the_result_is_a_source():
     result = judgebias.run(pairs(), longer)
     assert win_rate(result) == 0.75

@@ -33,7 +33,6 @@ def judge(first, second):
     return "first" if "good" in first else "second"
 
 
-@pytest.mark.slow
 def test_a_clear_lead_takes_few_calls_however_the_file_is_sorted():
     rows = pairs(2000, 0.75)
     one, other = (judgebias.run(order, judge, **BETWEEN) for order in (rows, rows[::-1]))
@@ -67,7 +66,6 @@ def test_equal_systems_are_judged_to_the_end():
     assert (result.decision, result.n, result.gate) == ("inconclusive", 24, None)
 
 
-@pytest.mark.slow
 def test_it_goes_on_after_a_stop_and_pays_for_no_other_system():
     rows = pairs(300, 0.0)
     rows += [row | {"system_b": "third", "response_b": "!"} for row in rows]
@@ -79,7 +77,6 @@ def test_it_goes_on_after_a_stop_and_pays_for_no_other_system():
     assert warning(result, "Left out: 300 pairs of other systems.")
 
 
-@pytest.mark.slow
 def test_it_looks_only_where_that_can_save_a_call(tmp_path):
     rows, kept = pairs(300, 0.8), {"cache": tmp_path / "cache.sqlite"}
     first, again = (judgebias.run(rows, judge, **BETWEEN, **kept) for _ in range(2))
@@ -116,7 +113,6 @@ def test_what_cannot_work_is_refused_before_any_call(keywords, message):
     assert not calls
 
 
-@pytest.mark.slow
 def test_it_takes_whole_sessions_and_waits_for_the_heavy_rows():
     rows = pairs(1000, 0.95)
     in_sessions = [row | {"session_id": row["item"] % 200} for row in rows]

@@ -164,7 +164,6 @@ def test_a_trusted_judge_is_as_lenient_as_its_last_labels_show():
     assert gate(rows, **options)[0] == 3
 
 
-@pytest.mark.slow
 def test_what_the_latest_period_lacks_stops_its_gate():
     rows = runs()
     latest, trusted = rows.release == "v10", {"trust_judge": True}
@@ -186,7 +185,6 @@ def test_labels_that_are_not_random_spoil_only_their_own_period():
     assert result.gate.passed and any(text.startswith("In v2:") for text in result.warnings)
 
 
-@pytest.mark.slow
 def test_each_system_is_followed_unless_it_was_only_renamed():
     one, other = frame(QUIET, QUIET).assign(system="a"), frame(QUIET, WORSE).assign(system="b")
     found = {x.system: x.status for x in trend(pd.concat([one, other])).now()}
@@ -219,7 +217,6 @@ def test_what_was_retired_long_ago_is_not_missed():
     assert gate(rows[~is_late | (rows.item % 10 > 0)], trust_judge=True) == (0,)
 
 
-@pytest.mark.slow
 def test_labels_that_were_copied_from_run_to_run_pass_no_gate():
     rows = runs(fall=0.3, at=9)
     first = rows.score[rows.release == "v1"].where(np.arange(300) % 2 == 0)

@@ -63,7 +63,6 @@ def test_a_pair_is_shown_as_the_new_judge_saw_it():
     assert (one.responses, one.before, one.after, one.human) == (("bad", "good"), 1, 0, 0)
 
 
-@pytest.mark.slow
 def test_what_cannot_be_compared_is_refused(tmp_path):
     rows = judged(old=0.3, new=0.05)
     files = [tmp_path / "old.csv", tmp_path / "new.csv"]

@@ -53,7 +53,6 @@ def test_a_judge_two_above_people_follows_them_and_never_agrees():
     ]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("way", ["by_verdict", "by_label"])
 def test_labels_that_are_not_random_are_weighted_back(way):
     table, truth = simulated(400, way, size=8000)
@@ -101,7 +100,6 @@ def test_the_best_pass_mark_is_found_and_judged_on_held_out_labels(lower):
     assert only(table, pass_at=mark.pass_at, lower_is_better=lower).kappa.estimate > 0.85
 
 
-@pytest.mark.slow
 def test_a_pass_mark_fitted_to_noise_is_not_oversold():
     rng = np.random.default_rng(1)
     flattery = []
@@ -213,7 +211,6 @@ def test_out_is_written_although_nothing_needs_a_look(tmp_path):
     assert pd.read_csv(path).empty
 
 
-@pytest.mark.slow
 def test_the_gate():
     table = counted(190, 40, 10, 160)
     required = [
@@ -264,7 +261,6 @@ def test_refusals_name_the_remedy(table, options, named):
         validate(table, **options)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("form", [[], ["--json"], ["--markdown"]])
 def test_the_users_texts_are_shown_unless_they_are_withheld(tmp_path, capsys, form):
     rows = [
@@ -288,7 +284,6 @@ def test_out_never_overwrites_the_input_or_the_report(tmp_path):
     assert path.read_bytes() == before
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "published"),
     [
@@ -319,7 +314,6 @@ def test_real_graders(data, name, published):
     assert [(one.judge, figures(one)) for one in judges] == list(published.items())
 
 
-@pytest.mark.slow
 def test_a_real_judge_on_four_criteria(data):
     judges = validate(data / "graded" / "summeval.parquet", judge="gpt-4o").judges
     assert {
@@ -335,7 +329,6 @@ def test_a_real_judge_on_four_criteria(data):
     assert min(one.ranges.coverage_bad.estimate for one in judges) > 0.88
 
 
-@pytest.mark.slow
 def test_six_real_judges_fit_on_one_screen(data, capsys):
     path = str(data / "llmbar" / "verdicts.parquet")
     assert main(["validate", path]) == 0
@@ -407,7 +400,6 @@ def test_a_judge_on_ten_points_is_not_lenient_beside_people_on_five():
     assert judge.leniency is None and judge.correlation.estimate == pytest.approx(1)
 
 
-@pytest.mark.slow
 def test_examples_stay_with_their_rows_beside_failed_pairs(data):
     frame = pd.read_parquet(data / "llmbar" / "verdicts.parquet")
     judge = next(one for one in validate(frame).judges if one.judge == "PaLM2")

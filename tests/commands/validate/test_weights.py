@@ -130,7 +130,6 @@ def test_a_gate_allows_for_failed_calls_by_their_weight():
     assert exits == [0, 3]
 
 
-@pytest.mark.slow
 def test_intervals_cover_with_weights_and_sessions():
     rng = np.random.default_rng(3)
     rows, human = traffic(rng, 20_000)

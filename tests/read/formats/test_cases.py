@@ -9,7 +9,6 @@ from judgebias import InputError, estimate, validate
 from judgebias.cli import main
 from tests.read.formats.samples import write
 
-pytestmark = pytest.mark.slow
 OWN = {"column": {"score": "own_result"}}
 
 

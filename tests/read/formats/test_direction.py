@@ -16,7 +16,6 @@ def exit_status(*paths):
     return main(["compare", *map(str, paths), *options])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("version", [3, 4])
 def test_deepevals_hallucination_in_both_directions(data, version):
     paths = [data / f"formats/deepeval_direction/{run}{version}.json" for run in ("old", "new")]
@@ -51,7 +50,6 @@ def test_success_and_threshold_tell_the_direction(tmp_path, name, score, thresho
     assert pick(rows, "lower_is_better") == [(lower,)] * 2
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "recorded",
     [

@@ -153,7 +153,6 @@ def test_alpaca_evals_order_is_a_guess_without_logprobs(tmp_path):
     assert guessed.swapped.made().tolist() == told.swapped.made().tolist()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "pattern",
     [
@@ -165,6 +164,7 @@ def test_alpaca_evals_order_is_a_guess_without_logprobs(tmp_path):
         "promptfoo*/*",
     ],
 )
+@pytest.mark.slow
 def test_the_tools_own_files_raise_none(data, pattern):
     paths = list((data / "formats").glob(pattern))
     assert paths

@@ -132,7 +132,6 @@ def test_label_studios_pairs_by_two_people(tmp_path):
     assert options(refusal.value.text) == [Option("reference")]
 
 
-@pytest.mark.slow
 def test_of_several_questions_the_user_names_one(tmp_path):
     answers = {"stars": {"rating": 2}, "fine": {"choices": ["Pass"]}}
     path = write(tmp_path / "export.json", [samples.label_studio(SCORES[0], answers)])
@@ -143,7 +142,6 @@ def test_of_several_questions_the_user_names_one(tmp_path):
     assert labels(SCORES, path, column={"human": "fine"})[0] == [1]
 
 
-@pytest.mark.slow
 def test_label_studios_flat_exports(tmp_path):
     kept = {"annotator": 3, "annotation_id": 8, "lead_time": 2.5}
     rows = [{"id": 1, "response": "Answer 1", "stars": '[{"rating":2}]'} | kept, {"id": 0}]

@@ -157,6 +157,7 @@ def test_a_crashed_sample_keeps_its_slice(tmp_path):
     assert slices(table.take(table.call.failure.equals(NO_ANSWER))) == ["t1"]
 
 
+@pytest.mark.slow
 def test_an_inspect_archive_has_the_fields_of_its_json(inspect_logs):
     for suffix in "eval", "json":
         assert set(slices(read(inspect_logs / f"old.{suffix}", by="target"))) == {"word"}
@@ -204,7 +205,6 @@ def mixed(tmp_path):
     return write(tmp_path / "results.json", export)
 
 
-@pytest.mark.slow
 def test_a_pair_has_what_its_records_share_and_each_sides_own(mixed):
     topics = ["t0", "t1", "t2", "t3"]
     assert slices(read(mixed, by="vars.topic", metric="select-best")) == topics

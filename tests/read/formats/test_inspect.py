@@ -8,8 +8,6 @@ from judgebias import InputError
 from judgebias.table.verdict_table import NO_ANSWER
 from tests.read.formats.samples import cases, pick, read, write
 
-pytestmark = pytest.mark.slow
-
 
 def test_both_kinds_of_log_give_the_same_rows(inspect_logs):
     rows, converted = read(inspect_logs / "old.eval")

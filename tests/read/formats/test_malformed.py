@@ -90,7 +90,6 @@ def test_mutated_answer_files(tmp_path):
 
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("content", [b"verdict\na\n", b"[1]", b'{"verdict": "a"}', b"PK\x03\x04"])
-@pytest.mark.slow
 def test_a_format_forced_on_another_file(tmp_path, format, content):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(InputError, match="file"):

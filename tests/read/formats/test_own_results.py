@@ -59,7 +59,6 @@ def test_deepevals_passes_keep_their_meaning_where_lower_is_better(tmp_path):
     assert load(path, column={"score": "own_result"}).single().call.value.tolist() == [1, 0]
 
 
-@pytest.mark.slow
 def test_inspects_reducer_is_read_from_an_archive(tmp_path, monkeypatch):
     from inspect_ai import Epochs, Task, eval
     from inspect_ai.dataset import Sample

@@ -68,7 +68,6 @@ def assert_is_read(source):
     assert table.reading.columns.keys() >= {"prompt", "response"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("tool", EXPORTS)
 def test_as_a_frame_and_as_csv(tool, tmp_path):
     frame = pd.DataFrame(EXPORTS[tool])

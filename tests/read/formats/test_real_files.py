@@ -14,7 +14,6 @@ def by_name(entries):
     return {entry["name"]: entry for entry in entries}
 
 
-@pytest.mark.slow
 def test_alpaca_eval_gives_the_published_win_rate_and_a_position_finding(data):
     path = data / "alpaca_eval" / "annotations.json"
     as_judged = by_name(judgebias.compare(path).to_dict()["steps"])["as_judged"]
@@ -60,7 +59,7 @@ def test_arena_hard_prompts_hold_the_answer_files_texts(data):
         ("fastchat/gpt-4_single.jsonl", 80, {}),
         ("promptfoo/results.json", 9, {"judge error": 3, "unreadable reply": 3}),
         ("deepeval/test_run.json", 2, {"judge error": 1}),
-        pytest.param("inspect/theory-of-mind.eval", 100, {}, marks=pytest.mark.slow),
+        ("inspect/theory-of-mind.eval", 100, {}),
         ("inspect/vitals-r-eval-1.json", 26, {}),
         ("lm_eval/samples_math_perturbed_full.jsonl", 10, {}),
     ],

@@ -57,7 +57,6 @@ def pointwise():
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("layout", "plain"),
     [
@@ -75,13 +74,11 @@ def test_both_orders_from_a_whole_folder(tmp_path, layout, plain):
     assert numbers(tmp_path) == pytest.approx(numbers(list(map(plain, CASES))))
 
 
-@pytest.mark.slow
 def test_both_orders_from_llm_comparator(tmp_path):
     path = write(tmp_path / "results.json", samples.llm_comparator(CASES))
     assert numbers(path) == pytest.approx(numbers(list(map(averaged, CASES))))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("layout", [samples.azure, samples.phoenix])
 @pytest.mark.parametrize("suffix", ["json", "csv"])
 def test_scores_from_exports(tmp_path, layout, suffix, pointwise):
@@ -94,7 +91,6 @@ def test_scores_from_exports(tmp_path, layout, suffix, pointwise):
     assert numbers(tmp_path) == pytest.approx(pointwise)
 
 
-@pytest.mark.slow
 def test_one_random_order(tmp_path):
     write(tmp_path / "annotations.json", list(map(samples.alpaca_eval, CASES)))
     write(
@@ -104,7 +100,6 @@ def test_one_random_order(tmp_path):
     assert numbers(tmp_path) == pytest.approx(numbers(shown))
 
 
-@pytest.mark.slow
 def test_one_unknown_order(tmp_path):
     drawn = samples.cases(40, winners=["old", "new"])
     path = write(tmp_path / "results.json", samples.promptfoo(drawn))
@@ -112,7 +107,6 @@ def test_one_unknown_order(tmp_path):
     assert numbers(path, metric="select-best") == pytest.approx(expected)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "layout"),
     [
@@ -128,13 +122,11 @@ def test_scores_in_a_file_for_each_system(tmp_path, name, layout, pointwise):
     assert numbers(tmp_path) == pytest.approx(pointwise)
 
 
-@pytest.mark.slow
 def test_scores_from_promptfoo(tmp_path, pointwise):
     path = write(tmp_path / "results.json", samples.promptfoo(CASES))
     assert numbers(path, metric="llm-rubric") == pytest.approx(pointwise)
 
 
-@pytest.mark.slow
 def test_scores_from_inspect(inspect_logs, tmp_path):
     for system in "old", "new":
         text = (inspect_logs / f"{system}.json").read_text().replace("mockllm/", "")

@@ -183,7 +183,6 @@ def test_arena_hard_passes_over_a_question_without_an_answer(tmp_path):
     assert (unjudged.code, "new on 1 question" in unjudged) == ("incomplete", True)
 
 
-@pytest.mark.slow
 def test_no_judge_and_no_person_is_shown_a_crash(tmp_path):
     log, asked = with_inspect(), []
     path = write(tmp_path / "log.json", log)

@@ -27,7 +27,6 @@ def read(reference, judged=JUDGED, **reading):
     return table.call.value.tolist(), [doubt.code for doubt in table.reading.doubts]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("columns", "doubts"),
     [
@@ -48,13 +47,11 @@ def test_a_column_that_is_filled_where_nobody_answered_was_uploaded():
     assert read(pd.concat([flat(fine=PEOPLE_SAY, score=JUDGE_SAYS), waiting])) == (AS_READ, [])
 
 
-@pytest.mark.slow
 def test_the_judges_column_is_not_taken_for_want_of_a_readable_one():
     with pytest.raises(InputError, match="'fine', 'score'"):
         read(flat(fine=["Great", "Poor"] * 6, score=JUDGE_SAYS))
 
 
-@pytest.mark.slow
 def test_of_two_columns_that_are_not_the_judges_the_user_names_one():
     with pytest.raises(Unsure) as asked:
         read(flat(fine=PEOPLE_SAY, kind=["yes", "no"] * 6, score=JUDGE_SAYS))
@@ -64,7 +61,6 @@ def test_of_two_columns_that_are_not_the_judges_the_user_names_one():
     assert read(export, ignore="kind")[0] == AS_READ
 
 
-@pytest.mark.slow
 def test_an_uploaded_verdict_on_pairs():
     pairs = pd.DataFrame(TEXTS).rename(columns={"response": "response_a"}).assign(response_b="No.")
     judged = pairs.assign(verdict=["a"] * 9 + ["b"] * 3)

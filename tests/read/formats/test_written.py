@@ -81,7 +81,6 @@ def test_lm_evals_samples_are_held_against_its_count(tmp_path):
     assert doubts(path) == {"incomplete"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
