@@ -5,7 +5,7 @@
 The files in stored/ came from commit 0e4c32c (0.2.0) and those in stored/0.3/ from a003600, with
 simulated judges and scripted votes. Never record over them to make a test pass: users hold files
 like these. stored/readings/ has a saved reading of each version, edited as a person would.
-stored/votes-3/ is recorded with the argument `votes-3`.
+stored/votes-3/ is recorded with the argument `votes-3`, and stored/0.4/ came from 0.4.0.
 """
 
 import json
@@ -30,6 +30,7 @@ from tests.released.runs import (
     RUNS,
     STORED,
     STORED_03,
+    STORED_04,
     STORED_VOTES_3,
     WITH_COLUMNS,
     outcomes,
@@ -244,8 +245,31 @@ def record_votes_3():
     write_json("votes.json", meant, STORED_VOTES_3)
 
 
+def record_04():
+    STORED_04.mkdir()
+    Path("graders.py").write_text(
+        "def right(response):\n    return response[-2] in '13579'\n\n\n"
+        "def lenient(response):\n    return response[-2] not in '468'\n"
+    )
+    answers = [{"item": n, "response": f"Answer {n}.", "human": n % 2} for n in range(80)]
+    judges = {"judge": "graders.py:lenient", "candidate": ["graders.py:right"]}
+    judgebias.improve(answers, scale="pass/fail", out="right.toml", **judges)
+    judgebias.run(answers, "right.toml", out=STORED_04 / "tuned.csv")
+    pairs = [
+        {"item": n, "system_a": "new", "system_b": "old"}
+        | {"response_a": f"Answer {n} is {n % 5}.", "response_b": f"Answer {n} is 1."}
+        for n in range(300)
+    ]
+
+    def larger(first, second):
+        return "first" if first > second else "second" if first < second else "tie"
+
+    judgebias.run(pairs, larger, until_decided=True, out=STORED_04 / "until-decided.csv")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         os.chdir(temporary)
         recorders = {"0.2.0": record_02, "0.3.0": record_03, "votes-3": record_votes_3}
+        recorders["0.4.0"] = record_04
         recorders[sys.argv[1] if sys.argv[1:] else judgebias.__version__]()

@@ -171,7 +171,28 @@ def discover(_):
     yield judgebias.discover(scores())
 
 
+def overview(_):
+    yield judgebias.overview(scores())
+
+
+def trend(_):
+    yield judgebias.trend(scores(), over="topic", system="new")
+
+
+def improve(_):
+    rows = [{"item": n, "response": f"Answer {n}.", "human": n % 2} for n in range(80)]
+
+    def right(response):
+        return int(response[-2]) % 2 == 1
+
+    def lenient(response):
+        return right(response) or response[-2] in "02"
+
+    yield judgebias.improve(rows, lenient, candidate=[right], scale="pass/fail")
+
+
 COMMANDS = (audit, compare, rank, plan, label, run, probe, estimate, validate, drift, discover)
+COMMANDS += (overview, trend, improve)
 
 
 def of_all_commands(folder):

@@ -6,6 +6,8 @@ from pathlib import Path
 STORED = Path(__file__).with_name("stored")
 STORED_03 = STORED / "0.3"
 """What version 0.3.0 wrote. The files beside this folder are from 0.2."""
+STORED_04 = STORED / "0.4"
+"""Run tables of version 2."""
 STORED_VOTES_3 = STORED / "votes-3"
 """Saved votes of version 3, on the tables of 0.3."""
 PORT = 47613

@@ -15,6 +15,7 @@ from tests.released.runs import (
     RUNS,
     STORED,
     STORED_03,
+    STORED_04,
     STORED_VOTES_3,
     WITH_COLUMNS,
     outcomes,
@@ -172,3 +173,10 @@ def test_every_saved_probe_makes_its_change_and_knows_what_is_harmful(file):
     assert [(it.name, it.status, it.n, it.estimate > 0) for it in result.findings] == [
         (it["name"], "bias", 40, it["harmful"] == "up") for it in saved
     ]
+
+
+def test_a_table_of_version_2_keeps_how_it_stopped_and_which_labels_tuned_its_judge():
+    stopped = judgebias.compare(STORED_04 / "until-decided.csv", system="new", baseline="old")
+    assert (stopped.sequential, stopped.decision, stopped.calls.used) == (True, "better", 180)
+    tuned = judgebias.validate(STORED_04 / "tuned.csv")
+    assert (tuned.calls.read, tuned.judges[0].labels) == (80, 40)
