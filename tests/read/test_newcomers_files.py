@@ -206,3 +206,19 @@ def test_the_one_other_column_of_sentences_is_offered_where_a_prompt_is_used(cli
 def test_clusters_keep_their_name_in_a_comparison(cli):
     write("live.csv", (graded(n, system="ab"[n // 2 % 2], user_id=n // 2) for n in range(SIZE)))
     assert "60 answers from 30 users" in cli("compare live.csv --unpaired --column cluster=user_id")
+
+
+def test_labels_are_joined_by_their_place_only_if_no_column_could_be_an_id():
+    judged = [{"case": f"c{n}", "result": "pass" if n % 3 else "fail"} for n in range(SIZE)]
+    labels = [{"case": row["case"], "human": row["result"]} for row in judged]
+
+    def agreement(reference, **column):
+        result = judgebias.validate(
+            judged, reference=reference, column={"score": "result"} | column
+        )
+        return result.judges[0].agreement.estimate
+
+    with pytest.raises(judgebias.InputError, match="'case' is the item in both"):
+        agreement(labels[::-1])
+    assert agreement(labels[::-1], item="case") == 1
+    assert agreement([{"human": row["human"]} for row in labels]) == 1

@@ -11,13 +11,15 @@ import numpy as np
 
 from judgebias.model.errors import InputError
 from judgebias.model.notices import Notice
-from judgebias.model.unsure import Choice
-from judgebias.read.doubts import naming
+from judgebias.model.text import Blank, Option
+from judgebias.model.unsure import Choice, Unsure
+from judgebias.read.doubts import ignoring, naming
 from judgebias.read.names import REFERENCE_ITEM, key_of
 from judgebias.read.quoting import quoted
 from judgebias.read.source import Source
 from judgebias.table.columns import Bools, Floats, Keys
-from judgebias.table.verdict_table import Table
+from judgebias.table.pairing.notices import which_item
+from judgebias.table.verdict_table import RESPONSE_ROLES, Table
 
 _MOST_TRIED = 8  # Each takes one more reading of the reference.
 _MOST_ON_AN_ITEM = 10  # With more rows to a value, it is rather a rater's number or a grade.
@@ -31,6 +33,8 @@ def joined_by_item(source: Source, judged: list[Table], read: Read) -> list[Tabl
     tables = read(source)
     labels, ours = tables[0], judged[0].reading.columns.get("item", "")
     own, typed = labels.reading.columns.get("item", ""), source.options.column.get("item", "")
+    if labels.reading.unused and not any(map(_has_keys, (labels, *judged))):
+        raise _by_place_or_id(source, labels, judged, read)
     # A bare `id` may only number the sheet's rows.
     is_open = not own or key_of(own) == "id" != key_of(typed)
     namesake = next((n for n in labels.reading.unused if key_of(n) == key_of(ours)), None)
@@ -46,6 +50,21 @@ def joined_by_item(source: Source, judged: list[Table], read: Read) -> list[Tabl
         return tables
     asked = Notice("remark", "Which column is the item?", *_choices(source, labels, judged, read))
     return [replace(one, reading=replace(one.reading, questions=(asked,))) for one in tables]
+
+
+def _has_keys(table: Table) -> bool:
+    return not table.reading.columns.keys().isdisjoint(("item", "prompt", *RESPONSE_ROLES))
+
+
+def _by_place_or_id(source: Source, labels: Table, judged: list[Table], read: Read) -> Unsure:
+    """Rows without keys are joined by their places, which is wrong if another column is an id."""
+    both = {"item": Blank("NAME"), REFERENCE_ITEM: Blank("NAME")}
+    choices = [
+        *_choices(source, labels, judged, read),
+        Choice("the two files have an id under different names", (Option("column", both),)),
+        ignoring("the labels are in the order of the judged rows", *labels.reading.unused),
+    ]
+    return which_item(labels.reading.sources, judged[0].reading.sources, choices)
 
 
 def _choices(source: Source, labels: Table, judged: list[Table], read: Read) -> Iterator[Choice]:

@@ -147,6 +147,14 @@ def test_the_difference_that_is_furthest_from_a_win_decides():
     assert [line.split("  ")[1] for line in marked] == ["At equal length"]
 
 
+def test_arms_whose_lengths_barely_meet_get_no_difference_at_equal_length():
+    table, rng = arms(), np.random.default_rng(0)
+    is_new = table.system == "new"
+    table["len"] = np.where(is_new, *rng.integers([[390], [20]], [[1000], [400]], (2, len(table))))
+    result = judgebias.compare(table, **TRUSTED, max_drop=0.02)
+    assert result.controlled_difference is None and "extrapolated" in causes(result)
+
+
 def test_metrics_slices_and_judges():
     good, bad = arms().assign(metric="correctness"), arms(0.5).assign(metric="helpfulness")
     both = pd.concat([good, bad]).assign(topic=lambda x: np.where(x.index % 2, "x", "y"))

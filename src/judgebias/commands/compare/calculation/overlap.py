@@ -10,13 +10,14 @@ from judgebias.commands.compare.result import Extrapolation
 from judgebias.evidence.rates import weighed
 from judgebias.model.steps import StepName
 from judgebias.model.vocabulary import FeatureName
-from judgebias.table.columns import Floats
+from judgebias.table.columns import Bools, Floats
 
 _LEAST_SHARE = 0.05  # With fewer comparable pairs, the model speaks and not the data.
 _FEWEST_PAIRS = 2
 # Standard deviations from the average pair to a pair of equals, over all features at once.
 FARTHEST = 2.5
 HOPELESS = 100.0
+_LEAST_IN_COMMON = 0.075  # What two bell-shaped arms have in common at `FARTHEST`.
 _BANDS = 20  # Of the contrast, on each side of 0. The first holds lengths within about 10%.
 _WIDER_BANDS = (1, 3, 6, 10, 15)
 
@@ -42,6 +43,13 @@ def overlap(
             return Extrapolation(step, (name,), ahead, max(more, fewer), len(contrast)), estimable
     differing = tuple(name for name, contrast in contrasts.items() if contrast.any())
     return (Extrapolation(step, differing) if distance > FARTHEST else None), estimable
+
+
+def barely_meet(is_new: Bools, lengths: Floats, counts: Floats) -> bool:
+    """Whether few answers of one arm are as long as some of the other's, however near the means."""
+    band = np.searchsorted(np.quantile(lengths, np.arange(1, _BANDS) / _BANDS), lengths)
+    arms = (np.bincount(band[rows], counts[rows], _BANDS) for rows in (is_new, ~is_new))
+    return bool(np.minimum(*(arm / arm.sum() for arm in arms)).sum() < _LEAST_IN_COMMON)
 
 
 def _comparable(contrast: Floats, weight: Floats | None) -> float:

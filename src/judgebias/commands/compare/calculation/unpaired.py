@@ -21,7 +21,7 @@ from judgebias.commands.compare.calculation.outcome import (
     counted,
     longer,
 )
-from judgebias.commands.compare.calculation.overlap import FARTHEST, HOPELESS
+from judgebias.commands.compare.calculation.overlap import FARTHEST, HOPELESS, barely_meet
 from judgebias.commands.compare.calculation.scores import Answers, compare_scores
 from judgebias.commands.compare.calculation.steps import Steps, ends, rate
 from judgebias.commands.compare.result import (
@@ -177,7 +177,8 @@ def _add_step(
     amounts = np.log1p(np.abs([rows.side.features[feature] for feature in features], dtype=float))
     if (apart := linear.distance(is_new, amounts, counts)) >= HOPELESS:
         return "extrapolated"
-    extrapolation = Extrapolation(name, tuple(features)) if apart > FARTHEST else None
+    is_far = apart > FARTHEST or barely_meet(is_new, amounts[0], counts)
+    extrapolation = Extrapolation(name, tuple(features)) if is_far else None
     if counts.sum() >= _FEWEST_FOR_SHAPES and not extrapolation:
         amounts = np.vstack([amounts, *_shapes(amounts, counts)])
 
