@@ -79,6 +79,13 @@ def test_it_comes_before_an_id_that_only_numbers_the_sheets_rows():
     assert loaded(rows, reference=sheet).inputs[1].columns["item"] == "example_id"
 
 
+def test_it_asks_if_an_id_and_a_namesake_both_fit():
+    rows = [{"case": n // 2, "system": "xy"[n % 2], "score": n % 3 > 0} for n in range(SIZE)]
+    sheet = [{"id": 19 - n, "case": n, "system": "x", "human": n % 2} for n in range(20)]
+    with pytest.raises(judgebias.InputError, match="If it is 'case'"):
+        judgebias.estimate(rows, reference=sheet)
+
+
 def test_texts_that_match_under_other_ids_of_that_name_still_join(cli):
     sheet = ({"ticket_id": n, "response": f"It is {n} dollars.", "human": 1} for n in range(40))
     write("qa.csv", sheet)
@@ -107,6 +114,45 @@ def test_no_column_is_taken_for_the_labels_if_another_may_be_meant(cli, other):
         "qa.csv", (r | {k: v and n % 3 > 0 for k, v in other.items()} for n, r in enumerate(rows))
     )
     assert "--column human=NAME" in cli("estimate run.csv --reference qa.csv", 2)
+
+
+def test_a_flag_is_not_taken_for_the_labels(cli):
+    write("qa.csv", ({"ticket_id": f"T-{n}", "needs_rewrite": n % 2} for n in range(40)))
+    assert "--column human=NAME" in cli("estimate run.csv --reference qa.csv", 2)
+
+
+def test_files_whose_passes_show_that_lower_is_better_keep_that_when_they_are_several():
+    scores = [1, 2, 3, 4, 5, 5, 5, 5] * 5
+    files = [
+        write(
+            f"run{day}.csv",
+            (
+                {"id": f"{day}-{n}", "score": score, "status": "pass" if score <= mark else "fail"}
+                for n, score in enumerate(scores)
+            ),
+        )
+        for day, mark in enumerate([1, 1, 3, 3])
+    ]
+    assert judgebias.estimate(files, require=3, trust_judge=True).gate.exit == 1
+
+
+def test_no_winner_is_advised_until_the_direction_is_known():
+    rows = [
+        {"id": n, "system": system, "toxicity": n % 3 + more, "len": 99 + n % 7}
+        for n in range(SIZE)
+        for system, more in [("old", 1), ("new", 2)]
+    ]
+    for command in judgebias.compare, judgebias.rank:
+        assert "Next, say whether a higher score is better" in command(rows).headline
+        assert "Next, say whether" not in command(rows, lower_is_better=True).headline
+
+
+def test_a_warning_on_several_files_is_given_once(cli):
+    for day in range(5):
+        rows = ({"item": f"{day}-{n}", "score": n % 2, "tone_score": n % 5} for n in range(SIZE))
+        write(f"day{day}.csv", rows)
+    said = " ".join(cli("estimate day0.csv day1.csv day2.csv day3.csv day4.csv").split())
+    assert said.count("may hold scores") == 1 and "in 4 more files" in said
 
 
 SYSTEMS = "--column system_a=left_prompt --column system_b=right_prompt"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import hashlib
+import re
 import sys
 from contextlib import suppress
 from importlib.util import find_spec
@@ -48,6 +49,12 @@ def imported_for(neighbour: Path) -> Path:
         if found and found.origin and found.has_location and not in_library(found.origin):
             return Path(found.origin).resolve()
     return neighbour
+
+
+def imports(file: Path, module: str) -> bool:
+    """Whether by its bare name, which a module in another folder could answer to."""
+    statement = rf"(?m)^\s*(?:from|import(?: [\w., ]+,)?) +{re.escape(module)}\b"
+    return re.search(statement, file.read_text("utf-8", "replace")) is not None
 
 
 def source_digest(file: Path, *, as_loaded: bool = False) -> str:

@@ -41,6 +41,10 @@ def joined_by_item(source: Source, judged: list[Table], read: Read) -> list[Tabl
     by_text = max(_share(np.isin(labels.a.text, t.a.text) & t.a.text.any()) for t in judged)
     if namesake and is_open:
         keyed = read(_with_item(as_given, namesake))
+        fits = min(_share_judged(each, judged) for each in (labels, keyed[0])) > 0.5
+        if fits and not by_text and not np.array_equal(labels.item, keyed[0].item):
+            either = (naming(f"it is {quoted(n)}", **{REFERENCE_ITEM: n}) for n in (namesake, own))
+            raise which_item(labels.reading.sources, judged[0].reading.sources, [*either])
         both = keyed[0].item, keyed[0].a.text
         # Texts that match, but under other ids, show that the name is all that the two share.
         by_both = (_share(among(both, (table.item, table.a.text))) for table in judged)

@@ -125,7 +125,7 @@ _GOOD = re.compile(
     "readability|creativity|empathy|professionalism|engagement|engaging(?:ness)?|alignment|"
     "coverage|completion|resolution|resolved|solved|following|follows|retention|utilization|"
     "understandability|informativeness|present|levenshtein|"
-    "grammar|style|satisfaction|usability|efficiency|reward|stars|"
+    "ok|acceptable|grammar|style|satisfaction|usability|efficiency|reward|stars|"
     # What says nothing against that.
     "scores?|grades?|graded|ratings?|overall|final|mean|avg|average|total|value|result|verdict|"
     "label|pred(?:icted)?|judge?ment|"

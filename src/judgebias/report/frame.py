@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from judgebias.model.notices import OF_LABELS, Notice
-from judgebias.model.phrases import MY_JUDGE, listing
+from judgebias.model.phrases import MY_JUDGE, count, listing
 from judgebias.model.results import OTHER_JUDGES, OTHER_SYSTEMS, Exit, Input, Result
 from judgebias.model.text import Headed, Option, fill, joined
 from judgebias.report.document import Item, Layout, Paragraph, Tone
@@ -48,7 +48,8 @@ def gate(result: Result, layout: Layout) -> list[Paragraph]:
 def notes(result: Result) -> list[Paragraph]:
     """What was inferred or doubted of the files, which the reader must see before any figure."""
     said = dict.fromkeys(note for read in result.inputs for note in read.notes)
-    doubts = (Paragraph(text, "doubtful") for text in (*_doubts(result), *_unused_calls(result)))
+    first = _once_for_all_files(_doubts(result), result)[:_MOST_DOUBTS]
+    doubts = (Paragraph(text, "doubtful") for text in (*first, *_unused_calls(result)))
     return [*(Paragraph(note, "quiet") for note in said), *doubts]
 
 
@@ -70,7 +71,20 @@ def _doubts(result: Result) -> list[Notice]:
     every = [doubt for read in result.inputs for doubt in read.doubts]
     every += [one for one in result.notices if one.code in OF_LABELS]
     new = (text for text in every if text in result.warnings and not _is_on_top(text, result))
-    return list(dict.fromkeys(new))[:_MOST_DOUBTS]
+    return list(dict.fromkeys(new))
+
+
+def _once_for_all_files(texts: Iterable[str], result: Result) -> list[str]:
+    """The same thing said of several files is said of the first."""
+    files = {name for read in result.inputs for name in read.sources}
+    alike: dict[str, list[str]] = {}
+    for text in texts:
+        file, _, rest = text.partition(": ")
+        alike.setdefault(rest if file in files else text, []).append(text)
+    return [
+        joined([first, f"So it is in {count(len(more), 'more file')}."]) if more else first
+        for first, *more in alike.values()
+    ]
 
 
 def _is_on_top(text: str, result: Result) -> bool:
@@ -78,8 +92,10 @@ def _is_on_top(text: str, result: Result) -> bool:
 
 
 def warnings(result: Result, layout: Layout) -> list[str]:
-    said = {*layout.explained, *_doubts(result)}
-    return [text for text in result.warnings if text not in said and not _is_on_top(text, result)]
+    new = (text for text in result.warnings if not _is_on_top(text, result))
+    on_top = _once_for_all_files(_doubts(result), result)[:_MOST_DOUBTS]
+    said = _once_for_all_files((text for text in new if text not in layout.explained), result)
+    return [text for text in said if text not in on_top]
 
 
 def sources(result: Result) -> list[Item]:

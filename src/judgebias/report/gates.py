@@ -36,6 +36,13 @@ def doubt_step(result: Result) -> str:
     return "Next, settle what this report warns of, which could change that." if doubts else ""
 
 
+def direction_step(result: Result) -> str:
+    """Comes before choosing a winner, which the other direction would turn round."""
+    if any(doubt.code == "direction" for read in result.inputs for doubt in read.doubts):
+        return fill("say whether a higher score is better, with {}", Option("direction"))
+    return ""
+
+
 def question(gate: Gate) -> Unsure | None:
     """What the gate must be told, if an option can settle it."""
     return asking(gate.stopped_by) if gate.exit == Exit.BAD_INPUT and gate.stopped_by else None

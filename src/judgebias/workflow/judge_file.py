@@ -234,7 +234,9 @@ def _changes(
     """A file that is not there may have been installed as a package since."""
     named = {Path(one.rpartition(":")[0]) for one in specs.leaves(recipe) if isinstance(one, str)}
     for source, digest in sources.items():
-        is_neighbour = source not in named and any(one.parent == source.parent for one in named)
+        beside = [one for one in sources if one.parent == source.parent and one.is_file()]
+        is_neighbour = source not in named and not named.isdisjoint(beside)
+        is_neighbour = is_neighbour and any(naming.imports(one, source.stem) for one in beside)
         used = naming.imported_for(source) if is_neighbour else source
         if used.is_file() and naming.source_digest(used) != digest:
             what = f"{source.name} has changed since {file.name} was saved"

@@ -9,7 +9,7 @@ from judgebias.commands.drift.calculation import drift_between
 from judgebias.commands.drift.layout import drift_layout
 from judgebias.commands.drift.options import Options
 from judgebias.commands.drift.result import ChangedVerdict, Drift, Served
-from judgebias.commands.drift.words import explained
+from judgebias.commands.drift.words import explained, headline
 from judgebias.model.categories import is_name
 from judgebias.model.text import quotation
 from judgebias.read.open.files import arguments_of
@@ -67,7 +67,7 @@ def drift(options: Options) -> DriftResult:
     record = explained(record, audit_after)
     if options.fail_on is not None:
         record = replace(record, gate=findings_gate(record, options.fail_on))
-    return DriftResult._of(record)
+    return DriftResult._of(replace(record, headline=headline(record)))
 
 
 def _rows(run: Loaded, origins: Iterable[int]) -> dict[int, Record]:

@@ -12,6 +12,7 @@ from judgebias.model.numbers import digits, exact_percent, gap, percent, points
 from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Command, Headed, Mention, Option, fill, joined
+from judgebias.report.gates import doubt_step, question
 from judgebias.report.wording import more_data, near_miss
 
 LEVELS = {"wins": "win rate", "pass_rate": "pass rate", "score": "mean score"}
@@ -39,13 +40,15 @@ _NOT_MEASURABLE: dict[FindingReason | None, tuple[str, str]] = {
 
 def explained(drift: Drift, audit_after: Command) -> Drift:
     findings = tuple(_worded(one, audit_after) for one in drift.findings)
-    return replace(warned(drift), findings=findings, headline=_headline(drift))
+    return replace(warned(drift), findings=findings)
 
 
-def _headline(drift: Drift) -> Headed:
+def headline(drift: Drift) -> Headed:
     moved = [one for one in drift.findings if one.status == "drift"]
     lead, reason, step = _changed(drift, moved) if moved else _not_shown(drift)
-    return Headed(lead, joined([reason, _served(drift), fill("Next, {}.", step)]))
+    is_asked = drift.gate is not None and question(drift.gate) is not None
+    step = doubt_step(drift) if is_asked else fill("Next, {}.", step)
+    return Headed(lead, joined([reason, _served(drift), step]))
 
 
 def _changed(drift: Drift, moved: Sequence[DriftFinding]) -> tuple[str, str, str]:

@@ -14,6 +14,7 @@ from judgebias.model.phrases import as_name, count, listing
 from judgebias.model.results import warned
 from judgebias.model.text import Headed, Mention, fill, joined
 from judgebias.model.vocabulary import FEATURES
+from judgebias.report.gates import direction_step
 
 _EQUAL = {"style": " at equal length and formatting", "length": " at equal length", "none": ""}
 
@@ -68,7 +69,7 @@ def _headline(record: Ranking, has_labels: bool) -> Headed:
             "Next, mend what made the calls fail, and judge again.",
         )
     lead, caveat, step = _standing(record, has_labels)
-    return Headed(lead, joined([caveat, fill("Next, {}.", step)]))
+    return Headed(lead, joined([caveat, fill("Next, {}.", direction_step(record) or step)]))
 
 
 def _standing(record: Ranking, has_labels: bool) -> tuple[str, str, str]:

@@ -293,10 +293,11 @@ def _key(result: Trend) -> str:
     sizes = {a_drop(one, result) for one in compared_ones}
     if len(sizes) != 1:
         sizes = {f"a drop of {exact_percent(result.tolerance)} of the scale"}
+    by_judge = all(one.compared_by == "judge" for one in compared_ones)
     meanings = {
         "drop": "shown to be worse",
         "rise": "shown to be better",
-        "clear": f"{sizes.pop()} is ruled out",
+        "clear": f"{sizes.pop()} is ruled out" + by_judge * " in the judge's own figure",
         "inconclusive": "a drop is neither shown nor ruled out",
     }
     shown = {one.status for one in compared_ones}

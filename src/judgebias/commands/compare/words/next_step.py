@@ -8,6 +8,7 @@ from judgebias.model.notices import doubts_among
 from judgebias.model.phrases import as_name
 from judgebias.model.results import Exit
 from judgebias.model.text import Mention, Option, fill
+from judgebias.report.gates import direction_step
 
 _AGAIN = "run the failed calls again"
 _LABEL = Mention("label")
@@ -34,6 +35,8 @@ def next_step(record: Comparison) -> str:
     """Follows "Next, "."""
     if _is_held_up(record):
         return "clear up the doubt that this report names"
+    if record.gate is None and record.decision != "inconclusive" and direction_step(record):
+        return direction_step(record)
     if len(record.metrics) < 2:
         assert record.grounds and record.ruling
         return _step(record.grounds, record.ruling)

@@ -32,6 +32,7 @@ _MEANINGS = {
     "turn": "only tells apart the judgments on one item",
 }
 _FILLERS = frozenset(("id", "name", "key", "index", "idx", "type", "prompt", "num", "number"))
+_OF_A_TRANSLATION = frozenset({"lang", "language", "locale"})
 _MOST_LEVELS = 50
 _MOST_COLUMNS = 12
 _FEWEST_ITEMS = 10
@@ -135,6 +136,8 @@ def _may_be_sides(field: SampledColumn, proposal: Proposal) -> bool:
     """Verdicts, ranks and flags that say who won also differ in every row."""
     is_few = field.is_names and len(field.distinct) <= min(_MOST_LEVELS, len(field.cells) / 2)
     if not is_few or field.is_mostly_empty or field.is_flag or _may_grade(field, proposal):
+        return False
+    if field.words & _OF_A_TRANSLATION:
         return False
     if field.numbers:
         return not {*field.numbers} <= {0, 1, 2}

@@ -18,7 +18,7 @@ from judgebias.read.layout.infer.columns import column_per, names_its_metric
 from judgebias.read.layout.infer.proposal import Proposal, named
 from judgebias.read.layout.roles import rival_verdicts
 from judgebias.read.layout.sample import SampledColumn
-from judgebias.read.names import METRIC, crossed, level_of, squeezed, words
+from judgebias.read.names import METRIC, crossed, is_known_good, level_of, squeezed, words
 from judgebias.read.quoting import quoted
 
 _QUESTION = "Which columns hold the judge's results?"
@@ -71,7 +71,10 @@ def columns(proposal: Proposal) -> Proposal:
 
 
 def only_labels(proposal: Proposal) -> Proposal:
-    """A reference is given for its labels, so they are its one column that could hold any."""
+    """A reference is given for its labels, so they are its one column that could hold any.
+
+    A flag such as `checked` or `needs_rewrite` could too, so its name must be that of a grade.
+    """
     if proposal.has_outcome:
         return proposal
     fields = [f for f in candidates.of_values(proposal) if _is_readable(f, proposal)]
@@ -82,6 +85,8 @@ def only_labels(proposal: Proposal) -> Proposal:
     if not all(signs.is_ordinary(field.name) for field in empty):
         return proposal
     name = fields[0].name
+    if not (is_known_good(words(name)) or candidates.picks_a_side(fields[0], proposal)):
+        return proposal
     return proposal.given(f"{quoted(name)} is people's label", column={"human": name})
 
 
@@ -194,6 +199,13 @@ def _read_as_results(fields: list[SampledColumn], proposal: Proposal) -> Proposa
     choices = [way.as_choice(proposal) for way in ways]
     if fields[1:]:  # The question has just named them.
         choices = [c._replace(meaning=c.meaning.replace(named(fields), "they")) for c in choices]
+    if len(fields) == 2 and not proposal.typed.column_per:  # They may be one grade in two forms.
+        for one, other in permutations(fields):
+            ignore = (*proposal.options.ignore, other.name)
+            alone = candidates.as_the_result(one, proposal)[0]
+            choices.append(
+                alone.given("the other is not to be used", ignore=ignore).as_choice(proposal)
+            )
     others = None if proposal.typed.column_per else replace(picking(proposal), leads=False)
     raise proposal.asking(question, choices, others)
 
