@@ -179,7 +179,7 @@ def test_a_pilot_of_weighted_sessions_plans_in_sessions():
     planned = explain_plan(
         drop.from_pilot(drop.DropGoal(max_drop=0.05, power=0.8, confidence=0.95), pilot)
     )
-    assert f"{planned.items} sessions" in planned.headline and planned.pairs == 20 * planned.items
+    assert f"{planned.items} clusters" in planned.headline and planned.pairs == 20 * planned.items
     cell, trusted = (
         replace(cell, sessions=(planned.items,) * 2),
         Settings(max_drop=0.05, trust_judge=True),
