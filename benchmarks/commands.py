@@ -13,7 +13,12 @@ import duckdb
 
 from benchmarks.harness import measure, print_header, print_row
 
-LIBRARIES = "import numpy, scipy.special, duckdb, cyclopts, rich.console"
+# The command line stops NumPy's idle threads from spinning, so the libraries get that saving too.
+LIBRARIES = """
+import os
+os.environ["OPENBLAS_THREAD_TIMEOUT"] = "16"
+import numpy, scipy.special, duckdb, cyclopts, rich.console
+"""
 MOST_TIMES_THE_LIBRARIES = 1.4
 TIMED_CALL = """
 import json, sys, time, warnings

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import io
 import os
 import re
@@ -24,8 +23,6 @@ from judgebias.model.unsure import Unsure
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""At Python's 700, a third of a large run goes into searching its rows for garbage."""
 
 # Each has its room in commands/, of which nothing is loaded until it is called.
 _COMMANDS = {
@@ -146,8 +143,6 @@ def _with_standard_input(tokens: list[str]) -> list[str]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    if arguments is None:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     tokens = list(sys.argv[1:] if arguments is None else arguments)
     shown = dict(zip(tokens, redacted_command(tokens), strict=True))
     invocation.set(shlex.join(["judgebias", *map(shown.__getitem__, tokens)]))

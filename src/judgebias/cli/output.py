@@ -41,7 +41,7 @@ class Output:
 
 def show(result: Presented, output: Output) -> int:
     """Print a result in the form asked for, write its report, and return the exit status."""
-    from judgebias.report import markdown, terminal
+    from judgebias.report import terminal
     from judgebias.report.gates import question
     from judgebias.workflow.presented import exit_status, write_report
 
@@ -51,7 +51,7 @@ def show(result: Presented, output: Output) -> int:
     if output.json:
         print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     elif output.markdown:
-        print(markdown.as_markdown(result._screen()))
+        print(result.to_markdown())
     else:
         terminal.write(result._screen(), sys.stdout)
     if output.html is not None:

@@ -18,6 +18,7 @@ from judgebias.read.names import REFERENCE_ITEM, key_of
 from judgebias.read.quoting import quoted
 from judgebias.read.source import Source
 from judgebias.table.columns import Bools, Floats, Keys
+from judgebias.table.pairing.keys import where_in
 from judgebias.table.pairing.notices import which_item
 from judgebias.table.verdict_table import RESPONSE_ROLES, Table
 
@@ -38,7 +39,7 @@ def joined_by_item(source: Source, judged: list[Table], read: Read) -> list[Tabl
     # A bare `id` may only number the sheet's rows.
     is_open = not own or key_of(own) == "id" != key_of(typed)
     namesake = next((n for n in labels.reading.unused if key_of(n) == key_of(ours)), None)
-    by_text = max(_share(np.isin(labels.a.text, t.a.text) & t.a.text.any()) for t in judged)
+    by_text = max(_share_in(labels.a.text, t.a.text) * t.a.text.any() for t in judged)
     if namesake and is_open:
         keyed = read(_with_item(as_given, namesake))
         fits = min(_share_judged(each, judged) for each in (labels, keyed[0])) > 0.5
@@ -95,7 +96,11 @@ def _with_item(source: Source, name: str) -> Source:
 
 
 def _share_judged(labels: Table, judged: list[Table]) -> float:
-    return max(_share(np.isin(labels.item, table.item)) for table in judged)
+    return max(_share_in(labels.item, table.item) for table in judged)
+
+
+def _share_in(few: Keys, many: Keys) -> float:
+    return _share(np.isin(few, many[where_in(many, few)])) if few.any() else 0.0
 
 
 def _share(rows: Bools) -> float:
@@ -104,7 +109,7 @@ def _share(rows: Bools) -> float:
 
 def among(some: tuple[Keys, Keys | Floats], every: tuple[Keys, Keys | Floats]) -> Bools:
     """For each pair of values in two columns, whether two other columns have it in one row."""
-    rows = np.isin(every[0], some[0])
+    rows = where_in(every[0], some[0])
     known = set(zip(every[0][rows].tolist(), every[1][rows].tolist(), strict=True))
     pairs = zip(some[0].tolist(), some[1].tolist(), strict=True)
     return np.array([pair in known for pair in pairs], dtype=bool)

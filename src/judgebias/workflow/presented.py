@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from judgebias.model.results import Exit, Gate, Result
 from judgebias.model.text import Command
-from judgebias.report import markdown, terminal
+from judgebias.report import terminal
 from judgebias.report.document import Layout
 from judgebias.report.screen import Flat, screen
 from judgebias.workflow.destination import check_destination, files_read, save_page
@@ -73,7 +73,9 @@ class Presented(Result):
 
     def to_markdown(self) -> str:
         """What `--markdown` prints."""
-        return markdown.as_markdown(self._screen())
+        from judgebias.report.markdown import as_markdown
+
+        return as_markdown(self._screen())
 
     def to_html(self, examples: bool = True) -> str:
         """The report as one page. `examples=False` leaves out all prompts and responses."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,8 @@ from judgebias.read.open.text_files import open_text
 
 def read_versioned(path: Path, name: str, kind: str, newest: int, megabytes: int) -> dict[str, Any]:
     """All but its version. `kind` is what it is to hold, such as "reading"."""
+    import tomllib
+
     with open_text(path, name) as file:
         text = file.read(megabytes * limits.MEGABYTE + 1)
     if len(text) > megabytes * limits.MEGABYTE:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from operator import add
 
@@ -41,6 +42,9 @@ from judgebias.table.verdict_table import Table
 from judgebias.table.votes.notices import identical_not_drawn
 
 _MOST_REVERSALS = 12
+
+_THREADS = 2
+"""Each holds a copy of one system's rows."""
 
 
 class Criterion:
@@ -80,7 +84,9 @@ class Criterion:
 
     def estimation(self) -> Estimation:
         wanted = [name for name in self.parts if self.options.system in (None, name)]
-        systems = list(map(self._whole_system, wanted))
+        with ThreadPoolExecutor(_THREADS) as threads:
+            systems = list(threads.map(self._whole_system, wanted))
+        self.means = {name: self.means[name] for name in wanted}  # They finish in any order.
         systems = self._beside_other_labels(systems)
         systems.sort(key=_worst_last)
         return Estimation(
