@@ -121,7 +121,8 @@ def test_a_flag_is_not_taken_for_the_labels(cli):
     assert "--column human=NAME" in cli("estimate run.csv --reference qa.csv", 2)
 
 
-def test_files_whose_passes_show_that_lower_is_better_keep_that_when_they_are_several():
+@pytest.mark.parametrize(("days", "status"), [(4, 1), (14, 2)])
+def test_files_whose_passes_show_that_lower_is_better_never_pass_as_if_higher_were(days, status):
     scores = [1, 2, 3, 4, 5, 5, 5, 5] * 5
     files = [
         write(
@@ -131,9 +132,12 @@ def test_files_whose_passes_show_that_lower_is_better_keep_that_when_they_are_se
                 for n, score in enumerate(scores)
             ),
         )
-        for day, mark in enumerate([1, 1, 3, 3])
+        for day, mark in enumerate([1, 3] * (days // 2))
     ]
-    assert judgebias.estimate(files, require=3, trust_judge=True).gate.exit == 1
+    assert judgebias.estimate(files, require=3, trust_judge=True).gate.exit == status
+    assert (
+        judgebias.estimate(files, require=3, trust_judge=True, lower_is_better=True).gate.exit == 1
+    )
 
 
 def test_no_winner_is_advised_until_the_direction_is_known():

@@ -77,7 +77,8 @@ def direction_doubts(table: Table, options: ReadSettings) -> Iterator[Notice]:
     # Several columns of one metric are named after their systems or judges.
     owners = [*table.judge.names, *table.a.system.names] if "/" in name else []
     of_owners = {word for owner in owners for word in words(owner)} if not reading.metric else ()
-    if not is_known_good(word for word in words(name) if word not in of_owners):
+    is_good = is_known_good(word for word in words(name) if word not in of_owners)
+    if reading.passes_score_lower or not is_good:
         yield direction_doubt(name, "score" if owners and not reading.metric else "")
 
 

@@ -147,6 +147,8 @@ class Reading:
     """System to the model behind it, where the system's name does not say."""
     lower_is_better: bool | None = None
     """As the source records it; None if it does not."""
+    passes_score_lower: bool = False
+    """Whether the rows that the file itself passes have the lower mean score."""
     worded: frozenset[str] = frozenset()
     """Whichever of "score" and "human" were words that say which is better, such as pass."""
     two_valued: frozenset[str] = frozenset()
@@ -195,6 +197,7 @@ class Reading:
             blind_spots={name: why for part in parts for name, why in part.blind_spots.items()},
             warnings=tuple(dict.fromkeys(text for part in parts for text in part.warnings)),
             models={system: model for part in parts for system, model in part.models.items()},
+            passes_score_lower=any(part.passes_score_lower for part in parts),
             lower_is_better=next(
                 (part.lower_is_better for part in parts if part.lower_is_better is not None), None
             ),

@@ -58,11 +58,16 @@ class ScaleSigns:
             for each in (self.worded, self.answered)
         )
         two_valued = reading.two_valued | worded | answered
+        passes_score_lower = False
         if self.status is not None:
             score, status = self.score[rows], self.status[rows]
-            good = ScoresSeen.of([score[np.isin(status, (STATUS_GOOD, STATUS_YES))]])
-            bad = ScoresSeen.of([score[np.isin(status, (STATUS_BAD, STATUS_NO))]])
-            lower |= not higher and good.high < bad.low
+            good, bad = (
+                score[np.isin(status, words) & ~np.isnan(score)]
+                for words in ((STATUS_GOOD, STATUS_YES), (STATUS_BAD, STATUS_NO))
+            )
+            if len(good) and len(bad):
+                lower |= not higher and bool(good.max() < bad.min())
+                passes_score_lower = bool(good.mean() < bad.mean())
             passes = ScoresSeen.of([score[status == STATUS_GOOD]])
             fails = ScoresSeen.of([score[status == STATUS_BAD]])
             higher |= not lower and passes.low > fails.high
@@ -70,6 +75,7 @@ class ScaleSigns:
         return replace(
             reading,
             lower_is_better=lower if lower or higher else None,
+            passes_score_lower=passes_score_lower,
             worded=worded,
             two_valued=two_valued,
         )
