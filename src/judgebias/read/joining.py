@@ -58,7 +58,7 @@ def joined_by_item(source: Source, judged: list[Table], read: Read) -> list[Tabl
 
 
 def _has_keys(table: Table) -> bool:
-    return not table.reading.columns.keys().isdisjoint(("item", "prompt", *RESPONSE_ROLES))
+    return table.reading.has_items or not table.reading.columns.keys().isdisjoint(RESPONSE_ROLES)
 
 
 def _by_place_or_id(source: Source, labels: Table, judged: list[Table], read: Read) -> Unsure:

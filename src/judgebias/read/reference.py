@@ -85,7 +85,7 @@ def read_labels(
 def _check_key(labels: Reading, judged: list[Table]) -> None:
     """By itself a trace's id is not the item, since saved votes are kept under the prompt's key."""
     theirs = judged[0].reading.columns
-    if "item" in labels.columns or theirs.keys().isdisjoint(("item", "prompt")):
+    if "item" in labels.columns or not judged[0].reading.has_items:
         return
     has_texts = not labels.columns.keys().isdisjoint(("prompt", *RESPONSE_ROLES))
     for name in labels.unused:

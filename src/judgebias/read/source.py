@@ -123,10 +123,9 @@ class Source:
 
     def _needs_its_files_apart(self, table: Table) -> bool:
         told, may_be_rivals = table.reading, not (self.options.over or self.options.labels_for)
-        is_keyed_by_place = told.columns.keys().isdisjoint(("item", "prompt"))
         # Each file's passes may show which way its scores run, where those of all together do not.
         is_doubtful = bool(told.warnings or told.doubts) or "status" in told.columns
-        return is_doubtful or is_keyed_by_place or (may_be_rivals and may_hide_systems(table))
+        return is_doubtful or not told.has_items or (may_be_rivals and may_hide_systems(table))
 
     def _tables(
         self, options: ReadSettings, executor: Executor | None, progress: OnProgress | None

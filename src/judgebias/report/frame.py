@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from judgebias.model.notices import OF_LABELS, Notice
+from judgebias.model.notices import OF_LABELS
 from judgebias.model.phrases import MY_JUDGE, count, listing
 from judgebias.model.results import OTHER_JUDGES, OTHER_SYSTEMS, Exit, Input, Result
 from judgebias.model.text import Headed, Option, fill, joined
@@ -48,8 +48,7 @@ def gate(result: Result, layout: Layout) -> list[Paragraph]:
 def notes(result: Result) -> list[Paragraph]:
     """What was inferred or doubted of the files, which the reader must see before any figure."""
     said = dict.fromkeys(note for read in result.inputs for note in read.notes)
-    first = _once_for_all_files(_doubts(result), result)[:_MOST_DOUBTS]
-    doubts = (Paragraph(text, "doubtful") for text in (*first, *_unused_calls(result)))
+    doubts = (Paragraph(text, "doubtful") for text in (*_doubts(result), *_unused_calls(result)))
     return [*(Paragraph(note, "quiet") for note in said), *doubts]
 
 
@@ -66,12 +65,12 @@ def _unused_calls(result: Result) -> Iterator[str]:
         yield fill("These figures leave out {}: {}.", share, reasons_left_out(lost))
 
 
-def _doubts(result: Result) -> list[Notice]:
+def _doubts(result: Result) -> list[str]:
     """Of the files and the labels, unless the headline or the gate says them."""
     every = [doubt for read in result.inputs for doubt in read.doubts]
     every += [one for one in result.notices if one.code in OF_LABELS]
     new = (text for text in every if text in result.warnings and not _is_on_top(text, result))
-    return list(dict.fromkeys(new))
+    return _once_for_all_files(dict.fromkeys(new), result)[:_MOST_DOUBTS]
 
 
 def _once_for_all_files(texts: Iterable[str], result: Result) -> list[str]:
@@ -93,7 +92,7 @@ def _is_on_top(text: str, result: Result) -> bool:
 
 def warnings(result: Result, layout: Layout) -> list[str]:
     new = (text for text in result.warnings if not _is_on_top(text, result))
-    on_top = _once_for_all_files(_doubts(result), result)[:_MOST_DOUBTS]
+    on_top = _doubts(result)
     said = _once_for_all_files((text for text in new if text not in layout.explained), result)
     return [text for text in said if text not in on_top]
 

@@ -178,6 +178,11 @@ class Reading:
     """Of a reference: whether the user vouches that it was made on the judged responses."""
 
     @property
+    def has_items(self) -> bool:
+        """By an id or a prompt. Without one, equal responses or the rows' places stand in."""
+        return not self.columns.keys().isdisjoint(("item", "prompt"))
+
+    @property
     def score_name(self) -> str:
         """What `direction` calls these scores."""
         return self.metric or self.columns.get("score", "score")

@@ -128,7 +128,7 @@ def _with_answers(record: Overview, loaded: Loaded, options: Options) -> Overvie
             result = getattr(judgebias, name)(part, confidence=options.confidence, **given)
         except InputError as refused:
             # Without ids, the refusal also says that they may be what is missing.
-            if name == "compare" and record.comparing and leads.has_items(loaded.tables[0]):
+            if name == "compare" and record.comparing and loaded.tables[0].reading.has_items:
                 continue
             record = replace(record, warnings=(*record.warnings, words.refusal(name, refused)))
             continue

@@ -27,7 +27,7 @@ def comparing(loaded: Loaded) -> Command | None:
     if len(systems) == 2:
         return None if _meet(table) else loaded.command("compare").given(unpaired=True)
     column = _may_name_two_systems(loaded)
-    if column is None or (has_items(table) and len(np.unique(table.item)) < len(table)):
+    if column is None or (table.reading.has_items and len(np.unique(table.item)) < len(table)):
         return None
     command, naming = loaded.command("compare"), Option("column", {"system": typable(column.name)})
     return replace(command, options=(*command.options, naming, Option("unpaired", True)))
@@ -68,8 +68,3 @@ def _meet(table: Table) -> bool:
     judged = table.take(~table.is_reference)
     is_first = judged.a.system.codes == judged.a.system.codes[:1]
     return bool(np.isin(judged.item[is_first], judged.item[~is_first]).any())
-
-
-def has_items(table: Table) -> bool:
-    """Equal responses, which otherwise stand in for them, show nothing of what was asked."""
-    return not table.reading.columns.keys().isdisjoint(("item", "prompt"))

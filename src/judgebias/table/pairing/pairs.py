@@ -64,7 +64,7 @@ def with_items(table: Table) -> Table:
     taken for coincidence, and each row stays a pair of its own.
     """
     a, b = sides(table)
-    if {"item", "prompt"} & set(table.reading.columns) or a.text.any() or not a.features:
+    if table.reading.has_items or a.text.any() or not a.features:
         return table
     if not _first_row_recurs(a, b):
         return table
